@@ -1,0 +1,178 @@
+import type * as v from "valibot";
+import { version } from "../../package.json";
+import { CliError, Exit, interruption, toCliError } from "../errors.ts";
+import type { Clock } from "../system.ts";
+import { API_PREFIX } from "./address.ts";
+import { NetworkError } from "./network-error.ts";
+import { decode, parseJson, refusal, retryAfterMs } from "./response.ts";
+import type { Headers, HttpRequest, HttpResponse, Transport } from "./transport.ts";
+
+const MAX_TRIES = 4;
+const FIRST_BACKOFF_MS = 400;
+const MAX_RETRY_AFTER_MS = 60_000;
+
+export const USER_AGENT = `pentestctl/${version}`;
+
+export type Query = Record<string, string | number | boolean | undefined>;
+
+export interface ApiRequest extends Pick<HttpRequest, "method" | "download"> {
+  /** Below `/api/v1`. Build it with `route` when it holds an id. */
+  path: string;
+  query?: Query;
+  /** Sent as JSON; a Buffer is sent as it is. */
+  body?: unknown;
+  headers?: Headers;
+  /** A write that the platform is known to apply only once, however often it arrives. */
+  repeatable?: boolean;
+  /** Recognises, by its JSON, a non-2xx answer that is part of the protocol and no failure. */
+  expected?: (answer: unknown) => boolean;
+}
+
+export interface ApiOptions {
+  transport: Transport;
+  clock: Clock;
+  baseUrl: string;
+  concurrency: number;
+  token?: string;
+  /** Sent with every request, such as the workspace pin. */
+  headers?: Headers;
+  /** Besides the token: values to mask in whatever the server says. */
+  secrets?: string[];
+  tries?: number;
+  /** Aborts reads and keeps writes from starting. A write that is on its way is always waited for. */
+  signal?: AbortSignal;
+  /** Asked about each 401, 403 and 409. It returns a better error, or nothing to repeat the request. */
+  onRefusal?: (error: CliError) => Promise<CliError | undefined>;
+  /** Wraps each request, so that a slow one can show progress. */
+  track?: <T>(work: () => Promise<T>) => Promise<T>;
+}
+
+/** Makes every API request, and holds the rules for trying one again. */
+export class Api {
+  constructor(
+    readonly options: ApiOptions,
+    /** Shared by all requests, so that one `Retry-After` holds back the whole batch. */
+    private readonly pause = { until: 0 },
+  ) {}
+
+  with(changes: Partial<ApiOptions>): Api {
+    return new Api({ ...this.options, ...changes }, this.pause);
+  }
+
+  /** For look-ups that a command can do without: a refusal is neither explained nor repaired. */
+  get quietly(): Api {
+    return this.with({ onRefusal: undefined });
+  }
+
+  get<T>(path: string, schema: v.GenericSchema<T>, query?: Query): Promise<T> {
+    return this.json({ method: "GET", path, query }, schema);
+  }
+
+  async json<T>(request: ApiRequest, schema: v.GenericSchema<T>): Promise<T> {
+    const response = await this.send(request);
+    try {
+      return decode(response, schema);
+    } catch (error) {
+      throw isRead(request) ? error : outcomeUnknown(toCliError(error));
+    }
+  }
+
+  /** Resolves with a 2xx answer. A write that may or may not have happened rejects with exit 8. */
+  async send(request: ApiRequest): Promise<HttpResponse> {
+    const { onRefusal, track = (work) => work() } = this.options;
+    try {
+      return await track(() => this.#sendWithRetries(request));
+    } catch (thrown) {
+      const error = toCliError(thrown);
+      if (!onRefusal || (error.exit !== Exit.signIn && error.exit !== Exit.denied)) throw error;
+      const explained = await onRefusal(error);
+      if (explained) throw explained;
+      return this.quietly.send(request);
+    }
+  }
+
+  async #sendWithRetries(request: ApiRequest): Promise<HttpResponse> {
+    const { clock, signal, tries = MAX_TRIES } = this.options;
+    // Once one try of a write may have landed, no later failure can say that it did not.
+    let doubt: CliError | undefined;
+    for (let tried = 1; ; tried++) {
+      const result = await this.#tryOnce(request);
+      if ("response" in result) return result.response;
+      const { error, mayHaveActed } = result;
+      if (mayHaveActed && !isRead(request)) doubt = error;
+      const safe =
+        !mayHaveActed || (isRead(request) ? !request.download || !!error.details.status : request.repeatable);
+      if (!safe || error.exit !== Exit.temporary || error.code === "retry_later" || tried >= tries) {
+        throw doubt ? outcomeUnknown(doubt) : error;
+      }
+      await clock.sleep(FIRST_BACKOFF_MS * 2 ** (tried - 1) * (0.5 + Math.random() / 2), signal);
+    }
+  }
+
+  async #tryOnce(
+    request: ApiRequest,
+  ): Promise<{ response: HttpResponse } | { error: CliError; mayHaveActed: boolean }> {
+    const { transport, clock, token, secrets = [] } = this.options;
+    let response: HttpResponse;
+    try {
+      await this.#waitForTurn();
+      response = await transport.send(this.#toHttp(request));
+    } catch (error) {
+      return { error: toCliError(error), mayHaveActed: error instanceof NetworkError && error.sent };
+    }
+    if (response.status < 300 || request.expected?.(parseJson(response.body.toString()))) return { response };
+
+    const error = refusal(response, token ? [token, ...secrets] : secrets);
+    const mayHaveActed = response.status >= 500 || error.code === "idempotency_request_in_progress";
+    const wait = error.exit === Exit.temporary ? retryAfterMs(response, clock.now()) : undefined;
+    if (wait === undefined) return { error, mayHaveActed };
+    this.pause.until = Math.max(this.pause.until, clock.now() + wait);
+    return { error: wait > MAX_RETRY_AFTER_MS ? retryLater(wait, response.status) : error, mayHaveActed };
+  }
+
+  async #waitForTurn(): Promise<void> {
+    const { clock, signal } = this.options;
+    for (;;) {
+      if (signal?.aborted) throw interruption();
+      const wait = this.pause.until - clock.now();
+      if (wait <= 0) return;
+      if (wait > MAX_RETRY_AFTER_MS) throw retryLater(wait);
+      await clock.sleep(wait, signal);
+    }
+  }
+
+  #toHttp(request: ApiRequest): HttpRequest {
+    const { baseUrl, token, signal } = this.options;
+    const { method, path, query = {}, body, download } = request;
+    const url = new URL(baseUrl + API_PREFIX + path);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    const headers: Headers = {
+      accept: "application/json",
+      "user-agent": USER_AGENT,
+      ...(body !== undefined && { "content-type": "application/json" }),
+      ...request.headers,
+      ...this.options.headers,
+      ...(token && { authorization: `Bearer ${token}` }),
+    };
+    const bytes = body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body);
+    return { method, url, headers, body: bytes, download, signal: isRead(request) ? signal : undefined };
+  }
+}
+
+export function isRead({ method }: Pick<ApiRequest, "method">): boolean {
+  return method === "GET" || method === "HEAD";
+}
+
+function outcomeUnknown(cause: CliError): CliError {
+  const message = `the change may or may not have been made: ${cause.message}`;
+  return Object.assign(cause.with({ exit: Exit.unknownOutcome, code: "outcome_unknown", message }), {
+    cause,
+  });
+}
+
+function retryLater(waitMs: number, status?: number): CliError {
+  const message = `the platform asks for a pause of ${Math.ceil(waitMs / 1000)} s, and we wait at most 60 s`;
+  return new CliError(Exit.temporary, "retry_later", message, { status, fix: "run it again after that" });
+}

@@ -1,0 +1,55 @@
+import { CliError, Exit, type ExitCode, reasonOf, systemCode } from "../errors.ts";
+
+/** A request that got no whole answer. If it was not `sent`, it surely had no effect. */
+export class NetworkError extends CliError {
+  constructor(
+    readonly sent: boolean,
+    ...rest: ConstructorParameters<typeof CliError>
+  ) {
+    super(...rest);
+  }
+}
+
+const UNTRUSTED_ISSUER = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|CERT_UNTRUSTED/;
+
+/** Names the cause of a socket, DNS, TLS or proxy failure. */
+export function explainNetworkError(error: unknown, sent: boolean, url: URL, proxy?: URL): NetworkError {
+  const code = systemCode(error) ?? "";
+  const peer = proxy ? `the proxy ${proxy.host}` : url.host;
+  const named = (exit: ExitCode, name: string, message: string, fix?: string): NetworkError =>
+    new NetworkError(sent, exit, name, message, { fix });
+
+  if (error instanceof CliError) return named(error.exit, error.code, error.message, error.details.fix);
+  if (code === "ECONNREFUSED") {
+    return named(Exit.temporary, "connection_refused", `${peer} refused the connection`);
+  }
+  if (code === "ENOTFOUND" || code === "EAI_AGAIN") {
+    return named(Exit.temporary, "unknown_host", `cannot find the host of ${peer} (DNS look-up failed)`);
+  }
+  if (UNTRUSTED_ISSUER.test(code)) {
+    const message = `the TLS certificate of ${url.host} comes from an authority that is not trusted here`;
+    return named(Exit.failure, "tls_error", message, "set NODE_EXTRA_CA_CERTS to that authority's PEM file");
+  }
+  if (code === "ERR_SSL_WRONG_VERSION_NUMBER" || code === "ERR_SSL_PACKET_LENGTH_TOO_LONG") {
+    return named(Exit.failure, "tls_error", `${peer} does not speak TLS; check the URL's scheme and port`);
+  }
+  if (/CERT|^ERR_(TLS|SSL)/.test(code)) {
+    return named(Exit.failure, "tls_error", `TLS with ${url.host} failed: ${reasonOf(error)}`);
+  }
+  // undici gives the status of a refused CONNECT only in its message.
+  const refusal = proxy && code === "UND_ERR_ABORTED" && reasonOf(error).match(/\((\d{3})\)/)?.[1];
+  if (refusal) {
+    const why =
+      refusal === "407" ? "wants a valid user name and password" : `would not connect to ${url.host}`;
+    return named(
+      refusal < "500" ? Exit.failure : Exit.temporary,
+      "proxy_error",
+      `${peer} ${why} (${refusal})`,
+    );
+  }
+  const dropped = /ECONNRESET|EPIPE|UND_ERR_SOCKET|CONTENT_LENGTH_MISMATCH/.test(code);
+  const message = dropped
+    ? `${peer} closed the connection before its answer was complete`
+    : `cannot talk to ${peer}: ${reasonOf(error) || code}`;
+  return named(Exit.temporary, "network_error", message);
+}

@@ -1,0 +1,84 @@
+import * as v from "valibot";
+import { Exit, ignoring } from "../errors.ts";
+import { route } from "./address.ts";
+import type { Api } from "./client.ts";
+import { reflects, settle } from "./read-back.ts";
+import { Anything } from "./response.ts";
+
+const text = v.nullish(v.string());
+const names = v.array(v.string());
+
+/** Either a profile that the platform knows by name, or a list. */
+export type ScopeRequest = { scope_profile: string } | { scope_profile: "custom"; scopes: string[] };
+
+export const SignInRecord = v.looseObject({
+  api_token: v.pipe(v.string(), v.nonEmpty()),
+  organization_id: v.string(),
+  organization_name: text,
+  email: text,
+  scopes: v.nullish(names),
+  expires_at: text,
+  token_id: text,
+});
+export type SignInRecord = v.InferInput<typeof SignInRecord>;
+
+const Grant = v.looseObject({
+  organization_id: text,
+  device_name: text,
+  scopes: names,
+  scope_ceiling: v.nullish(names),
+  scope_profile: text,
+});
+/** What a device sign-in may do now, and how far it can widen itself. */
+export type Grant = v.InferInput<typeof Grant>;
+
+export const Workspace = v.looseObject({
+  id: v.string(),
+  name: text,
+  role: text,
+  current: v.nullish(v.boolean()),
+});
+export type Workspace = v.InferInput<typeof Workspace>;
+
+export interface Device {
+  client_instance_id: string;
+  device_name: string;
+}
+
+export function getGrant(api: Api): Promise<Grant> {
+  return api.get("/cli/session", Grant);
+}
+
+/** `check` is the command that shows the outcome, should the answer be lost. */
+export function setGrant(api: Api, body: ScopeRequest, before: Grant, check: string): Promise<Grant> {
+  const hasChanged = async (reader: Api): Promise<Grant | undefined> => {
+    const grant = await getGrant(reader);
+    return reflects(grant, { scopes: before.scopes }) ? undefined : grant;
+  };
+  return settle(api, api.json({ method: "PATCH", path: "/cli/session", body }, Grant), hasChanged, check);
+}
+
+/** Repeating is safe, and a 401 means that the sign-in is already gone. */
+export async function revokeSession(api: Api): Promise<void> {
+  const request = { method: "DELETE", path: "/cli/session", repeatable: true };
+  await api.quietly.json(request, Anything).catch(ignoring(Exit.signIn));
+}
+
+export async function listWorkspaces(api: Api): Promise<Workspace[]> {
+  return (await api.get("/workspaces", v.looseObject({ workspaces: v.array(Workspace) }))).workspaces;
+}
+
+/** Service keys are refused here, and other callers can do without the answer, so it may be empty. */
+export function knownWorkspaces(api: Api): Promise<Workspace[]> {
+  return listWorkspaces(api.quietly).catch(() => []);
+}
+
+/** Moves the token itself, so repeating is safe. */
+export function moveSession(
+  api: Api,
+  workspaceId: string,
+  body: Device & ScopeRequest,
+): Promise<SignInRecord> {
+  const path = route`/workspaces/${workspaceId}/token`;
+  return api.json({ method: "POST", path, body, repeatable: true }, SignInRecord);
+}

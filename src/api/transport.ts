@@ -1,0 +1,165 @@
+import type { Dispatcher } from "undici";
+import { CliError, Exit, interruption } from "../errors.ts";
+import type { Env } from "../system.ts";
+import { proxyFor } from "./address.ts";
+import { explainNetworkError } from "./network-error.ts";
+
+export const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
+
+export type Headers = Record<string, string | string[] | undefined>;
+export type Sink = (chunk: Buffer) => Promise<void>;
+
+export interface HttpRequest {
+  method: string;
+  url: URL;
+  headers: Headers;
+  body?: Buffer | string;
+  signal?: AbortSignal;
+  /** Takes the body of a 2xx answer as it arrives. The time-out then limits silence, not the whole. */
+  download?: (headers: Headers) => Sink;
+}
+
+export interface HttpResponse {
+  status: number;
+  headers: Headers;
+  body: Buffer;
+}
+
+export interface TransportOptions {
+  env: Env;
+  timeoutMs: number;
+  connections: number;
+  trace?: (line: string) => void;
+}
+
+/** Sends single HTTP requests: no retries and no redirects. The only code that knows undici. */
+export class Transport {
+  readonly #dispatchers = new Map<string, Promise<Dispatcher>>();
+
+  constructor(private readonly options: TransportOptions) {}
+
+  /** Rejects with a `NetworkError` unless a whole answer arrives, of whatever status. */
+  async send(request: HttpRequest): Promise<HttpResponse> {
+    const { env, timeoutMs, trace } = this.options;
+    const proxy = proxyFor(request.url, env);
+    const dispatcher = await this.#dispatcher(request.url.origin, proxy);
+    const started = Date.now();
+    // Bodies and header values are where secrets travel, so a trace leaves them out or masks them.
+    trace?.(`> ${request.method} ${request.url}${proxy ? ` (through ${proxy.host})` : ""}`);
+    for (const [name, value] of trace ? Object.entries(request.headers) : []) {
+      trace?.(`>   ${name}: ${/authorization|signature|cookie/i.test(name) ? "********" : value}`);
+    }
+    try {
+      const response = await exchange(dispatcher, request, timeoutMs, proxy);
+      trace?.(`< ${response.status} ${request.url.pathname} in ${Date.now() - started} ms`);
+      return response;
+    } catch (error) {
+      if (error instanceof CliError) trace?.(`! ${error.message}`);
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#dispatchers.values()].map(async (opened) => (await opened).destroy()));
+  }
+
+  #dispatcher(origin: string, proxy: URL | undefined): Promise<Dispatcher> {
+    const dispatcher = this.#dispatchers.get(origin) ?? openDispatcher(origin, proxy, this.options);
+    this.#dispatchers.set(origin, dispatcher);
+    return dispatcher;
+  }
+}
+
+async function openDispatcher(
+  origin: string,
+  proxy: URL | undefined,
+  { connections, timeoutMs }: TransportOptions,
+): Promise<Dispatcher> {
+  // `exchange` keeps the one deadline; this only frees a socket that is still connecting after it.
+  const options = { connections, headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeoutMs + 1000 };
+  if (proxy) return new (await import("undici")).ProxyAgent({ ...options, uri: proxy.href });
+  // A private path, which is why undici's version is pinned: its index takes several times as long to load.
+  const { default: Pool } = await import("undici/lib/dispatcher/pool.js");
+  return new Pool(origin, options);
+}
+
+function exchange(
+  dispatcher: Dispatcher,
+  { method, url, headers, body, signal, download }: HttpRequest,
+  timeoutMs: number,
+  proxy: URL | undefined,
+): Promise<HttpResponse> {
+  return new Promise((resolve, reject) => {
+    let controller: Dispatcher.DispatchController | undefined;
+    let failure: CliError | undefined;
+    let head = { status: 0, headers: {} as Headers };
+    let sink: Sink | undefined;
+    let draining: Promise<void> = Promise.resolve();
+    let timer: NodeJS.Timeout | undefined;
+    const chunks: Buffer[] = [];
+    let size = 0;
+
+    const release = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", interrupt);
+    };
+    const fail = (cause: unknown): void => {
+      if (failure) return;
+      failure = explainNetworkError(cause, controller !== undefined, url, proxy);
+      release();
+      controller?.abort(failure);
+      reject(failure);
+    };
+    const interrupt = (): void => fail(interruption());
+    const startTimer = (): void => {
+      const what = head.status ? "finish its answer" : "answer";
+      const message = `${url.host} did not ${what} within ${timeoutMs / 1000} s (--timeout)`;
+      clearTimeout(timer);
+      timer = setTimeout(() => fail(new CliError(Exit.temporary, "timeout", message)), timeoutMs);
+    };
+
+    if (signal?.aborted) return interrupt();
+    signal?.addEventListener("abort", interrupt);
+    startTimer();
+    dispatcher.dispatch(
+      { origin: url.origin, path: url.pathname + url.search, method, headers, body },
+      {
+        // Called just before the first byte is written, so aborting here still sends nothing.
+        onRequestStart(started) {
+          controller = started;
+          if (failure) started.abort(failure);
+        },
+        onResponseStart(_, status, responseHeaders) {
+          head = { status, headers: responseHeaders };
+          if (status >= 200 && status < 300) sink = download?.(responseHeaders);
+        },
+        onResponseData(flow, chunk) {
+          if (sink) {
+            const write = sink;
+            flow.pause();
+            clearTimeout(timer);
+            draining = draining
+              .then(() => write(chunk))
+              .then(() => {
+                if (failure) return;
+                startTimer();
+                flow.resume();
+              }, fail);
+            return;
+          }
+          size += chunk.length;
+          if (size <= MAX_RESPONSE_BYTES) chunks.push(chunk);
+          else
+            fail(new CliError(Exit.failure, "response_too_large", "the answer is over the limit of 64 MiB"));
+        },
+        onResponseEnd() {
+          void draining.then(() => {
+            release();
+            resolve({ ...head, body: Buffer.concat(chunks) });
+          });
+        },
+        onResponseError: (_, error) => fail(error),
+      },
+    );
+  });
+}

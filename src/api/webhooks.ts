@@ -1,0 +1,106 @@
+import * as v from "valibot";
+import { Exit, ignoring } from "../errors.ts";
+import { route } from "./address.ts";
+import type { Api } from "./client.ts";
+import { Pages, type PagingOptions } from "./paging.ts";
+import { reflects, settle } from "./read-back.ts";
+import { Anything, isRecord, shown } from "./response.ts";
+
+export const DELIVERY_STATUSES = ["pending", "sending", "sent", "failed"] as const;
+
+const Webhook = v.looseObject({ id: v.string(), url: shown, events: shown, secret_prefix: shown });
+export type Webhook = v.InferInput<typeof Webhook>;
+
+const Delivery = v.looseObject({ id: v.string(), event_type: shown, status: shown, created_at: shown });
+export type Delivery = v.InferInput<typeof Delivery>;
+
+export interface WebhookFields {
+  url?: string;
+  events?: string[];
+  is_active?: boolean;
+  business_unit?: string | null;
+}
+
+/** A record that may come alone or as the field `name` of an envelope. */
+export function unwrap(answer: unknown, name: string): Record<string, unknown> {
+  const record = isRecord(answer) && isRecord(answer[name]) ? answer[name] : answer;
+  return isRecord(record) ? record : {};
+}
+
+async function getRecord<T>(api: Api, path: string, name: string, schema: v.GenericSchema<T>): Promise<T> {
+  return unwrap(await api.get(path, v.union([v.looseObject({ [name]: schema }), schema])), name) as T;
+}
+
+export async function listWebhooks(api: Api): Promise<Webhook[]> {
+  return (await api.get("/webhooks", v.looseObject({ webhooks: v.array(Webhook) }))).webhooks;
+}
+
+export function getWebhook(api: Api, id: string): Promise<Webhook> {
+  return getRecord(api, route`/webhooks/${id}`, "webhook", Webhook);
+}
+
+/** For commands that write: they work without `webhooks:read`, and then know less. */
+export function peekWebhook(api: Api, id: string): Promise<Webhook | undefined> {
+  return getWebhook(api.quietly, id).catch(ignoring(Exit.denied, Exit.signIn));
+}
+
+const WithSecret = v.looseObject({ secret: v.pipe(v.string(), v.nonEmpty()) });
+
+/** Only the secret is required: no other surprise in an answer may cost the user a secret. */
+async function requestSecret(api: Api, method: string, path: string, body: object) {
+  const schema = v.union([WithSecret, v.looseObject({ webhook: WithSecret })]);
+  const answer = await api.json({ method, path, body }, schema);
+  const { secret: inner, ...record } = unwrap(answer, "webhook");
+  return { record, secret: String(answer.secret ?? inner) };
+}
+
+export function createWebhook(api: Api, fields: WebhookFields): Promise<Issued> {
+  return requestSecret(api, "POST", "/webhooks", fields);
+}
+
+export async function rotateWebhookSecret(api: Api, id: string): Promise<Issued> {
+  const { record, secret } = await requestSecret(api, "PATCH", route`/webhooks/${id}`, {
+    rotate_secret: true,
+  });
+  return { record: { id, ...record }, secret };
+}
+
+/** A record with the secret that the platform shows this once. */
+export interface Issued {
+  record: Record<string, unknown>;
+  secret: string;
+}
+
+export function updateWebhook(api: Api, id: string, fields: WebhookFields, check: string): Promise<Webhook> {
+  const write = api.json({ method: "PATCH", path: route`/webhooks/${id}`, body: fields }, Anything);
+  const look = async (reader: Api): Promise<Webhook | undefined> => {
+    const webhook = await getWebhook(reader, id);
+    return reflects(webhook, fields) ? webhook : undefined;
+  };
+  return settle(
+    api,
+    write.then((answer) => ({ id, ...fields, ...unwrap(answer, "webhook") })),
+    look,
+    check,
+  );
+}
+
+export async function deleteWebhook(api: Api, id: string, check: string): Promise<void> {
+  const write = api.json({ method: "DELETE", path: route`/webhooks/${id}` }, Anything);
+  const isGone = async (reader: Api): Promise<true | undefined> =>
+    (await getWebhook(reader, id).catch(ignoring(Exit.notFound))) ? undefined : true;
+  await settle(api, write, isGone, check);
+}
+
+export async function sendTestDelivery(api: Api, id: string): Promise<void> {
+  await api.json({ method: "POST", path: route`/webhooks/${id}/test` }, Anything);
+}
+
+/** Newest first. */
+export function listDeliveries(api: Api, id: string, options: PagingOptions<Delivery> = {}): Pages<Delivery> {
+  return new Pages(api, route`/webhooks/${id}/deliveries`, Delivery, options);
+}
+
+export function getDelivery(api: Api, id: string, deliveryId: string): Promise<Delivery> {
+  return getRecord(api, route`/webhooks/${id}/deliveries/${deliveryId}`, "delivery", Delivery);
+}

@@ -1,0 +1,96 @@
+/** Scripts depend on these numbers. */
+export const Exit = {
+  ok: 0,
+  failure: 1,
+  usage: 2,
+  checkFailed: 3,
+  signIn: 4,
+  denied: 5,
+  notFound: 6,
+  temporary: 7,
+  unknownOutcome: 8,
+  interrupted: 130,
+} as const;
+
+export type ExitCode = (typeof Exit)[keyof typeof Exit];
+
+export interface ErrorDetails {
+  status?: number;
+  requiredScope?: string;
+  /** The platform's own advice. It is shown, never parsed or run. */
+  hint?: string;
+  docs?: string;
+  /** The one thing to do next; a command wherever one exists. */
+  fix?: string;
+  /** The workspace that the platform says the token is in now. */
+  currentWorkspace?: string;
+}
+
+/** Every failure that a user can see. Callers branch on `exit` and `code`, never on the message. */
+export class CliError extends Error {
+  constructor(
+    readonly exit: ExitCode,
+    readonly code: string,
+    message: string,
+    readonly details: ErrorDetails = {},
+  ) {
+    super(message);
+  }
+
+  /** The same failure, as told by a caller that knows more. */
+  with(changes: ErrorDetails & { exit?: ExitCode; code?: string; message?: string }): CliError {
+    const { exit = this.exit, code = this.code, message = this.message, ...details } = changes;
+    return new CliError(exit, code, message, { ...this.details, ...details });
+  }
+
+  toJSON(): object {
+    const { status, requiredScope, hint, docs, fix } = this.details;
+    return { code: this.code, message: this.message, status, required_scope: requiredScope, hint, docs, fix };
+  }
+}
+
+export function usageError(message: string, fix?: string): CliError {
+  return new CliError(Exit.usage, "usage", message, { fix });
+}
+
+export function interruption(message = "interrupted", fix?: string): CliError {
+  return new CliError(Exit.interrupted, "interrupted", message, { fix });
+}
+
+export function failedWith(error: unknown, ...exits: ExitCode[]): error is CliError {
+  return error instanceof CliError && exits.includes(error.exit);
+}
+
+/** For `.catch()`: turns the named failures into `undefined` and lets all others through. */
+export function ignoring(...exits: ExitCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!failedWith(error, ...exits)) throw error;
+  };
+}
+
+export function toCliError(error: unknown): CliError {
+  return error instanceof CliError ? error : new CliError(Exit.failure, "unexpected", reasonOf(error));
+}
+
+/** The `code` of a Node.js error, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  const code = typeof error === "object" && error !== null && "code" in error ? error.code : undefined;
+  return typeof code === "string" ? code : undefined;
+}
+
+const SYSTEM_REASONS: Record<string, string> = {
+  EACCES: "permission denied",
+  EADDRINUSE: "the port is in use",
+  EADDRNOTAVAIL: "this machine has no such address",
+  EISDIR: "it is a folder",
+  ENOENT: "no such file or folder",
+  ENOSPC: "the disk is full",
+  ENOTDIR: "a part of the path is not a folder",
+  EPERM: "permission denied",
+  EROFS: "the file system is read-only",
+};
+
+/** The cause of any thrown value, in words that fit after a colon. */
+export function reasonOf(error: unknown): string {
+  return SYSTEM_REASONS[systemCode(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));
+}

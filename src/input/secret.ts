@@ -1,0 +1,35 @@
+import { usageError } from "../errors.ts";
+import { decodeText, type InputLimit, unwrapPasted } from "./text.ts";
+
+const MAX_SECRET_BYTES = 8 * 1024;
+
+/** What a token stands behind in a shell line, an env file, a header or our own output. */
+const LEAD_IN =
+  /^(?:(?:export|set)\s+|\$env:)?"?(?:\w*(?:token|secret|key)|authorization)"?\s*(?:=(?![=\s]*$)|:\s)\s*/i;
+
+/** Leaves room for UTF-16 and for what surrounds the secret; `cleanSecret` applies the exact limit. */
+export function secretLimit(what: string): InputLimit {
+  return { what, maxBytes: 4 * MAX_SECRET_BYTES, named: "8 KiB" };
+}
+
+/** A token or secret as people save and paste it → the thing itself. No message here ever quotes it. */
+export function cleanSecret(raw: string | Buffer, what: string): string {
+  const text = unwrapPasted(typeof raw === "string" ? raw : decodeText(raw));
+  if (/[\r\n]/.test(text)) throw usageError(`${what} has a line break inside it; it must be one line`);
+  const value = unwrapPasted(text.replace(LEAD_IN, "").replace(/[,;]$/, ""));
+  const secret = unwrapPasted(value.replace(/^bearer\s+/i, ""));
+  if (secret === "") throw usageError(`${what} is empty`);
+  if (Buffer.byteLength(secret) > MAX_SECRET_BYTES) throw usageError(`${what} is over the limit of 8 KiB`);
+  if (/[\s\p{Cc}\uFFFD]/u.test(secret)) {
+    throw usageError(`${what} has a space or an unprintable character inside it; give the value alone`);
+  }
+  return secret;
+}
+
+/** A bearer token travels in a header, which takes only ASCII. */
+export function cleanToken(raw: string | Buffer, what: string): string {
+  const token = cleanSecret(raw, what);
+  if (/[^!-~]/.test(token))
+    throw usageError(`${what} has a character that is not ASCII; copy it again in full`);
+  return token;
+}

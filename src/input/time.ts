@@ -1,0 +1,49 @@
+import { usageError } from "../errors.ts";
+
+export const DAY_MS = 86_400_000;
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
+const MAX_DURATION_MS = 36_500 * DAY_MS;
+const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+
+function durationOf(typed: string): number | undefined {
+  const text = typed.trim().toLowerCase();
+  if (!/^(\d+(\.\d+)?[smhdw])+$/.test(text)) return undefined;
+  const parts = [...text.matchAll(/([\d.]+)(\w)/g)];
+  const ms = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * (UNIT_MS[unit ?? ""] ?? 0), 0);
+  return ms <= MAX_DURATION_MS ? Math.round(ms) : undefined;
+}
+
+/** ISO 8601 only, where `Date.parse` would guess. A time without a zone is UTC. */
+export function parseIso(text: string): number | undefined {
+  const [, date, time = "00:00", seconds = ":00", zone = "Z"] = ISO.exec(text.trim()) ?? [];
+  if (!date) return undefined;
+  const offset = zone
+    .toUpperCase()
+    .replace(/^([+-]\d\d):?(\d\d)?$/, (_, hours, minutes = "00") => `${hours}:${minutes}`);
+  const ms = Date.parse(`${date}T${time}${seconds.replace(",", ".")}${offset}`);
+  // `Date.parse` rolls 30 February over into March.
+  return Number.isNaN(ms) || !new Date(date).toISOString().startsWith(date) ? undefined : ms;
+}
+
+/** The moment in a field of an API record, if it holds one. */
+export function timeOf(value: unknown): number | undefined {
+  return typeof value === "string" ? parseIso(value) : undefined;
+}
+
+export function parseDuration(typed: string, what: string): number {
+  const ms = durationOf(typed);
+  if (ms === undefined)
+    throw usageError(`${what} takes a duration such as 45s, 90m, 6h or 2d, not "${typed}"`);
+  return ms;
+}
+
+/** A moment, from ISO 8601 or from an age counted back from `now`. */
+export function parseTime(typed: string, what: string, now: number): number {
+  const age = durationOf(typed);
+  const ms = age === undefined ? parseIso(typed) : now - age;
+  if (ms !== undefined) return ms;
+  throw usageError(
+    `${what} takes a time such as 2026-03-01T12:00:00Z or an age such as 90m or 2d, not "${typed}"`,
+  );
+}

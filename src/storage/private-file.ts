@@ -1,0 +1,53 @@
+import { open, rename, rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { systemCode } from "../errors.ts";
+import { realClock } from "../system.ts";
+
+/** A new file beside its target. Readers see the old content or the new, never a part. */
+export interface PendingFile {
+  write(data: Buffer | string): Promise<void>;
+  commit(): Promise<void>;
+  discard(): Promise<void>;
+}
+
+/** Opening it proves that the folder exists and can be written. */
+export async function beginFile(path: string, mode = 0o600): Promise<PendingFile> {
+  const draft = join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}.tmp`);
+  const handle = await open(draft, "wx", mode);
+  return {
+    write: (data) => handle.appendFile(data),
+    async commit() {
+      await handle.sync();
+      await handle.close();
+      await replace(draft, path);
+    },
+    async discard() {
+      await handle.close();
+      await rm(draft, { force: true });
+    },
+  };
+}
+
+/** Writes a file that only its owner can read, atomically. */
+export async function writePrivateFile(path: string, content: string): Promise<void> {
+  const file = await beginFile(path);
+  try {
+    await file.write(content);
+    await file.commit();
+  } finally {
+    await file.discard();
+  }
+}
+
+/** Windows refuses a rename for as long as a reader or a virus scanner has the target open. */
+async function replace(from: string, to: string): Promise<void> {
+  for (let tried = 1; ; tried++) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      const busy = process.platform === "win32" && /EPERM|EBUSY|EACCES/.test(systemCode(error) ?? "");
+      if (!busy || tried === 10) throw error;
+      await realClock.sleep(20 * tried);
+    }
+  }
+}

@@ -1,0 +1,3 @@
+export const FORMATS = ["table", "tsv", "csv", "markdown", "json", "ndjson"] as const;
+
+export type Format = (typeof FORMATS)[number];

@@ -1,0 +1,120 @@
+import type { Format } from "./formats.ts";
+import { inertCell, inertJson, inertLine } from "./inert.ts";
+import type { Filter } from "./jq.ts";
+import { markdownDetail, markdownList } from "./markdown.ts";
+import type { Messages } from "./messages.ts";
+import type { Progress } from "./progress.ts";
+import { type Detail, type ListView, type Screen, textOf } from "./view.ts";
+import type { Writer } from "./writer.ts";
+
+export interface OutputOptions {
+  writer: Writer;
+  say: Messages;
+  progress: Progress;
+  isTerminal: boolean;
+  screen(): Screen;
+  /** Unset: a table at a terminal, TSV in a pipe. */
+  format?: Format;
+  filter?: Filter;
+}
+
+/** Rows that are at hand, or that arrive a page at a time. */
+export type Rows<T> = readonly T[] | AsyncIterable<readonly T[]>;
+
+/** Everything that goes to stdout. It alone knows the formats. */
+export class Output {
+  constructor(readonly options: OutputOptions) {}
+
+  get isJson(): boolean {
+    return this.options.format === "json" || this.options.format === "ndjson";
+  }
+
+  /** Whether the reader has gone, so that something was not delivered. */
+  get closed(): boolean {
+    return this.options.writer.closed;
+  }
+
+  /** TSV, CSV and NDJSON are written as the rows arrive. `toJson` gives a row's public shape. */
+  async list<T>(rows: Rows<T>, view: ListView<T>, toJson: (row: T) => unknown = (row) => row): Promise<void> {
+    const { isTerminal, say, format = isTerminal ? "table" : "tsv" } = this.options;
+    if (format === "json") return void (await this.write(this.json((await collect(rows)).map(toJson))));
+    if (format === "markdown") return void (await this.write(markdownList(await collect(rows), view)));
+    if (format === "table") {
+      const all = await collect(rows);
+      if (all.length === 0 && view.empty) say.note(view.empty);
+      return void (await this.write(await this.table(all, view)));
+    }
+
+    const cells = (row: T): unknown[] => view.columns.map(({ value }) => value(row));
+    if (format === "csv")
+      await this.write(await delimited("csv", [view.columns.map(({ header }) => header)]));
+    for await (const page of pagesOf(rows)) {
+      const text =
+        format === "ndjson" ? this.#ndjson(page.map(toJson)) : await delimited(format, page.map(cells));
+      if (!(await this.write(text))) break;
+    }
+    if (format !== "ndjson") for (const line of view.summary ?? []) say.note(line);
+  }
+
+  /** `data` is what JSON shows, `details` what every other format does. */
+  async record(data: unknown, details: Detail | Detail[] = []): Promise<void> {
+    await this.write(await this.render(data, [details].flat()));
+  }
+
+  /** What `record` would write. */
+  async render(data: unknown, details: Detail[]): Promise<string> {
+    const { format } = this.options;
+    if (this.isJson) return this.json(data);
+    if (format === "markdown") return details.map(markdownDetail).join("");
+    if (format === "tsv" || format === "csv") {
+      const rows = details.map(({ fields, sections = [] }) => [...fields, ...sections]);
+      const header = format === "csv" ? rows.slice(0, 1).map((row) => row.map(([label]) => label)) : [];
+      return delimited(format, [...header, ...rows.map((row) => row.map(([, value]) => value))]);
+    }
+    const { renderDetail } = await import("./detail.ts");
+    return details.map((detail) => renderDetail(detail, this.options.screen())).join("\n");
+  }
+
+  /** A table and its totals, as text. */
+  async table<T>(rows: readonly T[], view: ListView<T>, screen = this.options.screen()): Promise<string> {
+    const { renderTable } = await import("./table.ts");
+    const summary = (view.summary ?? []).map((line) => `${inertLine(line)}\n`).join("");
+    return [rows.length > 0 && renderTable(rows, view.columns, screen), summary].filter(Boolean).join("\n");
+  }
+
+  /** One JSON value as text, through `--jq` if given. */
+  json(data: unknown, oneLine = this.options.format === "ndjson"): string {
+    const { filter } = this.options;
+    return filter
+      ? filter(JSON.stringify(data))
+      : `${inertJson(JSON.stringify(data, null, oneLine ? 0 : 2))}\n`;
+  }
+
+  /** For text that is inert already. Resolves with whether it was handed over. */
+  write(data: string | Buffer): Promise<boolean> {
+    const { progress, writer, isTerminal } = this.options;
+    return isTerminal ? progress.aside(() => writer.write(data)) : writer.write(data);
+  }
+
+  #ndjson(items: unknown[]): string {
+    const lines = items.map((item) => `${JSON.stringify(item)}\n`).join("");
+    return this.options.filter?.(lines) ?? inertJson(lines);
+  }
+}
+
+async function delimited(format: "tsv" | "csv", rows: unknown[][]): Promise<string> {
+  const cells = rows.map((row) => row.map((value) => inertCell(textOf(value))));
+  if (format === "tsv") return cells.map((row) => `${row.join("\t")}\n`).join("");
+  // Some spreadsheets split at semicolons too, where a formula could start.
+  return (await import("csv-stringify/sync")).stringify(cells, { quoted_match: ";" });
+}
+
+function pagesOf<T>(rows: Rows<T>): AsyncIterable<readonly T[]> | Iterable<readonly T[]> {
+  return Symbol.asyncIterator in rows ? rows : [rows];
+}
+
+async function collect<T>(rows: Rows<T>): Promise<T[]> {
+  const pages: (readonly T[])[] = [];
+  for await (const page of pagesOf(rows)) pages.push(page);
+  return pages.flat();
+}

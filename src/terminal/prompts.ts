@@ -1,0 +1,102 @@
+import { CliError, Exit, interruption, toCliError, usageError } from "../errors.ts";
+import type { System } from "../system.ts";
+import { inertLine } from "./inert.ts";
+import type { Progress } from "./progress.ts";
+
+type Inquirer = typeof import("@inquirer/prompts");
+type Streams = { input: NodeJS.ReadableStream; output: NodeJS.WritableStream };
+
+export interface Choice<T> {
+  name: string;
+  value: T;
+  /** Stands for the choice once it is made. */
+  short?: string;
+  description?: string;
+}
+
+export interface Question {
+  message: string;
+  /** What to give instead, where nobody can be asked: "--provider". */
+  flag: string;
+}
+
+/** Asks a person for what was left out. Without one, a question is exit 2 and names its flag. */
+export class Prompter {
+  constructor(
+    private readonly system: System,
+    private readonly progress: Progress,
+    private readonly allowed: boolean,
+  ) {}
+
+  get available(): boolean {
+    return this.allowed && !!this.system.stderr.isTTY && !!this.system.stdin.isTTY;
+  }
+
+  /** Fails before the work of preparing a question that cannot be asked. */
+  requirePerson(flag: string): void {
+    if (!this.available) throw usageError(`missing ${flag}`);
+  }
+
+  /** Fails early for a command that will have to confirm and cannot. */
+  requireConsent(yes: boolean, action: string): void {
+    if (!yes && !this.available) throw usageError(`${action} asks first, and cannot ask here; add --yes`);
+  }
+
+  confirm(message: string): Promise<boolean> {
+    return this.#ask("--yes", ({ confirm }, io) =>
+      confirm({ message: inertLine(message), default: false }, io),
+    );
+  }
+
+  /** Goes on only with `--yes` or a yes. */
+  async consent(yes: boolean, message: string): Promise<void> {
+    if (!yes && !(await this.confirm(message)))
+      throw new CliError(Exit.failure, "declined", "nothing was changed");
+  }
+
+  pickOne<T>({ message, flag }: Question, choices: Choice<T>[], initial?: T): Promise<T> {
+    const config = { message, choices: inert(choices), default: initial, pageSize: 12, loop: false };
+    return this.#ask(flag, ({ select }, io) => select(config, io));
+  }
+
+  pickMany<T>({ message, flag }: Question, choices: Choice<T>[]): Promise<T[]> {
+    const config = { message, choices: inert(choices), required: true, pageSize: 12, loop: false };
+    return this.#ask(flag, ({ checkbox }, io) => checkbox(config, io));
+  }
+
+  /** Asks again until `parse` accepts the answer. */
+  async text<T>({ message, flag }: Question, parse: (answer: string) => T): Promise<T> {
+    const validate = (answer: string): true | string => {
+      try {
+        if (answer.trim() === "") return "Type a value, or Ctrl-C to stop";
+        parse(answer);
+        return true;
+      } catch (error) {
+        return inertLine(toCliError(error).message);
+      }
+    };
+    return parse(await this.#ask(flag, ({ input }, io) => input({ message, validate }, io)));
+  }
+
+  secret({ message, flag }: Question): Promise<string> {
+    return this.#ask(flag, ({ password }, io) => password({ message, mask: true }, io));
+  }
+
+  async #ask<T>(flag: string, prompt: (inquirer: Inquirer, io: Streams) => Promise<T>): Promise<T> {
+    this.requirePerson(flag);
+    const io = { input: this.system.stdin, output: this.system.stderr };
+    try {
+      return await this.progress.aside(async () => prompt(await import("@inquirer/prompts"), io));
+    } catch (error) {
+      throw error instanceof Error && error.name === "ExitPromptError" ? interruption() : error;
+    }
+  }
+}
+
+function inert<T>(choices: Choice<T>[]): Choice<T>[] {
+  return choices.map((choice) => ({
+    ...choice,
+    name: inertLine(choice.name),
+    description: choice.description && inertLine(choice.description),
+  }));
+}

@@ -1,0 +1,38 @@
+export type Tone = "good" | "warn" | "bad" | "severe" | "accent" | "muted" | "strong";
+export type Paint = (tone: Tone | undefined, text: string) => string;
+
+export const plain: Paint = (_, text) => text;
+
+export async function loadColours(): Promise<Paint> {
+  const chalk = new (await import("chalk")).Chalk({ level: 1 });
+  const styles = {
+    good: chalk.green,
+    warn: chalk.yellow,
+    bad: chalk.red,
+    severe: chalk.red.bold,
+    accent: chalk.cyan,
+    muted: chalk.dim,
+    strong: chalk.bold,
+  };
+  return (tone, text) => (tone ? styles[tone](text) : text);
+}
+
+const WORDS: Record<string, Tone> = {
+  critical: "severe",
+  high: "bad",
+  medium: "warn",
+  ...toned("good", "active completed create created fixed pass resent sent"),
+  ...toned("accent", "in_progress low running sending update updated"),
+  ...toned("warn", "expiring pending unknown warn"),
+  ...toned("bad", "expired fail failed failing"),
+  ...toned("muted", "cancelled disabled ignored not_affected revoked skip skipped snoozed"),
+};
+
+function toned(tone: Tone, words: string): Record<string, Tone> {
+  return Object.fromEntries(words.split(" ").map((word) => [word, tone]));
+}
+
+/** The colour of a severity, status or outcome. A word that we have never seen gets none. */
+export function toneOf(word: string): Tone | undefined {
+  return Object.hasOwn(WORDS, word) ? WORDS[word] : undefined;
+}

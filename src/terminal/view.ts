@@ -1,0 +1,86 @@
+import { isRecord } from "../api/response.ts";
+import { timeOf } from "../input/time.ts";
+import { type Paint, type Tone, toneOf } from "./style.ts";
+import { relativeTime } from "./words.ts";
+
+// A command describes how a person sees its data with these; the output layer picks the format.
+
+/**
+ * - `id`, `url`: never shortened, since people copy them.
+ * - `state`: a severity, status or outcome, coloured by its word.
+ * - `time`: relative at a terminal, as it came elsewhere.
+ */
+export type Kind = "text" | "id" | "url" | "state" | "time";
+
+export interface Column<T> {
+  header: string;
+  value(row: T): unknown;
+  kind?: Kind;
+  /** Left out, rightmost first, when a terminal is too narrow. Pipes get every column. */
+  optional?: boolean;
+}
+
+export interface ListView<T> {
+  columns: Column<T>[];
+  /** Said when there are no rows. */
+  empty?: string;
+  /** Heads a Markdown report. */
+  title?: string;
+  /** Totals: under a table, and on stderr for formats that hold only rows. */
+  summary?: string[];
+}
+
+export type Field = [label: string, value: unknown, kind?: Kind];
+
+/** Fields and sections without a value are left out of what a person reads. */
+export interface Detail {
+  title: string;
+  tone?: Tone;
+  fields: Field[];
+  sections?: [heading: string, text: unknown][];
+}
+
+/** What a renderer knows of the place it writes to. */
+export interface Screen {
+  paint: Paint;
+  /** Infinite in a pipe. */
+  width: number;
+  /** Set at a terminal, where times are relative. */
+  now?: number;
+}
+
+/** Any value of a record as text. It is not inert yet. */
+export function textOf(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  if (Array.isArray(value)) return value.map(textOf).join(", ");
+  return isRecord(value) ? JSON.stringify(value) : String(value);
+}
+
+export function displayText(value: unknown, kind: Kind | undefined, { now }: Screen): string {
+  const time = kind === "time" ? timeOf(value) : undefined;
+  return time === undefined || now === undefined ? textOf(value) : relativeTime(time, now);
+}
+
+export function displayTone(text: string, kind: Kind | undefined): Tone | undefined {
+  if (kind === "state") return toneOf(text);
+  return kind === "time" ? "muted" : kind === "url" ? "accent" : undefined;
+}
+
+/** "Name (id)", or whichever of the two there is. */
+export function nameAndId(name: unknown, id: unknown): string {
+  return textOf(name) && textOf(id) && name !== id
+    ? `${textOf(name)} (${textOf(id)})`
+    : textOf(name) || textOf(id);
+}
+
+export function labelOf(key: string): string {
+  return key.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+}
+
+/** The fields of a record that a view does not know, so that new ones are still shown. */
+export function otherFields(record: Record<string, unknown> | null | undefined, known: string): Field[] {
+  const names = known.split(" ");
+  return Object.entries(record ?? {})
+    .filter(([key]) => !names.includes(key))
+    .map(([key, value]) => [labelOf(key), value, key.endsWith("_at") ? "time" : "text"]);
+}
