@@ -1,0 +1,67 @@
+import type { Context, Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import * as v from "valibot";
+import type { Token, Workspace } from "./model.ts";
+
+type Variables = { token: Token; workspace: Workspace };
+
+export type App = Hono<{ Variables: Variables }>;
+export type Call = Context<{ Variables: Variables }>;
+
+/** Ends the request with an `ErrorResponse`. */
+export function refuse(status: ContentfulStatusCode, detail: string, more: object = {}): never {
+  throw new HTTPException(status, { res: Response.json({ detail, ...more }, { status }) });
+}
+
+export function found<T>(record: T | undefined, what: string): T {
+  return record ?? refuse(404, `${what} not found`);
+}
+
+export function valid<S extends v.GenericSchema>(
+  schema: S,
+  value: unknown,
+  status: 400 | 422 = 422,
+): v.InferOutput<S> {
+  const result = v.safeParse(schema, value);
+  if (result.success) return result.output;
+  return refuse(status, `${v.getDotPath(result.issues[0]) ?? "body"}: ${result.issues[0].message}`);
+}
+
+export async function bodyOf<S extends v.GenericSchema>(call: Call, schema: S): Promise<v.InferOutput<S>> {
+  return valid(schema, await call.req.json().catch(() => refuse(400, "The request body is not JSON")));
+}
+
+/** A record without the sandbox's own bookkeeping. */
+export function outward<T extends object>(record: T): Omit<T, "meta"> {
+  const { meta: _, ...fields } = record as T & { meta?: unknown };
+  return fields;
+}
+
+const whole = (fallback: string, max: number) =>
+  v.pipe(v.optional(v.string(), fallback), v.transform(Number), v.integer(), v.minValue(1), v.maxValue(max));
+const PageQuery = v.object({ page: whole("1", 1e9), limit: whole("20", 100) });
+
+export function paged<T extends object>(call: Call, all: T[], show: (item: T) => object = outward): Response {
+  const { page, limit } = valid(PageQuery, call.req.query());
+  const total_pages = Math.ceil(all.length / limit);
+  return call.json({
+    items: all.slice((page - 1) * limit, page * limit).map(show),
+    meta: {
+      page,
+      limit,
+      total_items: all.length,
+      total_pages,
+      has_next: page < total_pages,
+      has_prev: page > 1,
+    },
+  });
+}
+
+export function contains(text: string, search: string | undefined): boolean {
+  return search === undefined || text.toLowerCase().includes(search.toLowerCase());
+}
+
+export function isWithin(time: string, from: string | undefined, to: string | undefined): boolean {
+  return !(from && Date.parse(time) < Date.parse(from)) && !(to && Date.parse(time) > Date.parse(to));
+}

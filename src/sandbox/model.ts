@@ -1,0 +1,178 @@
+import type { Clock } from "../system.ts";
+
+export type Role = "viewer" | "analyst" | "admin";
+export type Plan = "free" | "pro" | "enterprise";
+export type Provider = "jira" | "linear";
+export type Severity = "critical" | "high" | "medium" | "low";
+
+export interface SandboxOptions {
+  clock: Clock;
+  /** 0 takes a free one. */
+  port?: number;
+  /** The user's role in the first workspace, and that workspace's plan. */
+  role?: Role;
+  plan?: Plan;
+  /** Replaces the samples with this many open findings that have no ticket. */
+  findings?: number;
+  latencyMs?: number;
+  headerPrefix?: string;
+  /** How much faster than usual pentests run and deliveries are retried. */
+  speed?: number;
+}
+
+// A field named `meta` is the sandbox's own, and never leaves through the API.
+
+export interface Token {
+  id: string;
+  type: "personal" | "service";
+  name: string;
+  scopes: string[];
+  rbac_scopes: { type: string; value: string }[];
+  secret_prefix: string;
+  expires_at: string | null;
+  last_used_at: string | null;
+  revoked_at: string | null;
+  created_at: string;
+  meta: { secret: string; workspace: Workspace; session?: CliSession };
+}
+
+export interface CliSession {
+  instanceId: string;
+  profile: string;
+  requested: string[];
+  /** What the user approved at sign-in. The role in the current workspace caps it to the ceiling. */
+  approved: string[];
+}
+
+export interface DeviceRequest {
+  userCode: string;
+  state: "pending" | "approved" | "denied";
+  expiresAt: number;
+  lastPollAt: number;
+}
+
+export interface Asset {
+  id: string;
+  business_unit: string | null;
+  tags: string[];
+  last_scan_at: string | null;
+}
+export type Domain = Asset & { domain: string; asset_type: string; verified: boolean };
+export type Repository = Asset & { full_name: string; provider: string };
+
+export interface Scan {
+  id: string;
+  title: string;
+  status: "pending" | "running" | "completed" | "failed" | "cancelled";
+  scan_type: string;
+  domain_ids: string[];
+  repository_ids: string[];
+  schedule_id: null;
+  duration: number | null;
+  created_at: string;
+  completed_at: string | null;
+}
+
+export interface Finding {
+  id: string;
+  scan_id: string | null;
+  display_number: number;
+  title: string;
+  severity: Severity;
+  status: string;
+  target: string;
+  method: string | null;
+  endpoint: string | null;
+  cvss: number;
+  cve: string | null;
+  finding_type: "live_pentest" | "code" | "dependency";
+  created_at: string;
+  status_changed_at: string | null;
+  meta: {
+    asset: Asset;
+    /** Left out of lists. */
+    detail: {
+      cwe: string;
+      description: string;
+      impact: string;
+      evidence: string;
+      remediation_steps: string;
+      note?: string;
+    };
+    originalSeverity: Severity;
+    snoozedUntil?: string;
+  };
+}
+
+export interface Ticket {
+  provider: Provider;
+  vulnerability_id: string;
+  key: string;
+  url: string | null;
+  group_id: string | null;
+  updates: number;
+}
+
+export interface Group {
+  id: string;
+  provider: Provider;
+  scan_id: string;
+  name: string;
+}
+
+export interface Webhook {
+  id: string;
+  organization_id: string;
+  url: string;
+  events: string[];
+  is_active: boolean;
+  business_unit: string | null;
+  secret_prefix: string;
+  last_success_at: string | null;
+  last_failure_at: string | null;
+  created_by: string;
+  created_at: string;
+  updated_at: string;
+  /** `deliveries` is oldest first. */
+  meta: { secret: string; deliveries: Delivery[] };
+}
+
+export interface Envelope {
+  id: string;
+  event: string;
+  created_at: string;
+  data: object;
+}
+
+export interface Delivery {
+  id: string;
+  subscription_id: string;
+  event_type: string;
+  status: "pending" | "sending" | "sent" | "failed";
+  attempts: number;
+  response_status: number | null;
+  last_error: string | null;
+  next_attempt_at: string | null;
+  sent_at: string | null;
+  created_at: string;
+  meta: { payload: Envelope; responseBody: string | null };
+}
+
+export interface Workspace {
+  id: string;
+  name: string;
+  role: Role;
+  plan: Plan;
+  providers: Provider[];
+  groupsByPentest: boolean;
+  credits: number;
+  domains: Domain[];
+  repositories: Repository[];
+  /** These two are oldest first. */
+  scans: Scan[];
+  findings: Map<string, Finding>;
+  /** By provider and finding: `jira/vuln_…`. */
+  tickets: Map<string, Ticket>;
+  groups: Group[];
+  webhooks: Webhook[];
+}

@@ -1,0 +1,54 @@
+import { html, raw } from "hono/html";
+import type { App } from "./http.ts";
+import { type Platform, USER_EMAIL } from "./platform.ts";
+
+const STYLE = `
+  :root { color-scheme: light dark; font: 17px/1.5 system-ui, sans-serif }
+  main { max-width: 30rem; margin: 12vh auto; padding: 0 1rem }
+  aside { padding: .5rem .8rem; border-radius: .4rem; background: #fde68a; color: #422006; font-size: .85rem }
+  input { box-sizing: border-box; width: 100%; margin: .4rem 0 1rem; padding: .5rem; font: 1.8rem ui-monospace, monospace; text-align: center }
+  button { margin-right: .5rem; padding: .55rem 1.4rem; border: 1px solid #888; border-radius: .4rem; font: inherit; cursor: pointer }
+  button[value=approve] { border-color: #15803d; background: #15803d; color: white }`;
+
+function page(title: string, body: unknown) {
+  return html`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>${title}</title><style>${raw(STYLE)}</style>
+<main><aside>pentestctl sandbox: a local simulation, not a real platform</aside><h1>${title}</h1>${body}</main></html>`;
+}
+
+const approvalForm = (code: string) => html`<p>A terminal wants to sign in as <b>${USER_EMAIL}</b>.</p>
+<form method="post" action="/device">
+<label>Check that it shows this code <input name="code" value="${code}" required autocomplete="off"></label>
+<button name="decision" value="approve">Approve</button><button name="decision" value="deny">Deny</button>
+</form>`;
+
+/** What a person sees in the browser. */
+export function pageRoutes(app: App, platform: Platform): void {
+  app.get("/device", (call) =>
+    call.html(page("Sign in to pentestctl", approvalForm(call.req.query("code") ?? ""))),
+  );
+
+  app.post("/device", async (call) => {
+    const { code, decision } = await call.req.parseBody();
+    const typed = String(code)
+      .toUpperCase()
+      .replace(/[^A-Z]/g, "");
+    const request = [...platform.deviceRequests.values()].find(
+      ({ userCode, state, expiresAt }) =>
+        userCode.replace("-", "") === typed && state === "pending" && expiresAt > platform.now(),
+    );
+    if (!request) return call.html(page("That code is unknown, used or expired", approvalForm("")), 404);
+    request.state = decision === "approve" ? "approved" : "denied";
+    return call.html(
+      page(decision === "approve" ? "Approved" : "Denied", html`<p>You can go back to the terminal.</p>`),
+    );
+  });
+
+  const note = (path: string, title: string, text: string): void =>
+    void app.get(path, (call) => call.html(page(title, html`<p>${text}</p>`)));
+  note("/", "It is running", `Sign in with: pentestctl login --base-url ${platform.url}`);
+  note("/docs/scopes", "Scopes", "Run pentestctl scopes list to see what each scope allows.");
+  note("/settings/tokens", "API tokens", "Here, an admin makes tokens with pentestctl tokens create.");
+  for (const provider of ["jira", "linear"])
+    note(`/${provider}/:key`, "A simulated ticket", `The sandbox never reaches ${provider}.`);
+}

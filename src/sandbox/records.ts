@@ -1,0 +1,97 @@
+import type { Domain, Finding, Repository, Scan, Workspace } from "./model.ts";
+import type { Platform } from "./platform.ts";
+import type { Sample } from "./samples.ts";
+
+// Adding records to a workspace, for the seed and for the routes alike.
+
+type AnyAsset = Domain | Repository;
+
+export const nameOf = (asset: AnyAsset): string => ("domain" in asset ? asset.domain : asset.full_name);
+
+export function addDomain(
+  platform: Platform,
+  workspace: Workspace,
+  fields: Pick<Domain, "domain"> & Partial<Domain>,
+): Domain {
+  const defaults = {
+    asset_type: "web_app",
+    verified: true,
+    tags: [],
+    business_unit: null,
+    last_scan_at: null,
+  };
+  const domain = { id: platform.id("dom"), ...defaults, ...fields };
+  workspace.domains.push(domain);
+  return domain;
+}
+
+export function addRepository(
+  platform: Platform,
+  workspace: Workspace,
+  fields: Pick<Repository, "full_name"> & Partial<Repository>,
+): Repository {
+  const defaults = { provider: "github", tags: [], business_unit: null, last_scan_at: null };
+  const repository = { id: platform.id("repo"), ...defaults, ...fields };
+  workspace.repositories.push(repository);
+  return repository;
+}
+
+export function addScan(
+  platform: Platform,
+  workspace: Workspace,
+  assets: AnyAsset[],
+  fields: Partial<Scan> = {},
+): Scan {
+  const domain_ids = assets.filter((asset) => "domain" in asset).map(({ id }) => id);
+  const scan: Scan = {
+    id: platform.id("scan"),
+    title: `Pentest of ${assets.map(nameOf).join(", ")}`,
+    status: "pending",
+    scan_type: domain_ids.length > 0 ? "live_test" : "code_review",
+    domain_ids,
+    repository_ids: assets.filter((asset) => "full_name" in asset).map(({ id }) => id),
+    schedule_id: null,
+    duration: null,
+    created_at: platform.iso(),
+    completed_at: null,
+    ...fields,
+  };
+  workspace.scans.push(scan);
+  for (const asset of assets) asset.last_scan_at = scan.created_at;
+  return scan;
+}
+
+export function assetsOf(workspace: Workspace, { domain_ids, repository_ids }: Scan): AnyAsset[] {
+  const ids = [...domain_ids, ...repository_ids];
+  return [...workspace.domains, ...workspace.repositories].filter(({ id }) => ids.includes(id));
+}
+
+export function addFinding(
+  platform: Platform,
+  workspace: Workspace,
+  sample: Sample,
+  asset: AnyAsset,
+  fields: Partial<Finding>,
+): Finding {
+  const { title, severity, cvss, request, cve, ...detail } = sample;
+  const finding: Finding = {
+    id: platform.id("vuln"),
+    scan_id: null,
+    display_number: workspace.findings.size + 1,
+    title,
+    severity,
+    status: "open",
+    target: nameOf(asset),
+    method: request?.[0] ?? null,
+    endpoint: request?.[1] ?? null,
+    cvss,
+    cve: cve ?? null,
+    finding_type: cve ? "dependency" : "domain" in asset ? "live_pentest" : "code",
+    created_at: platform.iso(),
+    status_changed_at: null,
+    meta: { asset, detail, originalSeverity: severity },
+    ...fields,
+  };
+  workspace.findings.set(finding.id, finding);
+  return finding;
+}

@@ -1,0 +1,83 @@
+import * as v from "valibot";
+import { needs, requireScope, sees } from "../access.ts";
+import { type App, type Call, contains, found, isWithin, outward, paged, valid } from "../http.ts";
+import type { Finding } from "../model.ts";
+
+const SEVERITIES = ["low", "medium", "high", "critical"] as const;
+const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
+const text = v.optional(v.string());
+
+const ListQuery = v.object({
+  scan_id: text,
+  severity: v.optional(
+    v.pipe(
+      v.string(),
+      v.transform((list) => list.split(",")),
+      v.array(v.picklist(SEVERITIES)),
+    ),
+  ),
+  status: v.optional(Status),
+  search: text,
+  from: text,
+  to: text,
+  domain_id: text,
+  repository_id: text,
+  finding_type: v.optional(v.picklist(["live_pentest", "code", "dependency"])),
+  sort_by: v.optional(v.picklist(["cvss", "created_at", "severity", "status_changed_at"]), "created_at"),
+  sort_order: v.optional(v.picklist(["asc", "desc"]), "desc"),
+});
+
+const SORT_KEYS = {
+  cvss: (finding: Finding) => finding.cvss,
+  severity: (finding: Finding) => SEVERITIES.indexOf(finding.severity),
+  status_changed_at: (finding: Finding) => Date.parse(finding.status_changed_at ?? finding.created_at),
+};
+
+export function findingOf(call: Call): Finding {
+  const finding = call.var.workspace.findings.get(call.req.param("id") ?? "");
+  return found(
+    finding && sees(call.var.token, finding.meta.asset.business_unit) ? finding : undefined,
+    "Vulnerability",
+  );
+}
+
+const detailOf = (finding: Finding): object => ({
+  ...outward(finding),
+  ...finding.meta.detail,
+  fix_pr_url: null,
+});
+
+export function findingRoutes(api: App): void {
+  api.get("/vulnerabilities", needs("vulnerabilities:read"), (call) => {
+    const { token, workspace } = call.var;
+    const query = valid(ListQuery, call.req.query());
+    if (query.finding_type === "dependency") requireScope(call, "dependencies:read");
+    const scanDates = new Map<string | null, string>(
+      workspace.scans.map((scan) => [scan.id, scan.created_at]),
+    );
+    const matches = [...workspace.findings.values()].filter(
+      (finding) =>
+        sees(token, finding.meta.asset.business_unit) &&
+        (query.finding_type
+          ? finding.finding_type === query.finding_type
+          : finding.finding_type !== "dependency") &&
+        (!query.scan_id || finding.scan_id === query.scan_id) &&
+        (!query.status || finding.status === query.status) &&
+        (!query.severity || query.severity.includes(finding.severity)) &&
+        (!query.domain_id || finding.meta.asset.id === query.domain_id) &&
+        (!query.repository_id || finding.meta.asset.id === query.repository_id) &&
+        (!query.search ||
+          contains(`${finding.title}\n${finding.target}\n${finding.display_number}`, query.search)) &&
+        isWithin(scanDates.get(finding.scan_id) ?? finding.created_at, query.from, query.to),
+    );
+    if (query.sort_by !== "created_at") {
+      const key = SORT_KEYS[query.sort_by];
+      matches.sort((a, b) => key(a) - key(b));
+    }
+    return paged(call, query.sort_order === "asc" ? matches : matches.reverse());
+  });
+
+  api.get("/vulnerabilities/:id", needs("vulnerabilities:read"), (call) =>
+    call.json(detailOf(findingOf(call))),
+  );
+}

@@ -1,0 +1,119 @@
+import { randomInt } from "node:crypto";
+import * as v from "valibot";
+import { type App, bodyOf, found, refuse } from "../http.ts";
+import type { Workspace } from "../model.ts";
+import type { Platform } from "../platform.ts";
+import { ALL_SCOPES, leastRole, MINIMUM_SCOPES, NAMED_PROFILES } from "../scopes.ts";
+import { signInDevice, signInRecord } from "../tokens.ts";
+
+const LIFETIME_S = 900;
+const INTERVAL_S = 1;
+
+export const Scopes = v.array(v.picklist(ALL_SCOPES, (issue) => `unknown scope ${issue.received}`));
+export const SCOPE_CHOICE = {
+  scope_profile: v.optional(v.picklist(["minimal", "recommended", "full", "custom"])),
+  scopes: v.optional(Scopes),
+};
+export const DEVICE = {
+  client_instance_id: v.pipe(v.string(), v.uuid()),
+  device_name: v.pipe(v.string(), v.minGraphemes(1), v.maxGraphemes(80)),
+};
+
+const ScopeChoice = v.object(SCOPE_CHOICE);
+const Poll = v.object({
+  device_code: v.string(),
+  interactive: v.optional(v.boolean()),
+  ...DEVICE,
+  ...SCOPE_CHOICE,
+});
+const Complete = v.object({ selection_token: v.string(), organization_id: v.string(), ...SCOPE_CHOICE });
+
+export function chosenScopes({ scope_profile, scopes }: v.InferOutput<typeof ScopeChoice>): {
+  profile: string;
+  requested: string[];
+} {
+  const profile = scope_profile ?? (scopes ? "custom" : "recommended");
+  if ((profile === "custom") !== !!scopes)
+    refuse(422, 'A list of scopes goes with the scope_profile "custom"');
+  return { profile, requested: profile === "custom" ? (scopes ?? []) : NAMED_PROFILES[profile] };
+}
+
+/** Without vowels, so that a code spells nothing. */
+const codeHalf = (): string =>
+  Array.from({ length: 4 }, () => "BCDFGHJKLMNPQRSTVWXZ"[randomInt(20)]).join("");
+
+/** The device flow. These routes take no token. */
+export function loginRoutes(api: App, platform: Platform): void {
+  const selections = new Map<string, { instanceId: string; deviceName: string; expiresAt: number }>();
+
+  api.post("/cli/login", (call) => {
+    const device_code = platform.secret("device");
+    const user_code = `${codeHalf()}-${codeHalf()}`;
+    const expiresAt = platform.now() + LIFETIME_S * 1000;
+    platform.deviceRequests.set(device_code, {
+      userCode: user_code,
+      state: "pending",
+      expiresAt,
+      lastPollAt: 0,
+    });
+    const verification_uri = `${platform.url}/device`;
+    const verification_uri_complete = `${verification_uri}?code=${user_code}`;
+    return call.json({
+      device_code,
+      user_code,
+      verification_uri,
+      verification_uri_complete,
+      expires_in: LIFETIME_S,
+      interval: INTERVAL_S,
+    });
+  });
+
+  api.post("/cli/login/poll", async (call) => {
+    const body = await bodyOf(call, Poll);
+    if ([body.interactive, body.scopes, body.scope_profile].filter(Boolean).length > 1) {
+      refuse(422, "Give at most one of interactive, scopes and scope_profile");
+    }
+    const request = platform.deviceRequests.get(body.device_code);
+    if (!request || request.expiresAt <= platform.now()) return call.json({ error: "expired_token" }, 400);
+    if (request.state === "denied") return call.json({ error: "access_denied" }, 400);
+    if (request.state === "pending") {
+      const isEarly = platform.now() - request.lastPollAt < INTERVAL_S * 900;
+      request.lastPollAt = platform.now();
+      return call.json({ error: isEarly ? "slow_down" : "authorization_pending" }, 400);
+    }
+
+    platform.deviceRequests.delete(body.device_code);
+    const device = { instanceId: body.client_instance_id, deviceName: body.device_name };
+    if (!body.interactive) {
+      const workspace = platform.workspaces[0] as Workspace;
+      return call.json(signInRecord(signInDevice(platform, workspace, { ...device, ...chosenScopes(body) })));
+    }
+    const selection_token = platform.secret("selection");
+    selections.set(selection_token, { ...device, expiresAt: request.expiresAt });
+    return call.json({
+      selection_required: true,
+      selection_token,
+      organizations: platform.workspaces.map(({ id, name, role }) => ({ id, name, role })),
+      scopes: ALL_SCOPES.map((scope) => ({
+        scope,
+        description: scope.split(":").reverse().join(" "),
+        min_role: leastRole(scope),
+        default: NAMED_PROFILES.recommended.includes(scope),
+        minimum: MINIMUM_SCOPES.includes(scope),
+      })),
+    });
+  });
+
+  api.post("/cli/login/complete", async (call) => {
+    const body = await bodyOf(call, Complete);
+    const device = selections.get(body.selection_token);
+    if (!device || device.expiresAt <= platform.now()) refuse(400, "This sign-in has expired; start again");
+    const workspace = found(
+      platform.workspaces.find(({ id }) => id === body.organization_id),
+      "Workspace",
+    );
+    const token = signInDevice(platform, workspace, { ...device, ...chosenScopes(body) });
+    selections.delete(body.selection_token);
+    return call.json(signInRecord(token));
+  });
+}

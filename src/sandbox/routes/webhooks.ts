@@ -1,0 +1,117 @@
+import * as v from "valibot";
+import { needs, requireUnit, sees } from "../access.ts";
+import { deliver, isLoopback, newEnvelope } from "../deliveries.ts";
+import { type App, bodyOf, type Call, found, outward, paged } from "../http.ts";
+import type { Delivery, Webhook } from "../model.ts";
+import { type Platform, USER_EMAIL } from "../platform.ts";
+
+const EVENTS = [
+  "*",
+  ...["created", "completed", "failed", "cancelled"].map((what) => `scan.${what}`),
+  ...["created", "status_changed", "severity_changed"].map((what) => `vulnerability.${what}`),
+];
+
+const isDeliverable = (url: string): boolean =>
+  URL.canParse(url) && (/^https:/i.test(url) || (/^http:/i.test(url) && isLoopback(url)));
+
+const Create = v.object({
+  url: v.pipe(v.string(), v.check(isDeliverable, "must be https, or http on loopback")),
+  events: v.pipe(v.array(v.picklist(EVENTS)), v.nonEmpty()),
+  is_active: v.optional(v.boolean()),
+  business_unit: v.nullish(v.pipe(v.string(), v.nonEmpty())),
+});
+const Update = v.object({ ...v.partial(Create).entries, rotate_secret: v.optional(v.boolean()) });
+
+const visibleWebhooks = ({ var: { token, workspace } }: Call): Webhook[] =>
+  workspace.webhooks.filter((webhook) => sees(token, webhook.business_unit));
+
+const webhookOf = (call: Call): Webhook =>
+  found(
+    visibleWebhooks(call).find(({ id }) => id === call.req.param("id")),
+    "Webhook",
+  );
+
+const deliveryOf = (call: Call): Delivery =>
+  found(
+    webhookOf(call).meta.deliveries.find(({ id }) => id === call.req.param("delivery")),
+    "Delivery",
+  );
+
+export function webhookRoutes(api: App, platform: Platform): void {
+  const [read, write] = [needs("webhooks:read"), needs("webhooks:write")];
+  const newSecret = (webhook: Webhook): string => {
+    webhook.meta.secret = platform.secret("whsec");
+    webhook.secret_prefix = webhook.meta.secret.slice(0, 12);
+    return webhook.meta.secret;
+  };
+
+  api.get("/webhooks", read, (call) => call.json({ webhooks: visibleWebhooks(call).map(outward) }));
+  api.get("/webhooks/:id", read, (call) => call.json({ webhook: outward(webhookOf(call)) }));
+
+  api.post("/webhooks", write, async (call) => {
+    const { token, workspace } = call.var;
+    const { url, events, is_active = true, business_unit = null } = await bodyOf(call, Create);
+    requireUnit(call, business_unit);
+    const webhook: Webhook = {
+      id: platform.id("wh"),
+      organization_id: workspace.id,
+      url,
+      events,
+      is_active,
+      business_unit,
+      secret_prefix: "",
+      last_success_at: null,
+      last_failure_at: null,
+      created_by: token.type === "personal" ? USER_EMAIL : token.id,
+      created_at: platform.iso(),
+      updated_at: platform.iso(),
+      meta: { secret: "", deliveries: [] },
+    };
+    const secret = newSecret(webhook);
+    workspace.webhooks.push(webhook);
+    return call.json({ webhook: outward(webhook), secret }, 201);
+  });
+
+  api.patch("/webhooks/:id", write, async (call) => {
+    const webhook = webhookOf(call);
+    const { rotate_secret, ...changes } = await bodyOf(call, Update);
+    if (changes.business_unit !== undefined) requireUnit(call, changes.business_unit);
+    Object.assign(webhook, changes, { updated_at: platform.iso() });
+    const secret = rotate_secret ? newSecret(webhook) : undefined;
+    return call.json({ webhook: outward(webhook), secret });
+  });
+
+  api.delete("/webhooks/:id", write, (call) => {
+    const { webhooks } = call.var.workspace;
+    webhooks.splice(webhooks.indexOf(webhookOf(call)), 1);
+    return call.body(null, 204);
+  });
+
+  api.post("/webhooks/:id/test", write, (call) => {
+    const { workspace } = call.var;
+    const webhook = webhookOf(call);
+    const data = {
+      webhook_id: webhook.id,
+      organization_id: workspace.id,
+      message: "A test delivery from the sandbox",
+    };
+    const delivery = deliver(platform, workspace, webhook, newEnvelope(platform, "webhook.test", data));
+    return call.json({ delivery: outward(delivery) }, 202);
+  });
+
+  api.get("/webhooks/:id/deliveries", read, (call) => {
+    const status = call.req.query("status");
+    return paged(
+      call,
+      webhookOf(call)
+        .meta.deliveries.filter((delivery) => !status || delivery.status === status)
+        .reverse(),
+    );
+  });
+
+  api.get("/webhooks/:id/deliveries/:delivery", read, (call) => {
+    const delivery = deliveryOf(call);
+    const { payload, responseBody } = delivery.meta;
+    return call.json({ delivery: { ...outward(delivery), payload, response_body: responseBody } });
+  });
+}

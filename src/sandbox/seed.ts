@@ -1,0 +1,132 @@
+import type { Domain, Finding, Repository, Scan, Token, Workspace } from "./model.ts";
+import { DAY_MS, type Platform } from "./platform.ts";
+import { addDomain, addFinding, addRepository, addScan } from "./records.ts";
+import { SAMPLES, type Sample } from "./samples.ts";
+import { ALL_SCOPES } from "./scopes.ts";
+import { addGroup, addTicket } from "./ticketing.ts";
+import { issueToken, type NewToken } from "./tokens.ts";
+
+export type SeededTokens = Record<"personal" | "service" | "admin" | "business_unit", Token>;
+
+/** Fills a new sandbox: two workspaces, and API tokens for the first. */
+export function seed(platform: Platform): SeededTokens {
+  const { role = "admin", plan = "enterprise" } = platform.options;
+  const acme = addWorkspace(platform, {
+    id: "org_acme",
+    name: "Acme",
+    role,
+    plan,
+    providers: ["jira", "linear"],
+    groupsByPentest: true,
+  });
+  const globex = addWorkspace(platform, {
+    id: "org_globex",
+    name: "Globex",
+    role: "analyst",
+    plan: "pro",
+    providers: ["linear"],
+    groupsByPentest: false,
+  });
+  seedAcme(platform, acme);
+
+  const portal = addDomain(platform, globex, { domain: "portal.globex.example" });
+  const { id: scan_id, created_at } = finishedScan(platform, globex, [portal], 5);
+  for (const sample of [SAMPLES.ssrf, SAMPLES.hsts])
+    addFinding(platform, globex, sample, portal, { scan_id, created_at });
+
+  const token = (key: string, wanted: NewToken): Token =>
+    issueToken(platform, acme, { ...wanted, secret: `sbx_${key}_token_for_the_sandbox` });
+  const rbac_scopes = [{ type: "business_unit", value: "payments" }];
+  return {
+    personal: token("personal", { type: "personal", name: "Personal token, default scopes" }),
+    service: token("service", { type: "service", name: "Service key, default scopes" }),
+    admin: token("admin", { type: "service", name: "Service key, every scope", scopes: ALL_SCOPES }),
+    business_unit: token("payments", {
+      type: "service",
+      name: "Service key, payments only",
+      scopes: ALL_SCOPES,
+      rbac_scopes,
+    }),
+  };
+}
+
+function addWorkspace(
+  platform: Platform,
+  fields: Pick<Workspace, "id" | "name" | "role" | "plan" | "providers" | "groupsByPentest">,
+): Workspace {
+  const empty = {
+    domains: [],
+    repositories: [],
+    scans: [],
+    findings: new Map(),
+    tickets: new Map(),
+    groups: [],
+    webhooks: [],
+  };
+  const workspace: Workspace = { ...fields, ...empty, credits: fields.plan === "free" ? 1 : 1000 };
+  platform.workspaces.push(workspace);
+  return workspace;
+}
+
+function finishedScan(
+  platform: Platform,
+  workspace: Workspace,
+  assets: (Domain | Repository)[],
+  daysAgo: number,
+): Scan {
+  const duration = 4200;
+  const created_at = platform.iso(-daysAgo * DAY_MS);
+  const completed_at = platform.iso(-daysAgo * DAY_MS + duration * 1000);
+  return addScan(platform, workspace, assets, { status: "completed", created_at, completed_at, duration });
+}
+
+function seedAcme(platform: Platform, acme: Workspace): void {
+  const shop = addDomain(platform, acme, { domain: "shop.acme.example", business_unit: "retail" });
+  const admin = addDomain(platform, acme, { domain: "admin.acme.example" });
+  const payments = addRepository(platform, acme, {
+    full_name: "acme/payments-api",
+    business_unit: "payments",
+  });
+  const storefront = addRepository(platform, acme, { full_name: "acme/storefront", business_unit: "retail" });
+  const older = finishedScan(platform, acme, [shop, payments], 9);
+  const newer = finishedScan(platform, acme, [admin, storefront], 2);
+  const add = (
+    sample: Sample,
+    asset: Domain | Repository,
+    scan: Scan | undefined,
+    fields: Partial<Finding> = {},
+  ): Finding =>
+    addFinding(platform, acme, sample, asset, {
+      scan_id: scan?.id ?? null,
+      created_at: scan?.completed_at ?? platform.iso(-DAY_MS),
+      ...fields,
+    });
+
+  const count = platform.options.findings;
+  if (count !== undefined) {
+    const samples = Object.values<Sample>(SAMPLES).filter(({ cve }) => !cve);
+    for (let index = 0; index < count; index++) {
+      const [scan, assets] = index < count * 0.6 ? [older, [shop, payments]] : [newer, [admin, storefront]];
+      add(samples[index % samples.length] as Sample, assets[index % 2] ?? shop, scan);
+    }
+    return;
+  }
+
+  // Between them these take every route, both modes, and each field that can be null.
+  addGroup(platform, acme, "jira", older);
+  addGroup(platform, acme, "linear", older);
+  add(SAMPLES.sqlInjection, payments, older);
+  const linked = add(SAMPLES.brokenAccess, shop, older, { status: "in_progress" });
+  addTicket(platform, acme, "jira", linked);
+  addTicket(platform, acme, "linear", linked);
+  add(SAMPLES.storedXss, shop, older);
+  add(SAMPLES.rateLimit, shop, older, { status: "snoozed" }).meta.snoozedUntil = platform.iso(21 * DAY_MS);
+  addTicket(platform, acme, "jira", add(SAMPLES.hsts, shop, older, { status: "fixed" })).url = null;
+  add(SAMPLES.signingKey, storefront, newer);
+  add(SAMPLES.localeBypass, admin, newer);
+  add(SAMPLES.csvInjection, admin, newer);
+  add(SAMPLES.hsts, admin, newer);
+  add(SAMPLES.dependency, storefront, newer);
+  // Found by a pull request review, so it has no pentest to be grouped by.
+  add(SAMPLES.ssrf, storefront, undefined);
+}

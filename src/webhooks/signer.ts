@@ -1,0 +1,33 @@
+import { createHmac } from "node:crypto";
+
+/** Lower-case hex HMAC-SHA256 of the timestamp, a dot and the raw body, keyed with the whole secret. */
+export function sign(secret: string, timestamp: string, body: Uint8Array): string {
+  return createHmac("sha256", secret).update(`${timestamp}.`).update(body).digest("hex");
+}
+
+export interface Signing {
+  prefix: string;
+  secret: string;
+  id: string;
+  event: string;
+  timestamp: string;
+  body: Uint8Array;
+}
+
+/** The headers of one delivery. */
+export function deliveryHeaders({
+  prefix,
+  secret,
+  id,
+  event,
+  timestamp,
+  body,
+}: Signing): Record<string, string> {
+  return {
+    "Content-Type": "application/json",
+    [`${prefix}-Event`]: event,
+    [`${prefix}-Delivery`]: id,
+    [`${prefix}-Timestamp`]: timestamp,
+    [`${prefix}-Signature`]: sign(secret, timestamp, body),
+  };
+}
