@@ -1,0 +1,61 @@
+import type { Scope } from "./scopes.ts";
+
+export interface ScopeNeeds {
+  always: Scope[];
+  sometimes?: Conditional[];
+}
+
+/** A scope that only some uses need: those with one of `flags`, where flags can tell. */
+interface Conditional {
+  scope: Scope;
+  when: string;
+  flags?: string[];
+}
+
+const dependencies: Conditional = {
+  scope: "dependencies:read",
+  when: "with --finding-type dependency",
+  flags: ["--finding-type dependency"],
+};
+const selectors =
+  "--all --scan --severity --min-severity --status --search --finding-type --from --to --domain-id --repository-id".split(
+    " ",
+  );
+
+/** The scopes of every command that needs any. Help, the docs and `scopes needed` all read this table. */
+export const COMMAND_SCOPES: Record<string, ScopeNeeds> = {
+  "tickets preview": {
+    always: ["integrations:read"],
+    sometimes: [
+      { scope: "vulnerabilities:read", when: "for filters, --all and display numbers", flags: selectors },
+      dependencies,
+    ],
+  },
+  "vulns list": { always: ["vulnerabilities:read"], sometimes: [dependencies] },
+  "vulns get": { always: ["vulnerabilities:read"] },
+  "webhooks list": { always: ["webhooks:read"] },
+  "webhooks get": { always: ["webhooks:read"] },
+  "webhooks deliveries": { always: ["webhooks:read"] },
+  "webhooks create": { always: ["webhooks:write"] },
+  "webhooks update": { always: ["webhooks:write"] },
+  "webhooks rotate": { always: ["webhooks:write"] },
+  "webhooks delete": { always: ["webhooks:write"] },
+  "webhooks test": {
+    always: ["webhooks:write"],
+    sometimes: [{ scope: "webhooks:read", when: "with --wait", flags: ["--wait"] }],
+  },
+};
+
+/** The least that a command needs when it is run with `flags`. */
+export function scopesNeeded(path: string, flags: readonly string[] = []): Scope[] {
+  const { always = [], sometimes = [] } = COMMAND_SCOPES[path] ?? {};
+  const used = sometimes.filter((need) => need.flags?.some((flag) => flags.includes(flag)));
+  return [...always, ...used.map(({ scope }) => scope)];
+}
+
+/** A command's needs as lines of help. */
+export function describeNeeds(path: string): string[] {
+  if (path === "api") return ["whatever the route needs"];
+  const { always = [], sometimes = [] } = COMMAND_SCOPES[path] ?? {};
+  return [always.join(", ") || "none", ...sometimes.map(({ scope, when }) => `${scope} ${when}`)];
+}

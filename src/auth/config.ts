@@ -1,0 +1,69 @@
+import * as v from "valibot";
+import { usageError } from "../errors.ts";
+import { StateFile } from "../storage/state-file.ts";
+
+export const DEFAULT_ACCOUNT = "default";
+export const DEFAULT_HEADER_PREFIX = "X-Service";
+export const STORAGES = ["keychain", "file"] as const;
+
+export type Storage = (typeof STORAGES)[number];
+
+const text = v.optional(v.string());
+
+const SignIn = v.looseObject({
+  /** `device`: made in the browser. `token`: an API token, stored by `login --with-token`. */
+  kind: v.picklist(["device", "token"]),
+  storage: v.picklist(STORAGES),
+  workspace: v.optional(v.looseObject({ id: v.string(), name: text })),
+  email: text,
+  device_name: text,
+  token_id: text,
+  expires_at: text,
+});
+export type SignIn = v.InferInput<typeof SignIn>;
+
+const Account = v.looseObject({
+  base_url: v.pipe(v.string(), v.url()),
+  header_prefix: v.string(),
+  /** Outlives a sign-in: the next one then replaces the old token instead of adding to it. */
+  client_instance_id: v.string(),
+  sign_in: v.optional(SignIn),
+});
+export type Account = v.InferInput<typeof Account>;
+
+const Config = v.looseObject({
+  version: v.literal(1),
+  current: text,
+  accounts: v.record(v.string(), Account),
+});
+export type Config = v.InferInput<typeof Config>;
+
+/** Holds no secret. */
+export function configFile(folder: string): StateFile<Config> {
+  return new StateFile<Config>(folder, {
+    name: "config",
+    schema: Config,
+    empty: () => ({ version: 1, accounts: {} }),
+  });
+}
+
+export function accountIn(config: Config, name: string): Account | undefined {
+  return Object.hasOwn(config.accounts, name) ? config.accounts[name] : undefined;
+}
+
+export function signedInNames(config: Config): string[] {
+  return Object.keys(config.accounts).filter((name) => config.accounts[name]?.sign_in);
+}
+
+/** Names stay plain, so that they can stand in a shell command and a keychain key. */
+export function parseAccountName(typed: string): string {
+  if (/^[a-z\d][\w.-]{0,63}$/i.test(typed)) return typed;
+  throw usageError(
+    `"${typed}" cannot name an account; use up to 64 letters, digits, dots, dashes and underscores`,
+  );
+}
+
+export function parseHeaderPrefix(typed: string): string {
+  if (/^[a-z\d][a-z\d-]{0,63}$/i.test(typed)) return typed.replace(/-+$/, "");
+  throw usageError(`"${typed}" is not a header prefix; one looks like ${DEFAULT_HEADER_PREFIX}`);
+}

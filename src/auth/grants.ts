@@ -1,0 +1,78 @@
+import type { Api } from "../api/client.ts";
+import { type Grant, knownWorkspaces, type ScopeRequest, setGrant } from "../api/sessions.ts";
+import { commandLine, loginCommand, type StoredAccount } from "./identity.ts";
+import { customScopes, scopesIn } from "./profiles.ts";
+import { isAdminOnly, roleForbids, union, without } from "./scopes.ts";
+
+export interface GrantChange {
+  grant: Grant;
+  gained: string[];
+  lost: string[];
+  /** Asked for, and not granted. */
+  withheld: string[];
+}
+
+/** What bounds a device sign-in. Either part may be unknown. */
+export interface Bounds {
+  grant?: Grant;
+  role?: string;
+}
+
+/** Why a scope is missing, and the one thing to do about it. */
+export interface Remedy {
+  obstacle: "none" | "ceiling" | "role";
+  why: string;
+  fix: string;
+}
+
+export async function currentRole(api: Api): Promise<string | undefined> {
+  return (await knownWorkspaces(api)).find(({ current }) => current)?.role ?? undefined;
+}
+
+/** The server may refuse a whole list for one scope past the ceiling, so only those within it are sent. */
+export async function changeGrant(
+  api: Api,
+  before: Grant,
+  request: ScopeRequest,
+  stored?: StoredAccount,
+): Promise<GrantChange> {
+  const asked = scopesIn(request);
+  const within = asked.filter((scope) => before.scope_ceiling?.includes(scope) ?? true);
+  const changed = await setGrant(
+    api,
+    "scopes" in request ? customScopes(within) : request,
+    before,
+    commandLine(stored, "scopes", "show"),
+  );
+  return {
+    grant: { ...before, ...changed },
+    gained: without(changed.scopes, before.scopes),
+    lost: without(before.scopes, changed.scopes),
+    withheld: without(asked, changed.scopes),
+  };
+}
+
+export function roleRemedy(role: string | undefined, scope: string): Remedy {
+  const needed = isAdminOnly(scope) ? "the admin role" : "the analyst or admin role";
+  return {
+    obstacle: "role",
+    why: `the ${role} role cannot hold it`,
+    fix: `ask an admin of the workspace for ${needed}, then sign in again`,
+  };
+}
+
+/** How a device sign-in gets scopes that it lacks. */
+export function remedyFor(stored: StoredAccount, { grant, role }: Bounds, missing: string[]): Remedy {
+  const ceiling = grant?.scope_ceiling ?? undefined;
+  const forbidden = missing.find((scope) => roleForbids(role, scope, ceiling));
+  if (forbidden) return roleRemedy(role, forbidden);
+  if (!grant || !ceiling || missing.every((scope) => ceiling.includes(scope))) {
+    return {
+      obstacle: "none",
+      why: "the platform left it out",
+      fix: commandLine(stored, "scopes", "add", ...missing),
+    };
+  }
+  const fix = loginCommand(stored, "--scopes", union(grant.scopes, missing).join(","));
+  return { obstacle: "ceiling", why: "it was not approved at sign-in", fix };
+}

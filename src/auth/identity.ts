@@ -1,0 +1,134 @@
+import { CliError, Exit, failedWith, usageError } from "../errors.ts";
+import type { Accounts } from "./accounts.ts";
+import {
+  type Account,
+  accountIn,
+  type Config,
+  DEFAULT_ACCOUNT,
+  DEFAULT_HEADER_PREFIX,
+  type SignIn,
+  signedInNames,
+} from "./config.ts";
+import type { Credentials } from "./credentials.ts";
+
+/** What flags and variables say about who is calling. At most one of `account` and `token` is set. */
+export interface Wanted {
+  account?: string;
+  token?: { source: string; read(): Promise<string> };
+  baseUrl?: string;
+  workspace?: string;
+  headerPrefix?: string;
+  /** `PENTESTCTL_TOKEN` exists and is empty, as when a CI secret is missing. */
+  tokenIsBlank?: boolean;
+}
+
+export interface StoredAccount {
+  name: string;
+  account: Account;
+  signIn: SignIn;
+  credentials: Credentials;
+  /** Whether a command needs `--account` to reach this one for sure. */
+  needsNaming: boolean;
+}
+
+/** Who this process is. It is read once, so a switch in another terminal cannot move a run. */
+export interface Identity {
+  kind: SignIn["kind"];
+  baseUrl: string;
+  token: string;
+  /** Where the token came from, in the user's terms. */
+  source: string;
+  headerPrefix: string;
+  /** The workspace that every request is pinned to. */
+  pin?: string;
+  stored?: StoredAccount;
+}
+
+export function accountName(wanted: Wanted, config: Config): string {
+  return wanted.account ?? config.current ?? DEFAULT_ACCOUNT;
+}
+
+export async function identify(accounts: Accounts, wanted: Wanted): Promise<Identity> {
+  if (!wanted.token) return identifyAs(storedAccount(accounts, wanted), wanted);
+
+  const { source, read } = wanted.token;
+  const config = wanted.baseUrl ? undefined : accounts.config.read();
+  const current = config && accountIn(config, accountName(wanted, config));
+  const baseUrl = wanted.baseUrl ?? current?.base_url;
+  if (!baseUrl) throw usageError(`${source} is set, but no platform: give --base-url or PENTESTCTL_BASE_URL`);
+  const headerPrefix = wanted.headerPrefix ?? current?.header_prefix ?? DEFAULT_HEADER_PREFIX;
+  return { kind: "token", baseUrl, token: await read(), source, headerPrefix, pin: wanted.workspace };
+}
+
+/** Finds the account in the config, without touching its secrets. */
+export function storedAccount(accounts: Accounts, wanted: Wanted): StoredAccount {
+  const config = accounts.config.read();
+  const name = accountName(wanted, config);
+  const account = accountIn(config, name);
+  const needsNaming = wanted.account !== undefined || name !== DEFAULT_ACCOUNT;
+  if (account?.sign_in) {
+    const credentials = accounts.credentials(name, account, account.sign_in.storage);
+    return { name, account, signIn: account.sign_in, credentials, needsNaming };
+  }
+  const others = signedInNames(config);
+  const message = [
+    needsNaming || others.length > 0 ? `the account ${name} is not signed in` : "not signed in",
+    others.length > 0 && ` (signed in: ${others.join(", ")})`,
+    wanted.tokenIsBlank && ", and PENTESTCTL_TOKEN is empty",
+  ];
+  const fix = `pentestctl login${needsNaming ? ` --account ${name}` : ""}`;
+  throw new CliError(Exit.signIn, "not_signed_in", message.filter(Boolean).join(""), { fix });
+}
+
+export async function identifyAs(stored: StoredAccount, wanted: Wanted): Promise<Identity> {
+  const { name, account, signIn, credentials } = stored;
+  const baseUrl = wanted.baseUrl ?? account.base_url;
+  const { origin, hostname } = new URL(baseUrl);
+  if (origin !== new URL(account.base_url).origin) {
+    const message = `the account ${name} is signed in to ${account.base_url}, so its token is not sent to ${origin}`;
+    const fix = `pentestctl login --base-url ${shellWord(baseUrl)} --account ${hostname.replace(/[^\w.-]/g, "")}`;
+    throw new CliError(Exit.signIn, "other_platform", message, { fix });
+  }
+  return {
+    kind: signIn.kind,
+    baseUrl,
+    token: await storedToken(stored),
+    source: credentials.vault.name,
+    headerPrefix: wanted.headerPrefix ?? account.header_prefix,
+    pin: wanted.workspace ?? (signIn.kind === "device" ? signIn.workspace?.id : undefined),
+    stored,
+  };
+}
+
+async function storedToken(stored: StoredAccount): Promise<string> {
+  const { name, signIn, credentials } = stored;
+  const login = loginCommand(stored);
+  const fix = signIn.storage === "keychain" ? `unlock the keychain, or sign in again: ${login}` : login;
+  const token = await credentials.token().catch((error: unknown) => {
+    throw failedWith(error, Exit.signIn) ? error.with({ fix }) : error;
+  });
+  if (token !== undefined) return token;
+  const message =
+    signIn.storage === "keychain"
+      ? `the keychain is locked, or its entry for the account ${name} is gone`
+      : `${credentials.vault.name} has no token for the account ${name}`;
+  throw new CliError(Exit.signIn, "credential_missing", message, { fix });
+}
+
+/** Quotes a word of a printed command if a shell would read anything into it. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A command to print, which reaches the account in use wherever it is pasted. */
+export function commandLine(stored: StoredAccount | undefined, ...words: string[]): string {
+  const account = stored?.needsNaming ? ["--account", stored.name] : [];
+  return ["pentestctl", ...words, ...account].map(shellWord).join(" ");
+}
+
+/** The `login` that signs this account in again as it is now, but for `flags`. */
+export function loginCommand(stored: StoredAccount, ...flags: string[]): string {
+  const { kind, workspace, storage } = stored.signIn;
+  const how = kind === "token" ? ["--with-token"] : workspace ? ["--workspace", workspace.id] : [];
+  return commandLine(stored, "login", ...flags, ...how, ...(storage === "file" ? ["--storage", "file"] : []));
+}

@@ -1,0 +1,29 @@
+// Makes one keychain call, in a process of its own: a call that hangs can only be ended by a signal.
+// The request arrives on stdin and the answer leaves on stdout, so no secret is in an argument list.
+import { readFileSync, writeSync } from "node:fs";
+import type { KeychainAnswer, KeychainCall } from "./keychain.ts";
+
+const SERVICE = "pentestctl";
+
+async function perform(call: KeychainCall): Promise<unknown> {
+  const { default: keytar } = await import("keytar").catch(() => {
+    throw new Error("its module (keytar) cannot be loaded; on Linux it needs libsecret");
+  });
+  switch (call.action) {
+    case "get":
+      return keytar.getPassword(SERVICE, call.key);
+    case "set":
+      return keytar.setPassword(SERVICE, call.key, call.value);
+    case "delete":
+      return keytar.deletePassword(SERVICE, call.key);
+    case "keys":
+      return (await keytar.findCredentials(SERVICE)).map(({ account }) => account);
+  }
+}
+
+const answer = (message: KeychainAnswer): number => writeSync(1, JSON.stringify(message));
+
+perform(JSON.parse(readFileSync(0, "utf8"))).then(
+  (value) => answer({ value }),
+  (error: Error) => answer({ error: error.message }),
+);

@@ -1,0 +1,47 @@
+import type { Vault } from "../system.ts";
+
+export type KeychainCall =
+  | { action: "get" | "delete"; key: string }
+  | { action: "set"; key: string; value: string }
+  | { action: "keys" };
+
+export type KeychainAnswer = { value?: unknown; error?: string };
+
+/** The OS keychain, reached through the script `helper`. */
+export function osKeychain(helper: string, timeoutMs: number): Vault {
+  const call = async <T>(request: KeychainCall): Promise<T> => {
+    const { spawn } = await import("node:child_process");
+    // The helper needs no certificates, and loading them would triple its start-up.
+    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+    const child = spawn(process.execPath, [helper], {
+      env,
+      stdio: ["pipe", "pipe", "ignore"],
+      windowsHide: true,
+    });
+    const kill = (): boolean => child.kill("SIGKILL");
+    const timer = setTimeout(kill, timeoutMs);
+    process.on("exit", kill);
+    child.stdin.on("error", () => {}).end(JSON.stringify(request));
+
+    let output = "";
+    child.stdout.setEncoding("utf8").on("data", (chunk) => {
+      output += chunk;
+    });
+    const code = await new Promise((resolve) => child.on("close", resolve).on("error", resolve));
+    clearTimeout(timer);
+    process.off("exit", kill);
+
+    if (child.killed)
+      throw new Error(`it did not answer within ${timeoutMs / 1000} s; is it waiting to be unlocked?`);
+    if (code !== 0) throw new Error("the call to it crashed");
+    const { value, error }: KeychainAnswer = JSON.parse(output);
+    if (error !== undefined) throw new Error(error);
+    return value as T;
+  };
+  return {
+    get: (key) => call({ action: "get", key }),
+    set: (key, value) => call({ action: "set", key, value }),
+    delete: (key) => call({ action: "delete", key }),
+    keys: () => call({ action: "keys" }),
+  };
+}

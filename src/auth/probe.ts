@@ -1,0 +1,23 @@
+import type { Api } from "../api/client.ts";
+import { Anything } from "../api/response.ts";
+import { Exit, failedWith } from "../errors.ts";
+
+/** Whether the caller may read a list. A missing scope is an answer; any other failure is thrown. */
+export async function canRead(api: Api, path: string, query = {}): Promise<boolean> {
+  const { onRefusal } = api.options;
+  const probe = api.with({
+    onRefusal: async (error) => (error.exit === Exit.denied || !onRefusal ? error : onRefusal(error)),
+  });
+  try {
+    await probe.get(path, Anything, { ...query, limit: 1 });
+    return true;
+  } catch (error) {
+    if (failedWith(error, Exit.denied) && error.code === "insufficient_scope") return false;
+    throw error;
+  }
+}
+
+/** An API token has no route that describes it. Any answer from this one but a 401 shows that it is valid. */
+export async function proveToken(api: Api): Promise<void> {
+  await canRead(api, "/scans");
+}

@@ -1,0 +1,125 @@
+import { once, setMaxListeners } from "node:events";
+import { Transport } from "../api/transport.ts";
+import { Accounts } from "../auth/accounts.ts";
+import type { Wanted } from "../auth/identity.ts";
+import { usageError } from "../errors.ts";
+import { type InputLimit, readBytes } from "../input/text.ts";
+import type { Clock, OutputStream, System } from "../system.ts";
+import type { Filter } from "../terminal/jq.ts";
+import { Messages } from "../terminal/messages.ts";
+import { Output } from "../terminal/output.ts";
+import { Progress } from "../terminal/progress.ts";
+import { Prompter } from "../terminal/prompts.ts";
+import { loadColours, type Paint, plain } from "../terminal/style.ts";
+import type { Screen } from "../terminal/view.ts";
+import { Writer } from "../terminal/writer.ts";
+import type { Globals } from "./global-flags.ts";
+import { readSettings, readWanted, type Settings } from "./settings.ts";
+
+/** How long the keychain may take: a person may have an unlock dialog to answer, a script never does. */
+const KEYCHAIN_TIMEOUT_MS = { attended: 55_000, unattended: 4000 };
+
+/** What every command is handed: the settings, the terminal, and the way to the platform. */
+export class Context {
+  readonly out: Output;
+  readonly say: Messages;
+  readonly ask: Prompter;
+  readonly progress: Progress;
+  readonly transport: Transport;
+  readonly accounts: Accounts;
+  readonly clock: Clock;
+  readonly #interrupt = new AbortController();
+  #releaseInterrupts: (() => void) | undefined;
+  #stdinUsedFor: string | undefined;
+
+  static async open(system: System, path: string, globals: Globals): Promise<Context> {
+    const settings = readSettings(globals, system.env);
+    const paint =
+      settings.colour && (system.stdout.isTTY || system.stderr.isTTY) ? await loadColours() : plain;
+    const filter = globals.jq ? await (await import("../terminal/jq.ts")).compileJq(globals.jq) : undefined;
+    return new Context(system, path, globals, settings, paint, filter);
+  }
+
+  private constructor(
+    readonly system: System,
+    /** The command's words: "tickets push". */
+    readonly path: string,
+    readonly globals: Globals,
+    readonly settings: Settings,
+    private readonly paint: Paint,
+    filter: Filter | undefined,
+  ) {
+    const { stdout, stderr, env } = system;
+    const { format, timeoutMs, concurrency, colour, debug, isCi } = settings;
+    const animate = stderr.isTTY && !isCi && !debug && env.TERM !== "dumb";
+    // Every request in flight listens to it.
+    setMaxListeners(0, this.signal);
+    this.clock = system.clock;
+    this.progress = new Progress(animate ? { stream: stderr, colour } : undefined);
+    this.say = new Messages(stderr, stderr.isTTY ? paint : plain, this.progress);
+    this.ask = new Prompter(system, this.progress, settings.mayAsk);
+    const { say, progress } = this;
+    const screen = (): Screen => this.screenOf(stdout);
+    this.out = new Output({
+      writer: new Writer(stdout),
+      isTerminal: !!stdout.isTTY,
+      say,
+      progress,
+      screen,
+      format,
+      filter,
+    });
+    const trace = debug ? (line: string) => say.note(line, "muted") : undefined;
+    this.transport = new Transport({ env, timeoutMs, connections: concurrency, trace });
+    const keychain = system.keychain(KEYCHAIN_TIMEOUT_MS[this.ask.available ? "attended" : "unattended"]);
+    this.accounts = new Accounts(settings.configFolder, keychain);
+  }
+
+  /** Read on demand, so that a command which needs no sign-in is not stopped by a bad variable. */
+  get wanted(): Wanted {
+    return readWanted(this.globals, this.system.env, (path, limit) => this.read(path, limit));
+  }
+
+  /** Aborts on Ctrl-C, once `holdInterrupts` was called. */
+  get signal(): AbortSignal {
+    return this.#interrupt.signal;
+  }
+
+  /** From here on Ctrl-C does not end the process: the command finishes what is under way and reports it. */
+  holdInterrupts(notice?: string): void {
+    this.#releaseInterrupts ??= this.system.onInterrupt(() => {
+      if (notice) this.say.note(notice);
+      this.#interrupt.abort();
+    });
+  }
+
+  /** For commands that run until they are told to stop. */
+  async interrupted(): Promise<void> {
+    this.holdInterrupts();
+    if (!this.signal.aborted) await once(this.signal, "abort");
+  }
+
+  screenOf(stream: OutputStream): Screen {
+    if (!stream.isTTY) return { paint: plain, width: Infinity };
+    return { paint: this.paint, width: stream.columns || 80, now: this.clock.now() };
+  }
+
+  /** Reads a file that the user named; `-` is stdin, which only one input can have. */
+  async read(path: string, limit: InputLimit): Promise<Buffer> {
+    if (path !== "-") return readBytes(path, limit);
+    const other =
+      this.globals.tokenFile === "-" && !limit.what.includes("--token-file")
+        ? "the token"
+        : this.#stdinUsedFor;
+    if (other) throw usageError(`${other} and ${limit.what} cannot both come from stdin`);
+    this.#stdinUsedFor = limit.what;
+    if (this.system.stdin.isTTY) this.say.note(`Reading ${limit.what} from the terminal; end with Ctrl-D.`);
+    return readBytes(this.system.stdin, limit);
+  }
+
+  async close(): Promise<void> {
+    await this.say.flush();
+    await this.transport.close();
+    this.#releaseInterrupts?.();
+  }
+}

@@ -1,0 +1,51 @@
+import type { Pages } from "../api/paging.ts";
+import type { ListView } from "../terminal/view.ts";
+import type { Context } from "./context.ts";
+import * as flag from "./flags.ts";
+
+const DEFAULT_LIMIT = 30;
+
+export const LIST_FLAGS = {
+  limit: flag.integer("n", `Show at most this many (default: ${DEFAULT_LIMIT})`, 1, 1e9),
+  all: flag.toggle("Show every one"),
+};
+
+export function limitOf(input: flag.Parsed<typeof LIST_FLAGS>): number {
+  flag.atMostOne(input, "limit", "all");
+  return input.all ? Infinity : (input.limit ?? DEFAULT_LIMIT);
+}
+
+function sayRowsLeftOut({ say }: Context, limit: number, total?: number): void {
+  say.note(
+    `Showing ${limit}${total ? ` of ${total}` : ", and there may be more"}. Use --limit N or --all for the rest.`,
+    "muted",
+  );
+}
+
+/** Prints a paged list as it arrives, then says if it is not the whole. */
+export async function showPages<T extends { id: string }>(
+  context: Context,
+  pages: Pages<T>,
+  view: ListView<T>,
+): Promise<void> {
+  const { out, say, progress } = context;
+  await progress.during("Reading the list", () => out.list(pages, view));
+  if (out.closed) return;
+  const { limit = Infinity, keep } = pages.options;
+  if (pages.truncated) sayRowsLeftOut(context, limit, keep ? undefined : pages.total);
+  if (pages.shifted)
+    say.warn(
+      `the list changed while it was read (got ${pages.read} of ${pages.total}), so rows may be missing`,
+    );
+}
+
+/** For lists that the platform sends whole. */
+export async function showSome<T>(
+  context: Context,
+  rows: T[],
+  limit: number,
+  view: ListView<T>,
+): Promise<void> {
+  await context.out.list(rows.slice(0, limit), view);
+  if (rows.length > limit && !context.out.closed) sayRowsLeftOut(context, limit, rows.length);
+}

@@ -1,0 +1,149 @@
+import { parseBaseUrl } from "../api/address.ts";
+import { knownWorkspaces, revokeSession } from "../api/sessions.ts";
+import { type Account, accountIn, DEFAULT_HEADER_PREFIX, type SignIn, STORAGES } from "../auth/config.ts";
+import { accountName } from "../auth/identity.ts";
+import { proveToken } from "../auth/probe.ts";
+import { CliError, Exit, failedWith, toCliError, usageError } from "../errors.ts";
+import { cleanToken, secretLimit } from "../input/secret.ts";
+import { nameAndId } from "../terminal/view.ts";
+import { defineCommand } from "./command.ts";
+import type { Context } from "./context.ts";
+import * as flag from "./flags.ts";
+import { type NewSignIn, signInFromBrowser } from "./login/browser.ts";
+import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./login/storage.ts";
+import { requestedScopes, SCOPE_FLAGS } from "./scopes/shared.ts";
+import { apiAt } from "./session.ts";
+
+export default defineCommand({
+  about:
+    "Shows a code, waits while you approve it in the browser, and keeps the token in the OS keychain. " +
+    "Here --workspace chooses the workspace, by id or name, and --account names the sign-in, so that " +
+    "several can stand side by side. In CI, set PENTESTCTL_TOKEN instead.",
+  input: {
+    ...SCOPE_FLAGS,
+    withToken: flag.toggle("Store an API token, read from stdin"),
+    storage: flag.choice("storage", "Where the token is kept", STORAGES),
+    noBrowser: flag.toggle("Print the link, and do not open it"),
+    deviceName: flag.single(
+      "name",
+      "What the platform calls this sign-in (default: the host name)",
+      (typed) => {
+        if ([...typed].length > 80) throw usageError("--device-name is over the limit of 80 characters");
+        return typed;
+      },
+    ),
+  },
+  examples: [
+    "pentestctl login --base-url https://pentest.example.com",
+    "pentestctl login --account acme --workspace Acme --scope-profile tickets,webhooks",
+    "pentestctl login --with-token < token.txt",
+  ],
+
+  async run(context, input) {
+    const { accounts, wanted, say, out } = context;
+    if (context.globals.tokenFile) throw usageError("login takes a token on stdin, with --with-token");
+    for (const other of ["scopes", "scopeProfile", "deviceName"] as const)
+      flag.atMostOne(input, "withToken", other);
+    const scopes = requestedScopes(input);
+
+    const config = accounts.config.read();
+    const name = accountName(wanted, config);
+    const earlier = accountIn(config, name);
+    const account: Account = {
+      ...earlier,
+      base_url: wanted.baseUrl ?? earlier?.base_url ?? (await askForPlatform(context)),
+      header_prefix: wanted.headerPrefix ?? earlier?.header_prefix ?? DEFAULT_HEADER_PREFIX,
+      client_instance_id: earlier?.client_instance_id ?? crypto.randomUUID(),
+    };
+    if (context.system.env.PENTESTCTL_TOKEN?.trim()) {
+      say.warn(
+        "PENTESTCTL_TOKEN is set, and commands will use it instead of this sign-in",
+        "unset PENTESTCTL_TOKEN",
+      );
+    }
+    if (earlier?.sign_in)
+      say.line(`This replaces the sign-in of the account ${name}. To keep it, add --account NAME.`);
+    const storage = await chooseStorage(context, name, account, input.storage);
+
+    const replaced = await tokenToRetire(context, name, earlier, account.base_url, input.withToken);
+
+    const fresh = input.withToken
+      ? await signInWithToken(context, account)
+      : await signInFromBrowser(context, account, { ...input, scopes });
+    context.holdInterrupts();
+    const signIn: SignIn = { ...fresh.signIn, storage };
+    const stored = await store(context, name, account, signIn, fresh.token).catch(async (error: unknown) => {
+      throw signIn.kind === "device"
+        ? await abandon(context, account, fresh.token, toCliError(error))
+        : error;
+    });
+    if (earlier)
+      await retireEarlierSignIn(context, earlier, replaced === fresh.token ? undefined : replaced, stored);
+
+    const { workspace, email, kind, expires_at = null } = signIn;
+    const place = workspace ? `, workspace ${nameAndId(workspace.name, workspace.id)}` : "";
+    say.done(`Signed in to ${account.base_url}${email ? ` as ${email}` : ""}${place}`);
+    say.line(`Account ${name}; the token is in ${stored.credentials.vault.name}.`);
+    await fresh.report?.();
+    if (!stored.isCurrent)
+      say.line(`To use it, add --account ${name}, or run: pentestctl accounts use ${name}`);
+    if (!out.isJson) return;
+    const where = { organization_id: workspace?.id ?? null, organization_name: workspace?.name ?? null };
+    const granted = { email: email ?? null, scopes: fresh.scopes ?? null, expires_at };
+    await out.record({
+      account: name,
+      base_url: account.base_url,
+      kind,
+      storage: stored.signIn.storage,
+      ...where,
+      ...granted,
+    });
+  },
+});
+
+function askForPlatform({ ask, say }: Context): Promise<string> {
+  const sandbox = "To try a local simulation instead, run: pentestctl sandbox run";
+  if (!ask.available) throw usageError(`missing --base-url, the platform's address. ${sandbox}`);
+  say.note(sandbox, "muted");
+  return ask.text({ message: "The platform's URL:", flag: "--base-url" }, parseBaseUrl);
+}
+
+async function signInWithToken(context: Context, account: Account): Promise<NewSignIn> {
+  const { ask, wanted } = context;
+  const what = "the token on stdin";
+  const typed = ask.available
+    ? ask.secret({ message: "API token:", flag: "the token" })
+    : context.read("-", secretLimit(what));
+  const token = cleanToken(await typed, what);
+  const api = apiAt(context, account.base_url, { token });
+  await proveToken(api).catch((error: unknown) => {
+    throw failedWith(error, Exit.signIn)
+      ? error.with({ message: `the token was refused (${error.message}), and not stored` })
+      : error;
+  });
+  const current = (await knownWorkspaces(api)).find((workspace) => workspace.current);
+  const names = [current?.id, current?.name].map((name) => name?.toLowerCase());
+  if (current && wanted.workspace && !names.includes(wanted.workspace.toLowerCase())) {
+    throw usageError(
+      `an API token cannot change workspace, and this one is in ${nameAndId(current.name, current.id)}`,
+    );
+  }
+  return {
+    token,
+    signIn: { kind: "token", workspace: current && { id: current.id, name: current.name ?? undefined } },
+  };
+}
+
+/** A sign-in that cannot be stored must not stay valid with nobody holding it. */
+async function abandon(
+  context: Context,
+  { base_url }: Account,
+  token: string,
+  cause: CliError,
+): Promise<CliError> {
+  const outcome = await revokeSession(apiAt(context, base_url, { token, signal: undefined })).then(
+    () => "was revoked",
+    () => "could not be revoked either; do that on the platform's settings page",
+  );
+  return new CliError(cause.exit, cause.code, `${cause.message}. The new sign-in ${outcome}`, cause.details);
+}

@@ -1,0 +1,140 @@
+import type { Api } from "../api/client.ts";
+import { readBack } from "../api/read-back.ts";
+import type { Issued } from "../api/webhooks.ts";
+import { type CliError, Exit, failedWith, reasonOf, usageError } from "../errors.ts";
+import { commandDestination, type Destination, fileDestination } from "../secrets/destination.ts";
+import { rescueSecret } from "../secrets/recovery.ts";
+import type { Detail } from "../terminal/view.ts";
+import type { Context } from "./context.ts";
+import * as flag from "./flags.ts";
+
+// The platform shows a new secret once. From the request on, every path here ends with it somewhere safe.
+
+export const KEEP_FLAGS = {
+  secretFile: flag.file("Write the secret to this file (mode 0600), and nowhere else; - is stdout"),
+  secretCmd: flag.text("command", "Give the secret to this shell command on stdin, and keep it nowhere else"),
+};
+
+type KeepInput = flag.Parsed<typeof KEEP_FLAGS>;
+
+/** The same flags again, for a command that we print. */
+export function keepWords({ secretFile, secretCmd }: KeepInput): string[] {
+  return secretFile ? ["--secret-file", secretFile] : secretCmd ? ["--secret-cmd", secretCmd] : [];
+}
+
+export interface Handover {
+  /** A place of its own, stdout alone, or stdout within the record. */
+  to: Destination | "alone" | "in-record";
+  /** The user named the place, so no copy is kept. */
+  exclusive: boolean;
+}
+
+/** Proves everything that could fail after the request. */
+export async function planHandover(
+  context: Context,
+  input: KeepInput,
+  { replace }: { replace: boolean },
+): Promise<Handover> {
+  return { to: await choosePlace(context, input, replace), exclusive: keepWords(input).length > 0 };
+}
+
+async function choosePlace(context: Context, input: KeepInput, replace: boolean): Promise<Handover["to"]> {
+  const { out, say, settings, system, signal } = context;
+  const { secretFile, secretCmd } = input;
+  flag.atMostOne(input, "secretFile", "secretCmd");
+  if (secretCmd)
+    return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
+  if (secretFile === "-" && settings.format)
+    throw usageError(`--secret-file - and ${settings.format} output cannot share stdout`);
+  if (secretFile) return secretFile === "-" ? "alone" : fileDestination(secretFile, replace);
+  if (settings.isCi && !out.isJson) {
+    const fix = "add --secret-file FILE or --secret-cmd COMMAND, or --secret-file - to print it all the same";
+    throw usageError("under CI the new secret would be printed into the log", fix);
+  }
+  return settings.format || system.stdout.isTTY ? "in-record" : "alone";
+}
+
+export interface SecretRequest {
+  /** What has the secret: "webhook". */
+  noun: string;
+  send(): Promise<Issued>;
+  /** The error for an answer that was lost, after looking at what happened. */
+  onLostAnswer(error: CliError): Promise<CliError>;
+  view(record: Issued["record"]): Detail;
+  /** Stores a copy in the account, or with `undefined` drops an outdated one. Resolves with whether one is kept. */
+  keep?(record: Issued["record"], secret: string | undefined): Promise<boolean>;
+}
+
+/** Makes the request and hands its secret over. Ctrl-C waits for both. */
+export async function obtainSecret(
+  context: Context,
+  { to, exclusive }: Handover,
+  request: SecretRequest,
+): Promise<void> {
+  const { out, say, settings } = context;
+  context.holdInterrupts("Waiting for the answer, so that the secret is not lost.");
+  const { record, secret } = await request.send().catch(async (error: unknown) => {
+    throw failedWith(error, Exit.unknownOutcome) ? await request.onLostAnswer(error) : error;
+  });
+
+  const deliver = async (): Promise<void> =>
+    typeof to === "object" ? to.put(secret) : print(context, to, { record, secret }, request.view(record));
+  const problem = await deliver().then(() => undefined, reasonOf);
+  const kept = await request.keep?.(record, exclusive ? undefined : secret).catch((error: unknown) => {
+    say.warn(`the account's copy of the secret was not updated: ${reasonOf(error)}`);
+  });
+
+  const isDiscarded = typeof to !== "object" && !kept && context.system.discardsStdout();
+  if (problem !== undefined || isDiscarded) {
+    const label = `${request.noun} ${record.id ?? ""}`.trim();
+    const rescued = await rescueSecret(
+      secret,
+      label,
+      problem ?? "stdout is discarded",
+      settings.configFolder,
+    );
+    throw rescued.with({ message: `the ${label} has a new secret, but ${rescued.message}` });
+  }
+  if (typeof to === "object") {
+    say.done(`The secret was ${to.done}`);
+    await out.record(record, request.view(record));
+  } else if (!kept) {
+    say.note("Store the secret now: it cannot be shown again.");
+  }
+}
+
+async function print(
+  context: Context,
+  how: "alone" | "in-record",
+  { record, secret }: Issued,
+  detail: Detail,
+): Promise<void> {
+  const { out, say, system } = context;
+  let text = secret;
+  if (how === "alone") {
+    const { renderDetail } = await import("../terminal/detail.ts");
+    say.rendered(renderDetail(detail, context.screenOf(system.stderr)));
+    if (system.stdout.isTTY) text += "\n";
+  } else {
+    text = await out.render({ ...record, secret }, [
+      { ...detail, fields: [...detail.fields, ["Secret", secret, "id"]] },
+    ]);
+  }
+  if (!(await out.write(text))) throw new Error("stdout was closed");
+  if (!text.includes(secret))
+    throw new Error(context.globals.jq ? "--jq left it out" : "this format cannot show it as it is");
+}
+
+/**
+ * Notes what exists before a create, so that after a lost answer the new record is not mistaken for an
+ * older one of the same name. Resolves with the function that looks for it.
+ */
+export async function watchForNew<T extends { id: string }>(
+  api: Api,
+  list: (api: Api) => Promise<T[]>,
+  matches: (record: T) => boolean,
+): Promise<() => Promise<T | undefined>> {
+  const before = await list(api.quietly.with({ tries: 1 })).catch(() => undefined);
+  const isNew = (record: T): boolean => matches(record) && !before?.some(({ id }) => id === record.id);
+  return async () => before && readBack(api, async (reader) => (await list(reader)).find(isNew));
+}

@@ -1,0 +1,131 @@
+import { Command as Commander, CommanderError, Option } from "commander";
+import { version } from "../../package.json";
+import { usageError } from "../errors.ts";
+import type { System } from "../system.ts";
+import type { Command, Group, Node } from "./command.ts";
+import { type Flags, flagName, type Parsed } from "./flags.ts";
+import { GLOBAL_FLAGS, type Globals } from "./global-flags.ts";
+import { argumentTerm, commandHelp, flagTerm, groupHelp } from "./help.ts";
+import { TREE } from "./tree.ts";
+
+export interface Invocation {
+  path: string;
+  command: Command;
+  input: Parsed<Flags>;
+  globals: Globals;
+}
+
+/** A command to run, or the text that was asked for: help or the version. */
+export async function parseCommandLine(
+  argv: string[],
+  system: System,
+): Promise<Invocation | { text: string }> {
+  let text = "";
+  let path = "";
+  let invocation: Invocation | undefined;
+  const width = (): number => system.stdout.columns || 100;
+
+  /** Fills in a node when the command line reaches it, so that only one branch is ever built. */
+  const expand = async (target: Commander, node: Node): Promise<void> => {
+    if ("children" in node) return addChildren(target, node);
+    const { default: command } = await node.load();
+    declare(target, command.input);
+    target.helpInformation = () => commandHelp(path, node.summary, command, width());
+    target.action(() => {
+      const read = <F extends Flags>(from: Commander, flags: F) =>
+        readInput(from, flags, argv, system.clock.now());
+      invocation = {
+        path,
+        command,
+        input: read(target, command.input),
+        globals: read(program, GLOBAL_FLAGS),
+      };
+    });
+  };
+  const addChildren = (target: Commander, group: Group): void => {
+    target.helpCommand(false).helpInformation = () => {
+      const [word] = target.args.filter((arg) => !arg.startsWith("-"));
+      if (word) throw usageError(`unknown command '${word}'`, helpCommand(path));
+      return groupHelp(path, group, width());
+    };
+    for (const name of Object.keys(group.children)) target.command(name);
+    target.hook("preSubcommand", (_, child) => {
+      path = `${path} ${child.name()}`.trim();
+      return expand(child, group.children[child.name()] as Node);
+    });
+  };
+
+  const program = new Commander("pentestctl").version(`pentestctl ${version}`, "--version").exitOverride();
+  program.configureOutput({
+    writeOut: (more) => {
+      text += more;
+    },
+    writeErr: () => {},
+    getOutHasColors: () => false,
+    getErrHasColors: () => false,
+  });
+  declare(program, GLOBAL_FLAGS);
+  addChildren(program, TREE);
+
+  const asksForHelp = argv.length === 0 || argv[0] === "help";
+  try {
+    await program.parseAsync(asksForHelp ? [...argv.slice(1), "--help"] : argv, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode !== 0) throw usageError(reword(error, path), helpCommand(path));
+  }
+  return invocation ?? { text };
+}
+
+const helpCommand = (path: string): string => ["pentestctl", path, "--help"].filter(Boolean).join(" ");
+
+function declare(target: Commander, flags: Flags): void {
+  for (const [key, flag] of Object.entries(flags)) {
+    if (flag.position) {
+      target.argument(argumentTerm(flag));
+      continue;
+    }
+    const option = new Option(flagTerm(key, flag));
+    // `--no-browser` is a switch of its own here, not the negation of another.
+    option.negate = false;
+    target.addOption(
+      flag.value ? option.argParser((value, seen: string[] = []) => [...seen, value]) : option,
+    );
+  }
+}
+
+function readInput<F extends Flags>(source: Commander, flags: F, argv: string[], now: number): Parsed<F> {
+  const positional = [...source.processedArgs];
+  const entries = Object.entries(flags).map(([key, flag]) => {
+    const name = flag.position ? `<${flag.value?.replace(",...", "")}>` : flagName(key);
+    const typed = [(flag.position ? positional.shift() : source.getOptionValue(key)) ?? []]
+      .flat()
+      .map(String);
+    for (const value of flag.verbatim ? [] : typed) {
+      // Both come from an unset shell variable: `--scan "$ID"` and `--scan $ID --yes`.
+      if (value.trim() === "") throw usageError(`${name} is empty`);
+      if (!flag.position && /^--[a-z]/.test(value) && !argv.includes(`${name}=${value}`)) {
+        throw usageError(`${name} needs a value, and ${value} follows it`);
+      }
+    }
+    return [key, flag.parse(typed, name, now)];
+  });
+  return Object.fromEntries(entries);
+}
+
+function reword({ code, message }: CommanderError, path: string): string {
+  if (code === "commander.help")
+    return `${`pentestctl ${path}`.trim()} needs a command: ${childrenOf(path).join(", ")}`;
+  return (
+    message
+      .replace(/^error: /, "")
+      .replace(/\n\(Did you mean (.*)\)/, "; did you mean $1")
+      // The value of a flag that does not exist, such as `--token=…`, may be a secret.
+      .replace(/^(unknown option '-[^=']*)=.*'/s, "$1'")
+  );
+}
+
+function childrenOf(path: string): string[] {
+  const node = path ? TREE.children[path] : TREE;
+  return node && "children" in node ? Object.keys(node.children) : [];
+}

@@ -1,0 +1,78 @@
+import type { Api } from "../api/client.ts";
+import { listFindings, UNRESOLVED_STATUSES } from "../api/findings.ts";
+import type { Workspace } from "../api/sessions.ts";
+import { listWebhooks } from "../api/webhooks.ts";
+import { PROFILE_NAMES, PROFILES, type ProfileName, profileScopes } from "../auth/profiles.ts";
+import { CliError, Exit } from "../errors.ts";
+import type { Choice } from "../terminal/prompts.ts";
+import { nameAndId, textOf } from "../terminal/view.ts";
+import type { Context } from "./context.ts";
+
+// What a person is offered for a value that was left out. In a script each is exit 2, before any request.
+
+const MOST_CHOICES = 100;
+
+async function pickId<T extends { id: string }>(
+  { ask }: Context,
+  noun: string,
+  load: () => Promise<T[]>,
+  describe: (item: T) => unknown[],
+): Promise<string> {
+  ask.requirePerson(`the ${noun}'s <id>`);
+  const items = await load();
+  if (items.length === 0) throw new CliError(Exit.notFound, "not_found", `there is no ${noun} to choose`);
+  const choices = items.map((item) => ({ name: describe(item).map(textOf).join("  "), value: item.id }));
+  return ask.pickOne({ message: `Which ${noun}?`, flag: "<id>" }, choices);
+}
+
+export function pickFinding(context: Context, api: Api): Promise<string> {
+  const load = () => listFindings(api, { query: {}, statuses: UNRESOLVED_STATUSES }, MOST_CHOICES).all();
+  return pickId(context, "finding", load, ({ id, severity, title }) => [
+    id,
+    textOf(severity).padEnd(8),
+    title,
+  ]);
+}
+
+export function pickWebhook(context: Context, api: Api): Promise<string> {
+  return pickId(
+    context,
+    "webhook",
+    () => listWebhooks(api),
+    ({ id, url }) => [id, url],
+  );
+}
+
+export function pickWorkspace(
+  { ask }: Context,
+  workspaces: Workspace[],
+  initial?: string,
+): Promise<Workspace> {
+  const choices = workspaces.map((workspace) => ({
+    name: nameAndId(workspace.name, workspace.id) + (workspace.role ? `, ${workspace.role}` : ""),
+    value: workspace,
+  }));
+  const question = { message: "Which workspace?", flag: "the workspace's id or name" };
+  return ask.pickOne(
+    question,
+    choices,
+    workspaces.find(({ id }) => id === initial),
+  );
+}
+
+export async function pickProfiles({ ask }: Context, flag: string): Promise<ProfileName[]> {
+  const choiceOf = (name: ProfileName): Choice<ProfileName> => ({
+    name: `${name.padEnd(12)} ${PROFILES[name].purpose}`,
+    short: name,
+    value: name,
+    description: profileScopes(name)?.join(", "),
+  });
+  const several: Choice<undefined> = { name: "Combine several...", value: undefined };
+  const one = await ask.pickOne({ message: "Which scopes?", flag }, [
+    ...PROFILE_NAMES.map(choiceOf),
+    several,
+  ]);
+  return one
+    ? [one]
+    : ask.pickMany({ message: "Which profiles?", flag }, PROFILE_NAMES.filter(profileScopes).map(choiceOf));
+}

@@ -1,0 +1,96 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Accounts } from "../../auth/accounts.ts";
+import { DEFAULT_ACCOUNT } from "../../auth/config.ts";
+import { scopesIn } from "../../auth/profiles.ts";
+import { rememberedOf } from "../../auth/workspaces.ts";
+import { usageError } from "../../errors.ts";
+import type { Sandbox } from "../../sandbox/server.ts";
+import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
+import { requestedScopes, SCOPE_FLAGS } from "../scopes/shared.ts";
+import { isolatedEnv, runChild, userShell } from "./child.ts";
+import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./shared.ts";
+
+export default defineCommand({
+  about:
+    `${SIMULATION} The command gets a throwaway config, pentestctl on its PATH and none of your ` +
+    "PENTESTCTL_* variables. Its exit code becomes this one's. A device sign-in starts with all that " +
+    "the role allows, an API token with the platform's default scopes.",
+  input: {
+    command: {
+      ...flag.argument(flag.repeated("command", "What to run, after --; a shell if left out"), "many"),
+      verbatim: true,
+    },
+    auth: flag.withDefault(
+      flag.choice("kind", "How it is signed in", ["device", "personal", "service", "none"]),
+      "device",
+    ),
+    ...SCOPE_FLAGS,
+    ...SANDBOX_FLAGS,
+  },
+  examples: [
+    "pentestctl sandbox run",
+    "pentestctl sandbox run -- pentestctl tickets preview 1 --provider jira",
+    "pentestctl sandbox run --auth service --scope-profile ci -- sh my-ci-script.sh",
+  ],
+
+  async run(context, { command, auth, scopes: named, scopeProfile, ...input }) {
+    const { say, system } = context;
+    const request = requestedScopes({ scopes: named, scopeProfile });
+    if (request && !("scopes" in request))
+      throw usageError(`${request.scope_profile} is for login; here, name one of our profiles or --scopes`);
+    const scopes = request && scopesIn(request);
+
+    context.holdInterrupts();
+    const sandbox = await openSandbox(context, input, 0);
+    const folder = await mkdtemp(join(tmpdir(), "pentestctl-sandbox-"));
+    try {
+      const config = join(folder, "config");
+      if (auth === "device") await signIn(context, sandbox, config, scopes);
+      const env = {
+        ...(await isolatedEnv(system, folder)),
+        PENTESTCTL_CONFIG_DIR: config,
+        PENTESTCTL_BASE_URL: sandbox.url,
+        PENTESTCTL_HEADER_PREFIX: context.globals.headerPrefix,
+        PENTESTCTL_TOKEN: auth === "personal" || auth === "service" ? sandbox.issue(auth, scopes) : undefined,
+      };
+      say.note(`Sandbox at ${sandbox.url}. ${SIMULATION}`, "muted");
+      if (command.length === 0)
+        say.note("This shell is connected to it, until you exit. Try: pentestctl vulns list");
+      await say.flush();
+      return await runChild(context, command.length > 0 ? command : [userShell(system.env)], env);
+    } finally {
+      await sandbox.close();
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  },
+});
+
+async function signIn(
+  { system }: Context,
+  sandbox: Sandbox,
+  configFolder: string,
+  scopes?: string[],
+): Promise<void> {
+  const account = {
+    base_url: sandbox.url,
+    header_prefix: sandbox.platform.headerPrefix,
+    client_instance_id: crypto.randomUUID(),
+  };
+  const record = sandbox.signIn(account.client_instance_id, scopes);
+  const remembered = {
+    kind: "device",
+    storage: "file",
+    device_name: record.device_name,
+    ...rememberedOf(record),
+  } as const;
+  await new Accounts(configFolder, system.keychain(0)).signIn(
+    DEFAULT_ACCOUNT,
+    account,
+    remembered,
+    record.api_token,
+  );
+}

@@ -1,0 +1,19 @@
+import { customScopes } from "../../auth/profiles.ts";
+import { without } from "../../auth/scopes.ts";
+import { CliError, Exit } from "../../errors.ts";
+import { defineCommand } from "../command.ts";
+import { changeScopes, scopeArguments } from "./shared.ts";
+
+export default defineCommand({
+  about: "The platform keeps its minimum scopes whatever you ask. Exits 5 if a scope stayed.",
+  input: { scopes: scopeArguments("The scopes to take away") },
+  examples: ["pentestctl scopes remove vulnerabilities:write"],
+
+  async run(context, { scopes }) {
+    const { grant } = await changeScopes(context, (before) => customScopes(without(before.scopes, scopes)));
+    const kept = scopes.filter((scope) => grant.scopes.includes(scope));
+    if (kept.length === 0) return;
+    const message = `the platform gives every sign-in ${kept.join(", ")}; only an API token can do without`;
+    throw new CliError(Exit.denied, "scope_not_removed", message);
+  },
+});

@@ -1,0 +1,20 @@
+import { PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { pickProfiles } from "../pickers.ts";
+import { changeScopes } from "./shared.ts";
+
+export default defineCommand({
+  about:
+    "A profile guards against accidents and is no security boundary: a sign-in can widen itself again, " +
+    "and the platform always adds its minimum scopes, scans:write among them. minimal, recommended and " +
+    "full are the platform's own and stand alone; the others combine.",
+  input: { profiles: flag.argument(flag.choices("profile", "One or more of", PROFILE_NAMES), "many") },
+  examples: ["pentestctl scopes set read-only", "pentestctl scopes set tickets,webhooks"],
+
+  async run(context, { profiles }) {
+    const request = requestForProfiles(profiles ?? (await pickProfiles(context, "<profile>")));
+    const { refusal } = await changeScopes(context, () => request);
+    if (refusal) context.say.warn(refusal.message, refusal.details.fix);
+  },
+});

@@ -1,0 +1,64 @@
+import { type Grant, getGrant, type ScopeRequest } from "../../api/sessions.ts";
+import { changeGrant, currentRole, type GrantChange, remedyFor } from "../../auth/grants.ts";
+import { customScopes, PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
+import { requirePinnedWorkspace } from "../../auth/refusals.ts";
+import { isWriteScope, SCOPE_NAMES } from "../../auth/scopes.ts";
+import { CliError, Exit } from "../../errors.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
+import { connectDevice } from "../session.ts";
+
+export const SCOPE_FLAGS = {
+  scopeProfile: flag.choices("profile", "Scopes by profile", PROFILE_NAMES),
+  scopes: flag.choices("scope", "Scopes by name; see `pentestctl scopes list`", SCOPE_NAMES),
+};
+
+export function requestedScopes(input: flag.Parsed<typeof SCOPE_FLAGS>): ScopeRequest | undefined {
+  flag.atMostOne(input, "scopeProfile", "scopes");
+  return input.scopes
+    ? customScopes(input.scopes)
+    : input.scopeProfile && requestForProfiles(input.scopeProfile);
+}
+
+export const scopeArguments = (help: string) =>
+  flag.required(flag.argument(flag.choices("scope", help, SCOPE_NAMES), "many"));
+
+/** Changes the sign-in's scopes and says what came of it. `refusal` explains the ones that were withheld. */
+export async function changeScopes(
+  context: Context,
+  choose: (before: Grant) => ScopeRequest | Promise<ScopeRequest>,
+): Promise<GrantChange & { refusal?: CliError }> {
+  const { api, identity, stored, announce } = await connectDevice(
+    context,
+    "its scopes are fixed when it is made",
+  );
+  const before = await getGrant(api);
+  await requirePinnedWorkspace(api, identity, before.organization_id);
+  const request = await choose(before);
+  announce();
+  const change = await changeGrant(api, before, request, stored);
+  const { grant, gained, lost, withheld } = change;
+
+  const role = withheld.length > 0 ? await currentRole(api) : undefined;
+  const reasons = withheld.map((scope) => `${scope} (${remedyFor(stored, { grant, role }, [scope]).why})`);
+  await context.out.record(
+    { ...grant, gained, lost, not_granted: withheld },
+    {
+      title: gained.length + lost.length > 0 ? "Scopes changed" : "Scopes unchanged",
+      fields: [
+        ["Gained", gained],
+        ["Lost", lost],
+        ["Not granted", reasons],
+        ["Scopes", grant.scopes],
+        ["Can still write", grant.scopes.filter(isWriteScope)],
+      ],
+    },
+  );
+  if (withheld.length === 0) return change;
+  const { obstacle, fix } = remedyFor(stored, { grant, role }, withheld);
+  const details = { fix: obstacle === "none" ? "ask an admin of the workspace what your role allows" : fix };
+  return {
+    ...change,
+    refusal: new CliError(Exit.denied, "scope_not_granted", `not granted: ${reasons.join(", ")}`, details),
+  };
+}

@@ -1,0 +1,38 @@
+import { getGrant } from "../../api/sessions.ts";
+import { proveToken } from "../../auth/probe.ts";
+import { isWriteScope, without } from "../../auth/scopes.ts";
+import { defineCommand } from "../command.ts";
+import { connect } from "../session.ts";
+
+export default defineCommand({
+  about: "The ceiling is fixed when you sign in. Within it, `scopes add` needs no browser.",
+  input: {},
+  examples: ["pentestctl scopes show", "pentestctl scopes show --jq '.scopes[]'"],
+
+  async run(context) {
+    const { api, identity } = await connect(context);
+    if (identity.kind === "token") {
+      await proveToken(api);
+      const why = "unknown: the platform does not tell them; `pentestctl doctor` probes the read scopes";
+      const detail = {
+        title: `API token from ${identity.source}`,
+        fields: [["Scopes", why] as [string, string]],
+      };
+      return context.out.record({ scopes: null, scope_ceiling: null, scope_profile: null }, detail);
+    }
+    const grant = await getGrant(api);
+    await context.out.record(grant, {
+      title: `Scopes of the account ${identity.stored?.name}`,
+      fields: [
+        ["Profile", grant.scope_profile],
+        ["Read", grant.scopes.filter((scope) => !isWriteScope(scope))],
+        ["Write", grant.scopes.filter(isWriteScope)],
+        [
+          "Can add",
+          grant.scope_ceiling &&
+            (without(grant.scope_ceiling, grant.scopes).join(", ") || "nothing without a new sign-in"),
+        ],
+      ],
+    });
+  },
+});

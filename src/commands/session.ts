@@ -1,0 +1,104 @@
+import { Api, type ApiOptions } from "../api/client.ts";
+import { scopesNeeded } from "../auth/command-scopes.ts";
+import { accountIn } from "../auth/config.ts";
+import {
+  accountName,
+  commandLine,
+  type Identity,
+  identify,
+  loginCommand,
+  type StoredAccount,
+} from "../auth/identity.ts";
+import { explainRefusals } from "../auth/refusals.ts";
+import { usageError } from "../errors.ts";
+import { DAY_MS, timeOf } from "../input/time.ts";
+import { nameAndId } from "../terminal/view.ts";
+import { relativeTime } from "../terminal/words.ts";
+import type { Context } from "./context.ts";
+
+export const EXPIRY_WARNING_MS = 7 * DAY_MS;
+
+/** A signed-in way to the platform. */
+export interface Session {
+  api: Api;
+  identity: Identity;
+  /** A command to print, which reaches the same account. */
+  command(...words: string[]): string;
+  /** Says where a change is about to be made. */
+  announce(): void;
+}
+
+/** An API client with the user's settings and no credential. */
+export function apiAt(context: Context, baseUrl: string, more: Partial<ApiOptions> = {}): Api {
+  const { transport, clock, signal, settings, progress } = context;
+  const track = <T>(work: () => Promise<T>): Promise<T> =>
+    progress.during(`Waiting for ${new URL(baseUrl).host}`, work);
+  return new Api({ transport, clock, signal, track, baseUrl, concurrency: settings.concurrency, ...more });
+}
+
+export async function connect(context: Context): Promise<Session> {
+  const identity = await identify(context.accounts, context.wanted);
+  if (identity.stored) warnOfExpiry(context, identity.stored);
+  return sessionFor(context, identity);
+}
+
+/** For commands that only a browser sign-in can run. `why` completes "an API token…". */
+export async function connectDevice(
+  context: Context,
+  why: string,
+): Promise<Session & { stored: StoredAccount }> {
+  const session = await connect(context);
+  const { kind, stored, source } = session.identity;
+  if (kind === "device" && stored) return { ...session, stored };
+  throw usageError(
+    `this run uses an API token from ${source}, and ${why}`,
+    "use another token, or sign in from the browser",
+  );
+}
+
+export function sessionFor(context: Context, identity: Identity): Session {
+  const { ask, say, path } = context;
+  const { baseUrl, token, pin, headerPrefix, stored, source } = identity;
+  if (pin && /[^!-~]/.test(pin)) throw usageError(`--workspace takes a workspace's id here, not "${pin}"`);
+  const api = apiAt(context, baseUrl, { token, headers: pin ? { [`${headerPrefix}-Workspace`]: pin } : {} });
+  const offer = (scope: string): Promise<boolean> =>
+    ask.confirm(`This sign-in lacks the scope ${scope}. Add it and go on?`);
+  const onRefusal = explainRefusals({
+    api,
+    identity,
+    needed: scopesNeeded(path),
+    hiddenAccount: () => hiddenAccount(context),
+    offer: ask.available ? offer : undefined,
+  });
+  const workspace = stored?.signIn.workspace;
+  const where = !pin || pin === workspace?.id ? nameAndId(workspace?.name, workspace?.id) : pin;
+  const who = stored ? `Account ${stored.name}` : `Token from ${source}`;
+  return {
+    api: api.with({ onRefusal }),
+    identity,
+    command: (...words) => commandLine(stored, ...words),
+    announce: () =>
+      say.line(`${who}, ${where ? `workspace ${where}` : `in its own workspace at ${baseUrl}`}`, "muted"),
+  };
+}
+
+/** The account that would be used if no token were given for this run. */
+export function hiddenAccount({ accounts, wanted }: Context): string | undefined {
+  try {
+    const config = accounts.config.read();
+    const name = accountName(wanted, config);
+    return wanted.token && accountIn(config, name)?.sign_in ? name : undefined;
+  } catch {
+    // A token works without a config, so a damaged one is not this run's problem.
+    return undefined;
+  }
+}
+
+function warnOfExpiry({ system, clock, say }: Context, stored: StoredAccount): void {
+  const expiry = timeOf(stored.signIn.expires_at) ?? Infinity;
+  const left = expiry - clock.now();
+  if (!system.stderr.isTTY || left <= 0 || left > EXPIRY_WARNING_MS) return;
+  say.warn(
+    `this sign-in expires ${relativeTime(expiry, clock.now())}; renew it with: ${loginCommand(stored)}`,
+  );
+}

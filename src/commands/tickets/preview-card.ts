@@ -1,0 +1,69 @@
+import type { TicketPreview, TicketTarget } from "../../api/tickets.ts";
+import { type Detail, type Field, nameAndId, otherFields, textOf } from "../../terminal/view.ts";
+import type { Planned } from "../../tickets/plan.ts";
+
+export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
+
+const VIA = new Map([
+  ["explicit", "named by --collection"],
+  ["repository", "the route for its repository"],
+  ["source", "the route for its source"],
+  ["default", "no route matches, so the account's default"],
+]);
+
+const GROUP_STATUS = new Map([
+  ["existing", "exists"],
+  ["pending", "would be created"],
+]);
+
+/** Everything that a push would do for one finding. */
+export function previewCard({ input, value, error }: Planned, { provider }: TicketTarget): Detail {
+  if (!value)
+    return { title: `No preview for ${input.id}`, tone: "bad", fields: [["Error", error?.message]] };
+  const { mode, existing_ticket: existing, destination, assignee, pentest_group: group, ticket } = value;
+  const name = PROVIDER_NAMES[provider];
+  const titles: Record<string, string> = {
+    create: `Would create a ${name} ticket`,
+    update: `Would update the ${name} ticket ${textOf(existing?.remote_ticket_id)}`.trim(),
+  };
+  return {
+    title: `${Object.hasOwn(titles, mode) ? titles[mode] : `Mode ${mode} in ${name}`} for ${input.id}`,
+    tone: mode === "create" ? "good" : "accent",
+    fields: [
+      ["Ticket", existing?.ticket_url, "url"],
+      ["Changes", mode === "update" ? "only the description and the status" : undefined],
+      ["Title", ticket.title],
+      ["Goes to", nameAndId(destination?.collection_name, destination?.collection_id)],
+      ["Via", routeOf(value)],
+      ["Type", value.ticket_type],
+      ["Assignee", nameAndId(assignee?.name, assignee?.id) || (mode === "create" ? "nobody" : undefined)],
+      ["Labels", ticket.labels],
+      ["Priority", ticket.priority],
+      ["Jira priority", ticket.jira_priority],
+      ["Due", ticket.due_date],
+      ["Pentest group", group && groupOf(group)],
+      ["Group link", group?.remote_url, "url"],
+      ...unknownFields(value),
+    ],
+    sections: [["Description", ticket.description]],
+  };
+}
+
+function routeOf({ destination }: TicketPreview): string {
+  const via = textOf(destination?.via);
+  const label = textOf(destination?.route_label);
+  return [VIA.has(via) ? `${via}: ${VIA.get(via)}` : via, label && `"${label}"`].filter(Boolean).join(", ");
+}
+
+function groupOf({ remote_name, remote_id, status }: NonNullable<TicketPreview["pentest_group"]>): string {
+  return [nameAndId(remote_name, remote_id), GROUP_STATUS.get(textOf(status)) ?? textOf(status)]
+    .filter(Boolean)
+    .join(": ");
+}
+
+function unknownFields(preview: TicketPreview): Field[] {
+  return [
+    ...otherFields(preview, "mode existing_ticket destination ticket_type assignee pentest_group ticket"),
+    ...otherFields(preview.ticket, "title description labels priority due_date jira_priority"),
+  ];
+}

@@ -1,0 +1,40 @@
+import { throwIfAnyFailed } from "../../api/batch.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { planTable } from "./plan-table.ts";
+import { previewCard } from "./preview-card.ts";
+import { makePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
+
+export default defineCommand({
+  about:
+    "Changes nothing. One finding is shown in full, several as a table with totals. Filters and --all " +
+    "choose open and in-progress findings unless --status says otherwise. JSON is always an array.",
+  input: { ...TICKET_FLAGS, details: flag.toggle("Show each ticket in full") },
+  examples: [
+    "pentestctl tickets preview 1 --provider jira",
+    "pentestctl tickets preview 1 2 3 --provider jira --details",
+    "pentestctl tickets preview --min-severity high --provider linear",
+  ],
+
+  async run(context, input) {
+    const { out, say, settings, system } = context;
+    const { items, target } = await makePlan(context, input);
+    const isOne =
+      input.ids.length <= 1 && input.ids[0] !== "-" && items.length === 1 && !items[0]?.input.finding;
+    const forPeople =
+      settings.format === undefined || settings.format === "table" || settings.format === "markdown";
+
+    if (forPeople && (isOne || input.details)) {
+      const shown = isOne ? items.filter(({ value }) => value) : items;
+      await out.record(
+        undefined,
+        shown.map((item) => previewCard(item, target)),
+      );
+    } else {
+      await out.list(items, planTable(items, target), previewJson);
+      if (forPeople && system.stdout.isTTY && items.length > 0)
+        say.note("Add --details to see each ticket in full.", "muted");
+    }
+    throwIfAnyFailed(items, "previews");
+  },
+});

@@ -1,0 +1,47 @@
+import {
+  FINDING_STATUSES,
+  FINDING_TYPES,
+  type FindingFilter,
+  SEVERITIES,
+  severitiesFrom,
+} from "../../api/findings.ts";
+import * as flag from "../flags.ts";
+
+export const FILTER_FLAGS = {
+  scan: flag.id("id", "Only this pentest's findings"),
+  severity: flag.choices("severity", "Only these severities", SEVERITIES),
+  minSeverity: flag.choice("severity", "This severity and above", SEVERITIES),
+  status: flag.choices("status", "Only these statuses", FINDING_STATUSES),
+  search: flag.text("text", "In the title, target or display number"),
+  findingType: flag.choice("type", "Only this type (dependency findings appear only so)", FINDING_TYPES),
+  from: flag.time("From pentests since this time, or age such as 7d"),
+  to: flag.time("From pentests up to this time or age"),
+  domainId: flag.id("id", "Only this domain's findings"),
+  repositoryId: flag.id("id", "Only this repository's findings"),
+};
+
+export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
+
+export const isoTime = (time: number | undefined): string | undefined =>
+  time === undefined ? undefined : new Date(time).toISOString();
+
+export function hasFilter(input: FilterInput): boolean {
+  return Object.keys(FILTER_FLAGS).some((key) => input[key as keyof FilterInput] !== undefined);
+}
+
+export function filterOf(input: FilterInput): FindingFilter {
+  flag.atMostOne(input, "severity", "minSeverity");
+  return {
+    statuses: input.status,
+    query: {
+      scan_id: input.scan,
+      severity: (input.minSeverity ? severitiesFrom(input.minSeverity) : input.severity)?.join(","),
+      search: input.search,
+      finding_type: input.findingType,
+      from: isoTime(input.from),
+      to: isoTime(input.to),
+      domain_id: input.domainId,
+      repository_id: input.repositoryId,
+    },
+  };
+}

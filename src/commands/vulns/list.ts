@@ -1,0 +1,31 @@
+import { listFindings } from "../../api/findings.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
+import { connect } from "../session.ts";
+import { FILTER_FLAGS, filterOf } from "./filters.ts";
+import { findingColumns } from "./views.ts";
+
+export default defineCommand({
+  about:
+    "Shows every status unless --status names some. The # column is the display number, which can stand for the id.",
+  input: {
+    ...FILTER_FLAGS,
+    sortBy: flag.choice("field", "Sort by", ["created_at", "severity", "cvss", "status_changed_at"]),
+    sortOrder: flag.choice("order", "Sort order", ["asc", "desc"]),
+    ...LIST_FLAGS,
+  },
+  examples: [
+    "pentestctl vulns list --min-severity high --status open",
+    "pentestctl vulns list --all --format csv > findings.csv",
+  ],
+
+  async run(context, input) {
+    const { query, statuses } = filterOf(input);
+    const limit = limitOf(input);
+    const { api } = await connect(context);
+    const sorted = { ...query, sort_by: input.sortBy, sort_order: input.sortOrder };
+    const pages = listFindings(api, { query: sorted, statuses }, limit);
+    await showPages(context, pages, { columns: findingColumns, empty: "No findings match." });
+  },
+});

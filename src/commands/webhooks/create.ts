@@ -1,0 +1,63 @@
+import { createWebhook, listWebhooks } from "../../api/webhooks.ts";
+import { EVENT_NAMES, EVENTS } from "../../webhooks/events.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
+import { connect } from "../session.ts";
+import {
+  explainPlanLimit,
+  keepInAccount,
+  parseEndpoint,
+  SUBSCRIPTION_FLAGS,
+  webhookDetail,
+} from "./shared.ts";
+
+export default defineCommand({
+  about:
+    "The platform shows the signing secret once. A terminal displays it, a pipe gets it alone, and a stored " +
+    "account keeps a copy. If it cannot be handed over, it is saved in a recovery file.",
+  input: { ...SUBSCRIPTION_FLAGS, inactive: flag.toggle("Create it disabled"), ...KEEP_FLAGS },
+  examples: [
+    "pentestctl webhooks create --url https://hooks.example.com/pentest --events scan.completed,scan.failed",
+    "pentestctl webhooks create --url https://hooks.example.com/pentest --events '*' --secret-file hook.secret",
+  ],
+
+  async run(context, input) {
+    const { ask } = context;
+    const handover = await planHandover(context, input, { replace: false });
+    const session = await connect(context);
+    const { api, command } = session;
+    const choices = EVENT_NAMES.map((name) => ({ name, value: name, description: EVENTS[name].meaning }));
+    const fields = {
+      url:
+        input.url ??
+        (await ask.text({ message: "Where should deliveries go?", flag: "--url" }, (url) =>
+          parseEndpoint(url, "--url"),
+        )),
+      events: input.events ?? (await ask.pickMany({ message: "Which events?", flag: "--events" }, choices)),
+      is_active: !input.inactive,
+      business_unit: input.businessUnit,
+    };
+
+    const findNew = await watchForNew(api, listWebhooks, ({ url }) => url === fields.url);
+    session.announce();
+    await obtainSecret(context, handover, {
+      noun: "webhook",
+      send: () => createWebhook(api, fields).catch(explainPlanLimit(fields)),
+      view: (record) => webhookDetail(record, "Created webhook"),
+      keep: keepInAccount(context, session),
+      async onLostAnswer(error) {
+        const made = await findNew();
+        if (!made)
+          return error.with({
+            fix: `look for it with \`${command("webhooks", "list")}\`; if it is there, rotate its secret`,
+          });
+        const message = `the webhook ${made.id} was created, but the answer with its secret was lost`;
+        return error.with({
+          message,
+          fix: command("webhooks", "rotate", made.id, ...keepWords(input), "--yes"),
+        });
+      },
+    });
+  },
+});

@@ -1,0 +1,31 @@
+import { deleteWebhook, peekWebhook } from "../../api/webhooks.ts";
+import { reasonOf } from "../../errors.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { pickWebhook } from "../pickers.ts";
+import { connect } from "../session.ts";
+import { webhookId } from "./shared.ts";
+
+export default defineCommand({
+  about:
+    "Also erases the secret that this account keeps for it. To pause one, use `webhooks update --disable`.",
+  input: { id: webhookId, yes: flag.yes },
+  examples: ["pentestctl webhooks delete wh_1a2b3c4d"],
+
+  async run(context, input) {
+    const { ask, say, out } = context;
+    ask.requireConsent(input.yes, "deleting a webhook");
+    const { api, identity, announce, command } = await connect(context);
+    const id = input.id ?? (await pickWebhook(context, api));
+    const webhook = input.yes ? undefined : await peekWebhook(api, id);
+    announce();
+    await ask.consent(input.yes, `Delete the webhook to ${webhook?.url ?? id}?`);
+
+    await deleteWebhook(api, id, command("webhooks", "get", id));
+    await identity.stored?.credentials
+      .eraseWebhookSecret(id)
+      .catch((error: unknown) => say.warn(`its stored secret was not erased: ${reasonOf(error)}`));
+    say.done(`Deleted the webhook ${id}`);
+    if (out.isJson) await out.record({ id, deleted: true });
+  },
+});

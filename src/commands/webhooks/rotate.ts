@@ -1,0 +1,54 @@
+import { readBack } from "../../api/read-back.ts";
+import { getWebhook, peekWebhook, rotateWebhookSecret } from "../../api/webhooks.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { KEEP_FLAGS, keepWords, obtainSecret, planHandover } from "../new-secret.ts";
+import { pickWebhook } from "../pickers.ts";
+import { connect } from "../session.ts";
+import { keepInAccount, webhookDetail, webhookId } from "./shared.ts";
+
+/** Reaches back to deliveries that were being retried, and allows for a clock that is off. */
+const GAP_MARGIN_MS = 5 * 60_000;
+
+export default defineCommand({
+  about:
+    "The old secret ends at once, so the receiver refuses deliveries until it has the new one. " +
+    "`webhooks resend --failed` recovers those. --secret-file may name the file with the old secret.",
+  input: { id: webhookId, ...KEEP_FLAGS, yes: flag.yes },
+  examples: [
+    "pentestctl webhooks rotate wh_1a2b3c4d",
+    "pentestctl webhooks rotate wh_1a2b3c4d --secret-file hook.secret --yes",
+  ],
+
+  async run(context, input) {
+    const { ask, say, clock } = context;
+    ask.requireConsent(input.yes, "rotating a secret");
+    const handover = await planHandover(context, input, { replace: true });
+    const session = await connect(context);
+    const { api, command } = session;
+    const id = input.id ?? (await pickWebhook(context, api));
+    const before = await peekWebhook(api, id);
+
+    session.announce();
+    say.note("The old secret ends at once: deliveries fail until the receiver has the new one.");
+    await ask.consent(input.yes, `Rotate the secret of ${before?.url ?? id}?`);
+    const since = new Date(clock.now() - GAP_MARGIN_MS).toISOString().replace(/\.\d+/, "");
+    await obtainSecret(context, handover, {
+      noun: "webhook",
+      send: () => rotateWebhookSecret(api, id),
+      view: (record) => webhookDetail(record, "Rotated the secret of"),
+      keep: keepInAccount(context, session),
+      async onLostAnswer(error) {
+        const hasChanged = async (reader: typeof api) =>
+          (await getWebhook(reader, id)).secret_prefix !== before?.secret_prefix || undefined;
+        const rotated = before && (await readBack(api, hasChanged));
+        const message = rotated
+          ? `the secret of ${id} was rotated, but the answer with the new one was lost`
+          : error.message;
+        return error.with({ message, fix: command("webhooks", "rotate", id, ...keepWords(input), "--yes") });
+      },
+    });
+    say.note("Once the receiver has the new secret, recover what it refused:");
+    say.line(`  ${command("webhooks", "resend", id, "--failed", "--since", since)}`, "strong");
+  },
+});

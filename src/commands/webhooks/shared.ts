@@ -1,0 +1,76 @@
+import type { Webhook, WebhookFields } from "../../api/webhooks.ts";
+import { Exit, failedWith } from "../../errors.ts";
+import { timeOf } from "../../input/time.ts";
+import { parseHttpUrl } from "../../input/values.ts";
+import { type Detail, otherFields } from "../../terminal/view.ts";
+import { EVENT_NAMES } from "../../webhooks/events.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
+import type { SecretRequest } from "../new-secret.ts";
+import type { Session } from "../session.ts";
+
+export const webhookId = flag.argument(flag.id("id", "The webhook"));
+
+export const parseEndpoint = (typed: string, name: string): string =>
+  parseHttpUrl(typed, name) && typed.trim();
+
+export const SUBSCRIPTION_FLAGS = {
+  url: flag.single("url", "Where deliveries go", parseEndpoint),
+  events: flag.choices("event", "The events to send", [...EVENT_NAMES, "*"]),
+  businessUnit: flag.text("unit", "Send only this business unit's events (Enterprise plan)"),
+};
+
+/** A webhook is failing if its last delivery attempt failed. */
+export function healthOf(webhook: Partial<Webhook>): "disabled" | "failing" | "active" {
+  if (webhook.is_active === false) return "disabled";
+  return (timeOf(webhook.last_failure_at) ?? 0) > (timeOf(webhook.last_success_at) ?? 0)
+    ? "failing"
+    : "active";
+}
+
+export function webhookDetail(webhook: Partial<Webhook>, heading = "Webhook"): Detail {
+  const known =
+    "id url events is_active business_unit secret_prefix last_success_at last_failure_at created_at updated_at organization_id secret";
+  return {
+    title: `${heading} ${webhook.id ?? ""}`.trim(),
+    fields: [
+      ["URL", webhook.url, "url"],
+      ["Events", webhook.events],
+      ["State", "is_active" in webhook ? healthOf(webhook) : undefined, "state"],
+      ["Business unit", webhook.business_unit === null ? "none: the whole workspace" : webhook.business_unit],
+      ["Secret starts", webhook.secret_prefix],
+      ["Last success", webhook.last_success_at, "time"],
+      ["Last failure", webhook.last_failure_at, "time"],
+      ["Created", webhook.created_at, "time"],
+      ["Updated", webhook.updated_at === webhook.created_at ? undefined : webhook.updated_at, "time"],
+      ...otherFields(webhook, known),
+    ],
+  };
+}
+
+/** For `.catch()`: a 403 that names no scope, for a request that sets a business unit, is about the plan. */
+export function explainPlanLimit({ business_unit }: WebhookFields): (error: unknown) => never {
+  return (error) => {
+    if (!business_unit || !failedWith(error, Exit.denied) || error.code === "insufficient_scope") throw error;
+    // A token that is limited to another unit gets a 403 too, so the platform's own words stay in.
+    throw error.with({
+      message: `a business unit needs the Enterprise plan, and a token that may use that unit; no scope is missing. The platform says: ${error.message}`,
+      fix: "leave out --business-unit, or move the workspace to the Enterprise plan",
+    });
+  };
+}
+
+/** A stored account keeps a webhook's secret beside its token. */
+export function keepInAccount({ say }: Context, { identity, command }: Session): SecretRequest["keep"] {
+  return async ({ id }, secret) => {
+    const credentials = identity.stored?.credentials;
+    if (!credentials || typeof id !== "string") return false;
+    if (secret === undefined) {
+      await credentials.eraseWebhookSecret(id);
+      return false;
+    }
+    await credentials.saveWebhookSecret(id, secret);
+    say.line(`A copy of the secret is in ${credentials.vault.name}: ${command("webhooks", "secret", id)}`);
+    return true;
+  };
+}

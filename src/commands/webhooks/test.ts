@@ -1,0 +1,53 @@
+import { sendTestDelivery } from "../../api/webhooks.ts";
+import { CliError, Exit, failedWith } from "../../errors.ts";
+import { textOf } from "../../terminal/view.ts";
+import { TEST_WAIT_MS, testAndWait } from "../../webhooks/deliveries.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { pickWebhook } from "../pickers.ts";
+import { connect } from "../session.ts";
+import { deliveryDetail } from "./delivery-views.ts";
+import { webhookId } from "./shared.ts";
+
+export default defineCommand({
+  about: "The event is webhook.test. It is signed, retried and logged like any other.",
+  input: { id: webhookId, wait: flag.toggle("Wait up to a minute, and fail unless the receiver accepts it") },
+  examples: ["pentestctl webhooks test wh_1a2b3c4d --wait"],
+
+  async run(context, input) {
+    const { out, say, progress } = context;
+    const { api, announce, command } = await connect(context);
+    const id = input.id ?? (await pickWebhook(context, api));
+    const fix = command("webhooks", "deliveries", id);
+    const withFix = (error: unknown): never => {
+      throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix }) : error;
+    };
+    announce();
+    if (!input.wait) {
+      await sendTestDelivery(api, id).catch(withFix);
+      say.done(`A test event is on its way. See how it went: ${fix}`);
+      return out.isJson ? out.record({ webhook_id: id, queued: true }) : undefined;
+    }
+
+    const delivery = await progress
+      .during("Waiting for the delivery", () => testAndWait(api, id))
+      .catch(withFix);
+    if (delivery) await out.record(delivery, deliveryDetail(delivery));
+    if (delivery?.status === "sent") return;
+    const why = textOf(delivery?.last_error ?? delivery?.response_status);
+    if (!why && delivery?.status !== "failed") {
+      throw new CliError(
+        Exit.temporary,
+        "timeout",
+        `the test event was not delivered within ${TEST_WAIT_MS / 1000} s`,
+        { fix },
+      );
+    }
+    const still = delivery?.status === "failed" ? "" : "; the platform is still trying";
+    throw new CliError(
+      Exit.failure,
+      "delivery_failed",
+      `the receiver did not accept the test event (${why || "no reason given"})${still}`,
+    );
+  },
+});

@@ -1,0 +1,34 @@
+import { Context } from "./commands/context.ts";
+import { parseCommandLine } from "./commands/parser.ts";
+import { Exit, toCliError } from "./errors.ts";
+import type { System } from "./system.ts";
+import { Messages } from "./terminal/messages.ts";
+import { Writer } from "./terminal/writer.ts";
+
+/** Parses a command line, runs it, reports any failure and returns the exit code. */
+export async function run(argv: string[], system: System): Promise<number> {
+  let context: Context | undefined;
+  try {
+    const parsed = await parseCommandLine(argv, system);
+    if ("text" in parsed) {
+      await new Writer(system.stdout).write(parsed.text);
+      return Exit.ok;
+    }
+    context = await Context.open(system, parsed.path, parsed.globals);
+    return (await parsed.command.run(context, parsed.input)) ?? Exit.ok;
+  } catch (thrown) {
+    const error = toCliError(thrown);
+    const say = context?.say ?? new Messages(system.stderr);
+    if (error !== thrown && thrown instanceof Error && context?.settings.debug) say.note(`${thrown.stack}`);
+    say.error(error, context?.out.isJson ?? asksForJson(argv));
+    await say.flush();
+    return error.exit;
+  } finally {
+    await context?.close();
+  }
+}
+
+/** For a command line that did not parse, whose error a script still expects as JSON. */
+function asksForJson(argv: string[]): boolean {
+  return /(^| )--(json|jq|format[ =](nd)?json)\b/i.test(argv.join(" ").split(" -- ")[0] ?? "");
+}

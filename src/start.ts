@@ -1,0 +1,50 @@
+import { fstatSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { osKeychain } from "./auth/keychain.ts";
+import { Exit } from "./errors.ts";
+import { run } from "./main.ts";
+import { realClock, type System } from "./system.ts";
+
+/** Runs the program in the real process. */
+export async function start(executable: string): Promise<never> {
+  process.exit(await run(process.argv.slice(2), realSystem(executable)));
+}
+
+function realSystem(executable: string): System {
+  const listeners = new Set<(signal: NodeJS.Signals) => void>();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => {
+      if (listeners.size === 0) process.exit(Exit.interrupted);
+      for (const listener of listeners) listener(signal);
+    });
+  }
+  return {
+    // Node builds each stream on first use, so these stay getters.
+    get stdin() {
+      return process.stdin;
+    },
+    get stdout() {
+      return process.stdout;
+    },
+    get stderr() {
+      return process.stderr;
+    },
+    env: process.env,
+    clock: realClock,
+    executable,
+    discardsStdout() {
+      if (process.platform === "win32") return false;
+      const stdout = fstatSync(1);
+      return stdout.isCharacterDevice() && stdout.rdev === statSync("/dev/null").rdev;
+    },
+    keychain: (timeoutMs) => osKeychain(join(__dirname, "keychain-helper.js"), timeoutMs),
+    async openBrowser(url) {
+      const { default: open } = await import("open");
+      (await open(url)).on("error", () => {});
+    },
+    onInterrupt(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+  };
+}
