@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { parseCommandLine } from "../../src/commands/parser.ts";
+import { allCommands } from "../../src/commands/walk.ts";
+import { machine, words } from "../support/world.ts";
+
+const commands = await allCommands();
+
+test.each(commands)("`$path --help` has its scopes, and examples that parse", async ({ path, command }) => {
+  const here = machine();
+  const { stdout } = await here.ok(`${path} --help`);
+  expect(stdout).toMatch(/\nScopes:\n {2}\S[\s\S]*\nExamples:\n {2}\$ /);
+  expect((await here.ok(`help ${path}`)).stdout).toBe(stdout);
+  for (const example of command.examples) {
+    const line = example.slice(example.indexOf(`pentestctl ${path}`)).split(/ [<>|]+ /)[0];
+    expect(await parseCommandLine(words(line).slice(1), { stdout: {}, clock: here.clock })).toMatchObject({
+      path,
+    });
+  }
+});
+
+test.each([
+  ["tikets", "did you mean tickets?"],
+  ["webhooks", "needs a command: list, get"],
+  ["vulns list --limt 3", "did you mean --limit?"],
+  ["vulns list --limit 0", "from 1 to"],
+  ["vulns list extra", "too many arguments"],
+  ["vulns list --json --format csv", "do not go together"],
+  ["help nothing", "unknown command"],
+])("`%s` is exit 2", async (line, message) => {
+  expect(await machine().run(line)).toMatchObject({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringContaining(message),
+  });
+});
+
+test("a secret given as a flag's value is not echoed, and a script gets the error as JSON", async () => {
+  const { code, error, stderr } = await machine().run("--json whoami --token=MARKER");
+  expect([code, error.code, stderr.includes("MARKER")]).toEqual([2, "usage", false]);
+});

@@ -1,0 +1,127 @@
+import { createHmac } from "node:crypto";
+import { expect, test } from "vitest";
+import { recorder } from "../support/servers.ts";
+import { signedIn, subscribe, until, withToken } from "../support/world.ts";
+
+test("a webhook is created, changed, listed and deleted", async () => {
+  const world = await signedIn();
+  const { id } = await subscribe(
+    world,
+    "https://a.example/x",
+    "--events Scan.Failed,scan.completed --business-unit retail --inactive",
+  );
+  expect((await world.ok("webhooks list")).rows).toEqual([
+    [id, "disabled", "https://a.example/x", "scan.failed, scan.completed", "retail", "", ""],
+  ]);
+
+  await world.ok(`webhooks update ${id} --url https://b.example --events '*' --enable --org-wide`);
+  const { json } = await world.ok(`webhooks get ${id} --json`);
+  expect(json).toMatchObject({
+    url: "https://b.example",
+    events: ["*"],
+    is_active: true,
+    business_unit: null,
+  });
+  expect(json).not.toHaveProperty("secret");
+
+  expect(await world.run(`webhooks delete ${id}`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--yes"),
+  });
+  await world.ok(`webhooks delete ${id} --yes`);
+  expect([world.acme.webhooks.length, world.keychain.entries.size]).toEqual([0, 1]);
+});
+
+test.each([
+  ["create --url https://a.example --events scan.complete", "did you mean scan.completed?"],
+  [
+    "create --url https://a.example --events vuln.status_changed",
+    "did you mean vulnerability.status_changed?",
+  ],
+  ["create --url a.example --events '*'", "starts with http"],
+  ["create --events '*'", "missing --url"],
+  ["update wh_1", "nothing to change"],
+  ["update wh_1 --enable --disable", "do not go together"],
+  ["get", "<id>"],
+])("`webhooks %s` is exit 2", async (line, words) => {
+  const world = await withToken();
+  expect(await world.run(`webhooks ${line}`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(words),
+  });
+  expect(world.tap.requests).toEqual([]);
+});
+
+test("a business unit without the Enterprise plan is explained as the plan", async () => {
+  const world = await signedIn({ plan: "pro" });
+  const failed = await world.run(
+    "webhooks create --url https://a.example --events '*' --business-unit retail",
+  );
+  expect(failed).toMatchObject({ code: 5, stderr: expect.stringContaining("needs the Enterprise plan") });
+  expect(failed.fix).toMatch(/^leave out --business-unit/);
+  await subscribe(world);
+});
+
+test("a test delivery is really signed and sent, with the rotated secret after a rotation", async () => {
+  const [world, receiver] = await Promise.all([signedIn(), recorder()]);
+  const { id, secret: first } = await subscribe(world, receiver.url);
+  expect((await world.ok(`webhooks test ${id} --wait --json`)).json).toMatchObject({
+    status: "sent",
+    response_body: "noted",
+  });
+  const rotated = await world.ok(`webhooks rotate ${id} --yes`);
+  expect(rotated.stderr).toMatch(
+    new RegExp(`ends at once[\\s\\S]*pentestctl webhooks resend ${id} --failed --since 2026-`),
+  );
+  await world.ok(`webhooks test ${id} --wait`);
+
+  const hmac = (secret, { headers, body }) =>
+    createHmac("sha256", secret).update(`${headers["x-service-timestamp"]}.${body}`).digest("hex");
+  expect(receiver.got.map(({ headers }) => headers["x-service-signature"])).toEqual([
+    hmac(first, receiver.got[0]),
+    hmac(rotated.stdout, receiver.got[1]),
+  ]);
+  expect(receiver.got[0].headers).toMatchObject({
+    "x-service-event": "webhook.test",
+    "x-service-delivery": receiver.got[0].envelope.id,
+  });
+});
+
+test("a refused delivery is retried with backoff, logged, and marks the webhook as failing", async () => {
+  const [world, receiver] = await Promise.all([withToken(), recorder()]);
+  receiver.status = 500;
+  const { id } = await subscribe(world, receiver.url);
+  await world.ok(`webhooks test ${id}`);
+  const [delivery] = world.acme.webhooks[0].meta.deliveries;
+  for (const wait of [1000, 2000, 4000]) {
+    await until(() => delivery.next_attempt_at);
+    expect(Date.parse(delivery.next_attempt_at) - world.clock.now()).toBe(wait);
+    world.clock.advance(wait);
+  }
+  await until(() => delivery.status === "failed");
+
+  expect((await world.ok(`webhooks deliveries ${id} --status failed`)).rows[0].slice(0, 5)).toEqual([
+    delivery.id,
+    "webhook.test",
+    "failed",
+    "500",
+    "4",
+  ]);
+  expect((await world.ok(`webhooks deliveries ${id} ${delivery.id}`)).stdout).toMatch(
+    /Payload\n[\s\S]*"webhook_id"[\s\S]*Receiver's answer\n {2}noted/,
+  );
+  expect((await world.ok("webhooks list")).rows[0][1]).toBe("failing");
+  expect(await world.run(`webhooks test ${id} --wait`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("answered 500"),
+  });
+});
+
+test("the sandbox delivers only on loopback", async () => {
+  const world = await withToken();
+  const { id } = await subscribe(world, "https://hooks.example.com/a");
+  expect(await world.run(`webhooks test ${id} --wait`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("only to loopback"),
+  });
+});

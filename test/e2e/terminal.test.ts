@@ -1,0 +1,69 @@
+import { expect } from "vitest";
+import { installed, openTerminal, testWith } from "../support/processes.ts";
+import { approve, subscribe } from "../support/world.ts";
+
+testWith(["tmux"], "login asks for the URL, the workspace and the scopes", async () => {
+  const world = await installed({ token: false });
+  const terminal = openTerminal(world);
+  terminal.enter("pentestctl login --storage file --no-browser; echo exit=$?");
+  await terminal.shows(/sandbox run[\s\S]*The platform's URL/);
+  terminal.enter(world.url);
+  await approve(world.sandbox.url, (await terminal.shows(/one-time code: (\S+)/))[1]);
+  await terminal.shows(/Which workspace\?[\s\S]*Globex/);
+  terminal.press("Down", "Enter");
+  await terminal.shows(/Which scopes\?[\s\S]*Combine several/);
+  terminal.press(...Array(8).fill("Down"), "Enter");
+  await terminal.shows(/Which profiles\?[\s\S]*webhooks/);
+  terminal.press("Down", "Space", "Down", "Space", "Enter");
+  await terminal.shows(/exit=0/);
+
+  const { json } = await world.ok("whoami --json");
+  expect(json.organization_id).toBe("org_globex");
+  expect(json.scopes).toEqual(expect.arrayContaining(["webhooks:read", "vulnerabilities:write"]));
+});
+
+testWith(
+  ["tmux"],
+  "what is left out is picked, No is the default, and Ctrl-C in a picker is exit 130",
+  async () => {
+    const world = await installed();
+    const { secret } = await subscribe(world);
+    const terminal = openTerminal(world);
+    terminal.enter("pentestctl tickets preview; echo previewed=$?");
+    await terminal.shows(/Which ticket provider\?[\s\S]*jira/);
+    terminal.press("Down", "Enter");
+    await terminal.shows(/Which finding\?[\s\S]*avatar/);
+    terminal.press("Enter");
+    await terminal.shows(/Would create a Jira ticket[\s\S]*previewed=0/);
+
+    terminal.enter("pentestctl webhooks rotate; echo exit=$?");
+    await terminal.shows(/Which webhook\?[\s\S]*hooks.example/);
+    terminal.press("Enter");
+    await terminal.shows(/Rotate the secret of/);
+    terminal.press("Enter");
+    await terminal.shows(/nothing was changed\nexit=1/);
+    expect(world.acme.webhooks[0].meta.secret).toBe(secret);
+
+    terminal.enter("clear; pentestctl webhooks get; echo picked=$?");
+    await terminal.shows(/❯ wh_/);
+    terminal.press("C-c");
+    await terminal.shows(/picked=130/);
+  },
+);
+
+testWith(["tmux"], "under CI a terminal is never asked", async () => {
+  const world = await installed({ token: false });
+  const terminal = openTerminal(world);
+  terminal.enter("CI=true pentestctl tickets preview; echo exit=$?");
+  expect((await terminal.shows(/exit=(\d+)/))[1]).toBe("4");
+  expect((await world.sh("pentestctl vulns list <&-")).code).toBe(4);
+});
+
+testWith(["tmux"], "slow work shows progress, and leaves no trace of it", async () => {
+  const world = await installed();
+  const terminal = openTerminal(world);
+  world.tap.on(/./, async () => void (await terminal.shows(/Reading the list/)));
+  terminal.enter("pentestctl vulns list; echo exit=$?");
+  await terminal.shows(/SQL injection[\s\S]*exit=0/);
+  expect(terminal.screen()).not.toContain("Reading the list");
+});
