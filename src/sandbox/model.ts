@@ -18,6 +18,9 @@ export interface SandboxOptions {
   headerPrefix?: string;
   /** How much faster than usual pentests run and deliveries are retried. */
   speed?: number;
+  /** The share of API requests that fail, and the seed that picks them. */
+  failRate?: number;
+  seed?: number;
 }
 
 // A field named `meta` is the sandbox's own, and never leaves through the API.

@@ -22,7 +22,7 @@ const approvalForm = (code: string) => html`<p>A terminal wants to sign in as <b
 <button name="decision" value="approve">Approve</button><button name="decision" value="deny">Deny</button>
 </form>`;
 
-/** What a person sees in the browser. */
+/** All that is outside the API: what a person sees in the browser, and the sandbox's own state. */
 export function pageRoutes(app: App, platform: Platform): void {
   app.get("/device", (call) =>
     call.html(page("Sign in to pentestctl", approvalForm(call.req.query("code") ?? ""))),
@@ -44,10 +44,19 @@ export function pageRoutes(app: App, platform: Platform): void {
     );
   });
 
+  // What the simulated providers hold, for scripts that want to count.
+  app.get("/sandbox/tickets", (call) =>
+    call.json({
+      tickets: platform.workspaces.flatMap(({ tickets }) => [...tickets.values()]),
+      groups: platform.workspaces.flatMap(({ groups }) => groups),
+    }),
+  );
+
   const note = (path: string, title: string, text: string): void =>
     void app.get(path, (call) => call.html(page(title, html`<p>${text}</p>`)));
   note("/", "It is running", `Sign in with: pentestctl login --base-url ${platform.url}`);
   note("/docs/scopes", "Scopes", "Run pentestctl scopes list to see what each scope allows.");
+  note("/settings/billing", "Credits", "A new sandbox starts with new credits.");
   note("/settings/tokens", "API tokens", "Here, an admin makes tokens with pentestctl tokens create.");
   for (const provider of ["jira", "linear"])
     note(`/${provider}/:key`, "A simulated ticket", `The sandbox never reaches ${provider}.`);

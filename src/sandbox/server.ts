@@ -6,10 +6,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { authenticate } from "./access.ts";
+import { faults } from "./faults.ts";
 import type { App } from "./http.ts";
 import type { SandboxOptions, Token, Workspace } from "./model.ts";
 import { pageRoutes } from "./pages.ts";
 import { Platform } from "./platform.ts";
+import { assetRoutes } from "./routes/assets.ts";
 import { findingRoutes } from "./routes/findings.ts";
 import { loginRoutes } from "./routes/login.ts";
 import { scanRoutes } from "./routes/scans.ts";
@@ -68,12 +70,13 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
 }
 
 function buildApp(platform: Platform): App {
-  const { latencyMs } = platform.options;
+  const { latencyMs, failRate } = platform.options;
   const api: App = new Hono();
   if (latencyMs) api.use((_, next) => delay(latencyMs).then(next));
+  if (failRate) api.use(faults(platform, failRate));
   loginRoutes(api, platform);
   api.use(authenticate(platform));
-  for (const routes of [sessionRoutes, findingRoutes, ticketRoutes, scanRoutes, webhookRoutes])
+  for (const routes of [sessionRoutes, findingRoutes, ticketRoutes, scanRoutes, assetRoutes, webhookRoutes])
     routes(api, platform);
 
   const app: App = new Hono();

@@ -1,7 +1,19 @@
 import * as v from "valibot";
 import { needs, requireScope, sees } from "../access.ts";
-import { type App, type Call, contains, found, isWithin, outward, paged, valid } from "../http.ts";
+import {
+  type App,
+  bodyOf,
+  type Call,
+  contains,
+  found,
+  isWithin,
+  outward,
+  paged,
+  refuse,
+  valid,
+} from "../http.ts";
 import type { Finding } from "../model.ts";
+import { DAY_MS, type Platform } from "../platform.ts";
 
 const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
@@ -47,7 +59,28 @@ const detailOf = (finding: Finding): object => ({
   fix_pr_url: null,
 });
 
-export function findingRoutes(api: App): void {
+const Changes = v.object({
+  status: v.optional(Status),
+  note: text,
+  severity: v.optional(v.picklist(SEVERITIES)),
+  severity_reason: text,
+});
+const SNOOZE_MS = 30 * DAY_MS;
+
+export function findingRoutes(api: App, platform: Platform): void {
+  api.patch("/vulnerabilities/:id", needs("vulnerabilities:write"), async (call) => {
+    const finding = findingOf(call);
+    const { status, note, severity, severity_reason } = await bodyOf(call, Changes);
+    if (severity && !severity_reason) refuse(422, "A new severity needs a severity_reason");
+    if (note) finding.meta.detail.note = note;
+    if (status && status !== finding.status) {
+      Object.assign(finding, { status, status_changed_at: platform.iso() });
+      finding.meta.snoozedUntil = status === "snoozed" ? platform.iso(SNOOZE_MS) : undefined;
+    }
+    if (severity && severity !== finding.severity) finding.severity = severity;
+    return call.json(detailOf(finding));
+  });
+
   api.get("/vulnerabilities", needs("vulnerabilities:read"), (call) => {
     const { token, workspace } = call.var;
     const query = valid(ListQuery, call.req.query());

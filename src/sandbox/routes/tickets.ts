@@ -1,16 +1,36 @@
+import { setTimeout as delay } from "node:timers/promises";
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, valid } from "../http.ts";
+import { type App, bodyOf, valid } from "../http.ts";
 import type { Platform } from "../platform.ts";
-import { previewOf } from "../ticketing.ts";
+import { addGroup, addTicket, groupingOf, previewOf, ticketOf } from "../ticketing.ts";
 import { findingOf } from "./findings.ts";
 
 const Target = v.object({ provider: v.picklist(["jira", "linear"]), collection_id: v.optional(v.string()) });
+
+const GROUP_CREATION_MS = 20;
 
 export function ticketRoutes(api: App, platform: Platform): void {
   api.get("/vulnerabilities/:id/preview", needs("integrations:read"), (call) => {
     const { provider, collection_id } = valid(Target, call.req.query(), 400);
     return Response.json(previewOf(platform, call.var.workspace, provider, findingOf(call), collection_id));
+  });
+
+  api.post("/vulnerabilities/:id/push", needs("vulnerabilities:write"), async (call) => {
+    const { workspace } = call.var;
+    const { provider, collection_id } = await bodyOf(call, Target);
+    const finding = findingOf(call);
+    const { pentest_group } = previewOf(platform, workspace, provider, finding, collection_id);
+    const scan = pentest_group?.status === "pending" && groupingOf(workspace, provider, finding)?.scan;
+    if (scan) {
+      // Like a real provider it takes a moment, so two pushes at once would each make the group.
+      await delay(GROUP_CREATION_MS);
+      addGroup(platform, workspace, provider, scan);
+    }
+    const linked = ticketOf(workspace, provider, finding);
+    if (linked) linked.updates++;
+    else addTicket(platform, workspace, provider, finding, collection_id);
+    return call.json({ pushed: true });
   });
 
   api.get("/integrations", needs("integrations:read"), (call) => {
