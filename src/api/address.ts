@@ -63,3 +63,18 @@ function bypassesProxy(url: URL, noProxy: string): boolean {
     (entry) => entry === "*" || names.some((name) => name.endsWith(entry.replace(/^\*?\.?/, "."))),
   );
 }
+
+/** A path as people type it, or a URL of the same platform → the part below `/api/v1`, with its query. */
+export function apiPath(typed: string, baseUrl: string): string {
+  let path = typed.trim();
+  if (/^([a-z][a-z\d+.-]*:)?[/\\]{2}/i.test(path)) {
+    const href = parseUrl(path)?.href;
+    if (!href?.startsWith(`${baseUrl}/`))
+      throw usageError(`that URL is not under ${baseUrl}, so the token is not sent to it`);
+    path = href.slice(baseUrl.length);
+  }
+  const [below = ""] = path.split("?");
+  if (/(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\]|%2f|%5c)|#|\p{Cc}/iu.test(below))
+    throw usageError(`"${typed}" is not a plain API path`);
+  return `/${path.replace(/^\/?((api\/)?v1(\/|$))?/, "")}`;
+}

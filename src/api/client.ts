@@ -5,7 +5,7 @@ import type { Clock } from "../system.ts";
 import { API_PREFIX } from "./address.ts";
 import { NetworkError } from "./network-error.ts";
 import { decode, parseJson, refusal, retryAfterMs } from "./response.ts";
-import type { Headers, HttpRequest, HttpResponse, Transport } from "./transport.ts";
+import type { Headers, HttpRequest, HttpResponse, Sink, Transport } from "./transport.ts";
 
 const MAX_TRIES = 4;
 const FIRST_BACKOFF_MS = 400;
@@ -95,13 +95,19 @@ export class Api {
     const { clock, signal, tries = MAX_TRIES } = this.options;
     // Once one try of a write may have landed, no later failure can say that it did not.
     let doubt: CliError | undefined;
+    // What a download has passed on cannot be taken back.
+    let isStreaming = false;
+    const download = (headers: Headers): Sink | undefined => {
+      const sink = request.download?.(headers);
+      isStreaming = !!sink;
+      return sink;
+    };
     for (let tried = 1; ; tried++) {
-      const result = await this.#tryOnce(request);
+      const result = await this.#tryOnce({ ...request, download });
       if ("response" in result) return result.response;
       const { error, mayHaveActed } = result;
       if (mayHaveActed && !isRead(request)) doubt = error;
-      const safe =
-        !mayHaveActed || (isRead(request) ? !request.download || !!error.details.status : request.repeatable);
+      const safe = !mayHaveActed || (isRead(request) ? !isStreaming : request.repeatable);
       if (!safe || error.exit !== Exit.temporary || error.code === "retry_later" || tried >= tries) {
         throw doubt ? outcomeUnknown(doubt) : error;
       }
@@ -165,7 +171,7 @@ export function isRead({ method }: Pick<ApiRequest, "method">): boolean {
   return method === "GET" || method === "HEAD";
 }
 
-function outcomeUnknown(cause: CliError): CliError {
+export function outcomeUnknown(cause: CliError): CliError {
   const message = `the change may or may not have been made: ${cause.message}`;
   return Object.assign(cause.with({ exit: Exit.unknownOutcome, code: "outcome_unknown", message }), {
     cause,

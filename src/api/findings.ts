@@ -2,7 +2,8 @@ import * as v from "valibot";
 import { route } from "./address.ts";
 import type { Api, Query } from "./client.ts";
 import { Pages } from "./paging.ts";
-import { shown } from "./response.ts";
+import { reflects, settle } from "./read-back.ts";
+import { Anything, shown, unwrap } from "./response.ts";
 
 /** Most severe first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
@@ -50,4 +51,27 @@ export function listFindings(
 
 export function getFinding(api: Api, id: string): Promise<Finding> {
   return api.get(route`/vulnerabilities/${id}`, Finding);
+}
+
+export interface FindingChanges {
+  status?: string;
+  note?: string;
+  severity?: string;
+  severity_reason?: string;
+}
+
+/** `check` is the command that shows the outcome, should the answer be lost. */
+export async function updateFinding(
+  api: Api,
+  id: string,
+  body: FindingChanges,
+  check: string,
+): Promise<Finding> {
+  const { status, severity, note } = body;
+  const write = api.json({ method: "PATCH", path: route`/vulnerabilities/${id}`, body }, Anything);
+  const look = async (reader: Api): Promise<Finding | undefined> => {
+    const finding = await getFinding(reader, id);
+    return reflects(finding, { status, severity, note }) ? finding : undefined;
+  };
+  return { id, status, severity, ...unwrap(await settle(api, write, look, check), "vulnerability") };
 }

@@ -8,6 +8,8 @@ export const shown = v.optional(v.unknown());
 /** For answers whose shape is not published: nothing is required, not even a body. */
 export const Anything = v.unknown();
 
+export const AnyRecord = v.looseObject({ id: shown });
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -30,19 +32,22 @@ export function mismatch(schema: v.GenericSchema, value: unknown): string | unde
   );
 }
 
-const looksLikeHtml = (text: string): boolean => /^\s*</.test(text);
+export const looksLikeHtml = (text: string): boolean => /^\s*</.test(text);
+
+export function htmlAnswer(status?: number): CliError {
+  const fix = "check the base URL, and any proxy or sign-in portal in between";
+  return new CliError(Exit.failure, "bad_response", "the answer is an HTML page, not JSON", { status, fix });
+}
 
 /** Checks a 2xx answer and returns it as it came: unknown fields and their order are kept. */
 export function decode<T>(response: HttpResponse, schema: v.GenericSchema<T>): T {
   const { status } = response;
   const text = response.body.toString();
   const value = parseJson(text);
-  if (looksLikeHtml(text)) {
-    const fix = "check the base URL, and any proxy or sign-in portal in between";
-    throw new CliError(Exit.failure, "bad_response", "the answer is an HTML page, not JSON", { status, fix });
-  }
+  if (looksLikeHtml(text)) throw htmlAnswer(status);
   const problem = mismatch(schema, value);
-  if (!problem) return value as T;
+  // An empty body, or a word such as "OK", is an answer where none is required. Broken JSON never is.
+  if (!problem && (value !== undefined || !/^\s*[[{]/.test(text))) return value as T;
   throw value === undefined
     ? new CliError(Exit.temporary, "bad_response", "the answer is not JSON, or was cut short", { status })
     : new CliError(Exit.failure, "bad_response", `the answer has an unexpected shape: ${problem}`, {
@@ -113,4 +118,10 @@ export function retryAfterMs({ headers }: HttpResponse, now: number): number | u
   const value = String(headers["retry-after"] ?? "").trim();
   const wait = /^\d+(\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - now;
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}
+
+/** A record that may come alone or as the field `name` of an envelope. */
+export function unwrap(answer: unknown, name: string): Record<string, unknown> {
+  const record = isRecord(answer) && isRecord(answer[name]) ? answer[name] : answer;
+  return isRecord(record) ? record : {};
 }

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { route } from "./address.ts";
 import type { Api } from "./client.ts";
-import { shown } from "./response.ts";
+import { Anything, shown } from "./response.ts";
 
 export const PROVIDERS = ["linear", "jira"] as const;
 
@@ -35,4 +35,9 @@ export type TicketPreview = v.InferInput<typeof TicketPreview>;
 
 export function previewTicket(api: Api, findingId: string, target: TicketTarget): Promise<TicketPreview> {
   return api.get(route`/vulnerabilities/${findingId}/preview`, TicketPreview, { ...target });
+}
+
+/** Never repeated: a second push could race the first into a second ticket or group. */
+export async function pushTicket(api: Api, findingId: string, body: TicketTarget): Promise<void> {
+  await api.json({ method: "POST", path: route`/vulnerabilities/${findingId}/push`, body }, Anything);
 }

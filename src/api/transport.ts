@@ -16,7 +16,7 @@ export interface HttpRequest {
   body?: Buffer | string;
   signal?: AbortSignal;
   /** Takes the body of a 2xx answer as it arrives. The time-out then limits silence, not the whole. */
-  download?: (headers: Headers) => Sink;
+  download?: (headers: Headers) => Sink | undefined;
 }
 
 export interface HttpResponse {
@@ -134,6 +134,8 @@ function exchange(
           if (status >= 200 && status < 300) sink = download?.(responseHeaders);
         },
         onResponseData(flow, chunk) {
+          // undici passes an empty chunk on every resume; pausing for that would never end.
+          if (chunk.length === 0) return;
           if (sink) {
             const write = sink;
             flow.pause();

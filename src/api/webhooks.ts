@@ -4,7 +4,7 @@ import { route } from "./address.ts";
 import type { Api } from "./client.ts";
 import { Pages, type PagingOptions } from "./paging.ts";
 import { reflects, settle } from "./read-back.ts";
-import { Anything, isRecord, shown } from "./response.ts";
+import { Anything, shown, unwrap } from "./response.ts";
 
 export const DELIVERY_STATUSES = ["pending", "sending", "sent", "failed"] as const;
 
@@ -19,12 +19,6 @@ export interface WebhookFields {
   events?: string[];
   is_active?: boolean;
   business_unit?: string | null;
-}
-
-/** A record that may come alone or as the field `name` of an envelope. */
-export function unwrap(answer: unknown, name: string): Record<string, unknown> {
-  const record = isRecord(answer) && isRecord(answer[name]) ? answer[name] : answer;
-  return isRecord(record) ? record : {};
 }
 
 async function getRecord<T>(api: Api, path: string, name: string, schema: v.GenericSchema<T>): Promise<T> {

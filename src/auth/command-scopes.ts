@@ -22,6 +22,11 @@ const selectors =
     " ",
   );
 
+const gate: Conditional[] = [
+  { scope: "vulnerabilities:read", when: "with --fail-on", flags: ["--fail-on"] },
+  { scope: "dependencies:read", when: "with --include-dependencies", flags: ["--include-dependencies"] },
+];
+
 /** The scopes of every command that needs any. Help, the docs and `scopes needed` all read this table. */
 export const COMMAND_SCOPES: Record<string, ScopeNeeds> = {
   "tickets preview": {
@@ -30,6 +35,29 @@ export const COMMAND_SCOPES: Record<string, ScopeNeeds> = {
       { scope: "vulnerabilities:read", when: "for filters, --all and display numbers", flags: selectors },
       dependencies,
     ],
+  },
+  "tickets push": {
+    always: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"],
+    sometimes: [dependencies],
+  },
+  "scans list": { always: ["scans:read"] },
+  "scans get": { always: ["scans:read"] },
+  "scans sarif": { always: ["scans:read"] },
+  "scans cancel": { always: ["scans:write"] },
+  "scans wait": { always: ["scans:read"], sometimes: gate },
+  "scans start": {
+    always: ["scans:write"],
+    sometimes: [
+      { scope: "assets:read", when: "for assets given by name", flags: ["--domain", "--repo"] },
+      { scope: "scans:read", when: "when it waits", flags: ["--wait", "--fail-on", "--max-wait"] },
+      ...gate,
+    ],
+  },
+  "assets list": { always: ["assets:read"] },
+  "assets update": { always: ["assets:read", "assets:write"] },
+  "vulns update": {
+    always: ["vulnerabilities:write"],
+    sometimes: [{ scope: "vulnerabilities:read", when: "for display numbers" }],
   },
   "vulns list": { always: ["vulnerabilities:read"], sometimes: [dependencies] },
   "vulns get": { always: ["vulnerabilities:read"] },

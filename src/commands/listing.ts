@@ -28,24 +28,32 @@ export async function showPages<T extends { id: string }>(
   pages: Pages<T>,
   view: ListView<T>,
 ): Promise<void> {
-  const { out, say, progress } = context;
+  const { out, progress } = context;
   await progress.during("Reading the list", () => out.list(pages, view));
   if (out.closed) return;
   const { limit = Infinity, keep } = pages.options;
   if (pages.truncated) sayRowsLeftOut(context, limit, keep ? undefined : pages.total);
-  if (pages.shifted)
+  warnIfShifted(context, pages);
+}
+
+export function warnIfShifted(
+  { out, say }: Context,
+  pages: Pick<Pages<object>, "shifted" | "read" | "total">,
+): void {
+  if (pages.shifted && !out.closed)
     say.warn(
       `the list changed while it was read (got ${pages.read} of ${pages.total}), so rows may be missing`,
     );
 }
 
-/** For lists that the platform sends whole. */
+/** For rows that are at hand, of `total` in all. */
 export async function showSome<T>(
   context: Context,
   rows: T[],
   limit: number,
   view: ListView<T>,
+  total = rows.length,
 ): Promise<void> {
   await context.out.list(rows.slice(0, limit), view);
-  if (rows.length > limit && !context.out.closed) sayRowsLeftOut(context, limit, rows.length);
+  if (total > limit && !context.out.closed) sayRowsLeftOut(context, limit, total);
 }

@@ -1,5 +1,6 @@
 import type { Api } from "../api/client.ts";
 import { listFindings, UNRESOLVED_STATUSES } from "../api/findings.ts";
+import { listScans } from "../api/scans.ts";
 import type { Workspace } from "../api/sessions.ts";
 import { listWebhooks } from "../api/webhooks.ts";
 import { PROFILE_NAMES, PROFILES, type ProfileName, profileScopes } from "../auth/profiles.ts";
@@ -32,6 +33,11 @@ export function pickFinding(context: Context, api: Api): Promise<string> {
     textOf(severity).padEnd(8),
     title,
   ]);
+}
+
+export function pickScan(context: Context, api: Api): Promise<string> {
+  const load = () => listScans(api, { limit: MOST_CHOICES }).all();
+  return pickId(context, "scan", load, ({ id, status, title }) => [id, textOf(status).padEnd(9), title]);
 }
 
 export function pickWebhook(context: Context, api: Api): Promise<string> {

@@ -17,9 +17,23 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
   vulns: group("Find, read and triage findings", {
     list: leaf("List findings", () => import("./vulns/list.ts")),
     get: leaf("Show one finding in full", () => import("./vulns/get.ts")),
+    update: leaf("Change the status or severity of findings", () => import("./vulns/update.ts")),
   }),
   tickets: group("Turn findings into Jira or Linear tickets", {
     preview: leaf("Show the tickets that findings would become", () => import("./tickets/preview.ts")),
+    push: leaf("File or update those tickets", () => import("./tickets/push.ts")),
+  }),
+  scans: group("Start pentests, wait for them and gate on what they find", {
+    list: leaf("List scans", () => import("./scans/list.ts")),
+    get: leaf("Show one scan", () => import("./scans/get.ts")),
+    start: leaf("Start a pentest, which spends credits", () => import("./scans/start.ts")),
+    wait: leaf("Wait for a scan, and fail on what it finds", () => import("./scans/wait.ts")),
+    cancel: leaf("Stop a scan", () => import("./scans/cancel.ts")),
+    sarif: leaf("Download a scan's findings as SARIF", () => import("./scans/sarif.ts")),
+  }),
+  assets: group("See domains and repositories, and set their business units", {
+    list: leaf("List domains and repositories", () => import("./assets/list.ts")),
+    update: leaf("Set an asset's business unit", () => import("./assets/update.ts")),
   }),
   webhooks: group("Manage webhooks, and build what receives them", {
     list: leaf("List webhooks and their health", () => import("./webhooks/list.ts")),
@@ -32,6 +46,7 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     deliveries: leaf("Show what was sent to a webhook", () => import("./webhooks/deliveries.ts")),
     test: leaf("Have the platform send a test event", () => import("./webhooks/test.ts")),
   }),
+  api: leaf("Call any route of the API", () => import("./api.ts")),
   sandbox: group("Run a local simulation of the platform", {
     start: leaf("Serve a sandbox until Ctrl-C", () => import("./sandbox/start.ts")),
     run: leaf("Run a command, or a shell, signed in to a new sandbox", () => import("./sandbox/run.ts")),

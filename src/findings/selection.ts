@@ -41,22 +41,25 @@ export async function selectByFilter(
 }
 
 /**
- * Runs `read` on each selected finding. In the result every name is the finding's real id, and a finding
- * that was named twice, by id and by number, stands once.
+ * Runs `work` once for each selected finding, even one that was named both by id and by number. In the
+ * result every name is the finding's real id.
  */
-export async function readEach<T>(
+export async function forEachFinding<T>(
   api: Api,
   selection: readonly Selected[],
   onProgress: BatchOptions["onProgress"],
-  read: (id: string) => Promise<T>,
+  work: (id: string) => Promise<T>,
 ): Promise<BatchItem<Selected, T>[]> {
+  const started = new Map<string, Promise<T>>();
   const copies = selection.map((selected) => ({ ...selected }));
   const items = await runBatch(copies, { concurrency: api.options.concurrency, onProgress }, (selected) => {
     const use = (id: string): Promise<T> => {
+      const result = started.get(id) ?? work(id);
+      started.set(id, result);
       selected.id = id;
-      return read(id);
+      return result;
     };
-    return selected.finding ? read(selected.id) : withFinding(api, selected.id, use);
+    return selected.finding ? work(selected.id) : withFinding(api, selected.id, use);
   });
   const seen = new Set<string>();
   return items.filter(({ input }) => seen.size < seen.add(input.id).size);

@@ -43,7 +43,11 @@ export function parseIdList(bytes: Buffer): string[] {
 }
 
 function toRows(text: string): { rows: Row[]; delimiter: string } {
-  const lines = splitLines(text).map((line, index) => (index === 0 && /^sep=.$/i.test(line) ? "" : line));
+  const isAligned = /^ID {2,}\S/.test(text);
+  const lines = splitLines(text).map((line, index) => {
+    if (isAligned) return line.split(/ {2,}/)[0] ?? "";
+    return index === 0 && /^sep=.$/i.test(line) ? "" : line;
+  });
   const delimiter = delimiterOf(lines);
   let rows: Row[];
   try {

@@ -67,3 +67,10 @@ export function parseHttpUrl(typed: string, what: string): URL {
   if (!url) throw usageError(`${what} takes a URL that starts with http:// or https://`);
   return url;
 }
+
+/** `key=value`, split at the first `=`. The value may be a secret, so no message quotes it. */
+export function parseAssignment(typed: string, what: string): [key: string, value: string] {
+  const at = typed.indexOf("=");
+  if (at < 1) throw usageError(`${what} takes key=value`);
+  return [typed.slice(0, at), typed.slice(at + 1)];
+}

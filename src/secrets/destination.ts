@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
-import { lstat, realpath, stat } from "node:fs/promises";
-import { reasonOf, systemCode, usageError } from "../errors.ts";
-import { beginFile, writePrivateFile } from "../storage/private-file.ts";
+import { reasonOf, usageError } from "../errors.ts";
+import { beginFile, regularFileAt, writePrivateFile } from "../storage/private-file.ts";
 import type { Env } from "../system.ts";
 
 /** A place, other than stdout, that takes a secret. */
@@ -13,23 +12,15 @@ export interface Destination {
 
 /** Proves, before any request, that the file can be written. Only a rotation may replace content. */
 export async function fileDestination(path: string, replace: boolean): Promise<Destination> {
-  const refuse = (why: string): Error => usageError(`cannot write the secret to ${path}: ${why}`);
   const inspect = async (): Promise<string> => {
-    const found = await stat(path).catch(async (error: unknown) => {
-      if (systemCode(error) !== "ENOENT") throw error;
-      if (await lstat(path).catch(() => undefined)) throw new Error("it is a link to nothing");
-    });
-    if (found?.isDirectory() || /[\\/]$/.test(path)) throw new Error("it is a folder");
-    if (found && !found.isFile())
-      throw new Error("it is not a regular file; for stdout, use --secret-file -");
-    if (found && found.size > 0 && !replace) throw new Error("it already has content");
-    // Renaming onto a link would replace the link and leave its target stale.
-    return found ? realpath(path) : path;
+    const file = await regularFileAt(path);
+    if (file.size > 0 && !replace) throw new Error("it already has content");
+    return file.path;
   };
   try {
     await (await beginFile(await inspect())).discard();
   } catch (error) {
-    throw refuse(systemCode(error) === "ENOENT" ? "its folder does not exist" : reasonOf(error));
+    throw usageError(`cannot write the secret to ${path}: ${reasonOf(error)}`);
   }
   return { done: `saved in ${path}`, put: async (secret) => writePrivateFile(await inspect(), secret) };
 }

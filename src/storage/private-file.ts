@@ -1,4 +1,4 @@
-import { open, rename, rm } from "node:fs/promises";
+import { lstat, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { systemCode } from "../errors.ts";
 import { realClock } from "../system.ts";
@@ -10,10 +10,22 @@ export interface PendingFile {
   discard(): Promise<void>;
 }
 
+/** Where a file that the user named really is. Replacing a link, a device or a pipe would break it. */
+export async function regularFileAt(path: string): Promise<{ path: string; size: number }> {
+  const found = await stat(path).catch(async (error: unknown) => {
+    if (systemCode(error) !== "ENOENT") throw error;
+    if (await lstat(path).catch(() => undefined)) throw new Error("it is a link to nothing");
+    if (!(await stat(dirname(path)).catch(() => undefined))) throw new Error("its folder does not exist");
+  });
+  if (found?.isDirectory() || /[\\/]$/.test(path)) throw new Error("it is a folder");
+  if (found && !found.isFile()) throw new Error("it is not a regular file; - stands for stdout");
+  return found ? { path: await realpath(path), size: found.size } : { path, size: 0 };
+}
+
 /** Opening it proves that the folder exists and can be written. */
-export async function beginFile(path: string, mode = 0o600): Promise<PendingFile> {
+export async function beginFile(path: string): Promise<PendingFile> {
   const draft = join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}.tmp`);
-  const handle = await open(draft, "wx", mode);
+  const handle = await open(draft, "wx", 0o600);
   return {
     write: (data) => handle.appendFile(data),
     async commit() {

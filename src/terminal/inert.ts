@@ -48,3 +48,18 @@ export function inertMarkdown(text: string): string {
     .replace(/</g, "&lt;")
     .replace(/>/g, "&gt;");
 }
+
+/** `inertJson` or `inertText` for a download, whose chunks may split a character or a command. */
+export function inertStream(kind: "json" | "text"): { next(chunk: Buffer): string; end(): string } {
+  const inert = kind === "json" ? inertJson : inertText;
+  const decoder = new TextDecoder();
+  let held = "";
+  return {
+    next(chunk) {
+      const text = held + decoder.decode(chunk, { stream: true });
+      held = text.slice(-16).match(/(#{1,2}\w{0,12}|\r|\n\s*:?)$/)?.[0] ?? "";
+      return inert(text.slice(0, text.length - held.length));
+    },
+    end: () => inert(held + decoder.decode()),
+  };
+}

@@ -13,6 +13,10 @@ export class Progress {
 
   constructor(private readonly terminal?: { stream: OutputStream; colour: boolean }) {}
 
+  get isShown(): boolean {
+    return !!this.terminal;
+  }
+
   /** Where work is nested, the outermost label is shown. */
   async during<T>(label: string, work: (relabel: (label: string) => void) => Promise<T>): Promise<T> {
     if (!this.terminal) return work(() => {});

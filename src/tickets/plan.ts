@@ -1,7 +1,7 @@
 import type { BatchItem, BatchOptions } from "../api/batch.ts";
 import type { Api } from "../api/client.ts";
 import { previewTicket, type TicketPreview, type TicketTarget } from "../api/tickets.ts";
-import { readEach, type Selected } from "../findings/selection.ts";
+import { forEachFinding, type Selected } from "../findings/selection.ts";
 
 /** One finding with the preview of its ticket, or with why there is none. */
 export type Planned = BatchItem<Selected, TicketPreview>;
@@ -12,7 +12,7 @@ export function planTickets(
   target: TicketTarget,
   onProgress?: BatchOptions["onProgress"],
 ): Promise<Planned[]> {
-  return readEach(api, selection, onProgress, (id) => previewTicket(api, id, target));
+  return forEachFinding(api, selection, onProgress, (id) => previewTicket(api, id, target));
 }
 
 export function makesGroup(preview: TicketPreview | undefined): boolean {

@@ -17,6 +17,10 @@ export const SANDBOX_FLAGS = {
   ),
   findings: flag.integer("n", "Replace the samples with this many open findings", 0, 200_000),
   latency: flag.integer("ms", "Delay every API answer", 0, 600_000),
+  failRate: flag.single("share", "Fail this share of API requests, such as 0.1", (typed, name) =>
+    parseNumber(typed, name, 0, 1),
+  ),
+  seed: flag.integer("n", "Picks which requests fail", 0, 2 ** 32),
   speed: flag.single("factor", "Run pentests and retry deliveries this many times faster", (typed, name) =>
     parseNumber(typed, name, 0.01, 1000),
   ),

@@ -1,16 +1,11 @@
 import { createWebhook, listWebhooks } from "../../api/webhooks.ts";
 import { EVENT_NAMES, EVENTS } from "../../webhooks/events.ts";
+import { explainPlanLimit } from "../business-unit.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
 import { connect } from "../session.ts";
-import {
-  explainPlanLimit,
-  keepInAccount,
-  parseEndpoint,
-  SUBSCRIPTION_FLAGS,
-  webhookDetail,
-} from "./shared.ts";
+import { keepInAccount, parseEndpoint, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
 
 export default defineCommand({
   about:
@@ -43,7 +38,7 @@ export default defineCommand({
     session.announce();
     await obtainSecret(context, handover, {
       noun: "webhook",
-      send: () => createWebhook(api, fields).catch(explainPlanLimit(fields)),
+      send: () => createWebhook(api, fields).catch(explainPlanLimit(input.businessUnit)),
       view: (record) => webhookDetail(record, "Created webhook"),
       keep: keepInAccount(context, session),
       async onLostAnswer(error) {

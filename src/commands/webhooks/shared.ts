@@ -1,5 +1,4 @@
-import type { Webhook, WebhookFields } from "../../api/webhooks.ts";
-import { Exit, failedWith } from "../../errors.ts";
+import type { Webhook } from "../../api/webhooks.ts";
 import { timeOf } from "../../input/time.ts";
 import { parseHttpUrl } from "../../input/values.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
@@ -45,18 +44,6 @@ export function webhookDetail(webhook: Partial<Webhook>, heading = "Webhook"): D
       ["Updated", webhook.updated_at === webhook.created_at ? undefined : webhook.updated_at, "time"],
       ...otherFields(webhook, known),
     ],
-  };
-}
-
-/** For `.catch()`: a 403 that names no scope, for a request that sets a business unit, is about the plan. */
-export function explainPlanLimit({ business_unit }: WebhookFields): (error: unknown) => never {
-  return (error) => {
-    if (!business_unit || !failedWith(error, Exit.denied) || error.code === "insufficient_scope") throw error;
-    // A token that is limited to another unit gets a 403 too, so the platform's own words stay in.
-    throw error.with({
-      message: `a business unit needs the Enterprise plan, and a token that may use that unit; no scope is missing. The platform says: ${error.message}`,
-      fix: "leave out --business-unit, or move the workspace to the Enterprise plan",
-    });
   };
 }
 

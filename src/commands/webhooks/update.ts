@@ -1,10 +1,11 @@
 import { updateWebhook, type WebhookFields } from "../../api/webhooks.ts";
 import { usageError } from "../../errors.ts";
+import { explainPlanLimit } from "../business-unit.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { pickWebhook } from "../pickers.ts";
 import { connect } from "../session.ts";
-import { explainPlanLimit, SUBSCRIPTION_FLAGS, webhookDetail, webhookId } from "./shared.ts";
+import { SUBSCRIPTION_FLAGS, webhookDetail, webhookId } from "./shared.ts";
 
 export default defineCommand({
   about: "Changes only what you name. --events replaces the whole list.",
@@ -35,7 +36,7 @@ export default defineCommand({
     const id = input.id ?? (await pickWebhook(context, api));
     announce();
     const webhook = await updateWebhook(api, id, fields, command("webhooks", "get", id)).catch(
-      explainPlanLimit(fields),
+      explainPlanLimit(input.businessUnit),
     );
     await context.out.record(webhook, webhookDetail(webhook, "Updated webhook"));
   },

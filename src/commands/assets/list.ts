@@ -1,0 +1,47 @@
+import { ASSET_TYPES, type Asset, assetName, assetType, listAssets } from "../../api/assets.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { LIST_FLAGS, limitOf, showSome, warnIfShifted } from "../listing.ts";
+import { connect } from "../session.ts";
+
+export default defineCommand({
+  about: "Domains come first, then repositories.",
+  input: {
+    type: flag.choice("type", "Only these", ASSET_TYPES),
+    search: flag.text("text", "In the name"),
+    businessUnit: flag.text("unit", "Only this business unit's"),
+    ...LIST_FLAGS,
+  },
+  examples: ["pentestctl assets list --business-unit payments"],
+
+  async run(context, input) {
+    const limit = limitOf(input);
+    const { api } = await connect(context);
+    const query = { search: input.search, business_unit: input.businessUnit };
+    const lists = (input.type ? [input.type] : ASSET_TYPES).map((type) =>
+      listAssets(api, type, { query, limit }),
+    );
+    const assets = (await Promise.all(lists.map((pages) => pages.all()))).flat();
+    await showSome(
+      context,
+      assets,
+      limit,
+      view,
+      lists.reduce((sum, { total }) => sum + total, 0),
+    );
+    for (const pages of lists) warnIfShifted(context, pages);
+  },
+});
+
+const view: ListView<Asset> = {
+  empty: "No assets match.",
+  columns: [
+    { header: "ID", value: (asset) => asset.id, kind: "id" },
+    { header: "Type", value: assetType, optional: true },
+    { header: "Name", value: assetName, kind: "id" },
+    { header: "Business unit", value: (asset) => asset.business_unit },
+    { header: "Tags", value: (asset) => asset.tags, optional: true },
+    { header: "Last scan", value: (asset) => asset.last_scan_at, kind: "time", optional: true },
+  ],
+};

@@ -1,0 +1,37 @@
+import { allAssets, assetName, setBusinessUnit } from "../../api/assets.ts";
+import { usageError } from "../../errors.ts";
+import { findAsset } from "../../scans/targets.ts";
+import { explainPlanLimit } from "../business-unit.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { connect } from "../session.ts";
+
+export default defineCommand({
+  about: "An asset's business unit decides which limited tokens see it, and which webhooks hear of it.",
+  input: {
+    asset: flag.required(flag.argument(flag.id("asset", "A domain or repository, by id or name"))),
+    businessUnit: flag.text("unit", "Put it in this business unit"),
+    noBusinessUnit: flag.toggle("Take it out of its business unit"),
+  },
+  examples: ["pentestctl assets update admin.acme.example --business-unit retail"],
+
+  async run(context, input) {
+    flag.atMostOne(input, "businessUnit", "noBusinessUnit");
+    if (!input.businessUnit && !input.noBusinessUnit)
+      throw usageError("missing --business-unit or --no-business-unit");
+    const { api, announce, command } = await connect(context);
+    const found = findAsset(input.asset, await allAssets(api));
+    announce();
+    const check = command("assets", "list", "--search", assetName(found));
+    const asset = await setBusinessUnit(api, found, input.businessUnit ?? null, check).catch(
+      explainPlanLimit(input.businessUnit),
+    );
+    await context.out.record(asset, {
+      title: `Updated ${assetName(asset)}`,
+      fields: [
+        ["ID", asset.id, "id"],
+        ["Business unit", asset.business_unit ?? "none"],
+      ],
+    });
+  },
+});

@@ -1,0 +1,23 @@
+import { cancelScan } from "../../api/scans.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { pickScan } from "../pickers.ts";
+import { connect } from "../session.ts";
+import { scanId } from "./shared.ts";
+
+export default defineCommand({
+  input: { id: scanId, yes: flag.yes },
+  examples: ["pentestctl scans cancel scan_c104e751"],
+
+  async run(context, input) {
+    const { ask, say, out } = context;
+    ask.requireConsent(input.yes, "cancelling a scan");
+    const { api, announce, command } = await connect(context);
+    const id = input.id ?? (await pickScan(context, api));
+    announce();
+    await ask.consent(input.yes, `Cancel the scan ${id}?`);
+    const scan = await cancelScan(api, id, command("scans", "get", id));
+    say.done(`Cancelled the scan ${id}`);
+    if (out.isJson) await out.record(scan);
+  },
+});

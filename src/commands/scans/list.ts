@@ -1,0 +1,52 @@
+import { listScans, SCAN_STATUSES, type Scan } from "../../api/scans.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
+import { connect } from "../session.ts";
+import { isoTime } from "../vulns/filters.ts";
+import { findingCounts } from "./shared.ts";
+
+export default defineCommand({
+  input: {
+    // The platform may have more statuses than it publishes, so any word is passed on.
+    status: {
+      ...flag.text("status", `Only this status, such as ${SCAN_STATUSES.join(", ")}`),
+      completion: SCAN_STATUSES,
+    },
+    search: flag.text("text", "In the title"),
+    from: flag.time("Since this time, or age such as 7d"),
+    to: flag.time("Up to this time or age"),
+    domainId: flag.id("id", "Only this domain's scans"),
+    repositoryId: flag.id("id", "Only this repository's scans"),
+    includeRetests: flag.toggle("Also show retests"),
+    ...LIST_FLAGS,
+  },
+  examples: ["pentestctl scans list --status completed --from 30d"],
+
+  async run(context, input) {
+    const limit = limitOf(input);
+    const query = {
+      status: input.status?.toLowerCase(),
+      search: input.search,
+      date_from: isoTime(input.from),
+      date_to: isoTime(input.to),
+      domain_id: input.domainId,
+      repository_id: input.repositoryId,
+      include_retests: input.includeRetests || undefined,
+    };
+    const { api } = await connect(context);
+    await showPages(context, listScans(api, { query, limit }), view);
+  },
+});
+
+const view: ListView<Scan> = {
+  empty: "No scans match.",
+  columns: [
+    { header: "ID", value: (scan) => scan.id, kind: "id" },
+    { header: "Status", value: (scan) => scan.status, kind: "state" },
+    { header: "Title", value: (scan) => scan.title },
+    { header: "Findings", value: findingCounts, optional: true },
+    { header: "Created", value: (scan) => scan.created_at, kind: "time", optional: true },
+  ],
+};

@@ -1,0 +1,25 @@
+import { Anything } from "../../api/response.ts";
+import { sarifRequest } from "../../api/scans.ts";
+import { usageError } from "../../errors.ts";
+import { defineCommand } from "../command.ts";
+import { download, outputFlag } from "../download.ts";
+import { pickScan } from "../pickers.ts";
+import { connect } from "../session.ts";
+import { scanId } from "./shared.ts";
+
+export default defineCommand({
+  about: "SARIF 2.1.0, as code scanning tools read it. A file appears only once it is whole.",
+  input: { id: scanId, output: outputFlag },
+  examples: ["pentestctl scans sarif scan_c104e751 --output pentest.sarif"],
+
+  async run(context, { id, output }) {
+    const { out, globals, settings } = context;
+    if (settings.format && !out.isJson)
+      throw usageError(`SARIF is JSON, and cannot be printed as ${settings.format}`);
+    if (output && globals.jq) throw usageError("--output and --jq do not go together");
+    const { api } = await connect(context);
+    const request = sarifRequest(id ?? (await pickScan(context, api)));
+    if (globals.jq) return out.record(await api.json(request, Anything));
+    await download(context, api, request, { output, mustBeJson: true });
+  },
+});

@@ -1,0 +1,41 @@
+import { SEVERITIES } from "../../api/findings.ts";
+import { isRecord } from "../../api/response.ts";
+import type { Scan } from "../../api/scans.ts";
+import { type Detail, otherFields, textOf } from "../../terminal/view.ts";
+import { span } from "../../terminal/words.ts";
+import * as flag from "../flags.ts";
+
+export const scanId = flag.argument(flag.id("id", "The scan"));
+
+/** "2 critical, 1 low" */
+export function findingCounts({ findings }: Scan): string {
+  if (!isRecord(findings)) return "";
+  const order = (name: string): number => (SEVERITIES as readonly string[]).indexOf(name) >>> 0;
+  const counts = Object.entries(findings).filter(([name, count]) => name !== "total" && count);
+  return (
+    counts
+      .sort(([a], [b]) => order(a) - order(b))
+      .map(([name, count]) => `${textOf(count)} ${name}`)
+      .join(", ") || "none"
+  );
+}
+
+export function scanDetail(scan: Scan): Detail {
+  const known =
+    "id title status scan_type findings domain_ids repository_ids duration created_at completed_at";
+  return {
+    title: textOf(scan.title) || scan.id,
+    fields: [
+      ["ID", scan.id, "id"],
+      ["Status", scan.status, "state"],
+      ["Findings", findingCounts(scan)],
+      ["Type", scan.scan_type],
+      ["Domains", scan.domain_ids],
+      ["Repositories", scan.repository_ids],
+      ["Created", scan.created_at, "time"],
+      ["Ended", scan.completed_at, "time"],
+      ["Took", typeof scan.duration === "number" ? span(scan.duration * 1000) : scan.duration],
+      ...otherFields(scan, known),
+    ],
+  };
+}

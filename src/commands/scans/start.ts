@@ -1,0 +1,106 @@
+import { allAssets, assetName, assetType } from "../../api/assets.ts";
+import type { Api } from "../../api/client.ts";
+import { listFindings } from "../../api/findings.ts";
+import { type ScanRequest, startScan } from "../../api/scans.ts";
+import { Exit, failedWith, ignoring, toCliError, usageError } from "../../errors.ts";
+import type { Gate } from "../../scans/gate.ts";
+import { resolveTargets } from "../../scans/targets.ts";
+import { nameAndId } from "../../terminal/view.ts";
+import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
+import { connect } from "../session.ts";
+import { scanDetail } from "./shared.ts";
+import { GATE_FLAGS, gateOf, resumeCommand, waitAndJudge } from "./waiting.ts";
+
+export default defineCommand({
+  about:
+    "A scan spends credits. Each run has a new idempotency key unless you give one, so a retry within the " +
+    "run cannot start two. With the same key, a run within 24 hours gets the same scan. --fail-on and " +
+    "--max-wait imply --wait; see `scans wait` for the gate.",
+  input: {
+    domain: flag.list("domain", "A domain to test, by id or name; repeat for more"),
+    repo: flag.repeated("repo[@branch]", "A repository to test, by id or name; repeat for more"),
+    focus: flag.text("text", "What the pentest should concentrate on"),
+    tier: flag.choice("tier", "How deep it goes", ["lite", "standard", "ultra"]),
+    engagementType: flag.choice("type", "The kind of pentest", [
+      "live_test",
+      "code_review",
+      "internal_infra",
+      "compliance_pentest",
+    ]),
+    idempotencyKey: flag.single("key", "Such as the CI run's id", (typed, name) => {
+      if (/^[ -~]{1,255}$/.test(typed)) return typed;
+      throw usageError(`${name} takes up to 255 printable ASCII characters`);
+    }),
+    wait: flag.toggle("Wait until the scan has ended"),
+    ...GATE_FLAGS,
+  },
+  examples: [
+    "pentestctl scans start --domain shop.acme.example",
+    "pentestctl scans start --repo acme/storefront@main --idempotency-key run-4711 --fail-on high",
+  ],
+
+  async run(context, input) {
+    const { say, out } = context;
+    const gate = gateOf(input);
+    const session = await connect(context);
+    const { api } = session;
+    const isNamed = input.domain.length + input.repo.length > 0;
+    const targets = isNamed
+      ? await resolveTargets(api, input.domain, input.repo)
+      : await pickTargets(context, api);
+    if (gate) await proveGateCanRead(api, gate);
+
+    session.announce();
+    say.note("Starting a pentest, which spends credits.");
+    context.holdInterrupts();
+    const key = input.idempotencyKey ?? crypto.randomUUID();
+    const request = {
+      ...targets,
+      focus: input.focus,
+      scan_tier: input.tier,
+      engagement_type: input.engagementType,
+    };
+    const started = await startScan(api, request, key).catch((error: unknown) => {
+      const fix = `run it again with --idempotency-key ${key}, which cannot start a second scan`;
+      throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix }) : error;
+    });
+    const { scan_id: id, ...fields } = started;
+    say.done(`Started ${nameAndId(started.title, id)}`);
+
+    if (!input.wait && !gate && input.maxWait === undefined) {
+      say.line(`To wait for it: ${resumeCommand(session, id, gate)}`);
+      return out.record(started, scanDetail({ ...fields, id }));
+    }
+    await waitAndJudge(context, session, id, input).catch((thrown: unknown) => {
+      // Exit 7 means "safe to run again", and running this again would buy another scan.
+      const error = toCliError(thrown);
+      throw error.exit === Exit.temporary || error.exit === Exit.usage
+        ? error.with({ exit: Exit.failure })
+        : error;
+    });
+  },
+});
+
+async function pickTargets({ ask }: Context, api: Api): Promise<ScanRequest> {
+  const question = { message: "What should be tested? This spends credits.", flag: "--domain or --repo" };
+  ask.requirePerson(question.flag);
+  const assets = await allAssets(api);
+  if (assets.length === 0) throw usageError("this workspace has no domain or repository to test");
+  const chosen = await ask.pickMany(
+    question,
+    assets.map((asset) => ({ name: assetName(asset), value: asset })),
+  );
+  const ids = (type: string): string[] =>
+    chosen.filter((asset) => assetType(asset) === type).map(({ id }) => id);
+  return resolveTargets(api, ids("domain"), ids("repository"));
+}
+
+/** A missing scope should fail before the credits are spent, not hours later. */
+async function proveGateCanRead(api: Api, { includeDependencies }: Gate): Promise<void> {
+  const query = includeDependencies ? { finding_type: "dependency" } : {};
+  await listFindings(api.with({ tries: 1 }), { query }, 1)
+    .all()
+    .catch(ignoring(Exit.temporary, Exit.failure));
+}

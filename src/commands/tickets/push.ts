@@ -1,0 +1,101 @@
+import { stopsBatch, throwIfAnyFailed } from "../../api/batch.ts";
+import type { TicketTarget } from "../../api/tickets.ts";
+import { Exit } from "../../errors.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { plural } from "../../terminal/words.ts";
+import type { Planned } from "../../tickets/plan.ts";
+import { isDue, type Pushed, pushTickets } from "../../tickets/push.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { planTable, tally, titleOf } from "./plan-table.ts";
+import { PROVIDER_NAMES } from "./preview-card.ts";
+import { makePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
+
+export default defineCommand({
+  about:
+    "Previews, shows that plan, asks, and pushes each finding once. A finding that has a ticket gets an " +
+    "update, never a second ticket. Ctrl-C starts nothing new and reports what was done. After exit 8, " +
+    "run it again with --only create.",
+  input: {
+    ...TICKET_FLAGS,
+    only: flag.choice("mode", "Push only these, and skip the others", ["create", "update"]),
+    dryRun: flag.dryRun,
+    yes: flag.yes,
+  },
+  examples: [
+    "pentestctl tickets push 1 --provider jira",
+    "pentestctl tickets push --min-severity high --provider jira --only create --yes",
+    "pentestctl vulns list --all --status open --jq '.[].id' | pentestctl tickets push - --provider linear --yes",
+  ],
+
+  async run(context, input) {
+    const { ask, say, out, progress, clock, system } = context;
+    const { only, dryRun, yes } = input;
+    ask.requireConsent(yes || dryRun, "pushing tickets");
+    const plannedAt = clock.now();
+    const { session, target, items } = await makePlan(context, input);
+    const plan = planTable(items, target, only);
+    if (dryRun) {
+      await out.list(items, plan, dryRunJson);
+      return throwIfAnyFailed(items, "previews");
+    }
+
+    const due = items.filter((item) => isDue(item, only)).length;
+    if (due > 0 && !items.some(({ error }) => error && stopsBatch(error))) {
+      session.announce();
+      if (!yes || !out.isJson)
+        say.rendered(`${await out.table(items, plan, context.screenOf(system.stderr))}\n`);
+      await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
+    }
+    context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
+    const results = await progress.counting("Pushing", (onProgress) =>
+      pushTickets(session.api, items, { target, only, plannedAt, onProgress }),
+    );
+
+    await out.list(results, resultTable(results, target), resultJson);
+    const fix = "run it again with --only create, which files only what has no ticket yet";
+    throwIfAnyFailed(
+      results.map(({ error }) => ({
+        error: error?.exit === Exit.unknownOutcome ? error.with({ fix }) : error,
+      })),
+      "pushes",
+    );
+  },
+});
+
+function resultJson({ planned, outcome, url = null, reason, error }: Pushed): object {
+  return {
+    vulnerability_id: planned.input.id,
+    outcome,
+    ticket_url: url,
+    reason,
+    error: outcome === "skipped" ? undefined : error,
+  };
+}
+
+function dryRunJson(planned: Planned): object {
+  const { value, error } = planned;
+  return {
+    ...previewJson(planned),
+    outcome: error ? "failed" : "skipped",
+    ticket_url: value?.existing_ticket?.ticket_url ?? null,
+  };
+}
+
+function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pushed> {
+  const counts = tally(results.map(({ outcome }) => outcome)).map(
+    ([outcome, count]) => `${count} ${outcome}`,
+  );
+  return {
+    title: `Tickets pushed to ${PROVIDER_NAMES[provider]}`,
+    empty: "No findings are selected.",
+    summary: results.length > 0 ? [`${plural(results.length, "finding")}: ${counts.join(", ")}`] : [],
+    columns: [
+      { header: "ID", value: ({ planned }) => planned.input.id, kind: "id" },
+      { header: "Outcome", value: ({ outcome }) => outcome, kind: "state" },
+      { header: "Ticket", value: ({ url }) => url, kind: "url" },
+      { header: "Title", value: ({ planned }) => titleOf(planned), optional: true },
+      { header: "Note", value: ({ reason, error }) => reason ?? error?.message },
+    ],
+  };
+}

@@ -1,0 +1,55 @@
+import { throwIfAnyFailed } from "../../api/batch.ts";
+import { FINDING_STATUSES, SEVERITIES, updateFinding } from "../../api/findings.ts";
+import { usageError } from "../../errors.ts";
+import { forEachFinding } from "../../findings/selection.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { pickFinding } from "../pickers.ts";
+import { connect } from "../session.ts";
+import { findingNames, selectNamed } from "./selection.ts";
+
+export default defineCommand({
+  about: "JSON is always an array, in the order given.",
+  input: {
+    ids: findingNames,
+    status: flag.choice("status", "The new status", FINDING_STATUSES),
+    note: flag.text("text", "A note for the finding's history"),
+    severity: flag.choice("severity", "Override the severity", SEVERITIES),
+    reason: flag.text("text", "Why the severity is overridden"),
+  },
+  examples: [
+    "pentestctl vulns update 3 --status fixed --note 'Escaped on output'",
+    "pentestctl vulns update 7 8 --severity low --reason 'Only reachable over the VPN'",
+  ],
+
+  async run(context, { ids, status, note, severity, reason }) {
+    if (!severity !== !reason) throw usageError("--severity and --reason go together");
+    if (!status && !note && !severity)
+      throw usageError("nothing to change; give --status, --note or --severity");
+    const { api, announce, command } = await connect(context);
+    const selection = await selectNamed(context, ids.length > 0 ? ids : [await pickFinding(context, api)]);
+
+    announce();
+    context.holdInterrupts("Starting nothing new; waiting for the changes that are under way.");
+    const changes = { status, note, severity, severity_reason: reason };
+    const items = await context.progress.counting("Updating", (report) =>
+      forEachFinding(api, selection, report, (id) =>
+        updateFinding(api, id, changes, command("vulns", "get", id)),
+      ),
+    );
+    await context.out.list(
+      items,
+      {
+        columns: [
+          { header: "ID", value: ({ input }) => input.id, kind: "id" },
+          { header: "Severity", value: ({ value }) => value?.severity, kind: "state" },
+          { header: "Status", value: ({ value }) => value?.status, kind: "state" },
+          { header: "Title", value: ({ value }) => value?.title, optional: true },
+          { header: "Error", value: ({ error }) => error?.message },
+        ],
+      },
+      ({ input, value, error }) => value ?? { id: input.id, error },
+    );
+    throwIfAnyFailed(items, "updates");
+  },
+});

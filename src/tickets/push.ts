@@ -1,0 +1,152 @@
+import { type BatchOptions, runBatch, stopsBatch } from "../api/batch.ts";
+import type { Api } from "../api/client.ts";
+import { readBack } from "../api/read-back.ts";
+import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../api/tickets.ts";
+import { CliError, Exit, failedWith } from "../errors.ts";
+import { groupKey, makesGroup, type Planned } from "./plan.ts";
+
+/** An older preview is read again before its push: somebody else may have filed the ticket meanwhile. */
+const PREVIEW_SHELF_LIFE_MS = 30_000;
+
+export type Outcome = "created" | "updated" | "skipped" | "failed" | "unknown";
+
+interface Result {
+  outcome: Outcome;
+  url?: string | null;
+  /** Why it was skipped. */
+  reason?: string;
+  error?: CliError;
+}
+
+export type Pushed = Result & { planned: Planned };
+
+export interface PushOptions {
+  target: TicketTarget;
+  only?: "create" | "update";
+  /** When the first preview of the plan was read. */
+  plannedAt: number;
+  onProgress?: BatchOptions["onProgress"];
+}
+
+/** The pushes that could each make the same pentest group. They go one at a time until it exists. */
+interface Lane {
+  /** Settles when the push that is under way has ended. */
+  busy?: Promise<unknown>;
+  pushes: number;
+  /** A push may have made the group, and nothing can tell. */
+  inDoubt?: boolean;
+}
+
+export function isDue({ value }: Planned, only: PushOptions["only"]): boolean {
+  return !!value && (!only || value.mode === only);
+}
+
+/** Carries out a plan. Each finding gets one true outcome, in the plan's order, and at most one push. */
+export async function pushTickets(api: Api, plan: Planned[], options: PushOptions): Promise<Pushed[]> {
+  const isStopped = plan.some(({ error }) => error && stopsBatch(error));
+  const due = isStopped ? [] : plan.filter((planned) => isDue(planned, options.only));
+  const pusher = new Pusher(api, options);
+  const batch = { concurrency: api.options.concurrency, onProgress: options.onProgress };
+  const attempts = new Map(
+    (await runBatch(due, batch, (planned) => pusher.file(planned))).map((item) => [item.input, item]),
+  );
+
+  return plan.map((planned): Pushed => {
+    const attempt = attempts.get(planned);
+    const { error, started } = attempt ?? planned;
+    const known = { planned, url: planned.value?.existing_ticket?.ticket_url };
+    if (attempt?.value) return { ...known, ...attempt.value };
+    if (!error)
+      return {
+        ...known,
+        outcome: "skipped",
+        reason: isStopped ? STOPPED : `left out by --only ${options.only}`,
+      };
+    if (!started || error.exit === Exit.interrupted)
+      return { ...known, outcome: "skipped", reason: STOPPED, error };
+    return { ...known, outcome: error.exit === Exit.unknownOutcome ? "unknown" : "failed", error };
+  });
+}
+
+const STOPPED = "the run stopped before its turn";
+
+class Pusher {
+  readonly #lanes = new Map<string, Lane>();
+
+  constructor(
+    private readonly api: Api,
+    private readonly options: PushOptions,
+  ) {}
+
+  async file(planned: Planned): Promise<Result> {
+    const { id } = planned.input;
+    const { target, plannedAt } = this.options;
+    const lane = this.#lanes.get(groupKey(planned)) ?? { pushes: 0 };
+    this.#lanes.set(groupKey(planned), lane);
+
+    const isFresh = this.api.options.clock.now() - plannedAt < PREVIEW_SHELF_LIFE_MS;
+    let preview = isFresh && planned.value ? planned.value : await previewTicket(this.api, id, target);
+    // How many of the lane's pushes had ended before `preview` was read.
+    let seen = 0;
+    while (makesGroup(preview)) {
+      if (lane.busy) {
+        await lane.busy;
+      } else if (lane.inDoubt) {
+        return { outcome: "skipped", reason: "it is not known whether its pentest group was made" };
+      } else if (seen === lane.pushes) {
+        return this.#pushAlone(lane, id, preview);
+      } else {
+        seen = lane.pushes;
+        preview = await previewTicket(this.api, id, target);
+      }
+    }
+    return this.#push(id, preview);
+  }
+
+  #pushAlone(lane: Lane, id: string, preview: TicketPreview): Promise<Result> {
+    const push = this.#push(id, preview);
+    lane.busy = push
+      .catch((error: unknown) => {
+        lane.inDoubt = failedWith(error, Exit.unknownOutcome);
+      })
+      .finally(() => {
+        lane.pushes++;
+        lane.busy = undefined;
+      });
+    return push;
+  }
+
+  async #push(id: string, { mode, existing_ticket }: TicketPreview): Promise<Result> {
+    const { api } = this;
+    const { target, only } = this.options;
+    const url = existing_ticket?.ticket_url;
+    if (only && mode !== only) return { outcome: "skipped", url, reason: `left out by --only ${only}` };
+    if (mode !== "create" && mode !== "update") {
+      throw new CliError(
+        Exit.failure,
+        "unknown_mode",
+        `not pushed: the preview's mode is "${mode}", so its effect is not known`,
+      );
+    }
+
+    try {
+      await pushTicket(api, id, target);
+    } catch (error) {
+      if (!failedWith(error, Exit.unknownOutcome) || mode === "update") throw error;
+      // Only a preview that has gone from create to update proves the push.
+      const proof = await readBack(api, async (reader) => {
+        const now = await previewTicket(reader, id, target);
+        return now.mode === "update" ? now : undefined;
+      });
+      if (!proof) throw error;
+      return { outcome: "created", url: proof.existing_ticket?.ticket_url };
+    }
+    if (mode === "update") return { outcome: "updated", url };
+
+    // The answer to a push has no published shape, so the link comes from the preview. The ticket exists either way.
+    const after = await previewTicket(api.quietly.with({ signal: undefined }), id, target).catch(
+      () => undefined,
+    );
+    return { outcome: "created", url: after?.existing_ticket?.ticket_url };
+  }
+}
