@@ -81,5 +81,11 @@ await run(`webhooks rotate ${webhook} --secret-file hook.secret --yes`);
 await run(`webhooks deliveries ${webhook}`);
 receiver.close();
 
+chapter("Start a pentest, fail the build on what it finds, and file the tickets once");
+await run("scans start --domain shop.acme.example --fail-on high", { exit: 3 });
+const scan = await read("scans", "list", "--jq", ".[0].id");
+await run(`tickets push --scan ${scan} --min-severity medium --provider jira --yes`);
+await run(`tickets push --scan ${scan} --min-severity medium --provider jira --only create --yes`);
+
 chapter("Sign out");
 await run("logout");

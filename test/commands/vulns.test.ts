@@ -44,3 +44,28 @@ test("an id that looks like a number wins over that display number", async () =>
   world.acme.findings.set("1", { ...world.finding(3), id: "1" });
   expect((await world.ok("vulns get 1 --jq .display_number")).stdout).toBe("3\n");
 });
+
+test("`vulns update` changes each finding once, and one failure does not hide the others", async () => {
+  const world = await withToken();
+  const { code, json } = await world.run(
+    `vulns update 1 ${world.id(1)} missing 3 --status not-affected --severity low --reason VPN --json`,
+  );
+  expect([code, json]).toMatchObject([
+    1,
+    [{ status: "not_affected" }, { id: "missing", error: {} }, { severity: "low" }],
+  ]);
+  expect(world.tap.seen(new RegExp(`^PATCH .*${world.id(1)}`))).toHaveLength(1);
+  for (const flags of ["", "--severity low", "--status closed"])
+    expect((await world.run(`vulns update 1 ${flags}`)).code).toBe(2);
+});
+
+test.each([{ json: {} }, { status: 204 }, "drop"])(
+  "an update whose answer is %j is still reported truly",
+  async (answer) => {
+    const world = await withToken();
+    world.tap.on(/^PATCH/, async ({ pass }) => (await pass()) && answer);
+    expect((await world.ok(`vulns update ${world.id(1)} --status fixed --json`)).json).toMatchObject([
+      { id: world.id(1), status: "fixed" },
+    ]);
+  },
+);

@@ -1,0 +1,102 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { actThenDrop, recorder } from "../support/servers.ts";
+import { withToken } from "../support/world.ts";
+
+test("every spelling of a path is the same request, and the answer is printed as it came", async () => {
+  const world = await withToken();
+  const body = '{ "n" : 12345678901234567890 }';
+  world.tap.on(/./, { body });
+  for (const path of [
+    "domains",
+    "/domains",
+    "/v1/domains",
+    "api/v1/domains",
+    "/api/v1/domains",
+    `${world.url}/api/v1/domains`,
+  ]) {
+    expect((await world.ok(`api ${path}`)).stdout).toBe(body);
+  }
+  expect(new Set(world.tap.requests.map(({ line }) => line))).toEqual(new Set(["GET /domains"]));
+});
+
+test("another origin, or a path that climbs out, is refused and the token does not leave", async () => {
+  const [world, elsewhere] = await Promise.all([withToken(), recorder()]);
+  const { host } = new URL(elsewhere.url);
+  for (const path of [
+    `${elsewhere.url}/x`,
+    `//${host}/x`,
+    `${world.url}@${host}/x`,
+    "../../x",
+    "a/%2e%2e/b",
+  ]) {
+    expect((await world.run(["api", path])).code).toBe(2);
+  }
+  expect([elsewhere.got, world.tap.requests]).toEqual([[], []]);
+});
+
+test("fields make a POST, or with GET a query", async () => {
+  const world = await withToken();
+  const { json, stderr } = await world.ok(
+    `api domains -f domain=a=b.example -f business_unit=payments -F 'tags=["x"]' -F n=12345678901234567890`,
+  );
+  expect(json).toMatchObject({ domain: "a=b.example", business_unit: "payments", tags: ["x"] });
+  expect(world.tap.requests[0].body.toString()).toContain(":12345678901234567890}");
+  expect(stderr).toContain("PENTESTCTL_TOKEN");
+  expect(
+    (await world.ok("api domains?limit=5 -X get -f business_unit=payments --jq .items[].domain")).stdout,
+  ).toBe("a=b.example\n");
+  expect((await world.run("api domains -F domain=text")).code).toBe(2);
+});
+
+test("--input takes JSON as editors save it, and names what is not JSON", async () => {
+  const world = await withToken();
+  await world.ok("api domains --input -", {
+    stdin: Buffer.from('\uFEFF{"domain": "é.example"}\r\n', "utf16le"),
+  });
+  expect(world.acme.domains.at(-1).domain).toBe("é.example");
+  expect(await world.run("api domains --input -", { stdin: '{\n"a": 1,\n}' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("line 3"),
+  });
+});
+
+test("--paginate gives one list, in any format", async () => {
+  const world = await withToken({ findings: 250 });
+  expect((await world.ok("api vulnerabilities --paginate")).json).toHaveLength(250);
+  expect((await world.ok("api vulnerabilities?severity=low --paginate --format ndjson")).rows).toHaveLength(
+    27,
+  );
+  expect((await world.ok("api domains --paginate --format csv")).stdout).toMatch(/^id,.*\ndom_.*\ndom_.*\n$/);
+});
+
+test("a download is streamed byte for byte", async () => {
+  const world = await withToken();
+  const body = Buffer.from(Array.from({ length: 300_000 }, (_, index) => index % 256));
+  world.tap.on(/report/, { body, headers: { "content-type": "application/pdf" } });
+  await world.ok(`api report --output ${world.file("report.pdf")}`);
+  expect(readFileSync(world.file("report.pdf")).equals(body)).toBe(true);
+  expect((await world.ok("api report", { terminal: 80 })).stdout).not.toContain("\x1b");
+});
+
+test.each([
+  ["with a length", "Content-Length: 3000000\r\n"],
+  ["that ends with its connection", ""],
+])("a download %s arrives whole from a server that closes at once", async (_, length) => {
+  const world = await withToken();
+  const answer = `HTTP/1.1 200 OK\r\nConnection: close\r\n${length}\r\n${"x".repeat(3e6)}`;
+  world.tap.on(/report/, ({ response }) => response.socket.end(answer) && "handled");
+  await world.ok(`api report --output ${world.file("report")}`);
+  expect(readFileSync(world.file("report"))).toHaveLength(3e6);
+});
+
+test("failures are those of every other command, and a lost write is sent once", async () => {
+  const world = await withToken();
+  expect((await world.run("api nothing")).code).toBe(6);
+  world.tap.on(/page/, { body: "<html>Portal</html>", headers: { "content-type": "text/html" } });
+  expect(await world.run("api page")).toMatchObject({ code: 1, stdout: "" });
+  world.tap.on(/^POST/, actThenDrop);
+  expect([(await world.run("api domains -f domain=b.example")).code, world.tap.seen(/^POST/).length]).toEqual(
+    [8, 1],
+  );
+});
