@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from "hono";
 import { type Call, refuse } from "./http.ts";
 import type { Token } from "./model.ts";
-import type { Platform } from "./platform.ts";
+import { type Platform, USER_EMAIL } from "./platform.ts";
 import { leastRole, roleHolds } from "./scopes.ts";
 
 /** These answer whatever workspace a request is pinned to, so that a client can recover from a switch. */
@@ -52,6 +52,11 @@ export function needs(scope: string): MiddlewareHandler {
     requireScope(call, scope);
     await next();
   };
+}
+
+/** A service key acts for no user. */
+export function actorOf(token: Token): string {
+  return token.type === "personal" ? USER_EMAIL : token.id;
 }
 
 /** The business units that a token is limited to; none if it sees the whole workspace. */

@@ -48,6 +48,7 @@ export function deliver(
     delivery.meta.responseBody = body;
     delivery.last_error = error;
     if (!error) {
+      if (platform.options.duplicates) void post(platform, webhook, delivery);
       delivery.status = "sent";
       delivery.sent_at = webhook.last_success_at = platform.iso();
       return;

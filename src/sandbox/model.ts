@@ -21,6 +21,8 @@ export interface SandboxOptions {
   /** The share of API requests that fail, and the seed that picks them. */
   failRate?: number;
   seed?: number;
+  duplicates?: boolean;
+  resendSameId?: boolean;
 }
 
 // A field named `meta` is the sandbox's own, and never leaves through the API.

@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { needs, requireScope, sees } from "../access.ts";
+import { actorOf, needs, requireScope, sees } from "../access.ts";
+import { emitFindingChanged } from "../events.ts";
 import {
   type App,
   bodyOf,
@@ -72,12 +73,24 @@ export function findingRoutes(api: App, platform: Platform): void {
     const finding = findingOf(call);
     const { status, note, severity, severity_reason } = await bodyOf(call, Changes);
     if (severity && !severity_reason) refuse(422, "A new severity needs a severity_reason");
+    const { workspace, token } = call.var;
+    const before = { ...finding };
     if (note) finding.meta.detail.note = note;
     if (status && status !== finding.status) {
       Object.assign(finding, { status, status_changed_at: platform.iso() });
       finding.meta.snoozedUntil = status === "snoozed" ? platform.iso(SNOOZE_MS) : undefined;
+      emitFindingChanged(platform, workspace, finding, "status", actorOf(token), {
+        previous_status: before.status,
+      });
     }
-    if (severity && severity !== finding.severity) finding.severity = severity;
+    if (severity && severity !== finding.severity) {
+      finding.severity = severity;
+      emitFindingChanged(platform, workspace, finding, "severity", actorOf(token), {
+        previous_severity: before.severity,
+        original_severity: finding.meta.originalSeverity,
+        severity_override_reason: severity_reason,
+      });
+    }
     return call.json(detailOf(finding));
   });
 

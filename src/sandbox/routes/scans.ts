@@ -101,7 +101,7 @@ export function scanRoutes(api: App, platform: Platform): void {
   api.post("/scans/:id/cancel", needs("scans:write"), (call) => {
     const scan = scanOf(call);
     if (scan.completed_at) refuse(409, `This scan has already ended as ${scan.status}`);
-    endScan(platform, scan, "cancelled");
+    endScan(platform, call.var.workspace, scan, "cancelled");
     return call.json(withCounts(call, scan));
   });
 

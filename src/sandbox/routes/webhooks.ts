@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { needs, requireUnit, sees } from "../access.ts";
+import { actorOf, needs, requireUnit, sees } from "../access.ts";
 import { deliver, isLoopback, newEnvelope } from "../deliveries.ts";
-import { type App, bodyOf, type Call, found, outward, paged } from "../http.ts";
+import { type App, bodyOf, type Call, found, outward, paged, refuse } from "../http.ts";
 import type { Delivery, Webhook } from "../model.ts";
-import { type Platform, USER_EMAIL } from "../platform.ts";
+import type { Platform } from "../platform.ts";
 
 const EVENTS = [
   "*",
@@ -62,7 +62,7 @@ export function webhookRoutes(api: App, platform: Platform): void {
       secret_prefix: "",
       last_success_at: null,
       last_failure_at: null,
-      created_by: token.type === "personal" ? USER_EMAIL : token.id,
+      created_by: actorOf(token),
       created_at: platform.iso(),
       updated_at: platform.iso(),
       meta: { secret: "", deliveries: [] },
@@ -97,6 +97,17 @@ export function webhookRoutes(api: App, platform: Platform): void {
     };
     const delivery = deliver(platform, workspace, webhook, newEnvelope(platform, "webhook.test", data));
     return call.json({ delivery: outward(delivery) }, 202);
+  });
+
+  api.post("/webhooks/:id/deliveries/:delivery/resend", write, (call) => {
+    const { status, meta } = deliveryOf(call);
+    if (status !== "failed") refuse(409, `Only a failed delivery can be resent, and this one is ${status}`);
+    const id = crypto.randomUUID();
+    const payload = platform.options.resendSameId ? meta.payload : { ...meta.payload, id };
+    return call.json(
+      { delivery: outward(deliver(platform, call.var.workspace, webhookOf(call), payload, id)) },
+      202,
+    );
   });
 
   api.get("/webhooks/:id/deliveries", read, (call) => {

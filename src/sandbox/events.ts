@@ -1,0 +1,71 @@
+import { deliver, newEnvelope } from "./deliveries.ts";
+import type { Asset, Finding, Scan, Workspace } from "./model.ts";
+import type { Platform } from "./platform.ts";
+import { assetsOf } from "./records.ts";
+
+/** Delivers an event to each active webhook that wants it, and whose business unit, if any, it involves. */
+function emit(
+  platform: Platform,
+  workspace: Workspace,
+  event: string,
+  involved: Asset[],
+  data: object,
+): void {
+  for (const webhook of workspace.webhooks) {
+    const { is_active, events, business_unit } = webhook;
+    const inUnit = business_unit === null || involved.some((asset) => asset.business_unit === business_unit);
+    if (is_active && inUnit && (events.includes(event) || events.includes("*"))) {
+      deliver(
+        platform,
+        workspace,
+        webhook,
+        newEnvelope(platform, event, { ...data, organization_id: workspace.id }),
+      );
+    }
+  }
+}
+
+export function emitScanEvent(
+  platform: Platform,
+  workspace: Workspace,
+  scan: Scan,
+  previous_status?: string,
+): void {
+  const { id: scan_id, status, title, schedule_id, created_at } = scan;
+  const [event, more] = previous_status
+    ? [`scan.${status}`, { previous_status, schedule_id, updated_at: platform.iso() }]
+    : ["scan.created", { created_at }];
+  emit(platform, workspace, event, assetsOf(workspace, scan), { scan_id, status, title, ...more });
+}
+
+export function emitFindingCreated(platform: Platform, workspace: Workspace, finding: Finding): void {
+  const { id: vulnerability_id, scan_id, title, severity, status, created_at, meta } = finding;
+  emit(platform, workspace, "vulnerability.created", [meta.asset], {
+    vulnerability_id,
+    scan_id,
+    title,
+    severity,
+    status,
+    created_at,
+  });
+}
+
+export function emitFindingChanged(
+  platform: Platform,
+  workspace: Workspace,
+  finding: Finding,
+  field: "status" | "severity",
+  actor: string,
+  more: object,
+): void {
+  emit(platform, workspace, `vulnerability.${field}_changed`, [finding.meta.asset], {
+    vulnerability_id: finding.id,
+    scan_id: finding.scan_id,
+    pr_review_id: finding.scan_id ? null : "review_sample",
+    [field]: finding[field],
+    ...more,
+    [`${field}_changed_at`]: platform.iso(),
+    [`${field}_changed_by`]: actor,
+    updated_at: platform.iso(),
+  });
+}
