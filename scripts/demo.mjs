@@ -1,7 +1,7 @@
 // The demo. `npm run demo` starts it inside `pentestctl sandbox run`, which cleans up after it.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:http";
+import { EventEmitter, once } from "node:events";
+import { createServer } from "node:net";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -20,10 +20,10 @@ const chapter = (title) => console.log(`\n${styled(36, `# ${title}`)}`);
 /**
  * Shows a command line and starts it. Its output is the tool's own, on this terminal.
  * @param {string} line
- * @param {{exit?: number, watch?: (stderr: string) => void}} [options] `exit` is the code that it must end with.
+ * @param {{exit?: number, background?: boolean, watch?: (stderr: string) => void}} [options] `exit` is the code that it must end with.
  */
-async function run(line, { exit = 0, watch } = {}) {
-  console.log(`\n${styled(1, `$ pentestctl ${line}`)}`);
+async function run(line, { exit = 0, background, watch } = {}) {
+  console.log(`\n${styled(1, `$ pentestctl ${line}${background ? " &" : ""}`)}`);
   const args = [program, ...line.split(" ").map((word) => word.replaceAll("'", "")), "--no-input"];
   const child = spawn(process.execPath, args, { cwd, stdio: ["ignore", 1, watch ? "pipe" : 1] });
   child.stderr?.setEncoding("utf8").on("data", (text) => {
@@ -62,12 +62,11 @@ await run("tickets preview 1 --provider jira");
 await run("tickets preview 2 --provider jira");
 
 chapter("A missing scope, and its one fix");
-const receiver = createServer((request, response) => {
-  console.log(`receiver: got ${request.headers["x-service-event"]}`);
-  response.end();
-});
-await once(receiver.listen(0, "127.0.0.1"), "listening");
-const { port } = /** @type {import("node:net").AddressInfo} */ (receiver.address());
+// A port that is free now, for the receiver that starts once there is a secret.
+const probe = createServer();
+await once(probe.listen(0, "127.0.0.1"), "listening");
+const { port } = /** @type {import("node:net").AddressInfo} */ (probe.address());
+await once(probe.close(), "close");
 const create = `webhooks create --url http://127.0.0.1:${port}/ --events '*' --secret-file hook.secret`;
 await run("scopes set everyday");
 await run(create, { exit: 5 });
@@ -76,10 +75,17 @@ await run("scopes add webhooks:write");
 chapter("Create a webhook, receive a delivery, rotate its secret");
 await run(create);
 const webhook = await read("webhooks", "list", "--jq", ".[0].id");
+const listening = new EventEmitter();
+const receiver = run(`webhooks listen --port ${port} --secret-file hook.secret --count 2`, {
+  watch: () => listening.emit("ready"),
+  background: true,
+});
+await once(listening, "ready");
 await run(`webhooks test ${webhook} --wait`);
 await run(`webhooks rotate ${webhook} --secret-file hook.secret --yes`);
+await run(`webhooks test ${webhook}`);
+await receiver;
 await run(`webhooks deliveries ${webhook}`);
-receiver.close();
 
 chapter("Start a pentest, fail the build on what it finds, and file the tickets once");
 await run("scans start --domain shop.acme.example --fail-on high", { exit: 3 });

@@ -94,3 +94,11 @@ const SYSTEM_REASONS: Record<string, string> = {
 export function reasonOf(error: unknown): string {
   return SYSTEM_REASONS[systemCode(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));
 }
+
+export function cannotListen(address: string, cause: unknown): CliError {
+  const fix =
+    systemCode(cause) === "EADDRINUSE" ? "choose another with --port; 0 takes a free one" : undefined;
+  return new CliError(Exit.failure, "cannot_listen", `cannot listen on ${address}: ${reasonOf(cause)}`, {
+    fix,
+  });
+}

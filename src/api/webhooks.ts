@@ -98,3 +98,7 @@ export function listDeliveries(api: Api, id: string, options: PagingOptions<Deli
 export function getDelivery(api: Api, id: string, deliveryId: string): Promise<Delivery> {
   return getRecord(api, route`/webhooks/${id}/deliveries/${deliveryId}`, "delivery", Delivery);
 }
+
+export async function resendDelivery(api: Api, id: string, deliveryId: string): Promise<void> {
+  await api.json({ method: "POST", path: route`/webhooks/${id}/deliveries/${deliveryId}/resend` }, Anything);
+}

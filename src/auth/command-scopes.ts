@@ -68,6 +68,10 @@ export const COMMAND_SCOPES: Record<string, ScopeNeeds> = {
   "webhooks update": { always: ["webhooks:write"] },
   "webhooks rotate": { always: ["webhooks:write"] },
   "webhooks delete": { always: ["webhooks:write"] },
+  "webhooks resend": {
+    always: ["webhooks:write"],
+    sometimes: [{ scope: "webhooks:read", when: "with --failed", flags: ["--failed"] }],
+  },
   "webhooks test": {
     always: ["webhooks:write"],
     sometimes: [{ scope: "webhooks:read", when: "with --wait", flags: ["--wait"] }],

@@ -93,10 +93,11 @@ export class Context {
     });
   }
 
-  /** For commands that run until they are told to stop. */
-  async interrupted(): Promise<void> {
+  /** For commands that run until Ctrl-C, or until their own signal says that they are done. */
+  async interrupted(done?: AbortSignal): Promise<void> {
     this.holdInterrupts();
-    if (!this.signal.aborted) await once(this.signal, "abort");
+    const signals = done ? [this.signal, done] : [this.signal];
+    await Promise.race(signals.map((signal) => signal.aborted || once(signal, "abort")));
   }
 
   screenOf(stream: OutputStream): Screen {

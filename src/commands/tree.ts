@@ -45,6 +45,12 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     secret: leaf("Print the signing secret that this account keeps", () => import("./webhooks/secret.ts")),
     deliveries: leaf("Show what was sent to a webhook", () => import("./webhooks/deliveries.ts")),
     test: leaf("Have the platform send a test event", () => import("./webhooks/test.ts")),
+    resend: leaf("Send failed deliveries again", () => import("./webhooks/resend.ts")),
+    listen: leaf("Receive, verify and print or forward deliveries", () => import("./webhooks/listen.ts")),
+    verify: leaf("Check the signature of a captured delivery", () => import("./webhooks/verify.ts")),
+    trigger: leaf("Send a signed sample event to a receiver", () => import("./webhooks/trigger.ts")),
+    check: leaf("Test that your receiver is safe", () => import("./webhooks/check.ts")),
+    events: leaf("List the events and their fields", () => import("./webhooks/events.ts")),
   }),
   api: leaf("Call any route of the API", () => import("./api.ts")),
   sandbox: group("Run a local simulation of the platform", {

@@ -1,6 +1,6 @@
 import { parseUrl } from "../api/address.ts";
 import { inertMarkdown, inertText } from "./inert.ts";
-import { type Detail, type Kind, type ListView, textOf } from "./view.ts";
+import { type Column, type Detail, type Kind, type ListView, textOf } from "./view.ts";
 
 function inline(value: unknown, kind?: Kind): string {
   const url = kind === "url" ? parseUrl(textOf(value)) : undefined;
@@ -10,16 +10,20 @@ function inline(value: unknown, kind?: Kind): string {
 
 const tableRow = (cells: string[]): string => `| ${cells.join(" | ")} |`;
 
+export function markdownHead<T>(columns: Column<T>[]): string {
+  return `${tableRow(columns.map(({ header }) => inertMarkdown(header)))}\n${tableRow(columns.map(() => "---"))}`;
+}
+
+export function markdownRow<T>(row: T, columns: Column<T>[]): string {
+  return tableRow(columns.map(({ value, kind }) => inline(value(row), kind)));
+}
+
 /** Ends with a blank line, so that reports can be appended to one file. */
 const document = (blocks: (string | undefined)[]): string => `${blocks.filter(Boolean).join("\n\n")}\n\n`;
 
 export function markdownList<T>(rows: readonly T[], view: ListView<T>): string {
   const { columns, title, summary = [], empty = "" } = view;
-  const table = [
-    tableRow(columns.map(({ header }) => inertMarkdown(header))),
-    tableRow(columns.map(() => "---")),
-    ...rows.map((row) => tableRow(columns.map(({ value, kind }) => inline(value(row), kind)))),
-  ];
+  const table = [markdownHead(columns), ...rows.map((row) => markdownRow(row, columns))];
   return document([
     title && `### ${inertMarkdown(title)}`,
     summary.map((line) => `- ${inertMarkdown(line.trim())}`).join("\n"),

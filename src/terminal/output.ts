@@ -1,10 +1,11 @@
+import { delimited } from "./delimited.ts";
 import type { Format } from "./formats.ts";
-import { inertCell, inertJson, inertLine } from "./inert.ts";
+import { inertJson, inertLine } from "./inert.ts";
 import type { Filter } from "./jq.ts";
 import { markdownDetail, markdownList } from "./markdown.ts";
 import type { Messages } from "./messages.ts";
 import type { Progress } from "./progress.ts";
-import { type Detail, type ListView, type Screen, textOf } from "./view.ts";
+import type { Detail, ListView, Screen } from "./view.ts";
 import type { Writer } from "./writer.ts";
 
 export interface OutputOptions {
@@ -29,6 +30,10 @@ export class Output {
     return this.options.format === "json" || this.options.format === "ndjson";
   }
 
+  get listFormat(): Format {
+    return this.options.format ?? (this.options.isTerminal ? "table" : "tsv");
+  }
+
   /** Whether the reader has gone, so that something was not delivered. */
   get closed(): boolean {
     return this.options.writer.closed;
@@ -36,7 +41,8 @@ export class Output {
 
   /** TSV, CSV and NDJSON are written as the rows arrive. `toJson` gives a row's public shape. */
   async list<T>(rows: Rows<T>, view: ListView<T>, toJson: (row: T) => unknown = (row) => row): Promise<void> {
-    const { isTerminal, say, format = isTerminal ? "table" : "tsv" } = this.options;
+    const { say } = this.options;
+    const format = this.listFormat;
     if (format === "json") return void (await this.write(this.json((await collect(rows)).map(toJson))));
     if (format === "markdown") return void (await this.write(markdownList(await collect(rows), view)));
     if (format === "table") {
@@ -100,13 +106,6 @@ export class Output {
     const lines = items.map((item) => `${JSON.stringify(item)}\n`).join("");
     return this.options.filter?.(lines) ?? inertJson(lines);
   }
-}
-
-async function delimited(format: "tsv" | "csv", rows: unknown[][]): Promise<string> {
-  const cells = rows.map((row) => row.map((value) => inertCell(textOf(value))));
-  if (format === "tsv") return cells.map((row) => `${row.join("\t")}\n`).join("");
-  // Some spreadsheets split at semicolons too, where a formula could start.
-  return (await import("csv-stringify/sync")).stringify(cells, { quoted_match: ";" });
 }
 
 function pagesOf<T>(rows: Rows<T>): AsyncIterable<readonly T[]> | Iterable<readonly T[]> {

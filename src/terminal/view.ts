@@ -18,6 +18,8 @@ export interface Column<T> {
   kind?: Kind;
   /** Left out, rightmost first, when a terminal is too narrow. Pipes get every column. */
   optional?: boolean;
+  /** Its width where rows are printed as they happen, and so cannot be measured. */
+  liveWidth?: number;
 }
 
 export interface ListView<T> {

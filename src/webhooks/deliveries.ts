@@ -1,10 +1,11 @@
 import type { Api } from "../api/client.ts";
 import { type Delivery, getDelivery, listDeliveries, sendTestDelivery } from "../api/webhooks.ts";
-import { Exit, ignoring } from "../errors.ts";
+import { type CliError, Exit, failedWith, ignoring } from "../errors.ts";
 import { timeOf } from "../input/time.ts";
 import { TEST_EVENT } from "./events.ts";
 
 const POLL_MS = 500;
+const FOLLOW_MS = 2000;
 export const TEST_WAIT_MS = 60_000;
 
 export function isFinished({ status }: Delivery): boolean {
@@ -32,4 +33,47 @@ export async function testAndWait(api: Api, id: string): Promise<Delivery | unde
     await clock.sleep(POLL_MS);
   }
   return delivery;
+}
+
+const createdAt = (delivery: Delivery): number | undefined => timeOf(delivery.created_at);
+
+/** Oldest first. New deliveries push old ones onto later pages, so only reading in turn misses none. */
+export async function deliveriesSince(api: Api, id: string, since: number): Promise<Delivery[]> {
+  const recent: Delivery[] = [];
+  for await (const page of listDeliveries(api.with({ concurrency: 1 }), id)) {
+    const inTime = page.filter((delivery) => (createdAt(delivery) ?? since) >= since);
+    recent.push(...inTime);
+    if (inTime.length < page.length) break;
+  }
+  return recent.reverse();
+}
+
+/** The latest `limit` deliveries, then each one that is new or has changed, until the signal aborts. */
+export async function* followDeliveries(
+  api: Api,
+  id: string,
+  limit: number,
+  onTrouble: (error: CliError) => void,
+): AsyncGenerator<Delivery> {
+  const { clock, signal } = api.options;
+  const stateOf = ({ status, attempts }: Delivery): string => `${status} ${attempts}`;
+  let log = (await listDeliveries(api, id, { limit: Math.max(limit, 100) }).all()).reverse();
+  yield* log.slice(-limit);
+
+  let isFailing = false;
+  while (!signal?.aborted) {
+    await clock.sleep(FOLLOW_MS, signal);
+    // Nothing can change before the oldest delivery that is still under way.
+    const horizon = log.find((delivery) => !isFinished(delivery)) ?? log.at(-1);
+    const known = new Map(log.map((delivery) => [delivery.id, stateOf(delivery)]));
+    try {
+      log = await deliveriesSince(api, id, (horizon && createdAt(horizon)) ?? 0);
+      isFailing = false;
+    } catch (error) {
+      if (!failedWith(error, Exit.temporary, Exit.interrupted)) throw error;
+      if (!isFailing && !signal?.aborted) onTrouble(error);
+      isFailing = true;
+    }
+    yield* log.filter((delivery) => known.get(delivery.id) !== stateOf(delivery));
+  }
 }

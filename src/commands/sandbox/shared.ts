@@ -1,5 +1,5 @@
 import { parseHeaderPrefix } from "../../auth/config.ts";
-import { CliError, Exit, reasonOf } from "../../errors.ts";
+import { cannotListen } from "../../errors.ts";
 import { parseNumber } from "../../input/values.ts";
 import type { Sandbox } from "../../sandbox/server.ts";
 import type { Context } from "../context.ts";
@@ -17,6 +17,8 @@ export const SANDBOX_FLAGS = {
   ),
   findings: flag.integer("n", "Replace the samples with this many open findings", 0, 200_000),
   latency: flag.integer("ms", "Delay every API answer", 0, 600_000),
+  duplicates: flag.toggle("Send every delivery twice"),
+  resendSameId: flag.toggle("Let a resent delivery keep the id in its body"),
   failRate: flag.single("share", "Fail this share of API requests, such as 0.1", (typed, name) =>
     parseNumber(typed, name, 0, 1),
   ),
@@ -46,9 +48,6 @@ export async function openSandbox(
       clock: context.clock,
     });
   } catch (error) {
-    const message = `cannot listen on 127.0.0.1:${port}: ${reasonOf(error)}`;
-    throw new CliError(Exit.failure, "cannot_listen", message, {
-      fix: "choose another with --port; 0 takes a free one",
-    });
+    throw cannotListen(`127.0.0.1:${port}`, error);
   }
 }

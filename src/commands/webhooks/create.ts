@@ -1,11 +1,10 @@
 import { createWebhook, listWebhooks } from "../../api/webhooks.ts";
-import { EVENT_NAMES, EVENTS } from "../../webhooks/events.ts";
 import { explainPlanLimit } from "../business-unit.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
 import { connect } from "../session.ts";
-import { keepInAccount, parseEndpoint, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
+import { eventChoices, keepInAccount, parseEndpoint, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
 
 export default defineCommand({
   about:
@@ -22,14 +21,14 @@ export default defineCommand({
     const handover = await planHandover(context, input, { replace: false });
     const session = await connect(context);
     const { api, command } = session;
-    const choices = EVENT_NAMES.map((name) => ({ name, value: name, description: EVENTS[name].meaning }));
     const fields = {
       url:
         input.url ??
         (await ask.text({ message: "Where should deliveries go?", flag: "--url" }, (url) =>
           parseEndpoint(url, "--url"),
         )),
-      events: input.events ?? (await ask.pickMany({ message: "Which events?", flag: "--events" }, choices)),
+      events:
+        input.events ?? (await ask.pickMany({ message: "Which events?", flag: "--events" }, eventChoices)),
       is_active: !input.inactive,
       business_unit: input.businessUnit,
     };

@@ -10,7 +10,7 @@ export default defineCommand({
   about:
     "Also erases the secret that this account keeps for it. To pause one, use `webhooks update --disable`.",
   input: { id: webhookId, yes: flag.yes },
-  examples: ["pentestctl webhooks delete wh_1a2b3c4d"],
+  examples: ["pentestctl webhooks delete wh_af9e3081"],
 
   async run(context, input) {
     const { ask, say, out } = context;

@@ -1,5 +1,10 @@
+import type { Api } from "../../api/client.ts";
 import { DELIVERY_STATUSES, getDelivery, listDeliveries } from "../../api/webhooks.ts";
+import { usageError } from "../../errors.ts";
+import { LiveList } from "../../terminal/live.ts";
+import { followDeliveries } from "../../webhooks/deliveries.ts";
 import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
 import { pickWebhook } from "../pickers.ts";
@@ -13,14 +18,21 @@ export default defineCommand({
     id: webhookId,
     delivery: flag.argument(flag.id("delivery", "One delivery, to see in full")),
     status: flag.choice("status", "Only these", DELIVERY_STATUSES),
+    follow: flag.toggle("Keep running, and print each new delivery and each change"),
     ...LIST_FLAGS,
   },
-  examples: ["pentestctl webhooks deliveries wh_1a2b3c4d --status failed"],
+  examples: [
+    "pentestctl webhooks deliveries wh_af9e3081 --status failed",
+    "pentestctl webhooks deliveries wh_af9e3081 --follow",
+  ],
 
   async run(context, input) {
     const limit = limitOf(input);
+    if (input.delivery && (input.follow || input.status))
+      throw usageError("--follow and --status are for the list, not for one delivery");
     const { api } = await connect(context);
     const id = input.id ?? (await pickWebhook(context, api));
+    if (input.follow) return follow(context, api, id, limit, input.status);
     if (input.delivery) {
       const delivery = await getDelivery(api, id, input.delivery);
       return context.out.record(delivery, deliveryDetail(delivery));
@@ -32,3 +44,17 @@ export default defineCommand({
     );
   },
 });
+
+async function follow(context: Context, api: Api, id: string, limit: number, status?: string): Promise<void> {
+  const { out, say } = context;
+  const lines = new LiveList(out, deliveryList.columns);
+  context.holdInterrupts();
+  say.note("Following deliveries, oldest first. Ctrl-C stops.", "muted");
+  // A spinner for every slow poll would only flicker.
+  const deliveries = followDeliveries(api.with({ track: undefined }), id, limit, (error) =>
+    say.warn(`will keep trying: ${error.message}`),
+  );
+  for await (const delivery of deliveries) {
+    if ((!status || delivery.status === status) && !(await lines.add(delivery))) return;
+  }
+}

@@ -6,9 +6,9 @@ export const deliveryList: ListView<Delivery> = {
   empty: "No deliveries.",
   columns: [
     { header: "ID", value: (delivery) => delivery.id, kind: "id" },
-    { header: "Event", value: (delivery) => delivery.event_type },
-    { header: "Status", value: (delivery) => delivery.status, kind: "state" },
-    { header: "HTTP", value: (delivery) => delivery.response_status },
+    { header: "Event", value: (delivery) => delivery.event_type, liveWidth: 30 },
+    { header: "Status", value: (delivery) => delivery.status, kind: "state", liveWidth: 7 },
+    { header: "HTTP", value: (delivery) => delivery.response_status, liveWidth: 3 },
     { header: "Tries", value: (delivery) => delivery.attempts, optional: true },
     { header: "Created", value: (delivery) => delivery.created_at, kind: "time", optional: true },
     { header: "Error", value: (delivery) => delivery.last_error, optional: true },

@@ -6,7 +6,7 @@ import { webhookDetail, webhookId } from "./shared.ts";
 
 export default defineCommand({
   input: { id: webhookId },
-  examples: ["pentestctl webhooks get wh_1a2b3c4d"],
+  examples: ["pentestctl webhooks get wh_af9e3081"],
 
   async run(context, { id }) {
     const { api } = await connect(context);

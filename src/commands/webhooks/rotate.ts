@@ -16,8 +16,8 @@ export default defineCommand({
     "`webhooks resend --failed` recovers those. --secret-file may name the file with the old secret.",
   input: { id: webhookId, ...KEEP_FLAGS, yes: flag.yes },
   examples: [
-    "pentestctl webhooks rotate wh_1a2b3c4d",
-    "pentestctl webhooks rotate wh_1a2b3c4d --secret-file hook.secret --yes",
+    "pentestctl webhooks rotate wh_af9e3081",
+    "pentestctl webhooks rotate wh_af9e3081 --secret-file hook.secret --yes",
   ],
 
   async run(context, input) {

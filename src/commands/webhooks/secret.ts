@@ -11,7 +11,7 @@ export default defineCommand({
     "An account keeps the secret of each webhook that it created or rotated without --secret-file or " +
     "--secret-cmd. Where the webhook can be read, the secret is checked against it first.",
   input: { id: webhookId },
-  examples: ["pentestctl webhooks secret wh_1a2b3c4d"],
+  examples: ["pentestctl webhooks secret wh_af9e3081"],
 
   async run(context, input) {
     const { out, system } = context;

@@ -2,13 +2,21 @@ import type { Webhook } from "../../api/webhooks.ts";
 import { timeOf } from "../../input/time.ts";
 import { parseHttpUrl } from "../../input/values.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
-import { EVENT_NAMES } from "../../webhooks/events.ts";
+import { EVENT_NAMES, EVENTS } from "../../webhooks/events.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import type { SecretRequest } from "../new-secret.ts";
 import type { Session } from "../session.ts";
 
 export const webhookId = flag.argument(flag.id("id", "The webhook"));
+
+export const eventArgument = flag.argument(flag.choice("event", "One of", EVENT_NAMES));
+
+export const eventChoices = EVENT_NAMES.map((name) => ({
+  name,
+  value: name,
+  description: EVENTS[name].meaning,
+}));
 
 export const parseEndpoint = (typed: string, name: string): string =>
   parseHttpUrl(typed, name) && typed.trim();

@@ -12,7 +12,7 @@ import { webhookId } from "./shared.ts";
 export default defineCommand({
   about: "The event is webhook.test. It is signed, retried and logged like any other.",
   input: { id: webhookId, wait: flag.toggle("Wait up to a minute, and fail unless the receiver accepts it") },
-  examples: ["pentestctl webhooks test wh_1a2b3c4d --wait"],
+  examples: ["pentestctl webhooks test wh_af9e3081 --wait"],
 
   async run(context, input) {
     const { out, say, progress } = context;

@@ -16,7 +16,7 @@ export default defineCommand({
     enable: flag.toggle("Start sending again"),
     disable: flag.toggle("Stop sending, and keep the webhook"),
   },
-  examples: ["pentestctl webhooks update wh_1a2b3c4d --events '*' --enable"],
+  examples: ["pentestctl webhooks update wh_af9e3081 --events '*' --enable"],
 
   async run(context, input) {
     flag.atMostOne(input, "enable", "disable");

@@ -1,0 +1,55 @@
+import { CliError, Exit } from "../../errors.ts";
+import { parseHttpUrl } from "../../input/values.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { type CheckResult, checkReceiver } from "../../webhooks/check.ts";
+import { post } from "../../webhooks/sender.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";
+
+export default defineCommand({
+  about:
+    "Sends deliveries that your receiver must accept, and forged ones that it must refuse. It will act on " +
+    "the ones that it accepts, which are sample scan.completed events. Exits 3 if any check fails.",
+  input: {
+    url: flag.required(flag.argument(flag.single("url", "Your receiver", parseHttpUrl))),
+    ...SECRET_FLAGS,
+  },
+  examples: ["pentestctl webhooks check http://localhost:3000/hooks --secret-file hook.secret"],
+
+  async run(context, { url, ...secretInput }) {
+    const { out, say, clock, transport, progress } = context;
+    const [secret] = await readSecrets(context, secretInput);
+    say.note(
+      `This sends sample scan.completed events to ${url.host}, and the receiver will act on those that it accepts.`,
+    );
+    const options = { secret, clock, prefix: headerPrefix(context), post: post.bind(null, transport, url) };
+    const results = await progress.during("Checking", () => checkReceiver(options));
+
+    const failed = results.filter(({ passed }) => !passed);
+    // Advice is too long for a terminal's table, so there it follows the table.
+    const isTable = out.listFormat === "table";
+    const advice = isTable ? failed.map(({ check, fix }) => `${check}: ${fix}`) : [];
+    const columns = isTable
+      ? COLUMNS
+      : [...COLUMNS, { header: "What to change", value: ({ fix }: CheckResult) => fix }];
+    await out.list(results, {
+      title: "Receiver check",
+      columns,
+      summary: failed.length > 0 ? advice : [`All ${results.length} checks passed`],
+    });
+    if (failed.length > 0)
+      throw new CliError(
+        Exit.checkFailed,
+        "check_failed",
+        `${failed.length} of ${results.length} checks failed`,
+      );
+  },
+});
+
+const COLUMNS: ListView<CheckResult>["columns"] = [
+  { header: "Result", value: ({ passed }) => (passed ? "pass" : "fail"), kind: "state" },
+  { header: "Check", value: ({ check }) => check },
+  { header: "Must", value: ({ expected }) => expected },
+  { header: "Got", value: ({ status }) => status ?? "no answer" },
+];

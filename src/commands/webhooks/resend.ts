@@ -1,0 +1,92 @@
+import { type BatchItem, runBatch, throwIfAnyFailed } from "../../api/batch.ts";
+import type { Delivery } from "../../api/webhooks.ts";
+import { Exit, failedWith, usageError } from "../../errors.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { plural } from "../../terminal/words.ts";
+import { Resender } from "../../webhooks/resend.ts";
+import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
+import { pickWebhook } from "../pickers.ts";
+import { connect } from "../session.ts";
+import { deliveryList } from "./delivery-views.ts";
+import { webhookId } from "./shared.ts";
+
+type Item = BatchItem<Delivery, boolean>;
+
+const deliveries = (count: number): string => plural(count, "delivery", "deliveries");
+
+export default defineCommand({
+  about:
+    "Only a failed delivery can be resent, and it stays failed afterwards. --failed goes oldest first, one " +
+    "at a time, and skips those that this machine has resent before. A delivery that you name is always sent.",
+  input: {
+    id: webhookId,
+    deliveries: flag.argument(flag.list("delivery", "The deliveries to send again"), "many"),
+    failed: flag.toggle("Instead, all that failed"),
+    since: flag.time("With --failed: those created since this time, or age such as 2h"),
+    dryRun: flag.dryRun,
+    yes: flag.yes,
+  },
+  examples: ["pentestctl webhooks resend wh_af9e3081 --failed --since 2h"],
+
+  async run(context, input) {
+    const { ask, out, progress, settings } = context;
+    const { failed, since, dryRun, yes } = input;
+    if (failed === input.deliveries.length > 0)
+      throw usageError("name the deliveries, or give --failed --since TIME");
+    if (failed !== (since !== undefined)) throw usageError("--failed and --since go together");
+    ask.requireConsent(yes || dryRun || !failed, "resending in bulk");
+    const { api, announce, command } = await connect(context);
+    const id = input.id ?? (await pickWebhook(context, api));
+    const resender = new Resender(api, id, settings.configFolder);
+    const due =
+      since === undefined
+        ? input.deliveries.map((name) => ({ id: name }))
+        : await readBacklog(context, resender, since);
+    if (dryRun || due.length === 0) return out.list(due, { ...deliveryList, empty: "Nothing to resend." });
+
+    announce();
+    await ask.consent(yes || !failed, `Resend ${deliveries(due.length)}?`);
+    context.holdInterrupts("Starting nothing new.");
+    const resend = (delivery: Delivery): Promise<boolean> =>
+      resender.resend(delivery.id, !failed).catch((error: unknown) => {
+        const fix = `look for the new one with \`${command("webhooks", "deliveries", id)}\`; --failed will skip this one, so name it to send it again`;
+        throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix }) : error;
+      });
+    const items = await progress.counting("Resending", (onProgress) =>
+      runBatch(due, { concurrency: 1, onProgress }, resend),
+    );
+    await out.list(items, view, (item) => ({
+      delivery_id: item.input.id,
+      outcome: outcomeOf(item),
+      error: item.error,
+    }));
+    throwIfAnyFailed(items, "resends");
+  },
+});
+
+async function readBacklog({ say }: Context, resender: Resender, since: number): Promise<Delivery[]> {
+  const { due, alreadyResent, stillRetrying } = await resender.backlog(since);
+  if (alreadyResent > 0)
+    say.note(`Skipping ${deliveries(alreadyResent)} that this machine has already resent.`);
+  if (stillRetrying > 0)
+    say.note(
+      `The platform is still trying ${deliveries(stillRetrying)}; run this again if any of those fails.`,
+    );
+  return due;
+}
+
+function outcomeOf({ value, error, started }: Item): string {
+  if (!error || !started || error.exit === Exit.interrupted) return value ? "resent" : "skipped";
+  return error.exit === Exit.unknownOutcome ? "unknown" : "failed";
+}
+
+const view: ListView<Item> = {
+  columns: [
+    { header: "ID", value: ({ input }) => input.id, kind: "id" },
+    { header: "Outcome", value: outcomeOf, kind: "state" },
+    { header: "Event", value: ({ input }) => input.event_type, optional: true },
+    { header: "Error", value: ({ error }) => error?.message },
+  ],
+};
