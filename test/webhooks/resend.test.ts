@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { jsonLines } from "../support/listener.ts";
+import { actThenDrop, recorder } from "../support/servers.ts";
+import { subscribe, until, withToken } from "../support/world.ts";
+
+const RESEND = /\/resend$/;
+
+/** A webhook whose receiver refused `count` deliveries until they failed, and works again. */
+async function outage(count) {
+  const [world, receiver] = await Promise.all([withToken(), recorder()]);
+  const { id } = await subscribe(world, receiver.url);
+  const log = world.acme.webhooks[0].meta.deliveries;
+  receiver.status = 503;
+  for (let sent = 0; sent < count; sent++) await world.ok(`webhooks test ${id}`);
+  await until(() => world.clock.advance(1000) ?? log.every(({ status }) => status === "failed"));
+  receiver.status = 200;
+  return Object.assign(world, {
+    receiver,
+    webhook: id,
+    log,
+    failed: log.map((delivery) => delivery.id),
+    line: `webhooks resend ${id} --failed --since 1d`,
+  });
+}
+
+test("--failed resends oldest first and one at a time, over several pages, and a second run skips them", async () => {
+  const world = await outage(103);
+  let [inFlight, most] = [0, 0];
+  world.tap.on(RESEND, ({ pass }) => {
+    most = Math.max(most, ++inFlight);
+    return pass().finally(() => inFlight--);
+  });
+  expect([
+    (await world.run(world.line)).code,
+    (await world.ok(`${world.line} --dry-run`)).rows.length,
+  ]).toEqual([2, 103]);
+  expect((await world.ok(`${world.line} --yes --json`)).json).toEqual(
+    world.failed.map((delivery_id) => ({ delivery_id, outcome: "resent" })),
+  );
+  expect([world.tap.seen(RESEND).map(({ line }) => line.split("/")[4]), most]).toEqual([world.failed, 1]);
+
+  expect((await world.ok(`${world.line} --yes`)).stderr).toContain(
+    "Skipping 103 deliveries that this machine has already resent",
+  );
+  expect(world.tap.seen(RESEND)).toHaveLength(103);
+});
+
+test("older failures are left alone, and those still being retried are counted", async () => {
+  const world = await outage(2);
+  world.clock.advance(2 * 86_400_000);
+  world.receiver.status = 503;
+  await world.ok(`webhooks test ${world.webhook}`);
+  expect(await world.ok(`${world.line} --yes --json`)).toMatchObject({
+    json: [],
+    stderr: expect.stringContaining("still trying 1 delivery"),
+  });
+});
+
+test("a refused resend is tried by the next run; a lost one is not, until it is named", async () => {
+  const world = await outage(2);
+  world.tap.on(RESEND, actThenDrop, 1);
+  world.tap.on(RESEND, { status: 409, json: { detail: "Not now" } }, 1);
+  expect(await world.run(`${world.line} --yes --json`)).toMatchObject({
+    code: 8,
+    json: [{ outcome: "failed" }, { outcome: "unknown" }],
+  });
+  expect((await world.ok(`${world.line} --yes --json`)).json).toEqual([
+    { delivery_id: world.failed[0], outcome: "resent" },
+  ]);
+  world.tap.on(RESEND, { status: 204 });
+  expect((await world.ok(`webhooks resend ${world.webhook} ${world.failed[1]}`)).rows[0][1]).toBe("resent");
+});
+
+test("two runs at once resend each delivery once", async () => {
+  const world = await outage(5);
+  await Promise.all([world.ok(`${world.line} --yes`), world.ok(`${world.line} --yes`)]);
+  expect(world.tap.seen(RESEND)).toHaveLength(5);
+});
+
+test("--follow shows the latest deliveries, then each new one and each change, through failed polls", async () => {
+  const world = await outage(3);
+  const follow = world.start(`webhooks deliveries ${world.webhook} --follow --limit 2 --json`);
+  await until(() => jsonLines(follow.stdout).length === 2);
+  world.tap.on(/deliveries\?/, { status: 502, json: {} }, 6);
+  await world.ok(`webhooks test ${world.webhook}`);
+  await until(() => jsonLines(follow.stdout).at(-1).status === "sent");
+  follow.interrupt();
+  expect((await follow.done).code).toBe(0);
+  expect([...new Set(jsonLines(follow.stdout).map(({ id }) => id))]).toEqual(
+    world.log.slice(1).map(({ id }) => id),
+  );
+  expect(new Set(follow.stdout.split("\n")).size).toBe(follow.stdout.split("\n").length);
+});
