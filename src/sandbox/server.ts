@@ -17,6 +17,7 @@ import { loginRoutes } from "./routes/login.ts";
 import { scanRoutes } from "./routes/scans.ts";
 import { sessionRoutes } from "./routes/session.ts";
 import { ticketRoutes } from "./routes/tickets.ts";
+import { tokenRoutes } from "./routes/tokens.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 import { ALL_SCOPES, grantable } from "./scopes.ts";
 import { type SeededTokens, seed } from "./seed.ts";
@@ -76,7 +77,15 @@ function buildApp(platform: Platform): App {
   if (failRate) api.use(faults(platform, failRate));
   loginRoutes(api, platform);
   api.use(authenticate(platform));
-  for (const routes of [sessionRoutes, findingRoutes, ticketRoutes, scanRoutes, assetRoutes, webhookRoutes])
+  for (const routes of [
+    sessionRoutes,
+    findingRoutes,
+    ticketRoutes,
+    scanRoutes,
+    assetRoutes,
+    webhookRoutes,
+    tokenRoutes,
+  ])
     routes(api, platform);
 
   const app: App = new Hono();
