@@ -14,7 +14,7 @@ export async function run(argv: string[], system: System): Promise<number> {
       await new Writer(system.stdout).write(parsed.text);
       return Exit.ok;
     }
-    context = await Context.open(system, parsed.path, parsed.globals);
+    context = await Context.open(system, parsed);
     return (await parsed.command.run(context, parsed.input)) ?? Exit.ok;
   } catch (thrown) {
     const error = toCliError(thrown);

@@ -125,3 +125,9 @@ export function unwrap(answer: unknown, name: string): Record<string, unknown> {
   const record = isRecord(answer) && isRecord(answer[name]) ? answer[name] : answer;
   return isRecord(record) ? record : {};
 }
+
+/** A record with the secret that the platform shows this once. */
+export interface Issued {
+  record: Record<string, unknown>;
+  secret: string;
+}

@@ -26,6 +26,7 @@ const Grant = v.looseObject({
   organization_id: text,
   device_name: text,
   scopes: names,
+  requested_scopes: v.nullish(names),
   scope_ceiling: v.nullish(names),
   scope_profile: text,
 });

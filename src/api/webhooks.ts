@@ -4,7 +4,7 @@ import { route } from "./address.ts";
 import type { Api } from "./client.ts";
 import { Pages, type PagingOptions } from "./paging.ts";
 import { reflects, settle } from "./read-back.ts";
-import { Anything, shown, unwrap } from "./response.ts";
+import { Anything, type Issued, shown, unwrap } from "./response.ts";
 
 export const DELIVERY_STATUSES = ["pending", "sending", "sent", "failed"] as const;
 
@@ -57,12 +57,6 @@ export async function rotateWebhookSecret(api: Api, id: string): Promise<Issued>
     rotate_secret: true,
   });
   return { record: { id, ...record }, secret };
-}
-
-/** A record with the secret that the platform shows this once. */
-export interface Issued {
-  record: Record<string, unknown>;
-  secret: string;
 }
 
 export function updateWebhook(api: Api, id: string, fields: WebhookFields, check: string): Promise<Webhook> {

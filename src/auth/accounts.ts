@@ -29,6 +29,12 @@ export class Accounts {
     });
   }
 
+  async amend(name: string, changes: Partial<SignIn>): Promise<void> {
+    await this.config.update((config) => {
+      Object.assign(accountIn(config, name)?.sign_in ?? {}, changes);
+    });
+  }
+
   /** The account stays current: moving on to another client's workspace must be the user's own choice. */
   async signOut(name: string): Promise<void> {
     await this.config.update((config) => {

@@ -61,6 +61,9 @@ export const COMMAND_SCOPES: Record<string, ScopeNeeds> = {
   },
   "vulns list": { always: ["vulnerabilities:read"], sometimes: [dependencies] },
   "vulns get": { always: ["vulnerabilities:read"] },
+  "tokens list": { always: ["tokens:write"] },
+  "tokens create": { always: ["tokens:write"] },
+  "tokens revoke": { always: ["tokens:write"] },
   "webhooks list": { always: ["webhooks:read"] },
   "webhooks get": { always: ["webhooks:read"] },
   "webhooks deliveries": { always: ["webhooks:read"] },
@@ -78,10 +81,11 @@ export const COMMAND_SCOPES: Record<string, ScopeNeeds> = {
   },
 };
 
-/** The least that a command needs when it is run with `flags`. */
-export function scopesNeeded(path: string, flags: readonly string[] = []): Scope[] {
+/** The least that a command needs when these words are on its command line. */
+export function scopesNeeded(path: string, words: readonly string[]): Scope[] {
+  const line = ` ${words.join(" ").toLowerCase().replaceAll("=", " ")} `;
   const { always = [], sometimes = [] } = COMMAND_SCOPES[path] ?? {};
-  const used = sometimes.filter((need) => need.flags?.some((flag) => flags.includes(flag)));
+  const used = sometimes.filter((need) => need.flags?.some((flag) => line.includes(` ${flag} `)));
   return [...always, ...used.map(({ scope }) => scope)];
 }
 

@@ -1,4 +1,4 @@
-import type { ScopeRequest } from "../api/sessions.ts";
+import type { Grant, ScopeRequest } from "../api/sessions.ts";
 import { usageError } from "../errors.ts";
 import { type Scope, union } from "./scopes.ts";
 
@@ -60,4 +60,10 @@ export function requestForProfiles(names: readonly ProfileName[]): ScopeRequest 
 /** The scopes that a request names; none for a profile of the platform's. */
 export function scopesIn(request: ScopeRequest): string[] {
   return "scopes" in request ? request.scopes : [];
+}
+
+/** Asks again for what a sign-in last asked for, since a move to another workspace might otherwise reset it. */
+export function sameScopesAs({ scope_profile, requested_scopes, scopes }: Grant): ScopeRequest {
+  const own = PROFILE_NAMES.find((name) => name === scope_profile && !profileScopes(name));
+  return own ? { scope_profile: own } : customScopes(requested_scopes ?? scopes);
 }

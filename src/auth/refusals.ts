@@ -1,7 +1,7 @@
 import type { Api } from "../api/client.ts";
 import { getGrant, knownWorkspaces } from "../api/sessions.ts";
 import { CliError, Exit } from "../errors.ts";
-import { timeOf } from "../input/time.ts";
+import { expiryState } from "./expiry.ts";
 import { changeGrant, currentRole, remedyFor, roleRemedy } from "./grants.ts";
 import { commandLine, type Identity, loginCommand } from "./identity.ts";
 import { customScopes } from "./profiles.ts";
@@ -43,9 +43,8 @@ export function explainRefusals(options: RefusalOptions): (error: CliError) => P
 function unauthorized(error: CliError, { api, identity, hiddenAccount }: RefusalOptions): CliError {
   const { stored, source } = identity;
   if (stored) {
-    const expiry = timeOf(stored.signIn.expires_at) ?? Infinity;
-    const what =
-      expiry <= api.options.clock.now() ? "has expired" : "was refused, so it has expired or was revoked";
+    const isExpired = expiryState(stored.signIn.expires_at, api.options.clock.now()) === "expired";
+    const what = isExpired ? "has expired" : "was refused, so it has expired or was revoked";
     return error.with({
       message: `the sign-in of the account ${stored.name} ${what}`,
       fix: loginCommand(stored),

@@ -13,11 +13,22 @@ import { Prompter } from "../terminal/prompts.ts";
 import { loadColours, type Paint, plain } from "../terminal/style.ts";
 import type { Screen } from "../terminal/view.ts";
 import { Writer } from "../terminal/writer.ts";
+import type { Group } from "./command.ts";
 import type { Globals } from "./global-flags.ts";
 import { readSettings, readWanted, type Settings } from "./settings.ts";
 
 /** How long the keychain may take: a person may have an unlock dialog to answer, a script never does. */
 const KEYCHAIN_TIMEOUT_MS = { attended: 55_000, unattended: 4000 };
+
+/** A command line that has been parsed. */
+export interface Invocation {
+  /** The command's name, such as "tickets push". */
+  path: string;
+  words: readonly string[];
+  globals: Globals;
+  /** For the commands that are about commands. */
+  tree: Group;
+}
 
 /** What every command is handed: the settings, the terminal, and the way to the platform. */
 export class Context {
@@ -32,19 +43,18 @@ export class Context {
   #releaseInterrupts: (() => void) | undefined;
   #stdinUsedFor: string | undefined;
 
-  static async open(system: System, path: string, globals: Globals): Promise<Context> {
+  static async open(system: System, invocation: Invocation): Promise<Context> {
+    const { globals } = invocation;
     const settings = readSettings(globals, system.env);
     const paint =
       settings.colour && (system.stdout.isTTY || system.stderr.isTTY) ? await loadColours() : plain;
     const filter = globals.jq ? await (await import("../terminal/jq.ts")).compileJq(globals.jq) : undefined;
-    return new Context(system, path, globals, settings, paint, filter);
+    return new Context(system, invocation, settings, paint, filter);
   }
 
   private constructor(
     readonly system: System,
-    /** The command's words: "tickets push". */
-    readonly path: string,
-    readonly globals: Globals,
+    readonly invocation: Invocation,
     readonly settings: Settings,
     private readonly paint: Paint,
     filter: Filter | undefined,
@@ -73,6 +83,10 @@ export class Context {
     this.transport = new Transport({ env, timeoutMs, connections: concurrency, trace });
     const keychain = system.keychain(KEYCHAIN_TIMEOUT_MS[this.ask.available ? "attended" : "unattended"]);
     this.accounts = new Accounts(settings.configFolder, keychain);
+  }
+
+  get globals(): Globals {
+    return this.invocation.globals;
   }
 
   /** Read on demand, so that a command which needs no sign-in is not stopped by a bad variable. */

@@ -1,6 +1,6 @@
 import type { Api } from "../api/client.ts";
 import { readBack } from "../api/read-back.ts";
-import type { Issued } from "../api/webhooks.ts";
+import type { Issued } from "../api/response.ts";
 import { type CliError, Exit, failedWith, reasonOf, usageError } from "../errors.ts";
 import { commandDestination, type Destination, fileDestination } from "../secrets/destination.ts";
 import { rescueSecret } from "../secrets/recovery.ts";
@@ -70,7 +70,7 @@ export async function obtainSecret(
   context: Context,
   { to, exclusive }: Handover,
   request: SecretRequest,
-): Promise<void> {
+): Promise<Issued["record"]> {
   const { out, say, settings } = context;
   context.holdInterrupts("Waiting for the answer, so that the secret is not lost.");
   const { record, secret } = await request.send().catch(async (error: unknown) => {
@@ -101,6 +101,7 @@ export async function obtainSecret(
   } else if (!kept) {
     say.note("Store the secret now: it cannot be shown again.");
   }
+  return record;
 }
 
 async function print(

@@ -3,26 +3,22 @@ import { version } from "../../package.json";
 import { usageError } from "../errors.ts";
 import type { System } from "../system.ts";
 import type { Command, Group, Node } from "./command.ts";
+import type { Invocation } from "./context.ts";
 import { type Flags, flagName, type Parsed } from "./flags.ts";
-import { GLOBAL_FLAGS, type Globals } from "./global-flags.ts";
+import { GLOBAL_FLAGS } from "./global-flags.ts";
 import { argumentTerm, commandHelp, flagTerm, groupHelp } from "./help.ts";
 import { TREE } from "./tree.ts";
 
-export interface Invocation {
-  path: string;
-  command: Command;
-  input: Parsed<Flags>;
-  globals: Globals;
-}
+export type CommandLine = Invocation & { command: Command; input: Parsed<Flags> };
 
 /** A command to run, or the text that was asked for: help or the version. */
 export async function parseCommandLine(
   argv: string[],
   system: System,
-): Promise<Invocation | { text: string }> {
+): Promise<CommandLine | { text: string }> {
   let text = "";
   let path = "";
-  let invocation: Invocation | undefined;
+  let invocation: CommandLine | undefined;
   const width = (): number => system.stdout.columns || 100;
 
   /** Fills in a node when the command line reaches it, so that only one branch is ever built. */
@@ -36,6 +32,8 @@ export async function parseCommandLine(
         readInput(from, flags, argv, system.clock.now());
       invocation = {
         path,
+        words: argv,
+        tree: TREE,
         command,
         input: read(target, command.input),
         globals: read(program, GLOBAL_FLAGS),

@@ -13,17 +13,18 @@ import type { Context } from "./context.ts";
 
 const MOST_CHOICES = 100;
 
-async function pickId<T extends { id: string }>(
+export async function pickId<T extends { id: string }>(
   { ask }: Context,
   noun: string,
   load: () => Promise<T[]>,
   describe: (item: T) => unknown[],
+  flag = "<id>",
 ): Promise<string> {
-  ask.requirePerson(`the ${noun}'s <id>`);
+  ask.requirePerson(`the ${noun}'s ${flag}`);
   const items = await load();
   if (items.length === 0) throw new CliError(Exit.notFound, "not_found", `there is no ${noun} to choose`);
   const choices = items.map((item) => ({ name: describe(item).map(textOf).join("  "), value: item.id }));
-  return ask.pickOne({ message: `Which ${noun}?`, flag: "<id>" }, choices);
+  return ask.pickOne({ message: `Which ${noun}?`, flag }, choices);
 }
 
 export function pickFinding(context: Context, api: Api): Promise<string> {
@@ -73,12 +74,12 @@ export async function pickProfiles({ ask }: Context, flag: string): Promise<Prof
     value: name,
     description: profileScopes(name)?.join(", "),
   });
-  const several: Choice<undefined> = { name: "Combine several...", value: undefined };
-  const one = await ask.pickOne({ message: "Which scopes?", flag }, [
+  const several: Choice<"several"> = { name: "Combine several...", value: "several" };
+  const one = await ask.pickOne<ProfileName | "several">({ message: "Which scopes?", flag }, [
     ...PROFILE_NAMES.map(choiceOf),
     several,
   ]);
-  return one
+  return one !== "several"
     ? [one]
     : ask.pickMany({ message: "Which profiles?", flag }, PROFILE_NAMES.filter(profileScopes).map(choiceOf));
 }

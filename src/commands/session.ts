@@ -1,6 +1,7 @@
 import { Api, type ApiOptions } from "../api/client.ts";
 import { scopesNeeded } from "../auth/command-scopes.ts";
 import { accountIn } from "../auth/config.ts";
+import { expiryState } from "../auth/expiry.ts";
 import {
   accountName,
   commandLine,
@@ -11,12 +12,10 @@ import {
 } from "../auth/identity.ts";
 import { explainRefusals } from "../auth/refusals.ts";
 import { usageError } from "../errors.ts";
-import { DAY_MS, timeOf } from "../input/time.ts";
+import { timeOf } from "../input/time.ts";
 import { nameAndId } from "../terminal/view.ts";
 import { relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";
-
-export const EXPIRY_WARNING_MS = 7 * DAY_MS;
 
 /** A signed-in way to the platform. */
 export interface Session {
@@ -57,7 +56,7 @@ export async function connectDevice(
 }
 
 export function sessionFor(context: Context, identity: Identity): Session {
-  const { ask, say, path } = context;
+  const { ask, say, invocation } = context;
   const { baseUrl, token, pin, headerPrefix, stored, source } = identity;
   if (pin && /[^!-~]/.test(pin)) throw usageError(`--workspace takes a workspace's id here, not "${pin}"`);
   const api = apiAt(context, baseUrl, { token, headers: pin ? { [`${headerPrefix}-Workspace`]: pin } : {} });
@@ -66,7 +65,7 @@ export function sessionFor(context: Context, identity: Identity): Session {
   const onRefusal = explainRefusals({
     api,
     identity,
-    needed: scopesNeeded(path),
+    needed: scopesNeeded(invocation.path, invocation.words),
     hiddenAccount: () => hiddenAccount(context),
     offer: ask.available ? offer : undefined,
   });
@@ -95,9 +94,9 @@ export function hiddenAccount({ accounts, wanted }: Context): string | undefined
 }
 
 function warnOfExpiry({ system, clock, say }: Context, stored: StoredAccount): void {
-  const expiry = timeOf(stored.signIn.expires_at) ?? Infinity;
-  const left = expiry - clock.now();
-  if (!system.stderr.isTTY || left <= 0 || left > EXPIRY_WARNING_MS) return;
+  const { expires_at } = stored.signIn;
+  if (!system.stderr.isTTY || expiryState(expires_at, clock.now()) !== "expiring") return;
+  const expiry = timeOf(expires_at) ?? 0;
   say.warn(
     `this sign-in expires ${relativeTime(expiry, clock.now())}; renew it with: ${loginCommand(stored)}`,
   );

@@ -8,11 +8,26 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
   login: leaf("Sign in from the browser, or store an API token", () => import("./login.ts")),
   logout: leaf("Revoke a sign-in and forget it", () => import("./logout.ts")),
   whoami: leaf("Show who you are to the platform", () => import("./whoami.ts")),
+  accounts: group("Keep several sign-ins side by side", {
+    list: leaf("List the stored sign-ins", () => import("./accounts/list.ts")),
+    use: leaf("Make one of them the current one", () => import("./accounts/use.ts")),
+  }),
+  workspaces: group("See your workspaces, and move between them", {
+    list: leaf("List your workspaces", () => import("./workspaces/list.ts")),
+    use: leaf("Move this sign-in to another workspace", () => import("./workspaces/use.ts")),
+  }),
   scopes: group("See and change what this sign-in may do", {
     show: leaf("Show this sign-in's scopes and how far they can widen", () => import("./scopes/show.ts")),
     set: leaf("Switch to one or more scope profiles", () => import("./scopes/set.ts")),
     add: leaf("Add scopes to this sign-in", () => import("./scopes/add.ts")),
     remove: leaf("Take scopes from this sign-in", () => import("./scopes/remove.ts")),
+    list: leaf("Explain every scope", () => import("./scopes/list.ts")),
+    needed: leaf("Print the least that some commands need", () => import("./scopes/needed.ts")),
+  }),
+  tokens: group("Hand out and revoke API tokens", {
+    list: leaf("List personal tokens and service keys", () => import("./tokens/list.ts")),
+    create: leaf("Make a personal token or a service key", () => import("./tokens/create.ts")),
+    revoke: leaf("Revoke a token", () => import("./tokens/revoke.ts")),
   }),
   vulns: group("Find, read and triage findings", {
     list: leaf("List findings", () => import("./vulns/list.ts")),
@@ -53,6 +68,8 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     events: leaf("List the events and their fields", () => import("./webhooks/events.ts")),
   }),
   api: leaf("Call any route of the API", () => import("./api.ts")),
+  doctor: leaf("Check the set-up, and say how to fix it", () => import("./doctor.ts")),
+  completion: leaf("Print the completion script for a shell", () => import("./completion.ts")),
   sandbox: group("Run a local simulation of the platform", {
     start: leaf("Serve a sandbox until Ctrl-C", () => import("./sandbox/start.ts")),
     run: leaf("Run a command, or a shell, signed in to a new sandbox", () => import("./sandbox/run.ts")),

@@ -1,5 +1,4 @@
 import type { Command, Group, Node } from "./command.ts";
-import { TREE } from "./tree.ts";
 
 export interface LoadedCommand {
   path: string;
@@ -8,7 +7,7 @@ export interface LoadedCommand {
 }
 
 /** Every node with its path, parents first. The root's path is empty. */
-export function allNodes(group: Group = TREE, path = ""): [path: string, node: Node][] {
+export function allNodes(group: Group, path = ""): [path: string, node: Node][] {
   const below = Object.entries(group.children).flatMap(([name, node]): [string, Node][] => {
     const childPath = `${path} ${name}`.trim();
     return "children" in node ? allNodes(node, childPath) : [[childPath, node]];
@@ -16,8 +15,8 @@ export function allNodes(group: Group = TREE, path = ""): [path: string, node: N
   return [[path, group], ...below];
 }
 
-export async function allCommands(): Promise<LoadedCommand[]> {
-  const loading = allNodes().map(async ([path, node]) =>
+export async function allCommands(tree: Group): Promise<LoadedCommand[]> {
+  const loading = allNodes(tree).map(async ([path, node]) =>
     "load" in node ? [{ path, summary: node.summary, command: (await node.load()).default }] : [],
   );
   return (await Promise.all(loading)).flat();

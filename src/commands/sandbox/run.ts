@@ -3,14 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Accounts } from "../../auth/accounts.ts";
 import { DEFAULT_ACCOUNT } from "../../auth/config.ts";
-import { scopesIn } from "../../auth/profiles.ts";
 import { rememberedOf } from "../../auth/workspaces.ts";
-import { usageError } from "../../errors.ts";
 import type { Sandbox } from "../../sandbox/server.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
-import { requestedScopes, SCOPE_FLAGS } from "../scopes/shared.ts";
+import { SCOPE_FLAGS, tokenScopes } from "../scopes/shared.ts";
 import { isolatedEnv, runChild, userShell } from "./child.ts";
 import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./shared.ts";
 
@@ -39,10 +37,7 @@ export default defineCommand({
 
   async run(context, { command, auth, scopes: named, scopeProfile, ...input }) {
     const { say, system } = context;
-    const request = requestedScopes({ scopes: named, scopeProfile });
-    if (request && !("scopes" in request))
-      throw usageError(`${request.scope_profile} is for login; here, name one of our profiles or --scopes`);
-    const scopes = request && scopesIn(request);
+    const scopes = tokenScopes({ scopes: named, scopeProfile });
 
     context.holdInterrupts();
     const sandbox = await openSandbox(context, input, 0);

@@ -3,7 +3,7 @@ import { changeGrant, currentRole, type GrantChange, remedyFor } from "../../aut
 import { customScopes, PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
 import { isWriteScope, SCOPE_NAMES } from "../../auth/scopes.ts";
-import { CliError, Exit } from "../../errors.ts";
+import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { connectDevice } from "../session.ts";
@@ -18,6 +18,15 @@ export function requestedScopes(input: flag.Parsed<typeof SCOPE_FLAGS>): ScopeRe
   return input.scopes
     ? customScopes(input.scopes)
     : input.scopeProfile && requestForProfiles(input.scopeProfile);
+}
+
+/** The same flags for an API token, which takes only a list. */
+export function tokenScopes(input: flag.Parsed<typeof SCOPE_FLAGS>): string[] | undefined {
+  const request = requestedScopes(input);
+  if (!request || "scopes" in request) return request?.scopes;
+  throw usageError(
+    `the profile ${request.scope_profile} is only for a browser sign-in; name another, or give --scopes`,
+  );
 }
 
 export const scopeArguments = (help: string) =>

@@ -1,6 +1,6 @@
 import { getWebhook } from "../../api/webhooks.ts";
 import { CliError, Exit, ignoring, usageError } from "../../errors.ts";
-import { matchesPrefix } from "../../webhooks/stored-secret.ts";
+import { matchesPrefix } from "../../secrets/prefix.ts";
 import { defineCommand } from "../command.ts";
 import { pickWebhook } from "../pickers.ts";
 import { connect, type Session } from "../session.ts";

@@ -1,0 +1,50 @@
+import * as v from "valibot";
+import { Exit, failedWith } from "../errors.ts";
+import { route } from "./address.ts";
+import type { Api } from "./client.ts";
+import { settle } from "./read-back.ts";
+import { Anything, type Issued, isRecord, shown } from "./response.ts";
+
+export const TOKEN_TYPES = ["personal", "service"] as const;
+
+const Token = v.looseObject({
+  id: v.string(),
+  name: shown,
+  secret_prefix: shown,
+  expires_at: shown,
+  revoked_at: shown,
+});
+export type Token = v.InferInput<typeof Token>;
+
+export interface TokenRequest {
+  type: (typeof TOKEN_TYPES)[number];
+  name: string;
+  scopes?: string[];
+  expires_in_days?: number;
+  rbac_scopes?: { type: "business_unit"; value: string }[];
+}
+
+/** Revoked and expired tokens stay in the list. */
+export async function listTokens(api: Api, type?: string): Promise<Token[]> {
+  return (await api.get("/tokens", v.looseObject({ tokens: v.array(Token) }), { type })).tokens;
+}
+
+export async function createToken(api: Api, body: TokenRequest): Promise<Issued> {
+  const schema = v.looseObject({ token: v.pipe(v.string(), v.nonEmpty()), token_record: shown });
+  const { token, token_record } = await api.json({ method: "POST", path: "/tokens", body }, schema);
+  return { record: isRecord(token_record) ? token_record : {}, secret: token };
+}
+
+/** `check` is the command that shows the outcome, should the answer be lost. */
+export async function revokeToken(api: Api, id: string, isOwn: boolean, check: string): Promise<void> {
+  const isRevoked = async (reader: Api): Promise<true | undefined> => {
+    try {
+      return (await listTokens(reader)).some((token) => token.id === id && token.revoked_at) || undefined;
+    } catch (error) {
+      // A token that has revoked itself can no longer ask.
+      if (isOwn && failedWith(error, Exit.signIn) && error.details.status === 401) return true;
+      throw error;
+    }
+  };
+  await settle(api, api.json({ method: "DELETE", path: route`/tokens/${id}` }, Anything), isRevoked, check);
+}

@@ -1,0 +1,92 @@
+import { homedir } from "node:os";
+import { version } from "../../package.json";
+import { checkAccess } from "../doctor/access.ts";
+import { checkMachine } from "../doctor/machine.ts";
+import { checkNetwork } from "../doctor/network.ts";
+import { type Diagnosis, failure, pass, skip } from "../doctor/result.ts";
+import { CliError, Exit } from "../errors.ts";
+import { inertLine } from "../terminal/inert.ts";
+import { toneOf } from "../terminal/style.ts";
+import type { ListView, Screen } from "../terminal/view.ts";
+import { wrap } from "../terminal/width.ts";
+import { plural } from "../terminal/words.ts";
+import { defineCommand } from "./command.ts";
+import type { Context } from "./context.ts";
+import { sessionFor } from "./session.ts";
+
+export default defineCommand({
+  about:
+    "Checks the config, keychain, credential, proxy, TLS, reachability, clock, workspace, expiry and scopes, " +
+    "and gives a fix for each failure. Exits 1 if any fails. The report holds no token, password, e-mail " +
+    "address or home folder, so it can go into a bug report.",
+  input: {},
+  examples: ["pentestctl doctor", "pentestctl doctor --format markdown"],
+
+  async run(context) {
+    const { out, progress, system } = context;
+    const home = system.env.HOME || homedir();
+    const redact = (text: string): string =>
+      (home.length > 1 ? text.replaceAll(home, "~") : text).replace(
+        /[\w.+-]{1,64}@[\w-]+\.[\w.-]+/g,
+        "(e-mail)",
+      );
+    const results = (await progress.during("Checking", () => examine(context))).map(
+      (result): Diagnosis => ({
+        ...result,
+        detail: redact(result.detail),
+        fix: result.fix && redact(result.fix),
+      }),
+    );
+
+    if (out.listFormat === "table") await out.write(report(results, out.options.screen()));
+    else await out.list(results, view);
+    const failed = results.filter(({ status }) => status === "fail").length;
+    if (failed > 0) throw new CliError(Exit.failure, "doctor_failed", `${plural(failed, "check")} failed`);
+  },
+});
+
+async function examine(context: Context): Promise<Diagnosis[]> {
+  const { accounts, transport, clock, system } = context;
+  const program = pass(
+    "version",
+    `pentestctl ${version}, Node ${process.versions.node}, ${process.platform} ${process.arch}`,
+  );
+  try {
+    const { results, identity, baseUrl } = await checkMachine(accounts, context.wanted);
+    const network = baseUrl
+      ? await checkNetwork(transport, baseUrl, system.env, clock)
+      : [skip("reachability", "no platform is set")];
+    const isReachable = network.some(({ check, status }) => check === "reachability" && status === "pass");
+    const access =
+      identity && isReachable
+        ? await checkAccess(sessionFor(context, identity).api, identity)
+        : [skip("sign-in", "it needs the checks above")];
+    return [program, ...results, ...network, ...access];
+  } catch (error) {
+    return [program, failure("settings", error, "correct that flag or PENTESTCTL_ variable")];
+  }
+}
+
+const view: ListView<Diagnosis> = {
+  title: "pentestctl doctor",
+  columns: [
+    { header: "Status", value: ({ status }) => status, kind: "state" },
+    { header: "Check", value: ({ check }) => check },
+    { header: "Detail", value: ({ detail }) => detail },
+    { header: "Fix", value: ({ fix }) => fix },
+  ],
+};
+
+/** Wraps where a table would shorten, since every word of a bug report counts. */
+function report(results: Diagnosis[], { paint, width }: Screen): string {
+  const indent = " ".repeat(Math.max(...results.map(({ check }) => check.length)) + 8);
+  const lines = results.flatMap(({ status, check, detail, fix }) => {
+    const [first, ...rest] = wrap(inertLine(detail), Math.max(30, width - indent.length));
+    const head = `${paint(toneOf(status), status)}  ${check.padEnd(indent.length - 6)}${first}`;
+    return [
+      head,
+      ...[...rest, ...(fix ? [paint("strong", `fix: ${inertLine(fix)}`)] : [])].map((line) => indent + line),
+    ];
+  });
+  return `${lines.join("\n")}\n`;
+}

@@ -1,0 +1,26 @@
+import { PROFILE_NAMES, profileScopes } from "../../auth/profiles.ts";
+import { isAdminOnly, SCOPE_NAMES, SCOPES } from "../../auth/scopes.ts";
+import { defineCommand } from "../command.ts";
+
+export default defineCommand({
+  about: "Needs no sign-in. For the scopes that you hold, see `scopes show`.",
+  input: {},
+  examples: ["pentestctl scopes list"],
+
+  async run({ out }) {
+    const rows = SCOPE_NAMES.map((scope) => ({
+      scope,
+      description: SCOPES[scope],
+      admin_only: isAdminOnly(scope),
+      profiles: PROFILE_NAMES.filter((name) => profileScopes(name)?.includes(scope)),
+    }));
+    await out.list(rows, {
+      columns: [
+        { header: "Scope", value: (row) => row.scope, kind: "id" },
+        { header: "Who", value: (row) => (row.admin_only ? "admins only" : "") },
+        { header: "Allows", value: (row) => row.description },
+        { header: "In profiles", value: (row) => row.profiles, kind: "id", optional: true },
+      ],
+    });
+  },
+});

@@ -1,0 +1,80 @@
+import { createToken, listTokens, TOKEN_TYPES, type Token, type TokenRequest } from "../../api/tokens.ts";
+import { without } from "../../auth/scopes.ts";
+import { type Detail, otherFields } from "../../terminal/view.ts";
+import { explainPlanLimit } from "../business-unit.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { KEEP_FLAGS, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
+import { SCOPE_FLAGS, tokenScopes } from "../scopes/shared.ts";
+import { connect } from "../session.ts";
+import { limitsOf } from "./shared.ts";
+
+export default defineCommand({
+  about:
+    "A personal token acts as you, and expires after 90 days unless told otherwise. A service key belongs " +
+    "to the workspace and has no default expiry. Without scopes, either gets the platform's defaults, which " +
+    "lack integrations:read. The secret is shown once, and handed over as a webhook's is.",
+  input: {
+    name: flag.text("name", "What the token is for"),
+    type: flag.withDefault(flag.choice("type", "The kind of token", TOKEN_TYPES), "personal"),
+    ...SCOPE_FLAGS,
+    expiresInDays: flag.integer("n", "When it expires", 1, 36_500),
+    businessUnit: flag.text("unit", "Limit it to this business unit (Enterprise plan)"),
+    ...KEEP_FLAGS,
+  },
+  examples: [
+    "pentestctl tokens create --name ci --type service --scope-profile ci --secret-cmd 'gh secret set PENTESTCTL_TOKEN'",
+    "pentestctl tokens create --name report --scopes vulnerabilities:read --expires-in-days 7",
+  ],
+
+  async run(context, input) {
+    const { ask, say } = context;
+    const { type, businessUnit } = input;
+    const scopes = tokenScopes(input);
+    const handover = await planHandover(context, input, { replace: false });
+    const { api, announce, command } = await connect(context);
+    const name =
+      input.name ??
+      (await ask.text({ message: "What is the token for?", flag: "--name" }, (typed) => typed.trim()));
+    const request: TokenRequest = {
+      type,
+      name,
+      scopes,
+      expires_in_days: input.expiresInDays,
+      rbac_scopes: businessUnit ? [{ type: "business_unit", value: businessUnit }] : undefined,
+    };
+
+    const findNew = await watchForNew(api, listTokens, (token) => token.name === name);
+    announce();
+    const record = await obtainSecret(context, handover, {
+      noun: "token",
+      send: () => createToken(api, request).catch(explainPlanLimit(businessUnit)),
+      view,
+      async onLostAnswer(error) {
+        const made = await findNew();
+        if (!made)
+          return error.with({
+            fix: `look for it with \`${command("tokens", "list")}\`; if it is there, revoke it`,
+          });
+        const message = `the token ${made.id} was created, but the answer with its secret was lost; revoke it, and create another`;
+        return error.with({ message, fix: command("tokens", "revoke", made.id, "--yes") });
+      },
+    });
+    const withheld = scopes && Array.isArray(record.scopes) ? without(scopes, record.scopes) : [];
+    if (withheld.length > 0) say.warn(`the platform did not grant ${withheld.join(", ")}`);
+  },
+});
+
+function view(token: Partial<Token>): Detail {
+  return {
+    title: `Created token ${token.id ?? ""}`.trim(),
+    fields: [
+      ["Name", token.name],
+      ["Type", token.type],
+      ["Scopes", token.scopes],
+      ["Limited to", limitsOf(token)],
+      ["Expires", token.expires_at === null ? "never" : token.expires_at, "time"],
+      ...otherFields(token, "id name type scopes rbac_scopes expires_at secret_prefix created_at"),
+    ],
+  };
+}

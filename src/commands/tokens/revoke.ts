@@ -1,0 +1,37 @@
+import { listTokens, revokeToken } from "../../api/tokens.ts";
+import { matchesPrefix } from "../../secrets/prefix.ts";
+import { nameAndId } from "../../terminal/view.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { pickId } from "../pickers.ts";
+import { connect } from "../session.ts";
+
+export default defineCommand({
+  about: "The token stops working with its next request. Warns first if it is the one in use.",
+  input: { id: flag.argument(flag.id("id", "The token")), yes: flag.yes },
+  examples: ["pentestctl tokens revoke tok_3a2d0b93"],
+
+  async run(context, input) {
+    const { ask, say, out } = context;
+    ask.requireConsent(input.yes, "revoking a token");
+    const { api, identity, announce, command } = await connect(context);
+    const unrevoked = async () => (await listTokens(api)).filter(({ revoked_at }) => !revoked_at);
+    const id =
+      input.id ?? (await pickId(context, "token", unrevoked, (token) => [token.id, token.type, token.name]));
+    const token = (await listTokens(api)).find((known) => known.id === id);
+    const ownId = identity.stored?.signIn.token_id;
+    const isOwn = ownId
+      ? ownId === id
+      : !!token?.secret_prefix && matchesPrefix(identity.token, token.secret_prefix);
+
+    announce();
+    if (isOwn)
+      say.warn(
+        `this is the token in use, from ${identity.source}; commands that use it will fail from now on`,
+      );
+    await ask.consent(input.yes, `Revoke ${nameAndId(token?.name, id)}?`);
+    await revokeToken(api, id, isOwn, command("tokens", "list"));
+    say.done(`Revoked ${nameAndId(token?.name, id)}`);
+    if (out.isJson) await out.record({ id, revoked: true });
+  },
+});

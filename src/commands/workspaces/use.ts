@@ -1,0 +1,56 @@
+import { getGrant, listWorkspaces, moveSession } from "../../api/sessions.ts";
+import { sameScopesAs } from "../../auth/profiles.ts";
+import { without } from "../../auth/scopes.ts";
+import { findWorkspace, rememberedOf } from "../../auth/workspaces.ts";
+import { Exit, failedWith } from "../../errors.ts";
+import { nameAndId } from "../../terminal/view.ts";
+import { defineCommand } from "../command.ts";
+import * as flag from "../flags.ts";
+import { pickWorkspace } from "../pickers.ts";
+import { connectDevice } from "../session.ts";
+
+export default defineCommand({
+  about:
+    "This moves every terminal that uses the account; a run that is under way stops with exit 4. To have " +
+    "two workspaces open at once, sign in twice, with `login --account NAME`. It is safe to repeat, and " +
+    "also repairs a stored workspace that is out of date.",
+  input: { name: flag.argument(flag.id("workspace", "By id or name")) },
+  examples: ["pentestctl workspaces use Globex"],
+
+  async run(context, { name }) {
+    const { accounts, ask, say, out } = context;
+    if (!name) ask.requirePerson("the <workspace>");
+    const { api, identity, stored, command } = await connectDevice(
+      context,
+      "it stays in the workspace that it was made in",
+    );
+    const [workspaces, grant] = await Promise.all([listWorkspaces(api), getGrant(api)]);
+    say.note(`This moves every terminal that uses the account ${stored.name}.`);
+    const workspace = name
+      ? findWorkspace(name, workspaces)
+      : await pickWorkspace(context, workspaces, grant.organization_id ?? undefined);
+
+    context.holdInterrupts();
+    const device = {
+      client_instance_id: stored.account.client_instance_id,
+      device_name: grant.device_name ?? stored.signIn.device_name ?? "pentestctl",
+    };
+    const record = await moveSession(api, workspace.id, { ...device, ...sameScopesAs(grant) }).catch(
+      (error: unknown) => {
+        throw failedWith(error, Exit.unknownOutcome)
+          ? error.with({ fix: command("workspaces", "use", workspace.id) })
+          : error;
+      },
+    );
+    if (record.api_token !== identity.token) await stored.credentials.saveToken(record.api_token);
+    await accounts.amend(stored.name, rememberedOf({ organization_name: workspace.name, ...record }));
+
+    say.done(`The account ${stored.name} is now in ${nameAndId(workspace.name, workspace.id)}`);
+    const scopes = record.scopes ?? grant.scopes;
+    const [gained, lost] = [without(scopes, grant.scopes), without(grant.scopes, scopes)];
+    if (gained.length > 0) say.line(`Scopes gained: ${gained.join(", ")}`);
+    if (lost.length > 0)
+      say.line(`Scopes lost, as ${workspace.role ?? "a member"} there: ${lost.join(", ")}`);
+    if (out.isJson) await out.record({ ...workspace, current: true });
+  },
+});
