@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { parseCommandLine } from "../../src/commands/parser.ts";
+import { TREE } from "../../src/commands/tree.ts";
 import { allCommands } from "../../src/commands/walk.ts";
 import { machine, words } from "../support/world.ts";
 
-const commands = await allCommands();
+const commands = await allCommands(TREE);
 
 test.each(commands)("`$path --help` has its scopes, and examples that parse", async ({ path, command }) => {
   const here = machine();

@@ -51,6 +51,19 @@ testWith(
   },
 );
 
+testWith(["tmux"], "the workspace and the scope profile are picked", async () => {
+  const world = await installed({ token: false });
+  await world.login("--storage file");
+  const terminal = openTerminal(world);
+  terminal.enter("pentestctl workspaces use && pentestctl scopes set; echo exit=$?");
+  await terminal.shows(/moves every terminal[\s\S]*Which workspace\?[\s\S]*Globex/);
+  terminal.press("Down", "Enter");
+  await terminal.shows(/Which scopes\?\n❯ everyday[\s\S]*Combine several/);
+  terminal.press("Down", "Enter");
+  await terminal.shows(/Lost +vulnerabilities:write[\s\S]*exit=0/);
+  expect((await world.ok("whoami --json")).json.organization_id).toBe("org_globex");
+});
+
 testWith(["tmux"], "under CI a terminal is never asked", async () => {
   const world = await installed({ token: false });
   const terminal = openTerminal(world);

@@ -1,0 +1,74 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { actThenDrop } from "../support/servers.ts";
+import { signedIn, withToken } from "../support/world.ts";
+
+test("a new key has what was asked for, works, and stops when it is revoked", async () => {
+  const world = await signedIn();
+  const file = world.file("key");
+  const { json } = await world.ok(
+    `tokens create --name ci --type service --scope-profile tickets --business-unit payments --secret-file ${file} --json`,
+  );
+  expect(json).toMatchObject({
+    type: "service",
+    expires_at: null,
+    scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"],
+  });
+  expect((await world.ok(`vulns list --token-file ${file}`)).rows).toHaveLength(1);
+  expect((await world.ok(`tokens revoke ${json.id} --yes`)).stderr).not.toContain("in use");
+  expect((await world.run(`vulns list --token-file ${file}`)).code).toBe(4);
+});
+
+test("the list shows active, expiring, expired and revoked at a glance", async () => {
+  const world = await withToken();
+  const create = async (days) =>
+    (await world.ok(`tokens create --name t${days} --expires-in-days ${days} --json`)).json;
+  for (const days of [1, 9, 10]) await create(days);
+  await world.ok(`tokens revoke ${(await create(30)).id} --yes`);
+  world.clock.advance(2 * 86_400_000);
+  expect((await world.ok("tokens list --type personal --limit 4")).rows.map(([, state]) => state)).toEqual([
+    "revoked",
+    "active",
+    "expiring",
+    "expired",
+  ]);
+});
+
+test.each([
+  ["a sign-in", signedIn],
+  ["an API token", withToken],
+])("revoking %s that is in use warns before it asks", async (_, open) => {
+  const world = await open();
+  const own = world.token ? world.sandbox.tokens.admin : world.sandbox.platform.tokens.at(-1);
+  world.tap.on(/^DELETE/, actThenDrop);
+  const revoke = world.start(`tokens revoke ${own.id}`, { terminal: 120, keys: true });
+  await revoke.answer("Revoke", "y\r");
+  expect(await revoke.done).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/the token in use[\s\S]*Revoke /),
+  });
+  expect(own.revoked_at).not.toBeNull();
+});
+
+test("a secret that was not handed over is recovered, and a lost one is revoked by its fix", async () => {
+  const world = await withToken();
+  const { tokens } = world.sandbox.platform;
+  const { code, stderr } = await world.run("tokens create --name a --secret-cmd false");
+  expect([code, readFileSync(stderr.match(/saved in (\S+)/)[1], "utf8")]).toEqual([
+    1,
+    tokens.at(-1).meta.secret,
+  ]);
+
+  world.tap.on(/^POST/, actThenDrop);
+  const lost = await world.run("tokens create --name a");
+  expect([lost.code, world.tap.seen(/^POST/).length]).toEqual([8, 2]);
+  await world.follow(lost);
+  expect(tokens.slice(-2).map(({ revoked_at }) => !!revoked_at)).toEqual([false, true]);
+});
+
+test("a profile of the platform's is refused for a token", async () => {
+  const world = await withToken();
+  expect([(await world.run("tokens create --name a --scope-profile full")).code, world.tap.requests]).toEqual(
+    [2, []],
+  );
+});
