@@ -1,4 +1,6 @@
 // Builds dist/: the program, and one more file for each part that most runs never load.
+
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -36,10 +38,30 @@ const linkParts = {
       const part = Object.keys(PARTS).find((name) => PARTS[name] === module);
       return part ? { path: `./${part}.js`, external: true } : undefined;
     });
-    // undici needs its fetch implementation only for FormData bodies, which we never send.
-    onResolve({ filter: /web\/fetch\/body\.js$/ }, ({ path, importer }) =>
-      /client-h[12]\.js$/.test(importer) ? { path, external: true } : undefined,
-    );
+  },
+};
+
+/**
+ * Imports that would load a dozen of Node's modules for features that we never use: commander's external
+ * subcommands, and undici's HTTP/2 and FormData bodies. Calling into one is an error.
+ * @type {[importer: RegExp, path: RegExp][]}
+ */
+const UNUSED = [
+  [/commander.lib.command\.js$/, /^node:child_process$/],
+  [/undici.lib.dispatcher.client\.js$/, /client-h2\.js$/],
+  [/undici.lib.dispatcher.client-h1\.js$/, /web\/fetch\/body\.js$/],
+];
+
+/** @type {import("esbuild").Plugin} */
+const dropUnused = {
+  name: "drop-unused",
+  setup({ onResolve, onLoad }) {
+    for (const [from, filter] of UNUSED) {
+      onResolve({ filter }, ({ path, importer }) =>
+        from.test(importer) ? { path, namespace: "unused" } : undefined,
+      );
+    }
+    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "module.exports = {};" }));
   },
 };
 
@@ -70,9 +92,16 @@ const { metafile } = await build({
   // `open` then uses the system's xdg-open, as its own copy is not bundled.
   define: { "import.meta.url": '""' },
   external: ["keytar", "jq-wasm"],
-  plugins: [linkParts],
+  plugins: [linkParts, dropUnused],
   legalComments: "none",
   metafile: true,
   logLevel: "warning",
 });
 writeFileSync(join(dist, "LICENSES.txt"), licences(Object.keys(metafile.inputs)).join("\n\n----\n\n"));
+
+// Without bytecode the program is only slower to start, so a failure here does not fail the build.
+const warmUp = spawnSync(process.execPath, [join(root, "scripts/write-bytecode.mjs")], {
+  stdio: "ignore",
+  timeout: 60_000,
+});
+if (warmUp.status !== 0) console.error("warning: no bytecode was cached");

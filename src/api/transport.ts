@@ -3,6 +3,7 @@ import { CliError, Exit, interruption } from "../errors.ts";
 import type { Env } from "../system.ts";
 import { proxyFor } from "./address.ts";
 import { explainNetworkError } from "./network-error.ts";
+import { skipWasmOptimiser } from "./wasm.ts";
 
 export const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
 
@@ -77,10 +78,13 @@ async function openDispatcher(
 ): Promise<Dispatcher> {
   // `exchange` keeps the one deadline; this only frees a socket that is still connecting after it.
   const options = { connections, headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeoutMs + 1000 };
-  if (proxy) return new (await import("undici")).ProxyAgent({ ...options, uri: proxy.href });
-  // A private path, which is why undici's version is pinned: its index takes several times as long to load.
-  const { default: Pool } = await import("undici/lib/dispatcher/pool.js");
-  return new Pool(origin, options);
+  // The private path is why undici's version is pinned: its index takes several times as long to load.
+  const dispatcher = proxy
+    ? new (await import("undici")).ProxyAgent({ ...options, uri: proxy.href })
+    : new (await import("undici/lib/dispatcher/pool.js")).default(origin, options);
+  if (origin.startsWith("https:")) await import("node:tls");
+  await skipWasmOptimiser();
+  return dispatcher;
 }
 
 function exchange(

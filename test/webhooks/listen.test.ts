@@ -96,7 +96,7 @@ test("unfinished bodies share a fixed budget: the oldest make room, and a delive
   const listen = await listener(machine());
   const stalled = Array.from({ length: 40 }, () => openRequest(listen.url, "Content-Length: 1048576"));
   for (const socket of stalled) socket.write(Buffer.alloc(2 ** 20 - 1));
-  await until(() => listen.lines("rejected").length >= 24);
+  await until(() => listen.lines("rejected").length >= 32);
   expect(await listen.post()).toBe(200);
   for (const socket of stalled) socket.destroy();
 });

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { MAX_BODY_BYTES } from "../signature.ts";
 
 /** What all unfinished bodies together may hold. */
-const BUDGET_BYTES = 16 * 1024 * 1024;
+const BUDGET_BYTES = 8 * 1024 * 1024;
 /** Each chunk costs memory beyond its bytes, which a sender of single bytes would otherwise get for free. */
 const CHUNK_OVERHEAD_BYTES = 256;
 

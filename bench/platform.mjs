@@ -1,0 +1,63 @@
+// A stand-in platform that costs as little as possible, so that the benchmark measures the clients.
+// A base URL of /LATENCY_MS/FINDINGS sets how it behaves. /connections counts and forgets the sockets used.
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+
+const PREVIEW = JSON.stringify({
+  mode: "create",
+  existing_ticket: null,
+  destination: { collection_id: "10001", collection_name: "Payments", via: "repository", route_label: "API" },
+  ticket_type: "Bug",
+  assignee: { id: "acc-51", name: "Payments on-call" },
+  pentest_group: { remote_id: null, remote_name: "Pentest", remote_url: null, status: "pending" },
+  ticket: {
+    title: "SQL injection in the invoice search",
+    description: "The parameter is joined into a SQL statement without binding. ".repeat(15),
+    labels: ["security", "critical"],
+    priority: "urgent",
+    due_date: "2026-03-08",
+    jira_priority: "Highest",
+  },
+});
+
+/** @param {number} number */
+const finding = (number) =>
+  `{"id":"0b9f6a52-6d0e-4c0f-9d55-${String(number).padStart(12, "0")}","scan_id":"7c9e2b44-91d7-4f6a-b0c3-2e8d1a6f5b22","display_number":${number},"title":"SQL injection in the invoice search","severity":"high","status":"open","target":"shop.acme.example","method":"GET","endpoint":"/v2/invoices/search","cvss":8.1,"cve":null,"finding_type":"live_pentest","created_at":"2026-03-01T12:00:00.000Z"}`;
+
+/** @type {(query: URLSearchParams, total: number) => string} */
+function page(query, total) {
+  const [number, limit] = [Number(query.get("page") ?? 1), Number(query.get("limit") ?? 20)];
+  const first = (number - 1) * limit;
+  const items = Array.from({ length: Math.max(0, Math.min(limit, total - first)) }, (_, index) =>
+    finding(first + index + 1),
+  );
+  const meta = { total_items: total, total_pages: Math.ceil(total / limit), has_next: first + limit < total };
+  return `{"items":[${items}],"meta":${JSON.stringify(meta)}}`;
+}
+
+const sockets = new Set();
+
+/** @type {import("node:http").RequestListener} */
+function answer(request, response) {
+  const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
+  if (pathname === "/connections") {
+    response.end(String(sockets.size));
+    return sockets.clear();
+  }
+  sockets.add(request.socket);
+  const [, latency = 0, total = 0] = pathname.split("/").map(Number);
+  const send = () =>
+    response
+      .setHeader("content-type", "application/json")
+      .end(pathname.endsWith("/preview") ? PREVIEW : page(searchParams, total));
+  if (latency > 0) setTimeout(send, latency);
+  else send();
+}
+
+const [key, cert] = process.argv.slice(2).map((path) => readFileSync(path));
+const server = key ? createTlsServer({ key, cert }, answer) : createServer(answer);
+server.listen(0, "127.0.0.1", () => {
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  console.log(JSON.stringify({ url: `${key ? "https" : "http"}://127.0.0.1:${port}` }));
+});

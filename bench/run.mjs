@@ -1,0 +1,22 @@
+// `npm run bench`, or `npm run bench -- NAME...` for some parts. Everything stays on loopback.
+import { cpus } from "node:os";
+import { lists, previews } from "./bulk.mjs";
+import { here, isInstalled, NODE, start, startServer } from "./measure.mjs";
+import { flood, listen } from "./receiving.mjs";
+import { https, startup } from "./startup.mjs";
+
+const PARTS = { startup, https, previews, lists, listen, flood };
+const wanted = process.argv.slice(2);
+if (wanted.some((name) => !(name in PARTS)))
+  throw new Error(`The parts are: ${Object.keys(PARTS).join(", ")}`);
+
+const gh = isInstalled("gh")
+  ? (await start({ argv: ["gh", "--version"] }).done).stdout.match(/gh version \S+/)?.[0]
+  : "no gh on the PATH";
+console.log(`Node ${process.versions.node}, ${gh}, ${cpus().length} x ${cpus()[0]?.model}\n`);
+
+const platform = await startServer({ argv: [...NODE, here("platform.mjs")] });
+for (const [name, run] of Object.entries(PARTS)) {
+  if (wanted.length === 0 || wanted.includes(name)) await run(platform.url);
+}
+process.exit();
