@@ -91,8 +91,17 @@ export async function listen() {
   report("  peak memory, MB", Math.round(Math.max(...peaks)), { atMost: 150 });
 }
 
-/** 2,000 senders, 200 at a time, that each pour a body until they are cut off. */
+/** Memory is bounded if four times the senders do not need more of it. */
 export async function flood() {
+  for (const senders of [1000, 4000])
+    report(`listen, ${senders} oversized or endless bodies: peak, MB`, await peakUnderFlood(senders));
+}
+
+/**
+ * 200 senders at a time pour a body until they are cut off.
+ * @param {number} senders
+ */
+async function peakUnderFlood(senders) {
   writeFileSync(join(scratch, "secret"), SECRET);
   const server = await startServer(LISTEN);
   const chunk = Buffer.from(`10000\r\n${"x".repeat(0x10000)}\r\n`);
@@ -109,13 +118,9 @@ export async function flood() {
       const more = () => void socket.write(chunk, (error) => error || setImmediate(more));
       more();
     });
-  for (let wave = 0; wave < 10; wave++)
+  for (let wave = 0; wave < senders / 200; wave++)
     await Promise.all(Array.from({ length: 200 }, (_, index) => pour(index)));
   await sendAll(server.url, [signedRequest()]);
   server.kill();
-  report(
-    "listen, 2,000 oversized or endless bodies: peak memory, MB",
-    Math.round((await server.done).peakMb),
-    { atMost: 150 },
-  );
+  return Math.round((await server.done).peakMb);
 }

@@ -1,8 +1,7 @@
-import { Context } from "./commands/context.ts";
+import type { Context } from "./commands/context.ts";
 import { parseCommandLine } from "./commands/parser.ts";
 import { Exit, toCliError } from "./errors.ts";
 import type { System } from "./system.ts";
-import { Messages } from "./terminal/messages.ts";
 import { Writer } from "./terminal/writer.ts";
 
 /** Parses a command line, runs it, reports any failure and returns the exit code. */
@@ -14,11 +13,11 @@ export async function run(argv: string[], system: System): Promise<number> {
       await new Writer(system.stdout).write(parsed.text);
       return Exit.ok;
     }
-    context = await Context.open(system, parsed);
+    context = await (await import("./commands/context.ts")).Context.open(system, parsed);
     return (await parsed.command.run(context, parsed.input)) ?? Exit.ok;
   } catch (thrown) {
     const error = toCliError(thrown);
-    const say = context?.say ?? new Messages(system.stderr);
+    const say = context?.say ?? new (await import("./terminal/messages.ts")).Messages(system.stderr);
     if (error !== thrown && thrown instanceof Error && context?.settings.debug) say.note(`${thrown.stack}`);
     say.error(error, context?.out.isJson ?? asksForJson(argv));
     await say.flush();

@@ -1,4 +1,4 @@
-import { fstatSync, statSync } from "node:fs";
+import { fstatSync } from "node:fs";
 import { join } from "node:path";
 import { osKeychain } from "./auth/keychain.ts";
 import { Exit } from "./errors.ts";
@@ -32,11 +32,7 @@ function realSystem(executable: string): System {
     env: process.env,
     clock: realClock,
     executable,
-    discardsStdout() {
-      if (process.platform === "win32") return false;
-      const stdout = fstatSync(1);
-      return stdout.isCharacterDevice() && stdout.rdev === statSync("/dev/null").rdev;
-    },
+    discardsStdout: () => !process.stdout.isTTY && fstatSync(1).isCharacterDevice(),
     keychain: (timeoutMs) => osKeychain(join(__dirname, "keychain-helper.js"), timeoutMs),
     async openBrowser(url) {
       const { default: open } = await import("open");

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { describeNeeds } from "../src/auth/command-scopes.ts";
 import { argumentRows, flagRows, usageLine } from "../src/commands/help.ts";
-import { TREE } from "../src/commands/tree.ts";
-import { allCommands } from "../src/commands/walk.ts";
+import { ALL_COMMANDS } from "./support/commands.ts";
 import { machine } from "./support/world.ts";
 
 // These fail when a generated file is stale. `npm run generate` writes them again.
@@ -41,7 +40,7 @@ test("the command reference is current", async () => {
   const blocks = [
     "# Command reference",
     "Generated from the command tree by `npm run generate`. The flags that every command takes are in [scripting.md](scripting.md).",
-    ...(await allCommands(TREE)).flatMap(section),
+    ...ALL_COMMANDS.flatMap(section),
   ];
   await expect(`${blocks.filter(Boolean).join("\n\n")}\n`).toMatchFileSnapshot("../docs/commands.md");
 });

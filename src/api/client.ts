@@ -11,6 +11,9 @@ const MAX_TRIES = 4;
 const FIRST_BACKOFF_MS = 400;
 const MAX_RETRY_AFTER_MS = 60_000;
 
+/** Besides 5xx: "see other" and a gateway's time-out can both come after the work was done. */
+const MAY_FOLLOW_A_WRITE = [303, 408];
+
 export const USER_AGENT = `pentestctl/${version}`;
 
 export type Query = Record<string, string | number | boolean | undefined>;
@@ -34,8 +37,8 @@ export interface ApiOptions {
   baseUrl: string;
   concurrency: number;
   token?: string;
-  /** Sent with every request, such as the workspace pin. */
-  headers?: Headers;
+  /** The workspace that every request must be in, and the header that says so. */
+  pin?: { header: string; id: string };
   /** Besides the token: values to mask in whatever the server says. */
   secrets?: string[];
   tries?: number;
@@ -129,7 +132,10 @@ export class Api {
     if (response.status < 300 || request.expected?.(parseJson(response.body.toString()))) return { response };
 
     const error = refusal(response, token ? [token, ...secrets] : secrets);
-    const mayHaveActed = response.status >= 500 || error.code === "idempotency_request_in_progress";
+    const mayHaveActed =
+      response.status >= 500 ||
+      MAY_FOLLOW_A_WRITE.includes(response.status) ||
+      error.code === "idempotency_request_in_progress";
     const wait = error.exit === Exit.temporary ? retryAfterMs(response, clock.now()) : undefined;
     if (wait === undefined) return { error, mayHaveActed };
     this.pause.until = Math.max(this.pause.until, clock.now() + wait);
@@ -148,7 +154,7 @@ export class Api {
   }
 
   #toHttp(request: ApiRequest): HttpRequest {
-    const { baseUrl, token, signal } = this.options;
+    const { baseUrl, token, pin, signal } = this.options;
     const { method, path, query = {}, body, download } = request;
     const url = new URL(baseUrl + API_PREFIX + path);
     for (const [name, value] of Object.entries(query)) {
@@ -159,7 +165,7 @@ export class Api {
       "user-agent": USER_AGENT,
       ...(body !== undefined && { "content-type": "application/json" }),
       ...request.headers,
-      ...this.options.headers,
+      ...(pin && { [pin.header]: pin.id }),
       ...(token && { authorization: `Bearer ${token}` }),
     };
     const bytes = body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body);

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Exit, ignoring } from "../errors.ts";
+import { Exit, failedWith } from "../errors.ts";
 import { route } from "./address.ts";
 import type { Api } from "./client.ts";
 import { reflects, settle } from "./read-back.ts";
@@ -47,7 +47,7 @@ export interface Device {
 }
 
 export function getGrant(api: Api): Promise<Grant> {
-  return api.get("/cli/session", Grant);
+  return inAnyWorkspace(api, (from) => from.get("/cli/session", Grant));
 }
 
 /** `check` is the command that shows the outcome, should the answer be lost. */
@@ -62,11 +62,14 @@ export function setGrant(api: Api, body: ScopeRequest, before: Grant, check: str
 /** Repeating is safe, and a 401 means that the sign-in is already gone. */
 export async function revokeSession(api: Api): Promise<void> {
   const request = { method: "DELETE", path: "/cli/session", repeatable: true };
-  await api.quietly.json(request, Anything).catch(ignoring(Exit.signIn));
+  await inAnyWorkspace(api.quietly, (from) => from.json(request, Anything)).catch((error: unknown) => {
+    if (!failedWith(error, Exit.signIn) || error.details.status !== 401) throw error;
+  });
 }
 
 export async function listWorkspaces(api: Api): Promise<Workspace[]> {
-  return (await api.get("/workspaces", v.looseObject({ workspaces: v.array(Workspace) }))).workspaces;
+  const schema = v.looseObject({ workspaces: v.array(Workspace) });
+  return (await inAnyWorkspace(api, (from) => from.get("/workspaces", schema))).workspaces;
 }
 
 /** Service keys are refused here, and other callers can do without the answer, so it may be empty. */
@@ -81,5 +84,19 @@ export function moveSession(
   body: Device & ScopeRequest,
 ): Promise<SignInRecord> {
   const path = route`/workspaces/${workspaceId}/token`;
-  return api.json({ method: "POST", path, body, repeatable: true }, SignInRecord);
+  return inAnyWorkspace(api, (from) =>
+    from.json({ method: "POST", path, body, repeatable: true }, SignInRecord),
+  );
+}
+
+/** These routes are the way out of a workspace switch. Should one insist on the pin, it gets the one it names. */
+async function inAnyWorkspace<T>(api: Api, request: (api: Api) => Promise<T>): Promise<T> {
+  try {
+    return await request(api);
+  } catch (error) {
+    const { pin } = api.options;
+    const id = failedWith(error, Exit.signIn) && error.details.currentWorkspace;
+    if (!pin || !id) throw error;
+    return request(api.with({ pin: { ...pin, id } }));
+  }
 }

@@ -60,6 +60,16 @@ export class Transport {
     }
   }
 
+  /** Does the slow part of a first request ahead of time, without connecting. A failure shows up then. */
+  async prepare(url: URL): Promise<void> {
+    try {
+      await this.#dispatcher(url.origin, proxyFor(url, this.options.env));
+      if (url.protocol === "https:") (await import("node:tls")).createSecureContext();
+    } catch {
+      // See above.
+    }
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled([...this.#dispatchers.values()].map(async (opened) => (await opened).destroy()));
   }

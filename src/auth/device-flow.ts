@@ -3,7 +3,7 @@ import { parseUrl } from "../api/address.ts";
 import type { Api } from "../api/client.ts";
 import { decode, isRecord, parseJson, shown } from "../api/response.ts";
 import { type Device, type ScopeRequest, SignInRecord, Workspace } from "../api/sessions.ts";
-import { CliError, Exit, failedWith } from "../errors.ts";
+import { CliError, Exit, failedWith, toCliError } from "../errors.ts";
 
 // Device authorization, as in RFC 8628.
 
@@ -37,7 +37,9 @@ export async function requestCode(api: Api): Promise<Challenge> {
   try {
     return decode(await api.send({ method: "POST", path: "/cli/login", repeatable: true }), Challenge);
   } catch (error) {
-    throw failedWith(error, Exit.unknownOutcome) && error.cause instanceof CliError ? error.cause : error;
+    const cause = toCliError(failedWith(error, Exit.unknownOutcome) ? error.cause : error);
+    const fix = cause.details.fix ?? (cause.exit === Exit.temporary ? undefined : "check the base URL");
+    throw cause.with({ message: `cannot start a sign-in at ${api.options.baseUrl}: ${cause.message}`, fix });
   }
 }
 

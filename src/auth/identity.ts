@@ -95,9 +95,15 @@ export async function identifyAs(stored: StoredAccount, wanted: Wanted): Promise
     token: await storedToken(stored),
     source: credentials.vault.name,
     headerPrefix: wanted.headerPrefix ?? account.header_prefix,
-    pin: wanted.workspace ?? (signIn.kind === "device" ? signIn.workspace?.id : undefined),
+    pin: pinOf(signIn, wanted.workspace),
     stored,
   };
+}
+
+/** `login` takes a workspace's name, so the name of the stored one is understood here too. */
+function pinOf({ kind, workspace }: SignIn, wanted: string | undefined): string | undefined {
+  if (wanted === undefined) return kind === "device" ? workspace?.id : undefined;
+  return wanted.toLowerCase() === workspace?.name?.toLowerCase() ? workspace.id : wanted;
 }
 
 async function storedToken(stored: StoredAccount): Promise<string> {
@@ -117,7 +123,10 @@ async function storedToken(stored: StoredAccount): Promise<string> {
 
 /** Quotes a word of a printed command if a shell would read anything into it. */
 export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  return process.platform === "win32"
+    ? `"${word.replaceAll('"', '""')}"`
+    : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /** A command to print, which reaches the account in use wherever it is pasted. */

@@ -17,7 +17,7 @@ export async function canRead(api: Api, path: string, query = {}): Promise<boole
   }
 }
 
-/** An API token has no route that describes it. Any answer from this one but a 401 shows that it is valid. */
+/** An API token has no route that describes it. A list, or a refusal for its scope, shows that it is valid. */
 export async function proveToken(api: Api): Promise<void> {
   await canRead(api, "/scans");
 }

@@ -1,6 +1,6 @@
 import type { Api } from "../api/client.ts";
 import { getGrant, knownWorkspaces } from "../api/sessions.ts";
-import { CliError, Exit } from "../errors.ts";
+import { CliError, Exit, usageError } from "../errors.ts";
 import { expiryState } from "./expiry.ts";
 import { changeGrant, currentRole, remedyFor, roleRemedy } from "./grants.ts";
 import { commandLine, type Identity, loginCommand } from "./identity.ts";
@@ -51,10 +51,10 @@ function unauthorized(error: CliError, { api, identity, hiddenAccount }: Refusal
     });
   }
   const hidden = hiddenAccount();
-  const drop = source === "PENTESTCTL_TOKEN" ? "unset PENTESTCTL_TOKEN" : "leave out --token-file";
   return error.with({
     message: `the token from ${source} was refused (${error.message})${hidden ? `; it hides the account ${hidden}` : ""}`,
-    fix: hidden ? drop : `give a valid token in ${source}`,
+    fix:
+      hidden && source === "PENTESTCTL_TOKEN" ? "unset PENTESTCTL_TOKEN" : `give a valid token in ${source}`,
   });
 }
 
@@ -75,6 +75,9 @@ async function workspaceChanged(
 ): Promise<CliError> {
   const { pin = "", stored, kind } = identity;
   const workspaces = await knownWorkspaces(api);
+  const named = workspaces.find(({ id, name }) => id !== pin && name?.toLowerCase() === pin.toLowerCase());
+  if (named)
+    return usageError(`--workspace takes an id here, and ${pin} is a name`, `use --workspace ${named.id}`);
   const now = error.details.currentWorkspace ?? workspaces.find(({ current }) => current)?.id;
   const describe = (id: string | undefined): string => {
     const name = [...workspaces, stored?.signIn.workspace].find((known) => known?.id === id)?.name;

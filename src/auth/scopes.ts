@@ -1,8 +1,8 @@
-/** Every scope of the platform, and what it lets a token do. */
+/** Every scope of the platform, and what it lets a token do. A star marks a meaning that is not published. */
 export const SCOPES = {
   "scans:read": "See pentests, retests and templates",
   "scans:write": "Start and manage pentests, which spends credits",
-  "scans:message": "Messages to a pentest (going by its name)",
+  "scans:message": "Send messages to a pentest*",
   "vulnerabilities:read": "See findings, their history and fix PRs",
   "vulnerabilities:write": "Change findings and push them as tickets",
   "dependencies:read": "See dependency findings",
@@ -34,18 +34,18 @@ export const SCOPES = {
   "webhooks:write": "Create, change, rotate, test and delete webhooks",
   "audit:read": "Read the audit log",
   "tokens:write": "List, create and revoke API tokens",
-  "llm:read": "See language model settings (going by its name)",
-  "llm:write": "Change language model settings (going by its name)",
-  "discovery:read": "See asset discovery (going by its name)",
-  "discovery:write": "Manage asset discovery (going by its name)",
-  "license:read": "See the licence (going by its name)",
-  "supply_chain:read": "See supply chain data (going by its name)",
-  "supply_chain:write": "Manage supply chain data (going by its name)",
-  "billing:read": "See billing and credits (going by its name)",
-  "billing:write": "Manage billing and credits (going by its name)",
-  "containers:read": "See containers (going by its name)",
-  "containers:write": "Manage containers (going by its name)",
-  "logs:read": "Read run logs (going by its name)",
+  "llm:read": "See language model settings*",
+  "llm:write": "Change language model settings*",
+  "discovery:read": "See asset discovery*",
+  "discovery:write": "Manage asset discovery*",
+  "license:read": "See the licence*",
+  "supply_chain:read": "See supply chain data*",
+  "supply_chain:write": "Manage supply chain data*",
+  "billing:read": "See billing and credits*",
+  "billing:write": "Manage billing and credits*",
+  "containers:read": "See containers*",
+  "containers:write": "Manage containers*",
+  "logs:read": "Read run logs*",
 } as const;
 
 export type Scope = keyof typeof SCOPES;

@@ -11,6 +11,8 @@ export const outputFlag = flag.file("Write the answer to this file, byte for byt
 
 export interface DownloadOptions {
   output?: string;
+  /** Of the file; private unless given, since an answer may hold a secret. */
+  mode?: number;
   mustBeJson?: boolean;
   /** Picks the answers that the caller wants whole, in the returned response, instead of streamed. */
   buffers?: (headers: Headers) => boolean;
@@ -25,7 +27,7 @@ export async function download(
 ): Promise<HttpResponse | undefined> {
   const { out, say, system } = context;
   const { output, mustBeJson, buffers } = options;
-  const file = output && output !== "-" ? await openFile(output) : undefined;
+  const file = output && output !== "-" ? await openFile(output, options.mode) : undefined;
   context.holdInterrupts();
   let streamed = false;
   let lastByte: string | undefined;
@@ -73,9 +75,9 @@ function cannotWrite(path: string | undefined, error: unknown): CliError {
   return new CliError(Exit.failure, "output_failed", `cannot write ${path}: ${reasonOf(error)}`);
 }
 
-async function openFile(path: string): Promise<PendingFile> {
+async function openFile(path: string, mode?: number): Promise<PendingFile> {
   try {
-    return await beginFile((await regularFileAt(path)).path);
+    return await beginFile((await regularFileAt(path)).path, mode);
   } catch (error) {
     throw usageError(cannotWrite(path, error).message);
   }

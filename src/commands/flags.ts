@@ -74,7 +74,10 @@ export function choice<const T extends string>(
   help: string,
   choices: readonly T[],
 ): Flag<T | undefined> {
-  const flag = single(value, withChoices(help, choices), (typed) => parseChoice(typed, choices, value));
+  const flag = single(value, withChoices(help, choices), (typed, name) => {
+    if (typed.includes(",")) throw usageError(`${name} takes one ${value}, not a list`);
+    return parseChoice(typed, choices, value);
+  });
   return { ...flag, completion: choices };
 }
 

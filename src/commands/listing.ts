@@ -6,7 +6,7 @@ import * as flag from "./flags.ts";
 const DEFAULT_LIMIT = 30;
 
 export const LIST_FLAGS = {
-  limit: flag.integer("n", `Show at most this many (default: ${DEFAULT_LIMIT})`, 1, 1e9),
+  limit: { ...flag.integer("n", `Show at most this many (default: ${DEFAULT_LIMIT})`, 1, 1e9), short: "-L" },
   all: flag.toggle("Show every one"),
 };
 

@@ -35,7 +35,7 @@ export default defineCommand({
   },
   examples: [
     "pentestctl login --base-url https://pentest.example.com",
-    "pentestctl login --account acme --workspace Acme --scope-profile tickets,webhooks",
+    "pentestctl login --base-url pentest.example.com --account acme --workspace Acme --scope-profile tickets,webhooks",
     "pentestctl login --with-token < token.txt",
   ],
 

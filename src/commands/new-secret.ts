@@ -1,7 +1,7 @@
 import type { Api } from "../api/client.ts";
 import { readBack } from "../api/read-back.ts";
 import type { Issued } from "../api/response.ts";
-import { type CliError, Exit, failedWith, reasonOf, usageError } from "../errors.ts";
+import { type CliError, Exit, failedWith, reasonOf, toCliError, usageError } from "../errors.ts";
 import { commandDestination, type Destination, fileDestination } from "../secrets/destination.ts";
 import { rescueSecret } from "../secrets/recovery.ts";
 import type { Detail } from "../terminal/view.ts";
@@ -79,7 +79,11 @@ export async function obtainSecret(
 
   const deliver = async (): Promise<void> =>
     typeof to === "object" ? to.put(secret) : print(context, to, { record, secret }, request.view(record));
-  const problem = await deliver().then(() => undefined, reasonOf);
+  // An error from jq quotes the value that it failed on, whole or in part.
+  const problem = await deliver().then(
+    () => undefined,
+    (error: unknown) => (toCliError(error).code === "jq_failed" ? "--jq failed" : reasonOf(error)),
+  );
   const kept = await request.keep?.(record, exclusive ? undefined : secret).catch((error: unknown) => {
     say.warn(`the account's copy of the secret was not updated: ${reasonOf(error)}`);
   });
@@ -87,13 +91,7 @@ export async function obtainSecret(
   const isDiscarded = typeof to !== "object" && !kept && context.system.discardsStdout();
   if (problem !== undefined || isDiscarded) {
     const label = `${request.noun} ${record.id ?? ""}`.trim();
-    const rescued = await rescueSecret(
-      secret,
-      label,
-      problem ?? "stdout is discarded",
-      settings.configFolder,
-    );
-    throw rescued.with({ message: `the ${label} has a new secret, but ${rescued.message}` });
+    throw await rescueSecret(secret, label, problem ?? "stdout is discarded", settings.configFolder);
   }
   if (typeof to === "object") {
     say.done(`The secret was ${to.done}`);
@@ -122,6 +120,8 @@ async function print(
     ]);
   }
   if (!(await out.write(text))) throw new Error("stdout was closed");
+  // Where both streams go to one place, the next message must not run on from the secret.
+  if (text === secret) say.note("");
   if (!text.includes(secret))
     throw new Error(context.globals.jq ? "--jq left it out" : "this format cannot show it as it is");
 }

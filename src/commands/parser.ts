@@ -70,7 +70,7 @@ export async function parseCommandLine(
     await program.parseAsync(asksForHelp ? [...argv.slice(1), "--help"] : argv, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode !== 0) throw usageError(reword(error, path), helpCommand(path));
+    if (error.exitCode !== 0) throw usageError(reword(error, path, argv), helpCommand(path));
   }
   return invocation ?? { text };
 }
@@ -94,33 +94,50 @@ function declare(target: Commander, flags: Flags): void {
 
 function readInput<F extends Flags>(source: Commander, flags: F, argv: string[], now: number): Parsed<F> {
   const positional = [...source.processedArgs];
+  const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
   const entries = Object.entries(flags).map(([key, flag]) => {
     const name = flag.position ? `<${flag.value?.replace(",...", "")}>` : flagName(key);
     const typed = [(flag.position ? positional.shift() : source.getOptionValue(key)) ?? []]
       .flat()
       .map(String);
-    for (const value of flag.verbatim ? [] : typed) {
-      // Both come from an unset shell variable: `--scan "$ID"` and `--scan $ID --yes`.
-      if (value.trim() === "") throw usageError(`${name} is empty`);
-      if (!flag.position && /^--[a-z]/.test(value) && !argv.includes(`${name}=${value}`)) {
-        throw usageError(`${name} needs a value, and ${value} follows it`);
-      }
-    }
+    // Both come from an unset shell variable: `--scan "$ID"` and `--scan $ID --json`.
+    if (!flag.verbatim && typed.some((value) => value.trim() === "")) throw usageError(`${name} is empty`);
+    const next =
+      flag.value && own.find((word, index) => own[index - 1] === name && /^(--[a-z]|-[a-z]$)/i.test(word));
+    if (next) throw usageError(`${name} needs a value, and ${next.split("=")[0]} follows it`);
     return [key, flag.parse(typed, name, now)];
   });
   return Object.fromEntries(entries);
 }
 
-function reword({ code, message }: CommanderError, path: string): string {
-  if (code === "commander.help")
+/** What people type from habit → what it is called here. */
+const ELSEWHERE = new Map([
+  ["auth", "login, logout and whoami"],
+  ["findings", "vulns"],
+  ["vulnerabilities", "vulns"],
+  ["pentests", "scans"],
+  ["listen", "webhooks listen"],
+  ["trigger", "webhooks trigger"],
+  ["version", "--version"],
+]);
+
+function reword({ code, message }: CommanderError, path: string, argv: string[]): string {
+  if (code === "commander.help") {
     return `${`pentestctl ${path}`.trim()} needs a command: ${childrenOf(path).join(", ")}`;
-  return (
-    message
-      .replace(/^error: /, "")
-      .replace(/\n\(Did you mean (.*)\)/, "; did you mean $1")
-      // The value of a flag that does not exist, such as `--token=…`, may be a secret.
-      .replace(/^(unknown option '-[^=']*)=.*'/s, "$1'")
-  );
+  }
+  const text = message
+    .replace(/^error: /, "")
+    .replace(/\n\(Did you mean (.*)\)/, "; did you mean $1")
+    // The value of a flag that does not exist, such as `--token=…`, may be a secret.
+    .replace(/^(unknown option '-[^=']*)=.*'/s, "$1'");
+  const typed = code === "commander.unknownCommand" && !path && text.split("'")[1];
+  if (typed && ELSEWHERE.has(typed))
+    return `unknown command '${typed}'; here that is ${ELSEWHERE.get(typed)}`;
+  if (code === "commander.unknownOption" && path === "sandbox run")
+    return `${text}; a command to run goes after --`;
+  if (code !== "commander.excessArguments") return text;
+  if (argv.includes("--events")) return `${text} Did the shell expand a *? Quote it: '*'`;
+  return argv.includes("--json") ? `${text} --json takes no fields; pick them with --jq` : text;
 }
 
 function childrenOf(path: string): string[] {

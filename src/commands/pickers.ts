@@ -29,8 +29,9 @@ export async function pickId<T extends { id: string }>(
 
 export function pickFinding(context: Context, api: Api): Promise<string> {
   const load = () => listFindings(api, { query: {}, statuses: UNRESOLVED_STATUSES }, MOST_CHOICES).all();
-  return pickId(context, "finding", load, ({ id, severity, title }) => [
+  return pickId(context, "finding", load, ({ id, display_number, severity, title }) => [
     id,
+    `#${textOf(display_number)}`.padEnd(4),
     textOf(severity).padEnd(8),
     title,
   ]);

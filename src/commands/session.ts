@@ -7,8 +7,10 @@ import {
   commandLine,
   type Identity,
   identify,
+  identifyAs,
   loginCommand,
   type StoredAccount,
+  storedAccount,
 } from "../auth/identity.ts";
 import { explainRefusals } from "../auth/refusals.ts";
 import { usageError } from "../errors.ts";
@@ -16,6 +18,8 @@ import { timeOf } from "../input/time.ts";
 import { nameAndId } from "../terminal/view.ts";
 import { relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";
+import { flagName } from "./flags.ts";
+import type { Globals } from "./global-flags.ts";
 
 /** A signed-in way to the platform. */
 export interface Session {
@@ -36,8 +40,13 @@ export function apiAt(context: Context, baseUrl: string, more: Partial<ApiOption
 }
 
 export async function connect(context: Context): Promise<Session> {
-  const identity = await identify(context.accounts, context.wanted);
-  if (identity.stored) warnOfExpiry(context, identity.stored);
+  const { accounts, wanted, transport } = context;
+  if (wanted.token) return sessionFor(context, await identify(accounts, wanted));
+  const stored = storedAccount(accounts, wanted);
+  // The keychain answers from another process, which leaves this one free to load its root certificates.
+  const warmUp = setImmediate(() => transport.prepare(new URL(stored.account.base_url)));
+  const identity = await identifyAs(stored, wanted).finally(() => clearImmediate(warmUp));
+  warnOfExpiry(context, stored);
   return sessionFor(context, identity);
 }
 
@@ -59,7 +68,10 @@ export function sessionFor(context: Context, identity: Identity): Session {
   const { ask, say, invocation } = context;
   const { baseUrl, token, pin, headerPrefix, stored, source } = identity;
   if (pin && /[^!-~]/.test(pin)) throw usageError(`--workspace takes a workspace's id here, not "${pin}"`);
-  const api = apiAt(context, baseUrl, { token, headers: pin ? { [`${headerPrefix}-Workspace`]: pin } : {} });
+  const api = apiAt(context, baseUrl, {
+    token,
+    pin: pin ? { header: `${headerPrefix}-Workspace`, id: pin } : undefined,
+  });
   const offer = (scope: string): Promise<boolean> =>
     ask.confirm(`This sign-in lacks the scope ${scope}. Add it and go on?`);
   const onRefusal = explainRefusals({
@@ -75,10 +87,16 @@ export function sessionFor(context: Context, identity: Identity): Session {
   return {
     api: api.with({ onRefusal }),
     identity,
-    command: (...words) => commandLine(stored, ...words),
+    command: (...words) => commandLine(stored, ...words, ...connectionFlags(context.globals)),
     announce: () =>
       say.line(`${who}, ${where ? `workspace ${where}` : `in its own workspace at ${baseUrl}`}`, "muted"),
   };
+}
+
+/** Without these, a command that we print would go to the stored account instead. */
+function connectionFlags(globals: Globals): string[] {
+  const keys = ["baseUrl", "tokenFile", "workspace", "headerPrefix"] as const;
+  return keys.flatMap((key) => (globals[key] ? [flagName(key), globals[key]] : []));
 }
 
 /** The account that would be used if no token were given for this run. */

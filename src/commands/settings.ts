@@ -65,7 +65,7 @@ export function readWanted(
     token: token
       ? {
           source,
-          read: async () => cleanToken(fromFlags ? await read(token, secretLimit(what)) : token, what),
+          read: async () => cleanToken(fromFlags ? await read(token, secretLimit("the token")) : token, what),
         }
       : undefined,
     baseUrl: parsed(flags.baseUrl ?? variable("BASE_URL"), parseBaseUrl),

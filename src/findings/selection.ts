@@ -8,7 +8,8 @@ import {
   UNRESOLVED_STATUSES,
 } from "../api/findings.ts";
 import { readWhole } from "../api/paging.ts";
-import { usageError } from "../errors.ts";
+import { getScan } from "../api/scans.ts";
+import { Exit, ignoring, usageError } from "../errors.ts";
 import { withFinding } from "./reference.ts";
 
 export const MAX_SELECTION = 100_000;
@@ -37,6 +38,10 @@ export async function selectByFilter(
   const open = () => listFindings(api, { query: { ...query, ...OLDEST_FIRST }, statuses }, MAX_SELECTION + 1);
   const findings = await readWhole(open);
   withinLimit(findings.length);
+  // A mistyped scan matches nothing too, and must not look like one with nothing to file.
+  if (findings.length === 0 && query.scan_id) {
+    await getScan(api.quietly, String(query.scan_id)).catch(ignoring(Exit.denied, Exit.temporary));
+  }
   return findings.map((finding) => ({ id: finding.id, finding }));
 }
 

@@ -66,29 +66,38 @@ function toRows(text: string): { rows: Row[]; delimiter: string } {
   return { delimiter, rows: rows.filter(({ cells }) => cells.some(Boolean) && !/^#\s/.test(cells[0] ?? "")) };
 }
 
-/** The one that sets a known column title apart, or else the first that occurs at all. */
+/** The first that sets a known column title apart, or else the first that occurs at all. */
 function delimiterOf(lines: string[]): string {
   const top = lines.slice(0, 50);
-  const present = ["\t", ";", ",", "|"].filter((delimiter) => top.some((line) => line.includes(delimiter)));
-  const revealsTitle = (delimiter: string): boolean =>
-    top.some(
-      (line) =>
-        line.includes(delimiter) && line.split(delimiter).some((cell) => isTitle(unwrapPasted(cell), 2)),
-    );
-  return present.find(revealsTitle) ?? present.find((delimiter) => delimiter !== "|") ?? ",";
+  const uses = top.flatMap((line) =>
+    ["\t", ";", ",", "|"].filter((mark) => line.includes(mark)).map((mark) => ({ line, mark })),
+  );
+  const isOwnRows = /^[^\s,;|"]+\t/.test(top[0] ?? "");
+  const header = uses.find(({ line, mark }) =>
+    line.split(mark).some((cell) => isTitle(unwrapPasted(cell), 2)),
+  );
+  return isOwnRows ? "\t" : (header?.mark ?? uses.find(({ mark }) => mark !== "|")?.mark ?? ",");
 }
 
 const isTitle = (cell: string, best = TITLES.length): boolean =>
   TITLES.slice(0, best).some((title) => title.test(cell));
 
-/** A header is the first row, or follows rows that cannot be data because they do not start with an id. */
+const startsWithId = ({ cells }: Row): boolean => /^\S*\d\S*$/.test(cells[0] ?? "");
+
+/** Rows above a header are a sheet's title, and are left out. */
 function findHeader(rows: Row[]): { index: number; column: number; title: string } | undefined {
-  for (const [index, { cells }] of rows.slice(0, 20).entries()) {
-    const startsWithId = /^\S*\d\S*$/.test(cells[0] ?? "");
+  for (const [index, row] of rows.slice(0, 20).entries()) {
+    const { cells, line } = row;
     const column = TITLES.map((title) => cells.findIndex((cell) => title.test(cell))).find(
       (found) => found >= 0,
     );
-    if (column !== undefined && !startsWithId) return { index, column, title: cells[column] ?? "" };
+    if (column === undefined || startsWithId(row)) continue;
+    const above = rows.slice(0, index).find(startsWithId);
+    if (above)
+      throw usageError(
+        `line ${above.line} of the id list may be an id, but stands above the header in line ${line}`,
+      );
+    return { index, column, title: cells[column] ?? "" };
   }
   return undefined;
 }

@@ -9,7 +9,9 @@ import {
   severitiesFrom,
 } from "../api/findings.ts";
 import { readWhole } from "../api/paging.ts";
+import { isRecord } from "../api/response.ts";
 import type { Scan } from "../api/scans.ts";
+import { CliError, Exit } from "../errors.ts";
 
 export interface Gate {
   failOn: Severity;
@@ -32,6 +34,11 @@ function blocks({ status, severity }: Finding, failOn: Severity): boolean {
   );
 }
 
+/** How many findings the scan itself says that it has. */
+export function countedBy({ findings }: Scan): number {
+  return (isRecord(findings) && Number(findings.total)) || 0;
+}
+
 /** Passes only a completed scan whose findings were all read. Any failure to read them is thrown. */
 export async function judge(api: Api, scan: Scan, { failOn, includeDependencies }: Gate): Promise<Verdict> {
   if (scan.status !== "completed") return { passed: false, blocking: [], read: 0 };
@@ -41,5 +48,10 @@ export async function judge(api: Api, scan: Scan, { failOn, includeDependencies 
   const lists = [await read(), includeDependencies ? await read("dependency") : []];
   const findings = [...new Map(lists.flat().map((finding) => [finding.id, finding])).values()];
   const blocking = findings.filter((finding) => blocks(finding, failOn));
+  // Without dependency findings a shortfall proves nothing: the scan's count may include them.
+  if (includeDependencies && blocking.length === 0 && countedBy(scan) > findings.length) {
+    const message = `the scan counts ${countedBy(scan)} findings, but only ${findings.length} can be read, so the list is not whole`;
+    throw new CliError(Exit.temporary, "list_incomplete", message);
+  }
   return { passed: blocking.length === 0, blocking, read: findings.length };
 }

@@ -1,8 +1,31 @@
+import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { CliError, Exit } from "../errors.ts";
+import { basename, join } from "node:path";
+import { CliError, Exit, usageError } from "../errors.ts";
+import { secretLimit } from "../input/secret.ts";
+import { decodeText, readBytes } from "../input/text.ts";
 import { writePrivateFile } from "../storage/private-file.ts";
+import { matchesPrefix } from "./prefix.ts";
+
+/** Resolves with the path of a new private file in the config folder, or failing that the temporary one. */
+async function saveCopy(
+  content: string | Buffer,
+  label: string,
+  configFolder: string,
+): Promise<string | undefined> {
+  const name = `recovered-${label.replace(/[^\w-]+/g, "-").slice(0, 80)}-${crypto.randomUUID().slice(0, 8)}.secret`;
+  for (const folder of [configFolder, tmpdir()]) {
+    try {
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      await writePrivateFile(join(folder, name), content);
+      return join(folder, name);
+    } catch {
+      // The next place may still work.
+    }
+  }
+  return undefined;
+}
 
 /** Saves a secret that could not be handed over, and returns the error that says where it is. */
 export async function rescueSecret(
@@ -11,23 +34,31 @@ export async function rescueSecret(
   why: string,
   configFolder: string,
 ): Promise<CliError> {
-  const name = `recovered-${label.replace(/[^\w-]+/g, "-").slice(0, 80)}-${crypto.randomUUID().slice(0, 8)}.secret`;
-  const failure = (where: string, fix: string): CliError =>
-    new CliError(Exit.failure, "secret_not_delivered", `it was not handed over (${why}); ${where}`, { fix });
-
-  for (const folder of [configFolder, tmpdir()]) {
-    const path = join(folder, name);
-    try {
-      await mkdir(folder, { recursive: true, mode: 0o700 });
-      await writePrivateFile(path, secret);
-      return failure(`it is saved in ${path}`, "put it where it belongs, then delete that file");
-    } catch {
-      // The next place may still work.
-    }
-  }
+  const path = await saveCopy(secret, label, configFolder);
   // A secret in a log can be rotated; one that is lost may have cut a receiver off.
-  return failure(
-    `no file can be written either, so here it is: ${secret}`,
-    "store it, and replace it if this output is logged",
-  );
+  const where = path ? `it is saved in ${path}` : `no file can be written either, so here it is: ${secret}`;
+  const fix = path
+    ? "put it where it belongs, then delete that file"
+    : "store it, and replace it if this output is logged";
+  const message = `the ${label} has a new secret, but it was not handed over (${why}); ${where}`;
+  return new CliError(Exit.failure, "secret_not_delivered", message, { fix });
+}
+
+/**
+ * A rotation replaces its file, which by a slip may hold some other secret. Resolves with where that was
+ * saved, or with nothing if the file is empty or holds the secret that starts with `prefix`.
+ */
+export async function backUpUnlessOwn(
+  path: string,
+  prefix: unknown,
+  configFolder: string,
+): Promise<string | undefined> {
+  if (!existsSync(path)) return undefined;
+  const content = await readBytes(path, secretLimit("what --secret-file holds"));
+  const text = decodeText(content).trim();
+  if (text === "" || (!/\s/.test(text) && matchesPrefix(text, prefix ?? "whsec_"))) return undefined;
+  const copy = await saveCopy(content, basename(path), configFolder);
+  if (!copy)
+    throw usageError(`${path} holds something other than this webhook's secret, and no copy can be saved`);
+  return copy;
 }

@@ -18,14 +18,17 @@ export async function regularFileAt(path: string): Promise<{ path: string; size:
     if (!(await stat(dirname(path)).catch(() => undefined))) throw new Error("its folder does not exist");
   });
   if (found?.isDirectory() || /[\\/]$/.test(path)) throw new Error("it is a folder");
-  if (found && !found.isFile()) throw new Error("it is not a regular file; - stands for stdout");
+  // These lead to whatever a descriptor is redirected to, such as a job's log.
+  const isDescriptor = /^\/(dev\/(std\w+$|fd\/)|proc\/)/.test(path);
+  if (isDescriptor || (found && !found.isFile()))
+    throw new Error("it is not a regular file; - stands for stdout");
   return found ? { path: await realpath(path), size: found.size } : { path, size: 0 };
 }
 
 /** Opening it proves that the folder exists and can be written. */
-export async function beginFile(path: string): Promise<PendingFile> {
+export async function beginFile(path: string, mode = 0o600): Promise<PendingFile> {
   const draft = join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}.tmp`);
-  const handle = await open(draft, "wx", 0o600);
+  const handle = await open(draft, "wx", mode);
   return {
     write: (data) => handle.appendFile(data),
     async commit() {
@@ -41,7 +44,7 @@ export async function beginFile(path: string): Promise<PendingFile> {
 }
 
 /** Writes a file that only its owner can read, atomically. */
-export async function writePrivateFile(path: string, content: string): Promise<void> {
+export async function writePrivateFile(path: string, content: string | Buffer): Promise<void> {
   const file = await beginFile(path);
   try {
     await file.write(content);

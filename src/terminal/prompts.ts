@@ -54,13 +54,25 @@ export class Prompter {
       throw new CliError(Exit.failure, "declined", "nothing was changed");
   }
 
-  pickOne<T>({ message, flag }: Question, choices: Choice<T>[], initial?: T): Promise<T> {
-    const config = { message, choices: inert(choices), default: initial, pageSize: 12, loop: false };
+  async pickOne<T>({ message, flag }: Question, choices: Choice<T>[], initial?: T): Promise<T> {
+    const config = {
+      message,
+      choices: await this.#fitted(choices),
+      default: initial,
+      pageSize: 12,
+      loop: false,
+    };
     return this.#ask(flag, ({ select }, io) => select(config, io));
   }
 
-  pickMany<T>({ message, flag }: Question, choices: Choice<T>[]): Promise<T[]> {
-    const config = { message, choices: inert(choices), required: true, pageSize: 12, loop: false };
+  async pickMany<T>({ message, flag }: Question, choices: Choice<T>[]): Promise<T[]> {
+    const config = {
+      message,
+      choices: await this.#fitted(choices),
+      required: true,
+      pageSize: 12,
+      loop: false,
+    };
     return this.#ask(flag, ({ checkbox }, io) => checkbox(config, io));
   }
 
@@ -82,6 +94,17 @@ export class Prompter {
     return this.#ask(flag, ({ password }, io) => password({ message, mask: true }, io));
   }
 
+  /** Inert, and a line each. */
+  async #fitted<T>(choices: Choice<T>[]): Promise<Choice<T>[]> {
+    const { truncate, wrap } = await import("./width.ts");
+    const width = (this.system.stderr.columns || 80) - 4;
+    return choices.map(({ name, description, ...rest }) => ({
+      ...rest,
+      name: truncate(inertLine(name), width),
+      description: description && wrap(inertLine(description), width).join("\n"),
+    }));
+  }
+
   async #ask<T>(flag: string, prompt: (inquirer: Inquirer, io: Streams) => Promise<T>): Promise<T> {
     this.requirePerson(flag);
     const io = { input: this.system.stdin, output: this.system.stderr };
@@ -91,12 +114,4 @@ export class Prompter {
       throw error instanceof Error && error.name === "ExitPromptError" ? interruption() : error;
     }
   }
-}
-
-function inert<T>(choices: Choice<T>[]): Choice<T>[] {
-  return choices.map((choice) => ({
-    ...choice,
-    name: inertLine(choice.name),
-    description: choice.description && inertLine(choice.description),
-  }));
 }

@@ -8,8 +8,6 @@ const GAP = 2;
 /** How far text is shortened before optional columns go, and how far at most. */
 const COMFORTABLE_WIDTH = 28;
 const MIN_WIDTH = 10;
-/** cli-table3's layout takes quadratic time in the number of rows. */
-const ROWS_AT_A_TIME = 100;
 
 const EDGES = ["top", "bottom"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
 const BORDERS = [...EDGES, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"];
@@ -49,18 +47,14 @@ export function renderTable<T>(rows: readonly T[], columns: Column<T>[], screen:
       return screen.paint(displayTone(text, track.kind), visible) + padded.slice(visible.length);
     }),
   );
-  const lines = [head, ...body];
-  let text = "";
-  for (let start = 0; start < lines.length; start += ROWS_AT_A_TIME) {
-    const table = new Table(BORDERLESS);
-    table.push(...lines.slice(start, start + ROWS_AT_A_TIME));
-    text += `${table
-      .toString()
-      .split("\n")
-      .map((line) => line.trimEnd())
-      .join("\n")}\n`;
-  }
-  return text;
+  return [head, ...body].map(renderRow).join("");
+}
+
+/** A row at a time: across rows cli-table3 takes quadratic time, and measures newer emoji wrongly. */
+function renderRow(cells: string[]): string {
+  const table = new Table(BORDERLESS);
+  table.push(cells);
+  return `${table.toString().trimEnd()}\n`;
 }
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {

@@ -129,24 +129,40 @@ class Pusher {
       );
     }
 
-    try {
-      await pushTicket(api, id, target);
-    } catch (error) {
+    const lost = await pushTicket(api, id, target).catch((error: unknown) => {
       if (!failedWith(error, Exit.unknownOutcome) || mode === "update") throw error;
-      // Only a preview that has gone from create to update proves the push.
-      const proof = await readBack(api, async (reader) => {
-        const now = await previewTicket(reader, id, target);
-        return now.mode === "update" ? now : undefined;
-      });
-      if (!proof) throw error;
-      return { outcome: "created", url: proof.existing_ticket?.ticket_url };
-    }
+      return error;
+    });
     if (mode === "update") return { outcome: "updated", url };
+    return { outcome: "created", url: await this.#findNewTicket(id, lost ?? undefined) };
+  }
 
-    // The answer to a push has no published shape, so the link comes from the preview. The ticket exists either way.
-    const after = await previewTicket(api.quietly.with({ signal: undefined }), id, target).catch(
-      () => undefined,
+  /**
+   * The link of the ticket that a push made. The answer to a push has no published shape, so the proof is
+   * a preview that has gone from create to update. Without an answer, nothing less will do.
+   */
+  async #findNewTicket(id: string, lost: CliError | undefined): Promise<string | null | undefined> {
+    const { api } = this;
+    const look = async (reader: Api): Promise<TicketPreview | undefined> => {
+      const preview = await previewTicket(reader, id, this.options.target);
+      return preview.mode === "update" ? preview : undefined;
+    };
+    let proof: TicketPreview | undefined;
+    try {
+      proof = lost ? undefined : await look(api.quietly.with({ signal: undefined }));
+    } catch {
+      // The platform said yes, and nothing contradicts it.
+      return null;
+    }
+    proof ??= await readBack(api, look);
+    if (proof) return proof.existing_ticket?.ticket_url;
+    throw (
+      lost ??
+      new CliError(
+        Exit.unknownOutcome,
+        "outcome_unknown",
+        "the platform accepted the push, but its preview shows no ticket yet",
+      )
     );
-    return { outcome: "created", url: after?.existing_ticket?.ticket_url };
   }
 }

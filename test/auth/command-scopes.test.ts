@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { COMMAND_SCOPES } from "../../src/auth/command-scopes.ts";
-import { TREE } from "../../src/commands/tree.ts";
-import { allCommands } from "../../src/commands/walk.ts";
 import { ALL_SCOPES } from "../../src/sandbox/scopes.ts";
+import { ALL_COMMANDS } from "../support/commands.ts";
 import { recorder } from "../support/servers.ts";
 import { machine, subscribe, until, withToken } from "../support/world.ts";
 
@@ -67,7 +66,7 @@ async function prepare(use) {
 }
 
 test("every command is either in the table and tried here, or needs no scope", async () => {
-  const paths = (await allCommands(TREE)).map(({ path }) => path).filter((path) => !NEED_NONE.test(path));
+  const paths = ALL_COMMANDS.map(({ path }) => path).filter((path) => !NEED_NONE.test(path));
   expect(Object.keys(COMMAND_SCOPES).sort()).toEqual(paths.sort());
   expect(paths.filter((path) => !USES.some((use) => use.startsWith(path)))).toEqual([]);
 });

@@ -76,6 +76,22 @@ test("after a lost answer the stored workspace is out of date, and one command p
   expect(await where(world)).toBe("org_globex");
 });
 
+test("the way out of a switch works even if the platform checks the pin on those routes too", async () => {
+  const world = await signedIn();
+  const { tokens, workspaces } = world.sandbox.platform;
+  const token = tokens.at(-1);
+  world.tap.on(/./, ({ headers }) => {
+    const json = { code: "workspace_session_changed", current_organization_id: token.meta.workspace.id };
+    return headers["x-service-workspace"] === token.meta.workspace.id ? undefined : { status: 409, json };
+  });
+  token.meta.workspace = workspaces[1];
+  await world.follow(await world.run("vulns list"));
+  await world.ok("vulns list");
+  token.meta.workspace = workspaces[1];
+  await world.ok("logout");
+  expect(token.revoked_at).not.toBeNull();
+});
+
 test("a switch that comes back with a new token stores it", async () => {
   const world = await signedIn();
   const replace = (record) => ({
@@ -85,6 +101,15 @@ test("a switch that comes back with a new token stores it", async () => {
   world.tap.on(/\/token$/, rewrite(replace));
   await world.ok("workspaces use Globex");
   expect(await where(world)).toBe("org_globex");
+});
+
+test("--workspace understands the stored workspace's name, and for another name gives the id", async () => {
+  const world = await signedIn();
+  await world.ok("vulns list --workspace acme");
+  expect(await world.run("vulns list --workspace Globex")).toMatchObject({
+    code: 2,
+    fix: "use --workspace org_globex",
+  });
 });
 
 test("an API token cannot switch, and --workspace keeps it from running in the wrong one", async () => {

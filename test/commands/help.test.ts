@@ -1,23 +1,23 @@
 import { expect, test } from "vitest";
 import { parseCommandLine } from "../../src/commands/parser.ts";
-import { TREE } from "../../src/commands/tree.ts";
-import { allCommands } from "../../src/commands/walk.ts";
+import { ALL_COMMANDS } from "../support/commands.ts";
 import { machine, words } from "../support/world.ts";
 
-const commands = await allCommands(TREE);
-
-test.each(commands)("`$path --help` has its scopes, and examples that parse", async ({ path, command }) => {
-  const here = machine();
-  const { stdout } = await here.ok(`${path} --help`);
-  expect(stdout).toMatch(/\nScopes:\n {2}\S[\s\S]*\nExamples:\n {2}\$ /);
-  expect((await here.ok(`help ${path}`)).stdout).toBe(stdout);
-  for (const example of command.examples) {
-    const line = example.slice(example.indexOf(`pentestctl ${path}`)).split(/ [<>|]+ /)[0];
-    expect(await parseCommandLine(words(line).slice(1), { stdout: {}, clock: here.clock })).toMatchObject({
-      path,
-    });
-  }
-});
+test.each(ALL_COMMANDS)(
+  "`$path --help` has its scopes, and examples that parse",
+  async ({ path, command }) => {
+    const here = machine();
+    const { stdout } = await here.ok(`${path} --help`);
+    expect(stdout).toMatch(/\nScopes:\n {2}\S[\s\S]*\nExamples:\n {2}\$ /);
+    expect((await here.ok(`help ${path}`)).stdout).toBe(stdout);
+    for (const example of command.examples) {
+      const line = example.slice(example.indexOf(`pentestctl ${path}`)).split(/ [<>|]+ /)[0];
+      expect(await parseCommandLine(words(line).slice(1), { stdout: {}, clock: here.clock })).toMatchObject({
+        path,
+      });
+    }
+  },
+);
 
 test.each([
   ["tikets", "did you mean tickets?"],
@@ -26,6 +26,11 @@ test.each([
   ["vulns list --limit 0", "from 1 to"],
   ["vulns list extra", "too many arguments"],
   ["vulns list --json --format csv", "do not go together"],
+  ["findings list", "here that is vulns"],
+  ["vulns list --json id,title", "--jq"],
+  ["vulns list --from 1d --to 5d", "later than --to"],
+  ["scans wait x --fail-on high,critical", "not a list"],
+  ["sandbox run pentestctl vulns list --limit 1", "goes after --"],
   ["help nothing", "unknown command"],
 ])("`%s` is exit 2", async (line, message) => {
   expect(await machine().run(line)).toMatchObject({

@@ -98,6 +98,16 @@ test("a wait that runs out is exit 1 for start and 7 for wait, and the printed c
   await world.follow(started);
 });
 
+test("any failure after the scan was bought names the command that goes on", async () => {
+  const world = await withToken();
+  world.tap.on(POLL, { status: 401, json: {} });
+  const { code, error } = await world.run(`${START} --wait --json`);
+  expect([code, error.message]).toEqual([
+    4,
+    expect.stringContaining(`scans wait ${world.acme.scans.at(-1).id}`),
+  ]);
+});
+
 test("Ctrl-C leaves the scan running, and cancel ends it", async () => {
   const world = await withToken({ speed: 0.01 });
   world.tap.on(POLL, () => start.interrupt(), 1);

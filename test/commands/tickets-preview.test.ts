@@ -141,6 +141,7 @@ test.each([
   ["1", "--provider"],
   ["--scan '' --provider jira", "--scan is empty"],
   ["--scan --all --provider jira", "--scan needs a value"],
+  ["--provider jira --collection --json 1 2", "--collection needs a value"],
   ["'' --provider jira", "<id> is empty"],
   ["1 --all --provider jira", "not both"],
   ["--scan a --scan b --provider jira", "takes one value"],

@@ -44,6 +44,7 @@ test.each([
 
 test.each([
   ["Top 10 findings\nvuln_1\n", "line 1"],
+  ["vuln_1\nid\nvuln_2\n", "above the header"],
   ["a,1\nb,2\n", "no header"],
   ["id,title\n,Untitled\n", "line 2"],
   ["null\nnull\n", "not an id"],

@@ -120,6 +120,13 @@ describe("the gate does not pass on", () => {
     expect([(await world.gate()).code, (await world.gate("--include-dependencies")).code]).toEqual([0, 3]);
   });
 
+  test("a list that is shorter than the scan's own count, when nothing is left out of it", async () => {
+    const world = await passing();
+    world.tap.on(/vulnerabilities/, { json: { items: [], meta: { total_items: 0, total_pages: 0 } } });
+    expect((await world.gate("--include-dependencies")).code).toBe(7);
+    expect((await world.gate()).stderr).toContain("The scan counts 240 findings");
+  });
+
   test("an empty threshold", async () => {
     const world = await passing();
     expect((await world.run(["scans", "wait", world.scan.id, "--fail-on", ""])).code).toBe(2);

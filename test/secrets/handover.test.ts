@@ -49,6 +49,7 @@ test.each([
   ["a folder that does not exist", (world) => `--secret-file ${world.file("no/such")}`],
   ["a folder", (world) => `--secret-file ${world.folder}`],
   ["a file with content", (world) => `--secret-file ${world.file("full", "precious")}`],
+  ["a name for stdout", () => "--secret-file /dev/stdout"],
   ["a device", () => "--secret-file /dev/null"],
   ["a --jq that does not compile", () => "--jq '.['"],
   ["two places", () => "--secret-file x --secret-cmd y"],
@@ -78,6 +79,8 @@ test("under CI, plain output needs --secret-file -", async () => {
 test.each([
   ["a failed command", "--secret-cmd 'exit 3'", {}],
   ["a command that does not exist", "--secret-cmd no-such-program", {}],
+  ["a command that does not read it", "--secret-cmd 'no-such-program | cat'", {}],
+  ["a --jq whose error quotes it", "--jq .secret|fromjson", {}],
   ["a closed pipe", "", { stdoutFails: "EPIPE" }],
   ["a full disk", "--json", { stdoutFails: "ENOSPC" }],
   ["the null device", "", { discarded: true }],
@@ -90,6 +93,27 @@ test.each([
   expect([code, read(path), statSync(path).mode & 0o777]).toEqual([1, secretOf(world), 0o600]);
   expect(path.startsWith(world.config)).toBe(true);
   expect(stderr).not.toContain(secretOf(world));
+});
+
+test("--secret-cmd can open /dev/stdin, and may leave a helper running", async () => {
+  const world = await withToken();
+  await world.ok(`${CREATE} --secret-cmd 'cp /dev/stdin ${world.file("out")}; sleep 2 &'`);
+  expect(read(world.file("out"))).toBe(secretOf(world));
+});
+
+test("a printed command keeps the flags that chose the platform and the token", async () => {
+  const world = await withToken();
+  const { id } = await subscribe(world);
+  const flags = `--base-url ${world.url} --token-file ${world.file("token", world.token)}`;
+  const { stderr } = await world.run(`webhooks rotate ${id} --yes --secret-cmd false ${flags}`);
+  expect(stderr).toMatch(new RegExp(`webhooks resend ${id} --failed --since \\S+ ${flags}\n`));
+});
+
+test("a rotation keeps a copy of a file that held something else, and none of its own old secret", async () => {
+  const world = await withToken();
+  const rotate = `webhooks rotate ${(await subscribe(world)).id} --yes --secret-file ${world.file("slip", "another_token")}`;
+  expect(read((await world.ok(rotate)).stderr.match(/is kept in (\S+)/)[1])).toBe("another_token");
+  expect((await world.ok(rotate)).stderr).not.toContain("is kept in");
 });
 
 test("a file that gains content during the request is not overwritten", async () => {

@@ -126,10 +126,46 @@ test.each([{ json: {} }, { status: 204 }])(
   },
 );
 
+test("a push that is accepted and lands later is waited for, and one that never lands is unknown", async () => {
+  const world = await withToken();
+  world.tap.on(PUSH, ({ pass }) => world.clock.after(500, pass) && { status: 202, json: {} });
+  world.tap.on(/preview/, () => new Promise((resolve) => setTimeout(resolve, 40)));
+  expect(outcomes(await world.ok("tickets push 6 7 8 --provider jira --yes --json"))).toEqual(
+    Array(3).fill("created"),
+  );
+  expect(world.acme.groups.filter(({ scan_id }) => scan_id === world.finding(6).scan_id)).toHaveLength(1);
+  world.tap.on(PUSH, { json: { success: false } });
+  expect(outcomes(await world.run("tickets push 1 --provider jira --yes --json"))).toEqual(["unknown"]);
+});
+
+test.each([408, 303])(
+  "after a %i a push is not repeated, and a failing --jq does not hide that it is unknown",
+  async (status) => {
+    const world = await withToken();
+    world.tap.on(PUSH, { status, json: {} });
+    expect(await world.run("tickets push 1 --provider jira --yes --jq .outcome")).toMatchObject({
+      code: 8,
+      stderr: expect.stringContaining("1 unknown"),
+    });
+    expect(world.tap.seen(PUSH)).toHaveLength(1);
+  },
+);
+
 test("an HTML page with status 200 is no proof of a push", async () => {
   const world = await withToken();
   world.tap.on(PUSH, { body: "<html>Welcome to the guest network</html>" });
   expect(outcomes(await world.run("tickets push 1 --provider jira --yes --json"))).toEqual(["unknown"]);
+});
+
+test("an empty selection says so, and a scan that does not exist is not an empty one", async () => {
+  const world = await withToken({ findings: 0 });
+  const push = (scan) => world.run(`tickets push --scan ${scan} --provider jira --yes`);
+  expect(await push(world.acme.scans[0].id)).toEqual({
+    code: 0,
+    stdout: "",
+    stderr: "No findings are selected.\n",
+  });
+  expect((await push("mistyped")).code).toBe(6);
 });
 
 test("nothing is pushed without consent, or in a dry run", async () => {

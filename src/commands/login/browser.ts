@@ -66,7 +66,7 @@ export async function signInFromBrowser(
       scopes = requestForProfiles(await pickProfiles(context, "--scope-profile"));
     record = await completeSelection(api, approval.selection, workspaceId, scopes);
   } else {
-    record = atOnce ? approval.record : await adjust(api, approval.record, device, scopes, wanted.workspace);
+    record = atOnce ? approval.record : await adjust(context, api, approval.record, device, scopes);
   }
 
   const granted = record.scopes ?? undefined;
@@ -119,11 +119,11 @@ async function chooseWorkspace(
 
 /** The server may skip the selection and choose by itself. What the user asked for is then applied afterwards. */
 async function adjust(
+  { say, wanted: { workspace } }: Context,
   api: Api,
   record: SignInRecord,
   device: Device,
   scopes: ScopeRequest,
-  workspace?: string,
 ): Promise<SignInRecord> {
   const signedIn = api.with({ token: record.api_token });
   const isThere =
@@ -131,6 +131,11 @@ async function adjust(
   if (isThere) {
     const grant = await getGrant(signedIn).catch(() => undefined);
     const changed = grant && (await changeGrant(signedIn, grant, scopes).catch(() => undefined));
+    if (!changed)
+      say.warn(
+        "the platform chose the scopes itself, and they may be wider than you asked",
+        "pentestctl scopes show",
+      );
     return { ...record, scopes: changed?.grant.scopes ?? record.scopes };
   }
   try {

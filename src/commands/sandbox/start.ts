@@ -9,7 +9,7 @@ export default defineCommand({
   input: {
     ...SANDBOX_FLAGS,
     auth: flag.withDefault(
-      flag.choice("kind", "Which way in to print", ["device", "personal", "service"]),
+      flag.choice("kind", "Which way of signing in to suggest", ["device", "personal", "service"]),
       "device",
     ),
   },
@@ -39,6 +39,7 @@ export default defineCommand({
           ? `pentestctl login --account sandbox --base-url ${url}`
           : `export PENTESTCTL_BASE_URL=${url} PENTESTCTL_TOKEN=${secrets[auth]}`;
       say.note(`  ${wayIn}`, "strong");
+      if (auth === "device") say.note("Without a keychain, add --storage file.", "muted");
       await context.interrupted();
     } finally {
       await sandbox.close();

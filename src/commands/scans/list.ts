@@ -4,7 +4,7 @@ import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
 import { connect } from "../session.ts";
-import { isoTime } from "../vulns/filters.ts";
+import { timeRange } from "../vulns/filters.ts";
 import { findingCounts } from "./shared.ts";
 
 export default defineCommand({
@@ -26,11 +26,16 @@ export default defineCommand({
 
   async run(context, input) {
     const limit = limitOf(input);
+    const [date_from, date_to] = timeRange(input);
+    const status = input.status?.toLowerCase();
+    if (status && !SCAN_STATUSES.some((known) => known === status)) {
+      context.say.warn(`"${status}" is none of the known statuses: ${SCAN_STATUSES.join(", ")}`);
+    }
     const query = {
-      status: input.status?.toLowerCase(),
+      status,
       search: input.search,
-      date_from: isoTime(input.from),
-      date_to: isoTime(input.to),
+      date_from,
+      date_to,
       domain_id: input.domainId,
       repository_id: input.repositoryId,
       include_retests: input.includeRetests || undefined,

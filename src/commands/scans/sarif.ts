@@ -20,6 +20,6 @@ export default defineCommand({
     const { api } = await connect(context);
     const request = sarifRequest(id ?? (await pickScan(context, api)));
     if (globals.jq) return out.record(await api.json(request, Anything));
-    await download(context, api, request, { output, mustBeJson: true });
+    await download(context, api, request, { output, mode: 0o666, mustBeJson: true });
   },
 });

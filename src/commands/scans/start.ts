@@ -74,11 +74,20 @@ export default defineCommand({
       return out.record(started, scanDetail({ ...fields, id }));
     }
     await waitAndJudge(context, session, id, input).catch((thrown: unknown) => {
-      // Exit 7 means "safe to run again", and running this again would buy another scan.
       const error = toCliError(thrown);
-      throw error.exit === Exit.temporary || error.exit === Exit.usage
-        ? error.with({ exit: Exit.failure })
-        : error;
+      if (/^(gate_failed|scan_failed|scan_cancelled|interrupted)$/.test(error.code)) throw error;
+      // Exits 7 and 2 invite running this again, which would buy another scan.
+      const exit = error.exit === Exit.temporary || error.exit === Exit.usage ? Exit.failure : error.exit;
+      const resume = resumeCommand(session, id, gate);
+      const fix = error.details.fix ?? resume;
+      throw error.with({
+        exit,
+        fix,
+        message:
+          fix === resume
+            ? error.message
+            : `${error.message}. The scan exists, so afterwards go on with: ${resume}`,
+      });
     });
   },
 });

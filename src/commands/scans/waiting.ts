@@ -1,8 +1,7 @@
 import { type Finding, SEVERITIES } from "../../api/findings.ts";
-import { isRecord } from "../../api/response.ts";
 import type { Scan } from "../../api/scans.ts";
 import { CliError, Exit, failedWith, interruption, usageError } from "../../errors.ts";
-import { type Gate, judge, type Verdict } from "../../scans/gate.ts";
+import { countedBy, type Gate, judge, type Verdict } from "../../scans/gate.ts";
 import { waitForScan } from "../../scans/wait.ts";
 import { type ListView, nameAndId, textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
@@ -99,7 +98,7 @@ const blockers = ({ blocking }: Verdict, { failOn }: Gate): string =>
 async function report({ out, say }: Context, scan: Scan, gate: Gate, verdict: Verdict): Promise<void> {
   const { passed, blocking, read } = verdict;
   const isCompleted = scan.status === "completed";
-  const counted = isRecord(scan.findings) ? Number(scan.findings.total) : 0;
+  const counted = countedBy(scan);
   const caveats = [
     isCompleted &&
       !gate.includeDependencies &&
@@ -115,12 +114,16 @@ async function report({ out, say }: Context, scan: Scan, gate: Gate, verdict: Ve
   }
   const title = `Gate ${passed ? "passed" : "failed"}`;
   const reason = isCompleted
-    ? `${blockers(verdict, gate)}, of ${read} read`
+    ? `${blockers(verdict, gate)}, of the ${read} that this credential can see`
     : `the scan ended as ${textOf(scan.status)}`;
   const view: ListView<Finding> = {
     title,
     columns: findingColumns,
-    summary: [`${title}: ${reason}`, `Scan: ${nameAndId(scan.title, scan.id)}`, ...caveats],
+    summary: [
+      out.listFormat === "markdown" ? reason : `${title}: ${reason}`,
+      `Scan: ${nameAndId(scan.title, scan.id)}`,
+      ...caveats,
+    ],
   };
   await out.list(blocking, view);
 }

@@ -15,6 +15,7 @@ export default defineCommand({
       profiles: PROFILE_NAMES.filter((name) => profileScopes(name)?.includes(scope)),
     }));
     await out.list(rows, {
+      summary: ["* The platform publishes only this scope's name; the meaning is inferred from it."],
       columns: [
         { header: "Scope", value: (row) => row.scope, kind: "id" },
         { header: "Who", value: (row) => (row.admin_only ? "admins only" : "") },

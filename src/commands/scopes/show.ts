@@ -24,7 +24,7 @@ export default defineCommand({
     await context.out.record(grant, {
       title: `Scopes of the account ${identity.stored?.name}`,
       fields: [
-        ["Profile", grant.scope_profile],
+        ["Profile", grant.scope_profile === "custom" ? undefined : grant.scope_profile],
         ["Read", grant.scopes.filter((scope) => !isWriteScope(scope))],
         ["Write", grant.scopes.filter(isWriteScope)],
         [

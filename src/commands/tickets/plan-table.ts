@@ -4,6 +4,8 @@ import { plural } from "../../terminal/words.ts";
 import { groupKey, makesGroup, type Planned } from "../../tickets/plan.ts";
 import { PROVIDER_NAMES } from "./preview-card.ts";
 
+export const NOTHING_SELECTED = "No findings are selected.";
+
 export const titleOf = ({ input, value }: Planned): unknown => value?.ticket.title ?? input.finding?.title;
 
 /** A whole selection at a glance. `only` marks what a push would leave out. */
@@ -12,7 +14,7 @@ export function planTable(items: Planned[], { provider }: TicketTarget, only?: s
     !value ? "failed" : only && value.mode !== only ? "skip" : value.mode;
   return {
     title: `Tickets planned in ${PROVIDER_NAMES[provider]}`,
-    empty: "No findings are selected.",
+    empty: NOTHING_SELECTED,
     summary: items.length > 0 ? totals(items, actionOf) : [],
     columns: [
       { header: "ID", value: ({ input }) => input.id, kind: "id" },

@@ -1,13 +1,14 @@
 import { stopsBatch, throwIfAnyFailed } from "../../api/batch.ts";
 import type { TicketTarget } from "../../api/tickets.ts";
-import { Exit } from "../../errors.ts";
+import { type CliError, Exit, toCliError } from "../../errors.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import type { Planned } from "../../tickets/plan.ts";
 import { isDue, type Pushed, pushTickets } from "../../tickets/push.ts";
 import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
-import { planTable, tally, titleOf } from "./plan-table.ts";
+import { NOTHING_SELECTED, planTable, tally, titleOf } from "./plan-table.ts";
 import { PROVIDER_NAMES } from "./preview-card.ts";
 import { makePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
 
@@ -52,14 +53,7 @@ export default defineCommand({
       pushTickets(session.api, items, { target, only, plannedAt, onProgress }),
     );
 
-    await out.list(results, resultTable(results, target), resultJson);
-    const fix = "run it again with --only create, which files only what has no ticket yet";
-    throwIfAnyFailed(
-      results.map(({ error }) => ({
-        error: error?.exit === Exit.unknownOutcome ? error.with({ fix }) : error,
-      })),
-      "pushes",
-    );
+    await report(context, results, resultTable(results, target));
   },
 });
 
@@ -88,7 +82,7 @@ function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pu
   );
   return {
     title: `Tickets pushed to ${PROVIDER_NAMES[provider]}`,
-    empty: "No findings are selected.",
+    empty: NOTHING_SELECTED,
     summary: results.length > 0 ? [`${plural(results.length, "finding")}: ${counts.join(", ")}`] : [],
     columns: [
       { header: "ID", value: ({ planned }) => planned.input.id, kind: "id" },
@@ -98,4 +92,21 @@ function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pu
       { header: "Note", value: ({ reason, error }) => reason ?? error?.message },
     ],
   };
+}
+
+/** What was pushed must be told, and must decide the exit code, even if stdout or `--jq` fails. */
+async function report(context: Context, results: Pushed[], view: ListView<Pushed>): Promise<void> {
+  const { out, say, system } = context;
+  const unwritten = await out.list(results, view, resultJson).then(() => undefined, toCliError);
+  if (unwritten) say.rendered(await out.table(results, view, context.screenOf(system.stderr)));
+  throwIfAnyFailed(results.map(withFix), "pushes");
+  if (unwritten) throw unwritten;
+}
+
+function withFix({ planned, error }: Pushed): { error?: CliError } {
+  const fix =
+    planned.value?.mode === "update"
+      ? "run it again: repeating an update does no harm, and --only create leaves updates out"
+      : "run it again with --only create, which files only what has no ticket yet";
+  return { error: error?.exit === Exit.unknownOutcome ? error.with({ fix }) : error };
 }

@@ -4,6 +4,7 @@ import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { connect, type Session } from "../session.ts";
 import { SELECTION_FLAGS, select } from "../vulns/selection.ts";
+import { NOTHING_SELECTED } from "./plan-table.ts";
 
 export const TICKET_FLAGS = {
   provider: flag.choice("provider", "Where the tickets go", PROVIDERS),
@@ -29,6 +30,7 @@ export async function makePlan(context: Context, input: flag.Parsed<typeof TICKE
     ));
   const target = { provider, collection_id: input.collection };
   const selection = await select(context, session.api, input);
+  if (selection.length === 0 && context.out.listFormat !== "table") context.say.note(NOTHING_SELECTED);
   const items = await context.progress.counting("Previewing", (report) =>
     planTickets(session.api, selection, target, report),
   );

@@ -5,6 +5,7 @@ import {
   SEVERITIES,
   severitiesFrom,
 } from "../../api/findings.ts";
+import { usageError } from "../../errors.ts";
 import * as flag from "../flags.ts";
 
 export const FILTER_FLAGS = {
@@ -22,8 +23,12 @@ export const FILTER_FLAGS = {
 
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
 
-export const isoTime = (time: number | undefined): string | undefined =>
-  time === undefined ? undefined : new Date(time).toISOString();
+/** `--from` and `--to`, as the API takes them. */
+export function timeRange({ from, to }: { from?: number; to?: number }): (string | undefined)[] {
+  if ((from ?? -Infinity) > (to ?? Infinity))
+    throw usageError("--from is later than --to, so nothing can match");
+  return [from, to].map((time) => (time === undefined ? undefined : new Date(time).toISOString()));
+}
 
 export function hasFilter(input: FilterInput): boolean {
   return Object.keys(FILTER_FLAGS).some((key) => input[key as keyof FilterInput] !== undefined);
@@ -31,6 +36,7 @@ export function hasFilter(input: FilterInput): boolean {
 
 export function filterOf(input: FilterInput): FindingFilter {
   flag.atMostOne(input, "severity", "minSeverity");
+  const [from, to] = timeRange(input);
   return {
     statuses: input.status,
     query: {
@@ -38,8 +44,8 @@ export function filterOf(input: FilterInput): FindingFilter {
       severity: (input.minSeverity ? severitiesFrom(input.minSeverity) : input.severity)?.join(","),
       search: input.search,
       finding_type: input.findingType,
-      from: isoTime(input.from),
-      to: isoTime(input.to),
+      from,
+      to,
       domain_id: input.domainId,
       repository_id: input.repositoryId,
     },

@@ -43,7 +43,11 @@ export default defineCommand({
         columns: [
           { header: "ID", value: ({ input }) => input.id, kind: "id" },
           { header: "Severity", value: ({ value }) => value?.severity, kind: "state" },
-          { header: "Status", value: ({ value }) => value?.status, kind: "state" },
+          {
+            header: "Status",
+            value: ({ value, error }) => (error ? "failed" : value?.status),
+            kind: "state",
+          },
           { header: "Title", value: ({ value }) => value?.title, optional: true },
           { header: "Error", value: ({ error }) => error?.message },
         ],

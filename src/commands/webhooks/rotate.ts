@@ -1,5 +1,7 @@
 import { readBack } from "../../api/read-back.ts";
 import { getWebhook, peekWebhook, rotateWebhookSecret } from "../../api/webhooks.ts";
+import { Exit, failedWith, toCliError } from "../../errors.ts";
+import { backUpUnlessOwn } from "../../secrets/recovery.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { KEEP_FLAGS, keepWords, obtainSecret, planHandover } from "../new-secret.ts";
@@ -32,7 +34,19 @@ export default defineCommand({
     session.announce();
     say.note("The old secret ends at once: deliveries fail until the receiver has the new one.");
     await ask.consent(input.yes, `Rotate the secret of ${before?.url ?? id}?`);
+    const { secretFile = "-" } = input;
+    const backup =
+      secretFile !== "-" &&
+      (await backUpUnlessOwn(secretFile, before?.secret_prefix, context.settings.configFolder));
+    if (backup)
+      say.warn(
+        `${secretFile} does not hold this webhook's current secret, so its content is kept in ${backup}`,
+      );
     const since = new Date(clock.now() - GAP_MARGIN_MS).toISOString().replace(/\.\d+/, "");
+    const sayHowToRecover = (): void => {
+      say.note("Once the receiver has the new secret, recover what it refused:");
+      say.line(`  ${command("webhooks", "resend", id, "--failed", "--since", since)}`, "strong");
+    };
     await obtainSecret(context, handover, {
       noun: "webhook",
       send: () => rotateWebhookSecret(api, id),
@@ -47,8 +61,11 @@ export default defineCommand({
           : error.message;
         return error.with({ message, fix: command("webhooks", "rotate", id, ...keepWords(input), "--yes") });
       },
+    }).catch((error: unknown) => {
+      if (failedWith(error, Exit.unknownOutcome) || toCliError(error).code === "secret_not_delivered")
+        sayHowToRecover();
+      throw error;
     });
-    say.note("Once the receiver has the new secret, recover what it refused:");
-    say.line(`  ${command("webhooks", "resend", id, "--failed", "--since", since)}`, "strong");
+    sayHowToRecover();
   },
 });

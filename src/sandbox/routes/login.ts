@@ -5,21 +5,11 @@ import type { Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { ALL_SCOPES, leastRole, MINIMUM_SCOPES, NAMED_PROFILES } from "../scopes.ts";
 import { signInDevice, signInRecord } from "../tokens.ts";
+import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./sign-in-fields.ts";
 
 const LIFETIME_S = 900;
 const INTERVAL_S = 1;
 
-export const Scopes = v.array(v.picklist(ALL_SCOPES, (issue) => `unknown scope ${issue.received}`));
-export const SCOPE_CHOICE = {
-  scope_profile: v.optional(v.picklist(["minimal", "recommended", "full", "custom"])),
-  scopes: v.optional(Scopes),
-};
-export const DEVICE = {
-  client_instance_id: v.pipe(v.string(), v.uuid()),
-  device_name: v.pipe(v.string(), v.minGraphemes(1), v.maxGraphemes(80)),
-};
-
-const ScopeChoice = v.object(SCOPE_CHOICE);
 const Poll = v.object({
   device_code: v.string(),
   interactive: v.optional(v.boolean()),
@@ -27,16 +17,6 @@ const Poll = v.object({
   ...SCOPE_CHOICE,
 });
 const Complete = v.object({ selection_token: v.string(), organization_id: v.string(), ...SCOPE_CHOICE });
-
-export function chosenScopes({ scope_profile, scopes }: v.InferOutput<typeof ScopeChoice>): {
-  profile: string;
-  requested: string[];
-} {
-  const profile = scope_profile ?? (scopes ? "custom" : "recommended");
-  if ((profile === "custom") !== !!scopes)
-    refuse(422, 'A list of scopes goes with the scope_profile "custom"');
-  return { profile, requested: profile === "custom" ? (scopes ?? []) : NAMED_PROFILES[profile] };
-}
 
 /** Without vowels, so that a code spells nothing. */
 const codeHalf = (): string =>

@@ -4,7 +4,7 @@ import type { CliSession, Token } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { grantable } from "../scopes.ts";
 import { ceilingOf, grantOf, signInRecord } from "../tokens.ts";
-import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./login.ts";
+import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./sign-in-fields.ts";
 
 function sessionOf(call: Call): CliSession {
   return (

@@ -4,7 +4,7 @@ import { type App, bodyOf, type Call, found, outward, refuse } from "../http.ts"
 import type { Token } from "../model.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
 import { issueToken } from "../tokens.ts";
-import { Scopes } from "./login.ts";
+import { Scopes } from "./sign-in-fields.ts";
 
 const Create = v.object({
   type: v.picklist(["personal", "service"]),

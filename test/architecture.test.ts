@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { expect, test } from "vitest";
+
+const SOURCE = join(import.meta.dirname, "../src");
+
+/** From the top down, as in docs/architecture.md. */
+const LAYERS = [
+  ["start.ts", "main.ts"],
+  ["commands"],
+  ["doctor"],
+  ["auth", "findings", "tickets", "scans", "webhooks", "secrets"],
+  ["terminal", "storage"],
+  ["input"],
+  ["api"],
+  ["errors.ts", "system.ts"],
+];
+
+const imports = readdirSync(SOURCE, { recursive: true })
+  .map((file) => file.replaceAll("\\", "/"))
+  .filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts"))
+  .flatMap((from) =>
+    [
+      ...readFileSync(join(SOURCE, from), "utf8").matchAll(
+        /(?:^import (type )?[^;"]*?from |import\()"([^"]+)"/gm,
+      ),
+    ].map(([, type, to]) => ({
+      from,
+      to: to.startsWith(".") ? posix.join(posix.dirname(from), to) : to,
+      isOurs: to.startsWith(".") && to.endsWith(".ts"),
+      isType: !!type,
+    })),
+  );
+const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(file.split("/")[0]));
+const inSandbox = (file) => file.startsWith("sandbox/");
+
+test("imports point one way", () => {
+  const client = imports.filter(({ from, to, isOurs }) => isOurs && !inSandbox(from) && !inSandbox(to));
+  expect(client.length).toBeGreaterThan(100);
+  expect(client.filter(({ from, to }) => layerOf(from) < 0 || layerOf(to) < layerOf(from))).toEqual([]);
+});
+
+test("the sandbox shares only types and the signer with the client", () => {
+  const crossing = imports.filter(
+    ({ from, to, isOurs, isType }) => isOurs && !isType && inSandbox(from) !== inSandbox(to),
+  );
+  expect(crossing.map(({ to }) => to).sort()).toEqual(["sandbox/server.ts", "webhooks/signer.ts"]);
+});
+
+test.each([
+  ["commander", "commands/parser.ts"],
+  ["undici", "api/transport.ts"],
+  ["keytar", "auth/keychain-helper.ts"],
+])("only one file knows %s", (name, file) => {
+  expect([...new Set(imports.filter(({ to }) => to.split("/")[0] === name).map(({ from }) => from))]).toEqual(
+    [file],
+  );
+});

@@ -1,0 +1,65 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { installed } from "../support/processes.ts";
+import { closedPort, send } from "../support/servers.ts";
+import { approve, subscribe, until, withToken } from "../support/world.ts";
+
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+const blocks = (text, language) =>
+  [...text.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, block]) => block);
+
+/** Pages whose `sh` blocks need a real platform or the checkout. */
+const NOT_RUN = ["architecture.md", "performance.md"];
+const pages = readdirSync(new URL("../../docs", import.meta.url)).filter(
+  (page) => !NOT_RUN.includes(page) && blocks(read(`docs/${page}`), "sh").length > 0,
+);
+
+test.each(pages)("the commands on the page %s work, in their order", async (page) => {
+  const text = read(`docs/${page}`);
+  const world = await installed({ token: false });
+  await world.login("--scope-profile full --storage file");
+  const port = await closedPort();
+  const env = {
+    PENTESTCTL_BASE_URL: world.url,
+    PORT: port,
+    RECEIVER: `http://127.0.0.1:${port}`,
+    WEBHOOK: (await subscribe(world)).id,
+    SCAN: world.acme.scans[0].id,
+    OLD_KEY: world.sandbox.tokens.service.id,
+  };
+  for (const program of blocks(text, "js")) {
+    world.file("hook.secret", "whsec_test");
+    world.spawn(`exec node ${world.file("receiver.mjs", program)}`, env);
+    await until(() => send(env.RECEIVER).catch(() => false));
+  }
+
+  const script = blocks(text, "sh")
+    .join("")
+    .replaceAll("https://pentest.example.com", world.url)
+    .replaceAll("pentestctl login", "$& --storage file");
+  const shell = world.spawn(`set -eo pipefail\n${script}`, env);
+  let result = null;
+  shell.done.then((ended) => {
+    result = ended;
+  });
+  await until(async () => {
+    for (const { userCode } of world.sandbox.platform.deviceRequests.values())
+      await approve(world.sandbox.url, userCode);
+    return result;
+  });
+  expect(result.code, result.stderr).toBe(0);
+});
+
+test("the README shows the real output of a preview and of a scope error", async () => {
+  const world = await withToken();
+  const [preview, scopeError] = blocks(read("README.md"), "console").map((block) =>
+    block.match(/^\$ pentestctl (.*)\n([\s\S]*)/).slice(1),
+  );
+  const asInReadme = (text) => text.replace(/http:\/\/127\.0\.0\.1:\d+/g, "http://127.0.0.1:8470");
+  expect(asInReadme((await world.ok(preview[0])).stdout)).toBe(preview[1]);
+
+  delete world.env.PENTESTCTL_TOKEN;
+  await world.login("--scope-profile everyday");
+  await world.ok("scopes set read-only");
+  expect(asInReadme((await world.run(scopeError[0])).stderr)).toBe(scopeError[1]);
+});
