@@ -15,10 +15,10 @@ export async function previews(url) {
   };
 
   await connections();
-  await sideBySide(1, { job });
-  const used = await connections();
-  const { ours, gh } = await sideBySide(3, {
-    ours: job,
+  const { ours } = await sideBySide(3, { ours: job });
+  const used = (await connections()) / 3;
+  // One round is enough for a run of a minute.
+  const { gh } = await sideBySide(1, {
     gh: isInstalled("gh") && {
       argv: [
         "xargs",

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { apiPath } from "../api/address.ts";
 import { type ApiRequest, isRead, outcomeUnknown } from "../api/client.ts";
 import { Pages } from "../api/paging.ts";
@@ -110,9 +111,10 @@ async function payloadOf(
 }
 
 async function readBody(context: Context, path: string): Promise<Buffer> {
-  const text = decodeText(
-    await context.read(path, { what: "the request body", maxBytes: MAX_RESPONSE_BYTES }),
-  );
+  const bytes = await context.read(path, { what: "the request body", maxBytes: MAX_RESPONSE_BYTES });
+  const text = decodeText(bytes);
+  if (text.includes("\uFFFD") && !isUtf8(bytes))
+    throw usageError("the request body is not UTF-8; save it as that");
   if (parseJson(text) === undefined)
     throw usageError(`the request body in ${path === "-" ? "stdin" : path} is ${jsonProblem(text)}`);
   return Buffer.from(text);

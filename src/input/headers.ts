@@ -14,6 +14,7 @@ export function findHeader(bytes: Buffer, name: string): string | undefined {
   const text = decodeText(bytes)
     .replace(/\\[rn]|\p{Cc}\[[\d;]{0,20}m/gu, " ")
     .replaceAll('\\"', '"');
+  if (text.trim() === "") throw usageError("the headers file is empty");
   const values = new Set(
     [...text.matchAll(pattern)].map(([, value = ""]) => value).filter((value) => !value.endsWith(":")),
   );

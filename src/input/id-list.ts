@@ -1,7 +1,7 @@
 import { parse } from "csv-parse/sync";
 import { isRecord, parseJson } from "../api/response.ts";
 import { reasonOf, usageError } from "../errors.ts";
-import { decodeText, splitLines, unwrapPasted } from "./text.ts";
+import { decodeText, jsonProblem, splitLines, unwrapPasted } from "./text.ts";
 
 /** Column titles that mean "the finding", best first. */
 const TITLES = [
@@ -24,6 +24,7 @@ export function parseIdList(bytes: Buffer): string[] {
   if (/^\s*[[{]/.test(text)) return fromJson(text);
 
   const { rows, delimiter } = toRows(text);
+  if (rows.length > 1 && /^(grand )?totals?:?$/i.test(rows.at(-1)?.cells[0] ?? "")) rows.pop();
   const header = findHeader(rows);
   if (header) return rows.slice(header.index + 1).flatMap((row) => idIn(row, header.column, header.title));
 
@@ -116,6 +117,7 @@ function idIn({ cells, line }: Row, column: number, title?: string): string[] {
 
 function fromJson(text: string): string[] {
   const whole = parseJson(text);
+  if (whole === undefined && /^\s*\[/.test(text)) throw usageError(`the id list is ${jsonProblem(text)}`);
   const items =
     whole === undefined
       ? splitLines(text)

@@ -37,7 +37,7 @@ export async function readBytes(source: string | InputStream, limit: InputLimit)
   return Buffer.concat(chunks);
 }
 
-/** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte-order mark. */
+/** Text as people save it: UTF-8 or UTF-16, with or without a byte-order mark, or pasted with its code fence. */
 export function decodeText(bytes: Buffer): string {
   const [first, second] = bytes;
   const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
@@ -45,7 +45,8 @@ export function decodeText(bytes: Buffer): string {
   const even = (): Buffer => Buffer.from(bytes.subarray(0, bytes.length & ~1));
   const text =
     littleEndian || bigEndian ? (bigEndian ? even().swap16() : even()).toString("utf16le") : bytes.toString();
-  return text.replace(/^\uFEFF+/, "");
+  const plain = text.replace(/^\uFEFF+/, "");
+  return /^```\w*(\r?\n.*\n)```$/s.exec(plain.trim())?.[1]?.replace(/^\r?\n/, "") ?? plain;
 }
 
 export function splitLines(text: string): string[] {

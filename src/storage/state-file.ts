@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type * as v from "valibot";
 import { isRecord, mismatch, parseJson } from "../api/response.ts";
 import { CliError, Exit, reasonOf, systemCode } from "../errors.ts";
-import { decodeText } from "../input/text.ts";
+import { decodeText, jsonProblem } from "../input/text.ts";
 
 /** A lock this old belongs to a process that was killed. */
 const STALE_LOCK_MS = 5000;
@@ -38,13 +38,12 @@ export class StateFile<T extends { version: number }> {
       if (systemCode(error) === "ENOENT") return empty;
       throw new CliError(Exit.failure, "state_unreadable", `cannot read ${this.path}: ${reasonOf(error)}`);
     }
-    if (text.trim() === "") return empty;
     const value = parseJson(text);
     if (isRecord(value) && typeof value.version === "number" && value.version > empty.version) {
       const message = `${this.path} is from a newer pentestctl (format ${value.version}), and was left as it is`;
       throw new CliError(Exit.failure, "state_too_new", message, { fix: "upgrade pentestctl" });
     }
-    const problem = value === undefined ? "it is not JSON" : mismatch(this.format.schema, value);
+    const problem = value === undefined ? `it is ${jsonProblem(text)}` : mismatch(this.format.schema, value);
     if (!problem) return value as T;
     const message = `${this.path} is damaged (${problem}), and was left as it is`;
     throw new CliError(Exit.failure, "state_corrupt", message, { fix: "repair the file, or move it away" });

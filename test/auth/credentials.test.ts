@@ -11,6 +11,7 @@ test.each([
   ["UTF-16", (token) => utf16(`${token}\r\n`)],
   ["UTF-16, big-endian", (token) => utf16(token).swap16()],
   ["quotes", (token) => `"${token}"`],
+  ["a code fence", (token) => `\`\`\`\n${token}\n\`\`\`\n`],
   ["a header", (token) => `Authorization: Bearer ${token}`],
   ["a shell line", (token) => `export PENTESTCTL_TOKEN='${token}'`],
   ["a line of JSON", (token) => `  "secret": "${token}",`],
@@ -81,6 +82,7 @@ test("a flag beats a variable, and an account and a token at one level are refus
 test.each([
   ['{"version": 1, "accounts": {', "damaged"],
   ['{"version": 1, "accounts": {"a": {"base_url": 3}}}', "accounts.a.base_url"],
+  ["", "it is empty"],
   ['{"version": 2, "profiles": []}', "newer"],
 ])("the config %s is named and not overwritten", async (content, words) => {
   const here = machine();

@@ -17,6 +17,7 @@ test.each([
   ["one line", (a, b) => `${a}, ${b}`],
   ["spaces", (a, b) => `${a} ${b}\n`],
   ["comments and a repeat", (a, b) => `# from Monday\n${a}\n${b}\n${a}\n`],
+  ["a code fence and a total", (a, b) => `\`\`\`csv\nid,cvss\n${a},1\n${b},2\nTotal,3\n\`\`\`\n`],
   ["a JSON array", (a, b) => JSON.stringify([a, b], null, 2)],
 ])("a list with %s gives the same result as a clean one", async (_, save) => {
   const world = await withToken();
