@@ -93,8 +93,9 @@ export async function listen() {
 
 /** Memory is bounded if four times the senders do not need more of it. */
 export async function flood() {
-  for (const senders of [1000, 4000])
+  for (const senders of [1000, 4000]) {
     report(`listen, ${senders} oversized or endless bodies: peak, MB`, await peakUnderFlood(senders));
+  }
 }
 
 /**
@@ -118,8 +119,9 @@ async function peakUnderFlood(senders) {
       const more = () => void socket.write(chunk, (error) => error || setImmediate(more));
       more();
     });
-  for (let wave = 0; wave < senders / 200; wave++)
+  for (let wave = 0; wave < senders / 200; wave++) {
     await Promise.all(Array.from({ length: 200 }, (_, index) => pour(index)));
+  }
   await sendAll(server.url, [signedRequest()]);
   server.kill();
   return Math.round((await server.done).peakMb);

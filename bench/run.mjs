@@ -7,8 +7,9 @@ import { https, startup } from "./startup.mjs";
 
 const PARTS = { startup, https, previews, lists, listen, flood };
 const wanted = process.argv.slice(2);
-if (wanted.some((name) => !(name in PARTS)))
+if (wanted.some((name) => !(name in PARTS))) {
   throw new Error(`The parts are: ${Object.keys(PARTS).join(", ")}`);
+}
 
 const gh = isInstalled("gh")
   ? (await start({ argv: ["gh", "--version"] }).done).stdout.match(/gh version \S+/)?.[0]

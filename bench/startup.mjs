@@ -72,13 +72,7 @@ export async function https() {
   const baseUrl = `${server.url}/0/0`;
   const env = { ...session, NODE_EXTRA_CA_CERTS: cert, PENTESTCTL_TOKEN: undefined };
   await start({ argv: [...TOOL, "login", "--with-token", "--base-url", baseUrl], env, stdin: "dummy" }).done;
-  const { keychain, builtIn, token, gh, roots, node } = await sideBySide(ROUNDS, {
-    // NODE_EXTRA_CA_CERTS makes Node load its roots before our code starts. Without it they load while the
-    // keychain answers, as for a real platform, but then the verdict on our certificate must be ignored.
-    builtIn: {
-      argv: [...TOOL, ...PREVIEW],
-      env: { ...env, NODE_EXTRA_CA_CERTS: undefined, NODE_TLS_REJECT_UNAUTHORIZED: "0" },
-    },
+  const { keychain, token, gh, roots, node } = await sideBySide(ROUNDS, {
     keychain: { argv: [...TOOL, ...PREVIEW], env },
     token: { argv: [...TOOL, ...PREVIEW], env: { NODE_EXTRA_CA_CERTS: cert, PENTESTCTL_BASE_URL: baseUrl } },
     gh: isInstalled("gh") && { argv: ghPreview(baseUrl), env: { SSL_CERT_FILE: join(scratch, "roots.pem") } },
@@ -86,7 +80,6 @@ export async function https() {
     node: { argv: [...NODE, "-e", "0"] },
   });
   report(what, keychain.ms / gh.ms, { atMost: 1, note: times(keychain, gh) });
-  report("  the same with NODE_EXTRA_CA_CERTS unset", builtIn.ms / gh.ms, { note: times(builtIn, gh) });
   report("  the same with the token from the environment", token.ms / gh.ms, { note: times(token, gh) });
   report("  Node loading its root certificates / node -e 0", roots.ms / node.ms, {
     note: times(roots, node),

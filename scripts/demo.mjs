@@ -48,11 +48,12 @@ chapter("Sign in from the browser (the demo presses Approve for you)");
 await run("login --scope-profile everyday,webhooks --storage file --no-browser", {
   watch(text) {
     const code = text.match(/one-time code: (\S+)/)?.[1];
-    if (code)
+    if (code) {
       fetch(`${sandbox}/device`, {
         method: "POST",
         body: new URLSearchParams({ code, decision: "approve" }),
       });
+    }
   },
 });
 

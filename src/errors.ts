@@ -68,6 +68,13 @@ export function ignoring(...exits: ExitCode[]): (error: unknown) => undefined {
   };
 }
 
+/** For `.catch()`: gives a write whose outcome is unknown the way to find out. */
+export function fixIfUnknown(fix: string): (error: unknown) => never {
+  return (error) => {
+    throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix }) : error;
+  };
+}
+
 export function toCliError(error: unknown): CliError {
   return error instanceof CliError ? error : new CliError(Exit.failure, "unexpected", reasonOf(error));
 }

@@ -1,12 +1,20 @@
 import { fstatSync } from "node:fs";
 import { join } from "node:path";
 import { osKeychain } from "./auth/keychain.ts";
-import { Exit } from "./errors.ts";
+import { Exit, reasonOf } from "./errors.ts";
 import { run } from "./main.ts";
 import { realClock, type System } from "./system.ts";
 
 /** Runs the program in the real process. */
 export async function start(executable: string): Promise<never> {
+  // The last resort for a bug of ours: no stack trace, and no exit 0 for work that never finished.
+  process.exitCode = Exit.failure;
+  process.on("uncaughtException", (error) => {
+    process.stderr.write(
+      `error: ${JSON.stringify(process.env.PENTESTCTL_DEBUG ? error.stack : reasonOf(error))}\n`,
+    );
+    process.exit(Exit.failure);
+  });
   process.exit(await run(process.argv.slice(2), realSystem(executable)));
 }
 

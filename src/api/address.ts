@@ -69,12 +69,14 @@ export function apiPath(typed: string, baseUrl: string): string {
   let path = typed.trim();
   if (/^([a-z][a-z\d+.-]*:)?[/\\]{2}/i.test(path)) {
     const href = parseUrl(path)?.href;
-    if (!href?.startsWith(`${baseUrl}/`))
+    if (!href?.startsWith(`${baseUrl}/`)) {
       throw usageError(`that URL is not under ${baseUrl}, so the token is not sent to it`);
+    }
     path = href.slice(baseUrl.length);
   }
   const [below = ""] = path.split("?");
-  if (/(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\]|%2f|%5c)|#|\p{Cc}/iu.test(below))
+  if (/(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\]|%2f|%5c)|#|\p{Cc}/iu.test(below)) {
     throw usageError(`"${typed}" is not a plain API path`);
+  }
   return `/${path.replace(/^\/?((api\/)?v1(\/|$))?/, "")}`;
 }

@@ -63,3 +63,9 @@ export function throwIfAnyFailed(items: readonly { error?: CliError }[], noun: s
   }
   throw new CliError(Exit.failure, "partial_failure", `${errors.length} of ${items.length} ${noun} failed`);
 }
+
+/** What a write that failed in a batch comes to. */
+export function outcomeOfFailure({ exit }: CliError, started: boolean): "skipped" | "failed" | "unknown" {
+  if (!started || exit === Exit.interrupted) return "skipped";
+  return exit === Exit.unknownOutcome ? "unknown" : "failed";
+}

@@ -72,12 +72,7 @@ export class Api {
   }
 
   async json<T>(request: ApiRequest, schema: v.GenericSchema<T>): Promise<T> {
-    const response = await this.send(request);
-    try {
-      return decode(response, schema);
-    } catch (error) {
-      throw isRead(request) ? error : outcomeUnknown(toCliError(error));
-    }
+    return decodeAnswer(request, await this.send(request), schema);
   }
 
   /** Resolves with a 2xx answer. A write that may or may not have happened rejects with exit 8. */
@@ -177,7 +172,16 @@ export function isRead({ method }: Pick<ApiRequest, "method">): boolean {
   return method === "GET" || method === "HEAD";
 }
 
-export function outcomeUnknown(cause: CliError): CliError {
+/** An answer that cannot be read says nothing of whether a write was made. */
+export function decodeAnswer<T>(request: ApiRequest, response: HttpResponse, schema: v.GenericSchema<T>): T {
+  try {
+    return decode(response, schema);
+  } catch (error) {
+    throw isRead(request) ? error : outcomeUnknown(toCliError(error));
+  }
+}
+
+function outcomeUnknown(cause: CliError): CliError {
   const message = `the change may or may not have been made: ${cause.message}`;
   return Object.assign(cause.with({ exit: Exit.unknownOutcome, code: "outcome_unknown", message }), {
     cause,

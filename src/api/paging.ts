@@ -26,6 +26,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
   total = 0;
   /** Distinct items read, before `keep` and `limit`. */
   read = 0;
+  pagesRead = 0;
   /** Whether `limit` left items out. */
   truncated = false;
   #totalChanged = false;
@@ -63,6 +64,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
       const { items, meta } = await next;
       this.#totalChanged ||= page > 1 && meta.total_items !== this.total;
       this.total = meta.total_items;
+      this.pagesRead = page;
       const fresh = items.filter(({ id }) => id === undefined || seen.size < seen.add(id).size);
       this.read += fresh.length;
       const kept = keep ? fresh.filter(keep) : fresh;
@@ -101,7 +103,7 @@ export async function readWhole<T extends { id: string }>(open: () => Pages<T>):
     const first = open();
     const items = await first.all();
     if (first.shifted) continue;
-    if (first.read <= MAX_PAGE_SIZE) return items;
+    if (first.pagesRead === 1) return items;
     const second = open();
     const again = await second.all();
     const ids = new Set(items.map(({ id }) => id));

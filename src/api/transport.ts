@@ -60,16 +60,6 @@ export class Transport {
     }
   }
 
-  /** Does the slow part of a first request ahead of time, without connecting. A failure shows up then. */
-  async prepare(url: URL): Promise<void> {
-    try {
-      await this.#dispatcher(url.origin, proxyFor(url, this.options.env));
-      if (url.protocol === "https:") (await import("node:tls")).createSecureContext();
-    } catch {
-      // See above.
-    }
-  }
-
   async close(): Promise<void> {
     await Promise.allSettled([...this.#dispatchers.values()].map(async (opened) => (await opened).destroy()));
   }
@@ -165,8 +155,9 @@ function exchange(
           }
           size += chunk.length;
           if (size <= MAX_RESPONSE_BYTES) chunks.push(chunk);
-          else
+          else {
             fail(new CliError(Exit.failure, "response_too_large", "the answer is over the limit of 64 MiB"));
+          }
         },
         onResponseEnd() {
           void draining.then(() => {

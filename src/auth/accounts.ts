@@ -3,6 +3,15 @@ import type { Vault } from "../system.ts";
 import { type Account, accountIn, type Config, configFile, type SignIn, type Storage } from "./config.ts";
 import { Credentials, fileVault } from "./credentials.ts";
 
+export interface StoredAccount {
+  name: string;
+  account: Account;
+  signIn: SignIn;
+  credentials: Credentials;
+  /** Whether a command needs `--account` to reach this one for sure. */
+  needsNaming: boolean;
+}
+
 /** The stored sign-ins: the config, and the vaults that hold their secrets. */
 export class Accounts {
   readonly config: StateFile<Config>;

@@ -17,10 +17,19 @@ const dependencies: Conditional = {
   when: "with --finding-type dependency",
   flags: ["--finding-type dependency"],
 };
-const selectors =
-  "--all --scan --severity --min-severity --status --search --finding-type --from --to --domain-id --repository-id".split(
-    " ",
-  );
+const selectors = [
+  "--all",
+  "--scan",
+  "--severity",
+  "--min-severity",
+  "--status",
+  "--search",
+  "--finding-type",
+  "--from",
+  "--to",
+  "--domain-id",
+  "--repository-id",
+];
 
 const gate: Conditional[] = [
   { scope: "vulnerabilities:read", when: "with --fail-on", flags: ["--fail-on"] },

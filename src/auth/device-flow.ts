@@ -3,7 +3,7 @@ import { parseUrl } from "../api/address.ts";
 import type { Api } from "../api/client.ts";
 import { decode, isRecord, parseJson, shown } from "../api/response.ts";
 import { type Device, type ScopeRequest, SignInRecord, Workspace } from "../api/sessions.ts";
-import { CliError, Exit, failedWith, toCliError } from "../errors.ts";
+import { CliError, Exit, failedWith, fixIfUnknown, toCliError } from "../errors.ts";
 
 // Device authorization, as in RFC 8628.
 
@@ -108,11 +108,8 @@ export async function completeSelection(
   scopes: ScopeRequest,
 ): Promise<SignInRecord> {
   const body = { selection_token, organization_id: workspaceId, ...scopes };
-  try {
-    return await api
-      .with({ secrets: [selection_token] })
-      .json({ method: "POST", path: "/cli/login/complete", body }, SignInRecord);
-  } catch (error) {
-    throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix: "run the same login again" }) : error;
-  }
+  return api
+    .with({ secrets: [selection_token] })
+    .json({ method: "POST", path: "/cli/login/complete", body }, SignInRecord)
+    .catch(fixIfUnknown("run the same login again"));
 }

@@ -1,6 +1,7 @@
 import type { Api } from "../api/client.ts";
 import { type Grant, knownWorkspaces, type ScopeRequest, setGrant } from "../api/sessions.ts";
-import { commandLine, loginCommand, type StoredAccount } from "./identity.ts";
+import type { StoredAccount } from "./accounts.ts";
+import { commandLine, loginCommand } from "./printed-commands.ts";
 import { customScopes, scopesIn } from "./profiles.ts";
 import { isAdminOnly, roleForbids, union, without } from "./scopes.ts";
 
@@ -52,12 +53,12 @@ export async function changeGrant(
   };
 }
 
-export function roleRemedy(role: string | undefined, scope: string): Remedy {
+export function roleRemedy(role: string | undefined, scope: string, then = "sign in again"): Remedy {
   const needed = isAdminOnly(scope) ? "the admin role" : "the analyst or admin role";
   return {
     obstacle: "role",
     why: `the ${role} role cannot hold it`,
-    fix: `ask an admin of the workspace for ${needed}, then sign in again`,
+    fix: `ask an admin of the workspace for ${needed}, then ${then}`,
   };
 }
 

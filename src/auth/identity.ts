@@ -1,7 +1,6 @@
 import { CliError, Exit, failedWith, usageError } from "../errors.ts";
-import type { Accounts } from "./accounts.ts";
+import type { Accounts, StoredAccount } from "./accounts.ts";
 import {
-  type Account,
   accountIn,
   type Config,
   DEFAULT_ACCOUNT,
@@ -9,7 +8,7 @@ import {
   type SignIn,
   signedInNames,
 } from "./config.ts";
-import type { Credentials } from "./credentials.ts";
+import { loginCommand, shellWord } from "./printed-commands.ts";
 
 /** What flags and variables say about who is calling. At most one of `account` and `token` is set. */
 export interface Wanted {
@@ -20,15 +19,6 @@ export interface Wanted {
   headerPrefix?: string;
   /** `PENTESTCTL_TOKEN` exists and is empty, as when a CI secret is missing. */
   tokenIsBlank?: boolean;
-}
-
-export interface StoredAccount {
-  name: string;
-  account: Account;
-  signIn: SignIn;
-  credentials: Credentials;
-  /** Whether a command needs `--account` to reach this one for sure. */
-  needsNaming: boolean;
 }
 
 /** Who this process is. It is read once, so a switch in another terminal cannot move a run. */
@@ -119,25 +109,4 @@ async function storedToken(stored: StoredAccount): Promise<string> {
       ? `the keychain is locked, or its entry for the account ${name} is gone`
       : `${credentials.vault.name} has no token for the account ${name}`;
   throw new CliError(Exit.signIn, "credential_missing", message, { fix });
-}
-
-/** Quotes a word of a printed command if a shell would read anything into it. */
-export function shellWord(word: string): string {
-  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
-  return process.platform === "win32"
-    ? `"${word.replaceAll('"', '""')}"`
-    : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
-/** A command to print, which reaches the account in use wherever it is pasted. */
-export function commandLine(stored: StoredAccount | undefined, ...words: string[]): string {
-  const account = stored?.needsNaming ? ["--account", stored.name] : [];
-  return ["pentestctl", ...words, ...account].map(shellWord).join(" ");
-}
-
-/** The `login` that signs this account in again as it is now, but for `flags`. */
-export function loginCommand(stored: StoredAccount, ...flags: string[]): string {
-  const { kind, workspace, storage } = stored.signIn;
-  const how = kind === "token" ? ["--with-token"] : workspace ? ["--workspace", workspace.id] : [];
-  return commandLine(stored, "login", ...flags, ...how, ...(storage === "file" ? ["--storage", "file"] : []));
 }

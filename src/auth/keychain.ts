@@ -31,8 +31,9 @@ export function osKeychain(helper: string, timeoutMs: number): Vault {
     clearTimeout(timer);
     process.off("exit", kill);
 
-    if (child.killed)
+    if (child.killed) {
       throw new Error(`it did not answer within ${timeoutMs / 1000} s; is it waiting to be unlocked?`);
+    }
     if (code !== 0) throw new Error("the call to it crashed");
     const { value, error }: KeychainAnswer = JSON.parse(output);
     if (error !== undefined) throw new Error(error);

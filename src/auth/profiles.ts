@@ -52,8 +52,9 @@ export function customScopes(scopes: readonly string[]): ScopeRequest {
 export function requestForProfiles(names: readonly ProfileName[]): ScopeRequest {
   const own = names.find((name) => !profileScopes(name));
   if (!own) return customScopes(names.flatMap((name) => profileScopes(name) ?? []));
-  if (names.length > 1)
+  if (names.length > 1) {
     throw usageError(`${own} is the platform's own profile and does not combine with others`);
+  }
   return { scope_profile: own };
 }
 

@@ -3,7 +3,8 @@ import { getGrant, knownWorkspaces } from "../api/sessions.ts";
 import { CliError, Exit, usageError } from "../errors.ts";
 import { expiryState } from "./expiry.ts";
 import { changeGrant, currentRole, remedyFor, roleRemedy } from "./grants.ts";
-import { commandLine, type Identity, loginCommand } from "./identity.ts";
+import type { Identity } from "./identity.ts";
+import { commandLine, loginCommand } from "./printed-commands.ts";
 import { customScopes } from "./profiles.ts";
 import { roleForbids, union } from "./scopes.ts";
 
@@ -31,8 +32,9 @@ export function explainRefusals(options: RefusalOptions): (error: CliError) => P
   };
   return async (error) => {
     const { status, requiredScope } = error.details;
-    if (error.code === "workspace_session_changed")
+    if (error.code === "workspace_session_changed") {
       return once("workspace", () => workspaceChanged(error, options));
+    }
     if (status === 401) return unauthorized(error, options);
     if (error.code !== "insufficient_scope" || !requiredScope) return error;
     const explain = options.identity.kind === "device" ? signInLacks : tokenLacks;
@@ -76,8 +78,9 @@ async function workspaceChanged(
   const { pin = "", stored, kind } = identity;
   const workspaces = await knownWorkspaces(api);
   const named = workspaces.find(({ id, name }) => id !== pin && name?.toLowerCase() === pin.toLowerCase());
-  if (named)
+  if (named) {
     return usageError(`--workspace takes an id here, and ${pin} is a name`, `use --workspace ${named.id}`);
+  }
   const now = error.details.currentWorkspace ?? workspaces.find(({ current }) => current)?.id;
   const describe = (id: string | undefined): string => {
     const name = [...workspaces, stored?.signIn.workspace].find((known) => known?.id === id)?.name;
@@ -118,10 +121,10 @@ async function tokenLacks(error: CliError, scope: string, options: RefusalOption
   const role = await currentRole(api);
   const lacks = `the API token from ${source} lacks the scope ${scope}`;
   if (roleForbids(role, scope)) {
-    const { why, fix } = roleRemedy(role, scope);
+    const { why, fix } = roleRemedy(role, scope, "make a new token");
     return error.with({
       message: `${lacks}, and ${why}`,
-      fix: fix.replace("sign in again", "make a new token"),
+      fix,
     });
   }
   const create = `pentestctl tokens create --name NAME --scopes ${union(needed, [scope]).join(",")}`;

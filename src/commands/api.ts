@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { apiPath } from "../api/address.ts";
-import { type ApiRequest, isRead, outcomeUnknown } from "../api/client.ts";
+import { type ApiRequest, decodeAnswer, isRead } from "../api/client.ts";
 import { Pages } from "../api/paging.ts";
-import { AnyRecord, Anything, decode, isRecord, parseJson } from "../api/response.ts";
+import { AnyRecord, Anything, isRecord, parseJson } from "../api/response.ts";
 import { type Headers, type HttpResponse, MAX_RESPONSE_BYTES } from "../api/transport.ts";
-import { Exit, failedWith, toCliError, usageError } from "../errors.ts";
+import { CliError, Exit, fixIfUnknown, usageError } from "../errors.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
 import { parseAssignment } from "../input/values.ts";
 import { inertJson, inertText } from "../terminal/inert.ts";
@@ -52,8 +52,9 @@ export default defineCommand({
   async run(context, input) {
     const { out, globals, settings } = context;
     flag.atMostOne(input, "paginate", "output");
-    if (input.output && (globals.jq || (settings.format && !out.isJson)))
+    if (input.output && (globals.jq || (settings.format && !out.isJson))) {
       throw usageError("--output saves the answer as it came, without --jq or --format");
+    }
     const payload = await payloadOf(context, input);
     const { api, identity, announce, command } = await connect(context);
     const request = { ...payload, path: apiPath(input.path, identity.baseUrl) };
@@ -71,13 +72,19 @@ export default defineCommand({
     const buffers = (headers: Headers): boolean =>
       !input.output &&
       (!!settings.format || /^(application\/json|text\/html|$)/i.test(String(headers["content-type"] ?? "")));
+    const fix = `read the record back before you send it again, as with: ${command("api", input.path)}`;
     const response = await download(context, api, request, { output: input.output, buffers }).catch(
-      (error: unknown) => {
-        const fix = `read the record back before you send it again, as with: ${command("api", input.path)}`;
-        throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix }) : error;
-      },
+      fixIfUnknown(fix),
     );
     if (response && response.body.length > 0) await print(context, request, response);
+    // The answer to a write may hold a secret that is shown only once.
+    if (!isRead(request) && out.closed) {
+      throw new CliError(
+        Exit.failure,
+        "output_closed",
+        "the change was made, but stdout was closed before its answer",
+      );
+    }
   },
 });
 
@@ -93,13 +100,15 @@ async function payloadOf(
     ...input.field.map((typed) => parseAssignment(typed, "-F")),
   ]);
   for (const [key, json] of fields) {
-    if (parseJson(json) === undefined)
+    if (parseJson(json) === undefined) {
       throw usageError(`the value of -F ${key} is not JSON; for text, use -f`);
+    }
   }
   const method = input.method ?? (!input.paginate && (fields.size > 0 || input.input) ? "POST" : "GET");
   if (input.paginate && method !== "GET") throw usageError("--paginate works only with GET");
-  if (input.input && (fields.size > 0 || isRead({ method })))
+  if (input.input && (fields.size > 0 || isRead({ method }))) {
     throw usageError("--input is the whole body of a write; it goes with neither fields nor GET");
+  }
 
   if (isRead({ method })) {
     const text = (json: string): string => (json.startsWith('"') ? JSON.parse(json) : json);
@@ -113,10 +122,12 @@ async function payloadOf(
 async function readBody(context: Context, path: string): Promise<Buffer> {
   const bytes = await context.read(path, { what: "the request body", maxBytes: MAX_RESPONSE_BYTES });
   const text = decodeText(bytes);
-  if (text.includes("\uFFFD") && !isUtf8(bytes))
+  if (text.includes("\uFFFD") && !isUtf8(bytes)) {
     throw usageError("the request body is not UTF-8; save it as that");
-  if (parseJson(text) === undefined)
+  }
+  if (parseJson(text) === undefined) {
     throw usageError(`the request body in ${path === "-" ? "stdin" : path} is ${jsonProblem(text)}`);
+  }
   return Buffer.from(text);
 }
 
@@ -125,16 +136,12 @@ async function print(
   request: ApiRequest,
   response: HttpResponse,
 ): Promise<void> {
-  let value: unknown;
-  try {
-    value = decode(response, Anything);
-  } catch (error) {
-    throw isRead(request) ? error : outcomeUnknown(toCliError(error));
-  }
+  const value = decodeAnswer(request, response, Anything);
   if (value === undefined) return void (await out.write(inertText(response.body.toString())));
   if (globals.jq || (!settings.format && system.stdout.isTTY)) return void (await out.write(out.json(value)));
-  if (!settings.format || settings.format === "json")
+  if (!settings.format || settings.format === "json") {
     return void (await out.write(inertJson(response.body.toString())));
+  }
   const items = isRecord(value) ? value.items : value;
   if (Array.isArray(items) && items.every(isRecord)) return out.list(items, anyList(items));
   await out.record(value, {

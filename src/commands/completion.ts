@@ -45,18 +45,20 @@ async function completionTable(tree: Group): Promise<CompletionTable> {
     for (const [key, spec] of Object.entries(flags)) {
       if (spec.position && spec.completion) table.set(`${path}|`, values(spec));
       if (spec.position || !spec.value) continue;
-      for (const name of [flag.flagName(key), spec.short ?? []].flat())
+      for (const name of [flag.flagName(key), spec.short ?? []].flat()) {
         table.set(`${path}|${name}`, values(spec));
+      }
     }
   };
 
   addFlags("any", { ...GLOBAL_FLAGS, help: flag.toggle("Show help") });
   for (const [path, node] of allNodes(tree)) {
-    if ("children" in node)
+    if ("children" in node) {
       table.set(
         `${path}|`,
         Object.entries(node.children).map(([name, { summary }]) => [name, summary]),
       );
+    }
     addFlags(
       path,
       "load" in node

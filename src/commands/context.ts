@@ -122,8 +122,9 @@ export class Context {
   /** Reads a file that the user named; `-` is stdin, which only one input can have. */
   async read(path: string, limit: InputLimit): Promise<Buffer> {
     if (path !== "-") return readBytes(path, limit);
-    if (this.#stdinUsedFor)
+    if (this.#stdinUsedFor) {
       throw usageError(`${this.#stdinUsedFor} and ${limit.what} cannot both come from stdin`);
+    }
     this.#stdinUsedFor = limit.what;
     if (this.system.stdin.isTTY) this.say.note(`Reading ${limit.what} from the terminal; end with Ctrl-D.`);
     return readBytes(this.system.stdin, limit);

@@ -40,11 +40,13 @@ export async function download(
   const sinkFor = (headers: Headers): Sink | undefined => {
     if (buffers?.(headers)) return undefined;
     streamed = true;
-    if (!file && (system.stdout.isTTY || (mustBeJson && !output)))
+    if (!file && (system.stdout.isTTY || (mustBeJson && !output))) {
       inert = inertStream(mustBeJson ? "json" : "text");
+    }
     return async (chunk) => {
-      if (mustBeJson && lastByte === undefined && looksLikeHtml(chunk.toString("latin1", 0, 100)))
+      if (mustBeJson && lastByte === undefined && looksLikeHtml(chunk.toString("latin1", 0, 100))) {
         throw htmlAnswer();
+      }
       lastByte =
         chunk
           .toString("latin1", Math.max(0, chunk.length - 100))
@@ -57,8 +59,9 @@ export async function download(
   try {
     const response = await api.send({ ...request, download: sinkFor });
     if (!streamed) return response;
-    if (mustBeJson && lastByte !== "}")
+    if (mustBeJson && lastByte !== "}") {
       throw new CliError(Exit.temporary, "bad_response", "the answer is not JSON, or was cut short");
+    }
     if (inert) await write(inert.end());
     await file?.commit().catch((error: unknown) => Promise.reject(cannotWrite(output, error)));
     if (file) say.done(`Saved ${output}`);

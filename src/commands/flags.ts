@@ -34,8 +34,9 @@ export function single<T>(value: string, help: string, convert: Convert<T>): Fla
     value,
     help,
     parse([first, ...others], name, now) {
-      if (others.some((other) => other !== first))
+      if (others.some((other) => other !== first)) {
         throw usageError(`${name} takes one value, and was given several`);
+      }
       return first === undefined ? undefined : convert(first, name, now);
     },
   };
@@ -115,14 +116,10 @@ export function repeated(value: string, help: string, short?: string): Flag<stri
   return { value, help, short, parse: (typed) => typed };
 }
 
-export function withDefault<T>(
-  flag: Flag<T | undefined>,
-  fallback: NoInfer<T>,
-  shown = String(fallback),
-): Flag<T> {
+export function withDefault<T>(flag: Flag<T | undefined>, fallback: NoInfer<T>): Flag<T> {
   return {
     ...flag,
-    help: `${flag.help} (default: ${shown})`,
+    help: `${flag.help} (default: ${fallback})`,
     parse: (...args) => flag.parse(...args) ?? fallback,
   };
 }

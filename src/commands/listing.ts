@@ -40,10 +40,11 @@ export function warnIfShifted(
   { out, say }: Context,
   pages: Pick<Pages<object>, "shifted" | "read" | "total">,
 ): void {
-  if (pages.shifted && !out.closed)
+  if (pages.shifted && !out.closed) {
     say.warn(
       `the list changed while it was read (got ${pages.read} of ${pages.total}), so rows may be missing`,
     );
+  }
 }
 
 /** For rows that are at hand, of `total` in all. */

@@ -1,16 +1,15 @@
 import { parseBaseUrl } from "../api/address.ts";
-import { knownWorkspaces, revokeSession } from "../api/sessions.ts";
+import { revokeSession } from "../api/sessions.ts";
 import { type Account, accountIn, DEFAULT_HEADER_PREFIX, type SignIn, STORAGES } from "../auth/config.ts";
 import { accountName } from "../auth/identity.ts";
-import { proveToken } from "../auth/probe.ts";
-import { CliError, Exit, failedWith, toCliError, usageError } from "../errors.ts";
-import { cleanToken, secretLimit } from "../input/secret.ts";
+import { CliError, toCliError, usageError } from "../errors.ts";
 import { nameAndId } from "../terminal/view.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import * as flag from "./flags.ts";
-import { type NewSignIn, signInFromBrowser } from "./login/browser.ts";
+import { signInFromBrowser } from "./login/browser.ts";
 import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./login/storage.ts";
+import { signInWithToken } from "./login/token.ts";
 import { requestedScopes, SCOPE_FLAGS } from "./scopes/shared.ts";
 import { apiAt } from "./session.ts";
 
@@ -42,8 +41,9 @@ export default defineCommand({
   async run(context, input) {
     const { accounts, wanted, say, out } = context;
     if (context.globals.tokenFile) throw usageError("login takes a token on stdin, with --with-token");
-    for (const other of ["scopes", "scopeProfile", "deviceName"] as const)
+    for (const other of ["scopes", "scopeProfile", "deviceName"] as const) {
       flag.atMostOne(input, "withToken", other);
+    }
     const scopes = requestedScopes(input);
 
     const config = accounts.config.read();
@@ -61,8 +61,9 @@ export default defineCommand({
         "unset PENTESTCTL_TOKEN",
       );
     }
-    if (earlier?.sign_in)
+    if (earlier?.sign_in) {
       say.line(`This replaces the sign-in of the account ${name}. To keep it, add --account NAME.`);
+    }
     const storage = await chooseStorage(context, name, account, input.storage);
 
     const replaced = await tokenToRetire(context, name, earlier, account.base_url, input.withToken);
@@ -77,16 +78,18 @@ export default defineCommand({
         ? await abandon(context, account, fresh.token, toCliError(error))
         : error;
     });
-    if (earlier)
+    if (earlier) {
       await retireEarlierSignIn(context, earlier, replaced === fresh.token ? undefined : replaced, stored);
+    }
 
     const { workspace, email, kind, expires_at = null } = signIn;
     const place = workspace ? `, workspace ${nameAndId(workspace.name, workspace.id)}` : "";
     say.done(`Signed in to ${account.base_url}${email ? ` as ${email}` : ""}${place}`);
     say.line(`Account ${name}; the token is in ${stored.credentials.vault.name}.`);
     await fresh.report?.();
-    if (!stored.isCurrent)
+    if (!stored.isCurrent) {
       say.line(`To use it, add --account ${name}, or run: pentestctl accounts use ${name}`);
+    }
     if (!out.isJson) return;
     const where = { organization_id: workspace?.id ?? null, organization_name: workspace?.name ?? null };
     const granted = { email: email ?? null, scopes: fresh.scopes ?? null, expires_at };
@@ -106,32 +109,6 @@ function askForPlatform({ ask, say }: Context): Promise<string> {
   if (!ask.available) throw usageError(`missing --base-url, the platform's address. ${sandbox}`);
   say.note(sandbox, "muted");
   return ask.text({ message: "The platform's URL:", flag: "--base-url" }, parseBaseUrl);
-}
-
-async function signInWithToken(context: Context, account: Account): Promise<NewSignIn> {
-  const { ask, wanted } = context;
-  const what = "the token on stdin";
-  const typed = ask.available
-    ? ask.secret({ message: "API token:", flag: "the token" })
-    : context.read("-", secretLimit(what));
-  const token = cleanToken(await typed, what);
-  const api = apiAt(context, account.base_url, { token });
-  await proveToken(api).catch((error: unknown) => {
-    throw failedWith(error, Exit.signIn)
-      ? error.with({ message: `the token was refused (${error.message}), and not stored` })
-      : error;
-  });
-  const current = (await knownWorkspaces(api)).find((workspace) => workspace.current);
-  const names = [current?.id, current?.name].map((name) => name?.toLowerCase());
-  if (current && wanted.workspace && !names.includes(wanted.workspace.toLowerCase())) {
-    throw usageError(
-      `an API token cannot change workspace, and this one is in ${nameAndId(current.name, current.id)}`,
-    );
-  }
-  return {
-    token,
-    signIn: { kind: "token", workspace: current && { id: current.id, name: current.name ?? undefined } },
-  };
 }
 
 /** A sign-in that cannot be stored must not stay valid with nobody holding it. */

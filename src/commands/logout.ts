@@ -1,5 +1,6 @@
 import { revokeSession } from "../api/sessions.ts";
-import { commandLine, identifyAs, storedAccount } from "../auth/identity.ts";
+import { identifyAs, storedAccount } from "../auth/identity.ts";
+import { commandLine } from "../auth/printed-commands.ts";
 import { reasonOf, toCliError, usageError } from "../errors.ts";
 import { plural } from "../terminal/words.ts";
 import { defineCommand } from "./command.ts";
@@ -45,8 +46,9 @@ export default defineCommand({
     say.done(
       `Signed out of the account ${stored.name}${secrets ? `, and erased ${plural(secrets, "webhook secret")}` : ""}`,
     );
-    if (!revoked)
+    if (!revoked) {
       say.note("The token was not revoked: it stays valid until it expires or is revoked on the platform.");
+    }
     if (out.isJson) await out.record({ account: stored.name, revoked });
   },
 });

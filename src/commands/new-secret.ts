@@ -29,7 +29,7 @@ export interface Handover {
   exclusive: boolean;
 }
 
-/** Proves everything that could fail after the request. */
+/** Settles where the secret goes, and fails now for all that can be checked before the request. */
 export async function planHandover(
   context: Context,
   input: KeepInput,
@@ -42,10 +42,12 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
   const { out, say, settings, system, signal } = context;
   const { secretFile, secretCmd } = input;
   flag.atMostOne(input, "secretFile", "secretCmd");
-  if (secretCmd)
+  if (secretCmd) {
     return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
-  if (secretFile === "-" && settings.format)
+  }
+  if (secretFile === "-" && settings.format) {
     throw usageError(`--secret-file - and ${settings.format} output cannot share stdout`);
+  }
   if (secretFile) return secretFile === "-" ? "alone" : fileDestination(secretFile, replace);
   if (settings.isCi && !out.isJson) {
     const fix = "add --secret-file FILE or --secret-cmd COMMAND, or --secret-file - to print it all the same";
@@ -122,8 +124,9 @@ async function print(
   if (!(await out.write(text))) throw new Error("stdout was closed");
   // Where both streams go to one place, the next message must not run on from the secret.
   if (text === secret) say.note("");
-  if (!text.includes(secret))
+  if (!text.includes(secret)) {
     throw new Error(context.globals.jq ? "--jq left it out" : "this format cannot show it as it is");
+  }
 }
 
 /**

@@ -8,6 +8,7 @@ import { type Flags, flagName, type Parsed } from "./flags.ts";
 import { GLOBAL_FLAGS } from "./global-flags.ts";
 import { argumentTerm, commandHelp, flagTerm, groupHelp } from "./help.ts";
 import { TREE } from "./tree.ts";
+import { reword } from "./usage-messages.ts";
 
 export type CommandLine = Invocation & { command: Command; input: Parsed<Flags> };
 
@@ -108,39 +109,4 @@ function readInput<F extends Flags>(source: Commander, flags: F, argv: string[],
     return [key, flag.parse(typed, name, now)];
   });
   return Object.fromEntries(entries);
-}
-
-/** What people type from habit → what it is called here. */
-const ELSEWHERE = new Map([
-  ["auth", "login, logout and whoami"],
-  ["findings", "vulns"],
-  ["vulnerabilities", "vulns"],
-  ["pentests", "scans"],
-  ["listen", "webhooks listen"],
-  ["trigger", "webhooks trigger"],
-  ["version", "--version"],
-]);
-
-function reword({ code, message }: CommanderError, path: string, argv: string[]): string {
-  if (code === "commander.help") {
-    return `${`pentestctl ${path}`.trim()} needs a command: ${childrenOf(path).join(", ")}`;
-  }
-  const text = message
-    .replace(/^error: /, "")
-    .replace(/\n\(Did you mean (.*)\)/, "; did you mean $1")
-    // The value of a flag that does not exist, such as `--token=…`, may be a secret.
-    .replace(/^(unknown option '-[^=']*)=.*'/s, "$1'");
-  const typed = code === "commander.unknownCommand" && !path && text.split("'")[1];
-  if (typed && ELSEWHERE.has(typed))
-    return `unknown command '${typed}'; here that is ${ELSEWHERE.get(typed)}`;
-  if (code === "commander.unknownOption" && path === "sandbox run")
-    return `${text}; a command to run goes after --`;
-  if (code !== "commander.excessArguments") return text;
-  if (argv.includes("--events")) return `${text} Did the shell expand a *? Quote it: '*'`;
-  return argv.includes("--json") ? `${text} --json takes no fields; pick them with --jq` : text;
-}
-
-function childrenOf(path: string): string[] {
-  const node = path ? TREE.children[path] : TREE;
-  return node && "children" in node ? Object.keys(node.children) : [];
 }

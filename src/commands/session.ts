@@ -1,17 +1,11 @@
+import { isLoopback } from "../api/address.ts";
 import { Api, type ApiOptions } from "../api/client.ts";
+import type { StoredAccount } from "../auth/accounts.ts";
 import { scopesNeeded } from "../auth/command-scopes.ts";
 import { accountIn } from "../auth/config.ts";
 import { expiryState } from "../auth/expiry.ts";
-import {
-  accountName,
-  commandLine,
-  type Identity,
-  identify,
-  identifyAs,
-  loginCommand,
-  type StoredAccount,
-  storedAccount,
-} from "../auth/identity.ts";
+import { accountName, type Identity, identify } from "../auth/identity.ts";
+import { commandLine, loginCommand } from "../auth/printed-commands.ts";
 import { explainRefusals } from "../auth/refusals.ts";
 import { usageError } from "../errors.ts";
 import { timeOf } from "../input/time.ts";
@@ -34,19 +28,19 @@ export interface Session {
 /** An API client with the user's settings and no credential. */
 export function apiAt(context: Context, baseUrl: string, more: Partial<ApiOptions> = {}): Api {
   const { transport, clock, signal, settings, progress } = context;
+  // The shell of `sandbox run` reads the user's start-up files, which may export a real platform again.
+  if (context.system.env.PENTESTCTL_IN_SANDBOX && !isLoopback(new URL(baseUrl))) {
+    const fix = "leave this shell, or keep its start-up files from setting PENTESTCTL_ variables";
+    throw usageError(`this runs inside \`sandbox run\`, so nothing is sent to ${baseUrl}`, fix);
+  }
   const track = <T>(work: () => Promise<T>): Promise<T> =>
     progress.during(`Waiting for ${new URL(baseUrl).host}`, work);
   return new Api({ transport, clock, signal, track, baseUrl, concurrency: settings.concurrency, ...more });
 }
 
 export async function connect(context: Context): Promise<Session> {
-  const { accounts, wanted, transport } = context;
-  if (wanted.token) return sessionFor(context, await identify(accounts, wanted));
-  const stored = storedAccount(accounts, wanted);
-  // The keychain answers from another process, which leaves this one free to load its root certificates.
-  const warmUp = setImmediate(() => transport.prepare(new URL(stored.account.base_url)));
-  const identity = await identifyAs(stored, wanted).finally(() => clearImmediate(warmUp));
-  warnOfExpiry(context, stored);
+  const identity = await identify(context.accounts, context.wanted);
+  if (identity.stored) warnOfExpiry(context, identity.stored);
   return sessionFor(context, identity);
 }
 

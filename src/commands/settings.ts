@@ -25,8 +25,9 @@ const isOn = (value: string | undefined): boolean => !!value && !/^(0|false|no|o
 export function readSettings(flags: Globals, env: Env): Settings {
   const format = flags.format ?? (flags.json || flags.jq ? "json" : undefined);
   if (flags.json && format !== "json") throw usageError(`--json and --format ${format} do not go together`);
-  if (flags.jq && format !== "json" && format !== "ndjson")
+  if (flags.jq && format !== "json" && format !== "ndjson") {
     throw usageError(`--jq filters JSON, not ${format}`);
+  }
   return {
     configFolder: configFolder(env),
     format,

@@ -21,8 +21,9 @@ export async function checkMachine(accounts: Accounts, wanted: Wanted): Promise<
     results.push(pass("config", `${accounts.config.path}; sign-ins: ${signedInNames(config).length}`));
   } catch (error) {
     results.push(failure("config", error, "make the file readable, or set PENTESTCTL_CONFIG_DIR"));
-    if (!wanted.token || !wanted.baseUrl)
+    if (!wanted.token || !wanted.baseUrl) {
       return { results: [...results, skip("credential", "it needs the config")], baseUrl: wanted.baseUrl };
+    }
   }
 
   const outcome = await identify(accounts, wanted).then(
@@ -33,10 +34,11 @@ export async function checkMachine(accounts: Accounts, wanted: Wanted): Promise<
   const storage = wanted.token ? undefined : account?.sign_in?.storage;
   if (wanted.token || storage === "file") results.push(skip("keychain", "this credential does not use it"));
   else if (storage === undefined) results.push(await tryKeychain(accounts));
-  else if (error && /^(keychain_unavailable|credential_missing)$/.test(error.code))
+  else if (error && /^(keychain_unavailable|credential_missing)$/.test(error.code)) {
     results.push(failure("keychain", error, "unlock the keychain"));
-  else
+  } else {
     results.push(identity ? pass("keychain", "it holds the token") : skip("keychain", "it was not reached"));
+  }
 
   if (identity) {
     const { kind, source, stored } = identity;

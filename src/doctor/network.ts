@@ -35,8 +35,9 @@ export async function checkNetwork(
     response = await transport.send({ method: "GET", url, headers: { "user-agent": USER_AGENT } });
   } catch (thrown) {
     const { code } = toCliError(thrown);
-    if (code === "tls_error")
+    if (code === "tls_error") {
       return [route, failure("tls", thrown, "check the base URL, and this machine's date")];
+    }
     if (code === "proxy_error") return [failure("proxy", thrown, "check HTTPS_PROXY and NO_PROXY")];
     return [
       route,
@@ -74,16 +75,18 @@ function checkAnswer(baseUrl: string, response: HttpResponse): Diagnosis {
       status >= 500 ? "try again later" : "check the base URL",
     );
   }
-  if (looksLikeHtml(body.toString()))
+  if (looksLikeHtml(body.toString())) {
     return fail("reachability", `${baseUrl} answers with an HTML page, not as the API`, "check the base URL");
+  }
   return pass("reachability", `${baseUrl} answers`);
 }
 
 function checkClock({ headers }: HttpResponse, now: number): Diagnosis {
   const skew = now - Date.parse(String(headers.date));
   if (Number.isNaN(skew)) return skip("clock", "the server does not tell its time");
-  if (Math.abs(skew) <= NOTABLE_SKEW_MS)
+  if (Math.abs(skew) <= NOTABLE_SKEW_MS) {
     return pass("clock", `within ${NOTABLE_SKEW_MS / 1000} s of the server's`);
+  }
   const detail = `${Math.round(Math.abs(skew) / 1000)} s ${skew > 0 ? "ahead of" : "behind"} the server's; past 300 s, a receiver here refuses every delivery`;
   return (Math.abs(skew) > TOLERANCE_MS ? fail : warn)(
     "clock",

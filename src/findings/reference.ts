@@ -34,9 +34,11 @@ async function idOfNumber(api: Api, name: string): Promise<string> {
     (finding) => bare(finding.display_number) === bare(name),
   );
   const [id, ...others] = new Set(matches.map((finding) => finding.id));
-  if (id === undefined)
+  if (id === undefined) {
     throw new CliError(Exit.notFound, "not_found", `no finding has the id or number ${name}`);
-  if (others.length > 0)
+  }
+  if (others.length > 0) {
     throw usageError(`several findings have the number ${name}; use an id: ${[id, ...others].join(", ")}`);
+  }
   return id;
 }

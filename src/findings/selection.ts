@@ -12,7 +12,7 @@ import { getScan } from "../api/scans.ts";
 import { Exit, ignoring, usageError } from "../errors.ts";
 import { withFinding } from "./reference.ts";
 
-export const MAX_SELECTION = 100_000;
+const MAX_SELECTION = 100_000;
 
 /** A finding as the user named it, or as a filter found it. */
 export interface Selected {

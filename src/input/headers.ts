@@ -18,9 +18,10 @@ export function findHeader(bytes: Buffer, name: string): string | undefined {
   const values = new Set(
     [...text.matchAll(pattern)].map(([, value = ""]) => value).filter((value) => !value.endsWith(":")),
   );
-  if (values.size > 1)
+  if (values.size > 1) {
     throw usageError(
       `the headers file has ${values.size} different values of ${name}; keep one delivery's headers`,
     );
+  }
   return [...values][0];
 }

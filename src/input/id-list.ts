@@ -94,10 +94,11 @@ function findHeader(rows: Row[]): { index: number; column: number; title: string
     );
     if (column === undefined || startsWithId(row)) continue;
     const above = rows.slice(0, index).find(startsWithId);
-    if (above)
+    if (above) {
       throw usageError(
         `line ${above.line} of the id list may be an id, but stands above the header in line ${line}`,
       );
+    }
     return { index, column, title: cells[column] ?? "" };
   }
   return undefined;
@@ -107,8 +108,9 @@ function idIn({ cells, line }: Row, column: number, title?: string): string[] {
   // A spreadsheet's guards against formulas and number formats: 'id and ="id".
   const id = (cells[column] ?? "").replace(/^'|^="(.*)"$/, "$1");
   if (id === title || /^:?-{3,}:?$/.test(id)) return [];
-  if (id === "")
+  if (id === "") {
     throw usageError(`line ${line} of the id list has no id in its ${title ? `"${title}"` : "first"} column`);
+  }
   if (/[\s\p{Cc}\uFFFD]/u.test(id) || /^(null|undefined)$/.test(id)) {
     throw usageError(`line ${line} of the id list is not an id: "${id.slice(0, 60)}"`);
   }

@@ -29,7 +29,8 @@ export function cleanSecret(raw: string | Buffer, what: string): string {
 /** A bearer token travels in a header, which takes only ASCII. */
 export function cleanToken(raw: string | Buffer, what: string): string {
   const token = cleanSecret(raw, what);
-  if (/[^!-~]/.test(token))
+  if (/[^!-~]/.test(token)) {
     throw usageError(`${what} has a character that is not ASCII; copy it again in full`);
+  }
   return token;
 }

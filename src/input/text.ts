@@ -10,7 +10,7 @@ export interface InputLimit {
   named?: string;
 }
 
-export function describeBytes(bytes: number): string {
+function describeBytes(bytes: number): string {
   return bytes >= 2 ** 20 ? `${bytes / 2 ** 20} MiB` : `${bytes / 1024} KiB`;
 }
 

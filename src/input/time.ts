@@ -33,8 +33,9 @@ export function timeOf(value: unknown): number | undefined {
 
 export function parseDuration(typed: string, what: string): number {
   const ms = durationOf(typed);
-  if (ms === undefined)
+  if (ms === undefined) {
     throw usageError(`${what} takes a duration such as 45s, 90m, 6h or 2d, not "${typed}"`);
+  }
   return ms;
 }
 

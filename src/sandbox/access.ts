@@ -13,8 +13,9 @@ export function authenticate(platform: Platform): MiddlewareHandler {
     const token = platform.tokens.find(({ meta }) => meta.secret === secret);
     if (!token) refuse(401, "Missing or invalid API token");
     if (token.revoked_at) refuse(401, "This token was revoked");
-    if (token.expires_at && Date.parse(token.expires_at) <= platform.now())
+    if (token.expires_at && Date.parse(token.expires_at) <= platform.now()) {
       refuse(401, "This token has expired");
+    }
 
     const { workspace, session } = token.meta;
     const header = `${platform.headerPrefix}-Workspace`;
@@ -72,8 +73,10 @@ export function sees(token: Token, ...units: (string | null)[]): boolean {
 /** For a request that puts something in a business unit, or with `null` in none. */
 export function requireUnit(call: Call, unit: string | null): void {
   const { token, workspace } = call.var;
-  if (unit !== null && workspace.plan !== "enterprise")
+  if (unit !== null && workspace.plan !== "enterprise") {
     refuse(403, "Business units need the Enterprise plan (rbac)");
-  if (!sees(token, unit))
+  }
+  if (!sees(token, unit)) {
     refuse(403, `This token is limited to the business unit ${unitsOf(token).join(", ")}`);
+  }
 }

@@ -58,6 +58,7 @@ export function pageRoutes(app: App, platform: Platform): void {
   note("/docs/scopes", "Scopes", "Run pentestctl scopes list to see what each scope allows.");
   note("/settings/billing", "Credits", "A new sandbox starts with new credits.");
   note("/settings/tokens", "API tokens", "Here, an admin makes tokens with pentestctl tokens create.");
-  for (const provider of ["jira", "linear"])
+  for (const provider of ["jira", "linear"]) {
     note(`/${provider}/:key`, "A simulated ticket", `The sandbox never reaches ${provider}.`);
+  }
 }

@@ -31,8 +31,9 @@ export function seed(platform: Platform): SeededTokens {
 
   const portal = addDomain(platform, globex, { domain: "portal.globex.example" });
   const { id: scan_id, created_at } = finishedScan(platform, globex, [portal], 5);
-  for (const sample of [SAMPLES.ssrf, SAMPLES.hsts])
+  for (const sample of [SAMPLES.ssrf, SAMPLES.hsts]) {
     addFinding(platform, globex, sample, portal, { scan_id, created_at });
+  }
 
   const token = (key: string, wanted: NewToken): Token =>
     issueToken(platform, acme, { ...wanted, secret: `sbx_${key}_token_for_the_sandbox` });

@@ -51,10 +51,12 @@ function routeFor(provider: Provider, finding: Finding, explicit?: string) {
     if (collection) return { collection, via: "explicit", label: null };
     refuse(400, `Unknown collection ${explicit}; ${provider} has ${all.map(({ id }) => id).join(", ")}`);
   }
-  if (finding.target === "acme/payments-api")
+  if (finding.target === "acme/payments-api") {
     return { collection: collections.payments, via: "repository", label: "Payments API" };
-  if (finding.finding_type !== "live_pentest")
+  }
+  if (finding.finding_type !== "live_pentest") {
     return { collection: collections.appsec, via: "source", label: "Code and dependencies" };
+  }
   return { collection: collections.security, via: "default", label: null };
 }
 

@@ -38,8 +38,9 @@ export async function resolveTargets(
     const [, name, branch] = /^([^@]+)(?:@(.+))?$/.exec(typed) ?? [];
     if (!name) throw usageError(`--repo takes NAME or NAME@BRANCH, not "${typed}"`);
     const id = await idOf("repository", name);
-    if (branches.has(id) && branches.get(id) !== branch)
+    if (branches.has(id) && branches.get(id) !== branch) {
       throw usageError(`${name} is named twice, with different branches`);
+    }
     branches.set(id, branch);
   }
   const domainIds = new Set(await Promise.all(domains.map((typed) => idOf("domain", typed))));

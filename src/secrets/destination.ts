@@ -73,8 +73,9 @@ export function commandDestination(command: string, { env, signal, onOutput }: C
       throw signal.aborted ? new Error("--secret-cmd was interrupted") : error;
     });
     if (output.trim()) onOutput(output.trimEnd().replaceAll(secret, "********"));
-    if (code !== 0)
+    if (code !== 0) {
       throw new Error(`--secret-cmd ${killedBy ? `was ended by ${killedBy}` : `exited with ${code}`}`);
+    }
     if (isUnread) throw new Error("--secret-cmd did not read it from stdin");
   };
   return { done: "given to --secret-cmd", put };

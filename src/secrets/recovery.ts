@@ -58,7 +58,8 @@ export async function backUpUnlessOwn(
   const text = decodeText(content).trim();
   if (text === "" || (!/\s/.test(text) && matchesPrefix(text, prefix ?? "whsec_"))) return undefined;
   const copy = await saveCopy(content, basename(path), configFolder);
-  if (!copy)
+  if (!copy) {
     throw usageError(`${path} holds something other than this webhook's secret, and no copy can be saved`);
+  }
   return copy;
 }

@@ -20,8 +20,9 @@ export async function regularFileAt(path: string): Promise<{ path: string; size:
   if (found?.isDirectory() || /[\\/]$/.test(path)) throw new Error("it is a folder");
   // These lead to whatever a descriptor is redirected to, such as a job's log.
   const isDescriptor = /^\/(dev\/(std\w+$|fd\/)|proc\/)/.test(path);
-  if (isDescriptor || (found && !found.isFile()))
+  if (isDescriptor || (found && !found.isFile())) {
     throw new Error("it is not a regular file; - stands for stdout");
+  }
   return found ? { path: await realpath(path), size: found.size } : { path, size: 0 };
 }
 

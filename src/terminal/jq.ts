@@ -1,4 +1,5 @@
 import { runInNewContext } from "node:vm";
+import { skipWasmOptimiser } from "../api/wasm.ts";
 import { CliError, Exit, interruption, reasonOf, systemCode, usageError } from "../errors.ts";
 import { inertJson, inertText } from "./inert.ts";
 
@@ -7,7 +8,9 @@ export type Filter = (json: string) => string;
 
 /** Fails now on an expression that does not compile, before any request is sent. */
 export async function compileJq(expression: string): Promise<Filter> {
-  const jq = await (await import("jq-wasm")).loadJq();
+  const { loadJq } = await import("jq-wasm");
+  await skipWasmOptimiser();
+  const jq = await loadJq();
   const run = (json: string): { stdout: string; problem?: string } => {
     try {
       // The space keeps a leading minus from being read as a flag.

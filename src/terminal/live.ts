@@ -40,11 +40,13 @@ export class LiveList<T> {
     const { columns, out } = this;
     const isFirst = !this.#started;
     this.#started = true;
-    if (out.listFormat === "markdown")
+    if (out.listFormat === "markdown") {
       return `${isFirst ? `${markdownHead(columns)}\n` : ""}${markdownRow(row, columns)}\n`;
+    }
     const cells = columns.map(({ value }) => value(row));
-    if (out.listFormat === "csv")
+    if (out.listFormat === "csv") {
       return delimited("csv", isFirst ? [columns.map(({ header }) => header), cells] : [cells]);
+    }
     if (out.listFormat !== "table") return delimited("tsv", [cells]);
 
     const { paint } = out.options.screen();

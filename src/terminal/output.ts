@@ -52,8 +52,9 @@ export class Output {
     }
 
     const cells = (row: T): unknown[] => view.columns.map(({ value }) => value(row));
-    if (format === "csv")
+    if (format === "csv") {
       await this.write(await delimited("csv", [view.columns.map(({ header }) => header)]));
+    }
     for await (const page of pagesOf(rows)) {
       const text =
         format === "ndjson" ? this.#ndjson(page.map(toJson)) : await delimited(format, page.map(cells));

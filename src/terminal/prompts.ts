@@ -50,8 +50,9 @@ export class Prompter {
 
   /** Goes on only with `--yes` or a yes. */
   async consent(yes: boolean, message: string): Promise<void> {
-    if (!yes && !(await this.confirm(message)))
+    if (!yes && !(await this.confirm(message))) {
       throw new CliError(Exit.failure, "declined", "nothing was changed");
+    }
   }
 
   async pickOne<T>({ message, flag }: Question, choices: Choice<T>[], initial?: T): Promise<T> {

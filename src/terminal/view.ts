@@ -75,7 +75,7 @@ export function nameAndId(name: unknown, id: unknown): string {
     : textOf(name) || textOf(id);
 }
 
-export function labelOf(key: string): string {
+function labelOf(key: string): string {
   return key.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 }
 

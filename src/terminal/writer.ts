@@ -18,8 +18,9 @@ export class Writer {
       this.stream.write(data, (error) => {
         this.closed ||= /EPIPE|ECONNRESET|ENOTCONN|EOF|ERR_STREAM_DESTROYED/.test(systemCode(error) ?? "");
         if (!error || this.closed) resolve(!error);
-        else
+        else {
           reject(new CliError(Exit.failure, "output_failed", `cannot write the output: ${reasonOf(error)}`));
+        }
       });
     });
   }

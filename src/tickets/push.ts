@@ -1,4 +1,4 @@
-import { type BatchOptions, runBatch, stopsBatch } from "../api/batch.ts";
+import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../api/batch.ts";
 import type { Api } from "../api/client.ts";
 import { readBack } from "../api/read-back.ts";
 import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../api/tickets.ts";
@@ -37,14 +37,19 @@ interface Lane {
   inDoubt?: boolean;
 }
 
-export function isDue({ value }: Planned, only: PushOptions["only"]): boolean {
-  return !!value && (!only || value.mode === only);
+const STOPPED = "the run stopped before its turn";
+
+const wasStopped = (plan: Planned[]): boolean => plan.some(({ error }) => error && stopsBatch(error));
+
+/** What a push would send: nothing without a preview, and nothing at all if the previews were stopped. */
+export function dueIn(plan: Planned[], only: PushOptions["only"]): Planned[] {
+  return wasStopped(plan) ? [] : plan.filter(({ value }) => value && (!only || value.mode === only));
 }
 
 /** Carries out a plan. Each finding gets one true outcome, in the plan's order, and at most one push. */
 export async function pushTickets(api: Api, plan: Planned[], options: PushOptions): Promise<Pushed[]> {
-  const isStopped = plan.some(({ error }) => error && stopsBatch(error));
-  const due = isStopped ? [] : plan.filter((planned) => isDue(planned, options.only));
+  const due = dueIn(plan, options.only);
+  const notDue = wasStopped(plan) ? STOPPED : `left out by --only ${options.only}`;
   const pusher = new Pusher(api, options);
   const batch = { concurrency: api.options.concurrency, onProgress: options.onProgress };
   const attempts = new Map(
@@ -56,19 +61,11 @@ export async function pushTickets(api: Api, plan: Planned[], options: PushOption
     const { error, started } = attempt ?? planned;
     const known = { planned, url: planned.value?.existing_ticket?.ticket_url };
     if (attempt?.value) return { ...known, ...attempt.value };
-    if (!error)
-      return {
-        ...known,
-        outcome: "skipped",
-        reason: isStopped ? STOPPED : `left out by --only ${options.only}`,
-      };
-    if (!started || error.exit === Exit.interrupted)
-      return { ...known, outcome: "skipped", reason: STOPPED, error };
-    return { ...known, outcome: error.exit === Exit.unknownOutcome ? "unknown" : "failed", error };
+    if (!error) return { ...known, outcome: "skipped", reason: notDue };
+    const outcome = outcomeOfFailure(error, started);
+    return { ...known, outcome, error, reason: outcome === "skipped" ? STOPPED : undefined };
   });
 }
-
-const STOPPED = "the run stopped before its turn";
 
 class Pusher {
   readonly #lanes = new Map<string, Lane>();

@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import { parseJson } from "../api/response.ts";
 import { decodeText } from "../input/text.ts";
 import { parseIso } from "../input/time.ts";
+import { unicodeEscape } from "../terminal/inert.ts";
 import { isSignedWith, type Signed } from "./signature.ts";
 
 // Guesses at what was done to a delivery on its way into a file. A guess explains; it never makes one valid.
@@ -55,8 +56,7 @@ function reformattings(text: string): Buffer[] {
     );
   const compact = [outsideStrings(text, "\\s+", () => ""), JSON.stringify(value)];
   const spaced = compact.map((json) => outsideStrings(json, "[:,]", (mark) => `${mark} `));
-  const ascii = (json: string): string =>
-    json.replace(/[\u0080-\uFFFF]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const ascii = (json: string): string => json.replace(/[\u0080-\uFFFF]/g, unicodeEscape);
   const layouts = [...compact, ...spaced, JSON.stringify(value, null, 2), JSON.stringify(value, null, 4)];
   return layouts.flatMap((json) => [json, ascii(json)]).map((json) => Buffer.from(json));
 }
@@ -71,10 +71,12 @@ export function likelyCause(secrets: string[], signed: Signed): string {
     signature.replace(/^\w+=/, ""),
     Buffer.from(signature, "base64").toString("hex"),
   ];
-  if (respelled.some((other) => matchesWith({ signature: other })))
+  if (respelled.some((other) => matchesWith({ signature: other }))) {
     return "the signature must be plain lower-case hex";
-  if (!/^[\da-f]{64}$/i.test(signature))
+  }
+  if (!/^[\da-f]{64}$/i.test(signature)) {
     return `a signature is 64 hex digits, and this one has ${signature.length} characters`;
+  }
 
   const repair = BODY_REPAIRS.find(([, undo]) =>
     undo(body).some((candidate) => matchesWith({ body: candidate })),
@@ -83,8 +85,9 @@ export function likelyCause(secrets: string[], signed: Signed): string {
 
   const iso = new Date(parseIso(timestamp) ?? 0).toISOString();
   const spellings = [iso, iso.replace(".000", "")].flatMap((text) => [text, text.replace("Z", "+00:00")]);
-  if (spellings.some((other) => matchesWith({ timestamp: other })))
+  if (spellings.some((other) => matchesWith({ timestamp: other }))) {
     return "the timestamp was rewritten; give it exactly as the header had it";
+  }
   if (secrets.some((secret) => createHmac("sha256", secret).update(body).digest("hex") === signature)) {
     return "the sender signed the body alone, without the timestamp and the dot";
   }

@@ -55,8 +55,9 @@ export function sampleEvent(event: EventName, now: number): Envelope {
 export function override(envelope: Envelope, path: string, typed: string): boolean {
   const [, inData, field] = /^(data\.)?([a-z]\w*)$/i.exec(path) ?? [];
   const parent: unknown = inData ? envelope.data : envelope;
-  if (!field || !isRecord(parent) || path === "data")
+  if (!field || !isRecord(parent) || path === "data") {
     throw usageError(`--set takes a field such as data.title, not "${path}"`);
+  }
   const isKnown = Object.hasOwn(parent, field);
   parent[field] = typed === "null" ? null : isKnown ? typed : (parseJson(typed) ?? typed);
   return isKnown;

@@ -55,8 +55,9 @@ test("`vulns update` changes each finding once, and one failure does not hide th
     [{ status: "not_affected" }, { id: "missing", error: {} }, { severity: "low" }],
   ]);
   expect(world.tap.seen(new RegExp(`^PATCH .*${world.id(1)}`))).toHaveLength(1);
-  for (const flags of ["", "--severity low", "--status closed"])
+  for (const flags of ["", "--severity low", "--status closed"]) {
     expect((await world.run(`vulns update 1 ${flags}`)).code).toBe(2);
+  }
 });
 
 test.each([{ json: {} }, { status: 204 }, "drop"])(

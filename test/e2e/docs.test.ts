@@ -43,8 +43,9 @@ test.each(pages)("the commands on the page %s work, in their order", async (page
     result = ended;
   });
   await until(async () => {
-    for (const { userCode } of world.sandbox.platform.deviceRequests.values())
+    for (const { userCode } of world.sandbox.platform.deviceRequests.values()) {
       await approve(world.sandbox.url, userCode);
+    }
     return result;
   });
   expect(result.code, result.stderr).toBe(0);
@@ -59,7 +60,7 @@ test("the README shows the real output of a preview and of a scope error", async
   expect(asInReadme((await world.ok(preview[0])).stdout)).toBe(preview[1]);
 
   delete world.env.PENTESTCTL_TOKEN;
-  await world.login("--scope-profile everyday");
+  await world.login("--scope-profile everyday,webhooks");
   await world.ok("scopes set read-only");
   expect(asInReadme((await world.run(scopeError[0])).stderr)).toBe(scopeError[1]);
 });

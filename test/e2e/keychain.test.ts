@@ -68,8 +68,9 @@ testWith(["secret-tool"], "a keychain that never answers ends in a message and e
 
 test("where keytar cannot load, all that needs no keychain works", async () => {
   const world = await installed();
-  for (const part of ["bin", "dist", "package.json"])
+  for (const part of ["bin", "dist", "package.json"]) {
     cpSync(join(BIN, "../..", part), world.file(`bare/${part}`), { recursive: true });
+  }
   chmodSync(world.file("bare/bin/pentestctl.js"), 0o755);
   expect((await world.sh("bare/bin/pentestctl.js tickets preview 1 --provider jira")).code).toBe(0);
   const login = 'echo "$PENTESTCTL_TOKEN" | bare/bin/pentestctl.js login --with-token';

@@ -33,6 +33,14 @@ test.each([
   ).toBe(code);
 });
 
+test("a script inside `sandbox run` that exports a real platform again is refused", async () => {
+  const world = await installed();
+  const result = await world.sh(
+    "pentestctl sandbox run -- env PENTESTCTL_BASE_URL=platform.invalid PENTESTCTL_TOKEN=real pentestctl vulns list",
+  );
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("nothing is sent") });
+});
+
 test("`sandbox start` prints its URL and tokens, refuses a busy port, and ends cleanly", async () => {
   const world = await installed();
   const sandbox = world.spawn("exec pentestctl sandbox start --port 0 --json");

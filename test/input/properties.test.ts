@@ -92,13 +92,14 @@ test("no id leaves its path segment, and no path leaves the API", () => {
     madeOf("..", ".", "/", "\\", "%2e", "%2F", "?", "#", " ", "\t", "a", "//", "https://", base),
     (typed) => {
       const path = orRefused(() => route`/webhooks/${typed}/test`);
-      if (path)
+      if (path) {
         expect(new URL(base + path).pathname.split("/").map(decodeURIComponent)).toEqual([
           "",
           "webhooks",
           typed,
           "test",
         ]);
+      }
       const below = orRefused(() => apiPath(typed, base));
       if (below) expect(new URL(`${base}/api/v1${below}`).href.startsWith(`${base}/api/v1/`)).toBe(true);
     },
@@ -141,8 +142,9 @@ test("anything else is a real moment or is refused, and an ambiguous date is nev
       if (time !== undefined) expect(new Date(time).getTime()).toBe(time);
     },
   );
-  for (const typed of ["01/02/2026", "2026-02-30", "2026-13-01", "5", "-5m", "March 1"])
+  for (const typed of ["01/02/2026", "2026-02-30", "2026-13-01", "5", "-5m", "March 1"]) {
     expect(() => parseTime(typed, "x", 0)).toThrow("takes a time");
+  }
 });
 
 test("a header is found in any letter case, behind any log prefix, among any others", () => {

@@ -14,8 +14,9 @@ const fixture = (name, world) =>
 async function withVersion1() {
   const world = await signedOut();
   mkdirSync(world.config);
-  for (const name of ["config", "credentials", "resent"])
+  for (const name of ["config", "credentials", "resent"]) {
     writeFileSync(join(world.config, `${name}.json`), fixture(name, world));
+  }
   world.keychain.entries = new Map(Object.entries(JSON.parse(fixture("keychain", world))));
   world.sandbox.signIn();
   world.sandbox.platform.tokens.at(-1).meta.secret = "fixture_device_token";

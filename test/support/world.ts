@@ -70,8 +70,9 @@ export function machine(clock = new VirtualClock()) {
     const process = { stdout: "", stderr: "", stdoutFails };
     const capture = (name) => {
       const write = (chunk, _, done) => {
-        if (name === "stdout" && process.stdoutFails)
+        if (name === "stdout" && process.stdoutFails) {
           return done(Object.assign(new Error("write failed"), { code: process.stdoutFails }));
+        }
         process[name] += chunk;
         done();
       };

@@ -63,8 +63,9 @@ test("rows and columns stay whole, no cell is a formula, and JSON parses back to
 test("an error from the server is inert too", async () => {
   const world = await withToken();
   world.tap.on(/./, { status: 403, json: { detail: HOSTILE.join("\n"), hint: HOSTILE.join("\n") } });
-  for (const flags of ["", "--json"])
+  for (const flags of ["", "--json"]) {
     expect((await world.run(`vulns list ${flags}`)).stderr).not.toMatch(ACTIVE);
+  }
 });
 
 test("wide characters line up in 40 columns, and none is split", async () => {

@@ -1,4 +1,4 @@
-import { shellWord } from "../../auth/identity.ts";
+import { shellWord } from "../../auth/printed-commands.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { nameAndId } from "../../terminal/view.ts";
 import { defineCommand } from "../command.ts";

@@ -17,8 +17,9 @@ export default defineCommand({
 
   async run(context, input) {
     flag.atMostOne(input, "businessUnit", "noBusinessUnit");
-    if (!input.businessUnit && !input.noBusinessUnit)
+    if (!input.businessUnit && !input.noBusinessUnit) {
       throw usageError("missing --business-unit or --no-business-unit");
+    }
     const { api, announce, command } = await connect(context);
     const found = findAsset(input.asset, await allAssets(api));
     announce();

@@ -62,8 +62,9 @@ export async function signInFromBrowser(
   let record: SignInRecord;
   if ("selection" in approval) {
     const workspaceId = await chooseWorkspace(context, approval.selection, account);
-    if (!options.scopes && ask.available)
+    if (!options.scopes && ask.available) {
       scopes = requestForProfiles(await pickProfiles(context, "--scope-profile"));
+    }
     record = await completeSelection(api, approval.selection, workspaceId, scopes);
   } else {
     record = atOnce ? approval.record : await adjust(context, api, approval.record, device, scopes);
@@ -131,11 +132,12 @@ async function adjust(
   if (isThere) {
     const grant = await getGrant(signedIn).catch(() => undefined);
     const changed = grant && (await changeGrant(signedIn, grant, scopes).catch(() => undefined));
-    if (!changed)
+    if (!changed) {
       say.warn(
         "the platform chose the scopes itself, and they may be wider than you asked",
         "pentestctl scopes show",
       );
+    }
     return { ...record, scopes: changed?.grant.scopes ?? record.scopes };
   }
   try {

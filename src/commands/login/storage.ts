@@ -1,6 +1,6 @@
 import { revokeSession } from "../../api/sessions.ts";
+import type { StoredAccount } from "../../auth/accounts.ts";
 import { type Account, DEFAULT_ACCOUNT, type SignIn, type Storage } from "../../auth/config.ts";
-import type { StoredAccount } from "../../auth/identity.ts";
 import { CliError, reasonOf } from "../../errors.ts";
 import type { Context } from "../context.ts";
 import { apiAt } from "../session.ts";

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { delimiter, join } from "node:path";
 import spawn from "cross-spawn";
-import { shellWord } from "../../auth/identity.ts";
+import { shellWord } from "../../auth/printed-commands.ts";
 import { reasonOf, systemCode, usageError } from "../../errors.ts";
 import type { Env, System } from "../../system.ts";
 import type { Context } from "../context.ts";
@@ -19,8 +19,9 @@ export async function isolatedEnv({ env, executable }: System, folder: string): 
   await writeFile(join(bin, "pentestctl"), `#!/bin/sh\nexec ${program.map(shellWord).join(" ")} "$@"\n`, {
     mode: 0o755,
   });
-  if (process.platform === "win32")
+  if (process.platform === "win32") {
     await writeFile(join(bin, "pentestctl.cmd"), `@"${program.join('" "')}" %*\r\n`);
+  }
 
   // Windows ignores the case of names, and calls this one `Path`.
   const path = Object.keys(env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";

@@ -47,14 +47,16 @@ export default defineCommand({
       if (auth === "device") await signIn(context, sandbox, config, scopes);
       const env = {
         ...(await isolatedEnv(system, folder)),
+        PENTESTCTL_IN_SANDBOX: "1",
         PENTESTCTL_CONFIG_DIR: config,
         PENTESTCTL_BASE_URL: sandbox.url,
         PENTESTCTL_HEADER_PREFIX: context.globals.headerPrefix,
         PENTESTCTL_TOKEN: auth === "personal" || auth === "service" ? sandbox.issue(auth, scopes) : undefined,
       };
       say.note(`Sandbox at ${sandbox.url}. ${SIMULATION}`, "muted");
-      if (command.length === 0)
+      if (command.length === 0) {
         say.note("This shell is connected to it, until you exit. Try: pentestctl vulns list");
+      }
       await say.flush();
       return await runChild(context, command.length > 0 ? command : [userShell(system.env)], env);
     } finally {

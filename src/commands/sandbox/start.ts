@@ -24,7 +24,7 @@ export default defineCommand({
       const tokens = Object.entries(sandbox.tokens);
       const secrets = Object.fromEntries(tokens.map(([key, token]) => [key, token.meta.secret]));
       if (out.isJson) await out.write(out.json({ url, tokens: secrets }, true));
-      else
+      else {
         await out.record(undefined, {
           title: "Sandbox",
           fields: [
@@ -32,6 +32,7 @@ export default defineCommand({
             ...tokens.map(([, token]): [string, string] => [token.name, token.meta.secret]),
           ],
         });
+      }
 
       say.note(`\n${SIMULATION}\nIn another terminal:`);
       const wayIn =

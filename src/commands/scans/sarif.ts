@@ -14,8 +14,9 @@ export default defineCommand({
 
   async run(context, { id, output }) {
     const { out, globals, settings } = context;
-    if (settings.format && !out.isJson)
+    if (settings.format && !out.isJson) {
       throw usageError(`SARIF is JSON, and cannot be printed as ${settings.format}`);
+    }
     if (output && globals.jq) throw usageError("--output and --jq do not go together");
     const { api } = await connect(context);
     const request = sarifRequest(id ?? (await pickScan(context, api)));

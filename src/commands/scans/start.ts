@@ -2,7 +2,7 @@ import { allAssets, assetName, assetType } from "../../api/assets.ts";
 import type { Api } from "../../api/client.ts";
 import { listFindings } from "../../api/findings.ts";
 import { type ScanRequest, startScan } from "../../api/scans.ts";
-import { Exit, failedWith, ignoring, toCliError, usageError } from "../../errors.ts";
+import { type CliError, Exit, fixIfUnknown, ignoring, toCliError, usageError } from "../../errors.ts";
 import type { Gate } from "../../scans/gate.ts";
 import { resolveTargets } from "../../scans/targets.ts";
 import { nameAndId } from "../../terminal/view.ts";
@@ -62,10 +62,8 @@ export default defineCommand({
       scan_tier: input.tier,
       engagement_type: input.engagementType,
     };
-    const started = await startScan(api, request, key).catch((error: unknown) => {
-      const fix = `run it again with --idempotency-key ${key}, which cannot start a second scan`;
-      throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix }) : error;
-    });
+    const again = `run it again with --idempotency-key ${key}, which cannot start a second scan`;
+    const started = await startScan(api, request, key).catch(fixIfUnknown(again));
     const { scan_id: id, ...fields } = started;
     say.done(`Started ${nameAndId(started.title, id)}`);
 
@@ -73,24 +71,20 @@ export default defineCommand({
       say.line(`To wait for it: ${resumeCommand(session, id, gate)}`);
       return out.record(started, scanDetail({ ...fields, id }));
     }
-    await waitAndJudge(context, session, id, input).catch((thrown: unknown) => {
-      const error = toCliError(thrown);
-      if (/^(gate_failed|scan_failed|scan_cancelled|interrupted)$/.test(error.code)) throw error;
-      // Exits 7 and 2 invite running this again, which would buy another scan.
-      const exit = error.exit === Exit.temporary || error.exit === Exit.usage ? Exit.failure : error.exit;
-      const resume = resumeCommand(session, id, gate);
-      const fix = error.details.fix ?? resume;
-      throw error.with({
-        exit,
-        fix,
-        message:
-          fix === resume
-            ? error.message
-            : `${error.message}. The scan exists, so afterwards go on with: ${resume}`,
-      });
+    await waitAndJudge(context, session, id, input).catch((error: unknown) => {
+      throw afterPurchase(toCliError(error), resumeCommand(session, id, gate));
     });
   },
 });
+
+/** Running the command again would buy another scan, so no failure may invite that. */
+function afterPurchase(error: CliError, resume: string): CliError {
+  if (/^(gate_failed|scan_failed|scan_cancelled|interrupted)$/.test(error.code)) return error;
+  const exit = error.exit === Exit.temporary || error.exit === Exit.usage ? Exit.failure : error.exit;
+  const { fix = resume } = error.details;
+  const more = fix === resume ? "" : `. The scan exists, so afterwards go on with: ${resume}`;
+  return error.with({ exit, fix, message: error.message + more });
+}
 
 async function pickTargets({ ask }: Context, api: Api): Promise<ScanRequest> {
   const question = { message: "What should be tested? This spends credits.", flag: "--domain or --repo" };

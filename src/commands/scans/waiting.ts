@@ -45,8 +45,9 @@ export async function waitAndJudge(
   const gate = gateOf(input);
   const fix = resumeCommand(session, id, gate);
   const withFix = (error: unknown): never => {
-    if (failedWith(error, Exit.interrupted))
+    if (failedWith(error, Exit.interrupted)) {
       throw interruption(`stopped waiting; the scan ${id} goes on`, fix);
+    }
     throw failedWith(error, Exit.temporary) ? error.with({ fix }) : error;
   };
   context.holdInterrupts();
@@ -65,14 +66,16 @@ export async function waitAndJudge(
     .catch(withFix);
   await report(context, scan, gate, verdict);
   if (unfinished) throw unfinished;
-  if (!verdict.passed)
+  if (!verdict.passed) {
     throw new CliError(Exit.checkFailed, "gate_failed", `the gate failed: ${blockers(verdict, gate)}`);
-  if (out.closed)
+  }
+  if (out.closed) {
     throw new CliError(
       Exit.failure,
       "output_closed",
       "stdout was closed before the gate's verdict was written",
     );
+  }
 }
 
 function watch({ say, progress }: Context, { api }: Session, id: string, maxWaitMs: number): Promise<Scan> {

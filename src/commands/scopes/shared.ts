@@ -35,7 +35,7 @@ export const scopeArguments = (help: string) =>
 /** Changes the sign-in's scopes and says what came of it. `refusal` explains the ones that were withheld. */
 export async function changeScopes(
   context: Context,
-  choose: (before: Grant) => ScopeRequest | Promise<ScopeRequest>,
+  choose: (before: Grant) => ScopeRequest,
 ): Promise<GrantChange & { refusal?: CliError }> {
   const { api, identity, stored, announce } = await connectDevice(
     context,
@@ -43,7 +43,7 @@ export async function changeScopes(
   );
   const before = await getGrant(api);
   await requirePinnedWorkspace(api, identity, before.organization_id);
-  const request = await choose(before);
+  const request = choose(before);
   announce();
   const change = await changeGrant(api, before, request, stored);
   const { grant, gained, lost, withheld } = change;

@@ -18,8 +18,9 @@ const GROUP_STATUS = new Map([
 
 /** Everything that a push would do for one finding. */
 export function previewCard({ input, value, error }: Planned, { provider }: TicketTarget): Detail {
-  if (!value)
+  if (!value) {
     return { title: `No preview for ${input.id}`, tone: "bad", fields: [["Error", error?.message]] };
+  }
   const { mode, existing_ticket: existing, destination, assignee, pentest_group: group, ticket } = value;
   const name = PROVIDER_NAMES[provider];
   const titles: Record<string, string> = {

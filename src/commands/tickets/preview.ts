@@ -32,8 +32,9 @@ export default defineCommand({
       );
     } else {
       await out.list(items, planTable(items, target), previewJson);
-      if (forPeople && system.stdout.isTTY && items.length > 0)
+      if (forPeople && system.stdout.isTTY && items.length > 0) {
         say.note("Add --details to see each ticket in full.", "muted");
+      }
     }
     throwIfAnyFailed(items, "previews");
   },

@@ -1,10 +1,10 @@
-import { stopsBatch, throwIfAnyFailed } from "../../api/batch.ts";
+import { throwIfAnyFailed } from "../../api/batch.ts";
 import type { TicketTarget } from "../../api/tickets.ts";
 import { type CliError, Exit, toCliError } from "../../errors.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import type { Planned } from "../../tickets/plan.ts";
-import { isDue, type Pushed, pushTickets } from "../../tickets/push.ts";
+import { dueIn, type Pushed, pushTickets } from "../../tickets/push.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -41,11 +41,12 @@ export default defineCommand({
       return throwIfAnyFailed(items, "previews");
     }
 
-    const due = items.filter((item) => isDue(item, only)).length;
-    if (due > 0 && !items.some(({ error }) => error && stopsBatch(error))) {
+    const due = dueIn(items, only).length;
+    if (due > 0) {
       session.announce();
-      if (!yes || !out.isJson)
+      if (!yes || !out.isJson) {
         say.rendered(`${await out.table(items, plan, context.screenOf(system.stderr))}\n`);
+      }
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
     }
     context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");

@@ -52,10 +52,11 @@ export default defineCommand({
       view,
       async onLostAnswer(error) {
         const made = await findNew();
-        if (!made)
+        if (!made) {
           return error.with({
             fix: `look for it with \`${command("tokens", "list")}\`; if it is there, revoke it`,
           });
+        }
         const message = `the token ${made.id} was created, but the answer with its secret was lost; revoke it, and create another`;
         return error.with({ message, fix: command("tokens", "revoke", made.id, "--yes") });
       },

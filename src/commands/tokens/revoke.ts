@@ -25,10 +25,11 @@ export default defineCommand({
       : !!token?.secret_prefix && matchesPrefix(identity.token, token.secret_prefix);
 
     announce();
-    if (isOwn)
+    if (isOwn) {
       say.warn(
         `this is the token in use, from ${identity.source}; commands that use it will fail from now on`,
       );
+    }
     await ask.consent(input.yes, `Revoke ${nameAndId(token?.name, id)}?`);
     await revokeToken(api, id, isOwn, command("tokens", "list"));
     say.done(`Revoked ${nameAndId(token?.name, id)}`);

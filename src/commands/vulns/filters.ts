@@ -25,8 +25,9 @@ export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
 
 /** `--from` and `--to`, as the API takes them. */
 export function timeRange({ from, to }: { from?: number; to?: number }): (string | undefined)[] {
-  if ((from ?? -Infinity) > (to ?? Infinity))
+  if ((from ?? -Infinity) > (to ?? Infinity)) {
     throw usageError("--from is later than --to, so nothing can match");
+  }
   return [from, to].map((time) => (time === undefined ? undefined : new Date(time).toISOString()));
 }
 

@@ -31,8 +31,9 @@ export async function select(
 ): Promise<Selected[]> {
   const byFilter = input.all || hasFilter(input);
   if (byFilter && input.ids.length > 0) throw usageError("name findings by id or by filter, not both");
-  if (byFilter)
+  if (byFilter) {
     return context.progress.during("Finding the matches", () => selectByFilter(api, filterOf(input)));
+  }
   if (input.ids.length > 0) return selectNamed(context, input.ids);
   context.ask.requirePerson("the findings: give ids, - for ids on stdin, a filter such as --scan, or --all");
   return selectByName([await pickFinding(context, api)]);

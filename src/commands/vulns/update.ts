@@ -24,8 +24,9 @@ export default defineCommand({
 
   async run(context, { ids, status, note, severity, reason }) {
     if (!severity !== !reason) throw usageError("--severity and --reason go together");
-    if (!status && !note && !severity)
+    if (!status && !note && !severity) {
       throw usageError("nothing to change; give --status, --note or --severity");
+    }
     const { api, announce, command } = await connect(context);
     const selection = await selectNamed(context, ids.length > 0 ? ids : [await pickFinding(context, api)]);
 

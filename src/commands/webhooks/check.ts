@@ -38,12 +38,13 @@ export default defineCommand({
       columns,
       summary: failed.length > 0 ? advice : [`All ${results.length} checks passed`],
     });
-    if (failed.length > 0)
+    if (failed.length > 0) {
       throw new CliError(
         Exit.checkFailed,
         "check_failed",
         `${failed.length} of ${results.length} checks failed`,
       );
+    }
   },
 });
 

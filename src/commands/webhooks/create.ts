@@ -4,7 +4,8 @@ import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
 import { connect } from "../session.ts";
-import { eventChoices, keepInAccount, parseEndpoint, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
+import { keepInAccount } from "./kept-secret.ts";
+import { eventChoices, parseEndpoint, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
 
 export default defineCommand({
   about:
@@ -42,10 +43,11 @@ export default defineCommand({
       keep: keepInAccount(context, session),
       async onLostAnswer(error) {
         const made = await findNew();
-        if (!made)
+        if (!made) {
           return error.with({
             fix: `look for it with \`${command("webhooks", "list")}\`; if it is there, rotate its secret`,
           });
+        }
         const message = `the webhook ${made.id} was created, but the answer with its secret was lost`;
         return error.with({
           message,

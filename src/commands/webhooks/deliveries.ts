@@ -28,8 +28,9 @@ export default defineCommand({
 
   async run(context, input) {
     const limit = limitOf(input);
-    if (input.delivery && (input.follow || input.status))
+    if (input.delivery && (input.follow || input.status)) {
       throw usageError("--follow and --status are for the list, not for one delivery");
+    }
     const { api } = await connect(context);
     const id = input.id ?? (await pickWebhook(context, api));
     if (input.follow) return follow(context, api, id, limit, input.status);

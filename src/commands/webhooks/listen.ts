@@ -49,12 +49,13 @@ export default defineCommand({
           envelope,
           Object.assign({ type: "" }, envelope, { type: "delivery" }),
         );
-        if (!isPrinted)
+        if (!isPrinted) {
           throw new CliError(
             Exit.failure,
             "output_closed",
             "stdout was closed, so events can no longer be printed",
           );
+        }
       } catch (error) {
         failure ??= error;
         // A forwarded event has been handled, and a retry would handle it twice.
@@ -87,17 +88,19 @@ export default defineCommand({
     });
     try {
       if (out.isJson) await lines.addJson({ type: "ready", url });
-      else
+      else {
         say.done(
           `Listening on ${url}${forwardTo ? `, and forwarding to ${forwardTo.host}` : ""}. Ctrl-C stops.`,
         );
+      }
       await context.interrupted(finished.signal);
     } finally {
       await stop();
     }
     if (failure) throw failure;
-    if (count && receiver.handled < count)
+    if (count && receiver.handled < count) {
       throw interruption(`stopped after ${receiver.handled} of ${count} deliveries`);
+    }
   },
 });
 

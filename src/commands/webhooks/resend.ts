@@ -1,6 +1,6 @@
-import { type BatchItem, runBatch, throwIfAnyFailed } from "../../api/batch.ts";
+import { type BatchItem, outcomeOfFailure, runBatch, throwIfAnyFailed } from "../../api/batch.ts";
 import type { Delivery } from "../../api/webhooks.ts";
-import { Exit, failedWith, usageError } from "../../errors.ts";
+import { fixIfUnknown, usageError } from "../../errors.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import { Resender } from "../../webhooks/resend.ts";
@@ -33,8 +33,9 @@ export default defineCommand({
   async run(context, input) {
     const { ask, out, progress, settings } = context;
     const { failed, since, dryRun, yes } = input;
-    if (failed === input.deliveries.length > 0)
+    if (failed === input.deliveries.length > 0) {
       throw usageError("name the deliveries, or give --failed --since TIME");
+    }
     if (failed !== (since !== undefined)) throw usageError("--failed and --since go together");
     ask.requireConsent(yes || dryRun || !failed, "resending in bulk");
     const { api, announce, command } = await connect(context);
@@ -49,11 +50,9 @@ export default defineCommand({
     announce();
     await ask.consent(yes || !failed, `Resend ${deliveries(due.length)}?`);
     context.holdInterrupts("Starting nothing new.");
+    const fix = `look for the new one with \`${command("webhooks", "deliveries", id)}\`; --failed will skip this one, so name it to send it again`;
     const resend = (delivery: Delivery): Promise<boolean> =>
-      resender.resend(delivery.id, !failed).catch((error: unknown) => {
-        const fix = `look for the new one with \`${command("webhooks", "deliveries", id)}\`; --failed will skip this one, so name it to send it again`;
-        throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix }) : error;
-      });
+      resender.resend(delivery.id, !failed).catch(fixIfUnknown(fix));
     const items = await progress.counting("Resending", (onProgress) =>
       runBatch(due, { concurrency: 1, onProgress }, resend),
     );
@@ -68,18 +67,20 @@ export default defineCommand({
 
 async function readBacklog({ say }: Context, resender: Resender, since: number): Promise<Delivery[]> {
   const { due, alreadyResent, stillRetrying } = await resender.backlog(since);
-  if (alreadyResent > 0)
+  if (alreadyResent > 0) {
     say.note(`Skipping ${deliveries(alreadyResent)} that this machine has already resent.`);
-  if (stillRetrying > 0)
+  }
+  if (stillRetrying > 0) {
     say.note(
       `The platform is still trying ${deliveries(stillRetrying)}; run this again if any of those fails.`,
     );
+  }
   return due;
 }
 
 function outcomeOf({ value, error, started }: Item): string {
-  if (!error || !started || error.exit === Exit.interrupted) return value ? "resent" : "skipped";
-  return error.exit === Exit.unknownOutcome ? "unknown" : "failed";
+  if (error) return outcomeOfFailure(error, started);
+  return value ? "resent" : "skipped";
 }
 
 const view: ListView<Item> = {

@@ -7,7 +7,8 @@ import * as flag from "../flags.ts";
 import { KEEP_FLAGS, keepWords, obtainSecret, planHandover } from "../new-secret.ts";
 import { pickWebhook } from "../pickers.ts";
 import { connect } from "../session.ts";
-import { keepInAccount, webhookDetail, webhookId } from "./shared.ts";
+import { keepInAccount } from "./kept-secret.ts";
+import { webhookDetail, webhookId } from "./shared.ts";
 
 /** Reaches back to deliveries that were being retried, and allows for a clock that is off. */
 const GAP_MARGIN_MS = 5 * 60_000;
@@ -38,10 +39,11 @@ export default defineCommand({
     const backup =
       secretFile !== "-" &&
       (await backUpUnlessOwn(secretFile, before?.secret_prefix, context.settings.configFolder));
-    if (backup)
+    if (backup) {
       say.warn(
         `${secretFile} does not hold this webhook's current secret, so its content is kept in ${backup}`,
       );
+    }
     const since = new Date(clock.now() - GAP_MARGIN_MS).toISOString().replace(/\.\d+/, "");
     const sayHowToRecover = (): void => {
       say.note("Once the receiver has the new secret, recover what it refused:");
@@ -62,8 +64,9 @@ export default defineCommand({
         return error.with({ message, fix: command("webhooks", "rotate", id, ...keepWords(input), "--yes") });
       },
     }).catch((error: unknown) => {
-      if (failedWith(error, Exit.unknownOutcome) || toCliError(error).code === "secret_not_delivered")
+      if (failedWith(error, Exit.unknownOutcome) || toCliError(error).code === "secret_not_delivered") {
         sayHowToRecover();
+      }
       throw error;
     });
     sayHowToRecover();

@@ -1,9 +1,7 @@
-import { getWebhook } from "../../api/webhooks.ts";
-import { CliError, Exit, ignoring, usageError } from "../../errors.ts";
-import { matchesPrefix } from "../../secrets/prefix.ts";
 import { defineCommand } from "../command.ts";
 import { pickWebhook } from "../pickers.ts";
-import { connect, type Session } from "../session.ts";
+import { connect } from "../session.ts";
+import { checkedSecret } from "./kept-secret.ts";
 import { webhookId } from "./shared.ts";
 
 export default defineCommand({
@@ -22,29 +20,3 @@ export default defineCommand({
     await out.write(system.stdout.isTTY ? `${secret}\n` : secret);
   },
 });
-
-/** The secret that the account keeps, unless the platform shows that it has been rotated since. */
-export async function checkedSecret({ api, identity, command }: Session, id: string): Promise<string> {
-  const { stored, source } = identity;
-  const fix = `get a new one, which ends the old: ${command("webhooks", "rotate", id)}`;
-  if (!stored) throw usageError(`only a stored account keeps webhook secrets, and this run uses ${source}`);
-  const secret = await stored.credentials.webhookSecret(id);
-  if (secret === undefined) {
-    throw new CliError(
-      Exit.notFound,
-      "secret_not_stored",
-      `the account ${stored.name} keeps no secret for ${id}`,
-      { fix },
-    );
-  }
-  const webhook = await getWebhook(api.quietly.with({ tries: 1 }), id).catch(
-    ignoring(Exit.denied, Exit.signIn, Exit.temporary),
-  );
-  if (matchesPrefix(secret, webhook?.secret_prefix)) return secret;
-  throw new CliError(
-    Exit.failure,
-    "secret_outdated",
-    `the stored secret of ${id} is outdated: it was rotated elsewhere`,
-    { fix },
-  );
-}

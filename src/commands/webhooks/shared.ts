@@ -3,10 +3,7 @@ import { timeOf } from "../../input/time.ts";
 import { parseHttpUrl } from "../../input/values.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
 import { EVENT_NAMES, EVENTS } from "../../webhooks/events.ts";
-import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
-import type { SecretRequest } from "../new-secret.ts";
-import type { Session } from "../session.ts";
 
 export const webhookId = flag.argument(flag.id("id", "The webhook"));
 
@@ -52,20 +49,5 @@ export function webhookDetail(webhook: Partial<Webhook>, heading = "Webhook"): D
       ["Updated", webhook.updated_at === webhook.created_at ? undefined : webhook.updated_at, "time"],
       ...otherFields(webhook, known),
     ],
-  };
-}
-
-/** A stored account keeps a webhook's secret beside its token. */
-export function keepInAccount({ say }: Context, { identity, command }: Session): SecretRequest["keep"] {
-  return async ({ id }, secret) => {
-    const credentials = identity.stored?.credentials;
-    if (!credentials || typeof id !== "string") return false;
-    if (secret === undefined) {
-      await credentials.eraseWebhookSecret(id);
-      return false;
-    }
-    await credentials.saveWebhookSecret(id, secret);
-    say.line(`A copy of the secret is in ${credentials.vault.name}: ${command("webhooks", "secret", id)}`);
-    return true;
   };
 }

@@ -8,7 +8,7 @@ import { MAX_BODY_BYTES } from "../../webhooks/signature.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { connect } from "../session.ts";
-import { checkedSecret } from "./secret.ts";
+import { checkedSecret } from "./kept-secret.ts";
 
 // What the commands that sign or verify deliveries have in common. None of them needs the platform.
 
@@ -43,8 +43,9 @@ export async function secretSources(
   if (sources.length > 0) return sources;
 
   const value = context.system.env[VARIABLE];
-  if (value === undefined)
+  if (value === undefined) {
     throw usageError(`missing the signing secret: give --secret-file, --webhook or ${VARIABLE}`);
+  }
   return [{ name: VARIABLE, read: async () => cleanSecret(value, VARIABLE) }];
 }
 

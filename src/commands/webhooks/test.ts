@@ -1,5 +1,5 @@
 import { sendTestDelivery } from "../../api/webhooks.ts";
-import { CliError, Exit, failedWith } from "../../errors.ts";
+import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { textOf } from "../../terminal/view.ts";
 import { TEST_WAIT_MS, testAndWait } from "../../webhooks/deliveries.ts";
 import { defineCommand } from "../command.ts";
@@ -19,9 +19,7 @@ export default defineCommand({
     const { api, announce, command } = await connect(context);
     const id = input.id ?? (await pickWebhook(context, api));
     const fix = command("webhooks", "deliveries", id);
-    const withFix = (error: unknown): never => {
-      throw failedWith(error, Exit.unknownOutcome) ? error.with({ fix }) : error;
-    };
+    const withFix = fixIfUnknown(fix);
     announce();
     if (!input.wait) {
       await sendTestDelivery(api, id).catch(withFix);

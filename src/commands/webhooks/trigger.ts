@@ -53,19 +53,21 @@ export default defineCommand({
         sections: [["Receiver's answer", answer.body]],
       },
     );
-    if (!isAccepted(answer))
+    if (!isAccepted(answer)) {
       throw new CliError(Exit.failure, "delivery_failed", `the receiver answered ${answer.status}`);
+    }
   },
 });
 
 function sampleBody({ say, clock }: Context, event: EventName, assignments: string[]): Buffer {
   const envelope = sampleEvent(event, clock.now());
   for (const [path, value] of assignments.map((typed) => parseAssignment(typed, "--set"))) {
-    if (!override(envelope, path, value))
+    if (!override(envelope, path, value)) {
       say.warn(
         `${event} has no field ${path}, so it was added`,
         `see its fields: pentestctl webhooks events ${event}`,
       );
+    }
   }
   return Buffer.from(JSON.stringify(envelope));
 }

@@ -29,8 +29,9 @@ export default defineCommand({
     const { out, clock } = context;
     flag.atMostOne(input, "headersFile", "timestamp");
     flag.atMostOne(input, "headersFile", "signature");
-    if (!input.headersFile && !(input.timestamp && input.signature))
+    if (!input.headersFile && !(input.timestamp && input.signature)) {
       throw usageError("missing --timestamp and --signature, or --headers-file");
+    }
     const secrets = await readSecrets(context, input);
     const body = await context.read(input.bodyFile, BODY_LIMIT);
     const headers =
@@ -73,10 +74,12 @@ const invalid = (reason: string, message: string, fix?: string): CliError =>
 function examine(secrets: string[], signed: Signed, now: number): CliError | undefined {
   const { timestamp } = signed;
   const timing = timeProblem(timestamp, now);
-  if (timing === "bad_timestamp")
+  if (timing === "bad_timestamp") {
     return invalid(timing, `the timestamp "${timestamp}" is not an ISO 8601 date`);
-  if (!isSignedWith(secrets, signed))
+  }
+  if (!isSignedWith(secrets, signed)) {
     return invalid("bad_signature", `the signature does not match: ${likelyCause(secrets, signed)}`);
+  }
   if (!timing) return undefined;
   const age = now - (parseIso(timestamp) ?? 0);
   const message = `the signature matches, but the timestamp is ${span(age)} ${age > 0 ? "behind" : "ahead of"} the clock, past the limit of 5 minutes`;

@@ -2,7 +2,7 @@ import { getGrant, listWorkspaces, moveSession } from "../../api/sessions.ts";
 import { sameScopesAs } from "../../auth/profiles.ts";
 import { without } from "../../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../../auth/workspaces.ts";
-import { Exit, failedWith } from "../../errors.ts";
+import { fixIfUnknown } from "../../errors.ts";
 import { nameAndId } from "../../terminal/view.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
@@ -36,11 +36,7 @@ export default defineCommand({
       device_name: grant.device_name ?? stored.signIn.device_name ?? "pentestctl",
     };
     const record = await moveSession(api, workspace.id, { ...device, ...sameScopesAs(grant) }).catch(
-      (error: unknown) => {
-        throw failedWith(error, Exit.unknownOutcome)
-          ? error.with({ fix: command("workspaces", "use", workspace.id) })
-          : error;
-      },
+      fixIfUnknown(command("workspaces", "use", workspace.id)),
     );
     if (record.api_token !== identity.token) await stored.credentials.saveToken(record.api_token);
     await accounts.amend(stored.name, rememberedOf({ organization_name: workspace.name, ...record }));
@@ -49,8 +45,9 @@ export default defineCommand({
     const scopes = record.scopes ?? grant.scopes;
     const [gained, lost] = [without(scopes, grant.scopes), without(grant.scopes, scopes)];
     if (gained.length > 0) say.line(`Scopes gained: ${gained.join(", ")}`);
-    if (lost.length > 0)
+    if (lost.length > 0) {
       say.line(`Scopes lost, as ${workspace.role ?? "a member"} there: ${lost.join(", ")}`);
+    }
     if (out.isJson) await out.record({ ...workspace, current: true });
   },
 });

@@ -42,8 +42,9 @@ export function assetRoutes(api: App, platform: Platform): void {
   const admit = (call: Call, assetName: string, unit: string | null = null): void => {
     const { domains, repositories } = call.var.workspace;
     requireUnit(call, unit);
-    if ([...domains, ...repositories].some((asset) => nameOf(asset) === assetName))
+    if ([...domains, ...repositories].some((asset) => nameOf(asset) === assetName)) {
       refuse(409, `${assetName} exists already`);
+    }
   };
 
   api.post("/domains", needs("assets:write"), async (call) => {

@@ -34,8 +34,9 @@ export function sessionRoutes(api: App, platform: Platform): void {
     const session = sessionOf(call);
     const choice = chosenScopes(await bodyOf(call, v.object(SCOPE_CHOICE)));
     const beyond = choice.requested.filter((scope) => !ceilingOf(token, session).includes(scope));
-    if (choice.profile === "custom" && beyond.length > 0)
+    if (choice.profile === "custom" && beyond.length > 0) {
       refuse(403, `Beyond this session's ceiling: ${beyond.join(", ")}`);
+    }
     regrant(token, Object.assign(session, choice));
     return call.json(grantOf(token, session));
   });
@@ -48,8 +49,9 @@ export function sessionRoutes(api: App, platform: Platform): void {
 
   api.get("/workspaces", (call) => {
     const { token, workspace: current } = call.var;
-    if (token.type !== "personal")
+    if (token.type !== "personal") {
       refuse(403, "A service key belongs to one workspace, and cannot list them");
+    }
     return call.json({
       workspaces: platform.workspaces.map(({ id, name, role }) => ({
         id,

@@ -21,7 +21,8 @@ export function chosenScopes({ scope_profile, scopes }: ScopeChoice): {
   requested: string[];
 } {
   const profile = scope_profile ?? (scopes ? "custom" : "recommended");
-  if ((profile === "custom") !== !!scopes)
+  if ((profile === "custom") !== !!scopes) {
     refuse(422, 'A list of scopes goes with the scope_profile "custom"');
+  }
   return { profile, requested: profile === "custom" ? (scopes ?? []) : NAMED_PROFILES[profile] };
 }

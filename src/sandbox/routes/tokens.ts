@@ -35,10 +35,12 @@ export function tokenRoutes(api: App, platform: Platform): void {
 
   api.post("/tokens", manage, async (call) => {
     const { expires_in_days, ...body } = await bodyOf(call, Create);
-    if (body.rbac_scopes.some(({ type }) => type !== "business_unit"))
+    if (body.rbac_scopes.some(({ type }) => type !== "business_unit")) {
       refuse(422, "The sandbox limits tokens only by business unit");
-    for (const unit of body.rbac_scopes.length > 0 ? body.rbac_scopes.map(({ value }) => value) : [null])
+    }
+    for (const unit of body.rbac_scopes.length > 0 ? body.rbac_scopes.map(({ value }) => value) : [null]) {
       requireUnit(call, unit);
+    }
     const expires_at = expires_in_days ? platform.iso(expires_in_days * DAY_MS) : body.expires_at;
     const token = issueToken(platform, call.var.workspace, { ...body, expires_at });
     return call.json({ token: token.meta.secret, token_record: outward(token) }, 201);

@@ -87,8 +87,9 @@ export class Receiver {
     if (typeof signature !== "string" || typeof timestamp !== "string") return reject("missing_headers");
     const problem = timeProblem(timestamp, clock.now());
     if (problem) return reject(problem);
-    if (!(await secrets.satisfy((known) => isSignedWith(known, { timestamp, signature, body }))))
+    if (!(await secrets.satisfy((known) => isSignedWith(known, { timestamp, signature, body })))) {
       return reject("bad_signature");
+    }
 
     const envelope = parseEnvelope(body);
     if (!envelope) return reject("not_an_envelope");

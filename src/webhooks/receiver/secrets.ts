@@ -67,8 +67,9 @@ export class LiveSecrets {
       this.#values = this.slots.map((each) => each.secret);
     } catch (error) {
       // A file is empty for a moment while some programs rewrite it.
-      if (slot.problem !== reasonOf(error))
+      if (slot.problem !== reasonOf(error)) {
         this.tell(`Keeping the last secret from ${slot.source.name}: ${reasonOf(error)}`);
+      }
       slot.problem = reasonOf(error);
     }
     Object.assign(slot, { readAt: this.clock.now(), reading: undefined });

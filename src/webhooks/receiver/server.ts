@@ -58,8 +58,9 @@ function answer(request: IncomingMessage, response: ServerResponse, verdict: Ver
   // The cause of a 502 is about the user's own machine, and stays there.
   const text = `${verdict.status === 502 ? verdict.reason : verdict.message}\n`;
   const headers = { "content-type": "text/plain", "content-length": Buffer.byteLength(text) };
-  if (request.complete || request.method !== "POST")
+  if (request.complete || request.method !== "POST") {
     return void response.writeHead(verdict.status, { ...headers, connection: "close" }).end(text);
+  }
 
   // Closing while the sender still writes would reset the connection, and it would never see the answer.
   response.writeHead(verdict.status, { ...headers, connection: "close" }).write(text);
