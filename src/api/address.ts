@@ -27,8 +27,8 @@ export function parseBaseUrl(typed: string): string {
   if (url.protocol === "http:" && !isLoopback(url)) {
     throw usageError(`the base URL must use https, or the token would travel to ${url.host} in the clear`);
   }
-  const origin = !hasScheme && isLoopback(url) ? `http://${url.host}` : url.origin;
-  return origin + url.pathname.replace(/(\/+api\/v1)*\/*$/i, "");
+  if (!hasScheme && isLoopback(url)) return parseBaseUrl(`http://${text}`);
+  return url.origin + url.pathname.replace(/(\/+api\/v1)*\/*$/i, "");
 }
 
 /** Builds an API path in which each interpolated id stays one segment. */

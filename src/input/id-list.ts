@@ -28,6 +28,14 @@ export function parseIdList(bytes: Buffer): string[] {
   const header = findHeader(rows);
   if (header) return rows.slice(header.index + 1).flatMap((row) => idIn(row, header.column, header.title));
 
+  // Only here can `# ` start a comment: in a sheet it may start a cell.
+  return withoutHeader(
+    rows.filter(({ cells }) => !/^#\s/.test(cells[0] ?? "")),
+    delimiter,
+  );
+}
+
+function withoutHeader(rows: Row[], delimiter: string): string[] {
   const [first, second] = rows;
   // `a,b,c` or `a b c` alone on a line. Tabs mean one of our own rows, whose first field is the id.
   if (first && !second && delimiter !== "\t" && !/\s{2}/.test(first.cells.join())) {
@@ -64,7 +72,7 @@ function toRows(text: string): { rows: Row[]; delimiter: string } {
       `the id list is not readable as a table: ${reasonOf(error).split("\n")[0]?.slice(0, 120)}`,
     );
   }
-  return { delimiter, rows: rows.filter(({ cells }) => cells.some(Boolean) && !/^#\s/.test(cells[0] ?? "")) };
+  return { delimiter, rows: rows.filter(({ cells }) => cells.some(Boolean)) };
 }
 
 /** The first that sets a known column title apart, or else the first that occurs at all. */

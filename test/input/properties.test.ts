@@ -86,6 +86,13 @@ test("a base URL that is accepted is https or loopback, holds no password, and i
   );
 });
 
+test.each([
+  ["localhost:80", "http://localhost"],
+  ["127.0.0.1:443/", "http://127.0.0.1:443"],
+])("the bare loopback address %s is plain HTTP", (typed, base) => {
+  expect(parseBaseUrl(typed)).toBe(base);
+});
+
 test("no id leaves its path segment, and no path leaves the API", () => {
   const base = "https://platform.example";
   property(

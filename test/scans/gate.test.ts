@@ -139,7 +139,7 @@ test("the Markdown of a gate is a summary, also for a failed scan", async () => 
   expect((await world.run(line)).stdout).toMatchInlineSnapshot(`
     "### Gate failed
 
-    - Gate failed: 3 unresolved findings at or above high, of 5 read
+    - 3 unresolved findings at or above high, of the 5 that this credential can see
     - Scan: Pentest of shop.acme.example, acme/payments-api (scan_c104e751)
     - Dependency findings were not counted; --include-dependencies counts them.
 

@@ -9,7 +9,7 @@ import { connect } from "../session.ts";
 export default defineCommand({
   about: "The token stops working with its next request. Warns first if it is the one in use.",
   input: { id: flag.argument(flag.id("id", "The token")), yes: flag.yes },
-  examples: ["pentestctl tokens revoke tok_3a2d0b93"],
+  examples: ["pentestctl tokens revoke tok_5689059a"],
 
   async run(context, input) {
     const { ask, say, out } = context;
