@@ -162,7 +162,7 @@ function exchange(
         onResponseEnd() {
           void draining.then(() => {
             release();
-            resolve({ ...head, body: Buffer.concat(chunks) });
+            resolve({ ...head, body: (chunks.length === 1 && chunks[0]) || Buffer.concat(chunks) });
           });
         },
         onResponseError: (_, error) => fail(error),

@@ -18,12 +18,11 @@ function durationOf(typed: string): number | undefined {
 export function parseIso(text: string): number | undefined {
   const [, date, time = "00:00", seconds = ":00", zone = "Z"] = ISO.exec(text.trim()) ?? [];
   if (!date) return undefined;
-  const offset = zone
-    .toUpperCase()
-    .replace(/^([+-]\d\d):?(\d\d)?$/, (_, hours, minutes = "00") => `${hours}:${minutes}`);
+  const offset = zone.length === 1 ? "Z" : `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}`;
   const ms = Date.parse(`${date}T${time}${seconds.replace(",", ".")}${offset}`);
   // `Date.parse` rolls 30 February over into March.
-  return Number.isNaN(ms) || !new Date(date).toISOString().startsWith(date) ? undefined : ms;
+  const day = Number(date.slice(-2));
+  return Number.isNaN(ms) || (day > 28 && new Date(date).getUTCDate() !== day) ? undefined : ms;
 }
 
 /** The moment in a field of an API record, if it holds one. */
