@@ -99,6 +99,11 @@ const { metafile } = await build({
 });
 writeFileSync(join(dist, "LICENSES.txt"), licences(Object.keys(metafile.inputs)).join("\n\n----\n\n"));
 
+// esbuild escapes all but regular expressions, and one such character makes V8 read the whole file as UTF-16.
+const program = join(dist, "cli.js");
+const escaped = (/** @type {string} */ char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync(program, readFileSync(program, "utf8").replace(/[\u0080-\uFFFF]/g, escaped));
+
 // Without bytecode the program is only slower to start, so a failure here does not fail the build.
 const warmUp = spawnSync(process.execPath, [join(root, "scripts/write-bytecode.mjs")], {
   stdio: "ignore",

@@ -2,15 +2,14 @@ import type { Context } from "./commands/context.ts";
 import { parseCommandLine } from "./commands/parser.ts";
 import { Exit, toCliError } from "./errors.ts";
 import type { System } from "./system.ts";
-import { Writer } from "./terminal/writer.ts";
 
 /** Parses a command line, runs it, reports any failure and returns the exit code. */
 export async function run(argv: string[], system: System): Promise<number> {
   let context: Context | undefined;
   try {
-    const parsed = await parseCommandLine(argv, system);
-    if ("text" in parsed) {
-      await new Writer(system.stdout).write(parsed.text);
+    const parsed = await parseCommandLine(argv, system.clock.now());
+    if ("page" in parsed) {
+      system.show(parsed.page);
       return Exit.ok;
     }
     context = await (await import("./commands/context.ts")).Context.open(system, parsed);

@@ -1,7 +1,7 @@
-import { fstatSync } from "node:fs";
+import { fstatSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { osKeychain } from "./auth/keychain.ts";
-import { Exit, reasonOf } from "./errors.ts";
+import { Exit, reasonOf, systemCode } from "./errors.ts";
 import { run } from "./main.ts";
 import { realClock, type System } from "./system.ts";
 
@@ -41,6 +41,15 @@ function realSystem(executable: string): System {
     clock: realClock,
     executable,
     discardsStdout: () => !process.stdout.isTTY && fstatSync(1).isCharacterDevice(),
+    // Building the stream for a pipe would take a quarter of the time that `--help` needs.
+    show(page) {
+      const mayBeTerminal = fstatSync(1).isCharacterDevice();
+      try {
+        writeFileSync(1, page((mayBeTerminal && process.stdout.columns) || Infinity));
+      } catch (error) {
+        if (systemCode(error) !== "EPIPE") throw error;
+      }
+    },
     keychain: (timeoutMs) => osKeychain(join(__dirname, "keychain-helper.js"), timeoutMs),
     async openBrowser(url) {
       const { default: open } = await import("open");

@@ -20,6 +20,9 @@ export interface Vault {
   keys(): Promise<string[]>;
 }
 
+/** A short text, such as help, laid out for a width. */
+export type Page = (width: number) => string;
+
 /** The outside world. `start.ts` hands in the real one, and tests their own. */
 export interface System {
   stdin: InputStream;
@@ -31,6 +34,8 @@ export interface System {
   executable: string;
   /** Whether stdout is the null device, which accepts everything and keeps nothing. */
   discardsStdout(): boolean;
+  /** Writes a page to stdout. */
+  show(page: Page): void;
   keychain(timeoutMs: number): Vault;
   openBrowser(url: string): Promise<void>;
   /** While a listener is registered, Ctrl-C and SIGTERM call it and do not end the process. */

@@ -1,7 +1,7 @@
 import { Command as Commander, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { usageError } from "../errors.ts";
-import type { System } from "../system.ts";
+import type { Page } from "../system.ts";
 import type { Command, Group, Node } from "./command.ts";
 import type { Invocation } from "./context.ts";
 import { type Flags, flagName, type Parsed } from "./flags.ts";
@@ -12,25 +12,25 @@ import { reword } from "./usage-messages.ts";
 
 export type CommandLine = Invocation & { command: Command; input: Parsed<Flags> };
 
-/** A command to run, or the text that was asked for: help or the version. */
-export async function parseCommandLine(
-  argv: string[],
-  system: System,
-): Promise<CommandLine | { text: string }> {
-  let text = "";
+/** A command to run, or the page that was asked for: help or the version. */
+export async function parseCommandLine(argv: string[], now: number): Promise<CommandLine | { page: Page }> {
+  let page: Page = () => `pentestctl ${version}\n`;
   let path = "";
   let invocation: CommandLine | undefined;
-  const width = (): number => system.stdout.columns || 100;
+  /** For commander's `helpInformation`: the page is kept, and commander itself gets nothing to print. */
+  const choose = (chosen: Page): string => {
+    page = chosen;
+    return "";
+  };
 
   /** Fills in a node when the command line reaches it, so that only one branch is ever built. */
   const expand = async (target: Commander, node: Node): Promise<void> => {
     if ("children" in node) return addChildren(target, node);
     const { default: command } = await node.load();
     declare(target, command.input);
-    target.helpInformation = () => commandHelp(path, node.summary, command, width());
+    target.helpInformation = () => choose((width) => commandHelp(path, node.summary, command, width));
     target.action(() => {
-      const read = <F extends Flags>(from: Commander, flags: F) =>
-        readInput(from, flags, argv, system.clock.now());
+      const read = <F extends Flags>(from: Commander, flags: F) => readInput(from, flags, argv, now);
       invocation = {
         path,
         words: argv,
@@ -45,7 +45,7 @@ export async function parseCommandLine(
     target.helpCommand(false).helpInformation = () => {
       const [word] = target.args.filter((arg) => !arg.startsWith("-"));
       if (word) throw usageError(`unknown command '${word}'`, helpCommand(path));
-      return groupHelp(path, group, width());
+      return choose((width) => groupHelp(path, group, width));
     };
     for (const name of Object.keys(group.children)) target.command(name);
     target.hook("preSubcommand", (_, child) => {
@@ -54,11 +54,9 @@ export async function parseCommandLine(
     });
   };
 
-  const program = new Commander("pentestctl").version(`pentestctl ${version}`, "--version").exitOverride();
+  const program = new Commander("pentestctl").version(version, "--version").exitOverride();
   program.configureOutput({
-    writeOut: (more) => {
-      text += more;
-    },
+    writeOut: () => {},
     writeErr: () => {},
     getOutHasColors: () => false,
     getErrHasColors: () => false,
@@ -73,7 +71,7 @@ export async function parseCommandLine(
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode !== 0) throw usageError(reword(error, path, argv), helpCommand(path));
   }
-  return invocation ?? { text };
+  return invocation ?? { page };
 }
 
 const helpCommand = (path: string): string => ["pentestctl", path, "--help"].filter(Boolean).join(" ");

@@ -12,7 +12,7 @@ test.each(ALL_COMMANDS)(
     expect((await here.ok(`help ${path}`)).stdout).toBe(stdout);
     for (const example of command.examples) {
       const line = example.slice(example.indexOf(`pentestctl ${path}`)).split(/ [<>|]+ /)[0];
-      expect(await parseCommandLine(words(line).slice(1), { stdout: {}, clock: here.clock })).toMatchObject({
+      expect(await parseCommandLine(words(line).slice(1), here.clock.now())).toMatchObject({
         path,
       });
     }
@@ -38,6 +38,12 @@ test.each([
     stdout: "",
     stderr: expect.stringContaining(message),
   });
+});
+
+test("--version works beside other words, and help fits a narrow terminal", async () => {
+  expect((await machine().ok("--no-color --version")).stdout).toMatch(/^pentestctl \d+\.\d+\.\d+\n$/);
+  const lines = (await machine().ok("--help", { terminal: 60 })).stdout.split("\n");
+  expect(lines.filter((line) => line.length > 60)).toEqual([]);
 });
 
 test("a secret given as a flag's value is not echoed, and a script gets the error as JSON", async () => {

@@ -91,6 +91,7 @@ export function machine(clock = new VirtualClock()) {
       env: { NO_COLOR: "1", ...here.env, ...env },
       clock,
       executable: BIN,
+      show: (page) => system.stdout.write(page(terminal ?? Infinity)),
       discardsStdout: () => discarded,
       keychain: () => here.keychain.vault,
       openBrowser: async (url) =>
