@@ -19,7 +19,7 @@ export function testWith(tools, name, body) {
 }
 
 /** Starts a bash script in a process group of its own, which ends with the test. */
-function startShell(script, { env, cwd }) {
+export function startShell(script, { env, cwd }) {
   const child = spawn("bash", ["-c", script], {
     env,
     cwd,
