@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from "hono";
 import { type Call, refuse } from "./http.ts";
-import type { Token } from "./model.ts";
+import type { Finding, Token } from "./model.ts";
 import { type Platform, USER_EMAIL } from "./platform.ts";
 import { leastRole, roleHolds } from "./scopes.ts";
 
@@ -34,12 +34,18 @@ export function authenticate(platform: Platform): MiddlewareHandler {
   };
 }
 
+const isBeyondRole = (token: Token, scope: string): boolean =>
+  token.type === "personal" && !roleHolds(token.meta.workspace.role, scope);
+
+export function holds(token: Token, scope: string): boolean {
+  return token.scopes.includes(scope) && !isBeyondRole(token, scope);
+}
+
 export function requireScope(call: Call, scope: string): void {
-  const { token, workspace } = call.var;
-  const beyondRole = token.type === "personal" && !roleHolds(workspace.role, scope);
-  if (token.scopes.includes(scope) && !beyondRole) return;
+  const { token } = call.var;
+  if (holds(token, scope)) return;
   const { origin } = new URL(call.req.url);
-  const hint = beyondRole
+  const hint = isBeyondRole(token, scope)
     ? `Ask an admin to change your role to ${leastRole(scope)}.`
     : token.meta.session
       ? "Set the session's scope profile to full: pentestctl scopes set full"
@@ -68,6 +74,10 @@ export function unitsOf(token: Token): string[] {
 /** Whether a token may see something that belongs to any of these units. */
 export function sees(token: Token, ...units: (string | null)[]): boolean {
   return token.rbac_scopes.length === 0 || unitsOf(token).some((unit) => units.includes(unit));
+}
+
+export function seesFinding(token: Token, finding: Finding): boolean {
+  return sees(token, finding.meta.asset?.business_unit ?? null);
 }
 
 /** For a request that puts something in a business unit, or with `null` in none. */

@@ -1,19 +1,30 @@
 import { deliver, newEnvelope } from "./deliveries.ts";
-import type { Asset, Finding, Scan, Workspace } from "./model.ts";
+import type { Asset, Ending, Finding, Scan, Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
 import { assetsOf } from "./records.ts";
+
+/** The published event that is nearest to each way of ending. */
+const ENDING_EVENTS: Record<Ending, string> = {
+  completed: "scan.completed",
+  failed: "scan.failed",
+  error: "scan.failed",
+  expired: "scan.failed",
+  cancelled: "scan.cancelled",
+  canceled: "scan.cancelled",
+  stopped: "scan.cancelled",
+};
 
 /** Delivers an event to each active webhook that wants it, and whose business unit, if any, it involves. */
 function emit(
   platform: Platform,
   workspace: Workspace,
   event: string,
-  involved: Asset[],
+  involved: (Asset | null)[],
   data: object,
 ): void {
   for (const webhook of workspace.webhooks) {
     const { is_active, events, business_unit } = webhook;
-    const inUnit = business_unit === null || involved.some((asset) => asset.business_unit === business_unit);
+    const inUnit = business_unit === null || involved.some((asset) => asset?.business_unit === business_unit);
     if (is_active && inUnit && (events.includes(event) || events.includes("*"))) {
       deliver(
         platform,
@@ -25,17 +36,26 @@ function emit(
   }
 }
 
-export function emitScanEvent(
+export function emitScanCreated(platform: Platform, workspace: Workspace, scan: Scan): void {
+  const { id: scan_id, status, title, created_at } = scan;
+  emit(platform, workspace, "scan.created", assetsOf(workspace, scan), {
+    scan_id,
+    status,
+    title,
+    created_at,
+  });
+}
+
+export function emitScanEnded(
   platform: Platform,
   workspace: Workspace,
   scan: Scan,
-  previous_status?: string,
+  status: Ending,
+  previous_status: string,
 ): void {
-  const { id: scan_id, status, title, schedule_id, created_at } = scan;
-  const [event, more] = previous_status
-    ? [`scan.${status}`, { previous_status, schedule_id, updated_at: platform.iso() }]
-    : ["scan.created", { created_at }];
-  emit(platform, workspace, event, assetsOf(workspace, scan), { scan_id, status, title, ...more });
+  const { id: scan_id, title, schedule_id } = scan;
+  const data = { scan_id, status, title, previous_status, schedule_id, updated_at: platform.iso() };
+  emit(platform, workspace, ENDING_EVENTS[status], assetsOf(workspace, scan), data);
 }
 
 export function emitFindingCreated(platform: Platform, workspace: Workspace, finding: Finding): void {

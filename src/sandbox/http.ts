@@ -38,11 +38,22 @@ export function outward<T extends object>(record: T): Omit<T, "meta"> {
   return fields;
 }
 
-const whole = (fallback: string, max: number) =>
-  v.pipe(v.optional(v.string(), fallback), v.transform(Number), v.integer(), v.minValue(1), v.maxValue(max));
-const PageQuery = v.object({ page: whole("1", 1e9), limit: whole("20", 100) });
+const whole = (fallback: number, max: number) =>
+  v.pipe(
+    v.optional(v.string(), String(fallback)),
+    v.transform(Number),
+    v.integer(),
+    v.minValue(1),
+    v.maxValue(max),
+  );
 
-export function paged<T extends object>(call: Call, all: T[], show: (item: T) => object = outward): Response {
+export function paged<T extends object>(
+  call: Call,
+  all: T[],
+  show: (item: T) => object = outward,
+  defaultLimit = 20,
+): Response {
+  const PageQuery = v.object({ page: whole(1, 1e9), limit: whole(defaultLimit, 100) });
   const { page, limit } = valid(PageQuery, call.req.query());
   const total_pages = Math.ceil(all.length / limit);
   return call.json({

@@ -65,10 +65,13 @@ export interface Asset {
 export type Domain = Asset & { domain: string; asset_type: string; verified: boolean };
 export type Repository = Asset & { full_name: string; provider: string };
 
+/** The first three are the published ones. */
+export type Ending = "completed" | "failed" | "cancelled" | "canceled" | "stopped" | "error" | "expired";
+
 export interface Scan {
   id: string;
   title: string;
-  status: "pending" | "running" | "completed" | "failed" | "cancelled";
+  status: "pending" | "running" | Ending;
   scan_type: string;
   domain_ids: string[];
   repository_ids: string[];
@@ -76,6 +79,8 @@ export interface Scan {
   duration: number | null;
   created_at: string;
   completed_at: string | null;
+  engagement_type: string;
+  meta: { kind: "pentest" | "supply chain"; loginFailed: boolean };
 }
 
 export interface Finding {
@@ -85,7 +90,7 @@ export interface Finding {
   title: string;
   severity: Severity;
   status: string;
-  target: string;
+  target: string | null;
   method: string | null;
   endpoint: string | null;
   cvss: number;
@@ -93,8 +98,12 @@ export interface Finding {
   finding_type: "live_pentest" | "code" | "dependency";
   created_at: string;
   status_changed_at: string | null;
+  /** Stays, with the status, once it has passed. */
+  snoozed_until: string | null;
+  /** Null until the severity is overridden. */
+  original_severity: Severity | null;
   meta: {
-    asset: Asset;
+    asset: Asset | null;
     /** Left out of lists. */
     detail: {
       cwe: string;
@@ -104,8 +113,6 @@ export interface Finding {
       remediation_steps: string;
       note?: string;
     };
-    originalSeverity: Severity;
-    snoozedUntil?: string;
   };
 }
 

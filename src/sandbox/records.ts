@@ -43,17 +43,20 @@ export function addScan(
   fields: Partial<Scan> = {},
 ): Scan {
   const domain_ids = assets.filter((asset) => "domain" in asset).map(({ id }) => id);
+  const { engagement_type = domain_ids.length > 0 ? "live_test" : "code_review" } = fields;
   const scan: Scan = {
     id: platform.id("scan"),
     title: `Pentest of ${assets.map(nameOf).join(", ")}`,
     status: "pending",
-    scan_type: domain_ids.length > 0 ? "live_test" : "code_review",
+    scan_type: engagement_type,
     domain_ids,
     repository_ids: assets.filter((asset) => "full_name" in asset).map(({ id }) => id),
     schedule_id: null,
     duration: null,
     created_at: platform.iso(),
     completed_at: null,
+    engagement_type,
+    meta: { kind: "pentest", loginFailed: false },
     ...fields,
   };
   workspace.scans.push(scan);
@@ -70,7 +73,7 @@ export function addFinding(
   platform: Platform,
   workspace: Workspace,
   sample: Sample,
-  asset: AnyAsset,
+  asset: AnyAsset | null,
   fields: Partial<Finding>,
 ): Finding {
   const { title, severity, cvss, request, cve, ...detail } = sample;
@@ -81,15 +84,17 @@ export function addFinding(
     title,
     severity,
     status: "open",
-    target: nameOf(asset),
+    target: asset && nameOf(asset),
     method: request?.[0] ?? null,
     endpoint: request?.[1] ?? null,
     cvss,
     cve: cve ?? null,
-    finding_type: cve ? "dependency" : "domain" in asset ? "live_pentest" : "code",
+    finding_type: cve ? "dependency" : asset && "full_name" in asset ? "code" : "live_pentest",
     created_at: platform.iso(),
     status_changed_at: null,
-    meta: { asset, detail, originalSeverity: severity },
+    snoozed_until: null,
+    original_severity: null,
+    meta: { asset, detail },
     ...fields,
   };
   workspace.findings.set(finding.id, finding);

@@ -121,7 +121,7 @@ function seedAcme(platform: Platform, acme: Workspace): void {
   addTicket(platform, acme, "jira", linked);
   addTicket(platform, acme, "linear", linked);
   add(SAMPLES.storedXss, shop, older);
-  add(SAMPLES.rateLimit, shop, older, { status: "snoozed" }).meta.snoozedUntil = platform.iso(21 * DAY_MS);
+  add(SAMPLES.rateLimit, shop, older, { status: "snoozed", snoozed_until: platform.iso(21 * DAY_MS) });
   addTicket(platform, acme, "jira", add(SAMPLES.hsts, shop, older, { status: "fixed" })).url = null;
   add(SAMPLES.signingKey, storefront, newer);
   add(SAMPLES.localeBypass, admin, newer);

@@ -14,6 +14,7 @@ import { Platform } from "./platform.ts";
 import { assetRoutes } from "./routes/assets.ts";
 import { findingRoutes } from "./routes/findings.ts";
 import { loginRoutes } from "./routes/login.ts";
+import { scanStartRoute } from "./routes/scan-start.ts";
 import { scanRoutes } from "./routes/scans.ts";
 import { sessionRoutes } from "./routes/session.ts";
 import { ticketRoutes } from "./routes/tickets.ts";
@@ -81,6 +82,7 @@ function buildApp(platform: Platform): App {
     sessionRoutes,
     findingRoutes,
     ticketRoutes,
+    scanStartRoute,
     scanRoutes,
     assetRoutes,
     webhookRoutes,

@@ -117,7 +117,7 @@ export function previewOf(
   if (!workspace.providers.includes(provider)) refuse(400, `${provider} is not connected to this workspace`);
   const { collection, via, label } = routeFor(provider, finding, explicit);
   const { priority, jira, dueInDays } = BY_SEVERITY[finding.severity];
-  const { detail, snoozedUntil } = finding.meta;
+  const { detail } = finding.meta;
   const description = `${detail.description}\n\nImpact: ${detail.impact}\nFix: ${detail.remediation_steps}`;
   const labels = ["security", finding.severity, detail.cwe.toLowerCase()];
 
@@ -134,7 +134,7 @@ export function previewOf(
     };
   }
   const grouping = groupingOf(workspace, provider, finding);
-  const due = snoozedUntil ?? (dueInDays && platform.iso(dueInDays * DAY_MS));
+  const due = finding.snoozed_until ?? (dueInDays && platform.iso(dueInDays * DAY_MS));
   return {
     mode: "create",
     existing_ticket: null,

@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { needs, requireUnit, sees } from "../access.ts";
-import { type App, bodyOf, type Call, contains, found, paged, refuse } from "../http.ts";
+import { type App, bodyOf, type Call, contains, found, outward, paged, refuse } from "../http.ts";
 import type { Domain, Repository } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { addDomain, addRepository, nameOf } from "../records.ts";
+
+const PAGE_SIZE = 25;
 
 const name = v.pipe(v.string(), v.nonEmpty());
 const CHANGEABLE = { business_unit: v.nullish(name), tags: v.optional(v.array(v.string())) };
@@ -23,9 +25,9 @@ export function assetRoutes(api: App, platform: Platform): void {
         (asset) =>
           contains(nameOf(asset), search) &&
           (!business_unit || asset.business_unit === business_unit) &&
-          (!tags || tags.split(",").some((tag) => asset.tags.includes(tag))),
+          (!tags || tags.split(",").every((tag) => asset.tags.includes(tag))),
       );
-      return paged(call, matches);
+      return paged(call, matches, outward, PAGE_SIZE);
     });
 
     api.patch(`/${kind}/:id`, needs("assets:write"), async (call) => {

@@ -1,20 +1,10 @@
 import * as v from "valibot";
-import { actorOf, needs, requireScope, sees } from "../access.ts";
+import { actorOf, needs, requireScope, seesFinding } from "../access.ts";
 import { emitFindingChanged } from "../events.ts";
-import {
-  type App,
-  bodyOf,
-  type Call,
-  contains,
-  found,
-  isWithin,
-  outward,
-  paged,
-  refuse,
-  valid,
-} from "../http.ts";
-import type { Finding } from "../model.ts";
+import { type App, bodyOf, type Call, contains, found, isWithin, paged, refuse, valid } from "../http.ts";
+import type { Finding, Severity } from "../model.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { findingDetail, findingRow } from "../views.ts";
 
 const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
@@ -22,13 +12,6 @@ const text = v.optional(v.string());
 
 const ListQuery = v.object({
   scan_id: text,
-  severity: v.optional(
-    v.pipe(
-      v.string(),
-      v.transform((list) => list.split(",")),
-      v.array(v.picklist(SEVERITIES)),
-    ),
-  ),
   status: v.optional(Status),
   search: text,
   from: text,
@@ -40,6 +23,18 @@ const ListQuery = v.object({
   sort_order: v.optional(v.picklist(["asc", "desc"]), "desc"),
 });
 
+const SeverityQuery = v.object({ severity: v.optional(v.array(v.picklist(SEVERITIES))) });
+
+/** A repeated parameter counts like a comma list. */
+function severitiesAskedFor(call: Call): Severity[] | undefined {
+  const severity = call.req.queries("severity")?.flatMap((list) => list.split(","));
+  return valid(SeverityQuery, { severity }, 400).severity;
+}
+
+/** A finding that is tied to no asset passes every asset filter. */
+const passesAssetFilter = ({ meta: { asset } }: Finding, id: string | undefined): boolean =>
+  !id || !asset || asset.id === id;
+
 const SORT_KEYS = {
   cvss: (finding: Finding) => finding.cvss,
   severity: (finding: Finding) => SEVERITIES.indexOf(finding.severity),
@@ -48,17 +43,8 @@ const SORT_KEYS = {
 
 export function findingOf(call: Call): Finding {
   const finding = call.var.workspace.findings.get(call.req.param("id") ?? "");
-  return found(
-    finding && sees(call.var.token, finding.meta.asset.business_unit) ? finding : undefined,
-    "Vulnerability",
-  );
+  return found(finding && seesFinding(call.var.token, finding) ? finding : undefined, "Vulnerability");
 }
-
-const detailOf = (finding: Finding): object => ({
-  ...outward(finding),
-  ...finding.meta.detail,
-  fix_pr_url: null,
-});
 
 const Changes = v.object({
   status: v.optional(Status),
@@ -78,52 +64,56 @@ export function findingRoutes(api: App, platform: Platform): void {
     if (note) finding.meta.detail.note = note;
     if (status && status !== finding.status) {
       Object.assign(finding, { status, status_changed_at: platform.iso() });
-      finding.meta.snoozedUntil = status === "snoozed" ? platform.iso(SNOOZE_MS) : undefined;
+      finding.snoozed_until = status === "snoozed" ? platform.iso(SNOOZE_MS) : null;
       emitFindingChanged(platform, workspace, finding, "status", actorOf(token), {
         previous_status: before.status,
       });
     }
     if (severity && severity !== finding.severity) {
+      finding.original_severity ??= finding.severity;
       finding.severity = severity;
       emitFindingChanged(platform, workspace, finding, "severity", actorOf(token), {
         previous_severity: before.severity,
-        original_severity: finding.meta.originalSeverity,
+        original_severity: finding.original_severity,
         severity_override_reason: severity_reason,
       });
     }
-    return call.json(detailOf(finding));
+    return call.json(findingDetail(finding));
   });
 
   api.get("/vulnerabilities", needs("vulnerabilities:read"), (call) => {
     const { token, workspace } = call.var;
     const query = valid(ListQuery, call.req.query());
+    const severities = severitiesAskedFor(call);
     if (query.finding_type === "dependency") requireScope(call, "dependencies:read");
     const scanDates = new Map<string | null, string>(
       workspace.scans.map((scan) => [scan.id, scan.created_at]),
     );
     const matches = [...workspace.findings.values()].filter(
       (finding) =>
-        sees(token, finding.meta.asset.business_unit) &&
+        seesFinding(token, finding) &&
         (query.finding_type
           ? finding.finding_type === query.finding_type
           : finding.finding_type !== "dependency") &&
         (!query.scan_id || finding.scan_id === query.scan_id) &&
         (!query.status || finding.status === query.status) &&
-        (!query.severity || query.severity.includes(finding.severity)) &&
-        (!query.domain_id || finding.meta.asset.id === query.domain_id) &&
-        (!query.repository_id || finding.meta.asset.id === query.repository_id) &&
+        (!severities || severities.includes(finding.severity)) &&
+        passesAssetFilter(finding, query.domain_id) &&
+        passesAssetFilter(finding, query.repository_id) &&
         (!query.search ||
-          contains(`${finding.title}\n${finding.target}\n${finding.display_number}`, query.search)) &&
+          contains(`${finding.title}\n${finding.target ?? ""}\n${finding.display_number}`, query.search)) &&
         isWithin(scanDates.get(finding.scan_id) ?? finding.created_at, query.from, query.to),
     );
     if (query.sort_by !== "created_at") {
       const key = SORT_KEYS[query.sort_by];
       matches.sort((a, b) => key(a) - key(b));
     }
-    return paged(call, query.sort_order === "asc" ? matches : matches.reverse());
+    return paged(call, query.sort_order === "asc" ? matches : matches.reverse(), (finding) =>
+      findingRow(finding),
+    );
   });
 
   api.get("/vulnerabilities/:id", needs("vulnerabilities:read"), (call) =>
-    call.json(detailOf(findingOf(call))),
+    call.json(findingDetail(findingOf(call))),
   );
 }

@@ -1,0 +1,61 @@
+import { holds, seesFinding } from "./access.ts";
+import { outward } from "./http.ts";
+import type { Finding, Scan, Token } from "./model.ts";
+
+// Findings and scans as the API shows them. TSV columns follow the order of fields, so new ones go last.
+
+export function findingRow(finding: Finding) {
+  return outward(finding);
+}
+
+export function findingDetail(finding: Finding): object {
+  const { snoozed_until, original_severity, ...row } = findingRow(finding);
+  const { detail } = finding.meta;
+  return {
+    ...row,
+    ...detail,
+    fix_pr_url: null,
+    snoozed_until,
+    original_severity,
+    status_note: detail.note ?? null,
+  };
+}
+
+const isDependency = ({ finding_type }: Finding): boolean => finding_type === "dependency";
+
+const allFindingsOf = (token: Token, scan: Scan): Finding[] =>
+  [...token.meta.workspace.findings.values()].filter(({ scan_id }) => scan_id === scan.id);
+
+/** What a scan's detail and its SARIF hold for this token. */
+export function reportedFindings(token: Token, scan: Scan): Finding[] {
+  return allFindingsOf(token, scan).filter(
+    (finding) => !isDependency(finding) && seesFinding(token, finding),
+  );
+}
+
+function countsOf(token: Token, scan: Scan): object {
+  const withDependencies = scan.meta.kind === "supply chain" && holds(token, "dependencies:read");
+  const counts = { total: 0, critical: 0, high: 0, medium: 0, low: 0 };
+  for (const finding of allFindingsOf(token, scan)) {
+    if (isDependency(finding) && !withDependencies) continue;
+    if (!seesFinding(token, finding)) continue;
+    counts.total++;
+    counts[finding.severity]++;
+  }
+  return counts;
+}
+
+export function scanRow(token: Token, scan: Scan): object {
+  const { engagement_type, ...fields } = outward(scan);
+  return { ...fields, findings: countsOf(token, scan), engagement_type };
+}
+
+export function scanDetail(token: Token, scan: Scan): object {
+  const { loginFailed } = scan.meta;
+  return {
+    ...scanRow(token, scan),
+    auth_status: loginFailed ? "failed" : null,
+    auth_failure_code: loginFailed ? "invalid_credentials" : null,
+    vulnerabilities: reportedFindings(token, scan).map((finding) => findingRow(finding)),
+  };
+}
