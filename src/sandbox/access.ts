@@ -21,7 +21,9 @@ export function authenticate(platform: Platform): MiddlewareHandler {
     const header = `${platform.headerPrefix}-Workspace`;
     const pin = call.req.header(header);
     if (!RECOVERY_ROUTES.test(call.req.path)) {
-      if (session && !pin) refuse(400, `A CLI session must send the header ${header}`);
+      if (session && !pin && !platform.has("optional-pin")) {
+        refuse(400, `A CLI session must send the header ${header}`);
+      }
       if (pin && pin !== workspace.id) {
         const more = { code: "workspace_session_changed", current_organization_id: workspace.id };
         refuse(409, "The token is in another workspace", more);

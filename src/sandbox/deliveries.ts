@@ -49,7 +49,7 @@ export function deliver(
     delivery.last_error = error;
     if (!error) {
       if (platform.options.duplicates) void post(platform, webhook, delivery);
-      delivery.status = "sent";
+      delivery.status = platform.has("delivered") ? "delivered" : "sent";
       delivery.sent_at = webhook.last_success_at = platform.iso();
       return;
     }

@@ -5,6 +5,30 @@ export type Plan = "free" | "pro" | "enterprise";
 export type Provider = "jira" | "linear";
 export type Severity = "critical" | "high" | "medium" | "low";
 
+/** What the platform does only at times, or is not sure to do. docs/sandbox.md has the meanings. */
+export type Quirk =
+  | "start-outcome-unknown"
+  | "start-retry-safe"
+  | "start-answers-id"
+  | "bare-402"
+  | "hidden-retest"
+  | "whole-counts"
+  | "original-counts"
+  | "sarif-pending"
+  | "number-is-500"
+  | "prefixed-numbers"
+  | "ended-snooze"
+  | "unattributed"
+  | "loose-fields"
+  | "cvss-order"
+  | "delivered"
+  | "slow-clock"
+  | "failing-poll"
+  | "optional-pin"
+  | "token-rules"
+  | "token-conflict"
+  | "gzip";
+
 export interface SandboxOptions {
   clock: Clock;
   /** 0 takes a free one. */
@@ -23,6 +47,7 @@ export interface SandboxOptions {
   seed?: number;
   duplicates?: boolean;
   resendSameId?: boolean;
+  quirks?: Quirk[];
 }
 
 // A field named `meta` is the sandbox's own, and never leaves through the API.
@@ -54,6 +79,8 @@ export interface DeviceRequest {
   state: "pending" | "approved" | "denied";
   expiresAt: number;
   lastPollAt: number;
+  /** Grows only under the quirk slow-clock. */
+  intervalS: number;
 }
 
 export interface Asset {
@@ -80,7 +107,7 @@ export interface Scan {
   created_at: string;
   completed_at: string | null;
   engagement_type: string;
-  meta: { kind: "pentest" | "supply chain"; loginFailed: boolean };
+  meta: { kind: "pentest" | "supply chain" | "retest"; loginFailed: boolean };
 }
 
 export interface Finding {
@@ -160,7 +187,7 @@ export interface Delivery {
   id: string;
   subscription_id: string;
   event_type: string;
-  status: "pending" | "sending" | "sent" | "failed";
+  status: "pending" | "sending" | "sent" | "delivered" | "failed";
   attempts: number;
   response_status: number | null;
   last_error: string | null;

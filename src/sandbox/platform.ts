@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { DeviceRequest, SandboxOptions, Token, Workspace } from "./model.ts";
+import type { DeviceRequest, Quirk, SandboxOptions, Token, Workspace } from "./model.ts";
 
 export const USER_EMAIL = "you@sandbox.example";
 export const DAY_MS = 86_400_000;
@@ -19,6 +19,15 @@ export class Platform {
 
   get headerPrefix(): string {
     return this.options.headerPrefix ?? "X-Service";
+  }
+
+  has(quirk: Quirk): boolean {
+    return this.options.quirks?.includes(quirk) ?? false;
+  }
+
+  /** For a quirk that strikes only the first time, for each subject. */
+  strikesOnce(quirk: Quirk, subject = ""): boolean {
+    return this.has(quirk) && this.count(`${quirk} ${subject}`) === 1;
   }
 
   now(): number {

@@ -34,6 +34,7 @@ export function seed(platform: Platform): SeededTokens {
   for (const sample of [SAMPLES.ssrf, SAMPLES.hsts]) {
     addFinding(platform, globex, sample, portal, { scan_id, created_at });
   }
+  seedQuirks(platform, acme);
 
   const token = (key: string, wanted: NewToken): Token =>
     issueToken(platform, acme, { ...wanted, secret: `sbx_${key}_token_for_the_sandbox` });
@@ -81,6 +82,18 @@ function finishedScan(
   return addScan(platform, workspace, assets, { status: "completed", created_at, completed_at, duration });
 }
 
+/** Runs last, so that the other samples keep their ids. */
+function seedQuirks(platform: Platform, acme: Workspace): void {
+  if (platform.has("unattributed")) {
+    addFinding(platform, acme, SAMPLES.brokenAccess, null, { created_at: platform.iso(-400 * DAY_MS) });
+  }
+  if (platform.has("hidden-retest")) {
+    const retest = finishedScan(platform, acme, acme.domains.slice(0, 1), 1);
+    retest.title = retest.title.replace("Pentest", "Retest");
+    retest.meta.kind = "retest";
+  }
+}
+
 function seedAcme(platform: Platform, acme: Workspace): void {
   const shop = addDomain(platform, acme, { domain: "shop.acme.example", business_unit: "retail" });
   const admin = addDomain(platform, acme, { domain: "admin.acme.example" });
@@ -121,7 +134,11 @@ function seedAcme(platform: Platform, acme: Workspace): void {
   addTicket(platform, acme, "jira", linked);
   addTicket(platform, acme, "linear", linked);
   add(SAMPLES.storedXss, shop, older);
-  add(SAMPLES.rateLimit, shop, older, { status: "snoozed", snoozed_until: platform.iso(21 * DAY_MS) });
+  const snoozeDays = platform.has("ended-snooze") ? -1 : 21;
+  add(SAMPLES.rateLimit, shop, older, {
+    status: "snoozed",
+    snoozed_until: platform.iso(snoozeDays * DAY_MS),
+  });
   addTicket(platform, acme, "jira", add(SAMPLES.hsts, shop, older, { status: "fixed" })).url = null;
   add(SAMPLES.signingKey, storefront, newer);
   add(SAMPLES.localeBypass, admin, newer);

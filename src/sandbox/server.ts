@@ -7,6 +7,7 @@ import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { authenticate } from "./access.ts";
 import { faults } from "./faults.ts";
+import { gzip } from "./gzip.ts";
 import type { App } from "./http.ts";
 import type { SandboxOptions, Token, Workspace } from "./model.ts";
 import { pageRoutes } from "./pages.ts";
@@ -76,6 +77,7 @@ function buildApp(platform: Platform): App {
   const api: App = new Hono();
   if (latencyMs) api.use((_, next) => delay(latencyMs).then(next));
   if (failRate) api.use(faults(platform, failRate));
+  api.use(gzip(platform));
   loginRoutes(api, platform);
   api.use(authenticate(platform));
   for (const routes of [

@@ -1,9 +1,39 @@
 import { parseHeaderPrefix } from "../../auth/config.ts";
 import { cannotListen } from "../../errors.ts";
 import { parseNumber } from "../../input/values.ts";
+import type { Quirk } from "../../sandbox/model.ts";
 import type { Sandbox } from "../../sandbox/server.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
+
+/** Kept on this side, so that help and completion need not load the sandbox. */
+export const QUIRKS = {
+  "start-outcome-unknown":
+    "The first start with each key starts the scan, and answers 409 `idempotency_outcome_unknown`",
+  "start-retry-safe": "The first start with each key starts nothing, and answers 409 with `retry_safe: true`",
+  "start-answers-id": "A start answers with `id` in place of `scan_id`",
+  "bare-402": "A start without credits gets a 402 with the body `{}`",
+  "hidden-retest": "There is one more scan, a retest, which is listed only with `include_retests=true`",
+  "whole-counts": "A scan's counts cover all business units, whatever the token sees",
+  "original-counts": "A scan's counts go by each finding's original severity",
+  "sarif-pending": 'The first SARIF request of each scan answers 202 `{"status": "generating"}`',
+  "number-is-500": "A finding id that does not start with `vuln_`, such as `17`, gets a 500",
+  "prefixed-numbers": "A `display_number` reads `VULN-17`",
+  "ended-snooze": "The snooze of sample finding 4 has ended",
+  unattributed:
+    "There is one more open finding, old but last in the numbering, with no asset and no `target`",
+  "loose-fields": "A live finding has the `finding_type` `dynamic`, and `cwe` is an array",
+  "cvss-order": "`sort_by=severity` orders by CVSS",
+  delivered: "An accepted delivery has the status `delivered`",
+  "slow-clock":
+    "Each `slow_down` adds 5 s to a sign-in's polling interval, on a clock that runs a tenth slower",
+  "failing-poll": "Every poll of a sign-in answers 500",
+  "optional-pin": "A sign-in need not send the workspace header",
+  "token-rules":
+    "A token with `rbac_scopes` cannot manage tokens, and a personal token without `tokens:write` lists its user's",
+  "token-conflict": "The first workspace switch answers 409 `token_conflict`",
+  gzip: "API answers are gzipped, asked for or not",
+} satisfies Record<Quirk, string>;
 
 export const SANDBOX_FLAGS = {
   port: flag.integer("n", "The port on 127.0.0.1; 0 takes a free one", 0, 65_535),
@@ -26,6 +56,11 @@ export const SANDBOX_FLAGS = {
   speed: flag.single("factor", "Run pentests and retry deliveries this many times faster", (typed, name) =>
     parseNumber(typed, name, 0.01, 1000),
   ),
+  quirk: flag.choices(
+    "name",
+    "Act as the platform sometimes does, such as gzip; docs/sandbox.md has the names",
+    Object.keys(QUIRKS) as Quirk[],
+  ),
 };
 
 export const SIMULATION = "This is a local simulation: it scans nothing and reaches no Jira or Linear.";
@@ -36,7 +71,7 @@ export async function openSandbox(
   defaultPort: number,
 ): Promise<Sandbox> {
   const { startSandbox } = await import("../../sandbox/server.ts");
-  const { port = defaultPort, latency, ...options } = input;
+  const { port = defaultPort, latency, quirk, ...options } = input;
   const { headerPrefix } = context.globals;
   const prefix = headerPrefix && parseHeaderPrefix(headerPrefix);
   try {
@@ -44,6 +79,7 @@ export async function openSandbox(
       ...options,
       port,
       latencyMs: latency,
+      quirks: quirk,
       headerPrefix: prefix,
       clock: context.clock,
     });

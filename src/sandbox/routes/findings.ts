@@ -4,7 +4,7 @@ import { emitFindingChanged } from "../events.ts";
 import { type App, bodyOf, type Call, contains, found, isWithin, paged, refuse, valid } from "../http.ts";
 import type { Finding, Severity } from "../model.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
-import { findingDetail, findingRow } from "../views.ts";
+import { displayNumber, findingDetail, findingRow } from "../views.ts";
 
 const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
@@ -37,12 +37,15 @@ const passesAssetFilter = ({ meta: { asset } }: Finding, id: string | undefined)
 
 const SORT_KEYS = {
   cvss: (finding: Finding) => finding.cvss,
+  created_at: (finding: Finding) => Date.parse(finding.created_at),
   severity: (finding: Finding) => SEVERITIES.indexOf(finding.severity),
   status_changed_at: (finding: Finding) => Date.parse(finding.status_changed_at ?? finding.created_at),
 };
 
-export function findingOf(call: Call): Finding {
-  const finding = call.var.workspace.findings.get(call.req.param("id") ?? "");
+export function findingOf(platform: Platform, call: Call): Finding {
+  const id = call.req.param("id") ?? "";
+  if (platform.has("number-is-500") && !id.startsWith("vuln_")) refuse(500, "Internal server error");
+  const finding = call.var.workspace.findings.get(id);
   return found(finding && seesFinding(call.var.token, finding) ? finding : undefined, "Vulnerability");
 }
 
@@ -56,7 +59,7 @@ const SNOOZE_MS = 30 * DAY_MS;
 
 export function findingRoutes(api: App, platform: Platform): void {
   api.patch("/vulnerabilities/:id", needs("vulnerabilities:write"), async (call) => {
-    const finding = findingOf(call);
+    const finding = findingOf(platform, call);
     const { status, note, severity, severity_reason } = await bodyOf(call, Changes);
     if (severity && !severity_reason) refuse(422, "A new severity needs a severity_reason");
     const { workspace, token } = call.var;
@@ -78,7 +81,7 @@ export function findingRoutes(api: App, platform: Platform): void {
         severity_override_reason: severity_reason,
       });
     }
-    return call.json(findingDetail(finding));
+    return call.json(findingDetail(platform, finding));
   });
 
   api.get("/vulnerabilities", needs("vulnerabilities:read"), (call) => {
@@ -101,19 +104,23 @@ export function findingRoutes(api: App, platform: Platform): void {
         passesAssetFilter(finding, query.domain_id) &&
         passesAssetFilter(finding, query.repository_id) &&
         (!query.search ||
-          contains(`${finding.title}\n${finding.target ?? ""}\n${finding.display_number}`, query.search)) &&
+          contains(
+            `${finding.title}\n${finding.target ?? ""}\n${displayNumber(platform, finding)}`,
+            query.search,
+          )) &&
         isWithin(scanDates.get(finding.scan_id) ?? finding.created_at, query.from, query.to),
     );
-    if (query.sort_by !== "created_at") {
-      const key = SORT_KEYS[query.sort_by];
+    const isByCvss = query.sort_by === "severity" && platform.has("cvss-order");
+    const key = SORT_KEYS[isByCvss ? "cvss" : query.sort_by];
+    // Findings are stored oldest first, but for the unattributed one.
+    if (query.sort_by !== "created_at" || platform.has("unattributed"))
       matches.sort((a, b) => key(a) - key(b));
-    }
     return paged(call, query.sort_order === "asc" ? matches : matches.reverse(), (finding) =>
-      findingRow(finding),
+      findingRow(platform, finding),
     );
   });
 
   api.get("/vulnerabilities/:id", needs("vulnerabilities:read"), (call) =>
-    call.json(findingDetail(findingOf(call))),
+    call.json(findingDetail(platform, findingOf(platform, call))),
   );
 }

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import * as v from "valibot";
 import { type App, bodyOf, found, refuse } from "../http.ts";
-import type { Workspace } from "../model.ts";
+import type { DeviceRequest, Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { ALL_SCOPES, leastRole, MINIMUM_SCOPES, NAMED_PROFILES } from "../scopes.ts";
 import { signInDevice, signInRecord } from "../tokens.ts";
@@ -9,6 +9,8 @@ import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./sign-in-fields.ts";
 
 const LIFETIME_S = 900;
 const INTERVAL_S = 1;
+const SLOW_DOWN_S = 5;
+const SLOW_CLOCK_RATE = 0.9;
 
 const Poll = v.object({
   device_code: v.string(),
@@ -22,6 +24,16 @@ const Complete = v.object({ selection_token: v.string(), organization_id: v.stri
 const codeHalf = (): string =>
   Array.from({ length: 4 }, () => "BCDFGHJKLMNPQRSTVWXZ"[randomInt(20)]).join("");
 
+/** Notes a poll, and tells whether it gets `slow_down`. */
+function isTooEarly(platform: Platform, request: DeviceRequest): boolean {
+  const waitedMs = platform.now() - request.lastPollAt;
+  request.lastPollAt = platform.now();
+  if (!platform.has("slow-clock")) return request.state === "pending" && waitedMs < INTERVAL_S * 900;
+  const isEarly = waitedMs * SLOW_CLOCK_RATE < request.intervalS * 1000;
+  if (isEarly) request.intervalS += SLOW_DOWN_S;
+  return isEarly;
+}
+
 /** The device flow. These routes take no token. */
 export function loginRoutes(api: App, platform: Platform): void {
   const selections = new Map<string, { instanceId: string; deviceName: string; expiresAt: number }>();
@@ -34,7 +46,8 @@ export function loginRoutes(api: App, platform: Platform): void {
       userCode: user_code,
       state: "pending",
       expiresAt,
-      lastPollAt: 0,
+      lastPollAt: platform.has("slow-clock") ? platform.now() : 0,
+      intervalS: INTERVAL_S,
     });
     const verification_uri = `${platform.url}/device`;
     const verification_uri_complete = `${verification_uri}?code=${user_code}`;
@@ -49,6 +62,7 @@ export function loginRoutes(api: App, platform: Platform): void {
   });
 
   api.post("/cli/login/poll", async (call) => {
+    if (platform.has("failing-poll")) refuse(500, "The sign-in service is unavailable");
     const body = await bodyOf(call, Poll);
     if ([body.interactive, body.scopes, body.scope_profile].filter(Boolean).length > 1) {
       refuse(422, "Give at most one of interactive, scopes and scope_profile");
@@ -56,11 +70,8 @@ export function loginRoutes(api: App, platform: Platform): void {
     const request = platform.deviceRequests.get(body.device_code);
     if (!request || request.expiresAt <= platform.now()) return call.json({ error: "expired_token" }, 400);
     if (request.state === "denied") return call.json({ error: "access_denied" }, 400);
-    if (request.state === "pending") {
-      const isEarly = platform.now() - request.lastPollAt < INTERVAL_S * 900;
-      request.lastPollAt = platform.now();
-      return call.json({ error: isEarly ? "slow_down" : "authorization_pending" }, 400);
-    }
+    if (isTooEarly(platform, request)) return call.json({ error: "slow_down" }, 400);
+    if (request.state === "pending") return call.json({ error: "authorization_pending" }, 400);
 
     platform.deviceRequests.delete(body.device_code);
     const device = { instanceId: body.client_instance_id, deviceName: body.device_name };

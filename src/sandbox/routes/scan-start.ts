@@ -1,3 +1,4 @@
+import { HTTPException } from "hono/http-exception";
 import * as v from "valibot";
 import { needs } from "../access.ts";
 import { type App, bodyOf, type Call, found, refuse } from "../http.ts";
@@ -50,6 +51,7 @@ function targetsOf(call: Call, body: v.InferOutput<typeof Start>): (Domain | Rep
 
 function spendCredit(platform: Platform, workspace: Workspace): void {
   if (workspace.credits < 1) {
+    if (platform.has("bare-402")) throw new HTTPException(402, { res: Response.json({}, { status: 402 }) });
     refuse(402, "This workspace has no scan credits left", {
       code: "scan_credit_limit_reached",
       hint: "Add credits.",
@@ -61,7 +63,11 @@ function spendCredit(platform: Platform, workspace: Workspace): void {
 
 export function scanStartRoute(api: App, platform: Platform): void {
   const byKey = new Map<string, { request: string; scan: Scan }>();
-  const answer = ({ id, title, status }: Scan): object => ({ scan_id: id, title, status });
+  const answer = ({ id, title, status }: Scan): object => ({
+    [platform.has("start-answers-id") ? "id" : "scan_id"]: id,
+    title,
+    status,
+  });
 
   api.post("/scans", needs("scans:write"), async (call) => {
     const { workspace } = call.var;
@@ -75,10 +81,16 @@ export function scanStartRoute(api: App, platform: Platform): void {
     }
 
     const assets = targetsOf(call, body);
+    if (key && platform.strikesOnce("start-retry-safe", key)) {
+      refuse(409, "The scan could not be started just now", { retry_safe: true });
+    }
     spendCredit(platform, workspace);
     const scan = addScan(platform, workspace, assets, { engagement_type: body.engagement_type });
     if (key) byKey.set(key, { request, scan });
     runScan(platform, workspace, scan, body.focus);
+    if (key && platform.strikesOnce("start-outcome-unknown", key)) {
+      refuse(409, "It is not known whether the scan started", { code: "idempotency_outcome_unknown" });
+    }
     return call.json(answer(scan), 201);
   });
 }

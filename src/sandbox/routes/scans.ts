@@ -20,25 +20,29 @@ const scanOf = (call: Call): Scan =>
   );
 
 export function scanRoutes(api: App, platform: Platform): void {
-  api.get("/scans/:id", needs("scans:read"), (call) => call.json(scanDetail(call.var.token, scanOf(call))));
-
-  api.get("/scans/:id/sarif", needs("scans:read"), (call) =>
-    call.json(sarifOf(reportedFindings(call.var.token, scanOf(call))), 200, {
-      "Content-Type": "application/sarif+json",
-    }),
+  api.get("/scans/:id", needs("scans:read"), (call) =>
+    call.json(scanDetail(platform, call.var.token, scanOf(call))),
   );
+
+  api.get("/scans/:id/sarif", needs("scans:read"), (call) => {
+    const scan = scanOf(call);
+    if (platform.strikesOnce("sarif-pending", scan.id)) return call.json({ status: "generating" }, 202);
+    const sarif = sarifOf(reportedFindings(call.var.token, scan));
+    return call.json(sarif, 200, { "Content-Type": "application/sarif+json" });
+  });
 
   api.post("/scans/:id/cancel", needs("scans:write"), (call) => {
     const scan = scanOf(call);
     if (scan.completed_at) refuse(409, `This scan has already ended as ${scan.status}`);
     endScan(platform, call.var.workspace, scan, "cancelled");
-    return call.json(scanRow(call.var.token, scan));
+    return call.json(scanRow(platform, call.var.token, scan));
   });
 
   api.get("/scans", needs("scans:read"), (call) => {
     const query = call.req.query();
     const matches = visibleScans(call).filter(
       (scan) =>
+        (scan.meta.kind !== "retest" || query.include_retests === "true") &&
         (!query.status || scan.status === query.status) &&
         (!query.domain_id || scan.domain_ids.includes(query.domain_id)) &&
         (!query.repository_id || scan.repository_ids.includes(query.repository_id)) &&
@@ -46,7 +50,7 @@ export function scanRoutes(api: App, platform: Platform): void {
         isWithin(scan.created_at, query.date_from, query.date_to),
     );
     return paged(call, query.sort_order === "asc" ? matches : matches.reverse(), (scan) =>
-      scanRow(call.var.token, scan),
+      scanRow(platform, call.var.token, scan),
     );
   });
 }

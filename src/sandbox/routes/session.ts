@@ -70,6 +70,9 @@ export function sessionRoutes(api: App, platform: Platform): void {
       platform.workspaces.find(({ id }) => id === call.req.param("id")),
       "Workspace",
     );
+    if (platform.strikesOnce("token-conflict")) {
+      refuse(409, "Another request is changing this token", { code: "token_conflict" });
+    }
     if (body.scope_profile || body.scopes) Object.assign(session, chosenScopes(body));
     token.meta.workspace = workspace;
     regrant(token, session);

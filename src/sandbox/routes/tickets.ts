@@ -13,13 +13,15 @@ const GROUP_CREATION_MS = 20;
 export function ticketRoutes(api: App, platform: Platform): void {
   api.get("/vulnerabilities/:id/preview", needs("integrations:read"), (call) => {
     const { provider, collection_id } = valid(Target, call.req.query(), 400);
-    return Response.json(previewOf(platform, call.var.workspace, provider, findingOf(call), collection_id));
+    return Response.json(
+      previewOf(platform, call.var.workspace, provider, findingOf(platform, call), collection_id),
+    );
   });
 
   api.post("/vulnerabilities/:id/push", needs("vulnerabilities:write"), async (call) => {
     const { workspace } = call.var;
     const { provider, collection_id } = await bodyOf(call, Target);
-    const finding = findingOf(call);
+    const finding = findingOf(platform, call);
     const { pentest_group } = previewOf(platform, workspace, provider, finding, collection_id);
     const scan = pentest_group?.status === "pending" && groupingOf(workspace, provider, finding)?.scan;
     if (scan) {

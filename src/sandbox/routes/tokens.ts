@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { needs, requireUnit, sees, unitsOf } from "../access.ts";
+import { holds, requireScope, requireUnit, sees, unitsOf } from "../access.ts";
 import { type App, bodyOf, type Call, found, outward, refuse } from "../http.ts";
 import type { Token } from "../model.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
@@ -19,21 +19,36 @@ const Create = v.object({
 });
 
 export function tokenRoutes(api: App, platform: Platform): void {
-  const manage = needs("tokens:write");
+  const requireManager = (call: Call): void => {
+    requireScope(call, "tokens:write");
+    if (platform.has("token-rules") && call.var.token.rbac_scopes.length > 0) {
+      refuse(403, "A token with rbac_scopes cannot manage tokens");
+    }
+  };
+  const listsOnlyOwn = (token: Token): boolean =>
+    platform.has("token-rules") &&
+    token.type === "personal" &&
+    token.rbac_scopes.length === 0 &&
+    !holds(token, "tokens:write");
   const visibleTokens = ({ var: { token: caller, workspace } }: Call): Token[] =>
     platform.tokens.filter((token) => token.meta.workspace === workspace && sees(caller, ...unitsOf(token)));
 
-  api.get("/tokens", manage, (call) => {
+  api.get("/tokens", (call) => {
+    const onlyOwn = listsOnlyOwn(call.var.token);
+    if (!onlyOwn) requireManager(call);
     const type = call.req.query("type");
     return call.json({
       tokens: visibleTokens(call)
+        // A sandbox has one user, who owns every personal token.
+        .filter((token) => !onlyOwn || token.type === "personal")
         .filter((token) => !type || token.type === type)
         .reverse()
         .map(outward),
     });
   });
 
-  api.post("/tokens", manage, async (call) => {
+  api.post("/tokens", async (call) => {
+    requireManager(call);
     const { expires_in_days, ...body } = await bodyOf(call, Create);
     if (body.rbac_scopes.some(({ type }) => type !== "business_unit")) {
       refuse(422, "The sandbox limits tokens only by business unit");
@@ -46,7 +61,8 @@ export function tokenRoutes(api: App, platform: Platform): void {
     return call.json({ token: token.meta.secret, token_record: outward(token) }, 201);
   });
 
-  api.delete("/tokens/:id", manage, (call) => {
+  api.delete("/tokens/:id", (call) => {
+    requireManager(call);
     found(
       visibleTokens(call).find(({ id }) => id === call.req.param("id")),
       "Token",

@@ -37,6 +37,10 @@ const deliveryOf = (call: Call): Delivery =>
     "Delivery",
   );
 
+/** The filter's published word for an accepted delivery is `sent`, whatever the record says. */
+const hasStatus = ({ status }: Delivery, wanted: string): boolean =>
+  status === wanted || (status === "delivered" && wanted === "sent");
+
 export function webhookRoutes(api: App, platform: Platform): void {
   const [read, write] = [needs("webhooks:read"), needs("webhooks:write")];
   const newSecret = (webhook: Webhook): string => {
@@ -115,7 +119,7 @@ export function webhookRoutes(api: App, platform: Platform): void {
     return paged(
       call,
       webhookOf(call)
-        .meta.deliveries.filter((delivery) => !status || delivery.status === status)
+        .meta.deliveries.filter((delivery) => !status || hasStatus(delivery, status))
         .reverse(),
     );
   });
