@@ -3,15 +3,15 @@ import type { Asset, Ending, Finding, Scan, Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
 import { assetsOf } from "./records.ts";
 
-/** The published event that is nearest to each way of ending. */
-const ENDING_EVENTS: Record<Ending, string> = {
-  completed: "scan.completed",
-  failed: "scan.failed",
-  error: "scan.failed",
-  expired: "scan.failed",
-  cancelled: "scan.cancelled",
-  canceled: "scan.cancelled",
-  stopped: "scan.cancelled",
+/** Events know only the three published endings, so any other goes out as the nearest. */
+const PUBLISHED: Record<Ending, string> = {
+  completed: "completed",
+  failed: "failed",
+  error: "failed",
+  expired: "failed",
+  cancelled: "cancelled",
+  canceled: "cancelled",
+  stopped: "cancelled",
 };
 
 /** Delivers an event to each active webhook that wants it, and whose business unit, if any, it involves. */
@@ -50,12 +50,13 @@ export function emitScanEnded(
   platform: Platform,
   workspace: Workspace,
   scan: Scan,
-  status: Ending,
+  ending: Ending,
   previous_status: string,
 ): void {
   const { id: scan_id, title, schedule_id } = scan;
+  const status = PUBLISHED[ending];
   const data = { scan_id, status, title, previous_status, schedule_id, updated_at: platform.iso() };
-  emit(platform, workspace, ENDING_EVENTS[status], assetsOf(workspace, scan), data);
+  emit(platform, workspace, `scan.${status}`, assetsOf(workspace, scan), data);
 }
 
 export function emitFindingCreated(platform: Platform, workspace: Workspace, finding: Finding): void {

@@ -122,7 +122,7 @@ test.each([
   const scan = await get(`/scans/${await scanned(`sandbox:${status}`)}`);
   expect(scan).toMatchObject({ status, completed_at: expect.any(String) });
   expect(acme.webhooks[0].meta.deliveries).toMatchObject([
-    { meta: { payload: { event, data: { status } } } },
+    { meta: { payload: { event, data: { status: event.replace("scan.", "") } } } },
   ]);
 });
 
