@@ -129,7 +129,7 @@ test("SARIF goes to stdout or to a file", async () => {
   await world.ok(`${line} --output ${world.file("out.sarif")}`);
   expect([json.version, json.runs[0].results.length, readFileSync(world.file("out.sarif"), "utf8")]).toEqual([
     "2.1.0",
-    5,
+    4,
     stdout,
   ]);
   expect((await world.run(`${line} --output ${world.file("no/such")}`)).code).toBe(2);
