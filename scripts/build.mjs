@@ -18,7 +18,7 @@ const PARTS = {
   conf: "conf",
   "csv-parse": "csv-parse/sync",
   "csv-stringify": "csv-stringify/sync",
-  lockfile: "proper-lockfile",
+  "json-stream": "@streamparser/json",
   open: "open",
   ora: "ora",
   prompts: "@inquirer/prompts",

@@ -24,6 +24,10 @@ export interface ErrorDetails {
   fix?: string;
   /** The workspace that the platform says the token is in now. */
   currentWorkspace?: string;
+  /** A 404 that did not come from the API, and so says nothing about any record. */
+  isMisrouted?: boolean;
+  /** The 2xx answer to a write, which could not be understood. It may hold a secret, and is never shown. */
+  unreadAnswer?: Buffer;
 }
 
 /** Every failure that a user can see. Callers branch on `exit` and `code`, never on the message. */
@@ -89,6 +93,8 @@ const SYSTEM_REASONS: Record<string, string> = {
   EACCES: "permission denied",
   EADDRINUSE: "the port is in use",
   EADDRNOTAVAIL: "this machine has no such address",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is at its size limit",
   EISDIR: "it is a folder",
   ENOENT: "no such file or folder",
   ENOSPC: "the disk is full",
@@ -108,4 +114,13 @@ export function cannotListen(address: string, cause: unknown): CliError {
   return new CliError(Exit.failure, "cannot_listen", `cannot listen on ${address}: ${reasonOf(cause)}`, {
     fix,
   });
+}
+
+export function cannotWrite(what: string, cause: unknown): CliError {
+  return new CliError(Exit.failure, "output_failed", `cannot write ${what}: ${reasonOf(cause)}`);
+}
+
+/** For output that must arrive. Where a reader has merely seen enough, as `head` does, it is no failure. */
+export function outputClosed(message: string): CliError {
+  return new CliError(Exit.failure, "output_closed", message);
 }

@@ -7,7 +7,7 @@ import type { System } from "./system.ts";
 export async function run(argv: string[], system: System): Promise<number> {
   let context: Context | undefined;
   try {
-    const parsed = await parseCommandLine(argv, system.clock.now());
+    const parsed = await parseCommandLine(argv, { now: system.clock.now(), env: system.env });
     if ("page" in parsed) {
       system.show(parsed.page);
       return Exit.ok;

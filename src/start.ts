@@ -1,9 +1,10 @@
 import { fstatSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { osKeychain } from "./auth/keychain.ts";
-import { Exit, reasonOf, systemCode } from "./errors.ts";
+import { cannotWrite, Exit, reasonOf, systemCode } from "./errors.ts";
 import { run } from "./main.ts";
-import { realClock, type System } from "./system.ts";
+import { type OutputStream, realClock, type System } from "./system.ts";
+import { openOutput } from "./terminal/streams.ts";
 
 /** Runs the program in the real process. */
 export async function start(executable: string): Promise<never> {
@@ -26,16 +27,21 @@ function realSystem(executable: string): System {
       for (const listener of listeners) listener(signal);
     });
   }
+  const outputs: OutputStream[] = [];
+  const output = (descriptor: 1 | 2): OutputStream => {
+    outputs[descriptor] ??= openOutput(descriptor);
+    return outputs[descriptor];
+  };
   return {
     // Node builds each stream on first use, so these stay getters.
     get stdin() {
       return process.stdin;
     },
     get stdout() {
-      return process.stdout;
+      return output(1);
     },
     get stderr() {
-      return process.stderr;
+      return output(2);
     },
     env: process.env,
     clock: realClock,
@@ -45,9 +51,9 @@ function realSystem(executable: string): System {
     show(page) {
       const mayBeTerminal = fstatSync(1).isCharacterDevice();
       try {
-        writeFileSync(1, page((mayBeTerminal && process.stdout.columns) || Infinity));
+        writeFileSync(1, page((mayBeTerminal && output(1).columns) || Infinity));
       } catch (error) {
-        if (systemCode(error) !== "EPIPE") throw error;
+        if (systemCode(error) !== "EPIPE") throw cannotWrite("the output", error);
       }
     },
     keychain: (timeoutMs) => osKeychain(join(__dirname, "keychain-helper.js"), timeoutMs),

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 
 export type Env = Record<string, string | undefined>;
-export type InputStream = Readable & { isTTY?: boolean };
+export type InputStream = Readable & { isTTY?: boolean; setRawMode?(isRaw: boolean): unknown };
 export type OutputStream = Writable & { isTTY?: boolean; columns?: number };
 
 export interface Clock {
@@ -45,7 +45,8 @@ export interface System {
 export const realClock: Clock = {
   now: Date.now,
   after(ms, work) {
-    const timer = setTimeout(work, ms);
+    // Node runs a timer of over 24 days at once.
+    const timer = setTimeout(work, Math.min(ms, 2 ** 31 - 1));
     return () => clearTimeout(timer);
   },
   sleep(ms, signal) {

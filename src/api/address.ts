@@ -11,26 +11,6 @@ export function parseUrl(text: string): URL | undefined {
   return URL.canParse(text) ? new URL(text) : undefined;
 }
 
-/** A platform's address as people type it → the same without a final slash or `/api/v1`. */
-export function parseBaseUrl(typed: string): string {
-  const text = typed.trim();
-  const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(text);
-  const url = /\s|^https?:?\/(?!\/)|^https?\/\//i.test(text)
-    ? undefined
-    : parseUrl(hasScheme ? text : `https://${text}`);
-  // Checked first, so that no message below can echo a password.
-  if (text.includes("@")) throw usageError("the base URL must not hold a user name or password");
-  if (!url || !/^https?:$/.test(url.protocol)) {
-    throw usageError(`"${text}" is not a base URL; one looks like https://pentest.example.com`);
-  }
-  if (url.search || url.hash) throw usageError("the base URL must not have a query or a fragment");
-  if (url.protocol === "http:" && !isLoopback(url)) {
-    throw usageError(`the base URL must use https, or the token would travel to ${url.host} in the clear`);
-  }
-  if (!hasScheme && isLoopback(url)) return parseBaseUrl(`http://${text}`);
-  return url.origin + url.pathname.replace(/(\/+api\/v1)*\/*$/i, "");
-}
-
 /** Builds an API path in which each interpolated id stays one segment. */
 export function route(parts: TemplateStringsArray, ...ids: string[]): string {
   return String.raw(parts, ...ids.map(segment));
@@ -45,13 +25,18 @@ function segment(id: string): string {
 /** The proxy that the environment names for a URL, if any. */
 export function proxyFor(url: URL, env: Env): URL | undefined {
   const name = url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
-  const value = env[name.toLowerCase()] || env[name];
+  // An env file may leave its quotes on.
+  const value = (env[name.toLowerCase()] || env[name])?.trim().replace(/^(["'])(.*)\1$/, "$2");
   if (!value || isLoopback(url) || bypassesProxy(url, env.no_proxy || env.NO_PROXY || "")) return undefined;
-  const proxy = parseUrl(value.includes("://") ? value : `http://${value}`);
+  // undici always leaves the host's name to a SOCKS proxy, which is what socks5h asks for.
+  const proxy = parseUrl(value.includes("://") ? value.replace(/^socks5h:/i, "socks5:") : `http://${value}`);
   if (!proxy || proxy.pathname.length > 1 || proxy.search || proxy.hash || /%(?![\da-f]{2})/i.test(value)) {
     throw usageError(
       `${name} is not a proxy's URL; special characters in a password must be percent-encoded`,
     );
+  }
+  if (!/^(https?|socks5?):$/.test(proxy.protocol)) {
+    throw usageError(`${name} names a ${proxy.protocol}// proxy; only http, https and socks5 ones work`);
   }
   return proxy;
 }
@@ -62,21 +47,4 @@ function bypassesProxy(url: URL, noProxy: string): boolean {
   return (noProxy.toLowerCase().match(/[^\s,]+/g) ?? []).some(
     (entry) => entry === "*" || names.some((name) => name.endsWith(entry.replace(/^\*?\.?/, "."))),
   );
-}
-
-/** A path as people type it, or a URL of the same platform → the part below `/api/v1`, with its query. */
-export function apiPath(typed: string, baseUrl: string): string {
-  let path = typed.trim();
-  if (/^([a-z][a-z\d+.-]*:)?[/\\]{2}/i.test(path)) {
-    const href = parseUrl(path)?.href;
-    if (!href?.startsWith(`${baseUrl}/`)) {
-      throw usageError(`that URL is not under ${baseUrl}, so the token is not sent to it`);
-    }
-    path = href.slice(baseUrl.length);
-  }
-  const [below = ""] = path.split("?");
-  if (/(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\]|%2f|%5c)|#|\p{Cc}/iu.test(below)) {
-    throw usageError(`"${typed}" is not a plain API path`);
-  }
-  return `/${path.replace(/^\/?((api\/)?v1(\/|$))?/, "")}`;
 }

@@ -2,8 +2,8 @@ import * as v from "valibot";
 import { route } from "./address.ts";
 import type { Api } from "./client.ts";
 import { Pages, type PagingOptions } from "./paging.ts";
-import { reflects, settle } from "./read-back.ts";
-import { Anything, shown, unwrap } from "./response.ts";
+import { type Effect, reflects, requireApplied, settle } from "./read-back.ts";
+import { shown, unwrap } from "./response.ts";
 
 export const ASSET_TYPES = ["domain", "repository"] as const;
 export type AssetType = (typeof ASSET_TYPES)[number];
@@ -32,10 +32,16 @@ export async function setBusinessUnit(
 ): Promise<Asset> {
   const type = assetType(asset);
   const body = { business_unit };
-  const write = api.json({ method: "PATCH", path: route`/${COLLECTIONS[type]}/${asset.id}`, body }, Anything);
-  const look = async (reader: Api): Promise<Asset | undefined> =>
-    (await listAssets(reader, type, { query: { search: assetName(asset) } }).all()).find(
-      (found) => found.id === asset.id && reflects(found, body),
-    );
-  return { ...asset, ...body, ...unwrap(await settle(api, write, look, check), type) };
+  const effect: Effect<Partial<Asset>> = {
+    before: asset,
+    async read(reader) {
+      const named = await listAssets(reader, type, { query: { search: assetName(asset) } }).all();
+      return named.find(({ id }) => id === asset.id) ?? {};
+    },
+    shows: (found) => "id" in found && reflects(found, body),
+  };
+  const request = { method: "PATCH", path: route`/${COLLECTIONS[type]}/${asset.id}`, body };
+  const answer = unwrap(await settle(api, request, effect, check), type);
+  requireApplied(answer, asset.id, body);
+  return { ...asset, ...body, ...answer };
 }

@@ -1,22 +1,29 @@
+import { setMaxListeners } from "node:events";
 import type * as v from "valibot";
 import { version } from "../../package.json";
-import { CliError, Exit, interruption, toCliError } from "../errors.ts";
+import { CliError, Exit, failedWith, interruption, toCliError } from "../errors.ts";
 import type { Clock } from "../system.ts";
 import { API_PREFIX } from "./address.ts";
+import type { Sink } from "./body.ts";
+import { parseJson } from "./json.ts";
 import { NetworkError } from "./network-error.ts";
-import { decode, parseJson, refusal, retryAfterMs } from "./response.ts";
-import type { Headers, HttpRequest, HttpResponse, Sink, Transport } from "./transport.ts";
+import { type Refusal, refusal, retryAfterMs } from "./refusal.ts";
+import { Anything, decode, failureIn } from "./response.ts";
+import type { Headers, HttpRequest, HttpResponse, Transport } from "./transport.ts";
 
 const MAX_TRIES = 4;
 const FIRST_BACKOFF_MS = 400;
 const MAX_RETRY_AFTER_MS = 60_000;
 
-/** Besides 5xx: "see other" and a gateway's time-out can both come after the work was done. */
-const MAY_FOLLOW_A_WRITE = [303, 408];
-
 export const USER_AGENT = `pentestctl/${version}`;
 
-export type Query = Record<string, string | number | boolean | undefined>;
+/** A list is sent as the same parameter several times. */
+export type Query = Record<string, string | string[] | number | boolean | undefined>;
+
+export interface ApiResponse extends HttpResponse {
+  /** An earlier try of this write may have been made, so this answer may be a replay of it. */
+  isAfterDoubt?: boolean;
+}
 
 export interface ApiRequest extends Pick<HttpRequest, "method" | "download"> {
   /** Below `/api/v1`. Build it with `route` when it holds an id. */
@@ -62,6 +69,26 @@ export class Api {
     return new Api({ ...this.options, ...changes }, this.pause);
   }
 
+  /** Runs `work` with reads that end after `ms` at the latest. Resolves with `undefined` if they did. */
+  async within<T>(ms: number, work: (api: Api) => Promise<T>): Promise<T | undefined> {
+    const { clock, signal } = this.options;
+    const limit = new AbortController();
+    const end = (): void => limit.abort();
+    setMaxListeners(0, limit.signal);
+    if (signal?.aborted) end();
+    signal?.addEventListener("abort", end);
+    const cancel = clock.after(ms, end);
+    try {
+      return await work(this.with({ signal: limit.signal }));
+    } catch (error) {
+      if (signal?.aborted || !limit.signal.aborted || !failedWith(error, Exit.interrupted)) throw error;
+      return undefined;
+    } finally {
+      cancel();
+      signal?.removeEventListener("abort", end);
+    }
+  }
+
   /** For look-ups that a command can do without: a refusal is neither explained nor repaired. */
   get quietly(): Api {
     return this.with({ onRefusal: undefined });
@@ -75,8 +102,17 @@ export class Api {
     return decodeAnswer(request, await this.send(request), schema);
   }
 
+  /** A write whose answer has no published shape. Any 2xx will do, unless it says itself that it failed. */
+  async write(request: ApiRequest): Promise<unknown> {
+    const answer = await this.json(request, Anything);
+    const failure = failureIn(answer);
+    if (failure === undefined) return answer;
+    const message = `the platform took the request, but its answer reports a failure (${failure})`;
+    throw outcomeUnknown(new CliError(Exit.failure, "bad_response", message));
+  }
+
   /** Resolves with a 2xx answer. A write that may or may not have happened rejects with exit 8. */
-  async send(request: ApiRequest): Promise<HttpResponse> {
+  async send(request: ApiRequest): Promise<ApiResponse> {
     const { onRefusal, track = (work) => work() } = this.options;
     try {
       return await track(() => this.#sendWithRetries(request));
@@ -89,7 +125,7 @@ export class Api {
     }
   }
 
-  async #sendWithRetries(request: ApiRequest): Promise<HttpResponse> {
+  async #sendWithRetries(request: ApiRequest): Promise<ApiResponse> {
     const { clock, signal, tries = MAX_TRIES } = this.options;
     // Once one try of a write may have landed, no later failure can say that it did not.
     let doubt: CliError | undefined;
@@ -102,7 +138,7 @@ export class Api {
     };
     for (let tried = 1; ; tried++) {
       const result = await this.#tryOnce({ ...request, download });
-      if ("response" in result) return result.response;
+      if ("response" in result) return { ...result.response, isAfterDoubt: !!doubt };
       const { error, mayHaveActed } = result;
       if (mayHaveActed && !isRead(request)) doubt = error;
       const safe = !mayHaveActed || (isRead(request) ? !isStreaming : request.repeatable);
@@ -113,24 +149,19 @@ export class Api {
     }
   }
 
-  async #tryOnce(
-    request: ApiRequest,
-  ): Promise<{ response: HttpResponse } | { error: CliError; mayHaveActed: boolean }> {
+  async #tryOnce(request: ApiRequest): Promise<{ response: HttpResponse } | Refusal> {
     const { transport, clock, token, secrets = [] } = this.options;
+    const http = this.#toHttp(request);
     let response: HttpResponse;
     try {
       await this.#waitForTurn();
-      response = await transport.send(this.#toHttp(request));
+      response = await transport.send(http);
     } catch (error) {
       return { error: toCliError(error), mayHaveActed: error instanceof NetworkError && error.sent };
     }
     if (response.status < 300 || request.expected?.(parseJson(response.body.toString()))) return { response };
 
-    const error = refusal(response, token ? [token, ...secrets] : secrets);
-    const mayHaveActed =
-      response.status >= 500 ||
-      MAY_FOLLOW_A_WRITE.includes(response.status) ||
-      error.code === "idempotency_request_in_progress";
+    const { error, mayHaveActed } = refusal(http, response, token ? [token, ...secrets] : secrets);
     const wait = error.exit === Exit.temporary ? retryAfterMs(response, clock.now()) : undefined;
     if (wait === undefined) return { error, mayHaveActed };
     this.pause.until = Math.max(this.pause.until, clock.now() + wait);
@@ -152,8 +183,8 @@ export class Api {
     const { baseUrl, token, pin, signal } = this.options;
     const { method, path, query = {}, body, download } = request;
     const url = new URL(baseUrl + API_PREFIX + path);
-    for (const [name, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(name, String(value));
+    for (const [name, values] of Object.entries(query)) {
+      for (const value of [values ?? []].flat()) url.searchParams.append(name, String(value));
     }
     const headers: Headers = {
       accept: "application/json",
@@ -177,7 +208,8 @@ export function decodeAnswer<T>(request: ApiRequest, response: HttpResponse, sch
   try {
     return decode(response, schema);
   } catch (error) {
-    throw isRead(request) ? error : outcomeUnknown(toCliError(error));
+    if (isRead(request)) throw error;
+    throw outcomeUnknown(toCliError(error).with({ unreadAnswer: response.body }));
   }
 }
 

@@ -2,8 +2,8 @@ import * as v from "valibot";
 import { route } from "./address.ts";
 import type { Api, Query } from "./client.ts";
 import { Pages } from "./paging.ts";
-import { reflects, settle } from "./read-back.ts";
-import { Anything, shown, unwrap } from "./response.ts";
+import { type Effect, reflects, requireApplied, settle } from "./read-back.ts";
+import { shown, unwrap } from "./response.ts";
 
 /** Most severe first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
@@ -68,10 +68,12 @@ export async function updateFinding(
   check: string,
 ): Promise<Finding> {
   const { status, severity, note } = body;
-  const write = api.json({ method: "PATCH", path: route`/vulnerabilities/${id}`, body }, Anything);
-  const look = async (reader: Api): Promise<Finding | undefined> => {
-    const finding = await getFinding(reader, id);
-    return reflects(finding, { status, severity, note }) ? finding : undefined;
+  const effect: Effect<Finding> = {
+    read: (reader) => getFinding(reader, id),
+    shows: (finding) => reflects({ note: finding.status_note, ...finding }, { status, severity, note }),
   };
-  return { id, status, severity, ...unwrap(await settle(api, write, look, check), "vulnerability") };
+  const request = { method: "PATCH", path: route`/vulnerabilities/${id}`, body };
+  const answer = unwrap(await settle(api, request, effect, check), "vulnerability");
+  requireApplied(answer, id, { status, severity });
+  return { id, status, severity, ...answer };
 }

@@ -12,6 +12,12 @@ export class NetworkError extends CliError {
 
 const UNTRUSTED_ISSUER = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|CERT_UNTRUSTED/;
 
+/** An HTTP/2 server opens with a SETTINGS or GOAWAY frame, which the parser hands back with its error. */
+function isHttp2Greeting(error: unknown): boolean {
+  const data = error instanceof Error && "data" in error ? String(error.data) : "";
+  return data.startsWith("\0\0") && (data[3] === "\x04" || data[3] === "\x07");
+}
+
 /** Names the cause of a socket, DNS, TLS or proxy failure. */
 export function explainNetworkError(error: unknown, sent: boolean, url: URL, proxy?: URL): NetworkError {
   const code = systemCode(error) ?? "";
@@ -19,7 +25,25 @@ export function explainNetworkError(error: unknown, sent: boolean, url: URL, pro
   const named = (exit: ExitCode, name: string, message: string, fix?: string): NetworkError =>
     new NetworkError(sent, exit, name, message, { fix });
 
+  // A SOCKS proxy fails in ways that cannot be told apart, and most of them last.
+  const isProxyFault = !sent && !/CERT|SELF_SIGNED|^ERR_(TLS|SSL)|^UNABLE_TO|^interrupted$/.test(code);
+  if (proxy?.protocol.startsWith("socks") && isProxyFault) {
+    const message = `cannot reach ${url.host} through the SOCKS proxy ${proxy.host}: ${reasonOf(error) || code}`;
+    return named(Exit.failure, "proxy_error", message, "check HTTPS_PROXY, or set it to an http:// proxy");
+  }
   if (error instanceof CliError) return named(error.exit, error.code, error.message, error.details.fix);
+  if (code.endsWith("NO_APPLICATION_PROTOCOL") || isHttp2Greeting(error)) {
+    const message = `${url.host} speaks only HTTP/2, and this tool speaks HTTP/1.1`;
+    const fix = "allow HTTP/1.1 on that server, or on the proxy in front of it";
+    return new NetworkError(false, Exit.failure, "protocol_error", message, { fix });
+  }
+  if (/Expected HTTP\//.test(reasonOf(error))) {
+    return named(
+      Exit.failure,
+      "protocol_error",
+      `${peer} does not speak HTTP; check the URL's scheme and port`,
+    );
+  }
   if (code === "ECONNREFUSED") {
     return named(Exit.temporary, "connection_refused", `${peer} refused the connection`);
   }
@@ -40,12 +64,17 @@ export function explainNetworkError(error: unknown, sent: boolean, url: URL, pro
   const refusal = proxy && code === "UND_ERR_ABORTED" && reasonOf(error).match(/\((\d{3})\)/)?.[1];
   if (refusal) {
     const why =
-      refusal === "407" ? "wants a valid user name and password" : `would not connect to ${url.host}`;
+      refusal === "407" || refusal === "401"
+        ? "wants a valid user name and password"
+        : `would not connect to ${url.host}`;
     return named(
       refusal < "500" ? Exit.failure : Exit.temporary,
       "proxy_error",
       `${peer} ${why} (${refusal})`,
     );
+  }
+  if (code === "UND_ERR_PRX_CONN") {
+    return named(Exit.temporary, "proxy_error", `${peer} closed the connection; is it an HTTP proxy?`);
   }
   const dropped = /ECONNRESET|EPIPE|UND_ERR_SOCKET|CONTENT_LENGTH_MISMATCH/.test(code);
   const message = dropped

@@ -1,21 +1,26 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
 import type { Api, Query } from "./client.ts";
+import { toJsonText } from "./json.ts";
 
-const MAX_PAGE_SIZE = 100;
+export const MAX_PAGE_SIZE = 100;
 const STABLE_READ_TRIES = 3;
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const Meta = v.looseObject({
+  page: v.optional(v.unknown()),
   total_items: count,
   total_pages: v.optional(count),
   has_next: v.optional(v.boolean()),
 });
 
+type Meta = v.InferInput<typeof Meta>;
+
 export interface PagingOptions<T> {
   query?: Query;
   /** Stop after this many items. */
   limit?: number;
+  pageSize?: number;
   /** A filter that the API lacks, applied here. */
   keep?: (item: T) => boolean;
 }
@@ -26,11 +31,13 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
   total = 0;
   /** Distinct items read, before `keep` and `limit`. */
   read = 0;
+  /** Items passed on. */
+  taken = 0;
   pagesRead = 0;
   /** Whether `limit` left items out. */
   truncated = false;
-  #totalChanged = false;
-  readonly #schema: v.GenericSchema<{ items: T[]; meta: v.InferInput<typeof Meta> }>;
+  #isInconsistent = false;
+  readonly #schema: v.GenericSchema<{ items: T[]; meta: Meta }>;
 
   constructor(
     private readonly api: Api,
@@ -41,14 +48,19 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     this.#schema = v.looseObject({ items: v.array(item), meta: Meta });
   }
 
-  /** After a whole pass: whether the list moved while it was read, so that items may be missing. */
+  /** Whether the pages so far disagree with each other, or with their own `meta`. */
+  get isInconsistent(): boolean {
+    return this.#isInconsistent;
+  }
+
+  /** After a pass: whether items may be missing, other than by `limit`. */
   get shifted(): boolean {
-    return !this.truncated && (this.#totalChanged || this.read !== this.total);
+    return !this.truncated && (this.#isInconsistent || this.read !== this.total);
   }
 
   async *[Symbol.asyncIterator](): AsyncIterator<T[]> {
-    const { query, limit = Infinity, keep } = this.options;
-    const size = keep ? MAX_PAGE_SIZE : Math.min(limit, MAX_PAGE_SIZE);
+    const { query, limit = Infinity, pageSize = MAX_PAGE_SIZE, keep } = this.options;
+    const size = keep ? pageSize : Math.min(limit, pageSize);
     const fetch = (page: number) => {
       const request = this.api.get(this.path, this.#schema, { ...query, page, limit: size });
       // A page fetched ahead may fail before its turn, or never get one.
@@ -62,22 +74,26 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     let room = limit;
     for (let page = 1, next = ahead.shift(); next; page++, next = ahead.shift()) {
       const { items, meta } = await next;
-      this.#totalChanged ||= page > 1 && meta.total_items !== this.total;
+      const hasTotalChanged = page > 1 && meta.total_items !== this.total;
       this.total = meta.total_items;
       this.pagesRead = page;
-      const fresh = items.filter(({ id }) => id === undefined || seen.size < seen.add(id).size);
+      const fresh = items.filter(({ id }) => id == null || seen.size < seen.add(keyOf(id)).size);
       this.read += fresh.length;
+      this.#isInconsistent ||=
+        hasTotalChanged || fresh.length < items.length || contradicts(meta, page, this.read);
       const kept = keep ? fresh.filter(keep) : fresh;
       const taken = kept.slice(0, room);
       room -= taken.length;
+      this.taken += taken.length;
 
       const lastPage = Math.max(
-        meta.total_pages ?? Math.ceil(this.total / size),
+        // A server may give smaller pages than it was asked for.
+        meta.total_pages ?? page + Math.ceil((this.total - this.read) / size),
         page + Number(!!meta.has_next),
       );
       const wanted = keep ? lastPage : Math.min(lastPage, page + Math.ceil(room / size));
       // A whole page without a new item means that the server is not paging, and would never end.
-      const done = room === 0 || fresh.length === 0;
+      const done = room === 0 || !fresh.some(({ id }) => id != null || this.read <= this.total);
       while (!done && requested < wanted && ahead.length < this.api.options.concurrency) {
         ahead.push(fetch(++requested));
       }
@@ -94,21 +110,42 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
   }
 }
 
+const keyOf = (id: unknown): unknown => (typeof id === "object" ? toJsonText(id) : id);
+
+/** Every part of `meta` must tell the same story as the `read` rows up to and including this page. */
+function contradicts(meta: Meta, page: number, read: number): boolean {
+  const hasMore = read < meta.total_items;
+  const lastPage = read === 0 ? Math.max(1, meta.total_pages ?? 1) : meta.total_pages;
+  return (
+    read > meta.total_items ||
+    Number(meta.page ?? page) !== page ||
+    (meta.has_next ?? hasMore) !== hasMore ||
+    (meta.total_pages !== undefined && (hasMore ? page >= meta.total_pages : page !== lastPage))
+  );
+}
+
 /**
  * Reads a list that must be whole, again if it moved meanwhile. One item leaving and another arriving
  * keeps every count right and still hides a third, so a list of several pages must read the same twice.
  */
 export async function readWhole<T extends { id: string }>(open: () => Pages<T>): Promise<T[]> {
+  const readOnce = async (): Promise<{ items: T[]; pagesRead: number } | undefined> => {
+    const pages = open();
+    const items: T[] = [];
+    for await (const page of pages) {
+      if (pages.isInconsistent) return undefined;
+      items.push(...page);
+    }
+    return pages.shifted ? undefined : { items, pagesRead: pages.pagesRead };
+  };
   for (let tried = 0; tried < STABLE_READ_TRIES; tried++) {
-    const first = open();
-    const items = await first.all();
-    if (first.shifted) continue;
-    if (first.pagesRead === 1) return items;
-    const second = open();
-    const again = await second.all();
-    const ids = new Set(items.map(({ id }) => id));
-    if (!second.shifted && again.length === ids.size && again.every(({ id }) => ids.has(id))) return again;
+    const first = await readOnce();
+    if (!first) continue;
+    if (first.pagesRead === 1) return first.items;
+    const ids = new Set(first.items.map(({ id }) => id));
+    const again = (await readOnce())?.items;
+    if (again?.length === ids.size && again.every(({ id }) => ids.has(id))) return again;
   }
-  const message = `the list kept changing while it was read (${STABLE_READ_TRIES} tries), so it may not be whole`;
+  const message = `the list kept changing, or contradicting its own counts (${STABLE_READ_TRIES} tries), so it may not be whole`;
   throw new CliError(Exit.temporary, "list_unstable", message, { fix: "run it again" });
 }

@@ -1,20 +1,43 @@
-import { Exit, failedWith } from "../errors.ts";
-import type { Api } from "./client.ts";
+import { CliError, Exit, failedWith } from "../errors.ts";
+import type { Api, ApiRequest } from "./client.ts";
+import { toJsonText } from "./json.ts";
+
+// The one rule for a write whose answer was lost: reading back proves only what was not so before.
 
 /** A write can land after its connection broke, so one look is not enough. */
 const LOOK_AFTER_MS = [250, 1000, 2000, 4000];
 
-/** Returns what the write made, or `undefined` while nothing proves that it happened. */
-export type Look<T> = (api: Api) => Promise<T | undefined>;
+/** How a write shows in what can be read. */
+export interface Effect<S> {
+  read(api: Api): Promise<S>;
+  shows(state: S, before: S): boolean;
+  /** The state before the write, where the caller has read it already. */
+  before?: S;
+}
 
-/** Looks for the effect of a write whose answer was lost. After Ctrl-C it still looks once. */
-export async function readBack<T>(api: Api, look: Look<T>): Promise<T | undefined> {
+/** Resolves with the state that proves the write, or with `undefined` if nothing does. */
+export type Confirm<S> = () => Promise<S | undefined>;
+
+/** Call this before the write. If the state cannot be read now, or shows the effect already, no later one is proof. */
+export async function watch<S>(api: Api, effect: Effect<S>): Promise<Confirm<S>> {
+  const before =
+    effect.before ?? (await effect.read(api.quietly.with({ tries: 1 })).catch(unlessInterrupted));
+  if (before === undefined || effect.shows(before, before)) return async () => undefined;
+  return () => readBack(api, effect, before);
+}
+
+function unlessInterrupted(error: unknown): undefined {
+  if (failedWith(error, Exit.interrupted)) throw error;
+}
+
+/** After Ctrl-C it still looks once. */
+async function readBack<S>(api: Api, { read, shows }: Effect<S>, before: S): Promise<S | undefined> {
   const { clock, signal } = api.options;
   for (const delay of LOOK_AFTER_MS) {
     await clock.sleep(delay, signal);
     try {
-      const found = await look(api.quietly.with({ signal: undefined, tries: 1 }));
-      if (found !== undefined) return found;
+      const state = await read(api.quietly.with({ signal: undefined, tries: 1 }));
+      if (shows(state, before)) return state;
     } catch (error) {
       if (!failedWith(error, Exit.temporary) || error.code === "timeout") break;
     }
@@ -23,23 +46,42 @@ export async function readBack<T>(api: Api, look: Look<T>): Promise<T | undefine
   return undefined;
 }
 
-/** Settles a write: by its answer, else by `look`, else as exit 8 with the command that finds out. */
-export async function settle<T>(api: Api, write: Promise<T>, look: Look<T>, fix: string): Promise<T> {
+/**
+ * Makes a write, and resolves with its answer, or else with the state that proves it. Otherwise it is exit 8,
+ * with `check` as the command that finds out.
+ */
+export async function settle<S>(
+  api: Api,
+  request: ApiRequest,
+  effect: Effect<S>,
+  check: string,
+): Promise<unknown> {
+  const confirm = await watch(api, effect);
   try {
-    return await write;
+    return await api.write(request);
   } catch (error) {
     if (!failedWith(error, Exit.unknownOutcome)) throw error;
-    const found = await readBack(api, look);
-    if (found === undefined) throw error.with({ fix });
-    return found;
+    const proof = await confirm();
+    if (proof === undefined) throw error.with({ fix: check });
+    return proof;
   }
 }
 
 /** Whether a record holds every value that a change asked for. Lists may come back in another order. */
 export function reflects(record: Record<string, unknown>, changes: object): boolean {
   const plain = (value: unknown): string =>
-    JSON.stringify(Array.isArray(value) ? value.toSorted() : (value ?? null));
+    toJsonText(Array.isArray(value) ? value.toSorted() : (value ?? null));
   return Object.entries(changes).every(
     ([name, value]) => value === undefined || plain(record[name]) === plain(value),
   );
+}
+
+/** A 2xx that comes with the record, and the old value in it, has changed nothing. */
+export function requireApplied(answer: Record<string, unknown>, id: string, changes: object): void {
+  const kept = Object.entries(changes).find(
+    ([name, value]) => answer.id === id && name in answer && !reflects(answer, { [name]: value }),
+  )?.[0];
+  if (kept === undefined) return;
+  const message = `the platform took the request, but the ${kept} of ${id} is ${toJsonText(answer[kept])}`;
+  throw new CliError(Exit.failure, "not_applied", message);
 }

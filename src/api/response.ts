@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { CliError, Exit, type ExitCode } from "../errors.ts";
+import { CliError, Exit } from "../errors.ts";
+import { isRecord, parseJson, toJsonText } from "./json.ts";
 import type { HttpResponse } from "./transport.ts";
 
 /** A field that is only displayed. Any value passes, so a change on the platform cannot break a command. */
@@ -9,19 +10,6 @@ export const shown = v.optional(v.unknown());
 export const Anything = v.unknown();
 
 export const AnyRecord = v.looseObject({ id: shown });
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** The value of a JSON text, or `undefined` if it is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch {
-    return undefined;
-  }
-}
 
 /** Where and how a value misses a schema. The value itself is left out, since it may be a secret. */
 export function mismatch(schema: v.GenericSchema, value: unknown): string | undefined {
@@ -55,69 +43,19 @@ export function decode<T>(response: HttpResponse, schema: v.GenericSchema<T>): T
       });
 }
 
-const BY_STATUS: Record<number, [ExitCode, string]> = {
-  400: [Exit.usage, "bad_request"],
-  401: [Exit.signIn, "unauthorized"],
-  402: [Exit.denied, "payment_required"],
-  403: [Exit.denied, "forbidden"],
-  404: [Exit.notFound, "not_found"],
-  408: [Exit.temporary, "timeout"],
-  422: [Exit.usage, "invalid_request"],
-  429: [Exit.temporary, "rate_limited"],
-};
-
-const BY_CODE = new Map<string, ExitCode>([
-  ["workspace_session_changed", Exit.signIn],
-  ["idempotency_request_in_progress", Exit.temporary],
-]);
-
-/** The failure that a non-2xx answer stands for. `secrets` are masked, should the server echo them. */
-export function refusal({ status, headers, body }: HttpResponse, secrets: string[]): CliError {
-  const text = secrets.reduce((masked, secret) => masked.replaceAll(secret, "********"), body.toString());
-  if (status < 400) {
-    const target = String(headers.location ?? "an unnamed address").replace(/[?#].*/, "");
-    const message = `the server redirects to ${target} (${status}), and redirects are never followed`;
-    return new CliError(Exit.failure, "redirect", message, { status, fix: "check the base URL" });
+/** What an answer says went wrong, although its status is 2xx. */
+export function failureIn(answer: unknown): string | undefined {
+  if (!isRecord(answer)) return undefined;
+  const { error, errors, status } = answer;
+  const isDenied = ["success", "ok", "pushed", "deleted", "revoked"].some((name) => answer[name] === false);
+  const reasons = [error, errors].flat().filter((reason) => reason && toJsonText(reason) !== "{}");
+  if (!isDenied && reasons.length === 0 && !/^(error|fail)/i.test(String(status))) {
+    return undefined;
   }
-  const parsed = parseJson(text);
-  const fields = isRecord(parsed) ? parsed : {};
-  const nested = isRecord(fields.error) ? fields.error : isRecord(fields.detail) ? fields.detail : {};
-  const field = (...names: string[]): string | undefined =>
-    names
-      .flatMap((name) => [fields[name], nested[name]])
-      .find((value): value is string => typeof value === "string" && value !== "")
-      ?.slice(0, 500);
-
-  const [exit, usualCode] =
-    BY_STATUS[status] ??
-    (status >= 500 ? [Exit.temporary, "server_error"] : [Exit.failure, "request_failed"]);
-  const code = field("code", "error_code") ?? usualCode;
-  const message =
-    field("detail", "error", "message") ??
-    validationErrors(fields.detail) ??
-    `the server answered ${status}${looksLikeHtml(text) ? " with an HTML page, perhaps a proxy's" : ""}`;
-  const topUp = field("topup_url");
-  return new CliError(BY_CODE.get(code) ?? exit, code, message, {
-    status,
-    requiredScope: field("required_scope"),
-    hint: field("hint"),
-    docs: field("docs"),
-    fix: topUp && `add credits at ${topUp}`,
-    currentWorkspace: field("current_organization_id"),
-  });
-}
-
-function validationErrors(detail: unknown): string | undefined {
-  const problems = Array.isArray(detail) ? detail.filter(isRecord).slice(0, 5) : [];
-  const lines = problems.map(({ loc, msg }) => [[loc].flat().join("."), msg].filter(Boolean).join(": "));
-  return lines.join("; ") || undefined;
-}
-
-/** How long the server asks us to wait, from seconds or a date. */
-export function retryAfterMs({ headers }: HttpResponse, now: number): number | undefined {
-  const value = String(headers["retry-after"] ?? "").trim();
-  const wait = /^\d+(\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - now;
-  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+  const words = [...reasons, answer]
+    .flatMap((part) => (isRecord(part) ? [part.message, part.detail] : [part]))
+    .find((part) => typeof part === "string");
+  return words?.slice(0, 500) ?? "no reason given";
 }
 
 /** A record that may come alone or as the field `name` of an envelope. */

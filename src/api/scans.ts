@@ -1,17 +1,18 @@
 import * as v from "valibot";
 import { route } from "./address.ts";
-import type { Api, ApiRequest } from "./client.ts";
+import { type Api, type ApiRequest, decodeAnswer } from "./client.ts";
 import { Pages, type PagingOptions } from "./paging.ts";
-import { settle } from "./read-back.ts";
-import { Anything, shown, unwrap } from "./response.ts";
+import { type Effect, requireApplied, settle } from "./read-back.ts";
+import { shown, unwrap } from "./response.ts";
 
 export const SCAN_STATUSES = ["pending", "running", "completed", "failed", "cancelled"] as const;
 
 const Scan = v.looseObject({ id: v.string(), title: shown, status: shown, findings: shown });
 export type Scan = v.InferInput<typeof Scan>;
 
-const StartedScan = v.looseObject({ scan_id: v.pipe(v.string(), v.nonEmpty()), title: shown, status: shown });
-export type StartedScan = v.InferInput<typeof StartedScan>;
+const id = v.pipe(v.string(), v.nonEmpty());
+const StartAnswer = v.union([v.looseObject({ scan_id: id }), v.looseObject({ id })]);
+export type StartedScan = Record<string, unknown> & { scan_id: string };
 
 export interface ScanRequest {
   domain_ids?: string[];
@@ -22,9 +23,13 @@ export interface ScanRequest {
   focus?: string;
 }
 
+/** Only `cancelled` is published; the others have been seen. */
+const CANCELLED: unknown[] = ["cancelled", "canceled", "stopped"];
+const FAILED: unknown[] = ["failed", "error", "expired"];
+
 /** A status that we have never seen is not final: it may be a new kind of waiting. */
-export function hasEnded({ status }: Scan): boolean {
-  return status === "completed" || status === "failed" || status === "cancelled";
+export function hasEnded({ status }: Partial<Scan>): boolean {
+  return status === "completed" || CANCELLED.includes(status) || FAILED.includes(status);
 }
 
 export function listScans(api: Api, options: PagingOptions<Scan>): Pages<Scan> {
@@ -35,20 +40,43 @@ export function getScan(api: Api, id: string): Promise<Scan> {
   return api.get(route`/scans/${id}`, Scan);
 }
 
-/** The key makes repeating safe: for 24 hours, the same key means the same scan. */
-export function startScan(api: Api, body: ScanRequest, key: string): Promise<StartedScan> {
-  const headers = { "idempotency-key": key };
-  return api.json({ method: "POST", path: "/scans", body, headers, repeatable: true }, StartedScan);
+/**
+ * The key makes repeating safe: for 24 hours, the same key means the same scan. `isReplay` is set if the
+ * platform says that it knew the key, and no try of this run can be the reason.
+ */
+export async function startScan(
+  api: Api,
+  body: ScanRequest,
+  key: string,
+): Promise<{ started: StartedScan; isReplay: boolean }> {
+  const headers = { "idempotency-key": await acceptableKey(key) };
+  const request = { method: "POST", path: "/scans", body, headers, repeatable: true };
+  const response = await api.send(request);
+  const answer = decodeAnswer(request, response, StartAnswer);
+  const replayed = response.headers["idempotent-replayed"] ?? response.headers["idempotency-replayed"];
+  return {
+    started: { ...answer, scan_id: String(answer.scan_id || answer.id) },
+    isReplay: replayed === "true" && !response.isAfterDoubt,
+  };
+}
+
+/** A key that the platform would refuse goes as its hash, which is the same in every run. */
+async function acceptableKey(key: string): Promise<string> {
+  if (/^[a-z\d][\w.:/=-]{0,199}$/i.test(key)) return key;
+  return (await import("node:crypto")).createHash("sha256").update(key).digest("hex");
 }
 
 /** `check` is the command that shows the outcome, should the answer be lost. */
 export async function cancelScan(api: Api, id: string, check: string): Promise<Record<string, unknown>> {
-  const write = api.json({ method: "POST", path: route`/scans/${id}/cancel` }, Anything);
-  const isCancelled = async (reader: Api): Promise<Scan | undefined> => {
-    const scan = await getScan(reader, id);
-    return scan.status === "cancelled" ? scan : undefined;
+  const effect: Effect<Scan> = {
+    read: (reader) => getScan(reader, id),
+    shows: ({ status }) => CANCELLED.includes(status),
   };
-  return { id, ...unwrap(await settle(api, write, isCancelled, check), "scan") };
+  const request = { method: "POST", path: route`/scans/${id}/cancel` };
+  const answer = unwrap(await settle(api, request, effect, check), "scan");
+  if (hasEnded(answer) && !CANCELLED.includes(answer.status))
+    requireApplied(answer, id, { status: "cancelled" });
+  return { id, ...answer };
 }
 
 export function sarifRequest(id: string): ApiRequest {

@@ -2,8 +2,7 @@ import * as v from "valibot";
 import { Exit, failedWith } from "../errors.ts";
 import { route } from "./address.ts";
 import type { Api } from "./client.ts";
-import { reflects, settle } from "./read-back.ts";
-import { Anything } from "./response.ts";
+import { type Effect, reflects, settle } from "./read-back.ts";
 
 const text = v.nullish(v.string());
 const names = v.array(v.string());
@@ -51,18 +50,22 @@ export function getGrant(api: Api): Promise<Grant> {
 }
 
 /** `check` is the command that shows the outcome, should the answer be lost. */
-export function setGrant(api: Api, body: ScopeRequest, before: Grant, check: string): Promise<Grant> {
-  const hasChanged = async (reader: Api): Promise<Grant | undefined> => {
-    const grant = await getGrant(reader);
-    return reflects(grant, { scopes: before.scopes }) ? undefined : grant;
+export async function setGrant(api: Api, body: ScopeRequest, before: Grant, check: string): Promise<Grant> {
+  const asked = "scopes" in body ? body.scopes : [];
+  const effect: Effect<Grant> = {
+    before,
+    read: getGrant,
+    shows: (grant) =>
+      !reflects(grant, { scopes: before.scopes }) && asked.every((scope) => grant.scopes.includes(scope)),
   };
-  return settle(api, api.json({ method: "PATCH", path: "/cli/session", body }, Grant), hasChanged, check);
+  const answer = await settle(api, { method: "PATCH", path: "/cli/session", body }, effect, check);
+  return v.is(Grant, answer) ? answer : getGrant(api);
 }
 
 /** Repeating is safe, and a 401 means that the sign-in is already gone. */
 export async function revokeSession(api: Api): Promise<void> {
   const request = { method: "DELETE", path: "/cli/session", repeatable: true };
-  await inAnyWorkspace(api.quietly, (from) => from.json(request, Anything)).catch((error: unknown) => {
+  await inAnyWorkspace(api.quietly, (from) => from.write(request)).catch((error: unknown) => {
     if (!failedWith(error, Exit.signIn) || error.details.status !== 401) throw error;
   });
 }

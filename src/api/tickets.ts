@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { route } from "./address.ts";
 import type { Api } from "./client.ts";
-import { Anything, shown } from "./response.ts";
+import { shown } from "./response.ts";
 
 export const PROVIDERS = ["linear", "jira"] as const;
 
@@ -39,5 +39,5 @@ export function previewTicket(api: Api, findingId: string, target: TicketTarget)
 
 /** Never repeated: a second push could race the first into a second ticket or group. */
 export async function pushTicket(api: Api, findingId: string, body: TicketTarget): Promise<void> {
-  await api.json({ method: "POST", path: route`/vulnerabilities/${findingId}/push`, body }, Anything);
+  await api.write({ method: "POST", path: route`/vulnerabilities/${findingId}/push`, body });
 }

@@ -2,8 +2,9 @@ import * as v from "valibot";
 import { Exit, failedWith } from "../errors.ts";
 import { route } from "./address.ts";
 import type { Api } from "./client.ts";
+import { isRecord } from "./json.ts";
 import { settle } from "./read-back.ts";
-import { Anything, type Issued, isRecord, shown } from "./response.ts";
+import { type Issued, shown } from "./response.ts";
 
 export const TOKEN_TYPES = ["personal", "service"] as const;
 
@@ -36,15 +37,21 @@ export async function createToken(api: Api, body: TokenRequest): Promise<Issued>
 }
 
 /** `check` is the command that shows the outcome, should the answer be lost. */
-export async function revokeToken(api: Api, id: string, isOwn: boolean, check: string): Promise<void> {
-  const isRevoked = async (reader: Api): Promise<true | undefined> => {
+export async function revokeToken(
+  api: Api,
+  id: string,
+  { known, isOwn }: { known?: Token; isOwn: boolean },
+  check: string,
+): Promise<void> {
+  const isRevoked = async (reader: Api): Promise<boolean> => {
     try {
-      return (await listTokens(reader)).some((token) => token.id === id && token.revoked_at) || undefined;
+      return (await listTokens(reader)).some((token) => token.id === id && token.revoked_at);
     } catch (error) {
       // A token that has revoked itself can no longer ask.
       if (isOwn && failedWith(error, Exit.signIn) && error.details.status === 401) return true;
       throw error;
     }
   };
-  await settle(api, api.json({ method: "DELETE", path: route`/tokens/${id}` }, Anything), isRevoked, check);
+  const effect = { read: isRevoked, shows: Boolean, before: known && !!known.revoked_at };
+  await settle(api, { method: "DELETE", path: route`/tokens/${id}` }, effect, check);
 }

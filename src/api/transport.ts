@@ -2,13 +2,14 @@ import type { Dispatcher } from "undici";
 import { CliError, Exit, interruption } from "../errors.ts";
 import type { Env } from "../system.ts";
 import { proxyFor } from "./address.ts";
+import { type BodyReader, readBody, type Sink } from "./body.ts";
 import { explainNetworkError } from "./network-error.ts";
 import { skipWasmOptimiser } from "./wasm.ts";
 
-export const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
+/** Node's own 250 ms for each address of a host is too short for a distant one. */
+const EVERY_ADDRESS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500 };
 
 export type Headers = Record<string, string | string[] | undefined>;
-export type Sink = (chunk: Buffer) => Promise<void>;
 
 export interface HttpRequest {
   method: string;
@@ -77,10 +78,15 @@ async function openDispatcher(
   { connections, timeoutMs }: TransportOptions,
 ): Promise<Dispatcher> {
   // `exchange` keeps the one deadline; this only frees a socket that is still connecting after it.
-  const options = { connections, headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeoutMs + 1000 };
+  const timeouts = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeoutMs + 1000 };
+  const options = { connections, ...timeouts, ...EVERY_ADDRESS };
   // The private path is why undici's version is pinned: its index takes several times as long to load.
   const dispatcher = proxy
-    ? new (await import("undici")).ProxyAgent({ ...options, uri: proxy.href })
+    ? new (await import("undici")).ProxyAgent({
+        ...options,
+        uri: proxy.href,
+        proxyTls: { ...EVERY_ADDRESS, port: Number(proxy.port) },
+      })
     : new (await import("undici/lib/dispatcher/pool.js")).default(origin, options);
   if (origin.startsWith("https:")) await import("node:tls");
   await skipWasmOptimiser();
@@ -97,11 +103,10 @@ function exchange(
     let controller: Dispatcher.DispatchController | undefined;
     let failure: CliError | undefined;
     let head = { status: 0, headers: {} as Headers };
-    let sink: Sink | undefined;
+    let reader: BodyReader;
+    let isDownload = false;
     let draining: Promise<void> = Promise.resolve();
     let timer: NodeJS.Timeout | undefined;
-    const chunks: Buffer[] = [];
-    let size = 0;
 
     const release = (): void => {
       clearTimeout(timer);
@@ -135,35 +140,34 @@ function exchange(
         },
         onResponseStart(_, status, responseHeaders) {
           head = { status, headers: responseHeaders };
-          if (status >= 200 && status < 300) sink = download?.(responseHeaders);
+          const sink = status >= 200 && status < 300 ? download?.(responseHeaders) : undefined;
+          isDownload = !!sink;
+          reader = readBody(responseHeaders["content-encoding"], sink);
         },
         onResponseData(flow, chunk) {
           // undici passes an empty chunk on every resume; pausing for that would never end.
           if (chunk.length === 0) return;
-          if (sink) {
-            const write = sink;
+          try {
+            const written = reader.write(chunk);
+            if (!written) return;
             flow.pause();
-            clearTimeout(timer);
-            draining = draining
-              .then(() => write(chunk))
-              .then(() => {
-                if (failure) return;
-                startTimer();
-                flow.resume();
-              }, fail);
-            return;
-          }
-          size += chunk.length;
-          if (size <= MAX_RESPONSE_BYTES) chunks.push(chunk);
-          else {
-            fail(new CliError(Exit.failure, "response_too_large", "the answer is over the limit of 64 MiB"));
+            if (isDownload) clearTimeout(timer);
+            draining = written.then(() => {
+              if (failure) return;
+              if (isDownload) startTimer();
+              flow.resume();
+            }, fail);
+          } catch (error) {
+            fail(error);
           }
         },
         onResponseEnd() {
-          void draining.then(() => {
-            release();
-            resolve({ ...head, body: (chunks.length === 1 && chunks[0]) || Buffer.concat(chunks) });
-          });
+          draining
+            .then(() => (failure ? undefined : reader.end()))
+            .then((body = Buffer.alloc(0)) => {
+              release();
+              resolve({ ...head, body });
+            }, fail);
         },
         onResponseError: (_, error) => fail(error),
       },

@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { Exit, ignoring } from "../errors.ts";
+import { Exit, failedWith, ignoring } from "../errors.ts";
 import { route } from "./address.ts";
 import type { Api } from "./client.ts";
 import { Pages, type PagingOptions } from "./paging.ts";
-import { reflects, settle } from "./read-back.ts";
-import { Anything, type Issued, shown, unwrap } from "./response.ts";
+import { type Effect, reflects, requireApplied, settle } from "./read-back.ts";
+import { type Issued, shown, unwrap } from "./response.ts";
 
 export const DELIVERY_STATUSES = ["pending", "sending", "sent", "failed"] as const;
 
@@ -13,6 +13,11 @@ export type Webhook = v.InferInput<typeof Webhook>;
 
 const Delivery = v.looseObject({ id: v.string(), event_type: shown, status: shown, created_at: shown });
 export type Delivery = v.InferInput<typeof Delivery>;
+
+/** `delivered` is not among the published statuses, but has been seen in place of `sent`. */
+export function hasStatus({ status }: Delivery, wanted: string): boolean {
+  return status === wanted || (status === "delivered" && wanted === "sent");
+}
 
 export interface WebhookFields {
   url?: string;
@@ -59,29 +64,42 @@ export async function rotateWebhookSecret(api: Api, id: string): Promise<Issued>
   return { record: { id, ...record }, secret };
 }
 
-export function updateWebhook(api: Api, id: string, fields: WebhookFields, check: string): Promise<Webhook> {
-  const write = api.json({ method: "PATCH", path: route`/webhooks/${id}`, body: fields }, Anything);
-  const look = async (reader: Api): Promise<Webhook | undefined> => {
-    const webhook = await getWebhook(reader, id);
-    return reflects(webhook, fields) ? webhook : undefined;
+export async function updateWebhook(
+  api: Api,
+  id: string,
+  fields: WebhookFields,
+  check: string,
+): Promise<Webhook> {
+  const effect: Effect<Webhook> = {
+    read: (reader) => getWebhook(reader, id),
+    shows: (webhook) => reflects(webhook, fields),
   };
-  return settle(
+  const request = { method: "PATCH", path: route`/webhooks/${id}`, body: fields };
+  const answer = unwrap(await settle(api, request, effect, check), "webhook");
+  // The platform may spell a URL or a list of events in its own way.
+  requireApplied(answer, id, { is_active: fields.is_active, business_unit: fields.business_unit });
+  return { id, ...fields, ...answer };
+}
+
+export async function deleteWebhook(api: Api, id: string, check: string): Promise<void> {
+  const isGone = (reader: Api): Promise<boolean> =>
+    getWebhook(reader, id).then(
+      () => false,
+      (error: unknown) => {
+        if (!failedWith(error, Exit.notFound) || error.details.isMisrouted) throw error;
+        return true;
+      },
+    );
+  await settle(
     api,
-    write.then((answer) => ({ id, ...fields, ...unwrap(answer, "webhook") })),
-    look,
+    { method: "DELETE", path: route`/webhooks/${id}` },
+    { read: isGone, shows: Boolean },
     check,
   );
 }
 
-export async function deleteWebhook(api: Api, id: string, check: string): Promise<void> {
-  const write = api.json({ method: "DELETE", path: route`/webhooks/${id}` }, Anything);
-  const isGone = async (reader: Api): Promise<true | undefined> =>
-    (await getWebhook(reader, id).catch(ignoring(Exit.notFound))) ? undefined : true;
-  await settle(api, write, isGone, check);
-}
-
 export async function sendTestDelivery(api: Api, id: string): Promise<void> {
-  await api.json({ method: "POST", path: route`/webhooks/${id}/test` }, Anything);
+  await api.write({ method: "POST", path: route`/webhooks/${id}/test` });
 }
 
 /** Newest first. */
@@ -94,5 +112,5 @@ export function getDelivery(api: Api, id: string, deliveryId: string): Promise<D
 }
 
 export async function resendDelivery(api: Api, id: string, deliveryId: string): Promise<void> {
-  await api.json({ method: "POST", path: route`/webhooks/${id}/deliveries/${deliveryId}/resend` }, Anything);
+  await api.write({ method: "POST", path: route`/webhooks/${id}/deliveries/${deliveryId}/resend` });
 }

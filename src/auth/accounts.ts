@@ -1,7 +1,8 @@
 import type { StateFile } from "../storage/state-file.ts";
 import type { Vault } from "../system.ts";
 import { type Account, accountIn, type Config, configFile, type SignIn, type Storage } from "./config.ts";
-import { Credentials, fileVault } from "./credentials.ts";
+import { Credentials, fileVault, type SecretIndex } from "./credentials.ts";
+import { without } from "./scopes.ts";
 
 export interface StoredAccount {
   name: string;
@@ -11,6 +12,8 @@ export interface StoredAccount {
   /** Whether a command needs `--account` to reach this one for sure. */
   needsNaming: boolean;
 }
+
+const NO_SECRETS = { webhook_secrets: [], lists_all_secrets: true };
 
 /** The stored sign-ins: the config, and the vaults that hold their secrets. */
 export class Accounts {
@@ -25,14 +28,32 @@ export class Accounts {
 
   credentials(name: string, account: Account, storage: Storage): Credentials {
     const vault = storage === "file" ? fileVault(this.folder) : { ...this.keychain, name: "the keychain" };
-    return new Credentials(vault, `${name}/${account.client_instance_id}`, new URL(account.base_url).origin);
+    const { origin } = new URL(account.base_url);
+    return new Credentials(vault, `${name}/${account.client_instance_id}`, origin, this.#secretIndex(name));
+  }
+
+  #secretIndex(name: string): SecretIndex {
+    const read: SecretIndex["read"] = () => {
+      const account = accountIn(this.config.read(), name);
+      return { ids: account?.webhook_secrets ?? [], isComplete: !!account?.lists_all_secrets };
+    };
+    const note: SecretIndex["note"] = async (id, isKept) => {
+      if (read().ids.includes(id) === isKept) return;
+      await this.config.update((config) => {
+        const account = accountIn(config, name);
+        const others = without(account?.webhook_secrets ?? [], [id]);
+        if (account) account.webhook_secrets = isKept ? [...others, id] : others;
+      });
+    };
+    return { read, note };
   }
 
   /** Stores the token first, so that the config never points at nothing. Resolves with whether it is current. */
   async signIn(name: string, account: Account, signIn: SignIn, token: string): Promise<boolean> {
     await this.credentials(name, account, signIn.storage).saveToken(token);
     return this.config.update((config) => {
-      config.accounts[name] = { ...account, sign_in: signIn };
+      const { webhook_secrets, lists_all_secrets } = accountIn(config, name) ?? NO_SECRETS;
+      config.accounts[name] = { ...account, sign_in: signIn, webhook_secrets, lists_all_secrets };
       if (config.current === undefined || !accountIn(config, config.current)?.sign_in) config.current = name;
       return config.current === name;
     });
@@ -45,9 +66,11 @@ export class Accounts {
   }
 
   /** The account stays current: moving on to another client's workspace must be the user's own choice. */
-  async signOut(name: string): Promise<void> {
+  async signOut(name: string, isErased: boolean): Promise<void> {
     await this.config.update((config) => {
-      delete accountIn(config, name)?.sign_in;
+      const account = accountIn(config, name);
+      delete account?.sign_in;
+      if (account && isErased) Object.assign(account, NO_SECRETS);
     });
   }
 }

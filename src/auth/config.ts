@@ -28,6 +28,10 @@ const Account = v.looseObject({
   /** Outlives a sign-in: the next one then replaces the old token instead of adding to it. */
   client_instance_id: v.string(),
   sign_in: v.optional(SignIn),
+  /** The webhooks whose secrets the account keeps, so that its vault never has to be listed. */
+  webhook_secrets: v.optional(v.array(v.string())),
+  /** Unset where release 0.1.0, which kept no such list, may have stored more. */
+  lists_all_secrets: v.optional(v.boolean()),
 });
 export type Account = v.InferInput<typeof Account>;
 

@@ -1,8 +1,9 @@
 import * as v from "valibot";
-import { isRecord, parseJson } from "../api/response.ts";
+import { isRecord, parseJson } from "../api/json.ts";
 import { CliError, Exit, reasonOf } from "../errors.ts";
 import { StateFile } from "../storage/state-file.ts";
 import type { Vault } from "../system.ts";
+import { union } from "./scopes.ts";
 
 const ENTRY_VERSION = 1;
 const Entry = v.looseObject({ version: v.literal(ENTRY_VERSION), origin: v.string(), secret: v.string() });
@@ -27,6 +28,18 @@ export function fileVault(folder: string): NamedVault {
   };
 }
 
+/** Which webhooks an account keeps a secret for. */
+export interface SecretIndex {
+  read(): { ids: string[]; isComplete: boolean };
+  note(id: string, isKept: boolean): Promise<void>;
+}
+
+export interface Erasure {
+  webhookSecrets: number;
+  /** Says what may be left, where the vault had to be searched and could not be. */
+  doubt?: string;
+}
+
 /** One account's secrets: its token, and the secrets of the webhooks that it made. */
 export class Credentials {
   constructor(
@@ -34,6 +47,7 @@ export class Credentials {
     /** The account's name and instance id. The id keeps two config folders apart in the one keychain. */
     private readonly key: string,
     private readonly origin: string,
+    private readonly index: SecretIndex,
   ) {}
 
   token(): Promise<string | undefined> {
@@ -45,33 +59,40 @@ export class Credentials {
   }
 
   webhookSecret(id: string): Promise<string | undefined> {
-    return this.#read(`${this.key}/webhook/${id}`);
+    return this.#read(this.#webhookKey(id));
   }
 
-  saveWebhookSecret(id: string, secret: string): Promise<void> {
-    return this.#write(`${this.key}/webhook/${id}`, secret);
+  /** Noted first, so that a kill cannot leave a secret that `logout` does not know of. */
+  async saveWebhookSecret(id: string, secret: string): Promise<void> {
+    await this.index.note(id, true);
+    await this.#write(this.#webhookKey(id), secret);
   }
 
-  eraseWebhookSecret(id: string): Promise<void> {
-    return this.#use((vault) => vault.delete(`${this.key}/webhook/${id}`));
+  async eraseWebhookSecret(id: string): Promise<void> {
+    await this.#use((vault) => vault.delete(this.#webhookKey(id)));
+    await this.index.note(id, false);
   }
 
-  /** Resolves with how many webhook secrets went with the token. */
-  eraseAll(): Promise<number> {
-    return this.#use(async (vault) => {
-      const secrets = await this.#webhookKeys();
-      for (const key of [...secrets, this.key]) await vault.delete(key);
-      return secrets.length;
-    });
+  /** Tries every entry, and fails with the names of those that remain. */
+  async eraseAll(): Promise<Erasure> {
+    const { keys, doubt } = await this.#webhookKeys();
+    const failures = new Map<string, CliError>();
+    for (const key of [...keys, this.key]) {
+      await this.#use((vault) => vault.delete(key)).catch((error: CliError) => failures.set(key, error));
+    }
+    const [first] = failures.values();
+    if (first)
+      throw first.with({ message: `${first.message}; still there: ${[...failures.keys()].join(", ")}` });
+    return { webhookSecrets: keys.length, doubt };
   }
 
   /** For a change of storage. The old copies go only once the new ones are written. */
-  async moveWebhookSecretsTo(other: Credentials): Promise<void> {
-    for (const key of await this.#use(() => this.#webhookKeys())) {
+  async moveWebhookSecretsTo(other: Credentials): Promise<Erasure> {
+    for (const key of (await this.#webhookKeys()).keys) {
       const entry = await this.#use((vault) => vault.get(key));
       if (entry) await other.#use((vault) => vault.set(key, entry));
     }
-    await this.eraseAll();
+    return this.eraseAll();
   }
 
   /** A locked keychain reads as empty, so only a write shows that one works. */
@@ -82,8 +103,21 @@ export class Credentials {
     });
   }
 
-  async #webhookKeys(): Promise<string[]> {
-    return (await this.vault.keys()).filter((key) => key.startsWith(`${this.key}/webhook/`));
+  #webhookKey(id: string): string {
+    return `${this.key}/webhook/${id}`;
+  }
+
+  async #webhookKeys(): Promise<{ keys: string[]; doubt?: string }> {
+    const { ids, isComplete } = this.index.read();
+    const keys = ids.map((id) => this.#webhookKey(id));
+    if (isComplete) return { keys };
+    const prefix = this.#webhookKey("");
+    try {
+      return { keys: union(keys, await this.vault.keys()).filter((key) => key.startsWith(prefix)) };
+    } catch (error) {
+      const doubt = `${this.vault.name} cannot be searched (${reasonOf(error)}), so webhook secrets that an earlier release stored may remain; their names start with ${prefix}`;
+      return { keys, doubt };
+    }
   }
 
   async #read(key: string): Promise<string | undefined> {

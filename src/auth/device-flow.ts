@@ -1,15 +1,19 @@
 import * as v from "valibot";
 import { parseUrl } from "../api/address.ts";
 import type { Api } from "../api/client.ts";
-import { decode, isRecord, parseJson, shown } from "../api/response.ts";
+import { isRecord, parseJson } from "../api/json.ts";
+import { decode, shown } from "../api/response.ts";
 import { type Device, type ScopeRequest, SignInRecord, Workspace } from "../api/sessions.ts";
-import { CliError, Exit, failedWith, fixIfUnknown, toCliError } from "../errors.ts";
+import { CliError, Exit, failedWith, fixIfUnknown, interruption, toCliError } from "../errors.ts";
 
 // Device authorization, as in RFC 8628.
 
 const DEFAULT_INTERVAL_S = 5;
 const DEFAULT_LIFETIME_S = 900;
 const SLOW_DOWN_S = 5;
+/** Each `slow_down` adds this share to our waits too, since the server's clock may run slower than ours. */
+const MARGIN = 0.2;
+const SLOWEST_BACKOFF_S = 60;
 
 const Challenge = v.looseObject({
   device_code: v.pipe(v.string(), v.nonEmpty()),
@@ -37,7 +41,7 @@ export async function requestCode(api: Api): Promise<Challenge> {
   try {
     return decode(await api.send({ method: "POST", path: "/cli/login", repeatable: true }), Challenge);
   } catch (error) {
-    const cause = toCliError(failedWith(error, Exit.unknownOutcome) ? error.cause : error);
+    const cause = causeOf(error);
     const fix = cause.details.fix ?? (cause.exit === Exit.temporary ? undefined : "check the base URL");
     throw cause.with({ message: `cannot start a sign-in at ${api.options.baseUrl}: ${cause.message}`, fix });
   }
@@ -49,12 +53,19 @@ export function isSafeToOpen(link: string, baseUrl: string): boolean {
   return url?.protocol === "https:" || (url?.protocol === "http:" && url.origin === new URL(baseUrl).origin);
 }
 
-/** Polls until the code is approved, denied or expired. Without `scopes` the choice is made afterwards. */
+export interface Polling {
+  device: Device;
+  /** Without them the choice is made afterwards. */
+  scopes?: ScopeRequest;
+  /** The first of a run of failed polls. */
+  onTrouble(error: CliError): void;
+}
+
+/** Polls until the code is approved, denied or expired. */
 export async function awaitApproval(
   api: Api,
   challenge: Challenge,
-  device: Device,
-  scopes: ScopeRequest | undefined,
+  { device, scopes, onTrouble }: Polling,
 ): Promise<Approval> {
   const { clock, signal } = api.options;
   const asked = !scopes ? { interactive: true } : "scopes" in scopes ? { scopes: scopes.scopes } : scopes;
@@ -62,14 +73,21 @@ export async function awaitApproval(
   const poller = api.with({ tries: 1, secrets: [challenge.device_code] });
   const deadline = clock.now() + seconds(challenge.expires_in, DEFAULT_LIFETIME_S) * 1000;
   let interval = seconds(challenge.interval, DEFAULT_INTERVAL_S);
+  let stretch = 1;
+  /** The latest polls, as far as they failed. */
+  let failures: CliError[] = [];
 
   for (;;) {
-    await clock.sleep(Math.min(interval * 1000, deadline - clock.now()), signal);
-    if (clock.now() >= deadline) throw expired();
+    const wait = Math.max(interval * stretch, Math.min(interval * 2 ** failures.length, SLOWEST_BACKOFF_S));
+    await clock.sleep(Math.min(wait * 1000, deadline - clock.now()), signal);
+    if (signal?.aborted) throw interruption();
+    if (clock.now() >= deadline) throw expired(failures.at(-1));
     const response = await poller
       .send({ method: "POST", path: "/cli/login/poll", body, expected: isUnfinished })
       .catch((error: unknown) => {
         if (!failedWith(error, Exit.temporary, Exit.unknownOutcome)) throw error;
+        if (failures.length === 0) onTrouble(causeOf(error));
+        failures.push(causeOf(error));
       });
     if (!response) continue;
 
@@ -80,14 +98,19 @@ export async function awaitApproval(
         ? { selection: decode(response, Selection) }
         : { record: decode(response, SignInRecord) };
     }
-    if (fields.error === "expired_token") throw expired();
+    if (fields.error === "expired_token") throw expired(failures.at(-1));
     if (fields.error === "access_denied") {
       throw new CliError(Exit.signIn, "access_denied", "the sign-in was denied in the browser");
     }
-    const least = interval + (fields.error === "slow_down" ? SLOW_DOWN_S : 0);
-    interval = Math.max(least, seconds(fields.interval, 0));
+    failures = [];
+    if (fields.error === "slow_down") [interval, stretch] = [interval + SLOW_DOWN_S, stretch + MARGIN];
+    interval = Math.max(interval, seconds(fields.interval, 0));
   }
 }
+
+/** These requests are safe to lose, so only what went wrong matters, and not that the outcome is unknown. */
+const causeOf = (error: unknown): CliError =>
+  toCliError(failedWith(error, Exit.unknownOutcome) ? error.cause : error);
 
 function isUnfinished(answer: unknown): boolean {
   return (
@@ -96,8 +119,10 @@ function isUnfinished(answer: unknown): boolean {
   );
 }
 
-function expired(): CliError {
+/** While polls fail, nobody knows whether the code was approved. */
+function expired(failure: CliError | undefined): CliError {
   const fix = "run the same login again";
+  if (failure) return failure.with({ message: `the sign-in could not be finished: ${failure.message}`, fix });
   return new CliError(Exit.signIn, "expired_token", "the code expired before it was approved", { fix });
 }
 

@@ -3,7 +3,7 @@ import { type Grant, knownWorkspaces, type ScopeRequest, setGrant } from "../api
 import type { StoredAccount } from "./accounts.ts";
 import { commandLine, loginCommand } from "./printed-commands.ts";
 import { customScopes, scopesIn } from "./profiles.ts";
-import { isAdminOnly, roleForbids, union, without } from "./scopes.ts";
+import { isAdminOnly, roleForbids, SCOPE_NAMES, union, without } from "./scopes.ts";
 
 export interface GrantChange {
   grant: Grant;
@@ -49,8 +49,14 @@ export async function changeGrant(
     grant: { ...before, ...changed },
     gained: without(changed.scopes, before.scopes),
     lost: without(before.scopes, changed.scopes),
-    withheld: without(asked, changed.scopes),
+    withheld: without("scopes" in request ? asked : beyondCeiling(request, before, changed), changed.scopes),
   };
+}
+
+/** What a profile of the platform's stands for, as far as the ceiling rules it out. The platform caps it silently. */
+function beyondCeiling({ scope_profile }: ScopeRequest, before: Grant, after: Grant): string[] {
+  const meant = union<string>(after.requested_scopes ?? [], scope_profile === "full" ? SCOPE_NAMES : []);
+  return without(meant, after.scope_ceiling ?? before.scope_ceiling ?? meant);
 }
 
 export function roleRemedy(role: string | undefined, scope: string, then = "sign in again"): Remedy {
@@ -62,8 +68,13 @@ export function roleRemedy(role: string | undefined, scope: string, then = "sign
   };
 }
 
-/** How a device sign-in gets scopes that it lacks. */
-export function remedyFor(stored: StoredAccount, { grant, role }: Bounds, missing: string[]): Remedy {
+/** How a device sign-in gets scopes that it lacks, or the platform's `profile` that holds them. */
+export function remedyFor(
+  stored: StoredAccount,
+  { grant, role }: Bounds,
+  missing: string[],
+  profile?: string,
+): Remedy {
   const ceiling = grant?.scope_ceiling ?? undefined;
   const forbidden = missing.find((scope) => roleForbids(role, scope, ceiling));
   if (forbidden) return roleRemedy(role, forbidden);
@@ -74,6 +85,9 @@ export function remedyFor(stored: StoredAccount, { grant, role }: Bounds, missin
       fix: commandLine(stored, "scopes", "add", ...missing),
     };
   }
-  const fix = loginCommand(stored, "--scopes", union(grant.scopes, missing).join(","));
+  const wanted = profile
+    ? ["--scope-profile", profile]
+    : ["--scopes", union(grant.scopes, missing).join(",")];
+  const fix = loginCommand(stored, ...wanted);
   return { obstacle: "ceiling", why: "it was not approved at sign-in", fix };
 }

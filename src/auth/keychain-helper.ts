@@ -1,6 +1,6 @@
 // Makes one keychain call, in a process of its own: a call that hangs can only be ended by a signal.
 // The request arrives on stdin and the answer leaves on stdout, so no secret is in an argument list.
-import { readFileSync, writeSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import type { KeychainAnswer, KeychainCall } from "./keychain.ts";
 
 const SERVICE = "pentestctl";
@@ -17,11 +17,13 @@ async function perform(call: KeychainCall): Promise<unknown> {
     case "delete":
       return keytar.deletePassword(SERVICE, call.key);
     case "keys":
+      if (process.platform === "darwin")
+        throw new Error("listing its entries would ask for each one's secret");
       return (await keytar.findCredentials(SERVICE)).map(({ account }) => account);
   }
 }
 
-const answer = (message: KeychainAnswer): number => writeSync(1, JSON.stringify(message));
+const answer = (message: KeychainAnswer): void => writeFileSync(1, JSON.stringify(message));
 
 perform(JSON.parse(readFileSync(0, "utf8"))).then(
   (value) => answer({ value }),

@@ -1,12 +1,16 @@
 import { isUtf8 } from "node:buffer";
-import { apiPath } from "../api/address.ts";
-import { type ApiRequest, decodeAnswer, isRead } from "../api/client.ts";
-import { Pages } from "../api/paging.ts";
-import { AnyRecord, Anything, isRecord, parseJson } from "../api/response.ts";
-import { type Headers, type HttpResponse, MAX_RESPONSE_BYTES } from "../api/transport.ts";
-import { CliError, Exit, fixIfUnknown, usageError } from "../errors.ts";
+import { MAX_RESPONSE_BYTES } from "../api/body.ts";
+import { type Api, type ApiRequest, decodeAnswer, isRead } from "../api/client.ts";
+import { isRecord, parseJson } from "../api/json.ts";
+import { MAX_PAGE_SIZE, Pages } from "../api/paging.ts";
+import { AnyRecord, Anything } from "../api/response.ts";
+import type { Headers, HttpResponse } from "../api/transport.ts";
+import { fixIfUnknown, outputClosed, toCliError, usageError } from "../errors.ts";
+import { apiPath } from "../input/address.ts";
+import { fieldsAsBody, fieldsAsQuery, parseFields } from "../input/fields.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
-import { parseAssignment } from "../input/values.ts";
+import { parseInteger } from "../input/values.ts";
+import { rescueAnswer } from "../secrets/recovery.ts";
 import { inertJson, inertText } from "../terminal/inert.ts";
 import { type ListView, otherFields } from "../terminal/view.ts";
 import { defineCommand } from "./command.ts";
@@ -15,6 +19,8 @@ import { download, outputFlag } from "./download.ts";
 import * as flag from "./flags.ts";
 import { warnIfShifted } from "./listing.ts";
 import { connect } from "./session.ts";
+
+const MAX_RESCUED_BYTES = 1024 * 1024;
 
 const INPUT = {
   path: flag.required(
@@ -31,7 +37,11 @@ const INPUT = {
     ]),
     short: "-X",
   },
-  rawField: flag.repeated("key=text", "A field with a string value; for GET, a query parameter", "-f"),
+  rawField: flag.repeated(
+    "key=text",
+    "A string field, or for GET a query parameter; key[] makes an array",
+    "-f",
+  ),
   field: flag.repeated("key=json", 'A field with a JSON value, such as true, 3 or ["a"]', "-F"),
   input: flag.file("The JSON body; - is stdin"),
   paginate: flag.toggle("Read every page, and print the items as one list"),
@@ -60,7 +70,7 @@ export default defineCommand({
     const request = { ...payload, path: apiPath(input.path, identity.baseUrl) };
 
     if (input.paginate) {
-      const pages = new Pages(api, request.path, AnyRecord, { query: request.query });
+      const pages = pagesOf(api, request);
       const streams = settings.format === "ndjson";
       const items = streams ? [] : await pages.all();
       if (settings.format) await out.list(streams ? pages : items, anyList(items));
@@ -68,55 +78,65 @@ export default defineCommand({
       return warnIfShifted(context, pages);
     }
 
-    if (!isRead(request)) announce();
     const buffers = (headers: Headers): boolean =>
       !input.output &&
       (!!settings.format || /^(application\/json|text\/html|$)/i.test(String(headers["content-type"] ?? "")));
+    const show = async (onChunk?: (chunk: Buffer) => void): Promise<void> => {
+      const response = await download(context, api, request, { output: input.output, buffers, onChunk });
+      if (response && response.body.length > 0) await print(context, request, response);
+    };
+    if (isRead(request)) return show();
+    announce();
     const fix = `read the record back before you send it again, as with: ${command("api", input.path)}`;
-    const response = await download(context, api, request, { output: input.output, buffers }).catch(
-      fixIfUnknown(fix),
-    );
-    if (response && response.body.length > 0) await print(context, request, response);
-    // The answer to a write may hold a secret that is shown only once.
-    if (!isRead(request) && out.closed) {
-      throw new CliError(
-        Exit.failure,
-        "output_closed",
-        "the change was made, but stdout was closed before its answer",
-      );
-    }
+    await keepingAnswer(context, show).catch(fixIfUnknown(fix));
   },
 });
+
+/** The answer to a write may hold a secret that is shown only once, so one that cannot be shown is saved. */
+async function keepingAnswer(
+  { out, settings }: Context,
+  show: (onChunk: (chunk: Buffer) => void) => Promise<void>,
+): Promise<void> {
+  let answer = Buffer.alloc(0);
+  try {
+    await show((chunk) => {
+      if (answer.length < MAX_RESCUED_BYTES) answer = Buffer.concat([answer, chunk]);
+    });
+    if (out.closed) throw outputClosed("the change was made, but stdout was closed before its answer");
+  } catch (error) {
+    const mayHoldSecret = /"\w*(secret|token|key|password|command)"\s*:/i.test(answer.toString());
+    throw mayHoldSecret ? await rescueAnswer(toCliError(error), answer, settings.configFolder) : error;
+  }
+}
 
 async function payloadOf(
   context: Context,
   input: flag.Parsed<typeof INPUT>,
 ): Promise<Omit<ApiRequest, "path">> {
-  // Values stay JSON text from here on, so that a long number is sent as it was typed.
-  const fields = new Map([
-    ...input.rawField
-      .map((typed) => parseAssignment(typed, "-f"))
-      .map(([key, text]) => [key, JSON.stringify(text)] as const),
-    ...input.field.map((typed) => parseAssignment(typed, "-F")),
-  ]);
-  for (const [key, json] of fields) {
-    if (parseJson(json) === undefined) {
-      throw usageError(`the value of -F ${key} is not JSON; for text, use -f`);
-    }
-  }
+  const fields = parseFields(input.rawField, input.field);
   const method = input.method ?? (!input.paginate && (fields.size > 0 || input.input) ? "POST" : "GET");
   if (input.paginate && method !== "GET") throw usageError("--paginate works only with GET");
   if (input.input && (fields.size > 0 || isRead({ method }))) {
     throw usageError("--input is the whole body of a write; it goes with neither fields nor GET");
   }
 
-  if (isRead({ method })) {
-    const text = (json: string): string => (json.startsWith('"') ? JSON.parse(json) : json);
-    return { method, query: Object.fromEntries([...fields].map(([key, json]) => [key, text(json)])) };
-  }
+  if (isRead({ method })) return { method, query: fieldsAsQuery(fields) };
   if (input.input) return { method, body: await readBody(context, input.input) };
-  const members = [...fields].map(([key, json]) => `${JSON.stringify(key)}:${json}`);
-  return { method, body: members.length > 0 ? Buffer.from(`{${members.join(",")}}`) : undefined };
+  return { method, body: fields.size > 0 ? Buffer.from(fieldsAsBody(fields)) : undefined };
+}
+
+/** `page` and `limit` are the pager's to send, so those that were typed are taken out of the request. */
+function pagesOf(api: Api, { path, query = {} }: ApiRequest): Pages<{ id?: unknown }> {
+  const [bare = "", search] = path.split(/\?(.*)/s);
+  const inPath = new URLSearchParams(search);
+  const typed = (name: string): string[] => [inPath.getAll(name), query[name] ?? []].flat().map(String);
+  if (typed("page").some((page) => page !== "1"))
+    throw usageError("--paginate reads every page, so it takes no page");
+  const [pageSize] = typed("limit").map((limit) =>
+    Math.min(parseInteger(limit, "limit", 1, 1e9), MAX_PAGE_SIZE),
+  );
+  for (const name of ["page", "limit"]) inPath.delete(name);
+  return new Pages(api, inPath.size > 0 ? `${bare}?${inPath}` : bare, AnyRecord, { query, pageSize });
 }
 
 async function readBody(context: Context, path: string): Promise<Buffer> {

@@ -1,4 +1,11 @@
-import { Exit, failedWith } from "../errors.ts";
+import { allAssets } from "../api/assets.ts";
+import type { Api } from "../api/client.ts";
+import { union } from "../auth/scopes.ts";
+import { CliError, Exit, failedWith } from "../errors.ts";
+import { didYouMean } from "../input/values.ts";
+import { textOf } from "../terminal/view.ts";
+import type { Context } from "./context.ts";
+import { lookUp } from "./filter-names.ts";
 
 /** For `.catch()`: a 403 that names no scope, to a request that sets a business unit, is about the plan. */
 export function explainPlanLimit(unit: string | undefined): (error: unknown) => never {
@@ -10,4 +17,30 @@ export function explainPlanLimit(unit: string | undefined): (error: unknown) => 
       fix: "leave out --business-unit, or move the workspace to the Enterprise plan",
     });
   };
+}
+
+/** A unit exists only as a label on assets. Resolves with its spelling there, or with why there is none. */
+async function findUnit(context: Context, api: Api, typed: string): Promise<string | CliError> {
+  const assets = await lookUp(context, "--business-unit", allAssets(api.quietly));
+  const units = union((assets ?? []).map(({ business_unit }) => textOf(business_unit))).filter(Boolean);
+  const [unit, ...others] = units.filter((known) => known.toLowerCase() === typed.toLowerCase());
+  if (!assets || units.includes(typed)) return typed;
+  if (unit && others.length === 0) return unit;
+  const message = `no asset is in the business unit ${typed}${didYouMean(typed, units)}`;
+  return new CliError(Exit.notFound, "not_found", message);
+}
+
+/** For a filter, which can match nothing with an unknown unit. */
+export async function requireUnit(context: Context, api: Api, typed: string): Promise<string> {
+  const unit = await findUnit(context, api, typed);
+  if (typeof unit !== "string") throw unit;
+  return unit;
+}
+
+/** For a webhook or a token, which may be made before its unit has any asset. */
+export async function resolveUnit(context: Context, api: Api, typed?: string): Promise<string | undefined> {
+  const unit = typed && (await findUnit(context, api, typed));
+  if (!(unit instanceof CliError)) return unit;
+  context.say.warn(unit.message);
+  return typed;
 }

@@ -21,7 +21,7 @@ export default defineCommand({
     "pentestctl completion bash > ~/.pentestctl.bash   # and source that from ~/.bashrc",
     "pentestctl completion zsh > ~/.zfunc/_pentestctl   # a folder in your fpath",
     "pentestctl completion fish > ~/.config/fish/completions/pentestctl.fish",
-    "pentestctl completion powershell >> $PROFILE",
+    "pentestctl completion powershell | Add-Content $PROFILE",
   ],
 
   async run({ out, invocation }, { shell }) {

@@ -4,6 +4,7 @@ import { Accounts } from "../auth/accounts.ts";
 import type { Wanted } from "../auth/identity.ts";
 import { usageError } from "../errors.ts";
 import { type InputLimit, readBytes } from "../input/text.ts";
+import type { EndTurn } from "../storage/turns.ts";
 import type { Clock, OutputStream, System } from "../system.ts";
 import type { Filter } from "../terminal/jq.ts";
 import { Messages } from "../terminal/messages.ts";
@@ -40,6 +41,7 @@ export class Context {
   readonly accounts: Accounts;
   readonly clock: Clock;
   readonly #interrupt = new AbortController();
+  readonly #turns = new Map<string, EndTurn>();
   #releaseInterrupts: (() => void) | undefined;
   #stdinUsedFor: string | undefined;
 
@@ -67,7 +69,7 @@ export class Context {
     this.clock = system.clock;
     this.progress = new Progress(animate ? { stream: stderr, colour } : undefined);
     this.say = new Messages(stderr, stderr.isTTY ? paint : plain, this.progress);
-    this.ask = new Prompter(system, this.progress, settings.mayAsk);
+    this.ask = new Prompter(system, this.progress, settings.mayAsk, this.signal);
     const { say, progress } = this;
     const screen = (): Screen => this.screenOf(stdout);
     this.out = new Output({
@@ -78,6 +80,7 @@ export class Context {
       screen,
       format,
       filter,
+      bom: invocation.globals.bom,
     });
     const trace = debug ? (line: string) => say.note(line, "muted") : undefined;
     this.transport = new Transport({ env, timeoutMs, connections: concurrency, trace });
@@ -107,6 +110,18 @@ export class Context {
     });
   }
 
+  /** Waits until no other run on this machine has the turn for `subject`, and keeps it to the end of this one. */
+  async takeTurn(subject: string, doing: string): Promise<void> {
+    if (this.#turns.has(subject)) return;
+    const { takeTurn } = await import("../storage/turns.ts");
+    let hasSaid = false;
+    const onWait = (): void => {
+      if (!hasSaid) this.say.line(`Waiting for another pentestctl run on this machine, which is ${doing}.`);
+      hasSaid = true;
+    };
+    this.#turns.set(subject, await takeTurn(subject, { signal: this.signal, onWait }));
+  }
+
   /** For commands that run until Ctrl-C, or until their own signal says that they are done. */
   async interrupted(done?: AbortSignal): Promise<void> {
     this.holdInterrupts();
@@ -131,6 +146,7 @@ export class Context {
   }
 
   async close(): Promise<void> {
+    for (const endTurn of this.#turns.values()) endTurn();
     await this.say.flush();
     await this.transport.close();
     this.#releaseInterrupts?.();

@@ -1,10 +1,10 @@
-import { homedir } from "node:os";
 import { version } from "../../package.json";
 import { checkAccess } from "../doctor/access.ts";
-import { checkMachine } from "../doctor/machine.ts";
+import { checkMachine, checkRecoveryFiles } from "../doctor/machine.ts";
 import { checkNetwork } from "../doctor/network.ts";
 import { type Diagnosis, failure, pass, skip } from "../doctor/result.ts";
 import { CliError, Exit } from "../errors.ts";
+import { homeFolder } from "../input/path.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { toneOf } from "../terminal/style.ts";
 import type { ListView, Screen } from "../terminal/view.ts";
@@ -16,15 +16,15 @@ import { sessionFor } from "./session.ts";
 
 export default defineCommand({
   about:
-    "Checks the config, keychain, credential, proxy, TLS, reachability, clock, workspace, expiry and scopes, " +
-    "and gives a fix for each failure. Exits 1 if any fails. The report holds no token, password, e-mail " +
+    "Checks the config, keychain, credential, proxy, TLS, reachability, clock, workspace and its pin, expiry " +
+    "and scopes, lists any recovery files, and gives a fix for each failure. Exits 1 if any fails. The report holds no token, password, e-mail " +
     "address or home folder, so it can go into a bug report.",
   input: {},
   examples: ["pentestctl doctor", "pentestctl doctor --format markdown"],
 
   async run(context) {
     const { out, progress, system } = context;
-    const home = system.env.HOME || homedir();
+    const home = homeFolder(system.env);
     const redact = (text: string): string =>
       (home.length > 1 ? text.replaceAll(home, "~") : text).replace(
         /[\w.+-]{1,64}@[\w-]+\.[\w.-]+/g,
@@ -46,7 +46,7 @@ export default defineCommand({
 });
 
 async function examine(context: Context): Promise<Diagnosis[]> {
-  const { accounts, transport, clock, system } = context;
+  const { accounts, transport, clock, system, settings } = context;
   const program = pass(
     "version",
     `pentestctl ${version}, Node ${process.versions.node}, ${process.platform} ${process.arch}`,
@@ -61,7 +61,7 @@ async function examine(context: Context): Promise<Diagnosis[]> {
       identity && isReachable
         ? await checkAccess(sessionFor(context, identity).api, identity)
         : [skip("sign-in", "it needs the checks above")];
-    return [program, ...results, ...network, ...access];
+    return [program, ...results, ...network, ...access, ...(await checkRecoveryFiles(settings.configFolder))];
   } catch (error) {
     return [program, failure("settings", error, "correct that flag or PENTESTCTL_ variable")];
   }

@@ -1,19 +1,32 @@
+import type { Sink } from "../api/body.ts";
 import type { Api, ApiRequest } from "../api/client.ts";
-import { htmlAnswer, looksLikeHtml } from "../api/response.ts";
-import type { Headers, HttpResponse, Sink } from "../api/transport.ts";
-import { CliError, Exit, reasonOf, usageError } from "../errors.ts";
+import type { Headers, HttpResponse } from "../api/transport.ts";
+import { cannotWrite, outputClosed, usageError } from "../errors.ts";
 import { beginFile, type PendingFile, regularFileAt } from "../storage/private-file.ts";
 import { inertStream } from "../terminal/inert.ts";
 import type { Context } from "./context.ts";
 import * as flag from "./flags.ts";
 
+const MAX_HELD_CHUNKS = 256;
+
 export const outputFlag = flag.file("Write the answer to this file, byte for byte; - is stdout");
+
+/** Its methods throw as soon as the content is known to be wrong. */
+export interface ContentCheck {
+  /** Until then nothing is passed on, so that an error in place of the content never reaches stdout. */
+  readonly isPromising: boolean;
+  write(chunk: Buffer): void;
+  end(status: number): void;
+}
 
 export interface DownloadOptions {
   output?: string;
   /** Of the file; private unless given, since an answer may hold a secret. */
   mode?: number;
-  mustBeJson?: boolean;
+  /** For an answer that must be a certain kind of JSON. */
+  check?: ContentCheck;
+  /** Sees the body before anything can fail to write it. */
+  onChunk?(chunk: Buffer): void;
   /** Picks the answers that the caller wants whole, in the returned response, instead of streamed. */
   buffers?: (headers: Headers) => boolean;
 }
@@ -26,44 +39,40 @@ export async function download(
   options: DownloadOptions,
 ): Promise<HttpResponse | undefined> {
   const { out, say, system } = context;
-  const { output, mustBeJson, buffers } = options;
+  const { output, check, buffers, onChunk } = options;
   const file = output && output !== "-" ? await openFile(output, options.mode) : undefined;
   context.holdInterrupts();
   let streamed = false;
-  let lastByte: string | undefined;
+  const held: Buffer[] = [];
   let inert: ReturnType<typeof inertStream> | undefined;
 
   const write = async (data: Buffer | string): Promise<void> => {
-    if (file) return file.write(data).catch((error: unknown) => Promise.reject(cannotWrite(output, error)));
-    if (!(await out.write(data))) throw new CliError(Exit.failure, "output_closed", "stdout was closed");
+    if (file)
+      return file.write(data).catch((error: unknown) => Promise.reject(cannotWrite(String(output), error)));
+    if (!(await out.write(data))) throw outputClosed("stdout was closed");
   };
   const sinkFor = (headers: Headers): Sink | undefined => {
     if (buffers?.(headers)) return undefined;
     streamed = true;
-    if (!file && (system.stdout.isTTY || (mustBeJson && !output))) {
-      inert = inertStream(mustBeJson ? "json" : "text");
+    if (!file && (system.stdout.isTTY || (check && !output))) {
+      inert = inertStream(check ? "json" : "text");
     }
     return async (chunk) => {
-      if (mustBeJson && lastByte === undefined && looksLikeHtml(chunk.toString("latin1", 0, 100))) {
-        throw htmlAnswer();
-      }
-      lastByte =
-        chunk
-          .toString("latin1", Math.max(0, chunk.length - 100))
-          .trimEnd()
-          .at(-1) ?? lastByte;
-      await write(inert?.next(chunk) ?? chunk);
+      onChunk?.(chunk);
+      check?.write(chunk);
+      held.push(chunk);
+      if (check && !check.isPromising && held.length < MAX_HELD_CHUNKS) return;
+      for (const part of held.splice(0)) await write(inert?.next(part) ?? part);
     };
   };
 
   try {
     const response = await api.send({ ...request, download: sinkFor });
+    onChunk?.(response.body);
     if (!streamed) return response;
-    if (mustBeJson && lastByte !== "}") {
-      throw new CliError(Exit.temporary, "bad_response", "the answer is not JSON, or was cut short");
-    }
+    check?.end(response.status);
     if (inert) await write(inert.end());
-    await file?.commit().catch((error: unknown) => Promise.reject(cannotWrite(output, error)));
+    await file?.commit().catch((error: unknown) => Promise.reject(cannotWrite(String(output), error)));
     if (file) say.done(`Saved ${output}`);
   } catch (error) {
     // A reader that has seen enough of a download, as `head` does, is no failure.
@@ -72,10 +81,6 @@ export async function download(
     await file?.discard();
   }
   return undefined;
-}
-
-function cannotWrite(path: string | undefined, error: unknown): CliError {
-  return new CliError(Exit.failure, "output_failed", `cannot write ${path}: ${reasonOf(error)}`);
 }
 
 async function openFile(path: string, mode?: number): Promise<PendingFile> {

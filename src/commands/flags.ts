@@ -1,6 +1,10 @@
 import { usageError } from "../errors.ts";
-import { parseDuration, parseTime } from "../input/time.ts";
-import { parseChoice, parseInteger, splitList } from "../input/values.ts";
+import { expandHome } from "../input/path.ts";
+import { parseReference, type RecordKind } from "../input/reference.ts";
+import { unwrapPasted } from "../input/text.ts";
+import { DAY_MS, parseDuration, parseTime } from "../input/time.ts";
+import { parseChoice, parseChoices, parseInteger, splitList } from "../input/values.ts";
+import type { Env } from "../system.ts";
 
 /** What a shell can offer for a value. */
 export type Completion = readonly string[] | "file" | "account";
@@ -16,13 +20,19 @@ export interface Flag<T> {
   /** For another program's arguments, which may be empty or look like flags. */
   verbatim?: boolean;
   /** Gets every occurrence, and `name` as the user knows it. None is empty. */
-  parse(typed: string[], name: string, now: number): T;
+  parse(typed: string[], name: string, around: Surroundings): T;
+}
+
+/** What an age and a `~` are relative to. */
+export interface Surroundings {
+  now: number;
+  env: Env;
 }
 
 export type Flags = Record<string, Flag<unknown>>;
 export type Parsed<F extends Flags> = { [K in keyof F]: F[K] extends Flag<infer T> ? T : never };
 
-type Convert<T> = (typed: string, name: string, now: number) => T;
+type Convert<T> = (typed: string, name: string, around: Surroundings) => T;
 
 export function toggle(help: string, short?: string): Flag<boolean> {
   return { help, short, parse: (typed) => typed.length > 0 };
@@ -33,11 +43,11 @@ export function single<T>(value: string, help: string, convert: Convert<T>): Fla
   return {
     value,
     help,
-    parse([first, ...others], name, now) {
+    parse([first, ...others], name, around) {
       if (others.some((other) => other !== first)) {
         throw usageError(`${name} takes one value, and was given several`);
       }
-      return first === undefined ? undefined : convert(first, name, now);
+      return first === undefined ? undefined : convert(first, name, around);
     },
   };
 }
@@ -46,13 +56,23 @@ export function text(value: string, help: string): Flag<string | undefined> {
   return single(value, help, (typed) => typed);
 }
 
-/** An id. Blanks around it, such as the carriage return of a Windows file, are dropped. */
+/** An id or a name. Quotes and blanks around it, such as the carriage return of a Windows file, are dropped. */
 export function id(value: string, help: string): Flag<string | undefined> {
-  return single(value, help, (typed) => typed.trim());
+  return single(value, help, unwrapPasted);
+}
+
+/** An id, or a link to its record. */
+export function reference(kind: RecordKind, help: string, value = "id"): Flag<string | undefined> {
+  return single(value, help, (typed) => parseReference(typed, kind));
 }
 
 export function file(help: string): Flag<string | undefined> {
-  return { ...text("file", help), completion: "file" };
+  return { ...single("file", help, (typed, _, { env }) => expandHome(typed, env)), completion: "file" };
+}
+
+export function files(help: string): Flag<string[]> {
+  const parse: Flag<string[]>["parse"] = (typed, _, { env }) => typed.map((path) => expandHome(path, env));
+  return { value: "file", help, completion: "file", parse };
 }
 
 export function integer(value: string, help: string, min: number, max: number): Flag<number | undefined> {
@@ -60,11 +80,30 @@ export function integer(value: string, help: string, min: number, max: number): 
 }
 
 export function duration(help: string): Flag<number | undefined> {
-  return single("duration", help, parseDuration);
+  return single("duration", help, (typed, name) => parseDuration(typed, name));
 }
 
-export function time(help: string): Flag<number | undefined> {
-  return single("time", help, parseTime);
+const UNITS = { ms: 1, s: 1000, d: DAY_MS };
+
+/** A duration, counted in `unit`, which a bare number is in too. */
+export function durationIn(
+  unit: keyof typeof UNITS,
+  help: string,
+  min: number,
+  max: number,
+): Flag<number | undefined> {
+  return single("duration", help, (typed, name) => {
+    const amount = parseDuration(typed, name, unit) / UNITS[unit];
+    const isTooFine = unit === "d" && !Number.isInteger(amount);
+    if (amount >= min && amount <= max && !isTooFine) return amount;
+    throw usageError(
+      `${name} takes ${isTooFine ? "whole days" : `from ${min}${unit} to ${max}${unit}`}, not "${typed}"`,
+    );
+  });
+}
+
+export function time(help: string, side?: "end"): Flag<number | undefined> {
+  return single("time", help, (typed, name, { now }) => parseTime(typed, name, now, side));
 }
 
 const withChoices = (help: string, choices: readonly string[]): string =>
@@ -93,22 +132,17 @@ export function choices<T extends string>(
     help: withChoices(help, all),
     completion: all,
     parse(typed, name) {
-      const chosen = typed
-        .flatMap((list) => splitList(list, name))
-        .map((item) => parseChoice(item, all, value));
-      return chosen.length > 0 ? [...new Set(chosen)] : undefined;
+      if (typed.length === 0) return undefined;
+      const chosen = parseChoices(typed.join(" "), all, value);
+      if (chosen.length === 0) throw usageError(`${name} is empty`);
+      return [...new Set(chosen)];
     },
   };
 }
 
-/** Comma-separated or repeated, with any values. */
-export function list(value: string, help: string): Flag<string[]> {
-  const items = (typed: string, name: string): string[] => {
-    const found = typed.split(",").map((item) => item.trim());
-    if (found.includes("")) throw usageError(`${name} has an empty value`);
-    return found;
-  };
-  return { value, help, parse: (typed, name) => [...new Set(typed.flatMap((one) => items(one, name)))] };
+/** Separated by commas or blanks, or repeated, with any values. */
+export function list(value: string, help: string, read = (item: string): string => item): Flag<string[]> {
+  return { value, help, parse: (typed, name) => [...new Set(splitList(typed, name).map(read))] };
 }
 
 /** Repeated, for values that may hold commas. */
@@ -128,9 +162,9 @@ export function required<T>(flag: Flag<T | undefined>): Flag<T> {
   return {
     ...flag,
     position: flag.position === "optional" ? "required" : flag.position,
-    parse(typed, name, now) {
+    parse(typed, name, around) {
       if (typed.length === 0) throw usageError(`missing ${name}`);
-      return flag.parse(typed, name, now) as T;
+      return flag.parse(typed, name, around) as T;
     },
   };
 }

@@ -1,4 +1,3 @@
-import { parseNumber } from "../input/values.ts";
 import { FORMATS } from "../terminal/formats.ts";
 import * as flag from "./flags.ts";
 
@@ -18,10 +17,9 @@ export const GLOBAL_FLAGS = {
   format: flag.choice("format", "How to print results", FORMATS),
   json: flag.toggle("Short for --format json"),
   jq: flag.text("expression", "Filter the JSON; strings are printed without quotes"),
+  bom: flag.toggle("Start CSV with a byte-order mark, which Excel needs for text that is not ASCII"),
   timeout: flag.withDefault(
-    flag.single("seconds", "Time limit of each request", (typed, name) =>
-      parseNumber(typed, name, 0.001, 86_400),
-    ),
+    flag.durationIn("s", "Time limit of each request, such as 2m; a bare number is seconds", 0.001, 86_400),
     30,
   ),
   concurrency: flag.withDefault(flag.integer("n", "Requests in flight", 1, 64), 8),

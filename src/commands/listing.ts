@@ -22,14 +22,19 @@ function sayRowsLeftOut({ say }: Context, limit: number, total?: number): void {
   );
 }
 
-/** Prints a paged list as it arrives, then says if it is not the whole. */
+/** Prints a paged list as it arrives, then says if it is not the whole. `ifEmpty` may refuse an empty one. */
 export async function showPages<T extends { id: string }>(
   context: Context,
   pages: Pages<T>,
   view: ListView<T>,
+  ifEmpty?: () => Promise<void>,
 ): Promise<void> {
   const { out, progress } = context;
-  await progress.during("Reading the list", () => out.list(pages, view));
+  async function* rows(): AsyncGenerator<T[]> {
+    yield* pages;
+    if (pages.taken === 0) await ifEmpty?.();
+  }
+  await progress.during("Reading the list", () => out.list(rows(), view));
   if (out.closed) return;
   const { limit = Infinity, keep } = pages.options;
   if (pages.truncated) sayRowsLeftOut(context, limit, keep ? undefined : pages.total);
@@ -42,7 +47,7 @@ export function warnIfShifted(
 ): void {
   if (pages.shifted && !out.closed) {
     say.warn(
-      `the list changed while it was read (got ${pages.read} of ${pages.total}), so rows may be missing`,
+      `the list changed while it was read, or contradicts its own counts (got ${pages.read} of ${pages.total}), so rows may be missing`,
     );
   }
 }

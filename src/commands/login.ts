@@ -1,8 +1,8 @@
-import { parseBaseUrl } from "../api/address.ts";
 import { revokeSession } from "../api/sessions.ts";
 import { type Account, accountIn, DEFAULT_HEADER_PREFIX, type SignIn, STORAGES } from "../auth/config.ts";
 import { accountName } from "../auth/identity.ts";
 import { CliError, toCliError, usageError } from "../errors.ts";
+import { parseBaseUrl } from "../input/address.ts";
 import { nameAndId } from "../terminal/view.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
@@ -64,6 +64,7 @@ export default defineCommand({
     if (earlier?.sign_in) {
       say.line(`This replaces the sign-in of the account ${name}. To keep it, add --account NAME.`);
     }
+    await accounts.config.proveWritable();
     const storage = await chooseStorage(context, name, account, input.storage);
 
     const replaced = await tokenToRetire(context, name, earlier, account.base_url, input.withToken);

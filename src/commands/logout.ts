@@ -21,6 +21,7 @@ export default defineCommand({
       throw usageError(message, "name the sign-in with --account, or stop giving that token");
     }
     const stored = storedAccount(accounts, wanted);
+    await accounts.config.proveWritable();
     const revoked = stored.signIn.kind === "device" && !localOnly;
     if (revoked) {
       try {
@@ -38,14 +39,16 @@ export default defineCommand({
     }
 
     context.holdInterrupts();
-    const secrets = await stored.credentials.eraseAll().catch((error: unknown) => {
+    const erased = await stored.credentials.eraseAll().catch((error: unknown) => {
       if (!localOnly) throw toCliError(error).with({ fix: commandLine(stored, "logout", "--local-only") });
-      say.warn(`the stored token was not erased: ${reasonOf(error)}`);
+      say.warn(`not everything was erased: ${reasonOf(error)}`);
     });
-    await accounts.signOut(stored.name);
+    await accounts.signOut(stored.name, !!erased);
+    const secrets = erased?.webhookSecrets;
     say.done(
       `Signed out of the account ${stored.name}${secrets ? `, and erased ${plural(secrets, "webhook secret")}` : ""}`,
     );
+    if (erased?.doubt) say.warn(erased.doubt);
     if (!revoked) {
       say.note("The token was not revoked: it stays valid until it expires or is revoked on the platform.");
     }

@@ -1,9 +1,9 @@
 import type { Api } from "../api/client.ts";
-import { readBack } from "../api/read-back.ts";
+import { watch } from "../api/read-back.ts";
 import type { Issued } from "../api/response.ts";
-import { type CliError, Exit, failedWith, reasonOf, toCliError, usageError } from "../errors.ts";
-import { commandDestination, type Destination, fileDestination } from "../secrets/destination.ts";
-import { rescueSecret } from "../secrets/recovery.ts";
+import { CliError, Exit, failedWith, reasonOf, toCliError, usageError } from "../errors.ts";
+import { type Destination, fileDestination } from "../secrets/destination.ts";
+import { rescueAnswer, rescueSecret } from "../secrets/recovery.ts";
 import type { Detail } from "../terminal/view.ts";
 import type { Context } from "./context.ts";
 import * as flag from "./flags.ts";
@@ -43,6 +43,7 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
   const { secretFile, secretCmd } = input;
   flag.atMostOne(input, "secretFile", "secretCmd");
   if (secretCmd) {
+    const { commandDestination } = await import("../secrets/command.ts");
     return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
   }
   if (secretFile === "-" && settings.format) {
@@ -63,45 +64,74 @@ export interface SecretRequest {
   /** The error for an answer that was lost, after looking at what happened. */
   onLostAnswer(error: CliError): Promise<CliError>;
   view(record: Issued["record"]): Detail;
-  /** Stores a copy in the account, or with `undefined` drops an outdated one. Resolves with whether one is kept. */
-  keep?(record: Issued["record"], secret: string | undefined): Promise<boolean>;
+  /** Stores a copy in the account, or with `undefined` drops an outdated one. Resolves with the command that prints it. */
+  keep?(record: Issued["record"], secret: string | undefined): Promise<string | undefined>;
+}
+
+/** Keeps other runs away from the secret's file until this one ends, and checks it again after any wait. */
+export async function reserveFile(context: Context, { to }: Handover): Promise<void> {
+  if (typeof to !== "object" || !to.file) return;
+  await context.takeTurn(to.file.path, `writing ${to.file.path}`);
+  await to.file.check();
 }
 
 /** Makes the request and hands its secret over. Ctrl-C waits for both. */
 export async function obtainSecret(
   context: Context,
-  { to, exclusive }: Handover,
+  handover: Handover,
   request: SecretRequest,
 ): Promise<Issued["record"]> {
   const { out, say, settings } = context;
+  const { to, exclusive } = handover;
+  await reserveFile(context, handover);
   context.holdInterrupts("Waiting for the answer, so that the secret is not lost.");
   const { record, secret } = await request.send().catch(async (error: unknown) => {
-    throw failedWith(error, Exit.unknownOutcome) ? await request.onLostAnswer(error) : error;
+    if (!failedWith(error, Exit.unknownOutcome)) throw error;
+    const explained = await request.onLostAnswer(error);
+    const { unreadAnswer } = error.details;
+    throw unreadAnswer ? await rescueAnswer(explained, unreadAnswer, settings.configFolder) : explained;
   });
 
-  const deliver = async (): Promise<void> =>
-    typeof to === "object" ? to.put(secret) : print(context, to, { record, secret }, request.view(record));
-  // An error from jq quotes the value that it failed on, whole or in part.
-  const problem = await deliver().then(
-    () => undefined,
-    (error: unknown) => (toCliError(error).code === "jq_failed" ? "--jq failed" : reasonOf(error)),
-  );
-  const kept = await request.keep?.(record, exclusive ? undefined : secret).catch((error: unknown) => {
+  const miss = await deliver(context, to, { record, secret }, request.view(record));
+  const keptBy = await request.keep?.(record, exclusive ? undefined : secret).catch((error: unknown) => {
     say.warn(`the account's copy of the secret was not updated: ${reasonOf(error)}`);
   });
-
-  const isDiscarded = typeof to !== "object" && !kept && context.system.discardsStdout();
-  if (problem !== undefined || isDiscarded) {
-    const label = `${request.noun} ${record.id ?? ""}`.trim();
-    throw await rescueSecret(secret, label, problem ?? "stdout is discarded", settings.configFolder);
+  const label = `${request.noun} ${record.id ?? ""}`.trim();
+  if (miss && !keptBy) throw await rescueSecret(secret, label, miss.why, settings.configFolder);
+  if (miss && !miss.isAsAsked) {
+    const message = `the ${label} has a new secret, but it was not handed over (${miss.why}); the account keeps it`;
+    throw new CliError(Exit.failure, "secret_not_delivered", message, { fix: keptBy || undefined });
   }
   if (typeof to === "object") {
     say.done(`The secret was ${to.done}`);
     await out.record(record, request.view(record));
-  } else if (!kept) {
+  } else if (!keptBy) {
     say.note("Store the secret now: it cannot be shown again.");
   }
   return record;
+}
+
+/** Why a secret did not arrive. */
+interface Miss {
+  why: string;
+  /** The user left it out, so nothing is wrong as long as a copy is kept. */
+  isAsAsked?: boolean;
+}
+
+async function deliver(
+  context: Context,
+  to: Handover["to"],
+  issued: Issued,
+  detail: Detail,
+): Promise<Miss | undefined> {
+  try {
+    if (typeof to !== "object") return await print(context, to, issued, detail);
+    await to.put(issued.secret);
+    return undefined;
+  } catch (error) {
+    // An error from jq quotes the value that it failed on, whole or in part.
+    return { why: toCliError(error).code === "jq_failed" ? "--jq failed" : reasonOf(error) };
+  }
 }
 
 async function print(
@@ -109,8 +139,8 @@ async function print(
   how: "alone" | "in-record",
   { record, secret }: Issued,
   detail: Detail,
-): Promise<void> {
-  const { out, say, system } = context;
+): Promise<Miss | undefined> {
+  const { out, say, system, globals } = context;
   let text = secret;
   if (how === "alone") {
     const { renderDetail } = await import("../terminal/detail.ts");
@@ -121,12 +151,14 @@ async function print(
       { ...detail, fields: [...detail.fields, ["Secret", secret, "id"]] },
     ]);
   }
-  if (!(await out.write(text))) throw new Error("stdout was closed");
+  if (!(await out.write(text))) return { why: "stdout was closed" };
   // Where both streams go to one place, the next message must not run on from the secret.
   if (text === secret) say.note("");
-  if (!text.includes(secret)) {
-    throw new Error(context.globals.jq ? "--jq left it out" : "this format cannot show it as it is");
-  }
+  if (system.discardsStdout()) return { why: "stdout is discarded", isAsAsked: true };
+  if (text.includes(secret)) return undefined;
+  return globals.jq
+    ? { why: "--jq left it out", isAsAsked: true }
+    : { why: "this format cannot show it as it is" };
 }
 
 /**
@@ -135,10 +167,15 @@ async function print(
  */
 export async function watchForNew<T extends { id: string }>(
   api: Api,
-  list: (api: Api) => Promise<T[]>,
+  read: (api: Api) => Promise<T[]>,
   matches: (record: T) => boolean,
 ): Promise<() => Promise<T | undefined>> {
-  const before = await list(api.quietly.with({ tries: 1 })).catch(() => undefined);
-  const isNew = (record: T): boolean => matches(record) && !before?.some(({ id }) => id === record.id);
-  return async () => before && readBack(api, async (reader) => (await list(reader)).find(isNew));
+  let made: T[] = [];
+  const shows = (records: T[], before: T[]): boolean => {
+    made = records.filter((record) => matches(record) && !before.some(({ id }) => id === record.id));
+    // Of two new ones, either may be another run's.
+    return made.length === 1;
+  };
+  const confirm = await watch(api, { read, shows });
+  return async () => (await confirm()) && made[0];
 }

@@ -1,19 +1,24 @@
 import { Command as Commander, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { usageError } from "../errors.ts";
+import { unwrapPasted } from "../input/text.ts";
 import type { Page } from "../system.ts";
 import type { Command, Group, Node } from "./command.ts";
 import type { Invocation } from "./context.ts";
-import { type Flags, flagName, type Parsed } from "./flags.ts";
+import { type Flags, flagName, type Parsed, type Surroundings } from "./flags.ts";
 import { GLOBAL_FLAGS } from "./global-flags.ts";
 import { argumentTerm, commandHelp, flagTerm, groupHelp } from "./help.ts";
 import { TREE } from "./tree.ts";
 import { reword } from "./usage-messages.ts";
+import { checkWords } from "./words.ts";
 
 export type CommandLine = Invocation & { command: Command; input: Parsed<Flags> };
 
 /** A command to run, or the page that was asked for: help or the version. */
-export async function parseCommandLine(argv: string[], now: number): Promise<CommandLine | { page: Page }> {
+export async function parseCommandLine(
+  argv: string[],
+  around: Surroundings,
+): Promise<CommandLine | { page: Page }> {
   let page: Page = () => `pentestctl ${version}\n`;
   let path = "";
   let invocation: CommandLine | undefined;
@@ -30,7 +35,7 @@ export async function parseCommandLine(argv: string[], now: number): Promise<Com
     declare(target, command.input);
     target.helpInformation = () => choose((width) => commandHelp(path, node.summary, command, width));
     target.action(() => {
-      const read = <F extends Flags>(from: Commander, flags: F) => readInput(from, flags, argv, now);
+      const read = <F extends Flags>(from: Commander, flags: F) => readInput(from, flags, around);
       invocation = {
         path,
         words: argv,
@@ -65,8 +70,9 @@ export async function parseCommandLine(argv: string[], now: number): Promise<Com
   addChildren(program, TREE);
 
   const asksForHelp = argv.length === 0 || argv[0] === "help";
+  const words = asksForHelp ? [...argv.slice(1), "--help"] : await checkWords(argv, TREE, GLOBAL_FLAGS);
   try {
-    await program.parseAsync(asksForHelp ? [...argv.slice(1), "--help"] : argv, { from: "user" });
+    await program.parseAsync(words, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode !== 0) throw usageError(reword(error, path, argv), helpCommand(path));
@@ -91,20 +97,17 @@ function declare(target: Commander, flags: Flags): void {
   }
 }
 
-function readInput<F extends Flags>(source: Commander, flags: F, argv: string[], now: number): Parsed<F> {
+function readInput<F extends Flags>(source: Commander, flags: F, around: Surroundings): Parsed<F> {
   const positional = [...source.processedArgs];
-  const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
   const entries = Object.entries(flags).map(([key, flag]) => {
     const name = flag.position ? `<${flag.value?.replace(",...", "")}>` : flagName(key);
     const typed = [(flag.position ? positional.shift() : source.getOptionValue(key)) ?? []]
       .flat()
       .map(String);
-    // Both come from an unset shell variable: `--scan "$ID"` and `--scan $ID --json`.
-    if (!flag.verbatim && typed.some((value) => value.trim() === "")) throw usageError(`${name} is empty`);
-    const next =
-      flag.value && own.find((word, index) => own[index - 1] === name && /^(--[a-z]|-[a-z]$)/i.test(word));
-    if (next) throw usageError(`${name} needs a value, and ${next.split("=")[0]} follows it`);
-    return [key, flag.parse(typed, name, now)];
+    // As an unset shell variable leaves it: `--scan "$ID"`.
+    if (!flag.verbatim && typed.some((value) => unwrapPasted(value) === ""))
+      throw usageError(`${name} is empty`);
+    return [key, flag.parse(typed, name, around)];
   });
   return Object.fromEntries(entries);
 }

@@ -23,6 +23,8 @@ export interface Session {
   command(...words: string[]): string;
   /** Says where a change is about to be made. */
   announce(): void;
+  /** Keeps other runs on this machine from `doing` the same on this platform, until this run ends. */
+  takeTurn(doing: string): Promise<void>;
 }
 
 /** An API client with the user's settings and no credential. */
@@ -82,6 +84,7 @@ export function sessionFor(context: Context, identity: Identity): Session {
     api: api.with({ onRefusal }),
     identity,
     command: (...words) => commandLine(stored, ...words, ...connectionFlags(context.globals)),
+    takeTurn: (doing) => context.takeTurn(`${baseUrl} ${doing}`, doing),
     announce: () =>
       say.line(`${who}, ${where ? `workspace ${where}` : `in its own workspace at ${baseUrl}`}`, "muted"),
   };

@@ -1,9 +1,9 @@
-import { parseBaseUrl } from "../api/address.ts";
 import { parseAccountName, parseHeaderPrefix } from "../auth/config.ts";
 import type { Wanted } from "../auth/identity.ts";
 import { usageError } from "../errors.ts";
+import { parseBaseUrl } from "../input/address.ts";
 import { cleanToken, secretLimit } from "../input/secret.ts";
-import type { InputLimit } from "../input/text.ts";
+import { type InputLimit, unwrapPasted } from "../input/text.ts";
 import { configFolder } from "../storage/config-folder.ts";
 import type { Env } from "../system.ts";
 import type { Format } from "../terminal/formats.ts";
@@ -20,7 +20,7 @@ export interface Settings {
   colour: boolean;
 }
 
-const isOn = (value: string | undefined): boolean => !!value && !/^(0|false|no|off)$/i.test(value);
+const isOn = (value = ""): boolean => !/^(|0|false|no|off)$/i.test(unwrapPasted(value));
 
 export function readSettings(flags: Globals, env: Env): Settings {
   const format = flags.format ?? (flags.json || flags.jq ? "json" : undefined);
@@ -28,10 +28,11 @@ export function readSettings(flags: Globals, env: Env): Settings {
   if (flags.jq && format !== "json" && format !== "ndjson") {
     throw usageError(`--jq filters JSON, not ${format}`);
   }
+  if (flags.bom && format !== "csv") throw usageError("--bom goes only with --format csv");
   return {
     configFolder: configFolder(env),
     format,
-    timeoutMs: flags.timeout * 1000,
+    timeoutMs: Math.round(flags.timeout * 1000),
     concurrency: flags.concurrency,
     debug: flags.debug || isOn(env.PENTESTCTL_DEBUG),
     isCi: isOn(env.CI),
@@ -46,14 +47,16 @@ export function readWanted(
   env: Env,
   read: (path: string, limit: InputLimit) => Promise<Buffer>,
 ): Wanted {
-  const variable = (name: string): string | undefined => env[`PENTESTCTL_${name}`]?.trim() || undefined;
+  // Docker and some other readers of env files leave the quotes on.
+  const variable = (name: string): string | undefined =>
+    unwrapPasted(env[`PENTESTCTL_${name}`] ?? "") || undefined;
   const parsed = (value: string | undefined, parse: (typed: string) => string): string | undefined =>
     value && parse(value);
 
   const fromFlags = flags.account !== undefined || flags.tokenFile !== undefined;
   const [account, token] = fromFlags
     ? [flags.account, flags.tokenFile]
-    : [variable("ACCOUNT"), variable("TOKEN")];
+    : [variable("ACCOUNT"), env.PENTESTCTL_TOKEN?.trim()];
   if (account && token) {
     const both = fromFlags ? "--account and --token-file" : "PENTESTCTL_ACCOUNT and PENTESTCTL_TOKEN";
     throw usageError(`${both} each name a credential; give only one`);

@@ -29,9 +29,6 @@ export function reword(
   if (typed && ELSEWHERE.has(typed)) {
     return `unknown command '${typed}'; here that is ${ELSEWHERE.get(typed)}`;
   }
-  if (code === "commander.unknownOption" && path === "sandbox run") {
-    return `${text}; a command to run goes after --`;
-  }
   if (code !== "commander.excessArguments") return text;
   if (argv.includes("--events")) return `${text} Did the shell expand a *? Quote it: '*'`;
   return argv.includes("--json") ? `${text} --json takes no fields; pick them with --jq` : text;

@@ -8,6 +8,7 @@ import { canRead } from "../auth/probe.ts";
 import { requirePinnedWorkspace } from "../auth/refusals.ts";
 import type { Scope } from "../auth/scopes.ts";
 import { toCliError } from "../errors.ts";
+import { checkPin } from "./pin.ts";
 import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 
 /** A harmless request for each read scope that a command uses. */
@@ -46,6 +47,7 @@ export async function checkAccess(api: Api, identity: Identity): Promise<Diagnos
   return [
     pass("sign-in", "the platform accepts it"),
     workspace,
+    await checkPin(api, identity),
     checkExpiry(caller, identity, api.options.clock.now()),
     scopeResult,
     ...checkCommands(holds),

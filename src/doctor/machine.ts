@@ -2,6 +2,7 @@ import type { Accounts } from "../auth/accounts.ts";
 import { accountIn, DEFAULT_HEADER_PREFIX, signedInNames } from "../auth/config.ts";
 import { accountName, type Identity, identify, type Wanted } from "../auth/identity.ts";
 import { toCliError } from "../errors.ts";
+import { recoveryFiles } from "../secrets/recovery.ts";
 import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 
 export interface MachineReport {
@@ -51,6 +52,13 @@ export async function checkMachine(accounts: Accounts, wanted: Wanted): Promise<
     results.push(failure("credential", error, "give a token and a base URL, or run: pentestctl login"));
   }
   return { results, identity, baseUrl: identity?.baseUrl ?? wanted.baseUrl ?? account?.base_url };
+}
+
+/** Each is a secret in plain text that somebody was told to move. */
+export async function checkRecoveryFiles(configFolder: string): Promise<Diagnosis[]> {
+  const files = await recoveryFiles(configFolder);
+  const fix = "put each secret where it belongs, then delete its file";
+  return files.length > 0 ? [warn("recovery files", `secrets remain in ${files.join(", ")}`, fix)] : [];
 }
 
 async function tryKeychain(accounts: Accounts): Promise<Diagnosis> {

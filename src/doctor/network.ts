@@ -1,6 +1,7 @@
 import { API_PREFIX, isLoopback, proxyFor } from "../api/address.ts";
 import { USER_AGENT } from "../api/client.ts";
-import { looksLikeHtml, refusal } from "../api/response.ts";
+import { refusal } from "../api/refusal.ts";
+import { looksLikeHtml } from "../api/response.ts";
 import type { HttpResponse, Transport } from "../api/transport.ts";
 import { toCliError } from "../errors.ts";
 import type { Clock, Env } from "../system.ts";
@@ -48,7 +49,7 @@ export async function checkNetwork(
       ),
     ];
   }
-  return [route, checkTls(url, env), checkAnswer(baseUrl, response), checkClock(response, clock.now())];
+  return [route, checkTls(url, env), checkAnswer(baseUrl, url, response), checkClock(response, clock.now())];
 }
 
 function checkTls(url: URL, env: Env): Diagnosis {
@@ -66,12 +67,12 @@ function checkTls(url: URL, env: Env): Diagnosis {
   );
 }
 
-function checkAnswer(baseUrl: string, response: HttpResponse): Diagnosis {
+function checkAnswer(baseUrl: string, url: URL, response: HttpResponse): Diagnosis {
   const { status, body } = response;
   if (status >= 300 && status !== 401 && status !== 403) {
     return failure(
       "reachability",
-      refusal(response, []),
+      refusal({ method: "GET", url }, response, []).error,
       status >= 500 ? "try again later" : "check the base URL",
     );
   }

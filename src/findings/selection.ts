@@ -8,8 +8,7 @@ import {
   UNRESOLVED_STATUSES,
 } from "../api/findings.ts";
 import { readWhole } from "../api/paging.ts";
-import { getScan } from "../api/scans.ts";
-import { Exit, ignoring, usageError } from "../errors.ts";
+import { usageError } from "../errors.ts";
 import { withFinding } from "./reference.ts";
 
 const MAX_SELECTION = 100_000;
@@ -18,6 +17,8 @@ const MAX_SELECTION = 100_000;
 export interface Selected {
   id: string;
   finding?: Finding;
+  /** Set under an asset filter: whether its record fails to tie it to that asset. */
+  isStray?: boolean;
 }
 
 function withinLimit(count: number): void {
@@ -38,10 +39,6 @@ export async function selectByFilter(
   const open = () => listFindings(api, { query: { ...query, ...OLDEST_FIRST }, statuses }, MAX_SELECTION + 1);
   const findings = await readWhole(open);
   withinLimit(findings.length);
-  // A mistyped scan matches nothing too, and must not look like one with nothing to file.
-  if (findings.length === 0 && query.scan_id) {
-    await getScan(api.quietly, String(query.scan_id)).catch(ignoring(Exit.denied, Exit.temporary));
-  }
   return findings.map((finding) => ({ id: finding.id, finding }));
 }
 

@@ -7,6 +7,17 @@ const MAX_SECRET_BYTES = 8 * 1024;
 const LEAD_IN =
   /^(?:(?:export|set)\s+|\$env:)?"?(?:\w*(?:token|secret|key)|authorization)"?\s*(?:=(?![=\s]*$)|:\s)\s*/i;
 
+/** The same with any variable's name. An `=` that ends the text may be base64 padding instead. */
+const ASSIGNMENT =
+  /^(?:(?:export|set)\s+|\$env:)?(?:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+=(?![=\s]*$)|\w+=(?=["']?whsec_))/;
+
+/** A lead-in with nothing behind it. */
+const NO_VALUE =
+  /^(?:(?:export|set)\s+|\$env:)?"?(?:(?:[a-z\d]+_)*(?:token|secret|key)|authorization)"?\s*[=:]\s*$|^bearer$/i;
+
+/** What a script leaves where a value was missing, and whole JSON documents. */
+const NOT_A_VALUE = /^(null|undefined|\$\{.*\}|\$\(.*\)|%\w+%|\$[A-Z]+_[A-Z_]+|\{".*\}|\*+)$/;
+
 /** Leaves room for UTF-16 and for what surrounds the secret; `cleanSecret` applies the exact limit. */
 export function secretLimit(what: string): InputLimit {
   return { what, maxBytes: 4 * MAX_SECRET_BYTES, named: "8 KiB" };
@@ -16,9 +27,14 @@ export function secretLimit(what: string): InputLimit {
 export function cleanSecret(raw: string | Buffer, what: string): string {
   const text = unwrapPasted(typeof raw === "string" ? raw : decodeText(raw));
   if (/[\r\n]/.test(text)) throw usageError(`${what} has a line break inside it; it must be one line`);
-  const value = unwrapPasted(text.replace(LEAD_IN, "").replace(/[,;]$/, ""));
+  const value = unwrapPasted(
+    text.replace(LEAD_IN.test(text) ? LEAD_IN : ASSIGNMENT, "").replace(/[,;]$/, ""),
+  );
   const secret = unwrapPasted(value.replace(/^bearer\s+/i, ""));
-  if (secret === "") throw usageError(`${what} is empty`);
+  if (secret === "" || NO_VALUE.test(secret) || /^[A-Z]+(_[A-Z]+)+=$/.test(secret)) {
+    throw usageError(`${what} is empty`);
+  }
+  if (NOT_A_VALUE.test(secret)) throw usageError(`${what} is a placeholder or JSON; give the value alone`);
   if (Buffer.byteLength(secret) > MAX_SECRET_BYTES) throw usageError(`${what} is over the limit of 8 KiB`);
   if (/[\s\p{Cc}\uFFFD]/u.test(secret)) {
     throw usageError(`${what} has a space or an unprintable character inside it; give the value alone`);

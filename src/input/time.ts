@@ -1,15 +1,22 @@
 import { usageError } from "../errors.ts";
+import { unwrapPasted } from "./text.ts";
 
 export const DAY_MS = 86_400_000;
 
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const MAX_DURATION_MS = 36_500 * DAY_MS;
+const DATE_ALONE = /^\d{4}-\d\d-\d\d$/;
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 
-function durationOf(typed: string): number | undefined {
-  const text = typed.trim().toLowerCase();
-  if (!/^(\d+(\.\d+)?[smhdw])+$/.test(text)) return undefined;
-  const parts = [...text.matchAll(/([\d.]+)(\w)/g)];
+function durationOf(text: string, what: string): number | undefined {
+  if (!/^(\d+(\.\d+)?(ms|[smhdw]) ?)+$/i.test(text)) return undefined;
+  // Beside hours or seconds, it can only be minutes.
+  if (/\dM(?!S)/.test(text) && !/\d[hs]/i.test(text)) {
+    throw usageError(
+      `${what}: M in "${text}" could be months or minutes; write m for minutes, or days as in 90d`,
+    );
+  }
+  const parts = [...text.toLowerCase().matchAll(/([\d.]+)([a-z]+)/g)];
   const ms = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * (UNIT_MS[unit ?? ""] ?? 0), 0);
   return ms <= MAX_DURATION_MS ? Math.round(ms) : undefined;
 }
@@ -30,19 +37,22 @@ export function timeOf(value: unknown): number | undefined {
   return typeof value === "string" ? parseIso(value) : undefined;
 }
 
-export function parseDuration(typed: string, what: string): number {
-  const ms = durationOf(typed);
+/** The one reader of durations, in milliseconds. A bare number is refused unless `bareUnit` says what it is. */
+export function parseDuration(typed: string, what: string, bareUnit = ""): number {
+  const text = unwrapPasted(typed);
+  const ms = durationOf(/^\d*\.?\d+$/.test(text) ? `0${text}${bareUnit}` : text, what);
   if (ms === undefined) {
     throw usageError(`${what} takes a duration such as 45s, 90m, 6h or 2d, not "${typed}"`);
   }
   return ms;
 }
 
-/** A moment, from ISO 8601 or from an age counted back from `now`. */
-export function parseTime(typed: string, what: string, now: number): number {
-  const age = durationOf(typed);
-  const ms = age === undefined ? parseIso(typed) : now - age;
-  if (ms !== undefined) return ms;
+/** A moment, from ISO 8601 or from an age counted back from `now`. As an `end`, a date includes its whole day. */
+export function parseTime(typed: string, what: string, now: number, side: "start" | "end" = "start"): number {
+  const text = unwrapPasted(typed);
+  const age = durationOf(text, what);
+  const ms = age === undefined ? parseIso(text) : now - age;
+  if (ms !== undefined) return side === "end" && DATE_ALONE.test(text) ? ms + DAY_MS - 1 : ms;
   throw usageError(
     `${what} takes a time such as 2026-03-01T12:00:00Z or an age such as 90m or 2d, not "${typed}"`,
   );

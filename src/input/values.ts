@@ -1,5 +1,5 @@
-import { parseUrl } from "../api/address.ts";
 import { usageError } from "../errors.ts";
+import { unwrapPasted } from "./text.ts";
 
 function editDistance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
@@ -13,6 +13,12 @@ function editDistance(a: string, b: string): number {
   return row.at(-1) ?? 0;
 }
 
+/** Ends a message about a name that does not exist. */
+export function didYouMean(typed: string, choices: readonly string[]): string {
+  const guess = nearest(typed, choices);
+  return guess ? `; did you mean ${guess}?` : "";
+}
+
 /** The choice that a mistyped word most likely meant, if one is close. */
 export function nearest(typed: string, choices: readonly string[]): string | undefined {
   const word = typed.toLowerCase().slice(0, 80);
@@ -22,14 +28,39 @@ export function nearest(typed: string, choices: readonly string[]): string | und
   return best && best.distance <= Math.max(word.length, best.choice.length) / 2 ? best.choice : undefined;
 }
 
-/** One of `choices`, in any letter case and with `-` for `_`. `what` names the kind of value. */
+const fold = (text: string): string =>
+  unwrapPasted(text)
+    .toLowerCase()
+    .replace(/[\s-]+/g, "_");
+
+/** One of `choices`, in any letter case and with `-` or a space for `_`. `what` names the kind of value. */
 export function parseChoice<T extends string>(typed: string, choices: readonly T[], what: string): T {
-  const fold = (text: string): string => text.trim().toLowerCase().replaceAll("-", "_");
   const match = choices.find((choice) => fold(choice) === fold(typed));
   if (match) return match;
   const guess = nearest(typed, choices);
   const advice = guess ? `did you mean ${guess}?` : `choose from ${choices.join(", ")}`;
   throw usageError(`unknown ${what} "${typed}"; ${advice}`);
+}
+
+/** Several of `choices`, between commas or blanks. Two words that together are a choice count as one. */
+export function parseChoices<T extends string>(typed: string, choices: readonly T[], what: string): T[] {
+  return unwrapList(typed)
+    .split(",")
+    .flatMap((part) => {
+      const words = part.split(/\s+/).filter(Boolean);
+      const chosen: T[] = [];
+      while (words.length > 0) {
+        const isPair = choices.some((choice) => fold(choice) === fold(words.slice(0, 2).join(" ")));
+        chosen.push(parseChoice(words.splice(0, isPair ? 2 : 1).join(" "), choices, what));
+      }
+      return chosen;
+    });
+}
+
+/** Quotes may stand around the whole list, or around each item. */
+function unwrapList(typed: string): string {
+  const inner = unwrapPasted(typed);
+  return /["'“”]/.test(inner) ? typed.trim() : inner;
 }
 
 /** The one item whose id, or else whose name in any letter case, is `typed`. */
@@ -44,9 +75,18 @@ export function findByIdOrName<T extends { id: string }>(
   throw usageError(`"${typed}" names more than one; use an id: ${named.map(({ id }) => id).join(", ")}`);
 }
 
-export function splitList(typed: string, what: string): string[] {
-  const items = typed.split(/[\s,]+/).filter(Boolean);
-  if (items.length === 0) throw usageError(`${what} is empty`);
+/**
+ * Items between commas or blanks, however the shell has cut them into words: `1, 2, 3` arrives as three, and
+ * PowerShell's `1,2,3` as "1 2 3". A gap, as an unset variable leaves, is refused.
+ */
+export function splitList(words: readonly string[], what: string): string[] {
+  if (words.length === 0) return [];
+  const items = words
+    .map(unwrapList)
+    .join(" ")
+    .split(/\s*,\s*|\s+/)
+    .map(unwrapPasted);
+  if (items.includes("")) throw usageError(`${what} has an empty value`);
   return items;
 }
 
@@ -60,12 +100,6 @@ export function parseNumber(typed: string, what: string, min: number, max: numbe
   const value = /^\d*\.?\d+$/.test(typed.trim()) ? Number(typed) : Number.NaN;
   if (value >= min && value <= max) return value;
   throw usageError(`${what} takes a number from ${min} to ${max}, not "${typed}"`);
-}
-
-export function parseHttpUrl(typed: string, what: string): URL {
-  const url = /^https?:\/\//i.test(typed.trim()) ? parseUrl(typed.trim()) : undefined;
-  if (!url) throw usageError(`${what} takes a URL that starts with http:// or https://`);
-  return url;
 }
 
 /** `key=value`, split at the first `=`. The value may be a secret, so no message quotes it. */

@@ -1,21 +1,29 @@
+import pMap from "p-map";
 import type { Api } from "../api/client.ts";
 import {
   type Finding,
-  listFindings,
-  OLDEST_FIRST,
   RESOLVED_STATUSES,
   SEVERITIES,
   type Severity,
   severitiesFrom,
 } from "../api/findings.ts";
-import { readWhole } from "../api/paging.ts";
-import { isRecord } from "../api/response.ts";
 import type { Scan } from "../api/scans.ts";
-import { CliError, Exit } from "../errors.ts";
+import { timeOf } from "../input/time.ts";
+import {
+  detailOf,
+  distinct,
+  type Evidence,
+  everyFinding,
+  gatherEvidence,
+  type Reach,
+  reachOf,
+  unseenIn,
+} from "./evidence.ts";
 
 export interface Gate {
   failOn: Severity;
   includeDependencies: boolean;
+  allowPartial: boolean;
 }
 
 export interface Verdict {
@@ -24,34 +32,57 @@ export interface Verdict {
   blocking: Finding[];
   /** How many findings were looked at. */
   read: number;
+  /** Set if nothing blocks, but the scan counts findings that were not read and could. */
+  unseen?: { count: number; reach: Reach };
 }
 
-/** Fails closed: a finding is let through only by a status or a severity that is known to be harmless. */
-function blocks({ status, severity }: Finding, failOn: Severity): boolean {
-  const below = SEVERITIES.slice(severitiesFrom(failOn).length);
-  return (
-    !RESOLVED_STATUSES.some((resolved) => resolved === status) && !below.some((lower) => lower === severity)
-  );
+/** Fails closed: a finding is let through only by a severity or a status that is known to be harmless. */
+function isSevere({ severity }: Finding, failOn: Severity): boolean {
+  return !SEVERITIES.slice(severitiesFrom(failOn).length).some((lower) => lower === severity);
 }
 
-/** How many findings the scan itself says that it has. */
-export function countedBy({ findings }: Scan): number {
-  return (isRecord(findings) && Number(findings.total)) || 0;
+function isResolved({ status, snoozed_until: until }: Finding, now: number): boolean {
+  if (status === "snoozed" && until != null) return (timeOf(until) ?? now) > now;
+  return RESOLVED_STATUSES.some((resolved) => resolved === status);
 }
 
-/** Passes only a completed scan whose findings were all read. Any failure to read them is thrown. */
-export async function judge(api: Api, scan: Scan, { failOn, includeDependencies }: Gate): Promise<Verdict> {
+/** Passes only a completed scan of which all the evidence was seen. Any failure to read it is thrown. */
+export async function judge(api: Api, scan: Scan, gate: Gate): Promise<Verdict> {
   if (scan.status !== "completed") return { passed: false, blocking: [], read: 0 };
-  // No filter for status or severity: the server's could hide a value that we have never seen.
-  const read = (finding_type?: string): Promise<Finding[]> =>
-    readWhole(() => listFindings(api, { query: { scan_id: scan.id, finding_type, ...OLDEST_FIRST } }));
-  const lists = [await read(), includeDependencies ? await read("dependency") : []];
-  const findings = [...new Map(lists.flat().map((finding) => [finding.id, finding])).values()];
-  const blocking = findings.filter((finding) => blocks(finding, failOn));
-  // Without dependency findings a shortfall proves nothing: the scan's count may include them.
-  if (includeDependencies && blocking.length === 0 && countedBy(scan) > findings.length) {
-    const message = `the scan counts ${countedBy(scan)} findings, but only ${findings.length} can be read, so the list is not whole`;
-    throw new CliError(Exit.temporary, "list_incomplete", message);
-  }
-  return { passed: blocking.length === 0, blocking, read: findings.length };
+  const evidence = await gatherEvidence(api, scan, gate.includeDependencies);
+  const findings = everyFinding(evidence);
+  const read = distinct(findings).length;
+  const severe = await withEndsOfSnoozes(
+    api,
+    findings.filter((finding) => isSevere(finding, gate.failOn)),
+  );
+  const now = api.options.clock.now();
+  // Where two records of one finding disagree, the one that blocks counts.
+  const unresolved = distinct(severe.filter((finding) => !isResolved(finding, now)));
+  const blocking = await withoutOtherUnits(api, evidence, unresolved);
+  if (blocking.length > 0) return { passed: false, blocking, read };
+
+  const count = unseenIn(evidence, gate.failOn);
+  if (count === 0) return { passed: true, blocking, read };
+  const reach = await reachOf(api, scan);
+  return { passed: reach === "part" || gate.allowPartial, blocking, read, unseen: { count, reach } };
+}
+
+/** A row may leave out when its snooze ends. */
+function withEndsOfSnoozes(api: Api, findings: Finding[]): Promise<Finding[]> {
+  const complete = async (finding: Finding): Promise<Finding> =>
+    finding.status === "snoozed" && !("snoozed_until" in finding)
+      ? { ...finding, snoozed_until: (await detailOf(api, finding))?.snoozed_until }
+      : finding;
+  return pMap(findings, complete, { concurrency: api.options.concurrency });
+}
+
+/** A limited token gates on its own findings, though the scan's record may embed those of every unit. */
+async function withoutOtherUnits(api: Api, evidence: Evidence, findings: Finding[]): Promise<Finding[]> {
+  const listed = new Set(everyFinding({ ...evidence, embedded: [] }).map(({ id }) => id));
+  if (findings.every(({ id }) => listed.has(id)) || (await reachOf(api, evidence.scan)) !== "part")
+    return findings;
+  const own = async (finding: Finding): Promise<Finding[]> =>
+    listed.has(finding.id) || (await detailOf(api, finding)) ? [finding] : [];
+  return (await pMap(findings, own, { concurrency: api.options.concurrency })).flat();
 }

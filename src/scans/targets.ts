@@ -2,21 +2,31 @@ import { type Asset, type AssetType, assetName, listAssets } from "../api/assets
 import type { Api } from "../api/client.ts";
 import type { ScanRequest } from "../api/scans.ts";
 import { CliError, Exit, usageError } from "../errors.ts";
-import { findByIdOrName, nearest } from "../input/values.ts";
+import { assetNames } from "../input/address.ts";
+import { isSurelyId } from "../input/id-shape.ts";
+import { didYouMean, findByIdOrName } from "../input/values.ts";
 
-/** The asset with this id or name. A name may be pasted as a URL. */
+/** Only a name has a dot, a colon or a slash. An id needs no look-up, and so no scope for one. */
+export const isAssetName = (typed: string): boolean => /[.:/]/.test(typed);
+
+/** The asset with this id or name. A name may be pasted as a URL or a git remote. */
 export function findAsset(typed: string, assets: Asset[], noun = "asset"): Asset {
-  const plain = (name: string): string => name.replace(/^https?:\/\/|\/+$/gi, "");
-  const asset =
-    findByIdOrName(typed, assets, assetName) ??
-    findByIdOrName(plain(typed), assets, (known) => plain(assetName(known)));
+  const names = assetNames(typed);
+  const plainName = (asset: Asset): unknown => assetNames(assetName(asset))[0];
+  let asset = findByIdOrName(typed, assets, assetName);
+  for (const name of names) asset ??= findByIdOrName(name, assets, plainName);
   if (asset) return asset;
-  const guess = nearest(typed, assets.map(assetName));
-  throw new CliError(
-    Exit.notFound,
-    "not_found",
-    `no ${noun} is called ${typed}${guess ? `; did you mean ${guess}?` : ""}`,
-  );
+  const name = names.at(-1) ?? "";
+  const known = assets.flatMap((one) => [assetName(one), one.id]);
+  throw new CliError(Exit.notFound, "not_found", `no ${noun} is called ${name}${didYouMean(name, known)}`);
+}
+
+/** `NAME[@BRANCH]`, where the name may hold an `@` of its own, as in `git@host:acme/shop.git`. */
+function splitBranch(typed: string): [name: string, branch?: string] {
+  const [, name, branch] =
+    /^((?:[a-z+]+:\/\/[^/]*@|[\w.-]+@(?=[^/@]+:))?[^@]+)(?:@(.+))?$/i.exec(typed) ?? [];
+  if (!name) throw usageError("--repo takes NAME or NAME@BRANCH");
+  return [name, branch];
 }
 
 /** Domains, and repositories as `NAME[@BRANCH]` → the ids that a scan is started with. */
@@ -27,19 +37,16 @@ export async function resolveTargets(
 ): Promise<ScanRequest> {
   const lists: Partial<Record<AssetType, Promise<Asset[]>>> = {};
   const idOf = async (type: AssetType, typed: string): Promise<string> => {
-    // Only a name has a dot, a colon or a slash. An id needs no look-up, and so no scope for one.
-    if (!/[.:/]/.test(typed)) return typed;
+    if (!isAssetName(typed)) return typed;
     lists[type] ??= listAssets(api, type).all();
     return findAsset(typed, await lists[type], type).id;
   };
 
   const branches = new Map<string, string | undefined>();
-  for (const typed of repositories) {
-    const [, name, branch] = /^([^@]+)(?:@(.+))?$/.exec(typed) ?? [];
-    if (!name) throw usageError(`--repo takes NAME or NAME@BRANCH, not "${typed}"`);
+  for (const [name, branch] of repositories.map(splitBranch)) {
     const id = await idOf("repository", name);
     if (branches.has(id) && branches.get(id) !== branch) {
-      throw usageError(`${name} is named twice, with different branches`);
+      throw usageError(`${assetNames(name).at(-1)} is named twice, with different branches`);
     }
     branches.set(id, branch);
   }
@@ -49,5 +56,17 @@ export async function resolveTargets(
     domain_ids: domainIds.size > 0 ? [...domainIds] : undefined,
     repository_ids: branches.size > 0 ? [...branches.keys()] : undefined,
     repository_branches: named.length > 0 ? Object.fromEntries(named) : undefined,
+    // The platform's default is a live test, which needs a domain.
+    engagement_type: domainIds.size > 0 ? undefined : "code_review",
   };
+}
+
+/** A branch may hold a comma. So after one, an item that can be no repository is the rest of that branch. */
+export function rejoinBranches(items: string[]): string[] {
+  const joined: string[] = [];
+  for (const item of items) {
+    const isRest = splitBranch(joined.at(-1) ?? "none")[1] && !/[/@]/.test(item) && !isSurelyId(item);
+    joined.push(isRest ? `${joined.pop()},${item}` : item);
+  }
+  return joined;
 }

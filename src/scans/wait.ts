@@ -1,6 +1,6 @@
 import type { Api } from "../api/client.ts";
 import { getScan, hasEnded, type Scan } from "../api/scans.ts";
-import { CliError, Exit, toCliError } from "../errors.ts";
+import { type CliError, Exit, toCliError } from "../errors.ts";
 
 const FIRST_POLL_MS = 1000;
 const SLOWEST_POLL_MS = 15_000;
@@ -8,20 +8,20 @@ const SLOWEST_POLL_MS = 15_000;
 const PATIENCE_MS = { atFirst: 60_000, later: 15 * 60_000 };
 
 export interface WaitOptions {
-  maxWaitMs: number;
+  /** Gives up after the first poll that ends later than this. */
+  deadline: number;
   onScan(scan: Scan): void;
   /** The first of a run of failed polls. */
   onTrouble(error: CliError): void;
 }
 
-/** Polls until the scan has ended, in whatever way. */
+/** Polls until the scan has ended, in whatever way. Resolves with `undefined` if the time runs out first. */
 export async function waitForScan(
   api: Api,
   id: string,
-  { maxWaitMs, onScan, onTrouble }: WaitOptions,
-): Promise<Scan> {
+  { deadline, onScan, onTrouble }: WaitOptions,
+): Promise<Scan | undefined> {
   const { clock, signal } = api.options;
-  const deadline = clock.now() + maxWaitMs;
   let scan: Scan | undefined;
   let failingSince: number | undefined;
   for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 1.25, SLOWEST_POLL_MS)) {
@@ -37,10 +37,7 @@ export async function waitForScan(
       failingSince ??= clock.now();
       if (clock.now() - failingSince >= PATIENCE_MS[scan ? "later" : "atFirst"]) throw error;
     }
-    if (clock.now() >= deadline) {
-      const state = scan ? `is still ${scan.status}` : "could not be read";
-      throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out, and the scan ${id} ${state}`);
-    }
+    if (clock.now() >= deadline) return undefined;
     await clock.sleep(Math.min(pause, deadline - clock.now()), signal);
   }
 }

@@ -1,12 +1,28 @@
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { looksLikeHtml } from "../api/response.ts";
 import { CliError, Exit, usageError } from "../errors.ts";
 import { secretLimit } from "../input/secret.ts";
 import { decodeText, readBytes } from "../input/text.ts";
-import { writePrivateFile } from "../storage/private-file.ts";
+import { makeFolder, writePrivateFile } from "../storage/private-file.ts";
 import { matchesPrefix } from "./prefix.ts";
+
+const foldersFor = (configFolder: string): string[] => [...new Set([configFolder, tmpdir()])];
+
+/** The recovery files that nobody has dealt with yet. The temporary folder may hold other users' too. */
+export async function recoveryFiles(configFolder: string): Promise<string[]> {
+  const files: string[] = [];
+  for (const folder of foldersFor(configFolder)) {
+    const names = await readdir(folder).catch(() => []);
+    for (const name of names.filter((found) => /^recovered-.*-[\da-f]{8}\.secret$/.test(found))) {
+      const owner = (await stat(join(folder, name)).catch(() => undefined))?.uid;
+      if (owner === (process.getuid?.() ?? owner)) files.push(join(folder, name));
+    }
+  }
+  return files;
+}
 
 /** Resolves with the path of a new private file in the config folder, or failing that the temporary one. */
 async function saveCopy(
@@ -15,9 +31,9 @@ async function saveCopy(
   configFolder: string,
 ): Promise<string | undefined> {
   const name = `recovered-${label.replace(/[^\w-]+/g, "-").slice(0, 80)}-${crypto.randomUUID().slice(0, 8)}.secret`;
-  for (const folder of [configFolder, tmpdir()]) {
+  for (const folder of foldersFor(configFolder)) {
     try {
-      await mkdir(folder, { recursive: true, mode: 0o700 });
+      await makeFolder(folder);
       await writePrivateFile(join(folder, name), content);
       return join(folder, name);
     } catch {
@@ -42,6 +58,14 @@ export async function rescueSecret(
     : "store it, and replace it if this output is logged";
   const message = `the ${label} has a new secret, but it was not handed over (${why}); ${where}`;
   return new CliError(Exit.failure, "secret_not_delivered", message, { fix });
+}
+
+/** Saves an answer that may hold a secret and was not handed over, and adds to `error` where it is. */
+export async function rescueAnswer(error: CliError, answer: Buffer, configFolder: string): Promise<CliError> {
+  const text = answer.toString();
+  const path = text.trim() && !looksLikeHtml(text) && (await saveCopy(answer, "answer", configFolder));
+  if (!path) return error;
+  return error.with({ message: `${error.message}; the answer may hold a secret, so it is saved in ${path}` });
 }
 
 /**

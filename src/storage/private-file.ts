@@ -1,5 +1,6 @@
-import { lstat, open, realpath, rename, rm, stat } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { lstat, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
 import { systemCode } from "../errors.ts";
 import { realClock } from "../system.ts";
 
@@ -12,30 +13,49 @@ export interface PendingFile {
 
 /** Where a file that the user named really is. Replacing a link, a device or a pipe would break it. */
 export async function regularFileAt(path: string): Promise<{ path: string; size: number }> {
+  if (isDeviceName(path)) throw new Error(NOT_REGULAR);
   const found = await stat(path).catch(async (error: unknown) => {
     if (systemCode(error) !== "ENOENT") throw error;
     if (await lstat(path).catch(() => undefined)) throw new Error("it is a link to nothing");
     if (!(await stat(dirname(path)).catch(() => undefined))) throw new Error("its folder does not exist");
   });
   if (found?.isDirectory() || /[\\/]$/.test(path)) throw new Error("it is a folder");
-  // These lead to whatever a descriptor is redirected to, such as a job's log.
-  const isDescriptor = /^\/(dev\/(std\w+$|fd\/)|proc\/)/.test(path);
-  if (isDescriptor || (found && !found.isFile())) {
-    throw new Error("it is not a regular file; - stands for stdout");
-  }
-  return found ? { path: await realpath(path), size: found.size } : { path, size: 0 };
+  if (found && !found.isFile()) throw new Error(NOT_REGULAR);
+  if (found) return { path: await realpath(path), size: found.size };
+  return { path: join(await realpath(dirname(path)), basename(path)), size: 0 };
 }
 
-/** Opening it proves that the folder exists and can be written. */
+const NOT_REGULAR = "it is not a regular file; - stands for stdout";
+
+/** Names that `stat` does not give away: a descriptor that leads to a job's log, or NUL in any folder. */
+function isDeviceName(path: string): boolean {
+  return process.platform === "win32"
+    ? /^[\\/]{2}\.[\\/]|(^|[\\/:])(nul|con|prn|aux|(com|lpt)\d|con(in|out)\$) *([.:][^\\/]*)?$/i.test(path)
+    : /^\/(dev\/(std\w+$|fd\/)|proc\/)/.test(resolve(path));
+}
+
+/** Makes a private folder and its parents. Node's own `recursive` never returns below /proc. */
+export async function makeFolder(path: string): Promise<void> {
+  if (existsSync(path)) return;
+  if (dirname(path) !== path) await makeFolder(dirname(path));
+  await mkdir(path, { mode: 0o700 }).catch((error: unknown) => {
+    if (systemCode(error) !== "EEXIST") throw error;
+  });
+}
+
+export function draftBeside(path: string): string {
+  return join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}.tmp`);
+}
+
 export async function beginFile(path: string, mode = 0o600): Promise<PendingFile> {
-  const draft = join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}.tmp`);
+  const draft = draftBeside(path);
   const handle = await open(draft, "wx", mode);
   return {
     write: (data) => handle.appendFile(data),
     async commit() {
       await handle.sync();
       await handle.close();
-      await replace(draft, path);
+      await replaceFile(draft, path);
     },
     async discard() {
       await handle.close();
@@ -55,8 +75,18 @@ export async function writePrivateFile(path: string, content: string | Buffer): 
   }
 }
 
+/** Fails now if `bytes` could not be written beside `path`. A full disk still lets an empty file be made. */
+export async function proveWritable(path: string, bytes: number): Promise<void> {
+  const file = await beginFile(path);
+  try {
+    await file.write(Buffer.alloc(bytes));
+  } finally {
+    await file.discard();
+  }
+}
+
 /** Windows refuses a rename for as long as a reader or a virus scanner has the target open. */
-async function replace(from: string, to: string): Promise<void> {
+export async function replaceFile(from: string, to: string): Promise<void> {
   for (let tried = 1; ; tried++) {
     try {
       return await rename(from, to);

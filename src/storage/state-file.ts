@@ -1,13 +1,14 @@
-import { mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type * as v from "valibot";
-import { isRecord, mismatch, parseJson } from "../api/response.ts";
+import { isRecord, parseJson, toJsonText } from "../api/json.ts";
+import { mismatch } from "../api/response.ts";
 import { CliError, Exit, reasonOf, systemCode } from "../errors.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
 
-/** A lock this old belongs to a process that was killed. */
-const STALE_LOCK_MS = 5000;
-const LOCK_WAIT_MS = 20_000;
+/** A change takes milliseconds, so a run that keeps its turn this long has been suspended. */
+const TURN_WAIT_MS = 20_000;
+const ROOM_TO_GROW_BYTES = 512;
 
 export interface StateFormat<T> {
   /** The file's name without `.json`. */
@@ -49,39 +50,66 @@ export class StateFile<T extends { version: number }> {
     throw new CliError(Exit.failure, "state_corrupt", message, { fix: "repair the file, or move it away" });
   }
 
-  /** Reads, changes and atomically replaces the file, all under a lock. */
-  async update<R>(change: (state: T) => R): Promise<R> {
-    try {
-      const { default: Conf } = await import("conf");
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      const unlock = await lock(this.path);
+  /** Reads, changes and atomically replaces the file, in its turn. */
+  update<R>(change: (state: T) => R): Promise<R> {
+    return this.#writing(async (files) => {
+      const { takeTurn } = await import("./turns.ts");
+      await files.makeFolder(this.folder);
+      const endTurn = await takeTurn(join(realpathSync(this.folder), this.format.name), {
+        onWait: limitWait,
+      });
       try {
         const state = this.read();
         const result = change(state);
-        const { folder: cwd, format } = this;
-        // conf only writes here, so it must not trip over an encoding that `read` accepts.
-        new Conf({ cwd, configName: format.name, configFileMode: 0o600, deserialize: () => ({}) }).store =
-          state;
+        await this.#replace(state, files);
         return result;
       } finally {
-        await unlock();
+        endTurn();
       }
+    });
+  }
+
+  /** For a command that will change the platform first, and must then be able to note that here. */
+  proveWritable(): Promise<void> {
+    const bytes = toJsonText(this.read(), 2).length + ROOM_TO_GROW_BYTES;
+    // The first part of the path that is missing will have to be made. Nothing is left behind.
+    let path = this.path;
+    while (!existsSync(dirname(path)) && dirname(path) !== path) path = dirname(path);
+    return this.#writing((files) => files.proveWritable(path, bytes));
+  }
+
+  /** conf takes a short write for a whole one. So it writes a draft, which must read back before it counts. */
+  async #replace(state: T, { draftBeside, replaceFile }: Files): Promise<void> {
+    const { default: Conf } = await import("conf");
+    const target = existsSync(this.path) ? realpathSync(this.path) : this.path;
+    const draft = draftBeside(target);
+    const text = toJsonText(state, 2);
+    try {
+      const place = { cwd: dirname(draft), configName: basename(draft), fileExtension: "" };
+      new Conf({ ...place, configFileMode: 0o600, serialize: () => text }).store = state;
+      if (readFileSync(draft, "utf8") !== text)
+        throw new Error("only a part of it was written; is the disk full?");
+      await replaceFile(draft, target);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+
+  async #writing<R>(work: (files: Files) => Promise<R>): Promise<R> {
+    try {
+      return await work(await import("./private-file.ts"));
     } catch (error) {
       if (error instanceof CliError) throw error;
-      throw new CliError(Exit.failure, "state_unwritable", `cannot write ${this.path}: ${reasonOf(error)}`);
+      throw new CliError(Exit.failure, "state_unwritable", `cannot write ${this.path}: ${reasonOf(error)}`, {
+        fix: "make that folder writable, or name another in PENTESTCTL_CONFIG_DIR",
+      });
     }
   }
 }
 
-async function lock(path: string): Promise<() => Promise<void>> {
-  const { default: lockfile } = await import("proper-lockfile");
-  const options = { realpath: false, stale: STALE_LOCK_MS, onCompromised: () => {} };
-  const retries = { retries: LOCK_WAIT_MS / 20, factor: 1, minTimeout: 15, maxTimeout: 30, randomize: true };
-  // Waiters queue at a second lock. Otherwise two of them could both take over the same stale one.
-  const leaveQueue = await lockfile.lock(`${path}.queue`, { ...options, retries });
-  try {
-    return await lockfile.lock(path, { ...options, retries });
-  } finally {
-    await leaveQueue();
-  }
+/** Loaded only for writing, which most runs never do. */
+type Files = typeof import("./private-file.ts");
+
+function limitWait(waitedMs: number): void {
+  if (waitedMs > TURN_WAIT_MS) throw new Error("another run keeps it locked, and may be suspended");
 }

@@ -1,3 +1,4 @@
+import { toJsonText } from "../api/json.ts";
 import { delimited } from "./delimited.ts";
 import type { Format } from "./formats.ts";
 import { inertJson, inertLine } from "./inert.ts";
@@ -17,6 +18,8 @@ export interface OutputOptions {
   /** Unset: a table at a terminal, TSV in a pipe. */
   format?: Format;
   filter?: Filter;
+  /** Start with a byte-order mark, without which Excel does not read CSV as UTF-8. */
+  bom?: boolean;
 }
 
 /** Rows that are at hand, or that arrive a page at a time. */
@@ -24,6 +27,8 @@ export type Rows<T> = readonly T[] | AsyncIterable<readonly T[]>;
 
 /** Everything that goes to stdout. It alone knows the formats. */
 export class Output {
+  #hasWritten = false;
+
   constructor(readonly options: OutputOptions) {}
 
   get isJson(): boolean {
@@ -72,14 +77,22 @@ export class Output {
   async render(data: unknown, details: Detail[]): Promise<string> {
     const { format } = this.options;
     if (this.isJson) return this.json(data);
-    if (format === "markdown") return details.map(markdownDetail).join("");
     if (format === "tsv" || format === "csv") {
-      const rows = details.map(({ fields, sections = [] }) => [...fields, ...sections]);
+      const rows = details.map(({ fields, sections = [], lateFields = [] }) => [
+        ...fields,
+        ...sections,
+        ...lateFields,
+      ]);
       const header = format === "csv" ? rows.slice(0, 1).map((row) => row.map(([label]) => label)) : [];
       return delimited(format, [...header, ...rows.map((row) => row.map(([, value]) => value))]);
     }
+    const merged = details.map((detail) => ({
+      ...detail,
+      fields: [...detail.fields, ...(detail.lateFields ?? [])],
+    }));
+    if (format === "markdown") return merged.map(markdownDetail).join("");
     const { renderDetail } = await import("./detail.ts");
-    return details.map((detail) => renderDetail(detail, this.options.screen())).join("\n");
+    return merged.map((detail) => renderDetail(detail, this.options.screen())).join("\n");
   }
 
   /** A table and its totals, as text. */
@@ -92,19 +105,19 @@ export class Output {
   /** One JSON value as text, through `--jq` if given. */
   json(data: unknown, oneLine = this.options.format === "ndjson"): string {
     const { filter } = this.options;
-    return filter
-      ? filter(JSON.stringify(data))
-      : `${inertJson(JSON.stringify(data, null, oneLine ? 0 : 2))}\n`;
+    return filter ? filter(toJsonText(data)) : `${inertJson(toJsonText(data, oneLine ? 0 : 2))}\n`;
   }
 
   /** For text that is inert already. Resolves with whether it was handed over. */
   write(data: string | Buffer): Promise<boolean> {
-    const { progress, writer, isTerminal } = this.options;
-    return isTerminal ? progress.aside(() => writer.write(data)) : writer.write(data);
+    const { progress, writer, isTerminal, bom } = this.options;
+    const all = bom && !this.#hasWritten ? `\uFEFF${data}` : data;
+    this.#hasWritten = true;
+    return isTerminal ? progress.aside(() => writer.write(all)) : writer.write(all);
   }
 
   #ndjson(items: unknown[]): string {
-    const lines = items.map((item) => `${JSON.stringify(item)}\n`).join("");
+    const lines = items.map((item) => `${toJsonText(item)}\n`).join("");
     return this.options.filter?.(lines) ?? inertJson(lines);
   }
 }

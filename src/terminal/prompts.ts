@@ -1,10 +1,7 @@
 import { CliError, Exit, interruption, toCliError, usageError } from "../errors.ts";
-import type { System } from "../system.ts";
+import type { InputStream, OutputStream, System } from "../system.ts";
 import { inertLine } from "./inert.ts";
 import type { Progress } from "./progress.ts";
-
-type Inquirer = typeof import("@inquirer/prompts");
-type Streams = { input: NodeJS.ReadableStream; output: NodeJS.WritableStream };
 
 export interface Choice<T> {
   name: string;
@@ -12,6 +9,23 @@ export interface Choice<T> {
   /** Stands for the choice once it is made. */
   short?: string;
   description?: string;
+}
+
+export interface PromptIo {
+  input: InputStream;
+  output: OutputStream;
+  signal: AbortSignal;
+}
+
+type Prompt<Config, T> = (config: Config & { message: string }, io: PromptIo) => Promise<T>;
+
+/** What we use of @inquirer/prompts. */
+export interface Prompts {
+  confirm: Prompt<{ default: false }, boolean>;
+  select<T>(config: { message: string; choices: Choice<T>[]; default?: T }, io: PromptIo): Promise<T>;
+  checkbox<T>(config: { message: string; choices: Choice<T>[] }, io: PromptIo): Promise<T[]>;
+  input: Prompt<{ validate(answer: string): true | string }, string>;
+  password: Prompt<{ mask: true }, string>;
 }
 
 export interface Question {
@@ -26,6 +40,7 @@ export class Prompter {
     private readonly system: System,
     private readonly progress: Progress,
     private readonly allowed: boolean,
+    private readonly signal: AbortSignal,
   ) {}
 
   get available(): boolean {
@@ -106,13 +121,20 @@ export class Prompter {
     }));
   }
 
-  async #ask<T>(flag: string, prompt: (inquirer: Inquirer, io: Streams) => Promise<T>): Promise<T> {
+  async #ask<T>(flag: string, prompt: (prompts: Prompts, io: PromptIo) => Promise<T>): Promise<T> {
     this.requirePerson(flag);
-    const io = { input: this.system.stdin, output: this.system.stderr };
+    const { system, signal } = this;
+    const prompts: Prompts =
+      system.env.TERM === "dumb"
+        ? (await import("./line-prompts.ts")).LINE_PROMPTS
+        : await import("@inquirer/prompts");
+    if (signal.aborted) throw interruption();
     try {
-      return await this.progress.aside(async () => prompt(await import("@inquirer/prompts"), io));
+      return await this.progress.aside(() =>
+        prompt(prompts, { input: system.stdin, output: system.stderr, signal }),
+      );
     } catch (error) {
-      throw error instanceof Error && error.name === "ExitPromptError" ? interruption() : error;
+      throw error instanceof Error && /^(Exit|Abort)PromptError$/.test(error.name) ? interruption() : error;
     }
   }
 }

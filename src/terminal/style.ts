@@ -21,11 +21,11 @@ const WORDS: Record<string, Tone> = {
   critical: "severe",
   high: "bad",
   medium: "warn",
-  ...toned("good", "active completed create created fixed pass resent sent"),
+  ...toned("good", "active completed create created delivered fixed pass resent sent"),
   ...toned("accent", "in_progress low running sending update updated"),
   ...toned("warn", "expiring pending unknown warn"),
-  ...toned("bad", "expired fail failed failing"),
-  ...toned("muted", "cancelled disabled ignored not_affected revoked skip skipped snoozed"),
+  ...toned("bad", "error expired fail failed failing"),
+  ...toned("muted", "canceled cancelled disabled ignored not_affected revoked skip skipped snoozed stopped"),
 };
 
 function toned(tone: Tone, words: string): Record<string, Tone> {

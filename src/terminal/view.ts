@@ -1,4 +1,4 @@
-import { isRecord } from "../api/response.ts";
+import { isRecord, toJsonText } from "../api/json.ts";
 import { timeOf } from "../input/time.ts";
 import { type Paint, type Tone, toneOf } from "./style.ts";
 import { relativeTime } from "./words.ts";
@@ -40,6 +40,8 @@ export interface Detail {
   tone?: Tone;
   fields: Field[];
   sections?: [heading: string, text: unknown][];
+  /** Fields that came after a release. In CSV and TSV they follow the sections, so that no column moves. */
+  lateFields?: Field[];
 }
 
 /** What a renderer knows of the place it writes to. */
@@ -55,7 +57,7 @@ export interface Screen {
 export function textOf(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (Array.isArray(value)) return value.map(textOf).join(", ");
-  return isRecord(value) ? JSON.stringify(value) : String(value);
+  return isRecord(value) ? toJsonText(value) : String(value);
 }
 
 export function displayText(value: unknown, kind: Kind | undefined, { now }: Screen): string {

@@ -1,27 +1,29 @@
-import { CliError, Exit, reasonOf, systemCode } from "../errors.ts";
+import { type CliError, cannotWrite, systemCode } from "../errors.ts";
 import type { OutputStream } from "../system.ts";
 
-/** Writes to a stream at the reader's pace, and notices when the reader has gone. */
+const READER_GONE = /EPIPE|ECONNRESET|ENOTCONN|EOF|ERR_STREAM_DESTROYED/;
+
+/** Writes to a stream at the reader's pace, and knows whether all its bytes were written. */
 export class Writer {
   /** The reader went away, as `head` does. That is not an error in itself. */
   closed = false;
+  /** After one failure every write fails, since the output has a hole. */
+  #failure: CliError | undefined;
 
   constructor(private readonly stream: OutputStream) {
     // Failures arrive through each write's callback.
     stream.on("error", () => {});
   }
 
-  /** Resolves with whether the data was handed over. */
-  write(data: string | Buffer): Promise<boolean> {
-    if (this.closed) return Promise.resolve(false);
-    return new Promise((resolve, reject) => {
-      this.stream.write(data, (error) => {
-        this.closed ||= /EPIPE|ECONNRESET|ENOTCONN|EOF|ERR_STREAM_DESTROYED/.test(systemCode(error) ?? "");
-        if (!error || this.closed) resolve(!error);
-        else {
-          reject(new CliError(Exit.failure, "output_failed", `cannot write the output: ${reasonOf(error)}`));
-        }
-      });
-    });
+  /** Resolves with true once all the data is handed over, and with false if the reader has gone. */
+  async write(data: string | Buffer): Promise<boolean> {
+    if (!this.closed && !this.#failure) {
+      const error = await new Promise((resolve) => this.stream.write(data, resolve));
+      if (!error) return true;
+      if (READER_GONE.test(systemCode(error) ?? "")) this.closed ||= !this.#failure;
+      else this.#failure ??= cannotWrite("the output", error);
+    }
+    if (this.#failure) throw this.#failure;
+    return false;
   }
 }

@@ -1,6 +1,6 @@
 import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../api/batch.ts";
 import type { Api } from "../api/client.ts";
-import { readBack } from "../api/read-back.ts";
+import { watch } from "../api/read-back.ts";
 import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../api/tickets.ts";
 import { CliError, Exit, failedWith } from "../errors.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
@@ -23,7 +23,7 @@ export type Pushed = Result & { planned: Planned };
 export interface PushOptions {
   target: TicketTarget;
   only?: "create" | "update";
-  /** When the first preview of the plan was read. */
+  /** When the first preview of the plan was read; `-Infinity` has each one read again. */
   plannedAt: number;
   onProgress?: BatchOptions["onProgress"];
 }
@@ -113,8 +113,9 @@ class Pusher {
     return push;
   }
 
-  async #push(id: string, { mode, existing_ticket }: TicketPreview): Promise<Result> {
+  async #push(id: string, preview: TicketPreview): Promise<Result> {
     const { api } = this;
+    const { mode, existing_ticket } = preview;
     const { target, only } = this.options;
     const url = existing_ticket?.ticket_url;
     if (only && mode !== only) return { outcome: "skipped", url, reason: `left out by --only ${only}` };
@@ -126,40 +127,37 @@ class Pusher {
       );
     }
 
-    const lost = await pushTicket(api, id, target).catch((error: unknown) => {
-      if (!failedWith(error, Exit.unknownOutcome) || mode === "update") throw error;
-      return error;
-    });
-    if (mode === "update") return { outcome: "updated", url };
-    return { outcome: "created", url: await this.#findNewTicket(id, lost ?? undefined) };
+    if (mode === "create") return { outcome: "created", url: await this.#create(id, preview) };
+    await pushTicket(api, id, target);
+    return { outcome: "updated", url };
   }
 
   /**
-   * The link of the ticket that a push made. The answer to a push has no published shape, so the proof is
-   * a preview that has gone from create to update. Without an answer, nothing less will do.
+   * Resolves with the new ticket's link. The answer to a push has no published shape, so the proof is a
+   * preview that has gone from create to update. Without an answer that says yes, nothing less will do.
    */
-  async #findNewTicket(id: string, lost: CliError | undefined): Promise<string | null | undefined> {
+  async #create(id: string, before: TicketPreview): Promise<string | null | undefined> {
     const { api } = this;
-    const look = async (reader: Api): Promise<TicketPreview | undefined> => {
-      const preview = await previewTicket(reader, id, this.options.target);
-      return preview.mode === "update" ? preview : undefined;
-    };
-    let proof: TicketPreview | undefined;
+    const { target } = this.options;
+    const read = (reader: Api): Promise<TicketPreview> => previewTicket(reader, id, target);
+    const shows = ({ mode }: TicketPreview): boolean => mode === "update";
+    const confirm = await watch(api, { before, read, shows });
+
+    let doubt: CliError;
     try {
-      proof = lost ? undefined : await look(api.quietly.with({ signal: undefined }));
-    } catch {
+      await pushTicket(api, id, target);
+      const after = await read(api.quietly.with({ signal: undefined })).catch(() => undefined);
       // The platform said yes, and nothing contradicts it.
-      return null;
+      if (!after) return null;
+      if (shows(after)) return after.existing_ticket?.ticket_url;
+      const message = "the platform accepted the push, but its preview shows no ticket yet";
+      doubt = new CliError(Exit.unknownOutcome, "outcome_unknown", message);
+    } catch (error) {
+      if (!failedWith(error, Exit.unknownOutcome)) throw error;
+      doubt = error;
     }
-    proof ??= await readBack(api, look);
-    if (proof) return proof.existing_ticket?.ticket_url;
-    throw (
-      lost ??
-      new CliError(
-        Exit.unknownOutcome,
-        "outcome_unknown",
-        "the platform accepted the push, but its preview shows no ticket yet",
-      )
-    );
+    const proof = await confirm();
+    if (!proof) throw doubt;
+    return proof.existing_ticket?.ticket_url;
   }
 }

@@ -1,5 +1,5 @@
 import type { Api } from "../api/client.ts";
-import { type Delivery, getDelivery, listDeliveries, sendTestDelivery } from "../api/webhooks.ts";
+import { type Delivery, getDelivery, hasStatus, listDeliveries, sendTestDelivery } from "../api/webhooks.ts";
 import { type CliError, Exit, failedWith, ignoring } from "../errors.ts";
 import { timeOf } from "../input/time.ts";
 import { TEST_EVENT } from "./events.ts";
@@ -8,8 +8,8 @@ const POLL_MS = 500;
 const FOLLOW_MS = 2000;
 export const TEST_WAIT_MS = 60_000;
 
-export function isFinished({ status }: Delivery): boolean {
-  return status === "sent" || status === "failed";
+export function isFinished(delivery: Delivery): boolean {
+  return hasStatus(delivery, "sent") || hasStatus(delivery, "failed");
 }
 
 /**
@@ -18,20 +18,22 @@ export function isFinished({ status }: Delivery): boolean {
  */
 export async function testAndWait(api: Api, id: string): Promise<Delivery | undefined> {
   const { clock } = api.options;
-  const latest = (): Promise<Delivery[]> => listDeliveries(api, id, { limit: 100 }).all();
-  const before = new Set((await latest()).map((delivery) => delivery.id));
+  const latest = (from: Api): Promise<Delivery[]> => listDeliveries(from, id, { limit: 100 }).all();
+  const before = new Set((await latest(api)).map((delivery) => delivery.id));
   const isOurs = (delivery: Delivery): boolean =>
     delivery.event_type === TEST_EVENT && !before.has(delivery.id);
   await sendTestDelivery(api, id);
 
   const deadline = clock.now() + TEST_WAIT_MS;
   let delivery: Delivery | undefined;
-  while (clock.now() < deadline) {
-    delivery ??= (await latest().catch(ignoring(Exit.temporary)))?.findLast(isOurs);
-    delivery &&= (await getDelivery(api, id, delivery.id).catch(ignoring(Exit.temporary))) ?? delivery;
-    if (delivery && (isFinished(delivery) || (timeOf(delivery.next_attempt_at) ?? 0) > deadline)) break;
-    await clock.sleep(POLL_MS);
-  }
+  await api.within(TEST_WAIT_MS, async (timed) => {
+    for (;;) {
+      delivery ??= (await latest(timed).catch(ignoring(Exit.temporary)))?.findLast(isOurs);
+      delivery &&= (await getDelivery(timed, id, delivery.id).catch(ignoring(Exit.temporary))) ?? delivery;
+      if (delivery && (isFinished(delivery) || (timeOf(delivery.next_attempt_at) ?? 0) > deadline)) return;
+      await clock.sleep(POLL_MS, timed.options.signal);
+    }
+  });
   return delivery;
 }
 
@@ -48,24 +50,33 @@ export async function deliveriesSince(api: Api, id: string, since: number): Prom
   return recent.reverse();
 }
 
-/** The latest `limit` deliveries, then each one that is new or has changed, until the signal aborts. */
+export interface Following {
+  limit: number;
+  status?: string;
+  /** The first of a run of failed polls. */
+  onTrouble(error: CliError): void;
+}
+
+/** What the list shows, oldest first, then each delivery that is new or has changed, until the signal aborts. */
 export async function* followDeliveries(
   api: Api,
   id: string,
-  limit: number,
-  onTrouble: (error: CliError) => void,
+  { limit, status, onTrouble }: Following,
 ): AsyncGenerator<Delivery> {
   const { clock, signal } = api.options;
-  const stateOf = ({ status, attempts }: Delivery): string => `${status} ${attempts}`;
-  let log = (await listDeliveries(api, id, { limit: Math.max(limit, 100) }).all()).reverse();
-  yield* log.slice(-limit);
+  const stateOf = (delivery: Delivery): string => `${delivery.status} ${delivery.attempts}`;
+  const isWanted = (delivery: Delivery): boolean => !status || hasStatus(delivery, status);
+  let log = await changeable(api, id);
+  // Read second, so that a change between the two is in this list or in the first poll.
+  const listed = (await listDeliveries(api, id, { query: { status }, limit }).all()).reverse();
+  yield* listed.filter(isWanted);
+  let known = new Map([...log, ...listed].map((delivery) => [delivery.id, stateOf(delivery)]));
 
   let isFailing = false;
   while (!signal?.aborted) {
     await clock.sleep(FOLLOW_MS, signal);
     // Nothing can change before the oldest delivery that is still under way.
     const horizon = log.find((delivery) => !isFinished(delivery)) ?? log.at(-1);
-    const known = new Map(log.map((delivery) => [delivery.id, stateOf(delivery)]));
     try {
       log = await deliveriesSince(api, id, (horizon && createdAt(horizon)) ?? 0);
       isFailing = false;
@@ -73,7 +84,21 @@ export async function* followDeliveries(
       if (!failedWith(error, Exit.temporary, Exit.interrupted)) throw error;
       if (!isFailing && !signal?.aborted) onTrouble(error);
       isFailing = true;
+      continue;
     }
-    yield* log.filter((delivery) => known.get(delivery.id) !== stateOf(delivery));
+    yield* log.filter((delivery) => isWanted(delivery) && known.get(delivery.id) !== stateOf(delivery));
+    known = new Map(log.map((delivery) => [delivery.id, stateOf(delivery)]));
   }
+}
+
+/** The log from its oldest delivery that is still under way, however far back that is, or else its latest. */
+async function changeable(api: Api, id: string): Promise<Delivery[]> {
+  const lists = await Promise.all([
+    listDeliveries(api, id, { limit: 100 }).all(),
+    ...["pending", "sending"].map((status) => listDeliveries(api, id, { query: { status } }).all()),
+  ]);
+  const [newest] = lists[0];
+  const starts = [newest ?? [], lists.flat().filter((delivery) => !isFinished(delivery))].flat();
+  const since = starts.reduce((oldest, delivery) => Math.min(oldest, createdAt(delivery) ?? 0), Infinity);
+  return newest ? deliveriesSince(api, id, since) : [];
 }

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { parseJson } from "../api/response.ts";
+import { parseJson, toJsonText } from "../api/json.ts";
 import { decodeText } from "../input/text.ts";
 import { parseIso } from "../input/time.ts";
 import { unicodeEscape } from "../terminal/inert.ts";
@@ -54,10 +54,10 @@ function reformattings(text: string): Buffer[] {
       new RegExp(`("[^"\\\\]*(?:\\\\.[^"\\\\]*)*")|${pattern}`, "g"),
       (found, string) => string ?? replace(found),
     );
-  const compact = [outsideStrings(text, "\\s+", () => ""), JSON.stringify(value)];
+  const compact = [outsideStrings(text, "\\s+", () => ""), toJsonText(value)];
   const spaced = compact.map((json) => outsideStrings(json, "[:,]", (mark) => `${mark} `));
   const ascii = (json: string): string => json.replace(/[\u0080-\uFFFF]/g, unicodeEscape);
-  const layouts = [...compact, ...spaced, JSON.stringify(value, null, 2), JSON.stringify(value, null, 4)];
+  const layouts = [...compact, ...spaced, toJsonText(value, 2), toJsonText(value, 4)];
   return layouts.flatMap((json) => [json, ascii(json)]).map((json) => Buffer.from(json));
 }
 

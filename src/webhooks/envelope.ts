@@ -1,4 +1,4 @@
-import { isRecord, parseJson } from "../api/response.ts";
+import { isRecord, parseJson } from "../api/json.ts";
 
 export interface Envelope {
   id: string;

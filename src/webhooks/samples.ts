@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { isRecord, parseJson } from "../api/response.ts";
+import { isRecord, parseJson } from "../api/json.ts";
 import { usageError } from "../errors.ts";
 import type { Envelope } from "./envelope.ts";
 import { EVENTS, type EventName } from "./events.ts";

@@ -30,7 +30,6 @@ test.each([
   ["vulns list --json id,title", "--jq"],
   ["vulns list --from 1d --to 5d", "later than --to"],
   ["scans wait x --fail-on high,critical", "not a list"],
-  ["sandbox run pentestctl vulns list --limit 1", "goes after --"],
   ["help nothing", "unknown command"],
 ])("`%s` is exit 2", async (line, message) => {
   expect(await machine().run(line)).toMatchObject({

@@ -74,17 +74,17 @@ test("a denied sign-in is exit 4", async () => {
   });
 });
 
-test("slow_down adds 5 s to every later poll, a dropped poll is survived, and polling ends at expiry", async () => {
+test("slow_down adds 5 s and a margin to every later poll, a dropped poll doubles the wait, and polling ends at expiry", async () => {
   const world = await signedOut();
   world.tap.on(
     /POST \/cli\/login$/,
-    rewrite((challenge) => ({ ...challenge, expires_in: 30, interval: 2 })),
+    rewrite((challenge) => ({ ...challenge, expires_in: 40, interval: 2 })),
   );
   world.tap.on(POLL, "drop", 1);
   world.tap.on(POLL, { status: 400, json: { error: "slow_down" } }, 1);
   const result = await world.run(`login --base-url ${world.url}`);
   expect(result).toMatchObject({ code: 4, stderr: expect.stringContaining("expired") });
-  expect(world.clock.slept).toEqual([2000, 7000, 7000, 7000, 7000]);
+  expect(world.clock.slept).toEqual([2000, 8400, 14_000, 8400, 7200]);
 });
 
 test.each([

@@ -1,8 +1,9 @@
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { apiPath, isLoopback, parseBaseUrl, route } from "../../src/api/address.ts";
+import { isLoopback, route } from "../../src/api/address.ts";
 import { CliError } from "../../src/errors.ts";
+import { apiPath, parseBaseUrl } from "../../src/input/address.ts";
 import { findHeader } from "../../src/input/headers.ts";
 import { parseIdList } from "../../src/input/id-list.ts";
 import { cleanSecret } from "../../src/input/secret.ts";

@@ -123,6 +123,10 @@ describe("the gate does not pass on", () => {
   test("a list that is shorter than the scan's own count, when nothing is left out of it", async () => {
     const world = await passing();
     world.tap.on(/vulnerabilities/, { json: { items: [], meta: { total_items: 0, total_pages: 0 } } });
+    world.tap.on(
+      /scans\//,
+      rewrite((scan) => ({ ...scan, vulnerabilities: undefined })),
+    );
     expect((await world.gate("--include-dependencies")).code).toBe(7);
     expect((await world.gate()).stderr).toContain("The scan counts 240 findings");
   });

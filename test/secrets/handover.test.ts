@@ -52,6 +52,10 @@ test.each([
   ["a name for stdout", () => "--secret-file /dev/stdout"],
   ["a device", () => "--secret-file /dev/null"],
   ["a --jq that does not compile", () => "--jq '.['"],
+  ["a --secret-cmd that is no command", () => "--secret-cmd 'vaultt kv put secret/hook value=-'"],
+  ["a --secret-cmd that is no command, behind a variable", () => "--secret-cmd 'A=1 vaultt|cat'"],
+  ["a --secret-cmd that cannot be executed", (world) => `--secret-cmd ${world.file("plain", "cat")}`],
+  ["a --secret-cmd with an open quote", () => `--secret-cmd 'cat > "out'`],
   ["two places", () => "--secret-file x --secret-cmd y"],
   ["stdout shared with JSON", () => "--secret-file - --json"],
 ])("%s is found before any request", async (_, flags) => {
@@ -78,8 +82,8 @@ test("under CI, plain output needs --secret-file -", async () => {
 
 test.each([
   ["a failed command", "--secret-cmd 'exit 3'", {}],
-  ["a command that does not exist", "--secret-cmd no-such-program", {}],
-  ["a command that does not read it", "--secret-cmd 'no-such-program | cat'", {}],
+  ["a later command that does not exist", "--secret-cmd 'cat | no-such-program'", {}],
+  ["a command that does not read it", "--secret-cmd 'true | cat'", {}],
   ["a --jq whose error quotes it", "--jq .secret|fromjson", {}],
   ["a closed pipe", "", { stdoutFails: "EPIPE" }],
   ["a full disk", "--json", { stdoutFails: "ENOSPC" }],

@@ -64,7 +64,7 @@ test("today's login writes the fields of the fixtures", async () => {
       ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shape(inner)]))
       : typeof value;
   const written = JSON.parse(readFileSync(join(world.config, "config.json"), "utf8"));
-  expect(shape(written.accounts.default)).toEqual(
+  expect(shape(written.accounts.default)).toMatchObject(
     shape(JSON.parse(fixture("config", world)).accounts.default),
   );
   const [[key, entry]] = world.keychain.entries;

@@ -16,12 +16,13 @@ export class VirtualClock {
     this.slept.push(ms);
     const until = this.time + ms;
     await new Promise(setImmediate);
-    if (!signal?.aborted) this.advance(until - this.time);
+    this.advance(until - this.time, signal);
   };
 
-  advance(ms) {
+  advance(ms, signal) {
     const until = this.time + Math.max(0, ms);
     for (;;) {
+      if (signal?.aborted) return;
       const [due] = [...this.#timers].filter(({ at }) => at <= until).sort((a, b) => a.at - b.at);
       if (!due) break;
       this.#timers.delete(due);

@@ -163,7 +163,7 @@ test("an empty selection says so, and a scan that does not exist is not an empty
   expect(await push(world.acme.scans[0].id)).toEqual({
     code: 0,
     stdout: "",
-    stderr: "No findings are selected.\n",
+    stderr: expect.stringMatching(/^Dependency findings were left out.*\nNo findings are selected.\n$/),
   });
   expect((await push("mistyped")).code).toBe(6);
 });

@@ -64,11 +64,17 @@ test("a refused resend is tried by the next run; a lost one is not, until it is 
     code: 8,
     json: [{ outcome: "failed" }, { outcome: "unknown" }],
   });
-  expect((await world.ok(`${world.line} --yes --json`)).json).toEqual([
-    { delivery_id: world.failed[0], outcome: "resent" },
-  ]);
+  expect(await world.run(`${world.line} --yes --json`)).toMatchObject({
+    code: 8,
+    json: [
+      { delivery_id: world.failed[1], outcome: "unknown" },
+      { delivery_id: world.failed[0], outcome: "resent" },
+    ],
+  });
+  expect(world.tap.seen(RESEND)).toHaveLength(3);
   world.tap.on(RESEND, { status: 204 });
   expect((await world.ok(`webhooks resend ${world.webhook} ${world.failed[1]}`)).rows[0][1]).toBe("resent");
+  expect((await world.ok(`${world.line} --yes`)).stderr).toContain("Skipping 2 deliveries");
 });
 
 test("two runs at once resend each delivery once", async () => {

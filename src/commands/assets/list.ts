@@ -1,5 +1,6 @@
 import { ASSET_TYPES, type Asset, assetName, assetType, listAssets } from "../../api/assets.ts";
 import type { ListView } from "../../terminal/view.ts";
+import { requireUnit } from "../business-unit.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { LIST_FLAGS, limitOf, showSome, warnIfShifted } from "../listing.ts";
@@ -10,7 +11,7 @@ export default defineCommand({
   input: {
     type: flag.choice("type", "Only these", ASSET_TYPES),
     search: flag.text("text", "In the name"),
-    businessUnit: flag.text("unit", "Only this business unit's"),
+    businessUnit: flag.id("unit", "Only this business unit's"),
     ...LIST_FLAGS,
   },
   examples: ["pentestctl assets list --business-unit payments"],
@@ -18,7 +19,8 @@ export default defineCommand({
   async run(context, input) {
     const limit = limitOf(input);
     const { api } = await connect(context);
-    const query = { search: input.search, business_unit: input.businessUnit };
+    const business_unit = input.businessUnit && (await requireUnit(context, api, input.businessUnit));
+    const query = { search: input.search, business_unit };
     const lists = (input.type ? [input.type] : ASSET_TYPES).map((type) =>
       listAssets(api, type, { query, limit }),
     );

@@ -10,7 +10,7 @@ export default defineCommand({
   about: "An asset's business unit decides which limited tokens see it, and which webhooks hear of it.",
   input: {
     asset: flag.required(flag.argument(flag.id("asset", "A domain or repository, by id or name"))),
-    businessUnit: flag.text("unit", "Put it in this business unit"),
+    businessUnit: flag.id("unit", "Put it in this business unit"),
     noBusinessUnit: flag.toggle("Take it out of its business unit"),
   },
   examples: ["pentestctl assets update admin.acme.example --business-unit retail"],
@@ -21,7 +21,13 @@ export default defineCommand({
       throw usageError("missing --business-unit or --no-business-unit");
     }
     const { api, announce, command } = await connect(context);
-    const found = findAsset(input.asset, await allAssets(api));
+    const assets = await allAssets(api);
+    const found = findAsset(input.asset, assets);
+    const twin = assets.find(
+      ({ id, business_unit: unit }) => id !== found.id && isOtherSpelling(unit, input.businessUnit),
+    );
+    if (twin)
+      context.say.warn(`other assets spell it ${twin.business_unit}, which may count as another unit`);
     announce();
     const check = command("assets", "list", "--search", assetName(found));
     const asset = await setBusinessUnit(api, found, input.businessUnit ?? null, check).catch(
@@ -36,3 +42,7 @@ export default defineCommand({
     });
   },
 });
+
+function isOtherSpelling(unit: unknown, typed: string | undefined): boolean {
+  return typeof unit === "string" && unit !== typed && unit.toLowerCase() === typed?.toLowerCase();
+}

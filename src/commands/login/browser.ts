@@ -22,6 +22,7 @@ import { changeGrant, currentRole } from "../../auth/grants.ts";
 import { DEFAULT_PROFILE, requestForProfiles, scopesIn } from "../../auth/profiles.ts";
 import { roleForbids, without } from "../../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../../auth/workspaces.ts";
+import type { CliError } from "../../errors.ts";
 import type { Context } from "../context.ts";
 import { pickProfiles, pickWorkspace } from "../pickers.ts";
 import { apiAt } from "../session.ts";
@@ -55,8 +56,11 @@ export async function signInFromBrowser(
   let scopes = options.scopes ?? requestForProfiles([DEFAULT_PROFILE]);
   // Only the interactive form of the flow lets us choose the workspace.
   const atOnce = ask.available || wanted.workspace ? undefined : scopes;
+  // The answer to any poll may be the new token, which has then ended the old one.
+  context.holdInterrupts();
+  const onTrouble = ({ message }: CliError): void => say.warn(`will keep trying: ${message}`);
   const approval = await progress.during("Waiting for your approval", () =>
-    awaitApproval(api, challenge, device, atOnce),
+    awaitApproval(api, challenge, { device, scopes: atOnce, onTrouble }),
   );
 
   let record: SignInRecord;
@@ -126,7 +130,7 @@ async function adjust(
   device: Device,
   scopes: ScopeRequest,
 ): Promise<SignInRecord> {
-  const signedIn = api.with({ token: record.api_token });
+  const signedIn = api.with({ token: record.api_token, signal: undefined });
   const isThere =
     !workspace || workspace === record.organization_id || workspace === record.organization_name;
   if (isThere) {

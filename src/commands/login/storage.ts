@@ -84,6 +84,7 @@ export async function retireEarlierSignIn(
   await accounts
     .credentials(now.name, earlier, storage)
     .moveWebhookSecretsTo(now.credentials)
+    .then(({ doubt }) => doubt && say.warn(doubt))
     .catch((error: unknown) =>
       say.warn(`what the earlier sign-in stored was left where it is: ${reasonOf(error)}`),
     );

@@ -19,7 +19,10 @@ export default defineCommand({
     "the role allows, an API token with the platform's default scopes.",
   input: {
     command: {
-      ...flag.argument(flag.repeated("command", "What to run, after --; a shell if left out"), "many"),
+      ...flag.argument(
+        flag.repeated("command", "What to run, with its own flags behind it; a shell if left out"),
+        "many",
+      ),
       verbatim: true,
     },
     auth: flag.withDefault(

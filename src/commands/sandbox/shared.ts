@@ -46,7 +46,12 @@ export const SANDBOX_FLAGS = {
     "enterprise",
   ),
   findings: flag.integer("n", "Replace the samples with this many open findings", 0, 200_000),
-  latency: flag.integer("ms", "Delay every API answer", 0, 600_000),
+  latency: flag.durationIn(
+    "ms",
+    "Delay every API answer, such as 2s; a bare number is milliseconds",
+    0,
+    600_000,
+  ),
   duplicates: flag.toggle("Send every delivery twice"),
   resendSameId: flag.toggle("Let a resent delivery keep the id in its body"),
   failRate: flag.single("share", "Fail this share of API requests, such as 0.1", (typed, name) =>

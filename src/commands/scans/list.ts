@@ -1,6 +1,7 @@
 import { listScans, SCAN_STATUSES, type Scan } from "../../api/scans.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { defineCommand } from "../command.ts";
+import { resolveAssets } from "../filter-names.ts";
 import * as flag from "../flags.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
 import { connect } from "../session.ts";
@@ -11,14 +12,14 @@ export default defineCommand({
   input: {
     // The platform may have more statuses than it publishes, so any word is passed on.
     status: {
-      ...flag.text("status", `Only this status, such as ${SCAN_STATUSES.join(", ")}`),
+      ...flag.id("status", `Only this status, such as ${SCAN_STATUSES.join(", ")}`),
       completion: SCAN_STATUSES,
     },
     search: flag.text("text", "In the title"),
     from: flag.time("Since this time, or age such as 7d"),
-    to: flag.time("Up to this time or age"),
-    domainId: flag.id("id", "Only this domain's scans"),
-    repositoryId: flag.id("id", "Only this repository's scans"),
+    to: flag.time("Up to this time or age; a date includes its whole day", "end"),
+    domainId: flag.id("id", "Only this domain's scans, by id or name"),
+    repositoryId: flag.id("id", "Only this repository's scans, by id or name"),
     includeRetests: flag.toggle("Also show retests"),
     ...LIST_FLAGS,
   },
@@ -31,16 +32,17 @@ export default defineCommand({
     if (status && !SCAN_STATUSES.some((known) => known === status)) {
       context.say.warn(`"${status}" is none of the known statuses: ${SCAN_STATUSES.join(", ")}`);
     }
+    const { api } = await connect(context);
+    const { domain, repository } = await resolveAssets(context, api, input);
     const query = {
       status,
       search: input.search,
       date_from,
       date_to,
-      domain_id: input.domainId,
-      repository_id: input.repositoryId,
+      domain_id: domain?.id,
+      repository_id: repository?.id,
       include_retests: input.includeRetests || undefined,
     };
-    const { api } = await connect(context);
     await showPages(context, listScans(api, { query, limit }), view);
   },
 });

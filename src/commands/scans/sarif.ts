@@ -1,6 +1,7 @@
-import { Anything } from "../../api/response.ts";
+import { parseJson } from "../../api/json.ts";
 import { sarifRequest } from "../../api/scans.ts";
 import { usageError } from "../../errors.ts";
+import { SarifCheck } from "../../scans/sarif.ts";
 import { defineCommand } from "../command.ts";
 import { download, outputFlag } from "../download.ts";
 import { pickScan } from "../pickers.ts";
@@ -8,7 +9,7 @@ import { connect } from "../session.ts";
 import { scanId } from "./shared.ts";
 
 export default defineCommand({
-  about: "SARIF 2.1.0, as code scanning tools read it. A file appears only once it is whole.",
+  about: "SARIF 2.1.0, as code scanning tools read it. A file is replaced only by a whole SARIF log.",
   input: { id: scanId, output: outputFlag },
   examples: ["pentestctl scans sarif scan_c104e751 --output pentest.sarif"],
 
@@ -20,7 +21,11 @@ export default defineCommand({
     if (output && globals.jq) throw usageError("--output and --jq do not go together");
     const { api } = await connect(context);
     const request = sarifRequest(id ?? (await pickScan(context, api)));
-    if (globals.jq) return out.record(await api.json(request, Anything));
-    await download(context, api, request, { output, mode: 0o666, mustBeJson: true });
+    const check = new SarifCheck();
+    if (!globals.jq) return void (await download(context, api, request, { output, mode: 0o666, check }));
+    const { body, status } = await api.send(request);
+    check.write(body);
+    check.end(status);
+    await out.record(parseJson(body.toString()));
   },
 });

@@ -1,11 +1,11 @@
 import { SEVERITIES } from "../../api/findings.ts";
-import { isRecord } from "../../api/response.ts";
+import { isRecord } from "../../api/json.ts";
 import type { Scan } from "../../api/scans.ts";
 import { type Detail, otherFields, textOf } from "../../terminal/view.ts";
 import { span } from "../../terminal/words.ts";
 import * as flag from "../flags.ts";
 
-export const scanId = flag.argument(flag.id("id", "The scan"));
+export const scanId = flag.argument(flag.reference("scan", "The scan"));
 
 /** "2 critical, 1 low" */
 export function findingCounts({ findings }: Scan): string {
@@ -35,7 +35,14 @@ export function scanDetail(scan: Scan): Detail {
       ["Created", scan.created_at, "time"],
       ["Ended", scan.completed_at, "time"],
       ["Took", typeof scan.duration === "number" ? span(scan.duration * 1000) : scan.duration],
-      ...otherFields(scan, known),
+      ...otherFields(withIdsOfFindings(scan), known),
     ],
   };
+}
+
+/** A scan carries its findings in full, which `vulns list --scan` shows better. */
+function withIdsOfFindings(scan: Scan): Scan {
+  const { vulnerabilities: findings } = scan;
+  if (!Array.isArray(findings)) return scan;
+  return { ...scan, vulnerabilities: findings.map((finding) => (isRecord(finding) ? finding.id : finding)) };
 }

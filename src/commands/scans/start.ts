@@ -1,11 +1,12 @@
 import { allAssets, assetName, assetType } from "../../api/assets.ts";
 import type { Api } from "../../api/client.ts";
 import { listFindings } from "../../api/findings.ts";
-import { type ScanRequest, startScan } from "../../api/scans.ts";
+import { hasEnded, listScans, type ScanRequest, type StartedScan, startScan } from "../../api/scans.ts";
+import { shellWord } from "../../auth/printed-commands.ts";
 import { type CliError, Exit, fixIfUnknown, ignoring, toCliError, usageError } from "../../errors.ts";
 import type { Gate } from "../../scans/gate.ts";
-import { resolveTargets } from "../../scans/targets.ts";
-import { nameAndId } from "../../terminal/view.ts";
+import { rejoinBranches, resolveTargets } from "../../scans/targets.ts";
+import { nameAndId, textOf } from "../../terminal/view.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -20,19 +21,19 @@ export default defineCommand({
     "--max-wait imply --wait; see `scans wait` for the gate.",
   input: {
     domain: flag.list("domain", "A domain to test, by id or name; repeat for more"),
-    repo: flag.repeated("repo[@branch]", "A repository to test, by id or name; repeat for more"),
+    repo: flag.list("repo[@branch]", "A repository to test, by id, name or git remote; repeat for more"),
     focus: flag.text("text", "What the pentest should concentrate on"),
-    tier: flag.choice("tier", "How deep it goes", ["lite", "standard", "ultra"]),
-    engagementType: flag.choice("type", "The kind of pentest", [
-      "live_test",
-      "code_review",
-      "internal_infra",
-      "compliance_pentest",
+    tier: flag.choice("tier", "How deep it goes (the platform's default is ultra)", [
+      "lite",
+      "standard",
+      "ultra",
     ]),
-    idempotencyKey: flag.single("key", "Such as the CI run's id", (typed, name) => {
-      if (/^[ -~]{1,255}$/.test(typed)) return typed;
-      throw usageError(`${name} takes up to 255 printable ASCII characters`);
-    }),
+    engagementType: flag.choice(
+      "type",
+      "The kind of pentest (default: live_test, or code_review without a domain)",
+      ["live_test", "code_review", "internal_infra", "compliance_pentest"],
+    ),
+    idempotencyKey: flag.text("key", "Such as the CI run's id"),
     wait: flag.toggle("Wait until the scan has ended"),
     ...GATE_FLAGS,
   },
@@ -48,24 +49,19 @@ export default defineCommand({
     const { api } = session;
     const isNamed = input.domain.length + input.repo.length > 0;
     const targets = isNamed
-      ? await resolveTargets(api, input.domain, input.repo)
+      ? await resolveTargets(api, input.domain, rejoinBranches(input.repo))
       : await pickTargets(context, api);
     if (gate) await proveGateCanRead(api, gate);
 
     session.announce();
-    say.note("Starting a pentest, which spends credits.");
-    context.holdInterrupts();
-    const key = input.idempotencyKey ?? crypto.randomUUID();
     const request = {
       ...targets,
       focus: input.focus,
       scan_tier: input.tier,
-      engagement_type: input.engagementType,
+      engagement_type: input.engagementType ?? targets.engagement_type,
     };
-    const again = `run it again with --idempotency-key ${key}, which cannot start a second scan`;
-    const started = await startScan(api, request, key).catch(fixIfUnknown(again));
+    const started = await start(context, api, request, input.idempotencyKey);
     const { scan_id: id, ...fields } = started;
-    say.done(`Started ${nameAndId(started.title, id)}`);
 
     if (!input.wait && !gate && input.maxWait === undefined) {
       say.line(`To wait for it: ${resumeCommand(session, id, gate)}`);
@@ -77,12 +73,47 @@ export default defineCommand({
   },
 });
 
+/** Says truly whether a scan was bought: a key that was used before gets the earlier scan, in the same answer. */
+async function start(
+  context: Context,
+  api: Api,
+  request: ScanRequest,
+  givenKey?: string,
+): Promise<StartedScan> {
+  const { say } = context;
+  const look = api.quietly.with({ tries: 1 });
+  const before = givenKey
+    ? await listScans(look, { limit: 100 })
+        .all()
+        .catch(() => undefined)
+    : [];
+  if (!givenKey) say.note("Starting a pentest, which spends credits.");
+  context.holdInterrupts();
+  const key = givenKey ?? crypto.randomUUID();
+  const again = `run it again with --idempotency-key ${shellWord(key)}, which cannot start a second scan`;
+  const { started, isReplay } = await startScan(api, request, key).catch(fixIfUnknown(again));
+
+  const name = nameAndId(started.title, started.scan_id);
+  const earlier = before?.find(({ id }) => id === started.scan_id);
+  if (earlier || (givenKey && (isReplay || (!before && hasEnded(started))))) {
+    const status = earlier?.status ?? started.status;
+    say.done(
+      `This key was used before, so nothing was bought. The earlier scan, ${name}, is ${textOf(status)}.`,
+    );
+    return { ...started, status, replayed: true };
+  }
+  say.done(`Started ${name}${givenKey ? ", which spends credits" : ""}`);
+  if (!before)
+    say.note("If this key was used in the last 24 hours, that is the earlier scan, and nothing was bought.");
+  return started;
+}
+
 /** Running the command again would buy another scan, so no failure may invite that. */
 function afterPurchase(error: CliError, resume: string): CliError {
-  if (/^(gate_failed|scan_failed|scan_cancelled|interrupted)$/.test(error.code)) return error;
+  if (/^(gate_failed|scan_[a-z]+|interrupted)$/.test(error.code)) return error;
   const exit = error.exit === Exit.temporary || error.exit === Exit.usage ? Exit.failure : error.exit;
   const { fix = resume } = error.details;
-  const more = fix === resume ? "" : `. The scan exists, so afterwards go on with: ${resume}`;
+  const more = fix.startsWith(resume) ? "" : `. The scan exists, so afterwards go on with: ${resume}`;
   return error.with({ exit, fix, message: error.message + more });
 }
 

@@ -6,8 +6,9 @@ import { GATE_FLAGS, gateOf, waitAndJudge } from "./waiting.ts";
 
 export default defineCommand({
   about:
-    "Exits 0 only for a completed scan, 1 for one that failed or was cancelled, 3 if the gate fails and 7 " +
-    "if the wait runs out. Findings that are fixed, ignored, not_affected or snoozed do not count. " +
+    "Exits 0 only for a completed scan, 1 for one that failed or was cancelled, 3 if the gate fails, and 7 " +
+    "if the wait runs out or the scan counts findings that cannot be read. Findings that are fixed, ignored, " +
+    "not_affected or still snoozed do not count. " +
     "Ctrl-C leaves the scan running.",
   input: { id: scanId, ...GATE_FLAGS },
   examples: [

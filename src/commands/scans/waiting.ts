@@ -1,35 +1,41 @@
-import { type Finding, SEVERITIES } from "../../api/findings.ts";
+import type { Api } from "../../api/client.ts";
+import { listFindings, SEVERITIES } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
-import { CliError, Exit, failedWith, interruption, usageError } from "../../errors.ts";
-import { countedBy, type Gate, judge, type Verdict } from "../../scans/gate.ts";
+import { CliError, Exit, failedWith, interruption, outputClosed, usageError } from "../../errors.ts";
+import { type Gate, judge, type Verdict } from "../../scans/gate.ts";
 import { waitForScan } from "../../scans/wait.ts";
-import { type ListView, nameAndId, textOf } from "../../terminal/view.ts";
+import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import type { Session } from "../session.ts";
-import { findingColumns } from "../vulns/views.ts";
 import { findingCounts, scanDetail } from "./shared.ts";
+import { blockers, reportVerdict } from "./verdict.ts";
 
 const DEFAULT_MAX_WAIT_MS = 12 * 3_600_000;
 
 export const GATE_FLAGS = {
   failOn: flag.choice("severity", "Exit 3 on an unresolved finding at or above this", SEVERITIES),
   includeDependencies: flag.toggle("Count dependency findings too"),
-  maxWait: flag.duration("Stop waiting after this long, such as 90m (default: 12h)"),
+  allowPartial: flag.toggle("Pass on the findings that can be read, even if the scan counts more"),
+  maxWait: flag.duration("End after this long, such as 90m, whatever is under way (default: 12h)"),
 };
 
 type GateInput = flag.Parsed<typeof GATE_FLAGS>;
 
-export function gateOf({ failOn, includeDependencies }: GateInput): Gate | undefined {
-  if (includeDependencies && !failOn) throw usageError("--include-dependencies needs --fail-on");
-  return failOn && { failOn, includeDependencies };
+const GATE_SWITCHES = ["includeDependencies", "allowPartial"] as const;
+
+export function gateOf(input: GateInput): Gate | undefined {
+  const { failOn, includeDependencies, allowPartial } = input;
+  const stray = GATE_SWITCHES.find((key) => input[key]);
+  if (stray && !failOn) throw usageError(`${flag.flagName(stray)} needs --fail-on`);
+  return failOn && { failOn, includeDependencies, allowPartial };
 }
 
 /** The command that takes up the same wait again. */
 export function resumeCommand({ command }: Session, id: string, gate: Gate | undefined): string {
   const flags = gate
-    ? ["--fail-on", gate.failOn, ...(gate.includeDependencies ? ["--include-dependencies"] : [])]
+    ? ["--fail-on", gate.failOn, ...GATE_SWITCHES.filter((key) => gate[key]).map(flag.flagName)]
     : [];
   return command("scans", "wait", id, ...flags);
 }
@@ -41,50 +47,75 @@ export async function waitAndJudge(
   id: string,
   input: GateInput,
 ): Promise<void> {
-  const { out, progress } = context;
+  const { out } = context;
   const gate = gateOf(input);
   const fix = resumeCommand(session, id, gate);
-  const withFix = (error: unknown): never => {
-    if (failedWith(error, Exit.interrupted)) {
-      throw interruption(`stopped waiting; the scan ${id} goes on`, fix);
-    }
-    throw failedWith(error, Exit.temporary) ? error.with({ fix }) : error;
-  };
   context.holdInterrupts();
-  const scan = await watch(context, session, id, input.maxWait ?? DEFAULT_MAX_WAIT_MS).catch(withFix);
-  const unfinished =
-    scan.status !== "completed" &&
-    new CliError(Exit.failure, `scan_${scan.status}`, `the scan ${id} ended as ${scan.status}`);
-  if (!gate) {
-    await out.record(scan, scanDetail(scan));
-    if (unfinished) throw unfinished;
-    return;
-  }
+  const { scan, verdict } = await waitInTime(context, session, id, input).catch((error: unknown) => {
+    if (failedWith(error, Exit.interrupted))
+      throw interruption(`stopped waiting; the scan ${id} goes on`, fix);
+    throw failedWith(error, Exit.temporary) && error.code !== "list_incomplete" ? error.with({ fix }) : error;
+  });
 
-  const verdict = await progress
-    .during("Reading the findings", () => judge(session.api, scan, gate))
-    .catch(withFix);
-  await report(context, scan, gate, verdict);
-  if (unfinished) throw unfinished;
+  if (gate && verdict) await reportVerdict(context, scan, gate, verdict);
+  else await out.record(scan, scanDetail(scan));
+  if (scan.status !== "completed") {
+    throw new CliError(Exit.failure, `scan_${scan.status}`, `the scan ${id} ended as ${scan.status}`);
+  }
+  if (!gate || !verdict) return;
   if (!verdict.passed) {
     throw new CliError(Exit.checkFailed, "gate_failed", `the gate failed: ${blockers(verdict, gate)}`);
   }
-  if (out.closed) {
-    throw new CliError(
-      Exit.failure,
-      "output_closed",
-      "stdout was closed before the gate's verdict was written",
-    );
-  }
+  if (out.closed) throw outputClosed("stdout was closed before the gate's verdict was written");
 }
 
-function watch({ say, progress }: Context, { api }: Session, id: string, maxWaitMs: number): Promise<Scan> {
+interface Outcome {
+  scan: Scan;
+  verdict?: Verdict;
+}
+
+/** `--max-wait` covers every request: the polls, the pauses that the platform asks for, and the findings. */
+async function waitInTime(
+  context: Context,
+  session: Session,
+  id: string,
+  input: GateInput,
+): Promise<Outcome> {
+  const { clock, progress, settings } = context;
+  const { maxWait = DEFAULT_MAX_WAIT_MS } = input;
+  const gate = gateOf(input);
+  const deadline = clock.now() + maxWait;
+  let state = "could not be read";
+  // 0 means to look once, which needs some time too.
+  const outcome = await session.api.within(maxWait || settings.timeoutMs, async (api) => {
+    const scan = await watch(context, api, id, deadline, ({ status }) => {
+      state = `is still ${status}`;
+    });
+    if (!scan || !gate) return scan && { scan };
+    state = "has ended, but not all its findings were read";
+    const verdict = await progress.during("Reading the findings", () => judge(api, scan, gate));
+    if (verdict.unseen && !verdict.passed)
+      throw await incomplete({ ...session, api }, scan, gate, verdict.unseen);
+    return { scan, verdict };
+  });
+  if (outcome) return outcome;
+  throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out, and the scan ${id} ${state}`);
+}
+
+function watch(
+  { say, progress }: Context,
+  api: Api,
+  id: string,
+  deadline: number,
+  onScan: (scan: Scan) => void,
+): Promise<Scan | undefined> {
   let last = "";
   return progress.during(`Waiting for ${id}`, (relabel) =>
     waitForScan(api, id, {
-      maxWaitMs,
+      deadline,
       onTrouble: (error) => say.warn(`cannot read the scan, and will keep trying: ${error.message}`),
       onScan(scan) {
+        onScan(scan);
         const state = `${id} is ${textOf(scan.status)}; findings: ${findingCounts(scan) || "unknown"}`;
         relabel(state);
         // A log has no spinner, so it gets a line for each change.
@@ -95,38 +126,23 @@ function watch({ say, progress }: Context, { api }: Session, id: string, maxWait
   );
 }
 
-const blockers = ({ blocking }: Verdict, { failOn }: Gate): string =>
-  `${plural(blocking.length, "unresolved finding")} at or above ${failOn}`;
-
-async function report({ out, say }: Context, scan: Scan, gate: Gate, verdict: Verdict): Promise<void> {
-  const { passed, blocking, read } = verdict;
-  const isCompleted = scan.status === "completed";
-  const counted = countedBy(scan);
-  const caveats = [
-    isCompleted &&
-      !gate.includeDependencies &&
-      "Dependency findings were not counted; --include-dependencies counts them.",
-    isCompleted &&
-      counted > read &&
-      `The scan counts ${plural(counted, "finding")}, but the list that this token can read has ${read}.`,
-  ].filter((caveat) => caveat !== false);
-
-  if (out.isJson) {
-    for (const caveat of caveats) say.note(caveat);
-    return out.record({ scan, passed, findings: blocking });
-  }
-  const title = `Gate ${passed ? "passed" : "failed"}`;
-  const reason = isCompleted
-    ? `${blockers(verdict, gate)}, of the ${read} that this credential can see`
-    : `the scan ended as ${textOf(scan.status)}`;
-  const view: ListView<Finding> = {
-    title,
-    columns: findingColumns,
-    summary: [
-      out.listFormat === "markdown" ? reason : `${title}: ${reason}`,
-      `Scan: ${nameAndId(scan.title, scan.id)}`,
-      ...caveats,
-    ],
-  };
-  await out.list(blocking, view);
+/** The error for a gate that has not seen all the evidence, with the likeliest way to see it. */
+async function incomplete(
+  session: Session,
+  scan: Scan,
+  gate: Gate,
+  { count, reach }: NonNullable<Verdict["unseen"]>,
+): Promise<CliError> {
+  const query = { scan_id: scan.id, finding_type: "dependency" };
+  const dependencies = listFindings(session.api.quietly.with({ tries: 1 }), { query }, 1);
+  const includeDependencies =
+    gate.includeDependencies || (await dependencies.all().catch(() => [])).length > 0;
+  const message = [
+    `the scan counts ${plural(count, "finding")} that the list does not have, so the gate cannot pass`,
+    !gate.includeDependencies && "A supply-chain scan needs --include-dependencies",
+    reach === "unknown" &&
+      "If this token is limited to a business unit, --allow-partial gates on its own findings",
+  ];
+  const fix = resumeCommand(session, scan.id, { ...gate, includeDependencies });
+  return new CliError(Exit.temporary, "list_incomplete", message.filter(Boolean).join(". "), { fix });
 }

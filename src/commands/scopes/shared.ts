@@ -1,8 +1,8 @@
 import { type Grant, getGrant, type ScopeRequest } from "../../api/sessions.ts";
-import { changeGrant, currentRole, type GrantChange, remedyFor } from "../../auth/grants.ts";
+import { changeGrant, currentRole, type GrantChange, type Remedy, remedyFor } from "../../auth/grants.ts";
 import { customScopes, PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
-import { isWriteScope, SCOPE_NAMES } from "../../auth/scopes.ts";
+import { isWriteScope, SCOPE_NAMES, union } from "../../auth/scopes.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -37,19 +37,27 @@ export async function changeScopes(
   context: Context,
   choose: (before: Grant) => ScopeRequest,
 ): Promise<GrantChange & { refusal?: CliError }> {
-  const { api, identity, stored, announce } = await connectDevice(
+  const { api, identity, stored, announce, takeTurn } = await connectDevice(
     context,
     "its scopes are fixed when it is made",
   );
+  // A change replaces the whole list, so two at once would undo each other.
+  await takeTurn(`changing the sign-in of the account ${stored.name}`);
   const before = await getGrant(api);
   await requirePinnedWorkspace(api, identity, before.organization_id);
   const request = choose(before);
   announce();
   const change = await changeGrant(api, before, request, stored);
-  const { grant, gained, lost, withheld } = change;
+  const { grant, gained, lost } = change;
 
-  const role = withheld.length > 0 ? await currentRole(api) : undefined;
-  const reasons = withheld.map((scope) => `${scope} (${remedyFor(stored, { grant, role }, [scope]).why})`);
+  const role = change.withheld.length > 0 ? await currentRole(api) : undefined;
+  const profile = "scopes" in request ? undefined : request.scope_profile;
+  const remedy = (scopes: string[]): Remedy => remedyFor(stored, { grant, role }, scopes, profile);
+  // The platform's profiles ask only for what the role allows.
+  const withheld = change.withheld.filter((scope) => !profile || remedy([scope]).obstacle !== "role");
+  const reasons = union(withheld.map((scope) => remedy([scope]).why)).map(
+    (why) => `${withheld.filter((scope) => remedy([scope]).why === why).join(", ")} (${why})`,
+  );
   await context.out.record(
     { ...grant, gained, lost, not_granted: withheld },
     {
@@ -64,7 +72,7 @@ export async function changeScopes(
     },
   );
   if (withheld.length === 0) return change;
-  const { obstacle, fix } = remedyFor(stored, { grant, role }, withheld);
+  const { obstacle, fix } = remedy(withheld);
   const details = { fix: obstacle === "none" ? "ask an admin of the workspace what your role allows" : fix };
   return {
     ...change,

@@ -1,5 +1,5 @@
 import type { TicketTarget } from "../../api/tickets.ts";
-import { type ListView, nameAndId, textOf } from "../../terminal/view.ts";
+import { type Column, type ListView, nameAndId, textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import { groupKey, makesGroup, type Planned } from "../../tickets/plan.ts";
 import { PROVIDER_NAMES } from "./preview-card.ts";
@@ -7,6 +7,13 @@ import { PROVIDER_NAMES } from "./preview-card.ts";
 export const NOTHING_SELECTED = "No findings are selected.";
 
 export const titleOf = ({ input, value }: Planned): unknown => value?.ticket.title ?? input.finding?.title;
+
+const isByAsset = (items: Planned[]): boolean => items.some(({ input }) => input.isStray !== undefined);
+
+const ASSET_COLUMN: Column<Planned> = {
+  header: "Asset",
+  value: ({ input }) => (input.isStray ? "no asset?" : ""),
+};
 
 /** A whole selection at a glance. `only` marks what a push would leave out. */
 export function planTable(items: Planned[], { provider }: TicketTarget, only?: string): ListView<Planned> {
@@ -34,6 +41,7 @@ export function planTable(items: Planned[], { provider }: TicketTarget, only?: s
         optional: true,
       },
       { header: "Due", value: ({ value }) => value?.ticket.due_date, kind: "id", optional: true },
+      ...(isByAsset(items) ? [ASSET_COLUMN] : []),
     ],
   };
 }
@@ -69,5 +77,6 @@ function totals(items: Planned[], actionOf: (item: Planned) => string): string[]
       ([destination, count]) => `  ${count} new in ${destination || "an unnamed destination"}`,
     ),
     ...[...groups.values()].map((name) => `  Pentest group to be made: ${name || "(not named yet)"}`),
+    ...(isByAsset(items) ? ["  A filter by asset also lets through old findings that have no asset."] : []),
   ];
 }

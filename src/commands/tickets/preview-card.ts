@@ -32,6 +32,7 @@ export function previewCard({ input, value, error }: Planned, { provider }: Tick
     tone: mode === "create" ? "good" : "accent",
     fields: [
       ["Ticket", existing?.ticket_url, "url"],
+      ["Asset", input.isStray ? "none, as far as its record tells" : undefined],
       ["Changes", mode === "update" ? "only the description and the status" : undefined],
       ["Title", ticket.title],
       ["Goes to", nameAndId(destination?.collection_name, destination?.collection_id)],

@@ -3,7 +3,7 @@ import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { planTable } from "./plan-table.ts";
 import { previewCard } from "./preview-card.ts";
-import { makePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
+import { preparePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
 
 export default defineCommand({
   about:
@@ -18,7 +18,8 @@ export default defineCommand({
 
   async run(context, input) {
     const { out, say, settings, system } = context;
-    const { items, target } = await makePlan(context, input);
+    const { target, makePlan } = await preparePlan(context, input);
+    const items = await makePlan();
     const isOne =
       input.ids.length <= 1 && input.ids[0] !== "-" && items.length === 1 && !items[0]?.input.finding;
     const forPeople =

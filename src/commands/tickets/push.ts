@@ -10,13 +10,13 @@ import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { NOTHING_SELECTED, planTable, tally, titleOf } from "./plan-table.ts";
 import { PROVIDER_NAMES } from "./preview-card.ts";
-import { makePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
+import { preparePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
 
 export default defineCommand({
   about:
     "Previews, shows that plan, asks, and pushes each finding once. A finding that has a ticket gets an " +
-    "update, never a second ticket. Ctrl-C starts nothing new and reports what was done. After exit 8, " +
-    "run it again with --only create.",
+    "update, never a second ticket. Pushes on one machine take turns. Ctrl-C starts nothing new and reports " +
+    "what was done. After exit 8, run it again with --only create.",
   input: {
     ...TICKET_FLAGS,
     only: flag.choice("mode", "Push only these, and skip the others", ["create", "update"]),
@@ -33,8 +33,13 @@ export default defineCommand({
     const { ask, say, out, progress, clock, system } = context;
     const { only, dryRun, yes } = input;
     ask.requireConsent(yes || dryRun, "pushing tickets");
-    const plannedAt = clock.now();
-    const { session, target, items } = await makePlan(context, input);
+    const { session, target, makePlan } = await preparePlan(context, input);
+    // A plan holds only if it was made in this run's turn. No turn is kept while a person decides.
+    const takeTurn = (): Promise<void> =>
+      session.takeTurn(`pushing tickets to ${PROVIDER_NAMES[target.provider]}`);
+    if (yes && !dryRun) await takeTurn();
+    const plannedAt = yes ? clock.now() : -Infinity;
+    const items = await makePlan();
     const plan = planTable(items, target, only);
     if (dryRun) {
       await out.list(items, plan, dryRunJson);
@@ -48,6 +53,7 @@ export default defineCommand({
         say.rendered(`${await out.table(items, plan, context.screenOf(system.stderr))}\n`);
       }
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
+      await takeTurn();
     }
     context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
     const results = await progress.counting("Pushing", (onProgress) =>

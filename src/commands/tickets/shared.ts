@@ -1,9 +1,10 @@
 import { PROVIDERS, type TicketTarget } from "../../api/tickets.ts";
+import { plural } from "../../terminal/words.ts";
 import { type Planned, planTickets } from "../../tickets/plan.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { connect, type Session } from "../session.ts";
-import { SELECTION_FLAGS, select } from "../vulns/selection.ts";
+import { prepareSelection, SELECTION_FLAGS } from "../vulns/selection.ts";
 import { NOTHING_SELECTED } from "./plan-table.ts";
 
 export const TICKET_FLAGS = {
@@ -12,14 +13,18 @@ export const TICKET_FLAGS = {
   ...SELECTION_FLAGS,
 };
 
-export interface Plan {
+export interface Planner {
   session: Session;
   target: TicketTarget;
-  items: Planned[];
+  /** Previews every selected finding. */
+  makePlan(): Promise<Planned[]>;
 }
 
-/** Previews every selected finding. `tickets push` acts on the same plan that `tickets preview` shows. */
-export async function makePlan(context: Context, input: flag.Parsed<typeof TICKET_FLAGS>): Promise<Plan> {
+/** Settles all that was left out. `tickets push` acts on the same plan that `tickets preview` shows. */
+export async function preparePlan(
+  context: Context,
+  input: flag.Parsed<typeof TICKET_FLAGS>,
+): Promise<Planner> {
   const session = await connect(context);
   const question = { message: "Which ticket provider?", flag: "--provider (linear or jira)" };
   const provider =
@@ -29,14 +34,23 @@ export async function makePlan(context: Context, input: flag.Parsed<typeof TICKE
       PROVIDERS.map((name) => ({ name, value: name })),
     ));
   const target = { provider, collection_id: input.collection };
-  const selection = await select(context, session.api, input);
-  if (selection.length === 0 && context.out.listFormat !== "table") context.say.note(NOTHING_SELECTED);
-  const items = await context.progress.counting("Previewing", (report) =>
-    planTickets(session.api, selection, target, report),
-  );
-  return { session, target, items };
+  const select = await prepareSelection(context, session.api, input);
+  const makePlan = async (): Promise<Planned[]> => {
+    const { say, out, progress } = context;
+    const selection = await select();
+    if (selection.length === 0 && out.listFormat !== "table") say.note(NOTHING_SELECTED);
+    const strays = selection.filter(({ isStray }) => isStray).map(({ id }) => id);
+    if (strays.length > 0) {
+      const named = `${strays.slice(0, 10).join(", ")}${strays.length > 10 ? " and more" : ""}`;
+      say.warn(
+        `the filter let through ${plural(strays.length, "finding")} that may belong to no asset: ${named}`,
+      );
+    }
+    return progress.counting("Previewing", (report) => planTickets(session.api, selection, target, report));
+  };
+  return { session, target, makePlan };
 }
 
 export function previewJson({ input, value, error }: Planned): object {
-  return { ...value, vulnerability_id: input.id, error };
+  return { ...value, vulnerability_id: input.id, unattributed: input.isStray, error };
 }

@@ -1,7 +1,7 @@
 import { createToken, listTokens, TOKEN_TYPES, type Token, type TokenRequest } from "../../api/tokens.ts";
 import { without } from "../../auth/scopes.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
-import { explainPlanLimit } from "../business-unit.ts";
+import { explainPlanLimit, resolveUnit } from "../business-unit.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { KEEP_FLAGS, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
@@ -18,8 +18,8 @@ export default defineCommand({
     name: flag.text("name", "What the token is for"),
     type: flag.withDefault(flag.choice("type", "The kind of token", TOKEN_TYPES), "personal"),
     ...SCOPE_FLAGS,
-    expiresInDays: flag.integer("n", "When it expires", 1, 36_500),
-    businessUnit: flag.text("unit", "Limit it to this business unit (Enterprise plan)"),
+    expiresInDays: flag.durationIn("d", "When it expires: a number of days, or such as 12w", 1, 36_500),
+    businessUnit: flag.id("unit", "Limit it to this business unit (Enterprise plan)"),
     ...KEEP_FLAGS,
   },
   examples: [
@@ -29,13 +29,14 @@ export default defineCommand({
 
   async run(context, input) {
     const { ask, say } = context;
-    const { type, businessUnit } = input;
+    const { type } = input;
     const scopes = tokenScopes(input);
     const handover = await planHandover(context, input, { replace: false });
     const { api, announce, command } = await connect(context);
     const name =
       input.name ??
       (await ask.text({ message: "What is the token for?", flag: "--name" }, (typed) => typed.trim()));
+    const businessUnit = await resolveUnit(context, api, input.businessUnit);
     const request: TokenRequest = {
       type,
       name,

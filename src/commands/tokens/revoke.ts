@@ -8,7 +8,7 @@ import { connect } from "../session.ts";
 
 export default defineCommand({
   about: "The token stops working with its next request. Warns first if it is the one in use.",
-  input: { id: flag.argument(flag.id("id", "The token")), yes: flag.yes },
+  input: { id: flag.argument(flag.reference("token", "The token")), yes: flag.yes },
   examples: ["pentestctl tokens revoke tok_5689059a"],
 
   async run(context, input) {
@@ -31,7 +31,7 @@ export default defineCommand({
       );
     }
     await ask.consent(input.yes, `Revoke ${nameAndId(token?.name, id)}?`);
-    await revokeToken(api, id, isOwn, command("tokens", "list"));
+    await revokeToken(api, id, { known: token, isOwn }, command("tokens", "list"));
     say.done(`Revoked ${nameAndId(token?.name, id)}`);
     if (out.isJson) await out.record({ id, revoked: true });
   },

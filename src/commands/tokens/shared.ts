@@ -1,4 +1,4 @@
-import { isRecord } from "../../api/response.ts";
+import { isRecord } from "../../api/json.ts";
 import type { Token } from "../../api/tokens.ts";
 import { expiryState } from "../../auth/expiry.ts";
 import { textOf } from "../../terminal/view.ts";

@@ -6,19 +6,23 @@ import {
   severitiesFrom,
 } from "../../api/findings.ts";
 import { usageError } from "../../errors.ts";
+import type { Context } from "../context.ts";
+import type { NamedAssets } from "../filter-names.ts";
 import * as flag from "../flags.ts";
 
+const STRAYS = "and any old ones that have no asset";
+
 export const FILTER_FLAGS = {
-  scan: flag.id("id", "Only this pentest's findings"),
+  scan: flag.reference("scan", "Only this pentest's findings"),
   severity: flag.choices("severity", "Only these severities", SEVERITIES),
   minSeverity: flag.choice("severity", "This severity and above", SEVERITIES),
   status: flag.choices("status", "Only these statuses", FINDING_STATUSES),
   search: flag.text("text", "In the title, target or display number"),
   findingType: flag.choice("type", "Only this type (dependency findings appear only so)", FINDING_TYPES),
   from: flag.time("From pentests since this time, or age such as 7d"),
-  to: flag.time("From pentests up to this time or age"),
-  domainId: flag.id("id", "Only this domain's findings"),
-  repositoryId: flag.id("id", "Only this repository's findings"),
+  to: flag.time("From pentests up to this time or age; a date includes its whole day", "end"),
+  domainId: flag.id("id", `This domain's findings, by id or name, ${STRAYS}`),
+  repositoryId: flag.id("id", `This repository's findings, by id or name, ${STRAYS}`),
 };
 
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
@@ -35,6 +39,7 @@ export function hasFilter(input: FilterInput): boolean {
   return Object.keys(FILTER_FLAGS).some((key) => input[key as keyof FilterInput] !== undefined);
 }
 
+/** Fails on flags that contradict each other. The assets need a look-up first, so `narrowedTo` adds them. */
 export function filterOf(input: FilterInput): FindingFilter {
   flag.atMostOne(input, "severity", "minSeverity");
   const [from, to] = timeRange(input);
@@ -47,8 +52,20 @@ export function filterOf(input: FilterInput): FindingFilter {
       finding_type: input.findingType,
       from,
       to,
-      domain_id: input.domainId,
-      repository_id: input.repositoryId,
     },
   };
+}
+
+export function narrowedTo(
+  { query, statuses }: FindingFilter,
+  { domain, repository }: NamedAssets,
+): FindingFilter {
+  return { statuses, query: { ...query, domain_id: domain?.id, repository_id: repository?.id } };
+}
+
+/** Says what a result leaves out, so that "nothing" is never taken for "all is well". */
+export function noteDependencies({ say, out }: Context, input: FilterInput, count: number): void {
+  if ((count === 0 || input.search) && !input.findingType && !out.closed) {
+    say.note("Dependency findings were left out; --finding-type dependency shows those.", "muted");
+  }
 }

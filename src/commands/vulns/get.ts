@@ -1,5 +1,5 @@
 import { getFinding } from "../../api/findings.ts";
-import { withFinding } from "../../findings/reference.ts";
+import { findingName, withFinding } from "../../findings/reference.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { pickFinding } from "../pickers.ts";
@@ -7,14 +7,13 @@ import { connect } from "../session.ts";
 import { findingDetail } from "./views.ts";
 
 export default defineCommand({
-  input: { id: flag.argument(flag.id("id", "The finding, by id or display number")) },
+  input: { id: flag.argument(flag.id("id", "The finding, by id, display number or link")) },
   examples: ["pentestctl vulns get 1", "pentestctl vulns get 1 --jq .remediation_steps"],
 
   async run(context, { id }) {
     const { api } = await connect(context);
-    const finding = await withFinding(api, id ?? (await pickFinding(context, api)), (found) =>
-      getFinding(api, found),
-    );
+    const name = id ? findingName(id, api.options.baseUrl) : await pickFinding(context, api);
+    const finding = await withFinding(api, name, (found) => getFinding(api, found));
     await context.out.record(finding, findingDetail(finding));
   },
 });

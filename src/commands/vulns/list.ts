@@ -1,9 +1,10 @@
 import { listFindings } from "../../api/findings.ts";
 import { defineCommand } from "../command.ts";
+import { requireScan, resolveAssets } from "../filter-names.ts";
 import * as flag from "../flags.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
 import { connect } from "../session.ts";
-import { FILTER_FLAGS, filterOf } from "./filters.ts";
+import { FILTER_FLAGS, filterOf, narrowedTo, noteDependencies } from "./filters.ts";
 import { findingColumns } from "./views.ts";
 
 export default defineCommand({
@@ -11,7 +12,12 @@ export default defineCommand({
     "Shows every status unless --status names some. The # column is the display number, which can stand for the id.",
   input: {
     ...FILTER_FLAGS,
-    sortBy: flag.choice("field", "Sort by", ["created_at", "severity", "cvss", "status_changed_at"]),
+    sortBy: flag.choice("field", "Sort by (the platform may order severity by CVSS)", [
+      "created_at",
+      "severity",
+      "cvss",
+      "status_changed_at",
+    ]),
     sortOrder: flag.choice("order", "Sort order", ["asc", "desc"]),
     ...LIST_FLAGS,
   },
@@ -21,11 +27,15 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { query, statuses } = filterOf(input);
+    const filter = filterOf(input);
     const limit = limitOf(input);
     const { api } = await connect(context);
+    const { query, statuses } = narrowedTo(filter, await resolveAssets(context, api, input));
     const sorted = { ...query, sort_by: input.sortBy, sort_order: input.sortOrder };
     const pages = listFindings(api, { query: sorted, statuses }, limit);
-    await showPages(context, pages, { columns: findingColumns, empty: "No findings match." });
+    await showPages(context, pages, { columns: findingColumns, empty: "No findings match." }, async () => {
+      if (input.scan) await requireScan(context, api, input.scan);
+    });
+    noteDependencies(context, input, pages.taken);
   },
 });

@@ -1,15 +1,50 @@
+import { assetName } from "../../api/assets.ts";
 import type { Api } from "../../api/client.ts";
+import type { Finding } from "../../api/findings.ts";
 import { usageError } from "../../errors.ts";
+import { findingName } from "../../findings/reference.ts";
 import { type Selected, selectByFilter, selectByName } from "../../findings/selection.ts";
+import { assetNames } from "../../input/address.ts";
+import { shapeOf } from "../../input/id-shape.ts";
+import { textOf } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
+import { type NamedAssets, requireScan, resolveAssets } from "../filter-names.ts";
 import * as flag from "../flags.ts";
 import { pickFinding } from "../pickers.ts";
-import { FILTER_FLAGS, filterOf, hasFilter } from "./filters.ts";
+import {
+  FILTER_FLAGS,
+  type FilterInput,
+  filterOf,
+  hasFilter,
+  narrowedTo,
+  noteDependencies,
+} from "./filters.ts";
 
-export const findingNames = flag.argument(
-  flag.list("id", "Findings, by id or display number; - reads them from stdin"),
+const NAMES = flag.list("id", "Findings, by id, display number or link; - reads them from stdin");
+
+export const findingNames = flag.argument<string[]>(
+  {
+    ...NAMES,
+    parse(typed, name, around) {
+      for (const word of typed) refuseRow(word);
+      return NAMES.parse(typed, name, around);
+    },
+  },
   "many",
 );
+
+/** A row or a title that `xargs` passed on. Its stray number would name an unrelated finding. */
+function refuseRow(word: string): void {
+  const shapes = word
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map(shapeOf);
+  if (shapes.includes("number") && shapes.includes("text")) {
+    throw usageError(
+      `"${word.slice(0, 60)}" has both numbers and words, so it may not be a list of findings`,
+    );
+  }
+}
 
 export const SELECTION_FLAGS = {
   ids: findingNames,
@@ -17,24 +52,56 @@ export const SELECTION_FLAGS = {
   all: flag.toggle("Every open and in-progress finding"),
 };
 
-export async function selectNamed(context: Context, names: string[]): Promise<Selected[]> {
-  if (!names.includes("-")) return selectByName(names);
-  if (names.length > 1) throw usageError("give ids as arguments or on stdin (-), not both");
-  const bytes = await context.read("-", { what: "the id list", maxBytes: 64 * 2 ** 20 });
-  return selectByName((await import("../../input/id-list.ts")).parseIdList(bytes));
+export async function selectNamed(context: Context, api: Api, typed: string[]): Promise<Selected[]> {
+  let names = typed;
+  if (typed.includes("-")) {
+    if (typed.length > 1) throw usageError("give ids as arguments or on stdin (-), not both");
+    const bytes = await context.read("-", { what: "the id list", maxBytes: 64 * 2 ** 20 });
+    names = (await import("../../input/id-list.ts")).parseIdList(bytes);
+  }
+  return selectByName(names.map((name) => findingName(name, api.options.baseUrl)));
 }
 
-export async function select(
+/** Takes from stdin or a person all that a selection needs, and resolves with the function that completes it. */
+export async function prepareSelection(
   context: Context,
   api: Api,
   input: flag.Parsed<typeof SELECTION_FLAGS>,
-): Promise<Selected[]> {
+): Promise<() => Promise<Selected[]>> {
   const byFilter = input.all || hasFilter(input);
   if (byFilter && input.ids.length > 0) throw usageError("name findings by id or by filter, not both");
-  if (byFilter) {
-    return context.progress.during("Finding the matches", () => selectByFilter(api, filterOf(input)));
+  if (byFilter)
+    return () => context.progress.during("Finding the matches", () => selectMatches(context, api, input));
+  if (input.ids.length === 0) {
+    context.ask.requirePerson(
+      "the findings: give ids, - for ids on stdin, a filter such as --scan, or --all",
+    );
   }
-  if (input.ids.length > 0) return selectNamed(context, input.ids);
-  context.ask.requirePerson("the findings: give ids, - for ids on stdin, a filter such as --scan, or --all");
-  return selectByName([await pickFinding(context, api)]);
+  const named = await selectNamed(
+    context,
+    api,
+    input.ids.length > 0 ? input.ids : [await pickFinding(context, api)],
+  );
+  return async () => named;
+}
+
+async function selectMatches(context: Context, api: Api, input: FilterInput): Promise<Selected[]> {
+  const filter = filterOf(input);
+  const assets = await resolveAssets(context, api, input);
+  const matches = await selectByFilter(api, narrowedTo(filter, assets));
+  if (matches.length === 0 && input.scan) await requireScan(context, api, input.scan);
+  noteDependencies(context, input, matches.length);
+  if (!assets.domain && !assets.repository) return matches;
+  return matches.map((match) => ({ ...match, isStray: !!match.finding && isStray(match.finding, assets) }));
+}
+
+/** A finding has no published field for its asset, so one that has none is told by its target. */
+function isStray(finding: Finding, assets: NamedAssets): boolean {
+  const target = textOf(finding.target).toLowerCase();
+  return Object.entries(assets).some(([type, asset]) => {
+    if (!asset) return false;
+    if (`${type}_id` in finding) return finding[`${type}_id`] !== asset.id;
+    const [name = ""] = assetNames(assetName(asset).toLowerCase());
+    return target === "" || (assetName(asset) !== asset.id && !target.includes(name));
+  });
 }

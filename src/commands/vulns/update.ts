@@ -15,20 +15,27 @@ export default defineCommand({
     status: flag.choice("status", "The new status", FINDING_STATUSES),
     note: flag.text("text", "A note for the finding's history"),
     severity: flag.choice("severity", "Override the severity", SEVERITIES),
-    reason: flag.text("text", "Why the severity is overridden"),
+    reason: flag.text("text", "Why the severity is overridden; with only --status, it is the note"),
   },
   examples: [
     "pentestctl vulns update 3 --status fixed --note 'Escaped on output'",
     "pentestctl vulns update 7 8 --severity low --reason 'Only reachable over the VPN'",
   ],
 
-  async run(context, { ids, status, note, severity, reason }) {
+  async run(context, input) {
+    const { ids, status, severity } = input;
+    const isNote = status && !severity && !input.note;
+    const [note, reason] = isNote ? [input.reason, undefined] : [input.note, input.reason];
     if (!severity !== !reason) throw usageError("--severity and --reason go together");
     if (!status && !note && !severity) {
       throw usageError("nothing to change; give --status, --note or --severity");
     }
     const { api, announce, command } = await connect(context);
-    const selection = await selectNamed(context, ids.length > 0 ? ids : [await pickFinding(context, api)]);
+    const selection = await selectNamed(
+      context,
+      api,
+      ids.length > 0 ? ids : [await pickFinding(context, api)],
+    );
 
     announce();
     context.holdInterrupts("Starting nothing new; waiting for the changes that are under way.");

@@ -24,7 +24,7 @@ const SECTIONS = {
 
 export function findingDetail(finding: Finding): Detail {
   const known =
-    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url";
+    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note";
   return {
     title: textOf(finding.title) || finding.id,
     fields: [
@@ -44,5 +44,10 @@ export function findingDetail(finding: Finding): Detail {
       ...otherFields(finding, `${known} ${Object.keys(SECTIONS).join(" ")}`),
     ],
     sections: Object.entries(SECTIONS).map(([key, heading]) => [heading, finding[key]]),
+    lateFields: [
+      ["Snoozed until", finding.snoozed_until, "time"],
+      ["Original severity", finding.original_severity, "state"],
+      ["Status note", finding.status_note === finding.note ? undefined : finding.status_note],
+    ],
   };
 }

@@ -1,5 +1,5 @@
 import { CliError, Exit } from "../../errors.ts";
-import { parseHttpUrl } from "../../input/values.ts";
+import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { type CheckResult, checkReceiver } from "../../webhooks/check.ts";
 import { post } from "../../webhooks/sender.ts";

@@ -1,11 +1,12 @@
 import { createWebhook, listWebhooks } from "../../api/webhooks.ts";
-import { explainPlanLimit } from "../business-unit.ts";
+import { parseEndpoint } from "../../input/address.ts";
+import { explainPlanLimit, resolveUnit } from "../business-unit.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
 import { connect } from "../session.ts";
 import { keepInAccount } from "./kept-secret.ts";
-import { eventChoices, parseEndpoint, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
+import { eventChoices, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
 
 export default defineCommand({
   about:
@@ -31,7 +32,7 @@ export default defineCommand({
       events:
         input.events ?? (await ask.pickMany({ message: "Which events?", flag: "--events" }, eventChoices)),
       is_active: !input.inactive,
-      business_unit: input.businessUnit,
+      business_unit: await resolveUnit(context, api, input.businessUnit),
     };
 
     const findNew = await watchForNew(api, listWebhooks, ({ url }) => url === fields.url);

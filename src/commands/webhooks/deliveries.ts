@@ -1,6 +1,6 @@
 import type { Api } from "../../api/client.ts";
 import { DELIVERY_STATUSES, getDelivery, listDeliveries } from "../../api/webhooks.ts";
-import { usageError } from "../../errors.ts";
+import { type CliError, usageError } from "../../errors.ts";
 import { LiveList } from "../../terminal/live.ts";
 import { followDeliveries } from "../../webhooks/deliveries.ts";
 import { defineCommand } from "../command.ts";
@@ -16,7 +16,7 @@ export default defineCommand({
   about: "Lists deliveries, newest first, or shows one with its payload and the receiver's answer.",
   input: {
     id: webhookId,
-    delivery: flag.argument(flag.id("delivery", "One delivery, to see in full")),
+    delivery: flag.argument(flag.reference("delivery", "One delivery, to see in full", "delivery")),
     status: flag.choice("status", "Only these", DELIVERY_STATUSES),
     follow: flag.toggle("Keep running, and print each new delivery and each change"),
     ...LIST_FLAGS,
@@ -52,10 +52,12 @@ async function follow(context: Context, api: Api, id: string, limit: number, sta
   context.holdInterrupts();
   say.note("Following deliveries, oldest first. Ctrl-C stops.", "muted");
   // A spinner for every slow poll would only flicker.
-  const deliveries = followDeliveries(api.with({ track: undefined }), id, limit, (error) =>
-    say.warn(`will keep trying: ${error.message}`),
-  );
-  for await (const delivery of deliveries) {
-    if ((!status || delivery.status === status) && !(await lines.add(delivery))) return;
+  const onTrouble = ({ message }: CliError): void => say.warn(`will keep trying: ${message}`);
+  for await (const delivery of followDeliveries(api.with({ track: undefined }), id, {
+    limit,
+    status,
+    onTrouble,
+  })) {
+    if (!(await lines.add(delivery))) return;
   }
 }

@@ -1,4 +1,4 @@
-import { parseJson } from "../../api/response.ts";
+import { parseJson, toJsonText } from "../../api/json.ts";
 import type { Delivery } from "../../api/webhooks.ts";
 import { type Detail, type ListView, otherFields } from "../../terminal/view.ts";
 
@@ -35,7 +35,7 @@ export function deliveryDetail(delivery: Delivery): Detail {
       ...otherFields(delivery, known),
     ],
     sections: [
-      ["Payload", parsed ? JSON.stringify(parsed, null, 2) : payload],
+      ["Payload", parsed ? toJsonText(parsed, 2) : payload],
       ["Receiver's answer", delivery.response_body],
     ],
   };

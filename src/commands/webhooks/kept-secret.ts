@@ -9,14 +9,15 @@ import type { Session } from "../session.ts";
 export function keepInAccount({ say }: Context, { identity, command }: Session): SecretRequest["keep"] {
   return async ({ id }, secret) => {
     const credentials = identity.stored?.credentials;
-    if (!credentials || typeof id !== "string") return false;
+    if (!credentials || typeof id !== "string") return undefined;
     if (secret === undefined) {
       await credentials.eraseWebhookSecret(id);
-      return false;
+      return undefined;
     }
     await credentials.saveWebhookSecret(id, secret);
-    say.line(`A copy of the secret is in ${credentials.vault.name}: ${command("webhooks", "secret", id)}`);
-    return true;
+    const print = command("webhooks", "secret", id);
+    say.line(`A copy of the secret is in ${credentials.vault.name}: ${print}`);
+    return print;
   };
 }
 

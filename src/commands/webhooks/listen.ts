@@ -1,11 +1,12 @@
-import { CliError, cannotListen, Exit, interruption } from "../../errors.ts";
-import { parseHttpUrl } from "../../input/values.ts";
+import { cannotListen, interruption, outputClosed } from "../../errors.ts";
+import { parseHttpUrl } from "../../input/address.ts";
 import { LiveList } from "../../terminal/live.ts";
 import type { Envelope } from "../../webhooks/envelope.ts";
 import { EVENT_NAMES, TEST_EVENT } from "../../webhooks/events.ts";
 import { type Incoming, Receiver, type Verdict } from "../../webhooks/receiver/receiver.ts";
 import { LiveSecrets } from "../../webhooks/receiver/secrets.ts";
 import { serve } from "../../webhooks/receiver/server.ts";
+import { Slots } from "../../webhooks/receiver/slots.ts";
 import { forwardable, isAccepted, post } from "../../webhooks/sender.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
@@ -14,6 +15,8 @@ import { eventColumns } from "./event-line.ts";
 import { headerPrefix, SECRET_FLAGS, secretSources } from "./signing.ts";
 
 const BODY_TIMEOUT_MS = 10_000;
+/** Leaves the target most of the 10 s or so that a sender waits for its answer. */
+const FORWARD_QUEUE_MS = 3000;
 
 export default defineCommand({
   about:
@@ -25,7 +28,11 @@ export default defineCommand({
     host: flag.withDefault(flag.text("host", "The address to listen on"), "127.0.0.1"),
     port: flag.withDefault(flag.integer("n", "The port; 0 takes a free one", 0, 65_535), 8471),
     events: flag.choices("event", "Handle only these events", [...EVENT_NAMES, TEST_EVENT, "*"]),
-    forwardTo: flag.single("url", "Pass each delivery on to this URL, byte for byte", parseHttpUrl),
+    forwardTo: flag.single(
+      "url",
+      "Pass each delivery on to this URL, byte for byte, --concurrency at a time",
+      parseHttpUrl,
+    ),
     count: flag.integer("n", "Stop after this many deliveries", 1, 1e9),
   },
   examples: [
@@ -49,21 +56,19 @@ export default defineCommand({
           envelope,
           Object.assign({ type: "" }, envelope, { type: "delivery" }),
         );
-        if (!isPrinted) {
-          throw new CliError(
-            Exit.failure,
-            "output_closed",
-            "stdout was closed, so events can no longer be printed",
-          );
-        }
+        if (!isPrinted) throw outputClosed("stdout was closed, so events can no longer be printed");
       } catch (error) {
         failure ??= error;
         // A forwarded event has been handled, and a retry would handle it twice.
         if (!forwardTo) throw error;
       }
     };
+    // Deliveries wait here and not in the connection pool, where the wait would use up their time-out.
+    const slots = new Slots(settings.concurrency, Math.min(FORWARD_QUEUE_MS, settings.timeoutMs));
     const handle = async ({ envelope, headers, body }: Incoming): Promise<void> => {
-      const answer = forwardTo && (await post(transport, forwardTo, { headers: forwardable(headers), body }));
+      const answer =
+        forwardTo &&
+        (await slots.run(() => post(transport, forwardTo, { headers: forwardable(headers), body })));
       if (answer && !isAccepted(answer)) throw new Error(`${forwardTo.host} answered ${answer.status}`);
       await print(envelope);
     };

@@ -1,9 +1,10 @@
 import { type BatchItem, outcomeOfFailure, runBatch, throwIfAnyFailed } from "../../api/batch.ts";
 import type { Delivery } from "../../api/webhooks.ts";
-import { fixIfUnknown, usageError } from "../../errors.ts";
+import { Exit, failedWith, usageError } from "../../errors.ts";
+import { parseReference } from "../../input/reference.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { Resender } from "../../webhooks/resend.ts";
+import { type Backlog, Resender } from "../../webhooks/resend.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -22,7 +23,10 @@ export default defineCommand({
     "at a time, and skips those that this machine has resent before. A delivery that you name is always sent.",
   input: {
     id: webhookId,
-    deliveries: flag.argument(flag.list("delivery", "The deliveries to send again"), "many"),
+    deliveries: flag.argument(
+      flag.list("delivery", "The deliveries to send again", (typed) => parseReference(typed, "delivery")),
+      "many",
+    ),
     failed: flag.toggle("Instead, all that failed"),
     since: flag.time("With --failed: those created since this time, or age such as 2h"),
     dryRun: flag.dryRun,
@@ -31,31 +35,43 @@ export default defineCommand({
   examples: ["pentestctl webhooks resend wh_af9e3081 --failed --since 2h"],
 
   async run(context, input) {
-    const { ask, out, progress, settings } = context;
+    const { ask, say, out, progress, settings } = context;
     const { failed, since, dryRun, yes } = input;
     if (failed === input.deliveries.length > 0) {
       throw usageError("name the deliveries, or give --failed --since TIME");
     }
     if (failed !== (since !== undefined)) throw usageError("--failed and --since go together");
     ask.requireConsent(yes || dryRun || !failed, "resending in bulk");
-    const { api, announce, command } = await connect(context);
+    const { api, announce, command, takeTurn } = await connect(context);
     const id = input.id ?? (await pickWebhook(context, api));
     const resender = new Resender(api, id, settings.configFolder);
-    const due =
+    const { due, unconfirmed } =
       since === undefined
-        ? input.deliveries.map((name) => ({ id: name }))
+        ? { due: input.deliveries.map((name) => ({ id: name })), unconfirmed: [] }
         : await readBacklog(context, resender, since);
-    if (dryRun || due.length === 0) return out.list(due, { ...deliveryList, empty: "Nothing to resend." });
+    const sendAgain = (unsure: Delivery[]): string =>
+      `if \`${command("webhooks", "deliveries", id)}\` shows no new delivery for it, send it by name: ${command("webhooks", "resend", id, ...unsure.map((delivery) => delivery.id))}`;
+    if (dryRun && unconfirmed.length > 0) {
+      say.warn(
+        `it is unknown whether an earlier run resent ${deliveries(unconfirmed.length)}`,
+        sendAgain(unconfirmed),
+      );
+    }
+    if (dryRun || due.length + unconfirmed.length === 0) {
+      return out.list(due, { ...deliveryList, empty: "Nothing to resend." });
+    }
 
     announce();
-    await ask.consent(yes || !failed, `Resend ${deliveries(due.length)}?`);
+    await ask.consent(yes || !failed || due.length === 0, `Resend ${deliveries(due.length)}?`);
+    await takeTurn(`resending deliveries of ${id}`);
     context.holdInterrupts("Starting nothing new.");
-    const fix = `look for the new one with \`${command("webhooks", "deliveries", id)}\`; --failed will skip this one, so name it to send it again`;
-    const resend = (delivery: Delivery): Promise<boolean> =>
-      resender.resend(delivery.id, !failed).catch(fixIfUnknown(fix));
+    const resend = (delivery: Delivery): Promise<boolean> => resender.resend(delivery.id, !failed);
     const items = await progress.counting("Resending", (onProgress) =>
-      runBatch(due, { concurrency: 1, onProgress }, resend),
+      runBatch([...unconfirmed, ...due], { concurrency: 1, onProgress }, resend),
     );
+    const unsure = items.filter(({ error }) => failedWith(error, Exit.unknownOutcome));
+    const fix = sendAgain(unsure.map((item) => item.input));
+    for (const item of unsure) item.error = item.error?.with({ fix });
     await out.list(items, view, (item) => ({
       delivery_id: item.input.id,
       outcome: outcomeOf(item),
@@ -65,8 +81,9 @@ export default defineCommand({
   },
 });
 
-async function readBacklog({ say }: Context, resender: Resender, since: number): Promise<Delivery[]> {
-  const { due, alreadyResent, stillRetrying } = await resender.backlog(since);
+async function readBacklog({ say }: Context, resender: Resender, since: number): Promise<Backlog> {
+  const backlog = await resender.backlog(since);
+  const { alreadyResent, stillRetrying } = backlog;
   if (alreadyResent > 0) {
     say.note(`Skipping ${deliveries(alreadyResent)} that this machine has already resent.`);
   }
@@ -75,7 +92,7 @@ async function readBacklog({ say }: Context, resender: Resender, since: number):
       `The platform is still trying ${deliveries(stillRetrying)}; run this again if any of those fails.`,
     );
   }
-  return due;
+  return backlog;
 }
 
 function outcomeOf({ value, error, started }: Item): string {

@@ -1,10 +1,10 @@
-import { readBack } from "../../api/read-back.ts";
+import { watch } from "../../api/read-back.ts";
 import { getWebhook, peekWebhook, rotateWebhookSecret } from "../../api/webhooks.ts";
 import { Exit, failedWith, toCliError } from "../../errors.ts";
 import { backUpUnlessOwn } from "../../secrets/recovery.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
-import { KEEP_FLAGS, keepWords, obtainSecret, planHandover } from "../new-secret.ts";
+import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, reserveFile } from "../new-secret.ts";
 import { pickWebhook } from "../pickers.ts";
 import { connect } from "../session.ts";
 import { keepInAccount } from "./kept-secret.ts";
@@ -30,11 +30,15 @@ export default defineCommand({
     const session = await connect(context);
     const { api, command } = session;
     const id = input.id ?? (await pickWebhook(context, api));
-    const before = await peekWebhook(api, id);
+    const shown = input.yes ? undefined : await peekWebhook(api, id);
 
     session.announce();
     say.note("The old secret ends at once: deliveries fail until the receiver has the new one.");
-    await ask.consent(input.yes, `Rotate the secret of ${before?.url ?? id}?`);
+    await ask.consent(input.yes, `Rotate the secret of ${shown?.url ?? id}?`);
+    // Held until the secret is stored: of two rotations at once, the later one must also be stored last.
+    await session.takeTurn(`rotating the secret of ${id}`);
+    await reserveFile(context, handover);
+    const before = await peekWebhook(api, id);
     const { secretFile = "-" } = input;
     const backup =
       secretFile !== "-" &&
@@ -49,16 +53,18 @@ export default defineCommand({
       say.note("Once the receiver has the new secret, recover what it refused:");
       say.line(`  ${command("webhooks", "resend", id, "--failed", "--since", since)}`, "strong");
     };
+    const confirm = await watch(api, {
+      before,
+      read: (reader) => getWebhook(reader, id),
+      shows: (now, earlier) => now.secret_prefix !== earlier.secret_prefix,
+    });
     await obtainSecret(context, handover, {
       noun: "webhook",
       send: () => rotateWebhookSecret(api, id),
       view: (record) => webhookDetail(record, "Rotated the secret of"),
       keep: keepInAccount(context, session),
       async onLostAnswer(error) {
-        const hasChanged = async (reader: typeof api) =>
-          (await getWebhook(reader, id)).secret_prefix !== before?.secret_prefix || undefined;
-        const rotated = before && (await readBack(api, hasChanged));
-        const message = rotated
+        const message = (await confirm())
           ? `the secret of ${id} was rotated, but the answer with the new one was lost`
           : error.message;
         return error.with({ message, fix: command("webhooks", "rotate", id, ...keepWords(input), "--yes") });

@@ -1,11 +1,11 @@
 import type { Webhook } from "../../api/webhooks.ts";
+import { parseEndpoint } from "../../input/address.ts";
 import { timeOf } from "../../input/time.ts";
-import { parseHttpUrl } from "../../input/values.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
 import { EVENT_NAMES, EVENTS } from "../../webhooks/events.ts";
 import * as flag from "../flags.ts";
 
-export const webhookId = flag.argument(flag.id("id", "The webhook"));
+export const webhookId = flag.argument(flag.reference("webhook", "The webhook"));
 
 export const eventArgument = flag.argument(flag.choice("event", "One of", EVENT_NAMES));
 
@@ -15,13 +15,10 @@ export const eventChoices = EVENT_NAMES.map((name) => ({
   description: EVENTS[name].meaning,
 }));
 
-export const parseEndpoint = (typed: string, name: string): string =>
-  parseHttpUrl(typed, name) && typed.trim();
-
 export const SUBSCRIPTION_FLAGS = {
   url: flag.single("url", "Where deliveries go", parseEndpoint),
   events: flag.choices("event", "The events to send", [...EVENT_NAMES, "*"]),
-  businessUnit: flag.text("unit", "Send only this business unit's events (Enterprise plan)"),
+  businessUnit: flag.id("unit", "Send only this business unit's events (Enterprise plan)"),
 };
 
 /** A webhook is failing if its last delivery attempt failed. */

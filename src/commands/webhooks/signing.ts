@@ -18,11 +18,8 @@ const FRESH_FOR_MS = { file: 100, keychain: 30_000 };
 export const BODY_LIMIT = { what: "the body", maxBytes: MAX_BODY_BYTES };
 
 export const SECRET_FLAGS = {
-  secretFile: {
-    ...flag.repeated("file", `Holds the signing secret; repeat for several [${VARIABLE}]`),
-    completion: "file" as const,
-  },
-  webhook: flag.id("id", "Use the secret that the account keeps for this webhook"),
+  secretFile: flag.files(`Holds the signing secret; repeat for several [${VARIABLE}]`),
+  webhook: flag.reference("webhook", "Use the secret that the account keeps for this webhook"),
 };
 
 type SecretInput = flag.Parsed<typeof SECRET_FLAGS>;

@@ -1,4 +1,4 @@
-import { sendTestDelivery } from "../../api/webhooks.ts";
+import { hasStatus, sendTestDelivery } from "../../api/webhooks.ts";
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { textOf } from "../../terminal/view.ts";
 import { TEST_WAIT_MS, testAndWait } from "../../webhooks/deliveries.ts";
@@ -31,7 +31,7 @@ export default defineCommand({
       .during("Waiting for the delivery", () => testAndWait(api, id))
       .catch(withFix);
     if (delivery) await out.record(delivery, deliveryDetail(delivery));
-    if (delivery?.status === "sent") return;
+    if (delivery && hasStatus(delivery, "sent")) return;
     const why = textOf(delivery?.last_error ?? delivery?.response_status);
     if (!why && delivery?.status !== "failed") {
       throw new CliError(

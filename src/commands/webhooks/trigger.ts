@@ -1,5 +1,8 @@
+import { isRecord, parseJson, toJsonText } from "../../api/json.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
-import { parseAssignment, parseHttpUrl } from "../../input/values.ts";
+import { parseHttpUrl } from "../../input/address.ts";
+import { decodeText } from "../../input/text.ts";
+import { parseAssignment } from "../../input/values.ts";
 import { parseEnvelope } from "../../webhooks/envelope.ts";
 import type { EventName } from "../../webhooks/events.ts";
 import { override, sampleEvent } from "../../webhooks/samples.ts";
@@ -18,7 +21,7 @@ export default defineCommand({
     to: flag.required(flag.single("url", "The receiver", parseHttpUrl)),
     ...SECRET_FLAGS,
     set: flag.repeated("field=value", "Override a field, such as data.severity=low or id=…; null is null"),
-    bodyFile: flag.file("Send this body, byte for byte, instead of the sample"),
+    bodyFile: flag.file("Send this body, byte for byte, instead of the sample; it names the event"),
   },
   examples: [
     "pentestctl webhooks trigger vulnerability.created --to http://localhost:3000/hooks --secret-file hook.secret --set data.severity=critical",
@@ -27,12 +30,19 @@ export default defineCommand({
   async run(context, input) {
     const { out, ask, clock, transport } = context;
     if (input.bodyFile && input.set.length > 0) throw usageError("--set and --body-file do not go together");
-    const event =
-      input.event ?? (await ask.pickOne({ message: "Which event?", flag: "<event>" }, eventChoices));
     const [secret] = await readSecrets(context, input);
+    const chosen = async (): Promise<EventName> =>
+      input.event ?? ask.pickOne({ message: "Which event?", flag: "<event>" }, eventChoices);
     const body = input.bodyFile
       ? await context.read(input.bodyFile, BODY_LIMIT)
-      : sampleBody(context, event, input.set);
+      : sampleBody(context, await chosen(), input.set);
+    const event = eventIn(body) ?? (await chosen());
+    if (input.bodyFile && input.event && event !== input.event) {
+      throw usageError(
+        `${input.bodyFile} holds the event ${event}, not ${input.event}`,
+        "leave out the event, since the body names it",
+      );
+    }
     const bodyId = parseEnvelope(body)?.id;
     const id = bodyId && /^[!-~]+$/.test(bodyId) ? bodyId : crypto.randomUUID();
 
@@ -59,6 +69,15 @@ export default defineCommand({
   },
 });
 
+/** The header must say what the signed body says. */
+function eventIn(body: Buffer): string | undefined {
+  const value = parseJson(decodeText(body));
+  const event = isRecord(value) ? value.event : undefined;
+  if (typeof event !== "string") return undefined;
+  if (/^[!-~]+$/.test(event)) return event;
+  throw usageError(`the body's event, "${event}", cannot stand in a header`);
+}
+
 function sampleBody({ say, clock }: Context, event: EventName, assignments: string[]): Buffer {
   const envelope = sampleEvent(event, clock.now());
   for (const [path, value] of assignments.map((typed) => parseAssignment(typed, "--set"))) {
@@ -69,5 +88,5 @@ function sampleBody({ say, clock }: Context, event: EventName, assignments: stri
       );
     }
   }
-  return Buffer.from(JSON.stringify(envelope));
+  return Buffer.from(toJsonText(envelope));
 }

@@ -1,6 +1,6 @@
 import { updateWebhook, type WebhookFields } from "../../api/webhooks.ts";
 import { usageError } from "../../errors.ts";
-import { explainPlanLimit } from "../business-unit.ts";
+import { explainPlanLimit, resolveUnit } from "../business-unit.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { pickWebhook } from "../pickers.ts";
@@ -34,6 +34,7 @@ export default defineCommand({
     }
     const { api, announce, command } = await connect(context);
     const id = input.id ?? (await pickWebhook(context, api));
+    fields.business_unit &&= await resolveUnit(context, api, fields.business_unit);
     announce();
     const webhook = await updateWebhook(api, id, fields, command("webhooks", "get", id)).catch(
       explainPlanLimit(input.businessUnit),

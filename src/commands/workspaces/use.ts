@@ -20,7 +20,7 @@ export default defineCommand({
   async run(context, { name }) {
     const { accounts, ask, say, out } = context;
     if (!name) ask.requirePerson("the <workspace>");
-    const { api, identity, stored, command } = await connectDevice(
+    const { api, identity, stored, command, takeTurn } = await connectDevice(
       context,
       "it stays in the workspace that it was made in",
     );
@@ -30,6 +30,8 @@ export default defineCommand({
       ? findWorkspace(name, workspaces)
       : await pickWorkspace(context, workspaces, grant.organization_id ?? undefined);
 
+    await accounts.config.proveWritable();
+    await takeTurn(`changing the sign-in of the account ${stored.name}`);
     context.holdInterrupts();
     const device = {
       client_instance_id: stored.account.client_instance_id,

@@ -6,6 +6,10 @@ import { isSignedWith, MAX_BODY_BYTES, timeProblem } from "../signature.ts";
 import { Intake } from "./intake.ts";
 import { Once } from "./once.ts";
 import type { LiveSecrets } from "./secrets.ts";
+import { Busy } from "./slots.ts";
+
+/** What all verified deliveries together may hold until they are handled, and what each costs beyond its body. */
+const BACKLOG = { bytes: 16 * 1024 * 1024, overhead: 8 * 1024 };
 
 const REJECTIONS = {
   wrong_method: [405, "deliveries are POST requests"],
@@ -18,6 +22,7 @@ const REJECTIONS = {
   bad_signature: [401, "the signature matches no secret"],
   not_an_envelope: [400, "the body is signed, but is not an event with id, event and data"],
   not_handled: [502, "it could not be handed on"],
+  busy: [503, "too many deliveries are waiting, so this one was not handed on"],
   shutting_down: [503, "the receiver is stopping"],
 } as const;
 
@@ -45,7 +50,7 @@ export interface ReceiverOptions {
   events?: readonly string[];
   /** How many deliveries to handle at most. */
   count?: number;
-  /** The sender gets a 2xx only once this has resolved. */
+  /** The sender gets a 2xx only once this has resolved. It rejects with `Busy` if it did not start. */
   handle(delivery: Incoming): Promise<void>;
   warn(message: string): void;
 }
@@ -60,6 +65,7 @@ export class Receiver {
   handled = 0;
   /** Handled, or being handled. */
   #admitted = 0;
+  #backlogBytes = 0;
   readonly #once = new Once();
   readonly #intake: Intake;
   readonly #names: Record<"signature" | "timestamp" | "delivery" | "event", string>;
@@ -113,6 +119,9 @@ export class Receiver {
   async #handleOnce(delivery: Incoming): Promise<Verdict> {
     const { envelope } = delivery;
     const { count = Infinity, handle } = this.options;
+    const cost = delivery.body.length + BACKLOG.overhead;
+    if (this.#backlogBytes + cost > BACKLOG.bytes) return reject("busy");
+    this.#backlogBytes += cost;
     let isFull = false;
     try {
       const isNew = await this.#once.run(envelope.id, async () => {
@@ -129,7 +138,10 @@ export class Receiver {
       });
       return { type: isNew ? "delivery" : "duplicate", envelope };
     } catch (error) {
+      if (error instanceof Busy) return reject("busy");
       return isFull ? reject("shutting_down") : reject("not_handled", reasonOf(error));
+    } finally {
+      this.#backlogBytes -= cost;
     }
   }
 }

@@ -1,0 +1,55 @@
+import { unescape as unescapeSegment } from "node:querystring";
+import { parseUrl } from "../api/address.ts";
+import { usageError } from "../errors.ts";
+import { unwrapPasted } from "./text.ts";
+
+/** What each kind of record is called in the path or the query of a link to it. */
+const NOUNS = {
+  finding: /^(vulnerabilit(y|ies)|vulns?|findings?|issues?)([_-]?id)?$/i,
+  scan: /^(scans?|pentests?)([_-]?id)?$/i,
+  webhook: /^webhooks?([_-]?id)?$/i,
+  delivery: /^deliver(y|ies)([_-]?id)?$/i,
+  token: /^(tokens?|api-keys?)([_-]?id)?$/i,
+};
+
+export type RecordKind = keyof typeof NOUNS;
+
+export const isLink = (text: string): boolean => /^https?:\/\//i.test(text);
+
+/** The one reader of references to a record: its id, in quotes or not, or a link to it on the dashboard. */
+export function parseReference(typed: string, kind: RecordKind): string {
+  const text = unwrapPasted(typed);
+  if (!isLink(text)) return text;
+  const url = parseUrl(text);
+  const [id, ...others] = new Set(url ? idsIn(url, NOUNS[kind]) : []);
+  if (id && others.length === 0) return id;
+  // The rest of a link may hold a secret.
+  throw usageError(`that link to ${url?.host ?? "nowhere"} does not name one ${kind}; give the ${kind}'s id`);
+}
+
+/** The dashboard's routes are not published, so an id counts only right behind its noun. */
+function idsIn({ pathname, hash, searchParams }: URL, noun: RegExp): string[] {
+  const segments = `${pathname}/${hash.startsWith("#/") ? hash.slice(2) : ""}`.split("/").filter(Boolean);
+  const isListPage = noun.test(segments.at(-1) ?? "");
+  return [
+    ...segments.filter((_, index) => noun.test(segments[index - 1] ?? "")).map((id) => unescapeSegment(id)),
+    ...[...searchParams].flatMap(([name, value]) =>
+      noun.test(name) || (isListPage && /^(id|selected)$/i.test(name)) ? [value] : [],
+    ),
+  ];
+}
+
+export interface DisplayNumber {
+  /** In lower case, and empty if there is none. */
+  prefix: string;
+  /** Without leading zeros. */
+  digits: string;
+}
+
+/** `12`, `#12`, or a number behind a prefix, such as `VULN-12`. */
+export function parseDisplayNumber(value: unknown): DisplayNumber | undefined {
+  const [, prefix = "", digits] = /^#?(?:([a-z]{1,10})-)?0*(\d{1,12})$/i.exec(String(value)) ?? [];
+  return digits === undefined ? undefined : { prefix: prefix.toLowerCase(), digits };
+}
+
+export const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
