@@ -80,13 +80,13 @@ async function openDispatcher(
   // `exchange` keeps the one deadline; this only frees a socket that is still connecting after it.
   const timeouts = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeoutMs + 1000 };
   const options = { connections, ...timeouts, ...EVERY_ADDRESS };
+  // For a SOCKS proxy, undici takes `proxyTls` as a wish for TLS.
+  const proxyTls = proxy?.protocol.startsWith("http")
+    ? { ...EVERY_ADDRESS, port: Number(proxy.port) }
+    : undefined;
   // The private path is why undici's version is pinned: its index takes several times as long to load.
   const dispatcher = proxy
-    ? new (await import("undici")).ProxyAgent({
-        ...options,
-        uri: proxy.href,
-        proxyTls: { ...EVERY_ADDRESS, port: Number(proxy.port) },
-      })
+    ? new (await import("undici")).ProxyAgent({ ...options, uri: proxy.href, proxyTls })
     : new (await import("undici/lib/dispatcher/pool.js")).default(origin, options);
   if (origin.startsWith("https:")) await import("node:tls");
   await skipWasmOptimiser();

@@ -2,17 +2,19 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { closeSync, constants, openSync } from "node:fs";
 import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { CliError, Exit, interruption, reasonOf, systemCode } from "../errors.ts";
 import { realClock } from "../system.ts";
 
 // How runs on one machine take turns. A turn is held by the kernel, which ends it with the process, however
-// that dies. So nothing goes stale, and no folder is needed.
+// that dies. So nothing goes stale, and no config folder is needed.
 
 const POLL_MS = 15;
 /** Node 20 pads a shorter name with zeros and later versions do not, so only a full one is the same in all. */
 const ABSTRACT_NAME_LENGTH = 107;
-/** The flag of macOS and the BSDs that takes a lock on opening. Node has no name for it. */
-const O_EXLOCK = 0x20;
+/** The flags that lock a file on opening it, of libuv on Windows and of macOS and the BSDs. Node has no name for them. */
+const O_EXLOCK = process.platform === "win32" ? 0x1000_0000 : 0x20;
 
 export type EndTurn = () => void;
 
@@ -28,9 +30,9 @@ export async function takeTurn(subject: string, { signal, onWait }: TurnOptions 
   const started = Date.now();
   for (;;) {
     try {
-      return await claim(name);
+      return /^(linux|android)$/.test(process.platform) ? await listenAt(name) : lockFile(name);
     } catch (error) {
-      if (!/^(EADDRINUSE|EAGAIN)$/.test(systemCode(error) ?? "")) {
+      if (!/^(EADDRINUSE|EAGAIN|EBUSY)$/.test(systemCode(error) ?? "")) {
         throw new CliError(Exit.failure, "no_turn", `cannot take turns with other runs: ${reasonOf(error)}`);
       }
     }
@@ -40,18 +42,18 @@ export async function takeTurn(subject: string, { signal, onWait }: TurnOptions 
   }
 }
 
-async function claim(name: string): Promise<EndTurn> {
-  if (process.platform === "win32") return listenAt(`\\\\.\\pipe\\${name}`);
-  if (/^(linux|android)$/.test(process.platform))
-    return listenAt(`\0${name.padEnd(ABSTRACT_NAME_LENGTH, "-")}`);
-  const { O_CREAT, O_NOFOLLOW, O_NONBLOCK } = constants;
-  const descriptor = openSync(`/tmp/${name}.lock`, O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_EXLOCK, 0o444);
-  return () => closeSync(descriptor);
+/** Only one process can listen at a name. Nothing is ever read or written there. */
+async function listenAt(name: string): Promise<EndTurn> {
+  const server = createServer((socket) => socket.destroy()).unref();
+  await once(server.listen(`\0${name.padEnd(ABSTRACT_NAME_LENGTH, "-")}`), "listening");
+  return () => void server.close();
 }
 
-/** Only one process can listen at a name. Nothing is ever read or written there. */
-async function listenAt(address: string): Promise<EndTurn> {
-  const server = createServer((socket) => socket.destroy()).unref();
-  await once(server.listen(address), "listening");
-  return () => void server.close();
+/** The file stays, empty and harmless: removing it would let two runs lock two files of one name. */
+function lockFile(name: string): EndTurn {
+  const { O_CREAT, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = constants;
+  // On macOS, each kind of session has its own TMPDIR.
+  const path = join(process.platform === "win32" ? tmpdir() : "/tmp", `${name}.lock`);
+  const descriptor = openSync(path, O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_EXLOCK, 0o644);
+  return () => closeSync(descriptor);
 }
