@@ -102,3 +102,39 @@ test.each([{ json: {} }, { status: 204 }])("answers of unpublished shape may be 
   await world.ok(`webhooks delete ${id} --yes`);
   await world.ok("logout");
 });
+
+test.each(["/api", "/dashboard", "/other"])("a base URL that ends in %s is pointed at", async (path) => {
+  const world = await withToken();
+  for (const answer of [
+    undefined,
+    { status: 404, body: "<html>" },
+    { status: 404, json: { detail: "Not Found" } },
+  ]) {
+    world.tap.on(/./, answer);
+    for (const command of ["vulns list", "vulns get 1", "webhooks get wh_1", "scans wait scan_1"]) {
+      expect(await world.run(`${command} --base-url ${world.url}${path}`)).toMatchObject({
+        code: 6,
+        stderr: expect.stringContaining(`GET ${path}/api/v1/`),
+        fix: expect.stringContaining("base URL"),
+      });
+    }
+  }
+});
+
+test("a 404 of the API names what was asked for, and does not blame the base URL", async () => {
+  const { stderr, fix } = await (await withToken()).run("webhooks get wh_typo");
+  expect([stderr, fix]).toEqual([expect.stringContaining("/webhooks/wh_typo"), undefined]);
+});
+
+test.each([
+  [402, 5, "out of credits"],
+  [407, 1, "user name and password"],
+  [505, 1, "HTTP/2"],
+])("a %i without a body is exit %i, and says what it means", async (status, code, words) => {
+  const world = await withToken();
+  world.tap.on(/^POST/, { status });
+  expect(await world.run("scans start --domain shop.acme.example")).toMatchObject({
+    code,
+    stderr: expect.stringContaining(words),
+  });
+});

@@ -103,3 +103,66 @@ test("failures are those of every other command, and a lost write is sent once",
     [8, 1],
   );
 });
+
+test("nothing that is typed is dropped from a query or a body", async () => {
+  const world = await withToken();
+  const { json } = await world.ok(
+    "api vulnerabilities?severity=low -X GET -f severity=critical -f severity=high",
+  );
+  expect(new Set(json.items.map(({ severity }) => severity))).toEqual(new Set(["low", "critical", "high"]));
+
+  await world.ok('api webhooks -f url=https://a.example -f events[]=scan.failed -F events[]="scan.created"');
+  expect(world.acme.webhooks[0].events).toEqual(["scan.failed", "scan.created"]);
+
+  for (const line of [
+    "api domains -f domain=a -F domain=1",
+    "api domains --paginate -f page=2",
+    "api domains?search=a#b",
+  ]) {
+    expect((await world.run(line)).code, line).toBe(2);
+  }
+  expect((await world.ok("api vulnerabilities?limit=4 --paginate")).json).toHaveLength(10);
+  expect(world.tap.requests.at(-1).line).toBe("GET /vulnerabilities?page=3&limit=4");
+});
+
+test("--paginate keeps rows whose id is null or differs only in its last digit, and still ends", async () => {
+  const world = await withToken();
+  const items = '[{"id":null},{"id":null},{"id":9007199254740993},{"id":9007199254740992}]';
+  world.tap.on(/things/, { body: `{"items":${items},"meta":{"total_items":4}}` });
+  expect(await world.ok("api things --paginate --jq length")).toMatchObject({ stdout: "4\n", stderr: "" });
+  world.tap.on(/things/, { json: { items: [{ id: null }], meta: { total_items: 1, has_next: true } } });
+  expect((await world.ok("api things --paginate")).stderr).toContain("rows may be missing");
+});
+
+test.each([
+  "api vulnerabilities/x --jq .n",
+  "api vulnerabilities/x --format csv",
+  "api vulnerabilities/x --format ndjson",
+  "vulns get x --json",
+  "vulns get x",
+])("a long number passes through `%s` unchanged", async (line) => {
+  const world = await withToken();
+  world.tap.on(/./, { body: '{"id": "x", "n": 9007199254740993}' });
+  expect((await world.ok(line)).stdout).toContain("9007199254740993");
+});
+
+test("a path that Git Bash has rewritten is named as that", async () => {
+  const world = await withToken();
+  const { code, stderr } = await world.run("api 'C:/Program Files/Git/domains'");
+  expect([code, stderr, world.tap.requests]).toEqual([
+    2,
+    expect.stringMatching(/Git Bash[\s\S]*first slash/),
+    [],
+  ]);
+});
+
+test.each([
+  ["a full disk", "", { stdoutFails: "ENOSPC" }],
+  ["a closed pipe", "", { stdoutFails: "EPIPE" }],
+  ["a --jq that fails", "--jq .token_record.id.x", {}],
+])("after %s, an answer with a secret is in a recovery file", async (_, flags, options) => {
+  const world = await withToken();
+  const { code, stderr } = await world.run(`api tokens -f type=service -f name=ci ${flags}`, options);
+  const saved = JSON.parse(readFileSync(stderr.match(/saved in (\S+\.secret)/)[1], "utf8"));
+  expect([code, saved.token]).toEqual([1, world.sandbox.platform.tokens.at(-1).meta.secret]);
+});

@@ -95,3 +95,15 @@ test("a locked keychain, a damaged config, a dead address and a bad proxy are ea
   writeFileSync(join(here.config, "config.json"), "{");
   expect((await doctor(here)).failed).toEqual(["config"]);
 });
+
+test("a pin that the platform does not notice fails, and names --header-prefix", async () => {
+  const world = await signedIn({ headerPrefix: "X-Other", quirks: ["optional-pin"] });
+  expect(await doctor(world)).toMatchObject({
+    failed: ["workspace pin"],
+    "workspace pin": { fix: expect.stringContaining("--header-prefix") },
+  });
+  const { failed, "workspace pin": pin } = await doctor(world, {
+    env: { PENTESTCTL_HEADER_PREFIX: "X-Other" },
+  });
+  expect([failed, pin.status, world.tap.seen(/^(?!GET)/)]).toEqual([[], "pass", []]);
+});

@@ -49,3 +49,7 @@ test("a secret given as a flag's value is not echoed, and a script gets the erro
   const { code, error, stderr } = await machine().run("--json whoami --token=MARKER");
   expect([code, error.code, stderr.includes("MARKER")]).toEqual([2, "usage", false]);
 });
+
+test("no example appends with >> in PowerShell, whose version 5.1 would write UTF-16", async () => {
+  expect((await machine().ok("completion --help")).stdout).toContain("powershell | Add-Content $PROFILE");
+});

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { rewrite } from "../support/servers.ts";
 import { everythingIn, machine, signedIn, signedOut, subscribe, until } from "../support/world.ts";
 
@@ -206,4 +206,74 @@ test("Ctrl-C while the token is being stored does not strand it", async () => {
   world.keychain.vault.set = (...entry) => login.interrupt() ?? set(...entry);
   expect((await login.done).code).toBe(0);
   await world.ok("whoami");
+});
+
+test("a server whose clock runs slower still lets the sign-in finish", async () => {
+  const world = await signedOut({ quirks: ["slow-clock"] });
+  world.tap.on(POLL, () => {
+    for (const request of world.sandbox.platform.deviceRequests.values()) request.state = "approved";
+  });
+  await world.ok(`login --base-url ${world.url}`);
+});
+
+test("polls that fail slow down, and end with the server's error", async () => {
+  const world = await signedOut({ quirks: ["failing-poll"] });
+  const { code, error } = await world.run(`login --base-url ${world.url} --json`);
+  expect([code, error.status, error.message]).toEqual([7, 500, expect.not.stringContaining("expired")]);
+  expect(world.clock.slept.slice(0, 8)).toEqual(
+    [1, 2, 4, 8, 16, 32, 60, 60].map((seconds) => seconds * 1000),
+  );
+});
+
+test("Ctrl-C while nobody has approved is exit 130, and the earlier sign-in stays", async () => {
+  const world = await signedIn();
+  world.tap.on(POLL, () => login.interrupt());
+  const login = world.start("login");
+  expect((await login.done).code).toBe(130);
+  await world.ok("whoami");
+});
+
+describe("logout", () => {
+  async function withSecrets() {
+    const world = await signedIn();
+    const ids = [(await subscribe(world)).id, (await subscribe(world)).id];
+    // As on macOS, where listing asks for each secret.
+    world.keychain.vault.keys = () => Promise.reject(new Error("denied"));
+    return Object.assign(world, { ids });
+  }
+
+  test("erases by known key, without listing the keychain", async () => {
+    const world = await withSecrets();
+    expect((await world.ok("logout")).stderr).toMatch(/erased 2 webhook secrets\n$/);
+    expect(world.keychain.entries.size).toBe(0);
+  });
+
+  test("goes on past an entry that is denied, and names it", async () => {
+    const world = await withSecrets();
+    const { vault, entries } = world.keychain;
+    vault.delete = async (key) =>
+      key.endsWith(world.ids[0]) ? Promise.reject(new Error("denied")) : entries.delete(key);
+    const { code, stderr } = await world.run("logout");
+    expect([code, entries.size, stderr]).toEqual([
+      4,
+      1,
+      expect.stringContaining(`still there: ${[...entries.keys()]}`),
+    ]);
+  });
+
+  test.each([
+    ["searches for what release 0.1.0 stored", true, 0, /erased 2 webhook secrets/],
+    ["says what may remain where it cannot search", false, 2, /warning: .*may remain/],
+  ])("%s", async (_, canList, left, words) => {
+    const world = await withSecrets();
+    const path = `${world.config}/config.json`;
+    const config = JSON.parse(readFileSync(path, "utf8"));
+    Object.assign(config.accounts.default, { webhook_secrets: undefined, lists_all_secrets: undefined });
+    writeFileSync(path, JSON.stringify(config));
+    if (canList) world.keychain.vault.keys = async () => [...world.keychain.entries.keys()];
+    expect([(await world.ok("logout")).stderr, world.keychain.entries.size]).toEqual([
+      expect.stringMatching(words),
+      left,
+    ]);
+  });
 });

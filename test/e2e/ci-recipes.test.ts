@@ -57,3 +57,8 @@ test("so does the GitLab recipe", async () => {
   expectOneScanAndOneTicket(world, "pentest.md");
   expect(gitlab.pentest).toMatchObject({ resource_group: "pentest", artifacts: { when: "always" } });
 });
+
+test("the GitLab job, and its wait, fit the 3 hours of GitLab.com", () => {
+  const [, minutes] = gitlab.pentest.script.join().match(/--max-wait (\d+)m/) ?? [];
+  expect([gitlab.pentest.timeout, Number(minutes) < 180]).toEqual(["3h", true]);
+});

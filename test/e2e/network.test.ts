@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { connect } from "node:net";
+import http2 from "node:http2";
+import net, { connect, createServer as createTcpServer } from "node:net";
 import { createServer as createTlsServer } from "node:tls";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { installed, testWith } from "../support/processes.ts";
-import { listen } from "../support/servers.ts";
+import { closedPort, listen } from "../support/servers.ts";
 
 const HOST = "platform.invalid";
 
@@ -88,4 +90,81 @@ test("https to a server that speaks plain HTTP says so", async () => {
   expect((await world.run(`vulns list --base-url ${world.url.replace("http", "https")}`)).stderr).toContain(
     "does not speak TLS",
   );
+});
+
+testWith(
+  ["openssl"],
+  "a server that speaks only HTTP/2 is named as that, and nothing was changed",
+  async () => {
+    const world = await behindTls();
+    const pems = { key: readFileSync(world.file("key.pem")), cert: readFileSync(world.file("ca.pem")) };
+    const urls = [
+      `http://127.0.0.1:${await listen(http2.createServer())}`,
+      `https://127.0.0.1:${await listen(http2.createSecureServer(pems))}`,
+    ];
+    for (const url of urls) {
+      for (const command of ["vulns list", "api domains -f domain=a"]) {
+        expect(
+          await world.sh(`pentestctl ${command} --base-url ${url}`, {
+            NODE_EXTRA_CA_CERTS: world.file("ca.pem"),
+          }),
+        ).toMatchObject({
+          code: 1,
+          stderr: expect.stringContaining("only HTTP/2"),
+        });
+      }
+    }
+  },
+);
+
+test("a proxy that answers a wrong password with 401 is named as that", async () => {
+  const world = await installed();
+  const proxy = createServer().on("connect", (_, socket) => socket.end("HTTP/1.0 401 Unauthorized\r\n\r\n"));
+  const env = { HTTPS_PROXY: `"http://me:wrong@127.0.0.1:${await listen(proxy)}"` };
+  expect(await world.run(`vulns list --base-url ${HOST}`, { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("user name and password (401)"),
+  });
+});
+
+testWith(["openssl"], "a SOCKS proxy works, and one that does not is named as that", async () => {
+  const world = await behindTls();
+  const socks = createTcpServer(async (socket) => {
+    await once(socket, "data");
+    socket.write(Buffer.from([5, 0]));
+    await once(socket, "data");
+    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    splice(socket, world.tlsPort);
+  });
+  const through = (HTTPS_PROXY) =>
+    world.sh(`pentestctl vulns list --timeout 2 --base-url ${HOST}`, {
+      HTTPS_PROXY,
+      NODE_EXTRA_CA_CERTS: world.file("ca.pem"),
+    });
+  const port = await listen(socks);
+  for (const scheme of ["socks5", "socks5h"])
+    expect((await through(`${scheme}://127.0.0.1:${port}`)).code).toBe(0);
+  for (const dead of [await closedPort(), new URL(world.proxy).port]) {
+    expect(await through(`socks5://127.0.0.1:${dead}`)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("the SOCKS proxy"),
+    });
+  }
+  expect(await through(`socks4://127.0.0.1:${port}`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("socks4://"),
+  });
+});
+
+test("each address of a host gets seconds to connect, directly and to a proxy", async () => {
+  const world = await installed();
+  const spy = vi.spyOn(net, "connect");
+  onTestFinished(() => spy.mockRestore());
+  const port = await closedPort();
+  await world.run(`vulns list --base-url http://localhost:${port}`);
+  await world.run(`vulns list --base-url ${HOST}`, { env: { HTTPS_PROXY: `localhost:${port}` } });
+  const limits = spy.mock.calls.map(
+    ([options]) => options.autoSelectFamily && options.autoSelectFamilyAttemptTimeout,
+  );
+  expect([limits.length, Math.min(...limits) >= 2000]).toEqual([8, true]);
 });

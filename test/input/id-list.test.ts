@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withToken } from "../support/world.ts";
 
@@ -67,4 +68,110 @@ test("an empty list selects nothing", async () => {
     [],
     [],
   ]);
+});
+
+test.each([
+  ["a CSV row", "vuln_b2c0b4d9,9,low,open,OAuth 2 state is not checked\n"],
+  ["a row between blanks", "vuln_b2c0b4d9 9 low\n"],
+  ["a sentence", "Fix 2 of these\n"],
+  ["a count before an id", "      3 vuln_b2c0b4d9\n"],
+  ["numbered lines", "1\tvuln_b2c0b4d9\n2\tvuln_c104e751\n"],
+  ["a score before an id", "9\tvuln_b2c0b4d9\n"],
+  ["two columns of ids", "vuln_b2c0b4d9\tvuln_c104e751\nvuln_5f3c6102\tvuln_fd73dab3\n"],
+  ["two ids under one title", "id\nvuln_b2c0b4d9,vuln_c104e751\n"],
+  ["ids beside their title", "id,vuln_b2c0b4d9,vuln_c104e751\n"],
+  ["a comma without quotes before the id", "title,id\nOAuth, 2,vuln_b2c0b4d9\n"],
+  ["a row counter called ID", "ID,Finding\n1,vuln_b2c0b4d9\n2,vuln_c104e751\n"],
+  ["a quote that swallows a row", 'vuln_b2c0b4d9\t"a\nvuln_c104e751\tb"\n'],
+  ["an id without a digit above the header", "vuln_abcdefab\nid\nvuln_c104e751\n"],
+  ["a number behind a hash and a blank", "# 3\n4\n"],
+  ["one page of several", '{"items": [{"id": "vuln_b2c0b4d9"}], "meta": {"has_next": true}}'],
+  ["a scan without its findings", '{"id": "3", "findings": {"total": 2}}'],
+])("%s changes nothing", async (_, stdin) => {
+  const world = await withToken();
+  expect((await world.run("vulns update - --status fixed", { stdin })).code).toBe(2);
+  expect(world.tap.requests).toEqual([]);
+});
+
+test.each([
+  ["the title Finding #", "Finding #,Title\n3,XSS\n1,SQL 2\n"],
+  ["a row counter beside the ids", "#,Finding\n1,vuln_fd73dab3\n2,vuln_c104e751\n"],
+  ["a row counter beside the numbers", "#,Finding #\n1,3\n2,1\n"],
+  ["titles under Finding", "#,Finding\n3,Stored XSS\n1,SQL injection\n"],
+  ["a row that was copied from a sheet", "vuln_fd73dab3\tvuln_c104e751\n"],
+  ["a page of the API", '{"items": [{"id": "vuln_fd73dab3"}, {"id": "vuln_c104e751"}], "meta": {}}'],
+  [
+    "events",
+    ["vuln_fd73dab3", "vuln_c104e751"]
+      .map((vulnerability_id) => JSON.stringify({ id: "2", event: "e", data: { vulnerability_id } }))
+      .join("\n"),
+  ],
+])("a list with %s gives its two findings", async (_, stdin) => {
+  const world = await withToken();
+  expect((await world.ok(PREVIEW, { stdin })).stdout).toBe(`${world.id(3)}\n${world.id(1)}\n`);
+});
+
+test.each([
+  ["--fail-on high --json", [1, 2, 3]],
+  ["--fail-on high --format markdown", [1, 2, 3]],
+  ["--fail-on high", [1, 2, 3]],
+  ["--json", [1, 2, 3, 4, 5]],
+])("the output of `scans wait %s` gives its findings", async (flags, numbers) => {
+  const world = await withToken();
+  const { stdout: stdin } = await world.run(`scans wait scan_c104e751 ${flags}`);
+  expect((await world.ok(PREVIEW, { stdin })).stdout.trim().split("\n")).toEqual(numbers.map(world.id));
+});
+
+test("what is selected is exactly the ids given, or nothing and exit 2", async () => {
+  const world = await withToken();
+  world.tap.on(/^PATCH/, { status: 204 });
+  const word = fc.constantFrom(
+    "OAuth",
+    "2",
+    "7",
+    "#5",
+    "low",
+    "open",
+    "ID",
+    "9.8",
+    "Total",
+    ",",
+    ";",
+    '"',
+    "|",
+    "\t",
+    "#",
+  );
+  const title = fc.array(word, { maxLength: 5 }).map((parts) => ["Bad", ...parts].join(" "));
+  const finding = fc.record({ number: fc.integer({ min: 1, max: 11 }), title, score: fc.nat(10) });
+  const table = fc.record({
+    findings: fc.uniqueArray(finding, { minLength: 1, maxLength: 4, selector: ({ number }) => number }),
+    others: fc.shuffledSubarray(["number", "title", "score"]),
+    idAt: fc.nat(3),
+    hasHeader: fc.boolean(),
+    isQuoted: fc.boolean(),
+    delimiter: fc.constantFrom(",", ";", "\t", " ", "|", ", "),
+    end: fc.constantFrom("\n", "\r\n"),
+  });
+  const outcomes = new Set();
+  await fc.assert(
+    fc.asyncProperty(table, async ({ findings, others, idAt, hasHeader, isQuoted, delimiter, end }) => {
+      const columns = others.toSpliced(idAt, 0, "id");
+      const rows = findings.map((one) =>
+        columns.map((name) => String({ ...one, id: world.id(one.number) }[name])),
+      );
+      const cell = (text) => (isQuoted ? `"${text.replaceAll('"', '""')}"` : text);
+      const stdin = [...(hasHeader ? [columns] : []), ...rows]
+        .map((row) => row.map(cell).join(delimiter) + end)
+        .join("");
+      world.tap.requests.length = 0;
+      const { code } = await world.run("vulns update - --status fixed", { stdin });
+      const changed = world.tap.seen(/^PATCH/).map(({ line }) => line.split("/").at(-1));
+      outcomes.add(code);
+      const given = findings.map(({ number }) => world.id(number));
+      expect([code, changed.sort()], stdin).toEqual(code === 2 ? [2, []] : [0, given.sort()]);
+    }),
+    { numRuns: 600 },
+  );
+  expect(outcomes).toEqual(new Set([0, 2]));
 });

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { actThenDrop, rewrite } from "../support/servers.ts";
-import { signedIn, subscribe, withToken } from "../support/world.ts";
+import { everythingIn, signedIn, subscribe, withToken } from "../support/world.ts";
 
 const CREATE = "webhooks create --url https://a.example --events '*'";
 const secretOf = (world) => world.acme.webhooks.at(-1).meta.secret;
@@ -169,4 +169,51 @@ test.each([
   const world = await signedIn();
   world.tap.on(/^POST/, rewrite(shape));
   expect((await world.ok(CREATE)).stdout).toBe(secretOf(world));
+});
+
+test("what the user left out is no failure and makes no file, if the account keeps the secret", async () => {
+  const world = await signedIn();
+  const id = (await world.ok(`${CREATE} --jq .id`)).stdout.trim();
+  expect((await world.ok(`webhooks secret ${id}`)).stdout).toBe(secretOf(world));
+  await world.ok(`webhooks rotate ${id} --yes --jq .id`);
+  const failed = await world.run(`webhooks rotate ${id} --yes`, { stdoutFails: "ENOSPC" });
+  expect([failed.code, (await world.follow(failed)).stdout]).toEqual([1, secretOf(world)]);
+  expect(everythingIn(world.folder)).not.toContain("whsec_");
+});
+
+test("doctor lists the recovery files that remain", async () => {
+  const world = await withToken();
+  const path = (await world.run(`${CREATE} --jq .id`)).stderr.match(/saved in (\S+\.secret)/)[1];
+  const { json, stdout } = await world.run("doctor --json");
+  expect(json.find(({ check }) => check === "recovery files")).toMatchObject({
+    status: "warn",
+    detail: expect.stringContaining(path),
+  });
+  expect(stdout).not.toContain(secretOf(world));
+});
+
+test("an answer in which no secret can be found is saved whole", async () => {
+  const world = await withToken();
+  world.tap.on(
+    /^POST/,
+    rewrite(({ secret }) => ({ data: { signing_key: secret } })),
+  );
+  const { code, stderr } = await world.run(CREATE);
+  expect([code, read(stderr.match(/saved in (\S+\.secret)/)[1])]).toEqual([
+    8,
+    expect.stringContaining(secretOf(world)),
+  ]);
+  expect(stderr).not.toContain(secretOf(world));
+});
+
+test.each([
+  "cd / && cat >/dev/null",
+  "f() { cat; }; f",
+  "if true; then cat; fi",
+  "A=1 cat",
+  "$READER",
+  "(cat)",
+])("the command `%s` is not taken for a typing mistake", async (command) => {
+  const world = await withToken();
+  await world.ok(`${CREATE} --secret-cmd '${command}'`, { env: { READER: "cat" } });
 });

@@ -87,6 +87,11 @@ export async function wiretap(target) {
 /** The server acts, and the answer never arrives. */
 export const actThenDrop = async ({ pass }) => (await pass()) && "drop";
 
+/** A list that fits one page. */
+export const onePage = (items) => ({ json: { items, meta: { total_items: items.length } } });
+
+export const BAD_GATEWAY = { status: 502, json: { detail: "Bad gateway" } };
+
 /** Changes the server's JSON on its way. */
 export const rewrite = (change) => async (request) => {
   const { status, body } = await request.pass();

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
@@ -111,4 +112,24 @@ test("--jq prints strings bare, applies to each NDJSON record, and its failure i
   expect((await world.ok("--jq '.[0] | .severity, {cvss}' vulns list")).stdout).toBe('high\n{"cvss":8.1}\n');
   expect((await world.ok("vulns list --format ndjson --jq -.display_number")).stdout).toBe("-2\n-1\n");
   expect((await world.run("vulns list --jq .title")).code).toBe(1);
+});
+
+test("--bom starts CSV with one byte-order mark, and goes with no other format", async () => {
+  const world = await withToken({ findings: 150 });
+  for (const line of ["vulns list --all", "tickets preview 8 --provider jira"]) {
+    const { stdout } = await world.ok(`${line} --format csv`);
+    expect([stdout.includes("認証"), (await world.ok(`${line} --format csv --bom`)).stdout]).toEqual([
+      true,
+      `\uFEFF${stdout}`,
+    ]);
+  }
+  expect((await world.run("vulns list --json --bom")).stderr).toContain("only with --format csv");
+});
+
+test("the manual says that jq's @csv leaves a formula as it is, and that --format csv does not", async () => {
+  const world = await withToken();
+  expect((await world.ok("vulns get 8 --jq [.title]|@csv")).stdout).toMatch(/^"=HYPERLINK/);
+  expect((await world.ok("vulns list --format csv")).stdout).toContain("'=HYPERLINK");
+  const manual = readFileSync(new URL("../../docs/scripting.md", import.meta.url), "utf8");
+  expect(manual).toMatch(/not for a spreadsheet.*@csv.*--format csv/s);
 });

@@ -97,3 +97,44 @@ test("--follow shows the latest deliveries, then each new one and each change, t
   );
   expect(new Set(follow.stdout.split("\n")).size).toBe(follow.stdout.split("\n").length);
 });
+
+test("--follow starts with what the list shows, however far back that is", async () => {
+  const world = await outage(1);
+  for (let sent = 0; sent < 3; sent++) await world.ok(`webhooks test ${world.webhook} --wait`);
+  const follow = world.start(
+    `webhooks deliveries ${world.webhook} --status failed --limit 2 --follow --json`,
+  );
+  await until(() => world.tap.seen(/deliveries\?/).length > 30);
+  follow.interrupt();
+  expect(jsonLines((await follow.done).stdout).map(({ id }) => id)).toEqual(world.failed);
+});
+
+test("--follow sees an old delivery fail, behind more than a page of newer ones", async () => {
+  const world = await outage(1);
+  const [old] = world.log;
+  old.status = "pending";
+  for (let count = 1; count <= 120; count++) {
+    world.log.push({
+      ...old,
+      id: `new${count}`,
+      status: "sent",
+      created_at: new Date(world.clock.now()).toISOString(),
+    });
+  }
+  const follow = world.start(`webhooks deliveries ${world.webhook} --status failed --follow --json`);
+  const polled = (count) => until(() => world.tap.seen(/deliveries\?/).length > count);
+  await polled(20);
+  old.status = "failed";
+  await polled(world.tap.requests.length + 10);
+  follow.interrupt();
+  expect(jsonLines((await follow.done).stdout).map(({ id }) => id)).toEqual([old.id]);
+});
+
+test("a delivery that is `delivered` was accepted, and is not still being tried", async () => {
+  const [world, receiver] = await Promise.all([withToken({ quirks: ["delivered"] }), recorder()]);
+  const { id } = await subscribe(world, receiver.url);
+  expect((await world.ok(`webhooks test ${id} --wait --json`)).json.status).toBe("delivered");
+  expect((await world.ok(`webhooks resend ${id} --failed --since 1d --yes`)).stderr).not.toContain(
+    "still trying",
+  );
+});

@@ -1,0 +1,60 @@
+import { readFileSync } from "node:fs";
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { withToken } from "../support/world.ts";
+
+const compressed =
+  (encoding, compress) =>
+  async ({ pass }) => {
+    const { status, body } = await pass();
+    return {
+      status,
+      headers: { "content-type": "application/json", "content-encoding": encoding },
+      body: body && compress(body),
+    };
+  };
+
+test.each([
+  ["gzip", gzipSync],
+  ["br", brotliCompressSync],
+  ["deflate", deflateSync],
+  ["Deflate", deflateRawSync],
+  ["gzip, br", (body) => brotliCompressSync(gzipSync(body))],
+])("in %s, a secret, an error, a download and no body at all are read", async (encoding, compress) => {
+  const world = await withToken({ findings: 3000 });
+  world.tap.on(/./, compressed(encoding, compress));
+  const { stdout } = await world.ok("webhooks create --url https://a.example --events '*'");
+  expect(stdout).toBe(world.acme.webhooks[0].meta.secret);
+  expect((await world.run("webhooks get wh_typo")).stderr).toContain("Webhook not found");
+  await world.ok(`scans sarif scan_c104e751 --output ${world.file("out")}`);
+  expect(JSON.parse(readFileSync(world.file("out"), "utf8")).runs[0].results).toHaveLength(1800);
+  await world.ok("webhooks delete wh_af9e3081 --yes");
+});
+
+test("the sandbox's own gzip is read", async () => {
+  const world = await withToken({ quirks: ["gzip"] });
+  expect((await world.ok(`vulns list --base-url ${world.sandbox.url}`)).rows).toHaveLength(10);
+});
+
+test("the size limit is on the decoded bytes", async () => {
+  const world = await withToken();
+  world.tap.on(/./, {
+    headers: { "content-encoding": "gzip" },
+    body: gzipSync(Buffer.alloc(65 * 2 ** 20, " ")),
+  });
+  expect((await world.run("vulns list --json")).error.code).toBe("response_too_large");
+});
+
+test("a compressed body that is cut short is never taken for whole", async () => {
+  const world = await withToken();
+  world.tap.on(
+    /./,
+    compressed("gzip", (body) => gzipSync(body).subarray(0, -6)),
+  );
+  const path = world.file("out", "good");
+  expect(await world.run(`api vulnerabilities --output ${path}`)).toMatchObject({
+    code: 7,
+    stderr: expect.stringContaining("cut short"),
+  });
+  expect(readFileSync(path, "utf8")).toBe("good");
+});

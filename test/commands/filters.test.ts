@@ -1,0 +1,107 @@
+import { describe, expect, test } from "vitest";
+import { subscribe, withToken } from "../support/world.ts";
+
+test.each(["vulns list", "scans list", "tickets preview --provider jira"])(
+  "in `%s`, a date as an end includes its whole day",
+  async (command) => {
+    const world = await withToken();
+    const day = world.acme.scans[0].created_at.slice(0, 10);
+    expect((await world.ok(`${command} --from ${day} --to ${day} --json`)).json).not.toEqual([]);
+    expect((await world.ok(`${command} --from ${day} --to ${day}T00:00 --json`)).json).toEqual([]);
+  },
+);
+
+describe.each(["vulns list", "scans list", "tickets preview --provider jira"])("in `%s`", (command) => {
+  test("an asset is found by its name", async () => {
+    const world = await withToken();
+    const [[shop], [, storefront]] = [world.acme.domains, world.acme.repositories];
+    for (const [named, byId] of [
+      ["--domain-id shop.acme.example", `--domain-id ${shop.id}`],
+      ["--repository-id git@github.com:acme/storefront.git", `--repository-id ${storefront.id}`],
+    ]) {
+      const { json } = await world.ok(`${command} ${named} --json`);
+      expect([json.length > 0, json]).toEqual([true, (await world.ok(`${command} ${byId} --json`)).json]);
+    }
+  });
+
+  test("a mistyped asset is exit 6 with the near match, although the platform would answer with strangers", async () => {
+    const world = await withToken({ quirks: ["unattributed"] });
+    const { id } = world.acme.domains[0];
+    for (const [typed, meant] of [
+      ["shop.acme.exmple", "shop.acme.example"],
+      [id.slice(0, -1), id],
+    ]) {
+      expect(await world.run(`${command} --domain-id ${typed}`)).toMatchObject({
+        code: 6,
+        stdout: "",
+        stderr: expect.stringContaining(`did you mean ${meant}?`),
+      });
+    }
+  });
+});
+
+test.each([
+  ["vulns list --scan scan_c104e75 --json", "did you mean scan_c104e751?"],
+  ["vulns list --scan scan_typo", "no scan has the id scan_typo"],
+  ["tickets preview --provider jira --scan scan_c104e75", "did you mean scan_c104e751?"],
+  ["assets list --business-unit paymnts", "did you mean payments?"],
+])("`%s` is exit 6, and no empty result", async (line, words) => {
+  expect(await (await withToken()).run(line)).toMatchObject({
+    code: 6,
+    stdout: "",
+    stderr: expect.stringContaining(words),
+  });
+});
+
+test("a business unit is found in any letter case, and one without assets is only a warning for a write", async () => {
+  const world = await withToken();
+  expect((await world.ok("assets list --business-unit Payments")).rows).toHaveLength(1);
+  expect(
+    (await subscribe(world, "https://a.example", "--events '*' --business-unit Payments")).business_unit,
+  ).toBe("payments");
+  const { json, stderr } = await world.ok("tokens create --name ci --business-unit paymnts --json");
+  expect([json.rbac_scopes[0].value, stderr]).toEqual([
+    "paymnts",
+    expect.stringContaining("did you mean payments?"),
+  ]);
+  expect((await world.ok("assets update admin.acme.example --business-unit Retail")).stderr).toContain(
+    "spell it retail",
+  );
+});
+
+test.each(["--domain-id shop.acme.example", "--scan scan_typo"])(
+  "a token that may not look up %s gets a warning and exit 0",
+  async (filter) => {
+    const world = await withToken({ scopes: ["vulnerabilities:read"] });
+    expect((await world.ok(`vulns list ${filter}`)).stderr).toMatch(/warning: .* was not looked up/);
+  },
+);
+
+test.each(["vulns list", "vulns list --json", "tickets preview --provider jira"])(
+  "`%s` says that dependency findings were left out of a search",
+  async (command) => {
+    const world = await withToken();
+    expect((await world.ok(`${command} --search lodash`)).stderr).toContain(
+      "Dependency findings were left out",
+    );
+    expect((await world.ok(`${command} --search lodash --finding-type dependency`)).stderr).not.toContain(
+      "left out",
+    );
+  },
+);
+
+test("a plan by asset says that findings without one come too, and marks them", async () => {
+  const world = await withToken({ quirks: ["unattributed"] });
+  const line = `tickets push --domain-id ${world.acme.domains[0].id} --provider jira`;
+  const { rows, stderr } = await world.ok(`${line} --dry-run`);
+  expect(rows.filter((row) => row.at(-1) === "no asset?").map(([id]) => id)).toEqual([world.id(12)]);
+  expect(stderr).toContain("lets through old findings that have no asset");
+  const { json } = await world.ok(`${line} --dry-run --json`);
+  expect(json.filter((item) => item.unattributed).map((item) => item.vulnerability_id)).toEqual([
+    world.id(12),
+  ]);
+  expect((await world.ok(`${line} --yes --json`)).stderr).toContain(
+    `may belong to no asset: ${world.id(12)}`,
+  );
+  expect((await world.ok("tickets push --help")).stdout).toContain("old ones that have no asset");
+});
