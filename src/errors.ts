@@ -26,7 +26,7 @@ export interface ErrorDetails {
   currentWorkspace?: string;
   /** A 404 that did not come from the API, and so says nothing about any record. */
   isMisrouted?: boolean;
-  /** The 2xx answer to a write, which could not be understood. It may hold a secret, and is never shown. */
+  /** The 2xx answer to a write, which was cut short or not understood. It may hold a secret, and is never shown. */
   unreadAnswer?: Buffer;
 }
 

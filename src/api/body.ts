@@ -1,7 +1,8 @@
-import type { Transform } from "node:stream";
+import { PassThrough, type Transform } from "node:stream";
 import { CliError, Exit, reasonOf } from "../errors.ts";
 
 export const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
+const MAX_SALVAGED_BYTES = 1024 * 1024;
 
 /** Takes a body a chunk at a time. Where it returns a promise, the next chunk waits for that. */
 export type Sink = (chunk: Buffer) => Promise<void> | void;
@@ -10,11 +11,15 @@ export interface BodyReader {
   write: Sink;
   /** Resolves with the body, which is empty if it went to a download. */
   end(): Promise<Buffer>;
+  /** What has been read of a body that will not end well, if that is short. */
+  soFar(): Buffer | undefined;
 }
 
 /** Reads the body of an answer into memory, or into `download`. Both get it decoded, and so does the limit. */
 export function readBody(contentEncoding: unknown, download: Sink | undefined): BodyReader {
-  const plain = download ? { write: download, end: async () => Buffer.alloc(0) } : collector();
+  const plain = download
+    ? { write: download, end: async () => Buffer.alloc(0), soFar: () => undefined }
+    : collector();
   const encodings = String(contentEncoding).match(/\b(gzip|deflate|br|zstd)\b/gi) ?? [];
   return encodings.reduce((inner, encoding) => decoder(encoding.toLowerCase(), inner), plain);
 }
@@ -31,6 +36,7 @@ function collector(): BodyReader {
       chunks.push(chunk);
     },
     end: async () => (chunks.length === 1 && chunks[0]) || Buffer.concat(chunks),
+    soFar: () => (size <= MAX_SALVAGED_BYTES ? Buffer.concat(chunks) : undefined),
   };
 }
 
@@ -60,10 +66,14 @@ function decoder(encoding: string, inner: BodyReader): BodyReader {
       await opened?.drained;
       return inner.end();
     },
+    soFar: inner.soFar,
   };
 }
 
-async function decompressor(encoding: string, [first = 0]: Buffer): Promise<Transform> {
+async function decompressor(encoding: string, [first = 0, second]: Buffer): Promise<Transform> {
+  // A proxy may decode a body and leave the header on. No compressed one starts like a JSON object.
+  if ((first === 0x7b && second === 0x22) || (encoding === "gzip" && first !== 0x1f))
+    return new PassThrough();
   const zlib: typeof import("node:zlib") & { createZstdDecompress?(): Transform } = await import("node:zlib");
   if (encoding === "gzip") return zlib.createGunzip();
   if (encoding === "br") return zlib.createBrotliDecompress();

@@ -8,7 +8,7 @@ import type { Sink } from "./body.ts";
 import { parseJson } from "./json.ts";
 import { NetworkError } from "./network-error.ts";
 import { type Refusal, refusal, retryAfterMs } from "./refusal.ts";
-import { Anything, decode, failureIn } from "./response.ts";
+import { type AnswerKind, Anything, decode, failureIn } from "./response.ts";
 import type { Headers, HttpRequest, HttpResponse, Transport } from "./transport.ts";
 
 const MAX_TRIES = 4;
@@ -103,12 +103,8 @@ export class Api {
   }
 
   /** A write whose answer has no published shape. Any 2xx will do, unless it says itself that it failed. */
-  async write(request: ApiRequest): Promise<unknown> {
-    const answer = await this.json(request, Anything);
-    const failure = failureIn(answer);
-    if (failure === undefined) return answer;
-    const message = `the platform took the request, but its answer reports a failure (${failure})`;
-    throw outcomeUnknown(new CliError(Exit.failure, "bad_response", message));
+  async write(request: ApiRequest, kind?: AnswerKind): Promise<unknown> {
+    return unlessFailed(await this.json(request, Anything), kind);
   }
 
   /** Resolves with a 2xx answer. A write that may or may not have happened rejects with exit 8. */
@@ -211,6 +207,13 @@ export function decodeAnswer<T>(request: ApiRequest, response: HttpResponse, sch
     if (isRead(request)) throw error;
     throw outcomeUnknown(toCliError(error).with({ unreadAnswer: response.body }));
   }
+}
+
+export function unlessFailed<T>(answer: T, kind?: AnswerKind): T {
+  const failure = failureIn(answer, kind);
+  if (failure === undefined) return answer;
+  const message = `the platform took the request, but its answer reports a failure (${failure})`;
+  throw outcomeUnknown(new CliError(Exit.failure, "bad_response", message));
 }
 
 function outcomeUnknown(cause: CliError): CliError {

@@ -77,7 +77,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
       const hasTotalChanged = page > 1 && meta.total_items !== this.total;
       this.total = meta.total_items;
       this.pagesRead = page;
-      const fresh = items.filter(({ id }) => id == null || seen.size < seen.add(keyOf(id)).size);
+      const fresh = items.filter(({ id }) => !isId(id) || seen.size < seen.add(keyOf(id)).size);
       this.read += fresh.length;
       this.#isInconsistent ||=
         hasTotalChanged || fresh.length < items.length || contradicts(meta, page, this.read);
@@ -93,7 +93,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
       );
       const wanted = keep ? lastPage : Math.min(lastPage, page + Math.ceil(room / size));
       // A whole page without a new item means that the server is not paging, and would never end.
-      const done = room === 0 || !fresh.some(({ id }) => id != null || this.read <= this.total);
+      const done = room === 0 || !fresh.some(({ id }) => isId(id) || this.read <= this.total);
       while (!done && requested < wanted && ahead.length < this.api.options.concurrency) {
         ahead.push(fetch(++requested));
       }
@@ -109,6 +109,8 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     return items;
   }
 }
+
+const isId = (id: unknown): boolean => (id ?? "") !== "";
 
 const keyOf = (id: unknown): unknown => (typeof id === "object" ? toJsonText(id) : id);
 

@@ -20,14 +20,17 @@ export type Confirm<S> = () => Promise<S | undefined>;
 
 /** Call this before the write. If the state cannot be read now, or shows the effect already, no later one is proof. */
 export async function watch<S>(api: Api, effect: Effect<S>): Promise<Confirm<S>> {
-  const before =
-    effect.before ?? (await effect.read(api.quietly.with({ tries: 1 })).catch(unlessInterrupted));
+  const before = effect.before ?? (await readBefore(api, effect.read));
   if (before === undefined || effect.shows(before, before)) return async () => undefined;
   return () => readBack(api, effect, before);
 }
 
-function unlessInterrupted(error: unknown): undefined {
-  if (failedWith(error, Exit.interrupted)) throw error;
+/** The write does not depend on this read, which may need a scope that the write does not. */
+export function readBefore<S>(api: Api, read: Effect<S>["read"]): Promise<S | undefined> {
+  return read(api.quietly.with({ tries: 1 })).catch((error: unknown) => {
+    if (failedWith(error, Exit.interrupted)) throw error;
+    return undefined;
+  });
 }
 
 /** After Ctrl-C it still looks once. */

@@ -43,10 +43,13 @@ export function decode<T>(response: HttpResponse, schema: v.GenericSchema<T>): T
       });
 }
 
+/** `may fail itself`: it may be a record, such as a delivery, whose `status` and `error` are its own. */
+export type AnswerKind = "may fail itself";
+
 /** What an answer says went wrong, although its status is 2xx. */
-export function failureIn(answer: unknown): string | undefined {
+export function failureIn(answer: unknown, kind?: AnswerKind): string | undefined {
   if (!isRecord(answer)) return undefined;
-  const { error, errors, status } = answer;
+  const { error, errors, status }: Record<string, unknown> = kind && "status" in answer ? {} : answer;
   const isDenied = ["success", "ok", "pushed", "deleted", "revoked"].some((name) => answer[name] === false);
   const reasons = [error, errors].flat().filter((reason) => reason && toJsonText(reason) !== "{}");
   if (!isDenied && reasons.length === 0 && !/^(error|fail)/i.test(String(status))) {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { route } from "./address.ts";
-import { type Api, type ApiRequest, decodeAnswer } from "./client.ts";
+import { type Api, type ApiRequest, decodeAnswer, unlessFailed } from "./client.ts";
 import { Pages, type PagingOptions } from "./paging.ts";
 import { type Effect, requireApplied, settle } from "./read-back.ts";
 import { shown, unwrap } from "./response.ts";
@@ -52,7 +52,7 @@ export async function startScan(
   const headers = { "idempotency-key": await acceptableKey(key) };
   const request = { method: "POST", path: "/scans", body, headers, repeatable: true };
   const response = await api.send(request);
-  const answer = decodeAnswer(request, response, StartAnswer);
+  const answer = unlessFailed(decodeAnswer(request, response, StartAnswer), "may fail itself");
   const replayed = response.headers["idempotent-replayed"] ?? response.headers["idempotency-replayed"];
   return {
     started: { ...answer, scan_id: String(answer.scan_id || answer.id) },

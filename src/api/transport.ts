@@ -115,6 +115,7 @@ function exchange(
     const fail = (cause: unknown): void => {
       if (failure) return;
       failure = explainNetworkError(cause, controller !== undefined, url, proxy);
+      if (head.status >= 200 && head.status < 300) failure.details.unreadAnswer = reader.soFar();
       release();
       controller?.abort(failure);
       reject(failure);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { Exit, failedWith, ignoring } from "../errors.ts";
-import { route } from "./address.ts";
+import { parseUrl, route } from "./address.ts";
 import type { Api } from "./client.ts";
 import { Pages, type PagingOptions } from "./paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "./read-back.ts";
@@ -76,8 +76,16 @@ export async function updateWebhook(
   };
   const request = { method: "PATCH", path: route`/webhooks/${id}`, body: fields };
   const answer = unwrap(await settle(api, request, effect, check), "webhook");
-  // The platform may spell a URL or a list of events in its own way.
-  requireApplied(answer, id, { is_active: fields.is_active, business_unit: fields.business_unit });
+  // The platform may respell a URL or hide its query, and may spell out `*`.
+  const place = (text: unknown): string | undefined => {
+    const url = parseUrl(String(text));
+    return url && url.origin + url.pathname.replace(/\/$/, "");
+  };
+  requireApplied(answer, id, {
+    ...fields,
+    url: place(fields.url) === place(answer.url) ? undefined : fields.url,
+    events: fields.events?.includes("*") ? undefined : fields.events,
+  });
   return { id, ...fields, ...answer };
 }
 
@@ -99,7 +107,7 @@ export async function deleteWebhook(api: Api, id: string, check: string): Promis
 }
 
 export async function sendTestDelivery(api: Api, id: string): Promise<void> {
-  await api.write({ method: "POST", path: route`/webhooks/${id}/test` });
+  await api.write({ method: "POST", path: route`/webhooks/${id}/test` }, "may fail itself");
 }
 
 /** Newest first. */
@@ -112,5 +120,8 @@ export function getDelivery(api: Api, id: string, deliveryId: string): Promise<D
 }
 
 export async function resendDelivery(api: Api, id: string, deliveryId: string): Promise<void> {
-  await api.write({ method: "POST", path: route`/webhooks/${id}/deliveries/${deliveryId}/resend` });
+  await api.write(
+    { method: "POST", path: route`/webhooks/${id}/deliveries/${deliveryId}/resend` },
+    "may fail itself",
+  );
 }

@@ -5,7 +5,7 @@ import { isRecord, parseJson } from "../api/json.ts";
 import { MAX_PAGE_SIZE, Pages } from "../api/paging.ts";
 import { AnyRecord, Anything } from "../api/response.ts";
 import type { Headers, HttpResponse } from "../api/transport.ts";
-import { fixIfUnknown, outputClosed, toCliError, usageError } from "../errors.ts";
+import { Exit, fixIfUnknown, outputClosed, toCliError, usageError } from "../errors.ts";
 import { apiPath } from "../input/address.ts";
 import { fieldsAsBody, fieldsAsQuery, parseFields } from "../input/fields.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
@@ -102,10 +102,17 @@ async function keepingAnswer(
     await show((chunk) => {
       if (answer.length < MAX_RESCUED_BYTES) answer = Buffer.concat([answer, chunk]);
     });
-    if (out.closed) throw outputClosed("the change was made, but stdout was closed before its answer");
-  } catch (error) {
+    if (out.closed) throw outputClosed("stdout was closed before its answer");
+  } catch (thrown) {
+    const cause = toCliError(thrown);
+    const isMade = /^(output_closed|output_failed|jq_failed)$/.test(cause.code);
     const mayHoldSecret = /"\w*(secret|token|key|password|command)"\s*:/i.test(answer.toString());
-    throw mayHoldSecret ? await rescueAnswer(toCliError(error), answer, settings.configFolder) : error;
+    // An error from jq quotes the value that it failed on.
+    const why = mayHoldSecret && cause.code === "jq_failed" ? "--jq failed" : cause.message;
+    const error = isMade
+      ? cause.with({ exit: Exit.failure, message: `the change was made, but ${why}` })
+      : cause;
+    throw mayHoldSecret ? await rescueAnswer(error, answer, settings.configFolder) : error;
   }
 }
 

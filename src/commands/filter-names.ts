@@ -39,12 +39,25 @@ export async function resolveAssets(
   const resolve = async (type: AssetType, typed: string | undefined): Promise<Asset | undefined> => {
     if (typed === undefined) return undefined;
     const assets = await lookUp(context, `--${type}-id`, listAssets(api.quietly, type).all());
-    if (assets) return findAsset(typed, assets, type);
+    if (assets) {
+      const isUnknownId = !isAssetName(typed) && !assets.some(({ id }) => id === typed);
+      return isUnknownId && (await wasScanned(api, type, typed))
+        ? { id: typed }
+        : findAsset(typed, assets, type);
+    }
     if (isAssetName(typed))
       context.say.warn(`--${type}-id looks like a name, which matches nothing; give the id`);
     return { id: typed };
   };
   return { domain: await resolve("domain", domainId), repository: await resolve("repository", repositoryId) };
+}
+
+/** An asset that was deleted may still have its scans and findings. */
+async function wasScanned(api: Api, type: AssetType, id: string): Promise<boolean> {
+  const scans = await listScans(api.quietly, { query: { [`${type}_id`]: id }, limit: 1 })
+    .all()
+    .catch(() => []);
+  return scans.some((scan) => [scan[`${type}_ids`]].flat().includes(id));
 }
 
 /** For a `--scan` that matched nothing. */

@@ -1,5 +1,5 @@
 import type { Api } from "../api/client.ts";
-import { watch } from "../api/read-back.ts";
+import { readBefore, watch } from "../api/read-back.ts";
 import type { Issued } from "../api/response.ts";
 import { CliError, Exit, failedWith, reasonOf, toCliError, usageError } from "../errors.ts";
 import { type Destination, fileDestination } from "../secrets/destination.ts";
@@ -170,12 +170,11 @@ export async function watchForNew<T extends { id: string }>(
   read: (api: Api) => Promise<T[]>,
   matches: (record: T) => boolean,
 ): Promise<() => Promise<T | undefined>> {
-  let made: T[] = [];
-  const shows = (records: T[], before: T[]): boolean => {
-    made = records.filter((record) => matches(record) && !before.some(({ id }) => id === record.id));
-    // Of two new ones, either may be another run's.
-    return made.length === 1;
-  };
-  const confirm = await watch(api, { read, shows });
-  return async () => (await confirm()) && made[0];
+  const before = await readBefore(api, read);
+  const madeIn = (records: T[] = []): T[] =>
+    records.filter((record) => matches(record) && !before?.some(({ id }) => id === record.id));
+  // Of two new ones, either may be another run's.
+  const confirm =
+    before && (await watch(api, { before, read, shows: (records) => madeIn(records).length === 1 }));
+  return async () => madeIn(await confirm?.())[0];
 }

@@ -31,7 +31,9 @@ export function reword(
   }
   if (code !== "commander.excessArguments") return text;
   if (argv.includes("--events")) return `${text} Did the shell expand a *? Quote it: '*'`;
-  return argv.includes("--json") ? `${text} --json takes no fields; pick them with --jq` : text;
+  return argv.includes("--json")
+    ? `${text} --json takes no fields; pick them with --jq`
+    : `${text} Quote a value that has a blank in it.`;
 }
 
 function childrenOf(path: string): string[] {

@@ -18,11 +18,11 @@ const NO_FINDING: ExitCode[] = [Exit.notFound, Exit.usage, Exit.denied, Exit.sig
 /** What a user gave for a finding → its id or display number. */
 export function findingName(typed: string, baseUrl: string): string {
   const name = parseReference(typed, "finding");
-  const site = (url: string): string => new URL(url).hostname.split(".").slice(-2).join(".");
   // Every tracker has an /issues/17.
-  if (isLink(typed) && parseDisplayNumber(name) && site(typed) !== site(baseUrl)) {
+  const host = isLink(typed) && new URL(typed).hostname;
+  if (host && parseDisplayNumber(name) && host !== new URL(baseUrl).hostname) {
     throw usageError(
-      `that link leads to ${site(typed)} and not to the platform, so ${name} may not be a finding`,
+      `that link leads to ${host} and not to the platform, so ${name} may not be a finding; if it is, give the number`,
     );
   }
   return name;
@@ -46,10 +46,14 @@ export async function withFinding<T>(api: Api, name: string, use: (id: string) =
       return use(await idOfNumber(api, name, number));
     });
   }
-  const id = await idOfNumber(api, name, number);
+  const isUnsure = miss.details.status === 500;
+  const id = await idOfNumber(api, name, number).catch((error: unknown) => {
+    throw isUnsure && failedWith(error, Exit.notFound)
+      ? miss.with({ message: `${error.message}, unless this error hides it: ${miss.message}` })
+      : error;
+  });
   // A 500 may be how a platform of UUIDs takes a number. On any other, it may hide a finding with that id.
-  const isId =
-    miss.details.status === 500 && !isUuid(id) && (await search(api)).some((found) => found.id === name);
+  const isId = isUnsure && !isUuid(id) && (await search(api)).some((found) => found.id === name);
   return use(isId ? name : id);
 }
 

@@ -1,8 +1,8 @@
 import { isRecord, parseJson, toJsonText } from "../api/json.ts";
 import { usageError } from "../errors.ts";
-import { requireId } from "./id-shape.ts";
+import { looksLikeId, requireId } from "./id-shape.ts";
 import { idsInTable } from "./id-table.ts";
-import { decodeText, jsonProblem, splitLines } from "./text.ts";
+import { decodeText, jsonProblem } from "./text.ts";
 
 /**
  * A list of findings as people save it: a line each, a spreadsheet, JSON, or our own piped output. It gives
@@ -17,15 +17,13 @@ export function parseIdList(bytes: Buffer): string[] {
 }
 
 function idsInJson(text: string): string[] {
-  const whole = parseJson(text);
-  const documents =
-    whole === undefined
-      ? splitLines(text)
-          .filter((line) => line.trim())
-          .map(parseJson)
-      : [whole];
-  if (documents[0] === undefined && /^\s*\[/.test(text))
-    throw usageError(`the id list is ${jsonProblem(text)}`);
+  // NDJSON, and what jq prints for several results. Within one document, a comma would stand between.
+  const documents = text.split(/(?<=[\]}])\s+(?=[[{])(?<=\n *)/).map(parseJson);
+  if (documents.includes(undefined)) {
+    const problem =
+      documents.length > 1 ? `not JSON (document ${documents.indexOf(undefined) + 1})` : jsonProblem(text);
+    throw usageError(`the id list is ${problem}`);
+  }
   return documents
     .flat()
     .flatMap(findingsIn)
@@ -42,13 +40,17 @@ function idsInJson(text: string): string[] {
 function findingsIn(item: unknown): unknown[] {
   if (!isRecord(item)) return [item];
   const inside = [item.findings, item.vulnerabilities, item.items].find(Array.isArray);
-  if (isRecord(item.meta) && item.meta.has_next === true) {
+  const lacks = (counts: unknown, total: string): boolean =>
+    isRecord(counts) && (!inside || Number(counts[total]) > inside.length || counts.has_next === true);
+  if (inside && lacks(item.meta, "total_items")) {
     throw usageError(
       "the id list is one page of several; get them all with `api --paginate` or `vulns list --all`",
     );
   }
-  if (!inside && isRecord(item.findings)) {
-    throw usageError(`the id list holds a scan without its findings; select those with --scan ${item.id}`);
+  if (lacks(item.findings, "total")) {
+    throw usageError(
+      `the id list holds a scan without all its findings; select those with --scan ${item.id}`,
+    );
   }
   return inside ?? [item];
 }
@@ -56,6 +58,8 @@ function findingsIn(item: unknown): unknown[] {
 /** An event's own `id` is the delivery's. */
 function idOf(record: Record<string, unknown>): unknown {
   if ("event" in record && isRecord(record.data)) return record.data.vulnerability_id;
-  const name = ["vulnerability_id", "finding_id", "id"].find((known) => known in record);
+  const name = ["vulnerability_id", "finding_id", "vulnerability", "finding", "id"].find(
+    (known) => known in record && (known.endsWith("id") || looksLikeId(String(record[known]))),
+  );
   return name && record[name];
 }

@@ -19,11 +19,16 @@ export const looksLikeId = (word: string): boolean => shapeOf(word) !== "text";
 /** Unlike a number or a code, which a count or a host name can be too. */
 export const isSurelyId = (word: string): boolean => /^(link|uuid|.*_)$/.test(shapeOf(word));
 
+/** A word of a sentence, or the title of a column that we do not know. */
+export const isPlainWord = (word: string): boolean => /^\p{L}+[.:!?]*$/u.test(word);
+
 export const areAlike = (words: readonly string[]): boolean => new Set(words.map(shapeOf)).size <= 1;
 
 /** Refuses what no id is. `where` names its place in the list. */
 export function requireId(id: string, where: string): string {
-  const isPlain = isLink(id) ? !/[\s\p{Cc}]|,https?:/u.test(id) : !/[\s\p{Cc}\uFFFD,;|"`<>{}[\]()]/u.test(id);
+  const isPlain = isLink(id)
+    ? !/[\s\p{Cc}|]|,https?:/u.test(id)
+    : !/[\s\p{Cc}\uFFFD,;|"'`<>{}[\]()]/u.test(id);
   if (id && isPlain && !/^(null|undefined|true|false|NaN|-.*|#N\/A|\d+\.\d+(e[+-]?\d+)?)$/i.test(id))
     return id;
   throw usageError(`${where} of the id list is not an id: "${id.slice(0, 60)}"`);

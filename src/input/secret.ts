@@ -13,7 +13,7 @@ const ASSIGNMENT =
 
 /** A lead-in with nothing behind it. */
 const NO_VALUE =
-  /^(?:(?:export|set)\s+|\$env:)?"?(?:(?:[a-z\d]+_)*(?:token|secret|key)|authorization)"?\s*[=:]\s*$|^bearer$/i;
+  /^(?:(?:export|set)\s+|\$env:)?"?(?:\w*(?:token|secret|key)|authorization)"?\s*[=:]\s*$|^bearer$/i;
 
 /** What a script leaves where a value was missing, and whole JSON documents. */
 const NOT_A_VALUE = /^(null|undefined|\$\{.*\}|\$\(.*\)|%\w+%|\$[A-Z]+_[A-Z_]+|\{".*\}|\*+)$/;
@@ -31,7 +31,7 @@ export function cleanSecret(raw: string | Buffer, what: string): string {
     text.replace(LEAD_IN.test(text) ? LEAD_IN : ASSIGNMENT, "").replace(/[,;]$/, ""),
   );
   const secret = unwrapPasted(value.replace(/^bearer\s+/i, ""));
-  if (secret === "" || NO_VALUE.test(secret) || /^[A-Z]+(_[A-Z]+)+=$/.test(secret)) {
+  if (secret === "" || NO_VALUE.test(secret) || /^[A-Z][A-Z\d]*(_[A-Z\d]+)+=$/.test(secret)) {
     throw usageError(`${what} is empty`);
   }
   if (NOT_A_VALUE.test(secret)) throw usageError(`${what} is a placeholder or JSON; give the value alone`);

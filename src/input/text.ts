@@ -53,7 +53,8 @@ export function splitLines(text: string): string[] {
   return text.split(/\r\n|\r|\n/);
 }
 
-const QUOTED = /^(?:"(.*)"|'(.*)'|`(.*)`|“(.*)”|‘(.*)’|<(.*)>)$/s;
+/** One pair of quotes around the whole, and not those of a first and a last item. */
+const QUOTED = /^(?:"([^"]*)"|'([^']*)'|`([^`]*)`|“([^”]*)”|‘([^’]*)’|<([^>]*)>)$/;
 
 /** A pasted value without the invisible characters, blanks and quotes that came with it. */
 export function unwrapPasted(pasted: string): string {

@@ -10,8 +10,8 @@ const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)? ?(Z|[+-]\d
 
 function durationOf(text: string, what: string): number | undefined {
   if (!/^(\d+(\.\d+)?(ms|[smhdw]) ?)+$/i.test(text)) return undefined;
-  // Beside hours or seconds, it can only be minutes.
-  if (/\dM(?!S)/.test(text) && !/\d[hs]/i.test(text)) {
+  // After hours or before seconds, it can only be minutes.
+  if (/\dM(?![Ss])/.test(text) && !/h ?[\d.]+m|m ?[\d.]+s/i.test(text)) {
     throw usageError(
       `${what}: M in "${text}" could be months or minutes; write m for minutes, or days as in 90d`,
     );

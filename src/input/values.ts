@@ -44,7 +44,7 @@ export function parseChoice<T extends string>(typed: string, choices: readonly T
 
 /** Several of `choices`, between commas or blanks. Two words that together are a choice count as one. */
 export function parseChoices<T extends string>(typed: string, choices: readonly T[], what: string): T[] {
-  return unwrapList(typed)
+  return unwrapPasted(typed)
     .split(",")
     .flatMap((part) => {
       const words = part.split(/\s+/).filter(Boolean);
@@ -55,12 +55,6 @@ export function parseChoices<T extends string>(typed: string, choices: readonly 
       }
       return chosen;
     });
-}
-
-/** Quotes may stand around the whole list, or around each item. */
-function unwrapList(typed: string): string {
-  const inner = unwrapPasted(typed);
-  return /["'“”]/.test(inner) ? typed.trim() : inner;
 }
 
 /** The one item whose id, or else whose name in any letter case, is `typed`. */
@@ -82,7 +76,7 @@ export function findByIdOrName<T extends { id: string }>(
 export function splitList(words: readonly string[], what: string): string[] {
   if (words.length === 0) return [];
   const items = words
-    .map(unwrapList)
+    .map(unwrapPasted)
     .join(" ")
     .split(/\s*,\s*|\s+/)
     .map(unwrapPasted);

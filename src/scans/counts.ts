@@ -26,7 +26,8 @@ export function countsOf({ findings }: Scan): Counts {
   const fields = isRecord(findings) ? findings : { total: Array.isArray(findings) ? 0 : findings };
   const named = (name: string): number =>
     sum(Object.entries(fields).map(([key, value]) => (key.toLowerCase() === name ? countOf(value) : 0)));
-  const others = Object.entries(fields).filter(
+  // Beside a total, another number may count anything. Without one, it may be a severity that is new.
+  const others = Object.entries(named("total") > 0 ? {} : fields).filter(
     ([key, value]) => typeof value === "number" && !NOT_OTHER_SEVERITIES.includes(key.toLowerCase()),
   );
   const bySeverity = Object.fromEntries(SEVERITIES.map((severity) => [severity, named(severity)]));

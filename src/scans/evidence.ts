@@ -17,13 +17,18 @@ export interface Evidence {
   embedded: Finding[];
 }
 
+/** No filter for status or severity: the server's could hide a value that we have never seen. */
+function readList(api: Api, { id }: Scan, finding_type?: string): Promise<Finding[]> {
+  return readWhole(() => listFindings(api, { query: { scan_id: id, finding_type, ...OLDEST_FIRST } }));
+}
+
+/** For look-ups that only explain a shortfall. */
+const unlessStopped = ignoring(Exit.denied, Exit.notFound, Exit.temporary, Exit.failure, Exit.usage);
+
 /** Any failure to read a whole list is thrown. */
 export async function gatherEvidence(api: Api, scan: Scan, includeDependencies: boolean): Promise<Evidence> {
-  // No filter for status or severity: the server's could hide a value that we have never seen.
-  const read = (finding_type?: string): Promise<Finding[]> =>
-    readWhole(() => listFindings(api, { query: { scan_id: scan.id, finding_type, ...OLDEST_FIRST } }));
-  const listed = await read();
-  const dependencies = includeDependencies ? await read("dependency") : undefined;
+  const listed = await readList(api, scan);
+  const dependencies = includeDependencies ? await readList(api, scan, "dependency") : undefined;
   const rows = new Map([...listed, ...(dependencies ?? [])].map((row) => [row.id, row]));
   const entries: unknown[] = [scan.vulnerabilities, scan.findings].filter(Array.isArray).flat();
   const embedded = entries.map((entry, index): Finding => {
@@ -56,8 +61,24 @@ export function unseenIn({ scan, listed, dependencies }: Evidence, threshold: Se
   // With dependency findings included, nothing at all may be missing.
   if (dependencies && counts.total > all.length) return counts.total - all.length;
   // Only a supply-chain scan counts its dependency findings, and it shows itself by counting exactly those.
-  if (counts.total === all.length && unaccountedFor(counts, all, "low") === 0) return 0;
+  if (mayBeSupplyChain(scan) && counts.total === all.length && unaccountedFor(counts, all, "low") === 0)
+    return 0;
   return unaccountedFor(counts, listed, threshold);
+}
+
+/** Whether the scan seems to be a supply-chain scan, whose counts a gate without dependency findings misses. */
+export async function countsDependencies(api: Api, evidence: Evidence): Promise<boolean> {
+  const { scan, listed, dependencies: included } = evidence;
+  if (included || listed.length > 0) return false;
+  const counted: Record<string, number> = countsOf(scan).bySeverity;
+  const dependencies = await readList(api.quietly, scan, "dependency").catch(unlessStopped);
+  return !!dependencies?.some(({ severity }) => counted[String(severity)]);
+}
+
+/** No field is known to mark one. But it is about repositories, so a live test is none. */
+function mayBeSupplyChain({ scan_type, engagement_type, domain_ids }: Scan): boolean {
+  const kind = `${scan_type} ${engagement_type}`;
+  return /supply/i.test(kind) || (!/live_test/.test(kind) && [domain_ids ?? []].flat().length === 0);
 }
 
 /** How much of a scan a credential sees. */
@@ -69,13 +90,11 @@ export type Reach = "whole" | "part" | "unknown";
  */
 export async function reachOf(api: Api, scan: Scan): Promise<Reach> {
   const seen = async (type: AssetType): Promise<boolean[]> => {
-    const ids = [scan[`${type}_ids`] ?? []].flat();
+    const ids = [scan[`${type}_ids`]].flat().filter((id) => id && typeof id === "string");
     const assets = ids.length > 0 ? await readWhole(() => listAssets(api.quietly, type)) : [];
     return ids.map((id) => assets.some((asset) => asset.id === id));
   };
-  const answers = await Promise.all([seen("domain"), seen("repository")]).catch(
-    ignoring(Exit.denied, Exit.notFound, Exit.temporary, Exit.failure, Exit.usage),
-  );
+  const answers = await Promise.all([seen("domain"), seen("repository")]).catch(unlessStopped);
   if (!answers?.flat().includes(true)) return "unknown";
   return answers.flat().includes(false) ? "part" : "whole";
 }

@@ -10,6 +10,7 @@ import {
 import type { Scan } from "../api/scans.ts";
 import { timeOf } from "../input/time.ts";
 import {
+  countsDependencies,
   detailOf,
   distinct,
   type Evidence,
@@ -33,7 +34,7 @@ export interface Verdict {
   /** How many findings were looked at. */
   read: number;
   /** Set if nothing blocks, but the scan counts findings that were not read and could. */
-  unseen?: { count: number; reach: Reach };
+  unseen?: { count: number; reach: Reach; areDependencies: boolean };
 }
 
 /** Fails closed: a finding is let through only by a severity or a status that is known to be harmless. */
@@ -64,8 +65,9 @@ export async function judge(api: Api, scan: Scan, gate: Gate): Promise<Verdict> 
 
   const count = unseenIn(evidence, gate.failOn);
   if (count === 0) return { passed: true, blocking, read };
-  const reach = await reachOf(api, scan);
-  return { passed: reach === "part" || gate.allowPartial, blocking, read, unseen: { count, reach } };
+  const [reach, areDependencies] = await Promise.all([reachOf(api, scan), countsDependencies(api, evidence)]);
+  const passed = !areDependencies && (reach === "part" || gate.allowPartial);
+  return { passed, blocking, read, unseen: { count, reach, areDependencies } };
 }
 
 /** A row may leave out when its snooze ends. */

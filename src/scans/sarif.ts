@@ -15,6 +15,7 @@ export class SarifCheck {
   #documents = 0;
   #key: unknown;
   #hasRuns = false;
+  #hasError = false;
 
   constructor() {
     this.#grammar.onValue = () => {};
@@ -24,6 +25,7 @@ export class SarifCheck {
       if (this.#depth === 0) this.#documents++;
       if (this.#depth === 1 && token === TokenType.STRING) this.#key = value;
       this.#hasRuns ||= this.#depth === 1 && this.#key === "runs" && token === TokenType.LEFT_BRACKET;
+      this.#hasError ||= this.#depth === 1 && this.#key === "error" && token === TokenType.COLON;
       if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) this.#depth++;
       if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) this.#depth--;
     };
@@ -31,7 +33,7 @@ export class SarifCheck {
 
   /** Whether what has passed so far begins a SARIF log, and may be shown. */
   get isPromising(): boolean {
-    return this.#hasRuns;
+    return this.#hasRuns && !this.#hasError;
   }
 
   write(chunk: Buffer): void {
@@ -50,7 +52,7 @@ export class SarifCheck {
       throw new CliError(Exit.temporary, "not_ready", message, { status, fix: "run it again in a moment" });
     }
     if (this.#depth !== 0 || this.#documents !== 1) throw broken();
-    if (this.#hasRuns) return;
+    if (this.isPromising) return;
     const why = failureIn(parseJson(this.#start)) ?? "it has no runs";
     throw new CliError(Exit.failure, "bad_response", `the answer is not SARIF: ${why}`, { status });
   }

@@ -4,7 +4,7 @@ import type { ScanRequest } from "../api/scans.ts";
 import { CliError, Exit, usageError } from "../errors.ts";
 import { assetNames } from "../input/address.ts";
 import { isSurelyId } from "../input/id-shape.ts";
-import { didYouMean, findByIdOrName } from "../input/values.ts";
+import { didYouMean, findByIdOrName, splitList } from "../input/values.ts";
 
 /** Only a name has a dot, a colon or a slash. An id needs no look-up, and so no scope for one. */
 export const isAssetName = (typed: string): boolean => /[.:/]/.test(typed);
@@ -61,12 +61,18 @@ export async function resolveTargets(
   };
 }
 
-/** A branch may hold a comma. So after one, an item that can be no repository is the rest of that branch. */
-export function rejoinBranches(items: string[]): string[] {
-  const joined: string[] = [];
-  for (const item of items) {
-    const isRest = splitBranch(joined.at(-1) ?? "none")[1] && !/[/@]/.test(item) && !isSurelyId(item);
-    joined.push(isRest ? `${joined.pop()},${item}` : item);
+/** A branch may hold a comma. So within a word, what follows a branch and looks like no repository is more of it. */
+export function splitRepositories(words: string[], what: string): string[] {
+  const repositories: string[] = [];
+  for (const item of splitList(words, what)) {
+    const last = repositories.at(-1);
+    const isRest =
+      last &&
+      splitBranch(last)[1] &&
+      !/[/@]/.test(item) &&
+      !isSurelyId(item) &&
+      words.some((word) => word.includes(`${last},${item}`));
+    repositories.push(isRest ? `${repositories.pop()},${item}` : item);
   }
-  return joined;
+  return repositories;
 }

@@ -60,7 +60,11 @@ async function askUntil<T>(
 ): Promise<T> {
   for (;;) {
     output.write(`${question} `);
-    const answer = read((await readLine(input, signal)).trim());
+    const typed = await readLine(input, signal).catch((error: unknown) => {
+      output.write("\n");
+      throw error;
+    });
+    const answer = read(typed.trim());
     if (typeof answer !== "string") return answer.value;
     output.write(`${answer}\n`);
   }

@@ -23,8 +23,10 @@ export type Pushed = Result & { planned: Planned };
 export interface PushOptions {
   target: TicketTarget;
   only?: "create" | "update";
-  /** When the first preview of the plan was read; `-Infinity` has each one read again. */
+  /** When the first preview of the plan was read. */
   plannedAt: number;
+  /** A person said yes to this very plan, so a ticket that somebody else has filed since is left alone. */
+  isApproved: boolean;
   onProgress?: BatchOptions["onProgress"];
 }
 
@@ -77,11 +79,12 @@ class Pusher {
 
   async file(planned: Planned): Promise<Result> {
     const { id } = planned.input;
-    const { target, plannedAt } = this.options;
+    const { target, plannedAt, isApproved } = this.options;
     const lane = this.#lanes.get(groupKey(planned)) ?? { pushes: 0 };
     this.#lanes.set(groupKey(planned), lane);
 
-    const isFresh = this.api.options.clock.now() - plannedAt < PREVIEW_SHELF_LIFE_MS;
+    // A plan that a person approved was made before this run had its turn.
+    const isFresh = !isApproved && this.api.options.clock.now() - plannedAt < PREVIEW_SHELF_LIFE_MS;
     let preview = isFresh && planned.value ? planned.value : await previewTicket(this.api, id, target);
     // How many of the lane's pushes had ended before `preview` was read.
     let seen = 0;
@@ -96,6 +99,13 @@ class Pusher {
         seen = lane.pushes;
         preview = await previewTicket(this.api, id, target);
       }
+    }
+    if (isApproved && planned.value?.mode === "create" && preview.mode === "update") {
+      return {
+        outcome: "skipped",
+        url: preview.existing_ticket?.ticket_url,
+        reason: "filed since the plan was made",
+      };
     }
     return this.#push(id, preview);
   }

@@ -58,3 +58,35 @@ test("a compressed body that is cut short is never taken for whole", async () =>
   });
   expect(readFileSync(path, "utf8")).toBe("good");
 });
+
+test("a body that is plain in spite of its header is read", async () => {
+  const world = await withToken();
+  world.tap.on(
+    /./,
+    compressed("gzip", (body) => body),
+  );
+  expect((await world.ok("tokens create --name x")).stdout).toBe(
+    world.sandbox.platform.tokens.at(-1).meta.secret,
+  );
+});
+
+test.each([
+  ["without its checksum", compressed("gzip", (body) => gzipSync(body).subarray(0, -4))],
+  [
+    "shorter than its Content-Length",
+    async ({ pass, response }) => {
+      const { body } = await pass();
+      response.writeHead(201, { "content-length": body.length + 9 }).write(body, () => response.socket.end());
+      return "handled";
+    },
+  ],
+])("what arrived of an answer %s is saved, with its secret", async (_, rule) => {
+  const world = await withToken();
+  world.tap.on(/^POST/, rule);
+  const { code, stderr } = await world.run("tokens create --name x");
+  const saved = readFileSync(stderr.match(/saved in (\S+\.secret)/)[1], "utf8");
+  expect([code, saved]).toEqual([
+    8,
+    expect.stringContaining(world.sandbox.platform.tokens.at(-1).meta.secret),
+  ]);
+});

@@ -57,6 +57,7 @@ test("what could not be read before proves nothing afterwards", async () => {
 test.each([
   ["vulns update 3 --status fixed", { id: "vuln_fd73dab3", status: "open" }],
   ["webhooks update wh_af9e3081 --disable", { webhook: { id: "wh_af9e3081", is_active: true } }],
+  ["webhooks update wh_af9e3081 --url https://b.example", { id: "wh_af9e3081", url: "https://a.example" }],
   ["scans cancel scan_5f3c6102 --yes", { id: "scan_5f3c6102", status: "completed" }],
 ])("`%s` fails if the answer shows the old value", async (line, json) => {
   const world = await prepared();
@@ -86,6 +87,14 @@ test("a test event that the answer calls failed is not on its way", async () => 
   const world = await prepared();
   world.tap.on(WRITE, { json: { success: false } });
   expect((await world.run("webhooks test wh_af9e3081")).code).toBe(8);
+});
+
+test("a delivery's own status, or a URL in the platform's spelling, is no failure of the request", async () => {
+  const world = await prepared();
+  world.tap.on(WRITE, { json: { id: "wh_af9e3081", status: "failed", error: "Refused" } });
+  await world.ok("webhooks resend wh_af9e3081 d1");
+  world.tap.on(WRITE, { json: { id: "wh_af9e3081", url: "https://b.example/?key=****" } });
+  await world.ok("webhooks update wh_af9e3081 --url https://B.example?key=1");
 });
 
 test("of two new webhooks for one URL, neither is claimed after a lost answer", async () => {

@@ -164,5 +164,6 @@ test.each([
   const world = await withToken();
   const { code, stderr } = await world.run(`api tokens -f type=service -f name=ci ${flags}`, options);
   const saved = JSON.parse(readFileSync(stderr.match(/saved in (\S+\.secret)/)[1], "utf8"));
+  expect(stderr).toContain("the change was made");
   expect([code, saved.token]).toEqual([1, world.sandbox.platform.tokens.at(-1).meta.secret]);
 });

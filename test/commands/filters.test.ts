@@ -105,3 +105,9 @@ test("a plan by asset says that findings without one come too, and marks them", 
   );
   expect((await world.ok("tickets push --help")).stdout).toContain("old ones that have no asset");
 });
+
+test("an asset that was deleted still filters, by its id", async () => {
+  const world = await withToken();
+  const { id } = world.acme.domains.shift();
+  expect((await world.ok(`vulns list --domain-id ${id}`)).rows).toHaveLength(4);
+});

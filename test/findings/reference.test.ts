@@ -44,6 +44,7 @@ describe("a write is never aimed at another record", () => {
 test("a number that gets a 500 as an id is tried as a display number", async () => {
   const world = await withToken({ quirks: ["number-is-500"] });
   expect((await world.ok("vulns get 7 --json")).json.id).toBe(world.id(7));
+  expect((await world.run("vulns get 70")).code).toBe(7);
   await world.ok("vulns update 7 --status fixed");
   await world.ok("tickets push 7 --provider jira --yes");
   expect(world.finding(7).status).toBe("fixed");
@@ -81,6 +82,14 @@ describe.each([[[]], [["prefixed-numbers"]]])("with the quirks %j", (quirks) => 
     expect((await world.run(["vulns", "update", typed, "--status", "fixed"])).code).toBe(code);
     expect(JSON.stringify([...world.acme.findings.values()])).toBe(before);
   });
+});
+
+test("a row that xargs has cut into words changes nothing", async () => {
+  const world = await withToken();
+  expect((await world.run("vulns update vuln_b2c0b4d9 9 low open OAuth 2 state --status fixed")).code).toBe(
+    2,
+  );
+  expect(world.tap.requests).toEqual([]);
 });
 
 test("scans, webhooks and tokens are named by a link or in quotes too", async () => {

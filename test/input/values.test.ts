@@ -40,7 +40,7 @@ describe("lists and choices", () => {
 describe("durations", () => {
   test.each([
     "vulns list --from 3M",
-    "scans list --to 1M",
+    "scans list --to 3M2h",
     "scans wait x --max-wait 90M",
     "whoami --timeout 1M",
   ])("`%s` may mean months", async (line) => {
@@ -172,7 +172,8 @@ describe("~ is the home folder", () => {
 test.each([
   "PENTESTCTL_WEBHOOK_SECRET=",
   "export SECRET=\n",
-  "HOOK_SIGNING=",
+  "S3_HOOK=",
+  "webhookSecret=",
   "secret:",
   "Bearer",
   "null\n",
@@ -190,7 +191,7 @@ test.each([
 test.each([
   ["HOOK=whsec_a", "whsec_a"],
   ["SIGNING_VALUE=abc", "abc"],
-  ["c2VjcmV0a2V5key=", "c2VjcmV0a2V5key="],
+  ["c2VjcmV0X2tleTE=", "c2VjcmV0X2tleTE="],
 ])("the secret in %j is %s", async (content, secret) => {
   const [here, receiver] = [machine(), await recorder()];
   await here.ok(`webhooks trigger scan.failed --to ${receiver.url} --secret-file ${here.file("s", content)}`);

@@ -53,6 +53,7 @@ describe("the list must account for the scan's counts", () => {
 
   test.each([
     ["low", [row("d", "low")]],
+    ["resolved, in a live test,", [row("d", "critical", "fixed")]],
     ["resolved, beside others", [row("d", "critical", "fixed"), row("e", "low")]],
   ])("a dependency finding that is %s does not stand for a critical one", async (_, dependencies) => {
     const world = await showing({ findings: { total: 1, critical: 1 }, dependencies });
@@ -83,6 +84,7 @@ describe("the list must account for the scan's counts", () => {
     const { json } = await world.ok("scans start --repo acme/storefront --focus sandbox:supply-chain --json");
     const stopped = await world.run(`scans wait ${json.scan_id} --fail-on high`);
     expect([stopped.code, stopped.fix]).toEqual([7, expect.stringContaining("--include-dependencies")]);
+    expect((await world.run(`scans wait ${json.scan_id} --fail-on high --allow-partial`)).code).toBe(7);
     const again = stopped.fix.replace("pentestctl ", "");
     expect((await world.run(again)).code).toBe(3);
     await world.ok(`vulns update ${world.id(12)} --status fixed`);
@@ -131,9 +133,20 @@ describe("a token that is limited to a business unit", () => {
     });
   });
 
+  test("does not pass a supply-chain scan without --include-dependencies", async () => {
+    const world = await limited();
+    const start =
+      "scans start --repo acme/payments-api,acme/storefront --focus sandbox:supply-chain --jq .scan_id";
+    const { stdout: id } = await world.ok(start, { env: { PENTESTCTL_TOKEN: world.token } });
+    const stopped = await world.run(`scans wait ${id} --fail-on high`);
+    expect([stopped.code, (await world.run(stopped.fix.replace("pentestctl ", ""))).code]).toEqual([7, 3]);
+  });
+
   test("is not what a token is taken for that sees every asset, or none", async () => {
     const world = await showing({ findings: { total: 1, high: 1 } });
     expect((await world.gate()).stderr).not.toContain("--allow-partial");
+    world.show({ findings: { total: 1, high: 1 }, repository_ids: [null] });
+    expect((await world.gate()).code).toBe(7);
     world.acme.domains = world.acme.repositories = [];
     expect((await world.gate()).code).toBe(7);
   });
@@ -282,11 +295,9 @@ test("nothing that shows an unresolved finding at the threshold ever passes, and
         one.isDependency ? withDependencies : one.isListed || one.isEmbedded,
       );
       const unlisted = ordinary.filter((one) => !one.isListed);
-      // Only where a dependency finding mirrors the missing one do the counts look like a supply-chain scan's.
-      const mayBeSupplyChain = withDependencies && dependencies.length === unlisted.length;
       if (shown.some((one) => reaches(one.severity) && isOpen(one))) expect(code).toBe(3);
       else if (unlisted.length === 0) expect(code).toBe(0);
-      else if (unlisted.some((one) => reaches(countedAs(one))) && !mayBeSupplyChain) expect(code).toBe(7);
+      else if (unlisted.some((one) => reaches(countedAs(one)))) expect(code).toBe(7);
     }),
   );
   expect([...codes].sort()).toEqual([0, 3, 7]);

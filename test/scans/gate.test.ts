@@ -21,7 +21,12 @@ test("the gate passes a completed scan whose findings are below the threshold or
   const { code, json, stderr } = await world.gate("--json");
   expect([code, json]).toEqual([
     0,
-    { scan: expect.objectContaining({ id: world.scan.id }), passed: true, findings: [] },
+    {
+      scan: expect.objectContaining({ id: world.scan.id }),
+      passed: true,
+      findings: [],
+      caveats: [expect.stringContaining("Dependency")],
+    },
   ]);
   expect(stderr).toContain("Dependency findings were not counted");
   const queries = world.tap

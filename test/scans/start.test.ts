@@ -123,6 +123,7 @@ describe("SARIF", () => {
   test.each([
     ["202 and a status", { status: 202, json: { status: "generating" } }, 7],
     ["an error object", { json: { error: { message: "No report" } } }, 1],
+    ["an error beside empty runs", { json: { error: "No report", runs: [] } }, 1],
     ["an object with runs further down", { json: { note: "runs", data: { runs: [] } } }, 1],
     ["a body that is cut after a brace", { body: '{"version":"2.1.0","runs":[{"tool":{}' }, 7],
     ["two documents", { body: '{"runs":[]}{"runs":[]}' }, 7],
@@ -142,4 +143,25 @@ describe("SARIF", () => {
     expect(await world.run("scans sarif scan_c104e751")).toMatchObject({ code: 7, stdout: "" });
     expect((await world.ok("scans sarif scan_c104e751")).json.runs).toHaveLength(1);
   });
+});
+
+test("a repository in a flag of its own is never taken for the rest of a branch", async () => {
+  const world = await withToken();
+  await world.run("scans start --repo acme/storefront@main --repo cm3x9k2ab0001");
+  const { repository_ids, repository_branches } = sent(world)[0].json();
+  expect([repository_ids.at(-1), Object.values(repository_branches)]).toEqual(["cm3x9k2ab0001", ["main"]]);
+});
+
+test("the id of a failed request is not a scan's, and a reused key says what to do", async () => {
+  const world = await withToken();
+  world.tap.on(/^POST/, { json: { success: false, id: "req_1" } }, 1);
+  expect((await world.run(START)).code).toBe(8);
+  await world.ok(`${START} --idempotency-key k`);
+  expect((await world.run(`${START} --idempotency-key k --tier lite`)).fix).toContain("nothing was bought");
+});
+
+test("a scan that is still running after its cancellation is not called cancelled", async () => {
+  const world = await withToken();
+  world.tap.on(/cancel$/, { json: { id: "scan_c104e751", status: "running" } });
+  expect((await world.ok("scans cancel scan_c104e751 --yes")).stderr).toContain("it is still running");
 });

@@ -47,13 +47,13 @@ test("a killed push blocks nobody, and Ctrl-C ends a wait", async () => {
   expect([(await patient.done).code, world.acme.tickets.size]).toEqual([0, 4]);
 });
 
-test("a push that waits for an answer holds up nobody, and previews again", async () => {
+test("a push that waits for an answer holds up nobody, and leaves alone what was filed meanwhile", async () => {
   const world = await withToken({ findings: 4 });
   const asked = world.start("tickets push --all --provider jira --json", { terminal: 100, keys: true });
   await until(() => asked.stderr.includes("Push 4 findings"));
   await world.ok(PUSH);
   await asked.answer("Push 4 findings", "y\r");
-  expect((await asked.done).json.map(({ outcome }) => outcome)).toEqual(Array(4).fill("updated"));
+  expect((await asked.done).json.map(({ outcome }) => outcome)).toEqual(Array(4).fill("skipped"));
 });
 
 test("another provider, a dry run and a preview do not wait", async () => {

@@ -189,7 +189,7 @@ test("a ticket that somebody filed while the question waited is not reported as 
   await world.ok("tickets push 1 --provider jira --yes");
   world.clock.advance(60_000);
   await asked.answer("Push 1 finding", "y\r");
-  expect(outcomes(await asked.done)).toEqual(["updated"]);
+  expect(outcomes(await asked.done)).toEqual(["skipped"]);
 });
 
 test("Ctrl-C starts nothing new and reports what was done", async () => {

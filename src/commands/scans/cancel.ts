@@ -17,7 +17,10 @@ export default defineCommand({
     announce();
     await ask.consent(input.yes, `Cancel the scan ${id}?`);
     const scan = await cancelScan(api, id, command("scans", "get", id));
-    say.done(`Cancelled the scan ${id}`);
+    const isUnderWay = scan.status === "pending" || scan.status === "running";
+    say.done(
+      isUnderWay ? `Asked to cancel the scan ${id}; it is still ${scan.status}` : `Cancelled the scan ${id}`,
+    );
     if (out.isJson) await out.record(scan);
   },
 });

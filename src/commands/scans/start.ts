@@ -1,11 +1,12 @@
 import { allAssets, assetName, assetType } from "../../api/assets.ts";
 import type { Api } from "../../api/client.ts";
 import { listFindings } from "../../api/findings.ts";
+import { readBefore } from "../../api/read-back.ts";
 import { hasEnded, listScans, type ScanRequest, type StartedScan, startScan } from "../../api/scans.ts";
 import { shellWord } from "../../auth/printed-commands.ts";
-import { type CliError, Exit, fixIfUnknown, ignoring, toCliError, usageError } from "../../errors.ts";
+import { CliError, Exit, fixIfUnknown, ignoring, toCliError, usageError } from "../../errors.ts";
 import type { Gate } from "../../scans/gate.ts";
-import { rejoinBranches, resolveTargets } from "../../scans/targets.ts";
+import { resolveTargets, splitRepositories } from "../../scans/targets.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
@@ -21,7 +22,10 @@ export default defineCommand({
     "--max-wait imply --wait; see `scans wait` for the gate.",
   input: {
     domain: flag.list("domain", "A domain to test, by id or name; repeat for more"),
-    repo: flag.list("repo[@branch]", "A repository to test, by id, name or git remote; repeat for more"),
+    repo: {
+      ...flag.list("repo[@branch]", "A repository to test, by id, name or git remote; repeat for more"),
+      parse: splitRepositories,
+    },
     focus: flag.text("text", "What the pentest should concentrate on"),
     tier: flag.choice("tier", "How deep it goes (the platform's default is ultra)", [
       "lite",
@@ -49,7 +53,7 @@ export default defineCommand({
     const { api } = session;
     const isNamed = input.domain.length + input.repo.length > 0;
     const targets = isNamed
-      ? await resolveTargets(api, input.domain, rejoinBranches(input.repo))
+      ? await resolveTargets(api, input.domain, input.repo)
       : await pickTargets(context, api);
     if (gate) await proveGateCanRead(api, gate);
 
@@ -81,17 +85,14 @@ async function start(
   givenKey?: string,
 ): Promise<StartedScan> {
   const { say } = context;
-  const look = api.quietly.with({ tries: 1 });
-  const before = givenKey
-    ? await listScans(look, { limit: 100 })
-        .all()
-        .catch(() => undefined)
-    : [];
+  const before = givenKey ? await readBefore(api, (from) => listScans(from, { limit: 100 }).all()) : [];
   if (!givenKey) say.note("Starting a pentest, which spends credits.");
   context.holdInterrupts();
   const key = givenKey ?? crypto.randomUUID();
   const again = `run it again with --idempotency-key ${shellWord(key)}, which cannot start a second scan`;
-  const { started, isReplay } = await startScan(api, request, key).catch(fixIfUnknown(again));
+  const { started, isReplay } = await startScan(api, request, key)
+    .catch(fixIfUnknown(again))
+    .catch(explainKeyConflict);
 
   const name = nameAndId(started.title, started.scan_id);
   const earlier = before?.find(({ id }) => id === started.scan_id);
@@ -106,6 +107,13 @@ async function start(
   if (!before)
     say.note("If this key was used in the last 24 hours, that is the earlier scan, and nothing was bought.");
   return started;
+}
+
+function explainKeyConflict(error: unknown): never {
+  if (!(error instanceof CliError) || error.code !== "idempotency_key_conflict") throw error;
+  const fix =
+    "nothing was bought; give this scan a key of its own, or find the earlier one with: pentestctl scans list";
+  throw error.with({ fix });
 }
 
 /** Running the command again would buy another scan, so no failure may invite that. */

@@ -21,7 +21,7 @@ export async function reportVerdict(
   const caveats = isCompleted ? caveatsOf(scan, gate, verdict) : [];
   if (out.isJson) {
     for (const caveat of caveats) say.line(caveat);
-    return out.record({ scan, passed, findings: blocking });
+    return out.record({ scan, passed, findings: blocking, caveats });
   }
   const title = `Gate ${passed ? "passed" : "failed"}`;
   const reason = isCompleted

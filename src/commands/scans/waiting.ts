@@ -1,5 +1,5 @@
 import type { Api } from "../../api/client.ts";
-import { listFindings, SEVERITIES } from "../../api/findings.ts";
+import { SEVERITIES } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
 import { CliError, Exit, failedWith, interruption, outputClosed, usageError } from "../../errors.ts";
 import { type Gate, judge, type Verdict } from "../../scans/gate.ts";
@@ -94,8 +94,7 @@ async function waitInTime(
     if (!scan || !gate) return scan && { scan };
     state = "has ended, but not all its findings were read";
     const verdict = await progress.during("Reading the findings", () => judge(api, scan, gate));
-    if (verdict.unseen && !verdict.passed)
-      throw await incomplete({ ...session, api }, scan, gate, verdict.unseen);
+    if (verdict.unseen && !verdict.passed) throw incomplete(session, scan, gate, verdict.unseen);
     return { scan, verdict };
   });
   if (outcome) return outcome;
@@ -127,22 +126,23 @@ function watch(
 }
 
 /** The error for a gate that has not seen all the evidence, with the likeliest way to see it. */
-async function incomplete(
+function incomplete(
   session: Session,
-  scan: Scan,
+  { id }: Scan,
   gate: Gate,
-  { count, reach }: NonNullable<Verdict["unseen"]>,
-): Promise<CliError> {
-  const query = { scan_id: scan.id, finding_type: "dependency" };
-  const dependencies = listFindings(session.api.quietly.with({ tries: 1 }), { query }, 1);
-  const includeDependencies =
-    gate.includeDependencies || (await dependencies.all().catch(() => [])).length > 0;
+  unseen: NonNullable<Verdict["unseen"]>,
+): CliError {
+  const { count, reach, areDependencies } = unseen;
   const message = [
     `the scan counts ${plural(count, "finding")} that the list does not have, so the gate cannot pass`,
     !gate.includeDependencies && "A supply-chain scan needs --include-dependencies",
     reach === "unknown" &&
+      !areDependencies &&
       "If this token is limited to a business unit, --allow-partial gates on its own findings",
   ];
-  const fix = resumeCommand(session, scan.id, { ...gate, includeDependencies });
+  const fix = resumeCommand(session, id, {
+    ...gate,
+    includeDependencies: gate.includeDependencies || areDependencies,
+  });
   return new CliError(Exit.temporary, "list_incomplete", message.filter(Boolean).join(". "), { fix });
 }

@@ -38,7 +38,7 @@ export default defineCommand({
     const takeTurn = (): Promise<void> =>
       session.takeTurn(`pushing tickets to ${PROVIDER_NAMES[target.provider]}`);
     if (yes && !dryRun) await takeTurn();
-    const plannedAt = yes ? clock.now() : -Infinity;
+    const plannedAt = clock.now();
     const items = await makePlan();
     const plan = planTable(items, target, only);
     if (dryRun) {
@@ -57,7 +57,7 @@ export default defineCommand({
     }
     context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
     const results = await progress.counting("Pushing", (onProgress) =>
-      pushTickets(session.api, items, { target, only, plannedAt, onProgress }),
+      pushTickets(session.api, items, { target, only, plannedAt, isApproved: !yes, onProgress }),
     );
 
     await report(context, results, resultTable(results, target));

@@ -1,6 +1,6 @@
 import { assetName } from "../../api/assets.ts";
 import type { Api } from "../../api/client.ts";
-import type { Finding } from "../../api/findings.ts";
+import { FINDING_STATUSES, type Finding, SEVERITIES } from "../../api/findings.ts";
 import { usageError } from "../../errors.ts";
 import { findingName } from "../../findings/reference.ts";
 import { type Selected, selectByFilter, selectByName } from "../../findings/selection.ts";
@@ -26,22 +26,26 @@ export const findingNames = flag.argument<string[]>(
   {
     ...NAMES,
     parse(typed, name, around) {
-      for (const word of typed) refuseRow(word);
+      refuseRow(typed);
       return NAMES.parse(typed, name, around);
     },
   },
   "many",
 );
 
-/** A row or a title that `xargs` passed on. Its stray number would name an unrelated finding. */
-function refuseRow(word: string): void {
-  const shapes = word
-    .split(/[\s,]+/)
-    .filter(Boolean)
-    .map(shapeOf);
-  if (shapes.includes("number") && shapes.includes("text")) {
+const STATES: readonly string[] = [...SEVERITIES, ...FINDING_STATUSES];
+
+/** A row that `xargs` passed on, whole or in words. A stray number in it would name an unrelated finding. */
+function refuseRow(typed: string[]): void {
+  const lists = typed.map((word) => word.split(/[\s,]+/).filter(Boolean));
+  const has = (words: string[], shape: string): boolean => words.some((word) => shapeOf(word) === shape);
+  const all = lists.flat();
+  const isRow =
+    lists.some((words) => has(words, "number") && has(words, "text")) ||
+    (has(all, "number") && all.some((word) => STATES.includes(word.toLowerCase())));
+  if (isRow) {
     throw usageError(
-      `"${word.slice(0, 60)}" has both numbers and words, so it may not be a list of findings`,
+      `"${typed.join(" ").slice(0, 60)}" has both numbers and words, so it may not be a list of findings`,
     );
   }
 }

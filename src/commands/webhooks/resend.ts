@@ -27,7 +27,7 @@ export default defineCommand({
       flag.list("delivery", "The deliveries to send again", (typed) => parseReference(typed, "delivery")),
       "many",
     ),
-    failed: flag.toggle("Instead, all that failed"),
+    failed: flag.toggle("Instead, all that failed; needs --since"),
     since: flag.time("With --failed: those created since this time, or age such as 2h"),
     dryRun: flag.dryRun,
     yes: flag.yes,
@@ -40,7 +40,8 @@ export default defineCommand({
     if (failed === input.deliveries.length > 0) {
       throw usageError("name the deliveries, or give --failed --since TIME");
     }
-    if (failed !== (since !== undefined)) throw usageError("--failed and --since go together");
+    if (failed !== (since !== undefined))
+      throw usageError("--failed and --since go together, as in: --failed --since 2h");
     ask.requireConsent(yes || dryRun || !failed, "resending in bulk");
     const { api, announce, command, takeTurn } = await connect(context);
     const id = input.id ?? (await pickWebhook(context, api));
