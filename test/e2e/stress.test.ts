@@ -89,7 +89,7 @@ testWith(
 );
 
 describe("a config folder that cannot be written", () => {
-  test.each(["/proc/pentestctl", "/sys/pentestctl", "/dev/null/pentestctl"])(
+  test.each(["/proc/pentestctl", "/sys", "/dev/null/pentestctl"])(
     "%s stops a login before it asks for a code",
     async (folder) => {
       const world = await installed({ token: false });

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { listener } from "../support/listener.ts";
 import { installed } from "../support/processes.ts";
 import { recorder } from "../support/servers.ts";
 import { machine, subscribe, withToken } from "../support/world.ts";
@@ -104,6 +105,8 @@ describe("addresses", () => {
     const bare = `${receiver.url.replace("http://127.0.0.1", "localhost")}/hook`;
     await world.ok(`webhooks trigger scan.failed --to ${bare}`, { env });
     expect((await world.run(`webhooks check ${bare}`, { env })).code).toBe(3);
+    const listen = await listener(world, `--json --forward-to ${bare}`);
+    expect([await listen.post({ id: "last" }), receiver.got.at(-1).envelope.id]).toEqual([200, "last"]);
     expect((await subscribe(world, bare)).url).toBe(`http://${bare}`);
   });
 

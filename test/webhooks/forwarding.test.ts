@@ -20,10 +20,7 @@ async function heldTarget() {
 
 test("what cannot be forwarded in time gets 503, is never forwarded, and gets through on its retry", async () => {
   const target = await heldTarget();
-  const listen = await listener(
-    machine(),
-    `--json --concurrency 1 --timeout 8 --forward-to ${target.url.replace("http://", "")}`,
-  );
+  const listen = await listener(machine(), `--json --concurrency 1 --timeout 8 --forward-to ${target.url}`);
   const first = listen.post({ id: "first" });
   await until(() => target.got.length === 1);
   expect(await listen.post({ id: "second" })).toBe(503);
