@@ -24,12 +24,12 @@ export const isPlainWord = (word: string): boolean => /^\p{L}+[.:!?]*$/u.test(wo
 
 export const areAlike = (words: readonly string[]): boolean => new Set(words.map(shapeOf)).size <= 1;
 
+/** What a script or a spreadsheet leaves in place of a value, or makes of a number. */
+const NO_VALUE = /^(null|undefined|true|false|NaN|-.*|#(?!([a-z]+-)?\d+$).*|\d+\.\d+|[\d.]+e[+-]\d+)$/i;
+
 /** Refuses what no id is. `where` names its place in the list. */
 export function requireId(id: string, where: string): string {
-  const isPlain = isLink(id)
-    ? !/[\s\p{Cc}|]|,https?:/u.test(id)
-    : !/[\s\p{Cc}\uFFFD,;|"'`<>{}[\]()]/u.test(id);
-  if (id && isPlain && !/^(null|undefined|true|false|NaN|-.*|#N\/A|\d+\.\d+(e[+-]?\d+)?)$/i.test(id))
-    return id;
+  const stray = isLink(id) ? /[\s\p{Cc}|]|,https?:/u : /[^!-~]|[,;|"'`<>{}[\]()/\\]/;
+  if (id && !stray.test(id) && !NO_VALUE.test(id)) return id;
   throw usageError(`${where} of the id list is not an id: "${id.slice(0, 60)}"`);
 }

@@ -65,7 +65,8 @@ export async function changeScopes(
       fields: [
         ["Gained", gained],
         ["Lost", lost],
-        ["Not granted", reasons],
+        // For a profile of the platform's the list is long, and the warning has it.
+        ["Not granted", profile ? undefined : reasons],
         ["Scopes", grant.scopes],
         ["Can still write", grant.scopes.filter(isWriteScope)],
       ],
