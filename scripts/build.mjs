@@ -26,6 +26,7 @@ const PARTS = {
   table: "cli-table3",
   "undici-pool": "undici/lib/dispatcher/pool.js",
   undici: "undici",
+  which: "which",
 };
 
 /** @type {import("esbuild").Plugin} */

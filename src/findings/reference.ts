@@ -82,10 +82,15 @@ async function search(api: Api, query: Query = {}): Promise<Finding[]> {
 
 /** The search also matches titles and parts of numbers, so only the whole number counts. */
 async function idOfNumber(api: Api, name: string, { prefix, digits }: DisplayNumber): Promise<string> {
-  const numbered = (await search(api, { search: digits })).flatMap(({ id, display_number }) => {
-    const number = parseDisplayNumber(display_number);
-    return number?.digits === digits ? [{ id, prefix: number.prefix }] : [];
-  });
+  const find = async (text: string): Promise<{ id: string; prefix: string }[]> =>
+    (await search(api, { search: text })).flatMap(({ id, display_number }) => {
+      const number = parseDisplayNumber(display_number);
+      return number?.digits === digits ? [{ id, prefix: number.prefix }] : [];
+    });
+  // The digits find every spelling, unless the platform compares whole numbers.
+  const typed = name.replace(/^#/, "");
+  let numbered = await find(digits);
+  if (numbered.length === 0 && typed !== digits) numbered = await find(typed);
   const exact = numbered.filter((found) => found.prefix === prefix);
   const close = numbered.filter((found) => prefix === "" || (prefix === USUAL_PREFIX && found.prefix === ""));
   const [id, ...others] = new Set((exact.length > 0 ? exact : close).map((found) => found.id));

@@ -144,12 +144,12 @@ function refuseWords(rows: Row[], column: number): void {
 /** Whether a row's first cell is a finding, and no other could be meant as one more. */
 function startsWithOnlyId(row: Row, delimiter: string): boolean {
   const [id = "", ...rest] = row.cells;
+  const shape = shapeOf(id);
+  if (shape.endsWith("_") && rest.some((cell) => cell.startsWith(shape))) return false;
   if (delimiter !== "\t") return isSurelyId(id) && !wordsIn(rest).some(looksLikeId);
   // Tabs mean rows like our own, which have the finding's number, and may have the link to its ticket.
   const isAnother = (cell: string): boolean =>
-    shapeOf(id) === "number"
-      ? mayNameFinding(cell)
-      : isSurelyId(cell) && !isLink(cell) && areAlike([id, cell]);
+    shape === "number" ? mayNameFinding(cell) : isSurelyId(cell) && !isLink(cell) && areAlike([id, cell]);
   return !rest.some(isAnother) && !areAlike(filled(row));
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { onePage } from "../support/servers.ts";
 import { subscribe, withToken } from "../support/world.ts";
 
 /** Gives finding 3 the id "1", which is also the display number of another. */
@@ -82,6 +83,12 @@ describe.each([[[]], [["prefixed-numbers"]]])("with the quirks %j", (quirks) => 
     expect((await world.run(["vulns", "update", typed, "--status", "fixed"])).code).toBe(code);
     expect(JSON.stringify([...world.acme.findings.values()])).toBe(before);
   });
+});
+
+test("a prefixed number is found on a platform whose search compares whole numbers", async () => {
+  const world = await withToken({ quirks: ["prefixed-numbers"] });
+  world.tap.on(/search=7&/, onePage([]));
+  expect((await world.ok("vulns get VULN-7 --json")).json.id).toBe(world.id(7));
 });
 
 test("a row that xargs has cut into words changes nothing", async () => {

@@ -100,6 +100,7 @@ test.each([
   ],
   ["a scan that counts more than it holds", '{"id": "3", "findings": {"total": 2}, "vulnerabilities": []}'],
   ...["N/A", "#REF!", "3E+00", "３"].map((cell) => [`the cell ${cell}`, `Finding #\n${cell}\n7\n`]),
+  ["a second id that has no digit", "vuln_fd73dab3,vuln_typo\n"],
   ["one page of several", '{"items": [{"id": "vuln_b2c0b4d9"}], "meta": {"has_next": true}}'],
   ["a scan without its findings", '{"id": "3", "findings": {"total": 2}}'],
 ])("%s changes nothing", async (_, stdin) => {
