@@ -36,6 +36,10 @@ export function severitiesFrom(minimum: Severity): Severity[] {
   return SEVERITIES.slice(0, SEVERITIES.indexOf(minimum) + 1);
 }
 
+export function severitiesBelow(minimum: Severity): Severity[] {
+  return SEVERITIES.slice(SEVERITIES.indexOf(minimum) + 1);
+}
+
 export function listFindings(
   api: Api,
   { query, statuses = [] }: FindingFilter,

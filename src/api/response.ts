@@ -27,6 +27,10 @@ export function htmlAnswer(status?: number): CliError {
   return new CliError(Exit.failure, "bad_response", "the answer is an HTML page, not JSON", { status, fix });
 }
 
+export function brokenAnswer(status?: number): CliError {
+  return new CliError(Exit.temporary, "bad_response", "the answer is not JSON, or was cut short", { status });
+}
+
 /** Checks a 2xx answer and returns it as it came: unknown fields and their order are kept. */
 export function decode<T>(response: HttpResponse, schema: v.GenericSchema<T>): T {
   const { status } = response;
@@ -37,7 +41,7 @@ export function decode<T>(response: HttpResponse, schema: v.GenericSchema<T>): T
   // An empty body, or a word such as "OK", is an answer where none is required. Broken JSON never is.
   if (!problem && (value !== undefined || !/^\s*[[{]/.test(text))) return value as T;
   throw value === undefined
-    ? new CliError(Exit.temporary, "bad_response", "the answer is not JSON, or was cut short", { status })
+    ? brokenAnswer(status)
     : new CliError(Exit.failure, "bad_response", `the answer has an unexpected shape: ${problem}`, {
         status,
       });

@@ -23,7 +23,7 @@ export interface ScanRequest {
   focus?: string;
 }
 
-/** Only `cancelled` is published; the others have been seen. */
+/** Only `cancelled` and `failed` are published. The others are assumed to be endings too. */
 const CANCELLED: unknown[] = ["cancelled", "canceled", "stopped"];
 const FAILED: unknown[] = ["failed", "error", "expired"];
 

@@ -14,7 +14,7 @@ export type Webhook = v.InferInput<typeof Webhook>;
 const Delivery = v.looseObject({ id: v.string(), event_type: shown, status: shown, created_at: shown });
 export type Delivery = v.InferInput<typeof Delivery>;
 
-/** `delivered` is not among the published statuses, but has been seen in place of `sent`. */
+/** `delivered` is not among the published statuses, but is reported in place of `sent`. */
 export function hasStatus({ status }: Delivery, wanted: string): boolean {
   return status === wanted || (status === "delivered" && wanted === "sent");
 }

@@ -10,7 +10,7 @@ import { apiPath } from "../input/address.ts";
 import { fieldsAsBody, fieldsAsQuery, parseFields } from "../input/fields.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
 import { parseInteger } from "../input/values.ts";
-import { rescueAnswer } from "../secrets/recovery.ts";
+import { reasonWithoutSecret, rescueAnswer } from "../secrets/recovery.ts";
 import { inertJson, inertText } from "../terminal/inert.ts";
 import { type ListView, otherFields } from "../terminal/view.ts";
 import { defineCommand } from "./command.ts";
@@ -107,8 +107,7 @@ async function keepingAnswer(
     const cause = toCliError(thrown);
     const isMade = /^(output_closed|output_failed|jq_failed)$/.test(cause.code);
     const mayHoldSecret = /"\w*(secret|token|key|password|command)"\s*:/i.test(answer.toString());
-    // An error from jq quotes the value that it failed on.
-    const why = mayHoldSecret && cause.code === "jq_failed" ? "--jq failed" : cause.message;
+    const why = mayHoldSecret ? reasonWithoutSecret(cause) : cause.message;
     const error = isMade
       ? cause.with({ exit: Exit.failure, message: `the change was made, but ${why}` })
       : cause;

@@ -1,9 +1,9 @@
 import type { Api } from "../api/client.ts";
 import { readBefore, watch } from "../api/read-back.ts";
 import type { Issued } from "../api/response.ts";
-import { CliError, Exit, failedWith, reasonOf, toCliError, usageError } from "../errors.ts";
+import { CliError, Exit, failedWith, reasonOf, usageError } from "../errors.ts";
 import { type Destination, fileDestination } from "../secrets/destination.ts";
-import { rescueAnswer, rescueSecret } from "../secrets/recovery.ts";
+import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../secrets/recovery.ts";
 import type { Detail } from "../terminal/view.ts";
 import type { Context } from "./context.ts";
 import * as flag from "./flags.ts";
@@ -129,8 +129,7 @@ async function deliver(
     await to.put(issued.secret);
     return undefined;
   } catch (error) {
-    // An error from jq quotes the value that it failed on, whole or in part.
-    return { why: toCliError(error).code === "jq_failed" ? "--jq failed" : reasonOf(error) };
+    return { why: reasonWithoutSecret(error) };
   }
 }
 

@@ -3,7 +3,7 @@ import {
   type Finding,
   SEVERITIES,
   type Severity,
-  severitiesFrom,
+  severitiesBelow,
 } from "../api/findings.ts";
 import { isRecord } from "../api/json.ts";
 import type { Scan } from "../api/scans.ts";
@@ -58,7 +58,7 @@ export function unaccountedFor(
         bySeverity[severity] - findings.filter((finding) => severityOf(finding) === severity).length,
       );
     const all = Math.max(sum(SEVERITIES.map(lacking)), total - findings.length);
-    const harmless = sum(SEVERITIES.slice(severitiesFrom(threshold).length).map(lacking));
+    const harmless = sum(severitiesBelow(threshold).map(lacking));
     return { all, serious: all - harmless };
   });
   // One reading that accounts for everything settles which the platform uses. Otherwise the worse one counts.

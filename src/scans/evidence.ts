@@ -29,7 +29,7 @@ const unlessStopped = ignoring(Exit.denied, Exit.notFound, Exit.temporary, Exit.
 export async function gatherEvidence(api: Api, scan: Scan, includeDependencies: boolean): Promise<Evidence> {
   const listed = await readList(api, scan);
   const dependencies = includeDependencies ? await readList(api, scan, "dependency") : undefined;
-  const rows = new Map([...listed, ...(dependencies ?? [])].map((row) => [row.id, row]));
+  const rows = new Map(rowsOf({ listed, dependencies }).map((row) => [row.id, row]));
   const entries: unknown[] = [scan.vulnerabilities, scan.findings].filter(Array.isArray).flat();
   const embedded = entries.map((entry, index): Finding => {
     const fields = isRecord(entry) ? entry : { id: entry };
@@ -45,11 +45,10 @@ export function distinct(findings: Finding[]): Finding[] {
   return findings.filter(({ id }) => seen.size < seen.add(id).size);
 }
 
-export const everyFinding = ({ listed, dependencies = [], embedded }: Evidence): Finding[] => [
-  ...listed,
-  ...dependencies,
-  ...embedded,
-];
+/** The rows of both lists. */
+export function rowsOf({ listed, dependencies = [] }: Omit<Evidence, "scan" | "embedded">): Finding[] {
+  return [...listed, ...dependencies];
+}
 
 /**
  * The one test of whether a gate has seen all the evidence: how many findings the scan counts that no list
@@ -57,7 +56,7 @@ export const everyFinding = ({ listed, dependencies = [], embedded }: Evidence):
  */
 export function unseenIn({ scan, listed, dependencies }: Evidence, threshold: Severity): number {
   const counts = countsOf(scan);
-  const all = distinct([...listed, ...(dependencies ?? [])]);
+  const all = distinct(rowsOf({ listed, dependencies }));
   // With dependency findings included, nothing at all may be missing.
   if (dependencies && counts.total > all.length) return counts.total - all.length;
   // Only a supply-chain scan counts its dependency findings, and it shows itself by counting exactly those.

@@ -1,12 +1,6 @@
 import pMap from "p-map";
 import type { Api } from "../api/client.ts";
-import {
-  type Finding,
-  RESOLVED_STATUSES,
-  SEVERITIES,
-  type Severity,
-  severitiesFrom,
-} from "../api/findings.ts";
+import { type Finding, RESOLVED_STATUSES, type Severity, severitiesBelow } from "../api/findings.ts";
 import type { Scan } from "../api/scans.ts";
 import { timeOf } from "../input/time.ts";
 import {
@@ -14,10 +8,10 @@ import {
   detailOf,
   distinct,
   type Evidence,
-  everyFinding,
   gatherEvidence,
   type Reach,
   reachOf,
+  rowsOf,
   unseenIn,
 } from "./evidence.ts";
 
@@ -39,7 +33,7 @@ export interface Verdict {
 
 /** Fails closed: a finding is let through only by a severity or a status that is known to be harmless. */
 function isSevere({ severity }: Finding, failOn: Severity): boolean {
-  return !SEVERITIES.slice(severitiesFrom(failOn).length).some((lower) => lower === severity);
+  return !severitiesBelow(failOn).some((lower) => lower === severity);
 }
 
 function isResolved({ status, snoozed_until: until }: Finding, now: number): boolean {
@@ -51,7 +45,7 @@ function isResolved({ status, snoozed_until: until }: Finding, now: number): boo
 export async function judge(api: Api, scan: Scan, gate: Gate): Promise<Verdict> {
   if (scan.status !== "completed") return { passed: false, blocking: [], read: 0 };
   const evidence = await gatherEvidence(api, scan, gate.includeDependencies);
-  const findings = everyFinding(evidence);
+  const findings = [...rowsOf(evidence), ...evidence.embedded];
   const read = distinct(findings).length;
   const severe = await withEndsOfSnoozes(
     api,
@@ -81,7 +75,7 @@ function withEndsOfSnoozes(api: Api, findings: Finding[]): Promise<Finding[]> {
 
 /** A limited token gates on its own findings, though the scan's record may embed those of every unit. */
 async function withoutOtherUnits(api: Api, evidence: Evidence, findings: Finding[]): Promise<Finding[]> {
-  const listed = new Set(everyFinding({ ...evidence, embedded: [] }).map(({ id }) => id));
+  const listed = new Set(rowsOf(evidence).map(({ id }) => id));
   if (findings.every(({ id }) => listed.has(id)) || (await reachOf(api, evidence.scan)) !== "part")
     return findings;
   const own = async (finding: Finding): Promise<Finding[]> =>

@@ -1,6 +1,6 @@
 import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
 import { parseJson } from "../api/json.ts";
-import { failureIn, htmlAnswer, looksLikeHtml } from "../api/response.ts";
+import { brokenAnswer, failureIn, htmlAnswer, looksLikeHtml } from "../api/response.ts";
 import { CliError, Exit } from "../errors.ts";
 
 const KEPT_FOR_MESSAGES = 4096;
@@ -42,7 +42,7 @@ export class SarifCheck {
     try {
       this.#tokens.write(chunk);
     } catch {
-      throw broken();
+      throw brokenAnswer();
     }
   }
 
@@ -51,12 +51,9 @@ export class SarifCheck {
       const message = "the platform is still making the SARIF (it answered 202)";
       throw new CliError(Exit.temporary, "not_ready", message, { status, fix: "run it again in a moment" });
     }
-    if (this.#depth !== 0 || this.#documents !== 1) throw broken();
+    if (this.#depth !== 0 || this.#documents !== 1) throw brokenAnswer();
     if (this.isPromising) return;
     const why = failureIn(parseJson(this.#start)) ?? "it has no runs";
     throw new CliError(Exit.failure, "bad_response", `the answer is not SARIF: ${why}`, { status });
   }
 }
-
-const broken = (): CliError =>
-  new CliError(Exit.temporary, "bad_response", "the answer is not JSON, or was cut short");

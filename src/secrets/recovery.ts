@@ -3,7 +3,7 @@ import { readdir, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { looksLikeHtml } from "../api/response.ts";
-import { CliError, Exit, usageError } from "../errors.ts";
+import { CliError, Exit, reasonOf, toCliError, usageError } from "../errors.ts";
 import { secretLimit } from "../input/secret.ts";
 import { decodeText, readBytes } from "../input/text.ts";
 import { makeFolder, writePrivateFile } from "../storage/private-file.ts";
@@ -41,6 +41,11 @@ async function saveCopy(
     }
   }
   return undefined;
+}
+
+/** Why output that may hold a secret failed. An error from jq quotes the value that it failed on, whole or in part. */
+export function reasonWithoutSecret(error: unknown): string {
+  return toCliError(error).code === "jq_failed" ? "--jq failed" : reasonOf(error);
 }
 
 /** Saves a secret that could not be handed over, and returns the error that says where it is. */

@@ -53,18 +53,20 @@ export default defineCommand({
       say.note("Once the receiver has the new secret, recover what it refused:");
       say.line(`  ${command("webhooks", "resend", id, "--failed", "--since", since)}`, "strong");
     };
-    const confirm = await watch(api, {
-      before,
-      read: (reader) => getWebhook(reader, id),
-      shows: (now, earlier) => now.secret_prefix !== earlier.secret_prefix,
-    });
+    const confirm =
+      before &&
+      (await watch(api, {
+        before,
+        read: (reader) => getWebhook(reader, id),
+        shows: (now, earlier) => now.secret_prefix !== earlier.secret_prefix,
+      }));
     await obtainSecret(context, handover, {
       noun: "webhook",
       send: () => rotateWebhookSecret(api, id),
       view: (record) => webhookDetail(record, "Rotated the secret of"),
       keep: keepInAccount(context, session),
       async onLostAnswer(error) {
-        const message = (await confirm())
+        const message = (await confirm?.())
           ? `the secret of ${id} was rotated, but the answer with the new one was lost`
           : error.message;
         return error.with({ message, fix: command("webhooks", "rotate", id, ...keepWords(input), "--yes") });
