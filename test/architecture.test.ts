@@ -10,9 +10,10 @@ const LAYERS = [
   ["commands"],
   ["doctor"],
   ["auth", "findings", "tickets", "scans", "webhooks", "secrets"],
+  ["api"],
+  ["http"],
   ["terminal", "storage"],
   ["input"],
-  ["api"],
   ["errors.ts", "system.ts"],
 ];
 
@@ -49,7 +50,7 @@ test("the sandbox shares only types and the signer with the client", () => {
 
 test.each([
   ["commander", "commands/parser.ts"],
-  ["undici", "api/transport.ts"],
+  ["undici", "http/transport.ts"],
   ["keytar", "auth/keychain-helper.ts"],
 ])("only one file knows %s", (name, file) => {
   expect([...new Set(imports.filter(({ to }) => to.split("/")[0] === name).map(({ from }) => from))]).toEqual(

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { route } from "./address.ts";
-import type { Api } from "./client.ts";
-import { Pages, type PagingOptions } from "./paging.ts";
-import { type Effect, reflects, requireApplied, settle } from "./read-back.ts";
-import { shown, unwrap } from "./response.ts";
+import { route } from "../http/address.ts";
+import type { Api } from "../http/client.ts";
+import { Pages, type PagingOptions } from "../http/paging.ts";
+import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
+import { shown, unwrap } from "../http/response.ts";
 
 export const ASSET_TYPES = ["domain", "repository"] as const;
 export type AssetType = (typeof ASSET_TYPES)[number];

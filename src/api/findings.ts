@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { route } from "./address.ts";
-import type { Api, Query } from "./client.ts";
-import { Pages } from "./paging.ts";
-import { type Effect, reflects, requireApplied, settle } from "./read-back.ts";
-import { shown, unwrap } from "./response.ts";
+import { route } from "../http/address.ts";
+import type { Api, Query } from "../http/client.ts";
+import { Pages } from "../http/paging.ts";
+import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
+import { shown, unwrap } from "../http/response.ts";
 
 /** Most severe first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { route } from "./address.ts";
-import { type Api, type ApiRequest, decodeAnswer, unlessFailed } from "./client.ts";
-import { Pages, type PagingOptions } from "./paging.ts";
-import { type Effect, requireApplied, settle } from "./read-back.ts";
-import { shown, unwrap } from "./response.ts";
+import { route } from "../http/address.ts";
+import { type Api, type ApiRequest, decodeAnswer, unlessFailed } from "../http/client.ts";
+import { Pages, type PagingOptions } from "../http/paging.ts";
+import { type Effect, requireApplied, settle } from "../http/read-back.ts";
+import { shown, unwrap } from "../http/response.ts";
 
 export const SCAN_STATUSES = ["pending", "running", "completed", "failed", "cancelled"] as const;
 

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { Exit, failedWith } from "../errors.ts";
-import { route } from "./address.ts";
-import type { Api } from "./client.ts";
-import { type Effect, reflects, settle } from "./read-back.ts";
+import { route } from "../http/address.ts";
+import type { Api } from "../http/client.ts";
+import { type Effect, reflects, settle } from "../http/read-back.ts";
 
 const text = v.nullish(v.string());
 const names = v.array(v.string());

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { route } from "./address.ts";
-import type { Api } from "./client.ts";
-import { shown } from "./response.ts";
+import { route } from "../http/address.ts";
+import type { Api } from "../http/client.ts";
+import { shown } from "../http/response.ts";
 
 export const PROVIDERS = ["linear", "jira"] as const;
 

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { Exit, failedWith } from "../errors.ts";
-import { route } from "./address.ts";
-import type { Api } from "./client.ts";
-import { isRecord } from "./json.ts";
-import { settle } from "./read-back.ts";
-import { type Issued, shown } from "./response.ts";
+import { route } from "../http/address.ts";
+import type { Api } from "../http/client.ts";
+import { settle } from "../http/read-back.ts";
+import { type Issued, shown } from "../http/response.ts";
+import { isRecord } from "../input/json.ts";
 
 export const TOKEN_TYPES = ["personal", "service"] as const;
 

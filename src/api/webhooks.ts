@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { Exit, failedWith, ignoring } from "../errors.ts";
-import { parseUrl, route } from "./address.ts";
-import type { Api } from "./client.ts";
-import { Pages, type PagingOptions } from "./paging.ts";
-import { type Effect, reflects, requireApplied, settle } from "./read-back.ts";
-import { type Issued, shown, unwrap } from "./response.ts";
+import { route } from "../http/address.ts";
+import type { Api } from "../http/client.ts";
+import { Pages, type PagingOptions } from "../http/paging.ts";
+import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
+import { type Issued, shown, unwrap } from "../http/response.ts";
+import { parseUrl } from "../input/url.ts";
 
 export const DELIVERY_STATUSES = ["pending", "sending", "sent", "failed"] as const;
 

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { isRecord, parseJson } from "../api/json.ts";
 import { CliError, Exit, reasonOf } from "../errors.ts";
+import { isRecord, parseJson } from "../input/json.ts";
 import { StateFile } from "../storage/state-file.ts";
 import type { Vault } from "../system.ts";
 import { union } from "./scopes.ts";

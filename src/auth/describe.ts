@@ -1,5 +1,5 @@
-import type { Api } from "../api/client.ts";
 import { getGrant, knownWorkspaces } from "../api/sessions.ts";
+import type { Api } from "../http/client.ts";
 import type { Identity } from "./identity.ts";
 import { proveToken } from "./probe.ts";
 

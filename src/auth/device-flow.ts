@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { parseUrl } from "../api/address.ts";
-import type { Api } from "../api/client.ts";
-import { isRecord, parseJson } from "../api/json.ts";
-import { decode, shown } from "../api/response.ts";
 import { type Device, type ScopeRequest, SignInRecord, Workspace } from "../api/sessions.ts";
 import { CliError, Exit, failedWith, fixIfUnknown, interruption, toCliError } from "../errors.ts";
+import type { Api } from "../http/client.ts";
+import { decode, shown } from "../http/response.ts";
+import { isRecord, parseJson } from "../input/json.ts";
+import { parseUrl } from "../input/url.ts";
 
 // Device authorization, as in RFC 8628.
 

@@ -1,5 +1,5 @@
-import type { Api } from "../api/client.ts";
 import { type Grant, knownWorkspaces, type ScopeRequest, setGrant } from "../api/sessions.ts";
+import type { Api } from "../http/client.ts";
 import type { StoredAccount } from "./accounts.ts";
 import { commandLine, loginCommand } from "./printed-commands.ts";
 import { customScopes, scopesIn } from "./profiles.ts";

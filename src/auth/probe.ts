@@ -1,6 +1,6 @@
-import type { Api } from "../api/client.ts";
-import { Anything } from "../api/response.ts";
 import { Exit, failedWith } from "../errors.ts";
+import type { Api } from "../http/client.ts";
+import { Anything } from "../http/response.ts";
 
 /** Whether the caller may read a list. A missing scope is an answer; any other failure is thrown. */
 export async function canRead(api: Api, path: string, query = {}): Promise<boolean> {

@@ -1,6 +1,6 @@
-import type { Api } from "../api/client.ts";
 import { getGrant, knownWorkspaces } from "../api/sessions.ts";
 import { CliError, Exit, usageError } from "../errors.ts";
+import type { Api } from "../http/client.ts";
 import { expiryState } from "./expiry.ts";
 import { changeGrant, currentRole, remedyFor, roleRemedy } from "./grants.ts";
 import type { Identity } from "./identity.ts";

@@ -1,7 +1,7 @@
 import { allAssets } from "../api/assets.ts";
-import type { Api } from "../api/client.ts";
 import { union } from "../auth/scopes.ts";
 import { CliError, Exit, failedWith } from "../errors.ts";
+import type { Api } from "../http/client.ts";
 import { didYouMean } from "../input/values.ts";
 import { textOf } from "../terminal/view.ts";
 import type { Context } from "./context.ts";

@@ -1,8 +1,8 @@
 import { once, setMaxListeners } from "node:events";
-import { Transport } from "../api/transport.ts";
 import { Accounts } from "../auth/accounts.ts";
 import type { Wanted } from "../auth/identity.ts";
 import { usageError } from "../errors.ts";
+import { Transport } from "../http/transport.ts";
 import { type InputLimit, readBytes } from "../input/text.ts";
 import type { EndTurn } from "../storage/turns.ts";
 import type { Clock, OutputStream, System } from "../system.ts";

@@ -1,7 +1,7 @@
-import type { Sink } from "../api/body.ts";
-import type { Api, ApiRequest } from "../api/client.ts";
-import type { Headers, HttpResponse } from "../api/transport.ts";
 import { cannotWrite, outputClosed, usageError } from "../errors.ts";
+import type { Sink } from "../http/body.ts";
+import type { Api, ApiRequest } from "../http/client.ts";
+import type { Headers, HttpResponse } from "../http/transport.ts";
 import { beginFile, type PendingFile, regularFileAt } from "../storage/private-file.ts";
 import { inertStream } from "../terminal/inert.ts";
 import type { Context } from "./context.ts";

@@ -1,7 +1,7 @@
 import { type Asset, type AssetType, listAssets } from "../api/assets.ts";
-import type { Api } from "../api/client.ts";
 import { getScan, listScans } from "../api/scans.ts";
 import { CliError, Exit, failedWith, toCliError } from "../errors.ts";
+import type { Api } from "../http/client.ts";
 import { didYouMean } from "../input/values.ts";
 import { findAsset, isAssetName } from "../scans/targets.ts";
 import type { Context } from "./context.ts";

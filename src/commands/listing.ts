@@ -1,4 +1,4 @@
-import type { Pages } from "../api/paging.ts";
+import type { Pages } from "../http/paging.ts";
 import type { ListView } from "../terminal/view.ts";
 import type { Context } from "./context.ts";
 import * as flag from "./flags.ts";

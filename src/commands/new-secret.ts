@@ -1,7 +1,7 @@
-import type { Api } from "../api/client.ts";
-import { readBefore, watch } from "../api/read-back.ts";
-import type { Issued } from "../api/response.ts";
 import { CliError, Exit, failedWith, reasonOf, usageError } from "../errors.ts";
+import type { Api } from "../http/client.ts";
+import { readBefore, watch } from "../http/read-back.ts";
+import type { Issued } from "../http/response.ts";
 import { type Destination, fileDestination } from "../secrets/destination.ts";
 import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../secrets/recovery.ts";
 import type { Detail } from "../terminal/view.ts";

@@ -1,10 +1,10 @@
-import type { Api } from "../api/client.ts";
 import { listFindings, UNRESOLVED_STATUSES } from "../api/findings.ts";
 import { listScans } from "../api/scans.ts";
 import type { Workspace } from "../api/sessions.ts";
 import { listWebhooks } from "../api/webhooks.ts";
 import { PROFILE_NAMES, PROFILES, type ProfileName, profileScopes } from "../auth/profiles.ts";
 import { CliError, Exit } from "../errors.ts";
+import type { Api } from "../http/client.ts";
 import type { Choice } from "../terminal/prompts.ts";
 import { nameAndId, textOf } from "../terminal/view.ts";
 import type { Context } from "./context.ts";

@@ -1,5 +1,3 @@
-import { isLoopback } from "../api/address.ts";
-import { Api, type ApiOptions } from "../api/client.ts";
 import type { StoredAccount } from "../auth/accounts.ts";
 import { scopesNeeded } from "../auth/command-scopes.ts";
 import { accountIn } from "../auth/config.ts";
@@ -8,7 +6,9 @@ import { accountName, type Identity, identify } from "../auth/identity.ts";
 import { commandLine, loginCommand } from "../auth/printed-commands.ts";
 import { explainRefusals } from "../auth/refusals.ts";
 import { usageError } from "../errors.ts";
+import { Api, type ApiOptions } from "../http/client.ts";
 import { timeOf } from "../input/time.ts";
+import { isLoopback } from "../input/url.ts";
 import { nameAndId } from "../terminal/view.ts";
 import { relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";

@@ -1,4 +1,3 @@
-import type { Api, Query } from "../api/client.ts";
 import { COMMAND_SCOPES } from "../auth/command-scopes.ts";
 import { type Caller, describeCaller } from "../auth/describe.ts";
 import { expiryState } from "../auth/expiry.ts";
@@ -8,6 +7,7 @@ import { canRead } from "../auth/probe.ts";
 import { requirePinnedWorkspace } from "../auth/refusals.ts";
 import type { Scope } from "../auth/scopes.ts";
 import { toCliError } from "../errors.ts";
+import type { Api, Query } from "../http/client.ts";
 import { checkPin } from "./pin.ts";
 import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 

@@ -1,9 +1,10 @@
-import { API_PREFIX, isLoopback, proxyFor } from "../api/address.ts";
-import { USER_AGENT } from "../api/client.ts";
-import { refusal } from "../api/refusal.ts";
-import { looksLikeHtml } from "../api/response.ts";
-import type { HttpResponse, Transport } from "../api/transport.ts";
 import { toCliError } from "../errors.ts";
+import { API_PREFIX, proxyFor } from "../http/address.ts";
+import { USER_AGENT } from "../http/client.ts";
+import { refusal } from "../http/refusal.ts";
+import { looksLikeHtml } from "../http/response.ts";
+import type { HttpResponse, Transport } from "../http/transport.ts";
+import { isLoopback } from "../input/url.ts";
 import type { Clock, Env } from "../system.ts";
 import { TOLERANCE_MS } from "../webhooks/signature.ts";
 import { type Diagnosis, fail, failure, pass, skip, warn } from "./result.ts";

@@ -1,7 +1,7 @@
-import type { Api } from "../api/client.ts";
-import { Anything } from "../api/response.ts";
 import type { Identity } from "../auth/identity.ts";
 import { type CliError, Exit, toCliError } from "../errors.ts";
+import type { Api } from "../http/client.ts";
+import { Anything } from "../http/response.ts";
 import { type Diagnosis, fail, pass, skip, warn } from "./result.ts";
 
 const CHECK = "workspace pin";

@@ -1,6 +1,6 @@
-import type { Api, Query } from "../api/client.ts";
 import { type Finding, getFinding, listFindings } from "../api/findings.ts";
 import { CliError, Exit, type ExitCode, failedWith, ignoring, toCliError, usageError } from "../errors.ts";
+import type { Api, Query } from "../http/client.ts";
 import {
   type DisplayNumber,
   isLink,

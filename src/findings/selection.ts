@@ -1,5 +1,3 @@
-import { type BatchItem, type BatchOptions, runBatch } from "../api/batch.ts";
-import type { Api } from "../api/client.ts";
 import {
   type Finding,
   type FindingFilter,
@@ -7,8 +5,10 @@ import {
   OLDEST_FIRST,
   UNRESOLVED_STATUSES,
 } from "../api/findings.ts";
-import { readWhole } from "../api/paging.ts";
 import { usageError } from "../errors.ts";
+import { type BatchItem, type BatchOptions, runBatch } from "../http/batch.ts";
+import type { Api } from "../http/client.ts";
+import { readWhole } from "../http/paging.ts";
 import { withFinding } from "./reference.ts";
 
 const MAX_SELECTION = 100_000;

@@ -1,6 +1,6 @@
-import { isLoopback, parseUrl } from "../api/address.ts";
 import { usageError } from "../errors.ts";
 import { unwrapPasted } from "./text.ts";
+import { isLoopback, parseUrl } from "./url.ts";
 
 const hasScheme = (text: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(text);
 

@@ -1,6 +1,5 @@
-import type { Query } from "../api/client.ts";
-import { parseJson } from "../api/json.ts";
 import { usageError } from "../errors.ts";
+import { parseJson } from "./json.ts";
 import { parseAssignment } from "./values.ts";
 
 /** The values of each field, as JSON texts, so that a long number is sent as it was typed. */
@@ -20,7 +19,7 @@ export function parseFields(texts: string[], jsons: string[]): Fields {
   return fields;
 }
 
-export function fieldsAsQuery(fields: Fields): Query {
+export function fieldsAsQuery(fields: Fields): Record<string, string[]> {
   const text = (json: string): string => (json.startsWith('"') ? JSON.parse(json) : json);
   return Object.fromEntries([...fields].map(([key, values]) => [key, values.map(text)]));
 }

@@ -1,7 +1,7 @@
-import { isRecord, parseJson, toJsonText } from "../api/json.ts";
 import { usageError } from "../errors.ts";
 import { looksLikeId, requireId } from "./id-shape.ts";
 import { idsInTable } from "./id-table.ts";
+import { isRecord, parseJson, toJsonText } from "./json.ts";
 import { decodeText, jsonProblem } from "./text.ts";
 
 /**

@@ -1,7 +1,7 @@
 import { unescape as unescapeSegment } from "node:querystring";
-import { parseUrl } from "../api/address.ts";
 import { usageError } from "../errors.ts";
 import { unwrapPasted } from "./text.ts";
+import { parseUrl } from "./url.ts";
 
 /** What each kind of record is called in the path or the query of a link to it. */
 const NOUNS = {

@@ -5,8 +5,8 @@ import {
   type Severity,
   severitiesBelow,
 } from "../api/findings.ts";
-import { isRecord } from "../api/json.ts";
 import type { Scan } from "../api/scans.ts";
+import { isRecord } from "../input/json.ts";
 
 // A scan says how many findings it has. That is the only sign of findings that a list has left out.
 

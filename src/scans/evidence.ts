@@ -1,10 +1,10 @@
 import { type AssetType, listAssets } from "../api/assets.ts";
-import type { Api } from "../api/client.ts";
 import { type Finding, getFinding, listFindings, OLDEST_FIRST, type Severity } from "../api/findings.ts";
-import { isRecord } from "../api/json.ts";
-import { readWhole } from "../api/paging.ts";
 import type { Scan } from "../api/scans.ts";
 import { Exit, ignoring } from "../errors.ts";
+import type { Api } from "../http/client.ts";
+import { readWhole } from "../http/paging.ts";
+import { isRecord } from "../input/json.ts";
 import { countsOf, unaccountedFor } from "./counts.ts";
 
 /** All that the platform shows of one scan's findings. */

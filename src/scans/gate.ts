@@ -1,7 +1,7 @@
 import pMap from "p-map";
-import type { Api } from "../api/client.ts";
 import { type Finding, RESOLVED_STATUSES, type Severity, severitiesBelow } from "../api/findings.ts";
 import type { Scan } from "../api/scans.ts";
+import type { Api } from "../http/client.ts";
 import { timeOf } from "../input/time.ts";
 import {
   countsDependencies,

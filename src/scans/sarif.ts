@@ -1,7 +1,7 @@
 import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
-import { parseJson } from "../api/json.ts";
-import { brokenAnswer, failureIn, htmlAnswer, looksLikeHtml } from "../api/response.ts";
 import { CliError, Exit } from "../errors.ts";
+import { brokenAnswer, failureIn, htmlAnswer, looksLikeHtml } from "../http/response.ts";
+import { parseJson } from "../input/json.ts";
 
 const KEPT_FOR_MESSAGES = 4096;
 

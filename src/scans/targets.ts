@@ -1,7 +1,7 @@
 import { type Asset, type AssetType, assetName, listAssets } from "../api/assets.ts";
-import type { Api } from "../api/client.ts";
 import type { ScanRequest } from "../api/scans.ts";
 import { CliError, Exit, usageError } from "../errors.ts";
+import type { Api } from "../http/client.ts";
 import { assetNames } from "../input/address.ts";
 import { isSurelyId } from "../input/id-shape.ts";
 import { didYouMean, findByIdOrName, splitList } from "../input/values.ts";

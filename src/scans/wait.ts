@@ -1,6 +1,6 @@
-import type { Api } from "../api/client.ts";
 import { getScan, hasEnded, type Scan } from "../api/scans.ts";
 import { type CliError, Exit, toCliError } from "../errors.ts";
+import type { Api } from "../http/client.ts";
 
 const FIRST_POLL_MS = 1000;
 const SLOWEST_POLL_MS = 15_000;

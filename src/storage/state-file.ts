@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type * as v from "valibot";
-import { isRecord, parseJson, toJsonText } from "../api/json.ts";
-import { mismatch } from "../api/response.ts";
 import { CliError, Exit, reasonOf, systemCode } from "../errors.ts";
+import { isRecord, parseJson, toJsonText } from "../input/json.ts";
+import { mismatch } from "../input/mismatch.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
 
 /** A change takes milliseconds, so a run that keeps its turn this long has been suspended. */

@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
-import { skipWasmOptimiser } from "../api/wasm.ts";
 import { CliError, Exit, interruption, reasonOf, systemCode, usageError } from "../errors.ts";
+import { skipWasmOptimiser } from "../system.ts";
 import { inertJson, inertText } from "./inert.ts";
 
 /** JSON texts in, one result a line out; strings come without quotes. */

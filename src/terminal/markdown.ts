@@ -1,4 +1,4 @@
-import { parseUrl } from "../api/address.ts";
+import { parseUrl } from "../input/url.ts";
 import { inertMarkdown, inertText } from "./inert.ts";
 import { type Column, type Detail, type Kind, type ListView, textOf } from "./view.ts";
 

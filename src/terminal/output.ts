@@ -1,4 +1,4 @@
-import { toJsonText } from "../api/json.ts";
+import { toJsonText } from "../input/json.ts";
 import { delimited } from "./delimited.ts";
 import type { Format } from "./formats.ts";
 import { inertJson, inertLine } from "./inert.ts";

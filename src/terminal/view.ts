@@ -1,4 +1,4 @@
-import { isRecord, toJsonText } from "../api/json.ts";
+import { isRecord, toJsonText } from "../input/json.ts";
 import { timeOf } from "../input/time.ts";
 import { type Paint, type Tone, toneOf } from "./style.ts";
 import { relativeTime } from "./words.ts";

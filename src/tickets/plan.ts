@@ -1,7 +1,7 @@
-import type { BatchItem, BatchOptions } from "../api/batch.ts";
-import type { Api } from "../api/client.ts";
 import { previewTicket, type TicketPreview, type TicketTarget } from "../api/tickets.ts";
 import { forEachFinding, type Selected } from "../findings/selection.ts";
+import type { BatchItem, BatchOptions } from "../http/batch.ts";
+import type { Api } from "../http/client.ts";
 
 /** One finding with the preview of its ticket, or with why there is none. */
 export type Planned = BatchItem<Selected, TicketPreview>;

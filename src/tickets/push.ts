@@ -1,8 +1,8 @@
-import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../api/batch.ts";
-import type { Api } from "../api/client.ts";
-import { watch } from "../api/read-back.ts";
 import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../api/tickets.ts";
 import { CliError, Exit, failedWith } from "../errors.ts";
+import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../http/batch.ts";
+import type { Api } from "../http/client.ts";
+import { watch } from "../http/read-back.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
 
 /** An older preview is read again before its push: somebody else may have filed the ticket meanwhile. */

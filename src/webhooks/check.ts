@@ -1,4 +1,4 @@
-import { NetworkError } from "../api/network-error.ts";
+import { NetworkError } from "../http/network-error.ts";
 import type { Clock } from "../system.ts";
 import { sampleEvent } from "./samples.ts";
 import { type Answer, isAccepted, type Outgoing, signed } from "./sender.ts";

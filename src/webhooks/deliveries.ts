@@ -1,6 +1,6 @@
-import type { Api } from "../api/client.ts";
 import { type Delivery, getDelivery, hasStatus, listDeliveries, sendTestDelivery } from "../api/webhooks.ts";
 import { type CliError, Exit, failedWith, ignoring } from "../errors.ts";
+import type { Api } from "../http/client.ts";
 import { timeOf } from "../input/time.ts";
 import { TEST_EVENT } from "./events.ts";
 

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { parseJson, toJsonText } from "../api/json.ts";
+import { parseJson, toJsonText } from "../input/json.ts";
 import { decodeText } from "../input/text.ts";
 import { parseIso } from "../input/time.ts";
 import { unicodeEscape } from "../terminal/inert.ts";

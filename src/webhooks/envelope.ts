@@ -1,4 +1,4 @@
-import { isRecord, parseJson } from "../api/json.ts";
+import { isRecord, parseJson } from "../input/json.ts";
 
 export interface Envelope {
   id: string;

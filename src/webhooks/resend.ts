@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import type { Api } from "../api/client.ts";
 import { type Delivery, resendDelivery } from "../api/webhooks.ts";
 import { CliError, Exit, failedWith } from "../errors.ts";
+import type { Api } from "../http/client.ts";
 import { StateFile } from "../storage/state-file.ts";
 import { deliveriesSince, isFinished } from "./deliveries.ts";
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { isRecord, parseJson } from "../api/json.ts";
 import { usageError } from "../errors.ts";
+import { isRecord, parseJson } from "../input/json.ts";
 import type { Envelope } from "./envelope.ts";
 import { EVENTS, type EventName } from "./events.ts";
 

@@ -1,6 +1,6 @@
 import { unescape as unescapeUserInfo } from "node:querystring";
-import { USER_AGENT } from "../api/client.ts";
-import type { Headers, Transport } from "../api/transport.ts";
+import { USER_AGENT } from "../http/client.ts";
+import type { Headers, Transport } from "../http/transport.ts";
 import { deliveryHeaders, type Signing } from "./signer.ts";
 
 export interface Outgoing {

@@ -1,13 +1,14 @@
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isLoopback, route } from "../../src/api/address.ts";
 import { CliError } from "../../src/errors.ts";
+import { route } from "../../src/http/address.ts";
 import { apiPath, parseBaseUrl } from "../../src/input/address.ts";
 import { findHeader } from "../../src/input/headers.ts";
 import { parseIdList } from "../../src/input/id-list.ts";
 import { cleanSecret } from "../../src/input/secret.ts";
 import { parseDuration, parseTime } from "../../src/input/time.ts";
+import { isLoopback } from "../../src/input/url.ts";
 
 const property = (...parts) => fc.assert(fc.property(...parts));
 

@@ -1,5 +1,4 @@
 import { hostname } from "node:os";
-import type { Api } from "../../api/client.ts";
 import {
   type Device,
   getGrant,
@@ -23,6 +22,7 @@ import { DEFAULT_PROFILE, requestForProfiles, scopesIn } from "../../auth/profil
 import { roleForbids, without } from "../../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../../auth/workspaces.ts";
 import type { CliError } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
 import type { Context } from "../context.ts";
 import { pickProfiles, pickWorkspace } from "../pickers.ts";
 import { apiAt } from "../session.ts";

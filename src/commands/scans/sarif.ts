@@ -1,6 +1,6 @@
-import { parseJson } from "../../api/json.ts";
 import { sarifRequest } from "../../api/scans.ts";
 import { usageError } from "../../errors.ts";
+import { parseJson } from "../../input/json.ts";
 import { SarifCheck } from "../../scans/sarif.ts";
 import { defineCommand } from "../command.ts";
 import { download, outputFlag } from "../download.ts";

@@ -1,6 +1,6 @@
 import { SEVERITIES } from "../../api/findings.ts";
-import { isRecord } from "../../api/json.ts";
 import type { Scan } from "../../api/scans.ts";
+import { isRecord } from "../../input/json.ts";
 import { type Detail, otherFields, textOf } from "../../terminal/view.ts";
 import { span } from "../../terminal/words.ts";
 import * as flag from "../flags.ts";

@@ -1,10 +1,10 @@
 import { allAssets, assetName, assetType } from "../../api/assets.ts";
-import type { Api } from "../../api/client.ts";
 import { listFindings } from "../../api/findings.ts";
-import { readBefore } from "../../api/read-back.ts";
 import { hasEnded, listScans, type ScanRequest, type StartedScan, startScan } from "../../api/scans.ts";
 import { shellWord } from "../../auth/printed-commands.ts";
 import { CliError, Exit, fixIfUnknown, ignoring, toCliError, usageError } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { readBefore } from "../../http/read-back.ts";
 import type { Gate } from "../../scans/gate.ts";
 import { resolveTargets, splitRepositories } from "../../scans/targets.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";

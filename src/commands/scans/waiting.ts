@@ -1,7 +1,7 @@
-import type { Api } from "../../api/client.ts";
 import { SEVERITIES } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
 import { CliError, Exit, failedWith, interruption, outputClosed, usageError } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
 import { type Gate, judge, type Verdict } from "../../scans/gate.ts";
 import { waitForScan } from "../../scans/wait.ts";
 import { textOf } from "../../terminal/view.ts";

@@ -1,4 +1,4 @@
-import { throwIfAnyFailed } from "../../api/batch.ts";
+import { throwIfAnyFailed } from "../../http/batch.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { planTable } from "./plan-table.ts";

@@ -1,6 +1,6 @@
-import { throwIfAnyFailed } from "../../api/batch.ts";
 import type { TicketTarget } from "../../api/tickets.ts";
 import { type CliError, Exit, toCliError } from "../../errors.ts";
+import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import type { Planned } from "../../tickets/plan.ts";

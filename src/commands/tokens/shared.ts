@@ -1,6 +1,6 @@
-import { isRecord } from "../../api/json.ts";
 import type { Token } from "../../api/tokens.ts";
 import { expiryState } from "../../auth/expiry.ts";
+import { isRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
 
 export function tokenState(token: Token, now: number): string {

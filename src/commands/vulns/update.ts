@@ -1,7 +1,7 @@
-import { throwIfAnyFailed } from "../../api/batch.ts";
 import { FINDING_STATUSES, SEVERITIES, updateFinding } from "../../api/findings.ts";
 import { usageError } from "../../errors.ts";
 import { forEachFinding } from "../../findings/selection.ts";
+import { throwIfAnyFailed } from "../../http/batch.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { pickFinding } from "../pickers.ts";

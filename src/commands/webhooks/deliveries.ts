@@ -1,6 +1,6 @@
-import type { Api } from "../../api/client.ts";
 import { DELIVERY_STATUSES, getDelivery, listDeliveries } from "../../api/webhooks.ts";
 import { type CliError, usageError } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
 import { LiveList } from "../../terminal/live.ts";
 import { followDeliveries } from "../../webhooks/deliveries.ts";
 import { defineCommand } from "../command.ts";

@@ -1,5 +1,5 @@
-import { parseJson, toJsonText } from "../../api/json.ts";
 import type { Delivery } from "../../api/webhooks.ts";
+import { parseJson, toJsonText } from "../../input/json.ts";
 import { type Detail, type ListView, otherFields } from "../../terminal/view.ts";
 
 export const deliveryList: ListView<Delivery> = {

@@ -1,6 +1,6 @@
-import { type BatchItem, outcomeOfFailure, runBatch, throwIfAnyFailed } from "../../api/batch.ts";
 import type { Delivery } from "../../api/webhooks.ts";
 import { Exit, failedWith, usageError } from "../../errors.ts";
+import { type BatchItem, outcomeOfFailure, runBatch, throwIfAnyFailed } from "../../http/batch.ts";
 import { parseReference } from "../../input/reference.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";

@@ -1,6 +1,6 @@
-import { watch } from "../../api/read-back.ts";
 import { getWebhook, peekWebhook, rotateWebhookSecret } from "../../api/webhooks.ts";
 import { Exit, failedWith, toCliError } from "../../errors.ts";
+import { watch } from "../../http/read-back.ts";
 import { backUpUnlessOwn } from "../../secrets/recovery.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";

@@ -1,6 +1,6 @@
-import { isRecord, parseJson, toJsonText } from "../../api/json.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { parseHttpUrl } from "../../input/address.ts";
+import { isRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
 import { parseAssignment } from "../../input/values.ts";
 import { parseEnvelope } from "../../webhooks/envelope.ts";

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
-import { isRecord, parseJson, toJsonText } from "./json.ts";
+import { isRecord, parseJson, toJsonText } from "../input/json.ts";
+import { mismatch } from "../input/mismatch.ts";
 import type { HttpResponse } from "./transport.ts";
 
 /** A field that is only displayed. Any value passes, so a change on the platform cannot break a command. */
@@ -10,15 +11,6 @@ export const shown = v.optional(v.unknown());
 export const Anything = v.unknown();
 
 export const AnyRecord = v.looseObject({ id: shown });
-
-/** Where and how a value misses a schema. The value itself is left out, since it may be a secret. */
-export function mismatch(schema: v.GenericSchema, value: unknown): string | undefined {
-  const issue = v.safeParse(schema, value, { abortEarly: true }).issues?.[0];
-  return (
-    issue &&
-    `${v.getDotPath(issue) ?? "the top level"} is ${issue.input === undefined ? "missing" : "invalid"}`
-  );
-}
 
 export const looksLikeHtml = (text: string): boolean => /^\s*</.test(text);
 

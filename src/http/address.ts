@@ -1,15 +1,8 @@
 import { usageError } from "../errors.ts";
+import { isLoopback, parseUrl } from "../input/url.ts";
 import type { Env } from "../system.ts";
 
 export const API_PREFIX = "/api/v1";
-
-export function isLoopback({ hostname }: URL): boolean {
-  return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d+){3}$/.test(hostname);
-}
-
-export function parseUrl(text: string): URL | undefined {
-  return URL.canParse(text) ? new URL(text) : undefined;
-}
 
 /** Builds an API path in which each interpolated id stays one segment. */
 export function route(parts: TemplateStringsArray, ...ids: string[]): string {

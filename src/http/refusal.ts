@@ -1,6 +1,6 @@
 import { CliError, type ErrorDetails, Exit, type ExitCode } from "../errors.ts";
+import { isRecord, parseJson } from "../input/json.ts";
 import { API_PREFIX } from "./address.ts";
-import { isRecord, parseJson } from "./json.ts";
 import { looksLikeHtml } from "./response.ts";
 import type { HttpRequest, HttpResponse } from "./transport.ts";
 

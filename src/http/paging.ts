@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
+import { toJsonText } from "../input/json.ts";
 import type { Api, Query } from "./client.ts";
-import { toJsonText } from "./json.ts";
 
 export const MAX_PAGE_SIZE = 100;
 const STABLE_READ_TRIES = 3;

@@ -1,6 +1,6 @@
 import { CliError, Exit, failedWith } from "../errors.ts";
+import { toJsonText } from "../input/json.ts";
 import type { Api, ApiRequest } from "./client.ts";
-import { toJsonText } from "./json.ts";
 
 // The one rule for a write whose answer was lost: reading back proves only what was not so before.
 

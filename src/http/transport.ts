@@ -1,10 +1,9 @@
 import type { Dispatcher } from "undici";
 import { CliError, Exit, interruption } from "../errors.ts";
-import type { Env } from "../system.ts";
+import { type Env, skipWasmOptimiser } from "../system.ts";
 import { proxyFor } from "./address.ts";
 import { type BodyReader, readBody, type Sink } from "./body.ts";
 import { explainNetworkError } from "./network-error.ts";
-import { skipWasmOptimiser } from "./wasm.ts";
 
 /** Node's own 250 ms for each address of a host is too short for a distant one. */
 const EVERY_ADDRESS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500 };
