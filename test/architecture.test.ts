@@ -8,8 +8,8 @@ const SOURCE = join(import.meta.dirname, "../src");
 const LAYERS = [
   ["start.ts", "main.ts"],
   ["commands"],
-  ["doctor"],
-  ["auth", "findings", "tickets", "scans", "webhooks", "secrets"],
+  ["features"],
+  ["auth"],
   ["api"],
   ["http"],
   ["terminal", "storage"],
@@ -45,7 +45,7 @@ test("the sandbox shares only types and the signer with the client", () => {
   const crossing = imports.filter(
     ({ from, to, isOurs, isType }) => isOurs && !isType && inSandbox(from) !== inSandbox(to),
   );
-  expect(crossing.map(({ to }) => to).sort()).toEqual(["sandbox/server.ts", "webhooks/signer.ts"]);
+  expect(crossing.map(({ to }) => to).sort()).toEqual(["features/webhooks/signer.ts", "sandbox/server.ts"]);
 });
 
 test.each([

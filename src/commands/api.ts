@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { Exit, fixIfUnknown, outputClosed, toCliError, usageError } from "../errors.ts";
+import { reasonWithoutSecret, rescueAnswer } from "../features/secrets/recovery.ts";
 import { MAX_RESPONSE_BYTES } from "../http/body.ts";
 import { type Api, type ApiRequest, decodeAnswer, isRead } from "../http/client.ts";
 import { MAX_PAGE_SIZE, Pages } from "../http/paging.ts";
@@ -10,7 +11,6 @@ import { fieldsAsBody, fieldsAsQuery, parseFields } from "../input/fields.ts";
 import { isRecord, parseJson } from "../input/json.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
 import { parseInteger } from "../input/values.ts";
-import { reasonWithoutSecret, rescueAnswer } from "../secrets/recovery.ts";
 import { inertJson, inertText } from "../terminal/inert.ts";
 import { type ListView, otherFields } from "../terminal/view.ts";
 import { defineCommand } from "./command.ts";

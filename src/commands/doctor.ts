@@ -1,9 +1,9 @@
 import { version } from "../../package.json";
-import { checkAccess } from "../doctor/access.ts";
-import { checkMachine, checkRecoveryFiles } from "../doctor/machine.ts";
-import { checkNetwork } from "../doctor/network.ts";
-import { type Diagnosis, failure, pass, skip } from "../doctor/result.ts";
 import { CliError, Exit } from "../errors.ts";
+import { checkAccess } from "../features/doctor/access.ts";
+import { checkMachine, checkRecoveryFiles } from "../features/doctor/machine.ts";
+import { checkNetwork } from "../features/doctor/network.ts";
+import { type Diagnosis, failure, pass, skip } from "../features/doctor/result.ts";
 import { homeFolder } from "../input/path.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { toneOf } from "../terminal/style.ts";

@@ -1,9 +1,9 @@
 import { type Asset, type AssetType, listAssets } from "../api/assets.ts";
 import { getScan, listScans } from "../api/scans.ts";
 import { CliError, Exit, failedWith, toCliError } from "../errors.ts";
+import { findAsset, isAssetName } from "../features/scans/targets.ts";
 import type { Api } from "../http/client.ts";
 import { didYouMean } from "../input/values.ts";
-import { findAsset, isAssetName } from "../scans/targets.ts";
 import type { Context } from "./context.ts";
 
 // The platform answers a filter that names nothing with an empty list. So what a filter names is looked up.

@@ -1,9 +1,9 @@
 import { CliError, Exit, failedWith, reasonOf, usageError } from "../errors.ts";
+import { type Destination, fileDestination } from "../features/secrets/destination.ts";
+import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../features/secrets/recovery.ts";
 import type { Api } from "../http/client.ts";
 import { readBefore, watch } from "../http/read-back.ts";
 import type { Issued } from "../http/response.ts";
-import { type Destination, fileDestination } from "../secrets/destination.ts";
-import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../secrets/recovery.ts";
 import type { Detail } from "../terminal/view.ts";
 import type { Context } from "./context.ts";
 import * as flag from "./flags.ts";
@@ -43,7 +43,7 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
   const { secretFile, secretCmd } = input;
   flag.atMostOne(input, "secretFile", "secretCmd");
   if (secretCmd) {
-    const { commandDestination } = await import("../secrets/command.ts");
+    const { commandDestination } = await import("../features/secrets/command.ts");
     return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
   }
   if (secretFile === "-" && settings.format) {

@@ -1,6 +1,6 @@
 import { allAssets, assetName, setBusinessUnit } from "../../api/assets.ts";
 import { usageError } from "../../errors.ts";
-import { findAsset } from "../../scans/targets.ts";
+import { findAsset } from "../../features/scans/targets.ts";
 import { explainPlanLimit } from "../business-unit.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";

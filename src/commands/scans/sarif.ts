@@ -1,7 +1,7 @@
 import { sarifRequest } from "../../api/scans.ts";
 import { usageError } from "../../errors.ts";
+import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
-import { SarifCheck } from "../../scans/sarif.ts";
 import { defineCommand } from "../command.ts";
 import { download, outputFlag } from "../download.ts";
 import { pickScan } from "../pickers.ts";

@@ -1,7 +1,7 @@
 import type { Finding } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
-import { countsOf } from "../../scans/counts.ts";
-import type { Gate, Verdict } from "../../scans/gate.ts";
+import { countsOf } from "../../features/scans/counts.ts";
+import type { Gate, Verdict } from "../../features/scans/gate.ts";
 import { type ListView, nameAndId, textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import type { Context } from "../context.ts";

@@ -1,9 +1,9 @@
 import { SEVERITIES } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
 import { CliError, Exit, failedWith, interruption, outputClosed, usageError } from "../../errors.ts";
+import { type Gate, judge, type Verdict } from "../../features/scans/gate.ts";
+import { waitForScan } from "../../features/scans/wait.ts";
 import type { Api } from "../../http/client.ts";
-import { type Gate, judge, type Verdict } from "../../scans/gate.ts";
-import { waitForScan } from "../../scans/wait.ts";
 import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import type { Context } from "../context.ts";

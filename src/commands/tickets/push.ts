@@ -1,10 +1,10 @@
 import type { TicketTarget } from "../../api/tickets.ts";
 import { type CliError, Exit, toCliError } from "../../errors.ts";
+import type { Planned } from "../../features/tickets/plan.ts";
+import { dueIn, type Pushed, pushTickets } from "../../features/tickets/push.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import type { Planned } from "../../tickets/plan.ts";
-import { dueIn, type Pushed, pushTickets } from "../../tickets/push.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";

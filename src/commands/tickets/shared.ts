@@ -1,6 +1,6 @@
 import { PROVIDERS, type TicketTarget } from "../../api/tickets.ts";
+import { type Planned, planTickets } from "../../features/tickets/plan.ts";
 import { plural } from "../../terminal/words.ts";
-import { type Planned, planTickets } from "../../tickets/plan.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { connect, type Session } from "../session.ts";

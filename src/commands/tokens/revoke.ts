@@ -1,5 +1,5 @@
 import { listTokens, revokeToken } from "../../api/tokens.ts";
-import { matchesPrefix } from "../../secrets/prefix.ts";
+import { matchesPrefix } from "../../features/secrets/prefix.ts";
 import { nameAndId } from "../../terminal/view.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";

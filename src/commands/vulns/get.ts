@@ -1,5 +1,5 @@
 import { getFinding } from "../../api/findings.ts";
-import { findingName, withFinding } from "../../findings/reference.ts";
+import { findingName, withFinding } from "../../features/findings/reference.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { pickFinding } from "../pickers.ts";

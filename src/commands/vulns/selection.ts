@@ -1,8 +1,8 @@
 import { assetName } from "../../api/assets.ts";
 import { FINDING_STATUSES, type Finding, SEVERITIES } from "../../api/findings.ts";
 import { usageError } from "../../errors.ts";
-import { findingName } from "../../findings/reference.ts";
-import { type Selected, selectByFilter, selectByName } from "../../findings/selection.ts";
+import { findingName } from "../../features/findings/reference.ts";
+import { type Selected, selectByFilter, selectByName } from "../../features/findings/selection.ts";
 import type { Api } from "../../http/client.ts";
 import { assetNames } from "../../input/address.ts";
 import { shapeOf } from "../../input/id-shape.ts";

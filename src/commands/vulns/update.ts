@@ -1,6 +1,6 @@
 import { FINDING_STATUSES, SEVERITIES, updateFinding } from "../../api/findings.ts";
 import { usageError } from "../../errors.ts";
-import { forEachFinding } from "../../findings/selection.ts";
+import { forEachFinding } from "../../features/findings/selection.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";

@@ -1,8 +1,8 @@
 import { CliError, Exit } from "../../errors.ts";
+import { type CheckResult, checkReceiver } from "../../features/webhooks/check.ts";
+import { post } from "../../features/webhooks/sender.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { type CheckResult, checkReceiver } from "../../webhooks/check.ts";
-import { post } from "../../webhooks/sender.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";

@@ -1,8 +1,8 @@
 import { DELIVERY_STATUSES, getDelivery, listDeliveries } from "../../api/webhooks.ts";
 import { type CliError, usageError } from "../../errors.ts";
+import { followDeliveries } from "../../features/webhooks/deliveries.ts";
 import type { Api } from "../../http/client.ts";
 import { LiveList } from "../../terminal/live.ts";
-import { followDeliveries } from "../../webhooks/deliveries.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";

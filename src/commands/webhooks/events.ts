@@ -1,6 +1,6 @@
+import { EVENT_NAMES, EVENTS, type EventName } from "../../features/webhooks/events.ts";
+import { sampleEvent } from "../../features/webhooks/samples.ts";
 import type { Detail, Field } from "../../terminal/view.ts";
-import { EVENT_NAMES, EVENTS, type EventName } from "../../webhooks/events.ts";
-import { sampleEvent } from "../../webhooks/samples.ts";
 import { defineCommand } from "../command.ts";
 import { eventArgument } from "./shared.ts";
 

@@ -1,6 +1,6 @@
 import { getWebhook } from "../../api/webhooks.ts";
 import { CliError, Exit, ignoring, usageError } from "../../errors.ts";
-import { matchesPrefix } from "../../secrets/prefix.ts";
+import { matchesPrefix } from "../../features/secrets/prefix.ts";
 import type { Context } from "../context.ts";
 import type { SecretRequest } from "../new-secret.ts";
 import type { Session } from "../session.ts";

@@ -1,10 +1,10 @@
 import type { Delivery } from "../../api/webhooks.ts";
 import { Exit, failedWith, usageError } from "../../errors.ts";
+import { type Backlog, Resender } from "../../features/webhooks/resend.ts";
 import { type BatchItem, outcomeOfFailure, runBatch, throwIfAnyFailed } from "../../http/batch.ts";
 import { parseReference } from "../../input/reference.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { type Backlog, Resender } from "../../webhooks/resend.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";

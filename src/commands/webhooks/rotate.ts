@@ -1,7 +1,7 @@
 import { getWebhook, peekWebhook, rotateWebhookSecret } from "../../api/webhooks.ts";
 import { Exit, failedWith, toCliError } from "../../errors.ts";
+import { backUpUnlessOwn } from "../../features/secrets/recovery.ts";
 import { watch } from "../../http/read-back.ts";
-import { backUpUnlessOwn } from "../../secrets/recovery.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, reserveFile } from "../new-secret.ts";

@@ -1,8 +1,8 @@
 import type { Webhook } from "../../api/webhooks.ts";
+import { EVENT_NAMES, EVENTS } from "../../features/webhooks/events.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { timeOf } from "../../input/time.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
-import { EVENT_NAMES, EVENTS } from "../../webhooks/events.ts";
 import * as flag from "../flags.ts";
 
 export const webhookId = flag.argument(flag.reference("webhook", "The webhook"));

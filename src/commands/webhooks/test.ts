@@ -1,7 +1,7 @@
 import { hasStatus, sendTestDelivery } from "../../api/webhooks.ts";
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
+import { TEST_WAIT_MS, testAndWait } from "../../features/webhooks/deliveries.ts";
 import { textOf } from "../../terminal/view.ts";
-import { TEST_WAIT_MS, testAndWait } from "../../webhooks/deliveries.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { pickWebhook } from "../pickers.ts";

@@ -1,12 +1,12 @@
 import { CliError, Exit, usageError } from "../../errors.ts";
+import { parseEnvelope } from "../../features/webhooks/envelope.ts";
+import type { EventName } from "../../features/webhooks/events.ts";
+import { override, sampleEvent } from "../../features/webhooks/samples.ts";
+import { isAccepted, post, signed } from "../../features/webhooks/sender.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import { isRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
 import { parseAssignment } from "../../input/values.ts";
-import { parseEnvelope } from "../../webhooks/envelope.ts";
-import type { EventName } from "../../webhooks/events.ts";
-import { override, sampleEvent } from "../../webhooks/samples.ts";
-import { isAccepted, post, signed } from "../../webhooks/sender.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";

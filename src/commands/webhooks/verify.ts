@@ -1,10 +1,10 @@
 import { CliError, Exit, usageError } from "../../errors.ts";
+import { likelyCause } from "../../features/webhooks/diagnose.ts";
+import { parseEnvelope } from "../../features/webhooks/envelope.ts";
+import { isSignedWith, type Signed, timeProblem } from "../../features/webhooks/signature.ts";
 import { findHeader } from "../../input/headers.ts";
 import { parseIso } from "../../input/time.ts";
 import { span } from "../../terminal/words.ts";
-import { likelyCause } from "../../webhooks/diagnose.ts";
-import { parseEnvelope } from "../../webhooks/envelope.ts";
-import { isSignedWith, type Signed, timeProblem } from "../../webhooks/signature.ts";
 import { defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
 import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";

@@ -1,0 +1,98 @@
+import { COMMAND_SCOPES } from "../../auth/command-scopes.ts";
+import { type Caller, describeCaller } from "../../auth/describe.ts";
+import { expiryState } from "../../auth/expiry.ts";
+import type { Identity } from "../../auth/identity.ts";
+import { loginCommand } from "../../auth/printed-commands.ts";
+import { canRead } from "../../auth/probe.ts";
+import { requirePinnedWorkspace } from "../../auth/refusals.ts";
+import type { Scope } from "../../auth/scopes.ts";
+import { toCliError } from "../../errors.ts";
+import type { Api, Query } from "../../http/client.ts";
+import { checkPin } from "./pin.ts";
+import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
+
+/** A harmless request for each read scope that a command uses. */
+const READ_PROBES: [Scope, path: string, query?: Query][] = [
+  ["scans:read", "/scans"],
+  ["vulnerabilities:read", "/vulnerabilities"],
+  ["dependencies:read", "/vulnerabilities", { finding_type: "dependency" }],
+  ["assets:read", "/domains"],
+  ["integrations:read", "/integrations"],
+  ["webhooks:read", "/webhooks"],
+];
+
+/** `undefined` where it cannot be known. */
+type Holds = (scope: string) => boolean | undefined;
+
+/** What the platform makes of the credential. */
+export async function checkAccess(api: Api, identity: Identity): Promise<Diagnosis[]> {
+  let caller: Caller;
+  try {
+    caller = await describeCaller(api, identity);
+  } catch (error) {
+    const check = toCliError(error).code === "workspace_session_changed" ? "workspace" : "sign-in";
+    return [failure(check, error, "try again later")];
+  }
+  const { organization_id, role, scopes } = caller;
+  const workspace = await requirePinnedWorkspace(api, identity, organization_id).then(
+    () =>
+      organization_id
+        ? pass("workspace", `${organization_id}${role ? `, as ${role}` : ""}`)
+        : skip("workspace", "a service key does not tell it"),
+    (error: unknown) => failure("workspace", error, "pentestctl workspaces list"),
+  );
+  const [scopeResult, holds] = scopes
+    ? [pass("scopes", scopes.join(", ")), (scope: string) => scopes.includes(scope)]
+    : await probeScopes(api);
+  return [
+    pass("sign-in", "the platform accepts it"),
+    workspace,
+    await checkPin(api, identity),
+    checkExpiry(caller, identity, api.options.clock.now()),
+    scopeResult,
+    ...checkCommands(holds),
+  ];
+}
+
+function checkExpiry({ expires_at }: Caller, { stored }: Identity, now: number): Diagnosis {
+  if (!expires_at || !stored) return skip("expiry", "the platform does not tell it");
+  return expiryState(expires_at, now) === "active"
+    ? pass("expiry", expires_at)
+    : warn("expiry", `soon: ${expires_at}`, loginCommand(stored));
+}
+
+async function probeScopes(api: Api): Promise<[Diagnosis, Holds]> {
+  const answers = await Promise.all(
+    READ_PROBES.map(([, path, query]) => canRead(api, path, query).catch(() => undefined)),
+  );
+  const held = new Map<string, boolean | undefined>(
+    READ_PROBES.map(([scope], index) => [scope, answers[index]]),
+  );
+  // Its probe needs both scopes, so without the first it tells nothing of the second.
+  if (!held.get("vulnerabilities:read")) held.set("dependencies:read", undefined);
+  const named = (wanted: boolean | undefined): string[] =>
+    [...held].filter(([, has]) => has === wanted).map(([scope]) => scope);
+  const parts = [
+    ["has", named(true)],
+    ["lacks", named(false)],
+    ["unknown:", [...named(undefined), "every write scope"]],
+  ] as const;
+  const detail = parts
+    .filter(([, list]) => list.length > 0)
+    .map(([word, list]) => `${word} ${list.join(", ")}`);
+  return [pass("scopes", detail.join("; ")), (scope) => held.get(scope)];
+}
+
+/** Narrow scopes are a choice, so commands that they rule out are no failure. */
+function checkCommands(holds: Holds): Diagnosis[] {
+  const groups = { allowed: [] as string[], "not allowed": [] as string[], unknown: [] as string[] };
+  for (const [path, { always }] of Object.entries(COMMAND_SCOPES)) {
+    const answers = always.map(holds);
+    groups[
+      answers.includes(false) ? "not allowed" : answers.includes(undefined) ? "unknown" : "allowed"
+    ].push(path);
+  }
+  return Object.entries(groups)
+    .filter(([, paths]) => paths.length > 0)
+    .map(([name, paths]) => (name === "allowed" ? pass : skip)(`commands ${name}`, paths.join(", ")));
+}

@@ -1,0 +1,98 @@
+import { toCliError } from "../../errors.ts";
+import { API_PREFIX, proxyFor } from "../../http/address.ts";
+import { USER_AGENT } from "../../http/client.ts";
+import { refusal } from "../../http/refusal.ts";
+import { looksLikeHtml } from "../../http/response.ts";
+import type { HttpResponse, Transport } from "../../http/transport.ts";
+import { isLoopback } from "../../input/url.ts";
+import type { Clock, Env } from "../../system.ts";
+import { TOLERANCE_MS } from "../webhooks/signature.ts";
+import { type Diagnosis, fail, failure, pass, skip, warn } from "./result.ts";
+
+const NOTABLE_SKEW_MS = 30_000;
+
+/** The way to the platform, tried with one request that carries no token. */
+export async function checkNetwork(
+  transport: Transport,
+  baseUrl: string,
+  env: Env,
+  clock: Clock,
+): Promise<Diagnosis[]> {
+  const url = new URL(`${baseUrl}${API_PREFIX}/scans?limit=1`);
+  let proxy: URL | undefined;
+  try {
+    proxy = proxyFor(url, env);
+  } catch (error) {
+    return [failure("proxy", error, "correct that variable")];
+  }
+  const route = pass(
+    "proxy",
+    proxy
+      ? `through ${proxy.protocol}//${proxy.host}`
+      : `none${isLoopback(url) ? "; loopback never uses one" : ""}`,
+  );
+
+  let response: HttpResponse;
+  try {
+    response = await transport.send({ method: "GET", url, headers: { "user-agent": USER_AGENT } });
+  } catch (thrown) {
+    const { code } = toCliError(thrown);
+    if (code === "tls_error") {
+      return [route, failure("tls", thrown, "check the base URL, and this machine's date")];
+    }
+    if (code === "proxy_error") return [failure("proxy", thrown, "check HTTPS_PROXY and NO_PROXY")];
+    return [
+      route,
+      failure(
+        "reachability",
+        thrown,
+        `check the base URL, your network or VPN${proxy ? ", and HTTPS_PROXY" : ""}`,
+      ),
+    ];
+  }
+  return [route, checkTls(url, env), checkAnswer(baseUrl, url, response), checkClock(response, clock.now())];
+}
+
+function checkTls(url: URL, env: Env): Diagnosis {
+  if (url.protocol !== "https:") return skip("tls", "plain HTTP, on loopback");
+  if (env.NODE_TLS_REJECT_UNAUTHORIZED === "0") {
+    return warn(
+      "tls",
+      "certificates are not checked",
+      "unset NODE_TLS_REJECT_UNAUTHORIZED, and use NODE_EXTRA_CA_CERTS",
+    );
+  }
+  return pass(
+    "tls",
+    `the certificate is trusted${env.NODE_EXTRA_CA_CERTS ? ", with NODE_EXTRA_CA_CERTS set" : ""}`,
+  );
+}
+
+function checkAnswer(baseUrl: string, url: URL, response: HttpResponse): Diagnosis {
+  const { status, body } = response;
+  if (status >= 300 && status !== 401 && status !== 403) {
+    return failure(
+      "reachability",
+      refusal({ method: "GET", url }, response, []).error,
+      status >= 500 ? "try again later" : "check the base URL",
+    );
+  }
+  if (looksLikeHtml(body.toString())) {
+    return fail("reachability", `${baseUrl} answers with an HTML page, not as the API`, "check the base URL");
+  }
+  return pass("reachability", `${baseUrl} answers`);
+}
+
+function checkClock({ headers }: HttpResponse, now: number): Diagnosis {
+  const skew = now - Date.parse(String(headers.date));
+  if (Number.isNaN(skew)) return skip("clock", "the server does not tell its time");
+  if (Math.abs(skew) <= NOTABLE_SKEW_MS) {
+    return pass("clock", `within ${NOTABLE_SKEW_MS / 1000} s of the server's`);
+  }
+  const detail = `${Math.round(Math.abs(skew) / 1000)} s ${skew > 0 ? "ahead of" : "behind"} the server's; past 300 s, a receiver here refuses every delivery`;
+  return (Math.abs(skew) > TOLERANCE_MS ? fail : warn)(
+    "clock",
+    detail,
+    "turn on this machine's time synchronisation (NTP)",
+  );
+}

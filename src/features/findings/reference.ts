@@ -1,0 +1,104 @@
+import { type Finding, getFinding, listFindings } from "../../api/findings.ts";
+import { CliError, Exit, type ExitCode, failedWith, ignoring, toCliError, usageError } from "../../errors.ts";
+import type { Api, Query } from "../../http/client.ts";
+import {
+  type DisplayNumber,
+  isLink,
+  isUuid,
+  parseDisplayNumber,
+  parseReference,
+} from "../../input/reference.ts";
+
+/** The one prefix that may be typed where the record has none. Any other, such as SEC-101, may be a ticket's. */
+const USUAL_PREFIX = "vuln";
+
+/** A platform whose ids are UUIDs may answer a number with 400 or 422. The search meets a 401 again, and explains it. */
+const NO_FINDING: ExitCode[] = [Exit.notFound, Exit.usage, Exit.denied, Exit.signIn];
+
+/** What a user gave for a finding → its id or display number. */
+export function findingName(typed: string, baseUrl: string): string {
+  const name = parseReference(typed, "finding");
+  // Every tracker has an /issues/17.
+  const host = isLink(typed) && new URL(typed).hostname;
+  if (host && parseDisplayNumber(name) && host !== new URL(baseUrl).hostname) {
+    throw usageError(
+      `that link leads to ${host} and not to the platform, so ${name} may not be a finding; if it is, give the number`,
+    );
+  }
+  return name;
+}
+
+/**
+ * Runs `use` on the finding that a user named. Ids are opaque and may look like numbers, so a name counts as
+ * a display number only once a read has shown that no finding has it as its id.
+ */
+export async function withFinding<T>(api: Api, name: string, use: (id: string) => Promise<T>): Promise<T> {
+  const number = parseDisplayNumber(name);
+  if (!number) return use(name);
+  if (name.startsWith("#")) return use(await idOfNumber(api, name, number));
+
+  const miss = await lookUpAsId(api.quietly, name);
+  if (!miss) return use(name);
+  if (miss.exit === Exit.denied) {
+    // Without the scope to read findings, only `use` can tell. The search then says which scope is missing.
+    return use(name).catch(async (error: unknown) => {
+      if (!failedWith(error, Exit.notFound)) throw error;
+      return use(await idOfNumber(api, name, number));
+    });
+  }
+  const isUnsure = miss.details.status === 500;
+  const id = await idOfNumber(api, name, number).catch((error: unknown) => {
+    throw isUnsure && failedWith(error, Exit.notFound)
+      ? miss.with({ message: `${error.message}, unless this error hides it: ${miss.message}` })
+      : error;
+  });
+  // A 500 may be how a platform of UUIDs takes a number. On any other, it may hide a finding with that id.
+  const isId = isUnsure && !isUuid(id) && (await search(api)).some((found) => found.id === name);
+  return use(isId ? name : id);
+}
+
+/** Resolves with the refusal, if the platform gives no finding for this id. A 500 is not worth another try. */
+async function lookUpAsId(api: Api, name: string): Promise<CliError | undefined> {
+  const look = (from: Api): Promise<CliError | undefined> =>
+    getFinding(from, name).then(
+      () => undefined,
+      (thrown: unknown) => {
+        const error = toCliError(thrown);
+        if (NO_FINDING.includes(error.exit) || error.details.status === 500) return error;
+        throw error;
+      },
+    );
+  return look(api.with({ tries: 1 })).catch((error: unknown) => {
+    if (!failedWith(error, Exit.temporary)) throw error;
+    return look(api);
+  });
+}
+
+async function search(api: Api, query: Query = {}): Promise<Finding[]> {
+  const ordinary = await listFindings(api, { query }).all();
+  const dependencies = listFindings(api.quietly, { query: { ...query, finding_type: "dependency" } });
+  return [...ordinary, ...((await dependencies.all().catch(ignoring(Exit.denied))) ?? [])];
+}
+
+/** The search also matches titles and parts of numbers, so only the whole number counts. */
+async function idOfNumber(api: Api, name: string, { prefix, digits }: DisplayNumber): Promise<string> {
+  const find = async (text: string): Promise<{ id: string; prefix: string }[]> =>
+    (await search(api, { search: text })).flatMap(({ id, display_number }) => {
+      const number = parseDisplayNumber(display_number);
+      return number?.digits === digits ? [{ id, prefix: number.prefix }] : [];
+    });
+  // The digits find every spelling, unless the platform compares whole numbers.
+  const typed = name.replace(/^#/, "");
+  let numbered = await find(digits);
+  if (numbered.length === 0 && typed !== digits) numbered = await find(typed);
+  const exact = numbered.filter((found) => found.prefix === prefix);
+  const close = numbered.filter((found) => prefix === "" || (prefix === USUAL_PREFIX && found.prefix === ""));
+  const [id, ...others] = new Set((exact.length > 0 ? exact : close).map((found) => found.id));
+  if (id === undefined) {
+    throw new CliError(Exit.notFound, "not_found", `no finding has the id or number ${name}`);
+  }
+  if (others.length > 0) {
+    throw usageError(`several findings have the number ${name}; use an id: ${[id, ...others].join(", ")}`);
+  }
+  return id;
+}

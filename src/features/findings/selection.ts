@@ -1,0 +1,68 @@
+import {
+  type Finding,
+  type FindingFilter,
+  listFindings,
+  OLDEST_FIRST,
+  UNRESOLVED_STATUSES,
+} from "../../api/findings.ts";
+import { usageError } from "../../errors.ts";
+import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts";
+import type { Api } from "../../http/client.ts";
+import { readWhole } from "../../http/paging.ts";
+import { withFinding } from "./reference.ts";
+
+const MAX_SELECTION = 100_000;
+
+/** A finding as the user named it, or as a filter found it. */
+export interface Selected {
+  id: string;
+  finding?: Finding;
+  /** Set under an asset filter: whether its record fails to tie it to that asset. */
+  isStray?: boolean;
+}
+
+function withinLimit(count: number): void {
+  if (count > MAX_SELECTION) throw usageError("the selection is over the limit of 100,000 findings");
+}
+
+export function selectByName(names: readonly string[]): Selected[] {
+  const distinct = [...new Set(names)];
+  withinLimit(distinct.length);
+  return distinct.map((id) => ({ id }));
+}
+
+/** Every match, oldest first. Unless the filter names statuses, those are the open and in-progress ones. */
+export async function selectByFilter(
+  api: Api,
+  { query, statuses = UNRESOLVED_STATUSES }: FindingFilter,
+): Promise<Selected[]> {
+  const open = () => listFindings(api, { query: { ...query, ...OLDEST_FIRST }, statuses }, MAX_SELECTION + 1);
+  const findings = await readWhole(open);
+  withinLimit(findings.length);
+  return findings.map((finding) => ({ id: finding.id, finding }));
+}
+
+/**
+ * Runs `work` once for each selected finding, even one that was named both by id and by number. In the
+ * result every name is the finding's real id.
+ */
+export async function forEachFinding<T>(
+  api: Api,
+  selection: readonly Selected[],
+  onProgress: BatchOptions["onProgress"],
+  work: (id: string) => Promise<T>,
+): Promise<BatchItem<Selected, T>[]> {
+  const started = new Map<string, Promise<T>>();
+  const copies = selection.map((selected) => ({ ...selected }));
+  const items = await runBatch(copies, { concurrency: api.options.concurrency, onProgress }, (selected) => {
+    const use = (id: string): Promise<T> => {
+      const result = started.get(id) ?? work(id);
+      started.set(id, result);
+      selected.id = id;
+      return result;
+    };
+    return selected.finding ? work(selected.id) : withFinding(api, selected.id, use);
+  });
+  const seen = new Set<string>();
+  return items.filter(({ input }) => seen.size < seen.add(input.id).size);
+}

@@ -1,0 +1,28 @@
+import { previewTicket, type TicketPreview, type TicketTarget } from "../../api/tickets.ts";
+import type { BatchItem, BatchOptions } from "../../http/batch.ts";
+import type { Api } from "../../http/client.ts";
+import { forEachFinding, type Selected } from "../findings/selection.ts";
+
+/** One finding with the preview of its ticket, or with why there is none. */
+export type Planned = BatchItem<Selected, TicketPreview>;
+
+export function planTickets(
+  api: Api,
+  selection: readonly Selected[],
+  target: TicketTarget,
+  onProgress?: BatchOptions["onProgress"],
+): Promise<Planned[]> {
+  return forEachFinding(api, selection, onProgress, (id) => previewTicket(api, id, target));
+}
+
+export function makesGroup(preview: TicketPreview | undefined): boolean {
+  return preview?.mode === "create" && preview.pentest_group?.status === "pending";
+}
+
+/**
+ * Findings that may share a pentest group have the same key. A pending group has no id yet, so where the
+ * pentest is not known its name has to do, and two pentests can share that.
+ */
+export function groupKey({ input, value }: Planned): string {
+  return String(input.finding?.scan_id ?? value?.pentest_group?.remote_name ?? "");
+}

@@ -1,0 +1,173 @@
+import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../../api/tickets.ts";
+import { CliError, Exit, failedWith } from "../../errors.ts";
+import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../http/batch.ts";
+import type { Api } from "../../http/client.ts";
+import { watch } from "../../http/read-back.ts";
+import { groupKey, makesGroup, type Planned } from "./plan.ts";
+
+/** An older preview is read again before its push: somebody else may have filed the ticket meanwhile. */
+const PREVIEW_SHELF_LIFE_MS = 30_000;
+
+export type Outcome = "created" | "updated" | "skipped" | "failed" | "unknown";
+
+interface Result {
+  outcome: Outcome;
+  url?: string | null;
+  /** Why it was skipped. */
+  reason?: string;
+  error?: CliError;
+}
+
+export type Pushed = Result & { planned: Planned };
+
+export interface PushOptions {
+  target: TicketTarget;
+  only?: "create" | "update";
+  /** When the first preview of the plan was read. */
+  plannedAt: number;
+  /** A person said yes to this very plan, so a ticket that somebody else has filed since is left alone. */
+  isApproved: boolean;
+  onProgress?: BatchOptions["onProgress"];
+}
+
+/** The pushes that could each make the same pentest group. They go one at a time until it exists. */
+interface Lane {
+  /** Settles when the push that is under way has ended. */
+  busy?: Promise<unknown>;
+  pushes: number;
+  /** A push may have made the group, and nothing can tell. */
+  inDoubt?: boolean;
+}
+
+const STOPPED = "the run stopped before its turn";
+
+const wasStopped = (plan: Planned[]): boolean => plan.some(({ error }) => error && stopsBatch(error));
+
+/** What a push would send: nothing without a preview, and nothing at all if the previews were stopped. */
+export function dueIn(plan: Planned[], only: PushOptions["only"]): Planned[] {
+  return wasStopped(plan) ? [] : plan.filter(({ value }) => value && (!only || value.mode === only));
+}
+
+/** Carries out a plan. Each finding gets one true outcome, in the plan's order, and at most one push. */
+export async function pushTickets(api: Api, plan: Planned[], options: PushOptions): Promise<Pushed[]> {
+  const due = dueIn(plan, options.only);
+  const notDue = wasStopped(plan) ? STOPPED : `left out by --only ${options.only}`;
+  const pusher = new Pusher(api, options);
+  const batch = { concurrency: api.options.concurrency, onProgress: options.onProgress };
+  const attempts = new Map(
+    (await runBatch(due, batch, (planned) => pusher.file(planned))).map((item) => [item.input, item]),
+  );
+
+  return plan.map((planned): Pushed => {
+    const attempt = attempts.get(planned);
+    const { error, started } = attempt ?? planned;
+    const known = { planned, url: planned.value?.existing_ticket?.ticket_url };
+    if (attempt?.value) return { ...known, ...attempt.value };
+    if (!error) return { ...known, outcome: "skipped", reason: notDue };
+    const outcome = outcomeOfFailure(error, started);
+    return { ...known, outcome, error, reason: outcome === "skipped" ? STOPPED : undefined };
+  });
+}
+
+class Pusher {
+  readonly #lanes = new Map<string, Lane>();
+
+  constructor(
+    private readonly api: Api,
+    private readonly options: PushOptions,
+  ) {}
+
+  async file(planned: Planned): Promise<Result> {
+    const { id } = planned.input;
+    const { target, plannedAt, isApproved } = this.options;
+    const lane = this.#lanes.get(groupKey(planned)) ?? { pushes: 0 };
+    this.#lanes.set(groupKey(planned), lane);
+
+    // A plan that a person approved was made before this run had its turn.
+    const isFresh = !isApproved && this.api.options.clock.now() - plannedAt < PREVIEW_SHELF_LIFE_MS;
+    let preview = isFresh && planned.value ? planned.value : await previewTicket(this.api, id, target);
+    // How many of the lane's pushes had ended before `preview` was read.
+    let seen = 0;
+    while (makesGroup(preview)) {
+      if (lane.busy) {
+        await lane.busy;
+      } else if (lane.inDoubt) {
+        return { outcome: "skipped", reason: "it is not known whether its pentest group was made" };
+      } else if (seen === lane.pushes) {
+        return this.#pushAlone(lane, id, preview);
+      } else {
+        seen = lane.pushes;
+        preview = await previewTicket(this.api, id, target);
+      }
+    }
+    if (isApproved && planned.value?.mode === "create" && preview.mode === "update") {
+      return {
+        outcome: "skipped",
+        url: preview.existing_ticket?.ticket_url,
+        reason: "filed since the plan was made",
+      };
+    }
+    return this.#push(id, preview);
+  }
+
+  #pushAlone(lane: Lane, id: string, preview: TicketPreview): Promise<Result> {
+    const push = this.#push(id, preview);
+    lane.busy = push
+      .catch((error: unknown) => {
+        lane.inDoubt = failedWith(error, Exit.unknownOutcome);
+      })
+      .finally(() => {
+        lane.pushes++;
+        lane.busy = undefined;
+      });
+    return push;
+  }
+
+  async #push(id: string, preview: TicketPreview): Promise<Result> {
+    const { api } = this;
+    const { mode, existing_ticket } = preview;
+    const { target, only } = this.options;
+    const url = existing_ticket?.ticket_url;
+    if (only && mode !== only) return { outcome: "skipped", url, reason: `left out by --only ${only}` };
+    if (mode !== "create" && mode !== "update") {
+      throw new CliError(
+        Exit.failure,
+        "unknown_mode",
+        `not pushed: the preview's mode is "${mode}", so its effect is not known`,
+      );
+    }
+
+    if (mode === "create") return { outcome: "created", url: await this.#create(id, preview) };
+    await pushTicket(api, id, target);
+    return { outcome: "updated", url };
+  }
+
+  /**
+   * Resolves with the new ticket's link. The answer to a push has no published shape, so the proof is a
+   * preview that has gone from create to update. Without an answer that says yes, nothing less will do.
+   */
+  async #create(id: string, before: TicketPreview): Promise<string | null | undefined> {
+    const { api } = this;
+    const { target } = this.options;
+    const read = (reader: Api): Promise<TicketPreview> => previewTicket(reader, id, target);
+    const shows = ({ mode }: TicketPreview): boolean => mode === "update";
+    const confirm = await watch(api, { before, read, shows });
+
+    let doubt: CliError;
+    try {
+      await pushTicket(api, id, target);
+      const after = await read(api.quietly.with({ signal: undefined })).catch(() => undefined);
+      // The platform said yes, and nothing contradicts it.
+      if (!after) return null;
+      if (shows(after)) return after.existing_ticket?.ticket_url;
+      const message = "the platform accepted the push, but its preview shows no ticket yet";
+      doubt = new CliError(Exit.unknownOutcome, "outcome_unknown", message);
+    } catch (error) {
+      if (!failedWith(error, Exit.unknownOutcome)) throw error;
+      doubt = error;
+    }
+    const proof = await confirm();
+    if (!proof) throw doubt;
+    return proof.existing_ticket?.ticket_url;
+  }
+}

@@ -1,0 +1,110 @@
+import {
+  type Delivery,
+  getDelivery,
+  hasStatus,
+  listDeliveries,
+  sendTestDelivery,
+} from "../../api/webhooks.ts";
+import { type CliError, Exit, failedWith, ignoring } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { timeOf } from "../../input/time.ts";
+import { TEST_EVENT } from "./events.ts";
+
+const POLL_MS = 500;
+const FOLLOW_MS = 2000;
+export const TEST_WAIT_MS = 60_000;
+
+export function isFinished(delivery: Delivery): boolean {
+  return hasStatus(delivery, "sent") || hasStatus(delivery, "failed");
+}
+
+/**
+ * Sends a test event and follows it until it is sent or has failed, or the time is up. The answer to the
+ * request has no published shape, so the delivery is found by comparing the log before and after.
+ */
+export async function testAndWait(api: Api, id: string): Promise<Delivery | undefined> {
+  const { clock } = api.options;
+  const latest = (from: Api): Promise<Delivery[]> => listDeliveries(from, id, { limit: 100 }).all();
+  const before = new Set((await latest(api)).map((delivery) => delivery.id));
+  const isOurs = (delivery: Delivery): boolean =>
+    delivery.event_type === TEST_EVENT && !before.has(delivery.id);
+  await sendTestDelivery(api, id);
+
+  const deadline = clock.now() + TEST_WAIT_MS;
+  let delivery: Delivery | undefined;
+  await api.within(TEST_WAIT_MS, async (timed) => {
+    for (;;) {
+      delivery ??= (await latest(timed).catch(ignoring(Exit.temporary)))?.findLast(isOurs);
+      delivery &&= (await getDelivery(timed, id, delivery.id).catch(ignoring(Exit.temporary))) ?? delivery;
+      if (delivery && (isFinished(delivery) || (timeOf(delivery.next_attempt_at) ?? 0) > deadline)) return;
+      await clock.sleep(POLL_MS, timed.options.signal);
+    }
+  });
+  return delivery;
+}
+
+const createdAt = (delivery: Delivery): number | undefined => timeOf(delivery.created_at);
+
+/** Oldest first. New deliveries push old ones onto later pages, so only reading in turn misses none. */
+export async function deliveriesSince(api: Api, id: string, since: number): Promise<Delivery[]> {
+  const recent: Delivery[] = [];
+  for await (const page of listDeliveries(api.with({ concurrency: 1 }), id)) {
+    const inTime = page.filter((delivery) => (createdAt(delivery) ?? since) >= since);
+    recent.push(...inTime);
+    if (inTime.length < page.length) break;
+  }
+  return recent.reverse();
+}
+
+export interface Following {
+  limit: number;
+  status?: string;
+  /** The first of a run of failed polls. */
+  onTrouble(error: CliError): void;
+}
+
+/** What the list shows, oldest first, then each delivery that is new or has changed, until the signal aborts. */
+export async function* followDeliveries(
+  api: Api,
+  id: string,
+  { limit, status, onTrouble }: Following,
+): AsyncGenerator<Delivery> {
+  const { clock, signal } = api.options;
+  const stateOf = (delivery: Delivery): string => `${delivery.status} ${delivery.attempts}`;
+  const isWanted = (delivery: Delivery): boolean => !status || hasStatus(delivery, status);
+  let log = await changeable(api, id);
+  // Read second, so that a change between the two is in this list or in the first poll.
+  const listed = (await listDeliveries(api, id, { query: { status }, limit }).all()).reverse();
+  yield* listed.filter(isWanted);
+  let known = new Map([...log, ...listed].map((delivery) => [delivery.id, stateOf(delivery)]));
+
+  let isFailing = false;
+  while (!signal?.aborted) {
+    await clock.sleep(FOLLOW_MS, signal);
+    // Nothing can change before the oldest delivery that is still under way.
+    const horizon = log.find((delivery) => !isFinished(delivery)) ?? log.at(-1);
+    try {
+      log = await deliveriesSince(api, id, (horizon && createdAt(horizon)) ?? 0);
+      isFailing = false;
+    } catch (error) {
+      if (!failedWith(error, Exit.temporary, Exit.interrupted)) throw error;
+      if (!isFailing && !signal?.aborted) onTrouble(error);
+      isFailing = true;
+      continue;
+    }
+    yield* log.filter((delivery) => isWanted(delivery) && known.get(delivery.id) !== stateOf(delivery));
+    known = new Map(log.map((delivery) => [delivery.id, stateOf(delivery)]));
+  }
+}
+
+/** The log from its oldest delivery that is still under way, however far back that is, or else its latest. */
+async function changeable(api: Api, id: string): Promise<Delivery[]> {
+  const lists = await Promise.all([
+    listDeliveries(api, id, { limit: 100 }).all(),
+    ...["pending", "sending"].map((status) => listDeliveries(api, id, { query: { status } }).all()),
+  ]);
+  const [newest] = lists[0];
+  const starts = [newest ?? [], lists.flat().filter((delivery) => !isFinished(delivery))].flat();
+  const since = starts.reduce((oldest, delivery) => Math.min(oldest, createdAt(delivery) ?? 0), Infinity);
+  return newest ? deliveriesSince(api, id, since) : [];
+}
