@@ -1,18 +1,19 @@
-import type { Context } from "./commands/context.ts";
-import { parseCommandLine } from "./commands/parser.ts";
+import type { Context } from "./cli/context.ts";
+import { parseCommandLine } from "./cli/parser.ts";
 import { Exit, toCliError } from "./errors.ts";
 import type { System } from "./system.ts";
+import { TREE } from "./tree.ts";
 
 /** Parses a command line, runs it, reports any failure and returns the exit code. */
 export async function run(argv: string[], system: System): Promise<number> {
   let context: Context | undefined;
   try {
-    const parsed = await parseCommandLine(argv, { now: system.clock.now(), env: system.env });
+    const parsed = await parseCommandLine(argv, TREE, { now: system.clock.now(), env: system.env });
     if ("page" in parsed) {
       system.show(parsed.page);
       return Exit.ok;
     }
-    context = await (await import("./commands/context.ts")).Context.open(system, parsed);
+    context = await (await import("./cli/context.ts")).Context.open(system, parsed);
     return (await parsed.command.run(context, parsed.input)) ?? Exit.ok;
   } catch (thrown) {
     const error = toCliError(thrown);

@@ -6,8 +6,9 @@ const SOURCE = join(import.meta.dirname, "../src");
 
 /** From the top down, as in docs/architecture.md. */
 const LAYERS = [
-  ["start.ts", "main.ts"],
+  ["start.ts", "main.ts", "tree.ts"],
   ["commands"],
+  ["cli"],
   ["features"],
   ["auth"],
   ["api"],
@@ -49,7 +50,7 @@ test("the sandbox shares only types and the signer with the client", () => {
 });
 
 test.each([
-  ["commander", "commands/parser.ts"],
+  ["commander", "cli/parser.ts"],
   ["undici", "http/transport.ts"],
   ["keytar", "auth/keychain-helper.ts"],
 ])("only one file knows %s", (name, file) => {

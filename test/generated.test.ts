@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { describeNeeds } from "../src/auth/command-scopes.ts";
-import { argumentRows, flagRows, usageLine } from "../src/commands/help.ts";
+import { argumentRows, flagRows, usageLine } from "../src/cli/help.ts";
 import { ALL_COMMANDS } from "./support/commands.ts";
 import { machine } from "./support/world.ts";
 

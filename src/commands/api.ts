@@ -1,4 +1,10 @@
 import { isUtf8 } from "node:buffer";
+import { defineCommand } from "../cli/command.ts";
+import type { Context } from "../cli/context.ts";
+import * as flag from "../cli/flags.ts";
+import { connect } from "../cli/session.ts";
+import { download, outputFlag } from "../cli/steps/download.ts";
+import { warnIfShifted } from "../cli/steps/listing.ts";
 import { Exit, fixIfUnknown, outputClosed, toCliError, usageError } from "../errors.ts";
 import { reasonWithoutSecret, rescueAnswer } from "../features/secrets/recovery.ts";
 import { MAX_RESPONSE_BYTES } from "../http/body.ts";
@@ -13,12 +19,6 @@ import { decodeText, jsonProblem } from "../input/text.ts";
 import { parseInteger } from "../input/values.ts";
 import { inertJson, inertText } from "../terminal/inert.ts";
 import { type ListView, otherFields } from "../terminal/view.ts";
-import { defineCommand } from "./command.ts";
-import type { Context } from "./context.ts";
-import { download, outputFlag } from "./download.ts";
-import * as flag from "./flags.ts";
-import { warnIfShifted } from "./listing.ts";
-import { connect } from "./session.ts";
 
 const MAX_RESCUED_BYTES = 1024 * 1024;
 

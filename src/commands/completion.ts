@@ -1,12 +1,12 @@
-import { bash } from "../terminal/completion/bash.ts";
-import { fish } from "../terminal/completion/fish.ts";
-import { powershell } from "../terminal/completion/powershell.ts";
-import type { Candidate, CompletionTable } from "../terminal/completion/table.ts";
-import { zsh } from "../terminal/completion/zsh.ts";
-import { defineCommand, type Group } from "./command.ts";
-import * as flag from "./flags.ts";
-import { GLOBAL_FLAGS } from "./global-flags.ts";
-import { allNodes } from "./walk.ts";
+import { defineCommand, type Group } from "../cli/command.ts";
+import { bash } from "../cli/completion/bash.ts";
+import { fish } from "../cli/completion/fish.ts";
+import { powershell } from "../cli/completion/powershell.ts";
+import type { Candidate, CompletionTable } from "../cli/completion/table.ts";
+import { zsh } from "../cli/completion/zsh.ts";
+import * as flag from "../cli/flags.ts";
+import { GLOBAL_FLAGS } from "../cli/global-flags.ts";
+import { allNodes } from "../cli/walk.ts";
 
 const WRITERS = { bash, zsh, fish, powershell };
 

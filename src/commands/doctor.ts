@@ -1,4 +1,7 @@
 import { version } from "../../package.json";
+import { defineCommand } from "../cli/command.ts";
+import type { Context } from "../cli/context.ts";
+import { sessionFor } from "../cli/session.ts";
 import { CliError, Exit } from "../errors.ts";
 import { checkAccess } from "../features/doctor/access.ts";
 import { checkMachine, checkRecoveryFiles } from "../features/doctor/machine.ts";
@@ -10,9 +13,6 @@ import { toneOf } from "../terminal/style.ts";
 import type { ListView, Screen } from "../terminal/view.ts";
 import { wrap } from "../terminal/width.ts";
 import { plural } from "../terminal/words.ts";
-import { defineCommand } from "./command.ts";
-import type { Context } from "./context.ts";
-import { sessionFor } from "./session.ts";
 
 export default defineCommand({
   about:

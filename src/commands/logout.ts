@@ -1,11 +1,11 @@
 import { revokeSession } from "../api/sessions.ts";
 import { identifyAs, storedAccount } from "../auth/identity.ts";
 import { commandLine } from "../auth/printed-commands.ts";
+import { defineCommand } from "../cli/command.ts";
+import * as flag from "../cli/flags.ts";
+import { sessionFor } from "../cli/session.ts";
 import { reasonOf, toCliError, usageError } from "../errors.ts";
 import { plural } from "../terminal/words.ts";
-import { defineCommand } from "./command.ts";
-import * as flag from "./flags.ts";
-import { sessionFor } from "./session.ts";
 
 export default defineCommand({
   about:

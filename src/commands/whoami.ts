@@ -1,8 +1,8 @@
 import { type Caller, describeCaller } from "../auth/describe.ts";
 import { requirePinnedWorkspace } from "../auth/refusals.ts";
+import { defineCommand } from "../cli/command.ts";
+import { connect, hiddenAccount } from "../cli/session.ts";
 import { type Detail, nameAndId } from "../terminal/view.ts";
-import { defineCommand } from "./command.ts";
-import { connect, hiddenAccount } from "./session.ts";
 
 export default defineCommand({
   about: "Asks the platform, so it also proves that the credential works. Exits 4 if it does not.",

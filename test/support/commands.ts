@@ -1,5 +1,5 @@
-import { TREE } from "../../src/commands/tree.ts";
-import { allNodes } from "../../src/commands/walk.ts";
+import { allNodes } from "../../src/cli/walk.ts";
+import { TREE } from "../../src/tree.ts";
 
 export const ALL_COMMANDS = await Promise.all(
   allNodes(TREE)

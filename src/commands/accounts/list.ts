@@ -1,6 +1,6 @@
+import { defineCommand } from "../../cli/command.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import { LIST_FLAGS, limitOf, showSome } from "../listing.ts";
 import { type AccountRow, accountRows } from "./shared.ts";
 
 export default defineCommand({

@@ -1,9 +1,9 @@
 import { shellWord } from "../../auth/printed-commands.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { pickId } from "../../cli/steps/picking.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickId } from "../pickers.ts";
 import { accountRows } from "./shared.ts";
 
 export default defineCommand({

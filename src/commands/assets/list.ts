@@ -1,10 +1,10 @@
 import { ASSET_TYPES, type Asset, assetName, assetType, listAssets } from "../../api/assets.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showSome, warnIfShifted } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { requireUnit } from "../business-unit.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { LIST_FLAGS, limitOf, showSome, warnIfShifted } from "../listing.ts";
-import { connect } from "../session.ts";
+import { requireUnit } from "./parts/business-unit.ts";
 
 export default defineCommand({
   about: "Domains come first, then repositories.",

@@ -1,10 +1,10 @@
 import { allAssets, assetName, setBusinessUnit } from "../../api/assets.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
 import { usageError } from "../../errors.ts";
 import { findAsset } from "../../features/scans/targets.ts";
-import { explainPlanLimit } from "../business-unit.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { connect } from "../session.ts";
+import { explainPlanLimit } from "./parts/business-unit.ts";
 
 export default defineCommand({
   about: "An asset's business unit decides which limited tokens see it, and which webhooks hear of it.",

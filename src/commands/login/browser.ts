@@ -21,11 +21,11 @@ import { changeGrant, currentRole } from "../../auth/grants.ts";
 import { DEFAULT_PROFILE, requestForProfiles, scopesIn } from "../../auth/profiles.ts";
 import { roleForbids, without } from "../../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../../auth/workspaces.ts";
+import type { Context } from "../../cli/context.ts";
+import { apiAt } from "../../cli/session.ts";
+import { pickProfiles, pickWorkspace } from "../../cli/steps/picking.ts";
 import type { CliError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import type { Context } from "../context.ts";
-import { pickProfiles, pickWorkspace } from "../pickers.ts";
-import { apiAt } from "../session.ts";
 
 export interface NewSignIn {
   token: string;

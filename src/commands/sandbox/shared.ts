@@ -1,10 +1,10 @@
 import { parseHeaderPrefix } from "../../auth/config.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
 import { cannotListen } from "../../errors.ts";
 import { parseNumber } from "../../input/values.ts";
 import type { Quirk } from "../../sandbox/model.ts";
 import type { Sandbox } from "../../sandbox/server.ts";
-import type { Context } from "../context.ts";
-import * as flag from "../flags.ts";
 
 /** Kept on this side, so that help and completion need not load the sandbox. */
 export const QUIRKS = {

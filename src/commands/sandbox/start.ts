@@ -1,5 +1,5 @@
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
 import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./shared.ts";
 
 const DEFAULT_PORT = 8470;

@@ -1,8 +1,8 @@
 import { cancelScan } from "../../api/scans.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickScan } from "../pickers.ts";
-import { connect } from "../session.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { pickScan } from "../../cli/steps/picking.ts";
 import { scanId } from "./shared.ts";
 
 export default defineCommand({

@@ -1,7 +1,7 @@
 import { getScan } from "../../api/scans.ts";
-import { defineCommand } from "../command.ts";
-import { pickScan } from "../pickers.ts";
-import { connect } from "../session.ts";
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
+import { pickScan } from "../../cli/steps/picking.ts";
 import { scanDetail, scanId } from "./shared.ts";
 
 export default defineCommand({

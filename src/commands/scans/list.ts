@@ -1,10 +1,10 @@
 import { listScans, SCAN_STATUSES, type Scan } from "../../api/scans.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import { resolveAssets } from "../filter-names.ts";
-import * as flag from "../flags.ts";
-import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
-import { connect } from "../session.ts";
+import { resolveAssets } from "../assets/parts/filters.ts";
 import { timeRange } from "../vulns/filters.ts";
 import { findingCounts } from "./shared.ts";
 

@@ -1,11 +1,11 @@
 import { sarifRequest } from "../../api/scans.ts";
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
+import { download, outputFlag } from "../../cli/steps/download.ts";
+import { pickScan } from "../../cli/steps/picking.ts";
 import { usageError } from "../../errors.ts";
 import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
-import { defineCommand } from "../command.ts";
-import { download, outputFlag } from "../download.ts";
-import { pickScan } from "../pickers.ts";
-import { connect } from "../session.ts";
 import { scanId } from "./shared.ts";
 
 export default defineCommand({

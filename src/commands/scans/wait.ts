@@ -1,6 +1,6 @@
-import { defineCommand } from "../command.ts";
-import { pickScan } from "../pickers.ts";
-import { connect } from "../session.ts";
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
+import { pickScan } from "../../cli/steps/picking.ts";
 import { scanId } from "./shared.ts";
 import { GATE_FLAGS, gateOf, waitAndJudge } from "./waiting.ts";
 

@@ -1,5 +1,5 @@
 import { customScopes } from "../../auth/profiles.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand } from "../../cli/command.ts";
 import { changeScopes, scopeArguments } from "./shared.ts";
 
 export default defineCommand({

@@ -1,6 +1,6 @@
 import { PROFILE_NAMES, profileScopes } from "../../auth/profiles.ts";
 import { isAdminOnly, SCOPE_NAMES, SCOPES } from "../../auth/scopes.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand } from "../../cli/command.ts";
 
 export default defineCommand({
   about: "Needs no sign-in. For the scopes that you hold, see `scopes show`.",

@@ -1,10 +1,10 @@
 import { COMMAND_SCOPES, scopesNeeded } from "../../auth/command-scopes.ts";
 import { union } from "../../auth/scopes.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { allNodes } from "../../cli/walk.ts";
 import { usageError } from "../../errors.ts";
 import { nearest } from "../../input/values.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { allNodes } from "../walk.ts";
 
 export default defineCommand({
   about:

@@ -1,7 +1,7 @@
 import { customScopes } from "../../auth/profiles.ts";
 import { without } from "../../auth/scopes.ts";
+import { defineCommand } from "../../cli/command.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { defineCommand } from "../command.ts";
 import { changeScopes, scopeArguments } from "./shared.ts";
 
 export default defineCommand({

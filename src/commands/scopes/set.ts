@@ -1,7 +1,7 @@
 import { PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickProfiles } from "../pickers.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { pickProfiles } from "../../cli/steps/picking.ts";
 import { changeScopes } from "./shared.ts";
 
 export default defineCommand({

@@ -3,10 +3,10 @@ import { changeGrant, currentRole, type GrantChange, type Remedy, remedyFor } fr
 import { customScopes, PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
 import { isWriteScope, SCOPE_NAMES, union } from "../../auth/scopes.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { connectDevice } from "../../cli/session.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
-import type { Context } from "../context.ts";
-import * as flag from "../flags.ts";
-import { connectDevice } from "../session.ts";
 
 export const SCOPE_FLAGS = {
   scopeProfile: flag.choices("profile", "Scopes by profile", PROFILE_NAMES),

@@ -1,8 +1,8 @@
 import { getGrant } from "../../api/sessions.ts";
 import { proveToken } from "../../auth/probe.ts";
 import { isWriteScope, without } from "../../auth/scopes.ts";
-import { defineCommand } from "../command.ts";
-import { connect } from "../session.ts";
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
 
 export default defineCommand({
   about: "The ceiling is fixed when you sign in. Within it, `scopes add` needs no browser.",

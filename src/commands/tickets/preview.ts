@@ -1,6 +1,6 @@
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
 import { planTable } from "./plan-table.ts";
 import { previewCard } from "./preview-card.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./shared.ts";

@@ -1,13 +1,13 @@
 import type { TicketTarget } from "../../api/tickets.ts";
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
 import { type CliError, Exit, toCliError } from "../../errors.ts";
 import type { Planned } from "../../features/tickets/plan.ts";
 import { dueIn, type Pushed, pushTickets } from "../../features/tickets/push.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { defineCommand } from "../command.ts";
-import type { Context } from "../context.ts";
-import * as flag from "../flags.ts";
 import { NOTHING_SELECTED, planTable, tally, titleOf } from "./plan-table.ts";
 import { PROVIDER_NAMES } from "./preview-card.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./shared.ts";

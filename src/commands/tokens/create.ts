@@ -1,12 +1,12 @@
 import { createToken, listTokens, TOKEN_TYPES, type Token, type TokenRequest } from "../../api/tokens.ts";
 import { without } from "../../auth/scopes.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { KEEP_FLAGS, obtainSecret, planHandover, watchForNew } from "../../cli/steps/new-secret.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
-import { explainPlanLimit, resolveUnit } from "../business-unit.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { KEEP_FLAGS, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
+import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
 import { SCOPE_FLAGS, tokenScopes } from "../scopes/shared.ts";
-import { connect } from "../session.ts";
 import { limitsOf } from "./shared.ts";
 
 export default defineCommand({

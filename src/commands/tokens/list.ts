@@ -1,9 +1,9 @@
 import { listTokens, TOKEN_TYPES, type Token } from "../../api/tokens.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { LIST_FLAGS, limitOf, showSome } from "../listing.ts";
-import { connect } from "../session.ts";
 import { limitsOf, tokenState } from "./shared.ts";
 
 export default defineCommand({

@@ -1,10 +1,10 @@
 import { listTokens, revokeToken } from "../../api/tokens.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { pickId } from "../../cli/steps/picking.ts";
 import { matchesPrefix } from "../../features/secrets/prefix.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickId } from "../pickers.ts";
-import { connect } from "../session.ts";
 
 export default defineCommand({
   about: "The token stops working with its next request. Warns first if it is the one in use.",

@@ -5,10 +5,10 @@ import {
   SEVERITIES,
   severitiesFrom,
 } from "../../api/findings.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
 import { usageError } from "../../errors.ts";
-import type { Context } from "../context.ts";
-import type { NamedAssets } from "../filter-names.ts";
-import * as flag from "../flags.ts";
+import type { NamedAssets } from "../assets/parts/filters.ts";
 
 const STRAYS = "and any old ones that have no asset";
 

@@ -1,9 +1,9 @@
 import { getFinding } from "../../api/findings.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { pickFinding } from "../../cli/steps/picking.ts";
 import { findingName, withFinding } from "../../features/findings/reference.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickFinding } from "../pickers.ts";
-import { connect } from "../session.ts";
 import { findingDetail } from "./views.ts";
 
 export default defineCommand({

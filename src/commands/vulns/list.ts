@@ -1,9 +1,10 @@
 import { listFindings } from "../../api/findings.ts";
-import { defineCommand } from "../command.ts";
-import { requireScan, resolveAssets } from "../filter-names.ts";
-import * as flag from "../flags.ts";
-import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
-import { connect } from "../session.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
+import { resolveAssets } from "../assets/parts/filters.ts";
+import { requireScan } from "../scans/parts/filter.ts";
 import { FILTER_FLAGS, filterOf, narrowedTo, noteDependencies } from "./filters.ts";
 import { findingColumns } from "./views.ts";
 

@@ -1,5 +1,8 @@
 import { assetName } from "../../api/assets.ts";
 import { FINDING_STATUSES, type Finding, SEVERITIES } from "../../api/findings.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { pickFinding } from "../../cli/steps/picking.ts";
 import { usageError } from "../../errors.ts";
 import { findingName } from "../../features/findings/reference.ts";
 import { type Selected, selectByFilter, selectByName } from "../../features/findings/selection.ts";
@@ -7,10 +10,8 @@ import type { Api } from "../../http/client.ts";
 import { assetNames } from "../../input/address.ts";
 import { shapeOf } from "../../input/id-shape.ts";
 import { textOf } from "../../terminal/view.ts";
-import type { Context } from "../context.ts";
-import { type NamedAssets, requireScan, resolveAssets } from "../filter-names.ts";
-import * as flag from "../flags.ts";
-import { pickFinding } from "../pickers.ts";
+import { type NamedAssets, resolveAssets } from "../assets/parts/filters.ts";
+import { requireScan } from "../scans/parts/filter.ts";
 import {
   FILTER_FLAGS,
   type FilterInput,

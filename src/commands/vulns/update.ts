@@ -1,11 +1,11 @@
 import { FINDING_STATUSES, SEVERITIES, updateFinding } from "../../api/findings.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { pickFinding } from "../../cli/steps/picking.ts";
 import { usageError } from "../../errors.ts";
 import { forEachFinding } from "../../features/findings/selection.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickFinding } from "../pickers.ts";
-import { connect } from "../session.ts";
 import { findingNames, selectNamed } from "./selection.ts";
 
 export default defineCommand({

@@ -1,10 +1,10 @@
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { type CheckResult, checkReceiver } from "../../features/webhooks/check.ts";
 import { post } from "../../features/webhooks/sender.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
 import { headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";
 
 export default defineCommand({

@@ -1,10 +1,16 @@
 import { createWebhook, listWebhooks } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import {
+  KEEP_FLAGS,
+  keepWords,
+  obtainSecret,
+  planHandover,
+  watchForNew,
+} from "../../cli/steps/new-secret.ts";
 import { parseEndpoint } from "../../input/address.ts";
-import { explainPlanLimit, resolveUnit } from "../business-unit.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, watchForNew } from "../new-secret.ts";
-import { connect } from "../session.ts";
+import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
 import { keepInAccount } from "./kept-secret.ts";
 import { eventChoices, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
 

@@ -1,9 +1,9 @@
 import { deleteWebhook, peekWebhook } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { pickWebhook } from "../../cli/steps/picking.ts";
 import { reasonOf } from "../../errors.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickWebhook } from "../pickers.ts";
-import { connect } from "../session.ts";
 import { webhookId } from "./shared.ts";
 
 export default defineCommand({

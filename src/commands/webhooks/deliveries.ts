@@ -1,14 +1,14 @@
 import { DELIVERY_STATUSES, getDelivery, listDeliveries } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
+import { pickWebhook } from "../../cli/steps/picking.ts";
 import { type CliError, usageError } from "../../errors.ts";
 import { followDeliveries } from "../../features/webhooks/deliveries.ts";
 import type { Api } from "../../http/client.ts";
 import { LiveList } from "../../terminal/live.ts";
-import { defineCommand } from "../command.ts";
-import type { Context } from "../context.ts";
-import * as flag from "../flags.ts";
-import { LIST_FLAGS, limitOf, showPages } from "../listing.ts";
-import { pickWebhook } from "../pickers.ts";
-import { connect } from "../session.ts";
 import { deliveryDetail, deliveryList } from "./delivery-views.ts";
 import { webhookId } from "./shared.ts";
 

@@ -1,7 +1,7 @@
 import { getWebhook } from "../../api/webhooks.ts";
-import { defineCommand } from "../command.ts";
-import { pickWebhook } from "../pickers.ts";
-import { connect } from "../session.ts";
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
+import { pickWebhook } from "../../cli/steps/picking.ts";
 import { webhookDetail, webhookId } from "./shared.ts";
 
 export default defineCommand({

@@ -1,8 +1,8 @@
 import { listWebhooks, type Webhook } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import { LIST_FLAGS, limitOf, showSome } from "../listing.ts";
-import { connect } from "../session.ts";
 import { healthOf } from "./shared.ts";
 
 export default defineCommand({

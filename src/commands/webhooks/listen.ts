@@ -1,3 +1,6 @@
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
 import { cannotListen, interruption, outputClosed } from "../../errors.ts";
 import type { Envelope } from "../../features/webhooks/envelope.ts";
 import { EVENT_NAMES, TEST_EVENT } from "../../features/webhooks/events.ts";
@@ -8,9 +11,6 @@ import { Slots } from "../../features/webhooks/receiver/slots.ts";
 import { forwardable, isAccepted, post } from "../../features/webhooks/sender.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import { LiveList } from "../../terminal/live.ts";
-import { defineCommand } from "../command.ts";
-import type { Context } from "../context.ts";
-import * as flag from "../flags.ts";
 import { eventColumns } from "./event-line.ts";
 import { headerPrefix, SECRET_FLAGS, secretSources } from "./signing.ts";
 

@@ -1,15 +1,15 @@
 import type { Delivery } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { pickWebhook } from "../../cli/steps/picking.ts";
 import { Exit, failedWith, usageError } from "../../errors.ts";
 import { type Backlog, Resender } from "../../features/webhooks/resend.ts";
 import { type BatchItem, outcomeOfFailure, runBatch, throwIfAnyFailed } from "../../http/batch.ts";
 import { parseReference } from "../../input/reference.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { defineCommand } from "../command.ts";
-import type { Context } from "../context.ts";
-import * as flag from "../flags.ts";
-import { pickWebhook } from "../pickers.ts";
-import { connect } from "../session.ts";
 import { deliveryList } from "./delivery-views.ts";
 import { webhookId } from "./shared.ts";
 

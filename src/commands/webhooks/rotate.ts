@@ -1,12 +1,18 @@
 import { getWebhook, peekWebhook, rotateWebhookSecret } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import {
+  KEEP_FLAGS,
+  keepWords,
+  obtainSecret,
+  planHandover,
+  reserveFile,
+} from "../../cli/steps/new-secret.ts";
+import { pickWebhook } from "../../cli/steps/picking.ts";
 import { Exit, failedWith, toCliError } from "../../errors.ts";
 import { backUpUnlessOwn } from "../../features/secrets/recovery.ts";
 import { watch } from "../../http/read-back.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { KEEP_FLAGS, keepWords, obtainSecret, planHandover, reserveFile } from "../new-secret.ts";
-import { pickWebhook } from "../pickers.ts";
-import { connect } from "../session.ts";
 import { keepInAccount } from "./kept-secret.ts";
 import { webhookDetail, webhookId } from "./shared.ts";
 

@@ -1,6 +1,6 @@
-import { defineCommand } from "../command.ts";
-import { pickWebhook } from "../pickers.ts";
-import { connect } from "../session.ts";
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
+import { pickWebhook } from "../../cli/steps/picking.ts";
 import { checkedSecret } from "./kept-secret.ts";
 import { webhookId } from "./shared.ts";
 

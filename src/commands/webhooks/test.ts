@@ -1,11 +1,11 @@
 import { hasStatus, sendTestDelivery } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { pickWebhook } from "../../cli/steps/picking.ts";
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { TEST_WAIT_MS, testAndWait } from "../../features/webhooks/deliveries.ts";
 import { textOf } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickWebhook } from "../pickers.ts";
-import { connect } from "../session.ts";
 import { deliveryDetail } from "./delivery-views.ts";
 import { webhookId } from "./shared.ts";
 

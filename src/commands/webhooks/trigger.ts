@@ -1,3 +1,6 @@
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { parseEnvelope } from "../../features/webhooks/envelope.ts";
 import type { EventName } from "../../features/webhooks/events.ts";
@@ -7,9 +10,6 @@ import { parseHttpUrl } from "../../input/address.ts";
 import { isRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
 import { parseAssignment } from "../../input/values.ts";
-import { defineCommand } from "../command.ts";
-import type { Context } from "../context.ts";
-import * as flag from "../flags.ts";
 import { eventArgument, eventChoices } from "./shared.ts";
 import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";
 

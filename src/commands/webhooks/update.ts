@@ -1,10 +1,10 @@
 import { updateWebhook, type WebhookFields } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { pickWebhook } from "../../cli/steps/picking.ts";
 import { usageError } from "../../errors.ts";
-import { explainPlanLimit, resolveUnit } from "../business-unit.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickWebhook } from "../pickers.ts";
-import { connect } from "../session.ts";
+import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
 import { SUBSCRIPTION_FLAGS, webhookDetail, webhookId } from "./shared.ts";
 
 export default defineCommand({

@@ -1,3 +1,5 @@
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { likelyCause } from "../../features/webhooks/diagnose.ts";
 import { parseEnvelope } from "../../features/webhooks/envelope.ts";
@@ -5,8 +7,6 @@ import { isSignedWith, type Signed, timeProblem } from "../../features/webhooks/
 import { findHeader } from "../../input/headers.ts";
 import { parseIso } from "../../input/time.ts";
 import { span } from "../../terminal/words.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
 import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";
 
 export default defineCommand({

@@ -1,8 +1,8 @@
 import { listWorkspaces, type Workspace } from "../../api/sessions.ts";
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import { LIST_FLAGS, limitOf, showSome } from "../listing.ts";
-import { connect } from "../session.ts";
 
 export default defineCommand({
   about: "Needs a browser sign-in or a personal token; a service key belongs to one workspace.",

@@ -2,12 +2,12 @@ import { getGrant, listWorkspaces, moveSession } from "../../api/sessions.ts";
 import { sameScopesAs } from "../../auth/profiles.ts";
 import { without } from "../../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../../auth/workspaces.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connectDevice } from "../../cli/session.ts";
+import { pickWorkspace } from "../../cli/steps/picking.ts";
 import { fixIfUnknown } from "../../errors.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import { pickWorkspace } from "../pickers.ts";
-import { connectDevice } from "../session.ts";
 
 export default defineCommand({
   about:

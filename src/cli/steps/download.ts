@@ -1,11 +1,11 @@
-import { cannotWrite, outputClosed, usageError } from "../errors.ts";
-import type { Sink } from "../http/body.ts";
-import type { Api, ApiRequest } from "../http/client.ts";
-import type { Headers, HttpResponse } from "../http/transport.ts";
-import { beginFile, type PendingFile, regularFileAt } from "../storage/private-file.ts";
-import { inertStream } from "../terminal/inert.ts";
-import type { Context } from "./context.ts";
-import * as flag from "./flags.ts";
+import { cannotWrite, outputClosed, usageError } from "../../errors.ts";
+import type { Sink } from "../../http/body.ts";
+import type { Api, ApiRequest } from "../../http/client.ts";
+import type { Headers, HttpResponse } from "../../http/transport.ts";
+import { beginFile, type PendingFile, regularFileAt } from "../../storage/private-file.ts";
+import { inertStream } from "../../terminal/inert.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
 
 const MAX_HELD_CHUNKS = 256;
 

@@ -1,7 +1,7 @@
-import type { Pages } from "../http/paging.ts";
-import type { ListView } from "../terminal/view.ts";
-import type { Context } from "./context.ts";
-import * as flag from "./flags.ts";
+import type { Pages } from "../../http/paging.ts";
+import type { ListView } from "../../terminal/view.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
 
 const DEFAULT_LIMIT = 30;
 

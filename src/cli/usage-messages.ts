@@ -1,4 +1,4 @@
-import { TREE } from "./tree.ts";
+import type { Group } from "./command.ts";
 
 /** What people type from habit → what it is called here. */
 const ELSEWHERE = new Map([
@@ -16,9 +16,10 @@ export function reword(
   { code, message }: { code: string; message: string },
   path: string,
   argv: string[],
+  tree: Group,
 ): string {
   if (code === "commander.help") {
-    return `${`pentestctl ${path}`.trim()} needs a command: ${childrenOf(path).join(", ")}`;
+    return `${`pentestctl ${path}`.trim()} needs a command: ${childrenOf(tree, path).join(", ")}`;
   }
   const text = message
     .replace(/^error: /, "")
@@ -36,7 +37,7 @@ export function reword(
     : `${text} Quote a value that has a blank in it.`;
 }
 
-function childrenOf(path: string): string[] {
-  const node = path ? TREE.children[path] : TREE;
+function childrenOf(tree: Group, path: string): string[] {
+  const node = path ? tree.children[path] : tree;
   return node && "children" in node ? Object.keys(node.children) : [];
 }

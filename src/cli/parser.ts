@@ -8,7 +8,6 @@ import type { Invocation } from "./context.ts";
 import { type Flags, flagName, type Parsed, type Surroundings } from "./flags.ts";
 import { GLOBAL_FLAGS } from "./global-flags.ts";
 import { argumentTerm, commandHelp, flagTerm, groupHelp } from "./help.ts";
-import { TREE } from "./tree.ts";
 import { reword } from "./usage-messages.ts";
 import { checkWords } from "./words.ts";
 
@@ -17,6 +16,7 @@ export type CommandLine = Invocation & { command: Command; input: Parsed<Flags> 
 /** A command to run, or the page that was asked for: help or the version. */
 export async function parseCommandLine(
   argv: string[],
+  tree: Group,
   around: Surroundings,
 ): Promise<CommandLine | { page: Page }> {
   let page: Page = () => `pentestctl ${version}\n`;
@@ -39,7 +39,7 @@ export async function parseCommandLine(
       invocation = {
         path,
         words: argv,
-        tree: TREE,
+        tree,
         command,
         input: read(target, command.input),
         globals: read(program, GLOBAL_FLAGS),
@@ -67,15 +67,15 @@ export async function parseCommandLine(
     getErrHasColors: () => false,
   });
   declare(program, GLOBAL_FLAGS);
-  addChildren(program, TREE);
+  addChildren(program, tree);
 
   const asksForHelp = argv.length === 0 || argv[0] === "help";
-  const words = asksForHelp ? [...argv.slice(1), "--help"] : await checkWords(argv, TREE, GLOBAL_FLAGS);
+  const words = asksForHelp ? [...argv.slice(1), "--help"] : await checkWords(argv, tree, GLOBAL_FLAGS);
   try {
     await program.parseAsync(words, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode !== 0) throw usageError(reword(error, path, argv), helpCommand(path));
+    if (error.exitCode !== 0) throw usageError(reword(error, path, argv, tree), helpCommand(path));
   }
   return invocation ?? { page };
 }

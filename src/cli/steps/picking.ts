@@ -1,13 +1,13 @@
-import { listFindings, UNRESOLVED_STATUSES } from "../api/findings.ts";
-import { listScans } from "../api/scans.ts";
-import type { Workspace } from "../api/sessions.ts";
-import { listWebhooks } from "../api/webhooks.ts";
-import { PROFILE_NAMES, PROFILES, type ProfileName, profileScopes } from "../auth/profiles.ts";
-import { CliError, Exit } from "../errors.ts";
-import type { Api } from "../http/client.ts";
-import type { Choice } from "../terminal/prompts.ts";
-import { nameAndId, textOf } from "../terminal/view.ts";
-import type { Context } from "./context.ts";
+import { listFindings, UNRESOLVED_STATUSES } from "../../api/findings.ts";
+import { listScans } from "../../api/scans.ts";
+import type { Workspace } from "../../api/sessions.ts";
+import { listWebhooks } from "../../api/webhooks.ts";
+import { PROFILE_NAMES, PROFILES, type ProfileName, profileScopes } from "../../auth/profiles.ts";
+import { CliError, Exit } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import type { Choice } from "../../terminal/prompts.ts";
+import { nameAndId, textOf } from "../../terminal/view.ts";
+import type { Context } from "../context.ts";
 
 // What a person is offered for a value that was left out. In a script each is exit 2, before any request.
 

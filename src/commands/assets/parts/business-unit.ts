@@ -1,11 +1,11 @@
-import { allAssets } from "../api/assets.ts";
-import { union } from "../auth/scopes.ts";
-import { CliError, Exit, failedWith } from "../errors.ts";
-import type { Api } from "../http/client.ts";
-import { didYouMean } from "../input/values.ts";
-import { textOf } from "../terminal/view.ts";
-import type { Context } from "./context.ts";
-import { lookUp } from "./filter-names.ts";
+import { allAssets } from "../../../api/assets.ts";
+import { union } from "../../../auth/scopes.ts";
+import type { Context } from "../../../cli/context.ts";
+import { lookUp } from "../../../cli/steps/look-up.ts";
+import { CliError, Exit, failedWith } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
+import { didYouMean } from "../../../input/values.ts";
+import { textOf } from "../../../terminal/view.ts";
 
 /** For `.catch()`: a 403 that names no scope, to a request that sets a business unit, is about the plan. */
 export function explainPlanLimit(unit: string | undefined): (error: unknown) => never {

@@ -1,12 +1,12 @@
-import { CliError, Exit, failedWith, reasonOf, usageError } from "../errors.ts";
-import { type Destination, fileDestination } from "../features/secrets/destination.ts";
-import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../features/secrets/recovery.ts";
-import type { Api } from "../http/client.ts";
-import { readBefore, watch } from "../http/read-back.ts";
-import type { Issued } from "../http/response.ts";
-import type { Detail } from "../terminal/view.ts";
-import type { Context } from "./context.ts";
-import * as flag from "./flags.ts";
+import { CliError, Exit, failedWith, reasonOf, usageError } from "../../errors.ts";
+import { type Destination, fileDestination } from "../../features/secrets/destination.ts";
+import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../../features/secrets/recovery.ts";
+import type { Api } from "../../http/client.ts";
+import { readBefore, watch } from "../../http/read-back.ts";
+import type { Issued } from "../../http/response.ts";
+import type { Detail } from "../../terminal/view.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
 
 // The platform shows a new secret once. From the request on, every path here ends with it somewhere safe.
 
@@ -43,7 +43,7 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
   const { secretFile, secretCmd } = input;
   flag.atMostOne(input, "secretFile", "secretCmd");
   if (secretCmd) {
-    const { commandDestination } = await import("../features/secrets/command.ts");
+    const { commandDestination } = await import("../../features/secrets/command.ts");
     return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
   }
   if (secretFile === "-" && settings.format) {
@@ -142,7 +142,7 @@ async function print(
   const { out, say, system, globals } = context;
   let text = secret;
   if (how === "alone") {
-    const { renderDetail } = await import("../terminal/detail.ts");
+    const { renderDetail } = await import("../../terminal/detail.ts");
     say.rendered(renderDetail(detail, context.screenOf(system.stderr)));
     if (system.stdout.isTTY) text += "\n";
   } else {

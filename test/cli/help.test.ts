@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { parseCommandLine } from "../../src/commands/parser.ts";
+import { parseCommandLine } from "../../src/cli/parser.ts";
+import { TREE } from "../../src/tree.ts";
 import { ALL_COMMANDS } from "../support/commands.ts";
 import { machine, words } from "../support/world.ts";
 
@@ -12,7 +13,7 @@ test.each(ALL_COMMANDS)(
     expect((await here.ok(`help ${path}`)).stdout).toBe(stdout);
     for (const example of command.examples) {
       const line = example.slice(example.indexOf(`pentestctl ${path}`)).split(/ [<>|]+ /)[0];
-      expect(await parseCommandLine(words(line).slice(1), here.clock.now())).toMatchObject({
+      expect(await parseCommandLine(words(line).slice(1), TREE, here.clock.now())).toMatchObject({
         path,
       });
     }
