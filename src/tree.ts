@@ -5,7 +5,7 @@ const group = (summary: string, children: Record<string, Node>): Group => ({ sum
 
 /** Every command. Help, completion and the reference are all made from this tree. */
 export const TREE = group("Work with an autonomous penetration-testing platform from the command line", {
-  login: leaf("Sign in from the browser, or store an API token", () => import("./commands/login.ts")),
+  login: leaf("Sign in from the browser, or store an API token", () => import("./commands/login/index.ts")),
   logout: leaf("Revoke a sign-in and forget it", () => import("./commands/logout.ts")),
   whoami: leaf("Show who you are to the platform", () => import("./commands/whoami.ts")),
   accounts: group("Keep several sign-ins side by side", {

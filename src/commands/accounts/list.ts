@@ -1,7 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { type AccountRow, accountRows } from "./shared.ts";
+import { type AccountRow, accountRows } from "./parts/rows.ts";
 
 export default defineCommand({
   about: "Reads only the config: no keychain and no network. Add a sign-in with `login --account NAME`.",

@@ -4,7 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { pickId } from "../../cli/steps/picking.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { accountRows } from "./shared.ts";
+import { accountRows } from "./parts/rows.ts";
 
 export default defineCommand({
   about: "For one command, use --account instead, and for one shell, PENTESTCTL_ACCOUNT.",

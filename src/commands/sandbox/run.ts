@@ -8,9 +8,9 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import type { Sandbox } from "../../sandbox/server.ts";
-import { SCOPE_FLAGS, tokenScopes } from "../scopes/shared.ts";
-import { isolatedEnv, runChild, userShell } from "./child.ts";
-import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./shared.ts";
+import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/changing.ts";
+import { isolatedEnv, runChild, userShell } from "./parts/child.ts";
+import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./parts/options.ts";
 
 export default defineCommand({
   about:

@@ -3,7 +3,7 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { pickScan } from "../../cli/steps/picking.ts";
-import { scanId } from "./shared.ts";
+import { scanId } from "./parts/views.ts";
 
 export default defineCommand({
   input: { id: scanId, yes: flag.yes },

@@ -2,7 +2,7 @@ import { getScan } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { pickScan } from "../../cli/steps/picking.ts";
-import { scanDetail, scanId } from "./shared.ts";
+import { scanDetail, scanId } from "./parts/views.ts";
 
 export default defineCommand({
   input: { id: scanId },

@@ -5,8 +5,8 @@ import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { resolveAssets } from "../assets/parts/filters.ts";
-import { timeRange } from "../vulns/filters.ts";
-import { findingCounts } from "./shared.ts";
+import { timeRange } from "../vulns/parts/filters.ts";
+import { findingCounts } from "./parts/views.ts";
 
 export default defineCommand({
   input: {

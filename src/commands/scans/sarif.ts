@@ -6,7 +6,7 @@ import { pickScan } from "../../cli/steps/picking.ts";
 import { usageError } from "../../errors.ts";
 import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
-import { scanId } from "./shared.ts";
+import { scanId } from "./parts/views.ts";
 
 export default defineCommand({
   about: "SARIF 2.1.0, as code scanning tools read it. A file is replaced only by a whole SARIF log.",

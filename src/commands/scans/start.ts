@@ -12,8 +12,8 @@ import { resolveTargets, splitRepositories } from "../../features/scans/targets.
 import type { Api } from "../../http/client.ts";
 import { readBefore } from "../../http/read-back.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
-import { scanDetail } from "./shared.ts";
-import { GATE_FLAGS, gateOf, resumeCommand, waitAndJudge } from "./waiting.ts";
+import { scanDetail } from "./parts/views.ts";
+import { GATE_FLAGS, gateOf, resumeCommand, waitAndJudge } from "./parts/waiting.ts";
 
 export default defineCommand({
   about:

@@ -1,8 +1,8 @@
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { pickScan } from "../../cli/steps/picking.ts";
-import { scanId } from "./shared.ts";
-import { GATE_FLAGS, gateOf, waitAndJudge } from "./waiting.ts";
+import { scanId } from "./parts/views.ts";
+import { GATE_FLAGS, gateOf, waitAndJudge } from "./parts/waiting.ts";
 
 export default defineCommand({
   about:

@@ -1,6 +1,6 @@
 import { customScopes } from "../../auth/profiles.ts";
 import { defineCommand } from "../../cli/command.ts";
-import { changeScopes, scopeArguments } from "./shared.ts";
+import { changeScopes, scopeArguments } from "./parts/changing.ts";
 
 export default defineCommand({
   about: "Works up to the ceiling that was approved at sign-in. Exits 5 if a scope was not granted.",

@@ -2,7 +2,7 @@ import { customScopes } from "../../auth/profiles.ts";
 import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { changeScopes, scopeArguments } from "./shared.ts";
+import { changeScopes, scopeArguments } from "./parts/changing.ts";
 
 export default defineCommand({
   about: "The platform keeps its minimum scopes whatever you ask. Exits 5 if a scope stayed.",

@@ -2,7 +2,7 @@ import { PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { pickProfiles } from "../../cli/steps/picking.ts";
-import { changeScopes } from "./shared.ts";
+import { changeScopes } from "./parts/changing.ts";
 
 export default defineCommand({
   about:

@@ -1,9 +1,9 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import { planTable } from "./plan-table.ts";
-import { previewCard } from "./preview-card.ts";
-import { preparePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
+import { planTable } from "./parts/plan-table.ts";
+import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
+import { previewCard } from "./parts/preview-card.ts";
 
 export default defineCommand({
   about:

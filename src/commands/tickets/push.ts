@@ -8,9 +8,9 @@ import { dueIn, type Pushed, pushTickets } from "../../features/tickets/push.ts"
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { NOTHING_SELECTED, planTable, tally, titleOf } from "./plan-table.ts";
-import { PROVIDER_NAMES } from "./preview-card.ts";
-import { preparePlan, previewJson, TICKET_FLAGS } from "./shared.ts";
+import { NOTHING_SELECTED, planTable, tally, titleOf } from "./parts/plan-table.ts";
+import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
+import { PROVIDER_NAMES } from "./parts/preview-card.ts";
 
 export default defineCommand({
   about:

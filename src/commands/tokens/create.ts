@@ -6,8 +6,8 @@ import { connect } from "../../cli/session.ts";
 import { KEEP_FLAGS, obtainSecret, planHandover, watchForNew } from "../../cli/steps/new-secret.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
 import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
-import { SCOPE_FLAGS, tokenScopes } from "../scopes/shared.ts";
-import { limitsOf } from "./shared.ts";
+import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/changing.ts";
+import { limitsOf } from "./parts/views.ts";
 
 export default defineCommand({
   about:

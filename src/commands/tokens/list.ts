@@ -4,7 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { limitsOf, tokenState } from "./shared.ts";
+import { limitsOf, tokenState } from "./parts/views.ts";
 
 export default defineCommand({
   about: "A token is active, expiring (within 7 days), expired or revoked.",

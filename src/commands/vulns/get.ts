@@ -4,7 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { pickFinding } from "../../cli/steps/picking.ts";
 import { findingName, withFinding } from "../../features/findings/reference.ts";
-import { findingDetail } from "./views.ts";
+import { findingDetail } from "./parts/views.ts";
 
 export default defineCommand({
   input: { id: flag.argument(flag.id("id", "The finding, by id, display number or link")) },

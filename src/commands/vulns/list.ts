@@ -5,8 +5,8 @@ import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import { resolveAssets } from "../assets/parts/filters.ts";
 import { requireScan } from "../scans/parts/filter.ts";
-import { FILTER_FLAGS, filterOf, narrowedTo, noteDependencies } from "./filters.ts";
-import { findingColumns } from "./views.ts";
+import { FILTER_FLAGS, filterOf, narrowedTo, noteDependencies } from "./parts/filters.ts";
+import { findingColumns } from "./parts/views.ts";
 
 export default defineCommand({
   about:

@@ -6,7 +6,7 @@ import { pickFinding } from "../../cli/steps/picking.ts";
 import { usageError } from "../../errors.ts";
 import { forEachFinding } from "../../features/findings/selection.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import { findingNames, selectNamed } from "./selection.ts";
+import { findingNames, selectNamed } from "./parts/selection.ts";
 
 export default defineCommand({
   about: "JSON is always an array, in the order given.",

@@ -5,7 +5,7 @@ import { type CheckResult, checkReceiver } from "../../features/webhooks/check.t
 import { post } from "../../features/webhooks/sender.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";
+import { headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
 
 export default defineCommand({
   about:

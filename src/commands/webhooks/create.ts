@@ -11,8 +11,8 @@ import {
 } from "../../cli/steps/new-secret.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
-import { keepInAccount } from "./kept-secret.ts";
-import { eventChoices, SUBSCRIPTION_FLAGS, webhookDetail } from "./shared.ts";
+import { keepInAccount } from "./parts/kept-secret.ts";
+import { eventChoices, SUBSCRIPTION_FLAGS, webhookDetail } from "./parts/subscription.ts";
 
 export default defineCommand({
   about:

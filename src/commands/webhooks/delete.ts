@@ -4,7 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { pickWebhook } from "../../cli/steps/picking.ts";
 import { reasonOf } from "../../errors.ts";
-import { webhookId } from "./shared.ts";
+import { webhookId } from "./parts/subscription.ts";
 
 export default defineCommand({
   about:

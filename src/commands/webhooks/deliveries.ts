@@ -9,8 +9,8 @@ import { type CliError, usageError } from "../../errors.ts";
 import { followDeliveries } from "../../features/webhooks/deliveries.ts";
 import type { Api } from "../../http/client.ts";
 import { LiveList } from "../../terminal/live.ts";
-import { deliveryDetail, deliveryList } from "./delivery-views.ts";
-import { webhookId } from "./shared.ts";
+import { deliveryDetail, deliveryList } from "./parts/delivery-views.ts";
+import { webhookId } from "./parts/subscription.ts";
 
 export default defineCommand({
   about: "Lists deliveries, newest first, or shows one with its payload and the receiver's answer.",

@@ -2,7 +2,7 @@ import { defineCommand } from "../../cli/command.ts";
 import { EVENT_NAMES, EVENTS, type EventName } from "../../features/webhooks/events.ts";
 import { sampleEvent } from "../../features/webhooks/samples.ts";
 import type { Detail, Field } from "../../terminal/view.ts";
-import { eventArgument } from "./shared.ts";
+import { eventArgument } from "./parts/subscription.ts";
 
 export default defineCommand({
   about:

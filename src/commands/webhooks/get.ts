@@ -2,7 +2,7 @@ import { getWebhook } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { pickWebhook } from "../../cli/steps/picking.ts";
-import { webhookDetail, webhookId } from "./shared.ts";
+import { webhookDetail, webhookId } from "./parts/subscription.ts";
 
 export default defineCommand({
   input: { id: webhookId },

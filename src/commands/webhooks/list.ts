@@ -3,7 +3,7 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { healthOf } from "./shared.ts";
+import { healthOf } from "./parts/subscription.ts";
 
 export default defineCommand({
   about: "A webhook is `failing` if its last delivery attempt failed.",

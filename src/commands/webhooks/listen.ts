@@ -11,8 +11,8 @@ import { Slots } from "../../features/webhooks/receiver/slots.ts";
 import { forwardable, isAccepted, post } from "../../features/webhooks/sender.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import { LiveList } from "../../terminal/live.ts";
-import { eventColumns } from "./event-line.ts";
-import { headerPrefix, SECRET_FLAGS, secretSources } from "./signing.ts";
+import { eventColumns } from "./parts/event-line.ts";
+import { headerPrefix, SECRET_FLAGS, secretSources } from "./parts/signing.ts";
 
 const BODY_TIMEOUT_MS = 10_000;
 /** Leaves the target most of the 10 s or so that a sender waits for its answer. */

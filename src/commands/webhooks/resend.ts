@@ -10,8 +10,8 @@ import { type BatchItem, outcomeOfFailure, runBatch, throwIfAnyFailed } from "..
 import { parseReference } from "../../input/reference.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { deliveryList } from "./delivery-views.ts";
-import { webhookId } from "./shared.ts";
+import { deliveryList } from "./parts/delivery-views.ts";
+import { webhookId } from "./parts/subscription.ts";
 
 type Item = BatchItem<Delivery, boolean>;
 

@@ -13,8 +13,8 @@ import { pickWebhook } from "../../cli/steps/picking.ts";
 import { Exit, failedWith, toCliError } from "../../errors.ts";
 import { backUpUnlessOwn } from "../../features/secrets/recovery.ts";
 import { watch } from "../../http/read-back.ts";
-import { keepInAccount } from "./kept-secret.ts";
-import { webhookDetail, webhookId } from "./shared.ts";
+import { keepInAccount } from "./parts/kept-secret.ts";
+import { webhookDetail, webhookId } from "./parts/subscription.ts";
 
 /** Reaches back to deliveries that were being retried, and allows for a clock that is off. */
 const GAP_MARGIN_MS = 5 * 60_000;

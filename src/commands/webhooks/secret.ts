@@ -1,8 +1,8 @@
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { pickWebhook } from "../../cli/steps/picking.ts";
-import { checkedSecret } from "./kept-secret.ts";
-import { webhookId } from "./shared.ts";
+import { checkedSecret } from "./parts/kept-secret.ts";
+import { webhookId } from "./parts/subscription.ts";
 
 export default defineCommand({
   about:

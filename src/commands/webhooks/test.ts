@@ -6,8 +6,8 @@ import { pickWebhook } from "../../cli/steps/picking.ts";
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { TEST_WAIT_MS, testAndWait } from "../../features/webhooks/deliveries.ts";
 import { textOf } from "../../terminal/view.ts";
-import { deliveryDetail } from "./delivery-views.ts";
-import { webhookId } from "./shared.ts";
+import { deliveryDetail } from "./parts/delivery-views.ts";
+import { webhookId } from "./parts/subscription.ts";
 
 export default defineCommand({
   about: "The event is webhook.test. It is signed, retried and logged like any other.",

@@ -10,8 +10,8 @@ import { parseHttpUrl } from "../../input/address.ts";
 import { isRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
 import { parseAssignment } from "../../input/values.ts";
-import { eventArgument, eventChoices } from "./shared.ts";
-import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";
+import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
+import { eventArgument, eventChoices } from "./parts/subscription.ts";
 
 export default defineCommand({
   about:

@@ -5,7 +5,7 @@ import { connect } from "../../cli/session.ts";
 import { pickWebhook } from "../../cli/steps/picking.ts";
 import { usageError } from "../../errors.ts";
 import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
-import { SUBSCRIPTION_FLAGS, webhookDetail, webhookId } from "./shared.ts";
+import { SUBSCRIPTION_FLAGS, webhookDetail, webhookId } from "./parts/subscription.ts";
 
 export default defineCommand({
   about: "Changes only what you name. --events replaces the whole list.",

@@ -7,7 +7,7 @@ import { isSignedWith, type Signed, timeProblem } from "../../features/webhooks/
 import { findHeader } from "../../input/headers.ts";
 import { parseIso } from "../../input/time.ts";
 import { span } from "../../terminal/words.ts";
-import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./signing.ts";
+import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
 
 export default defineCommand({
   about:

@@ -7,8 +7,8 @@ import {
   revokeSession,
   type ScopeRequest,
   type SignInRecord,
-} from "../../api/sessions.ts";
-import type { Account, SignIn } from "../../auth/config.ts";
+} from "../../../api/sessions.ts";
+import type { Account, SignIn } from "../../../auth/config.ts";
 import {
   awaitApproval,
   type Challenge,
@@ -16,16 +16,16 @@ import {
   isSafeToOpen,
   requestCode,
   type Selection,
-} from "../../auth/device-flow.ts";
-import { changeGrant, currentRole } from "../../auth/grants.ts";
-import { DEFAULT_PROFILE, requestForProfiles, scopesIn } from "../../auth/profiles.ts";
-import { roleForbids, without } from "../../auth/scopes.ts";
-import { findWorkspace, rememberedOf } from "../../auth/workspaces.ts";
-import type { Context } from "../../cli/context.ts";
-import { apiAt } from "../../cli/session.ts";
-import { pickProfiles, pickWorkspace } from "../../cli/steps/picking.ts";
-import type { CliError } from "../../errors.ts";
-import type { Api } from "../../http/client.ts";
+} from "../../../auth/device-flow.ts";
+import { changeGrant, currentRole } from "../../../auth/grants.ts";
+import { DEFAULT_PROFILE, requestForProfiles, scopesIn } from "../../../auth/profiles.ts";
+import { roleForbids, without } from "../../../auth/scopes.ts";
+import { findWorkspace, rememberedOf } from "../../../auth/workspaces.ts";
+import type { Context } from "../../../cli/context.ts";
+import { apiAt } from "../../../cli/session.ts";
+import { pickProfiles, pickWorkspace } from "../../../cli/steps/picking.ts";
+import type { CliError } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
 
 export interface NewSignIn {
   token: string;

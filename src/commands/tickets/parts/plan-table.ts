@@ -1,7 +1,7 @@
-import type { TicketTarget } from "../../api/tickets.ts";
-import { groupKey, makesGroup, type Planned } from "../../features/tickets/plan.ts";
-import { type Column, type ListView, nameAndId, textOf } from "../../terminal/view.ts";
-import { plural } from "../../terminal/words.ts";
+import type { TicketTarget } from "../../../api/tickets.ts";
+import { groupKey, makesGroup, type Planned } from "../../../features/tickets/plan.ts";
+import { type Column, type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
+import { plural } from "../../../terminal/words.ts";
 import { PROVIDER_NAMES } from "./preview-card.ts";
 
 export const NOTHING_SELECTED = "No findings are selected.";

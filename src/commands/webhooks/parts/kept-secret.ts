@@ -1,9 +1,9 @@
-import { getWebhook } from "../../api/webhooks.ts";
-import type { Context } from "../../cli/context.ts";
-import type { Session } from "../../cli/session.ts";
-import type { SecretRequest } from "../../cli/steps/new-secret.ts";
-import { CliError, Exit, ignoring, usageError } from "../../errors.ts";
-import { matchesPrefix } from "../../features/secrets/prefix.ts";
+import { getWebhook } from "../../../api/webhooks.ts";
+import type { Context } from "../../../cli/context.ts";
+import type { Session } from "../../../cli/session.ts";
+import type { SecretRequest } from "../../../cli/steps/new-secret.ts";
+import { CliError, Exit, ignoring, usageError } from "../../../errors.ts";
+import { matchesPrefix } from "../../../features/secrets/prefix.ts";
 
 /** A stored account keeps a webhook's secret beside its token. */
 export function keepInAccount({ say }: Context, { identity, command }: Session): SecretRequest["keep"] {

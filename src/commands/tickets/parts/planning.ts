@@ -1,10 +1,10 @@
-import { PROVIDERS, type TicketTarget } from "../../api/tickets.ts";
-import type { Context } from "../../cli/context.ts";
-import * as flag from "../../cli/flags.ts";
-import { connect, type Session } from "../../cli/session.ts";
-import { type Planned, planTickets } from "../../features/tickets/plan.ts";
-import { plural } from "../../terminal/words.ts";
-import { prepareSelection, SELECTION_FLAGS } from "../vulns/selection.ts";
+import { PROVIDERS, type TicketTarget } from "../../../api/tickets.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { connect, type Session } from "../../../cli/session.ts";
+import { type Planned, planTickets } from "../../../features/tickets/plan.ts";
+import { plural } from "../../../terminal/words.ts";
+import { prepareSelection, SELECTION_FLAGS } from "../../vulns/parts/selection.ts";
 import { NOTHING_SELECTED } from "./plan-table.ts";
 
 export const TICKET_FLAGS = {

@@ -2,10 +2,10 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { delimiter, join } from "node:path";
 import spawn from "cross-spawn";
-import { shellWord } from "../../auth/printed-commands.ts";
-import type { Context } from "../../cli/context.ts";
-import { reasonOf, systemCode, usageError } from "../../errors.ts";
-import type { Env, System } from "../../system.ts";
+import { shellWord } from "../../../auth/printed-commands.ts";
+import type { Context } from "../../../cli/context.ts";
+import { reasonOf, systemCode, usageError } from "../../../errors.ts";
+import type { Env, System } from "../../../system.ts";
 
 export function userShell(env: Env): string {
   return env.SHELL || (process.platform === "win32" ? env.ComSpec || "cmd.exe" : "/bin/sh");

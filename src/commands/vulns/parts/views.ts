@@ -1,5 +1,5 @@
-import type { Finding } from "../../api/findings.ts";
-import { type Column, type Detail, otherFields, textOf } from "../../terminal/view.ts";
+import type { Finding } from "../../../api/findings.ts";
+import { type Column, type Detail, otherFields, textOf } from "../../../terminal/view.ts";
 
 /** The id comes first, so that piped rows can be read back as a list of ids. */
 export const findingColumns: Column<Finding>[] = [

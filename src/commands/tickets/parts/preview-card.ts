@@ -1,6 +1,6 @@
-import type { TicketPreview, TicketTarget } from "../../api/tickets.ts";
-import type { Planned } from "../../features/tickets/plan.ts";
-import { type Detail, type Field, nameAndId, otherFields, textOf } from "../../terminal/view.ts";
+import type { TicketPreview, TicketTarget } from "../../../api/tickets.ts";
+import type { Planned } from "../../../features/tickets/plan.ts";
+import { type Detail, type Field, nameAndId, otherFields, textOf } from "../../../terminal/view.ts";
 
 export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
 

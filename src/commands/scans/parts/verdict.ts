@@ -1,11 +1,11 @@
-import type { Finding } from "../../api/findings.ts";
-import type { Scan } from "../../api/scans.ts";
-import type { Context } from "../../cli/context.ts";
-import { countsOf } from "../../features/scans/counts.ts";
-import type { Gate, Verdict } from "../../features/scans/gate.ts";
-import { type ListView, nameAndId, textOf } from "../../terminal/view.ts";
-import { plural } from "../../terminal/words.ts";
-import { findingColumns } from "../vulns/views.ts";
+import type { Finding } from "../../../api/findings.ts";
+import type { Scan } from "../../../api/scans.ts";
+import type { Context } from "../../../cli/context.ts";
+import { countsOf } from "../../../features/scans/counts.ts";
+import type { Gate, Verdict } from "../../../features/scans/gate.ts";
+import { type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
+import { plural } from "../../../terminal/words.ts";
+import { findingColumns } from "../../vulns/parts/views.ts";
 
 export const blockers = ({ blocking }: Verdict, { failOn }: Gate): string =>
   `${plural(blocking.length, "unresolved finding")} at or above ${failOn}`;

@@ -1,17 +1,17 @@
-import { revokeSession } from "../api/sessions.ts";
-import { type Account, accountIn, DEFAULT_HEADER_PREFIX, type SignIn, STORAGES } from "../auth/config.ts";
-import { accountName } from "../auth/identity.ts";
-import { defineCommand } from "../cli/command.ts";
-import type { Context } from "../cli/context.ts";
-import * as flag from "../cli/flags.ts";
-import { apiAt } from "../cli/session.ts";
-import { CliError, toCliError, usageError } from "../errors.ts";
-import { parseBaseUrl } from "../input/address.ts";
-import { nameAndId } from "../terminal/view.ts";
-import { signInFromBrowser } from "./login/browser.ts";
-import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./login/storage.ts";
-import { signInWithToken } from "./login/token.ts";
-import { requestedScopes, SCOPE_FLAGS } from "./scopes/shared.ts";
+import { revokeSession } from "../../api/sessions.ts";
+import { type Account, accountIn, DEFAULT_HEADER_PREFIX, type SignIn, STORAGES } from "../../auth/config.ts";
+import { accountName } from "../../auth/identity.ts";
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { apiAt } from "../../cli/session.ts";
+import { CliError, toCliError, usageError } from "../../errors.ts";
+import { parseBaseUrl } from "../../input/address.ts";
+import { nameAndId } from "../../terminal/view.ts";
+import { requestedScopes, SCOPE_FLAGS } from "../scopes/parts/changing.ts";
+import { signInFromBrowser } from "./parts/browser.ts";
+import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./parts/storage.ts";
+import { signInWithToken } from "./parts/token.ts";
 
 export default defineCommand({
   about:

@@ -1,9 +1,9 @@
-import { revokeSession } from "../../api/sessions.ts";
-import type { StoredAccount } from "../../auth/accounts.ts";
-import { type Account, DEFAULT_ACCOUNT, type SignIn, type Storage } from "../../auth/config.ts";
-import type { Context } from "../../cli/context.ts";
-import { apiAt } from "../../cli/session.ts";
-import { CliError, reasonOf } from "../../errors.ts";
+import { revokeSession } from "../../../api/sessions.ts";
+import type { StoredAccount } from "../../../auth/accounts.ts";
+import { type Account, DEFAULT_ACCOUNT, type SignIn, type Storage } from "../../../auth/config.ts";
+import type { Context } from "../../../cli/context.ts";
+import { apiAt } from "../../../cli/session.ts";
+import { CliError, reasonOf } from "../../../errors.ts";
 
 /** Proves the storage before the browser step, so that nobody approves a sign-in that cannot be kept. */
 export async function chooseStorage(

@@ -1,7 +1,7 @@
-import type { Token } from "../../api/tokens.ts";
-import { expiryState } from "../../auth/expiry.ts";
-import { isRecord } from "../../input/json.ts";
-import { textOf } from "../../terminal/view.ts";
+import type { Token } from "../../../api/tokens.ts";
+import { expiryState } from "../../../auth/expiry.ts";
+import { isRecord } from "../../../input/json.ts";
+import { textOf } from "../../../terminal/view.ts";
 
 export function tokenState(token: Token, now: number): string {
   return token.revoked_at ? "revoked" : expiryState(token.expires_at, now);

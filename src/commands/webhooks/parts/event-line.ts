@@ -1,6 +1,6 @@
-import type { Envelope } from "../../features/webhooks/envelope.ts";
-import { type EventName, TEST_EVENT } from "../../features/webhooks/events.ts";
-import { type Column, nameAndId, textOf } from "../../terminal/view.ts";
+import type { Envelope } from "../../../features/webhooks/envelope.ts";
+import { type EventName, TEST_EVENT } from "../../../features/webhooks/events.ts";
+import { type Column, nameAndId, textOf } from "../../../terminal/view.ts";
 
 type Data = Envelope["data"];
 

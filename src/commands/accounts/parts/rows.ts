@@ -1,4 +1,4 @@
-import type { Config } from "../../auth/config.ts";
+import type { Config } from "../../../auth/config.ts";
 
 /** A stored sign-in as JSON shows it. */
 export interface AccountRow {

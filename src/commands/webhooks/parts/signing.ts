@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
-import { accountIn, DEFAULT_HEADER_PREFIX } from "../../auth/config.ts";
-import { accountName } from "../../auth/identity.ts";
-import type { Context } from "../../cli/context.ts";
-import * as flag from "../../cli/flags.ts";
-import { connect } from "../../cli/session.ts";
-import { usageError } from "../../errors.ts";
-import type { SecretSource } from "../../features/webhooks/receiver/secrets.ts";
-import { MAX_BODY_BYTES } from "../../features/webhooks/signature.ts";
-import { cleanSecret, secretLimit } from "../../input/secret.ts";
+import { accountIn, DEFAULT_HEADER_PREFIX } from "../../../auth/config.ts";
+import { accountName } from "../../../auth/identity.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { connect } from "../../../cli/session.ts";
+import { usageError } from "../../../errors.ts";
+import type { SecretSource } from "../../../features/webhooks/receiver/secrets.ts";
+import { MAX_BODY_BYTES } from "../../../features/webhooks/signature.ts";
+import { cleanSecret, secretLimit } from "../../../input/secret.ts";
 import { checkedSecret } from "./kept-secret.ts";
 
 // What the commands that sign or verify deliveries have in common. None of them needs the platform.

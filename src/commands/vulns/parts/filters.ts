@@ -4,11 +4,11 @@ import {
   type FindingFilter,
   SEVERITIES,
   severitiesFrom,
-} from "../../api/findings.ts";
-import type { Context } from "../../cli/context.ts";
-import * as flag from "../../cli/flags.ts";
-import { usageError } from "../../errors.ts";
-import type { NamedAssets } from "../assets/parts/filters.ts";
+} from "../../../api/findings.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { usageError } from "../../../errors.ts";
+import type { NamedAssets } from "../../assets/parts/filters.ts";
 
 const STRAYS = "and any old ones that have no asset";
 

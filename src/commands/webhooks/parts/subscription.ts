@@ -1,9 +1,9 @@
-import type { Webhook } from "../../api/webhooks.ts";
-import * as flag from "../../cli/flags.ts";
-import { EVENT_NAMES, EVENTS } from "../../features/webhooks/events.ts";
-import { parseEndpoint } from "../../input/address.ts";
-import { timeOf } from "../../input/time.ts";
-import { type Detail, otherFields } from "../../terminal/view.ts";
+import type { Webhook } from "../../../api/webhooks.ts";
+import * as flag from "../../../cli/flags.ts";
+import { EVENT_NAMES, EVENTS } from "../../../features/webhooks/events.ts";
+import { parseEndpoint } from "../../../input/address.ts";
+import { timeOf } from "../../../input/time.ts";
+import { type Detail, otherFields } from "../../../terminal/view.ts";
 
 export const webhookId = flag.argument(flag.reference("webhook", "The webhook"));
 

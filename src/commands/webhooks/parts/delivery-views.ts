@@ -1,6 +1,6 @@
-import type { Delivery } from "../../api/webhooks.ts";
-import { parseJson, toJsonText } from "../../input/json.ts";
-import { type Detail, type ListView, otherFields } from "../../terminal/view.ts";
+import type { Delivery } from "../../../api/webhooks.ts";
+import { parseJson, toJsonText } from "../../../input/json.ts";
+import { type Detail, type ListView, otherFields } from "../../../terminal/view.ts";
 
 export const deliveryList: ListView<Delivery> = {
   empty: "No deliveries.",

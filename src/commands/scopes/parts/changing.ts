@@ -1,12 +1,12 @@
-import { type Grant, getGrant, type ScopeRequest } from "../../api/sessions.ts";
-import { changeGrant, currentRole, type GrantChange, type Remedy, remedyFor } from "../../auth/grants.ts";
-import { customScopes, PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
-import { requirePinnedWorkspace } from "../../auth/refusals.ts";
-import { isWriteScope, SCOPE_NAMES, union } from "../../auth/scopes.ts";
-import type { Context } from "../../cli/context.ts";
-import * as flag from "../../cli/flags.ts";
-import { connectDevice } from "../../cli/session.ts";
-import { CliError, Exit, usageError } from "../../errors.ts";
+import { type Grant, getGrant, type ScopeRequest } from "../../../api/sessions.ts";
+import { changeGrant, currentRole, type GrantChange, type Remedy, remedyFor } from "../../../auth/grants.ts";
+import { customScopes, PROFILE_NAMES, requestForProfiles } from "../../../auth/profiles.ts";
+import { requirePinnedWorkspace } from "../../../auth/refusals.ts";
+import { isWriteScope, SCOPE_NAMES, union } from "../../../auth/scopes.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { connectDevice } from "../../../cli/session.ts";
+import { CliError, Exit, usageError } from "../../../errors.ts";
 
 export const SCOPE_FLAGS = {
   scopeProfile: flag.choices("profile", "Scopes by profile", PROFILE_NAMES),

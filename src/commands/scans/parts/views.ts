@@ -1,9 +1,9 @@
-import { SEVERITIES } from "../../api/findings.ts";
-import type { Scan } from "../../api/scans.ts";
-import * as flag from "../../cli/flags.ts";
-import { isRecord } from "../../input/json.ts";
-import { type Detail, otherFields, textOf } from "../../terminal/view.ts";
-import { span } from "../../terminal/words.ts";
+import { SEVERITIES } from "../../../api/findings.ts";
+import type { Scan } from "../../../api/scans.ts";
+import * as flag from "../../../cli/flags.ts";
+import { isRecord } from "../../../input/json.ts";
+import { type Detail, otherFields, textOf } from "../../../terminal/view.ts";
+import { span } from "../../../terminal/words.ts";
 
 export const scanId = flag.argument(flag.reference("scan", "The scan"));
 

@@ -1,17 +1,17 @@
-import { assetName } from "../../api/assets.ts";
-import { FINDING_STATUSES, type Finding, SEVERITIES } from "../../api/findings.ts";
-import type { Context } from "../../cli/context.ts";
-import * as flag from "../../cli/flags.ts";
-import { pickFinding } from "../../cli/steps/picking.ts";
-import { usageError } from "../../errors.ts";
-import { findingName } from "../../features/findings/reference.ts";
-import { type Selected, selectByFilter, selectByName } from "../../features/findings/selection.ts";
-import type { Api } from "../../http/client.ts";
-import { assetNames } from "../../input/address.ts";
-import { shapeOf } from "../../input/id-shape.ts";
-import { textOf } from "../../terminal/view.ts";
-import { type NamedAssets, resolveAssets } from "../assets/parts/filters.ts";
-import { requireScan } from "../scans/parts/filter.ts";
+import { assetName } from "../../../api/assets.ts";
+import { FINDING_STATUSES, type Finding, SEVERITIES } from "../../../api/findings.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { pickFinding } from "../../../cli/steps/picking.ts";
+import { usageError } from "../../../errors.ts";
+import { findingName } from "../../../features/findings/reference.ts";
+import { type Selected, selectByFilter, selectByName } from "../../../features/findings/selection.ts";
+import type { Api } from "../../../http/client.ts";
+import { assetNames } from "../../../input/address.ts";
+import { shapeOf } from "../../../input/id-shape.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { type NamedAssets, resolveAssets } from "../../assets/parts/filters.ts";
+import { requireScan } from "../../scans/parts/filter.ts";
 import {
   FILTER_FLAGS,
   type FilterInput,
@@ -62,7 +62,7 @@ export async function selectNamed(context: Context, api: Api, typed: string[]): 
   if (typed.includes("-")) {
     if (typed.length > 1) throw usageError("give ids as arguments or on stdin (-), not both");
     const bytes = await context.read("-", { what: "the id list", maxBytes: 64 * 2 ** 20 });
-    names = (await import("../../input/id-list.ts")).parseIdList(bytes);
+    names = (await import("../../../input/id-list.ts")).parseIdList(bytes);
   }
   return selectByName(names.map((name) => findingName(name, api.options.baseUrl)));
 }

@@ -1,11 +1,11 @@
-import { knownWorkspaces } from "../../api/sessions.ts";
-import type { Account } from "../../auth/config.ts";
-import { proveToken } from "../../auth/probe.ts";
-import type { Context } from "../../cli/context.ts";
-import { apiAt } from "../../cli/session.ts";
-import { Exit, failedWith, usageError } from "../../errors.ts";
-import { cleanToken, secretLimit } from "../../input/secret.ts";
-import { nameAndId } from "../../terminal/view.ts";
+import { knownWorkspaces } from "../../../api/sessions.ts";
+import type { Account } from "../../../auth/config.ts";
+import { proveToken } from "../../../auth/probe.ts";
+import type { Context } from "../../../cli/context.ts";
+import { apiAt } from "../../../cli/session.ts";
+import { Exit, failedWith, usageError } from "../../../errors.ts";
+import { cleanToken, secretLimit } from "../../../input/secret.ts";
+import { nameAndId } from "../../../terminal/view.ts";
 import type { NewSignIn } from "./browser.ts";
 
 /** Reads an API token, and accepts it once a request has shown that it is valid. */

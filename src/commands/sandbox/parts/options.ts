@@ -1,10 +1,10 @@
-import { parseHeaderPrefix } from "../../auth/config.ts";
-import type { Context } from "../../cli/context.ts";
-import * as flag from "../../cli/flags.ts";
-import { cannotListen } from "../../errors.ts";
-import { parseNumber } from "../../input/values.ts";
-import type { Quirk } from "../../sandbox/model.ts";
-import type { Sandbox } from "../../sandbox/server.ts";
+import { parseHeaderPrefix } from "../../../auth/config.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { cannotListen } from "../../../errors.ts";
+import { parseNumber } from "../../../input/values.ts";
+import type { Quirk } from "../../../sandbox/model.ts";
+import type { Sandbox } from "../../../sandbox/server.ts";
 
 /** Kept on this side, so that help and completion need not load the sandbox. */
 export const QUIRKS = {
@@ -75,7 +75,7 @@ export async function openSandbox(
   input: flag.Parsed<typeof SANDBOX_FLAGS>,
   defaultPort: number,
 ): Promise<Sandbox> {
-  const { startSandbox } = await import("../../sandbox/server.ts");
+  const { startSandbox } = await import("../../../sandbox/server.ts");
   const { port = defaultPort, latency, quirk, ...options } = input;
   const { headerPrefix } = context.globals;
   const prefix = headerPrefix && parseHeaderPrefix(headerPrefix);

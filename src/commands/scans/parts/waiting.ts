@@ -1,16 +1,16 @@
-import { SEVERITIES } from "../../api/findings.ts";
-import type { Scan } from "../../api/scans.ts";
-import type { Context } from "../../cli/context.ts";
-import * as flag from "../../cli/flags.ts";
-import type { Session } from "../../cli/session.ts";
-import { CliError, Exit, failedWith, interruption, outputClosed, usageError } from "../../errors.ts";
-import { type Gate, judge, type Verdict } from "../../features/scans/gate.ts";
-import { waitForScan } from "../../features/scans/wait.ts";
-import type { Api } from "../../http/client.ts";
-import { textOf } from "../../terminal/view.ts";
-import { plural } from "../../terminal/words.ts";
-import { findingCounts, scanDetail } from "./shared.ts";
+import { SEVERITIES } from "../../../api/findings.ts";
+import type { Scan } from "../../../api/scans.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import type { Session } from "../../../cli/session.ts";
+import { CliError, Exit, failedWith, interruption, outputClosed, usageError } from "../../../errors.ts";
+import { type Gate, judge, type Verdict } from "../../../features/scans/gate.ts";
+import { waitForScan } from "../../../features/scans/wait.ts";
+import type { Api } from "../../../http/client.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { plural } from "../../../terminal/words.ts";
 import { blockers, reportVerdict } from "./verdict.ts";
+import { findingCounts, scanDetail } from "./views.ts";
 
 const DEFAULT_MAX_WAIT_MS = 12 * 3_600_000;
 
