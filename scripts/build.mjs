@@ -1,6 +1,6 @@
 // Builds dist/: the program, and one more file for each part that most runs never load.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -79,25 +79,47 @@ function licences(inputs) {
   );
 }
 
-rmSync(dist, { recursive: true, force: true });
-const { metafile } = await build({
-  absWorkingDir: root,
-  entryPoints: { cli: "./src/start.ts", "keychain-helper": "./src/auth/keychain-helper.ts", ...PARTS },
-  outdir: dist,
-  bundle: true,
-  minify: true,
-  platform: "node",
-  target: "node20",
-  format: "cjs",
-  supported: { "dynamic-import": false },
-  // `open` then uses the system's xdg-open, as its own copy is not bundled.
-  define: { "import.meta.url": '""' },
-  external: ["keytar", "jq-wasm"],
-  plugins: [linkParts, dropUnused],
-  legalComments: "none",
-  metafile: true,
-  logLevel: "warning",
+/**
+ * Fills in `src/cli/built-summaries.ts`.
+ * @param {{name: string, summary: string}[]} commands
+ * @returns {import("esbuild").Plugin}
+ */
+const withSummaries = (commands) => ({
+  name: "with-summaries",
+  setup({ onLoad }) {
+    const contents = JSON.stringify(Object.fromEntries(commands.map(({ name, summary }) => [name, summary])));
+    onLoad({ filter: /built-summaries\.ts$/ }, () => ({ contents: `export default ${contents};` }));
+  },
 });
+
+/** @param {import("esbuild").Plugin[]} plugins */
+const bundle = (...plugins) =>
+  build({
+    absWorkingDir: root,
+    entryPoints: { cli: "./src/start.ts", "keychain-helper": "./src/auth/keychain-helper.ts", ...PARTS },
+    outdir: dist,
+    bundle: true,
+    minify: true,
+    platform: "node",
+    target: "node20",
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    // `open` then uses the system's xdg-open, as its own copy is not bundled.
+    define: { "import.meta.url": '""' },
+    external: ["keytar", "jq-wasm"],
+    plugins: [linkParts, dropUnused, ...plugins],
+    legalComments: "none",
+    metafile: true,
+    logLevel: "warning",
+  });
+
+rmSync(dist, { recursive: true, force: true });
+// The first bundle is only there to say what its commands are.
+await bundle();
+const schema = execFileSync(process.execPath, [join(root, "bin/pentestctl.js"), "schema"], {
+  maxBuffer: 2 ** 26,
+});
+const { metafile } = await bundle(withSummaries(JSON.parse(schema.toString())));
 writeFileSync(join(dist, "LICENSES.txt"), licences(Object.keys(metafile.inputs)).join("\n\n----\n\n"));
 
 // esbuild escapes all but regular expressions, and one such character makes V8 read the whole file as UTF-16.

@@ -1,23 +1,29 @@
+import { readCommandLine } from "./cli/command-line.ts";
 import type { Context } from "./cli/context.ts";
-import { parseCommandLine } from "./cli/parser.ts";
 import { Exit, toCliError } from "./errors.ts";
 import type { System } from "./system.ts";
 import { TREE } from "./tree.ts";
 
 /** Parses a command line, runs it, reports any failure and returns the exit code. */
-export async function run(argv: string[], system: System): Promise<number> {
+export async function run(argv: string[], system: System, tree = TREE): Promise<number> {
   let context: Context | undefined;
   try {
-    const parsed = await parseCommandLine(argv, TREE, { now: system.clock.now(), env: system.env });
-    if ("page" in parsed) {
-      system.show(parsed.page);
+    if (argv[0] === "__complete") {
+      await (await import("./cli/completion/answer.ts")).answerTab(system, tree);
       return Exit.ok;
     }
-    context = await (await import("./cli/context.ts")).Context.open(system, parsed);
-    return (await parsed.command.run(context, parsed.input)) ?? Exit.ok;
+    const line = await readCommandLine(argv, tree, { now: system.clock.now(), env: system.env });
+    if ("page" in line) {
+      system.show(line.page);
+      return Exit.ok;
+    }
+    context = await (await import("./cli/context.ts")).Context.open(system, line);
+    const exit = await line.command.run(context, line.input);
+    context.out.finish();
+    return exit ?? Exit.ok;
   } catch (thrown) {
     const error = toCliError(thrown);
-    const say = context?.say ?? new (await import("./terminal/messages.ts")).Messages(system.stderr);
+    const say = context?.say ?? (await (await import("./terminal/messages.ts")).Messages.open(system.stderr));
     if (error !== thrown && thrown instanceof Error && context?.settings.debug) say.note(`${thrown.stack}`);
     say.error(error, context?.out.isJson ?? asksForJson(argv));
     await say.flush();

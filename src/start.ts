@@ -56,6 +56,11 @@ function realSystem(executable: string): System {
         if (systemCode(error) !== "EPIPE") throw cannotWrite("the output", error);
       }
     },
+    abandon() {
+      // No shell reports this signal. Node ignores it, until a listener has come and gone.
+      const signal = process.platform === "win32" ? "SIGKILL" : "SIGPIPE";
+      process.on("SIGPIPE", Boolean).off("SIGPIPE", Boolean).kill(process.pid, signal);
+    },
     keychain: (timeoutMs) => osKeychain(join(__dirname, "keychain-helper.js"), timeoutMs),
     async openBrowser(url) {
       const { default: open } = await import("open");

@@ -36,6 +36,8 @@ export interface System {
   discardsStdout(): boolean;
   /** Writes a page to stdout. */
   show(page: Page): void;
+  /** Ends the process at once and without an exit code, where a stuck DNS look-up or file would hold up its exit. */
+  abandon(): void;
   keychain(timeoutMs: number): Vault;
   openBrowser(url: string): Promise<void>;
   /** While a listener is registered, Ctrl-C and SIGTERM call it and do not end the process. */

@@ -1,45 +1,35 @@
 import { expect, test } from "vitest";
-import { describeNeeds } from "../src/auth/command-scopes.ts";
-import { argumentRows, flagRows, usageLine } from "../src/cli/help.ts";
+import { flagSections, usageLine } from "../src/cli/help/flag-text.ts";
+import { describeScopes, operationsOf } from "../src/cli/needs.ts";
 import { ALL_COMMANDS } from "./support/commands.ts";
-import { machine } from "./support/world.ts";
 
-// These fail when a generated file is stale. `npm run generate` writes them again.
-
-const FILES = {
-  bash: "pentestctl.bash",
-  zsh: "_pentestctl",
-  fish: "pentestctl.fish",
-  powershell: "pentestctl.ps1",
-};
-
-test.each(Object.entries(FILES))("the completion for %s is current", async (shell, file) => {
-  await expect((await machine().ok(`completion ${shell}`)).stdout).toMatchFileSnapshot(
-    `../completions/${file}`,
-  );
-});
-
-function section({ path, summary, command }) {
-  const rows = [...argumentRows(command.input), ...flagRows(command.input)];
+function section({ path, command }) {
+  const rows = flagSections(command.input).flatMap(([, rows]) => rows);
   const table = [
     "| Argument or flag | Meaning |",
     "|---|---|",
-    ...rows.map(([term, help]) => `| \`${term}\` | ${help.replaceAll("*", "\\*")} |`),
+    ...rows.map(([term, help]) => `| \`${term}\` | ${help.replace(/[*<]/g, "\\$&")} |`),
+  ];
+  const requests = operationsOf(command).map((operation) => `\`${operation}\``);
+  const facts = [
+    `- Effect: ${command.effect}`,
+    `- Scopes: ${describeScopes(command).join("; ")}`,
+    ...(requests.length > 0 ? [`- Requests: ${requests.join(", ")}`] : []),
   ];
   return [
     `## ${path}`,
-    `${summary}. ${command.about ?? ""}`.trim(),
+    `${command.summary}. ${command.about ?? ""}`.trim(),
     `\`${usageLine(path, command)}\``,
     rows.length > 0 && table.join("\n"),
-    `Scopes: ${describeNeeds(path).join("; ")}.`,
+    facts.join("\n"),
     ["```text", ...command.examples, "```"].join("\n"),
   ];
 }
 
-test("the command reference is current", async () => {
+test("the command reference is current; `npm run generate` writes it again", async () => {
   const blocks = [
     "# Command reference",
-    "Generated from the command tree by `npm run generate`. The flags that every command takes are in [scripting.md](scripting.md).",
+    "Generated from the commands' declarations by `npm run generate`. [scripting.md](scripting.md) has the flags that every command takes, and what the effects mean.",
     ...ALL_COMMANDS.flatMap(section),
   ];
   await expect(`${blocks.filter(Boolean).join("\n\n")}\n`).toMatchFileSnapshot("../docs/commands.md");

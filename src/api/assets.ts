@@ -24,12 +24,7 @@ export async function allAssets(api: Api): Promise<Asset[]> {
   return (await Promise.all(ASSET_TYPES.map((type) => listAssets(api, type).all()))).flat();
 }
 
-export async function setBusinessUnit(
-  api: Api,
-  asset: Asset,
-  business_unit: string | null,
-  check: string,
-): Promise<Asset> {
+export async function setBusinessUnit(api: Api, asset: Asset, business_unit: string | null): Promise<Asset> {
   const type = assetType(asset);
   const body = { business_unit };
   const effect: Effect<Partial<Asset>> = {
@@ -41,7 +36,7 @@ export async function setBusinessUnit(
     shows: (found) => "id" in found && reflects(found, body),
   };
   const request = { method: "PATCH", path: route`/${COLLECTIONS[type]}/${asset.id}`, body };
-  const answer = unwrap(await settle(api, request, effect, check), type);
+  const answer = unwrap(await settle(api, request, effect), type);
   requireApplied(answer, asset.id, body);
   return { ...asset, ...body, ...answer };
 }

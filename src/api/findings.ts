@@ -64,20 +64,14 @@ export interface FindingChanges {
   severity_reason?: string;
 }
 
-/** `check` is the command that shows the outcome, should the answer be lost. */
-export async function updateFinding(
-  api: Api,
-  id: string,
-  body: FindingChanges,
-  check: string,
-): Promise<Finding> {
+export async function updateFinding(api: Api, id: string, body: FindingChanges): Promise<Finding> {
   const { status, severity, note } = body;
   const effect: Effect<Finding> = {
     read: (reader) => getFinding(reader, id),
     shows: (finding) => reflects({ note: finding.status_note, ...finding }, { status, severity, note }),
   };
   const request = { method: "PATCH", path: route`/vulnerabilities/${id}`, body };
-  const answer = unwrap(await settle(api, request, effect, check), "vulnerability");
+  const answer = unwrap(await settle(api, request, effect), "vulnerability");
   requireApplied(answer, id, { status, severity });
   return { id, status, severity, ...answer };
 }

@@ -66,14 +66,13 @@ async function acceptableKey(key: string): Promise<string> {
   return (await import("node:crypto")).createHash("sha256").update(key).digest("hex");
 }
 
-/** `check` is the command that shows the outcome, should the answer be lost. */
-export async function cancelScan(api: Api, id: string, check: string): Promise<Record<string, unknown>> {
+export async function cancelScan(api: Api, id: string): Promise<Record<string, unknown>> {
   const effect: Effect<Scan> = {
     read: (reader) => getScan(reader, id),
     shows: ({ status }) => CANCELLED.includes(status),
   };
   const request = { method: "POST", path: route`/scans/${id}/cancel` };
-  const answer = unwrap(await settle(api, request, effect, check), "scan");
+  const answer = unwrap(await settle(api, request, effect), "scan");
   if (hasEnded(answer) && !CANCELLED.includes(answer.status))
     requireApplied(answer, id, { status: "cancelled" });
   return { id, ...answer };

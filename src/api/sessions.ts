@@ -49,8 +49,7 @@ export function getGrant(api: Api): Promise<Grant> {
   return inAnyWorkspace(api, (from) => from.get("/cli/session", Grant));
 }
 
-/** `check` is the command that shows the outcome, should the answer be lost. */
-export async function setGrant(api: Api, body: ScopeRequest, before: Grant, check: string): Promise<Grant> {
+export async function setGrant(api: Api, body: ScopeRequest, before: Grant): Promise<Grant> {
   const asked = "scopes" in body ? body.scopes : [];
   const effect: Effect<Grant> = {
     before,
@@ -58,7 +57,7 @@ export async function setGrant(api: Api, body: ScopeRequest, before: Grant, chec
     shows: (grant) =>
       !reflects(grant, { scopes: before.scopes }) && asked.every((scope) => grant.scopes.includes(scope)),
   };
-  const answer = await settle(api, { method: "PATCH", path: "/cli/session", body }, effect, check);
+  const answer = await settle(api, { method: "PATCH", path: "/cli/session", body }, effect);
   return v.is(Grant, answer) ? answer : getGrant(api);
 }
 

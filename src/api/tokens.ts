@@ -5,17 +5,11 @@ import type { Api } from "../http/client.ts";
 import { settle } from "../http/read-back.ts";
 import { type Issued, shown } from "../http/response.ts";
 import { isRecord } from "../input/json.ts";
+import { listRecords, type PlainRecord } from "./records.ts";
 
 export const TOKEN_TYPES = ["personal", "service"] as const;
 
-const Token = v.looseObject({
-  id: v.string(),
-  name: shown,
-  secret_prefix: shown,
-  expires_at: shown,
-  revoked_at: shown,
-});
-export type Token = v.InferInput<typeof Token>;
+export type Token = PlainRecord;
 
 export interface TokenRequest {
   type: (typeof TOKEN_TYPES)[number];
@@ -26,8 +20,8 @@ export interface TokenRequest {
 }
 
 /** Revoked and expired tokens stay in the list. */
-export async function listTokens(api: Api, type?: string): Promise<Token[]> {
-  return (await api.get("/tokens", v.looseObject({ tokens: v.array(Token) }), { type })).tokens;
+export function listTokens(api: Api): Promise<Token[]> {
+  return listRecords(api, "/tokens");
 }
 
 export async function createToken(api: Api, body: TokenRequest): Promise<Issued> {
@@ -36,12 +30,10 @@ export async function createToken(api: Api, body: TokenRequest): Promise<Issued>
   return { record: isRecord(token_record) ? token_record : {}, secret: token };
 }
 
-/** `check` is the command that shows the outcome, should the answer be lost. */
 export async function revokeToken(
   api: Api,
   id: string,
   { known, isOwn }: { known?: Token; isOwn: boolean },
-  check: string,
 ): Promise<void> {
   const isRevoked = async (reader: Api): Promise<boolean> => {
     try {
@@ -53,5 +45,5 @@ export async function revokeToken(
     }
   };
   const effect = { read: isRevoked, shows: Boolean, before: known && !!known.revoked_at };
-  await settle(api, { method: "DELETE", path: route`/tokens/${id}` }, effect, check);
+  await settle(api, { method: "DELETE", path: route`/tokens/${id}` }, effect);
 }

@@ -1,19 +1,17 @@
 import * as v from "valibot";
-import { Exit, failedWith, ignoring } from "../errors.ts";
+import { Exit, ignoring } from "../errors.ts";
 import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { Pages, type PagingOptions } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
-import { type Issued, shown, unwrap } from "../http/response.ts";
+import { type Issued, unwrap } from "../http/response.ts";
 import { parseUrl } from "../input/url.ts";
+import { deleteRecord, getRecord, listRecords, PlainRecord } from "./records.ts";
 
 export const DELIVERY_STATUSES = ["pending", "sending", "sent", "failed"] as const;
 
-const Webhook = v.looseObject({ id: v.string(), url: shown, events: shown, secret_prefix: shown });
-export type Webhook = v.InferInput<typeof Webhook>;
-
-const Delivery = v.looseObject({ id: v.string(), event_type: shown, status: shown, created_at: shown });
-export type Delivery = v.InferInput<typeof Delivery>;
+export type Webhook = PlainRecord;
+export type Delivery = PlainRecord;
 
 /** `delivered` is not among the published statuses, but is reported in place of `sent`. */
 export function hasStatus({ status }: Delivery, wanted: string): boolean {
@@ -27,16 +25,12 @@ export interface WebhookFields {
   business_unit?: string | null;
 }
 
-async function getRecord<T>(api: Api, path: string, name: string, schema: v.GenericSchema<T>): Promise<T> {
-  return unwrap(await api.get(path, v.union([v.looseObject({ [name]: schema }), schema])), name) as T;
-}
-
-export async function listWebhooks(api: Api): Promise<Webhook[]> {
-  return (await api.get("/webhooks", v.looseObject({ webhooks: v.array(Webhook) }))).webhooks;
+export function listWebhooks(api: Api): Promise<Webhook[]> {
+  return listRecords(api, "/webhooks");
 }
 
 export function getWebhook(api: Api, id: string): Promise<Webhook> {
-  return getRecord(api, route`/webhooks/${id}`, "webhook", Webhook);
+  return getRecord(api, route`/webhooks/${id}`, "webhook");
 }
 
 /** For commands that write: they work without `webhooks:read`, and then know less. */
@@ -65,18 +59,13 @@ export async function rotateWebhookSecret(api: Api, id: string): Promise<Issued>
   return { record: { id, ...record }, secret };
 }
 
-export async function updateWebhook(
-  api: Api,
-  id: string,
-  fields: WebhookFields,
-  check: string,
-): Promise<Webhook> {
+export async function updateWebhook(api: Api, id: string, fields: WebhookFields): Promise<Webhook> {
   const effect: Effect<Webhook> = {
     read: (reader) => getWebhook(reader, id),
     shows: (webhook) => reflects(webhook, fields),
   };
   const request = { method: "PATCH", path: route`/webhooks/${id}`, body: fields };
-  const answer = unwrap(await settle(api, request, effect, check), "webhook");
+  const answer = unwrap(await settle(api, request, effect), "webhook");
   // The platform may respell a URL or hide its query, and may spell out `*`.
   const place = (text: unknown): string | undefined => {
     const url = parseUrl(String(text));
@@ -90,21 +79,8 @@ export async function updateWebhook(
   return { id, ...fields, ...answer };
 }
 
-export async function deleteWebhook(api: Api, id: string, check: string): Promise<void> {
-  const isGone = (reader: Api): Promise<boolean> =>
-    getWebhook(reader, id).then(
-      () => false,
-      (error: unknown) => {
-        if (!failedWith(error, Exit.notFound) || error.details.isMisrouted) throw error;
-        return true;
-      },
-    );
-  await settle(
-    api,
-    { method: "DELETE", path: route`/webhooks/${id}` },
-    { read: isGone, shows: Boolean },
-    check,
-  );
+export function deleteWebhook(api: Api, id: string): Promise<void> {
+  return deleteRecord(api, route`/webhooks/${id}`, "webhook");
 }
 
 export async function sendTestDelivery(api: Api, id: string): Promise<void> {
@@ -113,11 +89,11 @@ export async function sendTestDelivery(api: Api, id: string): Promise<void> {
 
 /** Newest first. */
 export function listDeliveries(api: Api, id: string, options: PagingOptions<Delivery> = {}): Pages<Delivery> {
-  return new Pages(api, route`/webhooks/${id}/deliveries`, Delivery, options);
+  return new Pages(api, route`/webhooks/${id}/deliveries`, PlainRecord, options);
 }
 
 export function getDelivery(api: Api, id: string, deliveryId: string): Promise<Delivery> {
-  return getRecord(api, route`/webhooks/${id}/deliveries/${deliveryId}`, "delivery", Delivery);
+  return getRecord(api, route`/webhooks/${id}/deliveries/${deliveryId}`, "delivery");
 }
 
 export async function resendDelivery(api: Api, id: string, deliveryId: string): Promise<void> {

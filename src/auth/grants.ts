@@ -1,4 +1,5 @@
 import { type Grant, knownWorkspaces, type ScopeRequest, setGrant } from "../api/sessions.ts";
+import { fixIfUnknown } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import type { StoredAccount } from "./accounts.ts";
 import { commandLine, loginCommand } from "./printed-commands.ts";
@@ -39,11 +40,8 @@ export async function changeGrant(
 ): Promise<GrantChange> {
   const asked = scopesIn(request);
   const within = asked.filter((scope) => before.scope_ceiling?.includes(scope) ?? true);
-  const changed = await setGrant(
-    api,
-    "scopes" in request ? customScopes(within) : request,
-    before,
-    commandLine(stored, "scopes", "show"),
+  const changed = await setGrant(api, "scopes" in request ? customScopes(within) : request, before).catch(
+    fixIfUnknown(commandLine(stored, "scopes", "show")),
   );
   return {
     grant: { ...before, ...changed },

@@ -1,22 +1,41 @@
+import type { Scope } from "../auth/scopes.ts";
+import type { Operation } from "../http/address.ts";
 import type { Context } from "./context.ts";
-import type { Flags, Parsed } from "./flags.ts";
+import type { Globals } from "./global-flags.ts";
+import type { Flags, Parsed } from "./input.ts";
 
+/** The most that a command does to the platform. */
+export const EFFECTS = {
+  local: "Works on this machine, and changes nothing on the platform",
+  read: "Reads from the platform, and changes nothing",
+  write: "Changes something on the platform",
+  destroy: "Deletes or ends something for good",
+  spend: "Costs credits or money",
+};
+
+/** Help, usage errors, completion, the reference, `schema`, `scopes needed` and `doctor` all read this. */
 export interface Command<F extends Flags = Flags> {
+  summary: string;
   /** What help says below the summary. */
   about?: string;
+  effect: keyof typeof EFFECTS;
+  /** What every use needs and may send. A flag brings what it adds to these two. */
+  scopes: Scope[];
+  operations: Operation[];
+  /** The user names the request, so neither of those can be known. */
+  anyRoute?: boolean;
   /** Arguments, in their order, and flags. */
   input: F;
+  /** Shell lines. A test runs each one against the sandbox. */
   examples: string[];
   /** Failures are thrown. Only a command that passes on another program's exit code returns one. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most commands return nothing
   run(context: Context, input: Parsed<F>): Promise<void | number>;
 }
 
-export function defineCommand<F extends Flags>(command: Command<F>): Command<F> {
+/** A flag that has the name of a global one does not compile, so neither can swallow the other. */
+export type OwnFlags = Flags & { [K in keyof Globals | "help" | "version"]?: never };
+
+export function defineCommand<F extends OwnFlags>(command: Command<F>): Command<F> {
   return command;
 }
-
-/** A node of the command tree. A command's own code is loaded only when it is wanted. */
-export type Node = Leaf | Group;
-export type Leaf = { summary: string; load(): Promise<{ default: Command }> };
-export type Group = { summary: string; children: Record<string, Node> };

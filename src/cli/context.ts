@@ -14,8 +14,10 @@ import { Prompter } from "../terminal/prompts.ts";
 import { loadColours, type Paint, plain } from "../terminal/style.ts";
 import type { Screen } from "../terminal/view.ts";
 import { Writer } from "../terminal/writer.ts";
-import type { Group } from "./command.ts";
+import type { Command } from "./command.ts";
 import type { Globals } from "./global-flags.ts";
+import type { Group } from "./group.ts";
+import type { Flags, Parsed, Typed } from "./input.ts";
 import { readSettings, readWanted, type Settings } from "./settings.ts";
 
 /** How long the keychain may take: a person may have an unlock dialog to answer, a script never does. */
@@ -25,7 +27,9 @@ const KEYCHAIN_TIMEOUT_MS = { attended: 55_000, unattended: 4000 };
 export interface Invocation {
   /** The command's name, such as "tickets push". */
   path: string;
-  words: readonly string[];
+  command: Command;
+  typed: Typed;
+  input: Parsed<Flags>;
   globals: Globals;
   /** For the commands that are about commands. */
   tree: Group;
@@ -34,9 +38,7 @@ export interface Invocation {
 /** What every command is handed: the settings, the terminal, and the way to the platform. */
 export class Context {
   readonly out: Output;
-  readonly say: Messages;
   readonly ask: Prompter;
-  readonly progress: Progress;
   readonly transport: Transport;
   readonly accounts: Accounts;
   readonly clock: Clock;
@@ -51,26 +53,28 @@ export class Context {
     const paint =
       settings.colour && (system.stdout.isTTY || system.stderr.isTTY) ? await loadColours() : plain;
     const filter = globals.jq ? await (await import("../terminal/jq.ts")).compileJq(globals.jq) : undefined;
-    return new Context(system, invocation, settings, paint, filter);
+    const { stderr, env } = system;
+    const animate = stderr.isTTY && !settings.isCi && !settings.debug && env.TERM !== "dumb";
+    const progress = new Progress(animate ? { stream: stderr, colour: settings.colour } : undefined);
+    const say = await Messages.open(stderr, paint, progress);
+    return new Context(system, invocation, settings, say, progress, paint, filter);
   }
 
   private constructor(
     readonly system: System,
     readonly invocation: Invocation,
     readonly settings: Settings,
+    readonly say: Messages,
+    readonly progress: Progress,
     private readonly paint: Paint,
     filter: Filter | undefined,
   ) {
-    const { stdout, stderr, env } = system;
-    const { format, timeoutMs, concurrency, colour, debug, isCi } = settings;
-    const animate = stderr.isTTY && !isCi && !debug && env.TERM !== "dumb";
+    const { stdout, env } = system;
+    const { format, timeoutMs, columns, concurrency, debug } = settings;
     // Every request in flight listens to it.
     setMaxListeners(0, this.signal);
     this.clock = system.clock;
-    this.progress = new Progress(animate ? { stream: stderr, colour } : undefined);
-    this.say = new Messages(stderr, stderr.isTTY ? paint : plain, this.progress);
     this.ask = new Prompter(system, this.progress, settings.mayAsk, this.signal);
-    const { say, progress } = this;
     const screen = (): Screen => this.screenOf(stdout);
     this.out = new Output({
       writer: new Writer(stdout),
@@ -80,6 +84,8 @@ export class Context {
       screen,
       format,
       filter,
+      columns,
+      hasActed: () => this.transport.hasWritten,
       bom: invocation.globals.bom,
     });
     const trace = debug ? (line: string) => say.note(line, "muted") : undefined;

@@ -1,31 +1,56 @@
-import { FORMATS } from "../terminal/formats.ts";
+import { FORMAT_NAMES } from "../terminal/formats.ts";
 import * as flag from "./flags.ts";
 
 /** These work before or after any command. */
 export const GLOBAL_FLAGS = {
-  baseUrl: flag.text("url", "The platform [PENTESTCTL_BASE_URL]"),
-  account: {
-    ...flag.text("name", "The stored sign-in to use [PENTESTCTL_ACCOUNT]"),
-    completion: "account" as const,
-  },
-  tokenFile: flag.file("Use the API token in this file, for this run [PENTESTCTL_TOKEN]"),
-  workspace: flag.id("id", "The workspace that this run must be in [PENTESTCTL_WORKSPACE]"),
-  headerPrefix: flag.text(
-    "prefix",
-    "Of the platform's headers (default: X-Service) [PENTESTCTL_HEADER_PREFIX]",
-  ),
-  format: flag.choice("format", "How to print results", FORMATS),
-  json: flag.toggle("Short for --format json"),
-  jq: flag.text("expression", "Filter the JSON; strings are printed without quotes"),
-  bom: flag.toggle("Start CSV with a byte-order mark, which Excel needs for text that is not ASCII"),
-  timeout: flag.withDefault(
-    flag.durationIn("s", "Time limit of each request, such as 2m; a bare number is seconds", 0.001, 86_400),
-    30,
-  ),
-  concurrency: flag.withDefault(flag.integer("n", "Requests in flight", 1, 64), 8),
-  noInput: flag.toggle("Never ask [CI]"),
-  noColor: flag.toggle("No colour [NO_COLOR]"),
-  debug: flag.toggle("Trace requests on stderr, with secrets masked [PENTESTCTL_DEBUG]"),
+  ...flag.section("Who is calling", {
+    baseUrl: flag.text("url", "The address of the platform", { variable: "PENTESTCTL_BASE_URL" }),
+    account: flag.text("name", "The stored sign-in to use", {
+      variable: "PENTESTCTL_ACCOUNT",
+      completes: "account",
+    }),
+    tokenFile: flag.file("Use the API token in this file, for this run"),
+    workspace: flag.id("id", "The workspace that this run must be in", {
+      variable: "PENTESTCTL_WORKSPACE",
+      completes: "workspace",
+    }),
+    headerPrefix: flag.text(
+      "prefix",
+      "How the names of the platform's headers start, if not with X-Service",
+      { variable: "PENTESTCTL_HEADER_PREFIX" },
+    ),
+  }),
+  ...flag.section("Output", {
+    format: flag.choice("format", "How to print results", FORMAT_NAMES),
+    json: flag.toggle("Short for --format json"),
+    jq: flag.text("expression", "Filter the JSON with jq; strings are printed without quotes"),
+    columns: flag.repeated("name,...", "Print only these columns, by header or by JSON field"),
+    bom: flag.toggle("Start CSV with a byte-order mark, which Excel needs for text that is not ASCII"),
+    noColor: flag.toggle("Print without colour", { variable: "NO_COLOR" }),
+  }),
+  ...flag.section("Running", {
+    timeout: flag.withDefault(
+      flag.durationIn(
+        "s",
+        "The time limit of each request, such as 2m; a bare number is seconds",
+        0.001,
+        86_400,
+      ),
+      30,
+    ),
+    concurrency: flag.withDefault(flag.integer("How many requests may be under way at once", 1, 64), 8),
+    noInput: flag.toggle("Never ask a question", { variable: "CI" }),
+    debug: flag.toggle("Trace requests on stderr, with secrets masked", { variable: "PENTESTCTL_DEBUG" }),
+  }),
 };
 
 export type Globals = flag.Parsed<typeof GLOBAL_FLAGS>;
+
+/** The global flags that say who is calling. */
+export const CALLER_KEYS = ["baseUrl", "account", "tokenFile", "workspace", "headerPrefix"] as const;
+
+/** These show a page in place of running a command. */
+export const PAGE_FLAGS = {
+  help: flag.toggle("Show help", { short: "-h" }),
+  version: flag.toggle("Print the version"),
+};

@@ -1,5 +1,4 @@
 import type { StoredAccount } from "../auth/accounts.ts";
-import { scopesNeeded } from "../auth/command-scopes.ts";
 import { accountIn } from "../auth/config.ts";
 import { expiryState } from "../auth/expiry.ts";
 import { accountName, type Identity, identify } from "../auth/identity.ts";
@@ -9,11 +8,12 @@ import { usageError } from "../errors.ts";
 import { Api, type ApiOptions } from "../http/client.ts";
 import { timeOf } from "../input/time.ts";
 import { isLoopback } from "../input/url.ts";
-import { nameAndId } from "../terminal/view.ts";
+import type { Env } from "../system.ts";
 import { relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";
-import { flagName } from "./flags.ts";
-import type { Globals } from "./global-flags.ts";
+import { CALLER_KEYS, type Globals } from "./global-flags.ts";
+import { flagName } from "./input.ts";
+import { scopesFor } from "./needs.ts";
 
 /** A signed-in way to the platform. */
 export interface Session {
@@ -30,14 +30,23 @@ export interface Session {
 /** An API client with the user's settings and no credential. */
 export function apiAt(context: Context, baseUrl: string, more: Partial<ApiOptions> = {}): Api {
   const { transport, clock, signal, settings, progress } = context;
-  // The shell of `sandbox run` reads the user's start-up files, which may export a real platform again.
-  if (context.system.env.PENTESTCTL_IN_SANDBOX && !isLoopback(new URL(baseUrl))) {
-    const fix = "leave this shell, or keep its start-up files from setting PENTESTCTL_ variables";
-    throw usageError(`this runs inside \`sandbox run\`, so nothing is sent to ${baseUrl}`, fix);
-  }
+  requireReachable(context.system.env, baseUrl);
   const track = <T>(work: () => Promise<T>): Promise<T> =>
     progress.during(`Waiting for ${new URL(baseUrl).host}`, work);
   return new Api({ transport, clock, signal, track, baseUrl, concurrency: settings.concurrency, ...more });
+}
+
+/** The shell of `sandbox run` reads the user's start-up files, which may export a real platform again. */
+export function requireReachable(env: Env, baseUrl: string): void {
+  if (env.PENTESTCTL_IN_SANDBOX && !isLoopback(new URL(baseUrl))) {
+    const fix = "leave this shell, or keep its start-up files from setting PENTESTCTL_ variables";
+    throw usageError(`this runs inside \`sandbox run\`, so nothing is sent to ${baseUrl}`, fix);
+  }
+}
+
+export function pinOf({ pin, headerPrefix }: Identity): ApiOptions["pin"] {
+  if (pin && /[^!-~]/.test(pin)) throw usageError(`--workspace takes a workspace's id here, not "${pin}"`);
+  return pin ? { header: `${headerPrefix}-Workspace`, id: pin } : undefined;
 }
 
 export async function connect(context: Context): Promise<Session> {
@@ -62,37 +71,37 @@ export async function connectDevice(
 
 export function sessionFor(context: Context, identity: Identity): Session {
   const { ask, say, invocation } = context;
-  const { baseUrl, token, pin, headerPrefix, stored, source } = identity;
-  if (pin && /[^!-~]/.test(pin)) throw usageError(`--workspace takes a workspace's id here, not "${pin}"`);
-  const api = apiAt(context, baseUrl, {
-    token,
-    pin: pin ? { header: `${headerPrefix}-Workspace`, id: pin } : undefined,
-  });
+  const { baseUrl, token, stored } = identity;
+  const api = apiAt(context, baseUrl, { token, pin: pinOf(identity) });
   const offer = (scope: string): Promise<boolean> =>
     ask.confirm(`This sign-in lacks the scope ${scope}. Add it and go on?`);
   const onRefusal = explainRefusals({
     api,
     identity,
-    needed: scopesNeeded(invocation.path, invocation.words),
+    needed: scopesFor(invocation.command, invocation.typed),
     hiddenAccount: () => hiddenAccount(context),
     offer: ask.available ? offer : undefined,
   });
-  const workspace = stored?.signIn.workspace;
-  const where = !pin || pin === workspace?.id ? nameAndId(workspace?.name, workspace?.id) : pin;
-  const who = stored ? `Account ${stored.name}` : `Token from ${source}`;
   return {
     api: api.with({ onRefusal }),
     identity,
     command: (...words) => commandLine(stored, ...words, ...connectionFlags(context.globals)),
     takeTurn: (doing) => context.takeTurn(`${baseUrl} ${doing}`, doing),
-    announce: () =>
-      say.line(`${who}, ${where ? `workspace ${where}` : `in its own workspace at ${baseUrl}`}`, "muted"),
+    announce: () => say.line(whereabouts(identity), "muted"),
   };
+}
+
+/** A token does not tell its workspace, so its platform is named instead. */
+function whereabouts({ stored, source, pin, baseUrl }: Identity): string {
+  const known = stored?.signIn.workspace;
+  const workspace = !pin || pin === known?.id ? (known?.name ?? known?.id) : pin;
+  const who = stored ? `Account ${stored.name}` : source;
+  return workspace ? `${who}, workspace ${workspace}` : `${who} at ${new URL(baseUrl).host}`;
 }
 
 /** Without these, a command that we print would go to the stored account instead. */
 function connectionFlags(globals: Globals): string[] {
-  const keys = ["baseUrl", "tokenFile", "workspace", "headerPrefix"] as const;
+  const keys = CALLER_KEYS.filter((key) => key !== "account");
   return keys.flatMap((key) => (globals[key] ? [flagName(key), globals[key]] : []));
 }
 

@@ -7,11 +7,12 @@ import { type InputLimit, unwrapPasted } from "../input/text.ts";
 import { configFolder } from "../storage/config-folder.ts";
 import type { Env } from "../system.ts";
 import type { Format } from "../terminal/formats.ts";
-import type { Globals } from "./global-flags.ts";
+import { GLOBAL_FLAGS, type Globals } from "./global-flags.ts";
 
 export interface Settings {
   configFolder: string;
   format?: Format;
+  columns?: string[];
   timeoutMs: number;
   concurrency: number;
   debug: boolean;
@@ -20,7 +21,12 @@ export interface Settings {
   colour: boolean;
 }
 
-const isOn = (value = ""): boolean => !/^(|0|false|no|off)$/i.test(unwrapPasted(value));
+const isOn = (value = ""): boolean => !/^(|0|false|no|off)$/i.test(value);
+
+/** The value of the variable that stands in for a flag. Docker and some other readers of env files leave quotes on. */
+function variableFor(key: keyof Globals, env: Env): string | undefined {
+  return unwrapPasted(env[GLOBAL_FLAGS[key].variable ?? ""] ?? "") || undefined;
+}
 
 export function readSettings(flags: Globals, env: Env): Settings {
   const format = flags.format ?? (flags.json || flags.jq ? "json" : undefined);
@@ -29,15 +35,22 @@ export function readSettings(flags: Globals, env: Env): Settings {
     throw usageError(`--jq filters JSON, not ${format}`);
   }
   if (flags.bom && format !== "csv") throw usageError("--bom goes only with --format csv");
+  const columns = flags.columns.flatMap((names) => names.split(",")).map(unwrapPasted);
+  if (columns.includes("")) throw usageError("--columns has an empty value");
+  if (columns.length > 0 && (format === "json" || format === "ndjson")) {
+    throw usageError("--columns is for a table, TSV, CSV or Markdown; pick the fields of JSON with --jq");
+  }
+  const isCi = isOn(variableFor("noInput", env));
   return {
     configFolder: configFolder(env),
     format,
+    columns: columns.length > 0 ? columns : undefined,
     timeoutMs: Math.round(flags.timeout * 1000),
     concurrency: flags.concurrency,
-    debug: flags.debug || isOn(env.PENTESTCTL_DEBUG),
-    isCi: isOn(env.CI),
-    mayAsk: !flags.noInput && !isOn(env.CI),
-    colour: !flags.noColor && !env.NO_COLOR && env.TERM !== "dumb",
+    debug: flags.debug || isOn(variableFor("debug", env)),
+    isCi,
+    mayAsk: !flags.noInput && !isCi,
+    colour: !flags.noColor && !variableFor("noColor", env) && env.TERM !== "dumb",
   };
 }
 
@@ -47,23 +60,22 @@ export function readWanted(
   env: Env,
   read: (path: string, limit: InputLimit) => Promise<Buffer>,
 ): Wanted {
-  // Docker and some other readers of env files leave the quotes on.
-  const variable = (name: string): string | undefined =>
-    unwrapPasted(env[`PENTESTCTL_${name}`] ?? "") || undefined;
+  const given = (key: "baseUrl" | "workspace" | "headerPrefix"): string | undefined =>
+    flags[key] ?? variableFor(key, env);
   const parsed = (value: string | undefined, parse: (typed: string) => string): string | undefined =>
     value && parse(value);
 
   const fromFlags = flags.account !== undefined || flags.tokenFile !== undefined;
   const [account, token] = fromFlags
     ? [flags.account, flags.tokenFile]
-    : [variable("ACCOUNT"), env.PENTESTCTL_TOKEN?.trim()];
+    : [variableFor("account", env), env.PENTESTCTL_TOKEN?.trim()];
   if (account && token) {
     const both = fromFlags ? "--account and --token-file" : "PENTESTCTL_ACCOUNT and PENTESTCTL_TOKEN";
     throw usageError(`${both} each name a credential; give only one`);
   }
   const source = fromFlags ? `--token-file ${token}` : "PENTESTCTL_TOKEN";
   const what = `the token from ${source}`;
-  const workspace = flags.workspace ?? variable("WORKSPACE");
+  const workspace = given("workspace");
   return {
     account: parsed(account, parseAccountName),
     token: token
@@ -72,8 +84,8 @@ export function readWanted(
           read: async () => cleanToken(fromFlags ? await read(token, secretLimit("the token")) : token, what),
         }
       : undefined,
-    baseUrl: parsed(flags.baseUrl ?? variable("BASE_URL"), parseBaseUrl),
-    headerPrefix: parsed(flags.headerPrefix ?? variable("HEADER_PREFIX"), parseHeaderPrefix),
+    baseUrl: parsed(given("baseUrl"), parseBaseUrl),
+    headerPrefix: parsed(given("headerPrefix"), parseHeaderPrefix),
     workspace,
     tokenIsBlank: env.PENTESTCTL_TOKEN?.trim() === "",
   };

@@ -1,45 +1,113 @@
-import { usageError } from "../errors.ts";
-import type { Group, Node } from "./command.ts";
-import { type Flags, flagName } from "./flags.ts";
+import { GLOBAL_FLAGS, PAGE_FLAGS } from "./global-flags.ts";
+import { findMember, type Group, isGroup, type Node, pathTo } from "./group.ts";
+import { type Flags, flagName, type Typed } from "./input.ts";
+
+/** How far a command line leads. It may be unfinished or wrong: nothing is refused here. */
+export interface Reading {
+  path: string;
+  node: Node;
+  /** The node's own flags and arguments, and the global flags. */
+  flags: Flags;
+  typed: Typed;
+  /** The line without the command's name, for the parser. */
+  rest: string[];
+  /** Words that name no command, or that no argument takes. */
+  strays: string[];
+  /** The key of the flag or argument that one more word would go to. */
+  next?: string;
+  /** After `--`, no word is a flag. */
+  hasEndedFlags: boolean;
+  /** A flag without its value, and the flag that follows in the value's place. */
+  clash?: { word: string; key: string; follower: string };
+}
 
 const looksLikeFlag = (word: string): boolean => /^(--[a-z]|-[a-z]$)/i.test(word);
 
-/**
- * Reads a command line from left to right, before commander does. commander picks the global flags out from
- * anywhere, so it would take `--note --version` for a wish to see the version, and the `--json` of a
- * program that `sandbox run` starts for ours.
- */
-export async function checkWords(argv: string[], tree: Group, globals: Flags): Promise<string[]> {
-  let node: Node = tree;
-  let flags = globals;
-  for (let at = 0; at < argv.length && argv[at] !== "--"; at++) {
-    const [word = "", next = ""] = argv.slice(at, at + 2);
-    const [key, flag] =
-      Object.entries(flags).find(
-        ([name, { short, position }]) => !position && (flagName(name) === word || short === word),
-      ) ?? [];
-    if (key && flag?.value) {
-      if (looksLikeFlag(next)) throw swallowed(word, flagName(key), next);
-      at++;
-    }
-    if (word.startsWith("-")) continue;
-    if ("children" in node) {
-      if (!Object.hasOwn(node.children, word)) break;
-      node = node.children[word] as Node;
-      if ("load" in node) flags = { ...(await node.load()).default.input, ...globals };
-    } else if (Object.values(flags).some(({ verbatim }) => verbatim)) {
-      // npm's PowerShell shim drops a `--`, so it must not be needed.
-      return argv.toSpliced(at, 0, "--");
-    }
-  }
-  return argv;
+/** The key of the flag that is typed as `name`. */
+export function findFlag(flags: Flags, name: string): string | undefined {
+  return Object.entries(flags).find(
+    ([key, { short, isArgument }]) => !isArgument && (flagName(key) === name || short === name),
+  )?.[0];
 }
 
-/** As an unset shell variable leaves it: `--scan $ID --json`. What follows an `=` may be a secret. */
-function swallowed(typed: string, name: string, next: string): Error {
-  const [follower] = next.split("=");
-  return usageError(
-    `${typed} needs a value, and ${follower} follows it`,
-    `if that is its value, write ${name}=${follower}${follower === next ? "" : "=…"}`,
-  );
+/** Reads a command line from left to right, and loads the commands that it names on the way. */
+export async function readWords(words: readonly string[], tree: Group): Promise<Reading> {
+  const flags = { ...GLOBAL_FLAGS, ...PAGE_FLAGS };
+  const reading: Reading = {
+    path: "",
+    node: tree,
+    flags,
+    typed: {},
+    rest: [],
+    strays: [],
+    hasEndedFlags: false,
+  };
+  const queue = [...words];
+  // The value of an unknown flag cannot be told from a command's name.
+  let isLost = false;
+  for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
+    if (!reading.hasEndedFlags && /^-./.test(word)) isLost = !takeFlag(reading, word, queue) || isLost;
+    else if (!isGroup(reading.node)) takeArgument(reading, word);
+    else if (!isLost) isLost = !(await descend(reading, reading.node, word));
+  }
+  reading.next ??= nextArgument(reading);
+  return reading;
+}
+
+function note({ typed }: Reading, key: string, value: string): void {
+  typed[key] ??= [];
+  typed[key].push(value);
+}
+
+async function descend(reading: Reading, group: Group, word: string): Promise<boolean> {
+  if (word === "help" && !reading.path && !reading.typed.help) {
+    note(reading, "help", word);
+    return true;
+  }
+  const node = await findMember(group, word);
+  if (!node) {
+    reading.strays.push(word);
+    return false;
+  }
+  reading.node = node;
+  reading.path = pathTo(reading.path, word);
+  if (!isGroup(node)) reading.flags = { ...node.input, ...reading.flags };
+  return true;
+}
+
+/** Takes the flag's value from the `queue` too. Returns whether the flag is known. */
+function takeFlag(reading: Reading, word: string, queue: string[]): boolean {
+  reading.rest.push(word);
+  if (word === "--") {
+    reading.hasEndedFlags = true;
+    return true;
+  }
+  const [, name = "", attached] = /^(--[^=]*|-.)(?:=?(.+)|=)?$/s.exec(word) ?? [];
+  const key = findFlag(reading.flags, name);
+  if (!key) return false;
+  if (word !== name || !reading.flags[key]?.value) {
+    note(reading, key, attached ?? "");
+    return true;
+  }
+  const value = queue.shift();
+  if (value === undefined) reading.next = key;
+  else reading.rest.push(value);
+  if (value && looksLikeFlag(value)) reading.clash ??= { word, key, follower: value };
+  note(reading, key, value ?? "");
+  return true;
+}
+
+function takeArgument(reading: Reading, word: string): void {
+  const key = nextArgument(reading);
+  if (key && reading.flags[key]?.verbatim && !reading.hasEndedFlags) {
+    // The other program's `--json` is not ours. npm's PowerShell shim drops a `--`, so it must not be needed.
+    takeFlag(reading, "--", []);
+  }
+  reading.rest.push(word);
+  if (key) note(reading, key, word);
+  else reading.strays.push(word);
+}
+
+function nextArgument({ flags, typed }: Reading): string | undefined {
+  return Object.entries(flags).find(([key, flag]) => flag.isArgument && (flag.isList || !typed[key]))?.[0];
 }

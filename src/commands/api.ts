@@ -3,55 +3,55 @@ import { defineCommand } from "../cli/command.ts";
 import type { Context } from "../cli/context.ts";
 import * as flag from "../cli/flags.ts";
 import { connect } from "../cli/session.ts";
+import type { Settings } from "../cli/settings.ts";
 import { download, outputFlag } from "../cli/steps/download.ts";
 import { warnIfShifted } from "../cli/steps/listing.ts";
 import { Exit, fixIfUnknown, outputClosed, toCliError, usageError } from "../errors.ts";
 import { reasonWithoutSecret, rescueAnswer } from "../features/secrets/recovery.ts";
 import { MAX_RESPONSE_BYTES } from "../http/body.ts";
-import { type Api, type ApiRequest, decodeAnswer, isRead } from "../http/client.ts";
+import { type Api, type ApiRequest, decodeAnswer } from "../http/client.ts";
 import { MAX_PAGE_SIZE, Pages } from "../http/paging.ts";
 import { AnyRecord, Anything } from "../http/response.ts";
-import type { Headers, HttpResponse } from "../http/transport.ts";
+import { type Headers, type HttpResponse, isRead } from "../http/transport.ts";
 import { apiPath } from "../input/address.ts";
 import { fieldsAsBody, fieldsAsQuery, parseFields } from "../input/fields.ts";
 import { isRecord, parseJson } from "../input/json.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
 import { parseInteger } from "../input/values.ts";
 import { inertJson, inertText } from "../terminal/inert.ts";
-import { type ListView, otherFields } from "../terminal/view.ts";
+import { kindOf, type ListView, otherFields } from "../terminal/view.ts";
 
 const MAX_RESCUED_BYTES = 1024 * 1024;
 
+const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
+
 const INPUT = {
   path: flag.required(
-    flag.argument(flag.text("path", "Below /api/v1: domains, /v1/domains and /api/v1/domains are the same")),
+    flag.argument(
+      flag.text("path", "The route below /api/v1; domains, /v1/domains and /api/v1/domains are the same"),
+    ),
   ),
-  method: {
-    ...flag.choice("method", "GET, or POST if there is a body", [
-      "GET",
-      "POST",
-      "PUT",
-      "PATCH",
-      "DELETE",
-      "HEAD",
-    ]),
+  method: flag.choice("method", "The method, by default GET, or POST if there is a body", METHODS, {
     short: "-X",
-  },
-  rawField: flag.repeated(
-    "key=text",
-    "A string field, or for GET a query parameter; key[] makes an array",
-    "-f",
-  ),
-  field: flag.repeated("key=json", 'A field with a JSON value, such as true, 3 or ["a"]', "-F"),
+  }),
+  rawField: flag.repeated("key=text", "A string field, or for GET a query parameter; key[] makes an array", {
+    short: "-f",
+  }),
+  field: flag.repeated("key=json", 'A field with a JSON value, such as true, 3 or ["a"]', { short: "-F" }),
   input: flag.file("The JSON body; - is stdin"),
-  paginate: flag.toggle("Read every page, and print the items as one list"),
+  paginate: flag.toggle("Read every page, and print the items as one list", { conflicts: ["output"] }),
   output: outputFlag,
 };
 
 export default defineCommand({
+  summary: "Call any route of the API",
   about:
     "Uses the same sign-in, retries and error messages as every other command, and prints the answer as it " +
     "came. Anything but JSON is streamed. A write is never repeated once it may have arrived.",
+  effect: "write",
+  scopes: [],
+  operations: [],
+  anyRoute: true,
   input: INPUT,
   examples: [
     "pentestctl api domains -f domain=pay.acme.example -f business_unit=payments",
@@ -61,9 +61,8 @@ export default defineCommand({
 
   async run(context, input) {
     const { out, globals, settings } = context;
-    flag.atMostOne(input, "paginate", "output");
-    if (input.output && (globals.jq || (settings.format && !out.isJson))) {
-      throw usageError("--output saves the answer as it came, without --jq or --format");
+    if (input.output && (globals.jq || (isFormatted(settings) && !out.isJson))) {
+      throw usageError("--output saves the answer as it came, without --jq, --format or --columns");
     }
     const payload = await payloadOf(context, input);
     const { api, identity, announce, command } = await connect(context);
@@ -73,14 +72,15 @@ export default defineCommand({
       const pages = pagesOf(api, request);
       const streams = settings.format === "ndjson";
       const items = streams ? [] : await pages.all();
-      if (settings.format) await out.list(streams ? pages : items, anyList(items));
+      if (isFormatted(settings)) await out.list(streams ? pages : items, anyList(items));
       else await out.write(out.json(items));
       return warnIfShifted(context, pages);
     }
 
     const buffers = (headers: Headers): boolean =>
       !input.output &&
-      (!!settings.format || /^(application\/json|text\/html|$)/i.test(String(headers["content-type"] ?? "")));
+      (isFormatted(settings) ||
+        /^(application\/json|text\/html|$)/i.test(String(headers["content-type"] ?? "")));
     const show = async (onChunk?: (chunk: Buffer) => void): Promise<void> => {
       const response = await download(context, api, request, { output: input.output, buffers, onChunk });
       if (response && response.body.length > 0) await print(context, request, response);
@@ -91,6 +91,8 @@ export default defineCommand({
     await keepingAnswer(context, show).catch(fixIfUnknown(fix));
   },
 });
+
+const isFormatted = ({ format, columns }: Settings): boolean => !!(format ?? columns);
 
 /** The answer to a write may hold a secret that is shown only once, so one that cannot be shown is saved. */
 async function keepingAnswer(
@@ -164,8 +166,9 @@ async function print(
 ): Promise<void> {
   const value = decodeAnswer(request, response, Anything);
   if (value === undefined) return void (await out.write(inertText(response.body.toString())));
-  if (globals.jq || (!settings.format && system.stdout.isTTY)) return void (await out.write(out.json(value)));
-  if (!settings.format || settings.format === "json") {
+  if (globals.jq || (!isFormatted(settings) && system.stdout.isTTY))
+    return void (await out.write(out.json(value)));
+  if (!isFormatted(settings) || settings.format === "json") {
     return void (await out.write(inertJson(response.body.toString())));
   }
   const items = isRecord(value) ? value.items : value;
@@ -182,7 +185,7 @@ function anyList(items: Record<string, unknown>[]): ListView<Record<string, unkn
     columns: keys.map((key, index) => ({
       header: key,
       value: (item) => item[key],
-      kind: /(^|_)(id|url)$/.test(key) ? "id" : "text",
+      kind: kindOf(key),
       optional: index > 1,
     })),
   };

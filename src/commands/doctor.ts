@@ -1,9 +1,11 @@
 import { version } from "../../package.json";
+import type { Scope } from "../auth/scopes.ts";
 import { defineCommand } from "../cli/command.ts";
 import type { Context } from "../cli/context.ts";
+import { commandsIn } from "../cli/group.ts";
 import { sessionFor } from "../cli/session.ts";
 import { CliError, Exit } from "../errors.ts";
-import { checkAccess } from "../features/doctor/access.ts";
+import { ACCESS_OPERATIONS, checkAccess } from "../features/doctor/access.ts";
 import { checkMachine, checkRecoveryFiles } from "../features/doctor/machine.ts";
 import { checkNetwork } from "../features/doctor/network.ts";
 import { type Diagnosis, failure, pass, skip } from "../features/doctor/result.ts";
@@ -11,19 +13,23 @@ import { homeFolder } from "../input/path.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { toneOf } from "../terminal/style.ts";
 import type { ListView, Screen } from "../terminal/view.ts";
-import { wrap } from "../terminal/width.ts";
+import { fill } from "../terminal/width.ts";
 import { plural } from "../terminal/words.ts";
 
 export default defineCommand({
+  summary: "Check the set-up, and say how to fix it",
   about:
     "Checks the config, keychain, credential, proxy, TLS, reachability, clock, workspace and its pin, expiry " +
     "and scopes, lists any recovery files, and gives a fix for each failure. Exits 1 if any fails. The report holds no token, password, e-mail " +
     "address or home folder, so it can go into a bug report.",
+  effect: "read",
+  scopes: [],
+  operations: ACCESS_OPERATIONS,
   input: {},
   examples: ["pentestctl doctor", "pentestctl doctor --format markdown"],
 
   async run(context) {
-    const { out, progress, system } = context;
+    const { out, progress, system, settings } = context;
     const home = homeFolder(system.env);
     const redact = (text: string): string =>
       (home.length > 1 ? text.replaceAll(home, "~") : text).replace(
@@ -38,7 +44,8 @@ export default defineCommand({
       }),
     );
 
-    if (out.listFormat === "table") await out.write(report(results, out.options.screen()));
+    if (out.listFormat === "table" && !settings.columns)
+      await out.write(report(results, out.options.screen()));
     else await out.list(results, view);
     const failed = results.filter(({ status }) => status === "fail").length;
     if (failed > 0) throw new CliError(Exit.failure, "doctor_failed", `${plural(failed, "check")} failed`);
@@ -59,12 +66,16 @@ async function examine(context: Context): Promise<Diagnosis[]> {
     const isReachable = network.some(({ check, status }) => check === "reachability" && status === "pass");
     const access =
       identity && isReachable
-        ? await checkAccess(sessionFor(context, identity).api, identity)
+        ? await checkAccess(sessionFor(context, identity).api, identity, await neededScopes(context))
         : [skip("sign-in", "it needs the checks above")];
     return [program, ...results, ...network, ...access, ...(await checkRecoveryFiles(settings.configFolder))];
   } catch (error) {
     return [program, failure("settings", error, "correct that flag or PENTESTCTL_ variable")];
   }
+}
+
+async function neededScopes({ invocation }: Context): Promise<Map<string, Scope[]>> {
+  return new Map((await commandsIn(invocation.tree)).map(({ path, command }) => [path, command.scopes]));
 }
 
 const view: ListView<Diagnosis> = {
@@ -79,14 +90,11 @@ const view: ListView<Diagnosis> = {
 
 /** Wraps where a table would shorten, since every word of a bug report counts. */
 function report(results: Diagnosis[], { paint, width }: Screen): string {
-  const indent = " ".repeat(Math.max(...results.map(({ check }) => check.length)) + 8);
+  const indent = Math.max(...results.map(({ check }) => check.length)) + 8;
   const lines = results.flatMap(({ status, check, detail, fix }) => {
-    const [first, ...rest] = wrap(inertLine(detail), Math.max(30, width - indent.length));
-    const head = `${paint(toneOf(status), status)}  ${check.padEnd(indent.length - 6)}${first}`;
-    return [
-      head,
-      ...[...rest, ...(fix ? [paint("strong", `fix: ${inertLine(fix)}`)] : [])].map((line) => indent + line),
-    ];
+    const filled = (text: string): string => fill(inertLine(text), Math.max(30 + indent, width), indent);
+    const head = `${paint(toneOf(status), status)}  ${check.padEnd(indent - 6)}${filled(detail)}`;
+    return fix ? [head, " ".repeat(indent) + paint("strong", filled(`fix: ${fix}`))] : [head];
   });
   return `${lines.join("\n")}\n`;
 }

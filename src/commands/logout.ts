@@ -8,9 +8,13 @@ import { reasonOf, toCliError, usageError } from "../errors.ts";
 import { plural } from "../terminal/words.ts";
 
 export default defineCommand({
+  summary: "Revoke a sign-in and forget it",
   about:
     "Revokes the sign-in on the platform first, and keeps it if that fails. Then erases the token and " +
     "the webhook secrets that the account keeps. An API token is only forgotten, and stays valid.",
+  effect: "destroy",
+  scopes: [],
+  operations: ["DELETE /cli/session"],
   input: { localOnly: flag.toggle("Forget the token without revoking it") },
   examples: ["pentestctl logout", "pentestctl logout --account acme"],
 

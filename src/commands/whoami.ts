@@ -5,7 +5,11 @@ import { connect, hiddenAccount } from "../cli/session.ts";
 import { type Detail, nameAndId } from "../terminal/view.ts";
 
 export default defineCommand({
+  summary: "Show who you are to the platform",
   about: "Asks the platform, so it also proves that the credential works. Exits 4 if it does not.",
+  effect: "read",
+  scopes: [],
+  operations: ["GET /cli/session", "GET /workspaces", "GET /scans"],
   input: {},
   examples: ["pentestctl whoami", "pentestctl whoami --jq .organization_id"],
 

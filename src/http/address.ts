@@ -4,6 +4,9 @@ import type { Env } from "../system.ts";
 
 export const API_PREFIX = "/api/v1";
 
+/** A kind of request, as the API's reference writes it: "GET /scans/{scanId}". */
+export type Operation = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
+
 /** Builds an API path in which each interpolated id stays one segment. */
 export function route(parts: TemplateStringsArray, ...ids: string[]): string {
   return String.raw(parts, ...ids.map(segment));

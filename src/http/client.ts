@@ -9,7 +9,7 @@ import type { Sink } from "./body.ts";
 import { NetworkError } from "./network-error.ts";
 import { type Refusal, refusal, retryAfterMs } from "./refusal.ts";
 import { type AnswerKind, Anything, decode, failureIn } from "./response.ts";
-import type { Headers, HttpRequest, HttpResponse, Transport } from "./transport.ts";
+import { type Headers, type HttpRequest, type HttpResponse, isRead, type Transport } from "./transport.ts";
 
 const MAX_TRIES = 4;
 const FIRST_BACKOFF_MS = 400;
@@ -193,10 +193,6 @@ export class Api {
     const bytes = body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body);
     return { method, url, headers, body: bytes, download, signal: isRead(request) ? signal : undefined };
   }
-}
-
-export function isRead({ method }: Pick<ApiRequest, "method">): boolean {
-  return method === "GET" || method === "HEAD";
 }
 
 /** An answer that cannot be read says nothing of whether a write was made. */

@@ -49,23 +49,15 @@ async function readBack<S>(api: Api, { read, shows }: Effect<S>, before: S): Pro
   return undefined;
 }
 
-/**
- * Makes a write, and resolves with its answer, or else with the state that proves it. Otherwise it is exit 8,
- * with `check` as the command that finds out.
- */
-export async function settle<S>(
-  api: Api,
-  request: ApiRequest,
-  effect: Effect<S>,
-  check: string,
-): Promise<unknown> {
+/** Makes a write, and resolves with its answer, or else with the state that proves it. Otherwise it is exit 8. */
+export async function settle<S>(api: Api, request: ApiRequest, effect: Effect<S>): Promise<unknown> {
   const confirm = await watch(api, effect);
   try {
     return await api.write(request);
   } catch (error) {
     if (!failedWith(error, Exit.unknownOutcome)) throw error;
     const proof = await confirm();
-    if (proof === undefined) throw error.with({ fix: check });
+    if (proof === undefined) throw error;
     return proof;
   }
 }

@@ -33,8 +33,14 @@ export interface TransportOptions {
   trace?: (line: string) => void;
 }
 
+export function isRead({ method }: Pick<HttpRequest, "method">): boolean {
+  return method === "GET" || method === "HEAD";
+}
+
 /** Sends single HTTP requests: no retries and no redirects. The only code that knows undici. */
 export class Transport {
+  /** Whether anything but a read has been sent. */
+  hasWritten = false;
   readonly #dispatchers = new Map<string, Promise<Dispatcher>>();
 
   constructor(private readonly options: TransportOptions) {}
@@ -45,6 +51,7 @@ export class Transport {
     const proxy = proxyFor(request.url, env);
     const dispatcher = await this.#dispatcher(request.url.origin, proxy);
     const started = Date.now();
+    this.hasWritten ||= !isRead(request);
     // Bodies and header values are where secrets travel, so a trace leaves them out or masks them.
     trace?.(`> ${request.method} ${request.url}${proxy ? ` (through ${proxy.host})` : ""}`);
     for (const [name, value] of trace ? Object.entries(request.headers) : []) {

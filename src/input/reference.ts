@@ -20,11 +20,19 @@ export const isLink = (text: string): boolean => /^https?:\/\//i.test(text);
 export function parseReference(typed: string, kind: RecordKind): string {
   const text = unwrapPasted(typed);
   if (!isLink(text)) return text;
-  const url = parseUrl(text);
-  const [id, ...others] = new Set(url ? idsIn(url, NOUNS[kind]) : []);
-  if (id && others.length === 0) return id;
+  const id = idInLink(text, kind);
+  if (id) return id;
   // The rest of a link may hold a secret.
-  throw usageError(`that link to ${url?.host ?? "nowhere"} does not name one ${kind}; give the ${kind}'s id`);
+  throw usageError(
+    `that link to ${parseUrl(text)?.host ?? "nowhere"} does not name one ${kind}; give the ${kind}'s id`,
+  );
+}
+
+/** The id of the one record of this kind that a link names, if it does. */
+export function idInLink(link: string, kind: RecordKind): string | undefined {
+  const url = parseUrl(link);
+  const [id, ...others] = new Set(url ? idsIn(url, NOUNS[kind]) : []);
+  return others.length === 0 ? id : undefined;
 }
 
 /** The dashboard's routes are not published, so an id counts only right behind its noun. */

@@ -28,7 +28,8 @@ export function nearest(typed: string, choices: readonly string[]): string | und
   return best && best.distance <= Math.max(word.length, best.choice.length) / 2 ? best.choice : undefined;
 }
 
-const fold = (text: string): string =>
+/** A name as it is compared: without letter case, and with `-`, `_` and blanks alike. */
+export const fold = (text: string): string =>
   unwrapPasted(text)
     .toLowerCase()
     .replace(/[\s-]+/g, "_");

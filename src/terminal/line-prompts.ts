@@ -21,6 +21,14 @@ export const LINE_PROMPTS: Prompts = {
     });
   },
 
+  async search({ message, source }, io) {
+    const choices = await askUntil(io, message, (term) => {
+      const value = source(term);
+      return value.length > 0 ? { value } : "Nothing matches that";
+    });
+    return LINE_PROMPTS.select({ message: "These match:", choices }, io);
+  },
+
   checkbox({ message, choices }, io) {
     list(io.output, message, choices);
     return askUntil(io, "Type one or more numbers:", (typed) => {

@@ -1,4 +1,5 @@
 import { timeOf } from "../input/time.ts";
+import type { ChosenColumns } from "./columns.ts";
 import { delimited } from "./delimited.ts";
 import { inertLine } from "./inert.ts";
 import { markdownHead, markdownRow } from "./markdown.ts";
@@ -11,9 +12,15 @@ export class LiveList<T> {
   #pending: string[] = [];
   #flushed: Promise<boolean> | undefined;
 
-  constructor(
+  static async open<T>(out: Output, columns: Column<T>[]): Promise<LiveList<T>> {
+    const chosen = await out.choose(columns, (row) => row);
+    return new LiveList(out, chosen?.columns ?? columns, chosen);
+  }
+
+  private constructor(
     private readonly out: Output,
     private readonly columns: Column<T>[],
+    private readonly chosen?: ChosenColumns<T>,
   ) {}
 
   /** Resolves with whether the line was handed over. Lines of one turn of the event loop share one write. */
@@ -37,9 +44,14 @@ export class LiveList<T> {
   }
 
   async #render(row: T): Promise<string> {
-    const { columns, out } = this;
+    const { columns, out, chosen } = this;
     const isFirst = !this.#started;
     this.#started = true;
+    if (isFirst && chosen) {
+      chosen.see(row);
+      // A later row may have the field, and no event must be lost over it.
+      if (chosen.problem) out.options.say.warn(`in the first row: ${chosen.problem}`);
+    }
     if (out.listFormat === "markdown") {
       return `${isFirst ? `${markdownHead(columns)}\n` : ""}${markdownRow(row, columns)}\n`;
     }

@@ -10,16 +10,25 @@ export class Messages {
   readonly #writer: Writer;
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(
+  /** At a terminal, messages are painted, and broken between words. */
+  static async open(stderr: OutputStream, paint = plain, progress = new Progress()): Promise<Messages> {
+    if (!stderr.isTTY) return new Messages(stderr, plain, progress, (line) => line);
+    const { fill } = await import("./width.ts");
+    return new Messages(stderr, paint, progress, (line, indent) => fill(line, stderr.columns || 80, indent));
+  }
+
+  private constructor(
     stderr: OutputStream,
-    private readonly paint: Paint = plain,
-    private readonly progress = new Progress(),
+    private readonly paint: Paint,
+    private readonly progress: Progress,
+    private readonly fill: (line: string, indent: number) => string,
   ) {
     this.#writer = new Writer(stderr);
   }
 
   note(text: string, tone?: Tone): void {
-    this.rendered(`${this.paint(tone, inertText(text))}\n`);
+    const lines = inertText(text).split("\n");
+    this.rendered(`${this.paint(tone, lines.map((line) => this.fill(line, 0)).join("\n"))}\n`);
   }
 
   /** A note that quotes remote text, which must not start a line of its own. */
@@ -28,13 +37,11 @@ export class Messages {
   }
 
   done(text: string): void {
-    this.rendered(`${this.paint("good", "✓")} ${inertLine(text)}\n`);
+    this.rendered(this.#labelled("good", "✓", text));
   }
 
   warn(text: string, fix?: string): void {
-    this.rendered(
-      `${this.paint("warn", "warning:")} ${inertLine(text)}\n${this.#advice("fix", fix, "strong")}`,
-    );
+    this.rendered(this.#labelled("warn", "warning:", text) + this.#advice("fix", fix, "strong"));
   }
 
   error(error: CliError, asJson: boolean): void {
@@ -44,7 +51,7 @@ export class Messages {
     this.rendered(
       asJson
         ? `${inertJson(JSON.stringify({ error }))}\n`
-        : `${this.paint("severe", "error:")} ${inertLine(error.message)}\n${advice}`,
+        : this.#labelled("severe", "error:", error.message) + advice,
     );
   }
 
@@ -59,8 +66,10 @@ export class Messages {
   }
 
   #advice(label: string, text: string | undefined, tone?: Tone): string {
-    return text
-      ? `  ${this.paint("muted", `${label}:`.padEnd(5))} ${this.paint(tone, inertLine(text))}\n`
-      : "";
+    return text ? this.#labelled("muted", `  ${label}:`.padEnd(7), text, tone) : "";
+  }
+
+  #labelled(labelTone: Tone, label: string, text: string, tone?: Tone): string {
+    return `${this.paint(labelTone, label)} ${this.paint(tone, this.fill(inertLine(text), label.length + 1))}\n`;
   }
 }

@@ -1,4 +1,6 @@
+import { CliError, Exit, usageError } from "../errors.ts";
 import { toJsonText } from "../input/json.ts";
+import type { ChosenColumns } from "./columns.ts";
 import { delimited } from "./delimited.ts";
 import type { Format } from "./formats.ts";
 import { inertJson, inertLine } from "./inert.ts";
@@ -6,7 +8,16 @@ import type { Filter } from "./jq.ts";
 import { markdownDetail, markdownList } from "./markdown.ts";
 import type { Messages } from "./messages.ts";
 import type { Progress } from "./progress.ts";
-import type { Detail, ListView, Screen } from "./view.ts";
+import {
+  type Column,
+  collect,
+  type Detail,
+  type Field,
+  type ListView,
+  pagesOf,
+  type Rows,
+  type Screen,
+} from "./view.ts";
 import type { Writer } from "./writer.ts";
 
 export interface OutputOptions {
@@ -18,16 +29,19 @@ export interface OutputOptions {
   /** Unset: a table at a terminal, TSV in a pipe. */
   format?: Format;
   filter?: Filter;
+  /** What `--columns` names. */
+  columns?: string[];
+  /** Whether the run may have changed something, so that it is too late for a usage error. */
+  hasActed(): boolean;
   /** Start with a byte-order mark, without which Excel does not read CSV as UTF-8. */
   bom?: boolean;
 }
 
-/** Rows that are at hand, or that arrive a page at a time. */
-export type Rows<T> = readonly T[] | AsyncIterable<readonly T[]>;
-
 /** Everything that goes to stdout. It alone knows the formats. */
 export class Output {
   #hasWritten = false;
+  #hasUsedColumns = false;
+  #lateError: CliError | undefined;
 
   constructor(readonly options: OutputOptions) {}
 
@@ -39,13 +53,23 @@ export class Output {
     return this.options.format ?? (this.options.isTerminal ? "table" : "tsv");
   }
 
+  /** Whether a list is read by a person, and not by a script. */
+  get isForPeople(): boolean {
+    return this.listFormat === "table" || this.listFormat === "markdown";
+  }
+
   /** Whether the reader has gone, so that something was not delivered. */
   get closed(): boolean {
     return this.options.writer.closed;
   }
 
   /** TSV, CSV and NDJSON are written as the rows arrive. `toJson` gives a row's public shape. */
-  async list<T>(rows: Rows<T>, view: ListView<T>, toJson: (row: T) => unknown = (row) => row): Promise<void> {
+  async list<T>(
+    given: Rows<T>,
+    usual: ListView<T>,
+    toJson: (row: T) => unknown = (row) => row,
+  ): Promise<void> {
+    const { rows, view } = await this.#withColumns(given, usual, toJson);
     const { say } = this.options;
     const format = this.listFormat;
     if (format === "json") return void (await this.write(this.json((await collect(rows)).map(toJson))));
@@ -70,6 +94,10 @@ export class Output {
 
   /** `data` is what JSON shows, `details` what every other format does. */
   async record(data: unknown, details: Detail | Detail[] = []): Promise<void> {
+    if (this.options.columns && !Array.isArray(details)) {
+      const columns = flatten(details).map(([header, value, kind]) => ({ header, kind, value: () => value }));
+      return this.list([data], { columns });
+    }
     await this.write(await this.render(data, [details].flat()));
   }
 
@@ -78,11 +106,7 @@ export class Output {
     const { format } = this.options;
     if (this.isJson) return this.json(data);
     if (format === "tsv" || format === "csv") {
-      const rows = details.map(({ fields, sections = [], lateFields = [] }) => [
-        ...fields,
-        ...sections,
-        ...lateFields,
-      ]);
+      const rows = details.map(flatten);
       const header = format === "csv" ? rows.slice(0, 1).map((row) => row.map(([label]) => label)) : [];
       return delimited(format, [...header, ...rows.map((row) => row.map(([, value]) => value))]);
     }
@@ -98,8 +122,24 @@ export class Output {
   /** A table and its totals, as text. */
   async table<T>(rows: readonly T[], view: ListView<T>, screen = this.options.screen()): Promise<string> {
     const { renderTable } = await import("./table.ts");
-    const summary = (view.summary ?? []).map((line) => `${inertLine(line)}\n`).join("");
-    return [rows.length > 0 && renderTable(rows, view.columns, screen), summary].filter(Boolean).join("\n");
+    const { fill } = await import("./width.ts");
+    const { columns, forPeople = columns, summary = [] } = view;
+    const totals = summary.map((line) => `${fill(inertLine(line), screen.width, 2)}\n`).join("");
+    return [rows.length > 0 && renderTable(rows, forPeople, screen), totals].filter(Boolean).join("\n");
+  }
+
+  /** The columns that `--columns` names, if it is given. */
+  async choose<T>(known: Column<T>[], toJson: (row: T) => unknown): Promise<ChosenColumns<T> | undefined> {
+    const { columns } = this.options;
+    this.#hasUsedColumns = true;
+    return columns && new (await import("./columns.ts")).ChosenColumns(columns, known, toJson);
+  }
+
+  /** At the end of a run that went well: `--columns` must not have been dropped without a word. */
+  finish(): void {
+    const { columns, say } = this.options;
+    if (this.#lateError) throw this.#lateError;
+    if (columns && !this.#hasUsedColumns) say.warn("--columns was not used, since this printed no list");
   }
 
   /** One JSON value as text, through `--jq` if given. */
@@ -116,18 +156,40 @@ export class Output {
     return isTerminal ? progress.aside(() => writer.write(all)) : writer.write(all);
   }
 
+  async #withColumns<T>(
+    given: Rows<T>,
+    view: ListView<T>,
+    toJson: (row: T) => unknown,
+  ): Promise<{ rows: Rows<T>; view: ListView<T> }> {
+    const { columns, forPeople = columns } = view;
+    const usual = this.isForPeople ? forPeople : columns;
+    const chosen = await this.choose([...usual, ...columns, ...forPeople], toJson);
+    const rows = (await chosen?.lookThrough(given)) ?? given;
+    const problem = chosen?.problem;
+    if (problem && !this.options.hasActed()) throw usageError(problem);
+    // What was done must be told all the same.
+    if (problem)
+      this.#lateError = new CliError(Exit.failure, "output_failed", `the work was done, but ${problem}`);
+    return {
+      rows,
+      view: { ...view, forPeople: undefined, columns: chosen && !problem ? chosen.columns : usual },
+    };
+  }
+
   #ndjson(items: unknown[]): string {
     const lines = items.map((item) => `${toJsonText(item)}\n`).join("");
     return this.options.filter?.(lines) ?? inertJson(lines);
   }
 }
 
-function pagesOf<T>(rows: Rows<T>): AsyncIterable<readonly T[]> | Iterable<readonly T[]> {
-  return Symbol.asyncIterator in rows ? rows : [rows];
-}
-
-async function collect<T>(rows: Rows<T>): Promise<T[]> {
-  const pages: (readonly T[])[] = [];
-  for await (const page of pagesOf(rows)) pages.push(page);
-  return pages.flat();
+/** A record as one row. Its heading is no field, so the title and the id are added where no field has them. */
+function flatten({ title, id, fields, sections = [], lateFields = [] }: Detail): Field[] {
+  const heading: Field[] = [
+    ["Title", title],
+    ["ID", id, "id"],
+  ];
+  const lacking = heading.filter(
+    ([name, value]) => value !== undefined && !fields.some(([label]) => label === name),
+  );
+  return [...fields, ...sections, ...lacking, ...lateFields];
 }

@@ -23,6 +23,7 @@ type Prompt<Config, T> = (config: Config & { message: string }, io: PromptIo) =>
 export interface Prompts {
   confirm: Prompt<{ default: false }, boolean>;
   select<T>(config: { message: string; choices: Choice<T>[]; default?: T }, io: PromptIo): Promise<T>;
+  search<T>(config: { message: string; source(term?: string): Choice<T>[] }, io: PromptIo): Promise<T>;
   checkbox<T>(config: { message: string; choices: Choice<T>[] }, io: PromptIo): Promise<T[]>;
   input: Prompt<{ validate(answer: string): true | string }, string>;
   password: Prompt<{ mask: true }, string>;
@@ -33,6 +34,9 @@ export interface Question {
   /** What to give instead, where nobody can be asked: "--provider". */
   flag: string;
 }
+
+/** A longer list is searched, and not only scrolled. */
+const PAGE_SIZE = 12;
 
 /** Asks a person for what was left out. Without one, a question is exit 2 and names its flag. */
 export class Prompter {
@@ -57,10 +61,10 @@ export class Prompter {
     if (!yes && !this.available) throw usageError(`${action} asks first, and cannot ask here; add --yes`);
   }
 
-  confirm(message: string): Promise<boolean> {
-    return this.#ask("--yes", ({ confirm }, io) =>
-      confirm({ message: inertLine(message), default: false }, io),
-    );
+  async confirm(question: string): Promise<boolean> {
+    const { fill } = await import("./width.ts");
+    const message = fill(inertLine(question), this.#columns - " (y/N) yes".length, 2);
+    return this.#ask("--yes", ({ confirm }, io) => confirm({ message, default: false }, io));
   }
 
   /** Goes on only with `--yes` or a yes. */
@@ -71,25 +75,46 @@ export class Prompter {
   }
 
   async pickOne<T>({ message, flag }: Question, choices: Choice<T>[], initial?: T): Promise<T> {
-    const config = {
-      message,
-      choices: await this.#fitted(choices),
-      default: initial,
-      pageSize: 12,
-      loop: false,
+    const fitted = await this.#fitted(choices);
+    if (choices.length <= PAGE_SIZE) {
+      const config = { message, choices: fitted, default: initial, pageSize: PAGE_SIZE, loop: false };
+      return this.#ask(flag, ({ select }, io) => select(config, io));
+    }
+    // The search sees the whole of a name that was shortened to fit.
+    const source = (term = ""): Choice<T>[] => {
+      const words = term.toLowerCase().split(" ");
+      const found = fitted.filter((_, at) =>
+        words.every((word) => choices[at]?.name.toLowerCase().includes(word)),
+      );
+      return found.sort((a, b) => Number(b.value === initial) - Number(a.value === initial));
     };
-    return this.#ask(flag, ({ select }, io) => select(config, io));
+    const config = { message: `${message} Type to search:`, source, pageSize: PAGE_SIZE };
+    return this.#ask(flag, ({ search }, io) => search(config, io));
   }
 
-  async pickMany<T>({ message, flag }: Question, choices: Choice<T>[]): Promise<T[]> {
-    const config = {
-      message,
-      choices: await this.#fitted(choices),
-      required: true,
-      pageSize: 12,
-      loop: false,
-    };
-    return this.#ask(flag, ({ checkbox }, io) => checkbox(config, io));
+  /** From a long list, the choices are searched for one at a time. */
+  async pickMany<T>(question: Question, choices: Choice<T>[]): Promise<T[]> {
+    const { message, flag } = question;
+    if (choices.length <= PAGE_SIZE) {
+      const config = {
+        message,
+        choices: await this.#fitted(choices),
+        required: true,
+        pageSize: PAGE_SIZE,
+        loop: false,
+      };
+      return this.#ask(flag, ({ checkbox }, io) => checkbox(config, io));
+    }
+    const picked: T[] = [];
+    do {
+      picked.push(
+        await this.pickOne(
+          question,
+          choices.filter(({ value }) => !picked.includes(value)),
+        ),
+      );
+    } while (picked.length < choices.length && (await this.confirm("Add another?")));
+    return picked;
   }
 
   /** Asks again until `parse` accepts the answer. */
@@ -110,10 +135,14 @@ export class Prompter {
     return this.#ask(flag, ({ password }, io) => password({ message, mask: true }, io));
   }
 
+  get #columns(): number {
+    return this.system.stderr.columns || 80;
+  }
+
   /** Inert, and a line each. */
   async #fitted<T>(choices: Choice<T>[]): Promise<Choice<T>[]> {
     const { truncate, wrap } = await import("./width.ts");
-    const width = (this.system.stderr.columns || 80) - 4;
+    const width = this.#columns - 4;
     return choices.map(({ name, description, ...rest }) => ({
       ...rest,
       name: truncate(inertLine(name), width),

@@ -1,13 +1,15 @@
 import Table from "cli-table3";
 import { renderFields } from "./detail.ts";
 import { inertLine } from "./inert.ts";
-import { type Column, displayText, displayTone, type Field, type Screen } from "./view.ts";
-import { pad, truncate, widthOf } from "./width.ts";
+import { type Column, displayText, displayTone, type Field, type Kind, type Screen } from "./view.ts";
+import { clamp, pad, truncate, widthOf } from "./width.ts";
 
 const GAP = 2;
-/** How far text is shortened before optional columns go, and how far at most. */
-const COMFORTABLE_WIDTH = 28;
-const MIN_WIDTH = 10;
+/** How far text is squeezed: before optional columns go, before the last of those go, and at most. */
+const TEXT_WIDTH = { comfortable: 32, tight: 14, least: 10 };
+/** Until text is tight, a word of up to this width is not cut. An id that is longer may give way. */
+const LONG_WORD = 22;
+const MOST_LINES = 2;
 
 const EDGES = ["top", "bottom"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
 const BORDERS = [...EDGES, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"];
@@ -19,14 +21,20 @@ const BORDERLESS = {
 interface Track<T> extends Column<T> {
   cells: string[];
   width: number;
+  /** Of its longest word, up to `LONG_WORD`. */
+  wordWidth: number;
 }
+
+const isText = ({ kind = "text" }: { kind?: Kind }): boolean => kind === "text";
 
 /** A table that fits the screen. Where even the ids do not fit, each row becomes a block of fields. */
 export function renderTable<T>(rows: readonly T[], columns: Column<T>[], screen: Screen): string {
   const measured = columns.map((column) => {
     const cells = rows.map((row) => inertLine(displayText(column.value(row), column.kind, screen)));
     const width = cells.reduce((widest, cell) => Math.max(widest, widthOf(cell)), column.header.length);
-    return { ...column, cells, width };
+    const words = isText(column) ? cells.flatMap((cell) => cell.split(" ")) : [];
+    const wordWidth = words.reduce((widest, { length }) => Math.max(widest, Math.min(length, LONG_WORD)), 0);
+    return { ...column, cells, width, wordWidth };
   });
   const tracks = fit(
     measured.filter(({ cells }) => cells.some(Boolean)),
@@ -37,17 +45,25 @@ export function renderTable<T>(rows: readonly T[], columns: Column<T>[], screen:
     return rows.map((row) => `${renderFields(fields(row), screen).join("\n")}\n`).join("\n");
   }
 
-  const cell = (text: string, { width }: Track<T>): string => pad(truncate(text, width), width);
-  const head = tracks.map((track) => screen.paint("muted", cell(track.header.toUpperCase(), track)));
-  const body = rows.map((_, index) =>
-    tracks.map((track) => {
-      const text = track.cells[index] ?? "";
-      const padded = cell(text, track);
-      const visible = padded.trimEnd();
-      return screen.paint(displayTone(text, track.kind), visible) + padded.slice(visible.length);
-    }),
+  const head = tracks.map(({ header, width }) =>
+    screen.paint("muted", pad(truncate(header.toUpperCase(), width), width)),
   );
-  return [head, ...body].map(renderRow).join("");
+  return [head, ...rows.flatMap((_, index) => linesOf(tracks, index, screen))].map(renderRow).join("");
+}
+
+/** The cells of each line that one row takes. */
+function linesOf<T>(tracks: Track<T>[], row: number, { paint }: Screen): string[][] {
+  const cells = tracks.map(({ cells: { [row]: text = "" }, width, kind }) => ({
+    width,
+    tone: displayTone(text, kind),
+    lines: widthOf(text) > width ? clamp(text, width, MOST_LINES) : [text],
+  }));
+  return Array.from({ length: Math.max(...cells.map(({ lines }) => lines.length)) }, (_, line) =>
+    cells.map(
+      ({ width, tone, lines: { [line]: text = "" } }) =>
+        paint(tone, text) + pad(text, width).slice(text.length),
+    ),
+  );
 }
 
 /** A row at a time: across rows cli-table3 takes quadratic time, and measures newer emoji wrongly. */
@@ -58,20 +74,23 @@ function renderRow(cells: string[]): string {
 }
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {
+  const { comfortable, tight, least } = TEXT_WIDTH;
   const tracks = [...all];
   const capped = (track: Track<T>, cap: number): number =>
-    (track.kind ?? "text") === "text" ? Math.min(track.width, cap) : track.width;
+    isText(track) ? Math.min(track.width, cap < tight ? cap : Math.max(cap, track.wordWidth)) : track.width;
   const fits = (cap: number): boolean =>
     tracks.reduce((sum, track) => sum + capped(track, cap) + GAP, -GAP) <= screenWidth;
+  const dropUntil = (cap: number, mayGo: (track: Track<T>) => boolean): void => {
+    while (!fits(cap) && tracks.some(mayGo)) tracks.splice(tracks.findLastIndex(mayGo), 1);
+  };
 
   if (fits(Infinity)) return tracks;
-  while (!fits(COMFORTABLE_WIDTH) && tracks.some(({ optional }) => optional)) {
-    tracks.splice(
-      tracks.findLastIndex(({ optional }) => optional),
-      1,
-    );
-  }
-  for (let cap = screenWidth; cap >= MIN_WIDTH; cap--) {
+  dropUntil(comfortable, ({ optional }) => optional === true);
+  const longId = tracks.find(({ width, standIn }) => standIn && width > LONG_WORD);
+  const standIn = tracks.find(({ header, cells }) => header === longId?.standIn && cells.every(Boolean));
+  if (standIn) dropUntil(comfortable, (track) => track === longId);
+  dropUntil(tight, (track) => track.optional === "last" && track !== standIn);
+  for (let cap = screenWidth; cap >= least; cap--) {
     if (fits(cap)) return tracks.map((track) => ({ ...track, width: capped(track, cap) }));
   }
   return undefined;

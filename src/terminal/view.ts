@@ -16,14 +16,19 @@ export interface Column<T> {
   header: string;
   value(row: T): unknown;
   kind?: Kind;
-  /** Left out, rightmost first, when a terminal is too narrow. Pipes get every column. */
-  optional?: boolean;
+  /** Left out, rightmost first, when a terminal is too narrow; `last` only once text cannot be squeezed. */
+  optional?: boolean | "last";
+  /** For an id: the header of a column that can stand for it, where it is as long as a UUID and room is short. */
+  standIn?: string;
   /** Its width where rows are printed as they happen, and so cannot be measured. */
   liveWidth?: number;
 }
 
 export interface ListView<T> {
+  /** Scripts count on their order, so a new one goes last. */
   columns: Column<T>[];
+  /** For a table and Markdown, where those differ. */
+  forPeople?: Column<T>[];
   /** Said when there are no rows. */
   empty?: string;
   /** Heads a Markdown report. */
@@ -37,11 +42,26 @@ export type Field = [label: string, value: unknown, kind?: Kind];
 /** Fields and sections without a value are left out of what a person reads. */
 export interface Detail {
   title: string;
+  /** For CSV and TSV, where no field has it. */
+  id?: unknown;
   tone?: Tone;
   fields: Field[];
   sections?: [heading: string, text: unknown][];
   /** Fields that came after a release. In CSV and TSV they follow the sections, so that no column moves. */
   lateFields?: Field[];
+}
+
+/** Rows that are at hand, or that arrive a page at a time. */
+export type Rows<T> = readonly T[] | AsyncIterable<readonly T[]>;
+
+export async function* pagesOf<T>(rows: Rows<T>): AsyncGenerator<readonly T[]> {
+  yield* Symbol.asyncIterator in rows ? rows : [rows];
+}
+
+export async function collect<T>(rows: Rows<T>): Promise<T[]> {
+  const pages: (readonly T[])[] = [];
+  for await (const page of pagesOf(rows)) pages.push(page);
+  return pages.flat();
 }
 
 /** What a renderer knows of the place it writes to. */
@@ -77,6 +97,12 @@ export function nameAndId(name: unknown, id: unknown): string {
     : textOf(name) || textOf(id);
 }
 
+/** The kind of a field that no view knows, by its name. */
+export function kindOf(key: string): Kind {
+  if (/(_at|[a-z]At)$/.test(key)) return "time";
+  return /(^|[_.])(id|url)$/.test(key) ? "id" : "text";
+}
+
 function labelOf(key: string): string {
   return key.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 }
@@ -86,5 +112,5 @@ export function otherFields(record: Record<string, unknown> | null | undefined, 
   const names = known.split(" ");
   return Object.entries(record ?? {})
     .filter(([key]) => !names.includes(key))
-    .map(([key, value]) => [labelOf(key), value, key.endsWith("_at") ? "time" : "text"]);
+    .map(([key, value]) => [labelOf(key), value, kindOf(key)]);
 }

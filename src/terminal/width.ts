@@ -21,13 +21,15 @@ export function truncate(text: string, width: number): string {
   return `${kept}…`;
 }
 
+const splitWords = (line: string): string[] => line.split(/(?<= )(?=\S)/);
+
 /** Breaks a line at spaces. A word that is too long stays whole, since it may be an id or a URL. */
-export function wrap(line: string, width: number): string[] {
+export function wrap(line: string, width: number, split = splitWords): string[] {
   if (widthOf(line) <= width) return [line];
   const lines: string[] = [];
   let current = "";
   let used = 0;
-  for (const word of line.split(/(?<= )(?=\S)/)) {
+  for (const word of split(line)) {
     // A new line must not start with `::`, which a CI runner would obey.
     if (current.trim() && used + widthOf(word.trimEnd()) > width && !word.startsWith("::")) {
       lines.push(current.trimEnd());
@@ -37,4 +39,21 @@ export function wrap(line: string, width: number): string[] {
     used += widthOf(word);
   }
   return [...lines, current];
+}
+
+/** Text in at most `most` lines. What is cut ends with an ellipsis, after a whole word where there is one. */
+export function clamp(text: string, width: number, most: number): string[] {
+  const lines = wrap(truncate(text, (width + 1) * (most + 1)), width);
+  const kept = lines.slice(0, most);
+  if (lines.length > most) kept.push(`${wrap(kept.pop() ?? "", width - 1)[0]}…`);
+  return kept.map((line) => truncate(line, width));
+}
+
+/** A command counts as one word, so that it can be copied: in backticks, or to the end of the line. */
+const WORD_OR_COMMAND = /(?:(?<=^|: ) *(?:pentestctl|export) .*|(?:`[^`]*`|[^ ])+|^ +) */g;
+
+/** A sentence of ours, broken between words. The lines after the first are indented by `indent`. */
+export function fill(line: string, width: number, indent: number): string {
+  const split = (text: string): string[] => text.match(WORD_OR_COMMAND) ?? [];
+  return wrap(line, width - indent, split).join(`\n${" ".repeat(indent)}`);
 }

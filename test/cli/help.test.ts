@@ -1,24 +1,13 @@
 import { expect, test } from "vitest";
-import { parseCommandLine } from "../../src/cli/parser.ts";
-import { TREE } from "../../src/tree.ts";
 import { ALL_COMMANDS } from "../support/commands.ts";
-import { machine, words } from "../support/world.ts";
+import { machine } from "../support/world.ts";
 
-test.each(ALL_COMMANDS)(
-  "`$path --help` has its scopes, and examples that parse",
-  async ({ path, command }) => {
-    const here = machine();
-    const { stdout } = await here.ok(`${path} --help`);
-    expect(stdout).toMatch(/\nScopes:\n {2}\S[\s\S]*\nExamples:\n {2}\$ /);
-    expect((await here.ok(`help ${path}`)).stdout).toBe(stdout);
-    for (const example of command.examples) {
-      const line = example.slice(example.indexOf(`pentestctl ${path}`)).split(/ [<>|]+ /)[0];
-      expect(await parseCommandLine(words(line).slice(1), TREE, here.clock.now())).toMatchObject({
-        path,
-      });
-    }
-  },
-);
+test.each(ALL_COMMANDS)("`$path --help` has its effect, scopes and examples", async ({ path }) => {
+  const here = machine();
+  const { stdout } = await here.ok(`${path} --help`);
+  expect(stdout).toMatch(/\nEffect:\n {2}\w+: .*\n\nScopes:\n {2}\S[\s\S]*\nExamples:\n {2}\$ /);
+  expect((await here.ok(`help ${path}`)).stdout).toBe(stdout);
+});
 
 test.each([
   ["tikets", "did you mean tickets?"],

@@ -127,7 +127,7 @@ test("a sign-in's last 7 days get one line of warning, at a terminal only", asyn
   expect(await stderr(80)).toBe("");
   world.clock.advance(1);
   expect([await stderr(80), await stderr()]).toEqual([
-    expect.stringMatching(/^warning: this sign-in expires in 7 days.*login.*\n$/),
+    expect.stringMatching(/^warning: this sign-in expires in 7 days.*\n +pentestctl login.*\n$/),
     "",
   ]);
 });

@@ -103,7 +103,7 @@ test("a plan by asset says that findings without one come too, and marks them", 
   expect((await world.ok(`${line} --yes --json`)).stderr).toContain(
     `may belong to no asset: ${world.id(12)}`,
   );
-  expect((await world.ok("tickets push --help")).stdout).toContain("old ones that have no asset");
+  expect((await world.ok("tickets push --help")).stdout).toMatch(/old\s+ones\s+that\s+have\s+no\s+asset/);
 });
 
 test("an asset that was deleted still filters, by its id", async () => {

@@ -73,7 +73,7 @@ test("a change says what was gained, lost and withheld, and which write scopes r
   const world = await signedIn({ login: "--scope-profile everyday" });
   const narrowed = await world.ok("scopes set READ-ONLY");
   expect(narrowed.stdout).toMatch(/Lost +vulnerabilities:write\n[\s\S]*Can still write +scans:write\n/);
-  expect(narrowed.stderr).toContain("Account default, workspace Acme (org_acme)");
+  expect(narrowed.stderr).toContain("Account default, workspace Acme\n");
 
   const { json, stderr } = await world.ok("scopes set tickets webhooks --json");
   expect(json).toMatchObject({

@@ -65,7 +65,7 @@ test.each(["jira", "linear"])(
       expect(stdout).not.toMatch(/null|undefined/);
       for (const line of leaves(json)
         .filter(Boolean)
-        .flatMap((value) => value.split("\n")))
+        .flatMap((value) => String(value).split("\n")))
         expect(stdout).toContain(spoken[line] ?? line);
     }
   },
@@ -94,15 +94,21 @@ test("several findings are one table with totals, or cards with --details", asyn
   expect(
     (await world.ok("tickets preview --all --provider jira", { terminal: 100 })).stdout,
   ).toMatchInlineSnapshot(`
-    "ID             ACTION  DESTINATION           VIA         TITLE                              PRIORITY
-    vuln_c104e751  create  Payments              repository  SQL injection in the invoice sea…  Highest
-    vuln_5f3c6102  update  SEC-101                           Orders of other customers can be…  high
-    vuln_fd73dab3  create  Security              default     Stored XSS in reviews: <img src=…  High
-    vuln_d81a47c6  create  Application Security  source      A session signing key is committ…  Highest
-    vuln_7651c177  create  Security              default     認証バイパス: the /ja/ admin pag…  High
-    vuln_14893b28  create  Security              default     =HYPERLINK() formulas survive th…  Medium
-    vuln_b2c0b4d9  create  Security              default     No Strict-Transport-Security hea…  Low
-    vuln_ef2fa83b  create  Application Security  source      The avatar import fetches intern…  High
+    "ID             #   ACTION  DESTINATION           VIA         TITLE
+    vuln_c104e751  1   create  Payments              repository  SQL injection in the invoice search
+    vuln_5f3c6102  2   update  SEC-101                           Orders of other customers can be read
+                                                                 by id
+    vuln_fd73dab3  3   create  Security              default     Stored XSS in reviews: <img src=x
+                                                                 onerror=alert(1)>
+    vuln_d81a47c6  6   create  Application Security  source      A session signing key is committed to
+                                                                 the repository
+    vuln_7651c177  7   create  Security              default     認証バイパス: the /ja/ admin pages skip
+                                                                 the sign-in check
+    vuln_14893b28  8   create  Security              default     =HYPERLINK() formulas survive the
+                                                                 customer export
+    vuln_b2c0b4d9  9   create  Security              default     No Strict-Transport-Security header
+    vuln_ef2fa83b  11  create  Application Security  source      The avatar import fetches internal
+                                                                 addresses
 
     8 findings: 7 to create, 1 to update
       1 new in Payments (10001)
@@ -142,7 +148,7 @@ test.each([
   ["--scan '' --provider jira", "--scan is empty"],
   ["--scan --all --provider jira", "--scan needs a value"],
   ["--provider jira --collection --json 1 2", "--collection needs a value"],
-  ["'' --provider jira", "<id> is empty"],
+  ["'' --provider jira", "<finding> is empty"],
   ["1 --all --provider jira", "not both"],
   ["--scan a --scan b --provider jira", "takes one value"],
   ["- --token-file - --provider jira", "cannot both come from stdin"],

@@ -42,7 +42,7 @@ test.each([
   ["create --events '*'", "missing --url"],
   ["update wh_1", "nothing to change"],
   ["update wh_1 --enable --disable", "do not go together"],
-  ["get", "<id>"],
+  ["get", "<webhook>"],
 ])("`webhooks %s` is exit 2", async (line, words) => {
   const world = await withToken();
   expect(await world.run(`webhooks ${line}`)).toMatchObject({

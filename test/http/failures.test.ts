@@ -97,7 +97,11 @@ test.each([{ json: {} }, { status: 204 }])("answers of unpublished shape may be 
   const world = await signedIn();
   const { id } = await subscribe(world);
   world.tap.on(/^(PATCH|DELETE|POST)/, async ({ pass }) => (await pass()) && answer);
-  expect((await world.ok(`webhooks update ${id} --disable --json`)).json).toEqual({ id, is_active: false });
+  expect((await world.ok(`webhooks update ${id} --disable --json`)).json).toEqual({
+    id,
+    is_active: false,
+    state: "disabled",
+  });
   await world.ok(`webhooks test ${id}`);
   await world.ok(`webhooks delete ${id} --yes`);
   await world.ok("logout");

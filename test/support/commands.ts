@@ -1,8 +1,21 @@
-import { allNodes } from "../../src/cli/walk.ts";
+import { commandsIn } from "../../src/cli/group.ts";
+import { operationsOf } from "../../src/cli/needs.ts";
 import { TREE } from "../../src/tree.ts";
 
-export const ALL_COMMANDS = await Promise.all(
-  allNodes(TREE)
-    .filter(([, node]) => node.load)
-    .map(async ([path, { summary, load }]) => ({ path, summary, command: (await load()).default })),
-);
+export const ALL_COMMANDS = await commandsIn(TREE);
+
+/** The commands that a shell line runs, each with its part of the line. */
+export const commandsOn = (line) =>
+  line.split(/ \| (?=pentestctl )/).map((part) => ({
+    ...ALL_COMMANDS.find(({ path }) => `${part} `.startsWith(`pentestctl ${path} `)),
+    part,
+  }));
+
+/** The requests that none of the commands declares. */
+export function undeclared(requests, commands) {
+  if (commands.some(({ command }) => command.anyRoute)) return [];
+  const patterns = commands
+    .flatMap(({ command }) => operationsOf(command))
+    .map((operation) => new RegExp(`^${operation.replace(/\{\w+\}/g, "[^/?]+")}(\\?|$)`));
+  return requests.map(({ line }) => line).filter((line) => !patterns.some((pattern) => pattern.test(line)));
+}

@@ -122,12 +122,14 @@ async function readFlags(checkout) {
   const flags = {};
   const visit = async (command) => {
     const { stdout } = await here.start(`${command} --help`).done;
-    flags[command] = [...stdout.matchAll(/^ +(?:(-\w), )?(--[\w-]+)( <)?/gm)]
+    const globals =
+      command === "pentestctl" ? (await here.start(`${command} help settings`).done).stdout : "";
+    flags[command] = [...(stdout + globals).matchAll(/^ +(?:(-\w), )?(--[\w-]+)( <)?/gm)]
       .flatMap(([, short, long, value]) =>
         [short, long].filter(Boolean).map((name) => name + (value ? "=" : "")),
       )
       .join(" ");
-    const listed = stdout.match(/^Commands:\n(?:.+\n)+/m)?.[0] ?? "";
+    const listed = stdout.match(/^.*commands:\n(?:.+\n)+/gim)?.join("") ?? "";
     for (const [, name] of listed.matchAll(/^ {2}(\S+)/gm)) await visit(`${command} ${name}`);
   };
   await visit("pentestctl");

@@ -92,6 +92,7 @@ export function machine(clock = new VirtualClock()) {
       clock,
       executable: BIN,
       show: (page) => system.stdout.write(page(terminal ?? Infinity)),
+      abandon() {},
       discardsStdout: () => discarded,
       keychain: () => here.keychain.vault,
       openBrowser: async (url) =>

@@ -119,9 +119,11 @@ test("a table fits its terminal, lines up, and has nothing active", () => {
     const text = renderTable(given, marks, { paint: plain, width });
     const lines = text.slice(0, -1).split("\n");
     expect(text).not.toMatch(ACTIVE);
-    expect([lines.length, text.isWellFormed()]).toEqual([given.length + 1, true]);
+    const firstLines = lines.filter((line) => line.includes("¦"));
+    expect([firstLines.length, text.isWellFormed()]).toEqual([given.length + 1, true]);
+    expect(lines.length).toBeLessThanOrEqual(2 * given.length + 1);
     expect(Math.max(...lines.map((line) => stringWidth(line)))).toBeLessThanOrEqual(width);
-    expect(new Set(lines.map((line) => stringWidth(line.split("¦")[0]))).size).toBe(1);
+    expect(new Set(firstLines.map((line) => stringWidth(line.split("¦")[0]))).size).toBe(1);
   });
 });
 

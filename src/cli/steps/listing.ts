@@ -3,16 +3,13 @@ import type { ListView } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 
-const DEFAULT_LIMIT = 30;
-
 export const LIST_FLAGS = {
-  limit: { ...flag.integer("n", `Show at most this many (default: ${DEFAULT_LIMIT})`, 1, 1e9), short: "-L" },
-  all: flag.toggle("Show every one"),
+  limit: flag.withDefault(flag.integer("Show at most this many", 1, 1e9, { short: "-L" }), 30),
+  all: flag.toggle("Show every one", { conflicts: ["limit"] }),
 };
 
 export function limitOf(input: flag.Parsed<typeof LIST_FLAGS>): number {
-  flag.atMostOne(input, "limit", "all");
-  return input.all ? Infinity : (input.limit ?? DEFAULT_LIMIT);
+  return input.all ? Infinity : input.limit;
 }
 
 function sayRowsLeftOut({ say }: Context, limit: number, total?: number): void {

@@ -10,10 +10,14 @@ import * as flag from "../flags.ts";
 
 // The platform shows a new secret once. From the request on, every path here ends with it somewhere safe.
 
-export const KEEP_FLAGS = {
+export const KEEP_FLAGS = flag.section("Where the secret goes", {
   secretFile: flag.file("Write the secret to this file (mode 0600), and nowhere else; - is stdout"),
-  secretCmd: flag.text("command", "Give the secret to this shell command on stdin, and keep it nowhere else"),
-};
+  secretCmd: flag.text(
+    "command",
+    "Give the secret to this shell command on stdin, and keep it nowhere else",
+    { conflicts: ["secretFile"] },
+  ),
+});
 
 type KeepInput = flag.Parsed<typeof KEEP_FLAGS>;
 
@@ -41,7 +45,6 @@ export async function planHandover(
 async function choosePlace(context: Context, input: KeepInput, replace: boolean): Promise<Handover["to"]> {
   const { out, say, settings, system, signal } = context;
   const { secretFile, secretCmd } = input;
-  flag.atMostOne(input, "secretFile", "secretCmd");
   if (secretCmd) {
     const { commandDestination } = await import("../../features/secrets/command.ts");
     return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
@@ -63,6 +66,8 @@ export interface SecretRequest {
   send(): Promise<Issued>;
   /** The error for an answer that was lost, after looking at what happened. */
   onLostAnswer(error: CliError): Promise<CliError>;
+  /** Adds the fields that we work out. */
+  complete(record: Issued["record"]): Issued["record"];
   view(record: Issued["record"]): Detail;
   /** Stores a copy in the account, or with `undefined` drops an outdated one. Resolves with the command that prints it. */
   keep?(record: Issued["record"], secret: string | undefined): Promise<string | undefined>;
@@ -85,12 +90,13 @@ export async function obtainSecret(
   const { to, exclusive } = handover;
   await reserveFile(context, handover);
   context.holdInterrupts("Waiting for the answer, so that the secret is not lost.");
-  const { record, secret } = await request.send().catch(async (error: unknown) => {
+  const issued = await request.send().catch(async (error: unknown) => {
     if (!failedWith(error, Exit.unknownOutcome)) throw error;
     const explained = await request.onLostAnswer(error);
     const { unreadAnswer } = error.details;
     throw unreadAnswer ? await rescueAnswer(explained, unreadAnswer, settings.configFolder) : explained;
   });
+  const [record, secret] = [request.complete(issued.record), issued.secret];
 
   const miss = await deliver(context, to, { record, secret }, request.view(record));
   const keptBy = await request.keep?.(record, exclusive ? undefined : secret).catch((error: unknown) => {

@@ -4,14 +4,19 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome, warnIfShifted } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { requireUnit } from "./parts/business-unit.ts";
+import { requireUnit, unitFlag } from "./parts/business-unit.ts";
+import { withNameAndType } from "./parts/catalog.ts";
 
 export default defineCommand({
+  summary: "List domains and repositories",
   about: "Domains come first, then repositories.",
+  effect: "read",
+  scopes: ["assets:read"],
+  operations: ["GET /domains", "GET /repositories"],
   input: {
-    type: flag.choice("type", "Only these", ASSET_TYPES),
-    search: flag.text("text", "In the name"),
-    businessUnit: flag.id("unit", "Only this business unit's"),
+    type: flag.choice("type", "Only assets of this type", ASSET_TYPES),
+    search: flag.text("text", "Only assets with this in their name"),
+    businessUnit: unitFlag("Only the assets of this business unit"),
     ...LIST_FLAGS,
   },
   examples: ["pentestctl assets list --business-unit payments"],
@@ -27,7 +32,7 @@ export default defineCommand({
     const assets = (await Promise.all(lists.map((pages) => pages.all()))).flat();
     await showSome(
       context,
-      assets,
+      assets.map(withNameAndType),
       limit,
       view,
       lists.reduce((sum, { total }) => sum + total, 0),

@@ -2,38 +2,41 @@ import { allAssets, assetName, setBusinessUnit } from "../../api/assets.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { usageError } from "../../errors.ts";
+import { fixIfUnknown } from "../../errors.ts";
 import { findAsset } from "../../features/scans/targets.ts";
 import { explainPlanLimit } from "./parts/business-unit.ts";
+import { assets, withNameAndType } from "./parts/catalog.ts";
 
 export default defineCommand({
+  summary: "Set an asset's business unit",
   about: "An asset's business unit decides which limited tokens see it, and which webhooks hear of it.",
+  effect: "write",
+  scopes: ["assets:read", "assets:write"],
+  operations: ["PATCH /domains/{domainId}", "PATCH /repositories/{repositoryId}", ...assets.operations],
   input: {
-    asset: flag.required(flag.argument(flag.id("asset", "A domain or repository, by id or name"))),
-    businessUnit: flag.id("unit", "Put it in this business unit"),
-    noBusinessUnit: flag.toggle("Take it out of its business unit"),
+    asset: flag.required(
+      flag.argument(flag.id("asset", "A domain or repository, by id or name", { completes: assets })),
+    ),
+    businessUnit: flag.requiredUnless(["noBusinessUnit"], flag.id("unit", "Put it in this business unit")),
+    noBusinessUnit: flag.toggle("Take it out of its business unit", { conflicts: ["businessUnit"] }),
   },
   examples: ["pentestctl assets update admin.acme.example --business-unit retail"],
 
   async run(context, input) {
-    flag.atMostOne(input, "businessUnit", "noBusinessUnit");
-    if (!input.businessUnit && !input.noBusinessUnit) {
-      throw usageError("missing --business-unit or --no-business-unit");
-    }
     const { api, announce, command } = await connect(context);
-    const assets = await allAssets(api);
-    const found = findAsset(input.asset, assets);
-    const twin = assets.find(
+    const all = await allAssets(api);
+    const found = findAsset(input.asset, all);
+    const twin = all.find(
       ({ id, business_unit: unit }) => id !== found.id && isOtherSpelling(unit, input.businessUnit),
     );
     if (twin)
       context.say.warn(`other assets spell it ${twin.business_unit}, which may count as another unit`);
     announce();
     const check = command("assets", "list", "--search", assetName(found));
-    const asset = await setBusinessUnit(api, found, input.businessUnit ?? null, check).catch(
-      explainPlanLimit(input.businessUnit),
-    );
-    await context.out.record(asset, {
+    const asset = await setBusinessUnit(api, found, input.businessUnit ?? null)
+      .catch(fixIfUnknown(check))
+      .catch(explainPlanLimit(input.businessUnit));
+    await context.out.record(withNameAndType(asset), {
       title: `Updated ${assetName(asset)}`,
       fields: [
         ["ID", asset.id, "id"],

@@ -8,19 +8,35 @@ import { apiAt } from "../../cli/session.ts";
 import { CliError, toCliError, usageError } from "../../errors.ts";
 import { parseBaseUrl } from "../../input/address.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { requestedScopes, SCOPE_FLAGS } from "../scopes/parts/changing.ts";
+import { requestedScopes, SCOPE_FLAGS } from "../scopes/parts/flags.ts";
 import { signInFromBrowser } from "./parts/browser.ts";
 import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./parts/storage.ts";
 import { signInWithToken } from "./parts/token.ts";
 
 export default defineCommand({
+  summary: "Sign in from the browser, or store an API token",
   about:
     "Shows a code, waits while you approve it in the browser, and keeps the token in the OS keychain. " +
     "Here --workspace chooses the workspace, by id or name, and --account names the sign-in, so that " +
     "several can stand side by side. In CI, set PENTESTCTL_TOKEN instead.",
+  effect: "write",
+  scopes: [],
+  operations: [
+    "POST /cli/login",
+    "POST /cli/login/poll",
+    "POST /cli/login/complete",
+    "GET /cli/session",
+    "PATCH /cli/session",
+    "DELETE /cli/session",
+    "GET /workspaces",
+    "POST /workspaces/{organizationId}/token",
+  ],
   input: {
     ...SCOPE_FLAGS,
-    withToken: flag.toggle("Store an API token, read from stdin"),
+    withToken: flag.toggle("Store an API token, read from stdin", {
+      conflicts: ["scopes", "scopeProfile", "deviceName"],
+      operations: ["GET /scans"],
+    }),
     storage: flag.choice("storage", "Where the token is kept", STORAGES),
     noBrowser: flag.toggle("Print the link, and do not open it"),
     deviceName: flag.single(
@@ -41,9 +57,6 @@ export default defineCommand({
   async run(context, input) {
     const { accounts, wanted, say, out } = context;
     if (context.globals.tokenFile) throw usageError("login takes a token on stdin, with --with-token");
-    for (const other of ["scopes", "scopeProfile", "deviceName"] as const) {
-      flag.atMostOne(input, "withToken", other);
-    }
     const scopes = requestedScopes(input);
 
     const config = accounts.config.read();

@@ -8,23 +8,25 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import type { Sandbox } from "../../sandbox/server.ts";
-import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/changing.ts";
+import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
 import { isolatedEnv, runChild, userShell } from "./parts/child.ts";
 import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./parts/options.ts";
 
 export default defineCommand({
+  summary: "Run a command, or a shell, signed in to a new sandbox",
   about:
     `${SIMULATION} The command gets a throwaway config, pentestctl on its PATH and none of your ` +
     "PENTESTCTL_* variables. Its exit code becomes this one's. A device sign-in starts with all that " +
     "the role allows, an API token with the platform's default scopes.",
+  effect: "local",
+  scopes: [],
+  operations: [],
   input: {
-    command: {
-      ...flag.argument(
-        flag.repeated("command", "What to run, with its own flags behind it; a shell if left out"),
-        "many",
-      ),
-      verbatim: true,
-    },
+    command: flag.argument(
+      flag.repeated("command", "What to run, with its own flags behind it; a shell if left out", {
+        verbatim: true,
+      }),
+    ),
     auth: flag.withDefault(
       flag.choice("kind", "How it is signed in", ["device", "personal", "service", "none"]),
       "device",

@@ -1,16 +1,22 @@
 import { getScan } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
-import { pickScan } from "../../cli/steps/picking.ts";
-import { scanDetail, scanId } from "./parts/views.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { assets } from "../assets/parts/catalog.ts";
+import { scanId, scans } from "./parts/catalog.ts";
+import { showScan } from "./parts/views.ts";
 
 export default defineCommand({
+  summary: "Show one scan",
+  effect: "read",
+  scopes: ["scans:read"],
+  operations: ["GET /scans/{scanId}", ...assets.operations],
   input: { id: scanId },
   examples: ["pentestctl scans get scan_c104e751"],
 
-  async run(context, { id }) {
+  async run(context, input) {
     const { api } = await connect(context);
-    const scan = await getScan(api, id ?? (await pickScan(context, api)));
-    await context.out.record(scan, scanDetail(scan));
+    const { id } = await chooseRecord(context, api, scans, input.id);
+    await showScan(context, api, await getScan(api, id));
   },
 });

@@ -4,23 +4,27 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { resolveAssets } from "../assets/parts/filters.ts";
+import { assetFilters, resolveAssets } from "../assets/parts/filters.ts";
 import { timeRange } from "../vulns/parts/filters.ts";
 import { findingCounts } from "./parts/views.ts";
 
 export default defineCommand({
+  summary: "List scans",
+  effect: "read",
+  scopes: ["scans:read"],
+  operations: ["GET /scans"],
   input: {
-    // The platform may have more statuses than it publishes, so any word is passed on.
-    status: {
-      ...flag.id("status", `Only this status, such as ${SCAN_STATUSES.join(", ")}`),
-      completion: SCAN_STATUSES,
-    },
-    search: flag.text("text", "In the title"),
-    from: flag.time("Since this time, or age such as 7d"),
-    to: flag.time("Up to this time or age; a date includes its whole day", "end"),
-    domainId: flag.id("id", "Only this domain's scans, by id or name"),
-    repositoryId: flag.id("id", "Only this repository's scans, by id or name"),
-    includeRetests: flag.toggle("Also show retests"),
+    ...flag.section("Filters", {
+      // The platform may have more statuses than it publishes, so any word is passed on.
+      status: flag.id("status", `Only scans with this status, such as ${SCAN_STATUSES.join(", ")}`, {
+        completes: SCAN_STATUSES,
+      }),
+      search: flag.text("text", "Only scans with this in their title"),
+      from: flag.time("Only scans since this time, or age such as 7d"),
+      to: flag.endTime("Only scans up to this time or age; a date includes its whole day"),
+      ...assetFilters((noun) => `Only the scans of this ${noun}, by id or name`),
+      includeRetests: flag.toggle("Also show retests"),
+    }),
     ...LIST_FLAGS,
   },
   examples: ["pentestctl scans list --status completed --from 30d"],
@@ -53,7 +57,7 @@ const view: ListView<Scan> = {
     { header: "ID", value: (scan) => scan.id, kind: "id" },
     { header: "Status", value: (scan) => scan.status, kind: "state" },
     { header: "Title", value: (scan) => scan.title },
-    { header: "Findings", value: findingCounts, optional: true },
+    { header: "Findings", value: findingCounts, optional: "last" },
     { header: "Created", value: (scan) => scan.created_at, kind: "time", optional: true },
   ],
 };

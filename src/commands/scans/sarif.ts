@@ -1,15 +1,19 @@
 import { sarifRequest } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
-import { pickScan } from "../../cli/steps/picking.ts";
 import { usageError } from "../../errors.ts";
 import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
-import { scanId } from "./parts/views.ts";
+import { scanId, scans } from "./parts/catalog.ts";
 
 export default defineCommand({
+  summary: "Download a scan's findings as SARIF",
   about: "SARIF 2.1.0, as code scanning tools read it. A file is replaced only by a whole SARIF log.",
+  effect: "read",
+  scopes: ["scans:read"],
+  operations: ["GET /scans/{scanId}/sarif"],
   input: { id: scanId, output: outputFlag },
   examples: ["pentestctl scans sarif scan_c104e751 --output pentest.sarif"],
 
@@ -20,7 +24,7 @@ export default defineCommand({
     }
     if (output && globals.jq) throw usageError("--output and --jq do not go together");
     const { api } = await connect(context);
-    const request = sarifRequest(id ?? (await pickScan(context, api)));
+    const request = sarifRequest((await chooseRecord(context, api, scans, id)).id);
     const check = new SarifCheck();
     if (!globals.jq) return void (await download(context, api, request, { output, mode: 0o666, check }));
     const { body, status } = await api.send(request);

@@ -5,6 +5,7 @@ import { shellWord } from "../../auth/printed-commands.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
+import type { FlagScope } from "../../cli/input.ts";
 import { connect } from "../../cli/session.ts";
 import { CliError, Exit, fixIfUnknown, ignoring, toCliError, usageError } from "../../errors.ts";
 import type { Gate } from "../../features/scans/gate.ts";
@@ -12,20 +13,35 @@ import { resolveTargets, splitRepositories } from "../../features/scans/targets.
 import type { Api } from "../../http/client.ts";
 import { readBefore } from "../../http/read-back.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
-import { scanDetail } from "./parts/views.ts";
-import { GATE_FLAGS, gateOf, resumeCommand, waitAndJudge } from "./parts/waiting.ts";
+import { assets, domains, repositories } from "../assets/parts/catalog.ts";
+import { showScan } from "./parts/views.ts";
+import { GATE_FLAGS, gateOf, resumeCommand, WAITS, waitAndJudge } from "./parts/waiting.ts";
+
+const BY_NAME: FlagScope = { scope: "assets:read", when: "for assets given by name" };
 
 export default defineCommand({
+  summary: "Start a pentest, which spends credits",
   about:
     "A scan spends credits. Each run has a new idempotency key unless you give one, so a retry within the " +
     "run cannot start two. With the same key, a run within 24 hours gets the same scan. --fail-on and " +
     "--max-wait imply --wait; see `scans wait` for the gate.",
+  effect: "spend",
+  scopes: ["scans:write"],
+  operations: ["POST /scans", "GET /scans", "GET /scans/{scanId}", ...assets.operations],
   input: {
-    domain: flag.list("domain", "A domain to test, by id or name; repeat for more"),
-    repo: {
-      ...flag.list("repo[@branch]", "A repository to test, by id, name or git remote; repeat for more"),
-      parse: splitRepositories,
-    },
+    domain: flag.asked(
+      flag.list("domain", "A domain to test, by id or name; repeat for more", {
+        unless: ["repo"],
+        completes: domains,
+        scopes: [BY_NAME],
+      }),
+    ),
+    repo: flag.several(
+      "repo[@branch]",
+      "A repository to test, by id, name or git remote; repeat for more",
+      splitRepositories,
+      { completes: repositories, scopes: [BY_NAME] },
+    ),
     focus: flag.text("text", "What the pentest should concentrate on"),
     tier: flag.choice("tier", "How deep it goes (the platform's default is ultra)", [
       "lite",
@@ -34,11 +50,14 @@ export default defineCommand({
     ]),
     engagementType: flag.choice(
       "type",
-      "The kind of pentest (default: live_test, or code_review without a domain)",
+      "The kind of pentest (if left out, live_test with a domain and code_review without)",
       ["live_test", "code_review", "internal_infra", "compliance_pentest"],
     ),
-    idempotencyKey: flag.text("key", "Such as the CI run's id"),
-    wait: flag.toggle("Wait until the scan has ended"),
+    idempotencyKey: flag.text(
+      "key",
+      "Runs with the same key share one scan; use the CI run's id, for example",
+    ),
+    wait: flag.toggle("Wait until the scan has ended", { scopes: [WAITS] }),
     ...GATE_FLAGS,
   },
   examples: [
@@ -47,7 +66,7 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { say, out } = context;
+    const { say } = context;
     const gate = gateOf(input);
     const session = await connect(context);
     const { api } = session;
@@ -69,7 +88,7 @@ export default defineCommand({
 
     if (!input.wait && !gate && input.maxWait === undefined) {
       say.line(`To wait for it: ${resumeCommand(session, id, gate)}`);
-      return out.record(started, scanDetail({ ...fields, id }));
+      return showScan(context, api, { ...fields, id }, started);
     }
     await waitAndJudge(context, session, id, input).catch((error: unknown) => {
       throw afterPurchase(toCliError(error), resumeCommand(session, id, gate));
@@ -128,11 +147,11 @@ function afterPurchase(error: CliError, resume: string): CliError {
 async function pickTargets({ ask }: Context, api: Api): Promise<ScanRequest> {
   const question = { message: "What should be tested? This spends credits.", flag: "--domain or --repo" };
   ask.requirePerson(question.flag);
-  const assets = await allAssets(api);
-  if (assets.length === 0) throw usageError("this workspace has no domain or repository to test");
+  const all = await allAssets(api);
+  if (all.length === 0) throw usageError("this workspace has no domain or repository to test");
   const chosen = await ask.pickMany(
     question,
-    assets.map((asset) => ({ name: assetName(asset), value: asset })),
+    all.map((asset) => ({ name: assetName(asset), value: asset })),
   );
   const ids = (type: string): string[] =>
     chosen.filter((asset) => assetType(asset) === type).map(({ id }) => id);

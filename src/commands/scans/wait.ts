@@ -1,15 +1,20 @@
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
-import { pickScan } from "../../cli/steps/picking.ts";
-import { scanId } from "./parts/views.ts";
-import { GATE_FLAGS, gateOf, waitAndJudge } from "./parts/waiting.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { assets } from "../assets/parts/catalog.ts";
+import { scanId, scans } from "./parts/catalog.ts";
+import { GATE_FLAGS, waitAndJudge } from "./parts/waiting.ts";
 
 export default defineCommand({
+  summary: "Wait for a scan, and fail on what it finds",
   about:
     "Exits 0 only for a completed scan, 1 for one that failed or was cancelled, 3 if the gate fails, and 7 " +
     "if the wait runs out or the scan counts findings that cannot be read. Findings that are fixed, ignored, " +
     "not_affected or still snoozed do not count. " +
     "Ctrl-C leaves the scan running.",
+  effect: "read",
+  scopes: ["scans:read"],
+  operations: ["GET /scans/{scanId}", ...assets.operations],
   input: { id: scanId, ...GATE_FLAGS },
   examples: [
     "pentestctl scans wait scan_c104e751 --fail-on high",
@@ -17,8 +22,8 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    gateOf(input);
     const session = await connect(context);
-    await waitAndJudge(context, session, input.id ?? (await pickScan(context, session.api)), input);
+    const { id } = await chooseRecord(context, session.api, scans, input.id);
+    await waitAndJudge(context, session, id, input);
   },
 });

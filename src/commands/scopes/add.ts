@@ -1,9 +1,14 @@
 import { customScopes } from "../../auth/profiles.ts";
 import { defineCommand } from "../../cli/command.ts";
-import { changeScopes, scopeArguments } from "./parts/changing.ts";
+import { CHANGE_OPERATIONS, changeScopes } from "./parts/changing.ts";
+import { scopeArguments } from "./parts/flags.ts";
 
 export default defineCommand({
+  summary: "Add scopes to this sign-in",
   about: "Works up to the ceiling that was approved at sign-in. Exits 5 if a scope was not granted.",
+  effect: "write",
+  scopes: [],
+  operations: CHANGE_OPERATIONS,
   input: { scopes: scopeArguments("The scopes to add") },
   examples: ["pentestctl scopes add webhooks:write"],
 

@@ -3,7 +3,11 @@ import { isAdminOnly, SCOPE_NAMES, SCOPES } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 
 export default defineCommand({
+  summary: "Explain every scope",
   about: "Needs no sign-in. For the scopes that you hold, see `scopes show`.",
+  effect: "local",
+  scopes: [],
+  operations: [],
   input: {},
   examples: ["pentestctl scopes list"],
 

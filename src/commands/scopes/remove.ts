@@ -2,10 +2,15 @@ import { customScopes } from "../../auth/profiles.ts";
 import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { changeScopes, scopeArguments } from "./parts/changing.ts";
+import { CHANGE_OPERATIONS, changeScopes } from "./parts/changing.ts";
+import { scopeArguments } from "./parts/flags.ts";
 
 export default defineCommand({
+  summary: "Take scopes from this sign-in",
   about: "The platform keeps its minimum scopes whatever you ask. Exits 5 if a scope stayed.",
+  effect: "write",
+  scopes: [],
+  operations: CHANGE_OPERATIONS,
   input: { scopes: scopeArguments("The scopes to take away") },
   examples: ["pentestctl scopes remove vulnerabilities:write"],
 

@@ -5,7 +5,11 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 
 export default defineCommand({
+  summary: "Show this sign-in's scopes and how far they can widen",
   about: "The ceiling is fixed when you sign in. Within it, `scopes add` needs no browser.",
+  effect: "read",
+  scopes: [],
+  operations: ["GET /cli/session", "GET /scans"],
   input: {},
   examples: ["pentestctl scopes show", "pentestctl scopes show --jq '.scopes[]'"],
 

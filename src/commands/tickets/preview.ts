@@ -1,14 +1,19 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import { planTable } from "./parts/plan-table.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
 import { previewCard } from "./parts/preview-card.ts";
 
 export default defineCommand({
+  summary: "Show the tickets that findings would become",
   about:
     "Changes nothing. One finding is shown in full, several as a table with totals. Filters and --all " +
     "choose open and in-progress findings unless --status says otherwise. JSON is always an array.",
+  effect: "read",
+  scopes: ["integrations:read"],
+  operations: ["GET /vulnerabilities/{vulnerabilityId}/preview", "GET /vulnerabilities/{vulnerabilityId}"],
   input: { ...TICKET_FLAGS, details: flag.toggle("Show each ticket in full") },
   examples: [
     "pentestctl tickets preview 1 --provider jira",
@@ -18,6 +23,7 @@ export default defineCommand({
 
   async run(context, input) {
     const { out, say, settings, system } = context;
+    if (input.details && settings.columns) throw usageError("--details and --columns do not go together");
     const { target, makePlan } = await preparePlan(context, input);
     const items = await makePlan();
     const isOne =
@@ -25,7 +31,7 @@ export default defineCommand({
     const forPeople =
       settings.format === undefined || settings.format === "table" || settings.format === "markdown";
 
-    if (forPeople && (isOne || input.details)) {
+    if (forPeople && !settings.columns && (isOne || input.details)) {
       const shown = isOne ? items.filter(({ value }) => value) : items;
       await out.record(
         undefined,

@@ -8,23 +8,38 @@ import { dueIn, type Pushed, pushTickets } from "../../features/tickets/push.ts"
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { NOTHING_SELECTED, planTable, tally, titleOf } from "./parts/plan-table.ts";
+import {
+  NOTHING_SELECTED,
+  planTable,
+  tally,
+  titleAndNumber,
+  titleOf,
+  withTitles,
+} from "./parts/plan-table.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
 import { PROVIDER_NAMES } from "./parts/preview-card.ts";
 
 export default defineCommand({
+  summary: "File or update the tickets of findings",
   about:
     "Previews, shows that plan, asks, and pushes each finding once. A finding that has a ticket gets an " +
     "update, never a second ticket. Pushes on one machine take turns. Ctrl-C starts nothing new and reports " +
     "what was done. After exit 8, run it again with --only create.",
+  effect: "write",
+  scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"],
+  operations: [
+    "POST /vulnerabilities/{vulnerabilityId}/push",
+    "GET /vulnerabilities/{vulnerabilityId}/preview",
+    "GET /vulnerabilities/{vulnerabilityId}",
+  ],
   input: {
     ...TICKET_FLAGS,
-    only: flag.choice("mode", "Push only these, and skip the others", ["create", "update"]),
+    only: flag.choice("mode", "Push only the findings with this action", ["create", "update"]),
     dryRun: flag.dryRun,
     yes: flag.yes,
   },
   examples: [
-    "pentestctl tickets push 1 --provider jira",
+    "pentestctl tickets push 1 --provider jira --dry-run",
     "pentestctl tickets push --min-severity high --provider jira --only create --yes",
     "pentestctl vulns list --all --status open --jq '.[].id' | pentestctl tickets push - --provider linear --yes",
   ],
@@ -67,6 +82,7 @@ export default defineCommand({
 function resultJson({ planned, outcome, url = null, reason, error }: Pushed): object {
   return {
     vulnerability_id: planned.input.id,
+    ...titleAndNumber(planned),
     outcome,
     ticket_url: url,
     reason,
@@ -91,13 +107,16 @@ function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pu
     title: `Tickets pushed to ${PROVIDER_NAMES[provider]}`,
     empty: NOTHING_SELECTED,
     summary: results.length > 0 ? [`${plural(results.length, "finding")}: ${counts.join(", ")}`] : [],
-    columns: [
-      { header: "ID", value: ({ planned }) => planned.input.id, kind: "id" },
-      { header: "Outcome", value: ({ outcome }) => outcome, kind: "state" },
-      { header: "Ticket", value: ({ url }) => url, kind: "url" },
-      { header: "Title", value: ({ planned }) => titleOf(planned), optional: true },
-      { header: "Note", value: ({ reason, error }) => reason ?? error?.message },
-    ],
+    ...withTitles<Pushed>(
+      [
+        { header: "ID", value: ({ planned }) => planned.input.id, kind: "id" },
+        { header: "Outcome", value: ({ outcome }) => outcome, kind: "state" },
+        { header: "Ticket", value: ({ url }) => url, kind: "url" },
+        { header: "Title", value: ({ planned }) => titleOf(planned), optional: "last" },
+        { header: "Note", value: ({ reason, error }) => reason ?? error?.message },
+      ],
+      ({ planned }) => planned,
+    ),
   };
 }
 

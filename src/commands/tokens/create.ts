@@ -5,21 +5,30 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { KEEP_FLAGS, obtainSecret, planHandover, watchForNew } from "../../cli/steps/new-secret.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
-import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
-import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/changing.ts";
-import { limitsOf } from "./parts/views.ts";
+import { explainPlanLimit, resolveUnit, unitFlag } from "../assets/parts/business-unit.ts";
+import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
+import { limitsOf, tokens } from "./parts/resource.ts";
 
 export default defineCommand({
+  summary: "Make a personal token or a service key",
   about:
     "A personal token acts as you, and expires after 90 days unless told otherwise. A service key belongs " +
     "to the workspace and has no default expiry. Without scopes, either gets the platform's defaults, which " +
     "lack integrations:read. The secret is shown once, and handed over as a webhook's is.",
+  effect: "write",
+  scopes: ["tokens:write"],
+  operations: ["POST /tokens", "GET /tokens"],
   input: {
-    name: flag.text("name", "What the token is for"),
+    name: flag.asked(flag.text("name", "What the token is for")),
     type: flag.withDefault(flag.choice("type", "The kind of token", TOKEN_TYPES), "personal"),
     ...SCOPE_FLAGS,
-    expiresInDays: flag.durationIn("d", "When it expires: a number of days, or such as 12w", 1, 36_500),
-    businessUnit: flag.id("unit", "Limit it to this business unit (Enterprise plan)"),
+    expiresInDays: flag.durationIn(
+      "d",
+      "How long it lasts: a number of days, or a duration such as 12w",
+      1,
+      36_500,
+    ),
+    businessUnit: unitFlag("Limit it to this business unit (Enterprise plan)"),
     ...KEEP_FLAGS,
   },
   examples: [
@@ -51,6 +60,7 @@ export default defineCommand({
       noun: "token",
       send: () => createToken(api, request).catch(explainPlanLimit(businessUnit)),
       view,
+      complete: (token) => tokens.complete(api, token),
       async onLostAnswer(error) {
         const made = await findNew();
         if (!made) {
@@ -70,13 +80,14 @@ export default defineCommand({
 function view(token: Partial<Token>): Detail {
   return {
     title: `Created token ${token.id ?? ""}`.trim(),
+    id: token.id,
     fields: [
       ["Name", token.name],
       ["Type", token.type],
       ["Scopes", token.scopes],
       ["Limited to", limitsOf(token)],
       ["Expires", token.expires_at === null ? "never" : token.expires_at, "time"],
-      ...otherFields(token, "id name type scopes rbac_scopes expires_at secret_prefix created_at"),
+      ...otherFields(token, "id name type scopes rbac_scopes expires_at secret_prefix created_at state"),
     ],
   };
 }

@@ -9,17 +9,21 @@ import { FILTER_FLAGS, filterOf, narrowedTo, noteDependencies } from "./parts/fi
 import { findingColumns } from "./parts/views.ts";
 
 export default defineCommand({
+  summary: "List findings",
   about:
     "Shows every status unless --status names some. The # column is the display number, which can stand for the id.",
+  effect: "read",
+  scopes: ["vulnerabilities:read"],
+  operations: ["GET /vulnerabilities"],
   input: {
     ...FILTER_FLAGS,
-    sortBy: flag.choice("field", "Sort by (the platform may order severity by CVSS)", [
+    sortBy: flag.choice("field", "The field to sort by, where severity may go by CVSS", [
       "created_at",
       "severity",
       "cvss",
       "status_changed_at",
     ]),
-    sortOrder: flag.choice("order", "Sort order", ["asc", "desc"]),
+    sortOrder: flag.choice("order", "The direction of the sort", ["asc", "desc"]),
     ...LIST_FLAGS,
   },
   examples: [

@@ -2,14 +2,17 @@ import { FINDING_STATUSES, SEVERITIES, updateFinding } from "../../api/findings.
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { pickFinding } from "../../cli/steps/picking.ts";
-import { usageError } from "../../errors.ts";
+import { fixIfUnknown, usageError } from "../../errors.ts";
 import { forEachFinding } from "../../features/findings/selection.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import { findingNames, selectNamed } from "./parts/selection.ts";
 
 export default defineCommand({
-  about: "JSON is always an array, in the order given.",
+  summary: "Change the status or severity of findings",
+  about: "Give --status, --note, or --severity with --reason. JSON is always an array, in the order given.",
+  effect: "write",
+  scopes: ["vulnerabilities:write"],
+  operations: ["PATCH /vulnerabilities/{vulnerabilityId}", "GET /vulnerabilities/{vulnerabilityId}"],
   input: {
     ids: findingNames,
     status: flag.choice("status", "The new status", FINDING_STATUSES),
@@ -31,18 +34,14 @@ export default defineCommand({
       throw usageError("nothing to change; give --status, --note or --severity");
     }
     const { api, announce, command } = await connect(context);
-    const selection = await selectNamed(
-      context,
-      api,
-      ids.length > 0 ? ids : [await pickFinding(context, api)],
-    );
+    const selection = await selectNamed(context, api, ids);
 
     announce();
     context.holdInterrupts("Starting nothing new; waiting for the changes that are under way.");
     const changes = { status, note, severity, severity_reason: reason };
     const items = await context.progress.counting("Updating", (report) =>
       forEachFinding(api, selection, report, (id) =>
-        updateFinding(api, id, changes, command("vulns", "get", id)),
+        updateFinding(api, id, changes).catch(fixIfUnknown(command("vulns", "get", id))),
       ),
     );
     await context.out.list(

@@ -8,9 +8,13 @@ import type { ListView } from "../../terminal/view.ts";
 import { headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
 
 export default defineCommand({
+  summary: "Test that your receiver is safe",
   about:
     "Sends deliveries that your receiver must accept, and forged ones that it must refuse. It will act on " +
     "the ones that it accepts, which are sample scan.completed events. Exits 3 if any check fails.",
+  effect: "local",
+  scopes: [],
+  operations: [],
   input: {
     url: flag.required(flag.argument(flag.single("url", "Your receiver", parseHttpUrl))),
     ...SECRET_FLAGS,

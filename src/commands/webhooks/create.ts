@@ -12,13 +12,24 @@ import {
 import { parseEndpoint } from "../../input/address.ts";
 import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
 import { keepInAccount } from "./parts/kept-secret.ts";
-import { eventChoices, SUBSCRIPTION_FLAGS, webhookDetail } from "./parts/subscription.ts";
+import { webhookDetail, webhooks } from "./parts/resource.ts";
+import { eventChoices, SUBSCRIPTION_FLAGS } from "./parts/subscription.ts";
 
 export default defineCommand({
+  summary: "Subscribe a URL to events",
   about:
     "The platform shows the signing secret once. A terminal displays it, a pipe gets it alone, and a stored " +
     "account keeps a copy. If it cannot be handed over, it is saved in a recovery file.",
-  input: { ...SUBSCRIPTION_FLAGS, inactive: flag.toggle("Create it disabled"), ...KEEP_FLAGS },
+  effect: "write",
+  scopes: ["webhooks:write"],
+  operations: ["POST /webhooks", "GET /webhooks"],
+  input: {
+    ...SUBSCRIPTION_FLAGS,
+    url: flag.asked(SUBSCRIPTION_FLAGS.url),
+    events: flag.asked(SUBSCRIPTION_FLAGS.events),
+    inactive: flag.toggle("Create it disabled"),
+    ...KEEP_FLAGS,
+  },
   examples: [
     "pentestctl webhooks create --url https://hooks.example.com/pentest --events scan.completed,scan.failed",
     "pentestctl webhooks create --url https://hooks.example.com/pentest --events '*' --secret-file hook.secret",
@@ -46,6 +57,7 @@ export default defineCommand({
     await obtainSecret(context, handover, {
       noun: "webhook",
       send: () => createWebhook(api, fields).catch(explainPlanLimit(input.businessUnit)),
+      complete: (record) => webhooks.complete(api, record),
       view: (record) => webhookDetail(record, "Created webhook"),
       keep: keepInAccount(context, session),
       async onLostAnswer(error) {

@@ -2,26 +2,30 @@ import { deleteWebhook, peekWebhook } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { pickWebhook } from "../../cli/steps/picking.ts";
-import { reasonOf } from "../../errors.ts";
-import { webhookId } from "./parts/subscription.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { fixIfUnknown, reasonOf } from "../../errors.ts";
+import { webhooks } from "./parts/resource.ts";
 
 export default defineCommand({
+  summary: "Delete a webhook",
   about:
     "Also erases the secret that this account keeps for it. To pause one, use `webhooks update --disable`.",
-  input: { id: webhookId, yes: flag.yes },
-  examples: ["pentestctl webhooks delete wh_af9e3081"],
+  effect: "destroy",
+  scopes: ["webhooks:write"],
+  operations: ["DELETE /webhooks/{webhookId}", "GET /webhooks/{webhookId}"],
+  input: { id: webhooks.argument, yes: flag.yes },
+  examples: ["pentestctl webhooks delete wh_af9e3081 --yes"],
 
   async run(context, input) {
     const { ask, say, out } = context;
     ask.requireConsent(input.yes, "deleting a webhook");
     const { api, identity, announce, command } = await connect(context);
-    const id = input.id ?? (await pickWebhook(context, api));
+    const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
     const webhook = input.yes ? undefined : await peekWebhook(api, id);
     announce();
     await ask.consent(input.yes, `Delete the webhook to ${webhook?.url ?? id}?`);
 
-    await deleteWebhook(api, id, command("webhooks", "get", id));
+    await deleteWebhook(api, id).catch(fixIfUnknown(command("webhooks", "get", id)));
     await identity.stored?.credentials
       .eraseWebhookSecret(id)
       .catch((error: unknown) => say.warn(`its stored secret was not erased: ${reasonOf(error)}`));

@@ -3,21 +3,25 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
-import { pickWebhook } from "../../cli/steps/picking.ts";
 import { type CliError, usageError } from "../../errors.ts";
 import { followDeliveries } from "../../features/webhooks/deliveries.ts";
 import type { Api } from "../../http/client.ts";
 import { LiveList } from "../../terminal/live.ts";
 import { deliveryDetail, deliveryList } from "./parts/delivery-views.ts";
-import { webhookId } from "./parts/subscription.ts";
+import { webhooks } from "./parts/resource.ts";
 
 export default defineCommand({
+  summary: "Show what was sent to a webhook",
   about: "Lists deliveries, newest first, or shows one with its payload and the receiver's answer.",
+  effect: "read",
+  scopes: ["webhooks:read"],
+  operations: ["GET /webhooks/{webhookId}/deliveries", "GET /webhooks/{webhookId}/deliveries/{deliveryId}"],
   input: {
-    id: webhookId,
-    delivery: flag.argument(flag.reference("delivery", "One delivery, to see in full", "delivery")),
-    status: flag.choice("status", "Only these", DELIVERY_STATUSES),
+    id: webhooks.argument,
+    delivery: flag.argument(flag.reference("delivery", "One delivery, to see in full")),
+    status: flag.choice("status", "Only deliveries with this status", DELIVERY_STATUSES),
     follow: flag.toggle("Keep running, and print each new delivery and each change"),
     ...LIST_FLAGS,
   },
@@ -32,7 +36,7 @@ export default defineCommand({
       throw usageError("--follow and --status are for the list, not for one delivery");
     }
     const { api } = await connect(context);
-    const id = input.id ?? (await pickWebhook(context, api));
+    const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
     if (input.follow) return follow(context, api, id, limit, input.status);
     if (input.delivery) {
       const delivery = await getDelivery(api, id, input.delivery);
@@ -48,7 +52,7 @@ export default defineCommand({
 
 async function follow(context: Context, api: Api, id: string, limit: number, status?: string): Promise<void> {
   const { out, say } = context;
-  const lines = new LiveList(out, deliveryList.columns);
+  const lines = await LiveList.open(out, deliveryList.columns);
   context.holdInterrupts();
   say.note("Following deliveries, oldest first. Ctrl-C stops.", "muted");
   // A spinner for every slow poll would only flicker.

@@ -5,8 +5,12 @@ import type { Detail, Field } from "../../terminal/view.ts";
 import { eventArgument } from "./parts/subscription.ts";
 
 export default defineCommand({
+  summary: "List the events and their fields",
   about:
     "Every delivery is {id, event, created_at, data}. Name an event for the fields of its data, and a sample.",
+  effect: "local",
+  scopes: [],
+  operations: [],
   input: { event: eventArgument },
   examples: ["pentestctl webhooks events", "pentestctl webhooks events scan.completed --jq .sample"],
 

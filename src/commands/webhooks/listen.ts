@@ -19,21 +19,25 @@ const BODY_TIMEOUT_MS = 10_000;
 const FORWARD_QUEUE_MS = 3000;
 
 export default defineCommand({
+  summary: "Receive, verify and print or forward deliveries",
   about:
     "A real HTTP receiver. It verifies each delivery, drops duplicates, and answers 2xx only once the event " +
     "is printed or forwarded. A rotated secret is picked up without a restart. The sandbox reaches it " +
     "directly; a real platform needs your own tunnel or public host in front of it.",
+  effect: "local",
+  scopes: [],
+  operations: [],
   input: {
     ...SECRET_FLAGS,
     host: flag.withDefault(flag.text("host", "The address to listen on"), "127.0.0.1"),
-    port: flag.withDefault(flag.integer("n", "The port; 0 takes a free one", 0, 65_535), 8471),
+    port: flag.withDefault(flag.integer("The port; 0 takes a free one", 0, 65_535), 8471),
     events: flag.choices("event", "Handle only these events", [...EVENT_NAMES, TEST_EVENT, "*"]),
     forwardTo: flag.single(
       "url",
       "Pass each delivery on to this URL, byte for byte, --concurrency at a time",
       parseHttpUrl,
     ),
-    count: flag.integer("n", "Stop after this many deliveries", 1, 1e9),
+    count: flag.integer("Stop after this many deliveries", 1, 1e9),
   },
   examples: [
     "pentestctl webhooks listen --secret-file hook.secret",
@@ -46,7 +50,7 @@ export default defineCommand({
     const secrets = await LiveSecrets.open(await secretSources(context, secretInput), clock, (message) =>
       say.line(message),
     );
-    const lines = new LiveList(out, eventColumns(out.listFormat === "table"));
+    const lines = await LiveList.open(out, eventColumns(out.listFormat === "table"));
     const finished = new AbortController();
     let failure: unknown;
 

@@ -2,6 +2,7 @@ import { getWebhook, peekWebhook, rotateWebhookSecret } from "../../api/webhooks
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
 import {
   KEEP_FLAGS,
   keepWords,
@@ -9,23 +10,26 @@ import {
   planHandover,
   reserveFile,
 } from "../../cli/steps/new-secret.ts";
-import { pickWebhook } from "../../cli/steps/picking.ts";
 import { Exit, failedWith, toCliError } from "../../errors.ts";
 import { backUpUnlessOwn } from "../../features/secrets/recovery.ts";
 import { watch } from "../../http/read-back.ts";
 import { keepInAccount } from "./parts/kept-secret.ts";
-import { webhookDetail, webhookId } from "./parts/subscription.ts";
+import { webhookDetail, webhooks } from "./parts/resource.ts";
 
 /** Reaches back to deliveries that were being retried, and allows for a clock that is off. */
 const GAP_MARGIN_MS = 5 * 60_000;
 
 export default defineCommand({
+  summary: "Replace a webhook's signing secret",
   about:
     "The old secret ends at once, so the receiver refuses deliveries until it has the new one. " +
     "`webhooks resend --failed` recovers those. --secret-file may name the file with the old secret.",
-  input: { id: webhookId, ...KEEP_FLAGS, yes: flag.yes },
+  effect: "destroy",
+  scopes: ["webhooks:write"],
+  operations: ["PATCH /webhooks/{webhookId}", "GET /webhooks/{webhookId}"],
+  input: { id: webhooks.argument, ...KEEP_FLAGS, yes: flag.yes },
   examples: [
-    "pentestctl webhooks rotate wh_af9e3081",
+    "pentestctl webhooks rotate wh_af9e3081 --yes",
     "pentestctl webhooks rotate wh_af9e3081 --secret-file hook.secret --yes",
   ],
 
@@ -35,7 +39,7 @@ export default defineCommand({
     const handover = await planHandover(context, input, { replace: true });
     const session = await connect(context);
     const { api, command } = session;
-    const id = input.id ?? (await pickWebhook(context, api));
+    const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
     const shown = input.yes ? undefined : await peekWebhook(api, id);
 
     session.announce();
@@ -69,6 +73,7 @@ export default defineCommand({
     await obtainSecret(context, handover, {
       noun: "webhook",
       send: () => rotateWebhookSecret(api, id),
+      complete: (record) => webhooks.complete(api, record),
       view: (record) => webhookDetail(record, "Rotated the secret of"),
       keep: keepInAccount(context, session),
       async onLostAnswer(error) {

@@ -2,22 +2,32 @@ import { hasStatus, sendTestDelivery } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { pickWebhook } from "../../cli/steps/picking.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { TEST_WAIT_MS, testAndWait } from "../../features/webhooks/deliveries.ts";
 import { textOf } from "../../terminal/view.ts";
 import { deliveryDetail } from "./parts/delivery-views.ts";
-import { webhookId } from "./parts/subscription.ts";
+import { webhooks } from "./parts/resource.ts";
 
 export default defineCommand({
+  summary: "Have the platform send a test event",
   about: "The event is webhook.test. It is signed, retried and logged like any other.",
-  input: { id: webhookId, wait: flag.toggle("Wait up to a minute, and fail unless the receiver accepts it") },
+  effect: "write",
+  scopes: ["webhooks:write"],
+  operations: ["POST /webhooks/{webhookId}/test"],
+  input: {
+    id: webhooks.argument,
+    wait: flag.toggle("Wait up to a minute, and fail unless the receiver accepts it", {
+      scopes: [{ scope: "webhooks:read" }],
+      operations: ["GET /webhooks/{webhookId}/deliveries"],
+    }),
+  },
   examples: ["pentestctl webhooks test wh_af9e3081 --wait"],
 
   async run(context, input) {
     const { out, say, progress } = context;
     const { api, announce, command } = await connect(context);
-    const id = input.id ?? (await pickWebhook(context, api));
+    const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
     const fix = command("webhooks", "deliveries", id);
     const withFix = fixIfUnknown(fix);
     announce();

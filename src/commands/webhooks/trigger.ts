@@ -14,14 +14,20 @@ import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/sig
 import { eventArgument, eventChoices } from "./parts/subscription.ts";
 
 export default defineCommand({
+  summary: "Send a signed sample event to a receiver",
   about:
     "Sends it straight from this machine, signed as the platform would. Fails unless the receiver answers 2xx.",
+  effect: "local",
+  scopes: [],
+  operations: [],
   input: {
-    event: eventArgument,
+    event: { ...flag.asked(eventArgument), unless: ["bodyFile"] },
     to: flag.required(flag.single("url", "The receiver", parseHttpUrl)),
     ...SECRET_FLAGS,
     set: flag.repeated("field=value", "Override a field, such as data.severity=low or id=…; null is null"),
-    bodyFile: flag.file("Send this body, byte for byte, instead of the sample; it names the event"),
+    bodyFile: flag.file("Send this body, byte for byte, instead of the sample; it names the event", {
+      conflicts: ["set"],
+    }),
   },
   examples: [
     "pentestctl webhooks trigger vulnerability.created --to http://localhost:3000/hooks --secret-file hook.secret --set data.severity=critical",
@@ -29,7 +35,6 @@ export default defineCommand({
 
   async run(context, input) {
     const { out, ask, clock, transport } = context;
-    if (input.bodyFile && input.set.length > 0) throw usageError("--set and --body-file do not go together");
     const [secret] = await readSecrets(context, input);
     const chosen = async (): Promise<EventName> =>
       input.event ?? ask.pickOne({ message: "Which event?", flag: "<event>" }, eventChoices);

@@ -2,25 +2,30 @@ import { updateWebhook, type WebhookFields } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { pickWebhook } from "../../cli/steps/picking.ts";
-import { usageError } from "../../errors.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { fixIfUnknown, usageError } from "../../errors.ts";
 import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
-import { SUBSCRIPTION_FLAGS, webhookDetail, webhookId } from "./parts/subscription.ts";
+import { webhookDetail, webhooks } from "./parts/resource.ts";
+import { SUBSCRIPTION_FLAGS } from "./parts/subscription.ts";
 
 export default defineCommand({
-  about: "Changes only what you name. --events replaces the whole list.",
+  summary: "Change a webhook's URL, events or business unit",
+  about: "Give at least one flag; only what you name changes. --events replaces the whole list.",
+  effect: "write",
+  scopes: ["webhooks:write"],
+  operations: ["PATCH /webhooks/{webhookId}", "GET /webhooks/{webhookId}"],
   input: {
-    id: webhookId,
+    id: webhooks.argument,
     ...SUBSCRIPTION_FLAGS,
-    orgWide: flag.toggle("Drop the business unit, and send the whole workspace's events"),
+    orgWide: flag.toggle("Drop the business unit, and send the whole workspace's events", {
+      conflicts: ["businessUnit"],
+    }),
     enable: flag.toggle("Start sending again"),
-    disable: flag.toggle("Stop sending, and keep the webhook"),
+    disable: flag.toggle("Stop sending, and keep the webhook", { conflicts: ["enable"] }),
   },
   examples: ["pentestctl webhooks update wh_af9e3081 --events '*' --enable"],
 
   async run(context, input) {
-    flag.atMostOne(input, "enable", "disable");
-    flag.atMostOne(input, "businessUnit", "orgWide");
     const fields: WebhookFields = {
       url: input.url,
       events: input.events,
@@ -33,12 +38,12 @@ export default defineCommand({
       );
     }
     const { api, announce, command } = await connect(context);
-    const id = input.id ?? (await pickWebhook(context, api));
+    const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
     fields.business_unit &&= await resolveUnit(context, api, fields.business_unit);
     announce();
-    const webhook = await updateWebhook(api, id, fields, command("webhooks", "get", id)).catch(
-      explainPlanLimit(input.businessUnit),
-    );
-    await context.out.record(webhook, webhookDetail(webhook, "Updated webhook"));
+    const webhook = await updateWebhook(api, id, fields)
+      .catch(fixIfUnknown(command("webhooks", "get", id)))
+      .catch(explainPlanLimit(input.businessUnit));
+    await context.out.record(webhooks.complete(api, webhook), webhookDetail(webhook, "Updated webhook"));
   },
 });

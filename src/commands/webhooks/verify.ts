@@ -1,6 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { CliError, Exit, usageError } from "../../errors.ts";
+import { CliError, Exit } from "../../errors.ts";
 import { likelyCause } from "../../features/webhooks/diagnose.ts";
 import { parseEnvelope } from "../../features/webhooks/envelope.ts";
 import { isSignedWith, type Signed, timeProblem } from "../../features/webhooks/signature.ts";
@@ -10,16 +10,28 @@ import { span } from "../../terminal/words.ts";
 import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
 
 export default defineCommand({
+  summary: "Check the signature of a captured delivery",
   about:
     "Exits 0 for a valid delivery, and 3 with the likely cause for any other. The body is taken byte for " +
     "byte. A delivery is valid for 5 minutes, so an older capture needs --at.",
+  effect: "local",
+  scopes: [],
+  operations: [],
   input: {
     ...SECRET_FLAGS,
     bodyFile: flag.required(flag.file("The body, exactly as it arrived")),
-    timestamp: flag.id("timestamp", "The value of the timestamp header"),
-    signature: flag.id("signature", "The value of the signature header"),
-    headersFile: flag.file("Instead of those two: the headers, as from a log or curl -v"),
-    at: flag.time("When the delivery arrived (default: now)"),
+    timestamp: flag.requiredUnless(
+      ["headersFile"],
+      flag.id("timestamp", "The value of the timestamp header"),
+    ),
+    signature: flag.requiredUnless(
+      ["headersFile"],
+      flag.id("signature", "The value of the signature header"),
+    ),
+    headersFile: flag.file("The headers, as from a log or curl -v", {
+      conflicts: ["timestamp", "signature"],
+    }),
+    at: flag.time("When the delivery arrived, if not just now"),
   },
   examples: [
     "pentestctl webhooks verify --secret-file hook.secret --body-file body.json --headers-file headers.txt --at 2h",
@@ -27,11 +39,6 @@ export default defineCommand({
 
   async run(context, input) {
     const { out, clock } = context;
-    flag.atMostOne(input, "headersFile", "timestamp");
-    flag.atMostOne(input, "headersFile", "signature");
-    if (!input.headersFile && !(input.timestamp && input.signature)) {
-      throw usageError("missing --timestamp and --signature, or --headers-file");
-    }
     const secrets = await readSecrets(context, input);
     const body = await context.read(input.bodyFile, BODY_LIMIT);
     const headers =

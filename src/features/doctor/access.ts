@@ -1,4 +1,3 @@
-import { COMMAND_SCOPES } from "../../auth/command-scopes.ts";
 import { type Caller, describeCaller } from "../../auth/describe.ts";
 import { expiryState } from "../../auth/expiry.ts";
 import type { Identity } from "../../auth/identity.ts";
@@ -7,12 +6,13 @@ import { canRead } from "../../auth/probe.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
 import type { Scope } from "../../auth/scopes.ts";
 import { toCliError } from "../../errors.ts";
+import type { Operation } from "../../http/address.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { checkPin } from "./pin.ts";
 import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 
 /** A harmless request for each read scope that a command uses. */
-const READ_PROBES: [Scope, path: string, query?: Query][] = [
+const READ_PROBES: [Scope, path: `/${string}`, query?: Query][] = [
   ["scans:read", "/scans"],
   ["vulnerabilities:read", "/vulnerabilities"],
   ["dependencies:read", "/vulnerabilities", { finding_type: "dependency" }],
@@ -21,11 +21,20 @@ const READ_PROBES: [Scope, path: string, query?: Query][] = [
   ["webhooks:read", "/webhooks"],
 ];
 
+export const ACCESS_OPERATIONS: Operation[] = [
+  "GET /cli/session",
+  "GET /workspaces",
+  ...READ_PROBES.map(([, path]) => `GET ${path}` as const),
+];
+
+/** The scopes that every use of a command needs, by its name. */
+type Needs = Map<string, Scope[]>;
+
 /** `undefined` where it cannot be known. */
 type Holds = (scope: string) => boolean | undefined;
 
 /** What the platform makes of the credential. */
-export async function checkAccess(api: Api, identity: Identity): Promise<Diagnosis[]> {
+export async function checkAccess(api: Api, identity: Identity, needs: Needs): Promise<Diagnosis[]> {
   let caller: Caller;
   try {
     caller = await describeCaller(api, identity);
@@ -50,7 +59,7 @@ export async function checkAccess(api: Api, identity: Identity): Promise<Diagnos
     await checkPin(api, identity),
     checkExpiry(caller, identity, api.options.clock.now()),
     scopeResult,
-    ...checkCommands(holds),
+    ...checkCommands(needs, holds),
   ];
 }
 
@@ -84,10 +93,11 @@ async function probeScopes(api: Api): Promise<[Diagnosis, Holds]> {
 }
 
 /** Narrow scopes are a choice, so commands that they rule out are no failure. */
-function checkCommands(holds: Holds): Diagnosis[] {
+function checkCommands(needs: Needs, holds: Holds): Diagnosis[] {
   const groups = { allowed: [] as string[], "not allowed": [] as string[], unknown: [] as string[] };
-  for (const [path, { always }] of Object.entries(COMMAND_SCOPES)) {
-    const answers = always.map(holds);
+  for (const [path, scopes] of needs) {
+    if (scopes.length === 0) continue;
+    const answers = scopes.map(holds);
     groups[
       answers.includes(false) ? "not allowed" : answers.includes(undefined) ? "unknown" : "allowed"
     ].push(path);

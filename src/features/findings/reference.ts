@@ -32,10 +32,15 @@ export function findingName(typed: string, baseUrl: string): string {
  * Runs `use` on the finding that a user named. Ids are opaque and may look like numbers, so a name counts as
  * a display number only once a read has shown that no finding has it as its id.
  */
-export async function withFinding<T>(api: Api, name: string, use: (id: string) => Promise<T>): Promise<T> {
+export async function withFinding<T>(
+  api: Api,
+  name: string,
+  use: (id: string, record?: Finding) => Promise<T>,
+): Promise<T> {
   const number = parseDisplayNumber(name);
   if (!number) return use(name);
-  if (name.startsWith("#")) return use(await idOfNumber(api, name, number));
+  const useFound = (found: Finding): Promise<T> => use(found.id, found);
+  if (name.startsWith("#")) return useFound(await findByNumber(api, name, number));
 
   const miss = await lookUpAsId(api.quietly, name);
   if (!miss) return use(name);
@@ -43,18 +48,18 @@ export async function withFinding<T>(api: Api, name: string, use: (id: string) =
     // Without the scope to read findings, only `use` can tell. The search then says which scope is missing.
     return use(name).catch(async (error: unknown) => {
       if (!failedWith(error, Exit.notFound)) throw error;
-      return use(await idOfNumber(api, name, number));
+      return useFound(await findByNumber(api, name, number));
     });
   }
   const isUnsure = miss.details.status === 500;
-  const id = await idOfNumber(api, name, number).catch((error: unknown) => {
+  const numbered = await findByNumber(api, name, number).catch((error: unknown) => {
     throw isUnsure && failedWith(error, Exit.notFound)
       ? miss.with({ message: `${error.message}, unless this error hides it: ${miss.message}` })
       : error;
   });
   // A 500 may be how a platform of UUIDs takes a number. On any other, it may hide a finding with that id.
-  const isId = isUnsure && !isUuid(id) && (await search(api)).some((found) => found.id === name);
-  return use(isId ? name : id);
+  const isId = isUnsure && !isUuid(numbered.id) && (await search(api)).some((found) => found.id === name);
+  return isId ? use(name) : useFound(numbered);
 }
 
 /** Resolves with the refusal, if the platform gives no finding for this id. A 500 is not worth another try. */
@@ -81,11 +86,11 @@ async function search(api: Api, query: Query = {}): Promise<Finding[]> {
 }
 
 /** The search also matches titles and parts of numbers, so only the whole number counts. */
-async function idOfNumber(api: Api, name: string, { prefix, digits }: DisplayNumber): Promise<string> {
-  const find = async (text: string): Promise<{ id: string; prefix: string }[]> =>
-    (await search(api, { search: text })).flatMap(({ id, display_number }) => {
-      const number = parseDisplayNumber(display_number);
-      return number?.digits === digits ? [{ id, prefix: number.prefix }] : [];
+async function findByNumber(api: Api, name: string, { prefix, digits }: DisplayNumber): Promise<Finding> {
+  const find = async (text: string): Promise<{ finding: Finding; prefix: string }[]> =>
+    (await search(api, { search: text })).flatMap((finding) => {
+      const number = parseDisplayNumber(finding.display_number);
+      return number?.digits === digits ? [{ finding, prefix: number.prefix }] : [];
     });
   // The digits find every spelling, unless the platform compares whole numbers.
   const typed = name.replace(/^#/, "");
@@ -93,12 +98,15 @@ async function idOfNumber(api: Api, name: string, { prefix, digits }: DisplayNum
   if (numbered.length === 0 && typed !== digits) numbered = await find(typed);
   const exact = numbered.filter((found) => found.prefix === prefix);
   const close = numbered.filter((found) => prefix === "" || (prefix === USUAL_PREFIX && found.prefix === ""));
-  const [id, ...others] = new Set((exact.length > 0 ? exact : close).map((found) => found.id));
-  if (id === undefined) {
+  const matches = new Map((exact.length > 0 ? exact : close).map(({ finding }) => [finding.id, finding]));
+  const [finding] = matches.values();
+  if (!finding) {
     throw new CliError(Exit.notFound, "not_found", `no finding has the id or number ${name}`);
   }
-  if (others.length > 0) {
-    throw usageError(`several findings have the number ${name}; use an id: ${[id, ...others].join(", ")}`);
+  if (matches.size > 1) {
+    throw usageError(
+      `several findings have the number ${name}; use an id: ${[...matches.keys()].join(", ")}`,
+    );
   }
-  return id;
+  return finding;
 }

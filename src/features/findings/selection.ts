@@ -16,7 +16,10 @@ const MAX_SELECTION = 100_000;
 /** A finding as the user named it, or as a filter found it. */
 export interface Selected {
   id: string;
+  /** Set only where a filter found it. */
   finding?: Finding;
+  /** Its record, wherever that has been read. */
+  record?: Finding;
   /** Set under an asset filter: whether its record fails to tie it to that asset. */
   isStray?: boolean;
 }
@@ -39,7 +42,7 @@ export async function selectByFilter(
   const open = () => listFindings(api, { query: { ...query, ...OLDEST_FIRST }, statuses }, MAX_SELECTION + 1);
   const findings = await readWhole(open);
   withinLimit(findings.length);
-  return findings.map((finding) => ({ id: finding.id, finding }));
+  return findings.map((finding) => ({ id: finding.id, finding, record: finding }));
 }
 
 /**
@@ -55,10 +58,10 @@ export async function forEachFinding<T>(
   const started = new Map<string, Promise<T>>();
   const copies = selection.map((selected) => ({ ...selected }));
   const items = await runBatch(copies, { concurrency: api.options.concurrency, onProgress }, (selected) => {
-    const use = (id: string): Promise<T> => {
+    const use = (id: string, record?: Finding): Promise<T> => {
       const result = started.get(id) ?? work(id);
       started.set(id, result);
-      selected.id = id;
+      Object.assign(selected, { id, record });
       return result;
     };
     return selected.finding ? work(selected.id) : withFinding(api, selected.id, use);

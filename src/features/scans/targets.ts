@@ -1,10 +1,12 @@
-import { type Asset, type AssetType, assetName, listAssets } from "../../api/assets.ts";
-import type { ScanRequest } from "../../api/scans.ts";
+import { ASSET_TYPES, type Asset, type AssetType, assetName, listAssets } from "../../api/assets.ts";
+import type { Scan, ScanRequest } from "../../api/scans.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { assetNames } from "../../input/address.ts";
 import { isSurelyId } from "../../input/id-shape.ts";
 import { didYouMean, findByIdOrName, splitList } from "../../input/values.ts";
+
+const NAMES_WAIT_MS = 3000;
 
 /** Only a name has a dot, a colon or a slash. An id needs no look-up, and so no scope for one. */
 export const isAssetName = (typed: string): boolean => /[.:/]/.test(typed);
@@ -75,4 +77,21 @@ export function splitRepositories(words: string[], what: string): string[] {
     repositories.push(isRest ? `${repositories.pop()},${item}` : item);
   }
   return repositories;
+}
+
+/** The names of a scan's assets, by id. Names are an extra, so any that cannot be read soon are left out. */
+export async function assetNamesOf(api: Api, scan: Scan): Promise<Map<unknown, string>> {
+  const names = new Map<unknown, string>();
+  const read = async (reader: Api, type: AssetType): Promise<void> => {
+    const ids = [scan[`${type}_ids`] ?? []].flat();
+    if (ids.length === 0) return;
+    for await (const page of listAssets(reader, type)) {
+      for (const asset of page) names.set(asset.id, assetName(asset));
+      if (ids.every((id) => names.has(id))) return;
+    }
+  };
+  await api.quietly
+    .with({ tries: 1 })
+    .within(NAMES_WAIT_MS, (reader) => Promise.allSettled(ASSET_TYPES.map((type) => read(reader, type))));
+  return names;
 }

@@ -1,18 +1,25 @@
+import { getFinding } from "../../api/findings.ts";
 import { previewTicket, type TicketPreview, type TicketTarget } from "../../api/tickets.ts";
-import type { BatchItem, BatchOptions } from "../../http/batch.ts";
+import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { forEachFinding, type Selected } from "../findings/selection.ts";
 
 /** One finding with the preview of its ticket, or with why there is none. */
 export type Planned = BatchItem<Selected, TicketPreview>;
 
-export function planTickets(
+export async function planTickets(
   api: Api,
   selection: readonly Selected[],
   target: TicketTarget,
   onProgress?: BatchOptions["onProgress"],
 ): Promise<Planned[]> {
-  return forEachFinding(api, selection, onProgress, (id) => previewTicket(api, id, target));
+  const plan = await forEachFinding(api, selection, onProgress, (id) => previewTicket(api, id, target));
+  // The preview of an update has no title, so the finding's record is read. The plan can do without it.
+  const untitled = plan.filter(({ input, value }) => value?.mode === "update" && !input.record);
+  await runBatch(untitled, { concurrency: api.options.concurrency }, async ({ input }) => {
+    input.record = await getFinding(api.quietly.with({ tries: 1 }), input.id);
+  });
+  return plan;
 }
 
 export function makesGroup(preview: TicketPreview | undefined): boolean {

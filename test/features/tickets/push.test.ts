@@ -14,6 +14,8 @@ test("over 100 matches are each filed once, into one group, and a second run cre
   expect(json).toEqual(
     json.map(({ vulnerability_id: id }) => ({
       vulnerability_id: id,
+      title: world.acme.findings.get(id).title,
+      display_number: world.acme.findings.get(id).display_number,
       outcome: "created",
       ticket_url: ticketOf(world, id).url,
     })),
@@ -236,10 +238,10 @@ test("the Markdown of a push is a summary with links, and a closed stdout does n
 
     - 2 findings: 2 created
 
-    | ID | Outcome | Ticket | Title | Note |
-    | --- | --- | --- | --- | --- |
-    | vuln_c104e751 | created | <URL/jira/PAY-101> | SQL injection in the invoice search |  |
-    | vuln_fd73dab3 | created | <URL/jira/SEC-103> | Stored XSS in reviews: &lt;img src=x onerror=alert(1)&gt; |  |
+    | ID | \\# | Outcome | Ticket | Title | Note |
+    | --- | --- | --- | --- | --- | --- |
+    | vuln_c104e751 | 1 | created | <URL/jira/PAY-101> | SQL injection in the invoice search |  |
+    | vuln_fd73dab3 | 3 | created | <URL/jira/SEC-103> | Stored XSS in reviews: &lt;img src=x onerror=alert(1)&gt; |  |
 
     "
   `);

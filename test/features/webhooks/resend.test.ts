@@ -35,7 +35,7 @@ test("--failed resends oldest first and one at a time, over several pages, and a
     (await world.ok(`${world.line} --dry-run`)).rows.length,
   ]).toEqual([2, 103]);
   expect((await world.ok(`${world.line} --yes --json`)).json).toEqual(
-    world.failed.map((delivery_id) => ({ delivery_id, outcome: "resent" })),
+    world.failed.map((delivery_id) => ({ delivery_id, event_type: "webhook.test", outcome: "resent" })),
   );
   expect([world.tap.seen(RESEND).map(({ line }) => line.split("/")[4]), most]).toEqual([world.failed, 1]);
 

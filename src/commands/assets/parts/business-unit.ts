@@ -1,11 +1,19 @@
 import { allAssets } from "../../../api/assets.ts";
 import { union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import type { Flag } from "../../../cli/input.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
 import { CliError, Exit, failedWith } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { didYouMean } from "../../../input/values.ts";
 import { textOf } from "../../../terminal/view.ts";
+import { assets as assetCatalog } from "./catalog.ts";
+
+/** `--business-unit`, for `requireUnit` or `resolveUnit`. */
+export function unitFlag(help: string): Flag<string | undefined> {
+  return flag.id("unit", help, { operations: assetCatalog.operations });
+}
 
 /** For `.catch()`: a 403 that names no scope, to a request that sets a business unit, is about the plan. */
 export function explainPlanLimit(unit: string | undefined): (error: unknown) => never {

@@ -1,16 +1,26 @@
 import { type Asset, type AssetType, listAssets } from "../../../api/assets.ts";
 import { listScans } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import type { Catalog } from "../../../cli/steps/choosing.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
 import { findAsset, isAssetName } from "../../../features/scans/targets.ts";
 import type { Api } from "../../../http/client.ts";
+import { domains, repositories } from "./catalog.ts";
 
 // The platform answers a filter that names nothing with an empty list. So what a filter names is looked up.
 
-export interface AssetFilters {
-  domainId?: string;
-  repositoryId?: string;
+/** `--domain-id` and `--repository-id`. `help` gets "domain" or "repository". */
+export function assetFilters(help: (noun: string) => string) {
+  const filter = (catalog: Catalog<Asset>) =>
+    flag.id(catalog.noun, help(catalog.noun), {
+      completes: catalog,
+      operations: [...catalog.operations, "GET /scans"],
+    });
+  return { domainId: filter(domains), repositoryId: filter(repositories) };
 }
+
+type AssetFilters = flag.Parsed<ReturnType<typeof assetFilters>>;
 
 /** An asset that a filter names. Only its `id` is there if it could not be looked up. */
 export type NamedAssets = Partial<Record<AssetType, Asset>>;

@@ -23,9 +23,10 @@ import { roleForbids, without } from "../../../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../../../auth/workspaces.ts";
 import type { Context } from "../../../cli/context.ts";
 import { apiAt } from "../../../cli/session.ts";
-import { pickProfiles, pickWorkspace } from "../../../cli/steps/picking.ts";
+import { pickWorkspace } from "../../../cli/steps/workspace.ts";
 import type { CliError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
+import { pickProfiles } from "../../scopes/parts/flags.ts";
 
 export interface NewSignIn {
   token: string;

@@ -2,7 +2,6 @@ import { parseHeaderPrefix } from "../../../auth/config.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { cannotListen } from "../../../errors.ts";
-import { parseNumber } from "../../../input/values.ts";
 import type { Quirk } from "../../../sandbox/model.ts";
 import type { Sandbox } from "../../../sandbox/server.ts";
 
@@ -35,8 +34,8 @@ export const QUIRKS = {
   gzip: "API answers are gzipped, asked for or not",
 } satisfies Record<Quirk, string>;
 
-export const SANDBOX_FLAGS = {
-  port: flag.integer("n", "The port on 127.0.0.1; 0 takes a free one", 0, 65_535),
+export const SANDBOX_FLAGS = flag.section("The simulation", {
+  port: flag.integer("The port on 127.0.0.1; 0 takes a free one", 0, 65_535),
   role: flag.withDefault(
     flag.choice("role", "Your role in the first workspace", ["viewer", "analyst", "admin"]),
     "admin",
@@ -45,7 +44,7 @@ export const SANDBOX_FLAGS = {
     flag.choice("plan", "That workspace's plan", ["free", "pro", "enterprise"]),
     "enterprise",
   ),
-  findings: flag.integer("n", "Replace the samples with this many open findings", 0, 200_000),
+  findings: flag.integer("Replace the samples with this many open findings", 0, 200_000),
   latency: flag.durationIn(
     "ms",
     "Delay every API answer, such as 2s; a bare number is milliseconds",
@@ -54,19 +53,15 @@ export const SANDBOX_FLAGS = {
   ),
   duplicates: flag.toggle("Send every delivery twice"),
   resendSameId: flag.toggle("Let a resent delivery keep the id in its body"),
-  failRate: flag.single("share", "Fail this share of API requests, such as 0.1", (typed, name) =>
-    parseNumber(typed, name, 0, 1),
-  ),
-  seed: flag.integer("n", "Picks which requests fail", 0, 2 ** 32),
-  speed: flag.single("factor", "Run pentests and retry deliveries this many times faster", (typed, name) =>
-    parseNumber(typed, name, 0.01, 1000),
-  ),
+  failRate: flag.number("share", "Fail this share of API requests, such as 0.1", 0, 1),
+  seed: flag.integer("Decides which requests --fail-rate fails", 0, 2 ** 32),
+  speed: flag.number("factor", "Run pentests and retry deliveries this many times faster", 0.01, 1000),
   quirk: flag.choices(
     "name",
     "Act as the platform sometimes does, such as gzip; docs/sandbox.md has the names",
     Object.keys(QUIRKS) as Quirk[],
   ),
-};
+});
 
 export const SIMULATION = "This is a local simulation: it scans nothing and reaches no Jira or Linear.";
 

@@ -1,11 +1,11 @@
 import { SEVERITIES } from "../../../api/findings.ts";
 import type { Scan } from "../../../api/scans.ts";
-import * as flag from "../../../cli/flags.ts";
+import type { Context } from "../../../cli/context.ts";
+import { assetNamesOf } from "../../../features/scans/targets.ts";
+import type { Api } from "../../../http/client.ts";
 import { isRecord } from "../../../input/json.ts";
 import { type Detail, otherFields, textOf } from "../../../terminal/view.ts";
 import { span } from "../../../terminal/words.ts";
-
-export const scanId = flag.argument(flag.reference("scan", "The scan"));
 
 /** "2 critical, 1 low" */
 export function findingCounts({ findings }: Scan): string {
@@ -20,7 +20,19 @@ export function findingCounts({ findings }: Scan): string {
   );
 }
 
-export function scanDetail(scan: Scan): Detail {
+/** Prints a scan, or `json` in its place. A person sees the names of its assets, as far as those can be read. */
+export async function showScan(
+  { out, settings }: Context,
+  api: Api,
+  scan: Scan,
+  json: unknown = scan,
+): Promise<void> {
+  const isForPeople = out.isForPeople || !(settings.format ?? settings.columns);
+  await out.record(json, scanDetail(scan, isForPeople ? await assetNamesOf(api, scan) : new Map()));
+}
+
+function scanDetail(scan: Scan, names: Map<unknown, string>): Detail {
+  const named = (ids: unknown): unknown => (Array.isArray(ids) ? ids.map((id) => names.get(id) ?? id) : ids);
   const known =
     "id title status scan_type findings domain_ids repository_ids duration created_at completed_at";
   return {
@@ -30,8 +42,8 @@ export function scanDetail(scan: Scan): Detail {
       ["Status", scan.status, "state"],
       ["Findings", findingCounts(scan)],
       ["Type", scan.scan_type],
-      ["Domains", scan.domain_ids],
-      ["Repositories", scan.repository_ids],
+      ["Domains", named(scan.domain_ids)],
+      ["Repositories", named(scan.repository_ids)],
       ["Created", scan.created_at, "time"],
       ["Ended", scan.completed_at, "time"],
       ["Took", typeof scan.duration === "number" ? span(scan.duration * 1000) : scan.duration],

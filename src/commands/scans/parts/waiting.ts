@@ -2,40 +2,51 @@ import { SEVERITIES } from "../../../api/findings.ts";
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
+import { type FlagScope, flagName } from "../../../cli/input.ts";
 import type { Session } from "../../../cli/session.ts";
-import { CliError, Exit, failedWith, interruption, outputClosed, usageError } from "../../../errors.ts";
+import { CliError, Exit, failedWith, interruption, outputClosed } from "../../../errors.ts";
 import { type Gate, judge, type Verdict } from "../../../features/scans/gate.ts";
 import { waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { plural } from "../../../terminal/words.ts";
 import { blockers, reportVerdict } from "./verdict.ts";
-import { findingCounts, scanDetail } from "./views.ts";
+import { findingCounts, showScan } from "./views.ts";
 
 const DEFAULT_MAX_WAIT_MS = 12 * 3_600_000;
 
-export const GATE_FLAGS = {
-  failOn: flag.choice("severity", "Exit 3 on an unresolved finding at or above this", SEVERITIES),
-  includeDependencies: flag.toggle("Count dependency findings too"),
-  allowPartial: flag.toggle("Pass on the findings that can be read, even if the scan counts more"),
-  maxWait: flag.duration("End after this long, such as 90m, whatever is under way (default: 12h)"),
-};
+/** What a flag adds that makes `scans start` wait. */
+export const WAITS: FlagScope = { scope: "scans:read", when: "when it waits" };
+
+export const GATE_FLAGS = flag.section("The gate", {
+  failOn: flag.choice("severity", "Exit 3 on an unresolved finding at or above this", SEVERITIES, {
+    scopes: [WAITS, { scope: "vulnerabilities:read" }],
+    operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}"],
+  }),
+  includeDependencies: flag.toggle("Count dependency findings too", {
+    needs: ["failOn"],
+    scopes: [{ scope: "dependencies:read" }],
+  }),
+  allowPartial: flag.toggle("Pass on the findings that can be read, even if the scan counts more", {
+    needs: ["failOn"],
+  }),
+  maxWait: flag.duration("End after this long, whatever is under way, such as 90m; 12h if left out", {
+    scopes: [WAITS],
+  }),
+});
 
 type GateInput = flag.Parsed<typeof GATE_FLAGS>;
 
 const GATE_SWITCHES = ["includeDependencies", "allowPartial"] as const;
 
-export function gateOf(input: GateInput): Gate | undefined {
-  const { failOn, includeDependencies, allowPartial } = input;
-  const stray = GATE_SWITCHES.find((key) => input[key]);
-  if (stray && !failOn) throw usageError(`${flag.flagName(stray)} needs --fail-on`);
+export function gateOf({ failOn, includeDependencies, allowPartial }: GateInput): Gate | undefined {
   return failOn && { failOn, includeDependencies, allowPartial };
 }
 
 /** The command that takes up the same wait again. */
 export function resumeCommand({ command }: Session, id: string, gate: Gate | undefined): string {
   const flags = gate
-    ? ["--fail-on", gate.failOn, ...GATE_SWITCHES.filter((key) => gate[key]).map(flag.flagName)]
+    ? ["--fail-on", gate.failOn, ...GATE_SWITCHES.filter((key) => gate[key]).map(flagName)]
     : [];
   return command("scans", "wait", id, ...flags);
 }
@@ -58,7 +69,7 @@ export async function waitAndJudge(
   });
 
   if (gate && verdict) await reportVerdict(context, scan, gate, verdict);
-  else await out.record(scan, scanDetail(scan));
+  else await showScan(context, session.api, scan);
   if (scan.status !== "completed") {
     throw new CliError(Exit.failure, `scan_${scan.status}`, `the scan ${id} ended as ${scan.status}`);
   }

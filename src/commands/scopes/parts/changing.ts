@@ -1,36 +1,13 @@
 import { type Grant, getGrant, type ScopeRequest } from "../../../api/sessions.ts";
 import { changeGrant, currentRole, type GrantChange, type Remedy, remedyFor } from "../../../auth/grants.ts";
-import { customScopes, PROFILE_NAMES, requestForProfiles } from "../../../auth/profiles.ts";
 import { requirePinnedWorkspace } from "../../../auth/refusals.ts";
-import { isWriteScope, SCOPE_NAMES, union } from "../../../auth/scopes.ts";
+import { isWriteScope, union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
-import * as flag from "../../../cli/flags.ts";
 import { connectDevice } from "../../../cli/session.ts";
-import { CliError, Exit, usageError } from "../../../errors.ts";
+import { CliError, Exit } from "../../../errors.ts";
+import type { Operation } from "../../../http/address.ts";
 
-export const SCOPE_FLAGS = {
-  scopeProfile: flag.choices("profile", "Scopes by profile", PROFILE_NAMES),
-  scopes: flag.choices("scope", "Scopes by name; see `pentestctl scopes list`", SCOPE_NAMES),
-};
-
-export function requestedScopes(input: flag.Parsed<typeof SCOPE_FLAGS>): ScopeRequest | undefined {
-  flag.atMostOne(input, "scopeProfile", "scopes");
-  return input.scopes
-    ? customScopes(input.scopes)
-    : input.scopeProfile && requestForProfiles(input.scopeProfile);
-}
-
-/** The same flags for an API token, which takes only a list. */
-export function tokenScopes(input: flag.Parsed<typeof SCOPE_FLAGS>): string[] | undefined {
-  const request = requestedScopes(input);
-  if (!request || "scopes" in request) return request?.scopes;
-  throw usageError(
-    `the profile ${request.scope_profile} is only for a browser sign-in; name another, or give --scopes`,
-  );
-}
-
-export const scopeArguments = (help: string) =>
-  flag.required(flag.argument(flag.choices("scope", help, SCOPE_NAMES), "many"));
+export const CHANGE_OPERATIONS: Operation[] = ["PATCH /cli/session", "GET /cli/session", "GET /workspaces"];
 
 /** Changes the sign-in's scopes and says what came of it. `refusal` explains the ones that were withheld. */
 export async function changeScopes(

@@ -6,6 +6,39 @@ import { PROVIDER_NAMES } from "./preview-card.ts";
 
 export const NOTHING_SELECTED = "No findings are selected.";
 
+export function titleAndNumber({ input: { record }, value }: Planned): {
+  title: unknown;
+  display_number: unknown;
+} {
+  return { title: record?.title ?? value?.ticket.title, display_number: record?.display_number };
+}
+
+/**
+ * A person sees each finding's number after its id, and a title in every row. For a script the released
+ * columns stay as they were, and these two follow them.
+ */
+export function withTitles<T>(
+  columns: Column<T>[],
+  plannedOf: (row: T) => Planned,
+  last: Column<T>[] = [],
+): Pick<ListView<T>, "columns" | "forPeople"> {
+  const factsOf = (row: T) => titleAndNumber(plannedOf(row));
+  const number: Column<T> = {
+    header: "#",
+    value: (row) => factsOf(row).display_number,
+    kind: "id",
+    optional: "last",
+  };
+  const finding: Column<T> = { header: "Finding", value: (row) => factsOf(row).title };
+  const forPeople = columns.flatMap((column): Column<T>[] => {
+    if (column.header === "ID") return [{ ...column, standIn: "#" }, number];
+    return column.header === "Title"
+      ? [{ ...column, value: (row) => column.value(row) ?? finding.value(row) }]
+      : [column];
+  });
+  return { columns: [...columns, number, finding, ...last], forPeople: [...forPeople, ...last] };
+}
+
 export const titleOf = ({ input, value }: Planned): unknown => value?.ticket.title ?? input.finding?.title;
 
 const isByAsset = (items: Planned[]): boolean => items.some(({ input }) => input.isStray !== undefined);
@@ -23,26 +56,34 @@ export function planTable(items: Planned[], { provider }: TicketTarget, only?: s
     title: `Tickets planned in ${PROVIDER_NAMES[provider]}`,
     empty: NOTHING_SELECTED,
     summary: items.length > 0 ? totals(items, actionOf) : [],
-    columns: [
-      { header: "ID", value: ({ input }) => input.id, kind: "id" },
-      { header: "Action", value: actionOf, kind: "state" },
-      { header: "Destination", value: destinationOf },
-      { header: "Via", value: ({ value }) => value?.destination?.via, optional: true },
-      { header: "Title", value: (item) => item.error?.message ?? titleOf(item) },
-      {
-        header: "Priority",
-        value: ({ value }) => value?.ticket.jira_priority ?? value?.ticket.priority,
-        optional: true,
-      },
-      { header: "Group", value: ({ value }) => value?.pentest_group?.status, kind: "state", optional: true },
-      {
-        header: "Assignee",
-        value: ({ value }) => value?.assignee?.name ?? value?.assignee?.id,
-        optional: true,
-      },
-      { header: "Due", value: ({ value }) => value?.ticket.due_date, kind: "id", optional: true },
-      ...(isByAsset(items) ? [ASSET_COLUMN] : []),
-    ],
+    ...withTitles<Planned>(
+      [
+        { header: "ID", value: ({ input }) => input.id, kind: "id" },
+        { header: "Action", value: actionOf, kind: "state" },
+        { header: "Destination", value: destinationOf },
+        { header: "Via", value: ({ value }) => value?.destination?.via, optional: true },
+        { header: "Title", value: (item) => item.error?.message ?? titleOf(item) },
+        {
+          header: "Priority",
+          value: ({ value }) => value?.ticket.jira_priority ?? value?.ticket.priority,
+          optional: true,
+        },
+        {
+          header: "Group",
+          value: ({ value }) => value?.pentest_group?.status,
+          kind: "state",
+          optional: true,
+        },
+        {
+          header: "Assignee",
+          value: ({ value }) => value?.assignee?.name ?? value?.assignee?.id,
+          optional: true,
+        },
+        { header: "Due", value: ({ value }) => value?.ticket.due_date, kind: "id", optional: true },
+      ],
+      (item) => item,
+      isByAsset(items) ? [ASSET_COLUMN] : [],
+    ),
   };
 }
 

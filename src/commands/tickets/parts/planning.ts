@@ -8,7 +8,7 @@ import { prepareSelection, SELECTION_FLAGS } from "../../vulns/parts/selection.t
 import { NOTHING_SELECTED } from "./plan-table.ts";
 
 export const TICKET_FLAGS = {
-  provider: flag.choice("provider", "Where the tickets go", PROVIDERS),
+  provider: flag.asked(flag.choice("provider", "Where the tickets go", PROVIDERS)),
   collection: flag.id("id", "File in this Jira project or Linear team, whatever the routes say"),
   ...SELECTION_FLAGS,
 };
@@ -52,5 +52,6 @@ export async function preparePlan(
 }
 
 export function previewJson({ input, value, error }: Planned): object {
-  return { ...value, vulnerability_id: input.id, unattributed: input.isStray, error };
+  const { title, display_number } = input.record ?? {};
+  return { ...value, vulnerability_id: input.id, display_number, title, unattributed: input.isStray, error };
 }

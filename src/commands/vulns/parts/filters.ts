@@ -8,22 +8,41 @@ import {
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { usageError } from "../../../errors.ts";
-import type { NamedAssets } from "../../assets/parts/filters.ts";
+import { fold } from "../../../input/values.ts";
+import { assetFilters, type NamedAssets } from "../../assets/parts/filters.ts";
+import { scans } from "../../scans/parts/catalog.ts";
 
-const STRAYS = "and any old ones that have no asset";
-
-export const FILTER_FLAGS = {
-  scan: flag.reference("scan", "Only this pentest's findings"),
+export const FILTER_FLAGS = flag.section("Filters", {
+  scan: flag.reference("scan", "Only the findings of this scan", {
+    completes: scans,
+    operations: ["GET /scans/{scanId}", ...scans.operations],
+  }),
   severity: flag.choices("severity", "Only these severities", SEVERITIES),
-  minSeverity: flag.choice("severity", "This severity and above", SEVERITIES),
+  minSeverity: flag.choice("severity", "Only this severity and above", SEVERITIES, {
+    conflicts: ["severity"],
+  }),
   status: flag.choices("status", "Only these statuses", FINDING_STATUSES),
-  search: flag.text("text", "In the title, target or display number"),
-  findingType: flag.choice("type", "Only this type (dependency findings appear only so)", FINDING_TYPES),
-  from: flag.time("From pentests since this time, or age such as 7d"),
-  to: flag.time("From pentests up to this time or age; a date includes its whole day", "end"),
-  domainId: flag.id("id", `This domain's findings, by id or name, ${STRAYS}`),
-  repositoryId: flag.id("id", `This repository's findings, by id or name, ${STRAYS}`),
-};
+  search: flag.text("text", "Only findings with this in their title, target or display number"),
+  findingType: flag.choice(
+    "type",
+    "Only this type, which is the one way to see dependency findings",
+    FINDING_TYPES,
+    {
+      scopes: [
+        {
+          scope: "dependencies:read",
+          when: "with --finding-type dependency",
+          onlyFor: (type) => fold(type) === "dependency",
+        },
+      ],
+    },
+  ),
+  from: flag.time("Only findings of scans since this time, or age such as 7d"),
+  to: flag.endTime("Only findings of scans up to this time or age; a date includes its whole day"),
+  ...assetFilters(
+    (noun) => `Only the findings of this ${noun}, by id or name, and any old ones that have no asset`,
+  ),
+});
 
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
 
@@ -41,7 +60,6 @@ export function hasFilter(input: FilterInput): boolean {
 
 /** Fails on flags that contradict each other. The assets need a look-up first, so `narrowedTo` adds them. */
 export function filterOf(input: FilterInput): FindingFilter {
-  flag.atMostOne(input, "severity", "minSeverity");
   const [from, to] = timeRange(input);
   return {
     statuses: input.status,

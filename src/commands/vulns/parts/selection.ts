@@ -2,7 +2,7 @@ import { assetName } from "../../../api/assets.ts";
 import { FINDING_STATUSES, type Finding, SEVERITIES } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import { pickFinding } from "../../../cli/steps/picking.ts";
+import { chooseRecord } from "../../../cli/steps/choosing.ts";
 import { usageError } from "../../../errors.ts";
 import { findingName } from "../../../features/findings/reference.ts";
 import { type Selected, selectByFilter, selectByName } from "../../../features/findings/selection.ts";
@@ -12,6 +12,7 @@ import { shapeOf } from "../../../input/id-shape.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { type NamedAssets, resolveAssets } from "../../assets/parts/filters.ts";
 import { requireScan } from "../../scans/parts/filter.ts";
+import { findings, NAMES_FINDINGS } from "./catalog.ts";
 import {
   FILTER_FLAGS,
   type FilterInput,
@@ -21,17 +22,20 @@ import {
   noteDependencies,
 } from "./filters.ts";
 
-const NAMES = flag.list("id", "Findings, by id, display number or link; - reads them from stdin");
+const NAMES = flag.list(
+  "finding",
+  "Findings, by id, display number or link; - reads them from stdin",
+  NAMES_FINDINGS,
+);
 
-export const findingNames = flag.argument<string[]>(
-  {
+export const findingNames = flag.asked(
+  flag.argument<string[]>({
     ...NAMES,
     parse(typed, name, around) {
       refuseRow(typed);
       return NAMES.parse(typed, name, around);
     },
-  },
-  "many",
+  }),
 );
 
 const STATES: readonly string[] = [...SEVERITIES, ...FINDING_STATUSES];
@@ -51,14 +55,19 @@ function refuseRow(typed: string[]): void {
   }
 }
 
-export const SELECTION_FLAGS = {
-  ids: findingNames,
-  ...FILTER_FLAGS,
-  all: flag.toggle("Every open and in-progress finding"),
-};
+const SELECTORS = flag.each(
+  { ...FILTER_FLAGS, all: flag.toggle("Every open and in-progress finding") },
+  ({ scopes = [] }) => ({
+    heading: "Filters, in place of findings by name",
+    scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, ...scopes],
+  }),
+);
 
+export const SELECTION_FLAGS = { ids: { ...findingNames, unless: Object.keys(SELECTORS) }, ...SELECTORS };
+
+/** The findings that were typed, or that come from stdin, or the one that a person picks. */
 export async function selectNamed(context: Context, api: Api, typed: string[]): Promise<Selected[]> {
-  let names = typed;
+  let names = typed.length > 0 ? typed : [(await chooseRecord(context, api, findings)).id];
   if (typed.includes("-")) {
     if (typed.length > 1) throw usageError("give ids as arguments or on stdin (-), not both");
     const bytes = await context.read("-", { what: "the id list", maxBytes: 64 * 2 ** 20 });
@@ -82,11 +91,7 @@ export async function prepareSelection(
       "the findings: give ids, - for ids on stdin, a filter such as --scan, or --all",
     );
   }
-  const named = await selectNamed(
-    context,
-    api,
-    input.ids.length > 0 ? input.ids : [await pickFinding(context, api)],
-  );
+  const named = await selectNamed(context, api, input.ids);
   return async () => named;
 }
 

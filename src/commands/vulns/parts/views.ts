@@ -3,12 +3,12 @@ import { type Column, type Detail, otherFields, textOf } from "../../../terminal
 
 /** The id comes first, so that piped rows can be read back as a list of ids. */
 export const findingColumns: Column<Finding>[] = [
-  { header: "ID", value: (finding) => finding.id, kind: "id" },
-  { header: "#", value: (finding) => finding.display_number, kind: "id", optional: true },
+  { header: "ID", value: (finding) => finding.id, kind: "id", standIn: "#" },
+  { header: "#", value: (finding) => finding.display_number, kind: "id", optional: "last" },
   { header: "Severity", value: (finding) => finding.severity, kind: "state" },
-  { header: "Status", value: (finding) => finding.status, kind: "state", optional: true },
+  { header: "Status", value: (finding) => finding.status, kind: "state", optional: "last" },
   { header: "Title", value: (finding) => finding.title },
-  { header: "Target", value: (finding) => finding.target, optional: true },
+  { header: "Target", value: (finding) => finding.target, optional: "last" },
   { header: "Found", value: (finding) => finding.created_at, kind: "time", optional: true },
 ];
 

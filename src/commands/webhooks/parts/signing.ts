@@ -4,11 +4,13 @@ import { accountName } from "../../../auth/identity.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { connect } from "../../../cli/session.ts";
+import { findRecord, recordFlag } from "../../../cli/steps/choosing.ts";
 import { usageError } from "../../../errors.ts";
 import type { SecretSource } from "../../../features/webhooks/receiver/secrets.ts";
 import { MAX_BODY_BYTES } from "../../../features/webhooks/signature.ts";
 import { cleanSecret, secretLimit } from "../../../input/secret.ts";
 import { checkedSecret } from "./kept-secret.ts";
+import { webhooks } from "./resource.ts";
 
 // What the commands that sign or verify deliveries have in common. None of them needs the platform.
 
@@ -17,10 +19,15 @@ const FRESH_FOR_MS = { file: 100, keychain: 30_000 };
 
 export const BODY_LIMIT = { what: "the body", maxBytes: MAX_BODY_BYTES };
 
-export const SECRET_FLAGS = {
-  secretFile: flag.files(`Holds the signing secret; repeat for several [${VARIABLE}]`),
-  webhook: flag.reference("webhook", "Use the secret that the account keeps for this webhook"),
-};
+const KEPT_SECRET = recordFlag(webhooks.catalog, "Use the secret that the account keeps for this webhook");
+
+export const SECRET_FLAGS = flag.section("The signing secret, which is required", {
+  secretFile: flag.files("The file that holds it; repeat for several", { variable: VARIABLE }),
+  webhook: {
+    ...KEPT_SECRET,
+    operations: [...webhooks.catalog.operations, "GET /webhooks/{webhookId}" as const],
+  },
+});
 
 type SecretInput = flag.Parsed<typeof SECRET_FLAGS>;
 
@@ -46,8 +53,9 @@ export async function secretSources(
   return [{ name: VARIABLE, read: async () => cleanSecret(value, VARIABLE) }];
 }
 
-async function accountSource(context: Context, id: string): Promise<SecretSource> {
+async function accountSource(context: Context, webhook: string): Promise<SecretSource> {
   const session = await connect(context);
+  const { id } = await findRecord(session.api, webhooks.catalog, webhook);
   const credentials = session.identity.stored?.credentials;
   let checked: string | undefined = await checkedSecret(session, id);
   const read = async (): Promise<string> => {

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { COMMAND_SCOPES } from "../../src/auth/command-scopes.ts";
 import { ALL_SCOPES } from "../../src/sandbox/scopes.ts";
-import { ALL_COMMANDS } from "../support/commands.ts";
+import { commandsOn, undeclared } from "../support/commands.ts";
 import { recorder } from "../support/servers.ts";
 import { machine, subscribe, until, withToken } from "../support/world.ts";
 
-/** A use of each command that needs a scope, and one for each flag that adds a scope. */
+/** Beyond the examples: a use of each flag that adds a scope. */
 const USES = [
   "tickets preview FINDING --provider jira",
+  "tickets preview 1 --provider jira",
   "tickets preview --all --provider jira",
   "tickets preview --finding-type dependency --provider jira",
   "tickets push --scan SCAN --provider jira --yes",
@@ -16,6 +16,7 @@ const USES = [
   "vulns list --finding-type dependency",
   "vulns get FINDING",
   "vulns update FINDING --status fixed",
+  "vulns update 1 --status fixed",
   "scans list",
   "scans get SCAN",
   "scans sarif SCAN",
@@ -32,6 +33,7 @@ const USES = [
   "webhooks deliveries WEBHOOK",
   "webhooks create --url https://a.example --events scan.failed",
   "webhooks update WEBHOOK --disable",
+  "webhooks update RECEIVER --disable",
   "webhooks rotate WEBHOOK --yes",
   "webhooks delete WEBHOOK --yes",
   "webhooks test WEBHOOK",
@@ -42,10 +44,6 @@ const USES = [
   "tokens create --name new",
   "tokens revoke TOKEN --yes",
 ];
-
-/** All the others. They run with a key that has no scope at all, or need a sign-in, or no platform. */
-const NEED_NONE =
-  /^(login|logout|whoami|doctor|completion|api|(accounts|workspaces|scopes|sandbox) .*|webhooks (secret|listen|verify|trigger|check|events))$/;
 
 async function prepare(use) {
   const [world, receiver] = await Promise.all([withToken(), recorder()]);
@@ -59,24 +57,21 @@ async function prepare(use) {
     SCAN: world.acme.scans[0].id,
     RUNNING: (await world.ok("scans start --domain shop.acme.example --json")).json.scan_id,
     WEBHOOK: webhook.id,
+    RECEIVER: receiver.url,
     DELIVERY: delivery.id,
     TOKEN: world.sandbox.tokens.service.id,
   };
+  world.tap.requests.length = 0;
   return Object.assign(world, { line: use.replace(/[A-Z]{4,}/g, (name) => names[name]) });
 }
-
-test("every command is either in the table and tried here, or needs no scope", async () => {
-  const paths = ALL_COMMANDS.map(({ path }) => path).filter((path) => !NEED_NONE.test(path));
-  expect(Object.keys(COMMAND_SCOPES).sort()).toEqual(paths.sort());
-  expect(paths.filter((path) => !USES.some((use) => use.startsWith(path)))).toEqual([]);
-});
 
 test.each(USES)(
   "`%s` works with exactly its scopes; without each one, the printed fix makes it work",
   async (use) => {
-    const { json: needed } = await machine().ok(["scopes", "needed", use, "--json"]);
     const exact = await prepare(use);
+    const { json: needed } = await machine().ok(["scopes", "needed", exact.line, "--json"]);
     await exact.ok(exact.line, { env: { PENTESTCTL_TOKEN: exact.sandbox.issue("service", needed) } });
+    expect(undeclared(exact.tap.requests, commandsOn(`pentestctl ${use}`))).toEqual([]);
 
     for (const missing of needed) {
       const world = await prepare(use);

@@ -1,0 +1,102 @@
+import { statSync } from "node:fs";
+import { Accounts } from "../../auth/accounts.ts";
+import { identify } from "../../auth/identity.ts";
+import { usageError } from "../../errors.ts";
+import { Api } from "../../http/client.ts";
+import { Transport } from "../../http/transport.ts";
+import { type InputLimit, readBytes } from "../../input/text.ts";
+import { configFolder } from "../../storage/config-folder.ts";
+import type { System } from "../../system.ts";
+import { inertLine } from "../../terminal/inert.ts";
+import { pagesOf, textOf } from "../../terminal/view.ts";
+import { CALLER_KEYS, GLOBAL_FLAGS } from "../global-flags.ts";
+import { pinOf, requireReachable } from "../session.ts";
+import { readWanted } from "../settings.ts";
+import type { Catalog } from "../steps/choosing.ts";
+import { workspaces } from "../steps/workspace.ts";
+import { parseValues } from "../values.ts";
+import type { Reading } from "../words.ts";
+import { type Candidate, isPlain } from "./candidate.ts";
+
+/** With the program's start, a Tab stays under a second. The keychain's helper is ended before that. */
+const DEADLINE_MS = 650;
+const KEYCHAIN_TIMEOUT_MS = 500;
+const ENOUGH_CANDIDATES = 100;
+const MOST_RECORDS_READ = 1000;
+const DESCRIPTION_LENGTH = 72;
+
+/** What has arrived by the deadline. `isLate`: work is still under way, and may never end. */
+export async function liveCandidates(
+  system: System,
+  reading: Reading,
+  source: Catalog | "account" | "workspace",
+  prefix: string,
+): Promise<{ candidates: Candidate[]; isLate: boolean }> {
+  const accounts = new Accounts(configFolder(system.env), system.keychain(KEYCHAIN_TIMEOUT_MS));
+  if (source === "account") return { candidates: accountNames(accounts), isLate: false };
+
+  const catalog: Catalog = source === "workspace" ? workspaces : source;
+  const transport = new Transport({ env: system.env, timeoutMs: 2 * DEADLINE_MS, connections: 2 });
+  const candidates: Candidate[] = [];
+  const gather = async (): Promise<void> => {
+    const api = await readerFor(system, reading, accounts, transport);
+    for await (const page of pagesOf(await catalog.list(api, MOST_RECORDS_READ))) {
+      candidates.push(...page.flatMap((record) => offer(catalog, record, prefix)));
+      if (candidates.length >= ENOUGH_CANDIDATES) return;
+    }
+  };
+  const isLate = await new Promise<boolean>((resolve) => {
+    const timer = setTimeout(resolve, DEADLINE_MS, true);
+    gather()
+      .catch(() => {})
+      .finally(() => {
+        clearTimeout(timer);
+        resolve(false);
+      });
+  });
+  await transport.close();
+  return { candidates, isLate };
+}
+
+/** The caller that the line would run as. It tries once, and neither explains nor repairs a refusal. */
+async function readerFor(
+  { env, clock }: System,
+  { typed }: Reading,
+  accounts: Accounts,
+  transport: Transport,
+): Promise<Api> {
+  const given = CALLER_KEYS.map((key) => [key, typed[key]?.filter(Boolean)]);
+  const globals = parseValues(GLOBAL_FLAGS, Object.fromEntries(given), { now: clock.now(), env });
+  // Reading stdin or a pipe would use up the token that the command is to get.
+  const read = (path: string, limit: InputLimit): Promise<Buffer> =>
+    statSync(path).isFile() ? readBytes(path, limit) : Promise.reject(usageError(`${path} is not a file`));
+  const identity = await identify(accounts, readWanted(globals, env, read));
+  const { baseUrl, token } = identity;
+  requireReachable(env, baseUrl);
+  return new Api({ transport, clock, baseUrl, token, pin: pinOf(identity), concurrency: 1, tries: 1 });
+}
+
+/** A record's id, or its name if that is what is being typed. A word that a shell could act on is never offered. */
+function offer(catalog: Catalog, record: { id: string }, prefix: string): Candidate[] {
+  const name = textOf(catalog.name?.(record));
+  const word = (catalog.isKnownByName ? [name, record.id] : [record.id, name]).find(
+    (one) => one.startsWith(prefix) && isPlain(one) && !/^-|,/.test(one),
+  );
+  if (word === undefined || catalog.isCurrent?.(record) === false) return [];
+  const about = word === record.id ? catalog.describe(record) : [record.id, ...catalog.describe(record)];
+  return [[word, description(about.filter((part) => part !== word))]];
+}
+
+function accountNames(accounts: Accounts): Candidate[] {
+  return Object.entries(accounts.config.read().accounts).flatMap(
+    ([name, { base_url, sign_in }]): Candidate[] =>
+      sign_in ? [[name, description([sign_in.workspace?.name, base_url])]] : [],
+  );
+}
+
+function description(parts: unknown[]): string {
+  const characters = [...inertLine(parts.map(textOf).filter(Boolean).join(", ").slice(0, 1000))];
+  return (
+    characters.slice(0, DESCRIPTION_LENGTH).join("") + (characters.length > DESCRIPTION_LENGTH ? "..." : "")
+  );
+}

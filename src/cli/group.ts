@@ -1,0 +1,69 @@
+import BUILT_SUMMARIES from "./built-summaries.ts";
+import type { Command } from "./command.ts";
+
+/** A value, or the import of the module whose default it is. A run loads only the branch that it needs. */
+type Lazy<T> = T | (() => Promise<{ default: T }>);
+
+export type Node = Command | Group;
+
+export interface Group {
+  summary: string;
+  members: Lazy<Members>;
+}
+
+/** A group's commands and inner groups, by the word that is typed. */
+export type Members = Record<string, Lazy<Node> | { heading: string; node: Lazy<Node> }>;
+
+export const group = (summary: string, members: Lazy<Members>): Group => ({ summary, members });
+
+export const isGroup = (node: Node): node is Group => "members" in node;
+
+/** Lists some members under a heading in help. */
+export function under(heading: string, members: Record<string, Lazy<Node>>): Members {
+  return Object.fromEntries(Object.entries(members).map(([name, node]) => [name, { heading, node }]));
+}
+
+async function load<T extends object>(lazy: Lazy<T>): Promise<T> {
+  return typeof lazy === "function" ? (await lazy()).default : lazy;
+}
+
+async function membersOf(group: Group): Promise<{ name: string; heading?: string; node: Lazy<Node> }[]> {
+  return Object.entries(await load(group.members)).map(([name, member]) =>
+    "heading" in member ? { name, ...member } : { name, node: member },
+  );
+}
+
+export const pathTo = (parent: string, name: string): string => `${parent} ${name}`.trim();
+
+export async function findMember(group: Group, word: string): Promise<Node | undefined> {
+  const member = (await membersOf(group)).find(({ name }) => name === word);
+  return member && load(member.node);
+}
+
+/** The members of the group at `path`, as help and Tab list them. */
+export async function outlineOf(
+  group: Group,
+  path: string,
+): Promise<{ name: string; heading?: string; summary: string }[]> {
+  const entries = (await membersOf(group)).map(async ({ name, heading, node }) => ({
+    name,
+    heading,
+    summary: BUILT_SUMMARIES[pathTo(path, name)] ?? (await load(node)).summary,
+  }));
+  return Promise.all(entries);
+}
+
+export interface NamedCommand {
+  /** As it is typed: "tickets push". */
+  path: string;
+  command: Command;
+}
+
+/** Every command at or below a node, however deep. */
+export async function commandsIn(node: Node, path = ""): Promise<NamedCommand[]> {
+  if (!isGroup(node)) return [{ path, command: node }];
+  const below = (await membersOf(node)).map(async (one) =>
+    commandsIn(await load(one.node), pathTo(path, one.name)),
+  );
+  return (await Promise.all(below)).flat();
+}

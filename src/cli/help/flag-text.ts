@@ -1,0 +1,56 @@
+import type { Command } from "../command.ts";
+import { type Flag, type Flags, flagName, nameIn } from "../input.ts";
+import { byHeading, type Row } from "./layout.ts";
+
+/** More choices than this would bury the help. */
+const MOST_CHOICES_SHOWN = 9;
+
+const isAlwaysTyped = ({ required, unless }: Flag<unknown>): boolean => !!required && !unless;
+
+function termOf(key: string, flag: Flag<unknown>): string {
+  const { isArgument, isList, value, choices } = flag;
+  if (!isArgument) return `${flagName(key)}${value ? ` <${value}${isList && choices ? ",..." : ""}>` : ""}`;
+  const name = `${value}${isList ? "..." : ""}`;
+  return isAlwaysTyped(flag) ? `<${name}>` : `[${name}]`;
+}
+
+function requirementOf(flags: Flags, { required, unless = [] }: Flag<unknown>): string | undefined {
+  const others = unless.map((key) => nameIn(flags, key));
+  const instead = others.length > 3 ? "one of the flags below" : others.join(" or ");
+  const need = `required${instead ? ` without ${instead}` : ""}`;
+  return required && (required === "always" ? need : `${need}; a terminal asks`);
+}
+
+/** A flag's help, with all that its data says. */
+function describe(flags: Flags, flag: Flag<unknown>): string {
+  const { help, choices = [], needs, conflicts, variable } = flag;
+  const names = (keys: string[]): string => keys.map((key) => nameIn(flags, key)).join(", ");
+  const notes = [
+    requirementOf(flags, flag),
+    flag.default !== undefined && `default: ${flag.default}`,
+    needs && `needs ${names(needs)}`,
+    conflicts && `not with ${names(conflicts)}`,
+    variable && `variable: ${variable}`,
+  ].filter(Boolean);
+  const offer = choices.length > 0 && choices.length <= MOST_CHOICES_SHOWN ? `: ${choices.join(", ")}` : "";
+  return `${help}${offer}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+}
+
+/** Arguments first, then flags without a heading, then the other headings. */
+export function flagSections(flags: Flags): [title: string, rows: Row[]][] {
+  const rank = ({ isArgument, heading }: Flag<unknown>): number => (isArgument ? 0 : heading ? 2 : 1);
+  const sorted = Object.entries(flags).sort(([, a], [, b]) => rank(a) - rank(b));
+  return byHeading(
+    sorted.map(([key, flag]) => [
+      flag.isArgument ? "Arguments" : (flag.heading ?? "Flags"),
+      [`${flag.short ? `${flag.short}, ` : ""}${termOf(key, flag)}`, describe(flags, flag)],
+    ]),
+  );
+}
+
+export function usageLine(path: string, { input }: Command): string {
+  const terms = (keep: (flag: Flag<unknown>) => unknown): string[] =>
+    Object.entries(input).flatMap(([key, flag]) => (keep(flag) ? termOf(key, flag) : []));
+  const requiredFlags = terms((flag) => !flag.isArgument && isAlwaysTyped(flag));
+  return ["pentestctl", path, ...terms((flag) => flag.isArgument), ...requiredFlags, "[flags]"].join(" ");
+}

@@ -1,0 +1,57 @@
+import type { Page } from "../../system.ts";
+import { type Command, EFFECTS } from "../command.ts";
+import { GLOBAL_FLAGS, PAGE_FLAGS } from "../global-flags.ts";
+import { type Group, isGroup, outlineOf } from "../group.ts";
+import { flagName } from "../input.ts";
+import { describeScopes } from "../needs.ts";
+import type { Reading } from "../words.ts";
+import { flagSections, usageLine } from "./flag-text.ts";
+import { byHeading, commands, page, prose, type Row, section, tables } from "./layout.ts";
+import { TOPICS } from "./topics.ts";
+
+/** The help that a command line asks for, unless it names something that does not exist. */
+export async function helpPage({ path, node, strays: [stray] }: Reading): Promise<Page | undefined> {
+  if (!isGroup(node)) return commandHelp(path, node);
+  if (stray === undefined) return path ? groupHelp(path, node) : rootHelp(node);
+  return !path && Object.hasOwn(TOPICS, stray) ? TOPICS[stray]?.page() : undefined;
+}
+
+function commandHelp(path: string, command: Command): Page {
+  const { summary, about = "", input, effect, examples } = command;
+  return page(
+    prose(`${summary}.`),
+    prose(about),
+    section("Usage", prose(usageLine(path, command))),
+    ...tables(flagSections(input)),
+    section("Effect", prose(`${effect}: ${EFFECTS[effect]}`)),
+    section("Scopes", prose(...describeScopes(command))),
+    section("Examples", commands(examples)),
+    prose("For the flags of every command, such as --json, run: pentestctl help settings"),
+  );
+}
+
+async function commandSections(group: Group, path = ""): Promise<[string, Row[]][]> {
+  const members = await outlineOf(group, path);
+  return byHeading(members.map(({ name, heading = "Commands", summary }) => [heading, [name, summary]]));
+}
+
+async function groupHelp(path: string, group: Group): Promise<Page> {
+  return page(
+    prose(`${group.summary}.`),
+    section("Usage", prose(`pentestctl ${path} <command> [flags]`)),
+    ...tables(await commandSections(group, path)),
+    prose(`For a command's flags, run: pentestctl ${path} <command> --help`),
+  );
+}
+
+async function rootHelp(tree: Group): Promise<Page> {
+  const topics = Object.entries(TOPICS).map(([name, { summary }]): Row => [name, summary]);
+  const globals = Object.keys({ ...GLOBAL_FLAGS, ...PAGE_FLAGS }).map(flagName);
+  return page(
+    prose(`${tree.summary}.`),
+    section("Usage", prose("pentestctl <command> [flags]", "pentestctl help <command or topic>")),
+    ...tables([...(await commandSections(tree)), ["Help topics", topics]]),
+    section("Flags that every command takes", prose(globals.join(", "))),
+    section("To start", commands(["pentestctl sandbox run", "pentestctl login"])),
+  );
+}

@@ -1,0 +1,74 @@
+import type { Scope } from "../auth/scopes.ts";
+import type { Operation } from "../http/address.ts";
+import type { Env } from "../system.ts";
+import type { Catalog } from "./steps/choosing.ts";
+
+// What a command takes, as data. `flags.ts` has the functions that make it.
+
+/** A flag or an argument. Its name comes from its key: `secretFile` is `--secret-file`. */
+export interface Flag<T> extends Traits {
+  help: string;
+  /** Of one value, as JSON Schema calls it. */
+  type: "boolean" | "string" | "integer" | "number";
+  /** Stands for the value in help. A switch has none. */
+  value?: string;
+  /** It may be given several times. */
+  isList?: boolean;
+  isArgument?: boolean;
+  choices?: readonly string[];
+  range?: [min: number, max: number];
+  default?: string | number;
+  /** `in scripts`: at a terminal, the command asks for it. */
+  required?: "always" | "in scripts";
+  /** Gets every occurrence, and `name` as the user knows it. None is empty. */
+  parse(typed: string[], name: string, around: Surroundings): T;
+}
+
+/** What any flag may add. Other flags are named by their keys. */
+export interface Traits {
+  short?: string;
+  /** Help lists it under this, and otherwise under "Flags". */
+  heading?: string;
+  /** The environment variable that stands in for it. */
+  variable?: string;
+  conflicts?: string[];
+  needs?: string[];
+  /** Any of these takes the place of a required flag. */
+  unless?: string[];
+  /** What Tab offers, other than `choices`. */
+  completes?: readonly string[] | "file" | "command" | "account" | "workspace" | Catalog;
+  /** What giving it adds to the command's own. */
+  scopes?: FlagScope[];
+  operations?: Operation[];
+  /** For another program's arguments, which may be empty or look like flags. */
+  verbatim?: boolean;
+}
+
+export interface FlagScope {
+  scope: Scope;
+  /** For help, in place of "with --flag". */
+  when?: string;
+  /** Set if only some values need it. */
+  onlyFor?(value: string): boolean;
+}
+
+/** What an age and a `~` are relative to. */
+export interface Surroundings {
+  now: number;
+  env: Env;
+}
+
+export type Flags = Record<string, Flag<unknown>>;
+export type Parsed<F extends Flags> = { [K in keyof F]: F[K] extends Flag<infer T> ? T : never };
+
+/** The words that a command line gave each flag and argument, by key, before they are parsed. */
+export type Typed = Record<string, string[] | undefined>;
+
+export const kebabCase = (key: string): string => key.replace(/[A-Z]/g, (upper) => `-${upper.toLowerCase()}`);
+
+export const flagName = (key: string): string => `--${kebabCase(key)}`;
+
+/** `--secret-file`, or for an argument `<id>`. */
+export function nameIn(flags: Flags, key: string): string {
+  return flags[key]?.isArgument ? `<${flags[key].value}>` : flagName(key);
+}

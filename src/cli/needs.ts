@@ -1,0 +1,36 @@
+import type { Scope } from "../auth/scopes.ts";
+import type { Operation } from "../http/address.ts";
+import type { Command } from "./command.ts";
+import { flagName, type Typed } from "./input.ts";
+
+// What a command needs of the platform: its own scopes and requests, and those that its flags bring.
+
+export function operationsOf({ operations, input }: Command): Operation[] {
+  return [...new Set([...operations, ...Object.values(input).flatMap((flag) => flag.operations ?? [])])];
+}
+
+/** The least that one use of a command needs. */
+export function scopesFor({ scopes, input }: Command, typed: Typed): Scope[] {
+  const added = Object.entries(input).flatMap(([key, flag]) =>
+    (flag.scopes ?? []).filter(({ onlyFor = () => true }) => typed[key]?.some(onlyFor)),
+  );
+  return [...new Set([...scopes, ...added.map(({ scope }) => scope)])];
+}
+
+/** The scopes that only some uses need, and which uses: "with --wait, or with --fail-on". */
+export function conditionalScopes({ scopes, input }: Command): { scope: Scope; when: string }[] {
+  const cases = new Map<Scope, Set<string>>();
+  for (const [key, flag] of Object.entries(input)) {
+    for (const { scope, when = `with ${flagName(key)}` } of flag.scopes ?? []) {
+      if (!scopes.includes(scope)) cases.set(scope, new Set(cases.get(scope)).add(when));
+    }
+  }
+  return [...cases].map(([scope, whens]) => ({ scope, when: [...whens].join(", or ") }));
+}
+
+/** A command's scopes as lines of help. */
+export function describeScopes(command: Command): string[] {
+  if (command.anyRoute) return ["whatever the route needs"];
+  const sometimes = conditionalScopes(command).map(({ scope, when }) => `${scope} ${when}`);
+  return [command.scopes.join(", ") || "none", ...sometimes];
+}

@@ -1,0 +1,24 @@
+import { listWorkspaces, type Workspace } from "../../api/sessions.ts";
+import { nameAndId } from "../../terminal/view.ts";
+import type { Context } from "../context.ts";
+import type { Catalog } from "./choosing.ts";
+
+export const workspaces: Catalog<Workspace> = {
+  noun: "workspace",
+  operations: ["GET /workspaces"],
+  list: listWorkspaces,
+  describe: ({ name, role }) => [name, role],
+};
+
+export function pickWorkspace({ ask }: Context, known: Workspace[], initial?: string): Promise<Workspace> {
+  const choices = known.map((workspace) => ({
+    name: nameAndId(workspace.name, workspace.id) + (workspace.role ? `, ${workspace.role}` : ""),
+    value: workspace,
+  }));
+  const question = { message: "Which workspace?", flag: "the workspace's id or name" };
+  return ask.pickOne(
+    question,
+    choices,
+    known.find(({ id }) => id === initial),
+  );
+}

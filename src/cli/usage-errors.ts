@@ -1,0 +1,85 @@
+import { type CliError, usageError } from "../errors.ts";
+import { didYouMean } from "../input/values.ts";
+import { type Group, outlineOf } from "./group.ts";
+import { TOPICS } from "./help/topics.ts";
+import { flagName, nameIn } from "./input.ts";
+import type { Reading } from "./words.ts";
+
+/** What people type from habit → what it is called here. */
+const ELSEWHERE = new Map([
+  ["auth", "login, logout and whoami"],
+  ["findings", "vulns"],
+  ["vulnerabilities", "vulns"],
+  ["pentests", "scans"],
+  ["listen", "webhooks listen"],
+  ["trigger", "webhooks trigger"],
+  ["version", "--version"],
+  ["environment", "help settings"],
+  ["formatting", "help formats"],
+  ...Object.keys(TOPICS).map((topic) => [topic, `help ${topic}`] as const),
+]);
+
+const commandName = (path: string): string => `pentestctl ${path}`.trim();
+
+const namesIn = async (group: Group, path: string): Promise<string[]> =>
+  (await outlineOf(group, path)).map(({ name }) => name);
+
+export function wrongUsage(message: string, path: string): CliError {
+  return usageError(message, `${commandName(path)} --help`);
+}
+
+export async function unknownCommand(path: string, group: Group, word: string): Promise<CliError> {
+  const elsewhere = !path && ELSEWHERE.get(word);
+  const advice = elsewhere ? `; here that is ${elsewhere}` : guess(word, await namesIn(group, path));
+  return wrongUsage(`unknown command '${word}'${advice}`, path);
+}
+
+export async function missingCommand(path: string, group: Group): Promise<CliError> {
+  return wrongUsage(`${commandName(path)} needs a command: ${(await namesIn(group, path)).join(", ")}`, path);
+}
+
+/** As an unset shell variable leaves it: `--scan $ID --json`. What follows an `=` may be a secret. */
+export function missingValue({ word, key, follower }: NonNullable<Reading["clash"]>): CliError {
+  const [name] = follower.split("=");
+  return usageError(
+    `${word} needs a value, and ${name} follows it`,
+    `if that is its value, write ${flagName(key)}=${name}${name === follower ? "" : "=…"}`,
+  );
+}
+
+/** commander's complaint in our words, with what the user most likely meant. */
+export function reword({ code, message }: { code: string; message: string }, reading: Reading): CliError {
+  const [first, second] = message.match(/--[\w-]+/g) ?? [];
+  const texts: Record<string, () => string> = {
+    "commander.conflictingOption": () => `${first} and ${second} do not go together`,
+    "commander.optionMissingArgument": () => `${first} needs a value`,
+    "commander.unknownOption": () => unknownFlag(message, reading),
+    "commander.excessArguments": () => tooManyArguments(reading),
+  };
+  return wrongUsage(texts[code]?.() ?? message.replace(/^error: /, ""), reading.path);
+}
+
+function unknownFlag(message: string, { flags }: Reading): string {
+  // The value of a flag that does not exist, such as `--token=…`, may be a secret.
+  const [, name = ""] = /'(--[^=']*|-.)/s.exec(message) ?? [];
+  const names = Object.keys(flags).map((key) => nameIn(flags, key));
+  if (names.includes(name)) return `${name} takes no value`;
+  const bare = names.flatMap((known) => (known.startsWith("--") ? known.slice(2) : []));
+  return `unknown option '${name}'${guess(name.slice(2), bare).replace("mean ", "mean --")}`;
+}
+
+function tooManyArguments({ path, flags, typed, strays: [stray = ""] }: Reading): string {
+  const taken = Object.keys(flags).flatMap((key) => (flags[key]?.isArgument ? nameIn(flags, key) : []));
+  // Anything but a plain word may be a secret that was meant for a flag.
+  const named = /^[a-z]{1,16}$/i.test(stray) ? `, from '${stray}' on` : "";
+  const text = `too many arguments${named}: ${path} takes ${taken.length > 0 ? `only ${taken.join(" ")}` : "none"}.`;
+  if (typed.json) return `${text} --json takes no fields; pick them with --jq`;
+  const takesStar = Object.keys(typed).some((key) => flags[key]?.choices?.includes("*"));
+  return `${text} ${takesStar ? "Did the shell expand a *? Quote it: '*'" : "Quote a value that has a blank in it."}`;
+}
+
+/** A word that starts a name is a better guess than one with a letter wrong: `--secret` is not `--set`. */
+function guess(word: string, names: string[]): string {
+  const longer = word.length > 2 && names.find((name) => name.startsWith(word));
+  return longer ? `; did you mean ${longer}?` : didYouMean(word, names);
+}

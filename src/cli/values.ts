@@ -1,0 +1,29 @@
+import { usageError } from "../errors.ts";
+import { unwrapPasted } from "../input/text.ts";
+import { type Flags, nameIn, type Parsed, type Surroundings, type Typed } from "./input.ts";
+
+/** Turns the typed words into the values that a command gets. */
+export function parseValues<F extends Flags>(flags: F, typed: Typed, around: Surroundings): Parsed<F> {
+  const entries = Object.entries(flags).map(([key, flag]) => {
+    const [name, words] = [nameIn(flags, key), typed[key] ?? []];
+    // As an unset shell variable leaves it: `--scan "$ID"`.
+    if (!flag.verbatim && words.some((word) => unwrapPasted(word) === ""))
+      throw usageError(`${name} is empty`);
+    return [key, flag.parse(words, name, around)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Says which required flag is missing, or which flag lacks another that it needs. */
+export function unmetRule(flags: Flags, typed: Typed): string | undefined {
+  const name = (key: string): string => nameIn(flags, key);
+  for (const [key, { required, unless = [], needs = [], choices }] of Object.entries(flags)) {
+    const lacking = typed[key] && needs.find((other) => !typed[other]);
+    if (lacking) return `${name(key)} needs ${name(lacking)}`;
+    const ways = [key, ...unless];
+    if (required !== "always" || ways.some((way) => typed[way])) continue;
+    const offer = choices && choices.length <= 8 ? `; choose from ${choices.join(", ")}` : "";
+    return `missing ${ways.map(name).join(" or ")}${offer}`;
+  }
+  return undefined;
+}

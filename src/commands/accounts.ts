@@ -1,0 +1,103 @@
+import type { Config } from "../auth/config.ts";
+import { shellWord } from "../auth/printed-commands.ts";
+import { defineCommand } from "../cli/command.ts";
+import * as flag from "../cli/flags.ts";
+import { pick } from "../cli/steps/choosing.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
+import { CliError, Exit } from "../errors.ts";
+import { type ListView, nameAndId } from "../terminal/view.ts";
+
+/** A stored sign-in as JSON shows it. */
+interface AccountRow {
+  name: string;
+  /** The one that commands use unless told otherwise. */
+  current: boolean;
+  base_url: string;
+  kind: string;
+  storage: string;
+  email: string | null;
+  organization_id: string | null;
+  organization_name: string | null;
+  expires_at: string | null;
+}
+
+function accountRows({ accounts, current }: Config): AccountRow[] {
+  return Object.entries(accounts).flatMap(([name, { base_url, sign_in }]) => {
+    if (!sign_in) return [];
+    const { kind, storage, email = null, expires_at = null, workspace } = sign_in;
+    const where = { organization_id: workspace?.id ?? null, organization_name: workspace?.name ?? null };
+    return [{ name, current: name === current, base_url, kind, storage, email, ...where, expires_at }];
+  });
+}
+
+const list = defineCommand({
+  summary: "List the stored sign-ins",
+  about: "Reads only the config: no keychain and no network. Add a sign-in with `login --account NAME`.",
+  effect: "local",
+  scopes: [],
+  operations: [],
+  input: LIST_FLAGS,
+  examples: ["pentestctl accounts list"],
+
+  async run(context, input) {
+    await showSome(context, accountRows(context.accounts.config.read()), limitOf(input), view);
+  },
+});
+
+const view: ListView<AccountRow> = {
+  empty: "No sign-ins yet. Make one with: pentestctl login",
+  columns: [
+    { header: "Name", value: (row) => row.name, kind: "id" },
+    { header: "Current", value: (row) => (row.current ? "*" : "") },
+    { header: "Workspace", value: (row) => row.organization_name ?? row.organization_id },
+    { header: "Platform", value: (row) => row.base_url, kind: "url" },
+    { header: "Kind", value: (row) => row.kind, optional: true },
+    { header: "Expires", value: (row) => row.expires_at, kind: "time", optional: true },
+    { header: "User", value: (row) => row.email, optional: true },
+  ],
+};
+
+const use = defineCommand({
+  summary: "Make a stored sign-in the current one",
+  about: "For one command, use --account instead, and for one shell, PENTESTCTL_ACCOUNT.",
+  effect: "local",
+  scopes: [],
+  operations: [],
+  input: {
+    name: flag.asked(flag.argument(flag.id("account", "The name of the sign-in", { completes: "account" }))),
+  },
+  examples: ["pentestctl accounts use acme"],
+
+  async run(context, input) {
+    const { accounts, say, out, system } = context;
+    const rows = accountRows(accounts.config.read());
+    const row = input.name
+      ? findAccount(rows, input.name)
+      : await pick(context, "account", rows, (one) => [one.name, one.organization_name, one.base_url]);
+    const { name } = row;
+    await accounts.config.update((config) => {
+      config.current = name;
+    });
+
+    say.done(
+      `The current account is ${name}: ${nameAndId(row.organization_name, row.organization_id) || "an API token"} at ${row.base_url}`,
+    );
+    const override = ["PENTESTCTL_TOKEN", "PENTESTCTL_ACCOUNT"].find(
+      (variable) => system.env[variable] && system.env[variable] !== name,
+    );
+    if (override) say.warn(`${override} is set, and wins in this shell`, `unset ${override}`);
+    if (out.isJson) await out.record({ ...row, current: true });
+  },
+});
+
+function findAccount(rows: AccountRow[], name: string): AccountRow {
+  const found = rows.find((row) => row.name === name);
+  if (found) return found;
+  const known = rows.map((row) => row.name);
+  const message = `no account ${name} is signed in${known.length > 0 ? `; these are: ${known.join(", ")}` : ""}`;
+  throw new CliError(Exit.notFound, "not_found", message, {
+    fix: `pentestctl login --account ${shellWord(name)}`,
+  });
+}
+
+export default { list, use };

@@ -1,0 +1,6 @@
+import type { Members } from "../../cli/group.ts";
+
+export default {
+  start: () => import("./start.ts"),
+  run: () => import("./run.ts"),
+} satisfies Members;

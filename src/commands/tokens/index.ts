@@ -1,0 +1,7 @@
+import type { Members } from "../../cli/group.ts";
+
+export default {
+  list: () => import("./list.ts"),
+  create: () => import("./create.ts"),
+  revoke: () => import("./revoke.ts"),
+} satisfies Members;

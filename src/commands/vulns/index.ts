@@ -1,0 +1,7 @@
+import type { Members } from "../../cli/group.ts";
+
+export default {
+  list: () => import("./list.ts"),
+  get: () => import("./get.ts"),
+  update: () => import("./update.ts"),
+} satisfies Members;

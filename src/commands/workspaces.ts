@@ -1,0 +1,100 @@
+import { getGrant, listWorkspaces, moveSession, type Workspace } from "../api/sessions.ts";
+import { sameScopesAs } from "../auth/profiles.ts";
+import { without } from "../auth/scopes.ts";
+import { findWorkspace, rememberedOf } from "../auth/workspaces.ts";
+import { defineCommand } from "../cli/command.ts";
+import * as flag from "../cli/flags.ts";
+import { connect, connectDevice } from "../cli/session.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
+import { pickWorkspace } from "../cli/steps/workspace.ts";
+import { fixIfUnknown } from "../errors.ts";
+import { type ListView, nameAndId } from "../terminal/view.ts";
+
+const list = defineCommand({
+  summary: "List your workspaces",
+  about: "Needs a browser sign-in or a personal token; a service key belongs to one workspace.",
+  effect: "read",
+  scopes: [],
+  operations: ["GET /workspaces"],
+  input: LIST_FLAGS,
+  examples: ["pentestctl workspaces list"],
+
+  async run(context, input) {
+    const limit = limitOf(input);
+    const { api, identity, command } = await connect(context);
+    const workspaces = await listWorkspaces(api);
+    await showSome(context, workspaces, limit, view);
+    const current = workspaces.find((workspace) => workspace.current)?.id;
+    const stored = identity.kind === "device" ? identity.stored?.signIn.workspace?.id : undefined;
+    if (current && stored && current !== stored) {
+      context.say.warn(
+        `the stored workspace, ${stored}, is out of date`,
+        command("workspaces", "use", current),
+      );
+    }
+  },
+});
+
+const view: ListView<Workspace> = {
+  columns: [
+    { header: "ID", value: (workspace) => workspace.id, kind: "id" },
+    { header: "Current", value: (workspace) => (workspace.current ? "*" : "") },
+    { header: "Name", value: (workspace) => workspace.name },
+    { header: "Role", value: (workspace) => workspace.role },
+  ],
+};
+
+const use = defineCommand({
+  summary: "Move this sign-in to another workspace",
+  about:
+    "This moves every terminal that uses the account; a run that is under way stops with exit 4. To have " +
+    "two workspaces open at once, sign in twice, with `login --account NAME`. It is safe to repeat, and " +
+    "also repairs a stored workspace that is out of date.",
+  effect: "write",
+  scopes: [],
+  operations: ["POST /workspaces/{organizationId}/token", "GET /workspaces", "GET /cli/session"],
+  input: {
+    name: flag.asked(
+      flag.argument(flag.id("workspace", "The workspace, by id or name", { completes: "workspace" })),
+    ),
+  },
+  examples: ["pentestctl workspaces use Globex"],
+
+  async run(context, { name }) {
+    const { accounts, ask, say, out } = context;
+    if (!name) ask.requirePerson("the <workspace>");
+    const { api, identity, stored, command, takeTurn } = await connectDevice(
+      context,
+      "it stays in the workspace that it was made in",
+    );
+    const [workspaces, grant] = await Promise.all([listWorkspaces(api), getGrant(api)]);
+    say.note(`This moves every terminal that uses the account ${stored.name}.`);
+    const workspace = name
+      ? findWorkspace(name, workspaces)
+      : await pickWorkspace(context, workspaces, grant.organization_id ?? undefined);
+
+    await accounts.config.proveWritable();
+    await takeTurn(`changing the sign-in of the account ${stored.name}`);
+    context.holdInterrupts();
+    const device = {
+      client_instance_id: stored.account.client_instance_id,
+      device_name: grant.device_name ?? stored.signIn.device_name ?? "pentestctl",
+    };
+    const record = await moveSession(api, workspace.id, { ...device, ...sameScopesAs(grant) }).catch(
+      fixIfUnknown(command("workspaces", "use", workspace.id)),
+    );
+    if (record.api_token !== identity.token) await stored.credentials.saveToken(record.api_token);
+    await accounts.amend(stored.name, rememberedOf({ organization_name: workspace.name, ...record }));
+
+    say.done(`The account ${stored.name} is now in ${nameAndId(workspace.name, workspace.id)}`);
+    const scopes = record.scopes ?? grant.scopes;
+    const [gained, lost] = [without(scopes, grant.scopes), without(grant.scopes, scopes)];
+    if (gained.length > 0) say.line(`Scopes gained: ${gained.join(", ")}`);
+    if (lost.length > 0) {
+      say.line(`Scopes lost, as ${workspace.role ?? "a member"} there: ${lost.join(", ")}`);
+    }
+    if (out.isJson) await out.record({ ...workspace, current: true });
+  },
+});
+
+export default { list, use };
