@@ -1,10 +1,11 @@
 // Builds dist/: the program, and one more file for each part that most runs never load.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { thirdPartyNotices } from "./notices.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -67,19 +68,6 @@ const dropUnused = {
 };
 
 /**
- * The licences of the bundled packages travel with their code.
- * @param {string[]} inputs
- */
-function licences(inputs) {
-  const folders = inputs.flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
-  return [...new Set(folders)].sort().flatMap((folder) =>
-    readdirSync(join(root, folder))
-      .filter((file) => /^licen[cs]e/i.test(file))
-      .map((file) => `${folder.split("node_modules/").pop()}\n\n${readFileSync(join(root, folder, file))}`),
-  );
-}
-
-/**
  * Fills in `src/cli/built-summaries.ts`.
  * @param {{name: string, summary: string}[]} commands
  * @returns {import("esbuild").Plugin}
@@ -120,7 +108,7 @@ const schema = execFileSync(process.execPath, [join(root, "bin/pentestctl.js"), 
   maxBuffer: 2 ** 26,
 });
 const { metafile } = await bundle(withSummaries(JSON.parse(schema.toString())));
-writeFileSync(join(dist, "LICENSES.txt"), licences(Object.keys(metafile.inputs)).join("\n\n----\n\n"));
+writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(root, metafile));
 
 // esbuild escapes all but regular expressions, and one such character makes V8 read the whole file as UTF-16.
 const program = join(dist, "cli.js");
