@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { refused } from "./support/refused.ts";
 import { machine, signedOut, withToken } from "./support/world.ts";
 
 // Each limit, just under and just over. The receiver's are in webhooks/listen.test.ts, and Retry-After's in api/retries.test.ts.
@@ -85,8 +86,6 @@ test("so may a selection by filter, which is never cut short", async () => {
 
 test("a device name may have 80 characters", async () => {
   const world = await signedOut();
-  expect([
-    (await world.login(`--device-name ${"é".repeat(80)}`)).code,
-    (await world.login(`--device-name ${"é".repeat(81)}`)).code,
-  ]).toEqual([0, 2]);
+  expect((await world.login(`--device-name ${"é".repeat(80)}`)).code).toBe(0);
+  expect(await world.login(`--device-name ${"é".repeat(81)}`)).toMatchObject(refused("80 characters"));
 });

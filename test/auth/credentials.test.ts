@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { machine, signedIn, withToken } from "../support/world.ts";
 
 const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
@@ -22,15 +23,17 @@ test.each([
   expect(world.tap.requests[0].headers.authorization).toBe(`Bearer ${world.token}`);
 });
 
-test.each(["MARKER\nMARKER", "MARKER MARKER", "MARKER…", "\n"])(
-  "the token %j is exit 2 and is not echoed",
-  async (stdin) => {
-    const world = await withToken();
-    const { code, stderr } = await world.run("vulns list --token-file -", { stdin });
-    expect([code, world.tap.requests]).toEqual([2, []]);
-    expect(stderr).not.toContain("MARKER");
-  },
-);
+test.each([
+  ["MARKER\nMARKER", "line break"],
+  ["MARKER MARKER", "a space"],
+  ["MARKER…", "not ASCII"],
+  ["\n", "is empty"],
+])("the token %j is exit 2 and is not echoed", async (stdin, cause) => {
+  const world = await withToken();
+  const { code, stderr } = await world.run("vulns list --token-file -", { stdin });
+  expect([code, stderr, world.tap.requests]).toEqual([2, expect.stringContaining(cause), []]);
+  expect(stderr).not.toContain("MARKER");
+});
 
 test("a token for one run touches no keychain and writes no config", async () => {
   const world = await withToken();
@@ -73,10 +76,12 @@ test("a revoked PENTESTCTL_TOKEN that hides a sign-in is named by login, whoami 
 test("a flag beats a variable, and an account and a token at one level are refused", async () => {
   const world = await signedIn();
   await world.ok("whoami --account default", { env: { PENTESTCTL_TOKEN: "revoked" } });
-  expect((await world.run("whoami --account default --token-file x")).code).toBe(2);
+  expect(await world.run("whoami --account default --token-file x")).toMatchObject(
+    refused("--account and --token-file"),
+  );
   expect(
-    (await world.run("whoami", { env: { PENTESTCTL_TOKEN: "a", PENTESTCTL_ACCOUNT: "default" } })).code,
-  ).toBe(2);
+    await world.run("whoami", { env: { PENTESTCTL_TOKEN: "a", PENTESTCTL_ACCOUNT: "default" } }),
+  ).toMatchObject(refused("PENTESTCTL_ACCOUNT and PENTESTCTL_TOKEN"));
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { actThenDrop, rewrite } from "../support/servers.ts";
 import { signedIn, withToken } from "../support/world.ts";
 
@@ -114,10 +115,8 @@ test("--workspace understands the stored workspace's name, and for another name 
 
 test("an API token cannot switch, and --workspace keeps it from running in the wrong one", async () => {
   const world = await withToken();
-  expect([
-    (await world.run("workspaces use Globex")).code,
-    (await world.run("vulns list --workspace org_globex")).code,
-  ]).toEqual([2, 4]);
+  expect(await world.run("workspaces use Globex")).toMatchObject(refused("stays in the workspace"));
+  expect((await world.run("vulns list --workspace org_globex")).code).toBe(4);
 });
 
 test("a sign-in's last 7 days get one line of warning, at a terminal only", async () => {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { actThenDrop, recorder } from "../support/servers.ts";
 import { withToken } from "../support/world.ts";
 
@@ -23,14 +24,14 @@ test("every spelling of a path is the same request, and the answer is printed as
 test("another origin, or a path that climbs out, is refused and the token does not leave", async () => {
   const [world, elsewhere] = await Promise.all([withToken(), recorder()]);
   const { host } = new URL(elsewhere.url);
-  for (const path of [
-    `${elsewhere.url}/x`,
-    `//${host}/x`,
-    `${world.url}@${host}/x`,
-    "../../x",
-    "a/%2e%2e/b",
+  for (const [path, cause] of [
+    [`${elsewhere.url}/x`, "is not under"],
+    [`//${host}/x`, "is not under"],
+    [`${world.url}@${host}/x`, "is not under"],
+    ["../../x", "not a plain API path"],
+    ["a/%2e%2e/b", "not a plain API path"],
   ]) {
-    expect((await world.run(["api", path])).code).toBe(2);
+    expect(await world.run(["api", path])).toMatchObject(refused(cause));
   }
   expect([elsewhere.got, world.tap.requests]).toEqual([[], []]);
 });
@@ -46,7 +47,7 @@ test("fields make a POST, or with GET a query", async () => {
   expect(
     (await world.ok("api domains?limit=5 -X get -f business_unit=payments --jq .items[].domain")).stdout,
   ).toBe("a=b.example\n");
-  expect((await world.run("api domains -F domain=text")).code).toBe(2);
+  expect(await world.run("api domains -F domain=text")).toMatchObject(refused("-F domain is not JSON"));
 });
 
 test("--input takes JSON as editors save it, and names what is not JSON", async () => {
@@ -114,12 +115,12 @@ test("nothing that is typed is dropped from a query or a body", async () => {
   await world.ok('api webhooks -f url=https://a.example -f events[]=scan.failed -F events[]="scan.created"');
   expect(world.acme.webhooks[0].events).toEqual(["scan.failed", "scan.created"]);
 
-  for (const line of [
-    "api domains -f domain=a -F domain=1",
-    "api domains --paginate -f page=2",
-    "api domains?search=a#b",
+  for (const [line, cause] of [
+    ["api domains -f domain=a -F domain=1", "domain has several values"],
+    ["api domains --paginate -f page=2", "takes no page"],
+    ["api domains?search=a#b", "%23"],
   ]) {
-    expect((await world.run(line)).code, line).toBe(2);
+    expect(await world.run(line)).toMatchObject(refused(cause));
   }
   expect((await world.ok("api vulnerabilities?limit=4 --paginate")).json).toHaveLength(10);
   expect(world.tap.requests.at(-1).line).toBe("GET /vulnerabilities?page=3&limit=4");

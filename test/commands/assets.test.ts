@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { actThenDrop } from "../support/servers.ts";
 import { withToken } from "../support/world.ts";
 
@@ -14,5 +15,7 @@ test("assets are listed together, and moved between business units by name or id
   ).toBeNull();
   expect(await retail()).toEqual(["acme/payments-api", "acme/storefront"]);
   expect((await world.ok("assets list --limit 3")).stderr).toContain("3 of 4");
-  expect((await world.run("assets update shop.acme.example")).code).toBe(2);
+  expect(await world.run("assets update shop.acme.example")).toMatchObject(
+    refused("missing --business-unit"),
+  );
 });

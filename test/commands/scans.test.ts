@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { actThenDrop } from "../support/servers.ts";
 import { withToken } from "../support/world.ts";
 
@@ -114,7 +115,8 @@ test("Ctrl-C leaves the scan running, and cancel ends it", async () => {
   const start = world.start(`${START} --wait`);
   expect(await start.done).toMatchObject({ code: 130, stderr: expect.stringContaining("goes on") });
   const { id, status } = world.acme.scans.at(-1);
-  expect([status, (await world.run(`scans cancel ${id}`)).code]).toEqual(["pending", 2]);
+  expect(status).toBe("pending");
+  expect(await world.run(`scans cancel ${id}`)).toMatchObject(refused("add --yes"));
 
   world.tap.on(/cancel$/, actThenDrop);
   await world.ok(`scans cancel ${id} --yes`);
@@ -132,7 +134,9 @@ test("SARIF goes to stdout or to a file", async () => {
     4,
     stdout,
   ]);
-  expect((await world.run(`${line} --output ${world.file("no/such")}`)).code).toBe(2);
+  expect(await world.run(`${line} --output ${world.file("no/such")}`)).toMatchObject(
+    refused("folder does not exist"),
+  );
   expect(existsSync(world.file("no"))).toBe(false);
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { signedIn, withToken } from "../support/world.ts";
 
 const CREATE = "webhooks create --url https://a.example --events '*'";
@@ -110,5 +111,5 @@ test("wrong profiles and scopes are exit 2", async () => {
 test("an API token's scopes are unknown, and cannot be changed", async () => {
   const world = await withToken();
   expect((await world.ok("scopes show --json")).json.scopes).toBeNull();
-  expect((await world.run("scopes add audit:read")).code).toBe(2);
+  expect(await world.run("scopes add audit:read")).toMatchObject(refused("scopes are fixed"));
 });

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { actThenDrop } from "../support/servers.ts";
 import { signedIn, withToken } from "../support/world.ts";
 
@@ -68,7 +69,8 @@ test("a secret that was not handed over is recovered, and a lost one is revoked 
 
 test("a profile of the platform's is refused for a token", async () => {
   const world = await withToken();
-  expect([(await world.run("tokens create --name a --scope-profile full")).code, world.tap.requests]).toEqual(
-    [2, []],
+  expect(await world.run("tokens create --name a --scope-profile full")).toMatchObject(
+    refused("the profile full"),
   );
+  expect(world.tap.requests).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { withToken } from "../support/world.ts";
 
 test.each([
@@ -55,8 +56,12 @@ test("`vulns update` changes each finding once, and one failure does not hide th
     [{ status: "not_affected" }, { id: "missing", error: {} }, { severity: "low" }],
   ]);
   expect(world.tap.seen(new RegExp(`^PATCH .*${world.id(1)}`))).toHaveLength(1);
-  for (const flags of ["", "--severity low", "--status closed"]) {
-    expect((await world.run(`vulns update 1 ${flags}`)).code).toBe(2);
+  for (const [flags, cause] of [
+    ["", "nothing to change"],
+    ["--severity low", /--severity.*--reason|--reason.*--severity/],
+    ["--status closed", 'status "closed"'],
+  ]) {
+    expect(await world.run(`vulns update 1 ${flags}`)).toMatchObject(refused(cause));
   }
 });
 

@@ -66,7 +66,7 @@ testWith(["openssl"], "HTTPS_PROXY gets a CONNECT, and its password is never pri
     ...env,
     HTTPS_PROXY: "http://me:MARKER/x@127.0.0.1:1",
   });
-  expect(malformed.code).toBe(2);
+  expect(malformed).toMatchObject({ code: 2, stderr: expect.stringContaining("HTTPS_PROXY is not") });
   expect(through.stderr + refused.stderr + malformed.stderr).not.toContain("MARKER");
 });
 

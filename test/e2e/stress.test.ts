@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { delivery, SECRET } from "../support/listener.ts";
 import { installed, testWith } from "../support/processes.ts";
+import { refused } from "../support/refused.ts";
 import { recorder, send } from "../support/servers.ts";
 import { subscribe, until } from "../support/world.ts";
 
@@ -61,8 +62,10 @@ describe("a short write", () => {
 
   test("of a secret file is found before the request", async () => {
     const world = await installed();
-    const { code } = await world.sh("ulimit -f 0; pentestctl tokens create --name x --secret-file s");
-    expect([code, world.tap.requests]).toEqual([2, []]);
+    expect(await world.sh("ulimit -f 0; pentestctl tokens create --name x --secret-file s")).toMatchObject(
+      refused("cannot write the secret to s"),
+    );
+    expect(world.tap.requests).toEqual([]);
   });
 });
 

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
 import { installed, testWith } from "../support/processes.ts";
+import { refused } from "../support/refused.ts";
 import { BIN, everythingIn, subscribe } from "../support/world.ts";
 
 // The Windows build of Node, under Wine. That is not Windows, but it takes the tool's Windows paths.
@@ -44,7 +45,11 @@ testWith(
       (place) => `tokens create --name x ${place}`,
     );
     const results = await world.atOnce(...lines, "scans sarif scan_c104e751 --output NUL");
-    expect(results.map(({ code }) => code)).toEqual([2, 2, 2, 2, 2, 2]);
+    expect(results).toMatchObject([
+      ...Array(4).fill(refused(/cannot write the secret to .*not a regular file/)),
+      refused('no command "vaultt"'),
+      refused("cannot write NUL"),
+    ]);
     expect(world.tap.requests).toEqual([]);
   },
 );

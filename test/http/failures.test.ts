@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { recorder } from "../support/servers.ts";
 import { signedIn, signedOut, subscribe, withToken } from "../support/world.ts";
 
@@ -63,7 +64,9 @@ test.each(["../tokens", "..", ".", "a/b?c", "a\\b", "", " ", "a\nb"])(
   "the id %j is refused before any request",
   async (id) => {
     const world = await withToken();
-    expect((await world.run(["webhooks", "delete", id, "--yes"])).code).toBe(2);
+    expect(await world.run(["webhooks", "delete", id, "--yes"])).toMatchObject(
+      refused(id.trim() ? "is not an id" : "<id> is empty"),
+    );
     expect(world.tap.requests).toEqual([]);
   },
 );

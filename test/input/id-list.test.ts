@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { withToken } from "../support/world.ts";
 
 const PREVIEW = "tickets preview - --provider jira --jq .[].vulnerability_id";
@@ -105,7 +106,7 @@ test.each([
   ["a scan without its findings", '{"id": "3", "findings": {"total": 2}}'],
 ])("%s changes nothing", async (_, stdin) => {
   const world = await withToken();
-  expect((await world.run("vulns update - --status fixed", { stdin })).code).toBe(2);
+  expect(await world.run("vulns update - --status fixed", { stdin })).toMatchObject(refused("the id list"));
   expect(world.tap.requests).toEqual([]);
 });
 
@@ -185,7 +186,8 @@ test("what is selected is exactly the ids given, or nothing and exit 2", async (
         .map((row) => row.map(cell).join(delimiter) + end)
         .join("");
       world.tap.requests.length = 0;
-      const { code } = await world.run("vulns update - --status fixed", { stdin });
+      const { code, stderr } = await world.run("vulns update - --status fixed", { stdin });
+      if (code === 2) expect(stderr, stdin).toContain("the id list");
       const changed = world.tap.seen(/^PATCH/).map(({ line }) => line.split("/").at(-1));
       outcomes.add(code);
       const given = findings.map(({ number }) => world.id(number));

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { listener } from "../support/listener.ts";
 import { installed } from "../support/processes.ts";
+import { refused } from "../support/refused.ts";
 import { recorder } from "../support/servers.ts";
 import { machine, subscribe, withToken } from "../support/world.ts";
 
@@ -34,7 +35,9 @@ describe("lists and choices", () => {
     const world = await withToken();
     await world.ok("vulns update 3 --status 'Not Affected' --reason FP");
     expect(world.tap.seen(/^PATCH/)[0].json()).toEqual({ status: "not_affected", note: "FP" });
-    expect((await world.run("vulns update 3 --status fixed --note A --reason B")).code).toBe(2);
+    expect(await world.run("vulns update 3 --status fixed --note A --reason B")).toMatchObject(
+      refused(/--severity.*--reason|--reason.*--severity/),
+    );
   });
 });
 
@@ -117,10 +120,10 @@ describe("addresses", () => {
     "'https://a.example/x\ny'",
   ])("%j is not one receiver", async (typed) => {
     const world = await withToken();
-    expect([
-      (await world.run(`webhooks create --url ${typed} --events '*'`)).code,
-      world.tap.requests,
-    ]).toEqual([2, []]);
+    expect(await world.run(`webhooks create --url ${typed} --events '*'`)).toMatchObject(
+      refused("--url takes one URL"),
+    );
+    expect(world.tap.requests).toEqual([]);
   });
 
   test("variables may arrive in the quotes of an env file", async () => {
@@ -185,10 +188,11 @@ test.each([
   '{"secret":"whsec_a"}',
 ])("a secret file that holds %j is exit 2", async (content) => {
   const [here, receiver] = [machine(), await recorder()];
-  const { code } = await here.run(
+  const result = await here.run(
     `webhooks trigger scan.failed --to ${receiver.url} --secret-file ${here.file("s", content)}`,
   );
-  expect([code, receiver.got]).toEqual([2, []]);
+  expect(result).toMatchObject(refused(/the secret in .* is (empty|a placeholder)/));
+  expect(receiver.got).toEqual([]);
 });
 
 test.each([

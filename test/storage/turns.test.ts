@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { installed } from "../support/processes.ts";
+import { refused } from "../support/refused.ts";
 import { signedIn, subscribe, until, withToken } from "../support/world.ts";
 
 const PUSH = "tickets push --all --only create --provider jira --yes";
@@ -81,7 +82,10 @@ test("of two rotations at once, the file and the account hold the live secret", 
 test("of two creates into one file, the second makes nothing", async () => {
   const world = await withToken();
   const create = `webhooks create --url https://a.example --events '*' --secret-file ${world.file("s")}`;
-  expect((await overlap(world, /^POST/, create, create)).map(({ code }) => code)).toEqual([0, 2]);
+  expect(await overlap(world, /^POST/, create, create)).toMatchObject([
+    { code: 0 },
+    refused("already has content"),
+  ]);
   expect(world.acme.webhooks.map(({ meta }) => meta.secret)).toEqual([readFileSync(world.file("s"), "utf8")]);
 });
 

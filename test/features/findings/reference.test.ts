@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { refused } from "../../support/refused.ts";
 import { onePage } from "../../support/servers.ts";
 import { subscribe, withToken } from "../../support/world.ts";
 
@@ -15,15 +16,18 @@ async function withNumericId(options) {
 describe("a write is never aimed at another record", () => {
   test.each([400, 404, 422])("after a %i to its PATCH", async (status) => {
     const world = await withNumericId();
-    world.tap.on(/^PATCH \/vulnerabilities\/1$/, { status, json: { detail: "No" } });
-    expect((await world.run("vulns update 1 --status fixed")).code).not.toBe(0);
+    world.tap.on(/^PATCH \/vulnerabilities\/1$/, { status, json: { detail: "No change" } });
+    expect(await world.run("vulns update 1 --status fixed")).toMatchObject({
+      code: status === 404 ? 6 : 2,
+      stderr: expect.stringContaining("No change"),
+    });
     expect(world.other.status).toBe("open");
   });
 
   test("after a 400 to its preview", async () => {
     const world = await withNumericId();
-    world.tap.on(/\/1\/preview/, { status: 400, json: { detail: "No" } });
-    expect((await world.run("tickets push 1 --provider jira --yes")).code).toBe(2);
+    world.tap.on(/\/1\/preview/, { status: 400, json: { detail: "No preview" } });
+    expect(await world.run("tickets push 1 --provider jira --yes")).toMatchObject(refused("No preview"));
     expect(world.tap.seen(/push$/)).toEqual([]);
   });
 
@@ -73,14 +77,22 @@ describe.each([[[]], [["prefixed-numbers"]]])("with the quirks %j", (quirks) => 
   });
 
   test.each([
-    ["a ticket's key", "SEC-7", 6],
-    ["another tracker's issue", "https://github.com/acme/shop/issues/7", 2],
-    ["a scan's link", "https://app.example.com/scans/7", 2],
-    ["a row that xargs passed on", "vuln_b2c0b4d9,9,low,open,OAuth 2 state is not checked", 2],
-  ])("%s changes nothing", async (_, typed, code) => {
+    ["a ticket's key", "SEC-7", 6, "SEC-7"],
+    ["another tracker's issue", "https://github.com/acme/shop/issues/7", 2, "leads to github.com"],
+    ["a scan's link", "https://app.example.com/scans/7", 2, "does not name one finding"],
+    [
+      "a row that xargs passed on",
+      "vuln_b2c0b4d9,9,low,open,OAuth 2 state is not checked",
+      2,
+      "both numbers and words",
+    ],
+  ])("%s changes nothing", async (_, typed, code, cause) => {
     const world = await withToken({ quirks });
     const before = JSON.stringify([...world.acme.findings.values()]);
-    expect((await world.run(["vulns", "update", typed, "--status", "fixed"])).code).toBe(code);
+    expect(await world.run(["vulns", "update", typed, "--status", "fixed"])).toMatchObject({
+      code,
+      stderr: expect.stringContaining(cause),
+    });
     expect(JSON.stringify([...world.acme.findings.values()])).toBe(before);
   });
 });

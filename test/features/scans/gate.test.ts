@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { refused } from "../../support/refused.ts";
 import { rewrite } from "../../support/servers.ts";
 import { withToken } from "../../support/world.ts";
 
@@ -138,7 +139,9 @@ describe("the gate does not pass on", () => {
 
   test("an empty threshold", async () => {
     const world = await passing();
-    expect((await world.run(["scans", "wait", world.scan.id, "--fail-on", ""])).code).toBe(2);
+    expect(await world.run(["scans", "wait", world.scan.id, "--fail-on", ""])).toMatchObject(
+      refused("--fail-on is empty"),
+    );
   });
 });
 

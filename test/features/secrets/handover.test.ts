@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { refused } from "../../support/refused.ts";
 import { actThenDrop, rewrite } from "../../support/servers.ts";
 import { everythingIn, signedIn, subscribe, withToken } from "../../support/world.ts";
 
@@ -46,29 +47,49 @@ test("--secret-cmd gets it on stdin, only after success, and cannot leak it thro
 });
 
 test.each([
-  ["a folder that does not exist", (world) => `--secret-file ${world.file("no/such")}`],
-  ["a folder", (world) => `--secret-file ${world.folder}`],
-  ["a file with content", (world) => `--secret-file ${world.file("full", "precious")}`],
-  ["a name for stdout", () => "--secret-file /dev/stdout"],
-  ["a device", () => "--secret-file /dev/null"],
-  ["a --jq that does not compile", () => "--jq '.['"],
-  ["a --secret-cmd that is no command", () => "--secret-cmd 'vaultt kv put secret/hook value=-'"],
-  ["a --secret-cmd that is no command, behind a variable", () => "--secret-cmd 'A=1 vaultt|cat'"],
-  ["a --secret-cmd that cannot be executed", (world) => `--secret-cmd ${world.file("plain", "cat")}`],
-  ["a --secret-cmd with an open quote", () => `--secret-cmd 'cat > "out'`],
-  ["two places", () => "--secret-file x --secret-cmd y"],
-  ["stdout shared with JSON", () => "--secret-file - --json"],
-])("%s is found before any request", async (_, flags) => {
+  [
+    "a folder that does not exist",
+    "folder does not exist",
+    (world) => `--secret-file ${world.file("no/such")}`,
+  ],
+  ["a folder", "it is a folder", (world) => `--secret-file ${world.folder}`],
+  [
+    "a file with content",
+    "already has content",
+    (world) => `--secret-file ${world.file("full", "precious")}`,
+  ],
+  ["a name for stdout", "not a regular file", () => "--secret-file /dev/stdout"],
+  ["a device", "not a regular file", () => "--secret-file /dev/null"],
+  ["a --jq that does not compile", "--jq does not compile", () => "--jq '.['"],
+  [
+    "a --secret-cmd that is no command",
+    'no command "vaultt"',
+    () => "--secret-cmd 'vaultt kv put secret/hook value=-'",
+  ],
+  [
+    "a --secret-cmd that is no command, behind a variable",
+    'no command "vaultt"',
+    () => "--secret-cmd 'A=1 vaultt|cat'",
+  ],
+  [
+    "a --secret-cmd that cannot be executed",
+    "--secret-cmd cannot run",
+    (world) => `--secret-cmd ${world.file("plain", "cat")}`,
+  ],
+  ["a --secret-cmd with an open quote", "--secret-cmd cannot run", () => `--secret-cmd 'cat > "out'`],
+  ["two places", "--secret-file and --secret-cmd", () => "--secret-file x --secret-cmd y"],
+  ["stdout shared with JSON", "cannot share stdout", () => "--secret-file - --json"],
+])("%s is found before any request", async (_, cause, flags) => {
   const world = await withToken();
-  expect((await world.run(`${CREATE} ${flags(world)}`)).code).toBe(2);
+  expect(await world.run(`${CREATE} ${flags(world)}`)).toMatchObject(refused(cause));
   expect(world.tap.requests).toEqual([]);
 });
 
 test("--secret-file in a folder that does not exist rotates nothing", async () => {
   const world = await withToken();
   const { id, secret } = await subscribe(world);
-  expect((await world.run(`webhooks rotate ${id} --yes --secret-file ${world.file("no/such")}`)).code).toBe(
-    2,
+  expect(await world.run(`webhooks rotate ${id} --yes --secret-file ${world.file("no/such")}`)).toMatchObject(
+    refused("folder does not exist"),
   );
   expect(secretOf(world)).toBe(secret);
 });
@@ -76,7 +97,8 @@ test("--secret-file in a folder that does not exist rotates nothing", async () =
 test("under CI, plain output needs --secret-file -", async () => {
   const world = await withToken();
   const env = { CI: "true" };
-  expect([(await world.run(CREATE, { env })).code, world.acme.webhooks]).toEqual([2, []]);
+  expect(await world.run(CREATE, { env })).toMatchObject(refused("under CI"));
+  expect(world.acme.webhooks).toEqual([]);
   expect((await world.ok(`${CREATE} --secret-file -`, { env })).stdout).toBe(secretOf(world));
 });
 

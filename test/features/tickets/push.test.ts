@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { refused } from "../../support/refused.ts";
 import { actThenDrop, rewrite } from "../../support/servers.ts";
 import { signedIn, withToken } from "../../support/world.ts";
 
@@ -172,7 +173,7 @@ test("an empty selection says so, and a scan that does not exist is not an empty
 
 test("nothing is pushed without consent, or in a dry run", async () => {
   const world = await withToken();
-  expect((await world.run("tickets push --all --provider jira")).code).toBe(2);
+  expect(await world.run("tickets push --all --provider jira")).toMatchObject(refused("add --yes"));
   const dry = await world.ok("tickets push --all --provider jira --dry-run");
   expect(dry).toEqual(await world.ok("tickets preview --all --provider jira"));
   const asked = world.start("tickets push --all --provider jira", { terminal: 100, keys: true });

@@ -1,6 +1,7 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { expect, test } from "vitest";
 import { listener, SECRET } from "../../support/listener.ts";
+import { refused } from "../../support/refused.ts";
 import { closedPort, recorder, serve } from "../../support/servers.ts";
 import { machine } from "../../support/world.ts";
 
@@ -91,7 +92,7 @@ test("trigger takes overrides or a body of the user's own, and fails when the re
     headers: { "x-other-delivery": "7" },
     envelope: { id: "7", data: { title: "42", previous_status: null, extra: [1] } },
   });
-  expect((await trigger("--set data.__proto__=x")).code).toBe(2);
+  expect(await trigger("--set data.__proto__=x")).toMatchObject(refused('not "data.__proto__"'));
   receiver.status = 400;
   expect((await trigger("--body-file -", '{ "a":1 }\n')).code).toBe(1);
   expect(receiver.got[1].body.toString()).toBe('{ "a":1 }\n');

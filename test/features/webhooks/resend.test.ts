@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { jsonLines } from "../../support/listener.ts";
+import { refused } from "../../support/refused.ts";
 import { actThenDrop, recorder } from "../../support/servers.ts";
 import { subscribe, until, withToken } from "../../support/world.ts";
 
@@ -30,10 +31,8 @@ test("--failed resends oldest first and one at a time, over several pages, and a
     most = Math.max(most, ++inFlight);
     return pass().finally(() => inFlight--);
   });
-  expect([
-    (await world.run(world.line)).code,
-    (await world.ok(`${world.line} --dry-run`)).rows.length,
-  ]).toEqual([2, 103]);
+  expect(await world.run(world.line)).toMatchObject(refused("add --yes"));
+  expect((await world.ok(`${world.line} --dry-run`)).rows).toHaveLength(103);
   expect((await world.ok(`${world.line} --yes --json`)).json).toEqual(
     world.failed.map((delivery_id) => ({ delivery_id, event_type: "webhook.test", outcome: "resent" })),
   );

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isSignedWith } from "../../../src/features/webhooks/signature.ts";
 import { sign } from "../../../src/features/webhooks/signer.ts";
+import { refused } from "../../support/refused.ts";
 import { machine } from "../../support/world.ts";
 
 const { cases } = JSON.parse(
@@ -84,11 +85,13 @@ test("a headers file without the headers, or with two deliveries' headers, says 
     code: 3,
     fix: expect.stringContaining("--header-prefix"),
   });
-  expect((await verify(plain, "", `X-Service-Signature: a\nX-Service-Signature: b`)).code).toBe(2);
+  expect(await verify(plain, "", `X-Service-Signature: a\nX-Service-Signature: b`)).toMatchObject(
+    refused("different values of X-Service-Signature"),
+  );
 });
 
 test("an empty or missing secret is never used", async () => {
-  expect((await verify({ ...plain, secret: "" }, "")).code).toBe(2);
+  expect(await verify({ ...plain, secret: "" }, "")).toMatchObject(refused(/the secret .* is empty/));
   expect(isSignedWith([""], { timestamp: T, signature: sign("", T, Buffer.of()), body: Buffer.of() })).toBe(
     false,
   );
