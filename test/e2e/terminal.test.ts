@@ -1,5 +1,7 @@
-import { expect } from "vitest";
+import { setTimeout as delay } from "node:timers/promises";
+import { expect, test } from "vitest";
 import { installed, openTerminal, testWith } from "../support/processes.ts";
+import { refused } from "../support/refused.ts";
 import { approve, subscribe } from "../support/world.ts";
 
 testWith(["tmux"], "login asks for the URL, the workspace and the scopes", async () => {
@@ -64,12 +66,21 @@ testWith(["tmux"], "the workspace and the scope profile are picked", async () =>
   expect((await world.ok("whoami --json")).json.organization_id).toBe("org_globex");
 });
 
-testWith(["tmux"], "under CI a terminal is never asked", async () => {
-  const world = await installed({ token: false });
-  const terminal = openTerminal(world);
-  terminal.enter("CI=true pentestctl tickets preview; echo exit=$?");
-  expect((await terminal.shows(/exit=(\d+)/))[1]).toBe("4");
-  expect((await world.sh("pentestctl vulns list <&-")).code).toBe(4);
+for (const [when, start] of [
+  ["under CI", "CI=true pentestctl"],
+  ["with --no-input", "pentestctl --no-input"],
+]) {
+  testWith(["tmux"], `${when} a terminal is never asked`, async () => {
+    const terminal = openTerminal(await installed());
+    terminal.enter(`${start} tickets preview 1; echo exit=$?`);
+    await terminal.shows(/exit=\d|Which ticket provider/);
+    expect(terminal.screen()).toMatch(/missing --provider[\s\S]*exit=2/);
+  });
+}
+
+test("a closed stdin is no terminal, and no crash", async () => {
+  const world = await installed();
+  expect(await world.sh("pentestctl tickets preview 1 <&-")).toMatchObject(refused("missing --provider"));
 });
 
 testWith(["tmux"], "slow work shows progress, and leaves no trace of it", async () => {
@@ -80,3 +91,24 @@ testWith(["tmux"], "slow work shows progress, and leaves no trace of it", async 
   await terminal.shows(/SQL injection[\s\S]*exit=0/);
   expect(terminal.screen()).not.toContain("Reading the list");
 });
+
+for (const start of ["CI=true pentestctl", "TERM=dumb pentestctl", "pentestctl --debug"]) {
+  testWith(["tmux"], `\`${start}\` shows no progress`, async () => {
+    const world = await installed();
+    const terminal = openTerminal(world);
+    let whileWaiting = "no request came";
+    world.tap.on(
+      /./,
+      async () => {
+        // Several times as long as a spinner waits before it shows.
+        await delay(1500);
+        whileWaiting = terminal.screen();
+      },
+      1,
+    );
+    terminal.enter(`${start} vulns list; echo exit=$?`);
+    await terminal.shows(/exit=0/);
+    expect(whileWaiting).toContain("vulns list");
+    expect(whileWaiting).not.toContain("Reading the list");
+  });
+}

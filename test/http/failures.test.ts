@@ -145,3 +145,11 @@ test.each([
     stderr: expect.stringContaining(words),
   });
 });
+
+test("PENTESTCTL_DEBUG traces requests, unless its value says no", async () => {
+  const world = await withToken();
+  const trace = async (PENTESTCTL_DEBUG) =>
+    (await world.ok("webhooks list", { env: { PENTESTCTL_DEBUG } })).stderr;
+  expect(await trace("1")).toMatch(/GET .*\/webhooks/);
+  expect(await trace("false")).not.toContain("GET");
+});

@@ -104,7 +104,20 @@ test("a terminal gets colour and relative times, and values that we have never s
   const { stdout } = await world.ok("vulns list", coloured);
   expect(stdout).toContain("\x1b[31mhigh\x1b[39m");
   expect(stdout).toMatch(/constructor +triaged .*9 days ago/);
-  expect((await world.ok("vulns list --no-color", coloured)).stdout).not.toContain("\x1b");
+});
+
+test.each([
+  ["--no-color", {}],
+  ["", { NO_COLOR: "1" }],
+  ["", { TERM: "dumb" }],
+])("a terminal gets no colour with `%s` and %j", async (flags, env) => {
+  const world = await withToken({ findings: 2 });
+  const isColoured = async (line, more) =>
+    (await world.ok(line, { terminal: 160, env: { NO_COLOR: "", ...more } })).stdout.includes("\x1b");
+  expect([await isColoured("vulns list"), await isColoured(`vulns list ${flags}`, env)]).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("--jq prints strings bare, applies to each NDJSON record, and its failure is not exit 0", async () => {
