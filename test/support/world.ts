@@ -108,8 +108,8 @@ export function machine(clock = new VirtualClock()) {
     };
     process.done = run(Array.isArray(line) ? line : words(line), system).then((code) => {
       const { stdout, stderr } = process;
-      const result = { code, stdout, stderr };
-      return Object.defineProperties(result, {
+      // On the prototype, as the diff of a failed assertion reads every own property, and these may throw.
+      const views = Object.create(Object.prototype, {
         json: { get: () => JSON.parse(stdout) },
         rows: {
           get: () =>
@@ -121,6 +121,7 @@ export function machine(clock = new VirtualClock()) {
         error: { get: () => JSON.parse(stderr.trimEnd().split("\n").at(-1)).error },
         fix: { get: () => stderr.match(/^ {2}fix: {2}(.*)$/m)?.[1] },
       });
+      return Object.assign(Object.create(views), { code, stdout, stderr });
     });
     onTestFinished(() => process.interrupt());
     return process;
