@@ -1,4 +1,7 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { expectLimits } from "../support/lists.ts";
 import { refused } from "../support/refused.ts";
 import { actThenDrop, rewrite } from "../support/servers.ts";
 import { signedIn, withToken } from "../support/world.ts";
@@ -129,4 +132,15 @@ test("a sign-in's last 7 days get one line of warning, at a terminal only", asyn
     expect.stringMatching(/^warning: this sign-in expires in 7 days.*\n +pentestctl login.*\n$/),
     "",
   ]);
+});
+
+test("--limit and --all decide how many accounts and workspaces are listed", async () => {
+  const world = await signedIn();
+  const path = join(world.config, "config.json");
+  const config = JSON.parse(readFileSync(path, "utf8"));
+  const { workspaces } = world.sandbox.platform;
+  for (let index = 1; index <= 30; index++) config.accounts[`copy${index}`] = config.accounts.default;
+  writeFileSync(path, JSON.stringify(config));
+  while (workspaces.length < 31) workspaces.push({ ...workspaces[1], id: `org_${workspaces.length}` });
+  for (const list of ["accounts list", "workspaces list"]) await expectLimits(world, list);
 });

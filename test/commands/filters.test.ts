@@ -111,3 +111,27 @@ test("an asset that was deleted still filters, by its id", async () => {
   const { id } = world.acme.domains.shift();
   expect((await world.ok(`vulns list --domain-id ${id}`)).rows).toHaveLength(4);
 });
+
+describe.each([
+  ["--severity critical,low", [1, 6, 9]],
+  ["--min-severity high", [1, 2, 3, 6, 7, 11]],
+  ["--status in_progress,snoozed", [2, 4]],
+  ["--search XSS", [3]],
+  ["--finding-type dependency", [10]],
+  ["--repository-id acme/storefront", [6, 11]],
+  ["--from 5d --severity critical", [6]],
+  ["--to 5d", [1, 2, 3]],
+])("%s selects the findings %j", (filter, numbers) => {
+  test("for a preview", async () => {
+    const world = await withToken();
+    const { rows } = await world.ok(`tickets preview ${filter} --provider jira`);
+    expect(rows.map(([id]) => id).sort()).toEqual(numbers.map(world.id).sort());
+  });
+
+  test("for a push", async () => {
+    const world = await withToken();
+    await world.ok(`tickets push ${filter} --provider jira --yes`);
+    const pushed = world.tap.seen(/^POST .*\/push$/).map(({ line }) => line.split("/")[2]);
+    expect(pushed.sort()).toEqual(numbers.map(world.id).sort());
+  });
+});

@@ -105,6 +105,20 @@ test.each([
   expect(world.opened).toEqual(opened ? [link] : []);
 });
 
+test("--no-browser prints the link that would have been opened", async () => {
+  const world = await signedOut();
+  const link = "https://auth.example/device";
+  world.tap.on(
+    /POST \/cli\/login$/,
+    rewrite((challenge) => ({ ...challenge, verification_uri_complete: link })),
+  );
+  expect(await world.login("--no-browser", { terminal: 80 })).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining(link),
+  });
+  expect(world.opened).toEqual([]);
+});
+
 test("without a browser opener, login goes on polling", async () => {
   const world = Object.assign(await signedOut(), { noOpener: true });
   const result = await world.approving(`login --base-url ${world.sandbox.url}`, { terminal: 80 }).done;

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { expectLimits } from "../support/lists.ts";
 import { refused } from "../support/refused.ts";
 import { actThenDrop } from "../support/servers.ts";
 import { withToken } from "../support/world.ts";
@@ -149,4 +150,20 @@ test.each([
   world.tap.on(/sarif/, typeof answer === "function" ? (request) => answer(request) && "handled" : answer);
   expect((await world.run(`scans sarif x --output ${world.file("out", "old")}`)).code).not.toBe(0);
   expect([readFileSync(world.file("out"), "utf8"), readdirSync(world.folder)]).toEqual(["old", ["out"]]);
+});
+
+test("the list is searched by title, and has retests only with --include-retests", async () => {
+  const world = await withToken({ quirks: ["hidden-retest"] });
+  const [older, newer, retest] = world.acme.scans.map(({ id }) => id);
+  const listed = async (flags) => (await world.ok(`scans list ${flags}`)).rows.map(([id]) => id);
+  expect(await listed("")).toEqual([newer, older]);
+  expect(await listed("--search payments-api")).toEqual([older]);
+  expect(await listed("--include-retests")).toEqual([retest, newer, older]);
+});
+
+test("--limit and --all decide how many scans are listed", async () => {
+  const world = await withToken();
+  const { scans } = world.acme;
+  while (scans.length < 31) scans.push({ ...scans[0], id: `scan_${scans.length}` });
+  await expectLimits(world, "scans list");
 });

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { expectLimits } from "../support/lists.ts";
 import { refused } from "../support/refused.ts";
 import { actThenDrop } from "../support/servers.ts";
 import { signedIn, withToken } from "../support/world.ts";
@@ -73,4 +74,16 @@ test("a profile of the platform's is refused for a token", async () => {
     refused("the profile full"),
   );
   expect(world.tap.requests).toEqual([]);
+});
+
+test("--scopes gives a token just those scopes", async () => {
+  const world = await withToken();
+  await world.ok("tokens create --name a --scopes scans:read,audit:read --json");
+  expect(world.sandbox.platform.tokens.at(-1).scopes.toSorted()).toEqual(["audit:read", "scans:read"]);
+});
+
+test("--limit and --all decide how many tokens are listed", async () => {
+  const world = await withToken();
+  while (world.sandbox.platform.tokens.length < 31) world.sandbox.issue("service");
+  await expectLimits(world, "tokens list");
 });

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
+import { expectLimits } from "../support/lists.ts";
 import { recorder } from "../support/servers.ts";
 import { signedIn, subscribe, until, withToken } from "../support/world.ts";
 
@@ -124,4 +125,17 @@ test("the sandbox delivers only on loopback", async () => {
     code: 1,
     stderr: expect.stringContaining("only to loopback"),
   });
+});
+
+test("update --business-unit limits a webhook to that unit", async () => {
+  const world = await withToken();
+  const { id } = await subscribe(world);
+  await world.ok(`webhooks update ${id} --business-unit Payments`);
+  expect(world.acme.webhooks).toMatchObject([{ id, business_unit: "payments" }]);
+});
+
+test("--limit and --all decide how many webhooks are listed", async () => {
+  const world = await withToken();
+  for (let index = 0; index < 31; index++) await subscribe(world, `https://a.example/${index}`);
+  await expectLimits(world, "webhooks list");
 });

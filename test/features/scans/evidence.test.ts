@@ -91,6 +91,14 @@ describe("the list must account for the scan's counts", () => {
     await world.ok(again);
   });
 
+  test("`scans start --include-dependencies` gates on those findings at once", async () => {
+    const world = await withToken();
+    const line =
+      "scans start --repo acme/storefront --focus sandbox:supply-chain --fail-on high --include-dependencies";
+    const { code, stdout } = await world.run(line);
+    expect([code, stdout]).toEqual([3, expect.stringContaining(world.id(12))]);
+  });
+
   test("after buying the scan it is exit 1, so that nobody buys another", async () => {
     const world = await withToken();
     const line = "scans start --repo acme/storefront --focus sandbox:supply-chain --fail-on high";
@@ -131,6 +139,21 @@ describe("a token that is limited to a business unit", () => {
       code: 0,
       stderr: expect.stringContaining("let through 2 findings"),
     });
+  });
+
+  test("can give --allow-partial to `scans start` too", async () => {
+    const world = await limited(["scans:read", "scans:write", "vulnerabilities:read"]);
+    world.tap.on(
+      /^GET \/scans\//,
+      rewrite((scan) => ({ ...scan, findings: { total: 2, critical: 2 } })),
+    );
+    const { id } = world.acme.repositories[0];
+    const start = `scans start --repo ${id} --focus sandbox:clean --fail-on critical`;
+    expect(await world.run(start)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("--allow-partial"),
+    });
+    expect((await world.ok(`${start} --allow-partial`)).stderr).toContain("let through");
   });
 
   test("does not pass a supply-chain scan without --include-dependencies", async () => {

@@ -250,3 +250,11 @@ test("the Markdown of a push is a summary with links, and a closed stdout does n
     (await world.run("tickets push 1 missing --provider jira --yes", { stdoutFails: "EPIPE" })).code,
   ).toBe(1);
 });
+
+test("--collection files a ticket there, against its route", async () => {
+  const world = await withToken();
+  await world.ok("tickets push 1 --provider jira --collection 10000 --yes");
+  expect(world.tap.seen(PUSH).map(({ json }) => json())).toEqual([
+    { provider: "jira", collection_id: "10000" },
+  ]);
+});

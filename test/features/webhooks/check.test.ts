@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { listener, SECRET } from "../../support/listener.ts";
 import { refused } from "../../support/refused.ts";
 import { closedPort, recorder, serve } from "../../support/servers.ts";
-import { machine } from "../../support/world.ts";
+import { machine, signedIn, subscribe } from "../../support/world.ts";
 
 const env = { PENTESTCTL_WEBHOOK_SECRET: SECRET };
 
@@ -97,3 +97,18 @@ test("trigger takes overrides or a body of the user's own, and fails when the re
   expect((await trigger("--body-file -", '{ "a":1 }\n')).code).toBe(1);
   expect(receiver.got[1].body.toString()).toBe('{ "a":1 }\n');
 });
+
+test.each(["--webhook", "--secret-file"])(
+  "check and trigger sign with the secret that %s names",
+  async (flag) => {
+    const world = await signedIn();
+    await subscribe(world, "https://other.example");
+    const { id, secret } = await subscribe(world);
+    const { url, lines } = await listener(world, "--json", { env: { PENTESTCTL_WEBHOOK_SECRET: secret } });
+    const source = `${flag} ${flag === "--webhook" ? id : world.file("secret", secret)}`;
+    await world.ok(`webhooks trigger scan.failed --to ${url} ${source}`, { env });
+    expect(lines("delivery")).toHaveLength(1);
+    const { rows } = await world.ok(`webhooks check ${url} ${source}`, { env });
+    expect(new Set(rows.map(([result]) => result))).toEqual(new Set(["pass"]));
+  },
+);

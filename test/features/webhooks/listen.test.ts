@@ -211,3 +211,14 @@ test("the latest 100,000 ids are remembered, and no more", async () => {
     true,
   ]);
 });
+
+// Only Linux has all of 127.0.0.0/8 without any set-up.
+test.runIf(process.platform === "linux")("--host is the address that is listened on", async () => {
+  const here = machine();
+  const listen = here.start("webhooks listen --host 127.0.0.2 --port 0 --json", {
+    env: { PENTESTCTL_WEBHOOK_SECRET: SECRET },
+  });
+  const { url } = JSON.parse(await until(() => listen.stdout));
+  expect(new URL(url).hostname).toBe("127.0.0.2");
+  expect((await send(url, delivery(here.clock.now()))).status).toBe(200);
+});

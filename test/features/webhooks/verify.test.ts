@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { isSignedWith } from "../../../src/features/webhooks/signature.ts";
 import { sign } from "../../../src/features/webhooks/signer.ts";
 import { refused } from "../../support/refused.ts";
-import { machine } from "../../support/world.ts";
+import { machine, signedIn, subscribe } from "../../support/world.ts";
 
 const { cases } = JSON.parse(
   readFileSync(new URL("../../fixtures/signature-vectors.json", import.meta.url), "utf8"),
@@ -119,4 +119,14 @@ test.each(["secret", "timestamp", "body", "signature"])("any change to the %s is
       ]);
     }),
   );
+});
+
+test("--webhook verifies with the secret that the account keeps for that webhook", async () => {
+  const world = await signedIn();
+  const [signer, other] = [await subscribe(world), await subscribe(world, "https://other.example")];
+  const timestamp = new Date(world.clock.now()).toISOString();
+  const signature = sign(signer.secret, timestamp, Buffer.from("{}"));
+  const line = `webhooks verify --body-file - --timestamp ${timestamp} --signature ${signature} --webhook`;
+  const codeWith = async ({ id }) => (await world.run(`${line} ${id}`, { stdin: "{}" })).code;
+  expect([await codeWith(signer), await codeWith(other)]).toEqual([0, 3]);
 });
