@@ -9,5 +9,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     isolate: false,
     maxWorkers: 3,
+    // A report, not a gate. What a test runs as a program of its own is not counted.
+    coverage: { include: ["src/**/*.ts"], reporter: ["text-summary", "html"], reportOnFailure: true },
   },
 });
