@@ -71,9 +71,10 @@ test.each(["start-outcome-unknown", "start-retry-safe", "start-answers-id"])(
 test("a 409 that stays open is exit 8, with a key that can be pasted", async () => {
   const world = await withToken();
   world.tap.on(/^POST/, { status: 409, json: { detail: "Unsure", code: "idempotency_outcome_unknown" } });
+  const quote = process.platform === "win32" ? '"' : "'";
   expect(await world.run(`${START} --idempotency-key 'run #1'`)).toMatchObject({
     code: 8,
-    fix: expect.stringContaining("--idempotency-key 'run #1'"),
+    fix: expect.stringContaining(`--idempotency-key ${quote}run #1${quote}`),
   });
 });
 
