@@ -10,7 +10,7 @@ function section({ path, command }) {
     "|---|---|",
     ...rows.map(([term, help]) => `| \`${term}\` | ${help.replace(/[*<]/g, "\\$&")} |`),
   ];
-  const requests = operationsOf(command).map((operation) => `\`${operation}\``);
+  const requests = operationsOf(command, ALL_COMMANDS).map((operation) => `\`${operation}\``);
   const facts = [
     `- Effect: ${command.effect}`,
     `- Scopes: ${describeScopes(command).join("; ")}`,

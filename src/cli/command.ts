@@ -22,7 +22,9 @@ export interface Command<F extends Flags = Flags> {
   /** What every use needs and may send. A flag brings what it adds to these two. */
   scopes: Scope[];
   operations: Operation[];
-  /** The user names the request, so neither of those can be known. */
+  /** For requests that depend on what the other commands are. */
+  moreOperations?(all: NamedCommand[]): Operation[];
+  /** The user names the request, so neither its scope nor its route can be known. */
   anyRoute?: boolean;
   /** Arguments, in their order, and flags. */
   input: F;
@@ -31,6 +33,12 @@ export interface Command<F extends Flags = Flags> {
   /** Failures are thrown. Only a command that passes on another program's exit code returns one. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most commands return nothing
   run(context: Context, input: Parsed<F>): Promise<void | number>;
+}
+
+export interface NamedCommand {
+  /** As it is typed: "tickets push". */
+  path: string;
+  command: Command;
 }
 
 /** A flag that has the name of a global one does not compile, so neither can swallow the other. */

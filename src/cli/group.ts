@@ -1,5 +1,5 @@
 import BUILT_SUMMARIES from "./built-summaries.ts";
-import type { Command } from "./command.ts";
+import type { Command, NamedCommand } from "./command.ts";
 
 /** A value, or the import of the module whose default it is. A run loads only the branch that it needs. */
 type Lazy<T> = T | (() => Promise<{ default: T }>);
@@ -51,12 +51,6 @@ export async function outlineOf(
     summary: BUILT_SUMMARIES[pathTo(path, name)] ?? (await load(node)).summary,
   }));
   return Promise.all(entries);
-}
-
-export interface NamedCommand {
-  /** As it is typed: "tickets push". */
-  path: string;
-  command: Command;
 }
 
 /** Every command at or below a node, however deep. */

@@ -1,12 +1,17 @@
 import type { Scope } from "../auth/scopes.ts";
 import type { Operation } from "../http/address.ts";
-import type { Command } from "./command.ts";
+import type { Command, NamedCommand } from "./command.ts";
 import { flagName, type Typed } from "./input.ts";
 
 // What a command needs of the platform: its own scopes and requests, and those that its flags bring.
 
-export function operationsOf({ operations, input }: Command): Operation[] {
-  return [...new Set([...operations, ...Object.values(input).flatMap((flag) => flag.operations ?? [])])];
+/** Every request that a command may send. `all` is every command of the tree. */
+export function operationsOf(
+  { operations, input, moreOperations }: Command,
+  all: NamedCommand[],
+): Operation[] {
+  const ofFlags = Object.values(input).flatMap((flag) => flag.operations ?? []);
+  return [...new Set([...operations, ...ofFlags, ...(moreOperations?.(all) ?? [])])];
 }
 
 /** The least that one use of a command needs. */

@@ -1,9 +1,9 @@
-import type { NamedCommand } from "./group.ts";
+import type { NamedCommand } from "./command.ts";
 import { type Flag, type Flags, flagName, kebabCase } from "./input.ts";
 import { conditionalScopes, operationsOf } from "./needs.ts";
 
 /** A command as `schema` prints it. Scripts depend on this shape. */
-export function describeCommand({ path, command }: NamedCommand) {
+export function describeCommand({ path, command }: NamedCommand, all: NamedCommand[]) {
   return {
     name: path,
     summary: command.summary,
@@ -11,7 +11,7 @@ export function describeCommand({ path, command }: NamedCommand) {
     effect: command.effect,
     scopes: command.scopes,
     conditional_scopes: conditionalScopes(command),
-    operations: operationsOf(command),
+    operations: operationsOf(command, all),
     input: inputSchema(command.input),
     examples: command.examples,
   };

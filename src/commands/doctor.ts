@@ -1,11 +1,10 @@
 import { version } from "../../package.json";
-import type { Scope } from "../auth/scopes.ts";
 import { defineCommand } from "../cli/command.ts";
 import type { Context } from "../cli/context.ts";
 import { commandsIn } from "../cli/group.ts";
 import { sessionFor } from "../cli/session.ts";
 import { CliError, Exit } from "../errors.ts";
-import { ACCESS_OPERATIONS, checkAccess } from "../features/doctor/access.ts";
+import { checkAccess, readProbes } from "../features/doctor/access.ts";
 import { checkMachine, checkRecoveryFiles } from "../features/doctor/machine.ts";
 import { checkNetwork } from "../features/doctor/network.ts";
 import { type Diagnosis, failure, pass, skip } from "../features/doctor/result.ts";
@@ -24,7 +23,8 @@ export default defineCommand({
     "address or home folder, so it can go into a bug report.",
   effect: "read",
   scopes: [],
-  operations: ACCESS_OPERATIONS,
+  operations: ["GET /cli/session", "GET /workspaces", "GET /scans"],
+  moreOperations: (all) => [...readProbes(all).values()].map(([path]) => `GET ${path}` as const),
   input: {},
   examples: ["pentestctl doctor", "pentestctl doctor --format markdown"],
 
@@ -66,16 +66,16 @@ async function examine(context: Context): Promise<Diagnosis[]> {
     const isReachable = network.some(({ check, status }) => check === "reachability" && status === "pass");
     const access =
       identity && isReachable
-        ? await checkAccess(sessionFor(context, identity).api, identity, await neededScopes(context))
+        ? await checkAccess(
+            sessionFor(context, identity).api,
+            identity,
+            await commandsIn(context.invocation.tree),
+          )
         : [skip("sign-in", "it needs the checks above")];
     return [program, ...results, ...network, ...access, ...(await checkRecoveryFiles(settings.configFolder))];
   } catch (error) {
     return [program, failure("settings", error, "correct that flag or PENTESTCTL_ variable")];
   }
-}
-
-async function neededScopes({ invocation }: Context): Promise<Map<string, Scope[]>> {
-  return new Map((await commandsIn(invocation.tree)).map(({ path, command }) => [path, command.scopes]));
 }
 
 const view: ListView<Diagnosis> = {

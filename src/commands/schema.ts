@@ -37,7 +37,8 @@ export default defineCommand({
         ? await unknownCommand(path, node, stray)
         : usageError(`'${stray}' follows the command ${path}; name one command or one group`);
     }
-    const rows = (await commandsIn(node, path)).map(describeCommand);
+    const all = await commandsIn(invocation.tree);
+    const rows = (await commandsIn(node, path)).map((one) => describeCommand(one, all));
     if (settings.format || settings.columns) await out.list(rows, view);
     else await out.write(out.json(rows));
   },

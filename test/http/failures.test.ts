@@ -65,7 +65,7 @@ test.each(["../tokens", "..", ".", "a/b?c", "a\\b", "", " ", "a\nb"])(
   async (id) => {
     const world = await withToken();
     expect(await world.run(["webhooks", "delete", id, "--yes"])).toMatchObject(
-      refused(id.trim() ? "is not an id" : "<id> is empty"),
+      refused(id.trim() ? "is not an id" : "<webhook> is empty"),
     );
     expect(world.tap.requests).toEqual([]);
   },

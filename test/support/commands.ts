@@ -15,7 +15,7 @@ export const commandsOn = (line) =>
 export function undeclared(requests, commands) {
   if (commands.some(({ command }) => command.anyRoute)) return [];
   const patterns = commands
-    .flatMap(({ command }) => operationsOf(command))
+    .flatMap(({ command }) => operationsOf(command, ALL_COMMANDS))
     .map((operation) => new RegExp(`^${operation.replace(/\{\w+\}/g, "[^/?]+")}(\\?|$)`));
   return requests.map(({ line }) => line).filter((line) => !patterns.some((pattern) => pattern.test(line)));
 }

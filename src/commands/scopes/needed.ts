@@ -1,7 +1,7 @@
 import { type Scope, union } from "../../auth/scopes.ts";
-import { defineCommand } from "../../cli/command.ts";
+import { defineCommand, type NamedCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { commandsIn, type Group, isGroup, type NamedCommand } from "../../cli/group.ts";
+import { commandsIn, type Group, isGroup } from "../../cli/group.ts";
 import { conditionalScopes, scopesFor } from "../../cli/needs.ts";
 import { readWords } from "../../cli/words.ts";
 import { usageError } from "../../errors.ts";

@@ -19,7 +19,10 @@ export default defineCommand({
     id: webhooks.argument,
     wait: flag.toggle("Wait up to a minute, and fail unless the receiver accepts it", {
       scopes: [{ scope: "webhooks:read" }],
-      operations: ["GET /webhooks/{webhookId}/deliveries"],
+      operations: [
+        "GET /webhooks/{webhookId}/deliveries",
+        "GET /webhooks/{webhookId}/deliveries/{deliveryId}",
+      ],
     }),
   },
   examples: ["pentestctl webhooks test wh_af9e3081 --wait"],

@@ -4,37 +4,44 @@ import type { Identity } from "../../auth/identity.ts";
 import { loginCommand } from "../../auth/printed-commands.ts";
 import { canRead } from "../../auth/probe.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
-import type { Scope } from "../../auth/scopes.ts";
+import { isWriteScope, type Scope } from "../../auth/scopes.ts";
 import { toCliError } from "../../errors.ts";
 import type { Operation } from "../../http/address.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { checkPin } from "./pin.ts";
 import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 
-/** A harmless request for each read scope that a command uses. */
-const READ_PROBES: [Scope, path: `/${string}`, query?: Query][] = [
-  ["scans:read", "/scans"],
-  ["vulnerabilities:read", "/vulnerabilities"],
-  ["dependencies:read", "/vulnerabilities", { finding_type: "dependency" }],
-  ["assets:read", "/domains"],
-  ["integrations:read", "/integrations"],
-  ["webhooks:read", "/webhooks"],
+/** What `doctor` knows of a command. */
+export interface Declared {
+  path: string;
+  command: { effect: string; scopes: Scope[]; operations: Operation[] };
+}
+
+type Probe = [path: `/${string}`, query?: Query];
+
+/** For the read scopes that no list command needs on its own. */
+const OTHER_PROBES: [Scope, Probe][] = [
+  ["dependencies:read", ["/vulnerabilities", { finding_type: "dependency" }]],
+  ["integrations:read", ["/integrations"]],
 ];
 
-export const ACCESS_OPERATIONS: Operation[] = [
-  "GET /cli/session",
-  "GET /workspaces",
-  ...READ_PROBES.map(([, path]) => `GET ${path}` as const),
-];
-
-/** The scopes that every use of a command needs, by its name. */
-type Needs = Map<string, Scope[]>;
+/** A harmless request for each read scope: that of the first command which needs only it, and takes no id. */
+export function readProbes(commands: Declared[]): Map<Scope, Probe> {
+  const probes = new Map<Scope, Probe>();
+  for (const { command } of commands) {
+    const [scope, ...others] = command.scopes;
+    const path = /^GET \/([^{]*)$/.exec(command.operations[0] ?? "")?.[1];
+    if (!scope || !path || others.length > 0 || command.effect !== "read" || isWriteScope(scope)) continue;
+    if (!probes.has(scope)) probes.set(scope, [`/${path}`]);
+  }
+  return new Map([...probes, ...OTHER_PROBES]);
+}
 
 /** `undefined` where it cannot be known. */
 type Holds = (scope: string) => boolean | undefined;
 
 /** What the platform makes of the credential. */
-export async function checkAccess(api: Api, identity: Identity, needs: Needs): Promise<Diagnosis[]> {
+export async function checkAccess(api: Api, identity: Identity, commands: Declared[]): Promise<Diagnosis[]> {
   let caller: Caller;
   try {
     caller = await describeCaller(api, identity);
@@ -52,14 +59,14 @@ export async function checkAccess(api: Api, identity: Identity, needs: Needs): P
   );
   const [scopeResult, holds] = scopes
     ? [pass("scopes", scopes.join(", ")), (scope: string) => scopes.includes(scope)]
-    : await probeScopes(api);
+    : await probeScopes(api, commands);
   return [
     pass("sign-in", "the platform accepts it"),
     workspace,
     await checkPin(api, identity),
     checkExpiry(caller, identity, api.options.clock.now()),
     scopeResult,
-    ...checkCommands(needs, holds),
+    ...checkCommands(commands, holds),
   ];
 }
 
@@ -70,13 +77,10 @@ function checkExpiry({ expires_at }: Caller, { stored }: Identity, now: number):
     : warn("expiry", `soon: ${expires_at}`, loginCommand(stored));
 }
 
-async function probeScopes(api: Api): Promise<[Diagnosis, Holds]> {
-  const answers = await Promise.all(
-    READ_PROBES.map(([, path, query]) => canRead(api, path, query).catch(() => undefined)),
-  );
-  const held = new Map<string, boolean | undefined>(
-    READ_PROBES.map(([scope], index) => [scope, answers[index]]),
-  );
+async function probeScopes(api: Api, commands: Declared[]): Promise<[Diagnosis, Holds]> {
+  const probe = async ([scope, [path, query]]: [Scope, Probe]) =>
+    [scope, await canRead(api, path, query).catch(() => undefined)] as const;
+  const held = new Map<string, boolean | undefined>(await Promise.all([...readProbes(commands)].map(probe)));
   // Its probe needs both scopes, so without the first it tells nothing of the second.
   if (!held.get("vulnerabilities:read")) held.set("dependencies:read", undefined);
   const named = (wanted: boolean | undefined): string[] =>
@@ -93,11 +97,11 @@ async function probeScopes(api: Api): Promise<[Diagnosis, Holds]> {
 }
 
 /** Narrow scopes are a choice, so commands that they rule out are no failure. */
-function checkCommands(needs: Needs, holds: Holds): Diagnosis[] {
+function checkCommands(commands: Declared[], holds: Holds): Diagnosis[] {
   const groups = { allowed: [] as string[], "not allowed": [] as string[], unknown: [] as string[] };
-  for (const [path, scopes] of needs) {
-    if (scopes.length === 0) continue;
-    const answers = scopes.map(holds);
+  for (const { path, command } of commands) {
+    if (command.scopes.length === 0) continue;
+    const answers = command.scopes.map(holds);
     groups[
       answers.includes(false) ? "not allowed" : answers.includes(undefined) ? "unknown" : "allowed"
     ].push(path);
