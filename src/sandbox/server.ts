@@ -15,6 +15,7 @@ import { Platform } from "./platform.ts";
 import { assetRoutes } from "./routes/assets.ts";
 import { findingRoutes } from "./routes/findings.ts";
 import { loginRoutes } from "./routes/login.ts";
+import { plainRoutes } from "./routes/plain.ts";
 import { scanStartRoute } from "./routes/scan-start.ts";
 import { scanRoutes } from "./routes/scans.ts";
 import { sessionRoutes } from "./routes/session.ts";
@@ -89,6 +90,7 @@ function buildApp(platform: Platform): App {
     assetRoutes,
     webhookRoutes,
     tokenRoutes,
+    plainRoutes,
   ])
     routes(api, platform);
 
