@@ -13,6 +13,7 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
       "Manage webhooks, and build what receives them",
       () => import("./commands/webhooks/index.ts"),
     ),
+    schedules: group("See and delete recurring pentests", () => import("./commands/schedules.ts")),
     assets: group(
       "See domains and repositories, and set their business units",
       () => import("./commands/assets/index.ts"),

@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
+import { actThenDrop, BAD_GATEWAY } from "../support/servers.ts";
+import { withToken } from "../support/world.ts";
+
+const names = async (world, options) =>
+  (await world.ok("schedules list --json", options)).json.map(({ name }) => name);
+
+test("schedules are listed with their state, and read by id or name", async () => {
+  const world = await withToken();
+  const {
+    json: [weekly, monthly],
+  } = await world.ok("schedules list --json");
+  expect([weekly.state, monthly.state]).toEqual(["active", "paused"]);
+  expect((await world.ok("schedules list")).rows[1].slice(0, 3)).toEqual([
+    monthly.id,
+    "paused",
+    monthly.name,
+  ]);
+  for (const typed of [weekly.id, weekly.name]) {
+    expect((await world.ok(["schedules", "get", typed, "--json"])).json).toEqual(weekly);
+  }
+  expect((await world.ok(`schedules get ${weekly.id}`)).stdout).toMatch(
+    /^Weekly shop pentest\n.*Cron +0 2 \* \* 1\n.*Run count +12\n/s,
+  );
+});
+
+test("a delete needs a yes, removes only that schedule, and a second one is exit 6", async () => {
+  const world = await withToken();
+  const line = "schedules delete 'Weekly shop pentest'";
+  expect(await world.run(line)).toMatchObject(refused("add --yes"));
+  const asked = world.start(line, { terminal: 100, keys: true });
+  await asked.answer("Delete the schedule Weekly shop pentest (sched_", "n\n");
+  expect([(await asked.done).code, world.tap.seen(/^DELETE/)]).toEqual([1, []]);
+
+  expect((await world.ok(`${line} --yes --json`)).json).toEqual({
+    id: expect.stringMatching(/^sched_/),
+    deleted: true,
+  });
+  expect(await names(world)).toEqual(["Monthly payments review"]);
+  expect((await world.run(`${line} --yes`)).code).toBe(6);
+});
+
+test("a delete whose answer is lost is read back, and is exit 8 without proof", async () => {
+  const world = await withToken();
+  world.tap.on(/^DELETE/, actThenDrop, 1);
+  await world.ok("schedules delete 'Weekly shop pentest' --yes");
+  world.tap.on(/^DELETE/, BAD_GATEWAY);
+  const unsure = await world.run("schedules delete 'Monthly payments review' --yes");
+  expect([unsure.code, world.tap.seen(/^DELETE/).length]).toEqual([8, 2]);
+  expect((await world.follow(unsure)).stdout).toContain("Monthly payments review");
+});
+
+test("the free plan has none, and a limited token sees those of its business unit", async () => {
+  expect(await (await withToken({ plan: "free" })).run("schedules list")).toMatchObject({
+    code: 5,
+    stderr: expect.stringContaining("need the plan"),
+  });
+  const world = await withToken();
+  const env = { PENTESTCTL_TOKEN: world.sandbox.tokens.business_unit.meta.secret };
+  expect(await names(world, { env })).toEqual(["Monthly payments review"]);
+});
+
+test("answers written from the reference: wrapped or not, with any 2xx for a delete", async () => {
+  const world = await withToken();
+  const row = {
+    id: "5b0c",
+    name: "n",
+    cron: "0 0 * * *",
+    isPaused: true,
+    domain_ids: null,
+    supply_chain: true,
+  };
+  world.tap.on(/^GET \/schedules$/, { json: { schedules: [row] } });
+  for (const json of [row, { schedule: row }]) {
+    world.tap.on(/^GET \/schedules\/5b0c/, { json });
+    expect((await world.ok("schedules get 5b0c --json")).json).toEqual({ ...row, state: "paused" });
+  }
+  for (const answer of [{ json: {} }, { status: 204 }]) {
+    world.tap.on(/^DELETE \/schedules\/5b0c/, answer);
+    expect((await world.ok("schedules delete n --yes --json")).json).toEqual({ id: "5b0c", deleted: true });
+  }
+});
