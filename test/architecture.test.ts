@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { expect, test } from "vitest";
 
@@ -57,4 +57,24 @@ test.each([
   expect([...new Set(imports.filter(({ to }) => to.split("/")[0] === name).map(({ from }) => from))]).toEqual(
     [file],
   );
+});
+
+test("no file is named for nothing in particular", () => {
+  expect(
+    readdirSync(SOURCE, { recursive: true }).filter((file) =>
+      /\b(shared|utils?|common|helpers)\b/.test(file),
+    ),
+  ).toEqual([]);
+});
+
+test.each(["docs/architecture.md", "CONTRIBUTING.md"])("every path that %s names exists", (page) => {
+  const root = join(SOURCE, "..");
+  const paths = [...readFileSync(join(root, page), "utf8").matchAll(/`([\w.-]+\/[\w./-]*)`/g)].map(
+    ([, path]) => path,
+  );
+  const isMadeUp = (path) => /things|^x\/|^(dist|coverage|parts)\//.test(path);
+  const exists = (path) =>
+    [root, SOURCE, join(SOURCE, "cli"), join(root, "test")].some((folder) => existsSync(join(folder, path)));
+  expect(paths.length).toBeGreaterThan(10);
+  expect(paths.filter((path) => !isMadeUp(path) && !exists(path))).toEqual([]);
 });

@@ -35,7 +35,10 @@ export async function unknownCommand(path: string, group: Group, word: string): 
 }
 
 export async function missingCommand(path: string, group: Group): Promise<CliError> {
-  return wrongUsage(`${commandName(path)} needs a command: ${(await namesIn(group, path)).join(", ")}`, path);
+  return wrongUsage(
+    `\`${commandName(path)}\` needs a command: ${(await namesIn(group, path)).join(", ")}`,
+    path,
+  );
 }
 
 /** As an unset shell variable leaves it: `--scan $ID --json`. What follows an `=` may be a secret. */
@@ -49,7 +52,10 @@ export function missingValue({ word, key, follower }: NonNullable<Reading["clash
 
 /** commander's complaint in our words, with what the user most likely meant. */
 export function reword({ code, message }: { code: string; message: string }, reading: Reading): CliError {
-  const [first, second] = message.match(/--[\w-]+/g) ?? [];
+  const named: string[] = message.match(/--[\w-]+/g) ?? [];
+  const [first, second] = Object.keys(reading.flags)
+    .map(flagName)
+    .filter((name) => named.includes(name));
   const texts: Record<string, () => string> = {
     "commander.conflictingOption": () => `${first} and ${second} do not go together`,
     "commander.optionMissingArgument": () => `${first} needs a value`,

@@ -41,9 +41,12 @@ export function wrap(line: string, width: number, split = splitWords): string[] 
   return [...lines, current];
 }
 
+/** A count stays with its word: "2 high". */
+const splitAfterCounts = (line: string): string[] => line.split(/(?<= )(?<!(?:^| )\d{1,6} )(?=\S)/);
+
 /** Text in at most `most` lines. What is cut ends with an ellipsis, after a whole word where there is one. */
 export function clamp(text: string, width: number, most: number): string[] {
-  const lines = wrap(truncate(text, (width + 1) * (most + 1)), width);
+  const lines = wrap(truncate(text, (width + 1) * (most + 1)), width, splitAfterCounts);
   const kept = lines.slice(0, most);
   if (lines.length > most) kept.push(`${wrap(kept.pop() ?? "", width - 1)[0]}…`);
   return kept.map((line) => truncate(line, width));

@@ -1,5 +1,11 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { GLOBAL_FLAGS } from "../../src/cli/global-flags.ts";
+import { flagName } from "../../src/cli/input.ts";
+import { Exit } from "../../src/errors.ts";
+import { FORMAT_NAMES } from "../../src/terminal/formats.ts";
 import { ALL_COMMANDS } from "../support/commands.ts";
+import { refused } from "../support/refused.ts";
 import { machine } from "../support/world.ts";
 
 test.each(ALL_COMMANDS)("`$path --help` has its effect, scopes and examples", async ({ path }) => {
@@ -42,4 +48,53 @@ test("a secret given as a flag's value is not echoed, and a script gets the erro
 
 test("no example appends with >> in PowerShell, whose version 5.1 would write UTF-16", async () => {
   expect((await machine().ok("completion --help")).stdout).toContain("powershell | Add-Content $PROFILE");
+});
+
+test("help lists commands and flags under headings, and marks what is required", async () => {
+  const here = machine();
+  expect((await here.ok("--help")).stdout).toMatch(
+    /\nPentest commands:\n {2}scans .*\nSign-in commands:\n {2}login .*\nHelp topics:\n/s,
+  );
+  expect((await here.ok("webhooks -h")).stdout).toMatch(/\nReceiver commands:\n {2}listen /);
+  expect((await here.ok("vulns list --help")).stdout).toMatch(/\nFlags:\n.*--limit.*\nFilters:\n {2}--scan/s);
+  const { stdout } = await here.ok("webhooks trigger --help");
+  expect(stdout).toContain("pentestctl webhooks trigger [event] --to <url> [flags]");
+  expect(stdout).toMatch(/--to <url> +The receiver \(required\)/);
+});
+
+test("the topics, and the page on scripting, have every global flag, variable, format and exit code", async () => {
+  const manual = readFileSync(new URL("../../docs/scripting.md", import.meta.url), "utf8");
+  const globals = Object.entries(GLOBAL_FLAGS).flatMap(([key, { variable }]) =>
+    [flagName(key), variable ?? []].flat(),
+  );
+  const topics = {
+    settings: globals,
+    formats: FORMAT_NAMES,
+    "exit-codes": Object.values(Exit).map((code) => ` ${code} `),
+  };
+  for (const [topic, terms] of Object.entries(topics)) {
+    const { stdout } = await machine().ok(`help ${topic}`);
+    expect(terms.filter((term) => !stdout.includes(term) || !manual.includes(term))).toEqual([]);
+  }
+});
+
+test.each([
+  ["vulns list --limit 3 --all", "do not go together"],
+  ["scans wait x --allow-partial", "--allow-partial needs --fail-on"],
+  ["completion", "missing <shell>; choose from bash"],
+  ["webhooks listen --secret x", "did you mean --secret-file?"],
+  ["vulns list --all=yes", "--all takes no value"],
+  ["vulns list --limit", "--limit needs a value"],
+  ["--provider jira tickets push", "unknown option '--provider'"],
+  ["vulns list open", "from 'open' on: vulns list takes none"],
+])("the usage error of `%s` comes from the declaration, and points to its help", async (line, message) => {
+  const result = await machine().run(line);
+  expect(result).toMatchObject(refused(message));
+  expect(result.fix).toMatch(/^pentestctl .*--help$/);
+});
+
+test("a stray word that may be a secret is not repeated", async () => {
+  const result = await machine().run("login --with-token sk_MARKER_123");
+  expect(result).toMatchObject(refused("too many arguments"));
+  expect(result.stderr).not.toContain("MARKER");
 });

@@ -65,7 +65,7 @@ export function machine(clock = new VirtualClock()) {
   };
 
   /** Starts a command line. `terminal` is a width; `keys` makes stdin a terminal too. */
-  here.start = (line, { env, stdin = "", terminal, keys, stdoutFails, discarded = false } = {}) => {
+  here.start = (line, { env, stdin = "", terminal, keys, tree, stdoutFails, discarded = false } = {}) => {
     const listeners = new Set();
     const process = { stdout: "", stderr: "", stdoutFails };
     const capture = (name) => {
@@ -106,7 +106,7 @@ export function machine(clock = new VirtualClock()) {
       await until(() => process.stderr.includes(question));
       input.write(typed);
     };
-    process.done = run(Array.isArray(line) ? line : words(line), system).then((code) => {
+    process.done = run(Array.isArray(line) ? line : words(line), system, tree).then((code) => {
       const { stdout, stderr } = process;
       // On the prototype, as the diff of a failed assertion reads every own property, and these may throw.
       const views = Object.create(Object.prototype, {

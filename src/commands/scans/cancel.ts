@@ -12,7 +12,7 @@ export default defineCommand({
   scopes: ["scans:write"],
   operations: ["POST /scans/{scanId}/cancel", "GET /scans/{scanId}"],
   input: { id: scanId, yes: flag.yes },
-  examples: ["pentestctl scans cancel scan_fd73dab3 --yes"],
+  examples: ["pentestctl scans cancel scan_9bab5464 --yes"],
 
   async run(context, input) {
     const { ask, say, out } = context;

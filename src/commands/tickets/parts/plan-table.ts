@@ -29,7 +29,7 @@ export function withTitles<T>(
     kind: "id",
     optional: "last",
   };
-  const finding: Column<T> = { header: "Finding", value: (row) => factsOf(row).title };
+  const finding: Column<T> = { header: "Finding title", value: (row) => factsOf(row).title };
   const forPeople = columns.flatMap((column): Column<T>[] => {
     if (column.header === "ID") return [{ ...column, standIn: "#" }, number];
     return column.header === "Title"
