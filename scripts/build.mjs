@@ -16,7 +16,9 @@ const dist = join(root, "dist");
  * @type {Record<string, string>}
  */
 const PARTS = {
+  chalk: "chalk",
   conf: "conf",
+  "cross-spawn": "cross-spawn",
   "csv-parse": "csv-parse/sync",
   "csv-stringify": "csv-stringify/sync",
   "json-stream": "@streamparser/json",
@@ -24,6 +26,7 @@ const PARTS = {
   ora: "ora",
   prompts: "@inquirer/prompts",
   sandbox: "./src/sandbox/server.ts",
+  "string-width": "string-width",
   table: "cli-table3",
   "undici-pool": "undici/lib/dispatcher/pool.js",
   undici: "undici",
