@@ -21,7 +21,7 @@ export interface TokenRequest {
 
 /** Revoked and expired tokens stay in the list. */
 export function listTokens(api: Api): Promise<Token[]> {
-  return listRecords(api, "/tokens");
+  return listRecords(api, "/tokens", "tokens");
 }
 
 export async function createToken(api: Api, body: TokenRequest): Promise<Issued> {

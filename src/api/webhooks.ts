@@ -1,12 +1,12 @@
 import * as v from "valibot";
-import { Exit, ignoring } from "../errors.ts";
+import { Exit, failedWith, ignoring } from "../errors.ts";
 import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { Pages, type PagingOptions } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { type Issued, unwrap } from "../http/response.ts";
 import { parseUrl } from "../input/url.ts";
-import { deleteRecord, getRecord, listRecords, PlainRecord } from "./records.ts";
+import { getRecord, listRecords, PlainRecord } from "./records.ts";
 
 export const DELIVERY_STATUSES = ["pending", "sending", "sent", "failed"] as const;
 
@@ -26,7 +26,7 @@ export interface WebhookFields {
 }
 
 export function listWebhooks(api: Api): Promise<Webhook[]> {
-  return listRecords(api, "/webhooks");
+  return listRecords(api, "/webhooks", "webhooks");
 }
 
 export function getWebhook(api: Api, id: string): Promise<Webhook> {
@@ -79,8 +79,17 @@ export async function updateWebhook(api: Api, id: string, fields: WebhookFields)
   return { id, ...fields, ...answer };
 }
 
-export function deleteWebhook(api: Api, id: string): Promise<void> {
-  return deleteRecord(api, route`/webhooks/${id}`, "webhook");
+/** Should the answer be lost, a webhook that was there and is now gone proves it. */
+export async function deleteWebhook(api: Api, id: string): Promise<void> {
+  const isGone = (reader: Api): Promise<boolean> =>
+    getWebhook(reader, id).then(
+      () => false,
+      (error: unknown) => {
+        if (!failedWith(error, Exit.notFound) || error.details.isMisrouted) throw error;
+        return true;
+      },
+    );
+  await settle(api, { method: "DELETE", path: route`/webhooks/${id}` }, { read: isGone, shows: Boolean });
 }
 
 export async function sendTestDelivery(api: Api, id: string): Promise<void> {

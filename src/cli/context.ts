@@ -74,7 +74,13 @@ export class Context {
     // Every request in flight listens to it.
     setMaxListeners(0, this.signal);
     this.clock = system.clock;
-    this.ask = new Prompter(system, this.progress, settings.mayAsk, this.signal);
+    this.ask = new Prompter(
+      system,
+      this.progress,
+      settings.mayAsk,
+      this.signal,
+      `pentestctl ${invocation.path} --help`,
+    );
     const screen = (): Screen => this.screenOf(stdout);
     this.out = new Output({
       writer: new Writer(stdout),

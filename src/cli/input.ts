@@ -1,7 +1,7 @@
 import type { Scope } from "../auth/scopes.ts";
 import type { Operation } from "../http/address.ts";
 import type { Env } from "../system.ts";
-import type { Catalog } from "./steps/choosing.ts";
+import type { Catalog } from "./catalog.ts";
 
 // What a command takes, as data. `flags.ts` has the functions that make it.
 

@@ -3,7 +3,7 @@ import { didYouMean } from "../input/values.ts";
 import { type Group, outlineOf } from "./group.ts";
 import { TOPICS } from "./help/topics.ts";
 import { flagName, nameIn } from "./input.ts";
-import type { Reading } from "./words.ts";
+import { findFlag, type Reading } from "./words.ts";
 
 /** What people type from habit → what it is called here. */
 const ELSEWHERE = new Map([
@@ -19,6 +19,14 @@ const ELSEWHERE = new Map([
   ...Object.keys(TOPICS).map((topic) => [topic, `help ${topic}`] as const),
 ]);
 
+/** The same, within a group. */
+const VERBS = new Map([
+  ["view", "get"],
+  ["show", "get"],
+  ["ls", "list"],
+  ["rm", "delete"],
+]);
+
 const commandName = (path: string): string => `pentestctl ${path}`.trim();
 
 const namesIn = async (group: Group, path: string): Promise<string[]> =>
@@ -29,8 +37,10 @@ export function wrongUsage(message: string, path: string): CliError {
 }
 
 export async function unknownCommand(path: string, group: Group, word: string): Promise<CliError> {
-  const elsewhere = !path && ELSEWHERE.get(word);
-  const advice = elsewhere ? `; here that is ${elsewhere}` : guess(word, await namesIn(group, path));
+  const names = await namesIn(group, path);
+  const elsewhere = path ? names.find((name) => name === VERBS.get(word)) : ELSEWHERE.get(word);
+  const topics = path ? [] : Object.keys(TOPICS).map((topic) => `help ${topic}`);
+  const advice = elsewhere ? `; here that is ${elsewhere}` : guess(word, names) || didYouMean(word, topics);
   return wrongUsage(`unknown command '${word}'${advice}`, path);
 }
 
@@ -69,7 +79,8 @@ function unknownFlag(message: string, { flags }: Reading): string {
   // The value of a flag that does not exist, such as `--token=…`, may be a secret.
   const [, name = ""] = /'(--[^=']*|-.)/s.exec(message) ?? [];
   const names = Object.keys(flags).map((key) => nameIn(flags, key));
-  if (names.includes(name)) return `${name} takes no value`;
+  if (findFlag(flags, name))
+    return `${name} takes no value${name.length === 2 ? "; a long flag starts with two dashes" : ""}`;
   const bare = names.flatMap((known) => (known.startsWith("--") ? known.slice(2) : []));
   return `unknown option '${name}'${guess(name.slice(2), bare).replace("mean ", "mean --")}`;
 }

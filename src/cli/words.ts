@@ -60,7 +60,7 @@ function note({ typed }: Reading, key: string, value: string): void {
 }
 
 async function descend(reading: Reading, group: Group, word: string): Promise<boolean> {
-  if (word === "help" && !reading.path && !reading.typed.help) {
+  if (word === "help" && !reading.path) {
     note(reading, "help", word);
     return true;
   }
@@ -84,8 +84,10 @@ function takeFlag(reading: Reading, word: string, queue: string[]): boolean {
   }
   const [, name = "", attached] = /^(--[^=]*|-.)(?:=?(.+)|=)?$/s.exec(word) ?? [];
   const key = findFlag(reading.flags, name);
-  if (!key) return false;
-  if (word !== name || !reading.flags[key]?.value) {
+  const takesValue = key && reading.flags[key]?.value;
+  // `-high` is a mistake, and must not pass for `-h`: help exits 0.
+  if (!key || (word !== name && !takesValue)) return false;
+  if (word !== name || !takesValue) {
     note(reading, key, attached ?? "");
     return true;
   }

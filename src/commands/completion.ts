@@ -26,9 +26,9 @@ export default defineCommand({
   },
   examples: [
     "pentestctl completion bash > ~/.pentestctl.bash   # and source that from ~/.bashrc",
-    "pentestctl completion zsh > ~/.zfunc/_pentestctl   # a folder in your fpath",
-    "pentestctl completion fish > ~/.config/fish/completions/pentestctl.fish",
-    "pentestctl completion powershell | Add-Content $PROFILE",
+    "pentestctl completion zsh > ~/.pentestctl.zsh   # and source that from ~/.zshrc, after compinit",
+    "pentestctl completion fish > ~/.pentestctl.fish   # and source that from config.fish",
+    "pentestctl completion powershell | Add-Content $PROFILE   # once that file exists",
   ],
 
   async run({ out, system }, { shell }) {

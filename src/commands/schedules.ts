@@ -1,4 +1,4 @@
-import { resource } from "../cli/resource.ts";
+import { resource } from "../cli/resource/verbs.ts";
 
 const schedules = resource({
   noun: "schedule",
@@ -7,6 +7,7 @@ const schedules = resource({
   name: "name",
   example: "Weekly shop pentest",
   derive: ({ isPaused }) => ({ state: isPaused ? "paused" : "active" }),
+  hidden: ["isPaused"],
   columns: [
     ["State", "state", "state"],
     ["Name", "name"],
@@ -15,6 +16,7 @@ const schedules = resource({
     ["Time zone", "timezone"],
     ["Last run", "last_run_at", "time"],
     ["Last result", "last_run_status"],
+    ["Created", "createdAt", "time"],
   ],
 });
 

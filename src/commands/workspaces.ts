@@ -6,7 +6,7 @@ import { defineCommand } from "../cli/command.ts";
 import * as flag from "../cli/flags.ts";
 import { connect, connectDevice } from "../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
-import { pickWorkspace } from "../cli/steps/workspace.ts";
+import { workspaces as catalog, pickWorkspace } from "../cli/steps/workspace.ts";
 import { fixIfUnknown } from "../errors.ts";
 import { type ListView, nameAndId } from "../terminal/view.ts";
 
@@ -55,7 +55,11 @@ const use = defineCommand({
   operations: ["POST /workspaces/{organizationId}/token", "GET /workspaces", "GET /cli/session"],
   input: {
     name: flag.asked(
-      flag.argument(flag.id("workspace", "The workspace, by id or name", { completes: "workspace" })),
+      flag.argument(
+        flag.id("workspace", "The workspace, by id or name", {
+          completes: { ...catalog, name: ({ name }: Workspace) => name },
+        }),
+      ),
     ),
   },
   examples: ["pentestctl workspaces use Globex"],

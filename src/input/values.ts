@@ -39,7 +39,10 @@ export function parseChoice<T extends string>(typed: string, choices: readonly T
   const match = choices.find((choice) => fold(choice) === fold(typed));
   if (match) return match;
   const guess = nearest(typed, choices);
-  const advice = guess ? `did you mean ${guess}?` : `choose from ${choices.join(", ")}`;
+  const all = choices.join(", ");
+  const advice = guess
+    ? `did you mean ${guess}?${choices.length <= 8 ? ` The choices are ${all}` : ""}`
+    : `choose from ${all}`;
   throw usageError(`unknown ${what} "${typed}"; ${advice}`);
 }
 

@@ -9,8 +9,8 @@ export interface PlainResource {
   /** For errors. */
   noun: string;
   path: string;
-  /** The field of the answer that holds the list. */
-  listKey: string;
+  /** The field of the answer that holds the list. Without one, the answer is a bare array. */
+  listKey?: string;
   scopes: { read: string; write: string };
   /** The plans that have it, if not all do. */
   plans?: Plan[];

@@ -1,5 +1,5 @@
 import { isRecord } from "../input/json.ts";
-import { fold, nearest } from "../input/values.ts";
+import { didYouMean, fold } from "../input/values.ts";
 import { type Column, kindOf, pagesOf, type Rows } from "./view.ts";
 
 const MISSING = Symbol("no such field");
@@ -12,7 +12,19 @@ function valueAt(value: unknown, [key, ...deeper]: string[]): unknown {
     const found = value.map((item) => valueAt(item, [key, ...deeper])).filter((item) => item !== MISSING);
     return found.length > 0 || value.length === 0 ? found : MISSING;
   }
-  return isRecord(value) && Object.hasOwn(value, key) ? valueAt(value[key], deeper) : MISSING;
+  if (!isRecord(value)) return MISSING;
+  // A table prints its headers in capitals, and people type what they see.
+  const field = Object.hasOwn(value, key)
+    ? key
+    : Object.keys(value).find((name) => name.toLowerCase() === key.toLowerCase());
+  return field === undefined ? MISSING : valueAt(value[field], deeper);
+}
+
+function pathsIn(value: unknown): string[] {
+  return Object.entries(isRecord(value) ? value : {}).flatMap(([key, inner]) => [
+    key,
+    ...pathsIn(inner).map((path) => `${key}.${path}`),
+  ]);
 }
 
 /** What `--columns` names: a column of the view by its header, or else a field of the rows' JSON. */
@@ -34,6 +46,7 @@ export class ChosenColumns<T> {
     this.#unseen = single.filter((name) => !find(name));
     this.columns = single.map((name) => ({
       ...(find(name) ?? this.#field(name)),
+      isWanted: true,
       optional: false,
       standIn: undefined,
     }));
@@ -66,11 +79,8 @@ export class ChosenColumns<T> {
     const [name] = this.#unseen;
     if (name === undefined || this.#example === undefined) return undefined;
     const headers = [...new Set(this.known.map(({ header }) => header))];
-    const guess = nearest(name, [...headers, ...Object.keys(isRecord(this.#example) ? this.#example : {})]);
-    const advice = guess
-      ? `did you mean ${guess}?`
-      : `choose from ${headers.join(", ")}, or the fields that --json shows`;
-    return `unknown column "${name}"; ${advice}`;
+    const guess = didYouMean(name, [...headers, ...pathsIn(this.#example)]) || ".";
+    return `unknown column "${name}"${guess} Choose from ${headers.join(", ")}, or the fields that --json shows`;
   }
 
   #field(name: string): Column<T> {

@@ -163,7 +163,7 @@ export class Output {
   ): Promise<{ rows: Rows<T>; view: ListView<T> }> {
     const { columns, forPeople = columns } = view;
     const usual = this.isForPeople ? forPeople : columns;
-    const chosen = await this.choose([...usual, ...columns, ...forPeople], toJson);
+    const chosen = await this.choose([...forPeople, ...columns], toJson);
     const rows = (await chosen?.lookThrough(given)) ?? given;
     const problem = chosen?.problem;
     if (problem && !this.options.hasActed()) throw usageError(problem);
@@ -182,14 +182,7 @@ export class Output {
   }
 }
 
-/** A record as one row. Its heading is no field, so the title and the id are added where no field has them. */
-function flatten({ title, id, fields, sections = [], lateFields = [] }: Detail): Field[] {
-  const heading: Field[] = [
-    ["Title", title],
-    ["ID", id, "id"],
-  ];
-  const lacking = heading.filter(
-    ([name, value]) => value !== undefined && !fields.some(([label]) => label === name),
-  );
-  return [...fields, ...sections, ...lacking, ...lateFields];
+/** A record as one row. */
+function flatten({ fields, sections = [], titleFields = [], lateFields = [] }: Detail): Field[] {
+  return [...fields, ...sections, ...titleFields, ...lateFields];
 }

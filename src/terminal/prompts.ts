@@ -45,6 +45,8 @@ export class Prompter {
     private readonly progress: Progress,
     private readonly allowed: boolean,
     private readonly signal: AbortSignal,
+    /** The command that shows what is required. */
+    private readonly help: string,
   ) {}
 
   get available(): boolean {
@@ -53,7 +55,7 @@ export class Prompter {
 
   /** Fails before the work of preparing a question that cannot be asked. */
   requirePerson(flag: string): void {
-    if (!this.available) throw usageError(`missing ${flag}`);
+    if (!this.available) throw usageError(`missing ${flag}`, this.help);
   }
 
   /** Fails early for a command that will have to confirm and cannot. */
@@ -81,13 +83,15 @@ export class Prompter {
       return this.#ask(flag, ({ select }, io) => select(config, io));
     }
     // The search sees the whole of a name that was shortened to fit.
-    const source = (term = ""): Choice<T>[] => {
-      const words = term.toLowerCase().split(" ");
-      const found = fitted.filter((_, at) =>
-        words.every((word) => choices[at]?.name.toLowerCase().includes(word)),
-      );
-      return found.sort((a, b) => Number(b.value === initial) - Number(a.value === initial));
-    };
+    const source = (term = ""): Choice<T>[] =>
+      fitted
+        .map((choice, at) => ({
+          choice,
+          rank: rankOf(choices[at]?.name ?? "", term) + Number(!term && choice.value === initial),
+        }))
+        .filter(({ rank }) => rank > 0)
+        .sort((a, b) => b.rank - a.rank)
+        .map(({ choice }) => choice);
     const config = { message: `${message} Type to search:`, source, pageSize: PAGE_SIZE };
     return this.#ask(flag, ({ search }, io) => search(config, io));
   }
@@ -166,4 +170,13 @@ export class Prompter {
       throw error instanceof Error && /^(Exit|Abort)PromptError$/.test(error.name) ? interruption() : error;
     }
   }
+}
+
+/** 0 unless a name has every word of the search. Whole words count more, so that 7 finds #7 before #79 or an id. */
+function rankOf(name: string, search: string): number {
+  const text = name.toLowerCase();
+  const words = search.toLowerCase().split(" ").filter(Boolean);
+  if (!words.every((word) => text.includes(word))) return 0;
+  const whole = text.split(" ");
+  return 1 + words.filter((word) => whole.includes(word) || whole.includes(`#${word}`)).length;
 }

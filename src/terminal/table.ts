@@ -7,7 +7,7 @@ import { clamp, pad, truncate, widthOf } from "./width.ts";
 const GAP = 2;
 /** How far text is squeezed: before optional columns go, before the last of those go, and at most. */
 const TEXT_WIDTH = { comfortable: 32, tight: 14, least: 10 };
-/** Until text is tight, a word of up to this width is not cut. An id that is longer may give way. */
+/** A word of up to this width is cut only if nothing else fits. An id that is longer may give way. */
 const LONG_WORD = 22;
 const MOST_LINES = 2;
 
@@ -37,7 +37,7 @@ export function renderTable<T>(rows: readonly T[], columns: Column<T>[], screen:
     return { ...column, cells, width, wordWidth };
   });
   const tracks = fit(
-    measured.filter(({ cells }) => cells.some(Boolean)),
+    measured.filter(({ cells, isWanted }) => isWanted || cells.some(Boolean)),
     screen.width,
   );
   if (!tracks) {
@@ -76,22 +76,26 @@ function renderRow(cells: string[]): string {
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {
   const { comfortable, tight, least } = TEXT_WIDTH;
   const tracks = [...all];
-  const capped = (track: Track<T>, cap: number): number =>
-    isText(track) ? Math.min(track.width, cap < tight ? cap : Math.max(cap, track.wordWidth)) : track.width;
-  const fits = (cap: number): boolean =>
-    tracks.reduce((sum, track) => sum + capped(track, cap) + GAP, -GAP) <= screenWidth;
+  const squeezed = (cap: number, wholeWords = false): Track<T>[] =>
+    tracks.map((track) => {
+      const most = isText(track) ? Math.max(cap, wholeWords ? track.wordWidth : 0) : Infinity;
+      return { ...track, width: Math.min(track.width, most) };
+    });
+  const fits = (layout: Track<T>[]): boolean =>
+    layout.reduce((sum, { width }) => sum + width + GAP, -GAP) <= screenWidth;
   const dropUntil = (cap: number, mayGo: (track: Track<T>) => boolean): void => {
-    while (!fits(cap) && tracks.some(mayGo)) tracks.splice(tracks.findLastIndex(mayGo), 1);
+    while (!fits(squeezed(cap)) && tracks.some(mayGo)) tracks.splice(tracks.findLastIndex(mayGo), 1);
   };
+  const widest = (floor: number, wholeWords: boolean): Track<T>[] | undefined =>
+    Array.from({ length: screenWidth - floor + 1 }, (_, less) =>
+      squeezed(screenWidth - less, wholeWords),
+    ).find(fits);
 
-  if (fits(Infinity)) return tracks;
+  if (fits(tracks)) return tracks;
   dropUntil(comfortable, ({ optional }) => optional === true);
   const longId = tracks.find(({ width, standIn }) => standIn && width > LONG_WORD);
   const standIn = tracks.find(({ header, cells }) => header === longId?.standIn && cells.every(Boolean));
   if (standIn) dropUntil(comfortable, (track) => track === longId);
   dropUntil(tight, (track) => track.optional === "last" && track !== standIn);
-  for (let cap = screenWidth; cap >= least; cap--) {
-    if (fits(cap)) return tracks.map((track) => ({ ...track, width: capped(track, cap) }));
-  }
-  return undefined;
+  return widest(tight, true) ?? widest(least, false);
 }

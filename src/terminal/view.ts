@@ -18,6 +18,8 @@ export interface Column<T> {
   kind?: Kind;
   /** Left out, rightmost first, when a terminal is too narrow; `last` only once text cannot be squeezed. */
   optional?: boolean | "last";
+  /** Shown even if it is empty in every row. */
+  isWanted?: boolean;
   /** For an id: the header of a column that can stand for it, where it is as long as a UUID and room is short. */
   standIn?: string;
   /** Its width where rows are printed as they happen, and so cannot be measured. */
@@ -42,8 +44,8 @@ export type Field = [label: string, value: unknown, kind?: Kind];
 /** Fields and sections without a value are left out of what a person reads. */
 export interface Detail {
   title: string;
-  /** For CSV and TSV, where no field has it. */
-  id?: unknown;
+  /** What only the title tells a person, as columns for CSV and TSV. */
+  titleFields?: Field[];
   tone?: Tone;
   fields: Field[];
   sections?: [heading: string, text: unknown][];
@@ -104,7 +106,10 @@ export function kindOf(key: string): Kind {
 }
 
 function labelOf(key: string): string {
-  return key.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  const words = key
+    .replaceAll("_", " ")
+    .replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (start) => ` ${start.toLowerCase()}`);
+  return words.replace(/^./, (first) => first.toUpperCase());
 }
 
 /** The fields of a record that a view does not know, so that new ones are still shown. */

@@ -63,7 +63,7 @@ test.each([
   [
     "xterm",
     [
-      ["Type to search", "#117 "],
+      ["Type to search", "17"],
       ["❯ vuln_", ""],
     ],
   ],
@@ -71,7 +71,7 @@ test.each([
     "dumb",
     [
       ["Type to search", "no such finding\n"],
-      ["Nothing matches", "#117\n"],
+      ["Nothing matches", "17\n"],
       ["Type a number", "1\n"],
     ],
   ],
@@ -79,8 +79,8 @@ test.each([
   const world = await withToken({ findings: 250 });
   const picker = world.start("vulns get --json", { terminal: 80, keys: true, env: { TERM } });
   for (const [question, typed] of steps) await picker.answer(question, typed);
-  if (TERM === "xterm") await picker.answer(`❯ ${world.id(117)}`, "\r");
-  expect((await picker.done).json.display_number).toBe(117);
+  if (TERM === "xterm") await picker.answer(`❯ ${world.id(17)}`, "\r");
+  expect((await picker.done).json.display_number).toBe(17);
 });
 
 test("several targets are picked from a long list, a search at a time", async () => {
@@ -89,4 +89,36 @@ test("several targets are picked from a long list, a search at a time", async ()
   const picker = world.start("scans start --json", { terminal: 80, keys: true, env: { TERM: "dumb" } });
   await picker.answer("Type to search", "site7\n1\ny\nstorefront\n1\nn\n");
   expect((await picker.done).json.title).toBe("Pentest of site7.example, acme/storefront");
+});
+
+test("a mistyped URL of a receiver is never read as a link to another webhook", async () => {
+  const world = await withToken();
+  const other = await subscribe(world, "https://a.example");
+  await subscribe(world, `https://me.example/webhooks/${other.id}/in`);
+  expect((await world.run(`webhooks delete https://me.example/webhooks/${other.id} --yes`)).code).toBe(6);
+  world.useToken(world.sandbox.issue("service", ["webhooks:write"]));
+  expect((await world.run("webhooks delete https://me.example/webhooks/pentest --yes")).code).toBe(5);
+  expect(world.tap.seen(/^DELETE/)).toEqual([]);
+});
+
+test("an id of any shape is tried, whether the list lacks it, is refused or fails", async () => {
+  const world = await withToken();
+  world.tap.on(/^DELETE/, { status: 204 });
+  await world.ok("tokens revoke k57abc9xyz --yes");
+  world.tap.on(/^GET \/schedules$/, { status: 403, json: { code: "insufficient_scope" } });
+  expect((await world.ok("schedules delete cm3x9k2ab0001 --yes")).stderr).toContain("is taken for an id");
+  world.tap.on(/^GET \/schedules$/, { status: 500 });
+  await world.ok("schedules delete sched_aaa111 --yes");
+  expect(world.tap.seen(/^DELETE/).map(({ line }) => line.split("/").at(-1))).toEqual([
+    "k57abc9xyz",
+    "cm3x9k2ab0001",
+    "sched_aaa111",
+  ]);
+});
+
+test("a secret that is pasted in place of a token's id is neither sent nor repeated", async () => {
+  const world = await withToken();
+  const secret = world.sandbox.issue("service");
+  const { code, stderr } = await world.run(`tokens revoke ${secret} --yes`);
+  expect([code, stderr.includes(secret), world.tap.seen(/^DELETE/)]).toEqual([6, false, []]);
 });

@@ -21,10 +21,11 @@ test.each([
   ["--timeout 5 vulns ", ["list", "get", "update"]],
   ["vulns list --s", ["--scan", "--severity", "--status", "--search", "--sort-by", "--sort-order"]],
   ["vulns list --search 'a b' --severity=low,c", ["--severity=low,critical"]],
+  ["vulns list --severity high,low,", ["high,low,critical", "high,low,medium"]],
+  ["webhooks events > out.txt scan.fa", ["scan.failed"]],
   ["api x -X P", ["POST", "PUT", "PATCH"]],
   ["vulns list --search ", []],
   ["vulns list --bogus=", []],
-  ["sandbox run sh --j", []],
   ["nothing ", []],
 ])("with no platform and no sign-in, `%s` completes to %j", async (typed, words) => {
   const here = machine();
@@ -43,10 +44,13 @@ test("every kind of record is offered with a description, by GET alone, and noth
     "vulns list --scan ": {
       [world.acme.scans[0].id]: "completed, Pentest of shop.acme.example, acme/payments-api",
     },
-    "tickets push 3 ": { [world.id(1)]: "#1, critical, SQL injection in the invoice search" },
+    "tickets push 3 ": {
+      [world.id(1)]: "#1, critical, SQL injection in the invoice search, acme/payments-api",
+    },
     "scans start --domain ": { "shop.acme.example": `${world.acme.domains[0].id}, domain, retail` },
     "assets update repo_": { [world.acme.repositories[1].id]: "acme/storefront, repository, retail" },
     "workspaces use ": { org_globex: "Globex, analyst" },
+    "workspaces use Gl": { Globex: "org_globex, analyst" },
     "whoami --workspace=": { "--workspace=org_acme": "Acme, admin" },
     "--account ": { default: `Acme, ${world.url}` },
     "tokens revoke ": { [world.sandbox.tokens.service.id]: "active, service, Service key, default scopes" },

@@ -26,6 +26,8 @@ test.each([
   ["vulns list --json id,title", "--jq"],
   ["vulns list --from 1d --to 5d", "later than --to"],
   ["scans wait x --fail-on high,critical", "not a list"],
+  ["vulns view 1", "here that is get"],
+  ["help formts", "did you mean help formats?"],
   ["help nothing", "unknown command"],
 ])("`%s` is exit 2", async (line, message) => {
   expect(await machine().run(line)).toMatchObject({
@@ -98,3 +100,13 @@ test("a stray word that may be a secret is not repeated", async () => {
   expect(result).toMatchObject(refused("too many arguments"));
   expect(result.stderr).not.toContain("MARKER");
 });
+
+test.each(["-high", "-help", "--help=false", "--version=2"])(
+  "the mistake %s does not show a page, whose exit 0 would pass a gate",
+  async (word) => {
+    expect(await machine().run(`scans wait x --fail-on high ${word}`)).toMatchObject({
+      ...refused("takes no value"),
+      stdout: "",
+    });
+  },
+);

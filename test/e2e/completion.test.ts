@@ -25,6 +25,7 @@ const OFFLINE = [
   ["whoami --account st", "staging"],
   ["accounts use st", "staging"],
   ["webhooks listen --secret-file hook.s", "hook.secret"],
+  ["sandbox run sh hook.s", "hook.secret"],
 ];
 
 const LIVE = [
@@ -50,7 +51,7 @@ async function stage() {
     stdin: personal.meta.secret,
   });
   await subscribe(world);
-  world.file("hook.secret", "");
+  for (const name of ["hook.secret", "my file"]) world.file(name, "");
   world.tap.requests.length = 0;
   world.turnHostile = () =>
     world.tap.on(
@@ -81,6 +82,16 @@ for (const [shell, start, setup] of [
       return (await terminal.shows(new RegExp(`^${round}: pentestctl (.*)`, "m")))[1].trim();
     };
     for (const [typed, word] of OFFLINE) expect(await completed(typed)).toBe(typed.replace(/\S+$/, word));
+    for (const [typed, word] of [
+      ["--token-file ~/hook.s", `--token-file ${world.folder}/hook.secret`],
+      ["--token-file=hook.s", "--token-file=hook.secret"],
+      ["--token-file my\\ f", "--token-file my file"],
+    ]) {
+      expect(await completed(typed)).toBe(word);
+    }
+    terminal.type("pentestctl login --with-token < hook.s\t");
+    await terminal.shows(/< hook\.secret/);
+    terminal.press("C-u");
     expect(world.tap.requests).toEqual([]);
     // On a busy machine a Tab may run out of time, and then rightly offers nothing.
     for (const [typed, word] of LIVE)
@@ -117,7 +128,7 @@ testWith(["pwsh"], "and in a real PowerShell", async () => {
       `pwsh -NoProfile -File ${world.file("complete.ps1", script)}`,
       env,
     );
-    return (stdout + stderr).replace("./hook", "hook").trim().split("\n");
+    return (stdout + stderr).replaceAll("./hook", "hook").trim().split("\n");
   };
   const cases = [...OFFLINE, ...LIVE];
   const whole =

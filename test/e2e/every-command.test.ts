@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Accounts } from "../../src/auth/accounts.ts";
@@ -46,8 +46,6 @@ async function stage(example) {
   world.file("token.txt", tokens.admin.meta.secret);
   world.file("my-ci-script.sh", "pentestctl scans list");
   if (!example.includes("webhooks create")) world.file("hook.secret", SECRET);
-  for (const folder of [".zfunc", ".config/fish/completions"])
-    mkdirSync(join(world.folder, folder), { recursive: true });
   for (const program of ["gh", "Add-Content"]) {
     writeFileSync(join(world.folder, "bin", program), "#!/bin/sh\ncat >/dev/null\n", { mode: 0o755 });
   }

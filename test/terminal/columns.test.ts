@@ -24,6 +24,8 @@ test.each([
   ["vulns list --columns '# cvss' --search SQL", "1\t9.8"],
   ["vulns get 1 --columns title --columns cwe", "SQL injection in the invoice search\tCWE-89"],
   ["tickets preview 1 --provider jira --columns action,assignee.id", "create\tacc-51"],
+  ["tickets preview 2 --provider jira --columns title", "Orders of other customers can be read by id"],
+  ["vulns list --columns CVSS --search SQL", "9.8"],
   ["api repositories --columns full_name", "acme/payments-api"],
   ["api domains --paginate --columns domain", "shop.acme.example"],
   ["schema whoami --columns effect", "read"],
@@ -35,7 +37,7 @@ test.each([
 test.each([
   ["--columns id,titel --format csv", 'unknown column "titel"; did you mean Title?'],
   ["--columns id.x", 'unknown column "id.x"'],
-  ["--columns constructor", "choose from ID, #, Severity"],
+  ["--columns constructor", "Choose from ID, #, Severity"],
   ["--columns id,,title", "--columns has an empty value"],
   ["--columns id --json", "with --jq"],
 ])("`vulns list %s` is exit 2, and prints nothing", async (flags, cause) => {
@@ -64,11 +66,11 @@ test("after a write, an unknown column hides neither what was done nor a secret"
   expect([code, rows[0].slice(0, 2)]).toEqual([1, [world.id(1), "created"]]);
   expect(stderr).toContain('the work was done, but unknown column "outcom"');
 
-  const made = await world.ok(
-    "webhooks create --url https://a.example --events '*' --format csv --columns id",
+  expect(await world.run("webhooks create --url https://a.example --events '*' --columns id")).toMatchObject(
+    refused("could leave out the new secret"),
   );
-  expect(made.stdout).toContain(world.acme.webhooks[0].meta.secret);
-  expect(made.stderr).toContain("--columns was not used");
+  expect(world.acme.webhooks).toEqual([]);
+  expect((await world.ok("completion bash --columns id")).stderr).toContain("--columns was not used");
 });
 
 test("--columns chooses what a live list prints", async () => {
@@ -107,4 +109,16 @@ test("a single record's CSV has its title and its id", async () => {
     Title: world.acme.scans[0].title,
   });
   expect(await record(`webhooks get ${id}`)).toMatchObject({ ID: id });
+});
+
+test("a column that is named stays when it is empty, and the platform's own state stays in JSON alone", async () => {
+  const world = await withToken();
+  expect((await world.ok("vulns list -L 1 --columns id,cve", { terminal: 80 })).stdout).toMatch(/^ID +CVE\n/);
+  world.tap.on(/tokens/, {
+    json: { tokens: [{ id: "t", state: "enabled", revoked_at: "2026-01-01T00:00:00Z" }] },
+  });
+  expect([
+    (await world.ok("tokens list")).rows[0][1],
+    (await world.ok("tokens list --json")).json[0].state,
+  ]).toEqual(["revoked", "enabled"]);
 });

@@ -1,20 +1,28 @@
 import { expect, test } from "vitest";
 import { rewrite } from "../support/servers.ts";
-import { signedIn, withToken } from "../support/world.ts";
+import { signedIn, until, withToken } from "../support/world.ts";
 
 const NARROW = { terminal: 80 };
 const tooLong = (text) => text.split("\n").filter((line) => line.length > 80);
 
 test("at 80 columns, findings keep their target and scans their counts", async () => {
   const world = await withToken();
-  expect((await world.ok("vulns list --min-severity high", NARROW)).stdout).toMatchInlineSnapshot(`
+  expect((await world.ok("vulns list", NARROW)).stdout).toMatchInlineSnapshot(`
     "ID             #   SEVERITY  STATUS       TITLE               TARGET
     vuln_ef2fa83b  11  high      open         The avatar import   acme/storefront
                                               fetches internal…
+    vuln_b2c0b4d9  9   low       open         No                  admin.acme.example
+                                              Strict-Transport-…
+    vuln_14893b28  8   medium    open         =HYPERLINK()        admin.acme.example
+                                              formulas survive…
     vuln_7651c177  7   high      open         認証バイパス: the   admin.acme.example
                                               /ja/ admin pages…
     vuln_d81a47c6  6   critical  open         A session signing   acme/storefront
                                               key is committed…
+    vuln_39e2ce15  5   low       fixed        No                  shop.acme.example
+                                              Strict-Transport-…
+    vuln_9bab5464  4   medium    snoozed      Password reset      shop.acme.example
+                                              codes can be…
     vuln_fd73dab3  3   high      open         Stored XSS in       shop.acme.example
                                               reviews: <img…
     vuln_5f3c6102  2   high      in_progress  Orders of other     shop.acme.example
@@ -112,3 +120,12 @@ test.each(["tsv", "csv", "markdown", "json"])(
     expect(json.map((item) => item.vulnerability_id)).toEqual([2, 3, 1].map(world.id));
   },
 );
+
+test("looking up those names does not outlast --max-wait", async () => {
+  const world = await withToken();
+  world.tap.on(/domains|repositories/, "handled");
+  const wait = world.start(`scans wait ${world.acme.scans[0].id} --max-wait 1s`);
+  await until(() => world.tap.seen(/domains/).length > 0);
+  world.clock.advance(1000);
+  expect(await wait.done).toMatchObject({ code: 0, stdout: expect.stringContaining("dom_") });
+});

@@ -4,7 +4,7 @@ import { type Group, isGroup, outlineOf } from "../group.ts";
 import { TOPICS } from "../help/topics.ts";
 import { type Flag, flagName } from "../input.ts";
 import { findFlag, type Reading, readWords } from "../words.ts";
-import { type Candidate, isPlain } from "./candidate.ts";
+import { type Answer, type Candidate, isPlain } from "./candidate.ts";
 
 /**
  * The hidden command behind every script in `completions/`. It reads the line up to the cursor from COMP_LINE,
@@ -12,52 +12,53 @@ import { type Candidate, isPlain } from "./candidate.ts";
  * a tab and its description. It never fails.
  */
 export async function answerTab(system: System, tree: Group): Promise<void> {
-  const run = { isLate: false };
-  const found = await candidatesFor(system, tree, run).catch(() => []);
-  const lines = found === "files" ? [found] : ["words", ...found.map((candidate) => candidate.join("\t"))];
+  const { candidates = [], isFile, isLate } = await answerFor(system, tree).catch((): Answer => ({}));
+  const lines = isFile ? ["files"] : ["words", ...candidates.map((candidate) => candidate.join("\t"))];
   system.show(() => `${lines.join("\n")}\n`);
-  if (run.isLate) system.abandon();
+  if (isLate) system.abandon();
 }
 
-async function candidatesFor(
-  system: System,
-  tree: Group,
-  run: { isLate: boolean },
-): Promise<Candidate[] | "files"> {
-  // The mark keeps the word under the cursor from being empty.
-  const all = shellWords(`${system.env.COMP_LINE ?? ""}_`);
-  const words = all.slice(all.findIndex((word) => !/^\w+=/.test(word)) + 1);
-  const current = words.pop()?.slice(0, -1) ?? "";
+async function answerFor(system: System, tree: Group): Promise<Answer> {
+  const { words, current, isRedirect } = readLine(system.env.COMP_LINE ?? "");
+  if (isRedirect) return { isFile: true };
   const reading = await readWords(words, tree);
-  const matching = (candidates: Candidate[], lead = ""): Candidate[] =>
-    candidates
-      .map(([word, description]): Candidate => [lead + word, description])
-      .filter(([word]) => word.startsWith(current) && isPlain(word));
-
   const { flags, next = "", hasEndedFlags } = reading;
   const isValue = flags[next] && !flags[next].isArgument;
   const isFlag = current.startsWith("-") && !isValue && !hasEndedFlags;
   const [attached = "", name = ""] = (isFlag && /^(--[^=]+)=/.exec(current)) || [];
-  if (isFlag && !attached) return matching(flagNames(reading));
-  const flag = flags[attached ? (findFlag(flags, name) ?? "") : next];
-  if (!flag) return attached ? [] : matching(await commandNames(reading));
+  const key = attached ? (findFlag(flags, name) ?? "") : next;
+  const flag = flags[key];
+  const lead = flag ? leadOf(current, attached, flag) : "";
 
-  const { completes = flag.choices ?? [] } = flag;
-  if (completes === "file") return "files";
-  if (completes === "command") {
-    return matching(await commandNames(await readWords(reading.typed[next] ?? [], tree)));
-  }
-  const lead = leadOf(current, attached, flag);
-  if (typeof completes !== "string" && "length" in completes)
-    return matching(
-      completes.map((word) => [word, ""]),
-      lead,
-    );
+  const find = async (): Promise<Answer> => {
+    if (isFlag && !attached) return { candidates: flagNames(reading) };
+    if (!flag) return { candidates: await commandNames(reading) };
+    const { completes = flag.choices ?? [] } = flag;
+    if (completes === "file") return { isFile: true };
+    if (completes === "command")
+      return { candidates: await commandNames(await readWords(reading.typed[key] ?? [], tree)) };
+    if (typeof completes !== "string" && "length" in completes)
+      return { candidates: completes.map((word) => [word, ""]) };
+    return (await import("./live.ts")).liveCandidates(system, reading, completes, current.slice(lead.length));
+  };
+  const answer = await find();
+  const earlier = lead.slice(attached.length).split(",");
+  const candidates = answer.candidates
+    ?.filter(([word]) => !earlier.includes(word))
+    .map(([word, description]): Candidate => [lead + word, description])
+    .filter(([word]) => word.startsWith(current) && isPlain(word));
+  return { ...answer, candidates };
+}
 
-  const { liveCandidates } = await import("./live.ts");
-  const { candidates, isLate } = await liveCandidates(system, reading, completes, current.slice(lead.length));
-  run.isLate = isLate;
-  return matching(candidates, lead);
+/** The words between the program's name and the word under the cursor, without redirections. */
+function readLine(line: string): { words: string[]; current: string; isRedirect: boolean } {
+  // The mark keeps the word under the cursor from being empty.
+  const all = shellWords(`${line}_`);
+  const typed = all.slice(all.findIndex((word) => !/^\w+=/.test(word)) + 1);
+  const isRedirect = (at: number): boolean =>
+    /^[\d&]?[<>]/.test(typed[at] ?? "") || /^[\d&]?[<>]+$/.test(typed[at - 1] ?? "");
+  const words = typed.slice(0, -1).filter((_, at) => !isRedirect(at));
+  return { words, current: typed.at(-1)?.slice(0, -1) ?? "", isRedirect: isRedirect(typed.length - 1) };
 }
 
 /** The part of the word that stays: `--flag=`, and the earlier items of a list. */

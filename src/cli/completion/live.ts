@@ -9,14 +9,14 @@ import { configFolder } from "../../storage/config-folder.ts";
 import type { System } from "../../system.ts";
 import { inertLine } from "../../terminal/inert.ts";
 import { pagesOf, textOf } from "../../terminal/view.ts";
+import type { Catalog } from "../catalog.ts";
 import { CALLER_KEYS, GLOBAL_FLAGS } from "../global-flags.ts";
 import { pinOf, requireReachable } from "../session.ts";
 import { readWanted } from "../settings.ts";
-import type { Catalog } from "../steps/choosing.ts";
 import { workspaces } from "../steps/workspace.ts";
 import { parseValues } from "../values.ts";
 import type { Reading } from "../words.ts";
-import { type Candidate, isPlain } from "./candidate.ts";
+import { type Answer, type Candidate, isPlain } from "./candidate.ts";
 
 /** With the program's start, a Tab stays under a second. The keychain's helper is ended before that. */
 const DEADLINE_MS = 650;
@@ -25,15 +25,15 @@ const ENOUGH_CANDIDATES = 100;
 const MOST_RECORDS_READ = 1000;
 const DESCRIPTION_LENGTH = 72;
 
-/** What has arrived by the deadline. `isLate`: work is still under way, and may never end. */
+/** What has arrived by the deadline. */
 export async function liveCandidates(
   system: System,
   reading: Reading,
   source: Catalog | "account" | "workspace",
   prefix: string,
-): Promise<{ candidates: Candidate[]; isLate: boolean }> {
+): Promise<Answer> {
   const accounts = new Accounts(configFolder(system.env), system.keychain(KEYCHAIN_TIMEOUT_MS));
-  if (source === "account") return { candidates: accountNames(accounts), isLate: false };
+  if (source === "account") return { candidates: accountNames(accounts) };
 
   const catalog: Catalog = source === "workspace" ? workspaces : source;
   const transport = new Transport({ env: system.env, timeoutMs: 2 * DEADLINE_MS, connections: 2 });
@@ -41,7 +41,9 @@ export async function liveCandidates(
   const gather = async (): Promise<void> => {
     const api = await readerFor(system, reading, accounts, transport);
     for await (const page of pagesOf(await catalog.list(api, MOST_RECORDS_READ))) {
-      candidates.push(...page.flatMap((record) => offer(catalog, record, prefix)));
+      candidates.push(
+        ...page.slice(0, MOST_RECORDS_READ).flatMap((record) => offer(catalog, record, prefix)),
+      );
       if (candidates.length >= ENOUGH_CANDIDATES) return;
     }
   };

@@ -18,7 +18,7 @@ function requirementOf(flags: Flags, { required, unless = [] }: Flag<unknown>): 
   const others = unless.map((key) => nameIn(flags, key));
   const instead = others.length > 3 ? "one of the flags below" : others.join(" or ");
   const need = `required${instead ? ` without ${instead}` : ""}`;
-  return required && (required === "always" ? need : `${need}; a terminal asks`);
+  return required && (required === "always" ? need : `${need}; a terminal prompts for it`);
 }
 
 /** A flag's help, with all that its data says. */
@@ -52,5 +52,8 @@ export function usageLine(path: string, { input }: Command): string {
   const terms = (keep: (flag: Flag<unknown>) => unknown): string[] =>
     Object.entries(input).flatMap(([key, flag]) => (keep(flag) ? termOf(key, flag) : []));
   const requiredFlags = terms((flag) => !flag.isArgument && isAlwaysTyped(flag));
-  return ["pentestctl", path, ...terms((flag) => flag.isArgument), ...requiredFlags, "[flags]"].join(" ");
+  const ours = terms((flag) => flag.isArgument && !flag.verbatim);
+  return ["pentestctl", path, ...ours, ...requiredFlags, "[flags]", ...terms((flag) => flag.verbatim)].join(
+    " ",
+  );
 }

@@ -26,7 +26,7 @@ function commandHelp(path: string, command: Command): Page {
     section("Effect", prose(`${effect}: ${EFFECTS[effect]}`)),
     section("Scopes", prose(...describeScopes(command))),
     section("Examples", commands(examples)),
-    prose("For the flags of every command, such as --json, run: pentestctl help settings"),
+    prose("For the global flags, such as --json, run: pentestctl help settings"),
   );
 }
 
@@ -51,7 +51,7 @@ async function rootHelp(tree: Group): Promise<Page> {
     prose(`${tree.summary}.`),
     section("Usage", prose("pentestctl <command> [flags]", "pentestctl help <command or topic>")),
     ...tables([...(await commandSections(tree)), ["Help topics", topics]]),
-    section("Flags that every command takes", prose(globals.join(", "))),
+    section("Global flags", prose(globals.join(", "))),
     section("To start", commands(["pentestctl sandbox run", "pentestctl login"])),
   );
 }

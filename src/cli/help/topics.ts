@@ -70,7 +70,7 @@ function exitCodes(): Page {
 }
 
 export const TOPICS: Record<string, { summary: string; page(): Page }> = {
-  settings: { summary: "The flags and environment variables of every command", page: settings },
+  settings: { summary: "The global flags, and the environment variables", page: settings },
   formats: { summary: "Tables, CSV and JSON, and choosing columns", page: formats },
   "exit-codes": { summary: "What each exit code means", page: exitCodes },
 };

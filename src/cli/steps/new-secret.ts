@@ -49,6 +49,12 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
     const { commandDestination } = await import("../../features/secrets/command.ts");
     return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
   }
+  if (settings.columns && (secretFile ?? "-") === "-") {
+    throw usageError(
+      "--columns could leave out the new secret",
+      "add --secret-file FILE or --secret-cmd COMMAND",
+    );
+  }
   if (secretFile === "-" && settings.format) {
     throw usageError(`--secret-file - and ${settings.format} output cannot share stdout`);
   }

@@ -1,7 +1,7 @@
 import { listWorkspaces, type Workspace } from "../../api/sessions.ts";
 import { nameAndId } from "../../terminal/view.ts";
+import type { Catalog } from "../catalog.ts";
 import type { Context } from "../context.ts";
-import type { Catalog } from "./choosing.ts";
 
 export const workspaces: Catalog<Workspace> = {
   noun: "workspace",

@@ -17,6 +17,7 @@ export default defineCommand({
   summary: "Sign in from the browser, or store an API token",
   about:
     "Shows a code, waits while you approve it in the browser, and keeps the token in the OS keychain. " +
+    "The first time, give the platform with --base-url. " +
     "Here --workspace chooses the workspace, by id or name, and --account names the sign-in, so that " +
     "several can stand side by side. In CI, set PENTESTCTL_TOKEN instead.",
   effect: "write",

@@ -25,6 +25,7 @@ export default defineCommand({
     command: flag.argument(
       flag.repeated("command", "What to run, with its own flags behind it; a shell if left out", {
         verbatim: true,
+        completes: "file",
       }),
     ),
     auth: flag.withDefault(

@@ -88,7 +88,7 @@ export default defineCommand({
 
     if (!input.wait && !gate && input.maxWait === undefined) {
       say.line(`To wait for it: ${resumeCommand(session, id, gate)}`);
-      return showScan(context, api, { ...fields, id }, started);
+      return showScan(context, api, { ...fields, id }, { json: started });
     }
     await waitAndJudge(context, session, id, input).catch((error: unknown) => {
       throw afterPurchase(toCliError(error), resumeCommand(session, id, gate));

@@ -80,7 +80,7 @@ export default defineCommand({
 function view(token: Partial<Token>): Detail {
   return {
     title: `Created token ${token.id ?? ""}`.trim(),
-    id: token.id,
+    titleFields: [["ID", token.id, "id"]],
     fields: [
       ["Name", token.name],
       ["Type", token.type],

@@ -17,7 +17,7 @@ export default defineCommand({
     ids: findingNames,
     status: flag.choice("status", "The new status", FINDING_STATUSES),
     note: flag.text("text", "A note for the finding's history"),
-    severity: flag.choice("severity", "Override the severity", SEVERITIES),
+    severity: flag.choice("severity", "Override the severity", SEVERITIES, { needs: ["reason"] }),
     reason: flag.text("text", "Why the severity is overridden; with only --status, it is the note"),
   },
   examples: [
@@ -29,7 +29,7 @@ export default defineCommand({
     const { ids, status, severity } = input;
     const isNote = status && !severity && !input.note;
     const [note, reason] = isNote ? [input.reason, undefined] : [input.note, input.reason];
-    if (!severity !== !reason) throw usageError("--severity and --reason go together");
+    if (reason && !severity) throw usageError("--reason needs --severity, or --status without --note");
     if (!status && !note && !severity) {
       throw usageError("nothing to change; give --status, --note or --severity");
     }

@@ -80,7 +80,7 @@ export function splitRepositories(words: string[], what: string): string[] {
 }
 
 /** The names of a scan's assets, by id. Names are an extra, so any that cannot be read soon are left out. */
-export async function assetNamesOf(api: Api, scan: Scan): Promise<Map<unknown, string>> {
+export async function assetNamesOf(api: Api, scan: Scan, withinMs: number): Promise<Map<unknown, string>> {
   const names = new Map<unknown, string>();
   const read = async (reader: Api, type: AssetType): Promise<void> => {
     const ids = [scan[`${type}_ids`] ?? []].flat();
@@ -92,6 +92,8 @@ export async function assetNamesOf(api: Api, scan: Scan): Promise<Map<unknown, s
   };
   await api.quietly
     .with({ tries: 1 })
-    .within(NAMES_WAIT_MS, (reader) => Promise.allSettled(ASSET_TYPES.map((type) => read(reader, type))));
+    .within(Math.min(withinMs, NAMES_WAIT_MS), (reader) =>
+      Promise.allSettled(ASSET_TYPES.map((type) => read(reader, type))),
+    );
   return names;
 }

@@ -30,7 +30,9 @@ function serve(api: App, platform: Platform, resource: PlainResource): void {
       noun,
     );
 
-  api.get(path, needs(scopes.read), (call) => call.json({ [listKey]: visible(call) }));
+  api.get(path, needs(scopes.read), (call) =>
+    call.json(listKey ? { [listKey]: visible(call) } : visible(call)),
+  );
   api.get(`${path}/:id`, needs(scopes.read), (call) => call.json(named(call)));
   api.delete(`${path}/:id`, needs(scopes.write), (call) => {
     owners.delete(named(call));

@@ -6,7 +6,7 @@ import {
   assetType,
   listAssets,
 } from "../../../api/assets.ts";
-import type { Catalog } from "../../../cli/steps/choosing.ts";
+import type { Catalog } from "../../../cli/catalog.ts";
 
 export const assets: Catalog<Asset> = {
   noun: "asset",

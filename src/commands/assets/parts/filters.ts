@@ -1,8 +1,8 @@
 import { type Asset, type AssetType, listAssets } from "../../../api/assets.ts";
 import { listScans } from "../../../api/scans.ts";
+import type { Catalog } from "../../../cli/catalog.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import type { Catalog } from "../../../cli/steps/choosing.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
 import { findAsset, isAssetName } from "../../../features/scans/targets.ts";
 import type { Api } from "../../../http/client.ts";

@@ -1,5 +1,6 @@
 import { listScans, type Scan } from "../../../api/scans.ts";
-import { type Catalog, recordArgument } from "../../../cli/steps/choosing.ts";
+import type { Catalog } from "../../../cli/catalog.ts";
+import { recordArgument } from "../../../cli/steps/choosing.ts";
 
 export const scans: Catalog<Scan> = {
   noun: "scan",

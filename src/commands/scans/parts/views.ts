@@ -25,10 +25,10 @@ export async function showScan(
   { out, settings }: Context,
   api: Api,
   scan: Scan,
-  json: unknown = scan,
+  { json = scan, withinMs = Infinity }: { json?: object; withinMs?: number } = {},
 ): Promise<void> {
   const isForPeople = out.isForPeople || !(settings.format ?? settings.columns);
-  await out.record(json, scanDetail(scan, isForPeople ? await assetNamesOf(api, scan) : new Map()));
+  await out.record(json, scanDetail(scan, isForPeople ? await assetNamesOf(api, scan, withinMs) : new Map()));
 }
 
 function scanDetail(scan: Scan, names: Map<unknown, string>): Detail {
@@ -37,6 +37,7 @@ function scanDetail(scan: Scan, names: Map<unknown, string>): Detail {
     "id title status scan_type findings domain_ids repository_ids duration created_at completed_at";
   return {
     title: textOf(scan.title) || scan.id,
+    titleFields: [["Title", scan.title]],
     fields: [
       ["ID", scan.id, "id"],
       ["Status", scan.status, "state"],

@@ -30,9 +30,12 @@ export const GATE_FLAGS = flag.section("The gate", {
   allowPartial: flag.toggle("Pass on the findings that can be read, even if the scan counts more", {
     needs: ["failOn"],
   }),
-  maxWait: flag.duration("End after this long, whatever is under way, such as 90m; 12h if left out", {
-    scopes: [WAITS],
-  }),
+  maxWait: flag.duration(
+    "Stop waiting after this long, such as 90m, and leave the scan running; 12h if left out",
+    {
+      scopes: [WAITS],
+    },
+  ),
 });
 
 type GateInput = flag.Parsed<typeof GATE_FLAGS>;
@@ -58,8 +61,9 @@ export async function waitAndJudge(
   id: string,
   input: GateInput,
 ): Promise<void> {
-  const { out } = context;
+  const { out, clock } = context;
   const gate = gateOf(input);
+  const deadline = clock.now() + (input.maxWait ?? Infinity);
   const fix = resumeCommand(session, id, gate);
   context.holdInterrupts();
   const { scan, verdict } = await waitInTime(context, session, id, input).catch((error: unknown) => {
@@ -69,7 +73,7 @@ export async function waitAndJudge(
   });
 
   if (gate && verdict) await reportVerdict(context, scan, gate, verdict);
-  else await showScan(context, session.api, scan);
+  else await showScan(context, session.api, scan, { withinMs: Math.max(0, deadline - clock.now()) });
   if (scan.status !== "completed") {
     throw new CliError(Exit.failure, `scan_${scan.status}`, `the scan ${id} ended as ${scan.status}`);
   }

@@ -9,7 +9,10 @@ import { NOTHING_SELECTED } from "./plan-table.ts";
 
 export const TICKET_FLAGS = {
   provider: flag.asked(flag.choice("provider", "Where the tickets go", PROVIDERS)),
-  collection: flag.id("id", "File in this Jira project or Linear team, whatever the routes say"),
+  collection: flag.id(
+    "id",
+    "File in this Jira project or Linear team, and not where the platform's routing rules would",
+  ),
   ...SELECTION_FLAGS,
 };
 

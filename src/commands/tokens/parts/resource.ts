@@ -1,6 +1,6 @@
 import type { Token } from "../../../api/tokens.ts";
 import { expiryState } from "../../../auth/expiry.ts";
-import { resource } from "../../../cli/resource.ts";
+import { resource } from "../../../cli/resource/verbs.ts";
 import { isRecord } from "../../../input/json.ts";
 import { textOf } from "../../../terminal/view.ts";
 

@@ -1,6 +1,6 @@
 import { type Finding, listFindings, UNRESOLVED_STATUSES } from "../../../api/findings.ts";
+import type { Catalog } from "../../../cli/catalog.ts";
 import type { Traits } from "../../../cli/input.ts";
-import type { Catalog } from "../../../cli/steps/choosing.ts";
 import { parseDisplayNumber } from "../../../input/reference.ts";
 import { textOf } from "../../../terminal/view.ts";
 
@@ -8,7 +8,12 @@ export const findings: Catalog<Finding> = {
   noun: "finding",
   operations: ["GET /vulnerabilities"],
   list: (api, limit) => listFindings(api, { query: {}, statuses: UNRESOLVED_STATUSES }, limit),
-  describe: ({ display_number, severity, title }) => [`#${textOf(display_number)}`, severity, title],
+  describe: ({ display_number, severity, title, target }) => [
+    `#${textOf(display_number)}`,
+    severity,
+    title,
+    target,
+  ],
 };
 
 /** For an argument that names findings. A display number has to be looked up. */

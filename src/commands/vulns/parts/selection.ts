@@ -58,7 +58,7 @@ function refuseRow(typed: string[]): void {
 const SELECTORS = flag.each(
   { ...FILTER_FLAGS, all: flag.toggle("Every open and in-progress finding") },
   ({ scopes = [] }) => ({
-    heading: "Filters, in place of findings by name",
+    heading: "Filters, instead of naming the findings",
     scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, ...scopes],
   }),
 );

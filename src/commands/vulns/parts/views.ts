@@ -27,6 +27,7 @@ export function findingDetail(finding: Finding): Detail {
     "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note";
   return {
     title: textOf(finding.title) || finding.id,
+    titleFields: [["Title", finding.title]],
     fields: [
       ["ID", finding.id, "id"],
       ["Number", finding.display_number],

@@ -22,7 +22,7 @@ export function deliveryDetail(delivery: Delivery): Detail {
     "id subscription_id event_type status attempts response_status last_error next_attempt_at sent_at created_at payload response_body";
   return {
     title: `Delivery ${delivery.id}`,
-    id: delivery.id,
+    titleFields: [["ID", delivery.id, "id"]],
     fields: [
       ["Webhook", delivery.subscription_id, "id"],
       ["Event", delivery.event_type],

@@ -1,5 +1,5 @@
 import type { Webhook } from "../../../api/webhooks.ts";
-import { resource } from "../../../cli/resource.ts";
+import { resource } from "../../../cli/resource/verbs.ts";
 import { isLink } from "../../../input/reference.ts";
 import { timeOf } from "../../../input/time.ts";
 import { type Detail, otherFields } from "../../../terminal/view.ts";
@@ -12,10 +12,10 @@ export const webhooks = resource({
   isName: isLink,
   link: "webhook",
   example: "wh_af9e3081",
-  derive: (webhook) => ("url" in webhook || "is_active" in webhook ? { state: healthOf(webhook) } : {}),
+  derive: (webhook) => ({ state: healthOf(webhook) }),
   detail: webhookDetail,
   columns: [
-    ["State", healthOf, "state"],
+    ["State", "state", "state"],
     ["URL", "url", "url"],
     ["Events", "events"],
     ["Unit", "business_unit"],
@@ -37,7 +37,7 @@ export function webhookDetail(webhook: Partial<Webhook>, heading = "Webhook"): D
     "id url events is_active business_unit secret_prefix last_success_at last_failure_at created_at updated_at organization_id secret state";
   return {
     title: `${heading} ${webhook.id ?? ""}`.trim(),
-    id: webhook.id,
+    titleFields: [["ID", webhook.id, "id"]],
     fields: [
       ["URL", webhook.url, "url"],
       ["Events", webhook.events],

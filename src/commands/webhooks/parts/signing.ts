@@ -4,7 +4,8 @@ import { accountName } from "../../../auth/identity.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { connect } from "../../../cli/session.ts";
-import { findRecord, recordFlag } from "../../../cli/steps/choosing.ts";
+import { recordFlag } from "../../../cli/steps/choosing.ts";
+import { findRecord } from "../../../cli/steps/naming.ts";
 import { usageError } from "../../../errors.ts";
 import type { SecretSource } from "../../../features/webhooks/receiver/secrets.ts";
 import { MAX_BODY_BYTES } from "../../../features/webhooks/signature.ts";
@@ -55,7 +56,7 @@ export async function secretSources(
 
 async function accountSource(context: Context, webhook: string): Promise<SecretSource> {
   const session = await connect(context);
-  const { id } = await findRecord(session.api, webhooks.catalog, webhook);
+  const { id } = await findRecord(context, session.api, webhooks.catalog, webhook);
   const credentials = session.identity.stored?.credentials;
   let checked: string | undefined = await checkedSecret(session, id);
   const read = async (): Promise<string> => {
