@@ -48,7 +48,7 @@ export function renderTable<T>(rows: readonly T[], columns: Column<T>[], screen:
   const head = tracks.map(({ header, width }) =>
     screen.paint("muted", pad(truncate(header.toUpperCase(), width), width)),
   );
-  return [head, ...rows.flatMap((_, index) => linesOf(tracks, index, screen))].map(renderRow).join("");
+  return [[head], ...rows.map((_, index) => linesOf(tracks, index, screen))].map(renderRow).join("");
 }
 
 /** The cells of each line that one row takes. */
@@ -67,10 +67,12 @@ function linesOf<T>(tracks: Track<T>[], row: number, { paint }: Screen): string[
 }
 
 /** A row at a time: across rows cli-table3 takes quadratic time, and measures newer emoji wrongly. */
-function renderRow(cells: string[]): string {
+function renderRow([first = [], ...more]: string[][]): string {
   const table = new Table(BORDERLESS);
-  table.push(cells);
-  return `${table.toString().trimEnd()}\n`;
+  table.push(first);
+  // The cells are padded already, so the lines below the first only have to be joined.
+  const lines = [table.toString(), ...more.map((cells) => cells.join(BORDERLESS.chars.middle))];
+  return lines.map((line) => `${line.trimEnd()}\n`).join("");
 }
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {

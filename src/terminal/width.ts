@@ -11,6 +11,8 @@ export function pad(text: string, width: number): string {
 /** Shortens text to a number of terminal cells, without splitting a character. */
 export function truncate(text: string, width: number): string {
   if (widthOf(text) <= width) return text;
+  // Finding the characters is slow, and most text needs none of it.
+  if (/^[ -~]*$/.test(text)) return `${text.slice(0, width - 1)}…`;
   let kept = "";
   let used = 1;
   for (const { segment } of graphemes.segment(text)) {
