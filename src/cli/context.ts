@@ -16,7 +16,7 @@ import type { Screen } from "../terminal/view.ts";
 import { Writer } from "../terminal/writer.ts";
 import type { Command } from "./command.ts";
 import type { Globals } from "./global-flags.ts";
-import type { Group } from "./group.ts";
+import { type Group, helpCommand } from "./group.ts";
 import type { Flags, Parsed, Typed } from "./input.ts";
 import { readSettings, readWanted, type Settings } from "./settings.ts";
 
@@ -79,7 +79,7 @@ export class Context {
       this.progress,
       settings.mayAsk,
       this.signal,
-      `pentestctl ${invocation.path} --help`,
+      helpCommand(invocation.path),
     );
     const screen = (): Screen => this.screenOf(stdout);
     this.out = new Output({

@@ -50,7 +50,7 @@ export type Globals = flag.Parsed<typeof GLOBAL_FLAGS>;
 export const CALLER_KEYS = ["baseUrl", "account", "tokenFile", "workspace", "headerPrefix"] as const;
 
 /** These show a page in place of running a command. */
-export const PAGE_FLAGS = {
+export const PAGE_FLAGS = flag.section("Running", {
   help: flag.toggle("Show help", { short: "-h" }),
   version: flag.toggle("Print the version"),
-};
+});

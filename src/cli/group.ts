@@ -35,6 +35,8 @@ async function membersOf(group: Group): Promise<{ name: string; heading?: string
 
 export const pathTo = (parent: string, name: string): string => `${parent} ${name}`.trim();
 
+export const helpCommand = (path: string): string => `${pathTo("pentestctl", path)} --help`;
+
 export async function findMember(group: Group, word: string): Promise<Node | undefined> {
   const member = (await membersOf(group)).find(({ name }) => name === word);
   return member && load(member.node);

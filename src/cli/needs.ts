@@ -1,4 +1,4 @@
-import type { Scope } from "../auth/scopes.ts";
+import { type Scope, union } from "../auth/scopes.ts";
 import type { Operation } from "../http/address.ts";
 import type { Command, NamedCommand } from "./command.ts";
 import { flagName, type Typed } from "./input.ts";
@@ -11,7 +11,7 @@ export function operationsOf(
   all: NamedCommand[],
 ): Operation[] {
   const ofFlags = Object.values(input).flatMap((flag) => flag.operations ?? []);
-  return [...new Set([...operations, ...ofFlags, ...(moreOperations?.(all) ?? [])])];
+  return union(operations, ofFlags, moreOperations?.(all) ?? []);
 }
 
 /** The least that one use of a command needs. */
@@ -19,7 +19,10 @@ export function scopesFor({ scopes, input }: Command, typed: Typed): Scope[] {
   const added = Object.entries(input).flatMap(([key, flag]) =>
     (flag.scopes ?? []).filter(({ onlyFor = () => true }) => typed[key]?.some(onlyFor)),
   );
-  return [...new Set([...scopes, ...added.map(({ scope }) => scope)])];
+  return union(
+    scopes,
+    added.map(({ scope }) => scope),
+  );
 }
 
 /** The scopes that only some uses need, and which uses: "with --wait, or with --fail-on". */

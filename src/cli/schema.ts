@@ -1,9 +1,17 @@
-import type { NamedCommand } from "./command.ts";
+import type { Command, NamedCommand } from "./command.ts";
 import { type Flag, type Flags, flagName, kebabCase } from "./input.ts";
 import { conditionalScopes, operationsOf } from "./needs.ts";
 
 /** A command as `schema` prints it. Scripts depend on this shape. */
-export function describeCommand({ path, command }: NamedCommand, all: NamedCommand[]) {
+export interface DescribedCommand
+  extends Pick<Command, "summary" | "effect" | "scopes" | "operations" | "examples"> {
+  name: string;
+  description: string | null;
+  conditional_scopes: ReturnType<typeof conditionalScopes>;
+  input: object;
+}
+
+export function describeCommand({ path, command }: NamedCommand, all: NamedCommand[]): DescribedCommand {
   return {
     name: path,
     summary: command.summary,

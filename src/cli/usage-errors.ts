@@ -1,8 +1,8 @@
 import { type CliError, usageError } from "../errors.ts";
 import { didYouMean } from "../input/values.ts";
-import { type Group, outlineOf } from "./group.ts";
+import { type Group, helpCommand, outlineOf, pathTo } from "./group.ts";
 import { TOPICS } from "./help/topics.ts";
-import { flagName, nameIn } from "./input.ts";
+import { flagName, kebabCase, nameIn } from "./input.ts";
 import { findFlag, type Reading } from "./words.ts";
 
 /** What people type from habit → what it is called here. */
@@ -27,13 +27,11 @@ const VERBS = new Map([
   ["rm", "delete"],
 ]);
 
-const commandName = (path: string): string => `pentestctl ${path}`.trim();
-
 const namesIn = async (group: Group, path: string): Promise<string[]> =>
   (await outlineOf(group, path)).map(({ name }) => name);
 
 export function wrongUsage(message: string, path: string): CliError {
-  return usageError(message, `${commandName(path)} --help`);
+  return usageError(message, helpCommand(path));
 }
 
 export async function unknownCommand(path: string, group: Group, word: string): Promise<CliError> {
@@ -46,7 +44,7 @@ export async function unknownCommand(path: string, group: Group, word: string): 
 
 export async function missingCommand(path: string, group: Group): Promise<CliError> {
   return wrongUsage(
-    `\`${commandName(path)}\` needs a command: ${(await namesIn(group, path)).join(", ")}`,
+    `\`${pathTo("pentestctl", path)}\` needs a command: ${(await namesIn(group, path)).join(", ")}`,
     path,
   );
 }
@@ -78,10 +76,11 @@ export function reword({ code, message }: { code: string; message: string }, rea
 function unknownFlag(message: string, { flags }: Reading): string {
   // The value of a flag that does not exist, such as `--token=…`, may be a secret.
   const [, name = ""] = /'(--[^=']*|-.)/s.exec(message) ?? [];
-  const names = Object.keys(flags).map((key) => nameIn(flags, key));
   if (findFlag(flags, name))
     return `${name} takes no value${name.length === 2 ? "; a long flag starts with two dashes" : ""}`;
-  const bare = names.flatMap((known) => (known.startsWith("--") ? known.slice(2) : []));
+  const bare = Object.keys(flags)
+    .filter((key) => !flags[key]?.isArgument)
+    .map(kebabCase);
   return `unknown option '${name}'${guess(name.slice(2), bare).replace("mean ", "mean --")}`;
 }
 

@@ -1,5 +1,6 @@
 import { usageError } from "../errors.ts";
 import { unwrapPasted } from "../input/text.ts";
+import { FEW_CHOICES } from "../input/values.ts";
 import { type Flags, nameIn, type Parsed, type Surroundings, type Typed } from "./input.ts";
 
 /** Turns the typed words into the values that a command gets. */
@@ -22,7 +23,7 @@ export function unmetRule(flags: Flags, typed: Typed): string | undefined {
     if (lacking) return `${name(key)} needs ${name(lacking)}`;
     const ways = [key, ...unless];
     if (required !== "always" || ways.some((way) => typed[way])) continue;
-    const offer = choices && choices.length <= 8 ? `; choose from ${choices.join(", ")}` : "";
+    const offer = choices && choices.length <= FEW_CHOICES ? `; choose from ${choices.join(", ")}` : "";
     return `missing ${ways.map(name).join(" or ")}${offer}`;
   }
   return undefined;

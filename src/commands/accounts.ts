@@ -1,4 +1,4 @@
-import type { Config } from "../auth/config.ts";
+import { type AccountRow, accountRows } from "../auth/account-rows.ts";
 import { shellWord } from "../auth/printed-commands.ts";
 import { defineCommand } from "../cli/command.ts";
 import * as flag from "../cli/flags.ts";
@@ -6,29 +6,6 @@ import { pick } from "../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
 import { CliError, Exit } from "../errors.ts";
 import { type ListView, nameAndId } from "../terminal/view.ts";
-
-/** A stored sign-in as JSON shows it. */
-interface AccountRow {
-  name: string;
-  /** The one that commands use unless told otherwise. */
-  current: boolean;
-  base_url: string;
-  kind: string;
-  storage: string;
-  email: string | null;
-  organization_id: string | null;
-  organization_name: string | null;
-  expires_at: string | null;
-}
-
-function accountRows({ accounts, current }: Config): AccountRow[] {
-  return Object.entries(accounts).flatMap(([name, { base_url, sign_in }]) => {
-    if (!sign_in) return [];
-    const { kind, storage, email = null, expires_at = null, workspace } = sign_in;
-    const where = { organization_id: workspace?.id ?? null, organization_name: workspace?.name ?? null };
-    return [{ name, current: name === current, base_url, kind, storage, email, ...where, expires_at }];
-  });
-}
 
 const list = defineCommand({
   summary: "List the stored sign-ins",

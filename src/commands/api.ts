@@ -3,7 +3,6 @@ import { defineCommand } from "../cli/command.ts";
 import type { Context } from "../cli/context.ts";
 import * as flag from "../cli/flags.ts";
 import { connect } from "../cli/session.ts";
-import type { Settings } from "../cli/settings.ts";
 import { download, outputFlag } from "../cli/steps/download.ts";
 import { warnIfShifted } from "../cli/steps/listing.ts";
 import { Exit, fixIfUnknown, outputClosed, toCliError, usageError } from "../errors.ts";
@@ -61,7 +60,7 @@ export default defineCommand({
 
   async run(context, input) {
     const { out, globals, settings } = context;
-    if (input.output && (globals.jq || (isFormatted(settings) && !out.isJson))) {
+    if (input.output && (globals.jq || (out.isFormatChosen && !out.isJson))) {
       throw usageError("--output saves the answer as it came, without --jq, --format or --columns");
     }
     const payload = await payloadOf(context, input);
@@ -72,14 +71,14 @@ export default defineCommand({
       const pages = pagesOf(api, request);
       const streams = settings.format === "ndjson";
       const items = streams ? [] : await pages.all();
-      if (isFormatted(settings)) await out.list(streams ? pages : items, anyList(items));
+      if (out.isFormatChosen) await out.list(streams ? pages : items, anyList(items));
       else await out.write(out.json(items));
       return warnIfShifted(context, pages);
     }
 
     const buffers = (headers: Headers): boolean =>
       !input.output &&
-      (isFormatted(settings) ||
+      (out.isFormatChosen ||
         /^(application\/json|text\/html|$)/i.test(String(headers["content-type"] ?? "")));
     const show = async (onChunk?: (chunk: Buffer) => void): Promise<void> => {
       const response = await download(context, api, request, { output: input.output, buffers, onChunk });
@@ -91,8 +90,6 @@ export default defineCommand({
     await keepingAnswer(context, show).catch(fixIfUnknown(fix));
   },
 });
-
-const isFormatted = ({ format, columns }: Settings): boolean => !!(format ?? columns);
 
 /** The answer to a write may hold a secret that is shown only once, so one that cannot be shown is saved. */
 async function keepingAnswer(
@@ -166,9 +163,9 @@ async function print(
 ): Promise<void> {
   const value = decodeAnswer(request, response, Anything);
   if (value === undefined) return void (await out.write(inertText(response.body.toString())));
-  if (globals.jq || (!isFormatted(settings) && system.stdout.isTTY))
+  if (globals.jq || (!out.isFormatChosen && system.stdout.isTTY))
     return void (await out.write(out.json(value)));
-  if (!isFormatted(settings) || settings.format === "json") {
+  if (!out.isFormatChosen || settings.format === "json") {
     return void (await out.write(inertJson(response.body.toString())));
   }
   const items = isRecord(value) ? value.items : value;

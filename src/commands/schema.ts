@@ -1,7 +1,7 @@
 import { defineCommand } from "../cli/command.ts";
 import * as flag from "../cli/flags.ts";
 import { commandsIn, isGroup } from "../cli/group.ts";
-import { describeCommand } from "../cli/schema.ts";
+import { type DescribedCommand, describeCommand } from "../cli/schema.ts";
 import { unknownCommand } from "../cli/usage-errors.ts";
 import { readWords } from "../cli/words.ts";
 import { usageError } from "../errors.ts";
@@ -28,7 +28,7 @@ export default defineCommand({
     "pentestctl schema webhooks --format table",
   ],
 
-  async run({ out, settings, invocation }, { command }) {
+  async run({ out, invocation }, { command }) {
     const words = command.flatMap((part) => part.trim().split(/\s+/));
     const { path, node } = await readWords(words, invocation.tree);
     const stray = words[path ? path.split(" ").length : 0];
@@ -39,12 +39,12 @@ export default defineCommand({
     }
     const all = await commandsIn(invocation.tree);
     const rows = (await commandsIn(node, path)).map((one) => describeCommand(one, all));
-    if (settings.format || settings.columns) await out.list(rows, view);
+    if (out.isFormatChosen) await out.list(rows, view);
     else await out.write(out.json(rows));
   },
 });
 
-const view: ListView<ReturnType<typeof describeCommand>> = {
+const view: ListView<DescribedCommand> = {
   columns: [
     { header: "Name", value: ({ name }) => name, kind: "id" },
     { header: "Effect", value: ({ effect }) => effect },

@@ -34,6 +34,9 @@ export const fold = (text: string): string =>
     .toLowerCase()
     .replace(/[\s-]+/g, "_");
 
+/** An error lists the choices unasked if there are no more than this. */
+export const FEW_CHOICES = 8;
+
 /** One of `choices`, in any letter case and with `-` or a space for `_`. `what` names the kind of value. */
 export function parseChoice<T extends string>(typed: string, choices: readonly T[], what: string): T {
   const match = choices.find((choice) => fold(choice) === fold(typed));
@@ -41,7 +44,7 @@ export function parseChoice<T extends string>(typed: string, choices: readonly T
   const guess = nearest(typed, choices);
   const all = choices.join(", ");
   const advice = guess
-    ? `did you mean ${guess}?${choices.length <= 8 ? ` The choices are ${all}` : ""}`
+    ? `did you mean ${guess}?${choices.length <= FEW_CHOICES ? ` The choices are ${all}` : ""}`
     : `choose from ${all}`;
   throw usageError(`unknown ${what} "${typed}"; ${advice}`);
 }

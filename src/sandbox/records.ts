@@ -64,8 +64,12 @@ export function addScan(
   return scan;
 }
 
-export function assetsOf(workspace: Workspace, { domain_ids, repository_ids }: Scan): AnyAsset[] {
-  const ids = [...domain_ids, ...repository_ids];
+/** The assets that a scan, or any other record, names. */
+export function assetsOf(
+  workspace: Workspace,
+  { domain_ids, repository_ids }: { id: string; domain_ids?: unknown; repository_ids?: unknown },
+): AnyAsset[] {
+  const ids = [domain_ids, repository_ids].flat();
   return [...workspace.domains, ...workspace.repositories].filter(({ id }) => ids.includes(id));
 }
 

@@ -53,6 +53,11 @@ export class Output {
     return this.options.format ?? (this.options.isTerminal ? "table" : "tsv");
   }
 
+  /** Whether `--format` or `--columns` asks for something other than a command's usual output. */
+  get isFormatChosen(): boolean {
+    return !!(this.options.format ?? this.options.columns);
+  }
+
   /** Whether a list is read by a person, and not by a script. */
   get isForPeople(): boolean {
     return this.listFormat === "table" || this.listFormat === "markdown";

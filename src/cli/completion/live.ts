@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { accountRows } from "../../auth/account-rows.ts";
 import { Accounts } from "../../auth/accounts.ts";
 import { identify } from "../../auth/identity.ts";
 import { usageError } from "../../errors.ts";
@@ -90,10 +91,10 @@ function offer(catalog: Catalog, record: { id: string }, prefix: string): Candid
 }
 
 function accountNames(accounts: Accounts): Candidate[] {
-  return Object.entries(accounts.config.read().accounts).flatMap(
-    ([name, { base_url, sign_in }]): Candidate[] =>
-      sign_in ? [[name, description([sign_in.workspace?.name, base_url])]] : [],
-  );
+  return accountRows(accounts.config.read()).map(({ name, organization_name, base_url }) => [
+    name,
+    description([organization_name, base_url]),
+  ]);
 }
 
 function description(parts: unknown[]): string {

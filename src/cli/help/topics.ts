@@ -27,16 +27,12 @@ const EXIT_MEANINGS: Record<keyof typeof Exit, string> = {
 };
 
 function settings(): Page {
-  const pages = Object.entries(PAGE_FLAGS).map(([key, flag]) => [key, { ...flag, heading: "Running" }]);
   return page(
     prose(
       "These flags work before or after any command. A flag beats a variable, which beats what is stored. " +
         "An empty variable counts as unset.",
     ),
-    ...tables([
-      ...flagSections({ ...GLOBAL_FLAGS, ...Object.fromEntries(pages) }),
-      ["Other variables", VARIABLES],
-    ]),
+    ...tables([...flagSections({ ...GLOBAL_FLAGS, ...PAGE_FLAGS }), ["Other variables", VARIABLES]]),
   );
 }
 

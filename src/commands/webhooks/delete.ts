@@ -20,8 +20,8 @@ export default defineCommand({
     const { ask, say, out } = context;
     ask.requireConsent(input.yes, "deleting a webhook");
     const { api, identity, announce, command } = await connect(context);
-    const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
-    const webhook = input.yes ? undefined : await peekWebhook(api, id);
+    const { id, record } = await chooseRecord(context, api, webhooks.catalog, input.id);
+    const webhook = input.yes ? undefined : (record ?? (await peekWebhook(api, id)));
     announce();
     await ask.consent(input.yes, `Delete the webhook to ${webhook?.url ?? id}?`);
 

@@ -39,8 +39,8 @@ export default defineCommand({
     const handover = await planHandover(context, input, { replace: true });
     const session = await connect(context);
     const { api, command } = session;
-    const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
-    const shown = input.yes ? undefined : await peekWebhook(api, id);
+    const { id, record } = await chooseRecord(context, api, webhooks.catalog, input.id);
+    const shown = input.yes ? undefined : (record ?? (await peekWebhook(api, id)));
 
     session.announce();
     say.note("The old secret ends at once: deliveries fail until the receiver has the new one.");

@@ -2,6 +2,7 @@ import { needs, sees } from "../access.ts";
 import { type App, type Call, found, refuse } from "../http.ts";
 import type { Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { assetsOf } from "../records.ts";
 import { PLAIN_RESOURCES, type PlainResource } from "../resources.ts";
 
 type Row = Record<string, unknown> & { id: string };
@@ -13,16 +14,16 @@ export function plainRoutes(api: App, platform: Platform): void {
 function serve(api: App, platform: Platform, resource: PlainResource): void {
   const { noun, path, listKey, scopes, plans, idPrefix } = resource;
   const acme = platform.workspaces[0] as Workspace;
-  const samples = resource
-    .samples(acme, platform)
-    .map((fields): Row => ({ id: platform.id(idPrefix), ...fields }));
-  const owners = new Map(samples.map((row) => [row, acme]));
+  const rows = new Set(
+    resource.samples(acme, platform).map((fields): Row => ({ id: platform.id(idPrefix), ...fields })),
+  );
 
+  /** A record belongs to the business units of the assets that it names. */
   const visible = ({ var: { token, workspace } }: Call): Row[] => {
     if (plans && !plans.includes(workspace.plan)) refuse(403, `${noun}s need the plan ${plans.join(" or ")}`);
-    return [...owners].flatMap(([row, owner]) =>
-      owner === workspace && sees(token, ...unitsOf(row, owner)) ? row : [],
-    );
+    const isSeen = (row: Row): boolean =>
+      sees(token, ...assetsOf(acme, row).map((asset) => asset.business_unit));
+    return workspace === acme ? [...rows].filter(isSeen) : [];
   };
   const named = (call: Call): Row =>
     found(
@@ -35,18 +36,7 @@ function serve(api: App, platform: Platform, resource: PlainResource): void {
   );
   api.get(`${path}/:id`, needs(scopes.read), (call) => call.json(named(call)));
   api.delete(`${path}/:id`, needs(scopes.write), (call) => {
-    owners.delete(named(call));
+    rows.delete(named(call));
     return call.body(null, 204);
   });
-}
-
-/** A record belongs to the business units of the assets that it names. */
-function unitsOf(
-  { domain_ids, repository_ids }: Row,
-  { domains, repositories }: Workspace,
-): (string | null)[] {
-  const ids = [domain_ids, repository_ids].flat();
-  return [...domains, ...repositories]
-    .filter(({ id }) => ids.includes(id))
-    .map((asset) => asset.business_unit);
 }

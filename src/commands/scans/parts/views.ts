@@ -22,12 +22,12 @@ export function findingCounts({ findings }: Scan): string {
 
 /** Prints a scan, or `json` in its place. A person sees the names of its assets, as far as those can be read. */
 export async function showScan(
-  { out, settings }: Context,
+  { out }: Context,
   api: Api,
   scan: Scan,
   { json = scan, withinMs = Infinity }: { json?: object; withinMs?: number } = {},
 ): Promise<void> {
-  const isForPeople = out.isForPeople || !(settings.format ?? settings.columns);
+  const isForPeople = out.isForPeople || !out.isFormatChosen;
   await out.record(json, scanDetail(scan, isForPeople ? await assetNamesOf(api, scan, withinMs) : new Map()));
 }
 
