@@ -18,6 +18,9 @@ export type Quirk =
   | "number-is-500"
   | "prefixed-numbers"
   | "ended-snooze"
+  | "endless-snooze"
+  | "keeps-findings"
+  | "retest-rows"
   | "unattributed"
   | "loose-fields"
   | "cvss-order"
@@ -38,6 +41,8 @@ export interface SandboxOptions {
   plan?: Plan;
   /** Replaces the samples with this many open findings that have no ticket. */
   findings?: number;
+  /** Replaces the samples with this many weekly scans of one domain, the first of which has `findings`. */
+  releases?: number;
   latencyMs?: number;
   headerPrefix?: string;
   /** How much faster than usual pentests run and deliveries are retried. */
@@ -91,6 +96,7 @@ export interface Asset {
 }
 export type Domain = Asset & { domain: string; asset_type: string; verified: boolean };
 export type Repository = Asset & { full_name: string; provider: string };
+export type AnyAsset = Domain | Repository;
 
 /** The first three are the published ones. */
 export type Ending = "completed" | "failed" | "cancelled" | "canceled" | "stopped" | "error" | "expired";
@@ -125,22 +131,52 @@ export interface Finding {
   finding_type: "live_pentest" | "code" | "dependency";
   created_at: string;
   status_changed_at: string | null;
-  /** Stays, with the status, once it has passed. */
   snoozed_until: string | null;
   /** Null until the severity is overridden. */
   original_severity: Severity | null;
+  retest_of_vulnerability_id?: string;
   meta: {
-    asset: Asset | null;
+    asset: AnyAsset | null;
     /** Left out of lists. */
-    detail: {
-      cwe: string;
-      description: string;
-      impact: string;
-      evidence: string;
-      remediation_steps: string;
-      note?: string;
-    };
+    detail: Detail & { note?: string; severity_override_reason?: string };
+    /** Oldest first. */
+    history: HistoryEntry[];
+    /** Its latest retest. */
+    retest?: Scan;
   };
+}
+
+interface Detail {
+  cwe: string;
+  description: string;
+  impact: string;
+  evidence: string;
+  remediation_steps: string;
+  code_file?: string;
+  dependency_metadata?: { package: string; installed_version: string; manifest_path: string };
+}
+
+/** A vulnerability as it is in an asset. A scan that meets it reports a finding. */
+export interface Flaw extends Detail, Pick<Finding, "title" | "severity" | "cvss"> {
+  /** What another scan may call it. */
+  otherTitle: string;
+  request?: [method: string, endpoint: string];
+  cve?: string;
+}
+
+export interface HistoryEntry {
+  id: string;
+  vulnerability_id: string;
+  previous_status: string | null;
+  new_status: string | null;
+  previous_severity: Severity | null;
+  new_severity: Severity | null;
+  previous_snoozed_until: string | null;
+  new_snoozed_until: string | null;
+  changed_by: string;
+  note: string | null;
+  reason: string | null;
+  created_at: string;
 }
 
 export interface Ticket {
@@ -210,6 +246,8 @@ export interface Workspace {
   /** These two are oldest first. */
   scans: Scan[];
   findings: Map<string, Finding>;
+  /** What the next scan of an asset will find, by its id, once that is no longer the usual. */
+  flaws: Map<string, Flaw[]>;
   /** By provider and finding: `jira/vuln_…`. */
   tickets: Map<string, Ticket>;
   groups: Group[];

@@ -1,5 +1,7 @@
 import { html, raw } from "hono/html";
-import type { App } from "./http.ts";
+import * as v from "valibot";
+import { CHANGE_NAMES, changeAsset } from "./flaws.ts";
+import { type App, valid } from "./http.ts";
 import { type Platform, USER_EMAIL } from "./platform.ts";
 
 const STYLE = `
@@ -51,6 +53,16 @@ export function pageRoutes(app: App, platform: Platform): void {
       groups: platform.workspaces.flatMap(({ groups }) => groups),
     }),
   );
+
+  // Stands for a release of the user's own software, for scripts whose scans have no focus to put a word in.
+  app.post("/sandbox/changes/:change", (call) => {
+    const change = valid(v.picklist(CHANGE_NAMES), call.req.param("change"));
+    for (const workspace of platform.workspaces) {
+      for (const asset of [...workspace.domains, ...workspace.repositories])
+        changeAsset(workspace, asset, change);
+    }
+    return call.json({ changed: change });
+  });
 
   const note = (path: string, title: string, text: string): void =>
     void app.get(path, (call) => call.html(page(title, html`<p>${text}</p>`)));

@@ -57,13 +57,22 @@ export class Platform {
   /** Background work, at the sandbox's speed. It never runs once the sandbox has stopped. */
   later(ms: number, work: () => void): number {
     const delay = ms / (this.options.speed ?? 1);
-    if (this.stopped.signal.aborted) return delay;
+    this.#after(delay, work);
+    return delay;
+  }
+
+  /** Background work for a date, which no speed brings nearer. A timer may be cut short, so it checks. */
+  at(time: number, work: () => void): void {
+    this.#after(time - this.now(), () => (this.now() < time ? this.at(time, work) : work()));
+  }
+
+  #after(delay: number, work: () => void): void {
+    if (this.stopped.signal.aborted) return;
     const cancel = this.options.clock.after(delay, () => {
       this.#timers.delete(cancel);
       work();
     });
     this.#timers.add(cancel);
-    return delay;
   }
 
   stop(): void {

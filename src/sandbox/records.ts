@@ -1,10 +1,7 @@
-import type { Domain, Finding, Repository, Scan, Workspace } from "./model.ts";
-import type { Platform } from "./platform.ts";
-import type { Sample } from "./samples.ts";
+import type { AnyAsset, Domain, Finding, Flaw, Repository, Scan, Workspace } from "./model.ts";
+import { DAY_MS, type Platform } from "./platform.ts";
 
 // Adding records to a workspace, for the seed and for the routes alike.
-
-type AnyAsset = Domain | Repository;
 
 export const nameOf = (asset: AnyAsset): string => ("domain" in asset ? asset.domain : asset.full_name);
 
@@ -64,6 +61,18 @@ export function addScan(
   return scan;
 }
 
+export function finishedScan(
+  platform: Platform,
+  workspace: Workspace,
+  assets: AnyAsset[],
+  daysAgo: number,
+): Scan {
+  const duration = 4200;
+  const created_at = platform.iso(-daysAgo * DAY_MS);
+  const completed_at = platform.iso(-daysAgo * DAY_MS + duration * 1000);
+  return addScan(platform, workspace, assets, { status: "completed", created_at, completed_at, duration });
+}
+
 /** The assets that a scan, or any other record, names. */
 export function assetsOf(
   workspace: Workspace,
@@ -76,11 +85,11 @@ export function assetsOf(
 export function addFinding(
   platform: Platform,
   workspace: Workspace,
-  sample: Sample,
+  flaw: Flaw,
   asset: AnyAsset | null,
   fields: Partial<Finding>,
 ): Finding {
-  const { title, severity, cvss, request, cve, ...detail } = sample;
+  const { title, severity, cvss, request, cve, otherTitle: _, ...detail } = flaw;
   const finding: Finding = {
     id: platform.id("vuln"),
     scan_id: null,
@@ -98,9 +107,22 @@ export function addFinding(
     status_changed_at: null,
     snoozed_until: null,
     original_severity: null,
-    meta: { asset, detail },
+    meta: { asset, detail, history: [] },
     ...fields,
   };
   workspace.findings.set(finding.id, finding);
   return finding;
+}
+
+/** The finding once more, in the retest that has met it again. */
+export function addRetestRow(
+  platform: Platform,
+  workspace: Workspace,
+  finding: Finding,
+  retest: Scan,
+): Finding {
+  const { title, severity, cvss, method, endpoint, cve, finding_type, meta } = finding;
+  const flaw = { ...meta.detail, title: `Still there: ${title}`, otherTitle: title, severity, cvss };
+  const fields = { method, endpoint, cve, finding_type, retest_of_vulnerability_id: finding.id };
+  return addFinding(platform, workspace, flaw, meta.asset, { ...fields, scan_id: retest.id });
 }

@@ -1,12 +1,10 @@
-import type { Finding } from "./model.ts";
-
-export type Sample = Pick<Finding, "title" | "severity" | "cvss"> &
-  Finding["meta"]["detail"] & { request?: [method: string, endpoint: string]; cve?: string };
+import type { Flaw } from "./model.ts";
 
 /** Findings as a pentest reports them, attack payloads included. */
 export const SAMPLES = {
   sqlInjection: {
     title: "SQL injection in the invoice search",
+    otherTitle: "Unbound query parameter in the invoice search",
     severity: "critical",
     cvss: 9.8,
     cwe: "CWE-89",
@@ -18,6 +16,7 @@ export const SAMPLES = {
   },
   brokenAccess: {
     title: "Orders of other customers can be read by id",
+    otherTitle: "Missing ownership check on orders",
     severity: "high",
     cvss: 8.1,
     cwe: "CWE-639",
@@ -29,6 +28,7 @@ export const SAMPLES = {
   },
   storedXss: {
     title: "Stored XSS in reviews: <img src=x onerror=alert(1)>",
+    otherTitle: "Review text runs as a script",
     severity: "high",
     cvss: 7.6,
     cwe: "CWE-79",
@@ -40,6 +40,7 @@ export const SAMPLES = {
   },
   ssrf: {
     title: "The avatar import fetches internal addresses",
+    otherTitle: "Server-side request forgery in the avatar import",
     severity: "high",
     cvss: 8.6,
     cwe: "CWE-918",
@@ -51,9 +52,11 @@ export const SAMPLES = {
   },
   signingKey: {
     title: "A session signing key is committed to the repository",
+    otherTitle: "Hard-coded key for signing sessions",
     severity: "critical",
     cvss: 9.1,
     cwe: "CWE-798",
+    code_file: "config/default.ts",
     description: "config/default.ts holds the key that production signs sessions with.",
     impact: "Anyone who can read the repository can sign in as any user.",
     evidence: "A session signed with that key was accepted by the staging site.",
@@ -61,6 +64,7 @@ export const SAMPLES = {
   },
   rateLimit: {
     title: "Password reset codes can be guessed without limit",
+    otherTitle: "No rate limit on password reset codes",
     severity: "medium",
     cvss: 6.5,
     cwe: "CWE-307",
@@ -72,6 +76,7 @@ export const SAMPLES = {
   },
   csvInjection: {
     title: "=HYPERLINK() formulas survive the customer export",
+    otherTitle: "Formula injection in the customer export",
     severity: "medium",
     cvss: 5.4,
     cwe: "CWE-1236",
@@ -83,6 +88,7 @@ export const SAMPLES = {
   },
   localeBypass: {
     title: "認証バイパス: the /ja/ admin pages skip the sign-in check",
+    otherTitle: "A locale prefix bypasses the admin sign-in",
     severity: "high",
     cvss: 8.2,
     cwe: "CWE-288",
@@ -94,6 +100,7 @@ export const SAMPLES = {
   },
   hsts: {
     title: "No Strict-Transport-Security header",
+    otherTitle: "HSTS is not enabled",
     severity: "low",
     cvss: 3.1,
     cwe: "CWE-319",
@@ -105,13 +112,19 @@ export const SAMPLES = {
   },
   dependency: {
     title: "lodash 4.17.20 allows command injection through template",
+    otherTitle: "Command injection in lodash before 4.17.21",
     severity: "high",
     cvss: 7.2,
     cwe: "CWE-94",
     cve: "CVE-2021-23337",
+    dependency_metadata: {
+      package: "lodash",
+      installed_version: "4.17.20",
+      manifest_path: "package-lock.json",
+    },
     description: "The lock file pins a version of lodash with a known flaw.",
     impact: "Code runs on the server if a template option can be influenced.",
     evidence: "package-lock.json: lodash 4.17.20",
     remediation_steps: "Upgrade to lodash 4.17.21 or later.",
   },
-} satisfies Record<string, Sample>;
+} satisfies Record<string, Flaw>;

@@ -1,15 +1,14 @@
 import { emitFindingCreated, emitScanCreated, emitScanEnded } from "./events.ts";
-import type { Domain, Ending, Repository, Scan, Workspace } from "./model.ts";
+import { CHANGE_NAMES, changeAsset, flawsOf, removeFlaw, reporterFor } from "./flaws.ts";
+import type { AnyAsset, Ending, Finding, Flaw, Scan, Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
-import { addFinding, assetsOf } from "./records.ts";
-import { SAMPLES, type Sample } from "./samples.ts";
+import { addRetestRow, addScan, assetsOf } from "./records.ts";
+import { SAMPLES } from "./samples.ts";
+import { changeFinding, THE_PLATFORM } from "./triage.ts";
 
 const STEP_MS = 700;
-
-const FOUND_IN = {
-  domain: [SAMPLES.brokenAccess, SAMPLES.rateLimit, SAMPLES.hsts],
-  repository: [SAMPLES.signingKey, SAMPLES.csvInjection, SAMPLES.dependency],
-};
+/** However much a scan finds, it takes no more steps than this. */
+const MOST_STEPS = 16;
 
 const ENDING_WORDS: [word: string, ending: Ending][] = [
   ["fail", "failed"],
@@ -19,38 +18,73 @@ const ENDING_WORDS: [word: string, ending: Ending][] = [
   ["expired", "expired"],
 ];
 
-/** Moves a new scan through its states. Words in its focus decide what it finds and how it ends. */
+const endingIn = (text: string): Ending =>
+  ENDING_WORDS.find(([word]) => text.includes(`sandbox:${word}`))?.[1] ?? "completed";
+
+/** Words in a new scan's focus decide what it finds and how it ends. */
 export function runScan(platform: Platform, workspace: Workspace, scan: Scan, focus = ""): void {
   const says = (word: string): boolean => focus.includes(`sandbox:${word}`);
   if (says("supply-chain")) scan.meta.kind = "supply chain";
-  const samplesIn = (asset: Domain | Repository): Sample[] => {
+  const flawsIn = (asset: AnyAsset): Flaw[] => {
     if (says("clean") || says("login-failed")) return [];
-    return says("supply-chain")
-      ? [SAMPLES.dependency]
-      : FOUND_IN["domain" in asset ? "domain" : "repository"];
+    return says("supply-chain") ? [SAMPLES.dependency] : flawsOf(workspace, asset);
   };
-  const finds = assetsOf(workspace, scan).flatMap((asset) =>
-    samplesIn(asset).map((sample) => () => {
-      emitFindingCreated(
+  const finds = assetsOf(workspace, scan).flatMap((asset) => {
+    for (const change of CHANGE_NAMES.filter(says)) changeAsset(workspace, asset, change);
+    const report = reporterFor(platform, workspace, scan, asset);
+    return flawsIn(asset).map((flaw) => () => report(flaw));
+  });
+  play(platform, workspace, scan, finds, endingIn(focus), says("login-failed"));
+}
+
+/** A retest confirms the fix of a finding that is in progress or fixed. Any other still stands. */
+export function runRetest(platform: Platform, workspace: Workspace, finding: Finding): Scan {
+  const { asset, detail } = finding.meta;
+  const scan = addScan(platform, workspace, asset ? [asset] : [], {
+    title: `Retest of #${finding.display_number}`,
+    meta: { kind: "retest", loginFailed: false },
+  });
+  finding.meta.retest = scan;
+  const conclude = (): void => {
+    if (finding.status === "in_progress" || finding.status === "fixed") {
+      if (asset) removeFlaw(workspace, asset, finding);
+      changeFinding(
         platform,
         workspace,
-        addFinding(platform, workspace, sample, asset, { scan_id: scan.id }),
+        finding,
+        { status: "fixed", note: "A retest confirmed the fix" },
+        THE_PLATFORM,
       );
-    }),
-  );
-  const ending = ENDING_WORDS.find(([word]) => says(word))?.[1] ?? "completed";
-  const steps = [
-    () => {
-      scan.status = "running";
-      scan.meta.loginFailed = says("login-failed");
-    },
-    ...finds,
-    () => endScan(platform, workspace, scan, ending),
-  ];
+    } else if (platform.has("retest-rows")) {
+      emitFindingCreated(platform, workspace, addRetestRow(platform, workspace, finding, scan));
+    }
+  };
+  const ending = endingIn(detail.note ?? "");
+  play(platform, workspace, scan, ending === "completed" ? [conclude] : [], ending);
+  return scan;
+}
+
+/** Moves a scan through its states, and does its work on the way. */
+function play(
+  platform: Platform,
+  workspace: Workspace,
+  scan: Scan,
+  work: (() => unknown)[],
+  ending: Ending,
+  loginFailed = false,
+): void {
+  const perStep = Math.ceil(work.length / MOST_STEPS);
   const step = (): void => {
     if (scan.completed_at) return;
-    steps.shift()?.();
-    if (steps.length > 0) platform.later(STEP_MS, step);
+    if (scan.status === "pending") {
+      scan.status = "running";
+      scan.meta.loginFailed = loginFailed;
+    } else if (work.length > 0) {
+      for (const part of work.splice(0, perStep)) part();
+    } else {
+      endScan(platform, workspace, scan, ending);
+    }
+    if (!scan.completed_at) platform.later(STEP_MS, step);
   };
   emitScanCreated(platform, workspace, scan);
   platform.later(STEP_MS, step);

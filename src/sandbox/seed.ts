@@ -1,7 +1,8 @@
-import type { Domain, Finding, Repository, Scan, Token, Workspace } from "./model.ts";
+import type { AnyAsset, Finding, Flaw, Scan, Token, Workspace } from "./model.ts";
 import { DAY_MS, type Platform } from "./platform.ts";
-import { addDomain, addFinding, addRepository, addScan } from "./records.ts";
-import { SAMPLES, type Sample } from "./samples.ts";
+import { addDomain, addFinding, addRepository, finishedScan } from "./records.ts";
+import { seedReleases } from "./releases.ts";
+import { SAMPLES } from "./samples.ts";
 import { ALL_SCOPES } from "./scopes.ts";
 import { addGroup, addTicket } from "./ticketing.ts";
 import { issueToken, type NewToken } from "./tokens.ts";
@@ -61,6 +62,7 @@ function addWorkspace(
     repositories: [],
     scans: [],
     findings: new Map(),
+    flaws: new Map(),
     tickets: new Map(),
     groups: [],
     webhooks: [],
@@ -68,18 +70,6 @@ function addWorkspace(
   const workspace: Workspace = { ...fields, ...empty, credits: fields.plan === "free" ? 1 : 1000 };
   platform.workspaces.push(workspace);
   return workspace;
-}
-
-function finishedScan(
-  platform: Platform,
-  workspace: Workspace,
-  assets: (Domain | Repository)[],
-  daysAgo: number,
-): Scan {
-  const duration = 4200;
-  const created_at = platform.iso(-daysAgo * DAY_MS);
-  const completed_at = platform.iso(-daysAgo * DAY_MS + duration * 1000);
-  return addScan(platform, workspace, assets, { status: "completed", created_at, completed_at, duration });
 }
 
 /** Runs last, so that the other samples keep their ids. */
@@ -102,11 +92,15 @@ function seedAcme(platform: Platform, acme: Workspace): void {
     business_unit: "payments",
   });
   const storefront = addRepository(platform, acme, { full_name: "acme/storefront", business_unit: "retail" });
+  if (platform.options.releases) {
+    seedReleases(platform, acme, shop, platform.options.releases);
+    return;
+  }
   const older = finishedScan(platform, acme, [shop, payments], 9);
   const newer = finishedScan(platform, acme, [admin, storefront], 2);
   const add = (
-    sample: Sample,
-    asset: Domain | Repository,
+    sample: Flaw,
+    asset: AnyAsset,
     scan: Scan | undefined,
     fields: Partial<Finding> = {},
   ): Finding =>
@@ -118,10 +112,10 @@ function seedAcme(platform: Platform, acme: Workspace): void {
 
   const count = platform.options.findings;
   if (count !== undefined) {
-    const samples = Object.values<Sample>(SAMPLES).filter(({ cve }) => !cve);
+    const samples = Object.values<Flaw>(SAMPLES).filter(({ cve }) => !cve);
     for (let index = 0; index < count; index++) {
       const [scan, assets] = index < count * 0.6 ? [older, [shop, payments]] : [newer, [admin, storefront]];
-      add(samples[index % samples.length] as Sample, assets[index % 2] ?? shop, scan);
+      add(samples[index % samples.length] as Flaw, assets[index % 2] ?? shop, scan);
     }
     return;
   }

@@ -20,7 +20,7 @@ export function findingRow(platform: Platform, finding: Finding) {
 
 export function findingDetail(platform: Platform, finding: Finding): object {
   const { snoozed_until, original_severity, ...row } = findingRow(platform, finding);
-  const { detail } = finding.meta;
+  const { code_file, dependency_metadata, severity_override_reason, ...detail } = finding.meta.detail;
   return {
     ...row,
     ...detail,
@@ -29,6 +29,9 @@ export function findingDetail(platform: Platform, finding: Finding): object {
     snoozed_until,
     original_severity,
     status_note: detail.note ?? null,
+    severity_override_reason: severity_override_reason ?? null,
+    code_file: code_file ?? null,
+    dependency_metadata: dependency_metadata ?? null,
   };
 }
 
@@ -37,11 +40,13 @@ const isDependency = ({ finding_type }: Finding): boolean => finding_type === "d
 const allFindingsOf = (token: Token, scan: Scan): Finding[] =>
   [...token.meta.workspace.findings.values()].filter(({ scan_id }) => scan_id === scan.id);
 
+export function visibleFindings(token: Token, scan: Scan): Finding[] {
+  return allFindingsOf(token, scan).filter((finding) => seesFinding(token, finding));
+}
+
 /** What a scan's detail and its SARIF hold for this token. */
 export function reportedFindings(token: Token, scan: Scan): Finding[] {
-  return allFindingsOf(token, scan).filter(
-    (finding) => !isDependency(finding) && seesFinding(token, finding),
-  );
+  return visibleFindings(token, scan).filter((finding) => !isDependency(finding));
 }
 
 function countsOf(platform: Platform, token: Token, scan: Scan): object {

@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { actorOf, needs, requireScope, seesFinding } from "../access.ts";
-import { emitFindingChanged } from "../events.ts";
 import { type App, bodyOf, type Call, contains, found, isWithin, paged, refuse, valid } from "../http.ts";
 import type { Finding, Severity } from "../model.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import type { Platform } from "../platform.ts";
+import { runRetest } from "../scanning.ts";
+import { changeFinding } from "../triage.ts";
 import { displayNumber, findingDetail, findingRow } from "../views.ts";
 
 const SEVERITIES = ["low", "medium", "high", "critical"] as const;
@@ -51,37 +52,29 @@ export function findingOf(platform: Platform, call: Call): Finding {
 
 const Changes = v.object({
   status: v.optional(Status),
+  snoozed_until: v.optional(v.pipe(v.string(), v.isoTimestamp())),
   note: text,
   severity: v.optional(v.picklist(SEVERITIES)),
   severity_reason: text,
 });
-const SNOOZE_MS = 30 * DAY_MS;
 
 export function findingRoutes(api: App, platform: Platform): void {
   api.patch("/vulnerabilities/:id", needs("vulnerabilities:write"), async (call) => {
     const finding = findingOf(platform, call);
-    const { status, note, severity, severity_reason } = await bodyOf(call, Changes);
-    if (severity && !severity_reason) refuse(422, "A new severity needs a severity_reason");
-    const { workspace, token } = call.var;
-    const before = { ...finding };
-    if (note) finding.meta.detail.note = note;
-    if (status && status !== finding.status) {
-      Object.assign(finding, { status, status_changed_at: platform.iso() });
-      finding.snoozed_until = status === "snoozed" ? platform.iso(SNOOZE_MS) : null;
-      emitFindingChanged(platform, workspace, finding, "status", actorOf(token), {
-        previous_status: before.status,
-      });
-    }
-    if (severity && severity !== finding.severity) {
-      finding.original_severity ??= finding.severity;
-      finding.severity = severity;
-      emitFindingChanged(platform, workspace, finding, "severity", actorOf(token), {
-        previous_severity: before.severity,
-        original_severity: finding.original_severity,
-        severity_override_reason: severity_reason,
-      });
-    }
+    const changes = await bodyOf(call, Changes);
+    if (changes.severity && !changes.severity_reason) refuse(422, "A new severity needs a severity_reason");
+    changeFinding(platform, call.var.workspace, finding, changes, actorOf(call.var.token));
     return call.json(findingDetail(platform, finding));
+  });
+
+  // The platform promises no order.
+  api.get("/vulnerabilities/:id/history", needs("vulnerabilities:read"), (call) =>
+    call.json(findingOf(platform, call).meta.history.toReversed()),
+  );
+
+  api.post("/vulnerabilities/:id/retest", needs("scans:write"), (call) => {
+    const { id, status } = runRetest(platform, call.var.workspace, findingOf(platform, call));
+    return call.json({ [platform.has("start-answers-id") ? "id" : "scan_id"]: id, status }, 201);
   });
 
   api.get("/vulnerabilities", needs("vulnerabilities:read"), (call) => {

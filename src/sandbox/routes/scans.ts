@@ -5,7 +5,7 @@ import type { Platform } from "../platform.ts";
 import { assetsOf } from "../records.ts";
 import { sarifOf } from "../sarif.ts";
 import { endScan } from "../scanning.ts";
-import { reportedFindings, scanDetail, scanRow } from "../views.ts";
+import { reportedFindings, scanDetail, scanRow, visibleFindings } from "../views.ts";
 
 function visibleScans({ var: { token, workspace } }: Call): Scan[] {
   return workspace.scans.filter((scan) =>
@@ -29,6 +29,24 @@ export function scanRoutes(api: App, platform: Platform): void {
     if (platform.strikesOnce("sarif-pending", scan.id)) return call.json({ status: "generating" }, 202);
     const sarif = sarifOf(reportedFindings(call.var.token, scan));
     return call.json(sarif, 200, { "Content-Type": "application/sarif+json" });
+  });
+
+  api.get("/scans/:id/retests", needs("scans:read"), (call) => {
+    const findings = visibleFindings(call.var.token, scanOf(call));
+    const runs = findings.flatMap(({ id, title, severity, status, meta: { retest } }) => {
+      const about = { vulnerability_id: id, title, severity, issue_status: status };
+      return retest
+        ? { ...about, retest_scan_id: retest.id, retest_status: retest.status, created_at: retest.created_at }
+        : [];
+    });
+    const count = (...statuses: string[]): number =>
+      runs.filter(({ retest_status }) => statuses.includes(retest_status)).length;
+    return call.json({
+      runs,
+      total: runs.length,
+      completed: count("completed"),
+      running: count("pending", "running"),
+    });
   });
 
   api.post("/scans/:id/cancel", needs("scans:write"), (call) => {

@@ -10,7 +10,7 @@ export const QUIRKS = {
   "start-outcome-unknown":
     "The first start with each key starts the scan, and answers 409 `idempotency_outcome_unknown`",
   "start-retry-safe": "The first start with each key starts nothing, and answers 409 with `retry_safe: true`",
-  "start-answers-id": "A start answers with `id` in place of `scan_id`",
+  "start-answers-id": "A start or a retest answers with `id` in place of `scan_id`",
   "bare-402": "A start without credits gets a 402 with the body `{}`",
   "hidden-retest": "There is one more scan, a retest, which is listed only with `include_retests=true`",
   "whole-counts": "A scan's counts cover all business units, whatever the token sees",
@@ -18,7 +18,11 @@ export const QUIRKS = {
   "sarif-pending": 'The first SARIF request of each scan answers 202 `{"status": "generating"}`',
   "number-is-500": "A finding id that does not start with `vuln_`, such as `17`, gets a 500",
   "prefixed-numbers": "A `display_number` reads `VULN-17`",
-  "ended-snooze": "The snooze of sample finding 4 has ended",
+  "ended-snooze": "A finding stays `snoozed` when its snooze ends, as that of sample finding 4 has",
+  "endless-snooze": "An update ignores `snoozed_until`, and a snooze has no end",
+  "keeps-findings":
+    "A finding that recurs keeps its id and its old scan. It is reworded, raised or reopened there",
+  "retest-rows": "A retest that meets its finding again reports it anew, with `retest_of_vulnerability_id`",
   unattributed:
     "There is one more open finding, old but last in the numbering, with no asset and no `target`",
   "loose-fields": "A live finding has the `finding_type` `dynamic`, and `cwe` is an array",
@@ -45,6 +49,11 @@ export const SANDBOX_FLAGS = flag.section("The simulation", {
     "enterprise",
   ),
   findings: flag.integer("Replace the samples with this many open findings", 0, 200_000),
+  releases: flag.integer(
+    "Replace the samples with this many weekly scans of one domain; --findings is then the size of each",
+    1,
+    100,
+  ),
   latency: flag.durationIn(
     "ms",
     "Delay every API answer, such as 2s; a bare number is milliseconds",
