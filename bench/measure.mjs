@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** @typedef {{argv: string[], env?: Record<string, string | undefined>, stdin?: string}} Job */
-/** @typedef {{ms: number, stdout: string, peakMb: number}} Run */
+/** @typedef {{ms: number, stdout: string, stderr?: string, peakMb: number}} Run */
 
 /** @param {string} name */
 export const here = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -58,6 +58,7 @@ export function start({ argv: [program = "", ...args], env, stdin }) {
     return {
       ms,
       stdout: Buffer.concat(out).toString(),
+      stderr,
       peakMb: (Number(stderr.match(/peak (\d+)\n$/)?.[1]) * 1024) / 1e6,
     };
   });

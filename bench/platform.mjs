@@ -25,12 +25,36 @@ const PREVIEW = JSON.stringify({
 const finding = (number) =>
   `{"id":"0b9f6a52-6d0e-4c0f-9d55-${String(number).padStart(12, "0")}","scan_id":"7c9e2b44-91d7-4f6a-b0c3-2e8d1a6f5b22","display_number":${number},"title":"SQL injection in the invoice search","severity":"high","status":"open","target":"shop.acme.example","method":"GET","endpoint":"/v2/invoices/search","cvss":8.1,"cve":null,"finding_type":"live_pentest","created_at":"2026-03-01T12:00:00.000Z"}`;
 
-/** @type {(query: URLSearchParams, total: number) => string} */
-function page(query, total) {
+/**
+ * In two scans of live findings, each at an endpoint of its own, one in twenty is gone and as many are new.
+ * @type {(scan: string, number: number) => string}
+ */
+function findingOf(scan, number) {
+  const isLater = scan === "later";
+  const endpoint = isLater && number % 20 === 0 ? `/v3/${number}` : `/v2/${number}`;
+  return finding(number + Number(isLater) * 1e6)
+    .replace("/v2/invoices/search", endpoint)
+    .replace(/(?<="scan_id":")[^"]+/, scan);
+}
+
+/** @param {number} total */
+function scans(total) {
+  const items = ["later", "earlier"].map((id, back) => ({
+    id,
+    status: "completed",
+    created_at: `2026-03-0${2 - back}T12:00:00.000Z`,
+    findings: { total, high: total },
+  }));
+  return JSON.stringify({ items, meta: { total_items: items.length } });
+}
+
+/** @type {(query: URLSearchParams, size: number) => string} */
+function page(query, size) {
+  const [scanId, total] = [query.get("scan_id"), query.has("finding_type") ? 0 : size];
   const [number, limit] = [Number(query.get("page") ?? 1), Number(query.get("limit") ?? 20)];
   const first = (number - 1) * limit;
   const items = Array.from({ length: Math.max(0, Math.min(limit, total - first)) }, (_, index) =>
-    finding(first + index + 1),
+    scanId ? findingOf(scanId, first + index + 1) : finding(first + index + 1),
   );
   const meta = { total_items: total, total_pages: Math.ceil(total / limit), has_next: first + limit < total };
   return `{"items":[${items}],"meta":${JSON.stringify(meta)}}`;
@@ -47,10 +71,13 @@ function answer(request, response) {
   }
   sockets.add(request.socket);
   const [, latency = 0, total = 0] = pathname.split("/").map(Number);
-  const send = () =>
-    response
-      .setHeader("content-type", "application/json")
-      .end(pathname.endsWith("/preview") ? PREVIEW : page(searchParams, total));
+  const body = () =>
+    pathname.endsWith("/preview")
+      ? PREVIEW
+      : pathname.endsWith("/scans")
+        ? scans(total)
+        : page(searchParams, total);
+  const send = () => response.setHeader("content-type", "application/json").end(body());
   if (latency > 0) setTimeout(send, latency);
   else send();
 }

@@ -31,6 +31,7 @@ const PARTS = {
   "undici-pool": "undici/lib/dispatcher/pool.js",
   undici: "undici",
   which: "which",
+  xml: "fast-xml-builder",
 };
 
 /** @type {import("esbuild").Plugin} */

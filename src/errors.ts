@@ -72,6 +72,9 @@ export function ignoring(...exits: ExitCode[]): (error: unknown) => undefined {
   };
 }
 
+/** For `.catch()` on a look-up that only adds to a result. Ctrl-C and a lost sign-in still end the run. */
+export const unlessStopped = ignoring(Exit.denied, Exit.notFound, Exit.temporary, Exit.failure, Exit.usage);
+
 /** For `.catch()`: gives a write whose outcome is unknown the way to find out. */
 export function fixIfUnknown(fix: string): (error: unknown) => never {
   return (error) => {

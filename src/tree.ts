@@ -7,7 +7,7 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
       "Start pentests, wait for them and gate on what they find",
       () => import("./commands/scans/index.ts"),
     ),
-    vulns: group("Find, read and triage findings", () => import("./commands/vulns/index.ts")),
+    vulns: group("Triage findings, gate on them and report them", () => import("./commands/vulns/index.ts")),
     tickets: group("Turn findings into Jira or Linear tickets", () => import("./commands/tickets/index.ts")),
     webhooks: group(
       "Manage webhooks, and build what receives them",

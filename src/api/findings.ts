@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { route } from "../http/address.ts";
 import type { Api, Query } from "../http/client.ts";
-import { Pages } from "../http/paging.ts";
+import { Pages, readWhole } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
+import { distinct } from "../input/grouping.ts";
 
 /** Most severe first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
@@ -27,10 +28,12 @@ export type Finding = v.InferInput<typeof Finding>;
 export interface FindingFilter {
   query: Query;
   statuses?: readonly string[];
+  /** What each named asset adds to the query. The API takes one at a time, and any of them will do. */
+  assets?: Query[];
 }
 
 /** In this order new findings join at the end, and do not push others across page borders. */
-export const OLDEST_FIRST = { sort_by: "created_at", sort_order: "asc" } as const;
+const OLDEST_FIRST = { sort_by: "created_at", sort_order: "asc" } as const;
 
 export function severitiesFrom(minimum: Severity): Severity[] {
   return SEVERITIES.slice(0, SEVERITIES.indexOf(minimum) + 1);
@@ -42,7 +45,7 @@ export function severitiesBelow(minimum: Severity): Severity[] {
 
 export function listFindings(
   api: Api,
-  { query, statuses = [] }: FindingFilter,
+  { query, statuses = [] }: Omit<FindingFilter, "assets">,
   limit?: number,
 ): Pages<Finding> {
   // The API takes one status. Several are picked out here, which keeps the order.
@@ -53,20 +56,42 @@ export function listFindings(
   return new Pages(api, "/vulnerabilities", Finding, { ...narrowed, limit });
 }
 
+/** Every match, oldest first for each asset. */
+export async function allFindings(
+  api: Api,
+  { query, statuses, assets = [] }: FindingFilter,
+  { limit, once }: { limit?: number; once?: boolean } = {},
+): Promise<Finding[]> {
+  const read = (asset: Query): Promise<Finding[]> =>
+    readWhole(() => listFindings(api, { query: { ...query, ...asset, ...OLDEST_FIRST }, statuses }, limit), {
+      once,
+    });
+  return assets.length > 1 ? distinct((await Promise.all(assets.map(read))).flat()) : read(assets[0] ?? {});
+}
+
 export function getFinding(api: Api, id: string): Promise<Finding> {
   return api.get(route`/vulnerabilities/${id}`, Finding);
 }
 
 export interface FindingChanges {
   status?: string;
+  /** A guessed name, so read back whether it held. */
+  snoozed_until?: string;
   note?: string;
   severity?: string;
   severity_reason?: string;
 }
 
-export async function updateFinding(api: Api, id: string, body: FindingChanges): Promise<Finding> {
+/** `before` is the finding as it is, where the caller has just read it. */
+export async function updateFinding(
+  api: Api,
+  id: string,
+  body: FindingChanges,
+  before?: Finding,
+): Promise<Finding> {
   const { status, severity, note } = body;
   const effect: Effect<Finding> = {
+    before,
     read: (reader) => getFinding(reader, id),
     shows: (finding) => reflects({ note: finding.status_note, ...finding }, { status, severity, note }),
   };

@@ -122,9 +122,13 @@ export class Context {
     });
   }
 
-  /** Waits until no other run on this machine has the turn for `subject`, and keeps it to the end of this one. */
-  async takeTurn(subject: string, doing: string): Promise<void> {
-    if (this.#turns.has(subject)) return;
+  /** Waits until no other run on this machine has the turn for `subject`, and keeps it until it is ended, or this run is. */
+  async takeTurn(subject: string, doing: string): Promise<EndTurn> {
+    const end = (): void => {
+      this.#turns.get(subject)?.();
+      this.#turns.delete(subject);
+    };
+    if (this.#turns.has(subject)) return end;
     const { takeTurn } = await import("../storage/turns.ts");
     let hasSaid = false;
     const onWait = (): void => {
@@ -132,6 +136,7 @@ export class Context {
       hasSaid = true;
     };
     this.#turns.set(subject, await takeTurn(subject, { signal: this.signal, onWait }));
+    return end;
   }
 
   /** For commands that run until Ctrl-C, or until their own signal says that they are done. */

@@ -2,7 +2,7 @@ import { usageError } from "../errors.ts";
 import { expandHome } from "../input/path.ts";
 import { parseReference, type RecordKind } from "../input/reference.ts";
 import { unwrapPasted } from "../input/text.ts";
-import { DAY_MS, parseDuration, parseTime } from "../input/time.ts";
+import { DAY_MS, parseDuration, parseFutureTime, parseTime } from "../input/time.ts";
 import { parseChoice, parseChoices, parseInteger, parseNumber, splitList } from "../input/values.ts";
 import type { Flag, Flags, Surroundings, Traits } from "./input.ts";
 
@@ -94,6 +94,11 @@ export function time(help: string, traits?: Traits): Optional<number> {
 /** A time that ends a range, so a date stands for the end of its day. */
 export function endTime(help: string): Optional<number> {
   return single("time", help, (typed, name, { now }) => parseTime(typed, name, now, "end"));
+}
+
+/** A time to come: a date, which includes its whole day, or a duration from now. */
+export function futureTime(help: string, traits?: Traits): Optional<number> {
+  return single("time", help, (typed, name, { now }) => parseFutureTime(typed, name, now), traits);
 }
 
 export function choice<const T extends string>(

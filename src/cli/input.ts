@@ -32,6 +32,7 @@ export interface Traits {
   /** The environment variable that stands in for it. */
   variable?: string;
   conflicts?: string[];
+  /** It does nothing without one of these. */
   needs?: string[];
   /** Any of these takes the place of a required flag. */
   unless?: string[];

@@ -40,9 +40,9 @@ function inputSchema(flags: Flags): object {
       "x-variable": flag.variable,
     },
   ];
-  const rules = entries.flatMap(([key, { conflicts = [], needs = [], unless }]) => [
+  const rules = entries.flatMap(([key, { conflicts = [], needs, unless }]) => [
     ...conflicts.map((other) => ({ not: given(key, other) })),
-    ...needs.map((other) => ({ anyOf: [{ not: given(key) }, given(other)] })),
+    ...(needs ? [{ anyOf: [{ not: given(key) }, ...needs.map((other) => given(other))] }] : []),
     ...(unless ? [{ anyOf: [key, ...unless].map((way) => given(way)) }] : []),
   ]);
   return {

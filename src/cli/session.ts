@@ -8,6 +8,7 @@ import { usageError } from "../errors.ts";
 import { Api, type ApiOptions } from "../http/client.ts";
 import { timeOf } from "../input/time.ts";
 import { isLoopback } from "../input/url.ts";
+import type { EndTurn } from "../storage/turns.ts";
 import type { Env } from "../system.ts";
 import { relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";
@@ -23,8 +24,8 @@ export interface Session {
   command(...words: string[]): string;
   /** Says where a change is about to be made. */
   announce(): void;
-  /** Keeps other runs on this machine from `doing` the same on this platform, until this run ends. */
-  takeTurn(doing: string): Promise<void>;
+  /** Keeps other runs on this machine from `doing` the same on this platform, until the turn or this run ends. */
+  takeTurn(doing: string): Promise<EndTurn>;
 }
 
 /** An API client with the user's settings and no credential. */

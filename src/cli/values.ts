@@ -18,9 +18,10 @@ export function parseValues<F extends Flags>(flags: F, typed: Typed, around: Sur
 /** Says which required flag is missing, or which flag lacks another that it needs. */
 export function unmetRule(flags: Flags, typed: Typed): string | undefined {
   const name = (key: string): string => nameIn(flags, key);
-  for (const [key, { required, unless = [], needs = [], choices }] of Object.entries(flags)) {
-    const lacking = typed[key] && needs.find((other) => !typed[other]);
-    if (lacking) return `${name(key)} needs ${name(lacking)}`;
+  for (const [key, { required, unless = [], needs, choices }] of Object.entries(flags)) {
+    if (typed[key] && needs?.every((other) => !typed[other])) {
+      return `${name(key)} needs ${needs.map(name).join(" or ")}`;
+    }
     const ways = [key, ...unless];
     if (required !== "always" || ways.some((way) => typed[way])) continue;
     const offer = choices && choices.length <= FEW_CHOICES ? `; choose from ${choices.join(", ")}` : "";

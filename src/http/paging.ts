@@ -129,8 +129,12 @@ function contradicts(meta: Meta, page: number, read: number): boolean {
 /**
  * Reads a list that must be whole, again if it moved meanwhile. One item leaving and another arriving
  * keeps every count right and still hides a third, so a list of several pages must read the same twice.
+ * `once` is for a list that nothing joins or leaves, or where a missing item errs on the safe side.
  */
-export async function readWhole<T extends { id: string }>(open: () => Pages<T>): Promise<T[]> {
+export async function readWhole<T extends { id?: unknown }>(
+  open: () => Pages<T>,
+  { once = false } = {},
+): Promise<T[]> {
   const readOnce = async (): Promise<{ items: T[]; pagesRead: number } | undefined> => {
     const pages = open();
     const items: T[] = [];
@@ -143,7 +147,7 @@ export async function readWhole<T extends { id: string }>(open: () => Pages<T>):
   for (let tried = 0; tried < STABLE_READ_TRIES; tried++) {
     const first = await readOnce();
     if (!first) continue;
-    if (first.pagesRead === 1) return first.items;
+    if (once || first.pagesRead === 1) return first.items;
     const ids = new Set(first.items.map(({ id }) => id));
     const again = (await readOnce())?.items;
     if (again?.length === ids.size && again.every(({ id }) => ids.has(id))) return again;

@@ -47,6 +47,18 @@ export function parseDuration(typed: string, what: string, bareUnit = ""): numbe
   return ms;
 }
 
+/** A moment to come, from ISO 8601 or from a duration counted on from `now`. A date includes its whole day. */
+export function parseFutureTime(typed: string, what: string, now: number): number {
+  const text = unwrapPasted(typed);
+  const length = durationOf(text, what);
+  if (length === undefined && parseIso(text) === undefined) {
+    throw usageError(`${what} takes a date such as 2027-03-01 or a duration such as 30d, not "${typed}"`);
+  }
+  const time = length === undefined ? parseTime(text, what, now, "end") : now + length;
+  if (time <= now) throw usageError(`${what} must be in the future, and ${text} is not`);
+  return time;
+}
+
 /** A moment, from ISO 8601 or from an age counted back from `now`. As an `end`, a date includes its whole day. */
 export function parseTime(typed: string, what: string, now: number, side: "start" | "end" = "start"): number {
   const text = unwrapPasted(typed);

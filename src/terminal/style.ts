@@ -22,10 +22,13 @@ const WORDS: Record<string, Tone> = {
   high: "bad",
   medium: "warn",
   ...toned("good", "active completed create created delivered fixed pass resent sent"),
-  ...toned("accent", "in_progress low running sending update updated"),
+  ...toned("accent", "in_progress low running sending started update updated"),
   ...toned("warn", "expiring pending unknown warn"),
-  ...toned("bad", "error expired fail failed failing"),
-  ...toned("muted", "canceled cancelled disabled ignored not_affected revoked skip skipped snoozed stopped"),
+  ...toned("bad", "error expired fail failed failing new standing"),
+  ...toned(
+    "muted",
+    "canceled cancelled disabled gone ignored not_affected repeated revoked skip skipped snoozed stopped",
+  ),
 };
 
 function toned(tone: Tone, words: string): Record<string, Tone> {

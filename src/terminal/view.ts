@@ -1,7 +1,7 @@
 import { isRecord, toJsonText } from "../input/json.ts";
 import { timeOf } from "../input/time.ts";
 import { type Paint, type Tone, toneOf } from "./style.ts";
-import { relativeTime } from "./words.ts";
+import { dateOf, relativeTime } from "./words.ts";
 
 // A command describes how a person sees its data with these; the output layer picks the format.
 
@@ -9,8 +9,9 @@ import { relativeTime } from "./words.ts";
  * - `id`, `url`: never shortened, since people copy them.
  * - `state`: a severity, status or outcome, coloured by its word.
  * - `time`: relative at a terminal, as it came elsewhere.
+ * - `deadline`: a time whose date a terminal shows too.
  */
-export type Kind = "text" | "id" | "url" | "state" | "time";
+export type Kind = "text" | "id" | "url" | "state" | "time" | "deadline";
 
 export interface Column<T> {
   header: string;
@@ -53,6 +54,11 @@ export interface Detail {
   lateFields?: Field[];
 }
 
+/** The columns of one kind of row, for rows that hold such a one. */
+export function columnsThrough<T, Inner>(columns: Column<Inner>[], innerOf: (row: T) => Inner): Column<T>[] {
+  return columns.map((column) => ({ ...column, value: (row) => column.value(innerOf(row)) }));
+}
+
 /** Rows that are at hand, or that arrive a page at a time. */
 export type Rows<T> = readonly T[] | AsyncIterable<readonly T[]>;
 
@@ -83,8 +89,9 @@ export function textOf(value: unknown): string {
 }
 
 export function displayText(value: unknown, kind: Kind | undefined, { now }: Screen): string {
-  const time = kind === "time" ? timeOf(value) : undefined;
-  return time === undefined || now === undefined ? textOf(value) : relativeTime(time, now);
+  const time = kind === "time" || kind === "deadline" ? timeOf(value) : undefined;
+  if (time === undefined || now === undefined) return textOf(value);
+  return kind === "time" ? relativeTime(time, now) : `${dateOf(time)} (${relativeTime(time, now)})`;
 }
 
 export function displayTone(text: string, kind: Kind | undefined): Tone | undefined {

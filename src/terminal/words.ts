@@ -1,3 +1,4 @@
+import { groupBy } from "../input/grouping.ts";
 import { DAY_MS } from "../input/time.ts";
 
 export function plural(count: number, one: string, many = `${one}s`): string {
@@ -21,4 +22,17 @@ export function span(ms: number): string {
 export function relativeTime(time: number, now: number): string {
   if (Math.abs(now - time) < 1000) return "just now";
   return time < now ? `${span(now - time)} ago` : `in ${span(time - now)}`;
+}
+
+/** The day in UTC: "2026-03-01". */
+export const dateOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
+
+/** The first few, and how many more there are: "#1, #2 and 5 more". */
+export function firstOf(names: readonly string[], most: number): string {
+  return `${names.slice(0, most).join(", ")}${names.length > most ? ` and ${names.length - most} more` : ""}`;
+}
+
+/** How often each word occurs, as in "2 created", in the order of their first appearance. */
+export function tally(words: readonly string[]): string[] {
+  return [...groupBy(words, (word) => word)].map(([word, some]) => `${some.length} ${word}`);
 }

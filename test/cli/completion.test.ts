@@ -18,7 +18,7 @@ test.each([
   ["help ex", ["exit-codes"]],
   ["help scans st", ["start"]],
   ["schema scans st", ["start"]],
-  ["--timeout 5 vulns ", ["list", "get", "update"]],
+  ["--timeout 5 vulns ", ["list", "get", "history", "update", "retest", "check", "stats", "report"]],
   ["vulns list --s", ["--scan", "--severity", "--status", "--search", "--sort-by", "--sort-order"]],
   ["vulns list --search 'a b' --severity=low,c", ["--severity=low,critical"]],
   ["vulns list --severity high,low,", ["high,low,critical", "high,low,medium"]],

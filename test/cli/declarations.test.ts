@@ -134,7 +134,9 @@ test("`schema` takes a command or a group, and names one that does not exist", a
       examples: [expect.stringContaining("pentestctl scans cancel")],
     },
   ]);
-  expect((await here.ok("schema tickets --jq .[].name")).stdout).toBe("tickets preview\ntickets push\n");
+  expect((await here.ok("schema tickets --jq .[].name")).stdout).toBe(
+    "tickets list\ntickets preview\ntickets push\n",
+  );
   expect((await here.ok("schema 'tickets push' --jq length")).stdout).toBe("1\n");
   expect(await here.run("schema scans cancle")).toMatchObject(refused("did you mean cancel?"));
   expect(await here.run("schema whoami doctor")).toMatchObject(refused("name one command"));

@@ -115,15 +115,17 @@ function brokenRows(then, now = []) {
 }
 
 /** How one line's run breaks a script that relies on the recorded one. New fields and last columns do not. */
-export function brokenLine(then, now) {
+export function brokenLine(then, now, line = "") {
   if (!now) return ["the script no longer has this line"];
+  // A gate promises which findings block, and not in what order.
+  const inOrder = (rows) => (line.includes("--fail-on") ? rows?.toSorted() : rows);
   return [
     ...["exit", "error", "stderr"]
       .filter((key) => key in then && then[key] !== now[key])
       .map((key) => `${key} was ${then[key]}, and is ${now[key]}`),
     ...brokenFields(then.json, now.json),
     ...brokenFields(then.ndjson, now.ndjson),
-    ...(then.rows ? brokenRows(then.rows, now.rows) : []),
+    ...(then.rows ? brokenRows(inOrder(then.rows), inOrder(now.rows)) : []),
     ...(then.header ? brokenRows([then.header], [now.header ?? []]) : []),
   ];
 }
@@ -140,7 +142,7 @@ export function brokenPromises(then, now) {
   });
   const lines = Object.entries(then.scenes).flatMap(([scene, recorded]) =>
     Object.entries(recorded).flatMap(([line, entry]) =>
-      brokenLine(entry, now.scenes[scene]?.[line]).map((what) => `${scene}: ${line}: ${what}`),
+      brokenLine(entry, now.scenes[scene]?.[line], line).map((what) => `${scene}: ${line}: ${what}`),
     ),
   );
   return [...flags, ...lines];

@@ -8,27 +8,27 @@ const tooLong = (text) => text.split("\n").filter((line) => line.length > 80);
 test("at 80 columns, findings keep their target and scans their counts", async () => {
   const world = await withToken();
   expect((await world.ok("vulns list", NARROW)).stdout).toMatchInlineSnapshot(`
-    "ID             #   SEVERITY  STATUS       TITLE               TARGET
-    vuln_ef2fa83b  11  high      open         The avatar import   acme/storefront
-                                              fetches internal…
-    vuln_b2c0b4d9  9   low       open         No                  admin.acme.example
-                                              Strict-Transport-…
-    vuln_14893b28  8   medium    open         =HYPERLINK()        admin.acme.example
-                                              formulas survive…
-    vuln_7651c177  7   high      open         認証バイパス: the   admin.acme.example
-                                              /ja/ admin pages…
-    vuln_d81a47c6  6   critical  open         A session signing   acme/storefront
-                                              key is committed…
-    vuln_39e2ce15  5   low       fixed        No                  shop.acme.example
-                                              Strict-Transport-…
-    vuln_9bab5464  4   medium    snoozed      Password reset      shop.acme.example
-                                              codes can be…
-    vuln_fd73dab3  3   high      open         Stored XSS in       shop.acme.example
-                                              reviews: <img…
-    vuln_5f3c6102  2   high      in_progress  Orders of other     shop.acme.example
-                                              customers can be…
-    vuln_c104e751  1   critical  open         SQL injection in    acme/payments-api
-                                              the invoice search
+    "#   SEVERITY  STATUS       TITLE                              TARGET
+    11  high      open         The avatar import fetches          acme/storefront
+                               internal addresses
+    9   low       open         No Strict-Transport-Security       admin.acme.example
+                               header
+    8   medium    open         =HYPERLINK() formulas survive the  admin.acme.example
+                               customer export
+    7   high      open         認証バイパス: the /ja/ admin       admin.acme.example
+                               pages skip the sign-in check
+    6   critical  open         A session signing key is           acme/storefront
+                               committed to the repository
+    5   low       fixed        No Strict-Transport-Security       shop.acme.example
+                               header
+    4   medium    snoozed      Password reset codes can be        shop.acme.example
+                               guessed without limit
+    3   high      open         Stored XSS in reviews: <img src=x  shop.acme.example
+                               onerror=alert(1)>
+    2   high      in_progress  Orders of other customers can be   shop.acme.example
+                               read by id
+    1   critical  open         SQL injection in the invoice       acme/payments-api
+                               search
     "
   `);
   expect((await world.ok("scans list", NARROW)).stdout).toMatchInlineSnapshot(`

@@ -56,7 +56,7 @@ test("rows and columns stay whole, no cell is a formula, and JSON parses back to
     expect(rows[4][4]).toBe("'=SUM(A1)");
   }
   const markdown = (await list("markdown")).stdout.trim().split("\n");
-  expect(markdown.map((row) => row.split(/(?<!\\)\|/).length)).toEqual(Array(HOSTILE.length + 2).fill(9));
+  expect(markdown.map((row) => row.split(/(?<!\\)\|/).length)).toEqual(Array(HOSTILE.length + 2).fill(10));
   expect(markdown.join()).not.toMatch(/<img|[^\\]\]\(|https:\/\//);
   expect((await list("json")).json.map(({ title }) => title)).toEqual(HOSTILE);
 });

@@ -24,11 +24,12 @@ function requirementOf(flags: Flags, { required, unless = [] }: Flag<unknown>): 
 /** A flag's help, with all that its data says. */
 function describe(flags: Flags, flag: Flag<unknown>): string {
   const { help, choices = [], needs, conflicts, variable } = flag;
-  const names = (keys: string[]): string => keys.map((key) => nameIn(flags, key)).join(", ");
+  const names = (keys: string[], between = ", "): string =>
+    keys.map((key) => nameIn(flags, key)).join(between);
   const notes = [
     requirementOf(flags, flag),
     flag.default !== undefined && `default: ${flag.default}`,
-    needs && `needs ${names(needs)}`,
+    needs && `needs ${names(needs, " or ")}`,
     conflicts && `not with ${names(conflicts)}`,
     variable && `variable: ${variable}`,
   ].filter(Boolean);

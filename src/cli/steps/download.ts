@@ -1,11 +1,11 @@
-import { cannotWrite, outputClosed, usageError } from "../../errors.ts";
+import { cannotWrite, outputClosed } from "../../errors.ts";
 import type { Sink } from "../../http/body.ts";
 import type { Api, ApiRequest } from "../../http/client.ts";
 import type { Headers, HttpResponse } from "../../http/transport.ts";
-import { beginFile, type PendingFile, regularFileAt } from "../../storage/private-file.ts";
 import { inertStream } from "../../terminal/inert.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
+import { openFile } from "./saving.ts";
 
 const MAX_HELD_CHUNKS = 256;
 
@@ -81,12 +81,4 @@ export async function download(
     await file?.discard();
   }
   return undefined;
-}
-
-async function openFile(path: string, mode?: number): Promise<PendingFile> {
-  try {
-    return await beginFile((await regularFileAt(path)).path, mode);
-  } catch (error) {
-    throw usageError(cannotWrite(path, error).message);
-  }
 }

@@ -1,5 +1,5 @@
 import type { Pages } from "../../http/paging.ts";
-import type { ListView } from "../../terminal/view.ts";
+import { collect, type ListView } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 
@@ -19,11 +19,14 @@ function sayRowsLeftOut({ say }: Context, limit: number, total?: number): void {
   );
 }
 
-/** Prints a paged list as it arrives, then says if it is not the whole. `ifEmpty` may refuse an empty one. */
+/**
+ * Prints a paged list as it arrives, then says if it is not the whole. A table waits for all its rows, so its view
+ * may depend on them. `ifEmpty` may refuse an empty list.
+ */
 export async function showPages<T extends { id: string }>(
   context: Context,
   pages: Pages<T>,
-  view: ListView<T>,
+  view: ListView<T> | ((rows: T[]) => ListView<T>),
   ifEmpty?: () => Promise<void>,
 ): Promise<void> {
   const { out, progress } = context;
@@ -31,7 +34,10 @@ export async function showPages<T extends { id: string }>(
     yield* pages;
     if (pages.taken === 0) await ifEmpty?.();
   }
-  await progress.during("Reading the list", () => out.list(rows(), view));
+  await progress.during("Reading the list", async () => {
+    const all = out.isForPeople ? await collect(rows()) : undefined;
+    await out.list(all ?? rows(), typeof view === "function" ? view(all ?? []) : view);
+  });
   if (out.closed) return;
   const { limit = Infinity, keep } = pages.options;
   if (pages.truncated) sayRowsLeftOut(context, limit, keep ? undefined : pages.total);

@@ -6,5 +6,7 @@ export default {
   start: () => import("./start.ts"),
   wait: () => import("./wait.ts"),
   cancel: () => import("./cancel.ts"),
+  diff: () => import("./diff.ts"),
+  baseline: () => import("./baseline.ts"),
   sarif: () => import("./sarif.ts"),
 } satisfies Members;

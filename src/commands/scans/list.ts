@@ -4,7 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { assetFilters, resolveAssets } from "../assets/parts/filters.ts";
+import { assetFilters, queryOf, resolveAssets } from "../assets/parts/filters.ts";
 import { timeRange } from "../vulns/parts/filters.ts";
 import { findingCounts } from "./parts/views.ts";
 
@@ -37,14 +37,13 @@ export default defineCommand({
       context.say.warn(`"${status}" is none of the known statuses: ${SCAN_STATUSES.join(", ")}`);
     }
     const { api } = await connect(context);
-    const { domain, repository } = await resolveAssets(context, api, input);
+    const [assets = {}] = await resolveAssets(context, api, input);
     const query = {
       status,
       search: input.search,
       date_from,
       date_to,
-      domain_id: domain?.id,
-      repository_id: repository?.id,
+      ...queryOf(assets),
       include_retests: input.includeRetests || undefined,
     };
     await showPages(context, listScans(api, { query, limit }), view);

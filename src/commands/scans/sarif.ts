@@ -3,6 +3,7 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
+import { ORDINARY_FILE } from "../../cli/steps/saving.ts";
 import { usageError } from "../../errors.ts";
 import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
@@ -26,7 +27,8 @@ export default defineCommand({
     const { api } = await connect(context);
     const request = sarifRequest((await chooseRecord(context, api, scans, id)).id);
     const check = new SarifCheck();
-    if (!globals.jq) return void (await download(context, api, request, { output, mode: 0o666, check }));
+    if (!globals.jq)
+      return void (await download(context, api, request, { output, mode: ORDINARY_FILE, check }));
     const { body, status } = await api.send(request);
     check.write(body);
     check.end(status);

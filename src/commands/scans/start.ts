@@ -6,7 +6,6 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import type { FlagScope } from "../../cli/input.ts";
-import { connect } from "../../cli/session.ts";
 import { CliError, Exit, fixIfUnknown, ignoring, toCliError, usageError } from "../../errors.ts";
 import type { Gate } from "../../features/scans/gate.ts";
 import { resolveTargets, splitRepositories } from "../../features/scans/targets.ts";
@@ -14,8 +13,10 @@ import type { Api } from "../../http/client.ts";
 import { readBefore } from "../../http/read-back.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import { assets, domains, repositories } from "../assets/parts/catalog.ts";
+import { GATE_FLAGS, resumeCommand, WAITS } from "./parts/gate/flags.ts";
+import { prepareGate } from "./parts/gate/gating.ts";
 import { showScan } from "./parts/views.ts";
-import { GATE_FLAGS, gateOf, resumeCommand, WAITS, waitAndJudge } from "./parts/waiting.ts";
+import { waitAndJudge } from "./parts/waiting.ts";
 
 const BY_NAME: FlagScope = { scope: "assets:read", when: "for assets given by name" };
 
@@ -67,8 +68,7 @@ export default defineCommand({
 
   async run(context, input) {
     const { say } = context;
-    const gate = gateOf(input);
-    const session = await connect(context);
+    const { session, gate } = await prepareGate(context, input);
     const { api } = session;
     const isNamed = input.domain.length + input.repo.length > 0;
     const targets = isNamed
@@ -87,11 +87,11 @@ export default defineCommand({
     const { scan_id: id, ...fields } = started;
 
     if (!input.wait && !gate && input.maxWait === undefined) {
-      say.line(`To wait for it: ${resumeCommand(session, id, gate)}`);
+      say.line(`To wait for it: ${resumeCommand(context, session, id)}`);
       return showScan(context, api, { ...fields, id }, { json: started });
     }
-    await waitAndJudge(context, session, id, input).catch((error: unknown) => {
-      throw afterPurchase(toCliError(error), resumeCommand(session, id, gate));
+    await waitAndJudge(context, session, { id, gate, maxWait: input.maxWait }).catch((error: unknown) => {
+      throw afterPurchase(toCliError(error), resumeCommand(context, session, id));
     });
   },
 });
@@ -137,7 +137,7 @@ function explainKeyConflict(error: unknown): never {
 
 /** Running the command again would buy another scan, so no failure may invite that. */
 function afterPurchase(error: CliError, resume: string): CliError {
-  if (/^(gate_failed|scan_[a-z]+|interrupted)$/.test(error.code)) return error;
+  if (/^(gate_failed|scan_[a-z]+|baseline_not_earlier|interrupted)$/.test(error.code)) return error;
   const exit = error.exit === Exit.temporary || error.exit === Exit.usage ? Exit.failure : error.exit;
   const { fix = resume } = error.details;
   const more = fix.startsWith(resume) ? "" : `. The scan exists, so afterwards go on with: ${resume}`;

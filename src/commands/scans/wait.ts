@@ -1,9 +1,10 @@
 import { defineCommand } from "../../cli/command.ts";
-import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { assets } from "../assets/parts/catalog.ts";
 import { scanId, scans } from "./parts/catalog.ts";
-import { GATE_FLAGS, waitAndJudge } from "./parts/waiting.ts";
+import { GATE_FLAGS } from "./parts/gate/flags.ts";
+import { prepareGate } from "./parts/gate/gating.ts";
+import { waitAndJudge } from "./parts/waiting.ts";
 
 export default defineCommand({
   summary: "Wait for a scan, and fail on what it finds",
@@ -19,11 +20,12 @@ export default defineCommand({
   examples: [
     "pentestctl scans wait scan_c104e751 --fail-on high",
     "pentestctl scans wait scan_c104e751 --fail-on high --format markdown >> summary.md",
+    "pentestctl scans wait scan_5f3c6102 --fail-on high --baseline scan_c104e751 --carry-triage --report junit=pentest.xml",
   ],
 
   async run(context, input) {
-    const session = await connect(context);
+    const { session, gate } = await prepareGate(context, input);
     const { id } = await chooseRecord(context, session.api, scans, input.id);
-    await waitAndJudge(context, session, id, input);
+    await waitAndJudge(context, session, { id, gate, maxWait: input.maxWait });
   },
 });

@@ -7,23 +7,19 @@ import type { Planned } from "../../features/tickets/plan.ts";
 import { dueIn, type Pushed, pushTickets } from "../../features/tickets/push.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { plural } from "../../terminal/words.ts";
-import {
-  NOTHING_SELECTED,
-  planTable,
-  tally,
-  titleAndNumber,
-  titleOf,
-  withTitles,
-} from "./parts/plan-table.ts";
+import { plural, tally } from "../../terminal/words.ts";
+import { NOTHING_SELECTED } from "../vulns/parts/selection.ts";
+import { planTable, titleAndNumber, titleOf, withTitles } from "./parts/plan-table.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
 import { PROVIDER_NAMES } from "./parts/preview-card.ts";
+import { repeatNote, suggestSkipping } from "./parts/repeats.ts";
 
 export default defineCommand({
   summary: "File or update the tickets of findings",
   about:
     "Previews, shows that plan, asks, and pushes each finding once. A finding that has a ticket gets an " +
-    "update, never a second ticket. Pushes on one machine take turns. Ctrl-C starts nothing new and reports " +
+    "update, never a second ticket. A later scan may report it as a new finding, which --skip-repeats leaves out. " +
+    "Pushes on one machine take turns. Ctrl-C starts nothing new and reports " +
     "what was done. After exit 8, run it again with --only create.",
   effect: "write",
   scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"],
@@ -41,6 +37,7 @@ export default defineCommand({
   examples: [
     "pentestctl tickets push 1 --provider jira --dry-run",
     "pentestctl tickets push --min-severity high --provider jira --only create --yes",
+    "pentestctl tickets push --scan latest --provider jira --skip-repeats --match loose --yes",
     "pentestctl vulns list --all --status open --jq '.[].id' | pentestctl tickets push - --provider linear --yes",
   ],
 
@@ -50,23 +47,30 @@ export default defineCommand({
     ask.requireConsent(yes || dryRun, "pushing tickets");
     const { session, target, makePlan } = await preparePlan(context, input);
     // A plan holds only if it was made in this run's turn. No turn is kept while a person decides.
-    const takeTurn = (): Promise<void> =>
+    const takeTurn = (): Promise<unknown> =>
       session.takeTurn(`pushing tickets to ${PROVIDER_NAMES[target.provider]}`);
     if (yes && !dryRun) await takeTurn();
     const plannedAt = clock.now();
     const items = await makePlan();
     const plan = planTable(items, target, only);
+    const suggest = async (): Promise<void> => {
+      if (input.scan && !input.skipRepeats && only !== "update" && system.stderr.isTTY) {
+        await suggestSkipping(context, session.api, items, target);
+      }
+    };
     if (dryRun) {
       await out.list(items, plan, dryRunJson);
+      await suggest();
       return throwIfAnyFailed(items, "previews");
     }
 
-    const due = dueIn(items, only).length;
+    const due = dueIn(items, only).filter(({ repeat }) => !repeat).length;
     if (due > 0) {
       session.announce();
       if (!yes || !out.isJson) {
         say.rendered(`${await out.table(items, plan, context.screenOf(system.stderr))}\n`);
       }
+      await suggest();
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
       await takeTurn();
     }
@@ -79,30 +83,33 @@ export default defineCommand({
   },
 });
 
-function resultJson({ planned, outcome, url = null, reason, error }: Pushed): object {
+const reasonOf = ({ planned, repeat, reason }: Pushed): string | undefined =>
+  repeat ? repeatNote(planned, repeat) : reason;
+
+function resultJson(result: Pushed): object {
+  const { planned, outcome, url = null, repeat, error } = result;
   return {
     vulnerability_id: planned.input.id,
     ...titleAndNumber(planned),
     outcome,
     ticket_url: url,
-    reason,
+    repeats: repeat?.twin.id,
+    reason: reasonOf(result),
     error: outcome === "skipped" ? undefined : error,
   };
 }
 
 function dryRunJson(planned: Planned): object {
-  const { value, error } = planned;
+  const { value, error, repeat } = planned;
   return {
     ...previewJson(planned),
     outcome: error ? "failed" : "skipped",
-    ticket_url: value?.existing_ticket?.ticket_url ?? null,
+    ticket_url: (repeat?.ticket ?? value?.existing_ticket)?.ticket_url ?? null,
   };
 }
 
 function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pushed> {
-  const counts = tally(results.map(({ outcome }) => outcome)).map(
-    ([outcome, count]) => `${count} ${outcome}`,
-  );
+  const counts = tally(results.map(({ outcome }) => outcome));
   return {
     title: `Tickets pushed to ${PROVIDER_NAMES[provider]}`,
     empty: NOTHING_SELECTED,
@@ -113,7 +120,7 @@ function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pu
         { header: "Outcome", value: ({ outcome }) => outcome, kind: "state" },
         { header: "Ticket", value: ({ url }) => url, kind: "url" },
         { header: "Title", value: ({ planned }) => titleOf(planned), optional: "last" },
-        { header: "Note", value: ({ reason, error }) => reason ?? error?.message },
+        { header: "Note", value: (result) => reasonOf(result) ?? result.error?.message },
       ],
       ({ planned }) => planned,
     ),

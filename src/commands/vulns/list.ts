@@ -1,12 +1,14 @@
-import { listFindings } from "../../api/findings.ts";
+import { allFindings, type Finding, listFindings } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
-import { resolveAssets } from "../assets/parts/filters.ts";
+import { LIST_FLAGS, limitOf, showPages, showSome } from "../../cli/steps/listing.ts";
+import { rankOf } from "../../features/findings/standing.ts";
+import { timeOf } from "../../input/time.ts";
+import type { ListView } from "../../terminal/view.ts";
 import { requireScan } from "../scans/parts/filter.ts";
-import { FILTER_FLAGS, filterOf, narrowedTo, noteDependencies } from "./parts/filters.ts";
-import { findingColumns } from "./parts/views.ts";
+import { FILTER_FLAGS, noteDependencies, resolveFilter, timeRange } from "./parts/filters.ts";
+import { findingView } from "./parts/views.ts";
 
 export default defineCommand({
   summary: "List findings",
@@ -28,19 +30,40 @@ export default defineCommand({
   },
   examples: [
     "pentestctl vulns list --min-severity high --status open",
+    "pentestctl vulns list --domain shop.acme.example --scan latest",
     "pentestctl vulns list --all --format csv > findings.csv",
   ],
 
   async run(context, input) {
-    const filter = filterOf(input);
     const limit = limitOf(input);
+    // A mistake in the times is named even to someone who is not signed in.
+    timeRange(input);
     const { api } = await connect(context);
-    const { query, statuses } = narrowedTo(filter, await resolveAssets(context, api, input));
-    const sorted = { ...query, sort_by: input.sortBy, sort_order: input.sortOrder };
-    const pages = listFindings(api, { query: sorted, statuses }, limit);
-    await showPages(context, pages, { columns: findingColumns, empty: "No findings match." }, async () => {
-      if (input.scan) await requireScan(context, api, input.scan);
+    const filter = await resolveFilter(context, api, input);
+    const { query, statuses, assets = [], scanId } = filter;
+    const view = (rows: Finding[]): ListView<Finding> => ({
+      ...findingView(rows),
+      empty: "No findings match.",
     });
+    const ifEmpty = async (): Promise<void> => {
+      if (scanId) await requireScan(context, api, scanId);
+    };
+    if (assets.length > 1) {
+      const all = sorted(await allFindings(api, filter), input.sortBy ?? "created_at");
+      if (all.length === 0) await ifEmpty();
+      await showSome(context, input.sortOrder === "asc" ? all : all.reverse(), limit, view(all));
+      return noteDependencies(context, input, all.length);
+    }
+    const order = { sort_by: input.sortBy, sort_order: input.sortOrder };
+    const pages = listFindings(api, { query: { ...query, ...assets[0], ...order }, statuses }, limit);
+    await showPages(context, pages, view, ifEmpty);
     noteDependencies(context, input, pages.taken);
   },
 });
+
+/** The platform sorts the findings of one asset at a time. */
+function sorted(findings: Finding[], field: string): Finding[] {
+  const keyOf = ({ [field]: value }: Finding): number =>
+    field === "severity" ? -rankOf(value) : (timeOf(value) ?? (Number(value) || 0));
+  return findings.sort((a, b) => keyOf(a) - keyOf(b));
+}

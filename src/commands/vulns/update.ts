@@ -1,66 +1,161 @@
-import { FINDING_STATUSES, SEVERITIES, updateFinding } from "../../api/findings.ts";
+import {
+  FINDING_STATUSES,
+  type Finding,
+  type FindingChanges,
+  SEVERITIES,
+  updateFinding,
+} from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
-import { forEachFinding } from "../../features/findings/selection.ts";
-import { throwIfAnyFailed } from "../../http/batch.ts";
-import { findingNames, selectNamed } from "./parts/selection.ts";
+import { Details } from "../../features/findings/details.ts";
+import { forEachFinding, found, type Selected } from "../../features/findings/selection.ts";
+import { Snoozer } from "../../features/findings/snooze.ts";
+import { withOpenTwins } from "../../features/repeats/twins.ts";
+import { type BatchItem, throwIfAnyFailed } from "../../http/batch.ts";
+import type { Column, ListView } from "../../terminal/view.ts";
+import { dateOf, plural } from "../../terminal/words.ts";
+import { FILTER_FLAGS } from "./parts/filters.ts";
+import { matchFlag } from "./parts/likeness.ts";
+import {
+  isByFilter,
+  NOTHING_SELECTED,
+  prepareSelection,
+  recordsOf,
+  selectionFlags,
+  showSelection,
+} from "./parts/selection.ts";
+
+const { scan, status: whereStatus, severity: whereSeverity, minSeverity, ...otherFilters } = FILTER_FLAGS;
+
+const READS = [{ scope: "vulnerabilities:read" } as const];
 
 export default defineCommand({
   summary: "Change the status or severity of findings",
-  about: "Give --status, --note, or --severity with --reason. JSON is always an array, in the order given.",
+  about:
+    "Give --status, --note, or --severity with --reason. Those are the new values: to choose findings by their " +
+    "present ones, use --where-status and --where-severity. A change by filter shows its total and asks, and takes " +
+    "open and in-progress findings unless --where-status says otherwise. JSON is always an array, in the order given.",
   effect: "write",
   scopes: ["vulnerabilities:write"],
   operations: ["PATCH /vulnerabilities/{vulnerabilityId}", "GET /vulnerabilities/{vulnerabilityId}"],
   input: {
-    ids: findingNames,
     status: flag.choice("status", "The new status", FINDING_STATUSES),
+    until: flag.futureTime(
+      "When the snooze ends: a date, which includes its whole day, or a duration such as 30d",
+      {
+        needs: ["status"],
+        scopes: READS,
+      },
+    ),
     note: flag.text("text", "A note for the finding's history"),
     severity: flag.choice("severity", "Override the severity", SEVERITIES, { needs: ["reason"] }),
     reason: flag.text("text", "Why the severity is overridden; with only --status, it is the note"),
+    includeRepeats: flag.toggle(
+      "Also change each finding's open and in-progress twins in other scans; this asks too",
+      {
+        scopes: READS,
+      },
+    ),
+    match: matchFlag({ needs: ["includeRepeats"] }),
+    dryRun: { ...flag.dryRun, scopes: READS },
+    yes: flag.yes,
+    ...selectionFlags({
+      scan,
+      whereStatus,
+      whereSeverity,
+      minSeverity: { ...minSeverity, conflicts: ["whereSeverity"] },
+      ...otherFilters,
+    }),
   },
   examples: [
     "pentestctl vulns update 3 --status fixed --note 'Escaped on output'",
     "pentestctl vulns update 7 8 --severity low --reason 'Only reachable over the VPN'",
+    "pentestctl vulns update 1 --status snoozed --until 30d --note 'Accepted until the migration'",
+    "pentestctl vulns update 2 --status fixed --include-repeats --match loose --yes",
+    "pentestctl vulns update --search Strict-Transport --where-severity low --status ignored --yes",
   ],
 
   async run(context, input) {
-    const { ids, status, severity } = input;
-    const isNote = status && !severity && !input.note;
-    const [note, reason] = isNote ? [input.reason, undefined] : [input.note, input.reason];
-    if (reason && !severity) throw usageError("--reason needs --severity, or --status without --note");
-    if (!status && !note && !severity) {
-      throw usageError("nothing to change; give --status, --note or --severity");
-    }
+    const { ask, say, out, progress } = context;
+    const { until, dryRun, yes } = input;
+    const changes = changesOf(input);
+    const chosen = { ...input, status: input.whereStatus, severity: input.whereSeverity };
+    const asks = input.includeRepeats || (isByFilter(chosen) && input.ids.length === 0);
+    ask.requireConsent(!asks || yes || dryRun, "an update of findings that are not named");
     const { api, announce, command } = await connect(context);
-    const selection = await selectNamed(context, api, ids);
+    let selection = await (await prepareSelection(context, api, chosen))();
+    if (input.includeRepeats) {
+      const records = await recordsOf(context, api, selection);
+      const matcher = { details: new Details(api), match: input.match };
+      selection = (await progress.during("Looking for repeats", () => withOpenTwins(matcher, records))).map(
+        found,
+      );
+    }
+    const action = `${plural(selection.length, "finding")}: ${describe(changes, until)}`;
+    if (dryRun) {
+      await showSelection(context, await recordsOf(context, api, selection), true);
+      return say.line(`Nothing was changed. This would change ${action}.`);
+    }
 
     announce();
+    if (asks && selection.length > 0) {
+      if (yes) say.line(`Changing ${action}.`);
+      else await showSelection(context, await recordsOf(context, api, selection), false);
+      await ask.consent(yes, `Change ${action}?`);
+    }
     context.holdInterrupts("Starting nothing new; waiting for the changes that are under way.");
-    const changes = { status, note, severity, severity_reason: reason };
-    const items = await context.progress.counting("Updating", (report) =>
+    const snoozer = until === undefined ? undefined : new Snoozer(api, changes, until);
+    const items = await progress.counting("Updating", (report) =>
       forEachFinding(api, selection, report, (id) =>
-        updateFinding(api, id, changes).catch(fixIfUnknown(command("vulns", "get", id))),
+        (snoozer?.snooze(id) ?? updateFinding(api, id, changes)).catch(
+          fixIfUnknown(command("vulns", "get", id)),
+        ),
       ),
     );
-    await context.out.list(
-      items,
-      {
-        columns: [
-          { header: "ID", value: ({ input }) => input.id, kind: "id" },
-          { header: "Severity", value: ({ value }) => value?.severity, kind: "state" },
-          {
-            header: "Status",
-            value: ({ value, error }) => (error ? "failed" : value?.status),
-            kind: "state",
-          },
-          { header: "Title", value: ({ value }) => value?.title, optional: true },
-          { header: "Error", value: ({ error }) => error?.message },
-        ],
-      },
-      ({ input, value, error }) => value ?? { id: input.id, error },
-    );
+    await out.list(items, viewOf(!!snoozer), ({ input, value, error }) => value ?? { id: input.id, error });
+    if (
+      items.some(({ value }) => value?.status === "snoozed" && value.snoozed_until === null) &&
+      changes.status
+    ) {
+      say.warn("this snooze has no end, so it passes every gate; --until gives it one");
+    }
     throwIfAnyFailed(items, "updates");
   },
 });
+
+function changesOf(input: FindingChanges & { reason?: string; until?: number }): FindingChanges {
+  const { status, severity } = input;
+  const isNote = status && !severity && !input.note;
+  const [note, reason] = isNote ? [input.reason, undefined] : [input.note, input.reason];
+  if (reason && !severity) throw usageError("--reason needs --severity, or --status without --note");
+  if (input.until !== undefined && status !== "snoozed")
+    throw usageError("--until goes only with --status snoozed");
+  if (!status && !note && !severity)
+    throw usageError("nothing to change; give --status, --note or --severity");
+  return { status, note, severity, severity_reason: reason };
+}
+
+function describe({ status, severity, note }: FindingChanges, until?: number): string {
+  return [
+    status && `set the status to ${status}${until === undefined ? "" : ` until ${dateOf(until)}`}`,
+    severity && `set the severity to ${severity}`,
+    note && "add the note",
+  ]
+    .filter(Boolean)
+    .join(", and ");
+}
+
+function viewOf(isSnooze: boolean): ListView<BatchItem<Selected, Finding>> {
+  const columns: Column<BatchItem<Selected, Finding>>[] = [
+    { header: "ID", value: ({ input }) => input.id, kind: "id" },
+    { header: "Severity", value: ({ value }) => value?.severity, kind: "state" },
+    { header: "Status", value: ({ value, error }) => (error ? "failed" : value?.status), kind: "state" },
+    { header: "Title", value: ({ value }) => value?.title, optional: true },
+    { header: "Error", value: ({ error }) => error?.message },
+  ];
+  if (isSnooze)
+    columns.push({ header: "Until", value: ({ value }) => value?.snoozed_until, kind: "deadline" });
+  return { columns, empty: NOTHING_SELECTED };
+}

@@ -1,14 +1,7 @@
-import {
-  type Finding,
-  type FindingFilter,
-  listFindings,
-  OLDEST_FIRST,
-  UNRESOLVED_STATUSES,
-} from "../../api/findings.ts";
+import { allFindings, type Finding, type FindingFilter, UNRESOLVED_STATUSES } from "../../api/findings.ts";
 import { usageError } from "../../errors.ts";
 import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
-import { readWhole } from "../../http/paging.ts";
 import { withFinding } from "./reference.ts";
 
 const MAX_SELECTION = 100_000;
@@ -24,6 +17,8 @@ export interface Selected {
   isStray?: boolean;
 }
 
+export const found = (finding: Finding): Selected => ({ id: finding.id, finding, record: finding });
+
 function withinLimit(count: number): void {
   if (count > MAX_SELECTION) throw usageError("the selection is over the limit of 100,000 findings");
 }
@@ -37,12 +32,11 @@ export function selectByName(names: readonly string[]): Selected[] {
 /** Every match, oldest first. Unless the filter names statuses, those are the open and in-progress ones. */
 export async function selectByFilter(
   api: Api,
-  { query, statuses = UNRESOLVED_STATUSES }: FindingFilter,
-): Promise<Selected[]> {
-  const open = () => listFindings(api, { query: { ...query, ...OLDEST_FIRST }, statuses }, MAX_SELECTION + 1);
-  const findings = await readWhole(open);
+  { statuses = UNRESOLVED_STATUSES, ...filter }: FindingFilter,
+): Promise<Finding[]> {
+  const findings = await allFindings(api, { ...filter, statuses }, { limit: MAX_SELECTION + 1 });
   withinLimit(findings.length);
-  return findings.map((finding) => ({ id: finding.id, finding, record: finding }));
+  return findings;
 }
 
 /**
@@ -53,18 +47,18 @@ export async function forEachFinding<T>(
   api: Api,
   selection: readonly Selected[],
   onProgress: BatchOptions["onProgress"],
-  work: (id: string) => Promise<T>,
+  work: (id: string, record?: Finding) => Promise<T>,
 ): Promise<BatchItem<Selected, T>[]> {
   const started = new Map<string, Promise<T>>();
   const copies = selection.map((selected) => ({ ...selected }));
   const items = await runBatch(copies, { concurrency: api.options.concurrency, onProgress }, (selected) => {
     const use = (id: string, record?: Finding): Promise<T> => {
-      const result = started.get(id) ?? work(id);
+      const result = started.get(id) ?? work(id, record);
       started.set(id, result);
       Object.assign(selected, { id, record });
       return result;
     };
-    return selected.finding ? work(selected.id) : withFinding(api, selected.id, use);
+    return selected.finding ? work(selected.id, selected.finding) : withFinding(api, selected.id, use);
   });
   const seen = new Set<string>();
   return items.filter(({ input }) => seen.size < seen.add(input.id).size);

@@ -1,9 +1,10 @@
 import { type AssetType, listAssets } from "../../api/assets.ts";
-import { type Finding, getFinding, listFindings, OLDEST_FIRST, type Severity } from "../../api/findings.ts";
+import { allFindings, type Finding, type Severity } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
-import { Exit, ignoring } from "../../errors.ts";
+import { unlessStopped } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { readWhole } from "../../http/paging.ts";
+import { distinct } from "../../input/grouping.ts";
 import { isRecord } from "../../input/json.ts";
 import { countsOf, unaccountedFor } from "./counts.ts";
 
@@ -19,11 +20,8 @@ export interface Evidence {
 
 /** No filter for status or severity: the server's could hide a value that we have never seen. */
 function readList(api: Api, { id }: Scan, finding_type?: string): Promise<Finding[]> {
-  return readWhole(() => listFindings(api, { query: { scan_id: id, finding_type, ...OLDEST_FIRST } }));
+  return allFindings(api, { query: { scan_id: id, finding_type } });
 }
-
-/** For look-ups that only explain a shortfall. */
-const unlessStopped = ignoring(Exit.denied, Exit.notFound, Exit.temporary, Exit.failure, Exit.usage);
 
 /** Any failure to read a whole list is thrown. */
 export async function gatherEvidence(api: Api, scan: Scan, includeDependencies: boolean): Promise<Evidence> {
@@ -37,12 +35,6 @@ export async function gatherEvidence(api: Api, scan: Scan, includeDependencies: 
     return { ...rows.get(id), ...fields, id };
   });
   return { scan, listed, dependencies, embedded };
-}
-
-/** Each finding once. */
-export function distinct(findings: Finding[]): Finding[] {
-  const seen = new Set<string>();
-  return findings.filter(({ id }) => seen.size < seen.add(id).size);
 }
 
 /** The rows of both lists. */
@@ -96,9 +88,4 @@ export async function reachOf(api: Api, scan: Scan): Promise<Reach> {
   const answers = await Promise.all([seen("domain"), seen("repository")]).catch(unlessStopped);
   if (!answers?.flat().includes(true)) return "unknown";
   return answers.flat().includes(false) ? "part" : "whole";
-}
-
-/** The finding in full, or nothing if this credential may not see it. */
-export function detailOf(api: Api, { id }: Finding): Promise<Finding | undefined> {
-  return getFinding(api.quietly, id).catch(ignoring(Exit.notFound, Exit.denied));
 }

@@ -1,12 +1,16 @@
-import pMap from "p-map";
-import { type Finding, RESOLVED_STATUSES, type Severity, severitiesBelow } from "../../api/findings.ts";
+import type { Finding, Severity } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
-import type { Api } from "../../http/client.ts";
-import { timeOf } from "../../input/time.ts";
+import { distinct } from "../../input/grouping.ts";
+import type { Details } from "../findings/details.ts";
+import { isOverdue, type Limits, limited } from "../findings/sla.ts";
+import { bySeverity, rankOf, unresolvedIn, worstFirst } from "../findings/standing.ts";
+import { type BaselineSource, readBaseline } from "../repeats/baseline.ts";
+import { type Compared, compare, isNew } from "../repeats/compare.ts";
+import type { Match } from "../repeats/marks.ts";
+import { carriedTriage } from "../repeats/triage.ts";
+import { findTwins } from "../repeats/twins.ts";
 import {
   countsDependencies,
-  detailOf,
-  distinct,
   type Evidence,
   gatherEvidence,
   type Reach,
@@ -14,71 +18,130 @@ import {
   rowsOf,
   unseenIn,
 } from "./evidence.ts";
+import { scansBefore } from "./related.ts";
 
+/** It has `failOn`, `sla` or both. */
 export interface Gate {
-  failOn: Severity;
+  failOn?: Severity;
+  sla?: Limits;
   includeDependencies: boolean;
   allowPartial: boolean;
+  baseline?: BaselineSource;
+  carryTriage: boolean;
+  match: Match;
 }
 
 export interface Verdict {
   passed: boolean;
-  /** The unresolved findings at or above the threshold. */
-  blocking: Finding[];
-  /** How many findings were looked at. */
-  read: number;
+  /** The unresolved findings that break the gate's rule, worst first. */
+  blocking: Compared[];
+  /** Those that would, but for the baseline or an earlier decision. */
+  excused: Compared[];
+  /** The findings that were looked at. */
+  read: Finding[];
   /** Set if nothing blocks, but the scan counts findings that were not read and could. */
   unseen?: { count: number; reach: Reach; areDependencies: boolean };
 }
 
-/** Fails closed: a finding is let through only by a severity or a status that is known to be harmless. */
-function isSevere({ severity }: Finding, failOn: Severity): boolean {
-  return !severitiesBelow(failOn).some((lower) => lower === severity);
+export const NO_VERDICT: Verdict = { passed: false, blocking: [], excused: [], read: [] };
+
+/** Fails closed: only a severity that is known to be lower, or an age that is known to be less, is let through. */
+export function breaks(finding: Finding, { failOn, sla }: Gate, now: number): boolean {
+  return (!!failOn && rankOf(finding.severity) <= rankOf(failOn)) || (!!sla && isOverdue(finding, sla, now));
 }
 
-function isResolved({ status, snoozed_until: until }: Finding, now: number): boolean {
-  if (status === "snoozed" && until != null) return (timeOf(until) ?? now) > now;
-  return RESOLVED_STATUSES.some((resolved) => resolved === status);
+/** The lowest severity that can block. */
+export function thresholdOf({ failOn, sla = {} }: Pick<Gate, "failOn" | "sla">): Severity {
+  return limited({ ...sla, ...(failOn && { [failOn]: 0 }) }).at(-1) ?? "low";
 }
 
-/** Passes only a completed scan of which all the evidence was seen. Any failure to read it is thrown. */
-export async function judge(api: Api, scan: Scan, gate: Gate): Promise<Verdict> {
-  if (scan.status !== "completed") return { passed: false, blocking: [], read: 0 };
+/** Judges findings of any scans, as they stand now. */
+export async function judgeFindings(details: Details, findings: Finding[], gate: Gate): Promise<Verdict> {
+  const judged = await excuse(details, await offendersIn(details, findings, gate), findings, gate);
+  return verdictOn(judged, findings);
+}
+
+/**
+ * Passes only a completed scan of which all the evidence was seen. Any failure to read it is thrown. `only` has
+ * the ids that a filter has left.
+ */
+export async function judgeScan(
+  details: Details,
+  scan: Scan,
+  gate: Gate,
+  only?: Set<string>,
+): Promise<Verdict> {
+  const { api } = details;
+  if (scan.status !== "completed") return NO_VERDICT;
   const evidence = await gatherEvidence(api, scan, gate.includeDependencies);
-  const findings = [...rowsOf(evidence), ...evidence.embedded];
-  const read = distinct(findings).length;
-  const severe = await withEndsOfSnoozes(
-    api,
-    findings.filter((finding) => isSevere(finding, gate.failOn)),
+  const records = [...rowsOf(evidence), ...evidence.embedded];
+  const chosen = only ? records.filter(({ id }) => only.has(id)) : records;
+  const offenders = await withoutOtherUnits(details, evidence, await offendersIn(details, chosen, gate));
+  const verdict = verdictOn(
+    await excuse(details, offenders, distinct(records), gate, scan),
+    distinct(chosen),
   );
-  const now = api.options.clock.now();
-  // Where two records of one finding disagree, the one that blocks counts.
-  const unresolved = distinct(severe.filter((finding) => !isResolved(finding, now)));
-  const blocking = await withoutOtherUnits(api, evidence, unresolved);
-  if (blocking.length > 0) return { passed: false, blocking, read };
 
-  const count = unseenIn(evidence, gate.failOn);
-  if (count === 0) return { passed: true, blocking, read };
+  const count = verdict.passed ? unseenIn(evidence, thresholdOf(gate)) : 0;
+  if (count === 0) return verdict;
   const [reach, areDependencies] = await Promise.all([reachOf(api, scan), countsDependencies(api, evidence)]);
   const passed = !areDependencies && (reach === "part" || gate.allowPartial);
-  return { passed, blocking, read, unseen: { count, reach, areDependencies } };
+  return { ...verdict, passed, unseen: { count, reach, areDependencies } };
 }
 
-/** A row may leave out when its snooze ends. */
-function withEndsOfSnoozes(api: Api, findings: Finding[]): Promise<Finding[]> {
-  const complete = async (finding: Finding): Promise<Finding> =>
-    finding.status === "snoozed" && !("snoozed_until" in finding)
-      ? { ...finding, snoozed_until: (await detailOf(api, finding))?.snoozed_until }
-      : finding;
-  return pMap(findings, complete, { concurrency: api.options.concurrency });
+function verdictOn(judged: Compared[], read: Finding[]): Verdict {
+  const blocking = judged.filter(isNew);
+  return { passed: blocking.length === 0, blocking, excused: judged.filter((one) => !isNew(one)), read };
+}
+
+/** Where two records of one finding disagree, the worse counts. */
+async function offendersIn(details: Details, records: Finding[], gate: Gate): Promise<Finding[]> {
+  const now = details.api.options.clock.now();
+  const unresolved = await unresolvedIn(
+    details,
+    records.filter((record) => breaks(record, gate, now)),
+  );
+  return worstFirst(distinct(unresolved.sort(bySeverity)));
 }
 
 /** A limited token gates on its own findings, though the scan's record may embed those of every unit. */
-async function withoutOtherUnits(api: Api, evidence: Evidence, findings: Finding[]): Promise<Finding[]> {
+async function withoutOtherUnits(
+  details: Details,
+  evidence: Evidence,
+  findings: Finding[],
+): Promise<Finding[]> {
   const listed = new Set(rowsOf(evidence).map(({ id }) => id));
-  if (findings.every(({ id }) => listed.has(id)) || (await reachOf(api, evidence.scan)) !== "part")
+  if (findings.every(({ id }) => listed.has(id)) || (await reachOf(details.api, evidence.scan)) !== "part")
     return findings;
   const own = async (finding: Finding): Promise<Finding[]> =>
-    listed.has(finding.id) || (await detailOf(api, finding)) ? [finding] : [];
-  return (await pMap(findings, own, { concurrency: api.options.concurrency })).flat();
+    listed.has(finding.id) || (await details.of(finding)) ? [finding] : [];
+  return (await details.each(findings, own)).flat();
+}
+
+/** Asks the baseline, and then earlier decisions. With a scan, only those of the scans before it count. */
+async function excuse(
+  details: Details,
+  offenders: Finding[],
+  all: Finding[],
+  { baseline, carryTriage, match }: Gate,
+  scan?: Scan,
+): Promise<Compared[]> {
+  const { api } = details;
+  const matcher = { details, match };
+  const judged: Compared[] =
+    baseline && offenders.length > 0
+      ? await compare(matcher, await readBaseline(api, baseline, offenders), offenders, all)
+      : offenders.map((finding) => ({ finding }));
+  const left = carryTriage ? judged.filter(isNew) : [];
+  if (left.length === 0) return judged;
+
+  const earlier = scan && new Set<unknown>((await scansBefore(api, scan)).map(({ id }) => id));
+  const subjects = left.map(({ finding }) => ({ id: finding.id, record: finding }));
+  const twinned = await findTwins(matcher, subjects, (scanId) => earlier?.has(scanId) ?? true);
+  await details.each(left, async (one) => {
+    const twins = twinned.get(one.finding.id)?.twins ?? [];
+    const carried = await carriedTriage(details, { finding: one.finding, twins });
+    if (carried?.kind === "triaged" || !one.likeness) one.likeness = carried;
+  });
+  return judged;
 }

@@ -2,6 +2,8 @@ import { getScan, hasEnded, type Scan } from "../../api/scans.ts";
 import { type CliError, Exit, toCliError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 
+export const DEFAULT_MAX_WAIT_MS = 12 * 3_600_000;
+
 const FIRST_POLL_MS = 1000;
 const SLOWEST_POLL_MS = 15_000;
 /** How long polls may fail in a row. Before any has worked, the address itself may be wrong. */

@@ -1,11 +1,18 @@
-import { getFinding } from "../../api/findings.ts";
+import { type Finding, getFinding } from "../../api/findings.ts";
 import { previewTicket, type TicketPreview, type TicketTarget } from "../../api/tickets.ts";
 import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { forEachFinding, type Selected } from "../findings/selection.ts";
+import type { Repeat } from "./repeats.ts";
 
 /** One finding with the preview of its ticket, or with why there is none. */
-export type Planned = BatchItem<Selected, TicketPreview>;
+export interface Planned extends BatchItem<Selected, TicketPreview> {
+  /** Under `--skip-repeats`: its twins in other scans, any of whose tickets would do for it. */
+  twins?: Finding[];
+  /** A twin that only `--match loose` would take. */
+  probably?: Finding;
+  repeat?: Repeat;
+}
 
 export async function planTickets(
   api: Api,

@@ -1,9 +1,11 @@
+import type { Finding } from "../../api/findings.ts";
 import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../../api/tickets.ts";
-import { CliError, Exit, failedWith } from "../../errors.ts";
+import { CliError, Exit, failedWith, toCliError } from "../../errors.ts";
 import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { watch } from "../../http/read-back.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
+import { filedTwin, type Repeat, twinReader } from "./repeats.ts";
 
 /** An older preview is read again before its push: somebody else may have filed the ticket meanwhile. */
 const PREVIEW_SHELF_LIFE_MS = 30_000;
@@ -15,6 +17,7 @@ interface Result {
   url?: string | null;
   /** Why it was skipped. */
   reason?: string;
+  repeat?: Repeat;
   error?: CliError;
 }
 
@@ -43,9 +46,14 @@ const STOPPED = "the run stopped before its turn";
 
 const wasStopped = (plan: Planned[]): boolean => plan.some(({ error }) => error && stopsBatch(error));
 
-/** What a push would send: nothing without a preview, and nothing at all if the previews were stopped. */
+/**
+ * What a push may send: nothing without a preview, and nothing at all if the previews were stopped. The repeat of
+ * a ticket of this run is among them, since it takes that one's place if the push fails.
+ */
 export function dueIn(plan: Planned[], only: PushOptions["only"]): Planned[] {
-  return wasStopped(plan) ? [] : plan.filter(({ value }) => value && (!only || value.mode === only));
+  const isDue = ({ value, repeat }: Planned): boolean =>
+    !!value && (!only || value.mode === only) && (!repeat || repeat.because === "in this run");
+  return wasStopped(plan) ? [] : plan.filter(isDue);
 }
 
 /** Carries out a plan. Each finding gets one true outcome, in the plan's order, and at most one push. */
@@ -63,13 +71,24 @@ export async function pushTickets(api: Api, plan: Planned[], options: PushOption
     const { error, started } = attempt ?? planned;
     const known = { planned, url: planned.value?.existing_ticket?.ticket_url };
     if (attempt?.value) return { ...known, ...attempt.value };
+    if (!attempt && planned.repeat && planned.repeat.because !== "in this run") {
+      return { ...known, ...skippedAs(planned.repeat) };
+    }
     if (!error) return { ...known, outcome: "skipped", reason: notDue };
     const outcome = outcomeOfFailure(error, started);
     return { ...known, outcome, error, reason: outcome === "skipped" ? STOPPED : undefined };
   });
 }
 
+const skippedAs = (repeat: Repeat): Result => ({
+  outcome: "skipped",
+  url: repeat.ticket?.ticket_url,
+  repeat,
+});
+
 class Pusher {
+  /** By finding, in the order in which they were begun. */
+  readonly #attempts = new Map<string, Promise<Result>>();
   readonly #lanes = new Map<string, Lane>();
 
   constructor(
@@ -77,15 +96,47 @@ class Pusher {
     private readonly options: PushOptions,
   ) {}
 
-  async file(planned: Planned): Promise<Result> {
+  file(planned: Planned): Promise<Result> {
+    // Only a twin that was begun earlier is waited for, so no two can wait for each other.
+    const earlier = (planned.twins ?? []).filter(({ id }) => this.#attempts.has(id));
+    const attempt = this.#asRepeat(planned, earlier).then((skipped) => skipped ?? this.#file(planned));
+    this.#attempts.set(planned.input.id, attempt);
+    return attempt;
+  }
+
+  /** A plan that a person approved was made before this run had its turn. */
+  get #isPlanFresh(): boolean {
+    const { plannedAt, isApproved } = this.options;
+    return !isApproved && this.api.options.clock.now() - plannedAt < PREVIEW_SHELF_LIFE_MS;
+  }
+
+  /** Skips a finding whose twin has got a ticket since the plan was made, or may have. */
+  async #asRepeat({ twins = [] }: Planned, earlier: Finding[]): Promise<Result | undefined> {
+    for (const twin of earlier) {
+      const result = await this.#attempts.get(twin.id)?.catch((error: unknown) => {
+        if (stopsBatch(toCliError(error))) throw error;
+        return failedWith(error, Exit.unknownOutcome) ? ({ outcome: "unknown" } as Result) : undefined;
+      });
+      if (result?.outcome === "unknown") {
+        return { outcome: "skipped", reason: `it is not known whether its twin ${twin.id} got a ticket` };
+      }
+      if (result?.outcome === "created")
+        return skippedAs({ twin, because: "filed", ticket: { ticket_url: result.url } });
+    }
+    const repeat = this.#isPlanFresh
+      ? undefined
+      : await filedTwin(twins, twinReader(this.api, this.options.target));
+    return repeat && skippedAs(repeat);
+  }
+
+  async #file(planned: Planned): Promise<Result> {
     const { id } = planned.input;
-    const { target, plannedAt, isApproved } = this.options;
+    const { target, isApproved } = this.options;
     const lane = this.#lanes.get(groupKey(planned)) ?? { pushes: 0 };
     this.#lanes.set(groupKey(planned), lane);
 
-    // A plan that a person approved was made before this run had its turn.
-    const isFresh = !isApproved && this.api.options.clock.now() - plannedAt < PREVIEW_SHELF_LIFE_MS;
-    let preview = isFresh && planned.value ? planned.value : await previewTicket(this.api, id, target);
+    let preview =
+      this.#isPlanFresh && planned.value ? planned.value : await previewTicket(this.api, id, target);
     // How many of the lane's pushes had ended before `preview` was read.
     let seen = 0;
     while (makesGroup(preview)) {

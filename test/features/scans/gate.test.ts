@@ -26,6 +26,7 @@ test("the gate passes a completed scan whose findings are below the threshold or
       scan: expect.objectContaining({ id: world.scan.id }),
       passed: true,
       findings: [],
+      excused: [],
       caveats: [expect.stringContaining("Dependency")],
     },
   ]);
@@ -155,11 +156,11 @@ test("the Markdown of a gate is a summary, also for a failed scan", async () => 
     - Scan: Pentest of shop.acme.example, acme/payments-api (scan_c104e751)
     - Dependency findings were not counted; --include-dependencies counts them.
 
-    | ID | \\# | Severity | Status | Title | Target | Found |
-    | --- | --- | --- | --- | --- | --- | --- |
-    | vuln_c104e751 | 1 | critical | open | SQL injection in the invoice search | acme/payments-api | 2026-02-20T13:10:00.000Z |
-    | vuln_5f3c6102 | 2 | high | in_progress | Orders of other customers can be read by id | shop.acme.example | 2026-02-20T13:10:00.000Z |
-    | vuln_fd73dab3 | 3 | high | open | Stored XSS in reviews: &lt;img src=x onerror=alert(1)&gt; | shop.acme.example | 2026-02-20T13:10:00.000Z |
+    | ID | \\# | Severity | Status | Title | Where | Target | Found |
+    | --- | --- | --- | --- | --- | --- | --- | --- |
+    | vuln_c104e751 | 1 | critical | open | SQL injection in the invoice search | GET /v2/invoices/search | acme/payments-api | 2026-02-20T13:10:00.000Z |
+    | vuln_5f3c6102 | 2 | high | in_progress | Orders of other customers can be read by id | GET /api/orders/{id} | shop.acme.example | 2026-02-20T13:10:00.000Z |
+    | vuln_fd73dab3 | 3 | high | open | Stored XSS in reviews: &lt;img src=x onerror=alert(1)&gt; | POST /api/reviews | shop.acme.example | 2026-02-20T13:10:00.000Z |
 
     "
   `);

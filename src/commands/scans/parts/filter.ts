@@ -1,9 +1,21 @@
-import { getScan, listScans } from "../../../api/scans.ts";
+import { getScan, listScans, type Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
+import { chooseRecord } from "../../../cli/steps/choosing.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
-import { CliError, Exit, failedWith } from "../../../errors.ts";
+import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
+import { covers, latestScan, outlineOf } from "../../../features/scans/related.ts";
 import type { Api } from "../../../http/client.ts";
 import { didYouMean } from "../../../input/values.ts";
+import { nameAndId, textOf } from "../../../terminal/view.ts";
+import {
+  type AssetLists,
+  assetLists,
+  type NamedAssets,
+  namesOf,
+  queryOf,
+  resolveAssets,
+} from "../../assets/parts/filters.ts";
+import { scans } from "./catalog.ts";
 
 /** For a `--scan` that matched nothing. */
 export async function requireScan(context: Context, api: Api, id: string): Promise<void> {
@@ -23,4 +35,42 @@ export async function requireScan(context: Context, api: Api, id: string): Promi
     status: 404,
     fix: "see the ids with: pentestctl scans list",
   });
+}
+
+export const isLatest = (typed: string | undefined): boolean => typed?.toLowerCase() === "latest";
+
+/** The newest scan of the named assets, or of the workspace. It must speak for all of them. */
+export async function findLatest({ say }: Context, api: Api, assets: NamedAssets[]): Promise<Scan> {
+  const queries = assets.map(queryOf);
+  const scan = await latestScan(api, queries);
+  const subject = assets.length > 0 ? namesOf(assets) : "this workspace";
+  if (!scan) throw new CliError(Exit.notFound, "not_found", `there is no scan of ${subject} yet`);
+  const name = nameAndId(scan.title, scan.id);
+  if (assets.length > 1 && !covers(scan, queries)) {
+    throw usageError(
+      `the latest scan, ${name}, has not tested all of ${subject}`,
+      "name one asset, or the scan",
+    );
+  }
+  say.line(`The latest scan is ${name}, which is ${textOf(scan.status)}.`, "muted");
+  return scan;
+}
+
+/** For a command whose scan may be `latest`. */
+export const LATEST_FLAGS = assetLists(
+  (noun) => `With latest: the newest scan of this ${noun}, by id or name`,
+);
+
+/** The scan that an argument names, or that a person picks. */
+export async function chooseScan(
+  context: Context,
+  api: Api,
+  typed: string | undefined,
+  lists: AssetLists,
+): Promise<Scan> {
+  if (isLatest(typed)) return findLatest(context, api, await resolveAssets(context, api, lists));
+  if (typed === undefined) context.ask.requirePerson("the <scan>");
+  if (lists.domain.length + lists.repo.length > 0)
+    throw usageError("--domain and --repo go only with latest");
+  return outlineOf(api, (await chooseRecord(context, api, scans, typed)).id);
 }

@@ -1,115 +1,78 @@
-import { SEVERITIES } from "../../../api/findings.ts";
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
-import * as flag from "../../../cli/flags.ts";
-import { type FlagScope, flagName } from "../../../cli/input.ts";
 import type { Session } from "../../../cli/session.ts";
-import { CliError, Exit, failedWith, interruption, outputClosed } from "../../../errors.ts";
-import { type Gate, judge, type Verdict } from "../../../features/scans/gate.ts";
-import { waitForScan } from "../../../features/scans/wait.ts";
+import { CliError, Exit, failedWith, interruption } from "../../../errors.ts";
+import { Details } from "../../../features/findings/details.ts";
+import { judgeScan, type Verdict } from "../../../features/scans/gate.ts";
+import { DEFAULT_MAX_WAIT_MS, waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { plural } from "../../../terminal/words.ts";
-import { blockers, reportVerdict } from "./verdict.ts";
+import { requireEarlier } from "./gate/baseline.ts";
+import { resumeCommand } from "./gate/flags.ts";
+import { conclude, endedBadly, type Gating, incomplete } from "./gate/gating.ts";
+import { leftBehindCaveats } from "./gate/left-behind.ts";
+import { rulingOn } from "./gate/ruling.ts";
 import { findingCounts, showScan } from "./views.ts";
 
-const DEFAULT_MAX_WAIT_MS = 12 * 3_600_000;
-
-/** What a flag adds that makes `scans start` wait. */
-export const WAITS: FlagScope = { scope: "scans:read", when: "when it waits" };
-
-export const GATE_FLAGS = flag.section("The gate", {
-  failOn: flag.choice("severity", "Exit 3 on an unresolved finding at or above this", SEVERITIES, {
-    scopes: [WAITS, { scope: "vulnerabilities:read" }],
-    operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}"],
-  }),
-  includeDependencies: flag.toggle("Count dependency findings too", {
-    needs: ["failOn"],
-    scopes: [{ scope: "dependencies:read" }],
-  }),
-  allowPartial: flag.toggle("Pass on the findings that can be read, even if the scan counts more", {
-    needs: ["failOn"],
-  }),
-  maxWait: flag.duration(
-    "Stop waiting after this long, such as 90m, and leave the scan running; 12h if left out",
-    {
-      scopes: [WAITS],
-    },
-  ),
-});
-
-type GateInput = flag.Parsed<typeof GATE_FLAGS>;
-
-const GATE_SWITCHES = ["includeDependencies", "allowPartial"] as const;
-
-export function gateOf({ failOn, includeDependencies, allowPartial }: GateInput): Gate | undefined {
-  return failOn && { failOn, includeDependencies, allowPartial };
-}
-
-/** The command that takes up the same wait again. */
-export function resumeCommand({ command }: Session, id: string, gate: Gate | undefined): string {
-  const flags = gate
-    ? ["--fail-on", gate.failOn, ...GATE_SWITCHES.filter((key) => gate[key]).map(flagName)]
-    : [];
-  return command("scans", "wait", id, ...flags);
+interface Wait {
+  id: string;
+  gate?: Gating;
+  maxWait?: number;
 }
 
 /** Waits for a scan, prints it or the gate's verdict, and throws unless all is well. */
-export async function waitAndJudge(
-  context: Context,
-  session: Session,
-  id: string,
-  input: GateInput,
-): Promise<void> {
-  const { out, clock } = context;
-  const gate = gateOf(input);
-  const deadline = clock.now() + (input.maxWait ?? Infinity);
-  const fix = resumeCommand(session, id, gate);
+export async function waitAndJudge(context: Context, session: Session, wait: Wait): Promise<void> {
+  const { clock, progress, settings } = context;
+  const { id, gate, maxWait = DEFAULT_MAX_WAIT_MS } = wait;
+  const { api } = session;
+  // 0 means to look once, which needs some time too.
+  const timeUp = clock.now() + (maxWait || settings.timeoutMs);
+  const timeLeft = (): number => Math.max(0, timeUp - clock.now());
+  const fix = resumeCommand(context, session, id);
   context.holdInterrupts();
-  const { scan, verdict } = await waitInTime(context, session, id, input).catch((error: unknown) => {
-    if (failedWith(error, Exit.interrupted))
-      throw interruption(`stopped waiting; the scan ${id} goes on`, fix);
-    throw failedWith(error, Exit.temporary) && error.code !== "list_incomplete" ? error.with({ fix }) : error;
-  });
+  const { scan, verdict } = await waitInTime(context, session, { ...wait, maxWait }, timeLeft()).catch(
+    (error: unknown) => {
+      if (failedWith(error, Exit.interrupted))
+        throw interruption(`stopped waiting; the scan ${id} goes on`, fix);
+      throw failedWith(error, Exit.temporary) && error.code !== "list_incomplete"
+        ? error.with({ fix })
+        : error;
+    },
+  );
 
-  if (gate && verdict) await reportVerdict(context, scan, gate, verdict);
-  else await showScan(context, session.api, scan, { withinMs: Math.max(0, deadline - clock.now()) });
-  if (scan.status !== "completed") {
-    throw new CliError(Exit.failure, `scan_${scan.status}`, `the scan ${id} ended as ${scan.status}`);
+  if (gate && verdict) {
+    const caveats = await progress.during("Reading the earlier scans", () =>
+      leftBehindCaveats(api, { scan, findings: verdict.read }, gate, timeLeft()),
+    );
+    return conclude(context, new Details(api), gate, rulingOn({ gate, verdict, scan, caveats }));
   }
-  if (!gate || !verdict) return;
-  if (!verdict.passed) {
-    throw new CliError(Exit.checkFailed, "gate_failed", `the gate failed: ${blockers(verdict, gate)}`);
-  }
-  if (out.closed) throw outputClosed("stdout was closed before the gate's verdict was written");
-}
-
-interface Outcome {
-  scan: Scan;
-  verdict?: Verdict;
+  await showScan(context, api, scan, { withinMs: maxWait && timeLeft() });
+  const failure = endedBadly(scan);
+  if (failure) throw failure;
 }
 
 /** `--max-wait` covers every request: the polls, the pauses that the platform asks for, and the findings. */
 async function waitInTime(
   context: Context,
   session: Session,
-  id: string,
-  input: GateInput,
-): Promise<Outcome> {
-  const { clock, progress, settings } = context;
-  const { maxWait = DEFAULT_MAX_WAIT_MS } = input;
-  const gate = gateOf(input);
-  const deadline = clock.now() + maxWait;
+  { id, gate, maxWait }: Wait & { maxWait: number },
+  withinMs: number,
+): Promise<{ scan: Scan; verdict?: Verdict }> {
+  const { clock, progress } = context;
   let state = "could not be read";
-  // 0 means to look once, which needs some time too.
-  const outcome = await session.api.within(maxWait || settings.timeoutMs, async (api) => {
-    const scan = await watch(context, api, id, deadline, ({ status }) => {
-      state = `is still ${status}`;
+  const outcome = await session.api.within(withinMs, async (api) => {
+    const scan = await watch(context, api, id, clock.now() + maxWait, (seen) => {
+      state = `is still ${seen.status}`;
+      requireEarlier(gate?.baseline, seen);
     });
     if (!scan || !gate) return scan && { scan };
     state = "has ended, but not all its findings were read";
-    const verdict = await progress.during("Reading the findings", () => judge(api, scan, gate));
-    if (verdict.unseen && !verdict.passed) throw incomplete(session, scan, gate, verdict.unseen);
+    const verdict = await progress.during("Reading the findings", () =>
+      judgeScan(new Details(api), scan, gate),
+    );
+    if (verdict.unseen && !verdict.passed) {
+      throw incomplete(gate, verdict.unseen, (...more) => resumeCommand(context, session, id, ...more));
+    }
     return { scan, verdict };
   });
   if (outcome) return outcome;
@@ -138,26 +101,4 @@ function watch(
       },
     }),
   );
-}
-
-/** The error for a gate that has not seen all the evidence, with the likeliest way to see it. */
-function incomplete(
-  session: Session,
-  { id }: Scan,
-  gate: Gate,
-  unseen: NonNullable<Verdict["unseen"]>,
-): CliError {
-  const { count, reach, areDependencies } = unseen;
-  const message = [
-    `the scan counts ${plural(count, "finding")} that the list does not have, so the gate cannot pass`,
-    !gate.includeDependencies && "A supply-chain scan needs --include-dependencies",
-    reach === "unknown" &&
-      !areDependencies &&
-      "If this token is limited to a business unit, --allow-partial gates on its own findings",
-  ];
-  const fix = resumeCommand(session, id, {
-    ...gate,
-    includeDependencies: gate.includeDependencies || areDependencies,
-  });
-  return new CliError(Exit.temporary, "list_incomplete", message.filter(Boolean).join(". "), { fix });
 }

@@ -1,10 +1,11 @@
 import type { TicketTarget } from "../../../api/tickets.ts";
 import { groupKey, makesGroup, type Planned } from "../../../features/tickets/plan.ts";
+import { groupBy } from "../../../input/grouping.ts";
 import { type Column, type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
-import { plural } from "../../../terminal/words.ts";
+import { plural, tally } from "../../../terminal/words.ts";
+import { NOTHING_SELECTED } from "../../vulns/parts/selection.ts";
 import { PROVIDER_NAMES } from "./preview-card.ts";
-
-export const NOTHING_SELECTED = "No findings are selected.";
+import { repeatNote } from "./repeats.ts";
 
 export function titleAndNumber({ input: { record }, value }: Planned): {
   title: unknown;
@@ -48,10 +49,15 @@ const ASSET_COLUMN: Column<Planned> = {
   value: ({ input }) => (input.isStray ? "no asset?" : ""),
 };
 
+const REPEAT_COLUMNS: Column<Planned>[] = [
+  { header: "Note", value: (item) => repeatNote(item) },
+  { header: "Ticket", value: ({ repeat }) => repeat?.ticket?.ticket_url, kind: "url", optional: true },
+];
+
 /** A whole selection at a glance. `only` marks what a push would leave out. */
 export function planTable(items: Planned[], { provider }: TicketTarget, only?: string): ListView<Planned> {
-  const actionOf = ({ value }: Planned): string =>
-    !value ? "failed" : only && value.mode !== only ? "skip" : value.mode;
+  const actionOf = ({ value, repeat }: Planned): string =>
+    !value ? "failed" : repeat || (only && value.mode !== only) ? "skip" : value.mode;
   return {
     title: `Tickets planned in ${PROVIDER_NAMES[provider]}`,
     empty: NOTHING_SELECTED,
@@ -82,28 +88,27 @@ export function planTable(items: Planned[], { provider }: TicketTarget, only?: s
         { header: "Due", value: ({ value }) => value?.ticket.due_date, kind: "id", optional: true },
       ],
       (item) => item,
-      isByAsset(items) ? [ASSET_COLUMN] : [],
+      [
+        ...(isByAsset(items) ? [ASSET_COLUMN] : []),
+        ...(items.some(({ twins }) => twins) ? REPEAT_COLUMNS : []),
+      ],
     ),
   };
 }
 
-function destinationOf({ value }: Planned): unknown {
+function destinationOf({ value, repeat }: Planned): unknown {
+  if (repeat) return repeat.ticket?.remote_ticket_id;
   const { destination, existing_ticket: ticket } = value ?? {};
   return destination?.collection_name ?? destination?.collection_id ?? ticket?.remote_ticket_id;
 }
 
-export function tally(words: string[]): [word: string, count: number][] {
-  const counts = new Map<string, number>();
-  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return [...counts];
-}
-
 function totals(items: Planned[], actionOf: (item: Planned) => string): string[] {
-  const actions = new Map([["create", 0], ["update", 0], ...tally(items.map(actionOf))]);
-  const counts = [...actions].map(([action, count]) =>
+  const actions = new Map([["create", []], ["update", []], ...groupBy(items, actionOf)]);
+  const counts = [...actions].map(([action, { length: count }]) =>
     action === "failed" ? `${count} without a preview` : `${count} to ${action}`,
   );
   const creates = items.filter((item) => actionOf(item) === "create");
+  const probable = creates.filter(({ probably }) => probably).length;
   const destinations = creates.map(({ value }) =>
     nameAndId(value?.destination?.collection_name, value?.destination?.collection_id),
   );
@@ -114,10 +119,13 @@ function totals(items: Planned[], actionOf: (item: Planned) => string): string[]
   );
   return [
     `${plural(items.length, "finding")}: ${counts.join(", ")}`,
-    ...tally(destinations).map(
-      ([destination, count]) => `  ${count} new in ${destination || "an unnamed destination"}`,
+    ...tally(destinations.map((name) => `new in ${name || "an unnamed destination"}`)).map(
+      (line) => `  ${line}`,
     ),
     ...[...groups.values()].map((name) => `  Pentest group to be made: ${name || "(not named yet)"}`),
+    ...(probable > 0
+      ? [`  ${probable} of the new are probably repeats, which --match loose would take`]
+      : []),
     ...(isByAsset(items) ? ["  A filter by asset also lets through old findings that have no asset."] : []),
   ];
 }

@@ -2,17 +2,21 @@ import { PROVIDERS, type TicketTarget } from "../../../api/tickets.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { connect, type Session } from "../../../cli/session.ts";
+import { Details } from "../../../features/findings/details.ts";
 import { type Planned, planTickets } from "../../../features/tickets/plan.ts";
-import { plural } from "../../../terminal/words.ts";
-import { prepareSelection, SELECTION_FLAGS } from "../../vulns/parts/selection.ts";
-import { NOTHING_SELECTED } from "./plan-table.ts";
+import { markRepeats } from "../../../features/tickets/repeats.ts";
+import { NOTHING_SELECTED, prepareSelection, SELECTION_FLAGS } from "../../vulns/parts/selection.ts";
+import { REPEAT_FLAGS, repeatNote } from "./repeats.ts";
+
+export const providerFlag = (help: string) => flag.asked(flag.choice("provider", help, PROVIDERS));
 
 export const TICKET_FLAGS = {
-  provider: flag.asked(flag.choice("provider", "Where the tickets go", PROVIDERS)),
+  provider: providerFlag("Where the tickets go"),
   collection: flag.id(
     "id",
     "File in this Jira project or Linear team, and not where the platform's routing rules would",
   ),
+  ...REPEAT_FLAGS,
   ...SELECTION_FLAGS,
 };
 
@@ -42,19 +46,34 @@ export async function preparePlan(
     const { say, out, progress } = context;
     const selection = await select();
     if (selection.length === 0 && out.listFormat !== "table") say.note(NOTHING_SELECTED);
-    const strays = selection.filter(({ isStray }) => isStray).map(({ id }) => id);
-    if (strays.length > 0) {
-      const named = `${strays.slice(0, 10).join(", ")}${strays.length > 10 ? " and more" : ""}`;
-      say.warn(
-        `the filter let through ${plural(strays.length, "finding")} that may belong to no asset: ${named}`,
-      );
+    const plan = await progress.counting("Previewing", (report) =>
+      planTickets(session.api, selection, target, report),
+    );
+    if (input.skipRepeats || input.carryTriage) {
+      const matcher = { details: new Details(session.api), match: input.match };
+      await progress.during("Looking for repeats", () => markRepeats(matcher, plan, target, input));
     }
-    return progress.counting("Previewing", (report) => planTickets(session.api, selection, target, report));
+    return plan;
   };
   return { session, target, makePlan };
 }
 
-export function previewJson({ input, value, error }: Planned): object {
+export function previewJson(planned: Planned): object {
+  const { input, value, error, repeat, probably } = planned;
   const { title, display_number } = input.record ?? {};
-  return { ...value, vulnerability_id: input.id, display_number, title, unattributed: input.isStray, error };
+  const skip = repeat && {
+    action: "skip",
+    repeats: repeat.twin.id,
+    ticket_url: repeat.ticket?.ticket_url ?? null,
+  };
+  return {
+    ...value,
+    vulnerability_id: input.id,
+    display_number,
+    title,
+    unattributed: input.isStray,
+    ...(skip ?? { probably_repeats: probably?.id }),
+    reason: repeatNote(planned),
+    error,
+  };
 }

@@ -1,6 +1,7 @@
 import type { TicketPreview, TicketTarget } from "../../../api/tickets.ts";
 import type { Planned } from "../../../features/tickets/plan.ts";
 import { type Detail, type Field, nameAndId, otherFields, textOf } from "../../../terminal/view.ts";
+import { repeatNote } from "./repeats.ts";
 
 export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
 
@@ -17,9 +18,19 @@ const GROUP_STATUS = new Map([
 ]);
 
 /** Everything that a push would do for one finding. */
-export function previewCard({ input, value, error }: Planned, { provider }: TicketTarget): Detail {
+export function previewCard(planned: Planned, { provider }: TicketTarget): Detail {
+  const { input, value, error, repeat } = planned;
   if (!value) {
     return { title: `No preview for ${input.id}`, tone: "bad", fields: [["Error", error?.message]] };
+  }
+  if (repeat) {
+    const fields: Field[] = [
+      ["Number", input.record?.display_number],
+      ["Title", input.record?.title],
+      ["Why", repeatNote(planned)],
+      ["Ticket", repeat.ticket?.ticket_url ?? repeat.ticket?.remote_ticket_id, "url"],
+    ];
+    return { title: `Would skip ${input.id}`, tone: "muted", fields };
   }
   const { mode, existing_ticket: existing, destination, assignee, pentest_group: group, ticket } = value;
   const name = PROVIDER_NAMES[provider];
@@ -33,6 +44,7 @@ export function previewCard({ input, value, error }: Planned, { provider }: Tick
     fields: [
       ["Ticket", existing?.ticket_url, "url"],
       ["Asset", input.isStray ? "none, as far as its record tells" : undefined],
+      ["Note", repeatNote(planned)],
       ["Changes", mode === "update" ? "only the description and the status" : undefined],
       ["Number", input.record?.display_number],
       ["Title", ticket.title ?? input.record?.title],

@@ -1,6 +1,9 @@
+import { type Asset, assetName } from "../../../api/assets.ts";
 import {
+  allFindings,
   FINDING_STATUSES,
   FINDING_TYPES,
+  type Finding,
   type FindingFilter,
   SEVERITIES,
   severitiesFrom,
@@ -8,12 +11,26 @@ import {
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { usageError } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
+import { assetNames } from "../../../input/address.ts";
+import { distinct } from "../../../input/grouping.ts";
 import { fold } from "../../../input/values.ts";
-import { assetFilters, type NamedAssets } from "../../assets/parts/filters.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { firstOf, plural } from "../../../terminal/words.ts";
+import {
+  assetFilters,
+  assetLists,
+  type NamedAssets,
+  namesOf,
+  queryOf,
+  resolveAssets,
+} from "../../assets/parts/filters.ts";
 import { scans } from "../../scans/parts/catalog.ts";
+import { findLatest, isLatest } from "../../scans/parts/filter.ts";
 
 export const FILTER_FLAGS = flag.section("Filters", {
-  scan: flag.reference("scan", "Only the findings of this scan", {
+  scan: flag.reference("scan", "Only the findings of this scan; latest is the newest of the named assets", {
+    scopes: [{ scope: "scans:read", when: "with --scan latest", onlyFor: isLatest }],
     completes: scans,
     operations: ["GET /scans/{scanId}", ...scans.operations],
   }),
@@ -39,9 +56,11 @@ export const FILTER_FLAGS = flag.section("Filters", {
   ),
   from: flag.time("Only findings of scans since this time, or age such as 7d"),
   to: flag.endTime("Only findings of scans up to this time or age; a date includes its whole day"),
-  ...assetFilters(
-    (noun) => `Only the findings of this ${noun}, by id or name, and any old ones that have no asset`,
+  ...assetLists(
+    (noun) =>
+      `Only the findings of this ${noun}, by id or name, and any old ones that have no asset; repeat for more`,
   ),
+  ...assetFilters((noun) => `The same for one ${noun}. Together, these two match only what belongs to both`),
 });
 
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
@@ -55,34 +74,90 @@ export function timeRange({ from, to }: { from?: number; to?: number }): (string
 }
 
 export function hasFilter(input: FilterInput): boolean {
-  return Object.keys(FILTER_FLAGS).some((key) => input[key as keyof FilterInput] !== undefined);
+  return Object.keys(FILTER_FLAGS).some((key) => [input[key as keyof FilterInput] ?? []].flat().length > 0);
 }
 
-/** Fails on flags that contradict each other. The assets need a look-up first, so `narrowedTo` adds them. */
-export function filterOf(input: FilterInput): FindingFilter {
+/** The filters, with all that they name looked up. */
+export interface Filtered extends FindingFilter {
+  named: NamedAssets[];
+  scanId?: string;
+}
+
+/** With `mustKnow`, an asset that cannot be looked up is an error. */
+export async function resolveFilter(
+  context: Context,
+  api: Api,
+  input: FilterInput,
+  mustKnow = false,
+): Promise<Filtered> {
   const [from, to] = timeRange(input);
-  return {
-    statuses: input.status,
-    query: {
-      scan_id: input.scan,
-      severity: (input.minSeverity ? severitiesFrom(input.minSeverity) : input.severity)?.join(","),
-      search: input.search,
-      finding_type: input.findingType,
-      from,
-      to,
-    },
+  const named = await resolveAssets(context, api, input, mustKnow);
+  const scanId = isLatest(input.scan) ? (await findLatest(context, api, named)).id : input.scan;
+  const query = {
+    scan_id: scanId,
+    severity: (input.minSeverity ? severitiesFrom(input.minSeverity) : input.severity)?.join(","),
+    search: input.search,
+    finding_type: input.findingType,
+    from,
+    to,
   };
+  return { query, statuses: input.status, assets: named.map(queryOf), named, scanId };
 }
 
-export function narrowedTo(
-  { query, statuses }: FindingFilter,
-  { domain, repository }: NamedAssets,
-): FindingFilter {
-  return { statuses, query: { ...query, domain_id: domain?.id, repository_id: repository?.id } };
+/** "shop.acme.example; scan scan_1; severity critical, high", or that there is no filter. */
+export function describeFilter({ named, query, statuses }: Filtered): string {
+  const { scan_id: scan, severity, finding_type: type, search, from, to } = query;
+  const parts = {
+    scan,
+    severity: severity && String(severity).split(","),
+    status: statuses,
+    type,
+    search,
+    from,
+    to,
+  };
+  const given = Object.entries(parts).flatMap(([name, value]) => (value ? `${name} ${textOf(value)}` : []));
+  return [namesOf(named), ...given].filter(Boolean).join("; ") || "the whole workspace";
+}
+
+/** A finding has no published field for its asset, so one that has none is told by its target. */
+export function isStray(finding: Finding, { named }: Filtered): boolean {
+  const target = textOf(finding.target).toLowerCase();
+  const isNotOf = ([type, asset]: [string, Asset]): boolean => {
+    if (`${type}_id` in finding) return finding[`${type}_id`] !== asset.id;
+    const [name = ""] = assetNames(assetName(asset).toLowerCase());
+    return target === "" || (assetName(asset) !== asset.id && !target.includes(name));
+  };
+  return named.length > 0 && named.every((assets) => Object.entries(assets).some(isNotOf));
+}
+
+export function warnOfStrays({ say }: Context, findings: Finding[], filter: Filtered): void {
+  const ids = findings.filter((finding) => isStray(finding, filter)).map(({ id }) => id);
+  if (ids.length === 0) return;
+  say.warn(
+    `the filter let through ${plural(ids.length, "finding")} that may belong to no asset: ${firstOf(ids, 10)}`,
+  );
+}
+
+/** Every match. The platform lists dependency findings only apart from the others. */
+export async function readMatches(
+  api: Api,
+  filter: Filtered,
+  includeDependencies: boolean,
+): Promise<Finding[]> {
+  const queries = [
+    filter.query,
+    ...(includeDependencies ? [{ ...filter.query, finding_type: "dependency" }] : []),
+  ];
+  return distinct((await Promise.all(queries.map((query) => allFindings(api, { ...filter, query })))).flat());
 }
 
 /** Says what a result leaves out, so that "nothing" is never taken for "all is well". */
-export function noteDependencies({ say, out }: Context, input: FilterInput, count: number): void {
+export function noteDependencies(
+  { say, out }: Context,
+  input: Pick<FilterInput, "search" | "findingType">,
+  count: number,
+): void {
   if ((count === 0 || input.search) && !input.findingType && !out.closed) {
     say.note("Dependency findings were left out; --finding-type dependency shows those.", "muted");
   }

@@ -1,26 +1,33 @@
-import { assetName } from "../../../api/assets.ts";
-import { FINDING_STATUSES, type Finding, SEVERITIES } from "../../../api/findings.ts";
+import { FINDING_STATUSES, type Finding, getFinding, SEVERITIES } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
+import type { Flags } from "../../../cli/input.ts";
 import { chooseRecord } from "../../../cli/steps/choosing.ts";
 import { usageError } from "../../../errors.ts";
 import { findingName } from "../../../features/findings/reference.ts";
-import { type Selected, selectByFilter, selectByName } from "../../../features/findings/selection.ts";
+import {
+  forEachFinding,
+  found,
+  type Selected,
+  selectByFilter,
+  selectByName,
+} from "../../../features/findings/selection.ts";
+import { worstFirst } from "../../../features/findings/standing.ts";
 import type { Api } from "../../../http/client.ts";
-import { assetNames } from "../../../input/address.ts";
 import { shapeOf } from "../../../input/id-shape.ts";
-import { textOf } from "../../../terminal/view.ts";
-import { type NamedAssets, resolveAssets } from "../../assets/parts/filters.ts";
+import { plural } from "../../../terminal/words.ts";
 import { requireScan } from "../../scans/parts/filter.ts";
 import { findings, NAMES_FINDINGS } from "./catalog.ts";
 import {
   FILTER_FLAGS,
   type FilterInput,
-  filterOf,
   hasFilter,
-  narrowedTo,
+  isStray,
   noteDependencies,
+  resolveFilter,
+  warnOfStrays,
 } from "./filters.ts";
+import { findingView, severityCounts } from "./views.ts";
 
 const NAMES = flag.list(
   "finding",
@@ -28,7 +35,7 @@ const NAMES = flag.list(
   NAMES_FINDINGS,
 );
 
-export const findingNames = flag.asked(
+const findingNames = flag.asked(
   flag.argument<string[]>({
     ...NAMES,
     parse(typed, name, around) {
@@ -55,18 +62,28 @@ function refuseRow(typed: string[]): void {
   }
 }
 
-const SELECTORS = flag.each(
-  { ...FILTER_FLAGS, all: flag.toggle("Every open and in-progress finding") },
-  ({ scopes = [] }) => ({
-    heading: "Filters, instead of naming the findings",
-    scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, ...scopes],
-  }),
-);
+/** Ids, or else these filters. */
+export function selectionFlags<F extends Flags>(filters: F) {
+  const selectors = flag.each(
+    { ...filters, all: flag.toggle("Every open and in-progress finding") },
+    ({ scopes = [] }) => ({
+      heading: "Filters, instead of naming the findings",
+      scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, ...scopes],
+    }),
+  );
+  return { ids: { ...findingNames, unless: Object.keys(selectors) }, ...selectors };
+}
 
-export const SELECTION_FLAGS = { ids: { ...findingNames, unless: Object.keys(SELECTORS) }, ...SELECTORS };
+export const SELECTION_FLAGS = selectionFlags(FILTER_FLAGS);
+
+export type SelectionInput = flag.Parsed<typeof SELECTION_FLAGS>;
+
+export const isByFilter = (input: SelectionInput): boolean => input.all || hasFilter(input);
+
+export const NOTHING_SELECTED = "No findings are selected.";
 
 /** The findings that were typed, or that come from stdin, or the one that a person picks. */
-export async function selectNamed(context: Context, api: Api, typed: string[]): Promise<Selected[]> {
+async function selectNamed(context: Context, api: Api, typed: string[]): Promise<Selected[]> {
   let names = typed.length > 0 ? typed : [(await chooseRecord(context, api, findings)).id];
   if (typed.includes("-")) {
     if (typed.length > 1) throw usageError("give ids as arguments or on stdin (-), not both");
@@ -80,9 +97,9 @@ export async function selectNamed(context: Context, api: Api, typed: string[]): 
 export async function prepareSelection(
   context: Context,
   api: Api,
-  input: flag.Parsed<typeof SELECTION_FLAGS>,
+  input: SelectionInput,
 ): Promise<() => Promise<Selected[]>> {
-  const byFilter = input.all || hasFilter(input);
+  const byFilter = isByFilter(input);
   if (byFilter && input.ids.length > 0) throw usageError("name findings by id or by filter, not both");
   if (byFilter)
     return () => context.progress.during("Finding the matches", () => selectMatches(context, api, input));
@@ -96,22 +113,41 @@ export async function prepareSelection(
 }
 
 async function selectMatches(context: Context, api: Api, input: FilterInput): Promise<Selected[]> {
-  const filter = filterOf(input);
-  const assets = await resolveAssets(context, api, input);
-  const matches = await selectByFilter(api, narrowedTo(filter, assets));
-  if (matches.length === 0 && input.scan) await requireScan(context, api, input.scan);
+  const filter = await resolveFilter(context, api, input);
+  const matches = await selectByFilter(api, filter);
+  if (matches.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
   noteDependencies(context, input, matches.length);
-  if (!assets.domain && !assets.repository) return matches;
-  return matches.map((match) => ({ ...match, isStray: !!match.finding && isStray(match.finding, assets) }));
+  warnOfStrays(context, matches, filter);
+  return matches.map((finding) => ({
+    ...found(finding),
+    isStray: filter.named.length > 0 ? isStray(finding, filter) : undefined,
+  }));
 }
 
-/** A finding has no published field for its asset, so one that has none is told by its target. */
-function isStray(finding: Finding, assets: NamedAssets): boolean {
-  const target = textOf(finding.target).toLowerCase();
-  return Object.entries(assets).some(([type, asset]) => {
-    if (!asset) return false;
-    if (`${type}_id` in finding) return finding[`${type}_id`] !== asset.id;
-    const [name = ""] = assetNames(assetName(asset).toLowerCase());
-    return target === "" || (assetName(asset) !== asset.id && !target.includes(name));
+/** The record of each selected finding. One that cannot be read ends the run before anything is changed. */
+export async function recordsOf({ progress }: Context, api: Api, selection: Selected[]): Promise<Finding[]> {
+  const items = await progress.counting("Reading", (report) =>
+    forEachFinding(api, selection, report, async (id, record) => record ?? (await getFinding(api, id))),
+  );
+  return items.map(({ value, error }) => {
+    if (!value) throw error;
+    return value;
   });
+}
+
+const MOST_SHOWN = 10;
+
+/** The findings that a command would act on: all on stdout for a dry run, and else the worst few on stderr. */
+export async function showSelection(context: Context, selected: Finding[], dryRun: boolean): Promise<void> {
+  const { out, say, system } = context;
+  const total = `${plural(selected.length, "finding")}: ${severityCounts(selected)}`;
+  const view = { ...findingView(selected), empty: NOTHING_SELECTED };
+  if (dryRun) return out.list(selected, { ...view, summary: selected.length > 0 ? [total] : [] });
+  const summary = [
+    selected.length > MOST_SHOWN
+      ? `${total}. The ${MOST_SHOWN} worst are shown; --dry-run lists all.`
+      : total,
+  ];
+  const worst = worstFirst(selected).slice(0, MOST_SHOWN);
+  say.rendered(`${await out.table(worst, { ...view, summary }, context.screenOf(system.stderr))}\n`);
 }

@@ -1,8 +1,12 @@
 import type { Finding } from "../../../api/findings.ts";
-import { type Column, type Detail, otherFields, textOf } from "../../../terminal/view.ts";
+import { filesOf } from "../../../features/findings/location.ts";
+import { bySeverity } from "../../../features/findings/standing.ts";
+import { isRecord } from "../../../input/json.ts";
+import { type Column, type Detail, type ListView, otherFields, textOf } from "../../../terminal/view.ts";
+import { tally } from "../../../terminal/words.ts";
 
 /** The id comes first, so that piped rows can be read back as a list of ids. */
-export const findingColumns: Column<Finding>[] = [
+const findingColumns: Column<Finding>[] = [
   { header: "ID", value: (finding) => finding.id, kind: "id", standIn: "#" },
   { header: "#", value: (finding) => finding.display_number, kind: "id", optional: "last" },
   { header: "Severity", value: (finding) => finding.severity, kind: "state" },
@@ -11,6 +15,52 @@ export const findingColumns: Column<Finding>[] = [
   { header: "Target", value: (finding) => finding.target, optional: "last" },
   { header: "Found", value: (finding) => finding.created_at, kind: "time", optional: true },
 ];
+
+/** How a person names a finding: "#12", or else its id. */
+export function nameOf({ id, display_number: number }: Finding): string {
+  return textOf(number) ? `#${textOf(number).replace(/^#/, "")}` : id;
+}
+
+const requestOf = ({ method, endpoint }: Finding): string => [method, endpoint].map(textOf).join(" ").trim();
+
+/** What tells two findings of one title apart: the request, the file or the CVE. */
+export const whereOf = (finding: Finding): string =>
+  requestOf(finding) || filesOf(finding).join(", ") || textOf(finding.cve);
+
+/** One line for a log. */
+export function lineOf(finding: Finding): string {
+  const where = [textOf(finding.target), whereOf(finding)].filter(Boolean).join(" ");
+  return `${nameOf(finding)} ${textOf(finding.severity)}: ${textOf(finding.title)} (${[where, finding.id].filter(Boolean).join(", ")})`;
+}
+
+/** "2 critical, 1 low" */
+export function severityCounts(findings: Finding[]): string {
+  return tally(findings.toSorted(bySeverity).map(({ severity }) => textOf(severity) || "unrated")).join(", ");
+}
+
+/**
+ * A narrow terminal gives up the ids that the numbers stand for, and what every row has in common, so that the
+ * title has room. Of the target and the request it keeps the one that tells the rows apart.
+ */
+export function findingView(
+  findings: readonly Finding[],
+): Required<Pick<ListView<Finding>, "columns" | "forPeople">> {
+  const varies = (field: string): boolean => findings.some((one) => one[field] !== findings[0]?.[field]);
+  const areNumbered = findings.every(({ display_number }) => textOf(display_number));
+  const optional: Record<string, Column<Finding>["optional"]> = {
+    ID: areNumbered,
+    "#": !areNumbered,
+    Status: varies("status") ? "last" : true,
+    Target: varies("target") ? "last" : true,
+    Found: true,
+  };
+  const where: Column<Finding> = { header: "Where", value: whereOf, optional: varies("target") || "last" };
+  const forPeople = findingColumns.flatMap((column) => [
+    { ...column, optional: optional[column.header] },
+    ...(column.header === "Title" ? [where] : []),
+  ]);
+  return { columns: findingColumns, forPeople };
+}
 
 const SECTIONS = {
   description: "Description",
@@ -24,7 +74,7 @@ const SECTIONS = {
 
 export function findingDetail(finding: Finding): Detail {
   const known =
-    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note";
+    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note severity_override_reason code_file dependency_metadata";
   return {
     title: textOf(finding.title) || finding.id,
     titleFields: [["Title", finding.title]],
@@ -34,7 +84,7 @@ export function findingDetail(finding: Finding): Detail {
       ["Severity", finding.severity, "state"],
       ["Status", finding.status, "state"],
       ["Target", finding.target],
-      ["Request", [finding.method, finding.endpoint].map(textOf).join(" ").trim()],
+      ["Request", requestOf(finding)],
       ["CVSS", finding.cvss],
       ["CVE", finding.cve],
       ["CWE", finding.cwe],
@@ -46,9 +96,20 @@ export function findingDetail(finding: Finding): Detail {
     ],
     sections: Object.entries(SECTIONS).map(([key, heading]) => [heading, finding[key]]),
     lateFields: [
-      ["Snoozed until", finding.snoozed_until, "time"],
+      ["Snoozed until", finding.snoozed_until, "deadline"],
       ["Original severity", finding.original_severity, "state"],
       ["Status note", finding.status_note === finding.note ? undefined : finding.status_note],
+      ["Override reason", finding.severity_override_reason],
+      ["File", finding.code_file],
+      ["Dependency", dependencyOf(finding)],
     ],
   };
+}
+
+function dependencyOf({ dependency_metadata: metadata }: Finding): unknown {
+  return isRecord(metadata)
+    ? otherFields(metadata, "").flatMap(([label, value]) =>
+        textOf(value) ? `${label}: ${textOf(value)}` : [],
+      )
+    : metadata;
 }

@@ -1,59 +1,125 @@
-import type { Finding } from "../../../api/findings.ts";
-import type { Scan } from "../../../api/scans.ts";
-import type { Context } from "../../../cli/context.ts";
-import { countsOf } from "../../../features/scans/counts.ts";
-import type { Gate, Verdict } from "../../../features/scans/gate.ts";
-import { type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
-import { plural } from "../../../terminal/words.ts";
-import { findingColumns } from "../../vulns/parts/views.ts";
+import { severitiesFrom } from "../../../../api/findings.ts";
+import type { Scan } from "../../../../api/scans.ts";
+import { limited } from "../../../../features/findings/sla.ts";
+import type { Compared } from "../../../../features/repeats/compare.ts";
+import { countsOf } from "../../../../features/scans/counts.ts";
+import { type Gate, thresholdOf, type Verdict } from "../../../../features/scans/gate.ts";
+import { type ListView, nameAndId, textOf } from "../../../../terminal/view.ts";
+import { plural } from "../../../../terminal/words.ts";
+import { comparedJson, comparedView, noteOf } from "../../../vulns/parts/likeness.ts";
 
-export const blockers = ({ blocking }: Verdict, { failOn }: Gate): string =>
-  `${plural(blocking.length, "unresolved finding")} at or above ${failOn}`;
-
-export async function reportVerdict(
-  { out, say }: Context,
-  scan: Scan,
-  gate: Gate,
-  verdict: Verdict,
-): Promise<void> {
-  const { passed, blocking, read } = verdict;
-  const isCompleted = scan.status === "completed";
-  const caveats = isCompleted ? caveatsOf(scan, gate, verdict) : [];
-  if (out.isJson) {
-    for (const caveat of caveats) say.line(caveat);
-    return out.record({ scan, passed, findings: blocking, caveats });
-  }
-  const title = `Gate ${passed ? "passed" : "failed"}`;
-  const reason = isCompleted
-    ? `${blockers(verdict, gate)}, of the ${read} that this credential can see`
-    : `the scan ended as ${textOf(scan.status)}`;
-  const view: ListView<Finding> = {
-    title,
-    columns: findingColumns,
-    summary: [
-      out.listFormat === "markdown" ? reason : `${title}: ${reason}`,
-      `Scan: ${nameAndId(scan.title, scan.id)}`,
-      ...caveats,
-    ],
-  };
-  await out.list(blocking, view);
+/** A verdict in words, as the terminal and every report tell it. */
+export interface Ruling extends Pick<Verdict, "passed" | "blocking" | "excused"> {
+  scan?: Scan;
+  /** "Gate failed" */
+  title: string;
+  /** "2 unresolved findings at or above high" */
+  cause: string;
+  /** The cause, with how much was looked at. */
+  reason: string;
+  /** What was judged, and what was let through. */
+  facts: string[];
+  /** What the verdict does not cover. */
+  caveats: string[];
+  /** Whether the gate could let findings through, so that each has a reason for being new or not. */
+  hasNotes: boolean;
 }
 
-/** What the verdict does not cover. */
-function caveatsOf(scan: Scan, { includeDependencies }: Gate, { read, blocking, unseen }: Verdict): string[] {
-  const { total } = countsOf(scan);
-  const snoozed = blocking.filter(({ status }) => status === "snoozed").length;
+export interface Judged {
+  gate: Gate;
+  verdict: Verdict;
+  scan?: Scan;
+  /** For a gate on filters. */
+  subject?: string;
+  caveats?: string[];
+}
+
+export function rulingOn(judged: Judged): Ruling {
+  const { gate, verdict, scan, subject } = judged;
+  const { passed, blocking, excused, read } = verdict;
+  const hasNotes = !!gate.baseline || gate.carryTriage;
+  const rules = [
+    gate.failOn && `at or above ${gate.failOn}`,
+    gate.sla && "open for longer than --sla allows",
+  ];
+  const count = plural(blocking.length, `${hasNotes ? "new " : ""}unresolved finding`);
+  const cause = `${count} ${rules.filter(Boolean).join(" or ")}`;
+  const hasEndedBadly = scan && scan.status !== "completed";
+  return {
+    passed,
+    blocking,
+    excused,
+    scan,
+    title: `Gate ${passed ? "passed" : "failed"}`,
+    cause,
+    reason: hasEndedBadly
+      ? `the scan ended as ${textOf(scan.status)}`
+      : `${cause}, of the ${read.length} that this credential can see`,
+    facts: sentences([
+      scan && `Scan: ${nameAndId(scan.title, scan.id)}`,
+      subject && `Findings of: ${subject}`,
+      ...(hasEndedBadly ? [] : excuses(gate, verdict)),
+    ]),
+    caveats: hasEndedBadly ? [] : [...caveatsOf(judged), ...(judged.caveats ?? [])],
+    hasNotes,
+  };
+}
+
+const sentences = (some: unknown[]): string[] => some.filter((one): one is string => !!one);
+
+function excuses({ baseline, carryTriage }: Gate, { blocking, excused }: Verdict): unknown[] {
+  const count = (kind: string): number =>
+    [...blocking, ...excused].filter(({ likeness }) => likeness?.kind === kind).length;
+  const name = baseline && ("scan" in baseline ? baseline.scan.id : baseline.path);
   return [
+    name && `Let through by the baseline ${name}: ${count("repeated")}`,
+    carryTriage && `Let through by earlier triage: ${count("triaged")}`,
+    count("probable") > 0 && `Probably repeats, which --match loose would take: ${count("probable")}`,
+  ];
+}
+
+function caveatsOf({ gate, scan, verdict: { read, blocking, unseen }, subject }: Judged): string[] {
+  const total = scan && !subject ? countsOf(scan).total : 0;
+  const snoozed = blocking.filter(({ finding }) => finding.status === "snoozed").length;
+  const named = gate.sla && !gate.failOn ? limited(gate.sla) : [];
+  const unlimited =
+    named.length > 0 ? severitiesFrom(thresholdOf(gate)).filter((one) => !named.includes(one)) : [];
+  return sentences([
     snoozed > 0 && `The snooze of ${plural(snoozed, "finding")} has ended.`,
-    !includeDependencies && "Dependency findings were not counted; --include-dependencies counts them.",
-    total > read &&
-      `The scan counts ${plural(total, "finding")}, but the list that this token can read has ${read}.`,
+    !gate.includeDependencies && "Dependency findings were not counted; --include-dependencies counts them.",
+    unlimited.length > 0 &&
+      `--sla has no limit for ${unlimited.join(" or ")} findings, so those never block.`,
+    gate.sla &&
+      scan &&
+      "A finding's age counts from this scan's record of it; without --scan, older records count too.",
+    total > read.length &&
+      `The scan counts ${plural(total, "finding")}, but the list that this token can read has ${read.length}.`,
     unseen?.reach === "part" &&
       "This token does not see all the scan's assets, so only its own findings count.",
     unseen &&
       unseen.reach !== "part" &&
       `--allow-partial let through ${plural(unseen.count, "finding")} that could not be read.`,
-    (/fail/i.test(textOf(scan.auth_status)) || !!scan.auth_failure_code) &&
-      `The scan could not sign in to its target (${textOf(scan.auth_failure_code ?? scan.auth_status)}), so it may have missed findings.`,
-  ].filter((caveat) => typeof caveat === "string");
+    (/fail/i.test(textOf(scan?.auth_status)) || !!scan?.auth_failure_code) &&
+      `The scan could not sign in to its target (${textOf(scan?.auth_failure_code ?? scan?.auth_status)}), so it may have missed findings.`,
+  ]);
 }
+
+export function rulingJson({ scan, passed, blocking, excused, caveats }: Ruling): object {
+  return { scan, passed, findings: blocking.map(comparedJson), excused: excused.map(comparedJson), caveats };
+}
+
+/** In Markdown the title is a heading of its own. */
+export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compared> {
+  const { title, reason, facts, caveats, blocking, hasNotes } = ruling;
+  return {
+    title,
+    ...comparedView(blocking, hasNotes ? [NOTE] : []),
+    summary: [isMarkdown ? reason : `${title}: ${reason}`, ...facts, ...caveats],
+  };
+}
+
+export function excusedView({ excused }: Ruling): ListView<Compared> {
+  return { title: "Let through", ...comparedView(excused, [NOTE]) };
+}
+
+const NOTE = { header: "Note", value: noteOf };

@@ -1,0 +1,24 @@
+import * as v from "valibot";
+import { route } from "../http/address.ts";
+import type { Api } from "../http/client.ts";
+import { shown, unwrap } from "../http/response.ts";
+import type { Finding } from "./findings.ts";
+
+const Run = v.looseObject({ vulnerability_id: shown, retest_scan_id: shown, retest_status: shown });
+export type Run = v.InferInput<typeof Run>;
+
+/** The latest retest of each of a scan's findings. */
+export async function retestsOf(api: Api, scanId: string): Promise<Run[]> {
+  return (await api.get(route`/scans/${scanId}/retests`, v.looseObject({ runs: v.array(Run) }))).runs;
+}
+
+/** Never repeated, as it takes no idempotency key. Resolves with the retest's scan, if the answer names one. */
+export async function requestRetest(api: Api, finding: Finding): Promise<string | undefined> {
+  const request = { method: "POST", path: route`/vulnerabilities/${finding.id}/retest`, body: {} };
+  const { scan_id, id } = unwrap(await api.write(request), "scan");
+  // An answer that is the finding itself names the scan that found it, which has long completed.
+  return [scan_id, id].find(
+    (named): named is string =>
+      typeof named === "string" && ![finding.id, finding.scan_id, ""].includes(named),
+  );
+}

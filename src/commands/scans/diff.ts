@@ -1,0 +1,128 @@
+import type { Scan } from "../../api/scans.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { CliError, Exit, usageError } from "../../errors.ts";
+import { Details } from "../../features/findings/details.ts";
+import type { Compared } from "../../features/repeats/compare.ts";
+import { type Diff, diffScans } from "../../features/repeats/diff.ts";
+import { isBefore, outlineOf, previousScan } from "../../features/scans/related.ts";
+import { requireCompleted } from "../../features/scans/results.ts";
+import type { Api } from "../../http/client.ts";
+import { parseReference } from "../../input/reference.ts";
+import { timeOf } from "../../input/time.ts";
+import { type Column, type ListView, textOf } from "../../terminal/view.ts";
+import { dateOf, plural } from "../../terminal/words.ts";
+import { comparedJson, comparedView, matchFlag, noteOf } from "../vulns/parts/likeness.ts";
+import { scans } from "./parts/catalog.ts";
+import { chooseScan, isLatest, LATEST_FLAGS } from "./parts/filter.ts";
+import { resultsOf } from "./parts/results.ts";
+
+const CHANGES = ["new", "repeated", "gone"] as const;
+
+type Row = Compared & { change: keyof Diff };
+
+const NOT_FIXED =
+  "Gone does not mean fixed: a scan can miss a finding, and the platform may keep one under its old scan.";
+
+export default defineCommand({
+  summary: "Show what is new, repeated and gone from one scan to another",
+  about:
+    "Give the older scan and the newer, or only the newer, which may be latest: it is then compared with the " +
+    "previous completed scan of the same assets. A finding that is more severe than its twin, or whose twin was " +
+    "fixed, is new. JSON is {new, repeated, gone}. A table lists repeats only with --only repeated.",
+  effect: "read",
+  scopes: ["scans:read", "vulnerabilities:read"],
+  operations: [
+    "GET /scans",
+    "GET /scans/{scanId}",
+    "GET /vulnerabilities",
+    "GET /vulnerabilities/{vulnerabilityId}",
+    "GET /vulnerabilities/{vulnerabilityId}/history",
+  ],
+  input: {
+    scans: flag.asked(
+      flag.argument(
+        flag.repeated("scan", "The older scan, if any, and the newer, by id or link", { completes: scans }),
+      ),
+    ),
+    match: matchFlag(),
+    only: flag.choices("change", "Only these findings", CHANGES),
+    ...LATEST_FLAGS,
+  },
+  examples: [
+    "pentestctl scans diff scan_c104e751 scan_5f3c6102",
+    "pentestctl scans diff scan_c104e751 latest --repo acme/storefront --match loose --only new",
+  ],
+
+  async run(context, input) {
+    const { out, say } = context;
+    const [newTyped, oldTyped, ...more] = input.scans.toReversed();
+    if (more.length > 0) throw usageError("give one scan or two, and no more");
+    if (isLatest(oldTyped)) throw usageError("the older scan comes first, so it cannot be latest");
+    const { api } = await connect(context);
+    const [newer, named] = await Promise.all([
+      chooseScan(context, api, newTyped && parseReference(newTyped, "scan"), input),
+      oldTyped && outlineOf(api, parseReference(oldTyped, "scan")),
+    ]);
+    const older = named || (await requirePrevious(api, newer));
+    if (older.id !== newer.id && !isBefore(older, newer)) {
+      say.warn(`${older.id} is the later scan, so new and gone have changed places`);
+    }
+    const [olds, news] = await resultsOf(context, api, [older, newer], "compared");
+    const matcher = { details: new Details(api), match: input.match };
+    const diff = await context.progress.during("Comparing", () => diffScans(matcher, olds, news));
+
+    const changes = CHANGES.filter(
+      (change) => input.only?.includes(change) ?? !(out.isForPeople && change === "repeated"),
+    );
+    const rowsOf = (change: keyof Diff): Compared[] =>
+      change === "gone" ? diff.gone.map((finding) => ({ finding })) : diff[change];
+    if (out.isJson) {
+      if (diff.gone.length > 0) say.note(NOT_FIXED, "muted");
+      return out.record(
+        Object.fromEntries(changes.map((change) => [change, rowsOf(change).map(comparedJson)])),
+      );
+    }
+    const rows = changes.flatMap((change) => rowsOf(change).map((row) => ({ ...row, change })));
+    await out.list(rows, viewOf(rows, diff, [older, newer]), comparedJson);
+  },
+});
+
+async function requirePrevious(api: Api, scan: Scan): Promise<Scan> {
+  requireCompleted(scan, "compared");
+  const previous = await previousScan(api, scan);
+  if (previous) return previous;
+  throw new CliError(Exit.notFound, "not_found", `no completed scan before ${scan.id} has the same assets`, {
+    fix: `name the older scan too: pentestctl scans diff OLD ${scan.id}`,
+  });
+}
+
+function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
+  const [from, to] = compared.map(({ id, created_at }) => {
+    const time = timeOf(created_at);
+    return time === undefined ? id : `${id} (${dateOf(time)})`;
+  });
+  const change: Column<Row> = { header: "Change", value: (row) => row.change, kind: "state" };
+  const { columns, forPeople } = comparedView(rows, []);
+  // Most findings are open, and at a terminal a column of that word would take the room of the titles.
+  const withStatus = (row: Row): string =>
+    [row.finding.status !== "open" && textOf(row.finding.status), noteOf(row)].filter(Boolean).join("; ");
+  const probable = diff.new.filter(({ likeness }) => likeness?.kind === "probable").length;
+  return {
+    title: "Changes between two scans",
+    columns: [...columns, change, { header: "Note", value: noteOf }],
+    forPeople: [
+      change,
+      ...forPeople.filter(({ header }) => header !== "Status"),
+      { header: "Note", value: withStatus },
+    ],
+    summary: [
+      `From ${from} to ${to}: ${CHANGES.map((name) => `${diff[name].length} ${name}`).join(", ")}`,
+      ...(probable > 0
+        ? [`Of the new, --match loose would take ${plural(probable, "finding")} for the twin named.`]
+        : []),
+      ...(diff.gone.length > 0 ? [NOT_FIXED] : []),
+    ],
+  };
+}

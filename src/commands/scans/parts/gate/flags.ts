@@ -1,0 +1,63 @@
+import { SEVERITIES } from "../../../../api/findings.ts";
+import type { Context } from "../../../../cli/context.ts";
+import * as flag from "../../../../cli/flags.ts";
+import { type FlagScope, flagName } from "../../../../cli/input.ts";
+import type { Session } from "../../../../cli/session.ts";
+import { matchFlag } from "../../../vulns/parts/likeness.ts";
+import { baselineFlag } from "./baseline.ts";
+import { reportFlag } from "./reports.ts";
+
+/** What every gate takes, beside its rule. */
+export const JUDGING_FLAGS = {
+  includeDependencies: flag.toggle("Count dependency findings too", {
+    scopes: [{ scope: "dependencies:read" }],
+  }),
+  allowPartial: flag.toggle("Pass on the findings that can be read, even if the scan counts more"),
+  baseline: baselineFlag,
+  carryTriage: flag.toggle(
+    "Let through what repeats a finding that is ignored, not_affected or still snoozed",
+    {
+      operations: ["GET /scans", "GET /vulnerabilities/{vulnerabilityId}/history"],
+    },
+  ),
+  match: matchFlag(),
+  report: reportFlag,
+};
+
+export const FAIL_ON = flag.choice(
+  "severity",
+  "Exit 3 on an unresolved finding at or above this",
+  SEVERITIES,
+);
+
+/** What a flag adds that makes `scans start` wait. */
+export const WAITS: FlagScope = { scope: "scans:read", when: "when it waits" };
+
+export const GATE_FLAGS = flag.section("The gate", {
+  ...flag.each({ failOn: FAIL_ON }, () => ({
+    scopes: [WAITS, { scope: "vulnerabilities:read" }],
+    operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}", "GET /scans"],
+  })),
+  ...flag.each(JUDGING_FLAGS, () => ({ needs: ["failOn"] })),
+  maxWait: flag.duration(
+    "Stop waiting after this long, such as 90m, and leave the scan running; 12h if left out",
+    {
+      scopes: [WAITS],
+    },
+  ),
+});
+
+export type GateInput = flag.Parsed<typeof GATE_FLAGS>;
+
+/** The command that takes up the same wait, with the same gate. */
+export function resumeCommand(
+  { invocation }: Context,
+  { command }: Session,
+  id: string,
+  ...more: string[]
+): string {
+  const words = Object.entries({ failOn: FAIL_ON, ...JUDGING_FLAGS }).flatMap(([key, { value }]) =>
+    (invocation.typed[key] ?? []).flatMap((typed) => (value ? [flagName(key), typed] : [flagName(key)])),
+  );
+  return command("scans", "wait", id, ...words, ...more);
+}

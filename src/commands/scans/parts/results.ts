@@ -1,0 +1,27 @@
+import type { Scan } from "../../../api/scans.ts";
+import type { Context } from "../../../cli/context.ts";
+import { type Results, readResults, requireCompleted } from "../../../features/scans/results.ts";
+import type { Api } from "../../../http/client.ts";
+import { plural } from "../../../terminal/words.ts";
+
+/** The findings of completed scans, with a warning of those that could not be read. `use` completes "cannot be…". */
+export async function resultsOf<S extends Scan[]>(
+  { progress, say }: Context,
+  api: Api,
+  scans: [...S],
+  use: string,
+): Promise<{ [K in keyof S]: Results }> {
+  for (const scan of scans) requireCompleted(scan, use);
+  const all = await progress.during("Reading the findings", () =>
+    Promise.all(scans.map((scan) => readResults(api, scan))),
+  );
+  for (const { scan, missing } of all.filter((results) => results.missing > 0)) {
+    say.warn(
+      `the scan ${scan.id} counts ${plural(missing, "finding")} that this credential cannot read, which were left out`,
+    );
+  }
+  if (all.some(({ hasDependencies }) => !hasDependencies)) {
+    say.note("Dependency findings were left out, since they need the scope dependencies:read.", "muted");
+  }
+  return all as { [K in keyof S]: Results };
+}

@@ -1,0 +1,78 @@
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import type { Planned } from "../../features/tickets/plan.ts";
+import { throwIfAnyFailed } from "../../http/batch.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { plural } from "../../terminal/words.ts";
+import { matchFlag } from "../vulns/parts/likeness.ts";
+import { SELECTION_FLAGS } from "../vulns/parts/selection.ts";
+import { preparePlan, providerFlag } from "./parts/planning.ts";
+import { PROVIDER_NAMES } from "./parts/preview-card.ts";
+import { LOOKS_FOR_TWINS, repeatNote } from "./parts/repeats.ts";
+
+export default defineCommand({
+  summary: "List the tickets that findings have",
+  about:
+    "Lists the selected findings that have a ticket, and counts the others. The platform has no list of tickets, " +
+    "so this takes a request for each finding. Filters and --all choose open and in-progress findings unless " +
+    "--status says otherwise.",
+  effect: "read",
+  scopes: ["integrations:read"],
+  operations: ["GET /vulnerabilities/{vulnerabilityId}/preview", "GET /vulnerabilities/{vulnerabilityId}"],
+  input: {
+    provider: providerFlag("Where the tickets are"),
+    includeRepeats: flag.toggle(
+      "Also list a finding whose twin in another scan has a ticket",
+      LOOKS_FOR_TWINS,
+    ),
+    match: matchFlag({ needs: ["includeRepeats"] }),
+    ...SELECTION_FLAGS,
+  },
+  examples: [
+    "pentestctl tickets list --all --provider jira",
+    "pentestctl tickets list --scan latest --provider jira --include-repeats --match loose",
+  ],
+
+  async run(context, input) {
+    const rules = { skipRepeats: input.includeRepeats, carryTriage: false, collection: undefined };
+    const { target, makePlan } = await preparePlan(context, { ...input, ...rules });
+    const plan = await makePlan();
+    const rows = plan.filter((planned) => planned.error || isFiled(planned));
+    const filed = plan.filter(isFiled).length;
+    const summary = [
+      `With a ticket in ${PROVIDER_NAMES[target.provider]}: ${filed} of ${plural(plan.length, "finding")}`,
+    ];
+    if (input.scan && !input.includeRepeats && filed < plan.length) {
+      summary.push("--include-repeats adds those whose twin in another scan has one.");
+    }
+    await context.out.list(rows, { ...view, summary }, toJson);
+    throwIfAnyFailed(plan, "look-ups");
+  },
+});
+
+const isFiled = ({ value, repeat }: Planned): boolean =>
+  value?.mode === "update" || repeat?.because === "filed";
+
+const ticketOf = ({ value, repeat }: Planned) => repeat?.ticket ?? value?.existing_ticket;
+
+function toJson(planned: Planned): object {
+  const { input, repeat, error } = planned;
+  const { display_number, title, severity, status } = input.record ?? {};
+  const { remote_ticket_id = null, ticket_url = null } = ticketOf(planned) ?? {};
+  const finding = { vulnerability_id: input.id, display_number, title, severity, status };
+  return { ...finding, remote_ticket_id, ticket_url, repeats: repeat?.twin.id, error };
+}
+
+const view: ListView<Planned> = {
+  title: "Tickets",
+  columns: [
+    { header: "ID", value: ({ input }) => input.id, kind: "id", standIn: "#" },
+    { header: "#", value: ({ input }) => input.record?.display_number, kind: "id" },
+    { header: "Severity", value: ({ input }) => input.record?.severity, kind: "state" },
+    { header: "Status", value: ({ input }) => input.record?.status, kind: "state", optional: true },
+    { header: "Ticket", value: (planned) => ticketOf(planned)?.remote_ticket_id, kind: "id" },
+    { header: "Title", value: ({ input }) => input.record?.title },
+    { header: "Link", value: (planned) => ticketOf(planned)?.ticket_url, kind: "url", optional: true },
+    { header: "Note", value: (planned) => planned.error?.message ?? repeatNote(planned) },
+  ],
+};

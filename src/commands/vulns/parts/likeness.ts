@@ -1,0 +1,62 @@
+import * as flag from "../../../cli/flags.ts";
+import type { Flag, Traits } from "../../../cli/input.ts";
+import { type Compared, isNew } from "../../../features/repeats/compare.ts";
+import { MATCHES, type Match } from "../../../features/repeats/marks.ts";
+import { type Column, columnsThrough, type ListView, textOf } from "../../../terminal/view.ts";
+import { findingView, nameOf } from "./views.ts";
+
+export function matchFlag(traits?: Traits): Flag<Match> {
+  const help = "How a repeat is recognised; loose also takes the same CWE in place of the same title";
+  return flag.withDefault(flag.choice("match", help, MATCHES, traits), "exact");
+}
+
+/** Why a finding counts as new, or does not, in a few words. It is empty for one that has no twin. */
+export function noteOf({ finding, likeness }: Compared): string {
+  if (!likeness) return "";
+  const { kind, twin, was } = likeness;
+  const name = twin ? nameOf(twin) : "one in the baseline";
+  const isOther = twin && twin.id !== finding.id;
+  switch (kind) {
+    case "repeated":
+      return isOther ? `repeats ${name}` : "in the baseline";
+    case "triaged":
+      return `repeats ${name}, which is ${textOf(twin?.status)}`;
+    case "probable":
+      return `probably ${name}`;
+    case "worse":
+      return `was ${textOf(was) || "unrated"}${isOther ? ` as ${name}` : ""}`;
+    case "returned":
+      return `was fixed${isOther ? ` as ${name}` : ""}`;
+    case "reopened":
+      return "was reopened";
+    case "unsure":
+      return "its history cannot be read";
+    case "undone":
+      return twin?.status === "snoozed"
+        ? `the snooze of ${name} has ended`
+        : `${name} is ${textOf(twin?.status)} now`;
+  }
+}
+
+/** The finding's own record, with what is known of its twin. A twin in a baseline file has no id to give. */
+export function comparedJson(compared: Compared): object {
+  const { finding, likeness } = compared;
+  if (!likeness) return finding;
+  const field = !isNew(compared) ? "repeats" : likeness.kind === "probable" ? "probably_repeats" : "twin";
+  const about = { [field]: likeness.twin?.id ?? null, likeness: likeness.kind, reason: noteOf(compared) };
+  // Adding fields to a spread is slow, which shows with thousands of findings.
+  return Object.assign({}, finding, about);
+}
+
+/** The columns of findings, and after them `more`. */
+export function comparedView<T extends Compared>(
+  rows: readonly T[],
+  more: Column<T>[],
+): Required<Pick<ListView<T>, "columns" | "forPeople">> {
+  const { columns, forPeople } = findingView(rows.map(({ finding }) => finding));
+  const through = (some: typeof columns): Column<T>[] => [
+    ...columnsThrough(some, ({ finding }: T) => finding),
+    ...more,
+  ];
+  return { columns: through(columns), forPeople: through(forPeople) };
+}

@@ -1,0 +1,62 @@
+import { type Finding, getFinding } from "../../api/findings.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { proveSavable, saveFile } from "../../cli/steps/saving.ts";
+import { usageError } from "../../errors.ts";
+import { htmlDocument } from "../../terminal/document-html.ts";
+import { markdownDocument } from "../../terminal/document-markdown.ts";
+import { plural } from "../../terminal/words.ts";
+import { documentOf } from "./parts/document.ts";
+import { SURVEY_FLAGS, takeSurvey } from "./parts/survey.ts";
+
+export default defineCommand({
+  summary: "Write a report of the open findings, as HTML or Markdown",
+  about:
+    "One document for an auditor: a summary, the charts of `vulns stats`, and then each finding in full. It loads " +
+    "and runs nothing, and prints well from a browser. It holds the evidence of each finding, so only you can read the file.",
+  effect: "read",
+  scopes: ["vulnerabilities:read"],
+  operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}"],
+  input: {
+    output: flag.required(flag.file("The file to write, whose name ends in .html or .md")),
+    ...SURVEY_FLAGS,
+  },
+  examples: [
+    "pentestctl vulns report --sla critical=7d,high=30d --output findings.html",
+    "pentestctl vulns report --domain shop.acme.example --scan latest --output findings.md",
+  ],
+
+  async run(context, input) {
+    const { out, say, progress, clock } = context;
+    const { output } = input;
+    const render = /\.html?$/i.test(output)
+      ? htmlDocument
+      : /\.(md|markdown)$/i.test(output) && markdownDocument;
+    if (!render)
+      throw usageError(`--output must end in .html or .md, which says what to write; ${output} does not`);
+    await proveSavable(output);
+    const { api, identity } = await connect(context);
+    const surveyed = await takeSurvey(context, api, input);
+    const { details, stats } = surveyed;
+
+    // A report that lacks a finding's detail would look whole, so any failure ends the run.
+    let done = 0;
+    const findings = await progress.counting("Reading", (report) =>
+      details.each(surveyed.findings, async (row): Promise<Finding> => {
+        const detail = await getFinding(api, row.id);
+        report(++done, stats.total);
+        return { ...row, ...detail };
+      }),
+    );
+    const source = [identity.stored?.signIn.workspace?.name, new URL(identity.baseUrl).host]
+      .filter(Boolean)
+      .join(" at ");
+    const text = render(documentOf(surveyed, findings, source, clock.now()));
+    context.holdInterrupts();
+    await saveFile(output, text);
+    say.done(`Saved ${output}, with ${plural(stats.total, `${surveyed.kind} finding`)}`);
+    for (const note of surveyed.notes) say.line(note, "muted");
+    if (out.isJson) await out.record({ output, total: stats.total, by_severity: stats.by_severity });
+  },
+});

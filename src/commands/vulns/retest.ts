@@ -1,0 +1,136 @@
+import type { Finding } from "../../api/findings.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { CliError, Exit, outputClosed } from "../../errors.ts";
+import { type Retest, Retester } from "../../features/findings/retest.ts";
+import { DEFAULT_MAX_WAIT_MS } from "../../features/scans/wait.ts";
+import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
+import { type Column, columnsThrough, type ListView } from "../../terminal/view.ts";
+import { firstOf, plural, tally } from "../../terminal/words.ts";
+import { prepareSelection, recordsOf, SELECTION_FLAGS, showSelection } from "./parts/selection.ts";
+import { findingView } from "./parts/views.ts";
+
+interface Row {
+  finding: Finding;
+  /** `unfinished`: the retest was started, and has given no verdict. */
+  outcome: Retest["outcome"] | ReturnType<typeof outcomeOfFailure> | "unfinished";
+  scanId?: string;
+  error?: CliError;
+}
+
+export default defineCommand({
+  summary: "Have findings tested again, which may spend credits",
+  about:
+    "A finding that has a retest under way gets no second one, as far as the platform tells a token with " +
+    "scans:read. With --wait it exits 0 when every retest has completed and its finding is then fixed, 3 when " +
+    "one still stands, and 1 when a retest gave no verdict.",
+  effect: "spend",
+  scopes: ["scans:write", "vulnerabilities:read"],
+  operations: ["POST /vulnerabilities/{vulnerabilityId}/retest", "GET /scans/{scanId}/retests"],
+  input: {
+    wait: flag.toggle("Wait for the verdicts", {
+      scopes: [{ scope: "scans:read" }],
+      operations: ["GET /scans/{scanId}"],
+    }),
+    maxWait: flag.duration("Stop waiting after this long, such as 90m; 12h if left out", { needs: ["wait"] }),
+    dryRun: flag.dryRun,
+    yes: flag.yes,
+    ...SELECTION_FLAGS,
+  },
+  examples: [
+    "pentestctl vulns retest 2 --wait --yes",
+    "pentestctl vulns retest --domain shop.acme.example --status in_progress --yes",
+  ],
+
+  async run(context, input) {
+    const { ask, say, out, progress, clock } = context;
+    const { yes, dryRun, maxWait = DEFAULT_MAX_WAIT_MS } = input;
+    ask.requireConsent(yes || dryRun, "a retest may spend credits, so it");
+    const session = await connect(context);
+    const { api } = session;
+    const findings = await recordsOf(context, api, await (await prepareSelection(context, api, input))());
+    if (dryRun || findings.length === 0) return showSelection(context, findings, true);
+
+    session.announce();
+    if (!yes) await showSelection(context, findings, false);
+    await ask.consent(yes, `Retest ${plural(findings.length, "finding")}? This may spend credits.`);
+    const endTurn = await session.takeTurn("starting retests");
+    context.holdInterrupts("Starting nothing new; the retests that have started go on.");
+    const retester = new Retester(api);
+    const starts = await progress.counting("Starting", (onProgress) =>
+      runBatch(findings, { ...api.options, onProgress }, (finding) => retester.start(finding)),
+    );
+    endTurn();
+    const rows = starts.map(
+      ({ input: finding, value, error, started }): Row =>
+        value ?? { finding, error, outcome: error ? outcomeOfFailure(error, started) : "failed" },
+    );
+
+    const running = input.wait ? starts.flatMap(({ value }) => value ?? []) : [];
+    if (running.length > 0)
+      say.line(
+        `Waiting for ${plural(running.length, "retest")}: ${firstOf(
+          running.map(({ scanId }) => scanId),
+          5,
+        )}`,
+      );
+    const onTrouble = ({ message }: CliError): void =>
+      say.warn(`cannot read a retest, and will keep trying: ${message}`);
+    const wait = { deadline: clock.now() + maxWait, onScan() {}, onTrouble };
+    const ends = await progress.counting("Retested", (onProgress) =>
+      runBatch(running, { ...api.options, onProgress }, (retest) => retester.finish(retest, wait)),
+    );
+    for (const { input: row, value, error } of ends)
+      Object.assign(row, value ?? { outcome: "unfinished", error });
+
+    await out.list(rows, viewOf(rows), ({ finding, outcome, scanId = null, error }) => {
+      const { id, display_number, title, status } = finding;
+      return { vulnerability_id: id, display_number, title, status, outcome, scan_id: scanId, error };
+    });
+    conclude(rows, session.command("scans", "list", "--include-retests"));
+    if (input.wait && out.closed) throw outputClosed("stdout was closed before the verdicts were written");
+  },
+});
+
+function viewOf(rows: Row[]): ListView<Row> {
+  const view = findingView(rows.map(({ finding }) => finding));
+  const own: Column<Row>[] = [
+    { header: "Outcome", value: ({ outcome }) => outcome, kind: "state" },
+    { header: "Retest", value: ({ scanId }) => scanId, kind: "id", optional: true },
+    { header: "Error", value: ({ error }) => error?.message },
+  ];
+  const through = (columns: Column<Finding>[]): Column<Row>[] => [
+    ...columnsThrough(columns, ({ finding }: Row) => finding),
+    ...own,
+  ];
+  return {
+    columns: through(view.columns),
+    forPeople: through(view.forPeople.filter(({ header }) => header !== "Status")),
+    summary: [`${plural(rows.length, "finding")}: ${tally(rows.map(({ outcome }) => outcome)).join(", ")}`],
+  };
+}
+
+/** Exit 7 would invite a rerun, which buys again each retest that has ended meanwhile. */
+function conclude(rows: Row[], fix: string): void {
+  const failures = rows.map(({ error, scanId }) => ({
+    error:
+      error?.exit === Exit.unknownOutcome
+        ? error.with({ fix })
+        : error?.exit === Exit.temporary && scanId
+          ? error.with({ exit: Exit.failure, fix })
+          : error,
+  }));
+  const standing = rows.filter(({ outcome }) => outcome === "standing").length;
+  const isDecisive = failures.some(
+    ({ error }) => error && (error.exit === Exit.unknownOutcome || stopsBatch(error)),
+  );
+  if (standing === 0 || isDecisive) throwIfAnyFailed(failures, "retests");
+  if (standing > 0) {
+    throw new CliError(
+      Exit.checkFailed,
+      "still_stands",
+      `${plural(standing, "finding still stands", "findings still stand")}`,
+    );
+  }
+}

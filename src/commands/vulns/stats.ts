@@ -1,0 +1,102 @@
+import { type Finding, SEVERITIES } from "../../api/findings.ts";
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import { connect } from "../../cli/session.ts";
+import { type Bar, type Chart, renderCharts } from "../../terminal/chart.ts";
+import { markdownChart } from "../../terminal/document-markdown.ts";
+import { markdownList } from "../../terminal/markdown.ts";
+import type { Column, ListView } from "../../terminal/view.ts";
+import { plural } from "../../terminal/words.ts";
+import { chartsOf, SNOOZES_TITLE } from "./parts/charts.ts";
+import { SURVEY_FLAGS, type Surveyed, takeSurvey } from "./parts/survey.ts";
+import { findingView } from "./parts/views.ts";
+
+const MOST_LISTED = 10;
+
+export default defineCommand({
+  summary: "Count open findings by severity, age, target and week",
+  about:
+    "Also shows the time to fix, and the snoozes that end soon. Open means all that a gate would count, unless " +
+    "--status names other findings. A vulnerability that several scans report counts for each, and --scan latest " +
+    "counts one scan. In a pipe, each bar is a row.",
+  effect: "read",
+  scopes: ["vulnerabilities:read"],
+  operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}"],
+  input: SURVEY_FLAGS,
+  examples: [
+    "pentestctl vulns stats --sla critical=7d,high=30d",
+    "pentestctl vulns stats --domain shop.acme.example --scan latest --jq .by_severity",
+  ],
+
+  async run(context, input) {
+    const { out, say, clock, settings } = context;
+    const { api } = await connect(context);
+    const surveyed = await takeSurvey(context, api, input);
+    const { stats, kind, subject, notes } = surveyed;
+    const charts = chartsOf(stats, clock.now());
+    const headline = `${plural(stats.total, `${kind} finding`)} in ${subject}`;
+    if (out.isJson) {
+      for (const note of notes) say.line(note, "muted");
+      return out.record(stats);
+    }
+    if (out.isForPeople && !settings.columns)
+      return void (await out.write(await page(context, surveyed, headline, charts)));
+    const rows = charts.flatMap(({ title, bars }) => bars.map((bar) => ({ title, ...bar })));
+    const ending = `${SNOOZES_TITLE}: ${stats.snoozes_ending.length}`;
+    await out.list(rows, { columns: ROW_COLUMNS, summary: [headline, ending, ...notes] });
+  },
+});
+
+const ROW_COLUMNS: Column<Bar & { title: string }>[] = [
+  { header: "Figure", value: ({ title }) => title },
+  { header: "Group", value: ({ label }) => label },
+  { header: "Value", value: ({ value }) => value },
+  ...SEVERITIES.map((severity) => ({
+    header: severity,
+    value: ({ parts }: Bar) => new Map(parts).get(severity),
+  })),
+];
+
+/** The charts, and below them the findings that need somebody soon. */
+async function page(
+  context: Context,
+  { stats, notes }: Surveyed,
+  headline: string,
+  charts: Chart[],
+): Promise<string> {
+  const { out, system } = context;
+  const lists = [
+    listOf("The worst of those over the limit", stats.sla?.findings ?? [], "Found", "created_at"),
+    listOf(SNOOZES_TITLE, stats.snoozes_ending, "Ends", "snoozed_until"),
+  ].filter(([rows]) => rows.length > 0);
+  if (out.listFormat === "markdown") {
+    const head = markdownList([], { title: headline, columns: [], summary: notes });
+    return [
+      head,
+      ...charts.map(markdownChart),
+      ...lists.map(([rows, view]) => markdownList(rows, view)),
+    ].join("");
+  }
+  const screen = context.screenOf(system.stdout);
+  const text = (...summary: string[]): Promise<string> => out.table([], { columns: [], summary });
+  const blocks = [await text(headline), renderCharts(charts, screen)];
+  for (const [rows, view] of lists)
+    blocks.push(`${screen.paint("strong", view.title ?? "")}\n${await out.table(rows, view)}`);
+  return [...blocks, await text(...notes)].filter(Boolean).join("\n");
+}
+
+function listOf(
+  title: string,
+  findings: Finding[],
+  header: string,
+  field: string,
+): [Finding[], ListView<Finding>] {
+  const rows = findings.slice(0, MOST_LISTED);
+  const columns = findingView(rows).forPeople.filter(
+    (column) => !["Status", "Found"].includes(column.header),
+  );
+  const when: Column<Finding> = { header, value: (finding) => finding[field], kind: "time" };
+  const summary =
+    findings.length > rows.length ? [`${findings.length - rows.length} more are in \`vulns report\`.`] : [];
+  return [rows, { title, columns: [...columns, when], summary }];
+}

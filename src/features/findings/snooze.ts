@@ -1,0 +1,74 @@
+import { type Finding, type FindingChanges, getFinding, updateFinding } from "../../api/findings.ts";
+import { CliError, Exit, toCliError } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { DAY_MS, timeOf } from "../../input/time.ts";
+
+/** The platform may keep a time only to the minute. */
+const SLACK_MS = 60_000;
+
+/**
+ * Snoozes findings until a time. The request's field is a guess, and a snooze without its end passes every gate.
+ * So each is read back and undone if its end did not hold, and after the first such no more are sent.
+ */
+export class Snoozer {
+  #refusal: CliError | undefined;
+
+  constructor(
+    private readonly api: Api,
+    private readonly changes: FindingChanges,
+    private readonly until: number,
+  ) {}
+
+  async snooze(id: string): Promise<Finding> {
+    const before = this.#refusal ? undefined : await getFinding(this.api, id);
+    if (!before || this.#refusal) throw this.#refusal;
+    const changes = { ...this.changes, snoozed_until: new Date(this.until).toISOString() };
+    const failure = await updateFinding(this.api, id, changes, before).then(() => undefined, toCliError);
+    if (failure && failure.exit !== Exit.unknownOutcome && failure.code !== "not_applied") throw failure;
+
+    // Ctrl-C must not leave an endless snooze behind.
+    const api = this.api.quietly.with({ signal: undefined });
+    const after = await getFinding(api, id).catch(toCliError);
+    const found = after instanceof CliError ? undefined : after;
+    if (found && this.#holds(found)) {
+      if (failure?.code === "not_applied") throw failure;
+      return found;
+    }
+    const isAsBefore = found?.status === before.status && found?.snoozed_until === before.snoozed_until;
+    if (failure && isAsBefore) throw failure;
+
+    const problem = found
+      ? `the platform did not keep the end of the snooze (it has ${found.snoozed_until ?? "none"})`
+      : `the end of the snooze could not be read back (${after.message})`;
+    if (found)
+      this.#refusal = notKept("not sent, since the platform did not keep the end of an earlier snooze");
+    throw await this.#undo(api, before, isAsBefore, problem);
+  }
+
+  /** A platform that keeps only the date ends the snooze early, which is safe. */
+  #holds({ status, snoozed_until }: Finding): boolean {
+    const end = timeOf(snoozed_until) ?? Number.NaN;
+    const isThatDay = end === this.until - (this.until % DAY_MS) && end > this.api.options.clock.now();
+    return status === "snoozed" && (Math.abs(end - this.until) < SLACK_MS || isThatDay);
+  }
+
+  async #undo(
+    api: Api,
+    { id, status: old }: Finding,
+    isAsBefore: boolean,
+    problem: string,
+  ): Promise<CliError> {
+    if (isAsBefore) return notKept(`${problem}, so ${id} is ${old} as before`);
+    // The end of an earlier snooze cannot be put back either.
+    const status = old === "snoozed" ? "open" : String(old);
+    try {
+      await updateFinding(api, id, { status });
+      return notKept(`${problem}, so ${id} was set back to ${status}`);
+    } catch (error) {
+      const message = `${problem}, and ${id} may now be snoozed for ever: ${toCliError(error).message}`;
+      return new CliError(Exit.unknownOutcome, "snooze_not_undone", message);
+    }
+  }
+}
+
+const notKept = (message: string): CliError => new CliError(Exit.failure, "snooze_not_kept", message);

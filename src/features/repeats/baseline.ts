@@ -1,0 +1,37 @@
+import { allFindings, type Finding } from "../../api/findings.ts";
+import type { Scan } from "../../api/scans.ts";
+import type { Api } from "../../http/client.ts";
+import { distinct } from "../../input/grouping.ts";
+import { timeOf } from "../../input/time.ts";
+import { isDependency } from "../findings/location.ts";
+import type { Baseline } from "./compare.ts";
+import { sight } from "./sighting.ts";
+
+/** What `--baseline` names: a completed scan, or a file that has been read. */
+export type BaselineSource = { scan: Scan } | { path: string; file: Baseline };
+
+export const endOf = ({ completed_at, created_at }: Scan): number =>
+  timeOf(completed_at) ?? timeOf(created_at) ?? 0;
+
+export function baselineOf(scan: Scan, findings: Finding[]): Baseline {
+  return { known: findings.map(sight), asOf: endOf(scan) };
+}
+
+/** The baseline as it stands now, for comparing `findings` with. */
+export async function readBaseline(api: Api, source: BaselineSource, findings: Finding[]): Promise<Baseline> {
+  const types = findings.some(isDependency) ? [undefined, "dependency"] : [undefined];
+  const read = async (query: object): Promise<Finding[]> => {
+    const lists = types.map((finding_type) => allFindings(api, { query: { ...query, finding_type } }));
+    return distinct((await Promise.all(lists)).flat());
+  };
+  if ("scan" in source) return baselineOf(source.scan, await read({ scan_id: source.scan.id }));
+
+  // A finding that has been fixed since the file was made must not excuse its own return.
+  const { file } = source;
+  const fixed = (await read({ status: "fixed" })).filter(({ status }) => status === "fixed");
+  const ids = new Set(fixed.map(({ id }) => file.disguise?.({ id }).id));
+  return {
+    ...file,
+    known: file.known.map((one) => (ids.has(one.marks.id) ? { ...one, status: "fixed" } : one)),
+  };
+}

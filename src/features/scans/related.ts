@@ -1,0 +1,70 @@
+import { ASSET_TYPES } from "../../api/assets.ts";
+import { getScan, listScans, type Scan } from "../../api/scans.ts";
+import { unlessStopped } from "../../errors.ts";
+import type { Api, Query } from "../../http/client.ts";
+import { MAX_PAGE_SIZE } from "../../http/paging.ts";
+import { distinct } from "../../input/grouping.ts";
+import { timeOf } from "../../input/time.ts";
+
+// How scans stand to each other. The platform leaves retests out of a list unless they are asked for.
+
+const NEWEST_FIRST = { sort_by: "created_at", sort_order: "desc" };
+
+const startOf = ({ created_at }: Scan): number => timeOf(created_at) ?? Number.NaN;
+
+const newestOf = (scans: Scan[]): Scan | undefined =>
+  scans.toSorted((a, b) => startOf(b) - startOf(a) || 0)[0];
+
+export const isBefore = (one: Scan, other: Scan): boolean =>
+  one.id !== other.id && !(startOf(one) > startOf(other));
+
+/** A filter for each of a scan's assets. */
+export function assetQueriesOf(scan: Scan): Query[] {
+  return ASSET_TYPES.flatMap((type) =>
+    [scan[`${type}_ids`] ?? []].flat().map((id) => ({ [`${type}_id`]: String(id) })),
+  );
+}
+
+const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean).sort();
+
+/** Whether a scan has tested every one of these assets. */
+export function covers(scan: Scan, assets: Query[]): boolean {
+  const own = assetIdsIn(assetQueriesOf(scan));
+  return assetIdsIn(assets).every((id) => own.includes(id));
+}
+
+/** The scans of any of these assets. With none, those of the workspace. */
+async function scansOf(api: Api, assets: Query[], more: Query, limit?: number): Promise<Scan[]> {
+  const read = async (asset: Query): Promise<Scan[]> => {
+    const scans = await listScans(api, { query: { ...asset, ...more, ...NEWEST_FIRST }, limit }).all();
+    return scans.filter((scan) => assetQueriesOf(scan).length === 0 || covers(scan, [asset]));
+  };
+  return distinct((await Promise.all((assets.length > 0 ? assets : [{}]).map(read))).flat());
+}
+
+/** A scan's own record carries all its findings, so its row, if it is among the newest, is far less to read. */
+export async function outlineOf(api: Api, id: string): Promise<Scan> {
+  const newest = await scansOf(api.quietly.with({ tries: 1 }), [], {}, MAX_PAGE_SIZE).catch(unlessStopped);
+  return newest?.find((scan) => scan.id === id) ?? getScan(api, id);
+}
+
+/** Whatever its status: an older one must not stand in for a scan that has failed or still runs. */
+export async function latestScan(api: Api, assets: Query[]): Promise<Scan | undefined> {
+  return newestOf(await scansOf(api, assets, {}, MAX_PAGE_SIZE));
+}
+
+/** Retests are among them, since their findings are triaged like any others. */
+export async function scansBefore(api: Api, scan: Scan, assets: Query[] = []): Promise<Scan[]> {
+  return (await scansOf(api, assets, { include_retests: true })).filter((other) => isBefore(other, scan));
+}
+
+/** The last completed scan before this one that has exactly its assets. */
+export async function previousScan(api: Api, scan: Scan): Promise<Scan | undefined> {
+  const assets = assetQueriesOf(scan);
+  if (assets.length === 0) return undefined;
+  const scans = await scansOf(api, assets.slice(0, 1), { status: "completed" });
+  const isAlike = (other: Scan): boolean => covers(other, assets) && covers(scan, assetQueriesOf(other));
+  return newestOf(
+    scans.filter((other) => other.status === "completed" && isBefore(other, scan) && isAlike(other)),
+  );
+}

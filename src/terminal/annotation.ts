@@ -1,0 +1,20 @@
+import { inertLine } from "./inert.ts";
+
+export interface Annotation {
+  level: "error" | "warning";
+  message: string;
+  title?: string;
+  /** In the repository. */
+  file?: string;
+  line?: number;
+}
+
+/** One workflow command of GitHub Actions. No text in it can end the line or add a property. */
+export function annotation({ level, message, ...properties }: Annotation): string {
+  const escaped = (value: unknown, special: RegExp): string =>
+    inertLine(String(value)).replace(special, encodeURIComponent);
+  const given = Object.entries(properties).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${escaped(value, /[%:,]/g)}`,
+  );
+  return `::${`${level} ${given.join(",")}`.trim()}::${escaped(message, /%/g)}\n`;
+}

@@ -1,0 +1,58 @@
+import { inertLine } from "./inert.ts";
+import { toneOf } from "./style.ts";
+import type { Screen } from "./view.ts";
+import { pad, truncate, widthOf } from "./width.ts";
+
+export interface Bar {
+  label: string;
+  value: number;
+  /** The value by severity, worst first. */
+  parts: [severity: string, value: number][];
+  /** Stands for the value, where a bare number would not do. */
+  text?: string;
+}
+
+export interface Chart {
+  title: string;
+  bars: Bar[];
+}
+
+/** Shades tell the severities apart where there is no colour. */
+const SHADES = new Map([
+  ["high", "▓"],
+  ["medium", "▒"],
+  ["low", "░"],
+]);
+const WIDEST = { bar: 44, label: 28 };
+
+export const textOfBar = ({ text, value }: Bar): string => text ?? String(value);
+
+/** All charts share their columns, so that the bars start in one line. */
+export function renderCharts(charts: Chart[], { paint, width }: Screen): string {
+  const all = charts.flatMap(({ bars }) => bars);
+  const widest = (textIn: (bar: Bar) => string): number =>
+    Math.max(0, ...all.map((bar) => widthOf(inertLine(textIn(bar)))));
+  const labelWidth = Math.min(
+    widest(({ label }) => label),
+    WIDEST.label,
+    Math.floor(width / 3),
+  );
+  const room = Math.max(4, Math.min(WIDEST.bar, width - labelWidth - widest(textOfBar) - 5));
+  const blocks = charts.map(({ title, bars }) => {
+    const most = Math.max(...bars.map(({ value }) => value)) || 1;
+    const lines = bars.map((bar) => {
+      let [sum, drawn] = [0, 0];
+      const cells = bar.parts.map(([severity, value]) => {
+        sum += value;
+        // The first part that is there at all gets a cell: it may be the one critical finding among hundreds.
+        const count = Math.max(Math.round((sum / most) * room), Number(sum > 0), drawn) - drawn;
+        drawn += count;
+        return count > 0 ? paint(toneOf(severity), (SHADES.get(severity) ?? "█").repeat(count)) : "";
+      });
+      const label = pad(truncate(inertLine(bar.label), labelWidth), labelWidth);
+      return `  ${label}  ${[cells.join(""), textOfBar(bar)].filter(Boolean).join(" ")}\n`;
+    });
+    return `${paint("strong", inertLine(title))}\n${lines.join("")}`;
+  });
+  return blocks.join("\n");
+}

@@ -1,0 +1,39 @@
+import { type Bar, type Chart, textOfBar } from "./chart.ts";
+import type { Document } from "./document.ts";
+import { inertMarkdown } from "./inert.ts";
+import { markdownDetail, markdownList } from "./markdown.ts";
+
+const BAR_WIDTH = 20;
+
+export function markdownChart({ title, bars }: Chart): string {
+  const most = Math.max(...bars.map(({ value }) => value)) || 1;
+  const columns = [
+    { header: "", value: ({ label }: Bar) => label },
+    { header: "", value: textOfBar },
+    { header: "", value: ({ value }: Bar) => "█".repeat(Math.ceil((value / most) * BAR_WIDTH)) },
+  ];
+  return markdownList(bars, { title, columns });
+}
+
+export function markdownDocument(document: Document): string {
+  const { title, facts, summary, charts, notes, tables, entriesTitle, entries } = document;
+  const paragraph = (text: string): string => `${inertMarkdown(text)}\n\n`;
+  return [
+    `# ${paragraph(title)}`,
+    `${facts.map(([label, text]) => `- **${label}:** ${inertMarkdown(text)}\n`).join("")}\n`,
+    "## Summary\n\n",
+    `${summary.map((sentence) => `- ${inertMarkdown(sentence)}\n`).join("")}\n`,
+    ...charts.map(markdownChart),
+    ...notes.map(paragraph),
+    ...tables.map(({ title: name, headers, rows }) =>
+      markdownList(rows, {
+        title: name,
+        columns: headers.map((header, at) => ({ header, value: (row) => row[at] })),
+      }),
+    ),
+    entries.length > 0 ? `## ${paragraph(entriesTitle)}` : "",
+    ...entries.map(({ name, title: own, severity, fields, sections }) =>
+      markdownDetail({ title: `${name} ${own}`, fields: [["Severity", severity], ...fields], sections }),
+    ),
+  ].join("");
+}
