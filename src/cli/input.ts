@@ -34,6 +34,8 @@ export interface Traits {
   conflicts?: string[];
   /** It does nothing without one of these. */
   needs?: string[];
+  /** Ends the error about `needs`, where the flag itself may be the mistake. */
+  advice?: string;
   /** Any of these takes the place of a required flag. */
   unless?: string[];
   /** What Tab offers, other than `choices`. */

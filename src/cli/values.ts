@@ -18,9 +18,9 @@ export function parseValues<F extends Flags>(flags: F, typed: Typed, around: Sur
 /** Says which required flag is missing, or which flag lacks another that it needs. */
 export function unmetRule(flags: Flags, typed: Typed): string | undefined {
   const name = (key: string): string => nameIn(flags, key);
-  for (const [key, { required, unless = [], needs, choices }] of Object.entries(flags)) {
+  for (const [key, { required, unless = [], needs, advice, choices }] of Object.entries(flags)) {
     if (typed[key] && needs?.every((other) => !typed[other])) {
-      return `${name(key)} needs ${needs.map(name).join(" or ")}`;
+      return `${name(key)} needs ${needs.map(name).join(" or ")}${advice ? `; ${advice}` : ""}`;
     }
     const ways = [key, ...unless];
     if (required !== "always" || ways.some((way) => typed[way])) continue;

@@ -36,10 +36,13 @@ function idsInJson(text: string): string[] {
     });
 }
 
-/** A gate's verdict, a scan or a page stands for the findings in it, and never for itself. */
+/** A gate's verdict, a diff, a scan or a page stands for the findings in it, and never for itself. */
 function findingsIn(item: unknown): unknown[] {
   if (!isRecord(item)) return [item];
-  const inside = [item.findings, item.vulnerabilities, item.items].find(Array.isArray);
+  const changes = [item.new, item.repeated, item.gone].filter(Array.isArray);
+  if (changes.length > 1)
+    throw usageError("the id list is a whole diff; choose one of its lists with `scans diff --only`");
+  const inside = [item.findings, item.vulnerabilities, item.items, ...changes].find(Array.isArray);
   const lacks = (counts: unknown, total: string): boolean =>
     isRecord(counts) && (!inside || Number(counts[total]) > inside.length || counts.has_next === true);
   if (inside && lacks(item.meta, "total_items")) {

@@ -8,8 +8,6 @@ import { inertLine, inertText } from "./inert.ts";
 
 const SEVERITIES = ["critical", "high", "medium", "low"];
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
-/** Sections that quote requests or programs. */
-const VERBATIM = /^(Evidence|.*: script)$/;
 const SHORT_CELL = 14;
 
 const classOf = (severity = ""): string => SEVERITIES.find((known) => known === severity) ?? "";
@@ -47,9 +45,9 @@ function table({ title, headers, rows }: DocumentTable, anchors: Map<string, str
 }
 
 function article({ name, title, severity, fields, sections }: Entry, anchor: string) {
-  const blocks = sections.map(([heading, text]) => {
+  const blocks = sections.map(({ heading, text, isProse }) => {
     const shown = inertText(text.trim());
-    return html`<h4>${heading}</h4>${VERBATIM.test(heading) ? html`<pre>${shown}</pre>` : html`<p>${shown}</p>`}\n`;
+    return html`<h4>${inertLine(heading)}</h4>${isProse ? html`<p>${shown}</p>` : html`<pre>${shown}</pre>`}\n`;
   });
   return html`<article id="${anchor}" class="${classOf(severity)}">
 <header><h3>${inertLine(`${name} ${title}`)} ${badge(severity)}</h3></header>${pairs(fields)}\n${blocks}</article>\n`;

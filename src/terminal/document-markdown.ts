@@ -33,7 +33,11 @@ export function markdownDocument(document: Document): string {
     ),
     entries.length > 0 ? `## ${paragraph(entriesTitle)}` : "",
     ...entries.map(({ name, title: own, severity, fields, sections }) =>
-      markdownDetail({ title: `${name} ${own}`, fields: [["Severity", severity], ...fields], sections }),
+      markdownDetail({
+        title: `${name} ${own}`,
+        fields: [["Severity", severity], ...fields],
+        sections: sections.map(({ heading, text }) => [heading, text]),
+      }),
     ),
   ].join("");
 }

@@ -27,5 +27,6 @@ export interface Entry {
   name: string;
   severity: string;
   fields: [label: string, text: string][];
-  sections: [heading: string, text: string][];
+  /** What is no prose is shown as code. */
+  sections: { heading: string; text: string; isProse: boolean }[];
 }

@@ -5,12 +5,14 @@ import { recordArgument } from "../../cli/steps/choosing.ts";
 import { ORDINARY_FILE, proveSavable, saveFile } from "../../cli/steps/saving.ts";
 import { outputClosed, unlessStopped } from "../../errors.ts";
 import { Details } from "../../features/findings/details.ts";
-import { endOf } from "../../features/repeats/baseline.ts";
+import { endOf, snoozedAmong } from "../../features/repeats/baseline.ts";
 import { formatBaseline } from "../../features/repeats/baseline-file.ts";
 import { leftBehind } from "../../features/repeats/left-behind.ts";
+import { withoutRepeats } from "../../features/repeats/once.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
 import { nameOf, severityCounts } from "../vulns/parts/views.ts";
 import { scans } from "./parts/catalog.ts";
+import { leftBehindCaveat } from "./parts/caveats.ts";
 import { chooseScan, LATEST_FLAGS } from "./parts/filter.ts";
 import { resultsOf } from "./parts/results.ts";
 
@@ -25,6 +27,9 @@ export default defineCommand({
   input: {
     id: recordArgument(scans, "The scan, by id or link, or latest"),
     output: flag.required(flag.file("The file to write; - is stdout")),
+    includeEarlier: flag.toggle(
+      "Also save the unresolved findings of earlier scans of its assets that it does not repeat",
+    ),
     ...LATEST_FLAGS,
   },
   examples: [
@@ -32,7 +37,7 @@ export default defineCommand({
     "pentestctl scans baseline latest --repo acme/storefront --output pentest-baseline.json",
   ],
 
-  async run(context, { id, output, ...lists }) {
+  async run(context, { id, output, includeEarlier, ...lists }) {
     const { out, say, progress } = context;
     if (output !== "-") await proveSavable(output);
     const { api } = await connect(context);
@@ -43,14 +48,19 @@ export default defineCommand({
       "a baseline",
     );
     const { scan, findings, hasDependencies } = results;
-    const kept = findings.filter(({ status }) => status !== "fixed");
-    const details = new Details(api);
+    const matcher = { details: new Details(api), match: "loose" } as const;
+    const earlier = progress.during("Reading the earlier scans", () =>
+      leftBehind(matcher, results, () => true, hasDependencies),
+    );
+    const others = (await (includeEarlier ? earlier : earlier.catch(unlessStopped))) ?? [];
+    const kept = [
+      ...findings.filter(({ status }) => status !== "fixed"),
+      ...(includeEarlier ? await withoutRepeats(matcher, others) : []),
+    ];
     const text = await progress.during("Reading the details", () =>
-      formatBaseline(details, kept, endOf(scan)),
+      formatBaseline(matcher.details, kept, endOf(scan)),
     );
-    const others = await leftBehind({ details, match: "loose" }, results, () => true, hasDependencies).catch(
-      unlessStopped,
-    );
+    const snoozed = (await snoozedAmong(matcher, kept).catch(unlessStopped)) ?? [];
 
     context.holdInterrupts();
     if (output !== "-") await saveFile(output, text, ORDINARY_FILE);
@@ -60,10 +70,15 @@ export default defineCommand({
     say.done(
       `Saved ${plural(kept.length, "finding")} of ${scan.id}${counts}${output === "-" ? "" : ` in ${output}`}`,
     );
-    if (others?.length) {
+    if (others.length > 0 && !includeEarlier) {
       say.warn(
-        `earlier scans of these assets hold ${plural(others.length, "unresolved finding")} that this one does not repeat, ` +
-          `so \`vulns check\` will not find them in the baseline: ${firstOf(others.map(nameOf), 5)}`,
+        `${leftBehindCaveat(others)} They will fail \`vulns check\`.`,
+        "retest or close them, or add --include-earlier",
+      );
+    }
+    if (snoozed.length > 0) {
+      say.warn(
+        `a baseline has no end, so it now also accepts what was only snoozed: ${firstOf(snoozed.map(nameOf), 10)}`,
       );
     }
     if (out.isJson && output !== "-") await out.record({ scan_id: scan.id, output, findings: kept.length });

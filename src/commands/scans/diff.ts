@@ -15,6 +15,7 @@ import { type Column, type ListView, textOf } from "../../terminal/view.ts";
 import { dateOf, plural } from "../../terminal/words.ts";
 import { comparedJson, comparedView, matchFlag, noteOf } from "../vulns/parts/likeness.ts";
 import { scans } from "./parts/catalog.ts";
+import { MAY_BE_KEPT } from "./parts/caveats.ts";
 import { chooseScan, isLatest, LATEST_FLAGS } from "./parts/filter.ts";
 import { resultsOf } from "./parts/results.ts";
 
@@ -22,15 +23,21 @@ const CHANGES = ["new", "repeated", "gone"] as const;
 
 type Row = Compared & { change: keyof Diff };
 
-const NOT_FIXED =
-  "Gone does not mean fixed: a scan can miss a finding, and the platform may keep one under its old scan.";
+/** What a reader could wrongly conclude. */
+function caveatsOf({ gone, repeated }: Diff): string[] {
+  return [
+    gone.length > 0 && "Gone does not mean fixed: a scan can miss a finding.",
+    repeated.length === 0 &&
+      `${MAY_BE_KEPT}, so that no diff sees it repeat or get worse; \`vulns check --baseline\` does.`,
+  ].filter((caveat) => typeof caveat === "string");
+}
 
 export default defineCommand({
   summary: "Show what is new, repeated and gone from one scan to another",
   about:
     "Give the older scan and the newer, or only the newer, which may be latest: it is then compared with the " +
     "previous completed scan of the same assets. A finding that is more severe than its twin, or whose twin was " +
-    "fixed, is new. JSON is {new, repeated, gone}. A table lists repeats only with --only repeated.",
+    "fixed, is new. JSON is {new, repeated, gone}. Other formats list repeats only with --only repeated.",
   effect: "read",
   scopes: ["scans:read", "vulnerabilities:read"],
   operations: [
@@ -66,7 +73,7 @@ export default defineCommand({
       oldTyped && outlineOf(api, parseReference(oldTyped, "scan")),
     ]);
     const older = named || (await requirePrevious(api, newer));
-    if (older.id !== newer.id && !isBefore(older, newer)) {
+    if (isBefore(newer, older) && !isBefore(older, newer)) {
       say.warn(`${older.id} is the later scan, so new and gone have changed places`);
     }
     const [olds, news] = await resultsOf(context, api, [older, newer], "compared");
@@ -74,12 +81,12 @@ export default defineCommand({
     const diff = await context.progress.during("Comparing", () => diffScans(matcher, olds, news));
 
     const changes = CHANGES.filter(
-      (change) => input.only?.includes(change) ?? !(out.isForPeople && change === "repeated"),
+      (change) => input.only?.includes(change) ?? (out.isJson || change !== "repeated"),
     );
     const rowsOf = (change: keyof Diff): Compared[] =>
       change === "gone" ? diff.gone.map((finding) => ({ finding })) : diff[change];
     if (out.isJson) {
-      if (diff.gone.length > 0) say.note(NOT_FIXED, "muted");
+      for (const caveat of caveatsOf(diff)) say.note(caveat, "muted");
       return out.record(
         Object.fromEntries(changes.map((change) => [change, rowsOf(change).map(comparedJson)])),
       );
@@ -122,7 +129,7 @@ function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
       ...(probable > 0
         ? [`Of the new, --match loose would take ${plural(probable, "finding")} for the twin named.`]
         : []),
-      ...(diff.gone.length > 0 ? [NOT_FIXED] : []),
+      ...caveatsOf(diff),
     ],
   };
 }

@@ -19,8 +19,8 @@ export default defineCommand({
   input: { id: scanId, ...GATE_FLAGS },
   examples: [
     "pentestctl scans wait scan_c104e751 --fail-on high",
-    "pentestctl scans wait scan_c104e751 --fail-on high --format markdown >> summary.md",
     "pentestctl scans wait scan_5f3c6102 --fail-on high --baseline scan_c104e751 --carry-triage --report junit=pentest.xml",
+    "pentestctl scans wait scan_c104e751 --fail-on high --format markdown >> summary.md",
   ],
 
   async run(context, input) {

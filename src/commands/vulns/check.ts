@@ -9,6 +9,8 @@ import { rankOf } from "../../features/findings/standing.ts";
 import { type Gate, judgeFindings, judgeScan } from "../../features/scans/gate.ts";
 import { requireCompleted } from "../../features/scans/results.ts";
 import { assets } from "../assets/parts/catalog.ts";
+import { namesOf } from "../assets/parts/filters.ts";
+import { requireTested } from "../scans/parts/filter.ts";
 import { requireEarlier } from "../scans/parts/gate/baseline.ts";
 import { FAIL_ON, JUDGING_FLAGS } from "../scans/parts/gate/flags.ts";
 import { conclude, type Gating, incomplete, prepareGate } from "../scans/parts/gate/gating.ts";
@@ -17,6 +19,7 @@ import { rulingOn } from "../scans/parts/gate/ruling.ts";
 import {
   describeFilter,
   FILTER_FLAGS,
+  type Filtered,
   type FilterInput,
   hasFilter,
   readMatches,
@@ -68,8 +71,11 @@ export default defineCommand({
     requireCanFail(input, gate);
     const filter = await resolveFilter(context, api, input, true);
     const gated = filter.scanId ? await getScan(api, filter.scanId) : undefined;
-    if (gated) requireEarlier(gate.baseline, gated);
-    if (gated && !hasEnded(gated)) requireCompleted(gated, "judged");
+    if (gated) {
+      requireTested(gated, filter.named);
+      requireEarlier(gate.baseline, gated);
+      if (!hasEnded(gated)) requireCompleted(gated, "judged");
+    }
 
     const details = new Details(api);
     const isNarrowed = !gated || hasFilter({ ...input, scan: undefined });
@@ -88,11 +94,19 @@ export default defineCommand({
       verdict.blocking.map(({ finding }) => finding),
       filter,
     );
-    const caveats = gated ? await leftBehindCaveats(api, { scan: gated, findings: verdict.read }, gate) : [];
+    const caveats = [
+      ...(gated ? await leftBehindCaveats(api, gated, verdict, gate) : []),
+      ...neverScanned(filter),
+    ];
     const subject = isNarrowed ? describeFilter(filter) : undefined;
     await conclude(context, details, gate, rulingOn({ gate, verdict, scan: gated, subject, caveats }));
   },
 });
+
+function neverScanned({ named }: Filtered): string[] {
+  const assets = named.filter((one) => Object.values(one).some(({ last_scan_at }) => last_scan_at === null));
+  return assets.length > 0 ? [`The platform shows no scan of ${namesOf(assets)} so far.`] : [];
+}
 
 /** Filters that leave out all that could block make a gate that always passes. */
 function requireCanFail({ status, severity }: FilterInput, { failOn, sla = {} }: Gate): void {

@@ -24,7 +24,7 @@ export default defineCommand({
   },
   examples: [
     "pentestctl vulns report --sla critical=7d,high=30d --output findings.html",
-    "pentestctl vulns report --domain shop.acme.example --scan latest --output findings.md",
+    "pentestctl vulns report --domain shop.acme.example --skip-repeats --match loose --output findings.md",
   ],
 
   async run(context, input) {

@@ -27,11 +27,14 @@ export default defineCommand({
     "one still stands, and 1 when a retest gave no verdict.",
   effect: "spend",
   scopes: ["scans:write", "vulnerabilities:read"],
-  operations: ["POST /vulnerabilities/{vulnerabilityId}/retest", "GET /scans/{scanId}/retests"],
+  operations: [
+    "POST /vulnerabilities/{vulnerabilityId}/retest",
+    "GET /scans/{scanId}/retests",
+    "GET /scans/{scanId}",
+  ],
   input: {
     wait: flag.toggle("Wait for the verdicts", {
       scopes: [{ scope: "scans:read" }],
-      operations: ["GET /scans/{scanId}"],
     }),
     maxWait: flag.duration("Stop waiting after this long, such as 90m; 12h if left out", { needs: ["wait"] }),
     dryRun: flag.dryRun,
@@ -71,7 +74,7 @@ export default defineCommand({
     if (running.length > 0)
       say.line(
         `Waiting for ${plural(running.length, "retest")}: ${firstOf(
-          running.map(({ scanId }) => scanId),
+          running.map(({ scanId }) => scanId ?? "(not named yet)"),
           5,
         )}`,
       );
@@ -88,6 +91,12 @@ export default defineCommand({
       const { id, display_number, title, status } = finding;
       return { vulnerability_id: id, display_number, title, status, outcome, scan_id: scanId, error };
     });
+    if (rows.some(({ outcome }) => outcome === "fixed")) {
+      say.note(
+        "Twins in other scans stay open; `vulns update ID --status fixed --include-repeats` closes them.",
+        "muted",
+      );
+    }
     conclude(rows, session.command("scans", "list", "--include-retests"));
     if (input.wait && out.closed) throw outputClosed("stdout was closed before the verdicts were written");
   },
@@ -113,14 +122,12 @@ function viewOf(rows: Row[]): ListView<Row> {
 
 /** Exit 7 would invite a rerun, which buys again each retest that has ended meanwhile. */
 function conclude(rows: Row[], fix: string): void {
-  const failures = rows.map(({ error, scanId }) => ({
-    error:
-      error?.exit === Exit.unknownOutcome
-        ? error.with({ fix })
-        : error?.exit === Exit.temporary && scanId
-          ? error.with({ exit: Exit.failure, fix })
-          : error,
-  }));
+  const hasStarted = rows.some(({ scanId }) => scanId);
+  const failures = rows.map(({ error }) => {
+    if (error?.exit === Exit.temporary && hasStarted)
+      return { error: error.with({ exit: Exit.failure, fix }) };
+    return { error: error?.exit === Exit.unknownOutcome ? error.with({ fix }) : error };
+  });
   const standing = rows.filter(({ outcome }) => outcome === "standing").length;
   const isDecisive = failures.some(
     ({ error }) => error && (error.exit === Exit.unknownOutcome || stopsBatch(error)),

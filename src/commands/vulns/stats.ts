@@ -17,8 +17,8 @@ export default defineCommand({
   summary: "Count open findings by severity, age, target and week",
   about:
     "Also shows the time to fix, and the snoozes that end soon. Open means all that a gate would count, unless " +
-    "--status names other findings. A vulnerability that several scans report counts for each, and --scan latest " +
-    "counts one scan. In a pipe, each bar is a row.",
+    "--status names other findings. A vulnerability that several scans report counts for each, unless you " +
+    "give --skip-repeats. In a pipe, each bar is a row.",
   effect: "read",
   scopes: ["vulnerabilities:read"],
   operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}"],
@@ -93,7 +93,7 @@ function listOf(
 ): [Finding[], ListView<Finding>] {
   const rows = findings.slice(0, MOST_LISTED);
   const columns = findingView(rows).forPeople.filter(
-    (column) => !["Status", "Found"].includes(column.header),
+    (column) => !["Status", "Found", "Ends"].includes(column.header),
   );
   const when: Column<Finding> = { header, value: (finding) => finding[field], kind: "time" };
   const summary =

@@ -6,16 +6,19 @@ import {
   updateFinding,
 } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
 import { Details } from "../../features/findings/details.ts";
 import { forEachFinding, found, type Selected } from "../../features/findings/selection.ts";
 import { Snoozer } from "../../features/findings/snooze.ts";
-import { withOpenTwins } from "../../features/repeats/twins.ts";
-import { type BatchItem, throwIfAnyFailed } from "../../http/batch.ts";
+import type { Match } from "../../features/repeats/marks.ts";
+import { openTwinsOf } from "../../features/repeats/twins.ts";
+import { type BatchItem, outcomeOfFailure, throwIfAnyFailed } from "../../http/batch.ts";
+import type { Api } from "../../http/client.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
-import { dateOf, plural } from "../../terminal/words.ts";
+import { dateOf, firstOf, plural, tally } from "../../terminal/words.ts";
 import { FILTER_FLAGS } from "./parts/filters.ts";
 import { matchFlag } from "./parts/likeness.ts";
 import {
@@ -26,6 +29,7 @@ import {
   selectionFlags,
   showSelection,
 } from "./parts/selection.ts";
+import { nameOf } from "./parts/views.ts";
 
 const { scan, status: whereStatus, severity: whereSeverity, minSeverity, ...otherFilters } = FILTER_FLAGS;
 
@@ -50,10 +54,13 @@ export default defineCommand({
       },
     ),
     note: flag.text("text", "A note for the finding's history"),
-    severity: flag.choice("severity", "Override the severity", SEVERITIES, { needs: ["reason"] }),
+    severity: flag.choice("severity", "Override the severity", SEVERITIES, {
+      needs: ["reason"],
+      advice: "it sets the severity, and --where-severity is the filter",
+    }),
     reason: flag.text("text", "Why the severity is overridden; with only --status, it is the note"),
     includeRepeats: flag.toggle(
-      "Also change each finding's open and in-progress twins in other scans; this asks too",
+      "First change each finding's twins in other scans, if they are open or have its status, and are no more severe",
       {
         scopes: READS,
       },
@@ -85,14 +92,8 @@ export default defineCommand({
     const asks = input.includeRepeats || (isByFilter(chosen) && input.ids.length === 0);
     ask.requireConsent(!asks || yes || dryRun, "an update of findings that are not named");
     const { api, announce, command } = await connect(context);
-    let selection = await (await prepareSelection(context, api, chosen))();
-    if (input.includeRepeats) {
-      const records = await recordsOf(context, api, selection);
-      const matcher = { details: new Details(api), match: input.match };
-      selection = (await progress.during("Looking for repeats", () => withOpenTwins(matcher, records))).map(
-        found,
-      );
-    }
+    const named = await (await prepareSelection(context, api, chosen))();
+    const selection = input.includeRepeats ? await withRepeats(context, api, named, input.match) : named;
     const action = `${plural(selection.length, "finding")}: ${describe(changes, until)}`;
     if (dryRun) {
       await showSelection(context, await recordsOf(context, api, selection), true);
@@ -114,16 +115,36 @@ export default defineCommand({
         ),
       ),
     );
-    await out.list(items, viewOf(!!snoozer), ({ input, value, error }) => value ?? { id: input.id, error });
-    if (
-      items.some(({ value }) => value?.status === "snoozed" && value.snoozed_until === null) &&
-      changes.status
-    ) {
-      say.warn("this snooze has no end, so it passes every gate; --until gives it one");
+    await out.list(
+      items,
+      viewOf(items, !!snoozer),
+      ({ input, value, error }) => value ?? { id: input.id, error },
+    );
+    if (items.some(({ value }) => value?.status === "snoozed" && !value.snoozed_until) && changes.status) {
+      say.warn(
+        "the platform shows no end for this snooze, so it may pass every gate for good; --until gives it one",
+      );
     }
     throwIfAnyFailed(items, "updates");
   },
 });
+
+async function withRepeats(
+  context: Context,
+  api: Api,
+  selection: Selected[],
+  match: Match,
+): Promise<Selected[]> {
+  const records = await recordsOf(context, api, selection);
+  const { alike, worse } = await context.progress.during("Looking for repeats", () =>
+    openTwinsOf({ details: new Details(api), match }, records),
+  );
+  if (worse.length > 0) {
+    context.say.warn(`twins that are more severe are left as they are: ${firstOf(worse.map(nameOf), 10)}`);
+  }
+  // The twins go first: once a finding is changed, the same filter may not lead to them again.
+  return [...alike, ...records].map(found);
+}
 
 function changesOf(input: FindingChanges & { reason?: string; until?: number }): FindingChanges {
   const { status, severity } = input;
@@ -147,8 +168,13 @@ function describe({ status, severity, note }: FindingChanges, until?: number): s
     .join(", and ");
 }
 
-function viewOf(isSnooze: boolean): ListView<BatchItem<Selected, Finding>> {
-  const columns: Column<BatchItem<Selected, Finding>>[] = [
+type Row = BatchItem<Selected, Finding>;
+
+/** Up to here the rows can be counted at a glance. */
+const MOST_WITHOUT_TOTAL = 5;
+
+function viewOf(items: Row[], isSnooze: boolean): ListView<Row> {
+  const columns: Column<Row>[] = [
     { header: "ID", value: ({ input }) => input.id, kind: "id" },
     { header: "Severity", value: ({ value }) => value?.severity, kind: "state" },
     { header: "Status", value: ({ value, error }) => (error ? "failed" : value?.status), kind: "state" },
@@ -157,5 +183,19 @@ function viewOf(isSnooze: boolean): ListView<BatchItem<Selected, Finding>> {
   ];
   if (isSnooze)
     columns.push({ header: "Until", value: ({ value }) => value?.snoozed_until, kind: "deadline" });
-  return { columns, empty: NOTHING_SELECTED };
+  const number: Column<Row> = {
+    header: "#",
+    value: ({ input, value }) => (value ?? input.record)?.display_number,
+    kind: "id",
+  };
+  const forPeople = columns.flatMap((column): Column<Row>[] => {
+    if (column.header === "ID") return [{ ...column, optional: items.every(number.value) }, number];
+    return [column.header === "Title" ? { ...column, optional: "last" } : column];
+  });
+  const outcomes = items.map(({ error, started }) => (error ? outcomeOfFailure(error, started) : "changed"));
+  const summary =
+    items.length > MOST_WITHOUT_TOTAL
+      ? [`${plural(items.length, "finding")}: ${tally(outcomes).join(", ")}`]
+      : [];
+  return { columns, forPeople, summary, empty: NOTHING_SELECTED };
 }

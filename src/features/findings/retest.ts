@@ -1,16 +1,20 @@
 import { type Finding, getFinding } from "../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../api/retests.ts";
-import { CliError, Exit, failedWith } from "../../errors.ts";
+import { getScan, hasEnded } from "../../api/scans.ts";
+import { CliError, Exit, failedWith, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import { readBefore, watch } from "../../http/read-back.ts";
+import { watch } from "../../http/read-back.ts";
 import { type WaitOptions, waitForScan } from "../scans/wait.ts";
 
 export interface Retest {
   /** `running`: one was under way already, so none was bought. `standing`: it completed, and the finding is not fixed. */
   outcome: "started" | "running" | "fixed" | "standing";
-  scanId: string;
+  /** Unset for one that waits to be given its scan. */
+  scanId?: string;
   finding: Finding;
 }
+
+const scanOf = ({ retest_scan_id: id }: Run): string | undefined => (id ? String(id) : undefined);
 
 /** Starts retests, and none for a finding that has one under way, as far as the platform tells. */
 export class Retester {
@@ -21,15 +25,18 @@ export class Retester {
   async start(finding: Finding): Promise<Retest> {
     const { api } = this;
     const read = (reader: Api): Promise<Run[]> => retestsOf(reader, String(finding.scan_id));
-    const runOf = (runs: Run[] = []): Run | undefined =>
-      runs.find(({ vulnerability_id, retest_scan_id }) => vulnerability_id === finding.id && retest_scan_id);
+    const own = (runs: Run[] = []): Run[] =>
+      runs.filter(({ vulnerability_id }) => vulnerability_id === finding.id);
     if (finding.scan_id && !this.#before.has(finding.scan_id)) {
-      this.#before.set(finding.scan_id, readBefore(api, read));
+      // A platform that will not tell must not stop the retest. One that cannot just now does.
+      this.#before.set(
+        finding.scan_id,
+        read(api.quietly).catch(ignoring(Exit.denied, Exit.notFound, Exit.failure)),
+      );
     }
     const before = await this.#before.get(finding.scan_id);
-    const last = runOf(before);
-    if (last?.retest_status === "pending" || last?.retest_status === "running") {
-      return { outcome: "running", scanId: String(last.retest_scan_id), finding };
+    for (const run of own(before)) {
+      if (await this.#isUnderWay(run)) return { outcome: "running", scanId: scanOf(run), finding };
     }
 
     let doubt = new CliError(
@@ -44,15 +51,29 @@ export class Retester {
       if (!failedWith(error, Exit.unknownOutcome)) throw error;
       doubt = error;
     }
-    const shows = (runs: Run[]): boolean =>
-      !!runOf(runs) && runOf(runs)?.retest_scan_id !== last?.retest_scan_id;
-    const proof = before && runOf(await (await watch(api, { before, read, shows }))());
-    if (!proof) throw doubt;
-    return { outcome: "started", scanId: String(proof.retest_scan_id), finding };
+    const earlier = own(before).map(scanOf);
+    const newIn = (runs?: Run[]): string | undefined =>
+      own(runs)
+        .map(scanOf)
+        .find((id) => id && !earlier.includes(id));
+    const confirm = before && (await watch(api, { before, read, shows: (runs) => !!newIn(runs) }));
+    const scanId = newIn(await confirm?.());
+    if (!scanId) throw doubt;
+    return { outcome: "started", scanId, finding };
+  }
+
+  /** For a status that we have never seen, the retest's scan decides. */
+  async #isUnderWay(run: Run): Promise<boolean> {
+    const { retest_status: status } = run;
+    if (status === "pending" || status === "running") return true;
+    const id = scanOf(run);
+    return !!id && !hasEnded({ status }) && !hasEnded(await getScan(this.api, id));
   }
 
   /** `completed` only says that the retest ran. The verdict is the finding's status after that. */
   async finish({ scanId, finding }: Retest, options: WaitOptions): Promise<Retest> {
+    if (!scanId)
+      throw new CliError(Exit.failure, "no_scan", "its retest is under way, but has no scan to wait for yet");
     const scan = await waitForScan(this.api, scanId, options);
     if (!scan)
       throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out; the retest ${scanId} goes on`);

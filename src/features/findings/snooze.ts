@@ -1,6 +1,7 @@
 import { type Finding, type FindingChanges, getFinding, updateFinding } from "../../api/findings.ts";
 import { CliError, Exit, toCliError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import { requireApplied } from "../../http/read-back.ts";
 import { DAY_MS, timeOf } from "../../input/time.ts";
 
 /** The platform may keep a time only to the minute. */
@@ -29,20 +30,21 @@ export class Snoozer {
     // Ctrl-C must not leave an endless snooze behind.
     const api = this.api.quietly.with({ signal: undefined });
     const after = await getFinding(api, id).catch(toCliError);
-    const found = after instanceof CliError ? undefined : after;
-    if (found && this.#holds(found)) {
-      if (failure?.code === "not_applied") throw failure;
-      return found;
+    if (after instanceof CliError) {
+      throw await undo(api, before, `the end of the snooze could not be read back (${after.message})`);
     }
-    const isAsBefore = found?.status === before.status && found?.snoozed_until === before.snoozed_until;
+    const isAsBefore = after.status === before.status && after.snoozed_until === before.snoozed_until;
+    if (this.#holds(after)) {
+      if (failure?.code === "not_applied") throw failure;
+      return after;
+    }
     if (failure && isAsBefore) throw failure;
 
-    const problem = found
-      ? `the platform did not keep the end of the snooze (it has ${found.snoozed_until ?? "none"})`
-      : `the end of the snooze could not be read back (${after.message})`;
-    if (found)
-      this.#refusal = notKept("not sent, since the platform did not keep the end of an earlier snooze");
-    throw await this.#undo(api, before, isAsBefore, problem);
+    this.#refusal = notKept("not sent, since the platform did not keep the end of an earlier snooze");
+    const problem = `the platform did not keep the end of the snooze (it has ${after.snoozed_until ?? "none"})`;
+    // Any other old status is sent again even if it still shows, since that read may be behind.
+    if (isAsBefore && before.status === "snoozed") throw notKept(`${problem}, so ${id} is snoozed as before`);
+    throw await undo(api, before, problem);
   }
 
   /** A platform that keeps only the date ends the snooze early, which is safe. */
@@ -51,23 +53,18 @@ export class Snoozer {
     const isThatDay = end === this.until - (this.until % DAY_MS) && end > this.api.options.clock.now();
     return status === "snoozed" && (Math.abs(end - this.until) < SLACK_MS || isThatDay);
   }
+}
 
-  async #undo(
-    api: Api,
-    { id, status: old }: Finding,
-    isAsBefore: boolean,
-    problem: string,
-  ): Promise<CliError> {
-    if (isAsBefore) return notKept(`${problem}, so ${id} is ${old} as before`);
-    // The end of an earlier snooze cannot be put back either.
-    const status = old === "snoozed" ? "open" : String(old);
-    try {
-      await updateFinding(api, id, { status });
-      return notKept(`${problem}, so ${id} was set back to ${status}`);
-    } catch (error) {
-      const message = `${problem}, and ${id} may now be snoozed for ever: ${toCliError(error).message}`;
-      return new CliError(Exit.unknownOutcome, "snooze_not_undone", message);
-    }
+async function undo(api: Api, { id, status: old }: Finding, problem: string): Promise<CliError> {
+  // The end of an earlier snooze cannot be put back either.
+  const status = old === "snoozed" ? "open" : String(old);
+  try {
+    await updateFinding(api, id, { status });
+    requireApplied((await getFinding(api, id).catch(() => undefined)) ?? {}, id, { status });
+    return notKept(`${problem}, so ${id} was set back to ${status}`);
+  } catch (error) {
+    const message = `${problem}, and ${id} may now be snoozed for ever: ${toCliError(error).message}`;
+    return new CliError(Exit.unknownOutcome, "snooze_not_undone", message);
   }
 }
 

@@ -3,6 +3,8 @@ import { groupBy } from "../../input/grouping.ts";
 import { DAY_MS, timeOf } from "../../input/time.ts";
 import { textOf } from "../../terminal/view.ts";
 import { dateOf } from "../../terminal/words.ts";
+import type { Match } from "../repeats/marks.ts";
+import { withoutRepeats } from "../repeats/once.ts";
 import type { Details } from "./details.ts";
 import { ageOf, isOverdue, type Limits, limited } from "./sla.ts";
 import { isResolved, withEndsOfSnoozes, worstFirst } from "./standing.ts";
@@ -55,14 +57,15 @@ export interface Survey {
 export async function survey(
   details: Details,
   matches: Finding[],
-  { statuses, sla }: { statuses?: readonly string[]; sla?: Limits },
+  { statuses, sla, skipRepeats }: { statuses?: readonly string[]; sla?: Limits; skipRepeats?: Match },
 ): Promise<Survey> {
   const now = details.api.options.clock.now();
   const dated = await details.fill(matches, "status_changed_at", ({ status }) => status === "fixed");
   const all = await withEndsOfSnoozes(details, dated);
-  const findings = worstFirst(
+  const counted = worstFirst(
     all.filter((one) => (statuses ? statuses.includes(textOf(one.status)) : !isResolved(one, now))),
   );
+  const findings = skipRepeats ? await withoutRepeats({ details, match: skipRepeats }, counted) : counted;
   const overdue = findings.filter((one) => sla && !isResolved(one, now) && isOverdue(one, sla, now));
   const ages = groupBy(
     findings,

@@ -1,11 +1,12 @@
-import { allFindings, type Finding } from "../../api/findings.ts";
+import { allFindings, type Finding, type FindingFilter } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
 import type { Api } from "../../http/client.ts";
 import { distinct } from "../../input/grouping.ts";
 import { timeOf } from "../../input/time.ts";
 import { isDependency } from "../findings/location.ts";
 import type { Baseline } from "./compare.ts";
-import { sight } from "./sighting.ts";
+import { pairEachScan } from "./pairing.ts";
+import { type Matcher, sight } from "./sighting.ts";
 
 /** What `--baseline` names: a completed scan, or a file that has been read. */
 export type BaselineSource = { scan: Scan } | { path: string; file: Baseline };
@@ -20,18 +21,32 @@ export function baselineOf(scan: Scan, findings: Finding[]): Baseline {
 /** The baseline as it stands now, for comparing `findings` with. */
 export async function readBaseline(api: Api, source: BaselineSource, findings: Finding[]): Promise<Baseline> {
   const types = findings.some(isDependency) ? [undefined, "dependency"] : [undefined];
-  const read = async (query: object): Promise<Finding[]> => {
-    const lists = types.map((finding_type) => allFindings(api, { query: { ...query, finding_type } }));
+  const read = async ({ query, statuses }: FindingFilter): Promise<Finding[]> => {
+    const lists = types.map((finding_type) =>
+      allFindings(api, { query: { ...query, finding_type }, statuses }),
+    );
     return distinct((await Promise.all(lists)).flat());
   };
-  if ("scan" in source) return baselineOf(source.scan, await read({ scan_id: source.scan.id }));
+  if ("scan" in source) return baselineOf(source.scan, await read({ query: { scan_id: source.scan.id } }));
 
   // A finding that has been fixed since the file was made must not excuse its own return.
   const { file } = source;
-  const fixed = (await read({ status: "fixed" })).filter(({ status }) => status === "fixed");
+  const fixed = (await read({ query: {}, statuses: ["fixed"] })).filter(({ status }) => status === "fixed");
   const ids = new Set(fixed.map(({ id }) => file.disguise?.({ id }).id));
   return {
     ...file,
     known: file.known.map((one) => (ids.has(one.marks.id) ? { ...one, status: "fixed" } : one)),
   };
+}
+
+/** The snoozed findings that a baseline of these would let through, also after their snoozes have ended. */
+export async function snoozedAmong(matcher: Matcher, findings: Finding[]): Promise<Finding[]> {
+  const listed = await allFindings(
+    matcher.details.api.quietly,
+    { query: {}, statuses: ["snoozed"] },
+    { once: true },
+  );
+  const snoozed = distinct([...findings, ...listed]).filter(({ status }) => status === "snoozed");
+  const pairs = await pairEachScan(matcher, { olds: findings.map(sight), news: snoozed.map(sight) });
+  return [...pairs.keys()].map(({ finding }) => finding);
 }

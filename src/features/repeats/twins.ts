@@ -1,7 +1,8 @@
 import { allFindings, type Finding, getFinding, UNRESOLVED_STATUSES } from "../../api/findings.ts";
 import type { Api } from "../../http/client.ts";
-import { distinct, groupBy } from "../../input/grouping.ts";
+import { groupBy } from "../../input/grouping.ts";
 import { isDependency } from "../findings/location.ts";
+import { mayBeWorse } from "../findings/standing.ts";
 import { type Pair, pair } from "./pairing.ts";
 import { type Matcher, type Sighting, scanKeyOf, sight } from "./sighting.ts";
 
@@ -48,15 +49,24 @@ export async function findTwins(
   return twinned;
 }
 
-/** The findings, and after them those of their twins that nobody has dealt with. */
-export async function withOpenTwins(matcher: Matcher, findings: Finding[]): Promise<Finding[]> {
+/** The twins that are open, or stand as the finding does. What is decided for a finding does not hold for one that is `worse`. */
+export async function openTwinsOf(
+  matcher: Matcher,
+  findings: Finding[],
+): Promise<{ alike: Finding[]; worse: Finding[] }> {
   const twinned = await findTwins(
     matcher,
     findings.map((record) => ({ id: record.id, record })),
   );
-  const twins = [...twinned.values()].flatMap((one) => one.twins).filter(({ isProbable }) => !isProbable);
-  const open = twins.filter(({ twin }) => UNRESOLVED_STATUSES.some((status) => status === twin.status));
-  return distinct([...findings, ...open.map(({ twin }) => twin.finding)]);
+  const [alike, worse] = [new Set<Finding>(), new Set<Finding>()];
+  for (const { finding, twins } of twinned.values()) {
+    for (const { twin, isProbable } of twins) {
+      const isOpen = UNRESOLVED_STATUSES.some((status) => status === twin.status);
+      if (isProbable || !(isOpen || twin.status === finding.status) || twinned.has(twin.finding.id)) continue;
+      (mayBeWorse(twin.severity, finding.severity) ? worse : alike).add(twin.finding);
+    }
+  }
+  return { alike: [...alike], worse: [...worse].filter((twin) => !alike.has(twin)) };
 }
 
 /** The workspace's findings, and the subjects among them. Dependency findings are read only if one is a subject. */

@@ -39,6 +39,8 @@ export interface Verdict {
   excused: Compared[];
   /** The findings that were looked at. */
   read: Finding[];
+  /** All those of the gated scan, of which a filter may have left only some. */
+  ofScan?: Finding[];
   /** Set if nothing blocks, but the scan counts findings that were not read and could. */
   unseen?: { count: number; reach: Reach; areDependencies: boolean };
 }
@@ -75,12 +77,15 @@ export async function judgeScan(
   if (scan.status !== "completed") return NO_VERDICT;
   const evidence = await gatherEvidence(api, scan, gate.includeDependencies);
   const records = [...rowsOf(evidence), ...evidence.embedded];
-  const chosen = only ? records.filter(({ id }) => only.has(id)) : records;
+  // A filter works on the list, so it cannot rule out what only the scan's own record has.
+  const listed = new Set(rowsOf(evidence).map(({ id }) => id));
+  const chosen = only ? records.filter(({ id }) => only.has(id) || !listed.has(id)) : records;
   const offenders = await withoutOtherUnits(details, evidence, await offendersIn(details, chosen, gate));
-  const verdict = verdictOn(
-    await excuse(details, offenders, distinct(records), gate, scan),
-    distinct(chosen),
-  );
+  const ofScan = distinct(records);
+  const verdict = {
+    ...verdictOn(await excuse(details, offenders, ofScan, gate, scan), distinct(chosen)),
+    ofScan,
+  };
 
   const count = verdict.passed ? unseenIn(evidence, thresholdOf(gate)) : 0;
   if (count === 0) return verdict;
@@ -132,16 +137,19 @@ async function excuse(
     baseline && offenders.length > 0
       ? await compare(matcher, await readBaseline(api, baseline, offenders), offenders, all)
       : offenders.map((finding) => ({ finding }));
-  const left = carryTriage ? judged.filter(isNew) : [];
-  if (left.length === 0) return judged;
+  if (!carryTriage || judged.length === 0) return judged;
 
   const earlier = scan && new Set<unknown>((await scansBefore(api, scan)).map(({ id }) => id));
-  const subjects = left.map(({ finding }) => ({ id: finding.id, record: finding }));
+  const subjects = judged.map(({ finding }) => ({ id: finding.id, record: finding }));
   const twinned = await findTwins(matcher, subjects, (scanId) => earlier?.has(scanId) ?? true);
-  await details.each(left, async (one) => {
+  await details.each(judged, async (one) => {
     const twins = twinned.get(one.finding.id)?.twins ?? [];
     const carried = await carriedTriage(details, { finding: one.finding, twins });
-    if (carried?.kind === "triaged" || !one.likeness) one.likeness = carried;
+    // The baseline's own record may be open still, though the vulnerability was fixed in a later scan and is back.
+    const overrules = isNew(one)
+      ? carried?.kind === "triaged" || !one.likeness
+      : carried?.kind === "returned";
+    if (overrules) one.likeness = carried;
   });
   return judged;
 }

@@ -5,6 +5,7 @@ import type { Api, Query } from "../../http/client.ts";
 import { MAX_PAGE_SIZE } from "../../http/paging.ts";
 import { distinct } from "../../input/grouping.ts";
 import { timeOf } from "../../input/time.ts";
+import { countsOf } from "./counts.ts";
 
 // How scans stand to each other. The platform leaves retests out of a list unless they are asked for.
 
@@ -15,8 +16,9 @@ const startOf = ({ created_at }: Scan): number => timeOf(created_at) ?? Number.N
 const newestOf = (scans: Scan[]): Scan | undefined =>
   scans.toSorted((a, b) => startOf(b) - startOf(a) || 0)[0];
 
+/** False if either has no date. */
 export const isBefore = (one: Scan, other: Scan): boolean =>
-  one.id !== other.id && !(startOf(one) > startOf(other));
+  one.id !== other.id && startOf(one) <= startOf(other);
 
 /** A filter for each of a scan's assets. */
 export function assetQueriesOf(scan: Scan): Query[] {
@@ -28,24 +30,34 @@ export function assetQueriesOf(scan: Scan): Query[] {
 const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean).sort();
 
 /** Whether a scan has tested every one of these assets. */
-export function covers(scan: Scan, assets: Query[]): boolean {
+function covers(scan: Scan, assets: Query[]): boolean {
   const own = assetIdsIn(assetQueriesOf(scan));
   return assetIdsIn(assets).every((id) => own.includes(id));
 }
+
+/** A scan whose record names no asset may have tested any. */
+export const mayCover = (scan: Scan, assets: Query[]): boolean =>
+  assetQueriesOf(scan).length === 0 || covers(scan, assets);
 
 /** The scans of any of these assets. With none, those of the workspace. */
 async function scansOf(api: Api, assets: Query[], more: Query, limit?: number): Promise<Scan[]> {
   const read = async (asset: Query): Promise<Scan[]> => {
     const scans = await listScans(api, { query: { ...asset, ...more, ...NEWEST_FIRST }, limit }).all();
-    return scans.filter((scan) => assetQueriesOf(scan).length === 0 || covers(scan, [asset]));
+    return scans.filter((scan) => mayCover(scan, [asset]));
   };
   return distinct((await Promise.all((assets.length > 0 ? assets : [{}]).map(read))).flat());
 }
 
-/** A scan's own record carries all its findings, so its row, if it is among the newest, is far less to read. */
+/** A scan's own record carries all its findings. Beyond this many, its row in a list has to do. */
+const MOST_CARRIED = 1000;
+
+export async function inFullUnlessLarge(api: Api, row: Scan): Promise<Scan> {
+  return countsOf(row).total > MOST_CARRIED ? row : getScan(api, row.id);
+}
+
 export async function outlineOf(api: Api, id: string): Promise<Scan> {
   const newest = await scansOf(api.quietly.with({ tries: 1 }), [], {}, MAX_PAGE_SIZE).catch(unlessStopped);
-  return newest?.find((scan) => scan.id === id) ?? getScan(api, id);
+  return inFullUnlessLarge(api, newest?.find((scan) => scan.id === id) ?? { id });
 }
 
 /** Whatever its status: an older one must not stand in for a scan that has failed or still runs. */

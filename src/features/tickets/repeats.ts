@@ -1,11 +1,12 @@
 import type { Finding } from "../../api/findings.ts";
 import { previewTicket, type TicketPreview, type TicketTarget } from "../../api/tickets.ts";
-import { Exit, ignoring } from "../../errors.ts";
+import { CliError, Exit, ignoring, toCliError } from "../../errors.ts";
 import { runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
+import { timeOf } from "../../input/time.ts";
 import type { Matcher } from "../repeats/sighting.ts";
-import { carriedTriage } from "../repeats/triage.ts";
-import { findTwins } from "../repeats/twins.ts";
+import { carriedTriage, decidedAt } from "../repeats/triage.ts";
+import { findTwins, type Twinned } from "../repeats/twins.ts";
 import type { Planned } from "./plan.ts";
 
 /** Why a finding needs no ticket of its own. */
@@ -30,15 +31,21 @@ export function twinReader(api: Api, target: TicketTarget): TwinReader {
 
 /** The first of these twins that has a ticket. A preview that fails may hide one, so that is thrown if none has. */
 export async function filedTwin(twins: readonly Finding[], read: TwinReader): Promise<Repeat | undefined> {
-  let failed: Promise<unknown> | undefined;
+  let doubt: CliError | undefined;
   for (const twin of twins) {
-    const reading = read(twin.id);
-    const preview = await reading.catch(() => {
-      failed ??= reading;
-    });
-    if (preview?.mode === "update") return { twin, because: "filed", ticket: preview.existing_ticket };
+    const preview = await read(twin.id).catch(toCliError);
+    if (preview instanceof CliError) doubt ??= preview;
+    else if (preview?.mode === "update" || preview?.existing_ticket)
+      return { twin, because: "filed", ticket: preview.existing_ticket };
+    else if (preview && preview.mode !== "create") {
+      doubt ??= new CliError(
+        Exit.failure,
+        "unknown_mode",
+        `the preview of its twin ${twin.id} has the mode "${preview.mode}"`,
+      );
+    }
   }
-  await failed;
+  if (doubt) throw doubt;
   return undefined;
 }
 
@@ -64,11 +71,19 @@ export async function markRepeats(
     return preview;
   };
 
+  // A fixed twin's ticket is closed, so a return needs a new one. A finding from before that fix is no return.
+  const counts = async (twin: Finding, { created_at }: Finding): Promise<boolean> =>
+    twin.status !== "fixed" ||
+    (carryTriage && Number(await decidedAt(details, twin)) > Number(timeOf(created_at)));
+
   const checks = await runBatch(creates, details.api.options, async (planned) => {
     const found = twinned.get(planned.input.id);
     if (!found) return;
     planned.input.record ??= found.finding;
-    const live = skipRepeats ? found.twins.filter(({ twin }) => twin.status !== "fixed") : [];
+    const live: Twinned["twins"] = [];
+    for (const one of skipRepeats ? found.twins : []) {
+      if (await counts(one.twin.finding, found.finding)) live.push(one);
+    }
     planned.twins = live.filter(({ isProbable }) => !isProbable).map(({ twin }) => twin.finding);
     planned.probably = live.find(({ isProbable }) => isProbable)?.twin.finding;
     planned.repeat = await filedTwin(planned.twins, read);

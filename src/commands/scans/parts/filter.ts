@@ -3,7 +3,7 @@ import type { Context } from "../../../cli/context.ts";
 import { chooseRecord } from "../../../cli/steps/choosing.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
 import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
-import { covers, latestScan, outlineOf } from "../../../features/scans/related.ts";
+import { inFullUnlessLarge, latestScan, mayCover, outlineOf } from "../../../features/scans/related.ts";
 import type { Api } from "../../../http/client.ts";
 import { didYouMean } from "../../../input/values.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
@@ -41,19 +41,22 @@ export const isLatest = (typed: string | undefined): boolean => typed?.toLowerCa
 
 /** The newest scan of the named assets, or of the workspace. It must speak for all of them. */
 export async function findLatest({ say }: Context, api: Api, assets: NamedAssets[]): Promise<Scan> {
-  const queries = assets.map(queryOf);
-  const scan = await latestScan(api, queries);
+  const scan = await latestScan(api, assets.map(queryOf));
   const subject = assets.length > 0 ? namesOf(assets) : "this workspace";
   if (!scan) throw new CliError(Exit.notFound, "not_found", `there is no scan of ${subject} yet`);
-  const name = nameAndId(scan.title, scan.id);
-  if (assets.length > 1 && !covers(scan, queries)) {
-    throw usageError(
-      `the latest scan, ${name}, has not tested all of ${subject}`,
-      "name one asset, or the scan",
-    );
-  }
-  say.line(`The latest scan is ${name}, which is ${textOf(scan.status)}.`, "muted");
+  say.line(`The latest scan is ${nameAndId(scan.title, scan.id)}, which is ${textOf(scan.status)}.`, "muted");
+  requireTested(scan, assets);
   return scan;
+}
+
+/** A scan has no findings of an asset that it never tested, which must not look like a clean result. */
+export function requireTested(scan: Scan, assets: NamedAssets[]): void {
+  const untested = assets.filter((one) => !mayCover(scan, [queryOf(one)]));
+  if (untested.length === 0) return;
+  throw usageError(
+    `the scan ${scan.id} has not tested ${namesOf(untested)}`,
+    "leave that asset out, or name another scan",
+  );
 }
 
 /** For a command whose scan may be `latest`. */
@@ -68,7 +71,9 @@ export async function chooseScan(
   typed: string | undefined,
   lists: AssetLists,
 ): Promise<Scan> {
-  if (isLatest(typed)) return findLatest(context, api, await resolveAssets(context, api, lists));
+  if (isLatest(typed)) {
+    return inFullUnlessLarge(api, await findLatest(context, api, await resolveAssets(context, api, lists)));
+  }
   if (typed === undefined) context.ask.requirePerson("the <scan>");
   if (lists.domain.length + lists.repo.length > 0)
     throw usageError("--domain and --repo go only with latest");

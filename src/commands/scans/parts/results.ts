@@ -3,6 +3,7 @@ import type { Context } from "../../../cli/context.ts";
 import { type Results, readResults, requireCompleted } from "../../../features/scans/results.ts";
 import type { Api } from "../../../http/client.ts";
 import { plural } from "../../../terminal/words.ts";
+import { signInCaveat } from "./caveats.ts";
 
 /** The findings of completed scans, with a warning of those that could not be read. `use` completes "cannot be…". */
 export async function resultsOf<S extends Scan[]>(
@@ -15,6 +16,10 @@ export async function resultsOf<S extends Scan[]>(
   const all = await progress.during("Reading the findings", () =>
     Promise.all(scans.map((scan) => readResults(api, scan))),
   );
+  for (const scan of scans) {
+    const caveat = signInCaveat(scan);
+    if (caveat) say.warn(`${scan.id}: ${caveat}`);
+  }
   for (const { scan, missing } of all.filter((results) => results.missing > 0)) {
     say.warn(
       `the scan ${scan.id} counts ${plural(missing, "finding")} that this credential cannot read, which were left out`,

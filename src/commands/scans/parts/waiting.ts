@@ -42,7 +42,7 @@ export async function waitAndJudge(context: Context, session: Session, wait: Wai
 
   if (gate && verdict) {
     const caveats = await progress.during("Reading the earlier scans", () =>
-      leftBehindCaveats(api, { scan, findings: verdict.read }, gate, timeLeft()),
+      leftBehindCaveats(api, scan, verdict, gate, timeLeft()),
     );
     return conclude(context, new Details(api), gate, rulingOn({ gate, verdict, scan, caveats }));
   }

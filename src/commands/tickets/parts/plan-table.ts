@@ -123,9 +123,7 @@ function totals(items: Planned[], actionOf: (item: Planned) => string): string[]
       (line) => `  ${line}`,
     ),
     ...[...groups.values()].map((name) => `  Pentest group to be made: ${name || "(not named yet)"}`),
-    ...(probable > 0
-      ? [`  ${probable} of the new are probably repeats, which --match loose would take`]
-      : []),
+    ...(probable > 0 ? [`  Probably repeats, which --match loose would skip: ${probable}`] : []),
     ...(isByAsset(items) ? ["  A filter by asset also lets through old findings that have no asset."] : []),
   ];
 }

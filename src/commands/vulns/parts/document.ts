@@ -1,4 +1,5 @@
 import { type Finding, SEVERITIES } from "../../../api/findings.ts";
+import { isRecord, toJsonText } from "../../../input/json.ts";
 import { timeOf } from "../../../input/time.ts";
 import type { Document, DocumentTable, Entry } from "../../../terminal/document.ts";
 import { type Field, textOf } from "../../../terminal/view.ts";
@@ -48,7 +49,7 @@ export function documentOf(surveyed: Surveyed, findings: Finding[], source: stri
   };
 }
 
-function summaryOf({ stats, findings, kind }: Surveyed, now: number): string[] {
+function summaryOf({ stats, findings, kind, warnings }: Surveyed, now: number): string[] {
   const { total, by_severity, by_status, time_to_fix, sla } = stats;
   const are = (count: number): string => `${count === 0 ? "none" : count} ${count > 1 ? "are" : "is"}`;
   const { critical = 0, high = 0 } = by_severity;
@@ -65,6 +66,7 @@ function summaryOf({ stats, findings, kind }: Surveyed, now: number): string[] {
     total === 0
       ? `No finding is ${kind}.`
       : `${plural(total, "finding is", "findings are")} ${kind}, of which ${are(critical)} critical and ${are(high)} high.`,
+    ...warnings,
     sla && total > 0 && `${capital(are(sla.total))} over the time limit for a fix.`,
     total > 0 && `The oldest was found ${span(now - oldest)} ago.`,
     time_to_fix.fixed > 0 &&
@@ -91,21 +93,31 @@ function tableOf(title: string, findings: Finding[], header: string, field: stri
   };
 }
 
-/** The same fields as `vulns get`, but for the two that head the entry. */
+const PROSE = /^(Description|Impact|Technical analysis|Proof of concept|Remediation)$/;
+
+function textIn([, value, kind]: Field): string {
+  if (kind === "time" || kind === "deadline") return dayOf(value);
+  return [value].flat().some(isRecord) ? toJsonText(value, 2) : textOf(value);
+}
+
+/** All that `vulns get` shows. A field of several lines, such as a diff, gets a section of its own. */
 function entryOf(finding: Finding): Entry {
   const { title, fields, lateFields = [], sections = [] } = findingDetail(finding);
   const given = (some: Field[]): [string, string][] =>
-    some
-      .map(([label, value, kind]): [string, string] => [
-        label,
-        kind === "time" || kind === "deadline" ? dayOf(value) : textOf(value),
-      ])
-      .filter(([label, text]) => text.trim() && label !== "Number" && label !== "Severity");
+    some.map((field): [string, string] => [field[0], textIn(field)]).filter(([, text]) => text.trim());
+  const facts = given([...fields, ...lateFields]).filter(
+    ([label]) => label !== "Number" && label !== "Severity",
+  );
+  const long = facts.filter(([, text]) => text.includes("\n"));
   return {
     name: nameOf(finding),
     title,
     severity: textOf(finding.severity) || "unrated",
-    fields: given([...fields, ...lateFields]),
-    sections: given(sections),
+    fields: facts.filter((fact) => !long.includes(fact)),
+    sections: [...given(sections), ...long].map(([heading, text]) => ({
+      heading,
+      text,
+      isProse: PROSE.test(heading),
+    })),
   };
 }

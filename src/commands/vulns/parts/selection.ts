@@ -15,7 +15,8 @@ import {
 import { worstFirst } from "../../../features/findings/standing.ts";
 import type { Api } from "../../../http/client.ts";
 import { shapeOf } from "../../../input/id-shape.ts";
-import { plural } from "../../../terminal/words.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { plural, tally } from "../../../terminal/words.ts";
 import { requireScan } from "../../scans/parts/filter.ts";
 import { findings, NAMES_FINDINGS } from "./catalog.ts";
 import {
@@ -140,9 +141,13 @@ const MOST_SHOWN = 10;
 /** The findings that a command would act on: all on stdout for a dry run, and else the worst few on stderr. */
 export async function showSelection(context: Context, selected: Finding[], dryRun: boolean): Promise<void> {
   const { out, say, system } = context;
-  const total = `${plural(selected.length, "finding")}: ${severityCounts(selected)}`;
+  const statuses = tally(selected.map(({ status }) => textOf(status))).join(", ");
+  const total = `${plural(selected.length, "finding")}: ${severityCounts(selected)}; ${statuses}`;
   const view = { ...findingView(selected), empty: NOTHING_SELECTED };
-  if (dryRun) return out.list(selected, { ...view, summary: selected.length > 0 ? [total] : [] });
+  if (dryRun) {
+    if (selected.length === 0 && out.listFormat !== "table") say.note(NOTHING_SELECTED);
+    return out.list(selected, { ...view, summary: selected.length > 0 ? [total] : [] });
+  }
   const summary = [
     selected.length > MOST_SHOWN
       ? `${total}. The ${MOST_SHOWN} worst are shown; --dry-run lists all.`

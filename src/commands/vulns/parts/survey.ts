@@ -1,12 +1,19 @@
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Flag } from "../../../cli/input.ts";
+import { lookUp } from "../../../cli/steps/look-up.ts";
 import { Details } from "../../../features/findings/details.ts";
 import { type Limits, parseLimits } from "../../../features/findings/sla.ts";
 import { type Survey, survey } from "../../../features/findings/stats.ts";
+import { leftBehind } from "../../../features/repeats/left-behind.ts";
+import { outlineOf } from "../../../features/scans/related.ts";
+import { readResults } from "../../../features/scans/results.ts";
 import type { Api } from "../../../http/client.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { leftBehindCaveat, signInCaveat } from "../../scans/parts/caveats.ts";
 import { requireScan } from "../../scans/parts/filter.ts";
 import { describeFilter, FILTER_FLAGS, readMatches, resolveFilter, warnOfStrays } from "./filters.ts";
+import { matchFlag } from "./likeness.ts";
 
 export function slaFlag(help: string): Flag<Limits | undefined> {
   return flag.several("limits", `${help}, such as critical=7d,high=30d`, parseLimits);
@@ -18,6 +25,10 @@ export const SURVEY_FLAGS = {
     conflicts: ["findingType"],
     scopes: [{ scope: "dependencies:read" }],
   }),
+  skipRepeats: flag.toggle(
+    "Count a vulnerability that several scans report once: the oldest of its most severe findings",
+  ),
+  match: matchFlag({ needs: ["skipRepeats"] }),
   ...FILTER_FLAGS,
 };
 
@@ -28,6 +39,8 @@ export interface Surveyed extends Survey {
   kind: string;
   /** What the figures leave out. */
   notes: string[];
+  /** Why the named scan may have too few findings. */
+  warnings: string[];
   details: Details;
 }
 
@@ -38,24 +51,46 @@ export async function takeSurvey(
 ): Promise<Surveyed> {
   const filter = await resolveFilter(context, api, input);
   const details = new Details(api);
+  const { statuses, scanId } = filter;
   const found = await context.progress.during("Reading the findings", async () => {
     // The time to fix and the snoozes come from findings of other statuses.
     const matches = await readMatches(api, { ...filter, statuses: undefined }, input.includeDependencies);
-    if (matches.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
-    return survey(details, matches, { statuses: input.status, sla: input.sla });
+    if (matches.length === 0 && scanId) await requireScan(context, api, scanId);
+    return survey(details, matches, {
+      statuses,
+      sla: input.sla,
+      skipRepeats: input.skipRepeats ? input.match : undefined,
+    });
   });
   warnOfStrays(context, found.findings, filter);
+  const warnings = (scanId && (await lookUp(context, "--scan", doubtsAbout(details, scanId)))) || [];
+  for (const warning of warnings) context.say.warn(warning);
+
   const scans = new Set(found.findings.map(({ scan_id }) => scan_id).filter(Boolean)).size;
+  const counted = input.skipRepeats ? "once" : "for each of them";
   const notes = [
     !input.includeDependencies && !input.findingType && "Dependency findings are not counted.",
     scans > 1 &&
-      `The findings come from ${scans} scans. A vulnerability that several of them report is counted for each of them.`,
+      `The findings come from ${scans} scans. A vulnerability that several report is counted ${counted}.`,
   ].filter((note) => typeof note === "string");
-  return {
-    ...found,
-    subject: describeFilter(filter),
-    kind: input.status?.join(" or ") ?? "open",
-    notes,
-    details,
-  };
+  const kind = statuses?.join(" or ") ?? "open";
+  return { ...found, subject: describeFilter(filter), kind, notes, warnings, details };
+}
+
+async function doubtsAbout(details: Details, scanId: string): Promise<string[]> {
+  const api = details.api.quietly;
+  const scan = await outlineOf(api, scanId);
+  if (scan.status !== "completed") {
+    return [
+      `The scan ${scan.id} has not completed (it is ${textOf(scan.status)}), so findings may be missing.`,
+    ];
+  }
+  const others = await leftBehind(
+    { details, match: "loose" },
+    await readResults(api, scan),
+    () => true,
+    false,
+  );
+  const left = others.length > 0 && `${leftBehindCaveat(others)} Those are not counted here.`;
+  return [signInCaveat(scan), left].filter((doubt) => typeof doubt === "string");
 }

@@ -59,6 +59,9 @@ export function findingView(
     { ...column, optional: optional[column.header] },
     ...(column.header === "Title" ? [where] : []),
   ]);
+  if (findings.length > 0 && findings.every(({ status }) => status === "snoozed")) {
+    forPeople.push({ header: "Ends", value: (finding) => finding.snoozed_until, kind: "time" });
+  }
   return { columns: findingColumns, forPeople };
 }
 

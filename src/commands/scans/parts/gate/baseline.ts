@@ -49,7 +49,7 @@ export async function openBaseline(context: Context, api: Api, typed: string): P
 
 export function requireEarlier(baseline: BaselineSource | undefined, gated: Scan): void {
   if (!baseline || !("scan" in baseline) || isBefore(baseline.scan, gated)) return;
-  const which = baseline.scan.id === gated.id ? "the gated scan itself" : "later than the gated scan";
+  const which = baseline.scan.id === gated.id ? "the gated scan itself" : "not from before the gated scan";
   throw new CliError(
     Exit.usage,
     "baseline_not_earlier",

@@ -2,7 +2,7 @@ import { appendFile } from "node:fs/promises";
 import type { Context } from "../../../../cli/context.ts";
 import * as flag from "../../../../cli/flags.ts";
 import type { Surroundings } from "../../../../cli/input.ts";
-import { ORDINARY_FILE, saveFile } from "../../../../cli/steps/saving.ts";
+import { ORDINARY_FILE, proveSavable, saveFile } from "../../../../cli/steps/saving.ts";
 import { cannotWrite, usageError } from "../../../../errors.ts";
 import type { Details } from "../../../../features/findings/details.ts";
 import { expandHome } from "../../../../input/path.ts";
@@ -45,6 +45,7 @@ const NO_RULING: Ruling = {
   facts: [],
   caveats: [UNFINISHED],
   hasNotes: false,
+  hasLimits: false,
 };
 
 /**
@@ -63,6 +64,7 @@ export async function beginReports(context: Context, reports: Report[], spared?:
   );
   const twice = paths.find((_, index) => real.indexOf(real[index] ?? "") !== index);
   if (twice) throw usageError(`--report would overwrite ${twice}, which is the baseline or another report`);
+  for (const { path } of reports) if (path) await proveSavable(path);
   for (const { kind, path } of reports) {
     if (kind !== "github") await saveFile(path, await FORMS[kind](NO_RULING), ORDINARY_FILE);
     else if (context.system.env.GITHUB_STEP_SUMMARY) await addToStepSummary(context, "");

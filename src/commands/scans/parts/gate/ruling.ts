@@ -7,6 +7,7 @@ import { type Gate, thresholdOf, type Verdict } from "../../../../features/scans
 import { type ListView, nameAndId, textOf } from "../../../../terminal/view.ts";
 import { plural } from "../../../../terminal/words.ts";
 import { comparedJson, comparedView, noteOf } from "../../../vulns/parts/likeness.ts";
+import { signInCaveat } from "../caveats.ts";
 
 /** A verdict in words, as the terminal and every report tell it. */
 export interface Ruling extends Pick<Verdict, "passed" | "blocking" | "excused"> {
@@ -23,6 +24,8 @@ export interface Ruling extends Pick<Verdict, "passed" | "blocking" | "excused">
   caveats: string[];
   /** Whether the gate could let findings through, so that each has a reason for being new or not. */
   hasNotes: boolean;
+  /** Whether a finding can block by its age. */
+  hasLimits: boolean;
 }
 
 export interface Judged {
@@ -62,6 +65,7 @@ export function rulingOn(judged: Judged): Ruling {
     ]),
     caveats: hasEndedBadly ? [] : [...caveatsOf(judged), ...(judged.caveats ?? [])],
     hasNotes,
+    hasLimits: !!gate.sla,
   };
 }
 
@@ -99,8 +103,10 @@ function caveatsOf({ gate, scan, verdict: { read, blocking, unseen }, subject }:
     unseen &&
       unseen.reach !== "part" &&
       `--allow-partial let through ${plural(unseen.count, "finding")} that could not be read.`,
-    (/fail/i.test(textOf(scan?.auth_status)) || !!scan?.auth_failure_code) &&
-      `The scan could not sign in to its target (${textOf(scan?.auth_failure_code ?? scan?.auth_status)}), so it may have missed findings.`,
+    scan && signInCaveat(scan),
+    !scan &&
+      blocking.some(({ likeness }) => likeness?.kind === "returned" || likeness?.twin?.status === "fixed") &&
+      "A fix closes only one record. Close its twins from before the fix with: vulns update ID --status fixed --include-repeats",
   ]);
 }
 
@@ -110,10 +116,14 @@ export function rulingJson({ scan, passed, blocking, excused, caveats }: Ruling)
 
 /** In Markdown the title is a heading of its own. */
 export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compared> {
-  const { title, reason, facts, caveats, blocking, hasNotes } = ruling;
+  const { title, reason, facts, caveats, blocking, hasNotes, hasLimits } = ruling;
+  const { columns, forPeople } = comparedView(blocking, hasNotes ? [NOTE] : []);
   return {
     title,
-    ...comparedView(blocking, hasNotes ? [NOTE] : []),
+    columns,
+    forPeople: forPeople.map((column) =>
+      hasLimits && column.header === "Found" ? { ...column, optional: false } : column,
+    ),
     summary: [isMarkdown ? reason : `${title}: ${reason}`, ...facts, ...caveats],
   };
 }
