@@ -1,61 +1,138 @@
-import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { SaxesParser } from "saxes";
+import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { installed } from "../support/processes.ts";
+import { installed, testWith } from "../support/processes.ts";
+import { PLATFORMS } from "../support/releases.ts";
+import { send } from "../support/servers.ts";
+import { tempFolder } from "../support/world.ts";
 
 const page = readFileSync(new URL("../../docs/ci.md", import.meta.url), "utf8");
-const [github, gitlab] = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parse(text));
+const [workflow, pipeline] = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
+const [github, gitlab] = [workflow, pipeline].map((text) => parse(text));
 const scopes = [
   ...new Set(
     page
-      .split("## The key")[1]
-      .split("Both recipes")[0]
+      .split("## Recipes")[1]
+      .split("###")[0]
       .match(/\w+:(read|write)/g),
   ),
 ];
 
-async function runner() {
-  const world = await installed({ findings: 0 });
+/** Each runs the job of one run id, and resolves with its exit code and its log. */
+const JOBS = {
+  async GitHub(world, id) {
+    const { env: variables, steps } = github.jobs.pentest;
+    const files = { GITHUB_ENV: world.file("env", ""), GITHUB_STEP_SUMMARY: world.file("summary.md", "") };
+    const job = { code: 0, log: "" };
+    for (const step of steps.filter(({ name }) => name)) {
+      if (job.code !== 0 && !step.if?.includes("!cancelled()")) continue;
+      const env = { CI: "true", GITHUB_RUN_ID: id, DOMAIN: variables.DOMAIN, ...files };
+      const { code, stderr } = await world.sh(`set -ea; . ./env\n${step.run}`, env);
+      Object.assign(job, { code: code || job.code, log: job.log + stderr });
+    }
+    expect(world.read("summary.md")).toMatch(
+      job.code ? /### Gate failed.*### Tickets/s : /### Gate passed.*### Tickets/s,
+    );
+    expect(/^::error title=Pentest finding/m.test(job.log)).toBe(job.code === 3);
+    return job;
+  },
+  async GitLab(world, id) {
+    const { script, variables } = gitlab.pentest;
+    const env = { CI: "true", CI_PIPELINE_ID: id, ...variables };
+    const { code, stderr } = await world.sh(`set -eo pipefail\n${script.join("\n")}`, env);
+    return { code, log: stderr };
+  },
+};
+
+const ARTIFACTS = ["pentest-scan.xml", "pentest-open.xml", "pentest.sarif"];
+
+function failuresIn(xml) {
+  let failures = 0;
+  const parser = new SaxesParser();
+  parser.on("opentag", ({ name }) => {
+    failures += Number(name === "failure");
+  });
+  parser.write(xml).close();
+  return failures;
+}
+
+/** A team that has committed its baseline, as the page says. */
+async function team(service, quirks) {
+  const world = await installed({ findings: 0, speed: 1000, quirks });
   world.useToken(world.sandbox.issue("service", scopes));
   world.read = (name) => readFileSync(world.file(name), "utf8");
+  await world.ok("scans start --domain shop.acme.example --wait");
+  await world.sh(page.match(/^pentestctl scans baseline .*/m)[0]);
+  world.change = (change) => send(`${world.sandbox.url}/sandbox/changes/${change}`);
+  world.job = async (id) => {
+    for (const name of ARTIFACTS) rmSync(world.file(name), { force: true });
+    const { code, log } = await JOBS[service](world, id);
+    const reports = ARTIFACTS.filter((name) => name.endsWith(".xml") && existsSync(world.file(name)));
+    expect(
+      reports.some((name) => failuresIn(world.read(name)) > 0),
+      log,
+    ).toBe(code === 3);
+    expect(JSON.parse(world.read("pentest.sarif")).version).toBe("2.1.0");
+    return code;
+  };
+  /** The weakness of each ticket's finding. */
+  world.tickets = () =>
+    [...world.acme.tickets.values()].map(
+      ({ vulnerability_id }) => world.acme.findings.get(vulnerability_id).meta.detail.cwe,
+    );
   return world;
 }
 
-function expectOneScanAndOneTicket(world, summary) {
-  expect(world.read(summary)).toMatch(
-    /### Gate failed[\s\S]*1 created[\s\S]*### Gate failed[\s\S]*1 skipped/,
-  );
-  expect([world.acme.scans.length - 2, world.acme.tickets.size]).toEqual([1, 1]);
-}
+describe.each(Object.keys(JOBS).flatMap((service) => PLATFORMS.map((platform) => [service, ...platform])))(
+  "the %s recipe, on a platform that %s",
+  (service, _, quirks) => {
+    test("passes three releases with drifting titles, and files one ticket", async () => {
+      const world = await team(service, quirks);
+      const codes = [];
+      for (const id of [1, 2, 3]) {
+        codes.push(await world.job(id));
+        await world.change("drift");
+      }
+      expect([codes, world.tickets()]).toEqual([[0, 0, 0], ["CWE-639"]]);
+    });
 
-test("the GitHub recipe fails the gate and still files tickets; running it again buys and files nothing", async () => {
-  const world = await runner();
-  const env = {
-    CI: "true",
-    GITHUB_RUN_ID: "77",
-    GITHUB_ENV: world.file("env", ""),
-    GITHUB_STEP_SUMMARY: "summary.md",
-  };
-  const steps = github.jobs.pentest.steps.filter(({ name }) => name);
-  for (let attempt = 0; attempt < 2; attempt++) {
-    const codes = [];
-    for (const step of steps) {
-      const isSkipped = codes.some(Boolean) && !step.if?.includes("!cancelled()");
-      codes.push(isSkipped ? "skipped" : (await world.sh(`set -ea; . ./env\n${step.run}`, env)).code);
-    }
-    expect(codes).toEqual([0, 3, 0]);
-  }
-  expectOneScanAndOneTicket(world, "summary.md");
+    test.each([
+      ["new", "avatar", "CWE-918"],
+      ["worse", "reset", "CWE-307"],
+    ])(
+      "fails on a finding that is %s, again on both kinds of rerun, and not once it is triaged",
+      async (change, word, cwe) => {
+        const world = await team(service, quirks);
+        await world.change(change);
+        expect([await world.job(1), await world.job(1), await world.job(2)]).toEqual([3, 3, 3]);
+        expect(world.acme.scans.length - 3).toBe(2);
+
+        const [{ id }] = (await world.ok(`vulns list --search ${word} --json`)).json;
+        await world.ok(`vulns update ${id} --status not_affected`);
+        expect([await world.job(3), world.tickets().sort()]).toEqual([0, ["CWE-639", cwe].sort()]);
+      },
+    );
+  },
+);
+
+test("the recipes skip repeats loosely, run one job at a time, and hand on what they write", () => {
+  for (const text of [workflow, pipeline])
+    expect(text).toMatch(/tickets push .*\n.*--skip-repeats --match loose/);
   expect(github.concurrency["cancel-in-progress"]).toBe(false);
+  const upload = github.jobs.pentest.steps.find(({ uses }) => uses?.includes("upload-sarif"));
+  expect([upload.with.sarif_file, github.permissions["security-events"]]).toEqual(["pentest.sarif", "write"]);
+  expect(gitlab.pentest).toMatchObject({
+    resource_group: "pentest",
+    artifacts: { when: "always", paths: ["pentest.sarif"], reports: { junit: "pentest-*.xml" } },
+  });
 });
 
-test("so does the GitLab recipe", async () => {
-  const world = await runner();
-  const job = () =>
-    world.sh(`set -eo pipefail\n${gitlab.pentest.script.join("\n")}`, { CI: "true", CI_PIPELINE_ID: "77" });
-  expect([(await job()).code, (await job()).code]).toEqual([3, 3]);
-  expectOneScanAndOneTicket(world, "pentest.md");
-  expect(gitlab.pentest).toMatchObject({ resource_group: "pentest", artifacts: { when: "always" } });
+testWith(["actionlint"], "the GitHub recipe passes actionlint", () => {
+  const path = `${tempFolder()}/pentest.yml`;
+  writeFileSync(path, workflow);
+  expect(execFileSync("actionlint", [path], { encoding: "utf8" })).toBe("");
 });
 
 test("the GitLab job, and its wait, fit the 3 hours of GitLab.com", () => {
