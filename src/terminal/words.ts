@@ -36,3 +36,7 @@ export function firstOf(names: readonly string[], most: number): string {
 export function tally(words: readonly string[]): string[] {
   return [...groupBy(words, (word) => word)].map(([word, some]) => `${some.length} ${word}`);
 }
+
+/** The texts of a list whose other items are conditions that did not hold. */
+export const present = (items: readonly unknown[]): string[] =>
+  items.filter((item): item is string => typeof item === "string" && item !== "");

@@ -12,8 +12,8 @@ import type { Api } from "../../http/client.ts";
 import { parseReference } from "../../input/reference.ts";
 import { timeOf } from "../../input/time.ts";
 import { type Column, type ListView, textOf } from "../../terminal/view.ts";
-import { dateOf, plural } from "../../terminal/words.ts";
-import { comparedJson, comparedView, matchFlag, noteOf } from "../vulns/parts/likeness.ts";
+import { dateOf, plural, present } from "../../terminal/words.ts";
+import { comparedJson, comparedView, matchFlag, NOTE_COLUMN, noteOf } from "../vulns/parts/likeness.ts";
 import { scans } from "./parts/catalog.ts";
 import { MAY_BE_KEPT } from "./parts/caveats.ts";
 import { chooseScan, isLatest, LATEST_FLAGS } from "./parts/filter.ts";
@@ -25,11 +25,11 @@ type Row = Compared & { change: keyof Diff };
 
 /** What a reader could wrongly conclude. */
 function caveatsOf({ gone, repeated }: Diff): string[] {
-  return [
+  return present([
     gone.length > 0 && "Gone does not mean fixed: a scan can miss a finding.",
     repeated.length === 0 &&
       `${MAY_BE_KEPT}, so that no diff sees it repeat or get worse; \`vulns check --baseline\` does.`,
-  ].filter((caveat) => typeof caveat === "string");
+  ]);
 }
 
 export default defineCommand({
@@ -118,7 +118,7 @@ function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
   const probable = diff.new.filter(({ likeness }) => likeness?.kind === "probable").length;
   return {
     title: "Changes between two scans",
-    columns: [...columns, change, { header: "Note", value: noteOf }],
+    columns: [...columns, change, NOTE_COLUMN],
     forPeople: [
       change,
       ...forPeople.filter(({ header }) => header !== "Status"),

@@ -8,7 +8,7 @@ import { dueIn, type Pushed, pushTickets } from "../../features/tickets/push.ts"
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural, tally } from "../../terminal/words.ts";
-import { NOTHING_SELECTED } from "../vulns/parts/selection.ts";
+import { NOTHING_SELECTED } from "../vulns/parts/selection-view.ts";
 import { planTable, titleAndNumber, titleOf, withTitles } from "./parts/plan-table.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
 import { PROVIDER_NAMES } from "./parts/preview-card.ts";

@@ -24,8 +24,8 @@ import {
   hasFilter,
   readMatches,
   resolveFilter,
-  warnOfStrays,
 } from "./parts/filters.ts";
+import { warnOfStrays } from "./parts/strays.ts";
 import { slaFlag } from "./parts/survey.ts";
 
 const { scan, domain, repo, domainId, repositoryId } = FILTER_FLAGS;

@@ -8,7 +8,8 @@ import { DEFAULT_MAX_WAIT_MS } from "../../features/scans/wait.ts";
 import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
 import { type Column, columnsThrough, type ListView } from "../../terminal/view.ts";
 import { firstOf, plural, tally } from "../../terminal/words.ts";
-import { prepareSelection, recordsOf, SELECTION_FLAGS, showSelection } from "./parts/selection.ts";
+import { recordsOf, SELECTION_FLAGS, select } from "./parts/selection.ts";
+import { showSelection } from "./parts/selection-view.ts";
 import { findingView } from "./parts/views.ts";
 
 interface Row {
@@ -52,7 +53,7 @@ export default defineCommand({
     ask.requireConsent(yes || dryRun, "a retest may spend credits, so it");
     const session = await connect(context);
     const { api } = session;
-    const findings = await recordsOf(context, api, await (await prepareSelection(context, api, input))());
+    const findings = await recordsOf(context, api, await select(context, api, input));
     if (dryRun || findings.length === 0) return showSelection(context, findings, true);
 
     session.announce();

@@ -1,10 +1,4 @@
-import {
-  FINDING_STATUSES,
-  type Finding,
-  type FindingChanges,
-  SEVERITIES,
-  updateFinding,
-} from "../../api/findings.ts";
+import { FINDING_STATUSES, type FindingChanges, SEVERITIES, updateFinding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
@@ -15,20 +9,14 @@ import { forEachFinding, found, type Selected } from "../../features/findings/se
 import { Snoozer } from "../../features/findings/snooze.ts";
 import type { Match } from "../../features/repeats/marks.ts";
 import { openTwinsOf } from "../../features/repeats/twins.ts";
-import { type BatchItem, outcomeOfFailure, throwIfAnyFailed } from "../../http/batch.ts";
+import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
-import type { Column, ListView } from "../../terminal/view.ts";
-import { dateOf, firstOf, plural, tally } from "../../terminal/words.ts";
+import { dateOf, firstOf, plural } from "../../terminal/words.ts";
 import { FILTER_FLAGS } from "./parts/filters.ts";
 import { matchFlag } from "./parts/likeness.ts";
-import {
-  isByFilter,
-  NOTHING_SELECTED,
-  prepareSelection,
-  recordsOf,
-  selectionFlags,
-  showSelection,
-} from "./parts/selection.ts";
+import { isByFilter, recordsOf, select, selectionFlags } from "./parts/selection.ts";
+import { showSelection } from "./parts/selection-view.ts";
+import { updateView } from "./parts/update-view.ts";
 import { nameOf } from "./parts/views.ts";
 
 const { scan, status: whereStatus, severity: whereSeverity, minSeverity, ...otherFilters } = FILTER_FLAGS;
@@ -92,7 +80,7 @@ export default defineCommand({
     const asks = input.includeRepeats || (isByFilter(chosen) && input.ids.length === 0);
     ask.requireConsent(!asks || yes || dryRun, "an update of findings that are not named");
     const { api, announce, command } = await connect(context);
-    const named = await (await prepareSelection(context, api, chosen))();
+    const named = await select(context, api, chosen);
     const selection = input.includeRepeats ? await withRepeats(context, api, named, input.match) : named;
     const action = `${plural(selection.length, "finding")}: ${describe(changes, until)}`;
     if (dryRun) {
@@ -117,7 +105,7 @@ export default defineCommand({
     );
     await out.list(
       items,
-      viewOf(items, !!snoozer),
+      updateView(items, !!snoozer),
       ({ input, value, error }) => value ?? { id: input.id, error },
     );
     if (items.some(({ value }) => value?.status === "snoozed" && !value.snoozed_until) && changes.status) {
@@ -166,36 +154,4 @@ function describe({ status, severity, note }: FindingChanges, until?: number): s
   ]
     .filter(Boolean)
     .join(", and ");
-}
-
-type Row = BatchItem<Selected, Finding>;
-
-/** Up to here the rows can be counted at a glance. */
-const MOST_WITHOUT_TOTAL = 5;
-
-function viewOf(items: Row[], isSnooze: boolean): ListView<Row> {
-  const columns: Column<Row>[] = [
-    { header: "ID", value: ({ input }) => input.id, kind: "id" },
-    { header: "Severity", value: ({ value }) => value?.severity, kind: "state" },
-    { header: "Status", value: ({ value, error }) => (error ? "failed" : value?.status), kind: "state" },
-    { header: "Title", value: ({ value }) => value?.title, optional: true },
-    { header: "Error", value: ({ error }) => error?.message },
-  ];
-  if (isSnooze)
-    columns.push({ header: "Until", value: ({ value }) => value?.snoozed_until, kind: "deadline" });
-  const number: Column<Row> = {
-    header: "#",
-    value: ({ input, value }) => (value ?? input.record)?.display_number,
-    kind: "id",
-  };
-  const forPeople = columns.flatMap((column): Column<Row>[] => {
-    if (column.header === "ID") return [{ ...column, optional: items.every(number.value) }, number];
-    return [column.header === "Title" ? { ...column, optional: "last" } : column];
-  });
-  const outcomes = items.map(({ error, started }) => (error ? outcomeOfFailure(error, started) : "changed"));
-  const summary =
-    items.length > MOST_WITHOUT_TOTAL
-      ? [`${plural(items.length, "finding")}: ${tally(outcomes).join(", ")}`]
-      : [];
-  return { columns, forPeople, summary, empty: NOTHING_SELECTED };
 }

@@ -3,7 +3,7 @@ import { groupKey, makesGroup, type Planned } from "../../../features/tickets/pl
 import { groupBy } from "../../../input/grouping.ts";
 import { type Column, type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
-import { NOTHING_SELECTED } from "../../vulns/parts/selection.ts";
+import { NOTHING_SELECTED } from "../../vulns/parts/selection-view.ts";
 import { PROVIDER_NAMES } from "./preview-card.ts";
 import { repeatNote } from "./repeats.ts";
 

@@ -5,7 +5,8 @@ import { connect, type Session } from "../../../cli/session.ts";
 import { Details } from "../../../features/findings/details.ts";
 import { type Planned, planTickets } from "../../../features/tickets/plan.ts";
 import { markRepeats } from "../../../features/tickets/repeats.ts";
-import { NOTHING_SELECTED, prepareSelection, SELECTION_FLAGS } from "../../vulns/parts/selection.ts";
+import { prepareSelection, SELECTION_FLAGS } from "../../vulns/parts/selection.ts";
+import { NOTHING_SELECTED } from "../../vulns/parts/selection-view.ts";
 import { REPEAT_FLAGS, repeatNote } from "./repeats.ts";
 
 export const providerFlag = (help: string) => flag.asked(flag.choice("provider", help, PROVIDERS));

@@ -3,7 +3,7 @@ import { isRecord, toJsonText } from "../../../input/json.ts";
 import { timeOf } from "../../../input/time.ts";
 import type { Document, DocumentTable, Entry } from "../../../terminal/document.ts";
 import { type Field, textOf } from "../../../terminal/view.ts";
-import { dateOf, plural, span } from "../../../terminal/words.ts";
+import { dateOf, plural, present, span } from "../../../terminal/words.ts";
 import { chartsOf, days, SNOOZES_TITLE } from "./charts.ts";
 import type { Surveyed } from "./survey.ts";
 import { findingDetail, nameOf, whereOf } from "./views.ts";
@@ -62,7 +62,7 @@ function summaryOf({ stats, findings, kind, warnings }: Surveyed, now: number): 
     not_affected > 0 && `${not_affected} ${not_affected > 1 ? "do" : "does"} not apply`,
   ].filter(Boolean);
   const median = time_to_fix.median_days;
-  return [
+  return present([
     total === 0
       ? `No finding is ${kind}.`
       : `${plural(total, "finding is", "findings are")} ${kind}, of which ${are(critical)} critical and ${are(high)} high.`,
@@ -74,7 +74,7 @@ function summaryOf({ stats, findings, kind, warnings }: Surveyed, now: number): 
     kind === "open" &&
       setAside.length > 0 &&
       `Apart from these, ${new Intl.ListFormat("en").format(setAside.map(String))}.`,
-  ].filter((sentence) => typeof sentence === "string");
+  ]);
 }
 
 function tableOf(title: string, findings: Finding[], header: string, field: string): DocumentTable {

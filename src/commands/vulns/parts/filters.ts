@@ -1,4 +1,3 @@
-import { type Asset, assetName } from "../../../api/assets.ts";
 import {
   allFindings,
   FINDING_STATUSES,
@@ -12,11 +11,9 @@ import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
-import { assetNames } from "../../../input/address.ts";
 import { distinct } from "../../../input/grouping.ts";
 import { fold } from "../../../input/values.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { firstOf, plural } from "../../../terminal/words.ts";
 import {
   assetFilters,
   assetLists,
@@ -118,25 +115,6 @@ export function describeFilter({ named, query, statuses }: Filtered): string {
   };
   const given = Object.entries(parts).flatMap(([name, value]) => (value ? `${name} ${textOf(value)}` : []));
   return [namesOf(named), ...given].filter(Boolean).join("; ") || "the whole workspace";
-}
-
-/** A finding has no published field for its asset, so one that has none is told by its target. */
-export function isStray(finding: Finding, { named }: Filtered): boolean {
-  const target = textOf(finding.target).toLowerCase();
-  const isNotOf = ([type, asset]: [string, Asset]): boolean => {
-    if (`${type}_id` in finding) return finding[`${type}_id`] !== asset.id;
-    const [name = ""] = assetNames(assetName(asset).toLowerCase());
-    return target === "" || (assetName(asset) !== asset.id && !target.includes(name));
-  };
-  return named.length > 0 && named.every((assets) => Object.entries(assets).some(isNotOf));
-}
-
-export function warnOfStrays({ say }: Context, findings: Finding[], filter: Filtered): void {
-  const ids = findings.filter((finding) => isStray(finding, filter)).map(({ id }) => id);
-  if (ids.length === 0) return;
-  say.warn(
-    `the filter let through ${plural(ids.length, "finding")} that may belong to no asset: ${firstOf(ids, 10)}`,
-  );
 }
 
 /** Every match. The platform lists dependency findings only apart from the others. */

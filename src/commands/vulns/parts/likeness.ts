@@ -3,7 +3,8 @@ import type { Flag, Traits } from "../../../cli/input.ts";
 import { type Compared, isNew } from "../../../features/repeats/compare.ts";
 import { MATCHES, type Match } from "../../../features/repeats/marks.ts";
 import { type Column, columnsThrough, type ListView, textOf } from "../../../terminal/view.ts";
-import { findingView, nameOf } from "./views.ts";
+import { present } from "../../../terminal/words.ts";
+import { findingView, nameOf, whereOf } from "./views.ts";
 
 export function matchFlag(traits?: Traits): Flag<Match> {
   const help = "How a repeat is recognised; loose also takes the same CWE in place of the same title";
@@ -36,6 +37,16 @@ export function noteOf({ finding, likeness }: Compared): string {
         ? `the snooze of ${name} has ended`
         : `${name} is ${textOf(twin?.status)} now`;
   }
+}
+
+export const NOTE_COLUMN: Column<Compared> = { header: "Note", value: noteOf };
+
+/** One line for a log. */
+export function lineOf(compared: Compared): string {
+  const { finding } = compared;
+  const where = present([textOf(finding.target), whereOf(finding)]).join(" ");
+  const about = `${nameOf(finding)} ${textOf(finding.severity)}: ${textOf(finding.title)}`;
+  return present([`${about} (${present([where, finding.id]).join(", ")})`, noteOf(compared)]).join("; ");
 }
 
 /** The finding's own record, with what is known of its twin. A twin in a baseline file has no id to give. */

@@ -12,23 +12,12 @@ import {
   selectByFilter,
   selectByName,
 } from "../../../features/findings/selection.ts";
-import { worstFirst } from "../../../features/findings/standing.ts";
 import type { Api } from "../../../http/client.ts";
 import { shapeOf } from "../../../input/id-shape.ts";
-import { textOf } from "../../../terminal/view.ts";
-import { plural, tally } from "../../../terminal/words.ts";
 import { requireScan } from "../../scans/parts/filter.ts";
 import { findings, NAMES_FINDINGS } from "./catalog.ts";
-import {
-  FILTER_FLAGS,
-  type FilterInput,
-  hasFilter,
-  isStray,
-  noteDependencies,
-  resolveFilter,
-  warnOfStrays,
-} from "./filters.ts";
-import { findingView, severityCounts } from "./views.ts";
+import { FILTER_FLAGS, type FilterInput, hasFilter, noteDependencies, resolveFilter } from "./filters.ts";
+import { isStray, warnOfStrays } from "./strays.ts";
 
 const NAMES = flag.list(
   "finding",
@@ -81,8 +70,6 @@ export type SelectionInput = flag.Parsed<typeof SELECTION_FLAGS>;
 
 export const isByFilter = (input: SelectionInput): boolean => input.all || hasFilter(input);
 
-export const NOTHING_SELECTED = "No findings are selected.";
-
 /** The findings that were typed, or that come from stdin, or the one that a person picks. */
 async function selectNamed(context: Context, api: Api, typed: string[]): Promise<Selected[]> {
   let names = typed.length > 0 ? typed : [(await chooseRecord(context, api, findings)).id];
@@ -113,6 +100,10 @@ export async function prepareSelection(
   return async () => named;
 }
 
+export async function select(context: Context, api: Api, input: SelectionInput): Promise<Selected[]> {
+  return (await prepareSelection(context, api, input))();
+}
+
 async function selectMatches(context: Context, api: Api, input: FilterInput): Promise<Selected[]> {
   const filter = await resolveFilter(context, api, input);
   const matches = await selectByFilter(api, filter);
@@ -134,25 +125,4 @@ export async function recordsOf({ progress }: Context, api: Api, selection: Sele
     if (!value) throw error;
     return value;
   });
-}
-
-const MOST_SHOWN = 10;
-
-/** The findings that a command would act on: all on stdout for a dry run, and else the worst few on stderr. */
-export async function showSelection(context: Context, selected: Finding[], dryRun: boolean): Promise<void> {
-  const { out, say, system } = context;
-  const statuses = tally(selected.map(({ status }) => textOf(status))).join(", ");
-  const total = `${plural(selected.length, "finding")}: ${severityCounts(selected)}; ${statuses}`;
-  const view = { ...findingView(selected), empty: NOTHING_SELECTED };
-  if (dryRun) {
-    if (selected.length === 0 && out.listFormat !== "table") say.note(NOTHING_SELECTED);
-    return out.list(selected, { ...view, summary: selected.length > 0 ? [total] : [] });
-  }
-  const summary = [
-    selected.length > MOST_SHOWN
-      ? `${total}. The ${MOST_SHOWN} worst are shown; --dry-run lists all.`
-      : total,
-  ];
-  const worst = worstFirst(selected).slice(0, MOST_SHOWN);
-  say.rendered(`${await out.table(worst, { ...view, summary }, context.screenOf(system.stderr))}\n`);
 }

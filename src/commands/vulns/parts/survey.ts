@@ -10,10 +10,12 @@ import { outlineOf } from "../../../features/scans/related.ts";
 import { readResults } from "../../../features/scans/results.ts";
 import type { Api } from "../../../http/client.ts";
 import { textOf } from "../../../terminal/view.ts";
+import { present } from "../../../terminal/words.ts";
 import { leftBehindCaveat, signInCaveat } from "../../scans/parts/caveats.ts";
 import { requireScan } from "../../scans/parts/filter.ts";
-import { describeFilter, FILTER_FLAGS, readMatches, resolveFilter, warnOfStrays } from "./filters.ts";
+import { describeFilter, FILTER_FLAGS, readMatches, resolveFilter } from "./filters.ts";
 import { matchFlag } from "./likeness.ts";
+import { warnOfStrays } from "./strays.ts";
 
 export function slaFlag(help: string): Flag<Limits | undefined> {
   return flag.several("limits", `${help}, such as critical=7d,high=30d`, parseLimits);
@@ -68,11 +70,11 @@ export async function takeSurvey(
 
   const scans = new Set(found.findings.map(({ scan_id }) => scan_id).filter(Boolean)).size;
   const counted = input.skipRepeats ? "once" : "for each of them";
-  const notes = [
+  const notes = present([
     !input.includeDependencies && !input.findingType && "Dependency findings are not counted.",
     scans > 1 &&
       `The findings come from ${scans} scans. A vulnerability that several report is counted ${counted}.`,
-  ].filter((note) => typeof note === "string");
+  ]);
   const kind = statuses?.join(" or ") ?? "open";
   return { ...found, subject: describeFilter(filter), kind, notes, warnings, details };
 }
@@ -92,5 +94,5 @@ async function doubtsAbout(details: Details, scanId: string): Promise<string[]> 
     false,
   );
   const left = others.length > 0 && `${leftBehindCaveat(others)} Those are not counted here.`;
-  return [signInCaveat(scan), left].filter((doubt) => typeof doubt === "string");
+  return present([signInCaveat(scan), left]);
 }

@@ -27,12 +27,6 @@ const requestOf = ({ method, endpoint }: Finding): string => [method, endpoint].
 export const whereOf = (finding: Finding): string =>
   requestOf(finding) || filesOf(finding).join(", ") || textOf(finding.cve);
 
-/** One line for a log. */
-export function lineOf(finding: Finding): string {
-  const where = [textOf(finding.target), whereOf(finding)].filter(Boolean).join(" ");
-  return `${nameOf(finding)} ${textOf(finding.severity)}: ${textOf(finding.title)} (${[where, finding.id].filter(Boolean).join(", ")})`;
-}
-
 /** "2 critical, 1 low" */
 export function severityCounts(findings: Finding[]): string {
   return tally(findings.toSorted(bySeverity).map(({ severity }) => textOf(severity) || "unrated")).join(", ");

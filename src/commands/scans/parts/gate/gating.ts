@@ -6,8 +6,7 @@ import { CliError, Exit, outputClosed, toCliError } from "../../../../errors.ts"
 import type { Details } from "../../../../features/findings/details.ts";
 import type { Gate, Verdict } from "../../../../features/scans/gate.ts";
 import { plural } from "../../../../terminal/words.ts";
-import { comparedJson, noteOf } from "../../../vulns/parts/likeness.ts";
-import { lineOf } from "../../../vulns/parts/views.ts";
+import { comparedJson, lineOf } from "../../../vulns/parts/likeness.ts";
 import { openBaseline } from "./baseline.ts";
 import type { JUDGING_FLAGS } from "./flags.ts";
 import { beginReports, type Report, writeReport } from "./reports.ts";
@@ -73,7 +72,7 @@ async function show({ out, say }: Context, ruling: Ruling): Promise<void> {
 function nameInLog({ say, system }: Context, { blocking }: Ruling): void {
   if (system.stdout.isTTY) return;
   for (const one of blocking.slice(0, MOST_IN_LOG)) {
-    say.line(`Blocking: ${[lineOf(one.finding), noteOf(one)].filter(Boolean).join("; ")}`);
+    say.line(`Blocking: ${lineOf(one)}`);
   }
   if (blocking.length > MOST_IN_LOG)
     say.line(`Blocking: ${blocking.length - MOST_IN_LOG} more, none of them worse`);

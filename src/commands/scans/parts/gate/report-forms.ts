@@ -9,8 +9,8 @@ import { inertJson } from "../../../../terminal/inert.ts";
 import type { TestCase } from "../../../../terminal/junit.ts";
 import { markdownList } from "../../../../terminal/markdown.ts";
 import { type ListView, textOf } from "../../../../terminal/view.ts";
-import { noteOf } from "../../../vulns/parts/likeness.ts";
-import { lineOf, nameOf, whereOf } from "../../../vulns/parts/views.ts";
+import { lineOf, noteOf } from "../../../vulns/parts/likeness.ts";
+import { nameOf, whereOf } from "../../../vulns/parts/views.ts";
 import { excusedView, type Ruling, rulingJson, rulingView } from "./ruling.ts";
 
 /** GitHub drops a step's summary of over 1 MiB. */
@@ -63,7 +63,7 @@ export async function annotations(
   const errors = blocking.map((one, index) => {
     const finding = located[index] ?? one.finding;
     const file = filesOf(finding).find((path) => !/^[/\\]|^\w+:|(^|[/\\])\.\.([/\\]|$)/.test(path));
-    const message = [lineOf(one.finding), noteOf(one)].filter(Boolean).join("; ");
+    const message = lineOf(one);
     const line = file === undefined ? undefined : lineIn(finding, file);
     return annotation({ level: "error", title: `Pentest finding ${nameOf(finding)}`, file, line, message });
   });
@@ -83,7 +83,7 @@ function testCases({ passed, blocking, excused, reason, caveats }: Ruling): Test
     return {
       group: textOf(finding.target) || "no target",
       name,
-      result: { kind, message, text: lineOf(finding) },
+      result: { kind, message, text: lineOf(one) },
     };
   };
   const result = passed ? undefined : ({ kind: "error", message: reason, text: caveats.join("\n") } as const);

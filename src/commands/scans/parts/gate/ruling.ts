@@ -5,8 +5,8 @@ import type { Compared } from "../../../../features/repeats/compare.ts";
 import { countsOf } from "../../../../features/scans/counts.ts";
 import { type Gate, thresholdOf, type Verdict } from "../../../../features/scans/gate.ts";
 import { type ListView, nameAndId, textOf } from "../../../../terminal/view.ts";
-import { plural } from "../../../../terminal/words.ts";
-import { comparedJson, comparedView, noteOf } from "../../../vulns/parts/likeness.ts";
+import { plural, present } from "../../../../terminal/words.ts";
+import { comparedJson, comparedView, NOTE_COLUMN } from "../../../vulns/parts/likeness.ts";
 import { signInCaveat } from "../caveats.ts";
 
 /** A verdict in words, as the terminal and every report tell it. */
@@ -58,7 +58,7 @@ export function rulingOn(judged: Judged): Ruling {
     reason: hasEndedBadly
       ? `the scan ended as ${textOf(scan.status)}`
       : `${cause}, of the ${read.length} that this credential can see`,
-    facts: sentences([
+    facts: present([
       scan && `Scan: ${nameAndId(scan.title, scan.id)}`,
       subject && `Findings of: ${subject}`,
       ...(hasEndedBadly ? [] : excuses(gate, verdict)),
@@ -68,8 +68,6 @@ export function rulingOn(judged: Judged): Ruling {
     hasLimits: !!gate.sla,
   };
 }
-
-const sentences = (some: unknown[]): string[] => some.filter((one): one is string => !!one);
 
 function excuses({ baseline, carryTriage }: Gate, { blocking, excused }: Verdict): unknown[] {
   const count = (kind: string): number =>
@@ -88,7 +86,7 @@ function caveatsOf({ gate, scan, verdict: { read, blocking, unseen }, subject }:
   const named = gate.sla && !gate.failOn ? limited(gate.sla) : [];
   const unlimited =
     named.length > 0 ? severitiesFrom(thresholdOf(gate)).filter((one) => !named.includes(one)) : [];
-  return sentences([
+  return present([
     snoozed > 0 && `The snooze of ${plural(snoozed, "finding")} has ended.`,
     !gate.includeDependencies && "Dependency findings were not counted; --include-dependencies counts them.",
     unlimited.length > 0 &&
@@ -106,7 +104,7 @@ function caveatsOf({ gate, scan, verdict: { read, blocking, unseen }, subject }:
     scan && signInCaveat(scan),
     !scan &&
       blocking.some(({ likeness }) => likeness?.kind === "returned" || likeness?.twin?.status === "fixed") &&
-      "A fix closes only one record. Close its twins from before the fix with: vulns update ID --status fixed --include-repeats",
+      "A fix closes only one record. If a finding is older than the fix of its twin, retest or close it too.",
   ]);
 }
 
@@ -117,7 +115,7 @@ export function rulingJson({ scan, passed, blocking, excused, caveats }: Ruling)
 /** In Markdown the title is a heading of its own. */
 export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compared> {
   const { title, reason, facts, caveats, blocking, hasNotes, hasLimits } = ruling;
-  const { columns, forPeople } = comparedView(blocking, hasNotes ? [NOTE] : []);
+  const { columns, forPeople } = comparedView(blocking, hasNotes ? [NOTE_COLUMN] : []);
   return {
     title,
     columns,
@@ -129,7 +127,5 @@ export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compar
 }
 
 export function excusedView({ excused }: Ruling): ListView<Compared> {
-  return { title: "Let through", ...comparedView(excused, [NOTE]) };
+  return { title: "Let through", ...comparedView(excused, [NOTE_COLUMN]) };
 }
-
-const NOTE = { header: "Note", value: noteOf };
