@@ -68,7 +68,7 @@ export default defineCommand({
       throw outputClosed("stdout was closed before the baseline was written");
     const counts = kept.length > 0 ? ` (${severityCounts(kept)})` : "";
     say.done(
-      `Saved ${plural(kept.length, "finding")} of ${scan.id}${counts}${output === "-" ? "" : ` in ${output}`}`,
+      `Saved ${plural(kept.length, "finding")} of ${scan.id}${includeEarlier ? " and earlier scans" : ""}${counts}${output === "-" ? "" : ` in ${output}`}`,
     );
     if (others.length > 0 && !includeEarlier) {
       say.warn(

@@ -97,6 +97,6 @@ function listOf(
   );
   const when: Column<Finding> = { header, value: (finding) => finding[field], kind: "time" };
   const summary =
-    findings.length > rows.length ? [`${findings.length - rows.length} more are in \`vulns report\`.`] : [];
+    findings.length > rows.length ? [`\`vulns report\` lists ${findings.length - rows.length} more.`] : [];
   return [rows, { title, columns: [...columns, when], summary }];
 }

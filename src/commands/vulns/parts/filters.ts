@@ -57,7 +57,7 @@ export const FILTER_FLAGS = flag.section("Filters", {
     (noun) =>
       `Only the findings of this ${noun}, by id or name, and any old ones that have no asset; repeat for more`,
   ),
-  ...assetFilters((noun) => `The same for one ${noun}. Together, these two match only what belongs to both`),
+  ...assetFilters((noun) => `The same for a single ${noun}`),
 });
 
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;

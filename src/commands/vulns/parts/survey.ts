@@ -69,7 +69,9 @@ export async function takeSurvey(
   for (const warning of warnings) context.say.warn(warning);
 
   const scans = new Set(found.findings.map(({ scan_id }) => scan_id).filter(Boolean)).size;
-  const counted = input.skipRepeats ? "once" : "for each of them";
+  const counted = input.skipRepeats
+    ? "once, except among those that are fixed or set aside"
+    : "for each of them";
   const notes = present([
     !input.includeDependencies && !input.findingType && "Dependency findings are not counted.",
     scans > 1 &&
