@@ -9,7 +9,8 @@ import { distinct } from "../input/grouping.ts";
 /** Most severe first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
 export const UNRESOLVED_STATUSES = ["open", "in_progress"] as const;
-export const RESOLVED_STATUSES = ["snoozed", "fixed", "ignored", "not_affected"] as const;
+const CLOSED_STATUSES = ["fixed", "ignored", "not_affected"] as const;
+const RESOLVED_STATUSES = ["snoozed", ...CLOSED_STATUSES] as const;
 export const FINDING_STATUSES = [...UNRESOLVED_STATUSES, ...RESOLVED_STATUSES] as const;
 export const FINDING_TYPES = ["live_pentest", "code", "dependency"] as const;
 
@@ -30,10 +31,22 @@ export interface FindingFilter {
   statuses?: readonly string[];
   /** What each named asset adds to the query. The API takes one at a time, and any of them will do. */
   assets?: Query[];
+  /** The platform lists dependency findings only apart from the others. */
+  withDependencies?: boolean;
 }
 
 /** In this order new findings join at the end, and do not push others across page borders. */
 const OLDEST_FIRST = { sort_by: "created_at", sort_order: "asc" } as const;
+
+const isOneOf =
+  (statuses: readonly unknown[]) =>
+  (status: unknown): boolean =>
+    statuses.includes(status);
+
+// A status that we have never seen is none of these.
+export const isUnresolvedStatus = isOneOf(UNRESOLVED_STATUSES);
+export const isResolvedStatus = isOneOf(RESOLVED_STATUSES);
+export const isClosedStatus = isOneOf(CLOSED_STATUSES);
 
 export function severitiesFrom(minimum: Severity): Severity[] {
   return SEVERITIES.slice(0, SEVERITIES.indexOf(minimum) + 1);
@@ -45,7 +58,7 @@ export function severitiesBelow(minimum: Severity): Severity[] {
 
 export function listFindings(
   api: Api,
-  { query, statuses = [] }: Omit<FindingFilter, "assets">,
+  { query, statuses = [] }: Pick<FindingFilter, "query" | "statuses">,
   limit?: number,
 ): Pages<Finding> {
   // The API takes one status. Several are picked out here, which keeps the order.
@@ -59,14 +72,17 @@ export function listFindings(
 /** Every match, oldest first for each asset. */
 export async function allFindings(
   api: Api,
-  { query, statuses, assets = [] }: FindingFilter,
+  { query, statuses, assets = [], withDependencies }: FindingFilter,
   { limit, once }: { limit?: number; once?: boolean } = {},
 ): Promise<Finding[]> {
-  const read = (asset: Query): Promise<Finding[]> =>
-    readWhole(() => listFindings(api, { query: { ...query, ...asset, ...OLDEST_FIRST }, statuses }, limit), {
-      once,
-    });
-  return assets.length > 1 ? distinct((await Promise.all(assets.map(read))).flat()) : read(assets[0] ?? {});
+  const types: Query[] = withDependencies ? [{}, { finding_type: "dependency" }] : [{}];
+  const queries = types.flatMap((type) =>
+    (assets.length > 0 ? assets : [{}]).map((asset) => ({ ...query, ...type, ...asset, ...OLDEST_FIRST })),
+  );
+  const lists = await Promise.all(
+    queries.map((one) => readWhole(() => listFindings(api, { query: one, statuses }, limit), { once })),
+  );
+  return lists.length > 1 ? distinct(lists.flat()) : (lists[0] ?? []);
 }
 
 export function getFinding(api: Api, id: string): Promise<Finding> {

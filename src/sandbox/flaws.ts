@@ -32,7 +32,7 @@ export const worsened = (flaw: Flaw): Flaw => ({
 });
 
 /** What a release can do to an asset. Each change stays for all later scans. */
-export const CHANGES = {
+const CHANGES = {
   drift: (flaws) => flaws.map((flaw, index) => (index === 0 ? reworded(flaw) : flaw)),
   worse: (flaws) => flaws.map((flaw, index) => (index === 1 ? worsened(flaw) : flaw)),
   gone: (flaws) => flaws.slice(0, -1),

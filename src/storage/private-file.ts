@@ -64,9 +64,9 @@ export async function beginFile(path: string, mode = 0o600): Promise<PendingFile
   };
 }
 
-/** Writes a file that only its owner can read, atomically. */
-export async function writePrivateFile(path: string, content: string | Buffer): Promise<void> {
-  const file = await beginFile(path);
+/** Writes a file atomically. Only its owner can read it, unless `mode` says otherwise. */
+export async function writeWholeFile(path: string, content: string | Buffer, mode?: number): Promise<void> {
+  const file = await beginFile(path, mode);
   try {
     await file.write(content);
     await file.commit();

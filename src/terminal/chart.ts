@@ -27,6 +27,9 @@ const WIDEST = { bar: 44, label: 28 };
 
 export const textOfBar = ({ text, value }: Bar): string => text ?? String(value);
 
+/** The value that fills the width of a chart. */
+export const scaleOf = (bars: Bar[]): number => Math.max(...bars.map(({ value }) => value)) || 1;
+
 /** All charts share their columns, so that the bars start in one line. */
 export function renderCharts(charts: Chart[], { paint, width }: Screen): string {
   const all = charts.flatMap(({ bars }) => bars);
@@ -39,7 +42,7 @@ export function renderCharts(charts: Chart[], { paint, width }: Screen): string 
   );
   const room = Math.max(4, Math.min(WIDEST.bar, width - labelWidth - widest(textOfBar) - 5));
   const blocks = charts.map(({ title, bars }) => {
-    const most = Math.max(...bars.map(({ value }) => value)) || 1;
+    const most = scaleOf(bars);
     const lines = bars.map((bar) => {
       let [sum, drawn] = [0, 0];
       const cells = bar.parts.map(([severity, value]) => {

@@ -1,5 +1,5 @@
 import { html, raw } from "hono/html";
-import { type Chart, textOfBar } from "./chart.ts";
+import { type Chart, scaleOf, textOfBar } from "./chart.ts";
 import type { Document, DocumentTable, Entry } from "./document.ts";
 import { STYLE } from "./document-style.ts";
 import { inertLine, inertText } from "./inert.ts";
@@ -19,7 +19,7 @@ const pairs = (fields: [string, string][]) =>
   html`<dl>${fields.map(([label, text]) => html`<div><dt>${inertLine(label)}</dt><dd>${inertLine(text)}</dd></div>`)}</dl>`;
 
 function figure({ title, bars }: Chart) {
-  const most = Math.max(...bars.map(({ value }) => value)) || 1;
+  const most = scaleOf(bars);
   const rows = bars.map((bar) => {
     const parts = bar.parts
       .filter(([, value]) => value > 0)

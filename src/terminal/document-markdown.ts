@@ -1,4 +1,4 @@
-import { type Bar, type Chart, textOfBar } from "./chart.ts";
+import { type Bar, type Chart, scaleOf, textOfBar } from "./chart.ts";
 import type { Document } from "./document.ts";
 import { inertMarkdown } from "./inert.ts";
 import { markdownDetail, markdownList } from "./markdown.ts";
@@ -6,7 +6,7 @@ import { markdownDetail, markdownList } from "./markdown.ts";
 const BAR_WIDTH = 20;
 
 export function markdownChart({ title, bars }: Chart): string {
-  const most = Math.max(...bars.map(({ value }) => value)) || 1;
+  const most = scaleOf(bars);
   const columns = [
     { header: "", value: ({ label }: Bar) => label },
     { header: "", value: textOfBar },

@@ -54,11 +54,6 @@ export interface Detail {
   lateFields?: Field[];
 }
 
-/** The columns of one kind of row, for rows that hold such a one. */
-export function columnsThrough<T, Inner>(columns: Column<Inner>[], innerOf: (row: T) => Inner): Column<T>[] {
-  return columns.map((column) => ({ ...column, value: (row) => column.value(innerOf(row)) }));
-}
-
 /** Rows that are at hand, or that arrive a page at a time. */
 export type Rows<T> = readonly T[] | AsyncIterable<readonly T[]>;
 
@@ -86,6 +81,12 @@ export function textOf(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (Array.isArray(value)) return value.map(textOf).join(", ");
   return isRecord(value) ? toJsonText(value) : String(value);
+}
+
+/** The day of a time in a record, or else the value as it came. */
+export function dayOf(value: unknown): string {
+  const time = timeOf(value);
+  return time === undefined ? textOf(value) : dateOf(time);
 }
 
 export function displayText(value: unknown, kind: Kind | undefined, { now }: Screen): string {

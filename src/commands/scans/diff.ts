@@ -13,7 +13,8 @@ import { parseReference } from "../../input/reference.ts";
 import { timeOf } from "../../input/time.ts";
 import { type Column, type ListView, textOf } from "../../terminal/view.ts";
 import { dateOf, plural, present } from "../../terminal/words.ts";
-import { comparedJson, comparedView, matchFlag, NOTE_COLUMN, noteOf } from "../vulns/parts/likeness.ts";
+import { comparedJson, matchFlag, NOTE_COLUMN, noteOf } from "../vulns/parts/likeness.ts";
+import { findingRowsView } from "../vulns/parts/views.ts";
 import { scans } from "./parts/catalog.ts";
 import { MAY_BE_KEPT } from "./parts/caveats.ts";
 import { chooseScan, isLatest, LATEST_FLAGS } from "./parts/filter.ts";
@@ -111,7 +112,7 @@ function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
     return time === undefined ? id : `${id} (${dateOf(time)})`;
   });
   const change: Column<Row> = { header: "Change", value: (row) => row.change, kind: "state" };
-  const { columns, forPeople } = comparedView(rows, []);
+  const { columns, forPeople } = findingRowsView(rows, []);
   // Most findings are open, and at a terminal a column of that word would take the room of the titles.
   const withStatus = (row: Row): string =>
     [row.finding.status !== "open" && textOf(row.finding.status), noteOf(row)].filter(Boolean).join("; ");

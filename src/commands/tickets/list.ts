@@ -1,6 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import type { Planned } from "../../features/tickets/plan.ts";
+import { type Planned, ticketOf } from "../../features/tickets/plan.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
@@ -52,8 +52,6 @@ export default defineCommand({
 
 const isFiled = ({ value, repeat }: Planned): boolean =>
   value?.mode === "update" || repeat?.because === "filed";
-
-const ticketOf = ({ value, repeat }: Planned) => repeat?.ticket ?? value?.existing_ticket;
 
 function toJson(planned: Planned): object {
   const { input, repeat, error } = planned;

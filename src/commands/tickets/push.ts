@@ -3,7 +3,7 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { type CliError, Exit, toCliError } from "../../errors.ts";
-import type { Planned } from "../../features/tickets/plan.ts";
+import { type Planned, ticketOf } from "../../features/tickets/plan.ts";
 import { dueIn, type Pushed, pushTickets } from "../../features/tickets/push.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
@@ -100,11 +100,10 @@ function resultJson(result: Pushed): object {
 }
 
 function dryRunJson(planned: Planned): object {
-  const { value, error, repeat } = planned;
   return {
     ...previewJson(planned),
-    outcome: error ? "failed" : "skipped",
-    ticket_url: (repeat?.ticket ?? value?.existing_ticket)?.ticket_url ?? null,
+    outcome: planned.error ? "failed" : "skipped",
+    ticket_url: ticketOf(planned)?.ticket_url ?? null,
   };
 }
 

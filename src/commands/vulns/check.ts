@@ -1,4 +1,4 @@
-import { SEVERITIES } from "../../api/findings.ts";
+import { allFindings, isClosedStatus, SEVERITIES } from "../../api/findings.ts";
 import { getScan, hasEnded } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
@@ -22,7 +22,6 @@ import {
   type Filtered,
   type FilterInput,
   hasFilter,
-  readMatches,
   resolveFilter,
 } from "./parts/filters.ts";
 import { warnOfStrays } from "./parts/strays.ts";
@@ -80,7 +79,9 @@ export default defineCommand({
     const details = new Details(api);
     const isNarrowed = !gated || hasFilter({ ...input, scan: undefined });
     const verdict = await context.progress.during("Reading the findings", async () => {
-      const matches = isNarrowed ? await readMatches(api, filter, input.includeDependencies) : undefined;
+      const matches = isNarrowed
+        ? await allFindings(api, { ...filter, withDependencies: input.includeDependencies })
+        : undefined;
       return gated
         ? judgeScan(details, gated, gate, matches && new Set(matches.map(({ id }) => id)))
         : judgeFindings(details, matches ?? [], gate);
@@ -110,7 +111,7 @@ function neverScanned({ named }: Filtered): string[] {
 
 /** Filters that leave out all that could block make a gate that always passes. */
 function requireCanFail({ status, severity }: FilterInput, { failOn, sla = {} }: Gate): void {
-  if (status?.every((one) => one === "fixed" || one === "ignored" || one === "not_affected")) {
+  if (status?.every(isClosedStatus)) {
     throw usageError(
       `no finding that is ${status.join(" or ")} blocks, so with this --status the gate could not fail`,
     );

@@ -1,9 +1,7 @@
 import { type Change, historyOf, moveOf } from "../../api/history.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
-import { timeOf } from "../../input/time.ts";
-import { type ListView, textOf } from "../../terminal/view.ts";
-import { dateOf } from "../../terminal/words.ts";
+import { dayOf, type ListView, textOf } from "../../terminal/view.ts";
 import { findingArgument, withChosen } from "./parts/catalog.ts";
 
 export default defineCommand({
@@ -24,9 +22,8 @@ export default defineCommand({
 function describe(change: Change): string {
   const moves = ["status", "severity"].flatMap((field) => moveOf(change, field) ?? []);
   const end = moveOf(change, "snoozed_until")?.to;
-  const time = timeOf(end);
   const parts = moves.map(({ from, to }) => `${textOf(from)} → ${textOf(to)}`.trim());
-  const until = end ? `until ${time === undefined ? textOf(end) : dateOf(time)}` : "";
+  const until = end ? `until ${dayOf(end)}` : "";
   return [...parts, until && (moveOf(change, "status") ? until : `snoozed ${until}`)]
     .filter(Boolean)
     .join(", ");

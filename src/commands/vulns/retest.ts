@@ -6,11 +6,11 @@ import { CliError, Exit, outputClosed } from "../../errors.ts";
 import { type Retest, Retester } from "../../features/findings/retest.ts";
 import { DEFAULT_MAX_WAIT_MS } from "../../features/scans/wait.ts";
 import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
-import { type Column, columnsThrough, type ListView } from "../../terminal/view.ts";
+import type { ListView } from "../../terminal/view.ts";
 import { firstOf, plural, tally } from "../../terminal/words.ts";
 import { recordsOf, SELECTION_FLAGS, select } from "./parts/selection.ts";
 import { showSelection } from "./parts/selection-view.ts";
-import { findingView } from "./parts/views.ts";
+import { findingRowsView } from "./parts/views.ts";
 
 interface Row {
   finding: Finding;
@@ -104,19 +104,14 @@ export default defineCommand({
 });
 
 function viewOf(rows: Row[]): ListView<Row> {
-  const view = findingView(rows.map(({ finding }) => finding));
-  const own: Column<Row>[] = [
+  const { columns, forPeople } = findingRowsView(rows, [
     { header: "Outcome", value: ({ outcome }) => outcome, kind: "state" },
     { header: "Retest", value: ({ scanId }) => scanId, kind: "id", optional: true },
     { header: "Error", value: ({ error }) => error?.message },
-  ];
-  const through = (columns: Column<Finding>[]): Column<Row>[] => [
-    ...columnsThrough(columns, ({ finding }: Row) => finding),
-    ...own,
-  ];
+  ]);
   return {
-    columns: through(view.columns),
-    forPeople: through(view.forPeople.filter(({ header }) => header !== "Status")),
+    columns,
+    forPeople: forPeople.filter(({ header }) => header !== "Status"),
     summary: [`${plural(rows.length, "finding")}: ${tally(rows.map(({ outcome }) => outcome)).join(", ")}`],
   };
 }

@@ -30,11 +30,10 @@ export function lineIn(finding: Finding, file: string): number | undefined {
   return Number.isInteger(line) && line > 0 ? line : undefined;
 }
 
-export function packageOf(finding: Finding): { name: string; version: string; manifest: string } {
+export function packageOf(finding: Finding): { name: string; manifest: string } {
   const metadata = recordIn(finding.dependency_metadata);
   return {
     name: textIn(metadata.package) || textIn(metadata.package_name),
-    version: textIn(metadata.installed_version),
     manifest: textIn(metadata.manifest_path) || filesOf(finding).join(", "),
   };
 }

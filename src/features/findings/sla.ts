@@ -29,7 +29,7 @@ export function parseLimits(typed: string[], what: string): Limits | undefined {
 export const limited = (limits: Limits): Severity[] => SEVERITIES.filter((severity) => severity in limits);
 
 /** A severity that we have never seen gets the shortest limit. */
-export function limitOf({ severity }: Finding, limits: Limits): number | undefined {
+function limitOf({ severity }: Finding, limits: Limits): number | undefined {
   return rankOf(severity) < 0 ? Math.min(...Object.values(limits)) : limits[severity as Severity];
 }
 

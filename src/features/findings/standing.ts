@@ -1,4 +1,4 @@
-import { type Finding, RESOLVED_STATUSES, SEVERITIES } from "../../api/findings.ts";
+import { type Finding, isResolvedStatus, SEVERITIES } from "../../api/findings.ts";
 import { timeOf } from "../../input/time.ts";
 import type { Details } from "./details.ts";
 
@@ -23,7 +23,7 @@ export function worstFirst(findings: readonly Finding[]): Finding[] {
 /** Call `withEndsOfSnoozes` first. */
 export function isResolved({ status, snoozed_until: until }: Finding, now: number): boolean {
   if (status === "snoozed" && until != null) return (timeOf(until) ?? now) > now;
-  return RESOLVED_STATUSES.some((resolved) => resolved === status);
+  return isResolvedStatus(status);
 }
 
 /** Somebody has decided to live with it, for good or until a date that has not come. */

@@ -20,13 +20,8 @@ export function baselineOf(scan: Scan, findings: Finding[]): Baseline {
 
 /** The baseline as it stands now, for comparing `findings` with. */
 export async function readBaseline(api: Api, source: BaselineSource, findings: Finding[]): Promise<Baseline> {
-  const types = findings.some(isDependency) ? [undefined, "dependency"] : [undefined];
-  const read = async ({ query, statuses }: FindingFilter): Promise<Finding[]> => {
-    const lists = types.map((finding_type) =>
-      allFindings(api, { query: { ...query, finding_type }, statuses }),
-    );
-    return distinct((await Promise.all(lists)).flat());
-  };
+  const read = (filter: FindingFilter): Promise<Finding[]> =>
+    allFindings(api, { ...filter, withDependencies: findings.some(isDependency) });
   if ("scan" in source) return baselineOf(source.scan, await read({ query: { scan_id: source.scan.id } }));
 
   // A finding that has been fixed since the file was made must not excuse its own return.

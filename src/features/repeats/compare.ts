@@ -1,4 +1,4 @@
-import type { Finding } from "../../api/findings.ts";
+import { type Finding, isClosedStatus } from "../../api/findings.ts";
 import { historyOf, moveOf, timeOfChange } from "../../api/history.ts";
 import { Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
@@ -76,8 +76,6 @@ function likenessTo({ severity }: Sighting, { twin, isProbable }: Pair, isOwnTwi
   return { kind: "repeated", twin: twin.finding };
 }
 
-const CLOSED: unknown[] = ["fixed", "ignored", "not_affected"];
-
 /** What has made a finding new again under its old id, if anything has. */
 async function changeSince(
   api: Api,
@@ -90,7 +88,7 @@ async function changeSince(
   const moves = (field: string) =>
     history.filter((change) => timeOfChange(change) > time).flatMap((change) => moveOf(change, field) ?? []);
   const isReopened =
-    moves("status").some(({ from, to }) => CLOSED.includes(from) && !CLOSED.includes(to)) ||
+    moves("status").some(({ from, to }) => isClosedStatus(from) && !isClosedStatus(to)) ||
     (timeOf(finding.reopened_at) ?? -Infinity) > time;
   if (isReopened) return { kind: "reopened" };
   const [first] = asksSeverity ? moves("severity") : [];

@@ -1,6 +1,5 @@
 import { allFindings, type Finding } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
-import { distinct } from "../../input/grouping.ts";
 import { unresolvedIn, worstFirst } from "../findings/standing.ts";
 import { assetQueriesOf, scansBefore } from "../scans/related.ts";
 import { pairEachScan } from "./pairing.ts";
@@ -19,13 +18,11 @@ export async function leftBehind(
   const { details } = matcher;
   const api = details.api.quietly;
   const assets = assetQueriesOf(scan);
+  if (assets.length === 0) return [];
   const earlier = new Set<unknown>((await scansBefore(api, scan, assets)).map(({ id }) => id));
-  if (assets.length === 0 || earlier.size === 0) return [];
+  if (earlier.size === 0) return [];
 
-  const lists = [undefined, ...(withDependencies ? ["dependency"] : [])].map((finding_type) =>
-    allFindings(api, { query: { finding_type }, assets }, { once: true }),
-  );
-  const rows = distinct((await Promise.all(lists)).flat());
+  const rows = await allFindings(api, { query: {}, assets, withDependencies }, { once: true });
   const held = await unresolvedIn(
     details,
     rows.filter((row) => earlier.has(row.scan_id) && matters(row)),

@@ -1,4 +1,4 @@
-import { SEVERITIES } from "../../api/findings.ts";
+import { isUnresolvedStatus, SEVERITIES } from "../../api/findings.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { textOf } from "../../terminal/view.ts";
 import { bySeverity, mayBeWorse } from "../findings/standing.ts";
@@ -100,7 +100,7 @@ const byAge = (a: Known, b: Known): number =>
   compareText(textOf(a.finding?.created_at), textOf(b.finding?.created_at)) ||
   compareText(a.marks.id, b.marks.id);
 
-const isSetAside = ({ status }: Known): number => Number(status !== "open" && status !== "in_progress");
+const isSetAside = ({ status }: Known): number => Number(!isUnresolvedStatus(status));
 
 /**
  * Shares out old findings among new ones that all have the same mark. A new one takes a twin of its own severity,

@@ -1,4 +1,4 @@
-import { type Finding, RESOLVED_STATUSES } from "../../api/findings.ts";
+import { type Finding, isResolvedStatus } from "../../api/findings.ts";
 import { historyOf, moveOf, timeOfChange } from "../../api/history.ts";
 import { Exit, ignoring } from "../../errors.ts";
 import { timeOf } from "../../input/time.ts";
@@ -20,7 +20,7 @@ export async function carriedTriage(
 ): Promise<Likeness | undefined> {
   const { api } = details;
   const ofScans = twins.filter(({ twin }) => twin.finding.scan_id);
-  const resolved = ofScans.filter(({ twin }) => RESOLVED_STATUSES.some((status) => status === twin.status));
+  const resolved = ofScans.filter(({ twin }) => isResolvedStatus(twin.status));
   if (resolved.every(({ isProbable }) => isProbable)) {
     const twin = resolved.find((one) => one.twin.status !== "fixed")?.twin.finding;
     return twin && { kind: "probable", twin };

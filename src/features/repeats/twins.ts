@@ -1,4 +1,4 @@
-import { allFindings, type Finding, getFinding, UNRESOLVED_STATUSES } from "../../api/findings.ts";
+import { allFindings, type Finding, getFinding, isUnresolvedStatus } from "../../api/findings.ts";
 import type { Api } from "../../http/client.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { isDependency } from "../findings/location.ts";
@@ -61,7 +61,7 @@ export async function openTwinsOf(
   const [alike, worse] = [new Set<Finding>(), new Set<Finding>()];
   for (const { finding, twins } of twinned.values()) {
     for (const { twin, isProbable } of twins) {
-      const isOpen = UNRESOLVED_STATUSES.some((status) => status === twin.status);
+      const isOpen = isUnresolvedStatus(twin.status);
       if (isProbable || !(isOpen || twin.status === finding.status) || twinned.has(twin.finding.id)) continue;
       (mayBeWorse(twin.severity, finding.severity) ? worse : alike).add(twin.finding);
     }

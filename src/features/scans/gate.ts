@@ -45,7 +45,7 @@ export interface Verdict {
   unseen?: { count: number; reach: Reach; areDependencies: boolean };
 }
 
-export const NO_VERDICT: Verdict = { passed: false, blocking: [], excused: [], read: [] };
+const NO_VERDICT: Verdict = { passed: false, blocking: [], excused: [], read: [] };
 
 /** Fails closed: only a severity that is known to be lower, or an age that is known to be less, is let through. */
 export function breaks(finding: Finding, { failOn, sla }: Gate, now: number): boolean {

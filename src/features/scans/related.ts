@@ -27,7 +27,7 @@ export function assetQueriesOf(scan: Scan): Query[] {
   );
 }
 
-const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean).sort();
+const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean);
 
 /** Whether a scan has tested every one of these assets. */
 function covers(scan: Scan, assets: Query[]): boolean {
@@ -55,6 +55,7 @@ export async function inFullUnlessLarge(api: Api, row: Scan): Promise<Scan> {
   return countsOf(row).total > MOST_CARRIED ? row : getScan(api, row.id);
 }
 
+/** A scan by its id, without the download of a large one's findings if it is among the newest. */
 export async function outlineOf(api: Api, id: string): Promise<Scan> {
   const newest = await scansOf(api.quietly.with({ tries: 1 }), [], {}, MAX_PAGE_SIZE).catch(unlessStopped);
   return inFullUnlessLarge(api, newest?.find((scan) => scan.id === id) ?? { id });

@@ -1,5 +1,5 @@
 import { reasonOf, usageError } from "../../errors.ts";
-import { proveWritable, regularFileAt, writePrivateFile } from "../../storage/private-file.ts";
+import { proveWritable, regularFileAt, writeWholeFile } from "../../storage/private-file.ts";
 
 /** A place, other than stdout, that takes a secret. */
 export interface Destination {
@@ -31,6 +31,6 @@ export async function fileDestination(path: string, replace: boolean): Promise<D
   return {
     done: `saved in ${path}`,
     file: { path: await check(), check },
-    put: async (secret) => writePrivateFile(await inspect(), secret),
+    put: async (secret) => writeWholeFile(await inspect(), secret),
   };
 }

@@ -6,7 +6,7 @@ import { CliError, Exit, reasonOf, toCliError, usageError } from "../../errors.t
 import { looksLikeHtml } from "../../http/response.ts";
 import { secretLimit } from "../../input/secret.ts";
 import { decodeText, readBytes } from "../../input/text.ts";
-import { makeFolder, writePrivateFile } from "../../storage/private-file.ts";
+import { makeFolder, writeWholeFile } from "../../storage/private-file.ts";
 import { matchesPrefix } from "./prefix.ts";
 
 const foldersFor = (configFolder: string): string[] => [...new Set([configFolder, tmpdir()])];
@@ -34,7 +34,7 @@ async function saveCopy(
   for (const folder of foldersFor(configFolder)) {
     try {
       await makeFolder(folder);
-      await writePrivateFile(join(folder, name), content);
+      await writeWholeFile(join(folder, name), content);
       return join(folder, name);
     } catch {
       // The next place may still work.

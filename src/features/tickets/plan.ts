@@ -29,6 +29,11 @@ export async function planTickets(
   return plan;
 }
 
+/** The ticket that a finding has, or that of the twin which it repeats. */
+export function ticketOf({ value, repeat }: Planned): TicketPreview["existing_ticket"] {
+  return repeat?.ticket ?? value?.existing_ticket;
+}
+
 export function makesGroup(preview: TicketPreview | undefined): boolean {
   return preview?.mode === "create" && preview.pentest_group?.status === "pending";
 }

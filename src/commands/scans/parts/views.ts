@@ -1,6 +1,6 @@
-import { SEVERITIES } from "../../../api/findings.ts";
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
+import { rankOf } from "../../../features/findings/standing.ts";
 import { assetNamesOf } from "../../../features/scans/targets.ts";
 import type { Api } from "../../../http/client.ts";
 import { isRecord } from "../../../input/json.ts";
@@ -10,7 +10,7 @@ import { span } from "../../../terminal/words.ts";
 /** "2 critical, 1 low" */
 export function findingCounts({ findings }: Scan): string {
   if (!isRecord(findings)) return "";
-  const order = (name: string): number => (SEVERITIES as readonly string[]).indexOf(name) >>> 0;
+  const order = (name: string): number => rankOf(name) >>> 0;
   const counts = Object.entries(findings).filter(([name, count]) => name !== "total" && count);
   return (
     counts

@@ -2,18 +2,13 @@ import { type Finding, SEVERITIES } from "../../../api/findings.ts";
 import { isRecord, toJsonText } from "../../../input/json.ts";
 import { timeOf } from "../../../input/time.ts";
 import type { Document, DocumentTable, Entry } from "../../../terminal/document.ts";
-import { type Field, textOf } from "../../../terminal/view.ts";
-import { dateOf, plural, present, span } from "../../../terminal/words.ts";
+import { dayOf, type Field, textOf } from "../../../terminal/view.ts";
+import { plural, present, span } from "../../../terminal/words.ts";
 import { chartsOf, days, SNOOZES_TITLE } from "./charts.ts";
 import type { Surveyed } from "./survey.ts";
 import { findingDetail, nameOf, whereOf } from "./views.ts";
 
 const capital = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
-
-function dayOf(value: unknown): string {
-  const time = timeOf(value);
-  return time === undefined ? textOf(value) : dateOf(time);
-}
 
 /** `findings` are those of the survey, in full. `source` says where they were read. */
 export function documentOf(surveyed: Surveyed, findings: Finding[], source: string, now: number): Document {

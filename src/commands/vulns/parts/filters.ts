@@ -1,8 +1,6 @@
 import {
-  allFindings,
   FINDING_STATUSES,
   FINDING_TYPES,
-  type Finding,
   type FindingFilter,
   SEVERITIES,
   severitiesFrom,
@@ -11,7 +9,6 @@ import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
-import { distinct } from "../../../input/grouping.ts";
 import { fold } from "../../../input/values.ts";
 import { textOf } from "../../../terminal/view.ts";
 import {
@@ -58,6 +55,10 @@ export const FILTER_FLAGS = flag.section("Filters", {
       `Only the findings of this ${noun}, by id or name, and any old ones that have no asset; repeat for more`,
   ),
   ...assetFilters((noun) => `The same for a single ${noun}`),
+});
+
+export const INCLUDE_DEPENDENCIES = flag.toggle("Count dependency findings too", {
+  scopes: [{ scope: "dependencies:read" }],
 });
 
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
@@ -117,25 +118,8 @@ export function describeFilter({ named, query, statuses }: Filtered): string {
   return [namesOf(named), ...given].filter(Boolean).join("; ") || "the whole workspace";
 }
 
-/** Every match. The platform lists dependency findings only apart from the others. */
-export async function readMatches(
-  api: Api,
-  filter: Filtered,
-  includeDependencies: boolean,
-): Promise<Finding[]> {
-  const queries = [
-    filter.query,
-    ...(includeDependencies ? [{ ...filter.query, finding_type: "dependency" }] : []),
-  ];
-  return distinct((await Promise.all(queries.map((query) => allFindings(api, { ...filter, query })))).flat());
-}
-
 /** Says what a result leaves out, so that "nothing" is never taken for "all is well". */
-export function noteDependencies(
-  { say, out }: Context,
-  input: Pick<FilterInput, "search" | "findingType">,
-  count: number,
-): void {
+export function noteDependencies({ say, out }: Context, input: FilterInput, count: number): void {
   if ((count === 0 || input.search) && !input.findingType && !out.closed) {
     say.note("Dependency findings were left out; --finding-type dependency shows those.", "muted");
   }

@@ -2,9 +2,9 @@ import * as flag from "../../../cli/flags.ts";
 import type { Flag, Traits } from "../../../cli/input.ts";
 import { type Compared, isNew } from "../../../features/repeats/compare.ts";
 import { MATCHES, type Match } from "../../../features/repeats/marks.ts";
-import { type Column, columnsThrough, type ListView, textOf } from "../../../terminal/view.ts";
+import { type Column, textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
-import { findingView, nameOf, whereOf } from "./views.ts";
+import { nameOf, whereOf } from "./views.ts";
 
 export function matchFlag(traits?: Traits): Flag<Match> {
   const help = "How a repeat is recognised; loose also takes the same CWE in place of the same title";
@@ -57,17 +57,4 @@ export function comparedJson(compared: Compared): object {
   const about = { [field]: likeness.twin?.id ?? null, likeness: likeness.kind, reason: noteOf(compared) };
   // Adding fields to a spread is slow, which shows with thousands of findings.
   return Object.assign({}, finding, about);
-}
-
-/** The columns of findings, and after them `more`. */
-export function comparedView<T extends Compared>(
-  rows: readonly T[],
-  more: Column<T>[],
-): Required<Pick<ListView<T>, "columns" | "forPeople">> {
-  const { columns, forPeople } = findingView(rows.map(({ finding }) => finding));
-  const through = (some: typeof columns): Column<T>[] => [
-    ...columnsThrough(some, ({ finding }: T) => finding),
-    ...more,
-  ];
-  return { columns: through(columns), forPeople: through(forPeople) };
 }

@@ -1,3 +1,4 @@
+import { allFindings } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Flag } from "../../../cli/input.ts";
@@ -13,7 +14,7 @@ import { textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
 import { leftBehindCaveat, signInCaveat } from "../../scans/parts/caveats.ts";
 import { requireScan } from "../../scans/parts/filter.ts";
-import { describeFilter, FILTER_FLAGS, readMatches, resolveFilter } from "./filters.ts";
+import { describeFilter, FILTER_FLAGS, INCLUDE_DEPENDENCIES, resolveFilter } from "./filters.ts";
 import { matchFlag } from "./likeness.ts";
 import { warnOfStrays } from "./strays.ts";
 
@@ -23,10 +24,7 @@ export function slaFlag(help: string): Flag<Limits | undefined> {
 
 export const SURVEY_FLAGS = {
   sla: slaFlag("Also show the findings that have been open for longer than their limit"),
-  includeDependencies: flag.toggle("Count dependency findings too", {
-    conflicts: ["findingType"],
-    scopes: [{ scope: "dependencies:read" }],
-  }),
+  includeDependencies: { ...INCLUDE_DEPENDENCIES, conflicts: ["findingType"] },
   skipRepeats: flag.toggle(
     "Count a vulnerability that several scans report once: the oldest of its most severe findings",
   ),
@@ -56,7 +54,11 @@ export async function takeSurvey(
   const { statuses, scanId } = filter;
   const found = await context.progress.during("Reading the findings", async () => {
     // The time to fix and the snoozes come from findings of other statuses.
-    const matches = await readMatches(api, { ...filter, statuses: undefined }, input.includeDependencies);
+    const matches = await allFindings(api, {
+      ...filter,
+      statuses: undefined,
+      withDependencies: input.includeDependencies,
+    });
     if (matches.length === 0 && scanId) await requireScan(context, api, scanId);
     return survey(details, matches, {
       statuses,

@@ -59,6 +59,19 @@ export function findingView(
   return { columns: findingColumns, forPeople };
 }
 
+/** For rows that each hold a finding: its columns, and after them `more`. */
+export function findingRowsView<T extends { finding: Finding }>(
+  rows: readonly T[],
+  more: Column<T>[],
+): Required<Pick<ListView<T>, "columns" | "forPeople">> {
+  const { columns, forPeople } = findingView(rows.map(({ finding }) => finding));
+  const withMore = (some: Column<Finding>[]): Column<T>[] => [
+    ...some.map((column) => ({ ...column, value: ({ finding }: T) => column.value(finding) })),
+    ...more,
+  ];
+  return { columns: withMore(columns), forPeople: withMore(forPeople) };
+}
+
 const SECTIONS = {
   description: "Description",
   impact: "Impact",

@@ -3,15 +3,14 @@ import type { Context } from "../../../../cli/context.ts";
 import * as flag from "../../../../cli/flags.ts";
 import { type FlagScope, flagName } from "../../../../cli/input.ts";
 import type { Session } from "../../../../cli/session.ts";
+import { INCLUDE_DEPENDENCIES } from "../../../vulns/parts/filters.ts";
 import { matchFlag } from "../../../vulns/parts/likeness.ts";
 import { baselineFlag } from "./baseline.ts";
 import { reportFlag } from "./reports.ts";
 
 /** What every gate takes, beside its rule. */
 export const JUDGING_FLAGS = {
-  includeDependencies: flag.toggle("Count dependency findings too", {
-    scopes: [{ scope: "dependencies:read" }],
-  }),
+  includeDependencies: INCLUDE_DEPENDENCIES,
   allowPartial: flag.toggle("Pass on the findings that can be read, even if the scan counts more"),
   baseline: baselineFlag,
   carryTriage: flag.toggle(
@@ -46,8 +45,6 @@ export const GATE_FLAGS = flag.section("The gate", {
     },
   ),
 });
-
-export type GateInput = flag.Parsed<typeof GATE_FLAGS>;
 
 /** The command that takes up the same wait, with the same gate. */
 export function resumeCommand(

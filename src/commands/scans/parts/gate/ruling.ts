@@ -6,7 +6,8 @@ import { countsOf } from "../../../../features/scans/counts.ts";
 import { type Gate, thresholdOf, type Verdict } from "../../../../features/scans/gate.ts";
 import { type ListView, nameAndId, textOf } from "../../../../terminal/view.ts";
 import { plural, present } from "../../../../terminal/words.ts";
-import { comparedJson, comparedView, NOTE_COLUMN } from "../../../vulns/parts/likeness.ts";
+import { comparedJson, NOTE_COLUMN } from "../../../vulns/parts/likeness.ts";
+import { findingRowsView } from "../../../vulns/parts/views.ts";
 import { signInCaveat } from "../caveats.ts";
 
 /** A verdict in words, as the terminal and every report tell it. */
@@ -115,7 +116,7 @@ export function rulingJson({ scan, passed, blocking, excused, caveats }: Ruling)
 /** In Markdown the title is a heading of its own. */
 export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compared> {
   const { title, reason, facts, caveats, blocking, hasNotes, hasLimits } = ruling;
-  const { columns, forPeople } = comparedView(blocking, hasNotes ? [NOTE_COLUMN] : []);
+  const { columns, forPeople } = findingRowsView(blocking, hasNotes ? [NOTE_COLUMN] : []);
   return {
     title,
     columns,
@@ -127,5 +128,5 @@ export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compar
 }
 
 export function excusedView({ excused }: Ruling): ListView<Compared> {
-  return { title: "Let through", ...comparedView(excused, [NOTE_COLUMN]) };
+  return { title: "Let through", ...findingRowsView(excused, [NOTE_COLUMN]) };
 }
