@@ -158,3 +158,16 @@ test.each([
   expect([await world.run(line), world.tap.requests]).toMatchObject([refused(cause), []]);
   expect(readFileSync(world.file("b.json"), "utf8")).toBe("mine");
 });
+
+test("the verdict, the look at earlier scans and the annotations share the details that they read", async () => {
+  const world = await releases();
+  const older = world.scanWith([code("a.ts")]);
+  const newer = world.scanWith([code("a.ts", { severity: "critical" })]);
+  const { stderr } = await world.run(
+    `scans wait ${newer.id} --fail-on high --baseline ${older.id} --report github`,
+  );
+  expect([stderr, world.detailsRead().sort()]).toEqual([
+    expect.stringContaining("file=a.ts"),
+    [world.id(1), world.id(2)].sort(),
+  ]);
+});

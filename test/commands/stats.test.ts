@@ -175,3 +175,10 @@ test.each([
     expect(readFileSync(world.file("r.md"), "utf8").split("No finding is open.")[1]).toMatch(why);
   },
 );
+
+test("a report reads no detail again that matching has read", async () => {
+  const world = await releases();
+  for (const title of ["Some words", "Other words"]) world.scanWith([{ title }]);
+  await world.ok(`vulns report --skip-repeats --output ${world.file("r.md")}`);
+  expect(world.detailsRead().sort()).toEqual([world.id(1), world.id(2)].sort());
+});

@@ -96,7 +96,7 @@ export default defineCommand({
       filter,
     );
     const caveats = [
-      ...(gated ? await leftBehindCaveats(api, gated, verdict, gate) : []),
+      ...(gated ? await leftBehindCaveats(details, gated, verdict, gate) : []),
       ...neverScanned(filter),
     ];
     const subject = isNarrowed ? describeFilter(filter) : undefined;

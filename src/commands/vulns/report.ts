@@ -1,4 +1,4 @@
-import { type Finding, getFinding } from "../../api/findings.ts";
+import type { Finding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
@@ -44,7 +44,7 @@ export default defineCommand({
     let done = 0;
     const findings = await progress.counting("Reading", (report) =>
       details.each(surveyed.findings, async (row): Promise<Finding> => {
-        const detail = await getFinding(api, row.id);
+        const detail = await details.required(row);
         report(++done, stats.total);
         return { ...row, ...detail };
       }),

@@ -5,9 +5,15 @@ import type { Api } from "../../http/client.ts";
 
 /** The fields that a list leaves out cost a request for each finding, so each is read at most once. */
 export class Details {
-  readonly #read = new Map<string, Promise<Finding | undefined>>();
+  readonly #read: Map<string, Promise<Finding | undefined>>;
 
-  constructor(readonly api: Api) {}
+  /** Starts from what `earlier` has read, for a step that has another time limit. */
+  constructor(
+    readonly api: Api,
+    earlier?: Details,
+  ) {
+    this.#read = new Map(earlier ? earlier.#read : []);
+  }
 
   /** The finding in full, or nothing if this credential may not see it. */
   of({ id }: Finding): Promise<Finding | undefined> {
@@ -15,6 +21,11 @@ export class Details {
       this.#read.get(id) ?? getFinding(this.api.quietly, id).catch(ignoring(Exit.notFound, Exit.denied));
     this.#read.set(id, detail);
     return detail;
+  }
+
+  /** The finding in full. A refusal is an error. */
+  async required({ id }: Finding): Promise<Finding> {
+    return (await this.#read.get(id)?.catch(() => undefined)) ?? getFinding(this.api, id);
   }
 
   /** Adds `field` to those rows that leave it out, and that need it. */

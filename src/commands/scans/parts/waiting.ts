@@ -30,7 +30,7 @@ export async function waitAndJudge(context: Context, session: Session, wait: Wai
   const timeLeft = (): number => Math.max(0, timeUp - clock.now());
   const fix = resumeCommand(context, session, id);
   context.holdInterrupts();
-  const { scan, verdict } = await waitInTime(context, session, { ...wait, maxWait }, timeLeft()).catch(
+  const { scan, judged } = await waitInTime(context, session, { ...wait, maxWait }, timeLeft()).catch(
     (error: unknown) => {
       if (failedWith(error, Exit.interrupted))
         throw interruption(`stopped waiting; the scan ${id} goes on`, fix);
@@ -40,11 +40,13 @@ export async function waitAndJudge(context: Context, session: Session, wait: Wai
     },
   );
 
-  if (gate && verdict) {
+  if (gate && judged) {
+    const { verdict } = judged;
+    const details = new Details(api, judged.details);
     const caveats = await progress.during("Reading the earlier scans", () =>
-      leftBehindCaveats(api, scan, verdict, gate, timeLeft()),
+      leftBehindCaveats(details, scan, verdict, gate, timeLeft()),
     );
-    return conclude(context, new Details(api), gate, rulingOn({ gate, verdict, scan, caveats }));
+    return conclude(context, details, gate, rulingOn({ gate, verdict, scan, caveats }));
   }
   await showScan(context, api, scan, { withinMs: maxWait && timeLeft() });
   const failure = endedBadly(scan);
@@ -57,7 +59,7 @@ async function waitInTime(
   session: Session,
   { id, gate, maxWait }: Wait & { maxWait: number },
   withinMs: number,
-): Promise<{ scan: Scan; verdict?: Verdict }> {
+): Promise<{ scan: Scan; judged?: { verdict: Verdict; details: Details } }> {
   const { clock, progress } = context;
   let state = "could not be read";
   const outcome = await session.api.within(withinMs, async (api) => {
@@ -67,13 +69,12 @@ async function waitInTime(
     });
     if (!scan || !gate) return scan && { scan };
     state = "has ended, but not all its findings were read";
-    const verdict = await progress.during("Reading the findings", () =>
-      judgeScan(new Details(api), scan, gate),
-    );
+    const details = new Details(api);
+    const verdict = await progress.during("Reading the findings", () => judgeScan(details, scan, gate));
     if (verdict.unseen && !verdict.passed) {
       throw incomplete(gate, verdict.unseen, (...more) => resumeCommand(context, session, id, ...more));
     }
-    return { scan, verdict };
+    return { scan, judged: { verdict, details } };
   });
   if (outcome) return outcome;
   throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out, and the scan ${id} ${state}`);

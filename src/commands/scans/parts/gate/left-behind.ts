@@ -4,26 +4,26 @@ import { unlessStopped } from "../../../../errors.ts";
 import { Details } from "../../../../features/findings/details.ts";
 import { leftBehind } from "../../../../features/repeats/left-behind.ts";
 import { breaks, type Gate, type Verdict } from "../../../../features/scans/gate.ts";
-import type { Api } from "../../../../http/client.ts";
 import { leftBehindCaveat, MAY_BE_KEPT } from "../caveats.ts";
 
 const PATIENCE_MS = 60_000;
 
 /** Warns of what a gate on one scan cannot see. The verdict stands without it, and does not wait long for it. */
 export async function leftBehindCaveats(
-  api: Api,
+  details: Details,
   scan: Scan,
   { ofScan: findings }: Verdict,
   gate: Gate,
   withinMs = Infinity,
 ): Promise<string[]> {
   if (!findings) return [];
+  const { api } = details;
   const matters = (finding: Finding): boolean => breaks(finding, gate, api.options.clock.now());
   const found = await api
     .with({ tries: 2 })
     .within(Math.min(withinMs, PATIENCE_MS), (reader) =>
       leftBehind(
-        { details: new Details(reader), match: gate.match },
+        { details: new Details(reader, details), match: gate.match },
         { scan, findings },
         matters,
         gate.includeDependencies,
