@@ -16,6 +16,7 @@ const PROSE = "<prose>";
 const TIMED = /(_at|\.duration)$/;
 /** Advice that an error may or may not carry. */
 const ADVICE = /\.error\.(hint|docs|fix)$/;
+const SEVERITIES = ["critical", "high", "medium", "low"];
 
 function mask(text, names) {
   const named = Object.entries(names).reduce(
@@ -114,18 +115,20 @@ function brokenRows(then, now = []) {
   });
 }
 
+/** A gate lists its rows worst first, whatever order was recorded. A header has no severity, so it stays on top. */
+const worstFirst = (a, b) => SEVERITIES.indexOf(a[2]) - SEVERITIES.indexOf(b[2]);
+
 /** How one line's run breaks a script that relies on the recorded one. New fields and last columns do not. */
 export function brokenLine(then, now, line = "") {
   if (!now) return ["the script no longer has this line"];
-  // A gate promises which findings block, and not in what order.
-  const inOrder = (rows) => (line.includes("--fail-on") ? rows?.toSorted() : rows);
+  const rows = line.includes("--fail-on") ? then.rows?.toSorted(worstFirst) : then.rows;
   return [
     ...["exit", "error", "stderr"]
       .filter((key) => key in then && then[key] !== now[key])
       .map((key) => `${key} was ${then[key]}, and is ${now[key]}`),
     ...brokenFields(then.json, now.json),
     ...brokenFields(then.ndjson, now.ndjson),
-    ...(then.rows ? brokenRows(inOrder(then.rows), inOrder(now.rows)) : []),
+    ...(rows ? brokenRows(rows, now.rows) : []),
     ...(then.header ? brokenRows([then.header], [now.header ?? []]) : []),
   ];
 }
