@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { marked } from "marked";
-import { SaxesParser } from "saxes";
 import { expect, test } from "vitest";
 import { refused } from "../support/refused.ts";
 import { code, releases } from "../support/releases.ts";
 import { BAD_GATEWAY } from "../support/servers.ts";
+import { count, elementsOf } from "../support/xml.ts";
 
 const HOSTILE = [
   "nul \0 bell \x07 escape \x1b[2J \x7f \x85",
@@ -14,17 +14,6 @@ const HOSTILE = [
   "| <img src=x> [a](https://evil.example) @octocat",
   "true",
 ];
-
-/** The elements of a document that a strict parser has accepted. */
-function elementsOf(xml) {
-  const elements = [];
-  const parser = new SaxesParser();
-  parser.on("opentag", ({ name, attributes }) => elements.push({ tag: name, ...attributes }));
-  parser.write(xml).close();
-  return elements;
-}
-
-const count = (elements, tag) => elements.filter((element) => element.tag === tag).length;
 
 async function reporting(drafts) {
   const world = await releases();

@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { SaxesParser } from "saxes";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { installed, testWith } from "../support/processes.ts";
 import { PLATFORMS } from "../support/releases.ts";
 import { send } from "../support/servers.ts";
 import { tempFolder } from "../support/world.ts";
+import { count, elementsOf } from "../support/xml.ts";
 
 const page = readFileSync(new URL("../../docs/ci.md", import.meta.url), "utf8");
 const [workflow, pipeline] = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
@@ -48,16 +48,6 @@ const JOBS = {
 
 const ARTIFACTS = ["pentest-scan.xml", "pentest-open.xml", "pentest.sarif"];
 
-function failuresIn(xml) {
-  let failures = 0;
-  const parser = new SaxesParser();
-  parser.on("opentag", ({ name }) => {
-    failures += Number(name === "failure");
-  });
-  parser.write(xml).close();
-  return failures;
-}
-
 /** A team that has committed its baseline, as the page says. */
 async function team(service, quirks) {
   const world = await installed({ findings: 0, speed: 1000, quirks });
@@ -71,7 +61,7 @@ async function team(service, quirks) {
     const { code, log } = await JOBS[service](world, id);
     const reports = ARTIFACTS.filter((name) => name.endsWith(".xml") && existsSync(world.file(name)));
     expect(
-      reports.some((name) => failuresIn(world.read(name)) > 0),
+      reports.some((name) => count(elementsOf(world.read(name)), "failure") > 0),
       log,
     ).toBe(code === 3);
     expect(JSON.parse(world.read("pentest.sarif")).version).toBe("2.1.0");
