@@ -17,6 +17,8 @@ export type ExitCode = (typeof Exit)[keyof typeof Exit];
 export interface ErrorDetails {
   status?: number;
   requiredScope?: string;
+  /** All that the command lacks, where the credential tells its scopes. */
+  missingScopes?: string[];
   /** The platform's own advice. It is shown, never parsed or run. */
   hint?: string;
   docs?: string;
@@ -48,8 +50,9 @@ export class CliError extends Error {
   }
 
   toJSON(): object {
-    const { status, requiredScope, hint, docs, fix } = this.details;
-    return { code: this.code, message: this.message, status, required_scope: requiredScope, hint, docs, fix };
+    const { status, requiredScope, missingScopes, hint, docs, fix } = this.details;
+    const scopes = { required_scope: requiredScope, missing_scopes: missingScopes };
+    return { code: this.code, message: this.message, status, ...scopes, hint, docs, fix };
   }
 }
 

@@ -18,7 +18,7 @@ export async function run(argv: string[], system: System, tree = TREE): Promise<
       return Exit.ok;
     }
     context = await (await import("./cli/context.ts")).Context.open(system, line);
-    const exit = await line.command.run(context, line.input);
+    const exit = await context.run();
     context.out.finish();
     return exit ?? Exit.ok;
   } catch (thrown) {

@@ -45,6 +45,7 @@ function realSystem(executable: string): System {
     },
     env: process.env,
     clock: realClock,
+    cwd: () => process.cwd(),
     executable,
     discardsStdout: () => !process.stdout.isTTY && fstatSync(1).isCharacterDevice(),
     // Building the stream for a pipe would take a quarter of the time that `--help` needs.

@@ -30,6 +30,8 @@ export interface System {
   stderr: OutputStream;
   env: Env;
   clock: Clock;
+  /** The working folder. It throws if that has been deleted. */
+  cwd(): string;
   /** The script that starts this program. */
   executable: string;
   /** Whether stdout is the null device, which accepts everything and keeps nothing. */

@@ -26,9 +26,10 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     accounts: group("Keep several sign-ins side by side", () => import("./commands/accounts.ts")),
     workspaces: group("See your workspaces, and move between them", () => import("./commands/workspaces.ts")),
     scopes: group("See and change what this sign-in may do", () => import("./commands/scopes/index.ts")),
-    tokens: group("Hand out and revoke API tokens", () => import("./commands/tokens/index.ts")),
+    tokens: group("Hand out, rotate and revoke API tokens", () => import("./commands/tokens/index.ts")),
   }),
   ...under("Other commands", {
+    config: group("See and change your settings and a project's", () => import("./commands/config/index.ts")),
     api: () => import("./commands/api.ts"),
     schema: () => import("./commands/schema.ts"),
     doctor: () => import("./commands/doctor.ts"),

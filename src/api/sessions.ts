@@ -49,6 +49,7 @@ export function getGrant(api: Api): Promise<Grant> {
   return inAnyWorkspace(api, (from) => from.get("/cli/session", Grant));
 }
 
+/** The request replaces the whole list, so sending it twice does no harm. */
 export async function setGrant(api: Api, body: ScopeRequest, before: Grant): Promise<Grant> {
   const asked = "scopes" in body ? body.scopes : [];
   const effect: Effect<Grant> = {
@@ -57,7 +58,7 @@ export async function setGrant(api: Api, body: ScopeRequest, before: Grant): Pro
     shows: (grant) =>
       !reflects(grant, { scopes: before.scopes }) && asked.every((scope) => grant.scopes.includes(scope)),
   };
-  const answer = await settle(api, { method: "PATCH", path: "/cli/session", body }, effect);
+  const answer = await settle(api, { method: "PATCH", path: "/cli/session", body, repeatable: true }, effect);
   return v.is(Grant, answer) ? answer : getGrant(api);
 }
 

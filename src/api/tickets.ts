@@ -5,9 +5,11 @@ import { shown } from "../http/response.ts";
 
 export const PROVIDERS = ["linear", "jira"] as const;
 
+export type Provider = (typeof PROVIDERS)[number];
+
 /** Where tickets go. Without `collection_id` the platform's routes decide. */
 export interface TicketTarget {
-  provider: (typeof PROVIDERS)[number];
+  provider: Provider;
   collection_id?: string;
 }
 
@@ -32,6 +34,13 @@ const TicketPreview = v.looseObject({
   }),
 });
 export type TicketPreview = v.InferInput<typeof TicketPreview>;
+
+/** The providers that the workspace is connected to, whatever the state of each link. */
+export async function listProviders(api: Api): Promise<Provider[]> {
+  const schema = v.looseObject({ merge_accounts: v.array(v.looseObject({ provider: shown })) });
+  const { merge_accounts: links } = await api.get("/integrations", schema);
+  return PROVIDERS.filter((name) => links.some(({ provider }) => String(provider).toLowerCase() === name));
+}
 
 export function previewTicket(api: Api, findingId: string, target: TicketTarget): Promise<TicketPreview> {
   return api.get(route`/vulnerabilities/${findingId}/preview`, TicketPreview, { ...target });

@@ -16,12 +16,13 @@ export interface TokenRequest {
   name: string;
   scopes?: string[];
   expires_in_days?: number;
-  rbac_scopes?: { type: "business_unit"; value: string }[];
+  expires_at?: string;
+  rbac_scopes?: { type: string; value: string }[];
 }
 
 /** Revoked and expired tokens stay in the list. */
-export function listTokens(api: Api): Promise<Token[]> {
-  return listRecords(api, "/tokens", "tokens");
+export function listTokens(api: Api, type?: TokenRequest["type"]): Promise<Token[]> {
+  return listRecords(api, "/tokens", "tokens", { type });
 }
 
 export async function createToken(api: Api, body: TokenRequest): Promise<Issued> {

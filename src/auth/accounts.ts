@@ -13,6 +13,13 @@ export interface StoredAccount {
   needsNaming: boolean;
 }
 
+/** The subject of the turn for changing a sign-in. A change replaces all its scopes, so two at once would undo each other. */
+export const signInTurn = ({ name, account }: StoredAccount): string =>
+  `${name}/${account.client_instance_id}`;
+
+/** What the run that has that turn is doing. */
+export const CHANGING = "changing this sign-in";
+
 const NO_SECRETS = { webhook_secrets: [], lists_all_secrets: true };
 
 /** The stored sign-ins: the config, and the vaults that hold their secrets. */

@@ -10,6 +10,21 @@ export type Storage = (typeof STORAGES)[number];
 
 const text = v.optional(v.string());
 
+const names = v.array(v.string());
+
+const Loan = v.looseObject({
+  /** What `--elevate` has added, and must take away again. */
+  scopes: names,
+  /** The scopes that each run needs, by the number of the turn that it holds while it lives. */
+  runs: v.record(v.string(), names),
+  /** The scopes before the first run, and the request that gave them, which may name a profile. */
+  before: v.looseObject({
+    scopes: names,
+    request: v.looseObject({ scope_profile: v.string(), scopes: v.optional(names) }),
+  }),
+});
+export type Loan = v.InferInput<typeof Loan>;
+
 const SignIn = v.looseObject({
   /** `device`: made in the browser. `token`: an API token, stored by `login --with-token`. */
   kind: v.picklist(["device", "token"]),
@@ -19,6 +34,8 @@ const SignIn = v.looseObject({
   device_name: text,
   token_id: text,
   expires_at: text,
+  /** It stands here so that it ends with its sign-in, whichever release signs in or out. */
+  elevation: v.optional(Loan),
 });
 export type SignIn = v.InferInput<typeof SignIn>;
 

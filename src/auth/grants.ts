@@ -57,25 +57,39 @@ function beyondCeiling({ scope_profile }: ScopeRequest, before: Grant, after: Gr
   return without(meant, after.scope_ceiling ?? before.scope_ceiling ?? meant);
 }
 
-export function roleRemedy(role: string | undefined, scope: string, then = "sign in again"): Remedy {
+/** `it` stands for the scope in the reason. */
+export function roleRemedy(
+  role: string | undefined,
+  scope: string,
+  then = "sign in again",
+  it = "it",
+): Remedy {
   const needed = isAdminOnly(scope) ? "the admin role" : "the analyst or admin role";
   return {
     obstacle: "role",
-    why: `the ${role} role cannot hold it`,
+    why: `the ${role} role cannot hold ${it}`,
     fix: `ask an admin of the workspace for ${needed}, then ${then}`,
   };
 }
 
-/** How a device sign-in gets scopes that it lacks, or the platform's `profile` that holds them. */
+export interface Wish {
+  /** The platform's profile that holds the scopes. */
+  profile?: string;
+  /** They are wanted only for a run, so a new sign-in need only approve them. */
+  isBrief?: boolean;
+}
+
+/** How a device sign-in gets scopes that it lacks. */
 export function remedyFor(
   stored: StoredAccount,
   { grant, role }: Bounds,
   missing: string[],
-  profile?: string,
+  { profile, isBrief }: Wish = {},
 ): Remedy {
   const ceiling = grant?.scope_ceiling ?? undefined;
   const forbidden = missing.find((scope) => roleForbids(role, scope, ceiling));
-  if (forbidden) return roleRemedy(role, forbidden);
+  const isOne = missing.length === 1;
+  if (forbidden) return roleRemedy(role, forbidden, undefined, isOne ? undefined : forbidden);
   if (!grant || !ceiling || missing.every((scope) => ceiling.includes(scope))) {
     return {
       obstacle: "none",
@@ -83,9 +97,16 @@ export function remedyFor(
       fix: commandLine(stored, "scopes", "add", ...missing),
     };
   }
+  const own = without(grant.scopes, stored.signIn.elevation?.scopes ?? []);
+  const start = isBrief ? own : union(own, missing);
+  // A new sign-in must not lose what this one could add.
+  const more = without(union(ceiling, missing), start);
   const wanted = profile
     ? ["--scope-profile", profile]
-    : ["--scopes", union(grant.scopes, missing).join(",")];
+    : ["--scopes", start.join(","), ...(more.length > 0 ? ["--ceiling", more.join(",")] : [])];
   const fix = loginCommand(stored, ...wanted);
-  return { obstacle: "ceiling", why: "it was not approved at sign-in", fix };
+  const why = isOne
+    ? "it was not approved at sign-in"
+    : `${without(missing, ceiling).join(", ")} must be approved in the browser`;
+  return { obstacle: "ceiling", why, fix };
 }

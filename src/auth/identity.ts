@@ -1,4 +1,5 @@
 import { CliError, Exit, failedWith, usageError } from "../errors.ts";
+import { accountRows } from "./account-rows.ts";
 import type { Accounts, StoredAccount } from "./accounts.ts";
 import {
   accountIn,
@@ -10,12 +11,15 @@ import {
 } from "./config.ts";
 import { loginCommand, shellWord } from "./printed-commands.ts";
 
-/** What flags and variables say about who is calling. At most one of `account` and `token` is set. */
+/** What flags, variables and the project say about who is calling. At most one of `account` and `token` is set. */
 export interface Wanted {
   account?: string;
   token?: { source: string; read(): Promise<string> };
   baseUrl?: string;
   workspace?: string;
+  /** The project's file, where that is what names the account or the workspace. */
+  accountFrom?: string;
+  workspaceFrom?: string;
   headerPrefix?: string;
   /** `PENTESTCTL_TOKEN` exists and is empty, as when a CI secret is missing. */
   tokenIsBlank?: boolean;
@@ -31,6 +35,10 @@ export interface Identity {
   headerPrefix: string;
   /** The workspace that every request is pinned to. */
   pin?: string;
+  /** The project's file, where the pin is from there. */
+  pinFrom?: string;
+  /** Another stored account that is in the pinned workspace, and so spares this one a move. */
+  pinnedAccount?: string;
   stored?: StoredAccount;
 }
 
@@ -39,7 +47,10 @@ export function accountName(wanted: Wanted, config: Config): string {
 }
 
 export async function identify(accounts: Accounts, wanted: Wanted): Promise<Identity> {
-  if (!wanted.token) return identifyAs(storedAccount(accounts, wanted), wanted);
+  if (!wanted.token) {
+    const identity = await identifyAs(storedAccount(accounts, wanted), wanted);
+    return { ...identity, pinnedAccount: wanted.workspace && otherAccountIn(accounts, identity) };
+  }
 
   const { source, read } = wanted.token;
   const config = wanted.baseUrl ? undefined : accounts.config.read();
@@ -47,7 +58,17 @@ export async function identify(accounts: Accounts, wanted: Wanted): Promise<Iden
   const baseUrl = wanted.baseUrl ?? current?.base_url;
   if (!baseUrl) throw usageError(`${source} is set, but no platform: give --base-url or PENTESTCTL_BASE_URL`);
   const headerPrefix = wanted.headerPrefix ?? current?.header_prefix ?? DEFAULT_HEADER_PREFIX;
-  return { kind: "token", baseUrl, token: await read(), source, headerPrefix, pin: wanted.workspace };
+  const pinned = { pin: wanted.workspace, pinFrom: wanted.workspaceFrom };
+  return { kind: "token", baseUrl, token: await read(), source, headerPrefix, ...pinned };
+}
+
+function otherAccountIn(accounts: Accounts, { pin, baseUrl, stored }: Identity): string | undefined {
+  return accountRows(accounts.config.read()).find(
+    ({ name, base_url, organization_id, organization_name }) =>
+      name !== stored?.name &&
+      base_url === baseUrl &&
+      (organization_id === pin || organization_name?.toLowerCase() === pin?.toLowerCase()),
+  )?.name;
 }
 
 /** Finds the account in the config, without touching its secrets. */
@@ -61,8 +82,9 @@ export function storedAccount(accounts: Accounts, wanted: Wanted): StoredAccount
     return { name, account, signIn: account.sign_in, credentials, needsNaming };
   }
   const others = signedInNames(config);
+  const which = wanted.accountFrom ? `${name}, which ${wanted.accountFrom} names,` : name;
   const message = [
-    needsNaming || others.length > 0 ? `the account ${name} is not signed in` : "not signed in",
+    needsNaming || others.length > 0 ? `the account ${which} is not signed in` : "not signed in",
     others.length > 0 && ` (signed in: ${others.join(", ")})`,
     wanted.tokenIsBlank && ", and PENTESTCTL_TOKEN is empty",
   ];
@@ -86,6 +108,7 @@ export async function identifyAs(stored: StoredAccount, wanted: Wanted): Promise
     source: credentials.vault.name,
     headerPrefix: wanted.headerPrefix ?? account.header_prefix,
     pin: pinOf(signIn, wanted.workspace),
+    pinFrom: wanted.workspaceFrom,
     stored,
   };
 }

@@ -13,49 +13,57 @@ const READ_ONLY: Scope[] = [
 const TICKETS: Scope[] = ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"];
 
 export interface Profile {
+  name: string;
   purpose: string;
   /** Unset for the platform's own profiles, which are sent by name. */
   scopes?: Scope[];
+  /** Set for one that came with a project. */
+  projectFile?: string;
 }
 
-export const PROFILES = {
-  everyday: {
-    purpose: "Read, start pentests, triage and push tickets",
-    scopes: [...READ_ONLY, "scans:write", "vulnerabilities:write"],
-  },
-  "read-only": { purpose: "Read pentests, findings, assets and webhooks", scopes: READ_ONLY },
-  tickets: { purpose: "Preview and push tickets", scopes: TICKETS },
-  ci: {
+export const EVERYDAY: Scope[] = [...READ_ONLY, "scans:write", "vulnerabilities:write"];
+
+export const BUILT_IN_PROFILES: Profile[] = [
+  { name: "everyday", purpose: "Read, start pentests, triage and push tickets", scopes: EVERYDAY },
+  { name: "read-only", purpose: "Read pentests, findings, assets and webhooks", scopes: READ_ONLY },
+  { name: "tickets", purpose: "Preview and push tickets", scopes: TICKETS },
+  {
+    name: "ci",
     purpose: "Start a pentest, gate on it and push tickets",
     scopes: [...TICKETS, "scans:read", "scans:write", "assets:read", "dependencies:read"],
   },
-  webhooks: { purpose: "Manage webhooks (admins only)", scopes: ["webhooks:read", "webhooks:write"] },
-  minimal: { purpose: "The least that the platform grants" },
-  recommended: { purpose: "The platform's own default" },
-  full: { purpose: "All that your role allows" },
-} satisfies Record<string, Profile>;
+  { name: "webhooks", purpose: "Manage webhooks (admins only)", scopes: ["webhooks:read", "webhooks:write"] },
+  { name: "minimal", purpose: "The least that the platform grants" },
+  { name: "recommended", purpose: "The platform's own default" },
+  { name: "full", purpose: "All that your role allows" },
+];
 
-export type ProfileName = keyof typeof PROFILES;
+/** A name has no colon, so that it cannot be taken for a scope. */
+export function parseProfileName(typed: string): string {
+  if (/^[a-z\d][\w-]{0,39}$/i.test(typed)) return typed;
+  throw usageError(
+    `"${typed.slice(0, 60)}" cannot name a profile; use up to 40 letters, digits, dashes and underscores`,
+  );
+}
 
-export const PROFILE_NAMES = Object.keys(PROFILES) as ProfileName[];
-export const DEFAULT_PROFILE: ProfileName = "everyday";
-
-export function profileScopes(name: ProfileName): Scope[] | undefined {
-  const profile: Profile = PROFILES[name];
-  return profile.scopes;
+/** `readonly` would pass for `read-only`. */
+export function isSameName(one: string, other: string): boolean {
+  const letters = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
+  return letters(one) === letters(other);
 }
 
 export function customScopes(scopes: readonly string[]): ScopeRequest {
   return { scope_profile: "custom", scopes: union(scopes) };
 }
 
-export function requestForProfiles(names: readonly ProfileName[]): ScopeRequest {
-  const own = names.find((name) => !profileScopes(name));
-  if (!own) return customScopes(names.flatMap((name) => profileScopes(name) ?? []));
-  if (names.length > 1) {
-    throw usageError(`${own} is the platform's own profile and does not combine with others`);
+/** One request for several profiles and single scopes. */
+export function requestFor(profiles: readonly Profile[], scopes: readonly string[] = []): ScopeRequest {
+  const own = profiles.find((profile) => !profile.scopes);
+  if (!own) return customScopes([...profiles.flatMap((profile) => profile.scopes ?? []), ...scopes]);
+  if (profiles.length + scopes.length > 1) {
+    throw usageError(`${own.name} is the platform's own profile and does not combine with others`);
   }
-  return { scope_profile: own };
+  return { scope_profile: own.name };
 }
 
 /** The scopes that a request names; none for a profile of the platform's. */
@@ -65,6 +73,11 @@ export function scopesIn(request: ScopeRequest): string[] {
 
 /** Asks again for what a sign-in last asked for, since a move to another workspace might otherwise reset it. */
 export function sameScopesAs({ scope_profile, requested_scopes, scopes }: Grant): ScopeRequest {
-  const own = PROFILE_NAMES.find((name) => name === scope_profile && !profileScopes(name));
-  return own ? { scope_profile: own } : customScopes(requested_scopes ?? scopes);
+  const own = BUILT_IN_PROFILES.find((profile) => profile.name === scope_profile && !profile.scopes);
+  return own ? { scope_profile: own.name } : customScopes(requested_scopes ?? scopes);
+}
+
+/** A request as a command line names it. */
+export function namesIn(request: ScopeRequest): string {
+  return "scopes" in request ? request.scopes.join(",") || "minimal" : request.scope_profile;
 }

@@ -26,6 +26,16 @@ export interface Command<F extends Flags = Flags> {
   moreOperations?(all: NamedCommand[]): Operation[];
   /** The user names the request, so neither its scope nor its route can be known. */
   anyRoute?: boolean;
+  /**
+   * For the few commands that the settings treat differently.
+   * - `signs in or out`: works in read-only mode, and takes no account or workspace from a project.
+   * - `shows settings`: runs although a file of settings is wrong, and says so itself.
+   */
+  role?: "signs in or out" | "shows settings";
+  /** Why read-only mode refuses it, where its effect does not say: "prints a stored secret". */
+  notReadOnly?: string;
+  /** Those of `scopes` that some uses can do without, so that lacking only these stops no run early. */
+  spareScopes?: Scope[];
   /** Arguments, in their order, and flags. */
   input: F;
   /** Shell lines. A test runs each one against the sandbox. */

@@ -1,8 +1,9 @@
-import { once, setMaxListeners } from "node:events";
+import { once } from "node:events";
 import { Accounts } from "../auth/accounts.ts";
 import type { Wanted } from "../auth/identity.ts";
 import { usageError } from "../errors.ts";
-import { Transport } from "../http/transport.ts";
+import type { Preferences } from "../features/config/preferences.ts";
+import { type HttpRequest, Transport } from "../http/transport.ts";
 import { type InputLimit, readBytes } from "../input/text.ts";
 import type { EndTurn } from "../storage/turns.ts";
 import type { Clock, OutputStream, System } from "../system.ts";
@@ -18,7 +19,9 @@ import type { Command } from "./command.ts";
 import type { Globals } from "./global-flags.ts";
 import { type Group, helpCommand } from "./group.ts";
 import type { Flags, Parsed, Typed } from "./input.ts";
-import { readSettings, readWanted, type Settings } from "./settings.ts";
+import { Interrupts } from "./interrupts.ts";
+import { readOnlyRefusal, requireReadOnly } from "./read-only.ts";
+import { inProject, loadPreferences, readSettings, readWanted, type Settings } from "./settings.ts";
 
 /** How long the keychain may take: a person may have an unlock dialog to answer, a script never does. */
 const KEYCHAIN_TIMEOUT_MS = { attended: 55_000, unattended: 4000 };
@@ -42,9 +45,8 @@ export class Context {
   readonly transport: Transport;
   readonly accounts: Accounts;
   readonly clock: Clock;
-  readonly #interrupt = new AbortController();
+  readonly interrupts: Interrupts;
   readonly #turns = new Map<string, EndTurn>();
-  #releaseInterrupts: (() => void) | undefined;
   #stdinUsedFor: string | undefined;
 
   static async open(system: System, invocation: Invocation): Promise<Context> {
@@ -57,13 +59,15 @@ export class Context {
     const animate = stderr.isTTY && !settings.isCi && !settings.debug && env.TERM !== "dumb";
     const progress = new Progress(animate ? { stream: stderr, colour: settings.colour } : undefined);
     const say = await Messages.open(stderr, paint, progress);
-    return new Context(system, invocation, settings, say, progress, paint, filter);
+    const preferences = await loadPreferences(globals, system);
+    return new Context(system, invocation, settings, preferences, say, progress, paint, filter);
   }
 
   private constructor(
     readonly system: System,
     readonly invocation: Invocation,
     readonly settings: Settings,
+    readonly preferences: Preferences,
     readonly say: Messages,
     readonly progress: Progress,
     private readonly paint: Paint,
@@ -71,8 +75,7 @@ export class Context {
   ) {
     const { stdout, env } = system;
     const { format, timeoutMs, columns, concurrency, debug } = settings;
-    // Every request in flight listens to it.
-    setMaxListeners(0, this.signal);
+    this.interrupts = new Interrupts(system, (notice) => say.note(notice));
     this.clock = system.clock;
     this.ask = new Prompter(
       system,
@@ -95,9 +98,25 @@ export class Context {
       bom: invocation.globals.bom,
     });
     const trace = debug ? (line: string) => say.note(line, "muted") : undefined;
-    this.transport = new Transport({ env, timeoutMs, connections: concurrency, trace });
+    const { readOnly } = preferences;
+    const refuseWrite =
+      readOnly &&
+      (({ method, url }: HttpRequest) => readOnlyRefusal(readOnly, `${method} ${url.pathname} was not sent`));
+    this.transport = new Transport({ env, timeoutMs, connections: concurrency, trace, refuseWrite });
     const keychain = system.keychain(KEYCHAIN_TIMEOUT_MS[this.ask.available ? "attended" : "unattended"]);
     this.accounts = new Accounts(settings.configFolder, keychain);
+  }
+
+  /** Runs the command, if the settings allow it. Resolves with its exit code, where it has one of its own. */
+  run(): ReturnType<Command["run"]> {
+    const { command, input } = this.invocation;
+    const { warnings, errors, readOnly } = this.preferences;
+    if (command.role !== "shows settings") {
+      for (const warning of warnings) this.say.warn(warning);
+      if (errors[0]) throw errors[0];
+    }
+    if (readOnly) requireReadOnly(this.invocation, readOnly);
+    return this.interrupts.around(() => command.run(this, input));
   }
 
   get globals(): Globals {
@@ -106,20 +125,18 @@ export class Context {
 
   /** Read on demand, so that a command which needs no sign-in is not stopped by a bad variable. */
   get wanted(): Wanted {
-    return readWanted(this.globals, this.system.env, (path, limit) => this.read(path, limit));
+    const wanted = readWanted(this.globals, this.system.env, (path, limit) => this.read(path, limit));
+    return this.invocation.command.role === "signs in or out" ? wanted : inProject(wanted, this.preferences);
   }
 
   /** Aborts on Ctrl-C, once `holdInterrupts` was called. */
   get signal(): AbortSignal {
-    return this.#interrupt.signal;
+    return this.interrupts.signal;
   }
 
   /** From here on Ctrl-C does not end the process: the command finishes what is under way and reports it. */
   holdInterrupts(notice?: string): void {
-    this.#releaseInterrupts ??= this.system.onInterrupt(() => {
-      if (notice) this.say.note(notice);
-      this.#interrupt.abort();
-    });
+    this.interrupts.hold(notice);
   }
 
   /** Waits until no other run on this machine has the turn for `subject`, and keeps it until it is ended, or this run is. */
@@ -130,13 +147,20 @@ export class Context {
     };
     if (this.#turns.has(subject)) return end;
     const { takeTurn } = await import("../storage/turns.ts");
+    this.#turns.set(
+      subject,
+      await takeTurn(subject, { signal: this.signal, onWait: this.waitNotice(doing) }),
+    );
+    return end;
+  }
+
+  /** Says what this run waits for, the first time that it is called. */
+  waitNotice(doing: string): () => void {
     let hasSaid = false;
-    const onWait = (): void => {
+    return () => {
       if (!hasSaid) this.say.line(`Waiting for another pentestctl run on this machine, which is ${doing}.`);
       hasSaid = true;
     };
-    this.#turns.set(subject, await takeTurn(subject, { signal: this.signal, onWait }));
-    return end;
   }
 
   /** For commands that run until Ctrl-C, or until their own signal says that they are done. */
@@ -166,6 +190,6 @@ export class Context {
     for (const endTurn of this.#turns.values()) endTurn();
     await this.say.flush();
     await this.transport.close();
-    this.#releaseInterrupts?.();
+    this.interrupts.release();
   }
 }

@@ -175,4 +175,4 @@ export function section<F extends Flags>(heading: string, flags: F): F {
 }
 
 export const yes = toggle("Do not ask first; a script needs this", { short: "-y" });
-export const dryRun = toggle("Show what would be done, and change nothing");
+export const dryRun = toggle("Show what would be done, and change nothing", { changesNothing: true });

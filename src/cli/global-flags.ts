@@ -20,6 +20,15 @@ export const GLOBAL_FLAGS = {
       { variable: "PENTESTCTL_HEADER_PREFIX" },
     ),
   }),
+  ...flag.section("What it may do", {
+    readOnly: flag.toggle("Send nothing but reads, and refuse what spends or prints a stored secret", {
+      variable: "PENTESTCTL_READ_ONLY",
+    }),
+    elevate: flag.toggle(
+      "Add the scopes that this command lacks, and take them away when it ends. Scopes belong to the sign-in, " +
+        "so every terminal has them meanwhile",
+    ),
+  }),
   ...flag.section("Output", {
     format: flag.choice("format", "How to print results", FORMAT_NAMES),
     json: flag.toggle("Short for --format json"),

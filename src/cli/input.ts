@@ -39,13 +39,20 @@ export interface Traits {
   /** Any of these takes the place of a required flag. */
   unless?: string[];
   /** What Tab offers, other than `choices`. */
-  completes?: readonly string[] | "file" | "command" | "account" | "workspace" | Catalog;
+  completes?: readonly string[] | "file" | "command" | LiveNames | Catalog;
   /** What giving it adds to the command's own. */
   scopes?: FlagScope[];
   operations?: Operation[];
+  /** Why read-only mode refuses it. */
+  notReadOnly?: string;
+  /** With it the command changes nothing, so it needs no write scope. */
+  changesNothing?: boolean;
   /** For another program's arguments, which may be empty or look like flags. */
   verbatim?: boolean;
 }
+
+/** Names that Tab finds in the config, or for workspaces on the platform. */
+export type LiveNames = "account" | "workspace" | "profile" | "profile or scope";
 
 export interface FlagScope {
   scope: Scope;

@@ -1,4 +1,4 @@
-import { type Scope, union } from "../auth/scopes.ts";
+import { isWriteScope, type Scope, union, without } from "../auth/scopes.ts";
 import type { Operation } from "../http/address.ts";
 import type { Command, NamedCommand } from "./command.ts";
 import { flagName, type Typed } from "./input.ts";
@@ -14,15 +14,31 @@ export function operationsOf(
   return union(operations, ofFlags, moreOperations?.(all) ?? []);
 }
 
-/** The least that one use of a command needs. */
-export function scopesFor({ scopes, input }: Command, typed: Typed): Scope[] {
-  const added = Object.entries(input).flatMap(([key, flag]) =>
-    (flag.scopes ?? []).filter(({ onlyFor = () => true }) => typed[key]?.some(onlyFor)),
+const isDryRun = ({ input }: Command, typed: Typed): boolean =>
+  Object.keys(typed).some((key) => input[key]?.changesNothing);
+
+/** Whether one use of a command may change something on the platform. */
+export function makesChanges(command: Command, typed: Typed): boolean {
+  return command.effect !== "local" && command.effect !== "read" && !isDryRun(command, typed);
+}
+
+/** The least that one use of a command needs. A value that `isUnknown` needs all that any value could. */
+export function scopesFor(command: Command, typed: Typed, isUnknown = (_: string) => false): Scope[] {
+  const added = Object.entries(command.input).flatMap(([key, flag]) =>
+    (flag.scopes ?? []).filter(({ onlyFor = () => true }) =>
+      typed[key]?.some((value) => isUnknown(value) || onlyFor(value)),
+    ),
   );
-  return union(
-    scopes,
+  const scopes = union(
+    command.scopes,
     added.map(({ scope }) => scope),
   );
+  return isDryRun(command, typed) ? scopes.filter((scope) => !isWriteScope(scope)) : scopes;
+}
+
+/** Those without which one use is sure to fail. */
+export function vitalScopesFor(command: Command, typed: Typed): Scope[] {
+  return scopesFor({ ...command, scopes: without(command.scopes, command.spareScopes ?? []) }, typed);
 }
 
 /** The scopes that only some uses need, and which uses: "with --wait, or with --fail-on". */

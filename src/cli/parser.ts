@@ -6,19 +6,28 @@ import { type Flags, flagName, type Surroundings, type Typed } from "./input.ts"
 import { parseValues, unmetRule } from "./values.ts";
 import type { Reading } from "./words.ts";
 
-/** Parses a command's flags and the global ones as one set, so that each word has one meaning. */
+const ownFlags = ({ node }: Reading): Flags => (isGroup(node) ? {} : node.input);
+
 export async function parse(
   reading: Reading,
   around: Surroundings,
 ): Promise<Pick<Invocation, "typed" | "input" | "globals">> {
-  const { node, path, rest } = reading;
-  const own = isGroup(node) ? {} : node.input;
-  const flags = [...Object.entries(own), ...Object.entries(GLOBAL_FLAGS)];
+  const own = ownFlags(reading);
+  const typed = await sortWords(reading);
+  const input = parseValues(own, typed, around);
+  const unmet = unmetRule(own, typed);
+  if (unmet) throw (await import("./usage-errors.ts")).wrongUsage(unmet, reading.path);
+  return { typed, input, globals: parseValues(GLOBAL_FLAGS, typed, around) };
+}
+
+/** Gives each word to its flag or argument. A command's flags and the global ones are one set, so each has one meaning. */
+export async function sortWords(reading: Reading): Promise<Typed> {
+  const flags = [...Object.entries(ownFlags(reading)), ...Object.entries(GLOBAL_FLAGS)];
   const parser = new Commander().helpOption(false).showSuggestionAfterError(false).exitOverride();
   parser.configureOutput({ outputError: () => {} });
   for (const [key, flag] of flags) declare(parser, key, flag);
   try {
-    parser.parse(rest, { from: "user" });
+    parser.parse(reading.rest, { from: "user" });
   } catch (error) {
     throw error instanceof CommanderError
       ? (await import("./usage-errors.ts")).reword(error, reading)
@@ -31,10 +40,7 @@ export async function parse(
     const values = [(isArgument ? positional.shift() : parser.getOptionValue(key)) ?? []].flat().map(String);
     if (values.length > 0) typed[key] = values;
   }
-  const input = parseValues(own, typed, around);
-  const unmet = unmetRule(own, typed);
-  if (unmet) throw (await import("./usage-errors.ts")).wrongUsage(unmet, path);
-  return { typed, input, globals: parseValues(GLOBAL_FLAGS, typed, around) };
+  return typed;
 }
 
 function declare(parser: Commander, key: string, flag: Flags[string]): void {

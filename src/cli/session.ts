@@ -2,8 +2,9 @@ import type { StoredAccount } from "../auth/accounts.ts";
 import { accountIn } from "../auth/config.ts";
 import { expiryState } from "../auth/expiry.ts";
 import { accountName, type Identity, identify } from "../auth/identity.ts";
+import { explainTokenLacks } from "../auth/missing-scopes.ts";
 import { commandLine, loginCommand } from "../auth/printed-commands.ts";
-import { explainRefusals } from "../auth/refusals.ts";
+import { explainRefusals, type RefusalOptions } from "../auth/refusals.ts";
 import { usageError } from "../errors.ts";
 import { Api, type ApiOptions } from "../http/client.ts";
 import { timeOf } from "../input/time.ts";
@@ -14,7 +15,9 @@ import { relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";
 import { CALLER_KEYS, type Globals } from "./global-flags.ts";
 import { flagName } from "./input.ts";
-import { scopesFor } from "./needs.ts";
+import type { Elevated } from "./loans.ts";
+import { makesChanges, scopesFor } from "./needs.ts";
+import type { ScopeKeeper } from "./scope-keeper.ts";
 
 /** A signed-in way to the platform. */
 export interface Session {
@@ -26,6 +29,8 @@ export interface Session {
   announce(): void;
   /** Keeps other runs on this machine from `doing` the same on this platform, until the turn or this run ends. */
   takeTurn(doing: string): Promise<EndTurn>;
+  /** Set if the sign-in had scopes of an elevation when this run began. */
+  elevated?: Elevated;
 }
 
 /** An API client with the user's settings and no credential. */
@@ -34,7 +39,17 @@ export function apiAt(context: Context, baseUrl: string, more: Partial<ApiOption
   requireReachable(context.system.env, baseUrl);
   const track = <T>(work: () => Promise<T>): Promise<T> =>
     progress.during(`Waiting for ${new URL(baseUrl).host}`, work);
-  return new Api({ transport, clock, signal, track, baseUrl, concurrency: settings.concurrency, ...more });
+  const isExempt = context.invocation.command.role === "signs in or out";
+  return new Api({
+    transport,
+    clock,
+    signal,
+    track,
+    baseUrl,
+    isExempt,
+    concurrency: settings.concurrency,
+    ...more,
+  });
 }
 
 /** The shell of `sandbox run` reads the user's start-up files, which may export a real platform again. */
@@ -50,10 +65,31 @@ export function pinOf({ pin, headerPrefix }: Identity): ApiOptions["pin"] {
   return pin ? { header: `${headerPrefix}-Workspace`, id: pin } : undefined;
 }
 
+/** Settles who is calling, and sees to it that a sign-in has the scopes for this command. */
 export async function connect(context: Context): Promise<Session> {
+  const { invocation, globals, ask, say } = context;
   const identity = await identify(context.accounts, context.wanted);
   if (identity.stored) warnOfExpiry(context, identity.stored);
-  return sessionFor(context, identity);
+  const { keeper, ...session } = sessionFor(context, identity);
+  if (!keeper) {
+    if (globals.elevate)
+      say.warn("--elevate does nothing for an API token, whose scopes are fixed when it is made");
+    return session;
+  }
+
+  const elevated = identity.stored?.signIn.elevation && (await (await keeper()).loans.tidy());
+  const { command, typed } = invocation;
+  const needed = scopesFor(command, typed);
+  const check = async (): Promise<void> => (await keeper()).check();
+  if (needed.length === 0) return { ...session, elevated };
+  if (globals.elevate || (ask.available && makesChanges(command, typed))) await check();
+  else ask.beforeFirst = check;
+  // Of a single scope the platform's own refusal says all, and it brings a hint.
+  return {
+    ...session,
+    elevated,
+    api: session.api.with({ beforeWrite: needed.length > 1 ? check : undefined }),
+  };
 }
 
 /** For commands that only a browser sign-in can run. `why` completes "an API token…". */
@@ -70,22 +106,35 @@ export async function connectDevice(
   );
 }
 
-export function sessionFor(context: Context, identity: Identity): Session {
-  const { ask, say, invocation } = context;
-  const { baseUrl, token, stored } = identity;
+/** `keeper` is there for a browser sign-in. Most runs never need it, so it is loaded on first use. */
+export function sessionFor(
+  context: Context,
+  identity: Identity,
+): Session & { keeper?: () => Promise<ScopeKeeper> } {
+  const { say, invocation } = context;
+  const { kind, baseUrl, token, stored } = identity;
   const api = apiAt(context, baseUrl, { token, pin: pinOf(identity) });
-  const offer = (scope: string): Promise<boolean> =>
-    ask.confirm(`This sign-in lacks the scope ${scope}. Add it and go on?`);
+  let loaded: Promise<ScopeKeeper> | undefined;
+  const keeper =
+    kind === "device" && stored
+      ? () =>
+          (loaded ??= import("./scope-keeper.ts").then(
+            ({ ScopeKeeper }) => new ScopeKeeper(context, api, identity, stored),
+          ))
+      : undefined;
+  const onMissingScope: RefusalOptions["onMissingScope"] = keeper
+    ? async (error, scope) => (await keeper()).onMissing(error, scope)
+    : explainTokenLacks(api, identity, scopesFor(invocation.command, invocation.typed));
   const onRefusal = explainRefusals({
     api,
     identity,
-    needed: scopesFor(invocation.command, invocation.typed),
     hiddenAccount: () => hiddenAccount(context),
-    offer: ask.available ? offer : undefined,
+    onMissingScope,
   });
   return {
     api: api.with({ onRefusal }),
     identity,
+    keeper,
     command: (...words) => commandLine(stored, ...words, ...connectionFlags(context.globals)),
     takeTurn: (doing) => context.takeTurn(`${baseUrl} ${doing}`, doing),
     announce: () => say.line(whereabouts(identity), "muted"),

@@ -1,13 +1,15 @@
 import { parseAccountName, parseHeaderPrefix } from "../auth/config.ts";
 import type { Wanted } from "../auth/identity.ts";
 import { usageError } from "../errors.ts";
+import { Preferences, type Setting } from "../features/config/preferences.ts";
 import { parseBaseUrl } from "../input/address.ts";
 import { cleanToken, secretLimit } from "../input/secret.ts";
 import { type InputLimit, unwrapPasted } from "../input/text.ts";
 import { configFolder } from "../storage/config-folder.ts";
-import type { Env } from "../system.ts";
+import type { Env, System } from "../system.ts";
 import type { Format } from "../terminal/formats.ts";
 import { GLOBAL_FLAGS, type Globals } from "./global-flags.ts";
+import { flagName, kebabCase } from "./input.ts";
 
 export interface Settings {
   configFolder: string;
@@ -51,6 +53,32 @@ export function readSettings(flags: Globals, env: Env): Settings {
     isCi,
     mayAsk: !flags.noInput && !isCi,
     colour: !flags.noColor && !variableFor("noColor", env) && env.TERM !== "dumb",
+  };
+}
+
+/** What flags and variables say of the keys that a file can set too, and what the files say. */
+export function loadPreferences(flags: Globals, { env, cwd }: System): Promise<Preferences> {
+  const given = (["readOnly", "account", "workspace"] as const).flatMap((name) => {
+    const [key, variable] = [kebabCase(name), variableFor(name, env)];
+    const value = name === "readOnly" ? isOn(variable) : variable;
+    return [
+      ...(flags[name] ? [{ key, value: flags[name], source: "flag", from: flagName(name) }] : []),
+      ...(variable ? [{ key, value, source: "variable", from: GLOBAL_FLAGS[name].variable }] : []),
+    ] as Setting[];
+  });
+  return Preferences.load(given, cwd, configFolder(env));
+}
+
+/** Adds what a project says of who is calling. Its account would choose the platform that a given token goes to. */
+export function inProject(wanted: Wanted, preferences: Preferences): Wanted {
+  const [account, workspace] = (["account", "workspace"] as const).map((key) => {
+    const setting = preferences.get(key);
+    return setting?.source === "project" ? setting : undefined;
+  });
+  return {
+    ...wanted,
+    ...(account && !wanted.token && { account: account.value, accountFrom: account.from }),
+    ...(workspace && { workspace: workspace.value, workspaceFrom: workspace.from }),
   };
 }
 

@@ -1,9 +1,12 @@
 import { type AccountRow, accountRows } from "../auth/account-rows.ts";
 import { shellWord } from "../auth/printed-commands.ts";
+import { requirePinnedWorkspace } from "../auth/refusals.ts";
 import { defineCommand } from "../cli/command.ts";
 import * as flag from "../cli/flags.ts";
+import { connect } from "../cli/session.ts";
 import { pick } from "../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
+import { PRINTS_SECRET, printSecret } from "../cli/steps/stored-secret.ts";
 import { CliError, Exit } from "../errors.ts";
 import { type ListView, nameAndId } from "../terminal/view.ts";
 
@@ -63,6 +66,10 @@ const use = defineCommand({
       (variable) => system.env[variable] && system.env[variable] !== name,
     );
     if (override) say.warn(`${override} is set, and wins in this shell`, `unset ${override}`);
+    const named = context.preferences.get("account");
+    if (named?.source === "project" && named.value !== name && !override) {
+      say.warn(`${named.from} names the account ${named.value}, which wins in this folder`);
+    }
     if (out.isJson) await out.record({ ...row, current: true });
   },
 });
@@ -77,4 +84,32 @@ function findAccount(rows: AccountRow[], name: string): AccountRow {
   });
 }
 
-export default { list, use };
+const token = defineCommand({
+  summary: "Print the token, for another program",
+  about:
+    "Prints the token that commands would use, without asking the platform whether it is valid. With that of a " +
+    "browser sign-in, the other program must also send the workspace header, which JSON has under `headers`.",
+  effect: "local",
+  scopes: [],
+  operations: [],
+  ...PRINTS_SECRET,
+  input: {},
+  examples: ["pentestctl accounts token", "pentestctl accounts token --account acme --jq .headers"],
+
+  async run(context) {
+    const { api, identity, announce } = await connect(context);
+    const { token: secret, baseUrl, stored } = identity;
+    await requirePinnedWorkspace(api, identity, stored?.signIn.workspace?.id);
+    if (context.wanted.accountFrom) announce();
+    const { pin } = api.options;
+    const headers = { Authorization: `Bearer ${secret}`, ...(pin && { [pin.header]: pin.id }) };
+    await printSecret(context, secret, {
+      account: stored?.name ?? null,
+      base_url: baseUrl,
+      token: secret,
+      headers,
+    });
+  },
+});
+
+export default { list, use, token };

@@ -8,6 +8,7 @@ import { checkAccess, readProbes } from "../features/doctor/access.ts";
 import { checkMachine, checkRecoveryFiles } from "../features/doctor/machine.ts";
 import { checkNetwork } from "../features/doctor/network.ts";
 import { type Diagnosis, failure, pass, skip } from "../features/doctor/result.ts";
+import { checkElevation, checkPreferences } from "../features/doctor/settings.ts";
 import { homeFolder } from "../input/path.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { toneOf } from "../terminal/style.ts";
@@ -18,11 +19,13 @@ import { plural } from "../terminal/words.ts";
 export default defineCommand({
   summary: "Check the set-up, and say how to fix it",
   about:
-    "Checks the config, keychain, credential, proxy, TLS, reachability, clock, workspace and its pin, expiry " +
-    "and scopes, lists any recovery files, and gives a fix for each failure. Exits 1 if any fails. The report holds no token, password, e-mail " +
+    "Checks the config, the project's file, keychain, credential, proxy, TLS, reachability, clock, workspace and its pin, expiry " +
+    "and scopes, and gives a fix for each failure. Exits 1 if any fails. It also names read-only mode, an elevation " +
+    "that was left behind, and recovery files. The report holds no token, password, e-mail " +
     "address or home folder, so it can go into a bug report.",
   effect: "read",
   scopes: [],
+  role: "shows settings",
   operations: ["GET /cli/session", "GET /workspaces", "GET /scans"],
   moreOperations: (all) => [...readProbes(all).values()].map(([path]) => `GET ${path}` as const),
   input: {},
@@ -58,6 +61,7 @@ async function examine(context: Context): Promise<Diagnosis[]> {
     "version",
     `pentestctl ${version}, Node ${process.versions.node}, ${process.platform} ${process.arch}`,
   );
+  const here = checkPreferences(context.preferences);
   try {
     const { results, identity, baseUrl } = await checkMachine(accounts, context.wanted);
     const network = baseUrl
@@ -72,9 +76,11 @@ async function examine(context: Context): Promise<Diagnosis[]> {
             await commandsIn(context.invocation.tree),
           )
         : [skip("sign-in", "it needs the checks above")];
-    return [program, ...results, ...network, ...access, ...(await checkRecoveryFiles(settings.configFolder))];
+    const elevation = await checkElevation(accounts, identity?.stored);
+    const recovery = await checkRecoveryFiles(settings.configFolder);
+    return [program, ...results, ...here, ...network, ...access, ...elevation, ...recovery];
   } catch (error) {
-    return [program, failure("settings", error, "correct that flag or PENTESTCTL_ variable")];
+    return [program, ...here, failure("settings", error, "correct that flag or PENTESTCTL_ variable")];
   }
 }
 

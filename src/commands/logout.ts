@@ -14,6 +14,7 @@ export default defineCommand({
     "the webhook secrets that the account keeps. An API token is only forgotten, and stays valid.",
   effect: "destroy",
   scopes: [],
+  role: "signs in or out",
   operations: ["DELETE /cli/session"],
   input: { localOnly: flag.toggle("Forget the token without revoking it") },
   examples: ["pentestctl logout", "pentestctl logout --account acme"],
@@ -50,12 +51,13 @@ export default defineCommand({
     await accounts.signOut(stored.name, !!erased);
     const secrets = erased?.webhookSecrets;
     say.done(
-      `Signed out of the account ${stored.name}${secrets ? `, and erased ${plural(secrets, "webhook secret")}` : ""}`,
+      `Signed out of the account ${stored.name}${secrets === undefined ? "" : `, and erased ${plural(secrets, "webhook secret")}`}`,
     );
     if (erased?.doubt) say.warn(erased.doubt);
     if (!revoked) {
       say.note("The token was not revoked: it stays valid until it expires or is revoked on the platform.");
     }
-    if (out.isJson) await out.record({ account: stored.name, revoked });
+    if (out.isJson)
+      await out.record({ account: stored.name, revoked, webhook_secrets_erased: secrets ?? null });
   },
 });

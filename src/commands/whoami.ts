@@ -1,12 +1,14 @@
 import { type Caller, describeCaller } from "../auth/describe.ts";
 import { requirePinnedWorkspace } from "../auth/refusals.ts";
 import { defineCommand } from "../cli/command.ts";
+import type { Elevated } from "../cli/loans.ts";
 import { connect, hiddenAccount } from "../cli/session.ts";
-import { type Detail, nameAndId } from "../terminal/view.ts";
+import { type Detail, type Field, nameAndId } from "../terminal/view.ts";
 
 export default defineCommand({
   summary: "Show who you are to the platform",
-  about: "Asks the platform, so it also proves that the credential works. Exits 4 if it does not.",
+  about:
+    "Asks the platform, so it also proves that the credential works. Exits 4 if it does not. Also names the project's file, read-only mode, and scopes from --elevate.",
   effect: "read",
   scopes: [],
   operations: ["GET /cli/session", "GET /workspaces", "GET /scans"],
@@ -14,14 +16,31 @@ export default defineCommand({
   examples: ["pentestctl whoami", "pentestctl whoami --jq .organization_id"],
 
   async run(context) {
-    const { api, identity } = await connect(context);
+    const { api, identity, elevated } = await connect(context);
+    const { project, readOnly } = context.preferences;
     const caller = await describeCaller(api, identity);
-    await context.out.record(caller, view(caller));
+    const here = { project_file: project.path ?? null, read_only: !!readOnly, elevation: elevated ?? null };
+    const lateFields: Field[] = [
+      ["Project", project.path],
+      ["Read-only", readOnly && `on, from ${readOnly.from}`],
+      ["Elevation", elevated && describeElevation(elevated)],
+    ];
+    await context.out.record({ ...caller, ...here }, { ...view(caller), lateFields });
     const hidden = hiddenAccount(context);
     if (hidden) context.say.line(`${identity.source} hides the account ${hidden}.`);
     await requirePinnedWorkspace(api, identity, caller.organization_id);
   },
 });
+
+function describeElevation({ in_use, left_behind, undone }: Elevated): string {
+  const outcome = undone ? "now taken away" : "not yet taken away";
+  return [
+    in_use.length > 0 && `${in_use.join(", ")}, for a run that is under way`,
+    left_behind.length > 0 && `${left_behind.join(", ")}, left behind by an earlier run and ${outcome}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
 
 function view(caller: Caller): Detail {
   const unknown = "unknown: the platform does not tell this of an API token";

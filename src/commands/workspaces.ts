@@ -1,4 +1,5 @@
 import { getGrant, listWorkspaces, moveSession, type Workspace } from "../api/sessions.ts";
+import { CHANGING, signInTurn } from "../auth/accounts.ts";
 import { sameScopesAs } from "../auth/profiles.ts";
 import { without } from "../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../auth/workspaces.ts";
@@ -67,19 +68,21 @@ const use = defineCommand({
   async run(context, { name }) {
     const { accounts, ask, say, out } = context;
     if (!name) ask.requirePerson("the <workspace>");
-    const { api, identity, stored, command, takeTurn } = await connectDevice(
+    const { api, identity, stored, command } = await connectDevice(
       context,
       "it stays in the workspace that it was made in",
     );
-    const [workspaces, grant] = await Promise.all([listWorkspaces(api), getGrant(api)]);
+    const workspaces = await listWorkspaces(api);
     say.note(`This moves every terminal that uses the account ${stored.name}.`);
     const workspace = name
       ? findWorkspace(name, workspaces)
-      : await pickWorkspace(context, workspaces, grant.organization_id ?? undefined);
+      : await pickWorkspace(context, workspaces, workspaces.find(({ current }) => current)?.id);
 
     await accounts.config.proveWritable();
-    await takeTurn(`changing the sign-in of the account ${stored.name}`);
+    await context.takeTurn(signInTurn(stored), CHANGING);
     context.holdInterrupts();
+    // An elevation may have begun or ended while this run asked or waited.
+    const grant = await getGrant(api);
     const device = {
       client_instance_id: stored.account.client_instance_id,
       device_name: grant.device_name ?? stored.signIn.device_name ?? "pentestctl",
@@ -97,6 +100,9 @@ const use = defineCommand({
     if (lost.length > 0) {
       say.line(`Scopes lost, as ${workspace.role ?? "a member"} there: ${lost.join(", ")}`);
     }
+    const { workspace: pin, workspaceFrom } = context.wanted;
+    if (workspaceFrom && pin !== workspace.id)
+      say.warn(`${workspaceFrom} pins runs in this folder to ${pin}`);
     if (out.isJson) await out.record({ ...workspace, current: true });
   },
 });

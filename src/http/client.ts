@@ -49,10 +49,14 @@ export interface ApiOptions {
   /** Besides the token: values to mask in whatever the server says. */
   secrets?: string[];
   tries?: number;
+  /** For signing in and out and for undoing an elevation, whose writes may leave in read-only mode. */
+  isExempt?: boolean;
   /** Aborts reads and keeps writes from starting. A write that is on its way is always waited for. */
   signal?: AbortSignal;
   /** Asked about each 401, 403 and 409. It returns a better error, or nothing to repeat the request. */
   onRefusal?: (error: CliError) => Promise<CliError | undefined>;
+  /** Awaited before each write, which it may stop by failing. */
+  beforeWrite?: () => Promise<void>;
   /** Wraps each request, so that a slow one can show progress. */
   track?: <T>(work: () => Promise<T>) => Promise<T>;
 }
@@ -109,15 +113,21 @@ export class Api {
 
   /** Resolves with a 2xx answer. A write that may or may not have happened rejects with exit 8. */
   async send(request: ApiRequest): Promise<ApiResponse> {
-    const { onRefusal, track = (work) => work() } = this.options;
-    try {
-      return await track(() => this.#sendWithRetries(request));
-    } catch (thrown) {
-      const error = toCliError(thrown);
-      if (!onRefusal || (error.exit !== Exit.signIn && error.exit !== Exit.denied)) throw error;
-      const explained = await onRefusal(error);
-      if (explained) throw explained;
-      return this.quietly.send(request);
+    const { onRefusal, beforeWrite, track = (work) => work() } = this.options;
+    if (!isRead(request)) await beforeWrite?.();
+    const repaired = new Set<string | undefined>();
+    for (;;) {
+      try {
+        return await track(() => this.#sendWithRetries(request));
+      } catch (thrown) {
+        const error = toCliError(thrown);
+        const { requiredScope } = error.details;
+        const isRefusal = error.exit === Exit.signIn || error.exit === Exit.denied;
+        if (!onRefusal || !isRefusal || repaired.has(requiredScope)) throw error;
+        const explained = await onRefusal(error);
+        if (explained) throw explained;
+        repaired.add(requiredScope);
+      }
     }
   }
 
@@ -176,7 +186,7 @@ export class Api {
   }
 
   #toHttp(request: ApiRequest): HttpRequest {
-    const { baseUrl, token, pin, signal } = this.options;
+    const { baseUrl, token, pin, signal, isExempt } = this.options;
     const { method, path, query = {}, body, download } = request;
     const url = new URL(baseUrl + API_PREFIX + path);
     for (const [name, values] of Object.entries(query)) {
@@ -191,7 +201,15 @@ export class Api {
       ...(token && { authorization: `Bearer ${token}` }),
     };
     const bytes = body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body);
-    return { method, url, headers, body: bytes, download, signal: isRead(request) ? signal : undefined };
+    return {
+      method,
+      url,
+      headers,
+      body: bytes,
+      download,
+      isExempt,
+      signal: isRead(request) ? signal : undefined,
+    };
   }
 }
 

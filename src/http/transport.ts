@@ -16,6 +16,8 @@ export interface HttpRequest {
   headers: Headers;
   body?: Buffer | string;
   signal?: AbortSignal;
+  /** It may leave in read-only mode. */
+  isExempt?: boolean;
   /** Takes the body of a 2xx answer as it arrives. The time-out then limits silence, not the whole. */
   download?: (headers: Headers) => Sink | undefined;
 }
@@ -31,6 +33,8 @@ export interface TransportOptions {
   timeoutMs: number;
   connections: number;
   trace?: (line: string) => void;
+  /** Set in read-only mode: makes the error for a request that may not leave. */
+  refuseWrite?: (request: HttpRequest) => CliError;
 }
 
 export function isRead({ method }: Pick<HttpRequest, "method">): boolean {
@@ -47,7 +51,8 @@ export class Transport {
 
   /** Rejects with a `NetworkError` unless a whole answer arrives, of whatever status. */
   async send(request: HttpRequest): Promise<HttpResponse> {
-    const { env, timeoutMs, trace } = this.options;
+    const { env, timeoutMs, trace, refuseWrite } = this.options;
+    if (refuseWrite && !isRead(request) && !request.isExempt) throw refuseWrite(request);
     const proxy = proxyFor(request.url, env);
     const dispatcher = await this.#dispatcher(request.url.origin, proxy);
     const started = Date.now();

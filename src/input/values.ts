@@ -49,7 +49,10 @@ export function parseChoice<T extends string>(typed: string, choices: readonly T
   throw usageError(`unknown ${what} "${typed}"; ${advice}`);
 }
 
-/** Several of `choices`, between commas or blanks. Two words that together are a choice count as one. */
+/**
+ * Several of `choices`, between commas or blanks. Two words that together are a choice count as one, unless the
+ * first is an earlier choice by itself.
+ */
 export function parseChoices<T extends string>(typed: string, choices: readonly T[], what: string): T[] {
   return unwrapPasted(typed)
     .split(",")
@@ -57,7 +60,8 @@ export function parseChoices<T extends string>(typed: string, choices: readonly 
       const words = part.split(/\s+/).filter(Boolean);
       const chosen: T[] = [];
       while (words.length > 0) {
-        const isPair = choices.some((choice) => fold(choice) === fold(words.slice(0, 2).join(" ")));
+        const readings = [words[0] ?? "", words.slice(0, 2).join(" ")].map(fold);
+        const isPair = choices.map(fold).find((choice) => readings.includes(choice)) === readings[1];
         chosen.push(parseChoice(words.splice(0, isPair ? 2 : 1).join(" "), choices, what));
       }
       return chosen;

@@ -26,19 +26,24 @@ export interface TurnOptions {
 
 /** Waits until no other run holds the turn for `subject`, and takes it. */
 export async function takeTurn(subject: string, { signal, onWait }: TurnOptions = {}): Promise<EndTurn> {
-  const name = `pentestctl-${createHash("sha256").update(subject).digest("hex")}`;
   const started = Date.now();
   for (;;) {
-    try {
-      return /^(linux|android)$/.test(process.platform) ? await listenAt(name) : lockFile(name);
-    } catch (error) {
-      if (!/^(EADDRINUSE|EAGAIN|EBUSY)$/.test(systemCode(error) ?? "")) {
-        throw new CliError(Exit.failure, "no_turn", `cannot take turns with other runs: ${reasonOf(error)}`);
-      }
-    }
+    const end = await tryTurn(subject);
+    if (end) return end;
     onWait?.(Date.now() - started);
     await realClock.sleep(POLL_MS * (1 + Math.random()), signal);
     if (signal?.aborted) throw interruption();
+  }
+}
+
+/** Takes the turn for `subject`, unless another run holds it. */
+export async function tryTurn(subject: string): Promise<EndTurn | undefined> {
+  const name = `pentestctl-${createHash("sha256").update(subject).digest("hex")}`;
+  try {
+    return /^(linux|android)$/.test(process.platform) ? await listenAt(name) : lockFile(name);
+  } catch (error) {
+    if (/^(EADDRINUSE|EAGAIN|EBUSY)$/.test(systemCode(error) ?? "")) return undefined;
+    throw new CliError(Exit.failure, "no_turn", `cannot take turns with other runs: ${reasonOf(error)}`);
   }
 }
 

@@ -40,6 +40,9 @@ const PAGE_SIZE = 12;
 
 /** Asks a person for what was left out. Without one, a question is exit 2 and names its flag. */
 export class Prompter {
+  /** Runs before the first question, so that nobody answers one for a command that is bound to fail. */
+  beforeFirst: (() => Promise<void>) | undefined;
+
   constructor(
     private readonly system: System,
     private readonly progress: Progress,
@@ -156,7 +159,9 @@ export class Prompter {
 
   async #ask<T>(flag: string, prompt: (prompts: Prompts, io: PromptIo) => Promise<T>): Promise<T> {
     this.requirePerson(flag);
-    const { system, signal } = this;
+    const { system, signal, beforeFirst } = this;
+    this.beforeFirst = undefined;
+    await beforeFirst?.();
     const prompts: Prompts =
       system.env.TERM === "dumb"
         ? (await import("./line-prompts.ts")).LINE_PROMPTS

@@ -76,7 +76,10 @@ test.each(REQUIRED)("`$path` marks $key as required, and a script without it get
   await world.login("--scope-profile full");
   world.env.PENTESTCTL_WEBHOOK_SECRET = "whsec_test";
   const ways = [key, ...(input[key].unless ?? [])];
-  const dropped = [...ways, ...ways.flatMap((way) => input[way].needs ?? []), "secretFile"];
+  // A later argument would take its place.
+  const places = Object.keys(input).filter((name) => input[name].isArgument);
+  const later = input[key].isArgument ? places.slice(places.indexOf(key)) : [];
+  const dropped = [...ways, ...later, ...ways.flatMap((way) => input[way].needs ?? []), "secretFile"];
   const words = Object.entries(await exampleOf(one))
     .filter(([name]) => !dropped.includes(name) && name in input)
     .flatMap(([name, values]) =>
@@ -106,7 +109,8 @@ test("`schema` describes every command, with a JSON Schema that a validator take
     ["scans wait", { id: "s", "allow-partial": true, "fail-on": "high" }, true],
     ["tickets push", { provider: "jira" }, false],
     ["tickets push", { provider: "jira", all: true }, true],
-    ["tickets push", { ids: ["1"] }, false],
+    ["tickets push", { ids: ["1"] }, true],
+    ["tickets push", { ids: ["1"], collection: "1", "no-collection": true }, false],
   ];
   expect(cases.map(([name, input]) => [name, input, accepts[name](input)])).toEqual(cases);
 });

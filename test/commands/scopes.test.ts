@@ -59,15 +59,18 @@ test.each([
 });
 
 test.each([
-  ["y\r", 0],
-  ["\r", 5],
-])("a terminal is offered the scope once for a whole batch: %j gives exit %i", async (answer, code) => {
+  ["just this once", "\r", 0, 2, false],
+  ["from now on", "\u001b[B\r", 0, 1, true],
+  ["no", "n\r", 5, 0, false],
+])("a terminal is offered the scope once for a whole batch: %s", async (_, keys, code, changes, stays) => {
   const world = await signedIn();
   await world.ok("scopes remove integrations:read");
   const preview = world.start("tickets preview --all --provider jira", { terminal: 120, keys: true });
-  await preview.answer("Add it and go on?", answer);
-  expect((await preview.done).code).toBe(code);
-  expect(world.tap.seen(/^PATCH/)).toHaveLength(code === 0 ? 2 : 1);
+  await preview.answer("Add it and go on?", keys);
+  const { stderr, ...result } = await preview.done;
+  expect([result.code, world.tap.seen(/^PATCH/).length - 1]).toEqual([code, changes]);
+  expect(stderr.split("This sign-in lacks the scope integrations:read.")).toHaveLength(2);
+  expect((await world.ok("scopes show --json")).json.scopes.includes("integrations:read")).toBe(stays);
 });
 
 test("a change says what was gained, lost and withheld, and which write scopes remain", async () => {

@@ -144,7 +144,6 @@ test("a missing scope stops the batch at once", async () => {
 
 test.each([
   ["--provider jira", "missing the findings"],
-  ["1", "--provider"],
   ["--scan '' --provider jira", "--scan is empty"],
   ["--scan --all --provider jira", "--scan needs a value"],
   ["--provider jira --collection --json 1 2", "--collection needs a value"],

@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { installed } from "../support/processes.ts";
 import { closedPort, send } from "../support/servers.ts";
@@ -18,6 +19,7 @@ test.each(pages)("the commands on the page %s work, in their order", async (page
   const text = read(`docs/${page}`);
   const world = await installed({ token: false });
   await world.login("--scope-profile full --storage file");
+  writeFileSync(join(world.folder, "bin", "gh"), "#!/bin/sh\ncat >/dev/null\n", { mode: 0o755 });
   const port = await closedPort();
   const env = {
     PENTESTCTL_BASE_URL: world.url,

@@ -65,7 +65,10 @@ export function machine(clock = new VirtualClock()) {
   };
 
   /** Starts a command line. `terminal` is a width; `keys` makes stdin a terminal too. */
-  here.start = (line, { env, stdin = "", terminal, keys, tree, stdoutFails, discarded = false } = {}) => {
+  here.start = (
+    line,
+    { env, cwd, stdin = "", terminal, keys, tree, stdoutFails, discarded = false } = {},
+  ) => {
     const listeners = new Set();
     const process = { stdout: "", stderr: "", stdoutFails };
     const capture = (name) => {
@@ -90,6 +93,7 @@ export function machine(clock = new VirtualClock()) {
       stderr: capture("stderr"),
       env: { NO_COLOR: "1", ...here.env, ...env },
       clock,
+      cwd: () => cwd ?? folder,
       executable: BIN,
       show: (page) => system.stdout.write(page(terminal ?? Infinity)),
       abandon() {},

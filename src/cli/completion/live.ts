@@ -2,7 +2,9 @@ import { statSync } from "node:fs";
 import { accountRows } from "../../auth/account-rows.ts";
 import { Accounts } from "../../auth/accounts.ts";
 import { identify } from "../../auth/identity.ts";
+import { SCOPES } from "../../auth/scopes.ts";
 import { usageError } from "../../errors.ts";
+import type { Preferences } from "../../features/config/preferences.ts";
 import { Api } from "../../http/client.ts";
 import { Transport } from "../../http/transport.ts";
 import { type InputLimit, readBytes } from "../../input/text.ts";
@@ -11,9 +13,10 @@ import type { System } from "../../system.ts";
 import { inertLine } from "../../terminal/inert.ts";
 import { pagesOf, textOf } from "../../terminal/view.ts";
 import type { Catalog } from "../catalog.ts";
-import { CALLER_KEYS, GLOBAL_FLAGS } from "../global-flags.ts";
+import { CALLER_KEYS, GLOBAL_FLAGS, type Globals } from "../global-flags.ts";
+import type { LiveNames } from "../input.ts";
 import { pinOf, requireReachable } from "../session.ts";
-import { readWanted } from "../settings.ts";
+import { inProject, loadPreferences, readWanted } from "../settings.ts";
 import { workspaces } from "../steps/workspace.ts";
 import { parseValues } from "../values.ts";
 import type { Reading } from "../words.ts";
@@ -30,17 +33,28 @@ const DESCRIPTION_LENGTH = 72;
 export async function liveCandidates(
   system: System,
   reading: Reading,
-  source: Catalog | "account" | "workspace",
+  source: Catalog | LiveNames,
   prefix: string,
 ): Promise<Answer> {
   const accounts = new Accounts(configFolder(system.env), system.keychain(KEYCHAIN_TIMEOUT_MS));
   if (source === "account") return { candidates: accountNames(accounts) };
+  const given = CALLER_KEYS.map((key) => [key, reading.typed[key]?.filter(Boolean)]);
+  const globals = parseValues(GLOBAL_FLAGS, Object.fromEntries(given), {
+    now: system.clock.now(),
+    env: system.env,
+  });
+  const preferences = await loadPreferences(globals, system);
+  if (source === "profile" || source === "profile or scope") {
+    const profiles = preferences.profiles.map(({ name, purpose }): Candidate => [name, purpose]);
+    // There are many scopes, so they wait for a first letter.
+    return { candidates: [...profiles, ...(source !== "profile" && prefix ? Object.entries(SCOPES) : [])] };
+  }
 
   const catalog: Catalog = source === "workspace" ? workspaces : source;
   const transport = new Transport({ env: system.env, timeoutMs: 2 * DEADLINE_MS, connections: 2 });
   const candidates: Candidate[] = [];
   const gather = async (): Promise<void> => {
-    const api = await readerFor(system, reading, accounts, transport);
+    const api = await readerFor(system, globals, preferences, accounts, transport);
     for await (const page of pagesOf(await catalog.list(api, MOST_RECORDS_READ))) {
       candidates.push(
         ...page.slice(0, MOST_RECORDS_READ).flatMap((record) => offer(catalog, record, prefix)),
@@ -64,16 +78,15 @@ export async function liveCandidates(
 /** The caller that the line would run as. It tries once, and neither explains nor repairs a refusal. */
 async function readerFor(
   { env, clock }: System,
-  { typed }: Reading,
+  globals: Globals,
+  preferences: Preferences,
   accounts: Accounts,
   transport: Transport,
 ): Promise<Api> {
-  const given = CALLER_KEYS.map((key) => [key, typed[key]?.filter(Boolean)]);
-  const globals = parseValues(GLOBAL_FLAGS, Object.fromEntries(given), { now: clock.now(), env });
   // Reading stdin or a pipe would use up the token that the command is to get.
   const read = (path: string, limit: InputLimit): Promise<Buffer> =>
     statSync(path).isFile() ? readBytes(path, limit) : Promise.reject(usageError(`${path} is not a file`));
-  const identity = await identify(accounts, readWanted(globals, env, read));
+  const identity = await identify(accounts, inProject(readWanted(globals, env, read), preferences));
   const { baseUrl, token } = identity;
   requireReachable(env, baseUrl);
   return new Api({ transport, clock, baseUrl, token, pin: pinOf(identity), concurrency: 1, tries: 1 });

@@ -17,9 +17,9 @@ const EXIT_MEANINGS: Record<keyof typeof Exit, string> = {
   ok: "Done; an empty list too",
   failure: "Any other failure, or some items of a batch failed",
   usage: "Wrong usage or input; nothing was changed",
-  checkFailed: "A check said no: a severity gate, a signature or a receiver check",
+  checkFailed: "A check said no: a severity gate, a signature, a receiver check or an expiring token",
   signIn: "A sign-in is needed: there is none, it has expired or was revoked, or its workspace changed",
-  denied: "Not allowed: a scope, role, plan or credits are missing",
+  denied: "Not allowed: a scope, role, plan or credits are missing, or read-only mode is on",
   notFound: "Not found",
   temporary: "A temporary failure, such as a time-out; it is safe to run the command again",
   unknownOutcome: "A change may or may not have been made; the message says how to find out",
@@ -29,8 +29,9 @@ const EXIT_MEANINGS: Record<keyof typeof Exit, string> = {
 function settings(): Page {
   return page(
     prose(
-      "These flags work before or after any command. A flag beats a variable, which beats what is stored. " +
-        "An empty variable counts as unset.",
+      "These flags work before or after any command. A flag beats a variable, which beats the project's " +
+        ".pentestctl.json, and then your own config; `pentestctl config list` shows those. An empty variable " +
+        "counts as unset.",
     ),
     ...tables([...flagSections({ ...GLOBAL_FLAGS, ...PAGE_FLAGS }), ["Other variables", VARIABLES]]),
   );

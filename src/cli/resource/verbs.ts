@@ -4,7 +4,7 @@ import { fixIfUnknown } from "../../errors.ts";
 import { route } from "../../http/address.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { settle } from "../../http/read-back.ts";
-import { nameAndId } from "../../terminal/view.ts";
+import { type ListView, nameAndId } from "../../terminal/view.ts";
 import type { Catalog } from "../catalog.ts";
 import { type Command, defineCommand } from "../command.ts";
 import * as flag from "../flags.ts";
@@ -59,7 +59,16 @@ class Resource {
     return { ...this.#asShown(api, record), ...record };
   }
 
-  list({ filters = {}, empty = `No ${this.#plural}.`, ...wording }: ListOptions = {}): Command {
+  /** How a list of completed records is shown. */
+  listView(api: Api, empty = `No ${this.#plural}.`): ListView<PlainRecord> {
+    const columns = columnsOf(this.spec).map((column) => ({
+      ...column,
+      value: (record: PlainRecord) => column.value(this.#asShown(api, record)),
+    }));
+    return { columns, empty };
+  }
+
+  list({ filters = {}, empty, ...wording }: ListOptions = {}): Command {
     const { path, scopes } = this.spec;
     return defineCommand({
       summary: `List ${this.#plural}`,
@@ -72,11 +81,7 @@ class Resource {
       run: async (context, { limit, all, ...query }) => {
         const { api } = await connect(context);
         const rows = (await this.#readAll(api, query)).map((record) => this.complete(api, record));
-        const columns = columnsOf(this.spec).map((column) => ({
-          ...column,
-          value: (record: PlainRecord) => column.value(this.#asShown(api, record)),
-        }));
-        await showSome(context, rows, limitOf({ limit, all }), { columns, empty });
+        await showSome(context, rows, limitOf({ limit, all }), this.listView(api, empty));
       },
     });
   }

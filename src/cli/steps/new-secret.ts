@@ -1,6 +1,11 @@
 import { CliError, Exit, failedWith, reasonOf, usageError } from "../../errors.ts";
 import { type Destination, fileDestination } from "../../features/secrets/destination.ts";
-import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../../features/secrets/recovery.ts";
+import {
+  backUpUnlessOwn,
+  reasonWithoutSecret,
+  rescueAnswer,
+  rescueSecret,
+} from "../../features/secrets/recovery.ts";
 import type { Api } from "../../http/client.ts";
 import { readBefore, watch } from "../../http/read-back.ts";
 import type { Issued } from "../../http/response.ts";
@@ -86,12 +91,24 @@ export async function reserveFile(context: Context, { to }: Handover): Promise<v
   await to.file.check();
 }
 
+/** A rotation replaces its file, which by a slip may hold some other secret than the one that starts with `prefix`. */
+export async function backUpOtherSecret(
+  context: Context,
+  { secretFile = "-" }: KeepInput,
+  prefix: unknown,
+): Promise<void> {
+  const backup =
+    secretFile !== "-" && (await backUpUnlessOwn(secretFile, prefix, context.settings.configFolder));
+  if (backup)
+    context.say.warn(`${secretFile} does not hold the current secret, so its content is kept in ${backup}`);
+}
+
 /** Makes the request and hands its secret over. Ctrl-C waits for both. */
 export async function obtainSecret(
   context: Context,
   handover: Handover,
   request: SecretRequest,
-): Promise<Issued["record"]> {
+): Promise<Issued> {
   const { out, say, settings } = context;
   const { to, exclusive } = handover;
   await reserveFile(context, handover);
@@ -120,7 +137,7 @@ export async function obtainSecret(
   } else if (!keptBy) {
     say.note("Store the secret now: it cannot be shown again.");
   }
-  return record;
+  return { record, secret };
 }
 
 /** Why a secret did not arrive. */

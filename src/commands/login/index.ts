@@ -1,15 +1,17 @@
 import { revokeSession } from "../../api/sessions.ts";
 import { type Account, accountIn, DEFAULT_HEADER_PREFIX, type SignIn, STORAGES } from "../../auth/config.ts";
 import { accountName } from "../../auth/identity.ts";
+import { namesIn } from "../../auth/profiles.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { apiAt } from "../../cli/session.ts";
-import { CliError, toCliError, usageError } from "../../errors.ts";
+import { inProject } from "../../cli/settings.ts";
+import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
 import { parseBaseUrl } from "../../input/address.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { requestedScopes, SCOPE_FLAGS } from "../scopes/parts/flags.ts";
-import { signInFromBrowser } from "./parts/browser.ts";
+import { profilesFlag, requestedScopes, requestNamed, SCOPE_FLAGS } from "../scopes/parts/flags.ts";
+import { type NewSignIn, signInFromBrowser } from "./parts/browser.ts";
 import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./parts/storage.ts";
 import { signInWithToken } from "./parts/token.ts";
 
@@ -19,9 +21,11 @@ export default defineCommand({
     "Shows a code, waits while you approve it in the browser, and keeps the token in the OS keychain. " +
     "The first time, give the platform with --base-url. " +
     "Here --workspace chooses the workspace, by id or name, and --account names the sign-in, so that " +
-    "several can stand side by side. In CI, set PENTESTCTL_TOKEN instead.",
+    "several can stand side by side. What you approve is the ceiling, beyond which only a new sign-in can go; " +
+    "--ceiling approves more than the sign-in starts with. In CI, set PENTESTCTL_TOKEN instead.",
   effect: "write",
   scopes: [],
+  role: "signs in or out",
   operations: [
     "POST /cli/login",
     "POST /cli/login/poll",
@@ -34,8 +38,12 @@ export default defineCommand({
   ],
   input: {
     ...SCOPE_FLAGS,
+    ceiling: profilesFlag(
+      "Approve these scopes or profiles too, for --elevate and `scopes add`",
+      "profile or scope",
+    ),
     withToken: flag.toggle("Store an API token, read from stdin", {
-      conflicts: ["scopes", "scopeProfile", "deviceName"],
+      conflicts: ["scopes", "scopeProfile", "ceiling", "deviceName"],
       operations: ["GET /scans"],
     }),
     storage: flag.choice("storage", "Where the token is kept", STORAGES),
@@ -52,13 +60,15 @@ export default defineCommand({
   examples: [
     "pentestctl login --base-url https://pentest.example.com",
     "pentestctl login --base-url pentest.example.com --account acme --workspace Acme --scope-profile tickets,webhooks",
+    "pentestctl login --scope-profile read-only --ceiling full",
     "pentestctl login --with-token < token.txt",
   ],
 
   async run(context, input) {
     const { accounts, wanted, say, out } = context;
     if (context.globals.tokenFile) throw usageError("login takes a token on stdin, with --with-token");
-    const scopes = requestedScopes(input);
+    const ceiling = input.ceiling === undefined ? undefined : requestNamed(context, input.ceiling);
+    const wish = { start: requestedScopes(context, input), ceiling };
 
     const config = accounts.config.read();
     const name = accountName(wanted, config);
@@ -85,7 +95,7 @@ export default defineCommand({
 
     const fresh = input.withToken
       ? await signInWithToken(context, account)
-      : await signInFromBrowser(context, account, { ...input, scopes });
+      : await signInFromBrowser(context, account, { ...input, wish });
     context.holdInterrupts();
     const signIn: SignIn = { ...fresh.signIn, storage };
     const stored = await store(context, name, account, signIn, fresh.token).catch(async (error: unknown) => {
@@ -102,22 +112,41 @@ export default defineCommand({
     say.done(`Signed in to ${account.base_url}${email ? ` as ${email}` : ""}${place}`);
     say.line(`Account ${name}; the token is in ${stored.credentials.vault.name}.`);
     await fresh.report?.();
-    if (!stored.isCurrent) {
+    const ofProject = inProject(wanted, context.preferences);
+    if (ofProject.accountFrom && ofProject.account !== name) {
+      say.line(
+        `Commands in this folder use the account ${ofProject.account}, which ${ofProject.accountFrom} names.`,
+      );
+    } else if (!stored.isCurrent && !ofProject.accountFrom) {
       say.line(`To use it, add --account ${name}, or run: pentestctl accounts use ${name}`);
     }
-    if (!out.isJson) return;
-    const where = { organization_id: workspace?.id ?? null, organization_name: workspace?.name ?? null };
-    const granted = { email: email ?? null, scopes: fresh.scopes ?? null, expires_at };
-    await out.record({
-      account: name,
-      base_url: account.base_url,
-      kind,
-      storage: stored.signIn.storage,
-      ...where,
-      ...granted,
-    });
+    if (out.isJson) {
+      await out.record({
+        account: name,
+        base_url: account.base_url,
+        kind,
+        storage: stored.signIn.storage,
+        organization_id: workspace?.id ?? null,
+        organization_name: workspace?.name ?? null,
+        email: email ?? null,
+        scopes: fresh.held?.scopes ?? null,
+        expires_at,
+      });
+    }
+    tellIfTooWide(context, name, fresh);
   },
 });
+
+/** Where we asked for more than the start ourselves, that is a failure. Where the platform chose it, a warning. */
+function tellIfTooWide({ say }: Context, name: string, { held, plan }: NewSignIn): void {
+  if (!held?.notNarrowed || !plan) return;
+  const { exit, message: cause } = held.notNarrowed;
+  const holds = `${exit === Exit.unknownOutcome ? "may hold" : "holds"} ${held.scopes?.join(", ") ?? "all that was approved"}`;
+  const message = `the sign-in is stored, but it could not be narrowed (${cause}), so it ${holds}`;
+  const fix = `pentestctl scopes set ${namesIn(plan.start)} --account ${name}`;
+  if (plan.approve !== plan.start) throw new CliError(Exit.failure, "not_narrowed", message, { fix });
+  say.warn(message, fix);
+}
 
 function askForPlatform({ ask, say }: Context): Promise<string> {
   const sandbox = "To try a local simulation instead, run: pentestctl sandbox run";

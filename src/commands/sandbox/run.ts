@@ -43,7 +43,7 @@ export default defineCommand({
 
   async run(context, { command, auth, scopes: named, scopeProfile, ...input }) {
     const { say, system } = context;
-    const scopes = tokenScopes({ scopes: named, scopeProfile });
+    const scopes = tokenScopes(context, { scopes: named, scopeProfile });
 
     context.holdInterrupts();
     const sandbox = await openSandbox(context, input, 0);
@@ -57,6 +57,8 @@ export default defineCommand({
         PENTESTCTL_CONFIG_DIR: config,
         PENTESTCTL_BASE_URL: sandbox.url,
         PENTESTCTL_HEADER_PREFIX: context.globals.headerPrefix,
+        PENTESTCTL_READ_ONLY: context.globals.readOnly ? "1" : undefined,
+        PENTESTCTL_WORKSPACE: standInWorkspace(context, sandbox),
         PENTESTCTL_TOKEN: auth === "personal" || auth === "service" ? sandbox.issue(auth, scopes) : undefined,
       };
       say.note(`Sandbox at ${sandbox.url}. ${SIMULATION}`, "muted");
@@ -72,8 +74,18 @@ export default defineCommand({
   },
 });
 
+/** A project's pin names a workspace of the real platform, and would stop every command here. */
+function standInWorkspace(
+  { preferences }: Context,
+  { platform: { workspaces } }: Sandbox,
+): string | undefined {
+  const pin = preferences.ofProject("workspace")?.value;
+  return pin && !workspaces.some(({ id }) => id === pin) ? workspaces[0]?.id : undefined;
+}
+
+/** Under the name that the project's commands will look for. */
 async function signIn(
-  { system }: Context,
+  { system, preferences }: Context,
   sandbox: Sandbox,
   configFolder: string,
   scopes?: string[],
@@ -91,7 +103,7 @@ async function signIn(
     ...rememberedOf(record),
   } as const;
   await new Accounts(configFolder, system.keychain(0)).signIn(
-    DEFAULT_ACCOUNT,
+    preferences.ofProject("account")?.value ?? DEFAULT_ACCOUNT,
     account,
     remembered,
     record.api_token,

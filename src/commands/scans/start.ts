@@ -8,7 +8,7 @@ import * as flag from "../../cli/flags.ts";
 import type { FlagScope } from "../../cli/input.ts";
 import { CliError, Exit, fixIfUnknown, ignoring, toCliError, usageError } from "../../errors.ts";
 import type { Gate } from "../../features/scans/gate.ts";
-import { resolveTargets, splitRepositories } from "../../features/scans/targets.ts";
+import { isAssetName, resolveTargets, splitRepositories } from "../../features/scans/targets.ts";
 import type { Api } from "../../http/client.ts";
 import { readBefore } from "../../http/read-back.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
@@ -18,7 +18,12 @@ import { prepareGate } from "./parts/gate/gating.ts";
 import { showScan } from "./parts/views.ts";
 import { waitAndJudge } from "./parts/waiting.ts";
 
-const BY_NAME: FlagScope = { scope: "assets:read", when: "for assets given by name" };
+const BY_NAME: FlagScope = {
+  scope: "assets:read",
+  when: "for assets given by name",
+  // A branch may look like a name, and so may the user of a git remote.
+  onlyFor: (typed) => isAssetName(typed.replace(/@[^:\s,]*(?=[\s,]|$)/g, "")),
+};
 
 export default defineCommand({
   summary: "Start a pentest, which spends credits",

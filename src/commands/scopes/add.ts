@@ -5,7 +5,8 @@ import { scopeArguments } from "./parts/flags.ts";
 
 export default defineCommand({
   summary: "Add scopes to this sign-in",
-  about: "Works up to the ceiling that was approved at sign-in. Exits 5 if a scope was not granted.",
+  about:
+    "Works up to the ceiling that was approved at sign-in. Exits 5 if a scope was not granted. To add scopes for one command only, give that command --elevate.",
   effect: "write",
   scopes: [],
   operations: CHANGE_OPERATIONS,
@@ -13,7 +14,11 @@ export default defineCommand({
   examples: ["pentestctl scopes add webhooks:write"],
 
   async run(context, { scopes }) {
-    const { refusal } = await changeScopes(context, (before) => customScopes([...before.scopes, ...scopes]));
+    const { refusal } = await changeScopes(
+      context,
+      (before) => customScopes([...before.scopes, ...scopes]),
+      scopes,
+    );
     if (refusal) throw refusal;
   },
 });

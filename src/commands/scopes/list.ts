@@ -1,4 +1,3 @@
-import { PROFILE_NAMES, profileScopes } from "../../auth/profiles.ts";
 import { isAdminOnly, SCOPE_NAMES, SCOPES } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 
@@ -11,12 +10,12 @@ export default defineCommand({
   input: {},
   examples: ["pentestctl scopes list"],
 
-  async run({ out }) {
+  async run({ out, preferences: { profiles } }) {
     const rows = SCOPE_NAMES.map((scope) => ({
       scope,
       description: SCOPES[scope],
       admin_only: isAdminOnly(scope),
-      profiles: PROFILE_NAMES.filter((name) => profileScopes(name)?.includes(scope)),
+      profiles: profiles.filter(({ scopes }) => scopes?.includes(scope)).map(({ name }) => name),
     }));
     await out.list(rows, {
       summary: ["* The platform publishes only this scope's name; the meaning is inferred from it."],

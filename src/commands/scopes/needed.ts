@@ -1,18 +1,15 @@
 import { type Scope, union } from "../../auth/scopes.ts";
-import { defineCommand, type NamedCommand } from "../../cli/command.ts";
+import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { commandsIn, type Group, isGroup } from "../../cli/group.ts";
-import { conditionalScopes, scopesFor } from "../../cli/needs.ts";
-import { readWords } from "../../cli/words.ts";
-import { usageError } from "../../errors.ts";
-import { shellWords } from "../../input/shell-words.ts";
-import { nearest } from "../../input/values.ts";
+import { conditionalScopes } from "../../cli/needs.ts";
+import { usesOn } from "./parts/uses.ts";
 
 export default defineCommand({
   summary: "Print the least scopes that some commands need",
   about:
-    'Quote each command. Its flags count, as in "scans wait --fail-on high". A pipe gets a scope a line, ' +
-    "which --scopes accepts, and JSON is an array of names.",
+    'Quote each command line, or pipeline. Its flags and values count, as in "scans wait --fail-on high", and one ' +
+    "that the command would refuse is exit 2. A variable, or a placeholder in capitals, counts as the value that " +
+    "needs most. A pipe gets a scope a line, which --scopes accepts, and JSON is an array of names.",
   effect: "local",
   scopes: [],
   operations: [],
@@ -26,8 +23,9 @@ export default defineCommand({
     "pentestctl scopes needed 'scans start --domain shop.acme.example --fail-on high'",
   ],
 
-  async run({ out, say, invocation }, { commands }) {
-    const uses = await Promise.all(commands.map((line) => readUse(line, invocation.tree)));
+  async run({ out, say, invocation, clock, system }, { commands }) {
+    const around = { now: clock.now(), env: system.env };
+    const uses = (await Promise.all(commands.map((line) => usesOn(line, invocation.tree, around)))).flat();
     const scopes = union(...uses.map(({ needs }) => needs)).sort();
     const neededBy = (scope: Scope): string[] =>
       union(uses.filter(({ needs }) => needs.includes(scope)).map(({ path }) => path));
@@ -45,16 +43,3 @@ export default defineCommand({
     }
   },
 });
-
-async function readUse(line: string, tree: Group): Promise<NamedCommand & { needs: Scope[] }> {
-  const words = shellWords(line.toLowerCase().replace(/^\s*pentestctl\s/, ""));
-  const { path, node, typed } = await readWords(words, tree);
-  if (!isGroup(node)) return { path, command: node, needs: scopesFor(node, typed) };
-  const guess = nearest(
-    words.slice(0, 2).join(" "),
-    (await commandsIn(tree)).map((known) => known.path),
-  );
-  throw usageError(
-    `"${line}" is not a command; ${guess ? `did you mean "${guess}"?` : 'quote each one, as in "tickets push"'}`,
-  );
-}

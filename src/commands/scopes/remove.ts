@@ -15,7 +15,11 @@ export default defineCommand({
   examples: ["pentestctl scopes remove vulnerabilities:write"],
 
   async run(context, { scopes }) {
-    const { grant } = await changeScopes(context, (before) => customScopes(without(before.scopes, scopes)));
+    const { grant } = await changeScopes(
+      context,
+      (before) => customScopes(without(before.scopes, scopes)),
+      [],
+    );
     const kept = scopes.filter((scope) => grant.scopes.includes(scope));
     if (kept.length === 0) return;
     const message = `the platform gives every sign-in ${kept.join(", ")}; only an API token can do without`;

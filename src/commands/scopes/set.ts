@@ -1,26 +1,43 @@
-import { PROFILE_NAMES, requestForProfiles } from "../../auth/profiles.ts";
+import { scopesIn } from "../../auth/profiles.ts";
+import { isWriteScope } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { CHANGE_OPERATIONS, changeScopes } from "./parts/changing.ts";
-import { pickProfiles } from "./parts/flags.ts";
+import { profilesFlag, requestNamed } from "./parts/flags.ts";
+import { pickProfiles } from "./parts/picker.ts";
 
 export default defineCommand({
-  summary: "Switch to one or more scope profiles",
+  summary: "Switch to some scope profiles, or single scopes",
   about:
     "A profile guards against accidents and is no security boundary: a sign-in can widen itself again, " +
-    "and the platform always adds its minimum scopes, scans:write among them. minimal, recommended and " +
-    "full are the platform's own and stand alone; the others combine.",
+    "and the platform always adds its minimum scopes, scans:write among them. To stop every write, use " +
+    "--read-only. minimal, recommended and full are the platform's own and stand alone; the others combine. " +
+    "Make your own with `config set profiles.NAME`.",
   effect: "write",
   scopes: [],
   operations: CHANGE_OPERATIONS,
   input: {
-    profiles: flag.asked(flag.argument(flag.choices("profile", "One or more profiles", PROFILE_NAMES))),
+    profiles: flag.asked(flag.argument(profilesFlag("Names of scopes, or profiles", "profile or scope"))),
   },
-  examples: ["pentestctl scopes set read-only", "pentestctl scopes set tickets,webhooks"],
+  examples: [
+    "pentestctl scopes set read-only",
+    "pentestctl scopes set read-only vulnerabilities:write",
+    "pentestctl scopes set tickets,webhooks",
+  ],
 
   async run(context, { profiles }) {
-    const request = requestForProfiles(profiles ?? (await pickProfiles(context, "<profile>")));
-    const { refusal } = await changeScopes(context, () => request);
-    if (refusal) context.say.warn(refusal.message, refusal.details.fix);
+    const { say } = context;
+    const request = profiles
+      ? requestNamed(context, profiles)
+      : await pickProfiles(context, { message: "Which scopes?", flag: "<profile>" });
+    const { grant, refusal } = await changeScopes(context, () => request);
+    if (refusal) say.warn(refusal.message, refusal.details.fix);
+    const asked = scopesIn(request);
+    if (asked.length > 0 && !asked.some(isWriteScope) && grant.scopes.includes("scans:write")) {
+      say.note(
+        "The platform always grants scans:write, so `scans start` still spends credits. To stop every write, " +
+          "add --read-only to a command, or run: pentestctl config set read-only true",
+      );
+    }
   },
 });

@@ -6,7 +6,7 @@ import { connect } from "../../cli/session.ts";
 
 export default defineCommand({
   summary: "Show this sign-in's scopes and how far they can widen",
-  about: "The ceiling is fixed when you sign in. Within it, `scopes add` needs no browser.",
+  about: "The ceiling is fixed when you sign in. Within it, `scopes add` and --elevate need no browser.",
   effect: "read",
   scopes: [],
   operations: ["GET /cli/session", "GET /scans"],
@@ -14,7 +14,7 @@ export default defineCommand({
   examples: ["pentestctl scopes show", "pentestctl scopes show --jq '.scopes[]'"],
 
   async run(context) {
-    const { api, identity } = await connect(context);
+    const { api, identity, elevated } = await connect(context);
     if (identity.kind === "token") {
       await proveToken(api);
       const why = "unknown: the platform does not tell them; `pentestctl doctor` probes the read scopes";
@@ -25,18 +25,22 @@ export default defineCommand({
       return context.out.record({ scopes: null, scope_ceiling: null, scope_profile: null }, detail);
     }
     const grant = await getGrant(api);
-    await context.out.record(grant, {
-      title: `Scopes of the account ${identity.stored?.name}`,
-      fields: [
-        ["Profile", grant.scope_profile === "custom" ? undefined : grant.scope_profile],
-        ["Read", grant.scopes.filter((scope) => !isWriteScope(scope))],
-        ["Write", grant.scopes.filter(isWriteScope)],
-        [
-          "Can add",
-          grant.scope_ceiling &&
-            (without(grant.scope_ceiling, grant.scopes).join(", ") || "nothing without a new sign-in"),
+    await context.out.record(
+      { ...grant, elevated: elevated?.in_use },
+      {
+        title: `Scopes of the account ${identity.stored?.name}`,
+        fields: [
+          ["Profile", grant.scope_profile === "custom" ? undefined : grant.scope_profile],
+          ["Read", grant.scopes.filter((scope) => !isWriteScope(scope))],
+          ["Write", grant.scopes.filter(isWriteScope)],
+          [
+            "Can add",
+            grant.scope_ceiling &&
+              (without(grant.scope_ceiling, grant.scopes).join(", ") || "nothing without a new sign-in"),
+          ],
         ],
-      ],
-    });
+        lateFields: [["Only for a run under way", elevated?.in_use]],
+      },
+    );
   },
 });

@@ -6,9 +6,9 @@ import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import { matchFlag } from "../vulns/parts/likeness.ts";
 import { SELECTION_FLAGS } from "../vulns/parts/selection.ts";
-import { preparePlan, providerFlag } from "./parts/planning.ts";
-import { PROVIDER_NAMES } from "./parts/preview-card.ts";
+import { preparePlan } from "./parts/planning.ts";
 import { LOOKS_FOR_TWINS, repeatNote } from "./parts/repeats.ts";
+import { PROVIDER_NAMES, providerFlag } from "./parts/target.ts";
 
 export default defineCommand({
   summary: "List the tickets that findings have",
@@ -34,13 +34,18 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const rules = { skipRepeats: input.includeRepeats, carryTriage: false, collection: undefined };
-    const { target, makePlan } = await preparePlan(context, { ...input, ...rules });
+    const rules = {
+      skipRepeats: input.includeRepeats,
+      carryTriage: false,
+      collection: undefined,
+      noCollection: true,
+    };
+    const { destination, makePlan } = await preparePlan(context, { ...input, ...rules });
     const plan = await makePlan();
     const rows = plan.filter((planned) => planned.error || isFiled(planned));
     const filed = plan.filter(isFiled).length;
     const summary = [
-      `With a ticket in ${PROVIDER_NAMES[target.provider]}: ${filed} of ${plural(plan.length, "finding")}`,
+      `With a ticket in ${PROVIDER_NAMES[destination.target.provider]}: ${filed} of ${plural(plan.length, "finding")}`,
     ];
     if (input.scan && !input.includeRepeats && filed < plan.length) {
       summary.push("--include-repeats adds those whose twin in another scan has one.");

@@ -24,7 +24,7 @@ export default defineCommand({
   async run(context, input) {
     const { out, say, settings, system } = context;
     if (input.details && settings.columns) throw usageError("--details and --columns do not go together");
-    const { target, makePlan } = await preparePlan(context, input);
+    const { destination, makePlan } = await preparePlan(context, input);
     const items = await makePlan();
     const isOne =
       input.ids.length <= 1 && input.ids[0] !== "-" && items.length === 1 && !items[0]?.input.finding;
@@ -35,10 +35,10 @@ export default defineCommand({
       const shown = isOne ? items.filter(({ value }) => value) : items;
       await out.record(
         undefined,
-        shown.map((item) => previewCard(item, target)),
+        shown.map((item) => previewCard(item, destination)),
       );
     } else {
-      await out.list(items, planTable(items, target), previewJson);
+      await out.list(items, planTable(items, destination), previewJson);
       if (forPeople && system.stdout.isTTY && items.length > 0) {
         say.note("Add --details to see each ticket in full.", "muted");
       }

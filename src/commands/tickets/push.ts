@@ -11,8 +11,8 @@ import { plural, tally } from "../../terminal/words.ts";
 import { NOTHING_SELECTED } from "../vulns/parts/selection-view.ts";
 import { planTable, titleAndNumber, titleOf, withTitles } from "./parts/plan-table.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
-import { PROVIDER_NAMES } from "./parts/preview-card.ts";
 import { repeatNote, suggestSkipping } from "./parts/repeats.ts";
+import { PROVIDER_NAMES } from "./parts/target.ts";
 
 export default defineCommand({
   summary: "File or update the tickets of findings",
@@ -23,6 +23,7 @@ export default defineCommand({
     "what was done. After exit 8, run it again with --only create.",
   effect: "write",
   scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"],
+  spareScopes: ["vulnerabilities:read"],
   operations: [
     "POST /vulnerabilities/{vulnerabilityId}/push",
     "GET /vulnerabilities/{vulnerabilityId}/preview",
@@ -45,14 +46,15 @@ export default defineCommand({
     const { ask, say, out, progress, clock, system } = context;
     const { only, dryRun, yes } = input;
     ask.requireConsent(yes || dryRun, "pushing tickets");
-    const { session, target, makePlan } = await preparePlan(context, input);
+    const { session, destination, makePlan } = await preparePlan(context, input);
+    const { target } = destination;
     // A plan holds only if it was made in this run's turn. No turn is kept while a person decides.
     const takeTurn = (): Promise<unknown> =>
       session.takeTurn(`pushing tickets to ${PROVIDER_NAMES[target.provider]}`);
     if (yes && !dryRun) await takeTurn();
     const plannedAt = clock.now();
     const items = await makePlan();
-    const plan = planTable(items, target, only);
+    const plan = planTable(items, destination, only);
     const suggest = async (): Promise<void> => {
       if (input.scan && !input.skipRepeats && only !== "update" && system.stderr.isTTY) {
         await suggestSkipping(context, session.api, items, target);

@@ -1,13 +1,12 @@
-import { createToken, listTokens, TOKEN_TYPES, type Token, type TokenRequest } from "../../api/tokens.ts";
+import { TOKEN_TYPES, type TokenRequest } from "../../api/tokens.ts";
 import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { KEEP_FLAGS, obtainSecret, planHandover, watchForNew } from "../../cli/steps/new-secret.ts";
-import { type Detail, otherFields } from "../../terminal/view.ts";
-import { explainPlanLimit, resolveUnit, unitFlag } from "../assets/parts/business-unit.ts";
+import { KEEP_FLAGS, planHandover } from "../../cli/steps/new-secret.ts";
+import { resolveUnit, unitFlag } from "../assets/parts/business-unit.ts";
 import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
-import { limitsOf, tokens } from "./parts/resource.ts";
+import { issueToken } from "./parts/issuing.ts";
 
 export default defineCommand({
   summary: "Make a personal token or a service key",
@@ -39,13 +38,13 @@ export default defineCommand({
   async run(context, input) {
     const { ask, say } = context;
     const { type } = input;
-    const scopes = tokenScopes(input);
+    const scopes = tokenScopes(context, input);
     const handover = await planHandover(context, input, { replace: false });
-    const { api, announce, command } = await connect(context);
+    const session = await connect(context);
     const name =
       input.name ??
       (await ask.text({ message: "What is the token for?", flag: "--name" }, (typed) => typed.trim()));
-    const businessUnit = await resolveUnit(context, api, input.businessUnit);
+    const businessUnit = await resolveUnit(context, session.api, input.businessUnit);
     const request: TokenRequest = {
       type,
       name,
@@ -54,40 +53,8 @@ export default defineCommand({
       rbac_scopes: businessUnit ? [{ type: "business_unit", value: businessUnit }] : undefined,
     };
 
-    const findNew = await watchForNew(api, listTokens, (token) => token.name === name);
-    announce();
-    const record = await obtainSecret(context, handover, {
-      noun: "token",
-      send: () => createToken(api, request).catch(explainPlanLimit(businessUnit)),
-      view,
-      complete: (token) => tokens.complete(api, token),
-      async onLostAnswer(error) {
-        const made = await findNew();
-        if (!made) {
-          return error.with({
-            fix: `look for it with \`${command("tokens", "list")}\`; if it is there, revoke it`,
-          });
-        }
-        const message = `the token ${made.id} was created, but the answer with its secret was lost; revoke it, and create another`;
-        return error.with({ message, fix: command("tokens", "revoke", made.id, "--yes") });
-      },
-    });
+    const { record } = await issueToken(context, session, handover, request);
     const withheld = scopes && Array.isArray(record.scopes) ? without(scopes, record.scopes) : [];
     if (withheld.length > 0) say.warn(`the platform did not grant ${withheld.join(", ")}`);
   },
 });
-
-function view(token: Partial<Token>): Detail {
-  return {
-    title: `Created token ${token.id ?? ""}`.trim(),
-    titleFields: [["ID", token.id, "id"]],
-    fields: [
-      ["Name", token.name],
-      ["Type", token.type],
-      ["Scopes", token.scopes],
-      ["Limited to", limitsOf(token)],
-      ["Expires", token.expires_at === null ? "never" : token.expires_at, "time"],
-      ...otherFields(token, "id name type scopes rbac_scopes expires_at secret_prefix created_at state"),
-    ],
-  };
-}

@@ -4,8 +4,8 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { fixIfUnknown } from "../../errors.ts";
-import { matchesPrefix } from "../../features/secrets/prefix.ts";
 import { nameAndId } from "../../terminal/view.ts";
+import { inUseWarning, isInUse } from "./parts/issuing.ts";
 import { tokens } from "./parts/resource.ts";
 
 export default defineCommand({
@@ -22,17 +22,10 @@ export default defineCommand({
     ask.requireConsent(input.yes, "revoking a token");
     const { api, identity, announce, command } = await connect(context);
     const { id, record: token } = await chooseRecord(context, api, tokens.catalog, input.id);
-    const ownId = identity.stored?.signIn.token_id;
-    const isOwn = ownId
-      ? ownId === id
-      : !!token?.secret_prefix && matchesPrefix(identity.token, token.secret_prefix);
+    const isOwn = isInUse(identity, id, token);
 
     announce();
-    if (isOwn) {
-      say.warn(
-        `this is the token in use, from ${identity.source}; commands that use it will fail from now on`,
-      );
-    }
+    if (isOwn) say.warn(inUseWarning(identity));
     await ask.consent(input.yes, `Revoke ${nameAndId(token?.name, id)}?`);
     await revokeToken(api, id, { known: token, isOwn }).catch(fixIfUnknown(command("tokens", "list")));
     say.done(`Revoked ${nameAndId(token?.name, id)}`);

@@ -15,6 +15,7 @@ export default defineCommand({
   effect: "local",
   scopes: [],
   operations: [],
+  notReadOnly: "sends events to a receiver",
   input: {
     url: flag.required(flag.argument(flag.single("url", "Your receiver", parseHttpUrl))),
     ...SECRET_FLAGS,

@@ -36,6 +36,7 @@ export default defineCommand({
       "url",
       "Pass each delivery on to this URL, byte for byte, --concurrency at a time",
       parseHttpUrl,
+      { notReadOnly: "sends events to a receiver" },
     ),
     count: flag.integer("Stop after this many deliveries", 1, 1e9),
   },

@@ -4,6 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import {
+  backUpOtherSecret,
   KEEP_FLAGS,
   keepWords,
   obtainSecret,
@@ -11,7 +12,6 @@ import {
   reserveFile,
 } from "../../cli/steps/new-secret.ts";
 import { Exit, failedWith, toCliError } from "../../errors.ts";
-import { backUpUnlessOwn } from "../../features/secrets/recovery.ts";
 import { watch } from "../../http/read-back.ts";
 import { keepInAccount } from "./parts/kept-secret.ts";
 import { webhookDetail, webhooks } from "./parts/resource.ts";
@@ -49,15 +49,7 @@ export default defineCommand({
     await session.takeTurn(`rotating the secret of ${id}`);
     await reserveFile(context, handover);
     const before = await peekWebhook(api, id);
-    const { secretFile = "-" } = input;
-    const backup =
-      secretFile !== "-" &&
-      (await backUpUnlessOwn(secretFile, before?.secret_prefix, context.settings.configFolder));
-    if (backup) {
-      say.warn(
-        `${secretFile} does not hold this webhook's current secret, so its content is kept in ${backup}`,
-      );
-    }
+    await backUpOtherSecret(context, input, before?.secret_prefix ?? "whsec_");
     const since = new Date(clock.now() - GAP_MARGIN_MS).toISOString().replace(/\.\d+/, "");
     const sayHowToRecover = (): void => {
       say.note("Once the receiver has the new secret, recover what it refused:");

@@ -1,6 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { PRINTS_SECRET, printSecret } from "../../cli/steps/stored-secret.ts";
 import { checkedSecret } from "./parts/kept-secret.ts";
 import { webhooks } from "./parts/resource.ts";
 
@@ -12,15 +13,14 @@ export default defineCommand({
   effect: "read",
   scopes: [],
   operations: ["GET /webhooks/{webhookId}"],
+  ...PRINTS_SECRET,
   input: { id: webhooks.argument },
   examples: ["pentestctl webhooks secret wh_af9e3081"],
 
   async run(context, input) {
-    const { out, system } = context;
     const session = await connect(context);
     const { id } = await chooseRecord(context, session.api, webhooks.catalog, input.id);
     const secret = await checkedSecret(session, id);
-    if (out.isJson) return out.record({ id, secret });
-    await out.write(system.stdout.isTTY ? `${secret}\n` : secret);
+    await printSecret(context, secret, { id, secret });
   },
 });

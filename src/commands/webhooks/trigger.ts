@@ -20,6 +20,7 @@ export default defineCommand({
   effect: "local",
   scopes: [],
   operations: [],
+  notReadOnly: "sends an event to a receiver",
   input: {
     event: { ...flag.asked(eventArgument), unless: ["bodyFile"] },
     to: flag.required(flag.single("url", "The receiver", parseHttpUrl)),

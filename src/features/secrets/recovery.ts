@@ -74,8 +74,8 @@ export async function rescueAnswer(error: CliError, answer: Buffer, configFolder
 }
 
 /**
- * A rotation replaces its file, which by a slip may hold some other secret. Resolves with where that was
- * saved, or with nothing if the file is empty or holds the secret that starts with `prefix`.
+ * Saves what a file holds, and resolves with where, or with nothing if the file is empty or holds the secret
+ * that starts with `prefix`.
  */
 export async function backUpUnlessOwn(
   path: string,
@@ -85,10 +85,10 @@ export async function backUpUnlessOwn(
   if (!existsSync(path)) return undefined;
   const content = await readBytes(path, secretLimit("what --secret-file holds"));
   const text = decodeText(content).trim();
-  if (text === "" || (!/\s/.test(text) && matchesPrefix(text, prefix ?? "whsec_"))) return undefined;
+  if (text === "" || (!/\s/.test(text) && prefix && matchesPrefix(text, prefix))) return undefined;
   const copy = await saveCopy(content, basename(path), configFolder);
   if (!copy) {
-    throw usageError(`${path} holds something other than this webhook's secret, and no copy can be saved`);
+    throw usageError(`${path} holds something other than the current secret, and no copy can be saved`);
   }
   return copy;
 }

@@ -1,7 +1,6 @@
 import { hostname } from "node:os";
 import {
   type Device,
-  getGrant,
   listWorkspaces,
   moveSession,
   revokeSession,
@@ -17,27 +16,33 @@ import {
   requestCode,
   type Selection,
 } from "../../../auth/device-flow.ts";
-import { changeGrant, currentRole } from "../../../auth/grants.ts";
-import { DEFAULT_PROFILE, requestForProfiles, scopesIn } from "../../../auth/profiles.ts";
-import { roleForbids, without } from "../../../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../../../auth/workspaces.ts";
 import type { Context } from "../../../cli/context.ts";
 import { apiAt } from "../../../cli/session.ts";
 import { pickWorkspace } from "../../../cli/steps/workspace.ts";
 import type { CliError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
-import { pickProfiles } from "../../scopes/parts/flags.ts";
+import {
+  askForScopes,
+  type Held,
+  narrow,
+  planScopes,
+  reportScopes,
+  type ScopePlan,
+  type ScopeWish,
+} from "./scopes.ts";
 
 export interface NewSignIn {
   token: string;
   signIn: Pick<SignIn, "kind"> & Partial<SignIn>;
-  scopes?: string[];
+  held?: Held;
+  plan?: ScopePlan;
   /** Says what was granted, once the sign-in is stored. */
   report?(): Promise<void>;
 }
 
 interface Options {
-  scopes?: ScopeRequest;
+  wish: ScopeWish;
   deviceName?: string;
   noBrowser: boolean;
 }
@@ -52,11 +57,11 @@ export async function signInFromBrowser(
   const device_name = options.deviceName ?? `pentestctl on ${hostname()}`.slice(0, 80);
   const device = { client_instance_id: account.client_instance_id, device_name };
 
+  let plan = planScopes(options.wish);
   const challenge = await requestCode(api);
   await showCode(context, challenge, account.base_url, options.noBrowser);
-  let scopes = options.scopes ?? requestForProfiles([DEFAULT_PROFILE]);
   // Only the interactive form of the flow lets us choose the workspace.
-  const atOnce = ask.available || wanted.workspace ? undefined : scopes;
+  const atOnce = ask.available || wanted.workspace ? undefined : plan.approve;
   // The answer to any poll may be the new token, which has then ended the old one.
   context.holdInterrupts();
   const onTrouble = ({ message }: CliError): void => say.warn(`will keep trying: ${message}`);
@@ -67,31 +72,26 @@ export async function signInFromBrowser(
   let record: SignInRecord;
   if ("selection" in approval) {
     const workspaceId = await chooseWorkspace(context, approval.selection, account);
-    if (!options.scopes && ask.available) {
-      scopes = requestForProfiles(await pickProfiles(context, "--scope-profile"));
-    }
-    record = await completeSelection(api, approval.selection, workspaceId, scopes);
+    if (!options.wish.start && ask.available) plan = await askForScopes(context, options.wish);
+    record = await completeSelection(api, approval.selection, workspaceId, plan.approve);
   } else {
-    record = atOnce ? approval.record : await adjust(context, api, approval.record, device, scopes);
+    record = await inWantedWorkspace(context, api, approval.record, { ...device, ...plan.start });
   }
 
+  // Until it is stored nobody holds the token, so a kill cannot leave a wide sign-in behind.
+  const signedIn = api.with({ token: record.api_token, signal: undefined });
   const granted = record.scopes ?? undefined;
-  const report = async (): Promise<void> => {
-    if (!granted) return;
-    say.line(`Scopes: ${granted.join(", ")}`);
-    const withheld = without(scopesIn(scopes), granted);
-    if (withheld.length === 0) return;
-    const role = await currentRole(api.with({ token: record.api_token }));
-    const byRole = withheld.every((scope) => roleForbids(role, scope));
-    say.warn(
-      `not granted: ${withheld.join(", ")} (${byRole ? `beyond the ${role} role` : "the platform caps scopes by role"})`,
-    );
-  };
+  const wasAsked = "selection" in approval || atOnce;
+  const held =
+    wasAsked && plan.approve === plan.start
+      ? { scopes: granted }
+      : await narrow(signedIn, plan.start, granted);
   return {
     token: record.api_token,
     signIn: { kind: "device", device_name, ...rememberedOf(record) },
-    scopes: granted,
-    report,
+    held,
+    plan,
+    report: () => reportScopes(context, signedIn, plan, held),
   };
 }
 
@@ -124,33 +124,21 @@ async function chooseWorkspace(
 }
 
 /** The server may skip the selection and choose by itself. What the user asked for is then applied afterwards. */
-async function adjust(
-  { say, wanted: { workspace } }: Context,
+async function inWantedWorkspace(
+  { wanted: { workspace } }: Context,
   api: Api,
   record: SignInRecord,
-  device: Device,
-  scopes: ScopeRequest,
+  body: Device & ScopeRequest,
 ): Promise<SignInRecord> {
+  if (!workspace || workspace === record.organization_id || workspace === record.organization_name)
+    return record;
   const signedIn = api.with({ token: record.api_token, signal: undefined });
-  const isThere =
-    !workspace || workspace === record.organization_id || workspace === record.organization_name;
-  if (isThere) {
-    const grant = await getGrant(signedIn).catch(() => undefined);
-    const changed = grant && (await changeGrant(signedIn, grant, scopes).catch(() => undefined));
-    if (!changed) {
-      say.warn(
-        "the platform chose the scopes itself, and they may be wider than you asked",
-        "pentestctl scopes show",
-      );
-    }
-    return { ...record, scopes: changed?.grant.scopes ?? record.scopes };
-  }
   try {
     const { id } = findWorkspace(workspace, await listWorkspaces(signedIn));
     return {
       ...record,
       organization_name: null,
-      ...(await moveSession(signedIn, id, { ...device, ...scopes })),
+      ...(await moveSession(signedIn, id, body)),
     };
   } catch (error) {
     await revokeSession(signedIn).catch(() => {});

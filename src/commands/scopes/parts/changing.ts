@@ -1,5 +1,7 @@
 import { type Grant, getGrant, type ScopeRequest } from "../../../api/sessions.ts";
+import { CHANGING, signInTurn } from "../../../auth/accounts.ts";
 import { changeGrant, currentRole, type GrantChange, type Remedy, remedyFor } from "../../../auth/grants.ts";
+import { Ledger } from "../../../auth/ledger.ts";
 import { requirePinnedWorkspace } from "../../../auth/refusals.ts";
 import { isWriteScope, union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
@@ -9,27 +11,31 @@ import type { Operation } from "../../../http/address.ts";
 
 export const CHANGE_OPERATIONS: Operation[] = ["PATCH /cli/session", "GET /cli/session", "GET /workspaces"];
 
-/** Changes the sign-in's scopes and says what came of it. `refusal` explains the ones that were withheld. */
+/**
+ * Changes the sign-in's scopes and says what came of it. `refusal` explains the ones that were withheld. `named` are
+ * the scopes that the user asked for, which no elevation may take away again; without it, all that are held afterwards.
+ */
 export async function changeScopes(
   context: Context,
   choose: (before: Grant) => ScopeRequest,
+  named?: string[],
 ): Promise<GrantChange & { refusal?: CliError }> {
-  const { api, identity, stored, announce, takeTurn } = await connectDevice(
+  const { api, identity, stored, announce } = await connectDevice(
     context,
     "its scopes are fixed when it is made",
   );
-  // A change replaces the whole list, so two at once would undo each other.
-  await takeTurn(`changing the sign-in of the account ${stored.name}`);
+  await context.takeTurn(signInTurn(stored), CHANGING);
   const before = await getGrant(api);
   await requirePinnedWorkspace(api, identity, before.organization_id);
   const request = choose(before);
   announce();
   const change = await changeGrant(api, before, request, stored);
   const { grant, gained, lost } = change;
+  await new Ledger(context.accounts, stored).keepForGood(named ?? grant.scopes);
 
   const role = change.withheld.length > 0 ? await currentRole(api) : undefined;
   const profile = "scopes" in request ? undefined : request.scope_profile;
-  const remedy = (scopes: string[]): Remedy => remedyFor(stored, { grant, role }, scopes, profile);
+  const remedy = (scopes: string[]): Remedy => remedyFor(stored, { grant, role }, scopes, { profile });
   // The platform's profiles ask only for what the role allows.
   const withheld = change.withheld.filter((scope) => !profile || remedy([scope]).obstacle !== "role");
   const reasons = union(withheld.map((scope) => remedy([scope]).why)).map(

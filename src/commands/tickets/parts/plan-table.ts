@@ -1,11 +1,10 @@
-import type { TicketTarget } from "../../../api/tickets.ts";
 import { groupKey, makesGroup, type Planned } from "../../../features/tickets/plan.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { type Column, type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
 import { NOTHING_SELECTED } from "../../vulns/parts/selection-view.ts";
-import { PROVIDER_NAMES } from "./preview-card.ts";
 import { repeatNote } from "./repeats.ts";
+import { type Destination, PROVIDER_NAMES, storedNote } from "./target.ts";
 
 export function titleAndNumber({ input: { record }, value }: Planned): {
   title: unknown;
@@ -55,13 +54,13 @@ const REPEAT_COLUMNS: Column<Planned>[] = [
 ];
 
 /** A whole selection at a glance. `only` marks what a push would leave out. */
-export function planTable(items: Planned[], { provider }: TicketTarget, only?: string): ListView<Planned> {
+export function planTable(items: Planned[], destination: Destination, only?: string): ListView<Planned> {
   const actionOf = ({ value, repeat }: Planned): string =>
     !value ? "failed" : repeat || (only && value.mode !== only) ? "skip" : value.mode;
   return {
-    title: `Tickets planned in ${PROVIDER_NAMES[provider]}`,
+    title: `Tickets planned in ${PROVIDER_NAMES[destination.target.provider]}`,
     empty: NOTHING_SELECTED,
-    summary: items.length > 0 ? totals(items, actionOf) : [],
+    summary: items.length > 0 ? [...totals(items, actionOf), ...storedNote(destination)] : [],
     ...withTitles<Planned>(
       [
         { header: "ID", value: ({ input }) => input.id, kind: "id" },

@@ -1,6 +1,5 @@
-import { PROVIDERS, type TicketTarget } from "../../../api/tickets.ts";
 import type { Context } from "../../../cli/context.ts";
-import * as flag from "../../../cli/flags.ts";
+import type * as flag from "../../../cli/flags.ts";
 import { connect, type Session } from "../../../cli/session.ts";
 import { Details } from "../../../features/findings/details.ts";
 import { type Planned, planTickets } from "../../../features/tickets/plan.ts";
@@ -8,22 +7,13 @@ import { markRepeats } from "../../../features/tickets/repeats.ts";
 import { prepareSelection, SELECTION_FLAGS } from "../../vulns/parts/selection.ts";
 import { NOTHING_SELECTED } from "../../vulns/parts/selection-view.ts";
 import { REPEAT_FLAGS, repeatNote } from "./repeats.ts";
+import { type Destination, settleDestination, storedNote, TARGET_FLAGS } from "./target.ts";
 
-export const providerFlag = (help: string) => flag.asked(flag.choice("provider", help, PROVIDERS));
-
-export const TICKET_FLAGS = {
-  provider: providerFlag("Where the tickets go"),
-  collection: flag.id(
-    "id",
-    "File in this Jira project or Linear team, and not where the platform's routing rules would",
-  ),
-  ...REPEAT_FLAGS,
-  ...SELECTION_FLAGS,
-};
+export const TICKET_FLAGS = { ...TARGET_FLAGS, ...REPEAT_FLAGS, ...SELECTION_FLAGS };
 
 export interface Planner {
   session: Session;
-  target: TicketTarget;
+  destination: Destination;
   /** Previews every selected finding. */
   makePlan(): Promise<Planned[]>;
 }
@@ -34,14 +24,10 @@ export async function preparePlan(
   input: flag.Parsed<typeof TICKET_FLAGS>,
 ): Promise<Planner> {
   const session = await connect(context);
-  const question = { message: "Which ticket provider?", flag: "--provider (linear or jira)" };
-  const provider =
-    input.provider ??
-    (await context.ask.pickOne(
-      question,
-      PROVIDERS.map((name) => ({ name, value: name })),
-    ));
-  const target = { provider, collection_id: input.collection };
+  const destination = await settleDestination(context, session.api, input);
+  const { target } = destination;
+  // Other formats have it in the plan.
+  if (context.out.isJson) for (const note of storedNote(destination)) context.say.line(note);
   const select = await prepareSelection(context, session.api, input);
   const makePlan = async (): Promise<Planned[]> => {
     const { say, out, progress } = context;
@@ -56,7 +42,7 @@ export async function preparePlan(
     }
     return plan;
   };
-  return { session, target, makePlan };
+  return { session, destination, makePlan };
 }
 
 export function previewJson(planned: Planned): object {

@@ -1,12 +1,10 @@
-import type { TicketPreview, TicketTarget } from "../../../api/tickets.ts";
+import type { TicketPreview } from "../../../api/tickets.ts";
 import type { Planned } from "../../../features/tickets/plan.ts";
 import { type Detail, type Field, nameAndId, otherFields, textOf } from "../../../terminal/view.ts";
 import { repeatNote } from "./repeats.ts";
-
-export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
+import { type Destination, PROVIDER_NAMES } from "./target.ts";
 
 const VIA = new Map([
-  ["explicit", "named by --collection"],
   ["repository", "the route for its repository"],
   ["source", "the route for its source"],
   ["default", "no route matches, so the account's default"],
@@ -18,7 +16,7 @@ const GROUP_STATUS = new Map([
 ]);
 
 /** Everything that a push would do for one finding. */
-export function previewCard(planned: Planned, { provider }: TicketTarget): Detail {
+export function previewCard(planned: Planned, { target: { provider }, stored }: Destination): Detail {
   const { input, value, error, repeat } = planned;
   if (!value) {
     return { title: `No preview for ${input.id}`, tone: "bad", fields: [["Error", error?.message]] };
@@ -49,7 +47,7 @@ export function previewCard(planned: Planned, { provider }: TicketTarget): Detai
       ["Number", input.record?.display_number],
       ["Title", ticket.title ?? input.record?.title],
       ["Goes to", nameAndId(destination?.collection_name, destination?.collection_id)],
-      ["Via", routeOf(value)],
+      ["Via", routeOf(value, stored?.from)],
       ["Type", value.ticket_type],
       ["Assignee", nameAndId(assignee?.name, assignee?.id) || (mode === "create" ? "nobody" : undefined)],
       ["Labels", ticket.labels],
@@ -64,10 +62,11 @@ export function previewCard(planned: Planned, { provider }: TicketTarget): Detai
   };
 }
 
-function routeOf({ destination }: TicketPreview): string {
+function routeOf({ destination }: TicketPreview, namedBy = "--collection"): string {
   const via = textOf(destination?.via);
+  const meaning = via === "explicit" ? `named by ${namedBy}` : VIA.get(via);
   const label = textOf(destination?.route_label);
-  return [VIA.has(via) ? `${via}: ${VIA.get(via)}` : via, label && `"${label}"`].filter(Boolean).join(", ");
+  return [meaning ? `${via}: ${meaning}` : via, label && `"${label}"`].filter(Boolean).join(", ");
 }
 
 function groupOf({ remote_name, remote_id, status }: NonNullable<TicketPreview["pentest_group"]>): string {

@@ -1,0 +1,83 @@
+import { type EndTurn, takeTurn, tryTurn } from "../storage/turns.ts";
+import { type Accounts, type StoredAccount, signInTurn } from "./accounts.ts";
+import { accountIn, type Loan } from "./config.ts";
+import { shared, union, without } from "./scopes.ts";
+
+/** Longer than one change of scopes takes with all its tries. */
+const TURN_WAIT_MS = 180_000;
+
+/**
+ * The config's record of the scopes that a sign-in holds only while some run needs them. Each such run holds a
+ * turn, which ends with its process, so any later run can tell what a killed one left behind.
+ */
+export class Ledger {
+  #run: { number: string; end: EndTurn } | undefined;
+
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly stored: StoredAccount,
+    private readonly onWait?: () => void,
+  ) {}
+
+  /** `work` gets the loan as it is now, without the runs that have ended. The methods that write need this turn. */
+  async inTurn<T>(work: (loan: Loan | undefined) => T | Promise<T>, signal?: AbortSignal): Promise<T> {
+    const onWait = (waitedMs: number): void => {
+      if (waitedMs > TURN_WAIT_MS)
+        throw new Error("another run keeps the sign-in locked, and may be suspended");
+      if (waitedMs > 1000) this.onWait?.();
+    };
+    const endTurn = await takeTurn(signInTurn(this.stored), { signal, onWait });
+    try {
+      const loan = this.#read();
+      for (const number of Object.keys(loan?.runs ?? {})) {
+        const endProbe = await tryTurn(this.#turnOf(number));
+        if (endProbe) delete loan?.runs[number];
+        endProbe?.();
+      }
+      return await work(loan);
+    } finally {
+      endTurn();
+    }
+  }
+
+  /** Notes that this run needs some scopes, until `leave`. */
+  async enter(loan: Loan, needs: string[]): Promise<void> {
+    for (let next = 1; !this.#run; next++) {
+      const end = await tryTurn(this.#turnOf(`${next}`));
+      if (end) this.#run = { number: `${next}`, end };
+    }
+    const { number } = this.#run;
+    await this.save({ ...loan, runs: { ...loan.runs, [number]: union(loan.runs[number] ?? [], needs) } });
+  }
+
+  /** From here on this run counts as ended. */
+  leave(): void {
+    this.#run?.end();
+    this.#run = undefined;
+  }
+
+  /** Scopes that the user has asked for stay when the runs end. */
+  async keepForGood(scopes: string[]): Promise<void> {
+    const loan = this.#read();
+    if (loan && shared(loan.scopes, scopes).length > 0)
+      await this.save({ ...loan, scopes: without(loan.scopes, scopes) });
+  }
+
+  save(loan: Loan): Promise<void> {
+    return this.accounts.amend(this.stored.name, { elevation: loan.scopes.length > 0 ? loan : undefined });
+  }
+
+  #read(): Loan | undefined {
+    return accountIn(this.accounts.config.read(), this.stored.name)?.sign_in?.elevation;
+  }
+
+  #turnOf(number: string): string {
+    return `${signInTurn(this.stored)} elevated run ${number}`;
+  }
+}
+
+/** The lent scopes that some live run needs, and those that none does. */
+export function lentIn(loan: Loan | undefined): { inUse: string[]; leftBehind: string[] } {
+  const inUse = shared(loan?.scopes ?? [], Object.values(loan?.runs ?? {}).flat());
+  return { inUse, leftBehind: without(loan?.scopes ?? [], inUse) };
+}

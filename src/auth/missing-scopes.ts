@@ -1,0 +1,59 @@
+import { CliError, Exit } from "../errors.ts";
+import type { Api } from "../http/client.ts";
+import { currentRole, type Remedy, roleRemedy } from "./grants.ts";
+import type { Identity } from "./identity.ts";
+import { loginCommand } from "./printed-commands.ts";
+import { roleForbids, union } from "./scopes.ts";
+
+// The errors for scopes that a command lacks. Each names all of them, so that one fix is enough.
+
+const MAY_NEED_ADMIN = "; an admin may be needed to grant it";
+
+export const theScopes = (scopes: string[]): string =>
+  `the scope${scopes.length > 1 ? "s" : ""} ${scopes.join(", ")}`;
+
+/** What the platform would answer, for a script that reads the error of a command which we stop before it. */
+export function foreseenRefusal([requiredScope]: string[]): CliError {
+  return new CliError(Exit.denied, "insufficient_scope", "", { status: 403, requiredScope });
+}
+
+export function signInLacks(
+  error: CliError,
+  missing: string[],
+  { obstacle, why, fix }: Remedy,
+  role: string | undefined,
+): CliError {
+  const more = (obstacle === "none" ? "" : `, and ${why}`) + (role ? "" : MAY_NEED_ADMIN);
+  return error.with({
+    message: `this sign-in lacks ${theScopes(missing)}${more}`,
+    fix,
+    missingScopes: missing,
+  });
+}
+
+/** A token does not tell its scopes, so its refusal lists all that the command needs. */
+export function explainTokenLacks(
+  api: Api,
+  { stored, source }: Identity,
+  needed: string[],
+): (error: CliError, scope: string) => Promise<CliError> {
+  // A batch meets the same refusal many times at once.
+  let lookUp: Promise<string | undefined> | undefined;
+  return async (error, scope) => {
+    lookUp ??= currentRole(api);
+    const role = await lookUp;
+    const all = union(needed, [scope]);
+    const lacks = `the API token from ${source} lacks the scope ${scope}`;
+    const needs = all.length > 1 ? `. This command needs ${all.join(", ")}` : "";
+    if (roleForbids(role, scope)) {
+      const { why, fix } = roleRemedy(role, scope, "make a new token");
+      return error.with({ message: `${lacks}, and ${why}${needs}`, fix });
+    }
+    const create = `pentestctl tokens create --name NAME --scopes ${all.join(",")}`;
+    const use = stored ? `store it with \`${loginCommand(stored)}\`` : `give it in ${source}`;
+    return error.with({
+      message: `${lacks}, and a token cannot be widened${role ? "" : MAY_NEED_ADMIN}${needs}`,
+      fix: `make a new token on the platform's settings page, or as an admin with \`${create}\`, and ${use}`,
+    });
+  };
+}

@@ -1,0 +1,110 @@
+import { CHANGING, type StoredAccount } from "../auth/accounts.ts";
+import { Elevation } from "../auth/elevation.ts";
+import { Ledger, lentIn } from "../auth/ledger.ts";
+import { commandLine } from "../auth/printed-commands.ts";
+import { shared, union } from "../auth/scopes.ts";
+import { CliError, Exit, toCliError } from "../errors.ts";
+import type { Api } from "../http/client.ts";
+import type { Context } from "./context.ts";
+
+/** What `whoami` tells of scopes that are held only for a while. */
+export interface Elevated {
+  /** A run that is under way needs these. */
+  in_use: string[];
+  /** An earlier run left these behind. */
+  left_behind: string[];
+  /** Whether this run has taken those away. */
+  undone: boolean;
+}
+
+/** An elevation as the user sees it: what is said of it, and that it ends with the command. */
+export class Loans {
+  readonly #ledger: Ledger;
+  readonly #elevation: Elevation;
+  /** What this run has added, or relies on. */
+  #lent: string[] = [];
+  #hasRaised = false;
+
+  constructor(
+    private readonly context: Context,
+    api: Api,
+    private readonly stored: StoredAccount,
+    private readonly needed: string[],
+  ) {
+    this.#ledger = new Ledger(context.accounts, stored, context.waitNotice(CHANGING));
+    this.#elevation = new Elevation(api, this.#ledger, stored);
+  }
+
+  /** Takes away what a killed run left behind, and keeps a live one from taking away what this command needs. */
+  async tidy(): Promise<Elevated> {
+    const { say } = this.context;
+    const { inUse, leftBehind } = await this.#ledger.inTurn(lentIn);
+    let undone = true;
+    try {
+      const { taken } = leftBehind.length > 0 ? await this.#elevation.lower() : { taken: [] };
+      if (taken.length > 0) say.line(`Took away ${taken.join(", ")}, which an elevated run had left behind.`);
+    } catch (thrown) {
+      undone = false;
+      this.#tell(this.#stillHeld(leftBehind, toCliError(thrown)));
+    }
+    if (shared(inUse, this.needed).length > 0) {
+      this.#endWithCommand(shared(inUse, this.needed));
+      await this.#ledger.inTurn((loan) => loan && this.#ledger.enter(loan, this.needed));
+    }
+    return { in_use: inUse, left_behind: leftBehind, undone };
+  }
+
+  /** Resolves with those that the platform withheld. */
+  async raise(scopes: string[]): Promise<string[]> {
+    this.#hasRaised = true;
+    const { gained = [], withheld = [] } =
+      (await this.#elevation.raise(scopes, (lent) => this.#endWithCommand(lent))) ?? {};
+    if (gained.length > 0) {
+      this.context.say.line(
+        `Added ${gained.join(", ")} for this run. Other terminals share the sign-in.`,
+        "muted",
+      );
+    }
+    return shared(withheld, scopes);
+  }
+
+  /** Resolves with those that the platform withheld. */
+  async addForGood(scopes: string[]): Promise<string[]> {
+    return shared((await this.#elevation.addForGood(scopes)).withheld, scopes);
+  }
+
+  #endWithCommand(lent: string[]): void {
+    this.#lent = union(this.#lent, lent);
+    this.context.interrupts.undoAtEnd({
+      notice: "Taking the added scopes away first. Press Ctrl-C again to leave that to the next run.",
+      run: (failure) => this.#lower(failure),
+    });
+  }
+
+  async #lower(failure: CliError | undefined): Promise<void> {
+    const { say } = this.context;
+    try {
+      const { taken, inUse } = await this.#elevation.lower();
+      const staying = shared(this.#lent, inUse);
+      if (taken.length > 0) say.line(`Took ${taken.join(", ")} away again.`, "muted");
+      if (staying.length > 0)
+        say.line(`Left ${staying.join(", ")} for another run that is under way.`, "muted");
+    } catch (thrown) {
+      const error = this.#stillHeld(this.#lent, toCliError(thrown));
+      if (!error || failure || !this.#hasRaised) return this.#tell(error);
+      throw error.with({ message: `the command succeeded, so do not repeat it, but ${error.message}` });
+    }
+  }
+
+  /** A sign-in that has ended holds nothing. */
+  #stillHeld(scopes: string[], cause: CliError): CliError | undefined {
+    if (cause.details.status === 401) return undefined;
+    const message = `this sign-in may still hold ${scopes.join(", ")} from an elevation: ${cause.message}`;
+    const fix = `the next run tries again, such as: ${commandLine(this.stored, "whoami")}`;
+    return new CliError(Exit.failure, "elevation_left", message, { fix });
+  }
+
+  #tell(error: CliError | undefined): void {
+    if (error) this.context.say.warn(error.message, error.details.fix);
+  }
+}

@@ -1,0 +1,112 @@
+import { type Grant, getGrant } from "../api/sessions.ts";
+import type { StoredAccount } from "../auth/accounts.ts";
+import { currentRole, remedyFor } from "../auth/grants.ts";
+import type { Identity } from "../auth/identity.ts";
+import { foreseenRefusal, signInLacks, theScopes } from "../auth/missing-scopes.ts";
+import { requirePinnedWorkspace } from "../auth/refusals.ts";
+import { shared, union, without } from "../auth/scopes.ts";
+import { type CliError, Exit, ignoring, unlessStopped } from "../errors.ts";
+import type { Api } from "../http/client.ts";
+import type { Context } from "./context.ts";
+import { Loans } from "./loans.ts";
+import { scopesFor, vitalScopesFor } from "./needs.ts";
+import { readOnlyRefusal } from "./read-only.ts";
+
+type Answer = "once" | "for good" | "no";
+
+/** Sees to it that a browser sign-in has the scopes that the command needs, or says which it lacks. */
+export class ScopeKeeper {
+  readonly loans: Loans;
+  readonly #needed: string[];
+  /** A batch meets the same refusal many times at once, so each waits for the one before it. */
+  #last: Promise<CliError | undefined> = Promise.resolve(undefined);
+  #checked: Promise<void> | undefined;
+  #hasWidened = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly api: Api,
+    private readonly identity: Identity,
+    private readonly stored: StoredAccount,
+  ) {
+    const { command, typed } = context.invocation;
+    this.#needed = scopesFor(command, typed);
+    this.loans = new Loans(context, api, stored, this.#needed);
+  }
+
+  /** Fails now if the command would be refused later. Where the platform does not tell, its first refusal will. */
+  check(): Promise<void> {
+    this.#checked ??= this.#check();
+    return this.#checked;
+  }
+
+  async #check(): Promise<void> {
+    const { globals, invocation } = this.context;
+    const grant = await getGrant(this.api).catch(unlessStopped).catch(ignoring(Exit.signIn));
+    if (!grant) return;
+    await requirePinnedWorkspace(this.api, this.identity, grant.organization_id);
+    const vital = without(vitalScopesFor(invocation.command, invocation.typed), grant.scopes);
+    if (vital.length > 0) {
+      const refusal = await this.#obtain(foreseenRefusal(vital), this.#needed, grant);
+      if (refusal) throw refusal;
+    } else if (globals.elevate) {
+      // They may be another run's, which must then leave them.
+      await this.loans.raise(shared(this.#needed, grant.scopes));
+    }
+  }
+
+  /** For a request that the platform refused. Resolves with nothing if it can be sent again. */
+  onMissing(error: CliError, scope: string): Promise<CliError | undefined> {
+    this.#last = this.#last.then(async (refusal) => {
+      if (refusal?.details.missingScopes?.includes(scope)) return refusal;
+      const grant = await getGrant(this.api).catch(() => undefined);
+      if (this.#hasWidened && grant?.scopes.includes(scope)) return undefined;
+      return this.#obtain(error, union(this.#needed, [scope]), grant);
+    });
+    return this.#last;
+  }
+
+  async #obtain(error: CliError, wanted: string[], grant: Grant | undefined): Promise<CliError | undefined> {
+    const { api, stored, loans } = this;
+    const { elevate } = this.context.globals;
+    const refused = error.details.requiredScope;
+    let missing = wanted.filter((scope) => scope === refused || (grant && !grant.scopes.includes(scope)));
+    const role = await currentRole(api);
+    const remedy = () => remedyFor(stored, { grant, role }, missing, { isBrief: elevate });
+    const answer = grant && remedy().obstacle === "none" ? await this.#choose(missing) : "no";
+    if (answer === "no") return signInLacks(error, missing, remedy(), role);
+
+    missing = await (answer === "once" ? loans.raise(wanted) : loans.addForGood(missing));
+    this.#hasWidened = true;
+    if (missing.length === 0) return undefined;
+    const fix = "ask an admin of the workspace what your role allows";
+    return signInLacks(
+      error,
+      missing,
+      { obstacle: "role", why: "the platform would not add more", fix },
+      role,
+    );
+  }
+
+  async #choose(missing: string[]): Promise<Answer> {
+    const { globals, ask, say, preferences } = this.context;
+    if (globals.elevate && preferences.readOnly) {
+      throw readOnlyRefusal(preferences.readOnly, `--elevate cannot add ${theScopes(missing)}`);
+    }
+    if (globals.elevate) return "once";
+    if (!ask.available || preferences.readOnly) return "no";
+    // This question is itself the check's.
+    ask.beforeFirst = undefined;
+    say.line(`This sign-in lacks ${theScopes(missing)}.`);
+    const message = `Add ${missing.length > 1 ? "them" : "it"} and go on?`;
+    return ask.pickOne<Answer>({ message, flag: "--elevate" }, [
+      {
+        name: "Yes, just this once",
+        value: "once",
+        description: "As --elevate does. Every terminal of this sign-in is wider until the command ends.",
+      },
+      { name: "Yes, from now on", value: "for good", description: "As `scopes add` does." },
+      { name: "No", value: "no" },
+    ]);
+  }
+}

@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { loadPreferences } from "../../../cli/settings.ts";
+import { usageError } from "../../../errors.ts";
+import { type Key, PROJECT_ONLY, type Values } from "../../../features/config/keys.ts";
+import { editProjectFile } from "../../../features/config/project-file.ts";
+import { PROJECT_FILE } from "../../../features/config/project-search.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { warnOfProblems } from "./rows.ts";
+
+export const projectFlag = flag.toggle(`Change the project's ${PROJECT_FILE}, and not your own config`);
+
+/** Sets a key, or for `undefined` removes it, and says what is in force afterwards. */
+export async function writeSetting(
+  context: Context,
+  key: Key,
+  value: Values[Key] | undefined,
+  inProject: boolean,
+): Promise<void> {
+  const { say, out, preferences: before } = context;
+  if (!inProject && PROJECT_ONLY.includes(key)) {
+    const instead = key === "account" ? "accounts use" : "workspaces use";
+    throw usageError(
+      `only a project sets ${key}`,
+      `add --project, or for yourself run: pentestctl ${instead}`,
+    );
+  }
+  const source = inProject ? "project" : "user";
+  const path = inProject ? projectPath(context) : before.userFile.path;
+  if (inProject) await context.takeTurn(path, `writing ${path}`);
+  const wasSet = await (inProject ? editProjectFile(path, key, value) : before.userFile.write(key, value));
+  if (value !== undefined) say.done(`Set ${key} to ${textOf(value)} in ${path}`);
+  else if (wasSet) say.done(`Removed ${key} from ${path}`);
+  else say.line(`${key} was not set in ${path}.`);
+
+  const now = await loadPreferences(context.globals, context.system);
+  warnOfProblems(context, now);
+  const winner = now.get(key);
+  if (winner && winner.source !== source) {
+    say.line(`Here ${key} is ${textOf(winner.value)}, from ${winner.from}.`);
+  }
+  const collection = now.all.find((setting) => setting.key === "collection" && setting.source === source);
+  const [was, is] = [before.providerIn(source), now.providerIn(source)];
+  const here = inProject ? " --project" : "";
+  if (collection && !is && (key === "collection" || was)) {
+    const fix = `pentestctl config set provider PROVIDER${here}`;
+    say.warn(`the collection ${collection.value} is not used until a provider is stored beside it`, fix);
+  } else if (collection && was && was !== is) {
+    const fix = `pentestctl config unset collection${here}`;
+    say.warn(`the collection ${collection.value} was stored for ${was}, and now goes with ${is}`, fix);
+  }
+  if (out.isJson) await out.record({ key, value: value ?? null, source, from: path });
+}
+
+function projectPath({ preferences: { project } }: Context): string {
+  const path = project.path ?? (project.home && join(project.home, PROJECT_FILE));
+  if (!path) throw usageError("the working folder no longer exists");
+  if (project.foreign.includes(path))
+    throw usageError(`${path} belongs to another user, so it is not written`);
+  return path;
+}

@@ -1,0 +1,13 @@
+import { defineCommand } from "../../cli/command.ts";
+import { keyArgument, ON_THIS_MACHINE } from "./parts/rows.ts";
+import { projectFlag, writeSetting } from "./parts/writing.ts";
+
+export default defineCommand({
+  summary: "Remove a stored setting",
+  about: "A key that is not set is no failure.",
+  ...ON_THIS_MACHINE,
+  input: { key: keyArgument, project: projectFlag },
+  examples: ["pentestctl config unset provider"],
+
+  run: (context, { key, project }) => writeSetting(context, key, undefined, project),
+});

@@ -1,0 +1,67 @@
+import { listProviders, PROVIDERS, type Provider, type TicketTarget } from "../../../api/tickets.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { Exit, toCliError, usageError } from "../../../errors.ts";
+import type { Setting } from "../../../features/config/preferences.ts";
+import type { Api } from "../../../http/client.ts";
+
+export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
+
+export const providerFlag = (help: string) =>
+  flag.choice("provider", `${help}, unless \`config\` says so or the workspace has only one`, PROVIDERS, {
+    operations: ["GET /integrations"],
+  });
+
+export const TARGET_FLAGS = {
+  provider: providerFlag("Where the tickets go"),
+  collection: flag.id(
+    "id",
+    "File in this Jira project or Linear team, and not where the platform's routing rules would",
+  ),
+  noCollection: flag.toggle("Follow the routing rules, although a collection is stored", {
+    conflicts: ["collection"],
+  }),
+};
+
+export interface Destination {
+  target: TicketTarget;
+  /** Set where the collection was not typed, so that a plan can say who chose it. */
+  stored?: Setting<"collection">;
+}
+
+/** Where tickets go: by the flags, then the settings, then the workspace's one provider, and last by asking. */
+export async function settleDestination(
+  context: Context,
+  api: Api,
+  input: flag.Parsed<typeof TARGET_FLAGS>,
+): Promise<Destination> {
+  const { preferences } = context;
+  const provider = input.provider ?? preferences.get("provider")?.value ?? (await findProvider(context, api));
+  const stored = input.collection || input.noCollection ? undefined : preferences.collectionFor(provider);
+  return { target: { provider, collection_id: input.collection ?? stored?.value }, stored };
+}
+
+export const storedNote = ({ stored }: Destination): string[] =>
+  stored ? [`New tickets go to the collection ${stored.value}, which ${stored.from} names.`] : [];
+
+async function findProvider({ ask, say }: Context, api: Api): Promise<Provider> {
+  const [only, ...others] = await listProviders(api).catch((thrown: unknown) => {
+    const { exit, code } = toCliError(thrown);
+    // The previews would meet these too.
+    if (code === "insufficient_scope" || [Exit.signIn, Exit.interrupted].some((one) => one === exit))
+      throw thrown;
+    if (exit === Exit.temporary && !ask.available) throw thrown;
+    return [];
+  });
+  if (only && others.length === 0) return only;
+  if (!ask.available) {
+    throw usageError(
+      "missing --provider (linear or jira)",
+      "add it, or store it: pentestctl config set provider PROVIDER",
+    );
+  }
+  const choices = PROVIDERS.map((name) => ({ name, value: name }));
+  const provider = await ask.pickOne({ message: "Which ticket provider?", flag: "--provider" }, choices);
+  say.note(`To not be asked again, run: pentestctl config set provider ${provider}`, "muted");
+  return provider;
+}

@@ -1,0 +1,79 @@
+import { PROVIDERS, type Provider } from "../../api/tickets.ts";
+import { parseAccountName } from "../../auth/config.ts";
+import { parseProfileName } from "../../auth/profiles.ts";
+import { SCOPE_NAMES, type Scope, union } from "../../auth/scopes.ts";
+import { usageError } from "../../errors.ts";
+import { unwrapPasted } from "../../input/text.ts";
+import { nearest, parseChoice, parseChoices } from "../../input/values.ts";
+
+// What can be set. No key takes a URL, a token, a file or a command, since a project's file arrives with any clone.
+
+export interface Values {
+  provider: Provider;
+  collection: string;
+  "read-only": boolean;
+  account: string;
+  workspace: string;
+  [profile: `profiles.${string}`]: Scope[];
+}
+
+export type Key = keyof Values;
+
+/** The values of one file, or of the flags or the variables. */
+export type SomeValues = Partial<Values>;
+
+export const PLAIN_KEYS = ["provider", "collection", "read-only", "account", "workspace"] as const;
+export const PROJECT_ONLY: readonly Key[] = ["account", "workspace"];
+
+export const profileIn = (key: string): string | undefined => /^profiles\.(.*)$/s.exec(key)?.[1];
+
+/** Where a key stands in a file. */
+export function pathOf(key: Key): string[] {
+  const profile = profileIn(key);
+  return profile === undefined ? [key] : ["profiles", profile];
+}
+
+export const isPlainKey = (key: string): key is (typeof PLAIN_KEYS)[number] =>
+  PLAIN_KEYS.some((known) => known === key);
+
+/** What was most likely meant by a key that does not exist. */
+export function guessKey(typed: string): string | undefined {
+  return nearest(typed, [...PLAIN_KEYS, "profiles"]);
+}
+
+export function parseKey(typed: string): Key {
+  const key = unwrapPasted(typed);
+  const profile = profileIn(key);
+  if (profile !== undefined) return `profiles.${parseProfileName(profile)}`;
+  if (isPlainKey(key)) return key;
+  const guess = guessKey(key.split(".")[0] ?? "")?.replace("profiles", "$&.NAME");
+  throw usageError(
+    `unknown key "${key}"; ${guess ? `did you mean ${guess}? The` : "the"} keys are ${PLAIN_KEYS.join(", ")} and profiles.NAME`,
+  );
+}
+
+/** A value as it was typed, or as a file holds it: one word, or a list of them. */
+export function parseValue(key: Key, given: unknown): Values[Key] {
+  const words = [given].flat();
+  const isProfile = !isPlainKey(key);
+  if (
+    !words.every((word) => /^(string|number|boolean)$/.test(typeof word)) ||
+    (!isProfile && words.length > 1)
+  ) {
+    throw usageError(`${key} takes ${isProfile ? "a list of scopes" : "one value"}`);
+  }
+  const text = unwrapPasted(words.join(","));
+  if (!/[^\s,]/.test(text)) throw usageError(`${key} is empty`);
+  if (isProfile) return union(parseChoices(text, SCOPE_NAMES, "scope"));
+  if (key === "provider") return parseChoice(text, PROVIDERS, "provider");
+  if (key === "account") return parseAccountName(text);
+  if (key === "read-only") return parseSwitch(key, text);
+  if (/^[!-~]{1,200}$/.test(text) && !text.includes("/")) return text;
+  throw usageError(`${key} takes an id, which has no blank or slash`);
+}
+
+function parseSwitch(key: Key, text: string): boolean {
+  const [, on, off] = /^(?:(true|yes|on|1)|(false|no|off|0))$/i.exec(text) ?? [];
+  if (!on && !off) throw usageError(`${key} takes true or false, not "${text}"`);
+  return !!on;
+}

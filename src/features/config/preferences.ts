@@ -1,0 +1,114 @@
+import type { Provider } from "../../api/tickets.ts";
+import { BUILT_IN_PROFILES, isSameName, type Profile } from "../../auth/profiles.ts";
+import type { CliError } from "../../errors.ts";
+import { type Entries, noEntries } from "./entries.ts";
+import { type Key, profileIn, type SomeValues, type Values } from "./keys.ts";
+import { type ProjectSearch, searchProject } from "./project-search.ts";
+import { UserFile } from "./user-file.ts";
+
+export interface Setting<K extends Key = Key> {
+  key: K;
+  value: Values[K];
+  source: "flag" | "variable" | "project" | "user";
+  /** The name of the flag or the variable, or the path of the file. */
+  from: string;
+}
+
+/** The settings in force. A flag beats a variable, then the project, then the user's config. */
+export class Preferences {
+  /** Strongest first, with those that another beats. */
+  readonly all: Setting[];
+  readonly errors: CliError[];
+  readonly warnings: string[];
+
+  /** `given` is what flags and variables say, strongest first. It never fails: what is wrong is in `errors`. */
+  static async load(given: Setting[], cwd: () => string, configFolder: string): Promise<Preferences> {
+    const project = searchProject(cwd);
+    const ofProject = project.path
+      ? await (await import("./project-file.ts")).readProjectFile(project.path)
+      : noEntries();
+    return new Preferences(given, project, ofProject, new UserFile(configFolder));
+  }
+
+  private constructor(
+    given: Setting[],
+    readonly project: ProjectSearch,
+    ofProject: Entries,
+    readonly userFile: UserFile,
+  ) {
+    const ofUser = userFile.read();
+    this.errors = [...ofProject.errors, ...ofUser.errors];
+    this.warnings = [
+      ...project.foreign.map((path) => `${path} belongs to another user, so it is ignored`),
+      ...ofProject.warnings,
+      ...ofUser.warnings,
+    ];
+    const users = this.#withoutRedefinitions(settingsOf(ofUser.values, "user", userFile.path), []);
+    const projects = settingsOf(ofProject.values, "project", project.path ?? "");
+    this.all = [...given, ...this.#withoutRedefinitions(projects, users), ...users];
+  }
+
+  get<K extends Key>(key: K): Setting<K> | undefined {
+    return this.#each(key)[0];
+  }
+
+  /** What the project says, even where a flag or a variable beats it. */
+  ofProject<K extends Key>(key: K): Setting<K> | undefined {
+    return this.#each(key).find(({ source }) => source === "project");
+  }
+
+  /** Set while read-only mode is on. */
+  get readOnly(): Setting<"read-only"> | undefined {
+    const setting = this.get("read-only");
+    return setting?.value ? setting : undefined;
+  }
+
+  /** A collection is an id of one provider's, so it applies only with the provider that is stored beside it. */
+  collectionFor(provider: Provider | undefined): Setting<"collection"> | undefined {
+    return this.#each("collection").find(({ source }) => provider && this.providerIn(source) === provider);
+  }
+
+  providerIn(source: Setting["source"]): Provider | undefined {
+    return this.#each("provider").find((setting) => setting.source === source)?.value;
+  }
+
+  /** The built-in profiles, and then the user's and the project's own. */
+  get profiles(): Profile[] {
+    const usersFirst = this.all.toSorted(
+      (a, b) => Number(a.source === "project") - Number(b.source === "project"),
+    );
+    const own = usersFirst.flatMap(({ key, value, source, from }): Profile[] => {
+      const name = profileIn(key);
+      if (name === undefined || !Array.isArray(value)) return [];
+      const isProjects = source === "project";
+      const purpose = isProjects ? "This project's own" : "Your own";
+      return [{ name, purpose, scopes: value, projectFile: isProjects ? from : undefined }];
+    });
+    return [...BUILT_IN_PROFILES, ...own];
+  }
+
+  #each<K extends Key>(key: K): Setting<K>[] {
+    return this.all.filter((setting): setting is Setting<K> => setting.key === key);
+  }
+
+  /** A name that the user knows must never come to mean more than it did. */
+  #withoutRedefinitions(settings: Setting[], earlier: Setting[]): Setting[] {
+    const taken = [
+      ...BUILT_IN_PROFILES.map(({ name }) => name),
+      ...earlier.flatMap(({ key }) => profileIn(key) ?? []),
+    ];
+    return settings.filter(({ key, value, from }) => {
+      const name = profileIn(key);
+      if (name === undefined) return true;
+      const known = taken.find((other) => isSameName(other, name));
+      const isCopy = earlier.some((other) => other.key === key && String(other.value) === String(value));
+      if (known && !isCopy) this.warnings.push(`${from}: the profile ${known} exists, so ${key} is ignored`);
+      taken.push(name);
+      return !known;
+    });
+  }
+}
+
+function settingsOf(values: SomeValues, source: Setting["source"], from: string): Setting[] {
+  return Object.entries(values).map(([key, value]) => ({ key, value, source, from }) as Setting);
+}

@@ -1,0 +1,70 @@
+import { existsSync, lstatSync, statSync } from "node:fs";
+import { cannotWrite, reasonOf, toCliError } from "../../errors.ts";
+import { decodeText, readBytes } from "../../input/text.ts";
+import { TypedJson } from "../../input/typed-json.ts";
+import { badSettings, type Entries, noEntries, readEntries } from "./entries.ts";
+import { type Key, pathOf, type Values } from "./keys.ts";
+
+const VERSION = 1;
+const LIMIT = { what: "it", maxBytes: 64 * 1024 };
+
+export async function readProjectFile(path: string): Promise<Entries> {
+  try {
+    const json = await open(path);
+    const entries = readEntries(json.fields, (at) => `${path}, line ${json.lineOf(at)}`);
+    if (entries.values["read-only"] === false) {
+      delete entries.values["read-only"];
+      entries.warnings.push(`${path}: a project cannot turn read-only off, so that is ignored`);
+    }
+    return entries;
+  } catch (error) {
+    return { ...noEntries(), errors: [toCliError(error)] };
+  }
+}
+
+/** Sets one key, or for `undefined` removes it, and keeps the rest as it was typed. Resolves with whether it was there. */
+export async function editProjectFile(
+  path: string,
+  key: Key,
+  value: Values[Key] | undefined,
+): Promise<boolean> {
+  const found = lstatSync(path, { throwIfNoEntry: false });
+  // A link that came with a clone could lead to any file of the user's.
+  if (found?.isSymbolicLink())
+    throw badSettings(path, "it is a link, so it is not written", "edit the file itself");
+  const json = found ? await open(path) : new TypedJson("");
+  const wasSet = json.lineOf(pathOf(key)) !== undefined;
+  if (value === undefined && !wasSet) return false;
+
+  const text = json.with(pathOf(key), value);
+  if (text.includes("\uFFFD")) throw badSettings(path, "it is not UTF-8", "save it as UTF-8");
+  if (new TypedJson(text).problem)
+    throw badSettings(path, `${key} cannot be changed in place`, "edit the file itself");
+  const { writeWholeFile } = await import("../../storage/private-file.ts");
+  await writeWholeFile(path, text, found?.mode ?? 0o666).catch((error: unknown) => {
+    throw cannotWrite(path, error);
+  });
+  return wasSet;
+}
+
+async function open(path: string): Promise<TypedJson> {
+  let json: TypedJson;
+  try {
+    // A link to a pipe or to stdin would hang the run, or use up its input.
+    if (!existsSync(path) || !statSync(path).isFile()) throw new Error("it is not a regular file");
+    const isEmpty = statSync(path).size === 0;
+    json = new TypedJson(isEmpty ? "" : decodeText(await readBytes(path, LIMIT)));
+  } catch (error) {
+    const problem = error instanceof RangeError ? "it is nested too deeply" : reasonOf(error);
+    throw badSettings(path, problem, "repair the file, or move it away");
+  }
+  if (json.problem) throw badSettings(`${path}, line ${json.problem.line}`, json.problem.text);
+  const version = json.fields.version ?? VERSION;
+  if (Number(version) === VERSION) return json;
+  const place = `${path}, line ${json.lineOf(["version"])}`;
+  throw badSettings(
+    place,
+    `this release reads only version ${VERSION}`,
+    "upgrade pentestctl, or correct that line",
+  );
+}

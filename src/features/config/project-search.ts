@@ -1,0 +1,51 @@
+import { lstatSync, type Stats, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+export const PROJECT_FILE = ".pentestctl.json";
+
+export interface ProjectSearch {
+  /** The file in force. */
+  path?: string;
+  /** Where a first one belongs: the repository's root, or else the working folder. */
+  home?: string;
+  /** Files on the way that another user owns. */
+  foreign: string[];
+}
+
+/** Finds the nearest project file, from the working folder up to the repository's root, or without one to the top. */
+export function searchProject(cwd: () => string): ProjectSearch {
+  const start = orNothing(cwd);
+  const foreign: string[] = [];
+  for (
+    let folder = start;
+    start && folder;
+    folder = dirname(folder) === folder ? undefined : dirname(folder)
+  ) {
+    const path = join(folder, PROJECT_FILE);
+    const found = entryAt(path);
+    if (found && isTrusted(found, start)) return { path, foreign };
+    if (found) foreign.push(path);
+    if (entryAt(join(folder, ".git"))) return { home: folder, foreign };
+  }
+  return { home: start, foreign };
+}
+
+/**
+ * Anyone can put a file in a folder such as /tmp. The owner of the working folder counts too, since a job in a
+ * container often runs as another user than the one who checked out its code.
+ */
+function isTrusted({ uid }: Stats, workingFolder: string): boolean {
+  return uid === (process.getuid?.() ?? uid) || uid === orNothing(() => statSync(workingFolder))?.uid;
+}
+
+const entryAt = (path: string): Stats | undefined =>
+  orNothing(() => lstatSync(path, { throwIfNoEntry: false }));
+
+/** A folder that has been deleted, or may not be entered, holds no project. */
+function orNothing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

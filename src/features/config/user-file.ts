@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import * as v from "valibot";
+import { toCliError } from "../../errors.ts";
+import { isRecord } from "../../input/json.ts";
+import { StateFile } from "../../storage/state-file.ts";
+import { type Entries, noEntries, readEntries } from "./entries.ts";
+import { type Key, PROJECT_ONLY, profileIn, type Values } from "./keys.ts";
+
+const Stored = v.looseObject({ version: v.literal(1) });
+
+/** The user's own settings. They stand apart from the sign-ins, which a run with a token must be able to do without. */
+export class UserFile {
+  readonly #file: StateFile<v.InferInput<typeof Stored>>;
+  readonly path: string;
+
+  constructor(configFolder: string) {
+    this.#file = new StateFile(configFolder, {
+      name: "settings",
+      schema: Stored,
+      empty: () => ({ version: 1 }),
+    });
+    this.path = this.#file.path;
+  }
+
+  read(): Entries {
+    // A CI job may have a home folder that it cannot even enter.
+    if (!existsSync(this.path)) return noEntries();
+    try {
+      const fix = "correct it with `pentestctl config set`, or in that file";
+      const entries = readEntries(this.#file.read(), () => this.path, fix);
+      for (const key of PROJECT_ONLY.filter((one) => one in entries.values)) {
+        delete entries.values[key];
+        entries.warnings.push(`${this.path}: ${key} is only for a project, and is ignored`);
+      }
+      return entries;
+    } catch (error) {
+      return { ...noEntries(), errors: [toCliError(error)] };
+    }
+  }
+
+  /** `undefined` removes the key. Resolves with whether it was there. */
+  write(key: Key, value: Values[Key] | undefined): Promise<boolean> {
+    return this.#file.update((stored) => {
+      const profile = profileIn(key);
+      if (profile !== undefined && !isRecord(stored.profiles)) stored.profiles = {};
+      const holder = profile !== undefined && isRecord(stored.profiles) ? stored.profiles : stored;
+      const wasSet = Object.hasOwn(holder, profile ?? key);
+      holder[profile ?? key] = value;
+      return wasSet;
+    });
+  }
+}
