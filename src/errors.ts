@@ -24,6 +24,8 @@ export interface ErrorDetails {
   docs?: string;
   /** The one thing to do next; a command wherever one exists. */
   fix?: string;
+  /** For a person: what would do in place of the fix. */
+  instead?: string;
   /** The workspace that the platform says the token is in now. */
   currentWorkspace?: string;
   /** A 404 that did not come from the API, and so says nothing about any record. */

@@ -49,8 +49,13 @@ export function getGrant(api: Api): Promise<Grant> {
   return inAnyWorkspace(api, (from) => from.get("/cli/session", Grant));
 }
 
-/** The request replaces the whole list, so sending it twice does no harm. */
-export async function setGrant(api: Api, body: ScopeRequest, before: Grant): Promise<Grant> {
+/** A first try may land after its repetition, and after later changes. So only a narrowing should be `repeatable`. */
+export async function setGrant(
+  api: Api,
+  body: ScopeRequest,
+  before: Grant,
+  repeatable = false,
+): Promise<Grant> {
   const asked = "scopes" in body ? body.scopes : [];
   const effect: Effect<Grant> = {
     before,
@@ -58,7 +63,8 @@ export async function setGrant(api: Api, body: ScopeRequest, before: Grant): Pro
     shows: (grant) =>
       !reflects(grant, { scopes: before.scopes }) && asked.every((scope) => grant.scopes.includes(scope)),
   };
-  const answer = await settle(api, { method: "PATCH", path: "/cli/session", body, repeatable: true }, effect);
+  const request = { method: "PATCH", path: "/cli/session", body, repeatable };
+  const answer = await inAnyWorkspace(api, (from) => settle(from, request, effect));
   return v.is(Grant, answer) ? answer : getGrant(api);
 }
 

@@ -17,6 +17,8 @@ const Loan = v.looseObject({
   scopes: names,
   /** The scopes that each run needs, by the number of the turn that it holds while it lives. */
   runs: v.record(v.string(), names),
+  /** Until then, a request to add some may still land, since no answer to it has come. */
+  unsure_until: text,
   /** The scopes before the first run, and the request that gave them, which may name a profile. */
   before: v.looseObject({
     scopes: names,

@@ -2,6 +2,7 @@ import { getGrant } from "../api/sessions.ts";
 import { CliError, Exit, failedWith } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { reflects } from "../http/read-back.ts";
+import { timeOf } from "../input/time.ts";
 import type { StoredAccount } from "./accounts.ts";
 import type { Loan } from "./config.ts";
 import { changeGrant, type GrantChange } from "./grants.ts";
@@ -9,10 +10,10 @@ import { type Ledger, lentIn } from "./ledger.ts";
 import { customScopes, sameScopesAs } from "./profiles.ts";
 import { shared, union, without } from "./scopes.ts";
 
+const MAY_LAND_FOR_MS = 10 * 60_000;
+
 /** Widens a sign-in, for one run or for good. A scope that is lent is in the ledger before it is on the platform. */
 export class Elevation {
-  #mayStillLand = false;
-
   constructor(
     private readonly api: Api,
     private readonly ledger: Ledger,
@@ -27,16 +28,20 @@ export class Elevation {
       const missing = without(scopes, grant.scopes);
       const lent = union(loan?.scopes ?? [], missing);
       if (shared(scopes, lent).length === 0) return undefined;
-      const { before = { scopes: grant.scopes, request: sameScopesAs(grant) }, runs = {} } = loan ?? {};
       onLoan(shared(scopes, lent));
-      await ledger.enter({ before, runs, scopes: lent }, scopes);
-      if (missing.length === 0) return undefined;
-      return changeGrant(api, grant, customScopes([...grant.scopes, ...missing]), stored).catch(
-        (error: unknown) => {
-          this.#mayStillLand = failedWith(error, Exit.unknownOutcome);
-          throw error;
-        },
-      );
+      const fresh = { before: { scopes: grant.scopes, request: sameScopesAs(grant) }, runs: {} };
+      const entered = await ledger.withThisRun({ ...fresh, ...loan, scopes: lent }, scopes);
+      if (missing.length === 0) return void (await ledger.save(entered));
+      const unsure_until = new Date(api.options.clock.now() + MAY_LAND_FOR_MS).toISOString();
+      await ledger.save({ ...entered, unsure_until });
+      try {
+        const change = await changeGrant(api, grant, customScopes([...grant.scopes, ...missing]), stored);
+        await ledger.save(entered);
+        return change;
+      } catch (error) {
+        if (!failedWith(error, Exit.unknownOutcome)) await ledger.save(entered);
+        throw error;
+      }
     }, api.options.signal);
   }
 
@@ -57,8 +62,9 @@ export class Elevation {
     return this.ledger.inTurn(async (loan) => {
       const { inUse, leftBehind } = lentIn(loan);
       const taken = loan && leftBehind.length > 0 ? await this.#takeAway(leftBehind, loan) : [];
-      // A request whose answer was lost may yet add them, so the next run looks again.
-      if (loan && !this.#mayStillLand) await this.ledger.save({ ...loan, scopes: inUse });
+      // Those that may yet arrive stay in the ledger, so that later runs look again.
+      const isUnsure = (timeOf(loan?.unsure_until) ?? 0) > this.api.options.clock.now();
+      if (loan) await this.ledger.save({ ...loan, scopes: isUnsure ? without(loan.scopes, taken) : inUse });
       return { taken, inUse };
     });
   }
@@ -71,7 +77,8 @@ export class Elevation {
     if (held.length === 0) return [];
     const kept = without(grant.scopes, scopes);
     const request = reflects(before, { scopes: kept }) ? before.request : customScopes(kept);
-    const still = shared(held, (await changeGrant(api, grant, request, this.stored)).grant.scopes);
+    const change = await changeGrant(api, grant, request, this.stored, { repeatable: true });
+    const still = shared(held, change.grant.scopes);
     if (still.length === 0) return held;
     throw new CliError(
       Exit.failure,

@@ -37,12 +37,16 @@ export async function changeGrant(
   before: Grant,
   request: ScopeRequest,
   stored?: StoredAccount,
+  { repeatable = false } = {},
 ): Promise<GrantChange> {
   const asked = scopesIn(request);
   const within = asked.filter((scope) => before.scope_ceiling?.includes(scope) ?? true);
-  const changed = await setGrant(api, "scopes" in request ? customScopes(within) : request, before).catch(
-    fixIfUnknown(commandLine(stored, "scopes", "show")),
-  );
+  const changed = await setGrant(
+    api,
+    "scopes" in request ? customScopes(within) : request,
+    before,
+    repeatable,
+  ).catch(fixIfUnknown(commandLine(stored, "scopes", "show")));
   return {
     grant: { ...before, ...changed },
     gained: without(changed.scopes, before.scopes),

@@ -40,14 +40,14 @@ export class Ledger {
     }
   }
 
-  /** Notes that this run needs some scopes, until `leave`. */
-  async enter(loan: Loan, needs: string[]): Promise<void> {
+  /** The loan to save for a run that needs some scopes. It counts as live until `leave`. */
+  async withThisRun(loan: Loan, needs: string[]): Promise<Loan> {
     for (let next = 1; !this.#run; next++) {
       const end = await tryTurn(this.#turnOf(`${next}`));
       if (end) this.#run = { number: `${next}`, end };
     }
     const { number } = this.#run;
-    await this.save({ ...loan, runs: { ...loan.runs, [number]: union(loan.runs[number] ?? [], needs) } });
+    return { ...loan, runs: { ...loan.runs, [number]: union(loan.runs[number] ?? [], needs) } };
   }
 
   /** From here on this run counts as ended. */
@@ -56,11 +56,12 @@ export class Ledger {
     this.#run = undefined;
   }
 
-  /** Scopes that the user has asked for stay when the runs end. */
-  async keepForGood(scopes: string[]): Promise<void> {
+  /** Scopes that the user has asked for stay when the runs end. Resolves with those that were lent. */
+  async keepForGood(scopes: string[]): Promise<string[]> {
     const loan = this.#read();
-    if (loan && shared(loan.scopes, scopes).length > 0)
-      await this.save({ ...loan, scopes: without(loan.scopes, scopes) });
+    const lent = shared(loan?.scopes ?? [], scopes);
+    if (loan && lent.length > 0) await this.save({ ...loan, scopes: without(loan.scopes, lent) });
+    return lent;
   }
 
   save(loan: Loan): Promise<void> {

@@ -27,6 +27,7 @@ export function signInLacks(
   return error.with({
     message: `this sign-in lacks ${theScopes(missing)}${more}`,
     fix,
+    instead: obstacle === "none" ? "add --elevate, which widens the sign-in for this run only" : undefined,
     missingScopes: missing,
   });
 }

@@ -1,6 +1,7 @@
 import { knownWorkspaces } from "../api/sessions.ts";
 import { CliError, Exit, usageError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
+import { didYouMean } from "../input/values.ts";
 import { expiryState } from "./expiry.ts";
 import type { Identity } from "./identity.ts";
 import { commandLine, loginCommand } from "./printed-commands.ts";
@@ -76,12 +77,17 @@ async function workspaceChanged(
         )
       : usageError(`--workspace takes an id here, and ${pin} is a name`, `use --workspace ${named.id}`);
   }
+  const ids = workspaces.map(({ id }) => id);
+  if (pinFrom && !pinnedAccount && ids.length > 0 && !ids.includes(pin)) {
+    const message = `${pinFrom} pins this run to the workspace ${pin}, which is none of yours${didYouMean(pin, ids)}`;
+    return error.with({ message, fix: "correct that file, or sign in as a member of that workspace" });
+  }
   const now = error.details.currentWorkspace ?? workspaces.find(({ current }) => current)?.id;
   const describe = (id: string | undefined): string => {
     const name = [...workspaces, stored?.signIn.workspace].find((known) => known?.id === id)?.name;
     return name ? `${name} (${id})` : (id ?? "another one");
   };
-  const holder = kind === "device" ? "the sign-in is now in" : "the token belongs to";
+  const holder = kind === "device" ? `the sign-in is ${pinFrom ? "in" : "now in"}` : "the token belongs to";
   const move =
     kind === "device" ? commandLine(stored, "workspaces", "use", pin) : `use a token of the workspace ${pin}`;
   return error.with({

@@ -37,21 +37,14 @@ export class Loans {
 
   /** Takes away what a killed run left behind, and keeps a live one from taking away what this command needs. */
   async tidy(): Promise<Elevated> {
-    const { say } = this.context;
-    const { inUse, leftBehind } = await this.#ledger.inTurn(lentIn);
-    let undone = true;
-    try {
-      const { taken } = leftBehind.length > 0 ? await this.#elevation.lower() : { taken: [] };
-      if (taken.length > 0) say.line(`Took away ${taken.join(", ")}, which an elevated run had left behind.`);
-    } catch (thrown) {
-      undone = false;
-      this.#tell(this.#stillHeld(leftBehind, toCliError(thrown)));
-    }
+    const ledger = this.#ledger;
+    const { inUse, leftBehind } = await ledger.inTurn(lentIn);
+    const taken = leftBehind.length > 0 ? await this.#takeLeftovers(leftBehind) : [];
     if (shared(inUse, this.needed).length > 0) {
       this.#endWithCommand(shared(inUse, this.needed));
-      await this.#ledger.inTurn((loan) => loan && this.#ledger.enter(loan, this.needed));
+      await ledger.inTurn(async (loan) => loan && ledger.save(await ledger.withThisRun(loan, this.needed)));
     }
-    return { in_use: inUse, left_behind: leftBehind, undone };
+    return { in_use: inUse, left_behind: taken ?? leftBehind, undone: !!taken };
   }
 
   /** Resolves with those that the platform withheld. */
@@ -71,6 +64,19 @@ export class Loans {
   /** Resolves with those that the platform withheld. */
   async addForGood(scopes: string[]): Promise<string[]> {
     return shared((await this.#elevation.addForGood(scopes)).withheld, scopes);
+  }
+
+  /** Resolves with those that were there, or with nothing if they could not be taken away. The command goes on. */
+  async #takeLeftovers(scopes: string[]): Promise<string[] | undefined> {
+    try {
+      const { taken } = await this.#elevation.lower();
+      if (taken.length > 0)
+        this.context.say.line(`Took away ${taken.join(", ")}, which an elevated run had left behind.`);
+      return taken;
+    } catch (thrown) {
+      this.#tell(this.#stillHeld(scopes, toCliError(thrown)));
+      return undefined;
+    }
   }
 
   #endWithCommand(lent: string[]): void {

@@ -18,6 +18,7 @@ type Answer = "once" | "for good" | "no";
 export class ScopeKeeper {
   readonly loans: Loans;
   readonly #needed: string[];
+  readonly #vital: string[];
   /** A batch meets the same refusal many times at once, so each waits for the one before it. */
   #last: Promise<CliError | undefined> = Promise.resolve(undefined);
   #checked: Promise<void> | undefined;
@@ -31,6 +32,7 @@ export class ScopeKeeper {
   ) {
     const { command, typed } = context.invocation;
     this.#needed = scopesFor(command, typed);
+    this.#vital = vitalScopesFor(command, typed);
     this.loans = new Loans(context, api, stored, this.#needed);
   }
 
@@ -41,11 +43,11 @@ export class ScopeKeeper {
   }
 
   async #check(): Promise<void> {
-    const { globals, invocation } = this.context;
+    const { globals } = this.context;
     const grant = await getGrant(this.api).catch(unlessStopped).catch(ignoring(Exit.signIn));
     if (!grant) return;
     await requirePinnedWorkspace(this.api, this.identity, grant.organization_id);
-    const vital = without(vitalScopesFor(invocation.command, invocation.typed), grant.scopes);
+    const vital = without(this.#vital, grant.scopes);
     if (vital.length > 0) {
       const refusal = await this.#obtain(foreseenRefusal(vital), this.#needed, grant);
       if (refusal) throw refusal;
@@ -66,10 +68,13 @@ export class ScopeKeeper {
     return this.#last;
   }
 
-  async #obtain(error: CliError, wanted: string[], grant: Grant | undefined): Promise<CliError | undefined> {
+  async #obtain(error: CliError, all: string[], grant: Grant | undefined): Promise<CliError | undefined> {
     const { api, stored, loans } = this;
     const { elevate } = this.context.globals;
-    const refused = error.details.requiredScope;
+    const { requiredScope: refused = "" } = error.details;
+    // A scope that this use can do without must not be the one that stops it.
+    const fits = (scope: string): boolean => grant?.scope_ceiling?.includes(scope) ?? true;
+    const wanted = this.#vital.every(fits) && fits(refused) ? all.filter(fits) : all;
     let missing = wanted.filter((scope) => scope === refused || (grant && !grant.scopes.includes(scope)));
     const role = await currentRole(api);
     const remedy = () => remedyFor(stored, { grant, role }, missing, { isBrief: elevate });
@@ -103,7 +108,7 @@ export class ScopeKeeper {
       {
         name: "Yes, just this once",
         value: "once",
-        description: "As --elevate does. Every terminal of this sign-in is wider until the command ends.",
+        description: "As --elevate does. Until the command ends, your other terminals have them too.",
       },
       { name: "Yes, from now on", value: "for good", description: "As `scopes add` does." },
       { name: "No", value: "no" },

@@ -149,10 +149,11 @@ function whereabouts({ stored, source, pin, baseUrl }: Identity): string {
   return workspace ? `${who}, workspace ${workspace}` : `${who} at ${new URL(baseUrl).host}`;
 }
 
-/** Without these, a command that we print would go to the stored account instead. */
+/** Without these, a command that we print would go to the stored account instead, or lack its scopes. */
 function connectionFlags(globals: Globals): string[] {
   const keys = CALLER_KEYS.filter((key) => key !== "account");
-  return keys.flatMap((key) => (globals[key] ? [flagName(key), globals[key]] : []));
+  const given = keys.flatMap((key) => (globals[key] ? [flagName(key), globals[key]] : []));
+  return globals.elevate ? [...given, "--elevate"] : given;
 }
 
 /** The account that would be used if no token were given for this run. */

@@ -6,6 +6,7 @@ import * as flag from "../cli/flags.ts";
 import { connect } from "../cli/session.ts";
 import { pick } from "../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
+import { warnIfProjectUsesOther } from "../cli/steps/project-account.ts";
 import { PRINTS_SECRET, printSecret } from "../cli/steps/stored-secret.ts";
 import { CliError, Exit } from "../errors.ts";
 import { type ListView, nameAndId } from "../terminal/view.ts";
@@ -20,7 +21,9 @@ const list = defineCommand({
   examples: ["pentestctl accounts list"],
 
   async run(context, input) {
-    await showSome(context, accountRows(context.accounts.config.read()), limitOf(input), view);
+    const config = context.accounts.config.read();
+    await showSome(context, accountRows(config), limitOf(input), view);
+    if (config.current) warnIfProjectUsesOther(context, config.current);
   },
 });
 
@@ -66,10 +69,7 @@ const use = defineCommand({
       (variable) => system.env[variable] && system.env[variable] !== name,
     );
     if (override) say.warn(`${override} is set, and wins in this shell`, `unset ${override}`);
-    const named = context.preferences.get("account");
-    if (named?.source === "project" && named.value !== name && !override) {
-      say.warn(`${named.from} names the account ${named.value}, which wins in this folder`);
-    }
+    else warnIfProjectUsesOther(context, name);
     if (out.isJson) await out.record({ ...row, current: true });
   },
 });

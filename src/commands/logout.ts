@@ -4,6 +4,7 @@ import { commandLine } from "../auth/printed-commands.ts";
 import { defineCommand } from "../cli/command.ts";
 import * as flag from "../cli/flags.ts";
 import { sessionFor } from "../cli/session.ts";
+import { warnIfProjectUsesOther } from "../cli/steps/project-account.ts";
 import { reasonOf, toCliError, usageError } from "../errors.ts";
 import { plural } from "../terminal/words.ts";
 
@@ -53,10 +54,14 @@ export default defineCommand({
     say.done(
       `Signed out of the account ${stored.name}${secrets === undefined ? "" : `, and erased ${plural(secrets, "webhook secret")}`}`,
     );
+    warnIfProjectUsesOther(context, stored.name);
     if (erased?.doubt) say.warn(erased.doubt);
     if (!revoked) {
       say.note("The token was not revoked: it stays valid until it expires or is revoked on the platform.");
     }
+    const lent = stored.signIn.elevation?.scopes;
+    if (!revoked && lent)
+      say.warn(`it may still hold ${lent.join(", ")} from an elevation, which nothing will undo now`);
     if (out.isJson)
       await out.record({ account: stored.name, revoked, webhook_secrets_erased: secrets ?? null });
   },

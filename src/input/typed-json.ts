@@ -1,20 +1,17 @@
 import {
-  applyEdits,
   findNodeAtLocation,
   getNodeValue,
-  modify,
   type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
-import { isRecord } from "./json.ts";
 import { splitLines } from "./text.ts";
 
 type ErrorName = ReturnType<typeof printParseErrorCode>;
 
 const PROBLEMS: Partial<Record<ErrorName, string>> = {
-  InvalidSymbol: 'names and text go between straight double quotes, as in "provider"',
+  InvalidSymbol: "names and text go between straight double quotes, and a comment starts with //",
   PropertyNameExpected: "a name in double quotes is missing",
   ValueExpected: "a value is missing",
   ColonExpected: "a colon is missing",
@@ -26,17 +23,21 @@ const PROBLEMS: Partial<Record<ErrorName, string>> = {
   UnexpectedEndOfString: "a closing quote is missing",
 };
 
+/** Text from a web page or a word processor has blanks that JSON does not know. */
+export const withPlainBlanks = (text: string): string => text.replace(/[^\S\r\n]|\u200B/g, " ");
+
 /** A JSON object as people type it, with comments and final commas. One with nothing in it is `{}`. */
 export class TypedJson {
   /** What keeps it from being read. It quotes no value, which could be a secret. */
   readonly problem: { line: number; text: string } | undefined;
   readonly #root: Node | undefined;
 
-  constructor(private readonly text: string) {
+  constructor(readonly text: string) {
     const errors: ParseError[] = [];
-    // Text from a web page or a word processor has blanks that JSON does not know.
-    const plain = text.replace(/[^\S\r\n]|\u200B/g, " ");
-    this.#root = parseTree(plain, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    this.#root = parseTree(withPlainBlanks(text), errors, {
+      allowTrailingComma: true,
+      allowEmptyContent: true,
+    });
     const [error] = errors;
     const twice = this.#root && repeatedName(this.#root);
     const at = (offset: number, problem: string): TypedJson["problem"] => ({
@@ -65,18 +66,12 @@ export class TypedJson {
 
   /** The line of the name at a path, if it is there. */
   lineOf(path: string[]): number | undefined {
-    const property = this.#root && findNodeAtLocation(this.#root, path)?.parent;
+    const property = this.nodeAt(path)?.parent;
     return property && this.#lineAt(property.offset);
   }
 
-  /** The text with one value set, or for `undefined` removed, and the rest as it was typed. */
-  with(path: string[], value: unknown): string {
-    const [outer = "", inner] = path;
-    if (inner !== undefined && !isRecord(this.fields[outer])) return this.with([outer], { [inner]: value });
-    const text = this.#root ? this.text : `${this.text.trim() && `${this.text.trimEnd()}\n`}{}\n`;
-    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-    const formattingOptions = { insertSpaces: !indent.startsWith("\t"), tabSize: indent.length };
-    return applyEdits(text, modify(text, path, value, { formattingOptions }));
+  nodeAt(path: string[]): Node | undefined {
+    return this.#root && findNodeAtLocation(this.#root, path);
   }
 
   #lineAt(offset: number): number {

@@ -45,9 +45,12 @@ export class Messages {
   }
 
   error(error: CliError, asJson: boolean): void {
-    const { fix, hint, docs } = error.details;
+    const { fix, instead, hint, docs } = error.details;
     const advice =
-      this.#advice("fix", fix, "strong") + this.#advice("hint", hint) + this.#advice("docs", docs);
+      this.#advice("fix", fix, "strong") +
+      this.#advice("or", instead) +
+      this.#advice("hint", hint) +
+      this.#advice("docs", docs);
     this.rendered(
       asJson
         ? `${inertJson(JSON.stringify({ error }))}\n`

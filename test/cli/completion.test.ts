@@ -107,3 +107,14 @@ test("an id that a shell could act on is left out, and a description is one iner
   world.tap.on(/scans/, onePage(ids.map((id) => ({ id, title: "x\n\t\x1b[2Jy" }))));
   expect(await tab(world, "scans get ")).toEqual({ ok_1: "x\\n\\t\\u001b[2Jy" });
 });
+
+test("profiles of one's own are offered, and live ids come from the project's account", async () => {
+  const world = await signedIn();
+  await world.login("--account globex --workspace Globex");
+  world.file(".pentestctl.json", '{"account": "globex", "profiles": {"audit": ["audit:read"]}}');
+  expect(Object.keys(await tab(world, "login --scope-profile ci,a"))).toEqual(["ci,audit"]);
+  expect(Object.keys(await tab(world, "scopes set au"))).toEqual(["audit"]);
+  expect(Object.keys(await tab(world, "scopes set audit:"))).toEqual(["audit:read"]);
+  await tab(world, "scans get ");
+  expect(world.tap.requests.at(-1).headers["x-service-workspace"]).toBe("org_globex");
+});

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { ALL_SCOPES } from "../../src/sandbox/scopes.ts";
 import { commandsOn, undeclared } from "../support/commands.ts";
+import { refused } from "../support/refused.ts";
 import { recorder } from "../support/servers.ts";
 import { machine, subscribe, until, withToken } from "../support/world.ts";
 
@@ -129,4 +130,39 @@ test("`scopes list` explains all 46 scopes, and marks the two that are for admin
     "webhooks:write",
     "tokens:write",
   ]);
+});
+
+test.each([
+  [
+    "pentestctl webhooks list --jq '.[] | .id' 2>&1 | xargs -n1 pentestctl webhooks test >log",
+    "webhooks:read webhooks:write",
+  ],
+  ["CI=1 npx pentestctl --json assets list && ./deploy.sh # not tokens list", "assets:read"],
+  ['pentestctl scans wait "$(pentestctl schedules list)" \\\n  --timeout 1m', "scans:read schedules:read"],
+  ["assets list\npentestctl schedules list", "assets:read schedules:read"],
+  ["scans start --domain dom_1a2b3c4d", "scans:write"],
+  ['scans start --domain "$DOMAIN"', "assets:read scans:write"],
+  ["scans start --domain DOMAIN", "assets:read scans:write"],
+  ["scans start --domain <name>", "assets:read scans:write"],
+  ["Scans Wait --fail-on --include-dependencies", "dependencies:read scans:read vulnerabilities:read"],
+  ["assets list; npx -y pentestctl@latest schedules list", "assets:read schedules:read"],
+  [`assets list; sh -ec "pentestctl.cmd schedules list"`, "assets:read schedules:read"],
+  ["tokens create --name pentestctl", "tokens:write"],
+  ["SCANS START --fail-on ...", "scans:read scans:write vulnerabilities:read"],
+  ["scans start --fail-on", "scans:read scans:write vulnerabilities:read"],
+  ["scans start --focus 'try --fail-on high'", "scans:write"],
+  ["vulns list -L 3 --finding-type=Dependency", "dependencies:read vulnerabilities:read"],
+  ["tickets preview - < ids.txt", "integrations:read vulnerabilities:read"],
+  ["tickets push 1 --dry-run", "integrations:read vulnerabilities:read"],
+])("`scopes needed` reads %j as a shell and the command would", async (line, scopes) => {
+  expect((await machine().ok(["scopes", "needed", line, "--json"])).json.join(" ")).toBe(scopes);
+});
+
+test.each([
+  ["scans wait --fail-onn high", "did you mean --fail-on?"],
+  ["vulns list --finding-type dependancy", "did you mean dependency?"],
+  ["assets list | pentestctl tikets push", "is not a command"],
+  ["ls | wc", "is not a command"],
+])("`scopes needed` refuses %j, and does not print too little", async (line, cause) => {
+  expect(await machine().run(["scopes", "needed", line])).toMatchObject({ ...refused(cause), stdout: "" });
 });

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectLimits } from "../support/lists.ts";
 import { refused } from "../support/refused.ts";
-import { actThenDrop, rewrite } from "../support/servers.ts";
-import { signedIn, withToken } from "../support/world.ts";
+import { actThenDrop, rewrite, send } from "../support/servers.ts";
+import { signedIn, subscribe, withToken } from "../support/world.ts";
 
 const where = async (world, flags = "", env = {}) =>
   (await world.ok(`whoami ${flags} --jq .organization_id`, { env })).stdout.trim();
@@ -143,4 +143,28 @@ test("--limit and --all decide how many accounts and workspaces are listed", asy
   writeFileSync(path, JSON.stringify(config));
   while (workspaces.length < 31) workspaces.push({ ...workspaces[1], id: `org_${workspaces.length}` });
   for (const list of ["accounts list", "workspaces list"]) await expectLimits(world, list);
+});
+
+test("`accounts token` prints the token alone, and its JSON has headers that work", async () => {
+  const world = await signedIn();
+  expect(await world.ok("accounts token")).toMatchObject({
+    stdout: world.sandbox.platform.tokens.at(-1).meta.secret,
+    stderr: "",
+  });
+  expect(world.tap.requests).toEqual([]);
+  const { base_url, headers } = (await world.ok("accounts token --json")).json;
+  expect((await send(`${base_url}/api/v1/scans`, { method: "GET", headers })).status).toBe(200);
+  expect((await world.ok("accounts token", { env: { PENTESTCTL_TOKEN: "given" } })).stdout).toBe("given");
+  expect((await world.run("accounts token", { stdoutFails: "EPIPE" })).code).toBe(1);
+  expect((await world.run("accounts token --account other")).code).toBe(4);
+});
+
+test.each([0, 2])("`logout` says that it erased %i webhook secrets", async (count) => {
+  const world = await signedIn();
+  for (let made = 0; made < count; made++) await subscribe(world);
+  const { json, stderr } = await world.ok("logout --json");
+  expect([json.webhook_secrets_erased, stderr]).toEqual([
+    count,
+    expect.stringContaining(`erased ${count} webhook secrets`),
+  ]);
 });

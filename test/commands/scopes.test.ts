@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { refused } from "../support/refused.ts";
 import { signedIn, withToken } from "../support/world.ts";
 
@@ -10,7 +10,7 @@ test("within the ceiling, the fix is `scopes add`", async () => {
   const failed = await world.run(CREATE);
   expect(failed.code).toBe(5);
   expect(failed.stderr).toMatch(
-    /error: this sign-in lacks the scope webhooks:write\n {2}fix: {2}pentestctl scopes add webhooks:write\n {2}hint: .+\n {2}docs: http.+\n$/,
+    /error: this sign-in lacks the scope webhooks:write\n {2}fix: {2}pentestctl scopes add webhooks:write\n {2}or: +add --elevate.+\n {2}hint: .+\n {2}docs: http.+\n$/,
   );
   await world.follow(failed);
   await world.ok(CREATE);
@@ -115,4 +115,76 @@ test("an API token's scopes are unknown, and cannot be changed", async () => {
   const world = await withToken();
   expect((await world.ok("scopes show --json")).json.scopes).toBeNull();
   expect(await world.run("scopes add audit:read")).toMatchObject(refused("scopes are fixed"));
+});
+
+describe("a refusal names every missing scope", () => {
+  const PUSH = "tickets push 1 --provider jira";
+  const ALL_THREE = ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"];
+
+  test("so that its one fix is enough", async () => {
+    const world = await signedIn({ login: "--scope-profile minimal --ceiling full" });
+    const { code, error } = await world.run(`${PUSH} --yes --json`);
+    expect([code, error.missing_scopes]).toEqual([5, ALL_THREE]);
+    await world.follow(error);
+    await world.ok(`${PUSH} --yes`);
+  });
+
+  test("before the first write of a script", async () => {
+    const world = await signedIn({ login: "--scope-profile read-only --ceiling full" });
+    const { code, error } = await world.run("tickets push --all --provider jira --yes --json");
+    expect([code, error.required_scope]).toEqual([5, "vulnerabilities:write"]);
+    expect([world.tap.seen(/^POST/).length, world.tap.seen(/cli\/session/).length]).toEqual([0, 1]);
+  });
+
+  test.each([PUSH, "tickets preview --all", "webhooks create", "webhooks delete wh_af9e3081"])(
+    "before any question of `%s`",
+    async (line) => {
+      const world = await signedIn({ login: "--scopes integrations:read" });
+      const { code, stderr } = await world.run(line, { terminal: 200, keys: true });
+      expect([code, stderr]).toEqual([5, expect.not.stringContaining("?")]);
+    },
+  );
+
+  test("or for an API token, all that the command needs", async () => {
+    const world = await withToken({ scopes: ["scans:read"] });
+    expect((await world.run(`${PUSH} --yes`)).stderr).toContain(`This command needs ${ALL_THREE.join(", ")}`);
+  });
+
+  test("and beyond the ceiling, its fix keeps what the sign-in could add", async () => {
+    const world = await signedIn({ login: "--scope-profile minimal --ceiling read-only" });
+    await world.follow(await world.run(`${PUSH} --yes`));
+    await world.ok(`${PUSH} --yes`);
+    await world.ok("scopes add assets:read");
+  });
+});
+
+test.each([
+  ["vulnerabilities:read,integrations:read", "tickets push 1 --provider jira --dry-run"],
+  ["vulnerabilities:write,integrations:read", "tickets push vuln_c104e751 --provider jira --yes"],
+  ["vulnerabilities:read", "scans start --domain DOMAIN --repo REPO@release/1.2 --max-wait 1h"],
+])("a sign-in with %s is not stopped for a scope that `%s` can do without", async (scopes, line) => {
+  const world = await signedIn({ login: `--scopes ${scopes}` });
+  await world.ok(
+    line.replace("DOMAIN", world.acme.domains[0].id).replace("REPO", world.acme.repositories[0].id),
+  );
+});
+
+test("`scopes set` takes scopes, profiles of one's own, and both", async () => {
+  const world = await signedIn();
+  await world.ok("config set profiles.Audit audit:read logs:read");
+  const set = async (names) => (await world.ok(`scopes set ${names} --json`)).json.requested_scopes;
+  expect(await set("assets:read")).toEqual(["assets:read"]);
+  expect(await set("audit,webhooks assets:read")).toEqual([
+    "audit:read",
+    "logs:read",
+    "webhooks:read",
+    "webhooks:write",
+    "assets:read",
+  ]);
+  expect(
+    (await world.ok("tokens create --name a --scope-profile audit --elevate --json")).json.scopes,
+  ).toEqual(["audit:read", "logs:read"]);
+  expect((await world.ok("scopes list")).stdout).toMatch(/^audit:read\t.*\tAudit$/m);
+  expect(await world.run("scopes set full audit:read")).toMatchObject(refused("does not combine"));
+  expect(await world.run("scopes set audt")).toMatchObject(refused("did you mean Audit?"));
 });

@@ -1,80 +1,23 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Accounts } from "../../src/auth/accounts.ts";
-import { rememberedOf } from "../../src/auth/workspaces.ts";
-import { addScan } from "../../src/sandbox/records.ts";
 import { ALL_COMMANDS, commandsOn, undeclared } from "../support/commands.ts";
-import { delivery, listener, SECRET } from "../support/listener.ts";
-import { installed } from "../support/processes.ts";
-import { recorder } from "../support/servers.ts";
-import { approve, everythingIn, subscribe, until } from "../support/world.ts";
+import { runToItsEnd, stage } from "../support/examples.ts";
+import { everythingIn } from "../support/world.ts";
 
 // Runs every example of every command, in a shell, and holds what it did to the command's declaration.
 
 const EXAMPLES = ALL_COMMANDS.flatMap(({ command }) => command.examples);
-/** What a command that runs until Ctrl-C says once it has started. */
-const IS_RUNNING = /Ctrl-C stops|"ready"|In another terminal/;
+/** What only a stored sign-in can do. It runs as one that has the platform's minimum. */
+const NEEDS_SIGN_IN =
+  /pentestctl (login|logout|workspaces use|scopes (set|add|remove)|webhooks secret)|--webhook /;
 
-/** A sandbox with all that the examples speak of, and the line with its made-up addresses replaced. */
-async function stage(example) {
-  const world = await installed({ token: false });
-  const { platform, tokens } = world.sandbox;
-  for (const name of ["default", "acme"]) {
-    const account = {
-      base_url: world.url,
-      header_prefix: "X-Service",
-      client_instance_id: crypto.randomUUID(),
-    };
-    const record = world.sandbox.signIn(account.client_instance_id);
-    const signIn = { kind: "device", storage: "file", ...rememberedOf(record) };
-    await new Accounts(world.config).signIn(name, account, signIn, record.api_token);
-  }
-  const [hook, receiver] = await Promise.all([recorder(), listener(world)]);
-  await subscribe(world, `${hook.url}/pentest`);
-  await world.ok("scopes set minimal");
-  addScan(platform, world.acme, world.acme.domains);
-
-  const { body, headers } = delivery(Date.now() - 2 * 3_600_000);
-  world.file("body.json", body);
-  world.file(
-    "headers.txt",
-    Object.entries(headers)
-      .map((pair) => pair.join(": "))
-      .join("\n"),
-  );
-  world.file("token.txt", tokens.admin.meta.secret);
-  world.file("my-ci-script.sh", "pentestctl scans list");
-  if (!example.includes("webhooks create")) world.file("hook.secret", SECRET);
-  for (const program of ["gh", "Add-Content"]) {
-    writeFileSync(join(world.folder, "bin", program), "#!/bin/sh\ncat >/dev/null\n", { mode: 0o755 });
-  }
-  const line = example
-    .replace(/(https:\/\/)?pentest\.example\.com/, world.url)
-    .replace("https://hooks.example.com", hook.url)
-    .replace("http://localhost:3000", receiver.url)
-    .replace(/(webhooks listen|sandbox start)(?!.*--port)/, "$& --port 0");
-  return Object.assign(world, { line });
-}
-
-/** Approves a sign-in if one is asked for, and stops a command that runs until Ctrl-C. */
-async function runToItsEnd(world, env) {
-  const shell = world.spawn(
-    `set -o pipefail; ${world.line.includes(" | ") ? "" : "exec "}${world.line}`,
-    env,
-  );
-  let result = null;
-  let wasStopped = false;
-  shell.done.then((ended) => {
-    result = ended;
-  });
-  await until(async () => {
-    const code = shell.stderr.match(/one-time code: (\S+)/)?.[1];
-    if (code) await approve(world.sandbox.url, code);
-    wasStopped ||= IS_RUNNING.test(shell.stdout + shell.stderr) && shell.kill("SIGINT");
-    return result;
-  });
-  return { ...result, wasStopped };
+/** A token that is made from what `scopes needed` prints for the line. */
+async function leastToken(world, commands) {
+  const { admin } = world.sandbox.tokens;
+  if (commands.some(({ command }) => command.anyRoute)) return admin.meta.secret;
+  const { stdout: scopes } = await world.ok(["scopes", "needed", world.line]);
+  if (!scopes) return !NEEDS_SIGN_IN.test(world.line) && world.sandbox.issue("personal", []);
+  const create = ["tokens", "create", "--name", "least", "--type", "service", "--scopes", scopes];
+  return (await world.ok(create, { env: { PENTESTCTL_TOKEN: admin.meta.secret } })).stdout;
 }
 
 test.each(ALL_COMMANDS)("`$path` has an example of its own", ({ path, command }) => {
@@ -85,16 +28,7 @@ test.each(EXAMPLES)("%s", async (example) => {
   const world = await stage(example);
   const commands = commandsOn(world.line);
   const declarations = commands.map(({ command }) => command);
-  const { json: scopes } = await world.ok([
-    "scopes",
-    "needed",
-    ...commands.map(({ part }) => part),
-    "--json",
-  ]);
-  // With no scope to declare, it runs as a sign-in that has only the platform's minimum.
-  const token = declarations.some(({ anyRoute }) => anyRoute)
-    ? world.sandbox.tokens.admin.meta.secret
-    : scopes.length > 0 && world.sandbox.issue("service", scopes);
+  const token = await leastToken(world, commands);
   const stored = everythingIn(world.config);
   world.tap.requests.length = 0;
 

@@ -46,8 +46,9 @@ export async function liveCandidates(
   const preferences = await loadPreferences(globals, system);
   if (source === "profile" || source === "profile or scope") {
     const profiles = preferences.profiles.map(({ name, purpose }): Candidate => [name, purpose]);
-    // There are many scopes, so they wait for a first letter.
-    return { candidates: [...profiles, ...(source !== "profile" && prefix ? Object.entries(SCOPES) : [])] };
+    // There are many scopes, so they wait until no profile fits.
+    const offersScopes = source !== "profile" && !profiles.some(([name]) => name.startsWith(prefix));
+    return { candidates: offersScopes ? Object.entries(SCOPES) : profiles };
   }
 
   const catalog: Catalog = source === "workspace" ? workspaces : source;

@@ -91,16 +91,19 @@ export async function reserveFile(context: Context, { to }: Handover): Promise<v
   await to.file.check();
 }
 
-/** A rotation replaces its file, which by a slip may hold some other secret than the one that starts with `prefix`. */
+/**
+ * A rotation replaces its file, which by a slip may hold some other secret than the one that starts with `prefix`.
+ * That is saved. Resolves with the content that is not.
+ */
 export async function backUpOtherSecret(
-  context: Context,
+  { say, settings }: Context,
   { secretFile = "-" }: KeepInput,
   prefix: unknown,
-): Promise<void> {
-  const backup =
-    secretFile !== "-" && (await backUpUnlessOwn(secretFile, prefix, context.settings.configFolder));
-  if (backup)
-    context.say.warn(`${secretFile} does not hold the current secret, so its content is kept in ${backup}`);
+): Promise<Buffer | undefined> {
+  if (secretFile === "-") return undefined;
+  const { own, copy } = await backUpUnlessOwn(secretFile, prefix, settings.configFolder);
+  if (copy) say.warn(`${secretFile} does not hold the current secret, so its content is kept in ${copy}`);
+  return own;
 }
 
 /** Makes the request and hands its secret over. Ctrl-C waits for both. */

@@ -19,7 +19,7 @@ export default defineCommand({
     const rows = rowsOf(context, project);
     const columns: ListView<Row>["columns"] = [
       { header: "Key", value: ({ key }) => key, kind: "id" },
-      { header: "Value", value: ({ value }) => textOf(value) },
+      { header: "Value", value: ({ value }) => textOf(value), kind: "id" },
       { header: "Source", value: ({ source }) => source },
       { header: "From", value: ({ from }) => from },
       { header: "Note", value: ({ note }) => note },

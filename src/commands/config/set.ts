@@ -10,7 +10,7 @@ export default defineCommand({
   summary: "Store a setting, for yourself or for a project",
   about:
     "provider and collection stand in for those flags of `tickets`, and a collection applies only with the " +
-    "provider that is stored beside it. read-only is true or false. profiles.NAME is a list of scopes, for " +
+    "provider that is stored beside it. read-only is true or false. profiles.NAME is a list of scopes and built-in profiles, for " +
     "`scopes set` and --scope-profile. A project's account chooses a stored sign-in, and its workspace is the id " +
     "that runs must be in. A project cannot turn read-only off, or redefine a profile.",
   ...ON_THIS_MACHINE,

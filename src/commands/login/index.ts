@@ -6,7 +6,7 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { apiAt } from "../../cli/session.ts";
-import { inProject } from "../../cli/settings.ts";
+import { warnIfProjectUsesOther } from "../../cli/steps/project-account.ts";
 import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
 import { parseBaseUrl } from "../../input/address.ts";
 import { nameAndId } from "../../terminal/view.ts";
@@ -112,12 +112,8 @@ export default defineCommand({
     say.done(`Signed in to ${account.base_url}${email ? ` as ${email}` : ""}${place}`);
     say.line(`Account ${name}; the token is in ${stored.credentials.vault.name}.`);
     await fresh.report?.();
-    const ofProject = inProject(wanted, context.preferences);
-    if (ofProject.accountFrom && ofProject.account !== name) {
-      say.line(
-        `Commands in this folder use the account ${ofProject.account}, which ${ofProject.accountFrom} names.`,
-      );
-    } else if (!stored.isCurrent && !ofProject.accountFrom) {
+    warnIfProjectUsesOther(context, name);
+    if (!stored.isCurrent && context.preferences.ofProject("account")?.value !== name) {
       say.line(`To use it, add --account ${name}, or run: pentestctl accounts use ${name}`);
     }
     if (out.isJson) {

@@ -11,7 +11,7 @@ export default defineCommand({
   scopes: [],
   operations: ["GET /cli/session", "GET /scans"],
   input: {},
-  examples: ["pentestctl scopes show", "pentestctl scopes show --jq '.scopes[]'"],
+  examples: ["pentestctl scopes show", "pentestctl scopes show --jq .scopes"],
 
   async run(context) {
     const { api, identity, elevated } = await connect(context);

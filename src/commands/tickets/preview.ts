@@ -5,6 +5,7 @@ import { throwIfAnyFailed } from "../../http/batch.ts";
 import { planTable } from "./parts/plan-table.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
 import { previewCard } from "./parts/preview-card.ts";
+import { storedNote } from "./parts/target.ts";
 
 export default defineCommand({
   summary: "Show the tickets that findings would become",
@@ -33,6 +34,8 @@ export default defineCommand({
 
     if (forPeople && !settings.columns && (isOne || input.details)) {
       const shown = isOne ? items.filter(({ value }) => value) : items;
+      // A card names the file, but a preview that the collection has failed has no card.
+      if (items.some(({ error }) => error)) for (const note of storedNote(destination)) say.line(note);
       await out.record(
         undefined,
         shown.map((item) => previewCard(item, destination)),

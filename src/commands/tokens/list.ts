@@ -47,13 +47,23 @@ export default defineCommand({
       tokens.listView(api, `No token expires by ${by}.`),
     );
     if (expired.length > 0) context.say.warn(`expired already: ${namesOf(expired)}`);
-    if (!due[0]) return;
+    const [first] = due;
+    if (!first) return;
+    const isRotated = all.some(
+      ({ name, type: kind, revoked_at, created_at }) =>
+        name === first.name &&
+        kind === first.type &&
+        !revoked_at &&
+        String(created_at) > String(first.created_at),
+    );
     throw new CliError(
       Exit.checkFailed,
       "tokens_expiring",
       `${plural(due.length, "token")} will expire by ${by}: ${namesOf(due)}`,
       {
-        fix: command("tokens", "rotate", due[0].id),
+        fix: isRotated
+          ? `${first.id} has a successor; once that does its job, run: ${command("tokens", "revoke", first.id)}`
+          : command("tokens", "rotate", first.id),
       },
     );
   },

@@ -1,5 +1,4 @@
-import { listTokens, revokeToken, type Token } from "../../api/tokens.ts";
-import { proveToken } from "../../auth/probe.ts";
+import { listTokens, type Token } from "../../api/tokens.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
@@ -7,11 +6,11 @@ import { connect, type Session } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { backUpOtherSecret, KEEP_FLAGS, planHandover, reserveFile } from "../../cli/steps/new-secret.ts";
 import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
-import { differences, successorOf } from "../../features/secrets/successor.ts";
-import type { Issued } from "../../http/response.ts";
+import { successorOf } from "../../features/secrets/successor.ts";
 import { nameAndId } from "../../terminal/view.ts";
 import { inUseWarning, isInUse, issueToken } from "./parts/issuing.ts";
 import { tokens } from "./parts/resource.ts";
+import { retire, revokeLater } from "./parts/retiring.ts";
 
 export default defineCommand({
   summary: "Make a successor for a token",
@@ -46,12 +45,7 @@ export default defineCommand({
     const session = await connect(context);
     const { id, record } = await chooseRecord(context, session.api, tokens.catalog, input.id);
     const isOwn = isInUse(session.identity, id, record);
-    if (isOwn && session.identity.kind === "device") {
-      throw usageError(
-        `${id} is this browser sign-in, and no API token`,
-        `renew it with: ${session.command("login")}`,
-      );
-    }
+    refuseSignIn(context, session, id, isOwn);
     if (revokeOld && isOwn) say.warn(inUseWarning(session.identity));
     await ask.consent(yes || !revokeOld, `Make a new token, and then revoke ${nameAndId(record?.name, id)}?`);
 
@@ -59,24 +53,31 @@ export default defineCommand({
     const old = await readAgain(session, id);
     const request = successorOf(old, clock.now());
     await reserveFile(context, handover);
-    await backUpOtherSecret(context, input, old.secret_prefix);
-    const made = await issueToken(context, session, handover, request, { replaces: id });
-
-    const revoke = session.command("tokens", "revoke", id, "--yes");
-    await retire(context, session, old, made, revokeOld).catch((thrown: unknown) => {
-      const { exit, code, message } = toCliError(thrown);
-      const state = exit === Exit.unknownOutcome ? "may still work" : "was not revoked";
-      // Running it again would make a third token, so no exit code may invite that.
-      throw new CliError(
-        exit === Exit.unknownOutcome || exit === Exit.interrupted ? exit : Exit.failure,
-        code,
-        `the new token was handed over, but the old one ${state}: ${message}`,
-        { fix: `once the new one does its job, run: ${revoke}` },
-      );
-    });
-    if (!revokeOld) say.line(`The old token works until you revoke it: ${revoke}`);
+    const overwritten = await backUpOtherSecret(context, input, old.secret_prefix);
+    const made = await issueToken(context, session, handover, request, { replaces: id }).catch(
+      (thrown: unknown) => {
+        const error = toCliError(thrown);
+        if (error.code !== "secret_not_delivered") throw error;
+        const fix = `${error.details.fix}. Do not rotate again: ${revokeLater(session, id)}`;
+        throw error.with({
+          message: `${error.message}. It is the successor of ${id}, which still works`,
+          fix,
+        });
+      },
+    );
+    await retire(context, session, { old, made, overwritten, revokesOld: revokeOld });
   },
 });
+
+/** The platform lists browser sign-ins among the tokens, unmarked. Only those of this machine can be told. */
+function refuseSignIn({ accounts }: Context, { identity }: Session, id: string, isOwn: boolean): void {
+  const stored = identity.stored ? Object.entries(accounts.config.read().accounts) : [];
+  const [name = isOwn && identity.kind === "device" && identity.stored?.name] =
+    stored.find(([, { sign_in }]) => sign_in?.kind === "device" && sign_in.token_id === id) ?? [];
+  if (!name) return;
+  const message = `${id} is the browser sign-in of the account ${name}, and no API token`;
+  throw usageError(message, `to renew it, run: pentestctl login --account ${name}`);
+}
 
 /** Another rotation may have had its turn first. */
 async function readAgain({ api, command }: Session, id: string): Promise<Token> {
@@ -85,29 +86,4 @@ async function readAgain({ api, command }: Session, id: string): Promise<Token> 
   if (!token) throw new CliError(Exit.notFound, "not_found", `no token has the id ${id}`, { fix });
   if (token.revoked_at) throw usageError(`the token ${id} is revoked, and may have a successor already`, fix);
   return token;
-}
-
-async function retire(
-  { say }: Context,
-  session: Session,
-  old: Token,
-  made: Issued,
-  revokes: boolean,
-): Promise<void> {
-  const { api, identity } = session;
-  const other = differences(old, made.record);
-  if (other.length > 0) {
-    throw new CliError(
-      Exit.failure,
-      "not_applied",
-      `the new one differs from it in its ${other.join(" and ")}`,
-    );
-  }
-  if (!revokes) return;
-  await proveToken(api.quietly.with({ token: made.secret })).catch((thrown: unknown) => {
-    const error = toCliError(thrown);
-    throw error.with({ message: `the new one was not seen to work (${error.message})` });
-  });
-  await revokeToken(api, old.id, { known: old, isOwn: isInUse(identity, old.id, old) });
-  say.done(`Revoked the old token, ${old.id}`);
 }

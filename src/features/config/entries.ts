@@ -47,5 +47,6 @@ export function readEntries(
 
 function unknownKey(name: string): string {
   const guess = guessKey(name.split(".")[0] ?? "");
-  return `the key "${name.slice(0, 60)}" is unknown, and is ignored${guess ? `; did you mean "${guess}"?` : ""}`;
+  const meant = guess === "profiles" ? '"profiles": {"NAME": [SCOPES]}' : `"${guess}"`;
+  return `the key "${name.slice(0, 60)}" is unknown, and is ignored${guess ? `; did you mean ${meant}?` : ""}`;
 }

@@ -1,6 +1,6 @@
 import { PROVIDERS, type Provider } from "../../api/tickets.ts";
 import { parseAccountName } from "../../auth/config.ts";
-import { parseProfileName } from "../../auth/profiles.ts";
+import { BUILT_IN_PROFILES, parseProfileName } from "../../auth/profiles.ts";
 import { SCOPE_NAMES, type Scope, union } from "../../auth/scopes.ts";
 import { usageError } from "../../errors.ts";
 import { unwrapPasted } from "../../input/text.ts";
@@ -64,12 +64,21 @@ export function parseValue(key: Key, given: unknown): Values[Key] {
   }
   const text = unwrapPasted(words.join(","));
   if (!/[^\s,]/.test(text)) throw usageError(`${key} is empty`);
-  if (isProfile) return union(parseChoices(text, SCOPE_NAMES, "scope"));
+  if (isProfile) return parseScopes(text);
   if (key === "provider") return parseChoice(text, PROVIDERS, "provider");
   if (key === "account") return parseAccountName(text);
   if (key === "read-only") return parseSwitch(key, text);
   if (/^[!-~]{1,200}$/.test(text) && !text.includes("/")) return text;
   throw usageError(`${key} takes an id, which has no blank or slash`);
+}
+
+/** A built-in profile stands for its scopes. */
+function parseScopes(text: string): Scope[] {
+  const meanings = new Map<string, Scope[]>([
+    ...BUILT_IN_PROFILES.flatMap(({ name, scopes }) => (scopes ? [[name, scopes] as const] : [])),
+    ...SCOPE_NAMES.map((scope): [string, Scope[]] => [scope, [scope]]),
+  ]);
+  return union(parseChoices(text, [...meanings.keys()], "scope").flatMap((name) => meanings.get(name) ?? []));
 }
 
 function parseSwitch(key: Key, text: string): boolean {

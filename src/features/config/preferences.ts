@@ -102,7 +102,8 @@ export class Preferences {
       if (name === undefined) return true;
       const known = taken.find((other) => isSameName(other, name));
       const isCopy = earlier.some((other) => other.key === key && String(other.value) === String(value));
-      if (known && !isCopy) this.warnings.push(`${from}: the profile ${known} exists, so ${key} is ignored`);
+      if (known && !isCopy)
+        this.warnings.push(`${from}: you have a profile ${known} already, so this one is ignored`);
       taken.push(name);
       return !known;
     });

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { cannotWrite, reasonOf, toCliError } from "../../errors.ts";
+import { withoutKey, withValue } from "../../input/json-edit.ts";
 import { decodeText, readBytes } from "../../input/text.ts";
 import { TypedJson } from "../../input/typed-json.ts";
 import { badSettings, type Entries, noEntries, readEntries } from "./entries.ts";
@@ -36,10 +37,8 @@ export async function editProjectFile(
   const wasSet = json.lineOf(pathOf(key)) !== undefined;
   if (value === undefined && !wasSet) return false;
 
-  const text = json.with(pathOf(key), value);
+  const text = value === undefined ? withoutKey(json, pathOf(key)) : withValue(json, pathOf(key), value);
   if (text.includes("\uFFFD")) throw badSettings(path, "it is not UTF-8", "save it as UTF-8");
-  if (new TypedJson(text).problem)
-    throw badSettings(path, `${key} cannot be changed in place`, "edit the file itself");
   const { writeWholeFile } = await import("../../storage/private-file.ts");
   await writeWholeFile(path, text, found?.mode ?? 0o666).catch((error: unknown) => {
     throw cannotWrite(path, error);
@@ -59,8 +58,7 @@ async function open(path: string): Promise<TypedJson> {
     throw badSettings(path, problem, "repair the file, or move it away");
   }
   if (json.problem) throw badSettings(`${path}, line ${json.problem.line}`, json.problem.text);
-  const version = json.fields.version ?? VERSION;
-  if (Number(version) === VERSION) return json;
+  if ((json.fields.version ?? `${VERSION}`) === `${VERSION}`) return json;
   const place = `${path}, line ${json.lineOf(["version"])}`;
   throw badSettings(
     place,

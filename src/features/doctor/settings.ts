@@ -21,7 +21,7 @@ export async function checkElevation(
 ): Promise<Diagnosis[]> {
   if (!stored?.signIn.elevation) return [];
   const { inUse, leftBehind } = await new Ledger(accounts, stored).inTurn(lentIn);
-  const fix = `${commandLine(stored, "whoami")} takes that away, as any other run does`;
+  const fix = `${commandLine(stored, "whoami")} takes it away if it is there, as any other run does`;
   return [
     ...(inUse.length > 0 ? [pass("elevation", `${inUse.join(", ")}, for a run that is under way`)] : []),
     ...(leftBehind.length > 0 ? [warn("elevation", `a run left ${leftBehind.join(", ")} behind`, fix)] : []),

@@ -25,7 +25,7 @@ export async function recoveryFiles(configFolder: string): Promise<string[]> {
 }
 
 /** Resolves with the path of a new private file in the config folder, or failing that the temporary one. */
-async function saveCopy(
+export async function saveCopy(
   content: string | Buffer,
   label: string,
   configFolder: string,
@@ -73,22 +73,20 @@ export async function rescueAnswer(error: CliError, answer: Buffer, configFolder
   return error.with({ message: `${error.message}; the answer may hold a secret, so it is saved in ${path}` });
 }
 
-/**
- * Saves what a file holds, and resolves with where, or with nothing if the file is empty or holds the secret
- * that starts with `prefix`.
- */
+/** Saves a `copy` of what a file holds, unless that is nothing, or its `own` secret, which starts with `prefix`. */
 export async function backUpUnlessOwn(
   path: string,
   prefix: unknown,
   configFolder: string,
-): Promise<string | undefined> {
-  if (!existsSync(path)) return undefined;
+): Promise<{ own?: Buffer; copy?: string }> {
+  if (!existsSync(path)) return {};
   const content = await readBytes(path, secretLimit("what --secret-file holds"));
   const text = decodeText(content).trim();
-  if (text === "" || (!/\s/.test(text) && prefix && matchesPrefix(text, prefix))) return undefined;
+  if (text === "") return {};
+  if (!/\s/.test(text) && prefix && matchesPrefix(text, prefix)) return { own: content };
   const copy = await saveCopy(content, basename(path), configFolder);
   if (!copy) {
     throw usageError(`${path} holds something other than the current secret, and no copy can be saved`);
   }
-  return copy;
+  return { copy };
 }

@@ -60,11 +60,12 @@ export function rowsOf(context: Context, onlyProject: boolean): Row[] {
   });
 }
 
-function noteOn({ preferences, globals, system }: Context, { key, source }: Setting): string | undefined {
+function noteOn(context: Context, { key, source }: Setting): string | undefined {
   if (key === "collection") {
-    const provider = preferences.providerIn(source);
+    const provider = context.preferences.providerIn(source);
     return provider ? `only with ${provider}` : "not used: no provider is stored beside it";
   }
-  const hasToken = globals.tokenFile ?? system.env.PENTESTCTL_TOKEN?.trim();
-  return key === "account" && source === "project" && hasToken ? "not used: a token is given" : undefined;
+  return key === "account" && source === "project" && context.wanted.token
+    ? "not used: a token is given"
+    : undefined;
 }

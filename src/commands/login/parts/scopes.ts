@@ -33,7 +33,7 @@ export function planScopes({ start: given, ceiling }: ScopeWish): ScopePlan {
   const start =
     given ??
     customScopes(ceiling && "scopes" in ceiling ? shared<string>(EVERYDAY, ceiling.scopes) : EVERYDAY);
-  if (!ceiling) return { approve: start, start };
+  if (!ceiling || (given && ceiling.scope_profile === "minimal")) return { approve: start, start };
   if (ceiling.scope_profile === "full" || start.scope_profile === "minimal")
     return { approve: ceiling, start };
   if ("scopes" in start) {
@@ -54,7 +54,7 @@ export async function askForScopes(context: Context, { ceiling }: ScopeWish): Pr
     );
     const wide = {
       name: "Approve all that your role allows, and start with less...",
-      short: "a wide ceiling",
+      short: "approve all, and start with less",
       value: "wide",
       description: "`scopes add` and --elevate then need no browser. The same as --ceiling full.",
     } as const;

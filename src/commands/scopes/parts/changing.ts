@@ -31,7 +31,8 @@ export async function changeScopes(
   announce();
   const change = await changeGrant(api, before, request, stored);
   const { grant, gained, lost } = change;
-  await new Ledger(context.accounts, stored).keepForGood(named ?? grant.scopes);
+  const kept = await new Ledger(context.accounts, stored).keepForGood(named ?? grant.scopes);
+  if (kept.length > 0) context.say.line(`An elevated run had added ${kept.join(", ")}, which now stays.`);
 
   const role = change.withheld.length > 0 ? await currentRole(api) : undefined;
   const profile = "scopes" in request ? undefined : request.scope_profile;

@@ -15,6 +15,7 @@ export interface Use extends NamedCommand {
 }
 
 const UNKNOWN = "$VALUE";
+const TOOL = /(^|[\\/])pentestctl(@\S+|\.(cmd|ps1|js))?$/i;
 const SUBSTITUTION = /\$\(([^()]*)\)|`([^`]*)`/;
 
 /** A variable, a placeholder such as ID, or stdin: it may be any value. */
@@ -24,11 +25,12 @@ const isUnknown = (word: string): boolean => /\$|^-$|^[A-Z][A-Z_]*$/.test(word);
 export async function usesOn(line: string, tree: Group, around: Surroundings): Promise<Use[]> {
   const uses: Use[] = [];
   for (const words of commandsOn(line)) {
-    const start = words.findIndex((word) => /(^|[\\/])pentestctl$/i.test(word));
-    const isOurs = start >= 0 && !words[start - 1]?.startsWith("-");
-    const reading = await readLeniently(isOurs ? words.slice(start + 1) : words, tree);
-    // The tool's name may be left out, so another program is one whose name is none of our commands.
-    if (isOurs || reading.path) uses.push(await useOf(reading, line, tree, around));
+    // The tool's name may be left out, or follow another program's, as in `xargs pentestctl`.
+    const bare = await readLeniently(words, tree);
+    const start = words.findIndex((word) => TOOL.test(word));
+    if (!bare.path && start < 0) continue;
+    const reading = bare.path ? bare : await readLeniently(words.slice(start + 1), tree);
+    uses.push(await useOf(reading, line, tree, around));
   }
   if (uses.length === 0) throw await notACommand(line, tree);
   return uses;
@@ -52,13 +54,21 @@ function commandsOn(line: string): string[][] {
         else if ("op" in token && /[<>]/.test(token.op)) tokens.shift();
         else commands.push([]);
       }
-      return commands.filter((words) => words.length > 0);
+      return commands.flatMap((words) => {
+        // As in `sh -c "pentestctl …"`.
+        const script = words.find(
+          (word, at) => /^-\w*c$/.test(words[at - 1] ?? "") && /pentestctl/i.test(word),
+        );
+        return script ? commandsOn(script) : words.length > 0 ? [words] : [];
+      });
     });
 }
 
-/** A command's name may be in any letter case, and a flag may stand without its value. */
+/** A command's name may be in any letter case, and a flag may stand without its value, or with dots for it. */
 async function readLeniently(typed: string[], tree: Group): Promise<Reading> {
-  const words = typed.map((word, at) => (at < 2 && /^[A-Z][a-z]+$/.test(word) ? word.toLowerCase() : word));
+  const words = typed
+    .filter((word) => !/^(\.{3}|…)$/.test(word))
+    .map((word, at) => (at < 2 && /^[a-z]+$/i.test(word) ? word.toLowerCase() : word));
   const reading = await readWords(words, tree);
   const { clash, next = "", flags } = reading;
   const gap = clash

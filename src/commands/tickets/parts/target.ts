@@ -50,7 +50,7 @@ async function findProvider({ ask, say }: Context, api: Api): Promise<Provider> 
     // The previews would meet these too.
     if (code === "insufficient_scope" || [Exit.signIn, Exit.interrupted].some((one) => one === exit))
       throw thrown;
-    if (exit === Exit.temporary && !ask.available) throw thrown;
+    if (exit === Exit.temporary && code !== "bad_response" && !ask.available) throw thrown;
     return [];
   });
   if (only && others.length === 0) return only;

@@ -1,0 +1,73 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Accounts } from "../../src/auth/accounts.ts";
+import { rememberedOf } from "../../src/auth/workspaces.ts";
+import { addScan } from "../../src/sandbox/records.ts";
+import { delivery, listener, SECRET } from "./listener.ts";
+import { installed } from "./processes.ts";
+import { recorder } from "./servers.ts";
+import { approve, subscribe, until } from "./world.ts";
+
+/** What a command that runs until Ctrl-C says once it has started. */
+const IS_RUNNING = /Ctrl-C stops|"ready"|In another terminal/;
+
+/** A sandbox with all that the examples speak of, and the line with its made-up addresses replaced. The account acme has every scope. */
+export async function stage(example) {
+  const world = await installed({ token: false });
+  const { platform, tokens } = world.sandbox;
+  for (const name of ["default", "acme"]) {
+    const account = {
+      base_url: world.url,
+      header_prefix: "X-Service",
+      client_instance_id: crypto.randomUUID(),
+    };
+    const record = world.sandbox.signIn(account.client_instance_id);
+    const signIn = { kind: "device", storage: "file", ...rememberedOf(record) };
+    await new Accounts(world.config).signIn(name, account, signIn, record.api_token);
+  }
+  const [hook, receiver] = await Promise.all([recorder(), listener(world)]);
+  await subscribe(world, `${hook.url}/pentest`);
+  await world.ok("scopes set minimal");
+  addScan(platform, world.acme, world.acme.domains);
+
+  const { body, headers } = delivery(Date.now() - 2 * 3_600_000);
+  world.file("body.json", body);
+  world.file(
+    "headers.txt",
+    Object.entries(headers)
+      .map((pair) => pair.join(": "))
+      .join("\n"),
+  );
+  world.file("token.txt", tokens.admin.meta.secret);
+  world.file("my-ci-script.sh", "pentestctl scans list");
+  if (!example.includes("webhooks create")) world.file("hook.secret", SECRET);
+  for (const program of ["gh", "Add-Content"]) {
+    writeFileSync(join(world.folder, "bin", program), "#!/bin/sh\ncat >/dev/null\n", { mode: 0o755 });
+  }
+  const line = example
+    .replace(/(https:\/\/)?pentest\.example\.com/, world.url)
+    .replace("https://hooks.example.com", hook.url)
+    .replace("http://localhost:3000", receiver.url)
+    .replace(/(webhooks listen|sandbox start)(?!.*--port)/, "$& --port 0");
+  return Object.assign(world, { line, hook, receiver });
+}
+
+/** Approves a sign-in if one is asked for, and stops a command that runs until Ctrl-C. */
+export async function runToItsEnd(world, env) {
+  const shell = world.spawn(
+    `set -o pipefail; ${world.line.includes(" | ") ? "" : "exec "}${world.line}`,
+    env,
+  );
+  let result = null;
+  let wasStopped = false;
+  shell.done.then((ended) => {
+    result = ended;
+  });
+  await until(async () => {
+    const code = shell.stderr.match(/one-time code: (\S+)/)?.[1];
+    if (code) await approve(world.sandbox.url, code);
+    wasStopped ||= IS_RUNNING.test(shell.stdout + shell.stderr) && shell.kill("SIGINT");
+    return result;
+  });
+  return { ...result, wasStopped };
+}
