@@ -147,6 +147,10 @@ test.each([
   ["Scans Wait --fail-on --include-dependencies", "dependencies:read scans:read vulnerabilities:read"],
   ["assets list; npx -y pentestctl@latest schedules list", "assets:read schedules:read"],
   [`assets list; sh -ec "pentestctl.cmd schedules list"`, "assets:read schedules:read"],
+  [
+    "# it's a list\nvulns list --search a#b --jq '.[]\n  | .id' --finding-type dependency",
+    "dependencies:read vulnerabilities:read",
+  ],
   ["tokens create --name pentestctl", "tokens:write"],
   ["SCANS START --fail-on ...", "scans:read scans:write vulnerabilities:read"],
   ["scans start --fail-on", "scans:read scans:write vulnerabilities:read"],

@@ -71,9 +71,12 @@ export default defineCommand({
 
 /** The platform lists browser sign-ins among the tokens, unmarked. Only those of this machine can be told. */
 function refuseSignIn({ accounts }: Context, { identity }: Session, id: string, isOwn: boolean): void {
-  const stored = identity.stored ? Object.entries(accounts.config.read().accounts) : [];
-  const [name = isOwn && identity.kind === "device" && identity.stored?.name] =
-    stored.find(([, { sign_in }]) => sign_in?.kind === "device" && sign_in.token_id === id) ?? [];
+  // A run with a token must do without the config.
+  const stored = identity.stored ? accounts.config.read().accounts : {};
+  const name = Object.keys(stored).find((one) => {
+    const { kind, token_id } = stored[one]?.sign_in ?? {};
+    return kind === "device" && (token_id === id || (isOwn && one === identity.stored?.name));
+  });
   if (!name) return;
   const message = `${id} is the browser sign-in of the account ${name}, and no API token`;
   throw usageError(message, `to renew it, run: pentestctl login --account ${name}`);

@@ -40,27 +40,28 @@ export async function usesOn(line: string, tree: Group, around: Surroundings): P
 function commandsOn(line: string): string[][] {
   const [whole, inner = "", inTicks = ""] = SUBSTITUTION.exec(line) ?? [];
   if (whole) return [line.replace(whole, () => UNKNOWN), inner + inTicks].flatMap(commandsOn);
-  return line
+  const commands: string[][] = [[]];
+  const tokens = parse(asOneLine(line), () => UNKNOWN);
+  for (let token = tokens.shift(); token !== undefined; token = tokens.shift()) {
+    if (typeof token === "string") commands.at(-1)?.push(token);
+    else if ("pattern" in token) commands.at(-1)?.push(token.pattern);
+    else if ("op" in token && /[<>]/.test(token.op)) tokens.shift();
+    else commands.push([]);
+  }
+  return commands.flatMap((words) => {
+    // As in `sh -c "pentestctl …"`.
+    const script = words.find((word, at) => /^-\w*c$/.test(words[at - 1] ?? "") && /pentestctl/i.test(word));
+    return script ? commandsOn(script) : [words];
+  });
+}
+
+/** Rewrites what the shell parser would misread: line ends, a `#` within a word, the 2 of `2>`, and placeholders. */
+function asOneLine(script: string): string {
+  return script
     .replace(/\\\r?\n/g, " ")
     .replace(/\$\{\{.*?\}\}|<[\w-]+>/g, () => UNKNOWN)
-    .replace(/(?<=\s)[\d&](?=[<>])/g, "")
-    .split(/\r?\n/)
-    .flatMap((part) => {
-      const commands: string[][] = [[]];
-      const tokens = parse(part, () => UNKNOWN);
-      for (let token = tokens.shift(); token !== undefined; token = tokens.shift()) {
-        if (typeof token === "string") commands.at(-1)?.push(token);
-        else if ("pattern" in token) commands.at(-1)?.push(token.pattern);
-        else if ("op" in token && /[<>]/.test(token.op)) tokens.shift();
-        else commands.push([]);
-      }
-      return commands.flatMap((words) => {
-        // As in `sh -c "pentestctl …"`.
-        const script = words.find(
-          (word, at) => /^-\w*c$/.test(words[at - 1] ?? "") && /pentestctl/i.test(word),
-        );
-        return script ? commandsOn(script) : words.length > 0 ? [words] : [];
-      });
+    .replace(/('[^']*'|"(?:\\.|[^"\\])*"|\\.)|(?<=^|\s)(?:#.*|[\d&](?=[<>]))|[#\n]/g, (found, quoted) => {
+      return quoted ?? { "#": "\\#", "\n": " ; " }[found] ?? "";
     });
 }
 
