@@ -76,7 +76,7 @@ export function roleRemedy(
   };
 }
 
-export interface Wish {
+interface Wish {
   /** The platform's profile that holds the scopes. */
   profile?: string;
   /** They are wanted only for a run, so a new sign-in need only approve them. */

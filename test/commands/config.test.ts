@@ -223,3 +223,12 @@ describe("tickets", () => {
     },
   );
 });
+
+test("a narrow terminal shows every scope of a profile, and names the files once", async () => {
+  const here = machine();
+  await here.ok("config set profiles.wide everyday webhooks tokens:write --project");
+  const { stdout } = await here.ok("config list", { terminal: 60 });
+  expect(stdout).toMatch(
+    /\nprofiles.wide +scans:read +project\n(?: +\w+:\w+\n){8} +tokens:write\n\nProject: /,
+  );
+});

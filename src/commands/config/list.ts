@@ -1,7 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { PROJECT_FILE } from "../../features/config/project-search.ts";
-import { type ListView, textOf } from "../../terminal/view.ts";
+import { type Column, textOf } from "../../terminal/view.ts";
 import { ON_THIS_MACHINE, type Row, rowsOf, warnOfProblems } from "./parts/rows.ts";
 
 export default defineCommand({
@@ -14,29 +14,33 @@ export default defineCommand({
   examples: ["pentestctl config list", "pentestctl config list --project --json"],
 
   async run(context, { project }) {
-    const { out, preferences } = context;
+    const { out, preferences, settings } = context;
     warnOfProblems(context, preferences);
     const rows = rowsOf(context, project);
-    const columns: ListView<Row>["columns"] = [
-      { header: "Key", value: ({ key }) => key, kind: "id" },
-      { header: "Value", value: ({ value }) => textOf(value), kind: "id" },
-      { header: "Source", value: ({ source }) => source },
-      { header: "From", value: ({ from }) => from },
-      { header: "Note", value: ({ note }) => note },
-    ];
-    // A person gets each file's path once, below the table.
-    const forPeople = columns
-      .filter(({ header }) => header !== "From")
-      .map((column) => (column.header === "Source" ? { ...column, value: placeOf } : column));
+    if (!out.isForPeople || settings.columns) return out.list(rows, { columns: COLUMNS });
     const files = [
       `Project: ${preferences.project.path ?? `no ${PROJECT_FILE} here`}`,
       ...(project ? [] : [`User: ${preferences.userFile.path}`]),
     ];
-    await out.list(rows, { columns, forPeople, summary: out.isForPeople ? files : [] });
+    const columns = ["Key", "Value", "Source", "Note"].map((header, at) => ({
+      header,
+      value: (cells: unknown[]) => cells[at],
+    }));
+    await out.list(rows.flatMap(linesOf), { columns, summary: files });
   },
 });
 
-function placeOf({ value, source, from }: Row): unknown {
-  if (value === null) return "not set";
-  return source === "flag" || source === "variable" ? from : source;
+const COLUMNS: Column<Row>[] = [
+  { header: "Key", value: ({ key }) => key, kind: "id" },
+  { header: "Value", value: ({ value }) => textOf(value) },
+  { header: "Source", value: ({ source }) => source },
+  { header: "From", value: ({ from }) => from },
+  { header: "Note", value: ({ note }) => note },
+];
+
+/** For a person, each scope has a line, so that none of a project's is cut off. */
+function linesOf({ key, value, source, from, note }: Row): unknown[][] {
+  const [first, ...more] = [value].flat().map(textOf);
+  const place = value === null ? "not set" : source === "flag" || source === "variable" ? from : source;
+  return [[key, first, place, note], ...more.map((scope) => ["", scope])];
 }

@@ -8,7 +8,7 @@ import { differences } from "../../../features/secrets/successor.ts";
 import type { Issued } from "../../../http/response.ts";
 import { isInUse } from "./issuing.ts";
 
-export interface Succession {
+interface Succession {
   old: Token;
   made: Issued;
   /** What the new secret has replaced in its file. */
