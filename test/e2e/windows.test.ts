@@ -24,11 +24,19 @@ async function onWindows(options) {
   if (!wineEnv) {
     const WINEPREFIX = mkdtempSync(join(tmpdir(), "pentestctl-wine-"));
     wineEnv = { WINEPREFIX, WINEDEBUG: "-all", WINEDLLOVERRIDES: "mscoree,mshtml=" };
-    await world.sh("(wine wineboot -i; wine winecfg -v win10) >/dev/null 2>&1", wineEnv);
+    // Left to itself, the server ends soon after each program, which may be just as the next one starts.
+    await world.sh(
+      "(wineserver --persistent; wine wineboot -i; wine winecfg -v win10) >/dev/null 2>&1",
+      wineEnv,
+    );
   }
   world.atOnce = async (...lines) => {
     world.file("job.json", JSON.stringify({ bin: `Z:${BIN}`, lines }));
-    await world.sh(`rm -f results.json; wine "$(command -v node.exe)" "Z:${DRIVER}" >log 2>&1`, wineEnv);
+    const { code } = await world.sh(
+      `rm -f results.json; wine "$(command -v node.exe)" "Z:${DRIVER}" >log 2>&1`,
+      wineEnv,
+    );
+    expect(code, readFileSync(world.file("log"), "utf8")).toBe(0);
     return JSON.parse(readFileSync(world.file("results.json"), "utf8"));
   };
   world.windows = async (line) => (await world.atOnce(line))[0];
@@ -83,4 +91,15 @@ testWith(TOOLS, "under Wine, pushes and rotations take turns", async () => {
   expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
   expect(results.flatMap(({ stdout }) => stdout.match(/\tcreated\t/g) ?? [])).toHaveLength(20);
   expect(readFileSync(world.file("s"), "utf8")).toBe(world.acme.webhooks[0].meta.secret);
+});
+
+testWith(TOOLS, "under Wine, elevated runs in a project end with the scopes as they began", async () => {
+  const world = await onWindows({ token: false, latencyMs: 100 });
+  await world.login("--scope-profile minimal --ceiling full --storage file");
+  const signIn = world.sandbox.platform.tokens.at(-1);
+  const before = signIn.scopes;
+  expect(await world.windows("config set provider jira --project")).toMatchObject({ code: 0 });
+  const results = await world.atOnce("tickets preview 1 --elevate", "vulns list --elevate");
+  expect(results).toMatchObject([{ code: 0, stdout: expect.stringContaining("Jira") }, { code: 0 }]);
+  expect(signIn.scopes).toEqual(before);
 });
