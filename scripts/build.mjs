@@ -22,7 +22,6 @@ const PARTS = {
   "csv-parse": "csv-parse/sync",
   "csv-stringify": "csv-stringify/sync",
   "json-stream": "@streamparser/json",
-  jsonc: "jsonc-parser/lib/esm/main.js",
   open: "open",
   ora: "ora",
   prompts: "@inquirer/prompts",

@@ -25,7 +25,7 @@ export class Preferences {
   static async load(given: Setting[], cwd: () => string, configFolder: string): Promise<Preferences> {
     const project = searchProject(cwd);
     const ofProject = project.path
-      ? await (await import("./project-file.ts")).readProjectFile(project.path)
+      ? (await import("./project-file.ts")).readProjectFile(project.path)
       : noEntries();
     return new Preferences(given, project, ofProject, new UserFile(configFolder));
   }

@@ -1,17 +1,17 @@
-import { existsSync, lstatSync, statSync } from "node:fs";
+import { lstatSync, readFileSync, statSync } from "node:fs";
 import { cannotWrite, reasonOf, toCliError } from "../../errors.ts";
 import { withoutKey, withValue } from "../../input/json-edit.ts";
-import { decodeText, readBytes } from "../../input/text.ts";
+import { decodeText } from "../../input/text.ts";
 import { TypedJson } from "../../input/typed-json.ts";
 import { badSettings, type Entries, noEntries, readEntries } from "./entries.ts";
 import { type Key, pathOf, type Values } from "./keys.ts";
 
 const VERSION = 1;
-const LIMIT = { what: "it", maxBytes: 64 * 1024 };
+const MAX_KIB = 64;
 
-export async function readProjectFile(path: string): Promise<Entries> {
+export function readProjectFile(path: string): Entries {
   try {
-    const json = await open(path);
+    const json = open(path);
     const entries = readEntries(json.fields, (at) => `${path}, line ${json.lineOf(at)}`);
     if (entries.values["read-only"] === false) {
       delete entries.values["read-only"];
@@ -33,7 +33,7 @@ export async function editProjectFile(
   // A link that came with a clone could lead to any file of the user's.
   if (found?.isSymbolicLink())
     throw badSettings(path, "it is a link, so it is not written", "edit the file itself");
-  const json = found ? await open(path) : new TypedJson("");
+  const json = found ? open(path) : new TypedJson("");
   const wasSet = json.lineOf(pathOf(key)) !== undefined;
   if (value === undefined && !wasSet) return false;
 
@@ -46,13 +46,14 @@ export async function editProjectFile(
   return wasSet;
 }
 
-async function open(path: string): Promise<TypedJson> {
+function open(path: string): TypedJson {
   let json: TypedJson;
   try {
-    // A link to a pipe or to stdin would hang the run, or use up its input.
-    if (!existsSync(path) || !statSync(path).isFile()) throw new Error("it is not a regular file");
-    const isEmpty = statSync(path).size === 0;
-    json = new TypedJson(isEmpty ? "" : decodeText(await readBytes(path, LIMIT)));
+    // A link to a pipe, to stdin or into /proc would hang the run, or use up its input.
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (!found?.isFile()) throw new Error("it is not a regular file");
+    if (found.size > MAX_KIB * 1024) throw new Error(`it is over the limit of ${MAX_KIB} KiB`);
+    json = new TypedJson(found.size === 0 ? "" : decodeText(readFileSync(path)));
   } catch (error) {
     const problem = error instanceof RangeError ? "it is nested too deeply" : reasonOf(error);
     throw badSettings(path, problem, "repair the file, or move it away");
