@@ -31,6 +31,13 @@ export async function currentRole(api: Api): Promise<string | undefined> {
   return (await knownWorkspaces(api)).find(({ current }) => current)?.role ?? undefined;
 }
 
+/** The fix for a scope that the platform withholds although it is within the ceiling. */
+export const ASK_ABOUT_ROLE = "ask an admin of the workspace what your role allows";
+
+/** An unknown ceiling rules nothing out. */
+export const isWithinCeiling = (grant: Grant | undefined, scope: string): boolean =>
+  grant?.scope_ceiling?.includes(scope) ?? true;
+
 /** The server may refuse a whole list for one scope past the ceiling, so only those within it are sent. */
 export async function changeGrant(
   api: Api,
@@ -40,7 +47,7 @@ export async function changeGrant(
   { repeatable = false } = {},
 ): Promise<GrantChange> {
   const asked = scopesIn(request);
-  const within = asked.filter((scope) => before.scope_ceiling?.includes(scope) ?? true);
+  const within = asked.filter((scope) => isWithinCeiling(before, scope));
   const changed = await setGrant(
     api,
     "scopes" in request ? customScopes(within) : request,

@@ -37,8 +37,8 @@ export interface Identity {
   pin?: string;
   /** The project's file, where the pin is from there. */
   pinFrom?: string;
-  /** Another stored account that is in the pinned workspace, and so spares this one a move. */
-  pinnedAccount?: string;
+  /** Finds another stored account that is in the workspace that was asked for, and so spares this one a move. */
+  findPinnedAccount?(): string | undefined;
   stored?: StoredAccount;
 }
 
@@ -49,7 +49,7 @@ export function accountName(wanted: Wanted, config: Config): string {
 export async function identify(accounts: Accounts, wanted: Wanted): Promise<Identity> {
   if (!wanted.token) {
     const identity = await identifyAs(storedAccount(accounts, wanted), wanted);
-    return { ...identity, pinnedAccount: wanted.workspace && otherAccountIn(accounts, identity) };
+    return { ...identity, findPinnedAccount: () => wanted.workspace && otherAccountIn(accounts, identity) };
   }
 
   const { source, read } = wanted.token;

@@ -66,7 +66,8 @@ async function workspaceChanged(
   error: CliError,
   { api, identity }: Pick<RefusalOptions, "api" | "identity">,
 ): Promise<CliError> {
-  const { pin = "", pinFrom, pinnedAccount, stored, kind } = identity;
+  const { pin = "", pinFrom, stored, kind } = identity;
+  const pinnedAccount = identity.findPinnedAccount?.();
   const workspaces = await knownWorkspaces(api);
   const named = workspaces.find(({ id, name }) => id !== pin && name?.toLowerCase() === pin.toLowerCase());
   if (named && !pinnedAccount) {

@@ -1,6 +1,6 @@
 import { type Grant, getGrant } from "../api/sessions.ts";
 import type { StoredAccount } from "../auth/accounts.ts";
-import { currentRole, remedyFor } from "../auth/grants.ts";
+import { ASK_ABOUT_ROLE, currentRole, isWithinCeiling, remedyFor } from "../auth/grants.ts";
 import type { Identity } from "../auth/identity.ts";
 import { foreseenRefusal, signInLacks, theScopes } from "../auth/missing-scopes.ts";
 import { requirePinnedWorkspace } from "../auth/refusals.ts";
@@ -73,24 +73,19 @@ export class ScopeKeeper {
     const { elevate } = this.context.globals;
     const { requiredScope: refused = "" } = error.details;
     // A scope that this use can do without must not be the one that stops it.
-    const fits = (scope: string): boolean => grant?.scope_ceiling?.includes(scope) ?? true;
+    const fits = (scope: string): boolean => isWithinCeiling(grant, scope);
     const wanted = this.#vital.every(fits) && fits(refused) ? all.filter(fits) : all;
-    let missing = wanted.filter((scope) => scope === refused || (grant && !grant.scopes.includes(scope)));
+    const missing = wanted.filter((scope) => scope === refused || (grant && !grant.scopes.includes(scope)));
     const role = await currentRole(api);
-    const remedy = () => remedyFor(stored, { grant, role }, missing, { isBrief: elevate });
-    const answer = grant && remedy().obstacle === "none" ? await this.#choose(missing) : "no";
-    if (answer === "no") return signInLacks(error, missing, remedy(), role);
+    const remedy = remedyFor(stored, { grant, role }, missing, { isBrief: elevate });
+    const answer = grant && remedy.obstacle === "none" ? await this.#choose(missing) : "no";
+    if (answer === "no") return signInLacks(error, missing, remedy, role);
 
-    missing = await (answer === "once" ? loans.raise(wanted) : loans.addForGood(missing));
+    const withheld = await (answer === "once" ? loans.raise(wanted) : loans.addForGood(missing));
     this.#hasWidened = true;
-    if (missing.length === 0) return undefined;
-    const fix = "ask an admin of the workspace what your role allows";
-    return signInLacks(
-      error,
-      missing,
-      { obstacle: "role", why: "the platform would not add more", fix },
-      role,
-    );
+    if (withheld.length === 0) return undefined;
+    const why = "the platform would not add more";
+    return signInLacks(error, withheld, { obstacle: "role", why, fix: ASK_ABOUT_ROLE }, role);
   }
 
   async #choose(missing: string[]): Promise<Answer> {

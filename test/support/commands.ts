@@ -4,12 +4,11 @@ import { TREE } from "../../src/tree.ts";
 
 export const ALL_COMMANDS = await commandsIn(TREE);
 
-/** The commands that a shell line runs, each with its part of the line. */
+/** The commands that a shell line runs. */
 export const commandsOn = (line) =>
-  line.split(/ \| (?=pentestctl )/).map((part) => ({
-    ...ALL_COMMANDS.find(({ path }) => `${part} `.startsWith(`pentestctl ${path} `)),
-    part,
-  }));
+  line
+    .split(/ \| (?=pentestctl )/)
+    .map((part) => ({ ...ALL_COMMANDS.find(({ path }) => `${part} `.startsWith(`pentestctl ${path} `)) }));
 
 /** The requests that none of the commands declares. */
 export function undeclared(requests, commands) {

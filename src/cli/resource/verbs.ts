@@ -2,7 +2,7 @@ import { getRecord, listRecords, type PlainRecord } from "../../api/records.ts";
 import { shellWord } from "../../auth/printed-commands.ts";
 import { fixIfUnknown } from "../../errors.ts";
 import { route } from "../../http/address.ts";
-import type { Api, Query } from "../../http/client.ts";
+import type { Api } from "../../http/client.ts";
 import { settle } from "../../http/read-back.ts";
 import { type ListView, nameAndId } from "../../terminal/view.ts";
 import type { Catalog } from "../catalog.ts";
@@ -17,8 +17,6 @@ import { columnsOf, detailOf, MAIN_COLUMNS, type ResourceSpec } from "./spec.ts"
 type Wording = Partial<Pick<Command, "summary" | "about" | "examples">>;
 
 interface ListOptions extends Wording {
-  /** Each is sent as the query parameter that has its key. */
-  filters?: Record<string, Flag<Query[string]>>;
   /** Said when there are none. */
   empty?: string;
 }
@@ -68,20 +66,20 @@ class Resource {
     return { columns, empty };
   }
 
-  list({ filters = {}, empty, ...wording }: ListOptions = {}): Command {
+  list({ empty, ...wording }: ListOptions = {}): Command {
     const { path, scopes } = this.spec;
     return defineCommand({
       summary: `List ${this.#plural}`,
       effect: "read",
       scopes: [scopes.read],
       operations: [`GET ${path}`],
-      input: { ...filters, ...LIST_FLAGS },
+      input: LIST_FLAGS,
       examples: [`pentestctl ${this.#group} list`],
       ...wording,
-      run: async (context, { limit, all, ...query }) => {
+      run: async (context, input) => {
         const { api } = await connect(context);
-        const rows = (await this.#readAll(api, query)).map((record) => this.complete(api, record));
-        await showSome(context, rows, limitOf({ limit, all }), this.listView(api, empty));
+        const rows = (await this.#readAll(api)).map((record) => this.complete(api, record));
+        await showSome(context, rows, limitOf(input), this.listView(api, empty));
       },
     });
   }
@@ -136,9 +134,9 @@ class Resource {
     });
   }
 
-  #readAll(api: Api, query?: Query): Promise<PlainRecord[]> {
+  #readAll(api: Api): Promise<PlainRecord[]> {
     const { path, listKey = path.slice(path.lastIndexOf("/") + 1).replaceAll("-", "_") } = this.spec;
-    return listRecords(api, path, listKey, query);
+    return listRecords(api, path, listKey);
   }
 
   #asShown<R extends Partial<PlainRecord>>({ options }: Api, record: R): R {

@@ -113,7 +113,7 @@ export default defineCommand({
     say.line(`Account ${name}; the token is in ${stored.credentials.vault.name}.`);
     await fresh.report?.();
     warnIfProjectUsesOther(context, name);
-    if (!stored.isCurrent && context.preferences.ofProject("account")?.value !== name) {
+    if (!stored.isCurrent && context.preferences.of("project", "account")?.value !== name) {
       say.line(`To use it, add --account ${name}, or run: pentestctl accounts use ${name}`);
     }
     if (out.isJson) {

@@ -79,7 +79,7 @@ function standInWorkspace(
   { preferences }: Context,
   { platform: { workspaces } }: Sandbox,
 ): string | undefined {
-  const pin = preferences.ofProject("workspace")?.value;
+  const pin = preferences.of("project", "workspace")?.value;
   return pin && !workspaces.some(({ id }) => id === pin) ? workspaces[0]?.id : undefined;
 }
 
@@ -103,7 +103,7 @@ async function signIn(
     ...rememberedOf(record),
   } as const;
   await new Accounts(configFolder, system.keychain(0)).signIn(
-    preferences.ofProject("account")?.value ?? DEFAULT_ACCOUNT,
+    preferences.of("project", "account")?.value ?? DEFAULT_ACCOUNT,
     account,
     remembered,
     record.api_token,

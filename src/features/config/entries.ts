@@ -11,6 +11,8 @@ export interface Entries {
 
 export const noEntries = (): Entries => ({ values: {}, errors: [], warnings: [] });
 
+export const unreadable = (error: unknown): Entries => ({ ...noEntries(), errors: [toCliError(error)] });
+
 /** `place` is a file, or a line of one. */
 export function badSettings(place: string, problem: string, fix = "correct that line"): CliError {
   return new CliError(Exit.usage, "settings_invalid", `${place}: ${problem}`, { fix });
@@ -46,7 +48,7 @@ export function readEntries(
 }
 
 function unknownKey(name: string): string {
-  const guess = guessKey(name.split(".")[0] ?? "");
+  const guess = guessKey(name);
   const meant = guess === "profiles" ? '"profiles": {"NAME": [SCOPES]}' : `"${guess}"`;
   return `the key "${name.slice(0, 60)}" is unknown, and is ignored${guess ? `; did you mean ${meant}?` : ""}`;
 }

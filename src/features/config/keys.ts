@@ -19,7 +19,7 @@ export interface Values {
 
 export type Key = keyof Values;
 
-/** The values of one file, or of the flags or the variables. */
+/** The values of one file. */
 export type SomeValues = Partial<Values>;
 
 export const PLAIN_KEYS = ["provider", "collection", "read-only", "account", "workspace"] as const;
@@ -38,7 +38,7 @@ export const isPlainKey = (key: string): key is (typeof PLAIN_KEYS)[number] =>
 
 /** What was most likely meant by a key that does not exist. */
 export function guessKey(typed: string): string | undefined {
-  return nearest(typed, [...PLAIN_KEYS, "profiles"]);
+  return nearest(typed.split(".")[0] ?? "", [...PLAIN_KEYS, "profiles"]);
 }
 
 export function parseKey(typed: string): Key {
@@ -46,7 +46,7 @@ export function parseKey(typed: string): Key {
   const profile = profileIn(key);
   if (profile !== undefined) return `profiles.${parseProfileName(profile)}`;
   if (isPlainKey(key)) return key;
-  const guess = guessKey(key.split(".")[0] ?? "")?.replace("profiles", "$&.NAME");
+  const guess = guessKey(key)?.replace("profiles", "$&.NAME");
   throw usageError(
     `unknown key "${key}"; ${guess ? `did you mean ${guess}? The` : "the"} keys are ${PLAIN_KEYS.join(", ")} and profiles.NAME`,
   );

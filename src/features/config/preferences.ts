@@ -52,9 +52,9 @@ export class Preferences {
     return this.#each(key)[0];
   }
 
-  /** What the project says, even where a flag or a variable beats it. */
-  ofProject<K extends Key>(key: K): Setting<K> | undefined {
-    return this.#each(key).find(({ source }) => source === "project");
+  /** What one source says, even where another beats it. */
+  of<K extends Key>(source: Setting["source"], key: K): Setting<K> | undefined {
+    return this.#each(key).find((setting) => setting.source === source);
   }
 
   /** Set while read-only mode is on. */
@@ -65,11 +65,9 @@ export class Preferences {
 
   /** A collection is an id of one provider's, so it applies only with the provider that is stored beside it. */
   collectionFor(provider: Provider | undefined): Setting<"collection"> | undefined {
-    return this.#each("collection").find(({ source }) => provider && this.providerIn(source) === provider);
-  }
-
-  providerIn(source: Setting["source"]): Provider | undefined {
-    return this.#each("provider").find((setting) => setting.source === source)?.value;
+    return this.#each("collection").find(
+      ({ source }) => provider && this.of(source, "provider")?.value === provider,
+    );
   }
 
   /** The built-in profiles, and then the user's and the project's own. */

@@ -1,9 +1,9 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
-import { cannotWrite, reasonOf, toCliError } from "../../errors.ts";
+import { reasonOf } from "../../errors.ts";
 import { withoutKey, withValue } from "../../input/json-edit.ts";
 import { decodeText } from "../../input/text.ts";
 import { TypedJson } from "../../input/typed-json.ts";
-import { badSettings, type Entries, noEntries, readEntries } from "./entries.ts";
+import { badSettings, type Entries, readEntries, unreadable } from "./entries.ts";
 import { type Key, pathOf, type Values } from "./keys.ts";
 
 const VERSION = 1;
@@ -19,31 +19,30 @@ export function readProjectFile(path: string): Entries {
     }
     return entries;
   } catch (error) {
-    return { ...noEntries(), errors: [toCliError(error)] };
+    return unreadable(error);
   }
 }
 
-/** Sets one key, or for `undefined` removes it, and keeps the rest as it was typed. Resolves with whether it was there. */
-export async function editProjectFile(
+/**
+ * The file with one key set, or for `undefined` removed, and the rest as it was typed. There is no `text` if nothing
+ * changes, and no `mode` if the file is new.
+ */
+export function editedProjectFile(
   path: string,
   key: Key,
   value: Values[Key] | undefined,
-): Promise<boolean> {
+): { wasSet: boolean; text?: string; mode?: number } {
   const found = lstatSync(path, { throwIfNoEntry: false });
   // A link that came with a clone could lead to any file of the user's.
   if (found?.isSymbolicLink())
     throw badSettings(path, "it is a link, so it is not written", "edit the file itself");
   const json = found ? open(path) : new TypedJson("");
-  const wasSet = json.lineOf(pathOf(key)) !== undefined;
-  if (value === undefined && !wasSet) return false;
+  const wasSet = !!json.nodeAt(pathOf(key));
+  if (value === undefined && !wasSet) return { wasSet };
 
   const text = value === undefined ? withoutKey(json, pathOf(key)) : withValue(json, pathOf(key), value);
   if (text.includes("\uFFFD")) throw badSettings(path, "it is not UTF-8", "save it as UTF-8");
-  const { writeWholeFile } = await import("../../storage/private-file.ts");
-  await writeWholeFile(path, text, found?.mode ?? 0o666).catch((error: unknown) => {
-    throw cannotWrite(path, error);
-  });
-  return wasSet;
+  return { wasSet, text, mode: found?.mode };
 }
 
 function open(path: string): TypedJson {

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
-import { toCliError } from "../../errors.ts";
 import { isRecord } from "../../input/json.ts";
 import { StateFile } from "../../storage/state-file.ts";
-import { type Entries, noEntries, readEntries } from "./entries.ts";
+import { type Entries, noEntries, readEntries, unreadable } from "./entries.ts";
 import { type Key, PROJECT_ONLY, profileIn, type Values } from "./keys.ts";
 
 const Stored = v.looseObject({ version: v.literal(1) });
@@ -34,7 +33,7 @@ export class UserFile {
       }
       return entries;
     } catch (error) {
-      return { ...noEntries(), errors: [toCliError(error)] };
+      return unreadable(error);
     }
   }
 

@@ -62,7 +62,7 @@ export function rowsOf(context: Context, onlyProject: boolean): Row[] {
 
 function noteOn(context: Context, { key, source }: Setting): string | undefined {
   if (key === "collection") {
-    const provider = context.preferences.providerIn(source);
+    const provider = context.preferences.of(source, "provider")?.value;
     return provider ? `only with ${provider}` : "not used: no provider is stored beside it";
   }
   return key === "account" && source === "project" && context.wanted.token

@@ -2,9 +2,10 @@ import { join } from "node:path";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { loadPreferences } from "../../../cli/settings.ts";
+import { ORDINARY_FILE, saveFile } from "../../../cli/steps/saving.ts";
 import { usageError } from "../../../errors.ts";
 import { type Key, PROJECT_ONLY, type Values } from "../../../features/config/keys.ts";
-import { editProjectFile } from "../../../features/config/project-file.ts";
+import { editedProjectFile } from "../../../features/config/project-file.ts";
 import { PROJECT_FILE } from "../../../features/config/project-search.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { warnOfProblems } from "./rows.ts";
@@ -28,8 +29,9 @@ export async function writeSetting(
   }
   const source = inProject ? "project" : "user";
   const path = inProject ? projectPath(context) : before.userFile.path;
-  if (inProject) await context.takeTurn(path, `writing ${path}`);
-  const wasSet = await (inProject ? editProjectFile(path, key, value) : before.userFile.write(key, value));
+  const wasSet = await (inProject
+    ? writeProject(context, path, key, value)
+    : before.userFile.write(key, value));
   if (value !== undefined) say.done(`Set ${key} to ${textOf(value)} in ${path}`);
   else if (wasSet) say.done(`Removed ${key} from ${path}`);
   else say.line(`${key} was not set in ${path}.`);
@@ -40,8 +42,8 @@ export async function writeSetting(
   if (winner && winner.source !== source) {
     say.line(`Here ${key} is ${textOf(winner.value)}, from ${winner.from}.`);
   }
-  const collection = now.all.find((setting) => setting.key === "collection" && setting.source === source);
-  const [was, is] = [before.providerIn(source), now.providerIn(source)];
+  const collection = now.of(source, "collection");
+  const [was, is] = [before, now].map((preferences) => preferences.of(source, "provider")?.value);
   const here = inProject ? " --project" : "";
   if (collection && !is && (key === "collection" || was)) {
     const fix = `pentestctl config set provider PROVIDER${here}`;
@@ -51,6 +53,19 @@ export async function writeSetting(
     say.warn(`the collection ${collection.value} was stored for ${was}, and now goes with ${is}`, fix);
   }
   if (out.isJson) await out.record({ key, value: value ?? null, source, from: path });
+}
+
+/** Resolves with whether the key was set before. */
+async function writeProject(
+  context: Context,
+  path: string,
+  key: Key,
+  value: Values[Key] | undefined,
+): Promise<boolean> {
+  await context.takeTurn(path, `writing ${path}`);
+  const { wasSet, text, mode = ORDINARY_FILE } = editedProjectFile(path, key, value);
+  if (text !== undefined) await saveFile(path, text, mode);
+  return wasSet;
 }
 
 function projectPath({ preferences: { project } }: Context): string {

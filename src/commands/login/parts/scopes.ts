@@ -61,8 +61,8 @@ export async function askForScopes(context: Context, { ceiling }: ScopeWish): Pr
     const start = await pickProfiles(context, { message: "Which scopes?", flag }, [wide]);
     if (start !== "wide") return planScopes({ start });
   }
-  const narrow = context.preferences.profiles.filter(({ name, scopes }) => scopes || name === "minimal");
-  const start = await pickProfiles(context, { message: "Which scopes to start with?", flag }, [], narrow);
+  const starts = context.preferences.profiles.filter(({ name, scopes }) => scopes || name === "minimal");
+  const start = await pickProfiles(context, { message: "Which scopes to start with?", flag }, [], starts);
   return planScopes({ start, ceiling: ceiling ?? { scope_profile: "full" } });
 }
 

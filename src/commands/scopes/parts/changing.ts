@@ -1,6 +1,13 @@
 import { type Grant, getGrant, type ScopeRequest } from "../../../api/sessions.ts";
 import { CHANGING, signInTurn } from "../../../auth/accounts.ts";
-import { changeGrant, currentRole, type GrantChange, type Remedy, remedyFor } from "../../../auth/grants.ts";
+import {
+  ASK_ABOUT_ROLE,
+  changeGrant,
+  currentRole,
+  type GrantChange,
+  type Remedy,
+  remedyFor,
+} from "../../../auth/grants.ts";
 import { Ledger } from "../../../auth/ledger.ts";
 import { requirePinnedWorkspace } from "../../../auth/refusals.ts";
 import { isWriteScope, union } from "../../../auth/scopes.ts";
@@ -58,7 +65,7 @@ export async function changeScopes(
   );
   if (withheld.length === 0) return change;
   const { obstacle, fix } = remedy(withheld);
-  const details = { fix: obstacle === "none" ? "ask an admin of the workspace what your role allows" : fix };
+  const details = { fix: obstacle === "none" ? ASK_ABOUT_ROLE : fix };
   return {
     ...change,
     refusal: new CliError(Exit.denied, "scope_not_granted", `not granted: ${reasons.join(", ")}`, details),

@@ -1,7 +1,7 @@
 import { listProviders, PROVIDERS, type Provider, type TicketTarget } from "../../../api/tickets.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import { Exit, toCliError, usageError } from "../../../errors.ts";
+import { Exit, failedWith, toCliError, usageError } from "../../../errors.ts";
 import type { Setting } from "../../../features/config/preferences.ts";
 import type { Api } from "../../../http/client.ts";
 
@@ -48,8 +48,7 @@ async function findProvider({ ask, say }: Context, api: Api): Promise<Provider> 
   const [only, ...others] = await listProviders(api).catch((thrown: unknown) => {
     const { exit, code } = toCliError(thrown);
     // The previews would meet these too.
-    if (code === "insufficient_scope" || [Exit.signIn, Exit.interrupted].some((one) => one === exit))
-      throw thrown;
+    if (code === "insufficient_scope" || failedWith(thrown, Exit.signIn, Exit.interrupted)) throw thrown;
     if (exit === Exit.temporary && code !== "bad_response" && !ask.available) throw thrown;
     return [];
   });

@@ -17,11 +17,7 @@ export async function issueToken(
   request: TokenRequest,
   more: object = {},
 ): Promise<Issued> {
-  const findNew = await watchForNew(
-    api,
-    (from) => listTokens(from),
-    ({ name }) => name === request.name,
-  );
+  const findNew = await watchForNew(api, listTokens, ({ name }) => name === request.name);
   announce();
   return obtainSecret(context, handover, {
     noun: "token",
