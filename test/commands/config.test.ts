@@ -209,6 +209,7 @@ describe("tickets", () => {
       ...refused("missing --provider"),
       fix: expect.stringContaining("config set provider"),
     });
+    expect(world.tap.requests.map(({ line }) => line)).toEqual(["GET /integrations"]);
     world.acme.providers = ["linear"];
     await world.ok("tickets preview 1");
     expect(sent(world)).toEqual({ provider: "linear" });

@@ -6,7 +6,7 @@ import { everythingIn } from "../support/world.ts";
 // Runs every example of every command, in a shell, and holds what it did to the command's declaration.
 
 const EXAMPLES = ALL_COMMANDS.flatMap(({ command }) => command.examples);
-/** What only a stored sign-in can do. It runs as one that has the platform's minimum. */
+/** What only a stored sign-in can do. */
 const NEEDS_SIGN_IN =
   /pentestctl (login|logout|workspaces use|scopes (set|add|remove)|webhooks secret)|--webhook /;
 
@@ -24,11 +24,23 @@ test.each(ALL_COMMANDS)("`$path` has an example of its own", ({ path, command })
   expect(command.examples.map((example) => commandsOn(example).at(-1).path)).toContain(path);
 });
 
-test.each(EXAMPLES)("%s", async (example) => {
+test.each(EXAMPLES)("%s", (example) => holdToDeclaration(example, leastToken));
+
+/** Those that need no scope, and that the test above runs with a token. */
+const FOR_EITHER = EXAMPLES.filter(
+  (example) =>
+    !NEEDS_SIGN_IN.test(example) &&
+    commandsOn(example).every(({ command }) => command.scopes.length === 0 && !command.anyRoute),
+);
+
+test.each(FOR_EITHER)("as a sign-in: %s", (example) => holdToDeclaration(example, () => undefined));
+
+/** Without a token, it runs as a sign-in that has only the platform's minimum. */
+async function holdToDeclaration(example, tokenFor) {
   const world = await stage(example);
   const commands = commandsOn(world.line);
   const declarations = commands.map(({ command }) => command);
-  const token = await leastToken(world, commands);
+  const token = await tokenFor(world, commands);
   const stored = everythingIn(world.config);
   world.tap.requests.length = 0;
 
@@ -41,4 +53,4 @@ test.each(EXAMPLES)("%s", async (example) => {
     expect(world.tap.seen(/^(?!GET )/).map(({ line }) => line)).toEqual([]);
   }
   if (declarations.every(({ effect }) => effect === "read")) expect(everythingIn(world.config)).toBe(stored);
-});
+}
