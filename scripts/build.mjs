@@ -33,6 +33,7 @@ const PARTS = {
   undici: "undici",
   which: "which",
   xml: "fast-xml-builder",
+  yaml: "yaml",
 };
 
 /** @type {import("esbuild").Plugin} */

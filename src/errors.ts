@@ -70,6 +70,11 @@ export function failedWith(error: unknown, ...exits: ExitCode[]): error is CliEr
   return error instanceof CliError && exits.includes(error.exit);
 }
 
+/** Whether the platform itself says that a record is not there. During an outage, a proxy may answer 404 too. */
+export function isGone(error: unknown): boolean {
+  return failedWith(error, Exit.notFound) && !error.details.isMisrouted;
+}
+
 /** For `.catch()`: turns the named failures into `undefined` and lets all others through. */
 export function ignoring(...exits: ExitCode[]): (error: unknown) => undefined {
   return (error) => {

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { Exit, failedWith, ignoring } from "../errors.ts";
+import { Exit, ignoring, isGone } from "../errors.ts";
 import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
-import { Pages, type PagingOptions } from "../http/paging.ts";
+import { Pages, type PagingOptions, readPage } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { type Issued, unwrap } from "../http/response.ts";
 import { parseUrl } from "../input/url.ts";
@@ -59,8 +59,15 @@ export async function rotateWebhookSecret(api: Api, id: string): Promise<Issued>
   return { record: { id, ...record }, secret };
 }
 
-export async function updateWebhook(api: Api, id: string, fields: WebhookFields): Promise<Webhook> {
+/** `before` spares a request, where the caller has just read the webhook. */
+export async function updateWebhook(
+  api: Api,
+  id: string,
+  fields: WebhookFields,
+  before?: Webhook,
+): Promise<Webhook> {
   const effect: Effect<Webhook> = {
+    before,
     read: (reader) => getWebhook(reader, id),
     shows: (webhook) => reflects(webhook, fields),
   };
@@ -81,15 +88,15 @@ export async function updateWebhook(api: Api, id: string, fields: WebhookFields)
 
 /** Should the answer be lost, a webhook that was there and is now gone proves it. */
 export async function deleteWebhook(api: Api, id: string): Promise<void> {
-  const isGone = (reader: Api): Promise<boolean> =>
+  const isMissing = (reader: Api): Promise<boolean> =>
     getWebhook(reader, id).then(
       () => false,
       (error: unknown) => {
-        if (!failedWith(error, Exit.notFound) || error.details.isMisrouted) throw error;
+        if (!isGone(error)) throw error;
         return true;
       },
     );
-  await settle(api, { method: "DELETE", path: route`/webhooks/${id}` }, { read: isGone, shows: Boolean });
+  await settle(api, { method: "DELETE", path: route`/webhooks/${id}` }, { read: isMissing, shows: Boolean });
 }
 
 export async function sendTestDelivery(api: Api, id: string): Promise<void> {
@@ -101,13 +108,21 @@ export function listDeliveries(api: Api, id: string, options: PagingOptions<Deli
   return new Pages(api, route`/webhooks/${id}/deliveries`, PlainRecord, options);
 }
 
+export function deliveryPage(
+  api: Api,
+  id: string,
+  page: number,
+): Promise<{ items: Delivery[]; total: number }> {
+  return readPage(api, route`/webhooks/${id}/deliveries`, PlainRecord, page);
+}
+
 export function getDelivery(api: Api, id: string, deliveryId: string): Promise<Delivery> {
   return getRecord(api, route`/webhooks/${id}/deliveries/${deliveryId}`, "delivery");
 }
 
-export async function resendDelivery(api: Api, id: string, deliveryId: string): Promise<void> {
-  await api.write(
-    { method: "POST", path: route`/webhooks/${id}/deliveries/${deliveryId}/resend` },
-    "may fail itself",
-  );
+/** Resolves with the id of the new delivery, if the answer has one. Its shape is not published. */
+export async function resendDelivery(api: Api, id: string, deliveryId: string): Promise<string | undefined> {
+  const path = route`/webhooks/${id}/deliveries/${deliveryId}/resend`;
+  const made = unwrap(await api.write({ method: "POST", path }, "may fail itself"), "delivery").id;
+  return typeof made === "string" && made !== deliveryId ? made : undefined;
 }

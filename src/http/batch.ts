@@ -12,6 +12,8 @@ export interface BatchItem<I, T> {
 export interface BatchOptions {
   concurrency: number;
   onProgress?: (done: number, total: number) => void;
+  /** Picks more failures after which nothing new starts. */
+  stopsAt?: (error: CliError) => boolean;
 }
 
 /** Whether every later request would fail the same way, or the user wants no more. */
@@ -27,7 +29,7 @@ export function stopsBatch({ exit, code }: CliError): boolean {
 /** Runs `work` side by side and keeps the order. One item's failure does not hide the others. */
 export function runBatch<I, T>(
   inputs: readonly I[],
-  { concurrency, onProgress }: BatchOptions,
+  { concurrency, onProgress, stopsAt }: BatchOptions,
   work: (input: I) => Promise<T>,
 ): Promise<BatchItem<I, T>[]> {
   let stop: CliError | undefined;
@@ -38,7 +40,7 @@ export function runBatch<I, T>(
       return { input, value: await work(input), started: true };
     } catch (thrown) {
       const error = toCliError(thrown);
-      if (stopsBatch(error)) stop ??= error;
+      if (stopsBatch(error) || stopsAt?.(error)) stop ??= error;
       return { input, error, started: true };
     } finally {
       onProgress?.(++done, inputs.length);
@@ -47,21 +49,25 @@ export function runBatch<I, T>(
   return pMap(inputs, runOne, { concurrency });
 }
 
-/** Throws the one failure that stands for a batch, if any item has one. `noun` is plural. */
-export function throwIfAnyFailed(items: readonly { error?: CliError }[], noun: string): void {
+/** The one failure that stands for a batch, if any item has one. `noun` is plural. */
+export function failureOf(items: readonly { error?: CliError }[], noun: string): CliError | undefined {
   const errors = items.flatMap(({ error }) => error ?? []);
   const [first] = errors;
-  if (!first) return;
-  if (items.length === 1) throw first;
+  if (!first || items.length === 1) return first;
 
   const unknown = errors.filter(({ exit }) => exit === Exit.unknownOutcome);
   const message = `the outcome of ${unknown.length} of ${items.length} ${noun} is unknown`;
   const decisive = unknown[0]?.with({ message }) ?? errors.find(stopsBatch);
-  if (decisive) throw decisive;
+  if (decisive) return decisive;
   if (errors.length === items.length && errors.every(({ exit }) => exit === first.exit)) {
-    throw first.with({ message: `all ${items.length} ${noun} failed; the first: ${first.message}` });
+    return first.with({ message: `all ${items.length} ${noun} failed; the first: ${first.message}` });
   }
-  throw new CliError(Exit.failure, "partial_failure", `${errors.length} of ${items.length} ${noun} failed`);
+  return new CliError(Exit.failure, "partial_failure", `${errors.length} of ${items.length} ${noun} failed`);
+}
+
+export function throwIfAnyFailed(items: readonly { error?: CliError }[], noun: string): void {
+  const failure = failureOf(items, noun);
+  if (failure) throw failure;
 }
 
 /** What a write that failed in a batch comes to. */

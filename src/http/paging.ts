@@ -16,6 +16,25 @@ const Meta = v.looseObject({
 
 type Meta = v.InferInput<typeof Meta>;
 
+interface Page<T> {
+  items: T[];
+  meta: Meta;
+}
+
+const pageOf = <T>(item: v.GenericSchema<T>): v.GenericSchema<Page<T>> =>
+  v.looseObject({ items: v.array(item), meta: Meta });
+
+/** One page alone, for a search in a sorted list. */
+export async function readPage<T>(
+  api: Api,
+  path: string,
+  item: v.GenericSchema<T>,
+  page: number,
+): Promise<{ items: T[]; total: number }> {
+  const { items, meta } = await api.get(path, pageOf(item), { page, limit: MAX_PAGE_SIZE });
+  return { items, total: meta.total_items };
+}
+
 export interface PagingOptions<T> {
   query?: Query;
   /** Stop after this many items. */
@@ -23,6 +42,8 @@ export interface PagingOptions<T> {
   pageSize?: number;
   /** A filter that the API lacks, applied here. */
   keep?: (item: T) => boolean;
+  /** For a sorted list: whether nothing is wanted after the page that ends with this item. */
+  endsAt?: (last: T) => boolean;
 }
 
 /** One pass over a paged list: pages in order, fetched side by side, with repeats dropped. */
@@ -36,8 +57,11 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
   pagesRead = 0;
   /** Whether `limit` left items out. */
   truncated = false;
+  /** Whether the server promised more, and then only repeated itself. */
+  stalled = false;
+  #hasEnough = false;
   #isInconsistent = false;
-  readonly #schema: v.GenericSchema<{ items: T[]; meta: Meta }>;
+  readonly #schema: v.GenericSchema<Page<T>>;
 
   constructor(
     private readonly api: Api,
@@ -45,7 +69,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     item: v.GenericSchema<T>,
     readonly options: PagingOptions<T> = {},
   ) {
-    this.#schema = v.looseObject({ items: v.array(item), meta: Meta });
+    this.#schema = pageOf(item);
   }
 
   /** Whether the pages so far disagree with each other, or with their own `meta`. */
@@ -55,11 +79,11 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
 
   /** After a pass: whether items may be missing, other than by `limit`. */
   get shifted(): boolean {
-    return !this.truncated && (this.#isInconsistent || this.read !== this.total);
+    return !this.truncated && (this.#isInconsistent || (this.read !== this.total && !this.#hasEnough));
   }
 
   async *[Symbol.asyncIterator](): AsyncIterator<T[]> {
-    const { query, limit = Infinity, pageSize = MAX_PAGE_SIZE, keep } = this.options;
+    const { query, limit = Infinity, pageSize = MAX_PAGE_SIZE, keep, endsAt } = this.options;
     const size = keep ? pageSize : Math.min(limit, pageSize);
     const fetch = (page: number) => {
       const request = this.api.get(this.path, this.#schema, { ...query, page, limit: size });
@@ -68,6 +92,8 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
       return request;
     };
 
+    // New items push old ones onto later pages, so only reading in turn is sure to reach the end without a gap.
+    const mostAhead = endsAt ? 1 : this.api.options.concurrency;
     const seen = new Set<unknown>();
     const ahead = [fetch(1)];
     let requested = 1;
@@ -75,6 +101,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     for (let page = 1, next = ahead.shift(); next; page++, next = ahead.shift()) {
       const { items, meta } = await next;
       const hasTotalChanged = page > 1 && meta.total_items !== this.total;
+      const hasGrown = page > 1 && meta.total_items > this.total;
       this.total = meta.total_items;
       this.pagesRead = page;
       const fresh = items.filter(({ id }) => !isId(id) || seen.size < seen.add(keyOf(id)).size);
@@ -92,12 +119,17 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
         page + Number(!!meta.has_next),
       );
       const wanted = keep ? lastPage : Math.min(lastPage, page + Math.ceil(room / size));
-      // A whole page without a new item means that the server is not paging, and would never end.
-      const done = room === 0 || !fresh.some(({ id }) => isId(id) || this.read <= this.total);
-      while (!done && requested < wanted && ahead.length < this.api.options.concurrency) {
+      const last = items.at(-1);
+      this.#hasEnough = !!last && !!endsAt?.(last);
+      // Repeats alone mean that the server is not paging, and would never end, unless new items pushed them here.
+      const isStuck = !(hasGrown && last) && !fresh.some(({ id }) => isId(id) || this.read <= this.total);
+      this.stalled = isStuck && !this.#hasEnough && this.read < this.total;
+      const done = room === 0 || this.#hasEnough || isStuck;
+      while (!done && requested < wanted && ahead.length < mostAhead) {
         ahead.push(fetch(++requested));
       }
-      this.truncated = room === 0 && (kept.length > taken.length || this.read < this.total);
+      this.truncated =
+        room === 0 && (kept.length > taken.length || (this.read < this.total && !this.#hasEnough));
       if (taken.length > 0) yield taken;
       if (done) return;
     }

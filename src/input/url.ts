@@ -2,6 +2,11 @@ export function isLoopback({ hostname }: URL): boolean {
   return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d+){3}$/.test(hostname);
 }
 
+/** What two spellings of one URL share: a host has no letter case, a bare one gains a slash, and so on. */
+export function normalUrl(url: unknown): string {
+  return parseUrl(String(url))?.href ?? String(url);
+}
+
 export function parseUrl(text: string): URL | undefined {
   return URL.canParse(text) ? new URL(text) : undefined;
 }

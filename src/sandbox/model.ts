@@ -25,6 +25,7 @@ export type Quirk =
   | "loose-fields"
   | "cvss-order"
   | "delivered"
+  | "no-payloads"
   | "slow-clock"
   | "failing-poll"
   | "optional-pin"

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type * as v from "valibot";
-import { CliError, Exit, reasonOf, systemCode } from "../errors.ts";
-import { isRecord, parseJson, toJsonText } from "../input/json.ts";
+import { CliError, Exit, systemCode } from "../errors.ts";
+import { parseJson, toJsonText } from "../input/json.ts";
 import { mismatch } from "../input/mismatch.ts";
 import { decodeText, jsonProblem } from "../input/text.ts";
+import { requireKnownVersion, unreadable, unwritable } from "./state-errors.ts";
 
 /** A change takes milliseconds, so a run that keeps its turn this long has been suspended. */
 const TURN_WAIT_MS = 20_000;
@@ -37,13 +38,10 @@ export class StateFile<T extends { version: number }> {
       text = decodeText(readFileSync(this.path));
     } catch (error) {
       if (systemCode(error) === "ENOENT") return empty;
-      throw new CliError(Exit.failure, "state_unreadable", `cannot read ${this.path}: ${reasonOf(error)}`);
+      throw unreadable(this.path, error);
     }
     const value = parseJson(text);
-    if (isRecord(value) && typeof value.version === "number" && value.version > empty.version) {
-      const message = `${this.path} is from a newer pentestctl (format ${value.version}), and was left as it is`;
-      throw new CliError(Exit.failure, "state_too_new", message, { fix: "upgrade pentestctl" });
-    }
+    requireKnownVersion(this.path, value, empty.version);
     const problem = value === undefined ? `it is ${jsonProblem(text)}` : mismatch(this.format.schema, value);
     if (!problem) return value as T;
     const message = `${this.path} is damaged (${problem}), and was left as it is`;
@@ -99,10 +97,7 @@ export class StateFile<T extends { version: number }> {
     try {
       return await work(await import("./private-file.ts"));
     } catch (error) {
-      if (error instanceof CliError) throw error;
-      throw new CliError(Exit.failure, "state_unwritable", `cannot write ${this.path}: ${reasonOf(error)}`, {
-        fix: "make that folder writable, or name another in PENTESTCTL_CONFIG_DIR",
-      });
+      throw error instanceof CliError ? error : unwritable(this.path, error);
     }
   }
 }

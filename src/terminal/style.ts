@@ -21,13 +21,16 @@ const WORDS: Record<string, Tone> = {
   critical: "severe",
   high: "bad",
   medium: "warn",
-  ...toned("good", "active completed create created delivered fixed pass resent sent"),
+  ...toned(
+    "good",
+    "accepted active completed create created deleted delivered fixed pass resent rotated sent",
+  ),
   ...toned("accent", "in_progress low running sending started update updated"),
   ...toned("warn", "expiring pending unknown warn"),
-  ...toned("bad", "error expired fail failed failing new standing"),
+  ...toned("bad", "delete error expired fail failed failing new refused secret_lost standing"),
   ...toned(
     "muted",
-    "canceled cancelled disabled gone ignored not_affected repeated revoked skip skipped snoozed stopped",
+    "canceled cancelled disabled gone ignored keep kept not_affected repeated revoked skip skipped snoozed stopped",
   ),
 };
 

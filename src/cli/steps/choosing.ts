@@ -1,13 +1,16 @@
-import { CliError, Exit } from "../../errors.ts";
+import { CliError, Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import { distinct } from "../../input/grouping.ts";
 import { isSurelyId } from "../../input/id-shape.ts";
 import { isLink } from "../../input/reference.ts";
+import { unwrapPasted } from "../../input/text.ts";
+import { splitList } from "../../input/values.ts";
 import { collect, textOf } from "../../terminal/view.ts";
 import type { Catalog, Chosen, Identified } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import type { Flag } from "../input.ts";
-import { findRecord, mayBeName } from "./naming.ts";
+import { findRecord, mayBeName, notFound } from "./naming.ts";
 
 const MOST_CHOICES = 1000;
 
@@ -29,6 +32,37 @@ export function recordArgument<T extends Identified>(
   help: string,
 ): Flag<string | undefined> {
   return flag.asked(flag.argument(recordFlag(catalog, help)));
+}
+
+/** The argument that names several records, for `findRecords`. A URL may hold a comma, so only other words are cut at one. */
+export function recordArguments<T extends Identified>(catalog: Catalog<T>, help: string): Flag<string[]> {
+  const parse: Flag<string[]>["parse"] = (typed, name) =>
+    typed.some((word) => isLink(unwrapPasted(word))) ? typed.map(unwrapPasted) : splitList(typed, name);
+  return { ...recordArgument(catalog, help), isList: true, parse };
+}
+
+/** Each record once. Where the list can be read, an id that it lacks is refused now, before work on the others starts. */
+export async function findRecords<T extends Identified>(
+  context: Context,
+  api: Api,
+  catalog: Catalog<T>,
+  typed: string[],
+): Promise<Chosen<T>[]> {
+  const readList = async (): Promise<T[]> => collect(await catalog.list(api.quietly, Infinity));
+  const records = await readList().catch(ignoring(Exit.denied, Exit.signIn));
+  const known = records ? { ...catalog, list: () => records } : catalog;
+  const chosen: Chosen<T>[] = [];
+  for (const word of typed) {
+    const { id, record = records?.find((one) => one.id === id) } = await findRecord(
+      context,
+      api,
+      known,
+      word,
+    );
+    if (records && !record) throw notFound(catalog, word);
+    chosen.push({ id, record });
+  }
+  return distinct(chosen);
 }
 
 /** The record that was named, or else the one that a person picks. In a script, leaving it out is exit 2. */

@@ -2,7 +2,7 @@ import { CliError, Exit, failedWith, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { isSurelyId, looksLikeId } from "../../input/id-shape.ts";
 import { idInLink, isLink, parseReference } from "../../input/reference.ts";
-import { parseUrl } from "../../input/url.ts";
+import { normalUrl, parseUrl } from "../../input/url.ts";
 import { nearest } from "../../input/values.ts";
 import { collect, textOf } from "../../terminal/view.ts";
 import type { Catalog, Chosen, Identified } from "../catalog.ts";
@@ -39,10 +39,16 @@ export async function findRecord<T extends Identified>(
   const linked = records.find((one) => one.id === id);
   const isId = linked || (mayBeId && (isSurelyId(id) || !guess));
   if (isId && !leadsToReceiver(typed, names, api)) return { id, record: linked };
-  const message = `no ${catalog.noun} has ${quoted(typed)}${guess ? `; did you mean ${guess}?` : ""}`;
-  throw new CliError(Exit.notFound, "not_found", message, {
-    fix: catalog.listedBy && `see them with: ${catalog.listedBy}`,
-  });
+  throw notFound(catalog, typed, guess);
+}
+
+export function notFound(
+  { noun, listedBy }: Pick<Catalog, "noun" | "listedBy">,
+  typed: string,
+  guess?: string,
+): CliError {
+  const message = `no ${noun} has ${quoted(typed)}${guess ? `; did you mean ${guess}?` : ""}`;
+  return new CliError(Exit.notFound, "not_found", message, { fix: listedBy && `see them with: ${listedBy}` });
 }
 
 /** An id must work without the scope to list. Where it may be a name after all, only that refusal is passed over. */
@@ -64,8 +70,7 @@ async function listIfAble<T extends Identified>(
 
 function byName<T extends Identified>(catalog: Catalog<T>, records: T[], typed: string): T | undefined {
   const { noun, name, isCurrent = () => true, describe } = catalog;
-  // A URL's host has no letter case, and a bare host gains a slash.
-  const spelling = (text: string): string => (isLink(text) && parseUrl(text)?.href) || text;
+  const spelling = (text: string): string => (isLink(text) ? normalUrl(text) : text);
   const named = records.filter((record) => spelling(textOf(name?.(record))) === spelling(typed));
   const matches = named.some(isCurrent) ? named.filter(isCurrent) : named;
   if (matches.length <= 1) return matches[0];

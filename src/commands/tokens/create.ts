@@ -3,7 +3,7 @@ import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { KEEP_FLAGS, planHandover } from "../../cli/steps/new-secret.ts";
+import { KEEP_FLAGS, planHandover } from "../../cli/steps/secret-place.ts";
 import { resolveUnit, unitFlag } from "../assets/parts/business-unit.ts";
 import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
 import { issueToken } from "./parts/issuing.ts";

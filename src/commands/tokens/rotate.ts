@@ -4,7 +4,7 @@ import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect, type Session } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { backUpOtherSecret, KEEP_FLAGS, planHandover, reserveFile } from "../../cli/steps/new-secret.ts";
+import { backUpOtherSecret, KEEP_FLAGS, planHandover, reserveFile } from "../../cli/steps/secret-place.ts";
 import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
 import { successorOf } from "../../features/secrets/successor.ts";
 import { nameAndId } from "../../terminal/view.ts";

@@ -1,25 +1,24 @@
-import { createWebhook, listWebhooks } from "../../api/webhooks.ts";
+import { createWebhook, listWebhooks, type Webhook } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import {
-  KEEP_FLAGS,
-  keepWords,
-  obtainSecret,
-  planHandover,
-  watchForNew,
-} from "../../cli/steps/new-secret.ts";
+import { obtainSecret, watchForNew } from "../../cli/steps/new-secret.ts";
+import { planHandover } from "../../cli/steps/secret-place.ts";
+import { createOf } from "../../features/webhooks/lost-secrets.ts";
 import { parseEndpoint } from "../../input/address.ts";
+import { normalUrl } from "../../input/url.ts";
+import { nameAndId } from "../../terminal/view.ts";
+import { firstOf } from "../../terminal/words.ts";
 import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
-import { keepInAccount } from "./parts/kept-secret.ts";
-import { webhookDetail, webhooks } from "./parts/resource.ts";
+import { KEEP_WEBHOOK_FLAGS, rotateCommand, secretLedger, secretRequest } from "./parts/issuing.ts";
 import { eventChoices, SUBSCRIPTION_FLAGS } from "./parts/subscription.ts";
 
 export default defineCommand({
   summary: "Subscribe a URL to events",
   about:
     "The platform shows the signing secret once. A terminal displays it, a pipe gets it alone, and a stored " +
-    "account keeps a copy. If it cannot be handed over, it is saved in a recovery file.",
+    "account keeps a copy. If it cannot be handed over, it is saved in a recovery file. For a " +
+    "script that may run twice, use `webhooks apply`.",
   effect: "write",
   scopes: ["webhooks:write"],
   operations: ["POST /webhooks", "GET /webhooks"],
@@ -28,7 +27,7 @@ export default defineCommand({
     url: flag.asked(SUBSCRIPTION_FLAGS.url),
     events: flag.asked(SUBSCRIPTION_FLAGS.events),
     inactive: flag.toggle("Create it disabled"),
-    ...KEEP_FLAGS,
+    ...KEEP_WEBHOOK_FLAGS,
   },
   examples: [
     "pentestctl webhooks create --url https://hooks.example.com/pentest --events scan.completed,scan.failed",
@@ -36,7 +35,7 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { ask } = context;
+    const { ask, say } = context;
     const handover = await planHandover(context, input, { replace: false });
     const session = await connect(context);
     const { api, command } = session;
@@ -52,27 +51,32 @@ export default defineCommand({
       business_unit: await resolveUnit(context, api, input.businessUnit),
     };
 
-    const findNew = await watchForNew(api, listWebhooks, ({ url }) => url === fields.url);
+    const hasUrl = ({ url }: Webhook): boolean => normalUrl(url) === normalUrl(fields.url);
+    const { before, findNew } = await watchForNew(api, listWebhooks, hasUrl);
     session.announce();
-    await obtainSecret(context, handover, {
-      noun: "webhook",
-      send: () => createWebhook(api, fields).catch(explainPlanLimit(input.businessUnit)),
-      complete: (record) => webhooks.complete(api, record),
-      view: (record) => webhookDetail(record, "Created webhook"),
-      keep: keepInAccount(context, session),
-      async onLostAnswer(error) {
-        const made = await findNew();
-        if (!made) {
-          return error.with({
-            fix: `look for it with \`${command("webhooks", "list")}\`; if it is there, rotate its secret`,
-          });
-        }
-        const message = `the webhook ${made.id} was created, but the answer with its secret was lost`;
-        return error.with({
-          message,
-          fix: command("webhooks", "rotate", made.id, ...keepWords(input), "--yes"),
-        });
-      },
-    });
+    const twins = before?.filter(hasUrl).map(({ id, business_unit }) => nameAndId(id, business_unit)) ?? [];
+    if (twins.length > 0) {
+      say.warn(
+        `that URL is already subscribed, as ${firstOf(twins, 5)}, so it may get events twice`,
+        "to create only what is missing, keep the webhooks in a file: pentestctl webhooks apply --help",
+      );
+    }
+    const create = (): Promise<unknown> =>
+      obtainSecret(context, handover, {
+        ...secretRequest(context, session, { heading: "Created webhook", url: fields.url }),
+        send: () => createWebhook(api, fields).catch(explainPlanLimit(input.businessUnit)),
+        async onLostAnswer(error) {
+          const made = await findNew();
+          if (!made) {
+            return error.with({
+              fix: `look for it with \`${command("webhooks", "list")}\`; if it is there, rotate its secret`,
+            });
+          }
+          const message = `the webhook ${made.id} was created, but the answer with its secret was lost`;
+          return error.with({ message, fix: rotateCommand(session, [made.id], input) });
+        },
+      });
+    const ledger = secretLedger(context, session, { isOptional: true });
+    await (before ? ledger.during(createOf(fields, before, api), create) : create());
   },
 });

@@ -3,7 +3,8 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { fixIfUnknown, reasonOf } from "../../errors.ts";
+import { fixIfUnknown } from "../../errors.ts";
+import { forgetSecret } from "./parts/kept-secret.ts";
 import { webhooks } from "./parts/resource.ts";
 
 export default defineCommand({
@@ -19,16 +20,15 @@ export default defineCommand({
   async run(context, input) {
     const { ask, say, out } = context;
     ask.requireConsent(input.yes, "deleting a webhook");
-    const { api, identity, announce, command } = await connect(context);
+    const session = await connect(context);
+    const { api, announce, command } = session;
     const { id, record } = await chooseRecord(context, api, webhooks.catalog, input.id);
     const webhook = input.yes ? undefined : (record ?? (await peekWebhook(api, id)));
     announce();
     await ask.consent(input.yes, `Delete the webhook to ${webhook?.url ?? id}?`);
 
     await deleteWebhook(api, id).catch(fixIfUnknown(command("webhooks", "get", id)));
-    await identity.stored?.credentials
-      .eraseWebhookSecret(id)
-      .catch((error: unknown) => say.warn(`its stored secret was not erased: ${reasonOf(error)}`));
+    await forgetSecret(context, session, id);
     say.done(`Deleted the webhook ${id}`);
     if (out.isJson) await out.record({ id, deleted: true });
   },

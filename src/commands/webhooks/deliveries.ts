@@ -1,4 +1,4 @@
-import { DELIVERY_STATUSES, getDelivery, listDeliveries } from "../../api/webhooks.ts";
+import { DELIVERY_STATUSES, getDelivery } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
@@ -6,11 +6,18 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import { type CliError, usageError } from "../../errors.ts";
-import { followDeliveries } from "../../features/webhooks/deliveries.ts";
+import {
+  type DeliveryFilter,
+  filterDeliveries,
+  followDeliveries,
+} from "../../features/webhooks/deliveries.ts";
+import { DELIVERED_EVENTS, isDeliveredEvent } from "../../features/webhooks/events.ts";
 import type { Api } from "../../http/client.ts";
+import { didYouMean } from "../../input/values.ts";
 import { LiveList } from "../../terminal/live.ts";
 import { deliveryDetail, deliveryList } from "./parts/delivery-views.ts";
 import { webhooks } from "./parts/resource.ts";
+import { eventName } from "./parts/subscription.ts";
 
 export default defineCommand({
   summary: "Show what was sent to a webhook",
@@ -22,35 +29,51 @@ export default defineCommand({
     id: webhooks.argument,
     delivery: flag.argument(flag.reference("delivery", "One delivery, to see in full")),
     status: flag.choice("status", "Only deliveries with this status", DELIVERY_STATUSES),
+    event: eventName("Only deliveries of this event"),
+    since: flag.time("Only deliveries created since this time, or age such as 2h"),
     follow: flag.toggle("Keep running, and print each new delivery and each change"),
     ...LIST_FLAGS,
   },
   examples: [
     "pentestctl webhooks deliveries wh_af9e3081 --status failed",
+    "pentestctl webhooks deliveries wh_af9e3081 --event scan.completed --since 2d",
     "pentestctl webhooks deliveries wh_af9e3081 --follow",
   ],
 
   async run(context, input) {
     const limit = limitOf(input);
-    if (input.delivery && (input.follow || input.status)) {
-      throw usageError("--follow and --status are for the list, not for one delivery");
+    const { status, event, since } = input;
+    const filter = { status, event, since };
+    if (input.delivery && (input.follow || status || event || since !== undefined)) {
+      throw usageError("--follow, --status, --event and --since are for the list, not for one delivery");
     }
     const { api } = await connect(context);
     const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
-    if (input.follow) return follow(context, api, id, limit, input.status);
+    if (event) await requireEvent(api, id, event);
+    if (input.follow) return follow(context, api, id, limit, filter);
     if (input.delivery) {
       const delivery = await getDelivery(api, id, input.delivery);
       return context.out.record(delivery, deliveryDetail(delivery));
     }
-    await showPages(
-      context,
-      listDeliveries(api, id, { query: { status: input.status }, limit }),
-      deliveryList,
-    );
+    await showPages(context, filterDeliveries(api, id, filter, limit), deliveryList);
   },
 });
 
-async function follow(context: Context, api: Api, id: string, limit: number, status?: string): Promise<void> {
+/** A name that we have never seen is a new event if the log has it, and otherwise a typing mistake. */
+async function requireEvent(api: Api, id: string, event: string): Promise<void> {
+  if (isDeliveredEvent(event) || (await filterDeliveries(api, id, { event }, 1).all()).length > 0) return;
+  throw usageError(
+    `unknown event "${event}", and no delivery of ${id} has it${didYouMean(event, DELIVERED_EVENTS)}`,
+  );
+}
+
+async function follow(
+  context: Context,
+  api: Api,
+  id: string,
+  limit: number,
+  filter: DeliveryFilter,
+): Promise<void> {
   const { out, say } = context;
   const lines = await LiveList.open(out, deliveryList.columns);
   context.holdInterrupts();
@@ -59,7 +82,7 @@ async function follow(context: Context, api: Api, id: string, limit: number, sta
   const onTrouble = ({ message }: CliError): void => say.warn(`will keep trying: ${message}`);
   for await (const delivery of followDeliveries(api.with({ track: undefined }), id, {
     limit,
-    status,
+    filter,
     onTrouble,
   })) {
     if (!(await lines.add(delivery))) return;

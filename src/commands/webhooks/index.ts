@@ -9,6 +9,8 @@ export default {
     rotate: () => import("./rotate.ts"),
     delete: () => import("./delete.ts"),
     secret: () => import("./secret.ts"),
+    export: () => import("./export.ts"),
+    apply: () => import("./apply.ts"),
   }),
   ...under("Delivery commands", {
     deliveries: () => import("./deliveries.ts"),
@@ -17,6 +19,7 @@ export default {
   }),
   ...under("Receiver commands", {
     listen: () => import("./listen.ts"),
+    replay: () => import("./replay.ts"),
     verify: () => import("./verify.ts"),
     trigger: () => import("./trigger.ts"),
     check: () => import("./check.ts"),

@@ -1,7 +1,57 @@
-import { webhooks } from "./parts/resource.ts";
+import { listWebhooks, type Webhook } from "../../api/webhooks.ts";
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
+import { Exit } from "../../errors.ts";
+import { failingSince } from "../../features/webhooks/log/failing.ts";
+import { runBatch } from "../../http/batch.ts";
+import type { Api } from "../../http/client.ts";
+import type { Column, ListView } from "../../terminal/view.ts";
+import { HEALTH_STATES, healthOf, webhooks } from "./parts/resource.ts";
 
-export default webhooks.list({
+export default defineCommand({
   summary: "List webhooks and their health",
-  about: "A webhook is `failing` if its last delivery attempt failed.",
-  empty: "No webhooks yet. Make one with: pentestctl webhooks create",
+  about:
+    "A webhook is `failing` if its last delivery attempt failed. Since when is read from its log: the first " +
+    "delivery after its last success.",
+  effect: "read",
+  scopes: ["webhooks:read"],
+  operations: ["GET /webhooks", "GET /webhooks/{webhookId}/deliveries"],
+  input: { state: flag.choice("state", "Only webhooks in this state", HEALTH_STATES), ...LIST_FLAGS },
+  examples: ["pentestctl webhooks list", "pentestctl webhooks list --state failing"],
+
+  async run(context, { state, ...limits }) {
+    const { api } = await connect(context);
+    const all = (await listWebhooks(api)).filter((webhook) => !state || healthOf(webhook) === state);
+    const limit = limitOf(limits);
+    const rows = await withFailingSince(context, api, all.slice(0, limit));
+    const empty = state
+      ? `No webhook is ${state}.`
+      : "No webhooks yet. Make one with: pentestctl webhooks create";
+    await showSome(context, rows, limit, withSinceColumn(webhooks.listView(api, empty)), all.length);
+  },
 });
+
+/** The list is worth showing even where a log cannot be read. */
+async function withFailingSince({ say, settings }: Context, api: Api, some: Webhook[]): Promise<Webhook[]> {
+  const items = await runBatch(
+    some,
+    { ...settings, stopsAt: ({ exit }) => exit === Exit.temporary },
+    async (webhook) => (healthOf(webhook) === "failing" ? failingSince(api.quietly, webhook) : null),
+  );
+  const error = items.find((item) => item.error)?.error;
+  if (error) say.warn(`could not read since when each webhook has been failing: ${error.message}`);
+  return items.map(({ input, value = null }) => ({ ...webhooks.complete(api, input), failing_since: value }));
+}
+
+/** A script gets it last. A person sees it beside the state, where a narrow terminal drops the events first. */
+function withSinceColumn({ columns, empty }: ListView<Webhook>): ListView<Webhook> {
+  const since: Column<Webhook> = { header: "Failing since", value: (row) => row.failing_since, kind: "time" };
+  const forPeople = columns.flatMap((column): Column<Webhook>[] => {
+    if (column.header === "State") return [column, since];
+    return [column.header === "Events" ? { ...column, optional: "last" } : column];
+  });
+  return { columns: [...columns, since], forPeople, empty };
+}

@@ -1,123 +1,94 @@
-import type { Delivery } from "../../api/webhooks.ts";
-import { union } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
-import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
+import type { Traits } from "../../cli/input.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { Exit, failedWith, usageError } from "../../errors.ts";
-import { type Backlog, Resender } from "../../features/webhooks/resend.ts";
-import { type BatchItem, outcomeOfFailure, runBatch, throwIfAnyFailed } from "../../http/batch.ts";
-import { parseReference } from "../../input/reference.ts";
-import { splitList } from "../../input/values.ts";
-import type { ListView } from "../../terminal/view.ts";
+import { usageError } from "../../errors.ts";
+import { throwIfAnyFailed } from "../../http/batch.ts";
+import type { EndTurn } from "../../storage/turns.ts";
 import { plural } from "../../terminal/words.ts";
-import { deliveryList } from "./parts/delivery-views.ts";
+import { deliveryArguments } from "./parts/delivery-argument.ts";
+import { deliveryCount } from "./parts/delivery-views.ts";
+import { enabledWebhooks, explainBacklog, failedLanes, namedLane } from "./parts/resending/lanes.ts";
+import { resendAll, sendByName } from "./parts/resending/sending.ts";
+import { showAttempts, showDue } from "./parts/resending/views.ts";
+import { awaitReceivers } from "./parts/resending/waiting.ts";
 import { webhooks } from "./parts/resource.ts";
 
-type Item = BatchItem<Delivery, boolean>;
+const DEFAULT_MAX_WAIT_MS = 2 * 60_000;
 
-const deliveries = (count: number): string => plural(count, "delivery", "deliveries");
+const READS_LOG: Traits = {
+  scopes: [{ scope: "webhooks:read" }],
+  operations: ["GET /webhooks/{webhookId}/deliveries", "GET /webhooks/{webhookId}/deliveries/{deliveryId}"],
+};
 
 export default defineCommand({
   summary: "Send failed deliveries again",
   about:
     "Only a failed delivery can be resent, and it stays failed afterwards. --failed goes oldest first, one " +
-    "at a time, and skips those that this machine has resent before. A delivery that you name is always sent.",
+    "at a time. It skips what this machine has resent before, and events that the log shows were recovered. " +
+    "A delivery that you name is always sent.",
   effect: "write",
   scopes: ["webhooks:write"],
   operations: ["POST /webhooks/{webhookId}/deliveries/{deliveryId}/resend"],
   input: {
-    id: webhooks.argument,
-    deliveries: flag.requiredUnless(
-      ["failed"],
-      flag.argument(
-        flag.several("delivery", "The deliveries to send again", (typed, name) =>
-          union(splitList(typed, name).map((one) => parseReference(one, "delivery"))),
-        ),
-      ),
-    ),
-    failed: flag.toggle("Send all that failed again", {
-      needs: ["since"],
-      scopes: [{ scope: "webhooks:read" }],
-      operations: ["GET /webhooks/{webhookId}/deliveries"],
+    id: { ...webhooks.argument, unless: ["all"] },
+    deliveries: flag.requiredUnless(["failed", "all"], deliveryArguments("The deliveries to send again")),
+    all: flag.toggle("Do it for every webhook that is enabled", {
+      needs: ["failed"],
+      operations: ["GET /webhooks"],
     }),
+    failed: flag.toggle("Send all that failed again", { needs: ["since"], ...READS_LOG }),
     since: flag.time("Only deliveries created since this time, or age such as 2h", { needs: ["failed"] }),
+    wait: flag.toggle("Wait for the receiver, and exit 3 unless it accepts each", READS_LOG),
+    maxWait: flag.duration("Stop waiting after this long, such as 10m; 2m if left out", { needs: ["wait"] }),
     dryRun: flag.dryRun,
     yes: flag.yes,
   },
-  examples: ["pentestctl webhooks resend wh_af9e3081 --failed --since 2h --yes"],
+  examples: [
+    "pentestctl webhooks resend wh_af9e3081 --failed --since 2h --yes",
+    "pentestctl webhooks resend --all --failed --since 2h --wait --yes",
+  ],
 
   async run(context, input) {
-    const { ask, say, out, progress, settings } = context;
-    const { failed, since, dryRun, yes } = input;
+    const { ask, say } = context;
+    const { all, failed, since, wait, maxWait = DEFAULT_MAX_WAIT_MS, dryRun, yes } = input;
+    if (all && input.id) throw usageError("name a webhook or give --all, not both");
     if (failed && input.deliveries.length > 0)
       throw usageError("name the deliveries or give --failed, not both");
+    if (maxWait === 0) throw usageError("--max-wait must be longer than 0");
     ask.requireConsent(yes || dryRun || !failed, "resending in bulk");
-    const { api, announce, command, takeTurn } = await connect(context);
-    const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
-    const resender = new Resender(api, id, settings.configFolder);
-    const { due, unconfirmed } =
+    const session = await connect(context);
+    const named = all ? undefined : (await chooseRecord(context, session.api, webhooks.catalog, input.id)).id;
+    const ids = named === undefined ? await enabledWebhooks(context, session) : [named];
+
+    // Taken before the log is read, so that this run sees all that another has resent.
+    const turns: EndTurn[] = [];
+    for (const id of dryRun ? [] : ids) turns.push(await session.takeTurn(`resending deliveries of ${id}`));
+    const lanes =
       since === undefined
-        ? { due: input.deliveries.map((name) => ({ id: name })), unconfirmed: [] }
-        : await readBacklog(context, resender, since);
-    const sendAgain = (unsure: Delivery[]): string =>
-      `if \`${command("webhooks", "deliveries", id)}\` shows no new delivery for it, send it by name: ${command("webhooks", "resend", id, ...unsure.map((delivery) => delivery.id))}`;
-    if (dryRun && unconfirmed.length > 0) {
-      say.warn(
-        `it is unknown whether an earlier run resent ${deliveries(unconfirmed.length)}`,
-        sendAgain(unconfirmed),
-      );
-    }
-    if (dryRun || due.length + unconfirmed.length === 0) {
-      return out.list(due, { ...deliveryList, empty: "Nothing to resend." });
+        ? await Promise.all(ids.map((id) => namedLane(context, session, id, input)))
+        : await failedLanes(context, session, ids, since);
+    explainBacklog(context, lanes, { wait: wait && !dryRun });
+    if (dryRun) {
+      const unsure = lanes.flatMap((lane) => lane.backlog.unconfirmed.map((row) => ({ lane, row })));
+      const message = `it is unknown whether an earlier run resent ${deliveryCount(unsure.length)}`;
+      if (unsure.length > 0) say.warn(message, sendByName(session, unsure));
+      return showDue(context, lanes, input);
     }
 
-    announce();
-    await ask.consent(yes || !failed || due.length === 0, `Resend ${deliveries(due.length)}?`);
-    await takeTurn(`resending deliveries of ${id}`);
+    const counts = lanes.map(({ backlog }) => backlog.due.length).filter(Boolean);
+    if (counts.length > 0) {
+      const where = all ? ` to ${plural(counts.length, "webhook")}` : "";
+      session.announce();
+      await ask.consent(yes || !failed, `Resend ${deliveryCount(counts.reduce((a, b) => a + b))}${where}?`);
+    }
     context.holdInterrupts("Starting nothing new.");
-    const resend = (delivery: Delivery): Promise<boolean> => resender.resend(delivery.id, !failed);
-    const items = await progress.counting("Resending", (onProgress) =>
-      runBatch([...unconfirmed, ...due], { concurrency: 1, onProgress }, resend),
-    );
-    const unsure = items.filter(({ error }) => failedWith(error, Exit.unknownOutcome));
-    const fix = sendAgain(unsure.map((item) => item.input));
-    for (const item of unsure) item.error = item.error?.with({ fix });
-    await out.list(items, view, (item: Item) => ({
-      delivery_id: item.input.id,
-      outcome: outcomeOf(item),
-      event_type: item.input.event_type,
-      error: item.error,
-    }));
-    throwIfAnyFailed(items, "resends");
+    const attempts = await resendAll(context, session, lanes);
+    for (const endTurn of turns) endTurn();
+    const waited = wait ? await awaitReceivers(context, session, { lanes, attempts, maxWait }) : undefined;
+    await showAttempts(context, waited?.attempts ?? attempts, input);
+    throwIfAnyFailed(attempts, "resends");
+    if (waited?.failure) throw waited.failure;
   },
 });
-
-async function readBacklog({ say }: Context, resender: Resender, since: number): Promise<Backlog> {
-  const backlog = await resender.backlog(since);
-  const { alreadyResent, stillRetrying } = backlog;
-  if (alreadyResent > 0) {
-    say.note(`Skipping ${deliveries(alreadyResent)} that this machine has already resent.`);
-  }
-  if (stillRetrying > 0) {
-    say.note(
-      `The platform is still trying ${deliveries(stillRetrying)}; run this again if any of those fails.`,
-    );
-  }
-  return backlog;
-}
-
-function outcomeOf({ value, error, started }: Item): string {
-  if (error) return outcomeOfFailure(error, started);
-  return value ? "resent" : "skipped";
-}
-
-const view: ListView<Item> = {
-  columns: [
-    { header: "ID", value: ({ input }) => input.id, kind: "id" },
-    { header: "Outcome", value: outcomeOf, kind: "state" },
-    { header: "Event", value: ({ input }) => input.event_type, optional: true },
-    { header: "Error", value: ({ error }) => error?.message },
-  ],
-};

@@ -1,85 +1,93 @@
-import { getWebhook, peekWebhook, rotateWebhookSecret } from "../../api/webhooks.ts";
+import { listWebhooks, peekWebhook } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { chooseRecord } from "../../cli/steps/choosing.ts";
-import {
-  backUpOtherSecret,
-  KEEP_FLAGS,
-  keepWords,
-  obtainSecret,
-  planHandover,
-  reserveFile,
-} from "../../cli/steps/new-secret.ts";
-import { Exit, failedWith, toCliError } from "../../errors.ts";
-import { watch } from "../../http/read-back.ts";
-import { keepInAccount } from "./parts/kept-secret.ts";
-import { webhookDetail, webhooks } from "./parts/resource.ts";
+import { chooseRecord, findRecords, recordArguments } from "../../cli/steps/choosing.ts";
+import { obtainSecret } from "../../cli/steps/new-secret.ts";
+import { planHandover } from "../../cli/steps/secret-place.ts";
+import { usageError } from "../../errors.ts";
+import { firstOf, plural } from "../../terminal/words.ts";
+import { KEEP_WEBHOOK_FLAGS, requirePlaceForEach } from "./parts/issuing.ts";
+import { webhooks } from "./parts/resource.ts";
+import { mayHaveRotated, planRotation, type Rotation, rotate } from "./parts/rotating.ts";
+import { rotateMany } from "./parts/rotating-many.ts";
 
 /** Reaches back to deliveries that were being retried, and allows for a clock that is off. */
 const GAP_MARGIN_MS = 5 * 60_000;
 
 export default defineCommand({
-  summary: "Replace a webhook's signing secret",
+  summary: "Replace the signing secret of one webhook, or of many",
   about:
-    "The old secret ends at once, so the receiver refuses deliveries until it has the new one. " +
-    "`webhooks resend --failed` recovers those. --secret-file may name the file with the old secret.",
+    "The old secret ends at once, so the receiver refuses deliveries until it has the new one. The " +
+    "`webhooks resend` command that this prints recovers those. --secret-file may name the file with the old " +
+    "secret. Several webhooks need --secret-dir or --secret-cmd, go one at a time, and stop at the first failure.",
   effect: "destroy",
   scopes: ["webhooks:write"],
   operations: ["PATCH /webhooks/{webhookId}", "GET /webhooks/{webhookId}"],
-  input: { id: webhooks.argument, ...KEEP_FLAGS, yes: flag.yes },
+  input: {
+    ids: { ...recordArguments(webhooks.catalog, "The webhooks, by id or URL"), unless: ["all"] },
+    all: flag.toggle("Every webhook, disabled ones too", {
+      scopes: [{ scope: "webhooks:read" }],
+      operations: ["GET /webhooks"],
+    }),
+    ...KEEP_WEBHOOK_FLAGS,
+    yes: flag.yes,
+  },
   examples: [
     "pentestctl webhooks rotate wh_af9e3081 --yes",
     "pentestctl webhooks rotate wh_af9e3081 --secret-file hook.secret --yes",
+    "pentestctl webhooks rotate --all --secret-dir secrets --yes",
+    `pentestctl webhooks rotate --all --secret-cmd 'gh secret set "HOOK_$PENTESTCTL_WEBHOOK_ID"' --yes`,
   ],
 
-  async run(context, input) {
-    const { ask, say, clock } = context;
-    ask.requireConsent(input.yes, "rotating a secret");
+  async run(context, { ids, all, yes, ...input }) {
+    const { ask, say, out, clock } = context;
+    if (all && ids.length > 0) throw usageError("name the webhooks or give --all, not both");
+    const isMany = all || ids.length > 1;
+    if (isMany)
+      requirePlaceForEach(input, all ? "--all can rotate several secrets" : "this rotates several secrets");
+    ask.requireConsent(yes, "rotating a secret");
     const handover = await planHandover(context, input, { replace: true });
     const session = await connect(context);
     const { api, command } = session;
-    const { id, record } = await chooseRecord(context, api, webhooks.catalog, input.id);
-    const shown = input.yes ? undefined : (record ?? (await peekWebhook(api, id)));
+    const chosen = all
+      ? (await listWebhooks(api)).map((record) => ({ id: record.id, record }))
+      : isMany
+        ? await findRecords(context, api, webhooks.catalog, ids)
+        : [await chooseRecord(context, api, webhooks.catalog, ids[0])];
+    const rotations: Rotation[] = [];
+    for (const { id, record } of chosen) {
+      const shown = record ?? (yes ? undefined : await peekWebhook(api, id));
+      rotations.push(await planRotation(context, input, { id, url: shown?.url, handover }));
+    }
+    const [first] = rotations;
+    if (!first) return out.list([], { columns: [], empty: "There is no webhook to rotate." });
 
     session.announce();
     say.note("The old secret ends at once: deliveries fail until the receiver has the new one.");
-    await ask.consent(input.yes, `Rotate the secret of ${shown?.url ?? id}?`);
-    // Held until the secret is stored: of two rotations at once, the later one must also be stored last.
-    await session.takeTurn(`rotating the secret of ${id}`);
-    await reserveFile(context, handover);
-    const before = await peekWebhook(api, id);
-    await backUpOtherSecret(context, input, before?.secret_prefix ?? "whsec_");
+    const names = firstOf(
+      rotations.map(({ id, url }) => String(url ?? id)),
+      3,
+    );
+    const what = rotations.length > 1 ? `secrets of ${plural(rotations.length, "webhook")}, to` : "secret of";
+    await ask.consent(yes, `Rotate the ${what} ${names}?`);
     const since = new Date(clock.now() - GAP_MARGIN_MS).toISOString().replace(/\.\d+/, "");
-    const sayHowToRecover = (): void => {
-      say.note("Once the receiver has the new secret, recover what it refused:");
-      say.line(`  ${command("webhooks", "resend", id, "--failed", "--since", since)}`, "strong");
-    };
-    const confirm =
-      before &&
-      (await watch(api, {
-        before,
-        read: (reader) => getWebhook(reader, id),
-        shows: (now, earlier) => now.secret_prefix !== earlier.secret_prefix,
-      }));
-    await obtainSecret(context, handover, {
-      noun: "webhook",
-      send: () => rotateWebhookSecret(api, id),
-      complete: (record) => webhooks.complete(api, record),
-      view: (record) => webhookDetail(record, "Rotated the secret of"),
-      keep: keepInAccount(context, session),
-      async onLostAnswer(error) {
-        const message = (await confirm?.())
-          ? `the secret of ${id} was rotated, but the answer with the new one was lost`
-          : error.message;
-        return error.with({ message, fix: command("webhooks", "rotate", id, ...keepWords(input), "--yes") });
-      },
-    }).catch((error: unknown) => {
-      if (failedWith(error, Exit.unknownOutcome) || toCliError(error).code === "secret_not_delivered") {
-        sayHowToRecover();
+    const sayHowToRecover = (ended: string[]): void => {
+      if (ended.length === 0) return;
+      say.note(
+        `Once ${ended.length > 1 ? "each receiver has its" : "the receiver has the"} new secret, recover what it refused:`,
+      );
+      for (const which of all ? ["--all"] : ended) {
+        const flags = ["--failed", "--since", since, "--wait", ...(yes ? ["--yes"] : [])];
+        say.line(`  ${command("webhooks", "resend", which, ...flags)}`, "strong");
       }
+    };
+    if (isMany) return rotateMany(context, session, rotations, { input, sayHowToRecover });
+
+    await rotate(context, session, first, { input, obtain: obtainSecret }).catch((error: unknown) => {
+      if (mayHaveRotated(error)) sayHowToRecover([first.id]);
       throw error;
     });
-    sayHowToRecover();
+    sayHowToRecover([first.id]);
   },
 });

@@ -3,15 +3,15 @@ import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { parseEnvelope } from "../../features/webhooks/envelope.ts";
-import type { EventName } from "../../features/webhooks/events.ts";
+import { DELIVERED_EVENTS, type DeliveredEvent, TEST_EVENT } from "../../features/webhooks/events.ts";
 import { override, sampleEvent } from "../../features/webhooks/samples.ts";
-import { isAccepted, post, signed } from "../../features/webhooks/sender.ts";
+import { fitsHeader, isAccepted, post, signedNow } from "../../features/webhooks/sender.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import { isRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
-import { parseAssignment } from "../../input/values.ts";
+import { parseAssignment, parseChoice } from "../../input/values.ts";
 import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
-import { eventArgument, eventChoices } from "./parts/subscription.ts";
+import { eventChoices, eventName } from "./parts/subscription.ts";
 
 export default defineCommand({
   summary: "Send a signed sample event to a receiver",
@@ -22,13 +22,19 @@ export default defineCommand({
   operations: [],
   notReadOnly: "sends an event to a receiver",
   input: {
-    event: { ...flag.asked(eventArgument), unless: ["bodyFile"] },
+    event: {
+      ...flag.asked(flag.argument(eventName("The event: one that `webhooks events` lists, or webhook.test"))),
+      unless: ["bodyFile"],
+    },
     to: flag.required(flag.single("url", "The receiver", parseHttpUrl)),
     ...SECRET_FLAGS,
     set: flag.repeated("field=value", "Override a field, such as data.severity=low or id=…; null is null"),
-    bodyFile: flag.file("Send this body, byte for byte, instead of the sample; it names the event", {
-      conflicts: ["set"],
-    }),
+    bodyFile: flag.file(
+      "Send this body, byte for byte, instead of the sample; it names the event, which may be any",
+      {
+        conflicts: ["set"],
+      },
+    ),
   },
   examples: [
     "pentestctl webhooks trigger vulnerability.created --to http://localhost:3000/hooks --secret-file hook.secret --set data.severity=critical",
@@ -37,27 +43,22 @@ export default defineCommand({
   async run(context, input) {
     const { out, ask, clock, transport } = context;
     const [secret] = await readSecrets(context, input);
-    const chosen = async (): Promise<EventName> =>
+    const chosen = async (): Promise<string> =>
       input.event ?? ask.pickOne({ message: "Which event?", flag: "<event>" }, eventChoices);
     const body = input.bodyFile
       ? await context.read(input.bodyFile, BODY_LIMIT)
-      : sampleBody(context, await chosen(), input.set);
-    const event = eventIn(body) ?? (await chosen());
+      : sampleBody(context, parseChoice(await chosen(), DELIVERED_EVENTS, "event"), input.set);
+    const event = eventIn(body) ?? parseChoice(await chosen(), DELIVERED_EVENTS, "event");
     if (input.bodyFile && input.event && event !== input.event) {
       throw usageError(
         `${input.bodyFile} holds the event ${event}, not ${input.event}`,
         "leave out the event, since the body names it",
       );
     }
-    const bodyId = parseEnvelope(body)?.id;
-    const id = bodyId && /^[!-~]+$/.test(bodyId) ? bodyId : crypto.randomUUID();
 
-    const timestamp = new Date(clock.now()).toISOString();
-    const answer = await post(
-      transport,
-      input.to,
-      signed({ prefix: headerPrefix(context), secret, id, event, timestamp, body }),
-    );
+    const signing = { prefix: headerPrefix(context), secret, now: clock.now() };
+    const { id, ...delivery } = signedNow(body, { id: parseEnvelope(body)?.id, event }, signing);
+    const answer = await post(transport, input.to, delivery);
     await out.record(
       { id, event, response_status: answer.status, response_body: answer.body },
       {
@@ -80,17 +81,17 @@ function eventIn(body: Buffer): string | undefined {
   const value = parseJson(decodeText(body));
   const event = isRecord(value) ? value.event : undefined;
   if (typeof event !== "string") return undefined;
-  if (/^[!-~]+$/.test(event)) return event;
+  if (fitsHeader(event)) return event;
   throw usageError(`the body's event, "${event}", cannot stand in a header`);
 }
 
-function sampleBody({ say, clock }: Context, event: EventName, assignments: string[]): Buffer {
+function sampleBody({ say, clock }: Context, event: DeliveredEvent, assignments: string[]): Buffer {
   const envelope = sampleEvent(event, clock.now());
   for (const [path, value] of assignments.map((typed) => parseAssignment(typed, "--set"))) {
     if (!override(envelope, path, value)) {
       say.warn(
         `${event} has no field ${path}, so it was added`,
-        `see its fields: pentestctl webhooks events ${event}`,
+        event === TEST_EVENT ? undefined : `see its fields: pentestctl webhooks events ${event}`,
       );
     }
   }

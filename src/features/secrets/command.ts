@@ -18,9 +18,9 @@ export function commandDestination(command: string, { env, signal, onOutput }: C
   const problem = SHELL.problemWith(command, env);
   if (problem) throw usageError(`--secret-cmd cannot run: ${problem}`);
 
-  const put = async (secret: string): Promise<void> => {
+  const put: Destination["put"] = async (secret, { variables }) => {
     const child = SHELL.runWatched(command, {
-      env,
+      env: { ...env, ...variables },
       // An earlier Ctrl-C must not cost the secret. Only one that comes now ends the command.
       signal: signal.aborted ? undefined : signal,
       stdio: Array<"pipe">(4).fill("pipe"),
@@ -47,6 +47,7 @@ export function commandDestination(command: string, { env, signal, onOutput }: C
       throw new Error(`--secret-cmd ${killedBy ? `was ended by ${killedBy}` : `exited with ${code}`}`);
     }
     if (isUnread) throw new Error("--secret-cmd did not read it from stdin");
+    return "given to --secret-cmd";
   };
-  return { done: "given to --secret-cmd", put };
+  return { put };
 }

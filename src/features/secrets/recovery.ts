@@ -80,7 +80,7 @@ export async function backUpUnlessOwn(
   configFolder: string,
 ): Promise<{ own?: Buffer; copy?: string }> {
   if (!existsSync(path)) return {};
-  const content = await readBytes(path, secretLimit("what --secret-file holds"));
+  const content = await readBytes(path, secretLimit(`what ${path} holds`));
   const text = decodeText(content).trim();
   if (text === "") return {};
   if (!/\s/.test(text) && prefix && matchesPrefix(text, prefix)) return { own: content };

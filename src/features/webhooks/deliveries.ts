@@ -7,16 +7,13 @@ import {
 } from "../../api/webhooks.ts";
 import { type CliError, Exit, failedWith, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import type { Pages } from "../../http/paging.ts";
 import { timeOf } from "../../input/time.ts";
 import { TEST_EVENT } from "./events.ts";
+import { createdAt, deliveriesSince, isBefore, isFinished, POLL_EVERY_MS } from "./log/reading.ts";
 
 const POLL_MS = 500;
-const FOLLOW_MS = 2000;
 export const TEST_WAIT_MS = 60_000;
-
-export function isFinished(delivery: Delivery): boolean {
-  return hasStatus(delivery, "sent") || hasStatus(delivery, "failed");
-}
 
 /**
  * Sends a test event and follows it until it is sent or has failed, or the time is up. The answer to the
@@ -43,22 +40,39 @@ export async function testAndWait(api: Api, id: string): Promise<Delivery | unde
   return delivery;
 }
 
-const createdAt = (delivery: Delivery): number | undefined => timeOf(delivery.created_at);
+export interface DeliveryFilter {
+  status?: string;
+  event?: string;
+  since?: number;
+}
 
-/** Oldest first. New deliveries push old ones onto later pages, so only reading in turn misses none. */
-export async function deliveriesSince(api: Api, id: string, since: number): Promise<Delivery[]> {
-  const recent: Delivery[] = [];
-  for await (const page of listDeliveries(api.with({ concurrency: 1 }), id)) {
-    const inTime = page.filter((delivery) => (createdAt(delivery) ?? since) >= since);
-    recent.push(...inTime);
-    if (inTime.length < page.length) break;
-  }
-  return recent.reverse();
+/** Newest first. The platform filters only by status, so the rest is done here. */
+export function filterDeliveries(
+  api: Api,
+  id: string,
+  filter: DeliveryFilter,
+  limit: number,
+): Pages<Delivery> {
+  const { status, event, since } = filter;
+  return listDeliveries(api, id, {
+    query: { status },
+    limit,
+    keep: event || since !== undefined ? (delivery) => passes(delivery, filter) : undefined,
+    endsAt: since === undefined ? undefined : (last) => isBefore(last, since),
+  });
+}
+
+function passes(delivery: Delivery, { status, event, since = -Infinity }: DeliveryFilter): boolean {
+  return (
+    (!status || hasStatus(delivery, status)) &&
+    (!event || delivery.event_type === event) &&
+    !isBefore(delivery, since)
+  );
 }
 
 export interface Following {
   limit: number;
-  status?: string;
+  filter: DeliveryFilter;
   /** The first of a run of failed polls. */
   onTrouble(error: CliError): void;
 }
@@ -67,20 +81,20 @@ export interface Following {
 export async function* followDeliveries(
   api: Api,
   id: string,
-  { limit, status, onTrouble }: Following,
+  { limit, filter, onTrouble }: Following,
 ): AsyncGenerator<Delivery> {
   const { clock, signal } = api.options;
   const stateOf = (delivery: Delivery): string => `${delivery.status} ${delivery.attempts}`;
-  const isWanted = (delivery: Delivery): boolean => !status || hasStatus(delivery, status);
+  const isWanted = (delivery: Delivery): boolean => passes(delivery, filter);
   let log = await changeable(api, id);
   // Read second, so that a change between the two is in this list or in the first poll.
-  const listed = (await listDeliveries(api, id, { query: { status }, limit }).all()).reverse();
+  const listed = (await filterDeliveries(api, id, filter, limit).all()).reverse();
   yield* listed.filter(isWanted);
   let known = new Map([...log, ...listed].map((delivery) => [delivery.id, stateOf(delivery)]));
 
   let isFailing = false;
   while (!signal?.aborted) {
-    await clock.sleep(FOLLOW_MS, signal);
+    await clock.sleep(POLL_EVERY_MS, signal);
     // Nothing can change before the oldest delivery that is still under way.
     const horizon = log.find((delivery) => !isFinished(delivery)) ?? log.at(-1);
     try {

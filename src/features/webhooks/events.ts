@@ -1,3 +1,6 @@
+import { unwrapPasted } from "../../input/text.ts";
+import { fold } from "../../input/values.ts";
+
 type FieldNotes = Record<string, string>;
 
 const SCAN: FieldNotes = {
@@ -79,3 +82,15 @@ export const EVENT_NAMES = Object.keys(EVENTS) as EventName[];
 
 /** What `webhooks test` makes the platform send. It cannot be subscribed to. */
 export const TEST_EVENT = "webhook.test";
+
+export type DeliveredEvent = EventName | typeof TEST_EVENT;
+
+/** All that we know a receiver to get. A newer platform may send others. */
+export const DELIVERED_EVENTS: DeliveredEvent[] = [...EVENT_NAMES, TEST_EVENT];
+
+export const isDeliveredEvent = (name: string): name is DeliveredEvent =>
+  DELIVERED_EVENTS.some((event) => event === name);
+
+/** A known event in any letter case, or else the name as it was typed. */
+export const spellEvent = (typed: string): string =>
+  DELIVERED_EVENTS.find((event) => fold(event) === fold(typed)) ?? unwrapPasted(typed);

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { usageError } from "../../errors.ts";
 import { isRecord, parseJson } from "../../input/json.ts";
 import type { Envelope } from "./envelope.ts";
-import { EVENTS, type EventName } from "./events.ts";
+import { type DeliveredEvent, EVENTS, type EventName, TEST_EVENT } from "./events.ts";
 
 /** The ids say that they are samples, in case a receiver acts on one. */
 const COMMON = {
@@ -11,6 +11,12 @@ const COMMON = {
   vulnerability_id: "vuln_sample",
   title: "Sample pentest of app.example.com",
   previous_status: "running",
+};
+
+const TEST_DATA = {
+  webhook_id: "wh_sample",
+  organization_id: "org_sample",
+  message: "A sample test delivery",
 };
 
 const PARTICULAR: Record<EventName, object> = {
@@ -38,8 +44,9 @@ const PARTICULAR: Record<EventName, object> = {
 };
 
 /** An event with every field that the specification gives it. */
-export function sampleEvent(event: EventName, now: number): Envelope {
+export function sampleEvent(event: DeliveredEvent, now: number): Envelope {
   const created_at = new Date(now).toISOString();
+  if (event === TEST_EVENT) return { id: randomUUID(), event, created_at, data: { ...TEST_DATA } };
   const values: Record<string, unknown> = { ...COMMON, ...PARTICULAR[event] };
   const data = Object.keys(EVENTS[event].fields).map((field) => [
     field,

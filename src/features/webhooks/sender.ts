@@ -1,4 +1,4 @@
-import { unescape as unescapeUserInfo } from "node:querystring";
+import { escape as escapeForHeader, unescape as unescapeUserInfo } from "node:querystring";
 import { USER_AGENT } from "../../http/client.ts";
 import type { Headers, Transport } from "../../http/transport.ts";
 import { deliveryHeaders, type Signing } from "./signer.ts";
@@ -17,6 +17,24 @@ export const isAccepted = ({ status }: Answer): boolean => status >= 200 && stat
 
 export function signed(signing: Signing & { body: Buffer }): Outgoing {
   return { headers: { "User-Agent": USER_AGENT, ...deliveryHeaders(signing) }, body: signing.body };
+}
+
+export const fitsHeader = (text: string): boolean => /^[!-~]+$/.test(text);
+
+/** Signs a body as the platform would at this moment. The headers repeat its id and event, where they can hold them. */
+export function signedNow(
+  body: Buffer,
+  { id, event }: { id?: string; event: string },
+  { prefix, secret, now }: { prefix: string; secret: string; now: number },
+): Outgoing & { id: string } {
+  const names = {
+    id: id && fitsHeader(id) ? id : crypto.randomUUID(),
+    event: fitsHeader(event) ? event : escapeForHeader(Buffer.from(event).toString()),
+  };
+  return {
+    id: names.id,
+    ...signed({ prefix, secret, ...names, timestamp: new Date(now).toISOString(), body }),
+  };
 }
 
 /** Posts a delivery to a receiver, once. No token goes with it. */

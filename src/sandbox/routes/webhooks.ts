@@ -126,7 +126,8 @@ export function webhookRoutes(api: App, platform: Platform): void {
 
   api.get("/webhooks/:id/deliveries/:delivery", read, (call) => {
     const delivery = deliveryOf(call);
-    const { payload, responseBody } = delivery.meta;
+    const { responseBody } = delivery.meta;
+    const payload = platform.has("no-payloads") ? undefined : delivery.meta.payload;
     return call.json({ delivery: { ...outward(delivery), payload, response_body: responseBody } });
   });
 }

@@ -1,5 +1,5 @@
 import { allAssets } from "../../../api/assets.ts";
-import { union } from "../../../auth/scopes.ts";
+import { union, without } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Flag } from "../../../cli/input.ts";
@@ -16,26 +16,43 @@ export function unitFlag(help: string): Flag<string | undefined> {
 }
 
 /** For `.catch()`: a 403 that names no scope, to a request that sets a business unit, is about the plan. */
-export function explainPlanLimit(unit: string | undefined): (error: unknown) => never {
+export function explainPlanLimit(
+  unit: string | undefined,
+  givenAs = "--business-unit",
+): (error: unknown) => never {
   return (error) => {
     if (!unit || !failedWith(error, Exit.denied) || error.code === "insufficient_scope") throw error;
     // A token that is limited to another unit gets such a 403 too, so the platform's own words stay in.
     throw error.with({
       message: `a business unit needs the Enterprise plan, and a token that may use that unit. The platform says: ${error.message}`,
-      fix: "leave out --business-unit, or move the workspace to the Enterprise plan",
+      fix: `leave out ${givenAs}, or move the workspace to the Enterprise plan`,
     });
   };
 }
 
-/** A unit exists only as a label on assets. Resolves with its spelling there, or with why there is none. */
+/** A unit exists only as a label on assets. Unset if those cannot be read. */
+async function unitsInUse(context: Context, api: Api, what: string): Promise<string[] | undefined> {
+  const assets = await lookUp(context, what, allAssets(api.quietly));
+  return assets && union(assets.map(({ business_unit }) => textOf(business_unit))).filter(Boolean);
+}
+
+const notInUse = (typed: string, units: string[]): string =>
+  `no asset is in the business unit ${typed}${didYouMean(typed, units)}`;
+
+/** Resolves with the unit's spelling on its assets, or with why there is none. */
 async function findUnit(context: Context, api: Api, typed: string): Promise<string | CliError> {
-  const assets = await lookUp(context, "--business-unit", allAssets(api.quietly));
-  const units = union((assets ?? []).map(({ business_unit }) => textOf(business_unit))).filter(Boolean);
+  const units = await unitsInUse(context, api, "--business-unit");
+  if (!units || units.includes(typed)) return typed;
   const [unit, ...others] = units.filter((known) => known.toLowerCase() === typed.toLowerCase());
-  if (!assets || units.includes(typed)) return typed;
-  if (unit && others.length === 0) return unit;
-  const message = `no asset is in the business unit ${typed}${didYouMean(typed, units)}`;
-  return new CliError(Exit.notFound, "not_found", message);
+  return unit && others.length === 0
+    ? unit
+    : new CliError(Exit.notFound, "not_found", notInUse(typed, units));
+}
+
+/** For units in a file, which are sent as they are written. */
+export async function warnOfUnknownUnits(context: Context, api: Api, typed: string[]): Promise<void> {
+  const units = typed.length > 0 ? await unitsInUse(context, api, "business_unit") : undefined;
+  for (const unit of units ? without(union(typed), units) : []) context.say.warn(notInUse(unit, units ?? []));
 }
 
 /** For a filter, which can match nothing with an unknown unit. */

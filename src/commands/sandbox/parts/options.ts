@@ -28,6 +28,7 @@ export const QUIRKS = {
   "loose-fields": "A live finding has the `finding_type` `dynamic`, and `cwe` is an array",
   "cvss-order": "`sort_by=severity` orders by CVSS",
   delivered: "An accepted delivery has the status `delivered`",
+  "no-payloads": "A single delivery comes without its payload",
   "slow-clock":
     "Each `slow_down` adds 5 s to a sign-in's polling interval, on a clock that runs a tenth slower",
   "failing-poll": "Every poll of a sign-in answers 500",

@@ -2,7 +2,8 @@ import { createToken, listTokens, type Token, type TokenRequest } from "../../..
 import type { Identity } from "../../../auth/identity.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
-import { type Handover, obtainSecret, watchForNew } from "../../../cli/steps/new-secret.ts";
+import { obtainSecret, watchForNew } from "../../../cli/steps/new-secret.ts";
+import type { Handover } from "../../../cli/steps/secret-place.ts";
 import { matchesPrefix } from "../../../features/secrets/prefix.ts";
 import type { Issued } from "../../../http/response.ts";
 import { type Detail, otherFields } from "../../../terminal/view.ts";
@@ -17,7 +18,7 @@ export async function issueToken(
   request: TokenRequest,
   more: object = {},
 ): Promise<Issued> {
-  const findNew = await watchForNew(api, listTokens, ({ name }) => name === request.name);
+  const { findNew } = await watchForNew(api, listTokens, ({ name }) => name === request.name);
   announce();
   return obtainSecret(context, handover, {
     noun: "token",

@@ -1,6 +1,7 @@
 import type { Delivery } from "../../../api/webhooks.ts";
 import { parseJson, toJsonText } from "../../../input/json.ts";
 import { type Detail, type ListView, otherFields } from "../../../terminal/view.ts";
+import { plural } from "../../../terminal/words.ts";
 
 export const deliveryList: ListView<Delivery> = {
   empty: "No deliveries.",
@@ -41,3 +42,5 @@ export function deliveryDetail(delivery: Delivery): Detail {
     ],
   };
 }
+
+export const deliveryCount = (count: number): string => plural(count, "delivery", "deliveries");

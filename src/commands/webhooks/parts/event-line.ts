@@ -1,5 +1,5 @@
 import type { Envelope } from "../../../features/webhooks/envelope.ts";
-import { type EventName, TEST_EVENT } from "../../../features/webhooks/events.ts";
+import { type DeliveredEvent, TEST_EVENT } from "../../../features/webhooks/events.ts";
 import { type Column, nameAndId, textOf } from "../../../terminal/view.ts";
 
 type Data = Envelope["data"];
@@ -24,7 +24,7 @@ const SUMMARIES = new Map<string, (data: Data) => string>(
     "vulnerability.severity_changed": (data) =>
       `${textOf(data.vulnerability_id)}: ${change(data.previous_severity, data.severity)}${by(data.severity_changed_by)}${data.severity_override_reason ? ` (${textOf(data.severity_override_reason)})` : ""}`,
     [TEST_EVENT]: (data) => textOf(data.message),
-  } satisfies Record<EventName | typeof TEST_EVENT, (data: Data) => string>),
+  } satisfies Record<DeliveredEvent, (data: Data) => string>),
 );
 
 const EVENT_COLUMNS: Column<Envelope>[] = [

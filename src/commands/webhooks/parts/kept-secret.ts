@@ -2,7 +2,7 @@ import { getWebhook } from "../../../api/webhooks.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import type { SecretRequest } from "../../../cli/steps/new-secret.ts";
-import { CliError, Exit, ignoring, usageError } from "../../../errors.ts";
+import { CliError, Exit, ignoring, reasonOf, usageError } from "../../../errors.ts";
 import { matchesPrefix } from "../../../features/secrets/prefix.ts";
 
 /** A stored account keeps a webhook's secret beside its token. */
@@ -19,6 +19,13 @@ export function keepInAccount({ say }: Context, { identity, command }: Session):
     say.line(`A copy of the secret is in ${credentials.vault.name}: ${print}`);
     return print;
   };
+}
+
+/** For a webhook that has been deleted. */
+export async function forgetSecret({ say }: Context, { identity }: Session, id: string): Promise<void> {
+  await identity.stored?.credentials
+    .eraseWebhookSecret(id)
+    .catch((error: unknown) => say.warn(`the stored secret of ${id} was not erased: ${reasonOf(error)}`));
 }
 
 /** The secret that the account keeps, unless the platform shows that it has been rotated since. */

@@ -24,8 +24,10 @@ export const webhooks = resource({
   ],
 });
 
+export const HEALTH_STATES = ["active", "failing", "disabled"] as const;
+
 /** A webhook is failing if its last delivery attempt failed. */
-function healthOf(webhook: Partial<Webhook>): "disabled" | "failing" | "active" {
+export function healthOf(webhook: Partial<Webhook>): (typeof HEALTH_STATES)[number] {
   if (webhook.is_active === false) return "disabled";
   return (timeOf(webhook.last_failure_at) ?? 0) > (timeOf(webhook.last_success_at) ?? 0)
     ? "failing"

@@ -3,19 +3,19 @@ import { accountIn, DEFAULT_HEADER_PREFIX } from "../../../auth/config.ts";
 import { accountName } from "../../../auth/identity.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import { connect } from "../../../cli/session.ts";
+import { connect, type Session } from "../../../cli/session.ts";
 import { recordFlag } from "../../../cli/steps/choosing.ts";
 import { findRecord } from "../../../cli/steps/naming.ts";
-import { usageError } from "../../../errors.ts";
+import { Exit, toCliError, usageError } from "../../../errors.ts";
 import type { SecretSource } from "../../../features/webhooks/receiver/secrets.ts";
 import { MAX_BODY_BYTES } from "../../../features/webhooks/signature.ts";
 import { cleanSecret, secretLimit } from "../../../input/secret.ts";
 import { checkedSecret } from "./kept-secret.ts";
 import { webhooks } from "./resource.ts";
 
-// What the commands that sign or verify deliveries have in common. None of them needs the platform.
+// What the commands that sign or verify deliveries have in common.
 
-const VARIABLE = "PENTESTCTL_WEBHOOK_SECRET";
+export const VARIABLE = "PENTESTCTL_WEBHOOK_SECRET";
 const FRESH_FOR_MS = { file: 100, keychain: 30_000 };
 
 export const BODY_LIMIT = { what: "the body", maxBytes: MAX_BODY_BYTES };
@@ -36,27 +36,51 @@ export async function secretSources(
   context: Context,
   { secretFile, webhook }: SecretInput,
 ): Promise<SecretSource[]> {
-  const sources = secretFile.map((path): SecretSource => {
-    const name = path === "-" ? "stdin" : path;
-    const read = async (): Promise<string> =>
-      cleanSecret(await context.read(path, secretLimit("the secret")), `the secret in ${name}`);
-    // Only a regular file gives the same answer twice; stdin and `<(command)` do not.
-    const isFile = path !== "-" && statSync(path, { throwIfNoEntry: false })?.isFile();
-    return { name, read, freshForMs: isFile ? FRESH_FOR_MS.file : undefined };
-  });
-  if (webhook) sources.push(await accountSource(context, webhook));
-  if (sources.length > 0) return sources;
-
-  const value = context.system.env[VARIABLE];
-  if (value === undefined) {
-    throw usageError(`missing the signing secret: give --secret-file, --webhook or ${VARIABLE}`);
+  const sources = secretFile.map((path) => fileSource(context, path));
+  if (webhook) {
+    const session = await connect(context);
+    const { id } = await findRecord(context, session.api, webhooks.catalog, webhook);
+    sources.push(await accountSource(session, id));
   }
-  return [{ name: VARIABLE, read: async () => cleanSecret(value, VARIABLE) }];
+  const source = sources[0] ?? variableSource(context);
+  if (!source) throw usageError(`missing the signing secret: give --secret-file, --webhook or ${VARIABLE}`);
+  return [source, ...sources.slice(1)];
 }
 
-async function accountSource(context: Context, webhook: string): Promise<SecretSource> {
-  const session = await connect(context);
-  const { id } = await findRecord(context, session.api, webhooks.catalog, webhook);
+/** What signs a logged event anew: a file, or else the variable, or else what the account keeps for the webhook. */
+export async function localSecret(
+  context: Context,
+  session: Session,
+  { path, webhookId }: { path?: string; webhookId: string },
+): Promise<SecretSource> {
+  const source = path ? fileSource(context, path) : variableSource(context);
+  return (
+    source ??
+    accountSource(session, webhookId).catch((error: unknown) => {
+      const { exit, code, message } = toCliError(error);
+      if (exit !== Exit.usage && !code.startsWith("secret_")) throw error;
+      // The usual advice is to rotate, which would cut the real receiver off.
+      const fix = `give --secret-file or ${VARIABLE}; any secret will do that your own receiver has too`;
+      throw usageError(`missing the secret to sign with: ${message}`, fix);
+    })
+  );
+}
+
+function fileSource(context: Context, path: string): SecretSource {
+  const name = path === "-" ? "stdin" : path;
+  const read = async (): Promise<string> =>
+    cleanSecret(await context.read(path, secretLimit("the secret")), `the secret in ${name}`);
+  // Only a regular file gives the same answer twice; stdin and `<(command)` do not.
+  const isFile = path !== "-" && statSync(path, { throwIfNoEntry: false })?.isFile();
+  return { name, read, freshForMs: isFile ? FRESH_FOR_MS.file : undefined };
+}
+
+function variableSource({ system }: Context): SecretSource | undefined {
+  const value = system.env[VARIABLE];
+  return value === undefined ? undefined : { name: VARIABLE, read: async () => cleanSecret(value, VARIABLE) };
+}
+
+async function accountSource(session: Session, id: string): Promise<SecretSource> {
   const credentials = session.identity.stored?.credentials;
   let checked: string | undefined = await checkedSecret(session, id);
   const read = async (): Promise<string> => {

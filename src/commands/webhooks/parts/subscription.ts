@@ -1,9 +1,15 @@
 import * as flag from "../../../cli/flags.ts";
-import { EVENT_NAMES, EVENTS } from "../../../features/webhooks/events.ts";
+import type { Flag } from "../../../cli/input.ts";
+import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "../../../features/webhooks/events.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { unitFlag } from "../../assets/parts/business-unit.ts";
 
 export const eventArgument = flag.argument(flag.choice("event", "The event", EVENT_NAMES));
+
+/** For an event that may be newer than this tool. */
+export function eventName(help: string): Flag<string | undefined> {
+  return flag.single("event", help, spellEvent, { completes: DELIVERED_EVENTS });
+}
 
 export const eventChoices = EVENT_NAMES.map((name) => ({
   name,

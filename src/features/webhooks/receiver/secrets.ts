@@ -40,18 +40,28 @@ export class LiveSecrets {
     this.#values = slots.map(({ secret }) => secret);
   }
 
+  /** The first secret as it is now, to sign with. */
+  async first(): Promise<string> {
+    await this.#refresh(this.#outdated());
+    return this.#values[0] as string;
+  }
+
   /** Whether `matches` holds for the secrets. A miss may mean a rotation, so the sources are read again first. */
   async satisfy(matches: (secrets: readonly string[]) => boolean): Promise<boolean> {
-    const now = this.clock.now();
-    const outdated = this.slots.filter(
-      ({ source, readAt }) => Math.abs(now - readAt) > (source.freshForMs ?? Infinity),
-    );
+    const outdated = this.#outdated();
     if (outdated.length > 0) await this.#refresh(outdated);
     if (matches(this.#values)) return true;
     await this.#refresh(
       this.slots.filter((slot) => slot.source.freshForMs !== undefined && !outdated.includes(slot)),
     );
     return matches(this.#values);
+  }
+
+  #outdated(): Slot[] {
+    const now = this.clock.now();
+    return this.slots.filter(
+      ({ source, readAt }) => Math.abs(now - readAt) > (source.freshForMs ?? Infinity),
+    );
   }
 
   async #refresh(slots: Slot[]): Promise<void> {

@@ -1,0 +1,131 @@
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { type Handover, keepWords, planHandover } from "../../cli/steps/secret-place.ts";
+import { CliError, Exit, usageError } from "../../errors.ts";
+import { FILE_LIMIT } from "../../features/webhooks/file/format.ts";
+import { toJsonText } from "../../input/json.ts";
+import { plural } from "../../terminal/words.ts";
+import { warnOfUnknownUnits } from "../assets/parts/business-unit.ts";
+import { assets } from "../assets/parts/catalog.ts";
+import { noteUnlisted, warnOfMisplacedSecrets } from "./parts/applying/cautions.ts";
+import { applyChanges } from "./parts/applying/changing.ts";
+import { throwIfUnfinished } from "./parts/applying/ending.ts";
+import { Job, type Survey } from "./parts/applying/job.ts";
+import { isChange, showPlan, showRows } from "./parts/applying/views.ts";
+import { KEEP_EACH_FLAGS, requirePlaceForEach } from "./parts/issuing.ts";
+
+export default defineCommand({
+  summary: "Make the webhooks match a file",
+  about:
+    "The file is YAML or JSON, as `webhooks export` writes it. An entry is known by its URL, and a key that it " +
+    "leaves out is left alone. This shows the plan, asks, and changes only what differs, so it is safe to run " +
+    "again. New webhooks need --secret-dir or --secret-cmd.",
+  effect: "destroy",
+  scopes: ["webhooks:read", "webhooks:write"],
+  operations: [
+    "GET /webhooks",
+    "POST /webhooks",
+    "GET /webhooks/{webhookId}",
+    "PATCH /webhooks/{webhookId}",
+    ...assets.operations,
+  ],
+  input: {
+    file: flag.required(flag.argument(flag.file("The file of webhooks; - is stdin"))),
+    prune: flag.toggle("Also delete the webhooks that the file does not have, once all else has worked", {
+      operations: ["DELETE /webhooks/{webhookId}"],
+    }),
+    dryRun: flag.dryRun,
+    check: flag.toggle("Change nothing, and exit 3 if anything would change", {
+      changesNothing: true,
+      conflicts: ["dryRun"],
+    }),
+    yes: flag.yes,
+    ...KEEP_EACH_FLAGS,
+  },
+  examples: [
+    "pentestctl webhooks apply webhooks.yaml --dry-run",
+    "pentestctl webhooks apply webhooks.yaml --secret-dir secrets --yes",
+    `pentestctl webhooks apply webhooks.yaml --prune --secret-cmd 'gh secret set "HOOK_$PENTESTCTL_WEBHOOK_ID"' --yes`,
+  ],
+
+  async run(context, { dryRun, check, yes, ...input }) {
+    const name = input.file === "-" ? "stdin" : input.file;
+    const { readWebhookFile } = await import("../../features/webhooks/file/reading.ts");
+    const file = readWebhookFile(name, await context.read(input.file, FILE_LIMIT));
+    if (input.prune && file.entries.length === 0) {
+      throw usageError(
+        `${name} has no entries, so --prune would delete every webhook`,
+        "if that is meant, use `pentestctl webhooks delete`",
+      );
+    }
+    const isDry = dryRun || check;
+    context.ask.requireConsent(yes || isDry, "applying a file of webhooks");
+    const hasPlace = !isDry && keepWords(input).length > 0;
+    const handover = hasPlace ? await planHandover(context, input, { replace: false }) : undefined;
+    const job = new Job(context, await connect(context), input, file);
+    return isDry ? preview(job, { check }) : apply(job, { yes, handover });
+  },
+});
+
+async function preview(job: Job, { check }: { check: boolean }): Promise<void> {
+  const { context } = job;
+  const survey = await job.glance();
+  if (!check) await warnOfUnits(job, survey);
+  noteUnlisted(job, survey);
+  await showRows(context, survey.rows, { isDone: false });
+  const changes = survey.rows.filter(isChange).length;
+  const lost = survey.lost.length > 0 ? job.secretsLost(survey.lost) : undefined;
+  if (lost && check && changes === 0) throw lost.with({ exit: Exit.checkFailed });
+  if (lost) context.say.warn(lost.message, lost.details.fix);
+  if (!check || changes === 0) return;
+  const message = `the platform differs from the file in ${plural(changes, "webhook")}`;
+  throw new CliError(Exit.checkFailed, "drift", message, {
+    fix: "apply the file, or take over the platform's state with `pentestctl webhooks export`",
+  });
+}
+
+async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Handover }): Promise<void> {
+  const { context, session, input } = job;
+  // Two runs at once would each create what is missing.
+  await session.takeTurn("applying a file of webhooks");
+  const survey = await job.survey();
+  const changes = survey.rows.filter(isChange);
+  const creates = changes.filter(({ step }) => step.action === "create").length;
+  if (creates > 0) requirePlaceForEach(input, `this creates ${plural(creates, "webhook")}`);
+  await warnOfUnits(job, survey);
+  await warnOfMisplacedSecrets(job, survey);
+  noteUnlisted(job, survey);
+  if (changes.length > 0) session.announce();
+  if (changes.length > 0 && !yes) await askFirst(job, survey, changes.length);
+
+  context.holdInterrupts("Finishing what is under way, so that no secret is lost.");
+  const applied = await applyChanges(job, survey, handover);
+  await showRows(context, applied.rows, { isDone: true });
+  if (applied.rows.some(({ step, setback }) => step.action === "create" && !setback)) {
+    context.say.done(
+      `Each new secret ${input.secretDir ? `is in ${input.secretDir}, as ID.secret` : "was given to --secret-cmd"}`,
+    );
+  }
+  throwIfUnfinished(job, applied);
+}
+
+function warnOfUnits({ context, session }: Job, { steps }: Survey): Promise<void> {
+  return warnOfUnknownUnits(
+    context,
+    session.api,
+    steps.flatMap(({ fields }) => fields.business_unit ?? []),
+  );
+}
+
+/** A person may take long to answer, and agrees to the plan that was shown. */
+async function askFirst(job: Job, survey: Survey, changes: number): Promise<void> {
+  await showPlan(job.context, survey.rows);
+  await job.context.ask.consent(false, `Make ${plural(changes, "change")}?`);
+  const gist = ({ rows }: Survey): string =>
+    toJsonText(rows.map(({ step, id }) => [step.action, step.fields, id]));
+  if (gist(await job.glance()) === gist(survey)) return;
+  throw new CliError(Exit.temporary, "plan_outdated", "the webhooks changed meanwhile, so nothing was done", {
+    fix: "run it again",
+  });
+}

@@ -1,0 +1,89 @@
+import { listWebhooks, type Webhook } from "../../../../api/webhooks.ts";
+import type { Context } from "../../../../cli/context.ts";
+import type { Session } from "../../../../cli/session.ts";
+import { type KeepInput, keepWords } from "../../../../cli/steps/secret-place.ts";
+import { CliError, Exit } from "../../../../errors.ts";
+import type { WebhookFile } from "../../../../features/webhooks/file/format.ts";
+import { type Plan, planChanges } from "../../../../features/webhooks/file/plan.ts";
+import { LANDS_WITHIN_MS, type SecretLedger } from "../../../../features/webhooks/lost-secrets.ts";
+import { normalUrl } from "../../../../input/url.ts";
+import { firstOf } from "../../../../terminal/words.ts";
+import { rotateCommand, secretLedger } from "../issuing.ts";
+import type { Row } from "./views.ts";
+
+export interface ApplyInput extends KeepInput {
+  file: string;
+  prune: boolean;
+}
+
+/** A file, held against the platform at one moment. */
+export interface Survey extends Plan {
+  live: Webhook[];
+  /** The steps, none of which is taken yet. */
+  rows: Row[];
+  /** The file's webhooks whose secret nobody has. */
+  lost: string[];
+}
+
+/** One run of `apply`: its file, and the way to compare that with the platform. */
+export class Job {
+  readonly ledger: SecretLedger;
+
+  constructor(
+    readonly context: Context,
+    readonly session: Session,
+    readonly input: ApplyInput,
+    private readonly file: WebhookFile,
+  ) {
+    this.ledger = secretLedger(context, session, { isOptional: false });
+  }
+
+  /** With one request, and without writing anything. */
+  async glance(): Promise<Survey> {
+    return this.#survey(await listWebhooks(this.session.api));
+  }
+
+  /** First waits for any create that got no answer, and may still land. */
+  async survey(): Promise<Survey> {
+    const urls = new Set<unknown>(this.file.entries.map(({ url }) => normalUrl(url)));
+    const notice = `A create got no answer. Waiting up to ${LANDS_WITHIN_MS / 1000} s in case it still lands, so that no webhook is made twice.`;
+    const live = await this.ledger.settle(
+      () => listWebhooks(this.session.api),
+      ({ url }) => urls.has(url),
+      () => this.context.say.note(notice),
+    );
+    return this.#survey(live);
+  }
+
+  get applyCommand(): string {
+    const { file, prune } = this.input;
+    return this.session.command(
+      "webhooks",
+      "apply",
+      file,
+      ...(prune ? ["--prune"] : []),
+      ...keepWords(this.input),
+      "--yes",
+    );
+  }
+
+  /** `more` ends the message. */
+  secretsLost(ids: string[], more = ""): CliError {
+    const [secrets, its] = ids.length > 1 ? ["secrets", "their"] : ["secret", "its"];
+    const message = `the answer with the ${secrets} of ${firstOf(ids, 5)} was lost, so no receiver can verify ${its} deliveries${more}`;
+    return new CliError(Exit.unknownOutcome, "secret_lost", message, {
+      fix: rotateCommand(this.session, ids, this.input),
+    });
+  }
+
+  #survey(live: Webhook[]): Survey {
+    const deleteCommand = (id: string): string => this.session.command("webhooks", "delete", id);
+    const plan = planChanges(this.file, live, { prune: this.input.prune, deleteCommand });
+    const gone = new Set(this.ledger.lostAmong(live));
+    const rows = plan.steps.map((step): Row => {
+      const isLost = step.action !== "delete" && step.webhook && gone.has(step.webhook);
+      return { step, id: step.webhook?.id, setback: isLost ? "secret_lost" : undefined };
+    });
+    return { ...plan, live, rows, lost: rows.flatMap(({ id, setback }) => (id && setback ? id : [])) };
+  }
+}

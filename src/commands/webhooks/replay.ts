@@ -1,0 +1,125 @@
+import pMap from "p-map";
+import { type Delivery, getDelivery } from "../../api/webhooks.ts";
+import { without } from "../../auth/scopes.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { findRecord } from "../../cli/steps/naming.ts";
+import { CliError, Exit, interruption } from "../../errors.ts";
+import { type Envelope, parseEnvelope } from "../../features/webhooks/envelope.ts";
+import { payloadIn } from "../../features/webhooks/log/payload.ts";
+import { oldestFirst } from "../../features/webhooks/log/reading.ts";
+import { type Answer, isAccepted, post, signedNow } from "../../features/webhooks/sender.ts";
+import { type BatchItem, runBatch } from "../../http/batch.ts";
+import { parseHttpUrl } from "../../input/address.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { firstOf } from "../../terminal/words.ts";
+import { deliveryArguments } from "./parts/delivery-argument.ts";
+import { webhooks } from "./parts/resource.ts";
+import { headerPrefix, localSecret, VARIABLE } from "./parts/signing.ts";
+
+interface Logged {
+  delivery: Delivery;
+  body: Buffer;
+  envelope: Envelope;
+}
+
+type Item = BatchItem<Logged, Answer>;
+
+export default defineCommand({
+  summary: "Send logged deliveries to a receiver of your own",
+  about:
+    "Reads each payload from the webhook's log, whatever its status, signs it anew and sends it from this " +
+    "machine, oldest first. Nothing changes on the platform. Fails unless the receiver answers 2xx to each.",
+  effect: "read",
+  scopes: ["webhooks:read"],
+  operations: ["GET /webhooks/{webhookId}/deliveries/{deliveryId}", "GET /webhooks/{webhookId}"],
+  notReadOnly: "sends events to a receiver",
+  input: {
+    id: flag.required(webhooks.argument),
+    deliveries: { ...deliveryArguments("The deliveries, from `webhooks deliveries`"), required: "always" },
+    to: flag.required(flag.single("url", "The receiver", parseHttpUrl)),
+    secretFile: flag.file("The secret to sign with. Without it or the variable, the account's copy is used", {
+      variable: VARIABLE,
+    }),
+  },
+  examples: [
+    "pentestctl webhooks replay wh_af9e3081 5f0c2e9a-7b1d-4c58-9a36-d2e8b4f71c03 --to http://localhost:3000/hooks --secret-file hook.secret",
+  ],
+
+  async run(context, input) {
+    const { out, clock, settings, transport, progress, signal } = context;
+    const session = await connect(context);
+    const { api } = session;
+    const { id } = await findRecord(context, api, webhooks.catalog, input.id);
+    const secret = await (
+      await localSecret(context, session, { path: input.secretFile, webhookId: id })
+    ).read();
+    const prefix = headerPrefix(context);
+    const deliveries = await pMap(input.deliveries, (one) => getDelivery(api, id, one), {
+      concurrency: settings.concurrency,
+    });
+    const logged = withPayloads(oldestFirst(deliveries, (delivery) => delivery));
+
+    context.holdInterrupts("Starting nothing new.");
+    const items = await progress.counting("Replaying", (onProgress) =>
+      // Without an answer the receiver is most likely down, and the later events must not overtake this one.
+      runBatch(logged, { concurrency: 1, onProgress, stopsAt: () => true }, async ({ body, envelope }) => {
+        if (signal.aborted) throw interruption();
+        return post(transport, input.to, signedNow(body, envelope, { prefix, secret, now: clock.now() }));
+      }),
+    );
+    await out.list(items, VIEW, (item: Item) => ({
+      delivery_id: item.input.delivery.id,
+      id: item.input.envelope.id,
+      event: item.input.envelope.event,
+      outcome: outcomeOf(item),
+      response_status: item.value?.status ?? null,
+      response_body: item.value?.body ?? null,
+      error: item.error,
+    }));
+    const unanswered = items.find(({ error }) => error)?.error;
+    if (unanswered) throw unanswered;
+    const refused = items.flatMap(({ value }) => (value && !isAccepted(value) ? value.status : []));
+    if (refused.length === 0) return;
+    const message = `the receiver refused ${refused.length} of ${items.length}; it answered ${refused[0]} to the first`;
+    throw new CliError(Exit.failure, "delivery_failed", message);
+  },
+});
+
+/** Nothing is sent unless all can be. */
+function withPayloads(deliveries: Delivery[]): Logged[] {
+  const logged = deliveries.flatMap((delivery) => {
+    const body = payloadIn(delivery);
+    const envelope = body && parseEnvelope(body);
+    return envelope ? { delivery, body, envelope } : [];
+  });
+  if (logged.length === deliveries.length) return logged;
+  const lacking = without(
+    deliveries,
+    logged.map(({ delivery }) => delivery),
+  );
+  const what = lacking.some(payloadIn) ? "payload with id, event and data" : "payload";
+  const message = `the log has no ${what} for ${firstOf(
+    lacking.map(({ id }) => id),
+    5,
+  )}, so nothing was sent`;
+  throw new CliError(Exit.failure, "no_payload", message, {
+    fix: "send a sample instead: pentestctl webhooks trigger --help",
+  });
+}
+
+function outcomeOf({ value, error, started }: Item): string {
+  if (value) return isAccepted(value) ? "accepted" : "refused";
+  return started && error?.exit !== Exit.interrupted ? "failed" : "skipped";
+}
+
+const VIEW: ListView<Item> = {
+  columns: [
+    { header: "ID", value: ({ input }) => input.delivery.id, kind: "id" },
+    { header: "Outcome", value: outcomeOf, kind: "state" },
+    { header: "Event", value: ({ input }) => input.envelope.event },
+    { header: "HTTP", value: ({ value }) => value?.status },
+    { header: "Answer", value: ({ value }) => value?.body.trim(), optional: true },
+  ],
+};

@@ -1,0 +1,44 @@
+import { Document, Scalar, visit } from "yaml";
+import type { Webhook } from "../../../api/webhooks.ts";
+import { inertJson, unicodeEscape } from "../../../terminal/inert.ts";
+import { eventsOf, unitOf, VERSION } from "./format.ts";
+
+export interface Exported {
+  version: number;
+  webhooks: { url: string; events: string[]; active: boolean; business_unit: string | null }[];
+}
+
+/** Every key is written, so that `apply --check` sees any change. The same webhooks give the same bytes. */
+export function exported(webhooks: Webhook[]): Exported {
+  const entries = webhooks.map((webhook) => ({
+    url: String(webhook.url),
+    events: eventsOf(webhook),
+    active: webhook.is_active !== false,
+    business_unit: unitOf(webhook),
+  }));
+  const keyOf = ({ url, business_unit }: Exported["webhooks"][number]): string =>
+    `${url} ${business_unit ?? ""}`;
+  return {
+    version: VERSION,
+    webhooks: entries.sort((a, b) => Number(keyOf(a) > keyOf(b)) - Number(keyOf(a) < keyOf(b))),
+  };
+}
+
+/** For text in which all odd characters stand between double quotes. The reader takes odd blanks for an editor's. */
+const escaped = (text: string): string => inertJson(text).replace(/[^\S \n]|[\u200B\uFFFD]/g, unicodeEscape);
+
+export const asJson = (file: Exported): string => escaped(`${JSON.stringify(file, null, 2)}\n`);
+
+export function asYaml(file: Exported): string {
+  const document = new Document(file, { compat: "yaml-1.1", aliasDuplicateObjects: false });
+  visit(document, {
+    Seq(_, list, path) {
+      list.flow = path.length > 3;
+    },
+    Scalar(_, scalar) {
+      if (typeof scalar.value === "string" && !/^\w[\w./:?=&%@+~-]*$/.test(scalar.value))
+        scalar.type = Scalar.QUOTE_DOUBLE;
+    },
+  });
+  return escaped(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true, flowCollectionPadding: false }));
+}

@@ -1,0 +1,58 @@
+import { closeSync, fdatasyncSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import * as v from "valibot";
+import { systemCode } from "../errors.ts";
+import { parseJson, toJsonText } from "../input/json.ts";
+import { makeFolder } from "./private-file.ts";
+import { requireKnownVersion, unreadable, unwritable } from "./state-errors.ts";
+
+const VERSION = 1;
+
+/** A private file of JSON lines, for changes that come too fast to rewrite a state file for each. One run writes it at a time. */
+export class Journal<T extends object> {
+  #descriptor: number | undefined;
+
+  constructor(
+    private readonly path: string,
+    private readonly schema: v.GenericSchema<T>,
+  ) {}
+
+  /** A line that was cut short is left out: its `append` never returned. */
+  read(): T[] {
+    let text: string;
+    try {
+      text = readFileSync(this.path, "utf8");
+    } catch (error) {
+      if (systemCode(error) === "ENOENT") return [];
+      throw unreadable(this.path, error);
+    }
+    const entries = text.split("\n").map(parseJson);
+    for (const entry of entries) requireKnownVersion(this.path, entry, VERSION);
+    return entries.filter((entry) => v.is(this.schema, entry));
+  }
+
+  /** A `durable` entry outlasts a power cut, and any other a kill. */
+  async append(entry: T, { durable }: { durable: boolean }): Promise<void> {
+    try {
+      if (this.#descriptor === undefined) {
+        await makeFolder(dirname(this.path));
+        this.#descriptor = openSync(this.path, "a", 0o600);
+      }
+      // The line break comes first, so that a torn line cannot spoil the next.
+      writeFileSync(this.#descriptor, `\n${toJsonText({ version: VERSION, ...entry })}`);
+      if (durable) fdatasyncSync(this.#descriptor);
+    } catch (error) {
+      throw unwritable(this.path, error);
+    }
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+
+  remove(): void {
+    this.close();
+    rmSync(this.path, { force: true });
+  }
+}
