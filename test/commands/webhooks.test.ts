@@ -12,7 +12,7 @@ test("a webhook is created, changed, listed and deleted", async () => {
     "--events Scan.Failed,scan.completed --business-unit retail --inactive",
   );
   expect((await world.ok("webhooks list")).rows).toEqual([
-    [id, "disabled", "https://a.example/x", "scan.failed, scan.completed", "retail", "", ""],
+    [id, "disabled", "https://a.example/x", "scan.failed, scan.completed", "retail", "", "", ""],
   ]);
 
   await world.ok(`webhooks update ${id} --url https://b.example --events '*' --enable --org-wide`);

@@ -8,7 +8,7 @@ import { everythingIn } from "../support/world.ts";
 const EXAMPLES = ALL_COMMANDS.flatMap(({ command }) => command.examples);
 /** What only a stored sign-in can do. */
 const NEEDS_SIGN_IN =
-  /pentestctl (login|logout|workspaces use|scopes (set|add|remove)|webhooks secret)|--webhook /;
+  /pentestctl (login|logout|workspaces use|scopes (set|add|remove)|webhooks secret)|(?<!--poll) --webhook /;
 
 /** A token that is made from what `scopes needed` prints for the line. */
 async function leastToken(world, commands) {

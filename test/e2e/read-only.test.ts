@@ -15,7 +15,7 @@ const EXCEPTIONS = {
   login: /^(POST \/cli\/login|(PATCH|DELETE) \/cli\/session)/,
   logout: /^DELETE \/cli\/session/,
 };
-const PRINTS_OR_POSTS = /accounts token|webhooks (secret|trigger|check)|--forward-to/;
+const PRINTS_OR_POSTS = /accounts token|webhooks (secret|trigger|check|replay)|--forward-to/;
 
 test.each(EXAMPLES)("$example", async ({ name, effect, example }) => {
   const world = await stage(example);

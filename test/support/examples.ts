@@ -6,6 +6,7 @@ import { addScan } from "../../src/sandbox/records.ts";
 import { delivery, listener, SECRET } from "./listener.ts";
 import { installed } from "./processes.ts";
 import { recorder } from "./servers.ts";
+import { logEvent } from "./webhooks.ts";
 import { approve, subscribe, until } from "./world.ts";
 
 /** What a command that runs until Ctrl-C says once it has started. */
@@ -27,6 +28,10 @@ export async function stage(example) {
   }
   const [hook, receiver] = await Promise.all([recorder(), listener(world)]);
   await subscribe(world, `${hook.url}/pentest`);
+  if (example.includes("webhooks replay")) {
+    logEvent(world, world.acme.webhooks[0], { id: "5f0c2e9a-7b1d-4c58-9a36-d2e8b4f71c03" });
+  }
+  world.file("webhooks.yaml", `webhooks:\n  - {url: ${hook.url}/new, events: [scan.failed]}\n`);
   await world.ok("scopes set minimal");
   addScan(platform, world.acme, world.acme.domains);
 
@@ -48,7 +53,7 @@ export async function stage(example) {
     .replace(/(https:\/\/)?pentest\.example\.com/, world.url)
     .replace("https://hooks.example.com", hook.url)
     .replace("http://localhost:3000", receiver.url)
-    .replace(/(webhooks listen|sandbox start)(?!.*--port)/, "$& --port 0");
+    .replace(/(webhooks listen|sandbox start)(?!.*--(port|poll))/, "$& --port 0");
   return Object.assign(world, { line, hook, receiver });
 }
 

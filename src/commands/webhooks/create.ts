@@ -57,8 +57,7 @@ export default defineCommand({
     const twins = before?.filter(hasUrl).map(({ id, business_unit }) => nameAndId(id, business_unit)) ?? [];
     if (twins.length > 0) {
       say.warn(
-        `that URL is already subscribed, as ${firstOf(twins, 5)}, so it may get events twice`,
-        "to create only what is missing, keep the webhooks in a file: pentestctl webhooks apply --help",
+        `that URL is already subscribed, as ${firstOf(twins, 5)}, so it may get events twice; \`webhooks apply\` creates only what is missing`,
       );
     }
     const create = (): Promise<unknown> =>

@@ -47,6 +47,7 @@ export default defineCommand({
     if (isMany)
       requirePlaceForEach(input, all ? "--all can rotate several secrets" : "this rotates several secrets");
     ask.requireConsent(yes, "rotating a secret");
+    if (!all && ids.length === 0) ask.requirePerson("the <webhook>");
     const handover = await planHandover(context, input, { replace: true });
     const session = await connect(context);
     const { api, command } = session;

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as v from "valibot";
 import type { Webhook, WebhookFields } from "../../api/webhooks.ts";
 import { Exit, interruption, toCliError } from "../../errors.ts";
@@ -98,7 +99,9 @@ export class SecretLedger {
     const noteIfAble = (change: (notes: Notes) => Notes): Promise<unknown> =>
       this.#change(change).catch(() => {});
 
-    await this.#change(replaceWith(unsureFor(this.options.timeoutMs)));
+    const { isOptional, configFolder, timeoutMs } = this.options;
+    // A run with only a token leaves no folder behind unless something has gone wrong.
+    if (!isOptional || existsSync(configFolder)) await this.#change(replaceWith(unsureFor(timeoutMs)));
     try {
       const result = await work();
       await noteIfAble((notes) => withSecretOf(subject, notes));

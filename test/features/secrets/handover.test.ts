@@ -132,7 +132,7 @@ test("a printed command keeps the flags that chose the platform and the token", 
   const { id } = await subscribe(world);
   const flags = `--base-url ${world.url} --token-file ${world.file("token", world.token)}`;
   const { stderr } = await world.run(`webhooks rotate ${id} --yes --secret-cmd false ${flags}`);
-  expect(stderr).toMatch(new RegExp(`webhooks resend ${id} --failed --since \\S+ ${flags}\n`));
+  expect(stderr).toMatch(new RegExp(`webhooks resend ${id} --failed --since \\S+ --wait --yes ${flags}\n`));
 });
 
 test("a rotation keeps a copy of a file that held something else, and none of its own old secret", async () => {

@@ -38,14 +38,22 @@ export async function readBacklog(
   { ledger, prints, onProgress }: { ledger: ResendLedger; prints: Prints } & Pick<BatchOptions, "onProgress">,
 ): Promise<Backlog> {
   // Only a later delivery of the same kind can be a resend, so no other payload is worth a request.
-  const kinds = [...groupBy(log, (row) => String(row.event_type)).values()].flatMap((rows) => {
-    const first = rows.findIndex((row) => hasFailed(row) && ledger.stateOf(row.id) !== "resent");
-    return first === -1 || first === rows.length - 1 ? [] : [rows.slice(first)];
-  });
+  const isOpen = (row: Delivery): boolean => hasFailed(row) && ledger.stateOf(row.id) !== "resent";
+  const kinds = [...groupBy(log, (row) => String(row.event_type)).values()]
+    .filter((rows) => rows.slice(0, -1).some(isOpen))
+    .map((rows) => rows.slice(rows.findIndex(hasFailed)));
   await prints.read(api, kinds.flat(), onProgress);
-  const chains = kinds.flatMap((rows) => chainsIn(rows, prints));
-  const skips = new Map(chains.flatMap(skipsIn));
-  const copies = new Set(chains.flatMap(([, ...later]) => later));
+  const equals = kinds.flatMap((rows) => [...groupBy(rows, (row) => prints.of(row)?.whole).values()]);
+  const twins = equals.map((rows) => chainsIn(rows, prints, ledger));
+  // Of several equal events, the log cannot prove which one a resend without an answer was for.
+  const skips = new Map(
+    twins.flatMap((chains) =>
+      chains
+        .flatMap(skipsIn)
+        .filter(([{ id }]) => chains.length === 1 || ledger.stateOf(id) !== "unconfirmed"),
+    ),
+  );
+  const copies = new Set(twins.flat().flatMap(([, ...later]) => later));
   const doubts = new Set(kinds.flatMap((rows) => doubtsIn(rows, prints, copies)));
 
   const backlog: Backlog = { due: [], unconfirmed: [], doubtful: [], underWay: [], skipped: [] };
@@ -60,29 +68,28 @@ export async function readBacklog(
   return { ...backlog, doubtful: backlog.due.filter((row) => doubts.has(row)) };
 }
 
-/** Only a failed delivery can be resent, so only one of those starts a chain. */
-function chainsIn(rows: Delivery[], prints: Prints): Chain[] {
-  return [...groupBy(rows, (row) => prints.of(row)?.whole).values()].flatMap((alike) => {
-    const byId = new Map<unknown, Chain>();
-    // Where equal events could each be the original, they take turns.
-    const chains: Chain[] = [];
-    for (const row of alike) {
-      const { id = row.id } = prints.of(row) ?? {};
-      const isEarlier = ([first]: Chain): boolean =>
-        (createdAt(row) ?? Number.NaN) - (createdAt(first) ?? Number.NaN) > SAME_MOMENT_MS;
-      const chain =
-        byId.get(id) ??
-        chains.find((one) => isEarlier(one) && one.every(hasFailed)) ??
-        chains.find(isEarlier);
-      if (!chain && !hasFailed(row)) continue;
-      chain?.push(row);
-      if (chain) chains.splice(chains.indexOf(chain), 1);
-      const own: Chain = chain ?? [row];
-      chains.push(own);
-      byId.set(id, own);
-    }
-    return chains;
-  });
+/** For deliveries whose payloads are equal. Only a failed one can be resent, so only that starts a chain. */
+function chainsIn(rows: Delivery[], prints: Prints, ledger: ResendLedger): Chain[] {
+  const byId = new Map<unknown, Chain>();
+  const chains = new Set<Chain>();
+  for (const row of rows) {
+    const { id = row.id } = prints.of(row) ?? {};
+    const isEarlier = ([first]: Chain): boolean =>
+      (createdAt(row) ?? Number.NaN) - (createdAt(first) ?? Number.NaN) > SAME_MOMENT_MS;
+    // Where not even the first is earlier, none is.
+    const earlier = isEarlier([rows[0] ?? row]) ? [...chains].filter(isEarlier) : [];
+    const open = earlier.filter((chain) => chain.every(hasFailed));
+    const isAwaited = (chain: Chain): boolean => ledger.stateOf(chain.at(-1)?.id ?? "") !== "new";
+    const found = byId.get(id) ?? open.find(isAwaited) ?? open[0] ?? earlier[0];
+    if (!found && !hasFailed(row)) continue;
+    found?.push(row);
+    const chain: Chain = found ?? [row];
+    // It moves to the end, so that events which could each be the original take turns.
+    chains.delete(chain);
+    chains.add(chain);
+    byId.set(id, chain);
+  }
+  return [...chains];
 }
 
 /** Of one event, only the latest delivery is sent, and only if all have failed. */
