@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** @typedef {{argv: string[], env?: Record<string, string | undefined>, stdin?: string}} Job */
-/** @typedef {{ms: number, stdout: string, stderr?: string, peakMb: number}} Run */
+/** @typedef {{ms: number, stdout: string, stderr?: string, peakMb: number, cpuMs?: number}} Run */
 
 /** @param {string} name */
 export const here = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -27,12 +27,7 @@ const ENV = {
 
 export const NODE = [process.execPath];
 export const TOOL = [process.execPath, here("../bin/pentestctl.js")];
-export const WATCHED_TOOL = [
-  process.execPath,
-  "--require",
-  here("peak-memory.cjs"),
-  here("../bin/pentestctl.js"),
-];
+export const WATCHED_TOOL = [process.execPath, "--require", here("usage.cjs"), here("../bin/pentestctl.js")];
 
 /** @param {string} program */
 export const isInstalled = (program) => spawnSync("sh", ["-c", `command -v ${program}`]).status === 0;
@@ -59,6 +54,7 @@ export function start({ argv: [program = "", ...args], env, stdin }) {
       ms,
       stdout: Buffer.concat(out).toString(),
       stderr,
+      cpuMs: Number(stderr.match(/cpu (\d+) peak \d+\n$/)?.[1]) / 1000,
       peakMb: (Number(stderr.match(/peak (\d+)\n$/)?.[1]) * 1024) / 1e6,
     };
   });

@@ -5,8 +5,9 @@ import { here, isInstalled, NODE, start, startServer } from "./measure.mjs";
 import { flood, listen } from "./receiving.mjs";
 import { diff, repeats } from "./releases.mjs";
 import { https, startup } from "./startup.mjs";
+import { webhooks } from "./webhooks.mjs";
 
-const PARTS = { startup, https, previews, lists, diff, repeats, listen, flood };
+const PARTS = { startup, https, previews, lists, diff, repeats, listen, flood, webhooks };
 const wanted = process.argv.slice(2);
 if (wanted.some((name) => !(name in PARTS))) {
   throw new Error(`The parts are: ${Object.keys(PARTS).join(", ")}`);

@@ -21,14 +21,17 @@ test.each(pages)("the commands on the page %s work, in their order", async (page
   await world.login("--scope-profile full --storage file");
   writeFileSync(join(world.folder, "bin", "gh"), "#!/bin/sh\ncat >/dev/null\n", { mode: 0o755 });
   const port = await closedPort();
+  const RECEIVER = `http://127.0.0.1:${port}`;
   const env = {
     PENTESTCTL_BASE_URL: world.url,
     PORT: port,
-    RECEIVER: `http://127.0.0.1:${port}`,
-    WEBHOOK: (await subscribe(world)).id,
+    RECEIVER,
+    WEBHOOK: (await subscribe(world, blocks(text, "js").length > 0 ? RECEIVER : undefined)).id,
     SCAN: world.acme.scans[0].id,
     OLD_KEY: world.sandbox.tokens.service.id,
   };
+  for (const file of blocks(text, "yaml").filter((block) => block.includes("webhooks:")))
+    world.file("webhooks.yaml", file);
   for (const program of blocks(text, "js")) {
     world.file("hook.secret", "whsec_test");
     world.spawn(`exec node ${world.file("receiver.mjs", program)}`, env);

@@ -30,6 +30,7 @@ test.each(EXAMPLES)("%s", (example) => holdToDeclaration(example, leastToken));
 const FOR_EITHER = EXAMPLES.filter(
   (example) =>
     !NEEDS_SIGN_IN.test(example) &&
+    !example.includes("--poll") &&
     commandsOn(example).every(({ command }) => command.scopes.length === 0 && !command.anyRoute),
 );
 

@@ -48,6 +48,18 @@ test("what version 1 stored opens whole", async () => {
   );
 });
 
+test("the secrets that version 1 noted as lost are still reported", async () => {
+  const world = await withVersion1();
+  writeFileSync(join(world.config, "lost-secrets.json"), fixture("lost-secrets", world));
+  const entries = [..."abcd"].map((name) => ({ url: `https://${name}.example/`, events: ["*"] }));
+  const webhooks = entries.map((entry, at) => ({ ...entry, id: `wh_${at + 1}`, secret_prefix: "whsec_now" }));
+  world.tap.on(/webhooks$/, { json: { webhooks } });
+  const { fix } = await world.run("webhooks apply - --check", {
+    stdin: JSON.stringify({ webhooks: entries }),
+  });
+  expect(fix).toContain("webhooks rotate wh_1 wh_2 wh_3 --");
+});
+
 test("a change keeps everything else, unknown fields too", async () => {
   const world = await withVersion1();
   const path = join(world.config, "config.json");
