@@ -5,6 +5,7 @@ import {
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type Node,
   parseDocument,
@@ -20,6 +21,9 @@ export interface Place {
   node: Node | undefined;
   line: number;
 }
+
+/** Twice what a thousand full entries need. A megabyte of brackets would take seconds and a gigabyte to parse. */
+const MOST_TOKENS = 100_000;
 
 const PROBLEMS: Partial<Record<YAMLError["code"], string>> = {
   MULTIPLE_DOCS: "a second document starts here, and only one is read",
@@ -40,14 +44,17 @@ export class TypedYaml {
   readonly #fields = new Map<Node, Map<string, Place> | "being read">();
   readonly #text: string;
 
-  /** `name` starts each error. */
+  /** `name` starts each error, and `limit` says how much a file may hold: "1000 entries". */
   constructor(
     readonly name: string,
     bytes: Buffer,
+    limit: string,
   ) {
     this.#text = plainText(decodeText(bytes));
     const broken = splitLines(this.#text).findIndex((line) => /[\uFFFD\0]/.test(line) && !/^\s*#/.test(line));
     if (broken >= 0) throw this.error({ line: broken + 1 }, "this is not UTF-8", "save the file as UTF-8");
+
+    if (hasTooManyTokens(this.#text)) throw usageError(`${name} holds far too much; the limit is ${limit}`);
 
     const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: this.#lines };
     const { contents, errors, warnings } = parseDocument(this.#text, options);
@@ -180,6 +187,14 @@ export class TypedYaml {
       `not YAML or JSON: ${message.replace(/: .*| at line.*/s, "").replace(/^./, (first) => first.toLowerCase())}`
     );
   }
+}
+
+function hasTooManyTokens(text: string): boolean {
+  let count = 0;
+  for (const token of new Lexer().lex(text)) {
+    if (!/^[\s#]/.test(token) && ++count > MOST_TOKENS) return true;
+  }
+  return false;
 }
 
 /** With one kind of line end and of blank, and for JSON without its comments. Every line keeps its number. */

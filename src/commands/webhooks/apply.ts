@@ -104,7 +104,7 @@ async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Han
   await showRows(context, applied.rows, { isDone: true });
   if (applied.rows.some(({ step, setback }) => step.action === "create" && !setback)) {
     context.say.done(
-      `Each new secret ${input.secretDir ? `is in ${input.secretDir}, as ID.secret` : "was given to --secret-cmd"}`,
+      `Each new secret ${input.secretDir ? `is in the folder ${input.secretDir}, as ID.secret` : "was given to --secret-cmd"}`,
     );
   }
   throwIfUnfinished(job, applied);

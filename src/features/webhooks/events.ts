@@ -92,5 +92,7 @@ export const isDeliveredEvent = (name: string): name is DeliveredEvent =>
   DELIVERED_EVENTS.some((event) => event === name);
 
 /** A known event in any letter case, or else the name as it was typed. */
-export const spellEvent = (typed: string): string =>
-  DELIVERED_EVENTS.find((event) => fold(event) === fold(typed)) ?? unwrapPasted(typed);
+export function spellEvent(typed: string): string {
+  const folded = fold(typed);
+  return DELIVERED_EVENTS.find((event) => event === folded) ?? unwrapPasted(typed);
+}

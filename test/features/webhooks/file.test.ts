@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
+import { EVENT_NAMES } from "../../../src/features/webhooks/events.ts";
 import { refused } from "../../support/refused.ts";
 import { subscribe, withToken } from "../../support/world.ts";
 
@@ -103,11 +104,25 @@ test.each([
     `webhooks:\n${"  - {url: a, events: b}\n".repeat(1001)}`,
     "1001 entries, and the limit is 1000",
   ],
+  ["a megabyte of brackets", "[".repeat(2 ** 20), "far too much; the limit is 1000 entries"],
   ["over 1 MiB", `${YAML}#${"x".repeat(2 ** 20)}`, "over the limit of 1 MiB"],
   ["Latin-1 in a value", Buffer.from(YAML.replace("retail", "Büro"), "latin1"), "line 6: this is not UTF-8"],
 ])("a file with %s is refused before any request", async (_, content, cause) => {
   const result = await plan(content);
   expect([result, result.world.tap.requests]).toMatchObject([refused(cause), []]);
+});
+
+test("1,000 entries with every key and every event are within the limits", async () => {
+  const entry = (_, n) => ({
+    url: `https://a.example/${n}`,
+    events: [...EVENT_NAMES, "*"],
+    active: true,
+    business_unit: "retail",
+  });
+  const file = { version: 1, webhooks: Array.from({ length: 1000 }, entry) };
+  for (const text of [stringify(file), JSON.stringify(file, null, 2)]) {
+    expect(JSON.parse((await plan(text, "--json")).stdout)).toHaveLength(1000);
+  }
 });
 
 test("merges that would multiply are each read once", async () => {

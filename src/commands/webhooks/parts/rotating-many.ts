@@ -26,7 +26,7 @@ export async function rotateMany(
       rotate(context, session, rotation, { input, obtain: secureSecret }),
     ),
   );
-  const place = input.secretDir ? `are in ${input.secretDir}` : "were given to --secret-cmd";
+  const place = input.secretDir ? `are in the folder ${input.secretDir}` : "were given to --secret-cmd";
   const where = items.some(({ value }) => value) ? `. The new secrets ${place}` : "";
   const summary = [`${tally(items.map(outcomeOf)).join(", ")}${where}`];
   await out.list(items, { columns: COLUMNS, summary }, (item: Item) => ({

@@ -5,11 +5,11 @@ import { spellEvent } from "../events.ts";
 import { type Entry, MOST_ENTRIES, VERSION, type WebhookFile } from "./format.ts";
 
 const MOST_EVENTS = 100;
-const LONGEST_VALUE = 8192;
+const LONGEST = { url: 8192, events: 1000, business_unit: 1000 };
 
 /** All of the file is understood, or it is refused with a line. `name` starts each error. */
 export function readWebhookFile(name: string, bytes: Buffer): WebhookFile {
-  const yaml = new TypedYaml(name, bytes);
+  const yaml = new TypedYaml(name, bytes, `${MOST_ENTRIES} entries`);
   const example = "start from what `pentestctl webhooks export` prints";
   if (yaml.isBlank(yaml.root)) throw usageError(`${name} is empty`, example);
   // A newer file may have keys that we do not know.
@@ -48,10 +48,10 @@ function readEntry(yaml: TypedYaml, item: Place): Entry {
 }
 
 /** Aliases could repeat one huge value a thousand times. */
-function shortText(yaml: TypedYaml, place: Place, what: string): string {
+function shortText(yaml: TypedYaml, place: Place, what: keyof typeof LONGEST): string {
   const text = yaml.text(place, what);
-  if (text.length > LONGEST_VALUE)
-    throw yaml.error(place, `${what} is over the limit of ${LONGEST_VALUE} characters`);
+  if (text.length > LONGEST[what])
+    throw yaml.error(place, `${what} is over the limit of ${LONGEST[what]} characters`);
   return text;
 }
 
