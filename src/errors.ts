@@ -71,7 +71,7 @@ export function failedWith(error: unknown, ...exits: ExitCode[]): error is CliEr
 }
 
 /** Whether the platform itself says that a record is not there. During an outage, a proxy may answer 404 too. */
-export function isGone(error: unknown): error is CliError {
+export function isGone(error: unknown): boolean {
   return failedWith(error, Exit.notFound) && !error.details.isMisrouted;
 }
 

@@ -25,6 +25,8 @@ export interface Place {
 /** Twice what a thousand full entries need. A megabyte of brackets would take seconds and a gigabyte to parse. */
 const MOST_TOKENS = 100_000;
 
+const MOST_MERGES = 100;
+
 const PROBLEMS: Partial<Record<YAMLError["code"], string>> = {
   MULTIPLE_DOCS: "a second document starts here, and only one is read",
   TAB_AS_INDENT: "YAML is indented with spaces, and this line has a tab",
@@ -51,9 +53,6 @@ export class TypedYaml {
     limit: string,
   ) {
     this.#text = plainText(decodeText(bytes));
-    const broken = splitLines(this.#text).findIndex((line) => /[\uFFFD\0]/.test(line) && !/^\s*#/.test(line));
-    if (broken >= 0) throw this.error({ line: broken + 1 }, "this is not UTF-8", "save the file as UTF-8");
-
     if (hasTooManyTokens(this.#text)) throw usageError(`${name} holds far too much; the limit is ${limit}`);
 
     const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: this.#lines };
@@ -91,6 +90,13 @@ export class TypedYaml {
     const { node } = place;
     if (this.isBlank(place)) throw this.error(place, `${what} is empty`);
     if (!isScalar(node)) throw this.error(place, `${what} takes one value, not a list or more keys`);
+    if (/[\uFFFD\0]/.test(this.#text.slice(node.range?.[0], node.range?.[1]))) {
+      throw this.error(
+        { line: this.#lineAt(node.range?.[0] ?? 0) },
+        "this is not UTF-8",
+        "save the file as UTF-8",
+      );
+    }
     return node.type?.startsWith("QUOTE") ? String(node.value) : unwrapPasted(String(node.value));
   }
 
@@ -125,12 +131,13 @@ export class TypedYaml {
     return pair && this.#place(pair.value);
   }
 
-  #read(place: Place, what: string, known: readonly string[]): Map<string, Place> {
+  #read(place: Place, what: string, known: readonly string[], depth = 0): Map<string, Place> {
     const { node } = place;
     if (!isMap(node)) throw this.error(place, `${what} must have keys with values: ${known.join(", ")}`);
     const read = this.#fields.get(node);
     if (read === "being read") throw this.error(place, "this merges a mapping into itself");
     if (read) return read;
+    if (depth > MOST_MERGES) throw this.error(place, "merges are nested too deeply");
 
     this.#fields.set(node, "being read");
     const [own, merged] = [new Map<string, Place>(), new Map<string, Place>()];
@@ -141,9 +148,9 @@ export class TypedYaml {
       own.set(key, value);
       if (key !== "<<") this.#requireKnown(key, name.line, known);
       else {
-        const sources = this.items(value, key, 100) ?? [value];
+        const sources = this.items(value, key, MOST_MERGES) ?? [value];
         for (const source of sources.toReversed()) {
-          for (const field of this.#read(source, "what << merges", known)) merged.set(...field);
+          for (const field of this.#read(source, "what << merges", known, depth + 1)) merged.set(...field);
         }
       }
     }

@@ -8,7 +8,7 @@ import { toJsonText } from "../../input/json.ts";
 import { plural } from "../../terminal/words.ts";
 import { warnOfUnknownUnits } from "../assets/parts/business-unit.ts";
 import { assets } from "../assets/parts/catalog.ts";
-import { noteUnlisted, warnOfMisplacedSecrets } from "./parts/applying/cautions.ts";
+import { checkSecrets, noteUnlisted } from "./parts/applying/cautions.ts";
 import { applyChanges } from "./parts/applying/changing.ts";
 import { throwIfUnfinished } from "./parts/applying/ending.ts";
 import { Job, type Survey } from "./parts/applying/job.ts";
@@ -72,6 +72,7 @@ async function preview(job: Job, { check }: { check: boolean }): Promise<void> {
   const { context } = job;
   const survey = await job.glance();
   if (!check) await warnOfUnits(job, survey);
+  await checkSecrets(job, survey, { isDry: true });
   noteUnlisted(job, survey);
   await showRows(context, survey.rows, { isDone: false });
   const changes = survey.rows.filter(isChange).length;
@@ -81,7 +82,7 @@ async function preview(job: Job, { check }: { check: boolean }): Promise<void> {
   if (!check || changes === 0) return;
   const message = `the platform differs from the file in ${plural(changes, "webhook")}`;
   throw new CliError(Exit.checkFailed, "drift", message, {
-    fix: "apply the file, or take over the platform's state with `pentestctl webhooks export`",
+    fix: `apply the file${job.input.prune ? " with --prune" : ""}, or take over the platform's state with \`pentestctl webhooks export\``,
   });
 }
 
@@ -94,7 +95,7 @@ async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Han
   const creates = changes.filter(({ step }) => step.action === "create").length;
   if (creates > 0) requirePlaceForEach(input, `this creates ${plural(creates, "webhook")}`);
   await warnOfUnits(job, survey);
-  await warnOfMisplacedSecrets(job, survey);
+  await checkSecrets(job, survey, { isDry: false });
   noteUnlisted(job, survey);
   if (changes.length > 0) session.announce();
   if (changes.length > 0 && !yes) await askFirst(job, survey, changes.length);
@@ -102,11 +103,11 @@ async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Han
   context.holdInterrupts("Finishing what is under way, so that no secret is lost.");
   const applied = await applyChanges(job, survey, handover);
   await showRows(context, applied.rows, { isDone: true });
-  if (applied.rows.some(({ step, setback }) => step.action === "create" && !setback)) {
-    context.say.done(
-      `Each new secret ${input.secretDir ? `is in the folder ${input.secretDir}, as ID.secret` : "was given to --secret-cmd"}`,
-    );
-  }
+  const made = applied.rows.filter(({ step, setback }) => step.action === "create" && !setback).length;
+  const place = input.secretDir
+    ? `Saved ${plural(made, "secret")} in the folder ${input.secretDir}, as ID.secret`
+    : `Gave ${plural(made, "secret")} to --secret-cmd`;
+  if (made > 0) context.say.done(place);
   throwIfUnfinished(job, applied);
 }
 

@@ -4,7 +4,8 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { obtainSecret, watchForNew } from "../../cli/steps/new-secret.ts";
 import { planHandover } from "../../cli/steps/secret-place.ts";
-import { createOf } from "../../features/webhooks/lost-secrets.ts";
+import { createOf } from "../../features/webhooks/secret-notes.ts";
+import type { Issued } from "../../http/response.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { normalUrl } from "../../input/url.ts";
 import { nameAndId } from "../../terminal/view.ts";
@@ -60,7 +61,7 @@ export default defineCommand({
         `that URL is already subscribed, as ${firstOf(twins, 5)}, so it may get events twice; \`webhooks apply\` creates only what is missing`,
       );
     }
-    const create = (): Promise<unknown> =>
+    const create = (): Promise<Issued> =>
       obtainSecret(context, handover, {
         ...secretRequest(context, session, { heading: "Created webhook", url: fields.url }),
         send: () => createWebhook(api, fields).catch(explainPlanLimit(input.businessUnit)),

@@ -10,7 +10,7 @@ import { type Envelope, parseEnvelope } from "../../features/webhooks/envelope.t
 import { payloadIn } from "../../features/webhooks/log/payload.ts";
 import { oldestFirst } from "../../features/webhooks/log/reading.ts";
 import { type Answer, isAccepted, post, signedNow } from "../../features/webhooks/sender.ts";
-import { type BatchItem, runBatch } from "../../http/batch.ts";
+import { type BatchItem, outcomeOfFailure, runBatch } from "../../http/batch.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstOf } from "../../terminal/words.ts";
@@ -111,7 +111,7 @@ function withPayloads(deliveries: Delivery[]): Logged[] {
 
 function outcomeOf({ value, error, started }: Item): string {
   if (value) return isAccepted(value) ? "accepted" : "refused";
-  return started && error?.exit !== Exit.interrupted ? "failed" : "skipped";
+  return error ? outcomeOfFailure(error, started) : "skipped";
 }
 
 const VIEW: ListView<Item> = {

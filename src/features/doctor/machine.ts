@@ -57,7 +57,7 @@ export async function checkMachine(accounts: Accounts, wanted: Wanted): Promise<
 /** Each is a secret in plain text that somebody was told to move. */
 export async function checkRecoveryFiles(configFolder: string): Promise<Diagnosis[]> {
   const files = await recoveryFiles(configFolder);
-  const fix = "put each secret where it belongs, then delete its file";
+  const fix = "put each secret where it belongs, unless it has been rotated since, then delete its file";
   return files.length > 0 ? [warn("recovery files", `secrets remain in ${files.join(", ")}`, fix)] : [];
 }
 

@@ -10,7 +10,7 @@ import type { Api } from "../../http/client.ts";
 import type { Pages } from "../../http/paging.ts";
 import { timeOf } from "../../input/time.ts";
 import { TEST_EVENT } from "./events.ts";
-import { createdAt, deliveriesSince, isBefore, isFinished, POLL_EVERY_MS } from "./log/reading.ts";
+import { createdAt, deliveriesSince, horizonOf, isBefore, isFinished, POLL_EVERY_MS } from "./log/reading.ts";
 
 const POLL_MS = 500;
 export const TEST_WAIT_MS = 60_000;
@@ -95,10 +95,8 @@ export async function* followDeliveries(
   let isFailing = false;
   while (!signal?.aborted) {
     await clock.sleep(POLL_EVERY_MS, signal);
-    // Nothing can change before the oldest delivery that is still under way.
-    const horizon = log.find((delivery) => !isFinished(delivery)) ?? log.at(-1);
     try {
-      log = await deliveriesSince(api, id, (horizon && createdAt(horizon)) ?? 0);
+      log = await deliveriesSince(api, id, horizonOf(log));
       isFailing = false;
     } catch (error) {
       if (!failedWith(error, Exit.temporary, Exit.interrupted)) throw error;

@@ -164,6 +164,21 @@ describe("--prune", () => {
     ]);
   });
 
+  test("deletes nothing while a successor's live secret is in a recovery file", async () => {
+    const world = await withFile([entry("new")]);
+    await subscribe(world, at("old"));
+    for (const command of ["false", "cat"]) {
+      const { code } = await world.run(`${world.look} --prune --secret-cmd ${command} --yes`);
+      expect([code, world.urls()]).toEqual([1, [at("old"), at("new")]]);
+    }
+    await world.ok(`webhooks rotate ${at("new")} --secret-dir ${world.secrets} --yes`);
+    const { stderr } = await world.ok(`${world.line} --prune`);
+    expect([stderr, world.urls()]).toEqual([
+      expect.stringContaining("rotated since, so delete"),
+      [at("new")],
+    ]);
+  });
+
   test.each([
     "",
     "# all gone\n",
@@ -220,6 +235,7 @@ describe("a create without an answer", () => {
       error: { code: "secret_lost", fix },
     });
     expect(await world.run(`${world.line} --check --json`)).toMatchObject({ code: 3, error: { fix } });
+    expect((await world.run(`${world.look} --check`)).fix).toContain("--secret-dir secrets");
     await world.follow(first);
     await world.ok(world.line);
     expect([world.tap.seen(CREATE).length, world.hasEachSecret()]).toEqual([2, true]);
@@ -264,6 +280,25 @@ describe("a create without an answer", () => {
     expect([world.urls(), world.hasEachSecret()]).toEqual([[at("a")], true]);
   });
 
+  test("that never landed is not blamed for a webhook that another machine makes later", async () => {
+    const world = await withFile([entry("a")]);
+    world.tap.on(CREATE, BAD_GATEWAY, 1);
+    await world.run(world.line);
+    world.clock.advance(3_600_000);
+    await world.ok(`${world.look} --secret-cmd cat --yes`, {
+      env: { PENTESTCTL_CONFIG_DIR: world.file("ci") },
+    });
+    expect((await world.run(world.line)).code).toBe(0);
+  });
+
+  test("is the one to delete, if the webhook has been made again by hand", async () => {
+    const world = await withFile([entry("a")]);
+    world.tap.on(CREATE, actThenDrop, 1);
+    await world.run(world.line);
+    await subscribe(world, at("a"));
+    expect((await world.run(world.line)).fix).toBe(`pentestctl webhooks delete ${world.acme.webhooks[0].id}`);
+  });
+
   test("stops the run after three in a row", async () => {
     const world = await withFile(["a", "b", "c", "d", "e"].map((name) => entry(name)));
     world.tap.on(CREATE, actThenDrop);
@@ -294,18 +329,63 @@ test("Ctrl-C keeps the secret that is on its way, and starts nothing new", async
   expect([(await apply.done).code, world.urls(), world.hasEachSecret()]).toEqual([130, [at("a")], true]);
 });
 
-test("a URL that the platform respells is named, since the next run would not know it", async () => {
+test.each([
+  ["its answer", true, 1],
+  ["the list alone", false, 2],
+])("a URL that the platform respells in %s is named, and not made again", async (_, isInAnswer, count) => {
   const world = await withFile([entry("a/"), entry("b/")]);
+  const respell = (webhook) => void Object.assign(webhook, { url: webhook.url.replace(/\/$/, "") });
   world.tap.on(
     CREATE,
-    rewrite(({ webhook }) => void Object.assign(webhook, { url: at("a") })),
+    rewrite(({ webhook }) => [world.acme.webhooks.at(-1), ...(isInAnswer ? [webhook] : [])].forEach(respell)),
   );
-  const { code, stderr } = await world.run(world.line);
-  expect([code, stderr, world.urls().length]).toEqual([
+  for (let run = 0; run < 2; run++) {
+    const { code, stderr } = await world.run(world.line);
+    expect([code, stderr, world.urls().length]).toEqual([
+      1,
+      expect.stringContaining(`spells its URL ${at("a")}`),
+      count,
+    ]);
+  }
+});
+
+test("a create that the platform makes otherwise than asked is no success", async () => {
+  const world = await withFile([entry("a", { active: false })]);
+  world.tap.on(
+    CREATE,
+    rewrite(() => void Object.assign(world.acme.webhooks[0], { is_active: true })),
     1,
-    expect.stringContaining(`spells its URL ${at("a")}`),
-    1,
-  ]);
+  );
+  expect(await world.run(`${world.line} --json`)).toMatchObject({ code: 1, error: { code: "not_applied" } });
+  await world.ok(world.line);
+  expect(world.acme.webhooks).toMatchObject([{ is_active: false }]);
+});
+
+test("a secret that comes without an id is rescued, and not given to a command that stores by id", async () => {
+  const world = await withFile([entry("a"), entry("b")]);
+  world.tap.on(
+    CREATE,
+    rewrite(({ secret }) => ({ secret })),
+  );
+  const { code, stderr } = await world.run(`${world.look} --secret-cmd 'cat > ${world.file("out")}' --yes`);
+  expect([code, existsSync(world.file("out")), world.urls().length]).toEqual([1, false, 1]);
+  expect(readFileSync(stderr.match(/error: .*saved in (\S+\.secret)/)[1], "utf8")).toBe(
+    world.acme.webhooks[0].meta.secret,
+  );
+});
+
+test("a create that is handing over while apply runs has not lost its secret", async () => {
+  const world = await withFile([]);
+  await world.ok(world.line);
+  mkdirSync(world.config, { recursive: true });
+  world.tap.on(CREATE, async ({ pass }) => {
+    const answer = await pass();
+    await world.ok(world.line);
+    return answer;
+  });
+  await subscribe(world, at("a"), "--events scan.failed");
+  world.write([entry("a")]);
+  expect((await world.run(world.line)).code).toBe(0);
 });
 
 test("a unit that no asset has, and an outdated file in --secret-dir, get a warning", async () => {

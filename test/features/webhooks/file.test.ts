@@ -36,7 +36,7 @@ test.each(
     "non-breaking spaces": YAML.replaceAll(" ", "\u00A0"),
     "curly quotes": YAML.replace('"*"', "“*”").replace("retail", "‘retail’"),
     "a code fence": `\`\`\`yaml\n${YAML}\`\`\`\n`,
-    "a Latin-1 comment": Buffer.from(`# für uns\n${YAML}`, "latin1"),
+    "a Latin-1 comment": Buffer.from(`# für uns\n${YAML.replace("retail", "retail # Büro")}`, "latin1"),
     "document marks": `---\n${YAML}...\n`,
     "no version": YAML.replace("version: 1\n", ""),
     "`no`, and events as on the command line": YAML.replace("false", "No").replace(/\[(scan.*)\]/, "$1"),

@@ -78,6 +78,14 @@ test("it survives an outage, in which more than a page arrives, and more while t
   expect(stderr).toMatch(/will keep trying.*\nThe platform answers again/);
 });
 
+test("a platform that hangs is reported, and so is its return", async () => {
+  const world = await laptop();
+  const poll = await world.poll();
+  world.tap.on(POLL, () => world.clock.advance(20_000), 1);
+  await world.polls(3);
+  expect(poll.stderr).toMatch(/has not been read for 15 s\nThe platform answers again/);
+});
+
 test("a target that refuses gets the event again, and one that it never takes does not block the rest", async () => {
   const world = await laptop();
   world.receiver.status = 500;
@@ -93,6 +101,28 @@ test("a target that refuses gets the event again, and one that it never takes do
       .map(({ id }) => id)
       .sort(),
   ).toEqual([first, second].sort());
+});
+
+test("a target that mends gets all that it refused in order, and meanwhile is not flooded", async () => {
+  const world = await laptop();
+  world.receiver.status = 401;
+  const poll = await world.poll();
+  const ids = Array.from({ length: 20 }, () => world.log());
+  const started = world.clock.now();
+  await until(() => world.got().includes(ids[15]));
+  const seconds = (world.clock.now() - started) / 1000;
+  expect(world.got().length).toBeLessThan(seconds * (1 + 16 / 10));
+  world.tap.on(POLL, () => void Object.assign(world.receiver, { status: 200 }));
+  await until(() => poll.lines("delivery").length === 20);
+  expect(poll.lines("delivery").map(({ id }) => id)).toEqual(ids);
+});
+
+test("a delivery that the list has before it can be read is not dropped", async () => {
+  const world = await laptop();
+  const poll = await world.poll("--count 1");
+  world.tap.on(/deliveries\/./, { status: 404, json: { detail: "Delivery not found" } }, 1);
+  const id = world.log();
+  expect([(await poll.done).code, poll.lines("delivery")]).toMatchObject([0, [{ id }]]);
 });
 
 test("Ctrl-C with events that were not handed on is no success, and says where to go on", async () => {

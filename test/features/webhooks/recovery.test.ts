@@ -78,6 +78,22 @@ describe("on a machine with no record", () => {
     });
   });
 
+  test("without payloads, later failures may be resends too, and it says so", async () => {
+    const world = await afterOutage(2, { quirks: ["no-payloads"] });
+    expect((await world.inCi()).stderr).toContain("cannot tell from the log's payloads whether 1 delivery");
+  });
+
+  test("equal payloads without a time are not taken for one event", async () => {
+    const world = await afterOutage(0);
+    const payload = { event: "scan.failed", data: { scan_id: "a" } };
+    logEvent(world, world.webhook, { status: "failed", payload: { ...payload, id: "one" } });
+    logEvent(world, world.webhook, { payload: { ...payload, id: "two" } });
+    expect(await world.inCi()).toMatchObject({
+      json: [{ outcome: "resent" }],
+      stderr: expect.stringContaining("cannot tell"),
+    });
+  });
+
   test("no payload is read where nothing of its kind came later", async () => {
     const world = await afterOutage(1);
     logEvent(world, world.webhook, { event: "scan.created" });
@@ -155,6 +171,15 @@ describe("--wait", () => {
       code: 3,
       json: [{ receiver: "pending" }],
       error: { message: expect.stringContaining("within 5 minutes") },
+    });
+  });
+
+  test("a copy whose id is known is not mistaken for another delivery", async () => {
+    const world = await afterOutage(1, { quirks: ["no-payloads"] });
+    world.tap.on(RESEND, () => logEvent(world, world.webhook) && { json: { delivery: { id: "late" } } });
+    expect(await world.run(`${world.line} --wait`)).toMatchObject({
+      code: 3,
+      json: [{ receiver: "pending" }],
     });
   });
 

@@ -97,6 +97,16 @@ test("after a lost answer, the fix repairs that secret and does the rest", async
   expect(world.saved()).toEqual(world.live());
 });
 
+test.each([
+  [{ status: 429, headers: { "retry-after": "3600" }, body: "{}" }, 1],
+  [{ status: 404, json: { detail: "Webhook not found" } }, 2],
+])("after %j, the fix does only what is left", async (answer, from) => {
+  const world = await withThree();
+  world.tap.on(new RegExp(`^PATCH .*${world.ids[1]}`), answer);
+  const { fix } = await world.run(`webhooks rotate --all ${world.place}`);
+  expect(fix).toBe(`pentestctl webhooks rotate ${world.ids.slice(from).join(" ")} ${world.place}`);
+});
+
 test("a rotation that may still land is waited for, or it would end the next secret", async () => {
   const world = await withThree();
   let late = null;

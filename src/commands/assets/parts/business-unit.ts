@@ -17,7 +17,7 @@ export function unitFlag(help: string): Flag<string | undefined> {
 
 /** For `.catch()`: a 403 that names no scope, to a request that sets a business unit, is about the plan. */
 export function explainPlanLimit(
-  unit: string | undefined,
+  unit: string | null | undefined,
   givenAs = "--business-unit",
 ): (error: unknown) => never {
   return (error) => {

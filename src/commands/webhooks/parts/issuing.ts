@@ -13,9 +13,12 @@ import { webhookDetail, webhooks } from "./resource.ts";
 
 /** The places that can take the secrets of several webhooks. */
 export const KEEP_EACH_FLAGS = flag.section(KEEP_HEADING, {
-  secretDir: flag.file("Write each secret to ID.secret in this folder (mode 0600), and nowhere else", {
-    conflicts: ["secretCmd"],
-  }),
+  secretDir: {
+    ...flag.file("Write each secret to ID.secret in this folder (mode 0600), and nowhere else", {
+      conflicts: ["secretCmd"],
+    }),
+    value: "folder",
+  },
   secretCmd: flag.text(
     "command",
     "Give each secret to this shell command on stdin, and keep it nowhere else. It runs with " +

@@ -2,7 +2,7 @@ import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import { secureSecret } from "../../../cli/steps/new-secret.ts";
 import type { KeepInput } from "../../../cli/steps/secret-place.ts";
-import { type CliError, toCliError } from "../../../errors.ts";
+import { type CliError, Exit, isGone } from "../../../errors.ts";
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../../http/batch.ts";
 import type { Issued } from "../../../http/response.ts";
 import type { ListView } from "../../../terminal/view.ts";
@@ -26,8 +26,8 @@ export async function rotateMany(
       rotate(context, session, rotation, { input, obtain: secureSecret }),
     ),
   );
-  const place = input.secretDir ? `are in the folder ${input.secretDir}` : "were given to --secret-cmd";
-  const where = items.some(({ value }) => value) ? `. The new secrets ${place}` : "";
+  const place = input.secretDir ? `is in the folder ${input.secretDir}` : "was given to --secret-cmd";
+  const where = items.some(({ value }) => value) ? `. Each secret that arrived ${place}` : "";
   const summary = [`${tally(items.map(outcomeOf)).join(", ")}${where}`];
   await out.list(items, { columns: COLUMNS, summary }, (item: Item) => ({
     id: item.input.id,
@@ -39,21 +39,25 @@ export async function rotateMany(
   const ended = items.filter((item) => item.value ?? mayHaveRotated(errorOf(item)));
   sayHowToRecover(ended.map((item) => item.input.id));
 
-  const [failed, ...waiting] = items
-    .filter(({ error }) => error)
-    .map(({ input: { id }, error }) => ({ id, error }));
-  if (!failed) return;
-  const error = toCliError(failed.error);
-  const ids = waiting.map(({ id }) => id);
-  const goOn = (some: string[]): string => rotateCommand(session, some, input);
-  const message = `${error.message}${ids.length > 0 ? `. The ${plural(ids.length, "webhook")} after it kept ${ids.length > 1 ? "their secrets" : "its secret"}` : ""}`;
-  if (error.code !== "secret_not_delivered") {
-    const isOwnFix = error.details.fix && !mayHaveRotated(error);
-    throw error.with({ message, fix: isOwnFix ? error.details.fix : goOn([failed.id, ...ids]) });
-  }
+  const at = items.findIndex(({ error }) => error);
+  const { error, input: failed } = items[at] ?? {};
+  if (!error || !failed) return;
+  const waiting = items.slice(at + 1).map((item) => item.input.id);
+  const kept = waiting.length > 1 ? "their secrets" : "its secret";
+  const cause = error.message.includes(failed.id) ? error.message : `${failed.id}: ${error.message}`;
+  const message = `${cause}${waiting.length > 0 ? `. The ${plural(waiting.length, "webhook")} after it kept ${kept}` : ""}`;
+  // Running the same line again would end secrets that may be in use by now.
+  const isSettled = isGone(error) || error.code === "secret_not_delivered";
+  const rest = isSettled ? waiting : [failed.id, ...waiting];
+  const goOn = rest.length > 0 ? rotateCommand(session, rest, input) : undefined;
+  const needsNoMore = [Exit.temporary, Exit.unknownOutcome, Exit.notFound].some(
+    (exit) => exit === error.exit,
+  );
+  const first = needsNoMore ? undefined : error.details.fix;
+  const isWholeLineLeft = at === 0 && !isSettled;
   throw error.with({
     message,
-    fix: `${error.details.fix}${ids.length > 0 ? `. Go on with: ${goOn(ids)}` : ""}`,
+    fix: first && goOn && !isWholeLineLeft ? `${first}. Then go on with: ${goOn}` : (first ?? goOn),
   });
 }
 

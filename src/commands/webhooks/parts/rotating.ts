@@ -11,7 +11,8 @@ import {
 } from "../../../cli/steps/secret-place.ts";
 import { type CliError, Exit, toCliError } from "../../../errors.ts";
 import { secretPath } from "../../../features/secrets/destination.ts";
-import { LANDS_WITHIN_MS, rotationOf } from "../../../features/webhooks/lost-secrets.ts";
+import { LANDS_WITHIN_MS } from "../../../features/webhooks/lost-secrets.ts";
+import { rotationOf } from "../../../features/webhooks/secret-notes.ts";
 import { watch } from "../../../http/read-back.ts";
 import type { Issued } from "../../../http/response.ts";
 import { rotateCommand, secretLedger, secretRequest } from "./issuing.ts";
@@ -58,7 +59,7 @@ export async function rotate(
   const ledger = secretLedger(context, session, { isOptional: true });
   const [before] = await ledger.settle(
     async () => [(await peekWebhook(api, id)) ?? []].flat(),
-    (subject) => subject.id === id,
+    (subject) => subject.kind === "rotation" && subject.id === id,
     () =>
       context.say.line(
         `An earlier rotation of ${id} got no answer. Waiting up to ${LANDS_WITHIN_MS / 1000} s, in case it still lands.`,

@@ -19,16 +19,17 @@ export interface Plan {
 
 export interface PlanOptions {
   prune: boolean;
-  deleteCommand(id: string): string;
+  /** What to do about webhooks that nothing tells apart. */
+  fixForTwins(twins: Webhook[]): string;
 }
 
 /** What makes the `live` webhooks as the file has them. Where an entry could mean either of two, it is refused. */
-export function planChanges(file: WebhookFile, live: Webhook[], { prune, deleteCommand }: PlanOptions): Plan {
+export function planChanges(file: WebhookFile, live: Webhook[], { prune, fixForTwins }: PlanOptions): Plan {
   requireKnownEvents(file, live);
   const liveByUrl = groupBy(live, ({ url }) => normalUrl(url));
   const matches = new Map(
     [...groupBy(file.entries, ({ url }) => normalUrl(url))].flatMap(([url, entries]) =>
-      pair(file, entries, liveByUrl.get(url) ?? [], deleteCommand),
+      pair(file, entries, liveByUrl.get(url) ?? [], fixForTwins),
     ),
   );
   const listed = new Set(matches.values());
@@ -61,7 +62,7 @@ function pair(
   { errorAt }: WebhookFile,
   entries: Entry[],
   webhooks: Webhook[],
-  deleteCommand: PlanOptions["deleteCommand"],
+  fixForTwins: PlanOptions["fixForTwins"],
 ): [Entry, Webhook | undefined][] {
   if (entries.length === 1 && webhooks.length <= 1) return entries.map((entry) => [entry, webhooks[0]]);
   const [entriesByUnit, webhooksByUnit] = [
@@ -74,8 +75,8 @@ function pair(
     if (first !== entry)
       throw errorAt(entry.line, `the entry at line ${first?.line} has the same URL and business unit`);
     const found = webhooksByUnit.get(entry.unit ?? null) ?? [];
-    if (found[1]) {
-      const fix = `delete the one that no receiver has the secret of, as in: ${deleteCommand(found[1].id)}`;
+    if (found.length > 1) {
+      const fix = fixForTwins(found);
       throw errorAt(entry.line, `several webhooks have this URL and business unit: ${idsOf(found)}`, fix);
     }
     const spare =

@@ -1,5 +1,5 @@
 import type { Delivery } from "../../../api/webhooks.ts";
-import { type CliError, Exit, isGone, toCliError } from "../../../errors.ts";
+import { CliError, Exit, isGone, toCliError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { NetworkError } from "../../../http/network-error.ts";
 import { readPayload } from "./payload.ts";
@@ -7,8 +7,9 @@ import { type LogTail, POLL_EVERY_MS } from "./reading.ts";
 
 /** After this many failures, a delivery no longer keeps the later ones waiting. */
 const PATIENCE = 3;
-/** How often those are tried, unless a later one comes first. */
+/** How often those are tried. */
 const RETRY_EVERY_MS = 10_000;
+const SILENCE_MS = 15_000;
 
 export interface PollerOptions {
   /** Whether a delivery's payload is worth a request. */
@@ -30,6 +31,7 @@ interface Waiting {
   row: Delivery;
   body?: Promise<Buffer | undefined>;
   failures: number;
+  triedAt?: number;
   lastError?: string;
 }
 
@@ -44,7 +46,6 @@ function mayPass({ exit, details }: CliError): boolean {
 export class Poller {
   readonly #waiting = new Set<Waiting>();
   #isPlatformDown = false;
-  #triedAt = -Infinity;
 
   constructor(
     private readonly api: Api,
@@ -77,6 +78,17 @@ export class Poller {
   }
 
   async #read(): Promise<Delivery[]> {
+    const noteOutage = (error: CliError): void => {
+      if (!this.#isPlatformDown) this.options.onPlatform(error);
+      this.#isPlatformDown = true;
+    };
+    // The request's own retries take minutes, in which a hang would look like a quiet webhook.
+    const silence = new CliError(
+      Exit.temporary,
+      "timeout",
+      `the log has not been read for ${SILENCE_MS / 1000} s`,
+    );
+    const cancel = this.api.options.clock.after(SILENCE_MS, () => noteOutage(silence));
     try {
       const rows = await this.tail.next(this.api);
       if (this.#isPlatformDown) this.options.onPlatform();
@@ -86,33 +98,37 @@ export class Poller {
       const error = toCliError(thrown);
       if (this.#isOver) return [];
       if (!mayPass(error)) throw error;
-      if (!this.#isPlatformDown) this.options.onPlatform(error);
-      this.#isPlatformDown = true;
+      noteOutage(error);
       return [];
+    } finally {
+      cancel();
     }
   }
 
-  /** Those that were set aside are tried before each later one, so the order holds if the target mends. */
+  /** The oldest that was set aside is tried before any later one, so the order holds if the target mends. */
   async #work(): Promise<void> {
     const { clock, concurrency } = this.api.options;
     const queue = [...this.#waiting];
-    const isAllSetAside = queue.every(({ failures }) => failures >= PATIENCE);
-    if (isAllSetAside && Math.abs(clock.now() - this.#triedAt) < RETRY_EVERY_MS) return;
-    this.#triedAt = clock.now();
+    let mayHaveMended = queue.some(({ failures }) => failures < PATIENCE);
     for (const [at, one] of queue.entries()) {
       if (this.#isOver) return;
+      const isResting =
+        one.failures >= PATIENCE && Math.abs(clock.now() - (one.triedAt ?? 0)) < RETRY_EVERY_MS;
+      if (isResting && !mayHaveMended) continue;
       for (const next of queue.slice(at, at + concurrency)) this.#fetch(next);
-      if (!(await this.#handle(one)) && one.failures < PATIENCE) return;
+      one.triedAt = clock.now();
+      mayHaveMended = await this.#handle(one);
+      if (!mayHaveMended && one.failures < PATIENCE) return;
     }
   }
 
   #fetch(one: Waiting): void {
     if (one.body || !this.options.wants(one.row)) return;
     one.body = readPayload(this.api, this.webhookId, one.row).catch((error: unknown) => {
-      // The log may drop a delivery at any time.
-      if (isGone(error)) return undefined;
+      // The log may drop a delivery at any time, but its list may also be a little ahead.
+      if (isGone(error) && one.failures >= PATIENCE - 1) return undefined;
       one.body = undefined;
-      throw error;
+      throw isGone(error) ? toCliError(error).with({ exit: Exit.temporary }) : error;
     });
     // One that is read ahead may fail before its turn.
     one.body.catch(() => {});

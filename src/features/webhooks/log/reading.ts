@@ -20,6 +20,12 @@ export function isFinished(delivery: Delivery): boolean {
   return hasStatus(delivery, "sent") || hasStatus(delivery, "failed");
 }
 
+/** For a log that is oldest first: nothing can change before its oldest delivery that is still under way. */
+export function horizonOf(log: Delivery[]): number {
+  const delivery = log.find((one) => !isFinished(one)) ?? log.at(-1);
+  return (delivery && createdAt(delivery)) ?? 0;
+}
+
 /** Deliveries of one moment keep their order, as all do if any lacks its time. */
 export function oldestFirst<T>(items: T[], deliveryOf: (item: T) => Delivery): T[] {
   const timed = items.map((item) => ({ item, time: createdAt(deliveryOf(item)) ?? Number.NaN }));

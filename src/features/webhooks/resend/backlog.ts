@@ -18,7 +18,7 @@ export interface Backlog {
   due: Delivery[];
   /** An earlier run began to resend these, and never learnt the outcome. */
   unconfirmed: Delivery[];
-  /** Those of `due` that may have been recovered already. */
+  /** Those of `due` that may have been resent already. */
   doubtful: Delivery[];
   /** The platform is still trying these. */
   underWay: Delivery[];
@@ -98,7 +98,7 @@ function skipsIn(chain: Chain): [Delivery, Skip][] {
   return (chain.every(hasFailed) ? chain.slice(0, -1) : chain).map((row) => [row, why]);
 }
 
-/** The rows that a later one, which has not failed, may be a resend of, although the payloads do not prove it. */
+/** The rows that a later one may be a resend of, although the payloads do not prove it. */
 function doubtsIn(rows: Delivery[], prints: Prints, copies: Set<Delivery>): Delivery[] {
   const laterContents = new Set<string | undefined>();
   return rows.toReversed().filter((row) => {
@@ -106,7 +106,7 @@ function doubtsIn(rows: Delivery[], prints: Prints, copies: Set<Delivery>): Deli
     // All test events say the same.
     const isAlike = row.event_type !== TEST_EVENT && laterContents.has(content);
     const isInDoubt = content ? isAlike || laterContents.has(undefined) : laterContents.size > 0;
-    if (!hasFailed(row) && !copies.has(row)) laterContents.add(content);
+    if (!copies.has(row)) laterContents.add(content);
     return isInDoubt;
   });
 }

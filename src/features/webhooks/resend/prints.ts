@@ -40,7 +40,8 @@ function printOf(body: Buffer | undefined): Print | undefined {
     return undefined;
   const { id, event, data, ...rest } = payload;
   const content = hashOf([event, data]);
-  return { id, content, whole: content + hashOf(rest) };
+  // Without a time, only the id tells a resend from the same thing happening again.
+  return { id, content, whole: content + hashOf(rest.created_at ? rest : [id ?? crypto.randomUUID()]) };
 }
 
 /** The prints of one webhook's deliveries. Each payload is read at most once. */

@@ -3,7 +3,7 @@ import { Exit, ignoring } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { timeOf } from "../../../input/time.ts";
-import { createdAt, deliveriesSince, isFinished, POLL_EVERY_MS } from "../log/reading.ts";
+import { createdAt, deliveriesSince, horizonOf, isFinished, POLL_EVERY_MS } from "../log/reading.ts";
 import type { Prints } from "./prints.ts";
 
 const FIRST_LOOK_MS = 250;
@@ -60,10 +60,7 @@ export class Receipts {
   }
 
   async #look(api: Api, awaited: Awaited[]): Promise<void> {
-    const known = [...this.#rows.values()];
-    // Nothing can change before the oldest delivery that is still under way.
-    const horizon = known.find((row) => !isFinished(row)) ?? known.at(-1);
-    for (const row of await deliveriesSince(api, this.webhookId, (horizon && createdAt(horizon)) ?? 0)) {
+    for (const row of await deliveriesSince(api, this.webhookId, horizonOf([...this.#rows.values()]))) {
       this.#rows.set(row.id, row);
     }
     const rowOf = ({ row, copy }: Awaited): Delivery | undefined => {
@@ -88,7 +85,9 @@ export class Receipts {
     const keyOf = (row: Delivery): unknown =>
       (isBlind ? hasKinds && row.event_type : this.prints.of(row)?.content) ?? "";
     const candidates = groupBy(fresh, keyOf);
-    return [...groupBy(resent, ({ row }) => keyOf(row))].flatMap(([key, alike]) => {
+    // A copy whose id is known may only be late, and is not guessed at.
+    const sought = resent.filter(({ copy }) => !isBlind || copy?.id === undefined);
+    return [...groupBy(sought, ({ row }) => keyOf(row))].flatMap(([key, alike]) => {
       const copies = candidates.get(key) ?? [];
       return alike.map((one, at): [Awaited, Receipt] => [
         one,

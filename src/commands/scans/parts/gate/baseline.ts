@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { getScan, type Scan } from "../../../../api/scans.ts";
 import type { Context } from "../../../../cli/context.ts";
 import * as flag from "../../../../cli/flags.ts";
-import { CliError, Exit, isGone, usageError } from "../../../../errors.ts";
+import { CliError, Exit, isGone, toCliError, usageError } from "../../../../errors.ts";
 import type { BaselineSource } from "../../../../features/repeats/baseline.ts";
 import { isBefore } from "../../../../features/scans/related.ts";
 import { requireCompleted } from "../../../../features/scans/results.ts";
@@ -41,7 +41,7 @@ export async function openBaseline(context: Context, api: Api, typed: string): P
   }
   const scan = await getScan(api, parseReference(typed, "scan")).catch((error: unknown) => {
     if (!isGone(error)) throw error;
-    throw error.with({ message: `--baseline names no scan and no file: ${typed}` });
+    throw toCliError(error).with({ message: `--baseline names no scan and no file: ${typed}` });
   });
   requireCompleted(scan, "a baseline");
   return { scan };

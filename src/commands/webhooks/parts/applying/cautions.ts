@@ -1,9 +1,8 @@
-import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
+import { CliError, Exit } from "../../../../errors.ts";
 import { secretPath } from "../../../../features/secrets/destination.ts";
-import { matchesPrefix } from "../../../../features/secrets/prefix.ts";
 import { recoveryFiles } from "../../../../features/secrets/recovery.ts";
-import { decodeText } from "../../../../input/text.ts";
+import { savedSecret } from "../../../../features/secrets/saved.ts";
 import { firstOf, plural } from "../../../../terminal/words.ts";
 import { rotateCommand } from "../issuing.ts";
 import type { Job, Survey } from "./job.ts";
@@ -21,9 +20,11 @@ export function noteUnlisted({ context, input }: Job, { unlisted }: Survey): voi
   );
 }
 
-export async function warnOfMisplacedSecrets(
+/** Fails if something would be pruned while a secret still waits in a recovery file. */
+export async function checkSecrets(
   { context, session, input }: Job,
   { steps, lost }: Survey,
+  { isDry }: { isDry: boolean },
 ): Promise<void> {
   const { say, settings } = context;
   const kept = steps.flatMap(({ action, webhook }) =>
@@ -31,20 +32,32 @@ export async function warnOfMisplacedSecrets(
   );
   for (const path of await recoveryFiles(settings.configFolder)) {
     const owner = kept.find(({ id }) => basename(path).startsWith(`recovered-webhook-${id}-`));
-    if (owner)
-      say.warn(
-        `a secret of ${owner.id} that was not handed over is still in ${path}`,
-        "put it where it belongs, then delete that file",
+    if (!owner) continue;
+    if (savedSecret(path, owner.secret_prefix) === "outdated") {
+      say.warn(`${path} holds a secret of ${owner.id} that has been rotated since, so delete that file`);
+      continue;
+    }
+    const message = `a secret of ${owner.id} that was not handed over is still in ${path}`;
+    const fix = "put it where it belongs, then delete that file";
+    if (!isDry && steps.some(({ action }) => action === "delete")) {
+      throw new CliError(
+        Exit.failure,
+        "secret_not_delivered",
+        `${message}, so nothing was changed or pruned`,
+        { fix },
       );
+    }
+    say.warn(`${message}; ${fix}`);
   }
-  if (!input.secretDir) return;
-  const outdated: string[] = [];
-  for (const { id, secret_prefix } of kept) {
-    // A missing file says nothing, since the secret may be kept anywhere else.
-    const saved = await readFile(secretPath(input.secretDir, id)).catch(() => undefined);
-    if (saved && !matchesPrefix(decodeText(saved).trim(), secret_prefix)) outdated.push(id);
-  }
+  const { secretDir } = input;
+  const outdated = kept
+    .filter(
+      (webhook) =>
+        secretDir && savedSecret(secretPath(secretDir, webhook.id), webhook.secret_prefix) === "outdated",
+    )
+    .map(({ id }) => id);
   if (outdated.length === 0) return;
-  const fix = `if nobody has the current one: ${rotateCommand(session, outdated, input)}`;
-  say.warn(`${input.secretDir} has an outdated secret for ${firstOf(outdated, 5)}`, fix);
+  say.warn(
+    `${secretDir} has an outdated secret for ${firstOf(outdated, 5)}; if nobody has the current one: ${rotateCommand(session, outdated, input)}`,
+  );
 }

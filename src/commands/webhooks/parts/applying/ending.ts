@@ -1,12 +1,9 @@
 import { Exit, failedWith } from "../../../../errors.ts";
 import { failureOf, stopsBatch } from "../../../../http/batch.ts";
 import { plural } from "../../../../terminal/words.ts";
-import type { Applied } from "./changing.ts";
+import { type Applied, needsUser } from "./changing.ts";
 import type { Job } from "./job.ts";
 import { isChange } from "./views.ts";
-
-/** These say something that no later run will. */
-const URGENT = /^(secret_not_delivered|url_respelled)$/;
 
 /** Ends with what needs the user most, since only one error can. */
 export function throwIfUnfinished(job: Job, { rows, lost, stop }: Applied): void {
@@ -14,7 +11,7 @@ export function throwIfUnfinished(job: Job, { rows, lost, stop }: Applied): void
   const errors = changes.flatMap(({ error }) => error ?? []);
   const left = changes.filter(({ setback }) => setback && setback !== "secret_lost").length;
   const rest = left > 0 ? `. ${plural(left, "change")} must wait for the next \`webhooks apply\`` : "";
-  const urgent = errors.find(({ code }) => URGENT.test(code));
+  const urgent = errors.find(needsUser);
   if (lost.length > 0) {
     const loss = job.secretsLost(lost, urgent ? "" : rest);
     if (!urgent) throw loss;
@@ -28,7 +25,8 @@ export function throwIfUnfinished(job: Job, { rows, lost, stop }: Applied): void
   const mayPass = [...errors, stop].every(
     (error) => !error || failedWith(error, Exit.temporary, Exit.unknownOutcome, Exit.interrupted),
   );
-  if (mayPass) throw failure.with({ fix: job.applyCommand });
+  if (mayPass || (failure.exit === Exit.unknownOutcome && !failure.details.fix))
+    throw failure.with({ fix: job.applyCommand });
   // A run in which only some failed has no reason of its own to show.
   const [first] = errors.filter((error) => !stopsBatch(error));
   throw failure.code === "partial_failure" && first

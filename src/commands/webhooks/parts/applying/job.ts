@@ -3,10 +3,13 @@ import type { Context } from "../../../../cli/context.ts";
 import type { Session } from "../../../../cli/session.ts";
 import { type KeepInput, keepWords } from "../../../../cli/steps/secret-place.ts";
 import { CliError, Exit } from "../../../../errors.ts";
+import { secretPath } from "../../../../features/secrets/destination.ts";
+import { savedSecret } from "../../../../features/secrets/saved.ts";
 import type { WebhookFile } from "../../../../features/webhooks/file/format.ts";
 import { type Plan, planChanges } from "../../../../features/webhooks/file/plan.ts";
 import { LANDS_WITHIN_MS, type SecretLedger } from "../../../../features/webhooks/lost-secrets.ts";
 import { normalUrl } from "../../../../input/url.ts";
+import { textOf } from "../../../../terminal/view.ts";
 import { firstOf } from "../../../../terminal/words.ts";
 import { rotateCommand, secretLedger } from "../issuing.ts";
 import type { Row } from "./views.ts";
@@ -45,11 +48,11 @@ export class Job {
 
   /** First waits for any create that got no answer, and may still land. */
   async survey(): Promise<Survey> {
-    const urls = new Set<unknown>(this.file.entries.map(({ url }) => normalUrl(url)));
+    const urls = new Set(this.file.entries.map(({ url }) => normalUrl(url)));
     const notice = `A create got no answer. Waiting up to ${LANDS_WITHIN_MS / 1000} s in case it still lands, so that no webhook is made twice.`;
     const live = await this.ledger.settle(
       () => listWebhooks(this.session.api),
-      ({ url }) => urls.has(url),
+      (subject) => subject.kind === "create" && urls.has(subject.url),
       () => this.context.say.note(notice),
     );
     return this.#survey(live);
@@ -71,19 +74,41 @@ export class Job {
   secretsLost(ids: string[], more = ""): CliError {
     const [secrets, its] = ids.length > 1 ? ["secrets", "their"] : ["secret", "its"];
     const message = `the answer with the ${secrets} of ${firstOf(ids, 5)} was lost, so no receiver can verify ${its} deliveries${more}`;
+    // Without a place, the new secret would go to the screen, or into a log.
+    const place = keepWords(this.input).length > 0 ? this.input : { secretDir: "secrets" };
     return new CliError(Exit.unknownOutcome, "secret_lost", message, {
-      fix: rotateCommand(this.session, ids, this.input),
+      fix: rotateCommand(this.session, ids, place),
     });
   }
 
   #survey(live: Webhook[]): Survey {
-    const deleteCommand = (id: string): string => this.session.command("webhooks", "delete", id);
-    const plan = planChanges(this.file, live, { prune: this.input.prune, deleteCommand });
-    const gone = new Set(this.ledger.lostAmong(live));
+    const gone = new Set(this.ledger.lostAmong(live).filter((webhook) => !this.#hasSecretOf(webhook)));
+    const fixForTwins = (twins: Webhook[]): string => {
+      const useless = twins.find((twin) => gone.has(twin));
+      const command = this.session.command("webhooks", "delete", useless?.id ?? "ID");
+      return useless ? command : `delete the one whose secret no receiver has: ${command}`;
+    };
+    const plan = planChanges(this.file, live, { prune: this.input.prune, fixForTwins });
+    for (const { action, url } of plan.steps) {
+      const made = action === "create" && this.ledger.respelledAmong(plan.unlisted, url);
+      if (made) throw respelled(made);
+    }
     const rows = plan.steps.map((step): Row => {
       const isLost = step.action !== "delete" && step.webhook && gone.has(step.webhook);
       return { step, id: step.webhook?.id, setback: isLost ? "secret_lost" : undefined };
     });
     return { ...plan, live, rows, lost: rows.flatMap(({ id, setback }) => (id && setback ? id : [])) };
   }
+
+  #hasSecretOf(webhook: Webhook): boolean {
+    const { secretDir } = this.input;
+    return !!secretDir && savedSecret(secretPath(secretDir, webhook.id), webhook.secret_prefix) === "current";
+  }
+}
+
+export function respelled({ id, url }: Webhook): CliError {
+  const message = `${id} was created for an entry of the file, but the platform spells its URL ${textOf(url)}`;
+  return new CliError(Exit.failure, "url_respelled", message, {
+    fix: "write it so in the file, or other machines will create it again",
+  });
 }

@@ -86,7 +86,7 @@ export function explainBacklog({ say }: Context, lanes: Lane[], { wait }: { wait
   }
   if (doubtful.length > 0) {
     say.warn(
-      `cannot tell from the log's payloads whether ${deliveryCount(doubtful.length)} had been recovered already, so the receiver may get an event twice: ${firstOf(
+      `cannot tell from the log's payloads whether ${deliveryCount(doubtful.length)} had been resent or recovered already, so the receiver may get an event twice: ${firstOf(
         doubtful.map(({ id }) => id),
         3,
       )}`,

@@ -21,7 +21,11 @@ export function showDue({ out }: Context, lanes: Lane[], { all }: { all: boolean
     value: (row) => row.webhook_id,
     kind: "id",
   };
-  return out.list(due, { columns: [...deliveryList.columns, webhook], empty });
+  return out.list(due, {
+    columns: [...deliveryList.columns, webhook],
+    empty,
+    summary: due.length > 0 ? [`${due.length} to resend`] : [],
+  });
 }
 
 function outcomeOf({ copy, error, started }: Attempt): string {
