@@ -4,6 +4,8 @@ const { join } = require("node:path");
 const { Script } = require("node:vm");
 
 const dist = join(__dirname, "../dist");
+const HEAD = Buffer.from("(function (module, exports, require, __dirname) {");
+const TAIL = Buffer.from("\n})");
 
 /** @type {Map<string, {script: Script, exports: unknown}>} */
 const loaded = new Map();
@@ -28,7 +30,8 @@ function readBytecode(part) {
 function load(part) {
   if (!loaded.has(part)) {
     const filename = join(dist, `${part}.js`);
-    const source = `(function (module, exports, require, __dirname) {${readFileSync(filename, "utf8")}\n})`;
+    // Joined as bytes, since a second copy of the text on the heap costs a garbage collection.
+    const source = Buffer.concat([HEAD, readFileSync(filename), TAIL]).toString();
     const script = new Script(source, { filename, cachedData: readBytecode(part) });
     const module = { exports: {} };
     const link = (/** @type {string} */ id) => (id.startsWith("./") ? load(id.slice(2, -3)) : require(id));
