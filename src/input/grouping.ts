@@ -13,3 +13,6 @@ export function distinct<T extends { id: unknown }>(items: readonly T[]): T[] {
   const seen = new Set<unknown>();
   return items.filter(({ id }) => seen.size < seen.add(id).size);
 }
+
+/** An order that is the same in every locale. */
+export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);

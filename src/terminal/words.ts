@@ -32,6 +32,12 @@ export function firstOf(names: readonly string[], most: number): string {
   return `${names.slice(0, most).join(", ")}${names.length > most ? ` and ${names.length - most} more` : ""}`;
 }
 
+export const firstIds = (records: readonly { id: string }[], most = 5): string =>
+  firstOf(
+    records.map(({ id }) => id),
+    most,
+  );
+
 /** How often each word occurs, as in "2 created", in the order of their first appearance. */
 export function tally(words: readonly string[]): string[] {
   return [...groupBy(words, (word) => word)].map(([word, some]) => `${some.length} ${word}`);

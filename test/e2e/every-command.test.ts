@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { ALL_COMMANDS, commandsOn, undeclared } from "../support/commands.ts";
 import { runToItsEnd, stage } from "../support/examples.ts";
+import { writesOf } from "../support/webhooks.ts";
 import { everythingIn } from "../support/world.ts";
 
 // Runs every example of every command, in a shell, and holds what it did to the command's declaration.
@@ -51,7 +52,7 @@ async function holdToDeclaration(example, tokenFor) {
   expect(wasStopped ? [0, 130] : [expected], stderr).toContain(code);
   expect(undeclared(world.tap.requests, commands)).toEqual([]);
   if (declarations.every(({ effect }) => effect === "read" || effect === "local")) {
-    expect(world.tap.seen(/^(?!GET )/).map(({ line }) => line)).toEqual([]);
+    expect(writesOf(world)).toEqual([]);
   }
   if (declarations.every(({ effect }) => effect === "read")) expect(everythingIn(world.config)).toBe(stored);
 }

@@ -1,5 +1,6 @@
-import { cannotWrite, usageError } from "../../errors.ts";
+import { cannotWrite, outputClosed, usageError } from "../../errors.ts";
 import { beginFile, type PendingFile, regularFileAt, writeWholeFile } from "../../storage/private-file.ts";
+import type { Context } from "../context.ts";
 
 /** For what holds no secret: the user's umask decides who can read it. */
 export const ORDINARY_FILE = 0o666;
@@ -25,4 +26,10 @@ export async function saveFile(path: string, content: string, mode?: number): Pr
   } catch (error) {
     throw cannotWrite(path, error);
   }
+}
+
+/** For a file that is meant for git, where `-` is stdout. It must arrive whole. `what` names it: "the baseline". */
+export async function saveOrPrint({ out }: Context, path: string, text: string, what: string): Promise<void> {
+  if (path !== "-") return saveFile(path, text, ORDINARY_FILE);
+  if (!(await out.write(text))) throw outputClosed(`stdout was closed before ${what} was written`);
 }

@@ -2,8 +2,8 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { recordArgument } from "../../cli/steps/choosing.ts";
-import { ORDINARY_FILE, proveSavable, saveFile } from "../../cli/steps/saving.ts";
-import { outputClosed, unlessStopped } from "../../errors.ts";
+import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
+import { unlessStopped } from "../../errors.ts";
 import { Details } from "../../features/findings/details.ts";
 import { endOf, snoozedAmong } from "../../features/repeats/baseline.ts";
 import { formatBaseline } from "../../features/repeats/baseline-file.ts";
@@ -63,9 +63,7 @@ export default defineCommand({
     const snoozed = (await snoozedAmong(matcher, kept).catch(unlessStopped)) ?? [];
 
     context.holdInterrupts();
-    if (output !== "-") await saveFile(output, text, ORDINARY_FILE);
-    else if (!(await out.write(text)))
-      throw outputClosed("stdout was closed before the baseline was written");
+    await saveOrPrint(context, output, text, "the baseline");
     const counts = kept.length > 0 ? ` (${severityCounts(kept)})` : "";
     say.done(
       `Saved ${plural(kept.length, "finding")} of ${scan.id}${includeEarlier ? " and earlier scans" : ""}${counts}${output === "-" ? "" : ` in ${output}`}`,

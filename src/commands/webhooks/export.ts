@@ -3,12 +3,12 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { ORDINARY_FILE, proveSavable, saveFile } from "../../cli/steps/saving.ts";
-import { outputClosed, usageError } from "../../errors.ts";
+import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
+import { usageError } from "../../errors.ts";
 import { MOST_ENTRIES, unitOf } from "../../features/webhooks/file/format.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { normalUrl, parseUrl } from "../../input/url.ts";
-import { firstOf, plural } from "../../terminal/words.ts";
+import { firstIds, plural } from "../../terminal/words.ts";
 
 export default defineCommand({
   summary: "Write all webhooks as a file for `webhooks apply`",
@@ -33,41 +33,33 @@ export default defineCommand({
     const { asJson, asYaml, exported } = await import("../../features/webhooks/file/writing.ts");
     const file = exported(webhooks);
     const isJson = /\.json$/i.test(output) || (out.isJson && !/\.ya?ml$/i.test(output));
-    const text = isJson ? asJson(file) : asYaml(file);
+    const isReshaped = output === "-" && (out.options.filter || out.listFormat === "ndjson");
+    const write = isJson ? asJson : asYaml;
 
     context.holdInterrupts();
+    await saveOrPrint(context, output, isReshaped ? out.json(file) : write(file), "the file");
     if (output !== "-") {
-      await saveFile(output, text, ORDINARY_FILE);
       say.done(`Saved ${plural(webhooks.length, "webhook")} in ${output}`);
       if (out.isJson) await out.record({ output, webhooks: webhooks.length });
-    } else if (
-      !(await out.write(out.options.filter || out.listFormat === "ndjson" ? out.json(file) : text))
-    ) {
-      throw outputClosed("stdout was closed before the file was written");
     }
     warnOfPitfalls(context, webhooks);
   },
 });
 
 function warnOfPitfalls({ say }: Context, webhooks: Webhook[]): void {
-  const idsOf = (some: Webhook[]): string =>
-    firstOf(
-      some.map(({ id }) => id),
-      5,
-    );
   const telling = webhooks.filter(({ url }) => {
     const { username, password, search } = parseUrl(String(url)) ?? {};
     return username || password || search;
   });
   if (telling.length > 0) {
     say.warn(
-      `the URL of ${idsOf(telling)} has a login or a query, which may be a secret; look before you commit this`,
+      `the URL of ${firstIds(telling)} has a login or a query, which may be a secret; look before you commit this`,
     );
   }
   for (const twins of groupBy(webhooks, (one) => `${normalUrl(one.url)} ${unitOf(one) ?? ""}`).values()) {
     if (twins.length > 1) {
       say.warn(
-        `${idsOf(twins)} have the same URL and business unit, which \`webhooks apply\` refuses`,
+        `${firstIds(twins)} have the same URL and business unit, which \`webhooks apply\` refuses`,
         "delete all but one, and export again",
       );
     }

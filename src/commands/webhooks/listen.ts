@@ -3,6 +3,7 @@ import * as flag from "../../cli/flags.ts";
 import { usageError } from "../../errors.ts";
 import { DELIVERED_EVENTS } from "../../features/webhooks/events.ts";
 import { parseHttpUrl } from "../../input/address.ts";
+import { READS_LOG } from "./parts/resource.ts";
 import { SECRET_FLAGS, secretSources } from "./parts/signing.ts";
 
 export default defineCommand({
@@ -20,11 +21,7 @@ export default defineCommand({
     poll: flag.toggle("Take the events from the log of --webhook, every 2 s, and open no port", {
       needs: ["webhook"],
       conflicts: ["host", "port"],
-      scopes: [{ scope: "webhooks:read" }],
-      operations: [
-        "GET /webhooks/{webhookId}/deliveries",
-        "GET /webhooks/{webhookId}/deliveries/{deliveryId}",
-      ],
+      ...READS_LOG,
     }),
     since: flag.time("Start with what was logged since this time, or age such as 2h", { needs: ["poll"] }),
     ...flag.section("The signing secret", SECRET_FLAGS),

@@ -13,7 +13,7 @@ import { type Answer, isAccepted, post, signedNow } from "../../features/webhook
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../http/batch.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { firstOf } from "../../terminal/words.ts";
+import { firstIds } from "../../terminal/words.ts";
 import { deliveryArguments } from "./parts/delivery-argument.ts";
 import { webhooks } from "./parts/resource.ts";
 import { headerPrefix, localSecret, VARIABLE } from "./parts/signing.ts";
@@ -59,7 +59,7 @@ export default defineCommand({
     const deliveries = await pMap(input.deliveries, (one) => getDelivery(api, id, one), {
       concurrency: settings.concurrency,
     });
-    const logged = withPayloads(oldestFirst(deliveries, (delivery) => delivery));
+    const logged = withPayloads(oldestFirst(deliveries));
 
     context.holdInterrupts("Starting nothing new.");
     const items = await progress.counting("Replaying", (onProgress) =>
@@ -100,10 +100,7 @@ function withPayloads(deliveries: Delivery[]): Logged[] {
     logged.map(({ delivery }) => delivery),
   );
   const what = lacking.some(payloadIn) ? "payload with id, event and data" : "payload";
-  const message = `the log has no ${what} for ${firstOf(
-    lacking.map(({ id }) => id),
-    5,
-  )}, so nothing was sent`;
+  const message = `the log has no ${what} for ${firstIds(lacking)}, so nothing was sent`;
   throw new CliError(Exit.failure, "no_payload", message, {
     fix: "send a sample instead: pentestctl webhooks trigger --help",
   });

@@ -1,6 +1,5 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import type { Traits } from "../../cli/input.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { usageError } from "../../errors.ts";
@@ -13,14 +12,9 @@ import { enabledWebhooks, explainBacklog, failedLanes, namedLane } from "./parts
 import { resendAll, sendByName } from "./parts/resending/sending.ts";
 import { showAttempts, showDue } from "./parts/resending/views.ts";
 import { awaitReceivers } from "./parts/resending/waiting.ts";
-import { webhooks } from "./parts/resource.ts";
+import { READS_LOG, webhooks } from "./parts/resource.ts";
 
 const DEFAULT_MAX_WAIT_MS = 2 * 60_000;
-
-const READS_LOG: Traits = {
-  scopes: [{ scope: "webhooks:read" }],
-  operations: ["GET /webhooks/{webhookId}/deliveries", "GET /webhooks/{webhookId}/deliveries/{deliveryId}"],
-};
 
 export default defineCommand({
   summary: "Send failed deliveries again",

@@ -43,12 +43,14 @@ export default defineCommand({
   async run(context, input) {
     const { out, ask, clock, transport } = context;
     const [secret] = await readSecrets(context, input);
-    const chosen = async (): Promise<string> =>
-      input.event ?? ask.pickOne({ message: "Which event?", flag: "<event>" }, eventChoices);
+    const chosen = async (): Promise<DeliveredEvent> =>
+      input.event === undefined
+        ? ask.pickOne({ message: "Which event?", flag: "<event>" }, eventChoices)
+        : parseChoice(input.event, DELIVERED_EVENTS, "event");
     const body = input.bodyFile
       ? await context.read(input.bodyFile, BODY_LIMIT)
-      : sampleBody(context, parseChoice(await chosen(), DELIVERED_EVENTS, "event"), input.set);
-    const event = eventIn(body) ?? parseChoice(await chosen(), DELIVERED_EVENTS, "event");
+      : sampleBody(context, await chosen(), input.set);
+    const event = eventIn(body) ?? (await chosen());
     if (input.bodyFile && input.event && event !== input.event) {
       throw usageError(
         `${input.bodyFile} holds the event ${event}, not ${input.event}`,

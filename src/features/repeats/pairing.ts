@@ -1,5 +1,5 @@
 import { isUnresolvedStatus, SEVERITIES } from "../../api/findings.ts";
-import { groupBy } from "../../input/grouping.ts";
+import { compareText, groupBy } from "../../input/grouping.ts";
 import { textOf } from "../../terminal/view.ts";
 import { bySeverity, mayBeWorse } from "../findings/standing.ts";
 import type { Marks } from "./marks.ts";
@@ -93,8 +93,6 @@ function sharing<O extends Known>({ olds, news }: Sides<O>, mark: keyof Marks, i
   const kept = keep(olds, news.filter(isWanted));
   return { olds: kept, news: keep(news, kept) };
 }
-
-const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 const byAge = (a: Known, b: Known): number =>
   compareText(textOf(a.finding?.created_at), textOf(b.finding?.created_at)) ||

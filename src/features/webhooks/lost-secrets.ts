@@ -4,7 +4,7 @@ import type { Webhook } from "../../api/webhooks.ts";
 import { Exit, interruption, toCliError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import type { Issued } from "../../http/response.ts";
-import { distinct } from "../../input/grouping.ts";
+import { distinct, groupBy } from "../../input/grouping.ts";
 import { toJsonText } from "../../input/json.ts";
 import { timeOf } from "../../input/time.ts";
 import { normalUrl } from "../../input/url.ts";
@@ -111,12 +111,14 @@ export class SecretLedger {
     }
   }
 
-  /** The webhook among these that was made for `url`, and that the platform lists under another. */
-  respelledAmong(webhooks: Webhook[], url: string): Webhook | undefined {
-    const ids = this.#read()
-      .respelled?.filter((one) => one.url === normalUrl(url))
-      .map(({ id }) => id);
-    return webhooks.find(({ id }) => ids?.includes(id));
+  /** The first of the webhooks that was made for one of `urls`, and that the platform lists under another. */
+  respelledAmong(webhooks: Webhook[], urls: string[]): Webhook | undefined {
+    const byUrl = groupBy(this.#read().respelled ?? [], ({ url }) => url);
+    const madeFor = (url: string): Webhook[] => {
+      const made = byUrl.get(normalUrl(url));
+      return made ? webhooks.filter(({ id }) => made.some((one) => one.id === id)) : [];
+    };
+    return urls.flatMap(madeFor)[0];
   }
 
   async noteRespelled(id: string, url: string): Promise<void> {

@@ -48,9 +48,7 @@ export function secretLedger(
 
 /** The command that gives these webhooks new secrets, in the place that this run was given. */
 export function rotateCommand({ command }: Session, ids: string[], keep: KeepInput): string {
-  const place = keepWords(keep);
-  const somewhere = place.length === 0 && ids.length > 1 ? ["--secret-dir", "secrets"] : place;
-  return command("webhooks", "rotate", ...ids, ...somewhere, "--yes");
+  return command("webhooks", "rotate", ...ids, ...keepWords(keep), "--yes");
 }
 
 /** `url` is the one known before, for an answer that has only the secret. */

@@ -1,4 +1,5 @@
 import type { Webhook } from "../../../api/webhooks.ts";
+import type { Traits } from "../../../cli/input.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
 import { isLink } from "../../../input/reference.ts";
 import { timeOf } from "../../../input/time.ts";
@@ -54,3 +55,9 @@ export function webhookDetail(webhook: Partial<Webhook>, heading = "Webhook"): D
     ],
   };
 }
+
+/** What a flag adds that reads the log of a webhook, with its payloads. */
+export const READS_LOG: Traits = {
+  scopes: [{ scope: "webhooks:read" }],
+  operations: ["GET /webhooks/{webhookId}/deliveries", "GET /webhooks/{webhookId}/deliveries/{deliveryId}"],
+};

@@ -1,5 +1,6 @@
 import { Document, Scalar, visit } from "yaml";
 import type { Webhook } from "../../../api/webhooks.ts";
+import { compareText } from "../../../input/grouping.ts";
 import { inertJson, unicodeEscape } from "../../../terminal/inert.ts";
 import { eventsOf, unitOf, VERSION } from "./format.ts";
 
@@ -20,7 +21,7 @@ export function exported(webhooks: Webhook[]): Exported {
     `${url} ${business_unit ?? ""}`;
   return {
     version: VERSION,
-    webhooks: entries.sort((a, b) => Number(keyOf(a) > keyOf(b)) - Number(keyOf(a) < keyOf(b))),
+    webhooks: entries.sort((a, b) => compareText(keyOf(a), keyOf(b))),
   };
 }
 

@@ -83,12 +83,10 @@ export class Poller {
       this.#isPlatformDown = true;
     };
     // The request's own retries take minutes, in which a hang would look like a quiet webhook.
-    const silence = new CliError(
-      Exit.temporary,
-      "timeout",
-      `the log has not been read for ${SILENCE_MS / 1000} s`,
-    );
-    const cancel = this.api.options.clock.after(SILENCE_MS, () => noteOutage(silence));
+    const cancel = this.api.options.clock.after(SILENCE_MS, () => {
+      const message = `the log has not been read for ${SILENCE_MS / 1000} s`;
+      noteOutage(new CliError(Exit.temporary, "timeout", message));
+    });
     try {
       const rows = await this.tail.next(this.api);
       if (this.#isPlatformDown) this.options.onPlatform();

@@ -27,8 +27,8 @@ export function horizonOf(log: Delivery[]): number {
 }
 
 /** Deliveries of one moment keep their order, as all do if any lacks its time. */
-export function oldestFirst<T>(items: T[], deliveryOf: (item: T) => Delivery): T[] {
-  const timed = items.map((item) => ({ item, time: createdAt(deliveryOf(item)) ?? Number.NaN }));
+export function oldestFirst(items: Delivery[]): Delivery[] {
+  const timed = items.map((item) => ({ item, time: createdAt(item) ?? Number.NaN }));
   if (timed.some(({ time }) => Number.isNaN(time))) return items;
   return timed.sort((a, b) => a.time - b.time).map(({ item }) => item);
 }
@@ -41,7 +41,7 @@ async function readBack(api: Api, id: string, endsAt: (last: Delivery) => boolea
     const message = `the log of ${id} has ${pages.total} deliveries, but its pages gave only ${pages.read}`;
     throw new CliError(Exit.temporary, "list_unstable", message, { fix: "run it again" });
   }
-  return oldestFirst(log.reverse(), (delivery) => delivery);
+  return oldestFirst(log.reverse());
 }
 
 /** Oldest first. */

@@ -78,8 +78,9 @@ export class Receipts {
 
   /** Finds copies among the `fresh` rows by their payloads. Without those, all that could be one must agree. */
   async #match(api: Api, resent: Awaited[], fresh: Delivery[]): Promise<[Awaited, Receipt][]> {
-    await this.prints.read(api, [...resent.map(({ row }) => row), ...fresh]);
-    const isBlind = [...resent.map(({ row }) => row), ...fresh].some((row) => !this.prints.of(row));
+    const rows = [...resent.map(({ row }) => row), ...fresh];
+    await this.prints.read(api, rows);
+    const isBlind = rows.some((row) => !this.prints.of(row));
     // A delivery that was named has no known kind.
     const hasKinds = resent.every(({ row }) => row.event_type !== undefined);
     const keyOf = (row: Delivery): unknown =>

@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { CliError, Exit } from "../../../../errors.ts";
-import { secretPath } from "../../../../features/secrets/destination.ts";
 import { recoveryFiles } from "../../../../features/secrets/recovery.ts";
 import { savedSecret } from "../../../../features/secrets/saved.ts";
-import { firstOf, plural } from "../../../../terminal/words.ts";
+import { firstIds, firstOf, plural } from "../../../../terminal/words.ts";
 import { rotateCommand } from "../issuing.ts";
 import type { Job, Survey } from "./job.ts";
 
@@ -11,21 +10,18 @@ import type { Job, Survey } from "./job.ts";
 
 export function noteUnlisted({ context, input }: Job, { unlisted }: Survey): void {
   if (input.prune || unlisted.length === 0) return;
-  const ids = firstOf(
-    unlisted.map(({ id }) => id),
-    5,
-  );
   context.say.line(
-    `Leaving alone ${plural(unlisted.length, "webhook")} that the file does not have, which --prune would delete: ${ids}.`,
+    `Leaving alone ${plural(unlisted.length, "webhook")} that the file does not have, which --prune would delete: ${firstIds(unlisted)}.`,
   );
 }
 
 /** Fails if something would be pruned while a secret still waits in a recovery file. */
 export async function checkSecrets(
-  { context, session, input }: Job,
+  job: Job,
   { steps, lost }: Survey,
   { isDry }: { isDry: boolean },
 ): Promise<void> {
+  const { context, session, input } = job;
   const { say, settings } = context;
   const kept = steps.flatMap(({ action, webhook }) =>
     webhook && action !== "delete" && !lost.includes(webhook.id) ? webhook : [],
@@ -49,15 +45,9 @@ export async function checkSecrets(
     }
     say.warn(`${message}; ${fix}`);
   }
-  const { secretDir } = input;
-  const outdated = kept
-    .filter(
-      (webhook) =>
-        secretDir && savedSecret(secretPath(secretDir, webhook.id), webhook.secret_prefix) === "outdated",
-    )
-    .map(({ id }) => id);
+  const outdated = kept.filter((webhook) => job.savedSecretOf(webhook) === "outdated").map(({ id }) => id);
   if (outdated.length === 0) return;
   say.warn(
-    `${secretDir} has an outdated secret for ${firstOf(outdated, 5)}; if nobody has the current one: ${rotateCommand(session, outdated, input)}`,
+    `${input.secretDir} has an outdated secret for ${firstOf(outdated, 5)}; if nobody has the current one: ${rotateCommand(session, outdated, input)}`,
   );
 }

@@ -81,28 +81,30 @@ export class Job {
     });
   }
 
+  /** What `--secret-dir` holds for a webhook. */
+  savedSecretOf({ id, secret_prefix }: Webhook): ReturnType<typeof savedSecret> {
+    const { secretDir } = this.input;
+    return secretDir ? savedSecret(secretPath(secretDir, id), secret_prefix) : undefined;
+  }
+
   #survey(live: Webhook[]): Survey {
-    const gone = new Set(this.ledger.lostAmong(live).filter((webhook) => !this.#hasSecretOf(webhook)));
+    const gone = new Set(
+      this.ledger.lostAmong(live).filter((webhook) => this.savedSecretOf(webhook) !== "current"),
+    );
     const fixForTwins = (twins: Webhook[]): string => {
       const useless = twins.find((twin) => gone.has(twin));
       const command = this.session.command("webhooks", "delete", useless?.id ?? "ID");
       return useless ? command : `delete the one whose secret no receiver has: ${command}`;
     };
     const plan = planChanges(this.file, live, { prune: this.input.prune, fixForTwins });
-    for (const { action, url } of plan.steps) {
-      const made = action === "create" && this.ledger.respelledAmong(plan.unlisted, url);
-      if (made) throw respelled(made);
-    }
+    const missing = plan.steps.flatMap(({ action, url }) => (action === "create" ? url : []));
+    const made = this.ledger.respelledAmong(plan.unlisted, missing);
+    if (made) throw respelled(made);
     const rows = plan.steps.map((step): Row => {
       const isLost = step.action !== "delete" && step.webhook && gone.has(step.webhook);
       return { step, id: step.webhook?.id, setback: isLost ? "secret_lost" : undefined };
     });
     return { ...plan, live, rows, lost: rows.flatMap(({ id, setback }) => (id && setback ? id : [])) };
-  }
-
-  #hasSecretOf(webhook: Webhook): boolean {
-    const { secretDir } = this.input;
-    return !!secretDir && savedSecret(secretPath(secretDir, webhook.id), webhook.secret_prefix) === "current";
   }
 }
 

@@ -8,7 +8,7 @@ import { ResendLedger } from "../../../../features/webhooks/resend/ledger.ts";
 import { Prints } from "../../../../features/webhooks/resend/prints.ts";
 import { latestDeliveries, Receipts } from "../../../../features/webhooks/resend/receipts.ts";
 import { groupBy } from "../../../../input/grouping.ts";
-import { firstOf, plural } from "../../../../terminal/words.ts";
+import { firstIds, firstOf, plural } from "../../../../terminal/words.ts";
 import { deliveryCount } from "../delivery-views.ts";
 
 /** One webhook's part in a run of `resend`. */
@@ -86,10 +86,7 @@ export function explainBacklog({ say }: Context, lanes: Lane[], { wait }: { wait
   }
   if (doubtful.length > 0) {
     say.warn(
-      `cannot tell from the log's payloads whether ${deliveryCount(doubtful.length)} had been resent or recovered already, so the receiver may get an event twice: ${firstOf(
-        doubtful.map(({ id }) => id),
-        3,
-      )}`,
+      `cannot tell from the log's payloads whether ${deliveryCount(doubtful.length)} had been resent or recovered already, so the receiver may get an event twice: ${firstIds(doubtful, 3)}`,
     );
   }
 }
