@@ -18,9 +18,11 @@ const dist = join(root, "dist");
 const PARTS = {
   chalk: "chalk",
   conf: "conf",
+  croner: "croner",
   "cross-spawn": "cross-spawn",
   "csv-parse": "csv-parse/sync",
   "csv-stringify": "csv-stringify/sync",
+  ignore: "ignore",
   "json-stream": "@streamparser/json",
   open: "open",
   ora: "ora",
@@ -34,6 +36,8 @@ const PARTS = {
   which: "which",
   xml: "fast-xml-builder",
   yaml: "yaml",
+  yauzl: "yauzl",
+  yazl: "yazl",
 };
 
 /** @type {import("esbuild").Plugin} */

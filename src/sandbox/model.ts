@@ -31,6 +31,9 @@ export type Quirk =
   | "optional-pin"
   | "token-rules"
   | "token-conflict"
+  | "strict-domains"
+  | "hosted"
+  | "self-hosted"
   | "gzip";
 
 export interface SandboxOptions {

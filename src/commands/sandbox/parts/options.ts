@@ -36,6 +36,9 @@ export const QUIRKS = {
   "token-rules":
     "A token with `rbac_scopes` cannot manage tokens, and a personal token without `tokens:write` lists its user's",
   "token-conflict": "The first workspace switch answers 409 `token_conflict`",
+  "strict-domains": "A new domain comes as `{domain: {…}}`, and is not scanned before it is verified",
+  hosted: "Run logs, a scan's budget and the language model's routes answer 404",
+  "self-hosted": "Billing and a chat's usage answer 404",
   gzip: "API answers are gzipped, asked for or not",
 } satisfies Record<Quirk, string>;
 
