@@ -70,6 +70,10 @@ export function pageRoutes(app: App, platform: Platform): void {
   note("/docs/scopes", "Scopes", "Run pentestctl scopes list to see what each scope allows.");
   note("/settings/billing", "Credits", "A new sandbox starts with new credits.");
   note("/settings/tokens", "API tokens", "Here, an admin makes tokens with pentestctl tokens create.");
+  note("/billing/portal", "Billing portal", "The sandbox has no invoices and no card.");
+  note("/checkout/:product", "Checkout", "Nothing is sold here, and nothing is charged.");
+  note("/install/:provider", "Install the app", "The sandbox never reaches GitHub or Slack.");
+  note("/share/chat/:id", "A shared chat", "On a real platform, anyone with this link could read the chat.");
   for (const provider of ["jira", "linear"]) {
     note(`/${provider}/:key`, "A simulated ticket", `The sandbox never reaches ${provider}.`);
   }

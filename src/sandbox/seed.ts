@@ -53,7 +53,7 @@ export function seed(platform: Platform): SeededTokens {
   };
 }
 
-function addWorkspace(
+export function addWorkspace(
   platform: Platform,
   fields: Pick<Workspace, "id" | "name" | "role" | "plan" | "providers" | "groupsByPentest">,
 ): Workspace {

@@ -12,15 +12,42 @@ import type { App } from "./http.ts";
 import type { SandboxOptions, Token, Workspace } from "./model.ts";
 import { pageRoutes } from "./pages.ts";
 import { Platform } from "./platform.ts";
+import { analyticsRoutes } from "./routes/analytics.ts";
 import { assetRoutes } from "./routes/assets.ts";
+import { auditRoutes } from "./routes/audit.ts";
+import { auditTrail } from "./routes/audit-trail.ts";
+import { billingRoutes } from "./routes/billing.ts";
+import { chatCredentialRoutes } from "./routes/chat-credentials.ts";
+import { chatResultRoutes } from "./routes/chat-results.ts";
+import { chatRoutes } from "./routes/chats.ts";
+import { cloudAccountRoutes } from "./routes/cloud-accounts.ts";
+import { connectorRoutes } from "./routes/connectors.ts";
+import { discoveredAssetRoutes } from "./routes/discovered-assets.ts";
+import { discoveryRoutes } from "./routes/discovery.ts";
 import { findingRoutes } from "./routes/findings.ts";
+import { imageRoutes } from "./routes/images.ts";
+import { integrationSettingRoutes } from "./routes/integration-settings.ts";
+import { integrationRoutes } from "./routes/integrations.ts";
+import { acceptancePage, invitationRoutes } from "./routes/invitations.ts";
+import { knowledgeRoutes } from "./routes/knowledge.ts";
+import { policyRoutes } from "./routes/knowledge-policies.ts";
+import { repoKnowledgeRoutes } from "./routes/knowledge-repos.ts";
+import { sourceRoutes } from "./routes/knowledge-sources.ts";
+import { licenseRoutes } from "./routes/license.ts";
+import { llmRoutes } from "./routes/llm.ts";
 import { loginRoutes } from "./routes/login.ts";
+import { memberRoutes } from "./routes/members.ts";
+import { organizationRoutes } from "./routes/organization.ts";
 import { plainRoutes } from "./routes/plain.ts";
+import { registryRoutes } from "./routes/registries.ts";
+import { runLogRoutes } from "./routes/run-logs.ts";
 import { scanStartRoute } from "./routes/scan-start.ts";
 import { scanRoutes } from "./routes/scans.ts";
+import { searchRoutes } from "./routes/search.ts";
 import { sessionRoutes } from "./routes/session.ts";
 import { ticketRoutes } from "./routes/tickets.ts";
 import { tokenRoutes } from "./routes/tokens.ts";
+import { trackerRoutes } from "./routes/trackers.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 import { ALL_SCOPES, grantable } from "./scopes.ts";
 import { type SeededTokens, seed } from "./seed.ts";
@@ -79,6 +106,7 @@ function buildApp(platform: Platform): App {
   if (latencyMs) api.use((_, next) => delay(latencyMs).then(next));
   if (failRate) api.use(faults(platform, failRate));
   api.use(gzip(platform));
+  api.use(auditTrail(platform));
   loginRoutes(api, platform);
   api.use(authenticate(platform));
   for (const routes of [
@@ -90,12 +118,39 @@ function buildApp(platform: Platform): App {
     assetRoutes,
     webhookRoutes,
     tokenRoutes,
+    searchRoutes,
+    organizationRoutes,
+    memberRoutes,
+    invitationRoutes,
+    auditRoutes,
+    connectorRoutes,
+    knowledgeRoutes,
+    policyRoutes,
+    repoKnowledgeRoutes,
+    sourceRoutes,
+    integrationRoutes,
+    integrationSettingRoutes,
+    trackerRoutes,
+    cloudAccountRoutes,
+    chatRoutes,
+    chatCredentialRoutes,
+    chatResultRoutes,
+    analyticsRoutes,
+    licenseRoutes,
+    billingRoutes,
+    discoveryRoutes,
+    discoveredAssetRoutes,
+    imageRoutes,
+    registryRoutes,
+    runLogRoutes,
+    llmRoutes,
     plainRoutes,
   ])
     routes(api, platform);
 
   const app: App = new Hono();
   pageRoutes(app, platform);
+  acceptancePage(app, platform);
   app.route("/api/v1", api);
   app.notFound((call) =>
     call.json({ detail: `The sandbox has no route ${call.req.method} ${call.req.path}` }, 404),

@@ -1,15 +1,25 @@
 import * as v from "valibot";
+import { needs } from "../access.ts";
 import { type App, bodyOf, type Call, found, refuse } from "../http.ts";
+import { asAdmin } from "../limits.ts";
 import type { CliSession, Token } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { grantable } from "../scopes.ts";
+import { addWorkspace } from "../seed.ts";
 import { ceilingOf, grantOf, signInRecord } from "../tokens.ts";
+import { filled } from "./request-fields.ts";
 import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./sign-in-fields.ts";
 
 function sessionOf(call: Call): CliSession {
   return (
     call.var.token.meta.session ?? refuse(403, "Only a CLI session can use this route, not an API token")
   );
+}
+
+function requirePerson(call: Call, deed: string): void {
+  if (call.var.token.type !== "personal") {
+    refuse(403, `A service key belongs to one workspace, and cannot ${deed}`);
+  }
 }
 
 function regrant(token: Token, session: CliSession): void {
@@ -48,10 +58,8 @@ export function sessionRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/workspaces", (call) => {
-    const { token, workspace: current } = call.var;
-    if (token.type !== "personal") {
-      refuse(403, "A service key belongs to one workspace, and cannot list them");
-    }
+    requirePerson(call, "list them");
+    const current = call.var.workspace;
     return call.json({
       workspaces: platform.workspaces.map(({ id, name, role }) => ({
         id,
@@ -60,6 +68,14 @@ export function sessionRoutes(api: App, platform: Platform): void {
         current: id === current.id,
       })),
     });
+  });
+
+  api.post("/workspaces", needs("organizations:write"), asAdmin, async (call) => {
+    requirePerson(call, "make another");
+    const { name } = await bodyOf(call, v.object({ name: filled }));
+    const workspace = { id: platform.id("org"), name, role: "admin" } as const;
+    addWorkspace(platform, { ...workspace, plan: "free", providers: [], groupsByPentest: false });
+    return call.json({ workspace }, 201);
   });
 
   api.post("/workspaces/:id/token", async (call) => {

@@ -34,14 +34,4 @@ export function ticketRoutes(api: App, platform: Platform): void {
     else addTicket(platform, workspace, provider, finding, collection_id);
     return call.json({ pushed: true });
   });
-
-  api.get("/integrations", needs("integrations:read"), (call) => {
-    const accounts = call.var.workspace.providers.map((provider) => ({
-      id: `merge_${provider}`,
-      provider,
-      status: "linked",
-      default_collection_name: "Security",
-    }));
-    return call.json({ integrations: [], merge_accounts: accounts });
-  });
 }

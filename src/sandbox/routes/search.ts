@@ -1,0 +1,97 @@
+import * as v from "valibot";
+import { holds } from "../access.ts";
+import { type App, type Call, contains } from "../http.ts";
+import type { Finding } from "../model.ts";
+import type { Platform } from "../platform.ts";
+import { nameOf } from "../records.ts";
+import { displayNumber } from "../views.ts";
+import { visibleAssets } from "./assets.ts";
+import { visibleChats } from "./chat-store.ts";
+import { connectorsOf } from "./connectors.ts";
+import { queryOf, upTo } from "./request-fields.ts";
+import { findingsSeen, scansSeen } from "./viewpoint.ts";
+
+/** What a row is found by. The first is its title. */
+type Terms = [title: string, ...others: (string | null)[]];
+
+interface Kind {
+  scope: string;
+  rows(call: Call): { id: string; terms: Terms }[];
+}
+
+/** `rowsOf` gives what the caller sees, oldest first. */
+function kind<T extends { id: string }>(
+  scope: string,
+  rowsOf: (call: Call) => T[],
+  termsOf: (row: T) => Terms,
+): Kind {
+  return { scope, rows: (call) => rowsOf(call).map((row) => ({ id: row.id, terms: termsOf(row) })) };
+}
+
+function kindsOf(platform: Platform): Record<string, Kind> {
+  const findingTerms = (finding: Finding): Terms => {
+    const { title, cve, target, meta } = finding;
+    return [title, String(displayNumber(platform, finding)), cve, meta.detail.cwe, target];
+  };
+  return {
+    findings: kind("vulnerabilities:read", findingsSeen, findingTerms),
+    scans: kind("scans:read", scansSeen, ({ title }) => [title]),
+    domains: kind(
+      "assets:read",
+      (call) => visibleAssets(call, "domains"),
+      (asset) => [nameOf(asset)],
+    ),
+    repositories: kind(
+      "assets:read",
+      (call) => visibleAssets(call, "repositories"),
+      (asset) => [nameOf(asset)],
+    ),
+    connectors: kind(
+      "connectors:read",
+      (call) => connectorsOf(platform, call.var.workspace),
+      ({ name }) => [name],
+    ),
+    chats: kind(
+      "chat:read",
+      (call) => visibleChats(platform, call),
+      ({ title }) => [title],
+    ),
+  };
+}
+
+/** Exact matches first, and otherwise the newest. */
+function hitsIn(rows: ReturnType<Kind["rows"]>, q: string): { id: string; title: string }[] {
+  const exactness = (terms: Terms): number =>
+    Number(terms.some((term) => term?.toLowerCase() === q.toLowerCase()));
+  return rows
+    .filter(({ terms }) => contains(terms.join("\n"), q))
+    .reverse()
+    .sort((a, b) => exactness(b.terms) - exactness(a.terms))
+    .map(({ id, terms: [title] }) => ({ id, title }));
+}
+
+export function searchRoutes(api: App, platform: Platform): void {
+  const all = kindsOf(platform);
+  const query = {
+    q: v.optional(v.pipe(v.string(), v.maxLength(200), v.trim()), ""),
+    kinds: v.optional(
+      v.pipe(
+        v.string(),
+        v.transform((list) => list.split(",")),
+        v.array(v.picklist(Object.keys(all))),
+      ),
+    ),
+    limit: upTo(50, 5),
+  };
+
+  api.get("/search", (call) => {
+    const { q, kinds, limit } = queryOf(call, query);
+    const groups = Object.entries(all)
+      .filter(([name, { scope }]) => (!kinds || kinds.includes(name)) && holds(call.var.token, scope))
+      .flatMap(([name, { rows }]) => {
+        const hits = hitsIn(rows(call), q);
+        return hits.length > 0 ? { kind: name, total: hits.length, items: hits.slice(0, limit) } : [];
+      });
+    return call.json({ query: q, groups });
+  });
+}
