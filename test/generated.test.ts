@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { flagSections, usageLine } from "../src/cli/help/flag-text.ts";
 import { describeScopes, operationsOf } from "../src/cli/needs.ts";
+import { describeRequirements } from "../src/cli/requirements.ts";
 import { ALL_COMMANDS } from "./support/commands.ts";
 
 function section({ path, command }) {
@@ -14,6 +15,7 @@ function section({ path, command }) {
   const facts = [
     `- Effect: ${command.effect}`,
     `- Scopes: ${describeScopes(command).join("; ")}`,
+    ...(command.requires ? [`- Also needs: ${describeRequirements(command.requires).join("; ")}`] : []),
     ...(requests.length > 0 ? [`- Requests: ${requests.join(", ")}`] : []),
   ];
   return [

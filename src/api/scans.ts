@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { route } from "../http/address.ts";
-import { type Api, type ApiRequest, decodeAnswer, unlessFailed } from "../http/client.ts";
+import type { Api, ApiRequest } from "../http/client.ts";
 import { Pages, type PagingOptions } from "../http/paging.ts";
 import { type Effect, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
+import { sendWithKey } from "./idempotency.ts";
 
 export const SCAN_STATUSES = ["pending", "running", "completed", "failed", "cancelled"] as const;
 
@@ -12,6 +13,7 @@ export type Scan = v.InferInput<typeof Scan>;
 
 const id = v.pipe(v.string(), v.nonEmpty());
 const StartAnswer = v.union([v.looseObject({ scan_id: id }), v.looseObject({ id })]);
+type StartAnswer = v.InferInput<typeof StartAnswer>;
 export type StartedScan = Record<string, unknown> & { scan_id: string };
 
 export interface ScanRequest {
@@ -19,8 +21,7 @@ export interface ScanRequest {
   repository_ids?: string[];
   repository_branches?: Record<string, string>;
   engagement_type?: string;
-  scan_tier?: string;
-  focus?: string;
+  [option: string]: unknown;
 }
 
 /** Only `cancelled` and `failed` are published. The others are assumed to be endings too. */
@@ -40,30 +41,16 @@ export function getScan(api: Api, id: string): Promise<Scan> {
   return api.get(route`/scans/${id}`, Scan);
 }
 
-/**
- * The key makes repeating safe: for 24 hours, the same key means the same scan. `isReplay` is set if the
- * platform says that it knew the key, and no try of this run can be the reason.
- */
+/** Sends a request that starts a scan. `earlier` is a scan that the answer may name, and that is not the new one. */
 export async function startScan(
   api: Api,
-  body: ScanRequest,
+  request: ApiRequest,
   key: string,
+  earlier?: string,
 ): Promise<{ started: StartedScan; isReplay: boolean }> {
-  const headers = { "idempotency-key": await acceptableKey(key) };
-  const request = { method: "POST", path: "/scans", body, headers, repeatable: true };
-  const response = await api.send(request);
-  const answer = unlessFailed(decodeAnswer(request, response, StartAnswer), "may fail itself");
-  const replayed = response.headers["idempotent-replayed"] ?? response.headers["idempotency-replayed"];
-  return {
-    started: { ...answer, scan_id: String(answer.scan_id || answer.id) },
-    isReplay: replayed === "true" && !response.isAfterDoubt,
-  };
-}
-
-/** A key that the platform would refuse goes as its hash, which is the same in every run. */
-async function acceptableKey(key: string): Promise<string> {
-  if (/^[a-z\d][\w.:/=-]{0,199}$/i.test(key)) return key;
-  return (await import("node:crypto")).createHash("sha256").update(key).digest("hex");
+  const isNew = v.check((answer: StartAnswer) => (answer.scan_id || answer.id) !== earlier, "no new scan");
+  const { answer, isReplay } = await sendWithKey(api, request, key, v.pipe(StartAnswer, isNew));
+  return { started: { ...answer, scan_id: String(answer.scan_id || answer.id) }, isReplay };
 }
 
 export async function cancelScan(api: Api, id: string): Promise<Record<string, unknown>> {

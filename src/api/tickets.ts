@@ -50,3 +50,14 @@ export function previewTicket(api: Api, findingId: string, target: TicketTarget)
 export async function pushTicket(api: Api, findingId: string, body: TicketTarget): Promise<void> {
   await api.write({ method: "POST", path: route`/vulnerabilities/${findingId}/push`, body });
 }
+
+export const MOST_IN_BULK = 100;
+
+/** The platform settles each finding by itself, and the shape of those results is not published. */
+export async function pushInBulk(api: Api, vulnerability_ids: string[], target: TicketTarget): Promise<void> {
+  await api.write({
+    method: "POST",
+    path: "/vulnerabilities/bulk-push",
+    body: { ...target, vulnerability_ids },
+  });
+}

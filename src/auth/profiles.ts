@@ -11,6 +11,7 @@ const READ_ONLY: Scope[] = [
   "webhooks:read",
 ];
 const TICKETS: Scope[] = ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"];
+const CI: Scope[] = [...TICKETS, "scans:read", "scans:write", "assets:read", "dependencies:read"];
 
 export interface Profile {
   name: string;
@@ -19,6 +20,8 @@ export interface Profile {
   scopes?: Scope[];
   /** Set for one that came with a project. */
   projectFile?: string;
+  /** It came after people could have a profile of this name, so theirs takes its place. */
+  yields?: boolean;
 }
 
 export const EVERYDAY: Scope[] = [...READ_ONLY, "scans:write", "vulnerabilities:write"];
@@ -27,12 +30,39 @@ export const BUILT_IN_PROFILES: Profile[] = [
   { name: "everyday", purpose: "Read, start pentests, triage and push tickets", scopes: EVERYDAY },
   { name: "read-only", purpose: "Read pentests, findings, assets and webhooks", scopes: READ_ONLY },
   { name: "tickets", purpose: "Preview and push tickets", scopes: TICKETS },
-  {
-    name: "ci",
-    purpose: "Start a pentest, gate on it and push tickets",
-    scopes: [...TICKETS, "scans:read", "scans:write", "assets:read", "dependencies:read"],
-  },
+  { name: "ci", purpose: "Start a pentest, gate on it and push tickets", scopes: CI },
   { name: "webhooks", purpose: "Manage webhooks (admins only)", scopes: ["webhooks:read", "webhooks:write"] },
+  {
+    name: "source",
+    purpose: "As ci, and upload a working tree",
+    scopes: [...CI, "uploads:write"],
+    yields: true,
+  },
+  {
+    name: "reviews",
+    purpose: "Start the review of a pull request, and gate on it",
+    scopes: ["assets:read", "pr_reviews:read", "pr_reviews:write"],
+    yields: true,
+  },
+  {
+    name: "targets",
+    purpose: "Manage domains, repositories, test users and schedules",
+    scopes: [
+      "assets:read",
+      "assets:write",
+      "test_users:read",
+      "test_users:write",
+      "schedules:read",
+      "schedules:write",
+    ],
+    yields: true,
+  },
+  {
+    name: "people",
+    purpose: "Manage members and invitations, and read the audit log",
+    scopes: ["members:read", "members:write", "invitations:read", "invitations:write", "audit:read"],
+    yields: true,
+  },
   { name: "minimal", purpose: "The least that the platform grants" },
   { name: "recommended", purpose: "The platform's own default" },
   { name: "full", purpose: "All that your role allows" },

@@ -3,6 +3,7 @@ import type { Operation } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import type { RecordKind } from "../input/reference.ts";
 import type { Rows } from "../terminal/view.ts";
+import type { Traits } from "./input.ts";
 
 export interface Identified {
   id: string;
@@ -30,7 +31,18 @@ export interface Catalog<T extends Identified = Identified> {
   isCurrent?(record: T): boolean;
   /** Set if a link to the dashboard can stand for its id. */
   link?: RecordKind;
+  /** What two ways to write one name have in common. */
+  spelling?(name: string): string;
+  /** Set if an id may hold a slash, which a path then has escaped. */
+  idsHoldSlashes?: boolean;
+  /** For a kind that has its own rules for what names a record. */
+  find?(api: Api, typed: string): Promise<Chosen<T>>;
+  /** For records that belong to another: the key of the flag that names that one, and the catalog of its own. */
+  parent?: { key: string; catalog: Catalog; narrow(id: string): Catalog<T> };
 }
+
+export const isCatalog = (completes: Traits["completes"]): completes is Catalog =>
+  typeof completes === "object" && "noun" in completes;
 
 /** `record` is there if the list was read on the way. */
 export interface Chosen<T> {

@@ -2,7 +2,9 @@ import type { Scope } from "../auth/scopes.ts";
 import type { Operation } from "../http/address.ts";
 import type { Context } from "./context.ts";
 import type { Globals } from "./global-flags.ts";
+import type { Members } from "./group.ts";
 import type { Flags, Parsed } from "./input.ts";
+import type { Requirement } from "./requirements.ts";
 
 /** The most that a command does to the platform. */
 export const EFFECTS = {
@@ -22,6 +24,10 @@ export interface Command<F extends Flags = Flags> {
   /** What every use needs and may send. A flag brings what it adds to these two. */
   scopes: Scope[];
   operations: Operation[];
+  /** The plan, role or kind of install that it needs. Help says so, and so does a refusal. */
+  requires?: Requirement[];
+  /** Words that name a command of their own, in place of the first argument. */
+  subcommands?: Members;
   /** For requests that depend on what the other commands are. */
   moreOperations?(all: NamedCommand[]): Operation[];
   /** The user names the request, so neither its scope nor its route can be known. */

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Accounts } from "../auth/accounts.ts";
 import type { Wanted } from "../auth/identity.ts";
-import { usageError } from "../errors.ts";
+import { CliError, usageError } from "../errors.ts";
 import type { Preferences } from "../features/config/preferences.ts";
 import { type HttpRequest, Transport } from "../http/transport.ts";
 import { type InputLimit, readBytes } from "../input/text.ts";
@@ -21,6 +21,7 @@ import { type Group, helpCommand } from "./group.ts";
 import type { Flags, Parsed, Typed } from "./input.ts";
 import { Interrupts } from "./interrupts.ts";
 import { readOnlyRefusal, requireReadOnly } from "./read-only.ts";
+import { withRequirements } from "./requirements.ts";
 import { inProject, loadPreferences, readSettings, readWanted, type Settings } from "./settings.ts";
 
 /** How long the keychain may take: a person may have an unlock dialog to answer, a script never does. */
@@ -109,14 +110,18 @@ export class Context {
 
   /** Runs the command, if the settings allow it. Resolves with its exit code, where it has one of its own. */
   run(): ReturnType<Command["run"]> {
-    const { command, input } = this.invocation;
+    const { command, input, path } = this.invocation;
     const { warnings, errors, readOnly } = this.preferences;
     if (command.role !== "shows settings") {
       for (const warning of warnings) this.say.warn(warning);
       if (errors[0]) throw errors[0];
     }
     if (readOnly) requireReadOnly(this.invocation, readOnly);
-    return this.interrupts.around(() => command.run(this, input));
+    return this.interrupts
+      .around(async () => command.run(this, input))
+      .catch((error: unknown) => {
+        throw error instanceof CliError ? withRequirements(error, path, command.requires) : error;
+      });
   }
 
   get globals(): Globals {

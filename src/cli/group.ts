@@ -12,7 +12,7 @@ export interface Group {
 }
 
 /** A group's commands and inner groups, by the word that is typed. */
-export type Members = Record<string, Lazy<Node> | { heading: string; node: Lazy<Node> }>;
+export type Members = Record<string, Lazy<Node> | { heading: string; isBrief?: boolean; node: Lazy<Node> }>;
 
 export const group = (summary: string, members: Lazy<Members>): Group => ({ summary, members });
 
@@ -23,11 +23,20 @@ export function under(heading: string, members: Record<string, Lazy<Node>>): Mem
   return Object.fromEntries(Object.entries(members).map(([name, node]) => [name, { heading, node }]));
 }
 
+/** Lists some members by their names alone, on one row. */
+export function briefly(heading: string, members: Record<string, Lazy<Node>>): Members {
+  return Object.fromEntries(
+    Object.entries(members).map(([name, node]) => [name, { heading, isBrief: true, node }]),
+  );
+}
+
 async function load<T extends object>(lazy: Lazy<T>): Promise<T> {
   return typeof lazy === "function" ? (await lazy()).default : lazy;
 }
 
-async function membersOf(group: Group): Promise<{ name: string; heading?: string; node: Lazy<Node> }[]> {
+async function membersOf(
+  group: Group,
+): Promise<{ name: string; heading?: string; isBrief?: boolean; node: Lazy<Node> }[]> {
   return Object.entries(await load(group.members)).map(([name, member]) =>
     "heading" in member ? { name, ...member } : { name, node: member },
   );
@@ -46,10 +55,11 @@ export async function findMember(group: Group, word: string): Promise<Node | und
 export async function outlineOf(
   group: Group,
   path: string,
-): Promise<{ name: string; heading?: string; summary: string }[]> {
-  const entries = (await membersOf(group)).map(async ({ name, heading, node }) => ({
+): Promise<{ name: string; heading?: string; isBrief?: boolean; summary: string }[]> {
+  const entries = (await membersOf(group)).map(async ({ name, heading, isBrief, node }) => ({
     name,
     heading,
+    isBrief,
     summary: BUILT_SUMMARIES[pathTo(path, name)] ?? (await load(node)).summary,
   }));
   return Promise.all(entries);
@@ -57,7 +67,10 @@ export async function outlineOf(
 
 /** Every command at or below a node, however deep. */
 export async function commandsIn(node: Node, path = ""): Promise<NamedCommand[]> {
-  if (!isGroup(node)) return [{ path, command: node }];
+  if (!isGroup(node)) {
+    const inner = node.subcommands ? await commandsIn(group("", node.subcommands), path) : [];
+    return [{ path, command: node }, ...inner];
+  }
   const below = (await membersOf(node)).map(async (one) =>
     commandsIn(await load(one.node), pathTo(path, one.name)),
   );

@@ -39,7 +39,7 @@ export interface Traits {
   /** Any of these takes the place of a required flag. */
   unless?: string[];
   /** What Tab offers, other than `choices`. */
-  completes?: readonly string[] | "file" | "command" | LiveNames | Catalog;
+  completes?: readonly string[] | "file" | "command" | LiveNames | Catalog | Completer;
   /** What giving it adds to the command's own. */
   scopes?: FlagScope[];
   operations?: Operation[];
@@ -47,9 +47,14 @@ export interface Traits {
   notReadOnly?: string;
   /** With it the command changes nothing, so it needs no write scope. */
   changesNothing?: boolean;
+  /** If a command has such flags, it only reads unless one is given. */
+  changes?: boolean;
   /** For another program's arguments, which may be empty or look like flags. */
   verbatim?: boolean;
 }
+
+/** Works out what may follow the part of a word that is typed. */
+export type Completer = (typed: string) => Promise<[word: string, description: string][]>;
 
 /** Names that Tab finds in the config, or for workspaces on the platform. */
 export type LiveNames = "account" | "workspace" | "profile" | "profile or scope";
@@ -81,4 +86,11 @@ export const flagName = (key: string): string => `--${kebabCase(key)}`;
 /** `--secret-file`, or for an argument `<id>`. */
 export function nameIn(flags: Flags, key: string): string {
   return flags[key]?.isArgument ? `<${flags[key].value}>` : flagName(key);
+}
+
+/** Those of `flags` that were given, as words again, for a command that we print. */
+export function retyped(flags: Flags, typed: Typed): string[] {
+  return Object.entries(flags).flatMap(([key, { value }]) =>
+    (typed[key] ?? []).flatMap((word) => (value ? [flagName(key), word] : [flagName(key)])),
+  );
 }

@@ -17,9 +17,16 @@ export function operationsOf(
 const isDryRun = ({ input }: Command, typed: Typed): boolean =>
   Object.keys(typed).some((key) => input[key]?.changesNothing);
 
+/** Whether a command that shows or changes some settings was given nothing to change. */
+export function onlyShows({ input }: Command, typed: Typed): boolean {
+  const changing = Object.keys(input).filter((key) => input[key]?.changes);
+  return changing.length > 0 && !changing.some((key) => typed[key]);
+}
+
 /** Whether one use of a command may change something on the platform. */
 export function makesChanges(command: Command, typed: Typed): boolean {
-  return command.effect !== "local" && command.effect !== "read" && !isDryRun(command, typed);
+  if (command.effect === "local" || command.effect === "read") return false;
+  return !isDryRun(command, typed) && !onlyShows(command, typed);
 }
 
 /** The least that one use of a command needs. A value that `isUnknown` needs all that any value could. */

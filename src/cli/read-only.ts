@@ -2,7 +2,7 @@ import { CliError, Exit } from "../errors.ts";
 import type { Setting } from "../features/config/preferences.ts";
 import type { Invocation } from "./context.ts";
 import { flagName } from "./input.ts";
-import { makesChanges } from "./needs.ts";
+import { makesChanges, onlyShows } from "./needs.ts";
 
 // The transport is what keeps read-only mode. This refuses early what it would stop late, and what it cannot see.
 
@@ -25,7 +25,7 @@ export function requireReadOnly({ path, command, typed }: Invocation, mode: Sett
   const changes = makesChanges(command, typed) && !anyRoute && role !== "signs in or out";
   const reasons = [
     [path, notReadOnly],
-    [path, effect === "spend" && "may spend credits"],
+    [path, effect === "spend" && !onlyShows(command, typed) && "may spend credits"],
     [path, changes && "changes something on the platform"],
     ...Object.keys(typed).map((key) => [flagName(key), input[key]?.notReadOnly]),
   ];

@@ -1,6 +1,7 @@
 import type { Command, NamedCommand } from "./command.ts";
 import { type Flag, type Flags, flagName, kebabCase } from "./input.ts";
 import { conditionalScopes, operationsOf } from "./needs.ts";
+import { describeRequirements } from "./requirements.ts";
 
 /** A command as `schema` prints it. Scripts depend on this shape. */
 export interface DescribedCommand
@@ -8,6 +9,7 @@ export interface DescribedCommand
   name: string;
   description: string | null;
   conditional_scopes: ReturnType<typeof conditionalScopes>;
+  requires?: string[];
   input: object;
 }
 
@@ -19,6 +21,7 @@ export function describeCommand({ path, command }: NamedCommand, all: NamedComma
     effect: command.effect,
     scopes: command.scopes,
     conditional_scopes: conditionalScopes(command),
+    requires: command.requires && describeRequirements(command.requires),
     operations: operationsOf(command, all),
     input: inputSchema(command.input),
     examples: command.examples,

@@ -11,6 +11,9 @@ const ELSEWHERE = new Map([
   ["findings", "vulns"],
   ["vulnerabilities", "vulns"],
   ["pentests", "scans"],
+  ["repositories", "repos"],
+  ["pr", "reviews"],
+  ["sbom", "supply-chain sbom"],
   ["listen", "webhooks listen"],
   ["trigger", "webhooks trigger"],
   ["version", "--version"],
@@ -20,12 +23,13 @@ const ELSEWHERE = new Map([
 ]);
 
 /** The same, within a group. */
-const VERBS = new Map([
-  ["view", "get"],
-  ["show", "get"],
+const VERBS = [
+  ["view", "show", "get"],
   ["ls", "list"],
-  ["rm", "delete"],
-]);
+  ["rm", "delete", "remove", "revoke"],
+  ["new", "add", "create", "invite"],
+  ["edit", "update"],
+];
 
 const namesIn = async (group: Group, path: string): Promise<string[]> =>
   (await outlineOf(group, path)).map(({ name }) => name);
@@ -36,7 +40,9 @@ export function wrongUsage(message: string, path: string): CliError {
 
 export async function unknownCommand(path: string, group: Group, word: string): Promise<CliError> {
   const names = await namesIn(group, path);
-  const elsewhere = path ? names.find((name) => name === VERBS.get(word)) : ELSEWHERE.get(word);
+  const elsewhere = path
+    ? names.find((name) => VERBS.some((alike) => alike.includes(word) && alike.includes(name)))
+    : ELSEWHERE.get(word);
   const topics = path ? [] : Object.keys(TOPICS).map((topic) => `help ${topic}`);
   const advice = elsewhere ? `; here that is ${elsewhere}` : guess(word, names) || didYouMean(word, topics);
   return wrongUsage(`unknown command '${word}'${advice}`, path);

@@ -1,5 +1,5 @@
 import { GLOBAL_FLAGS, PAGE_FLAGS } from "./global-flags.ts";
-import { findMember, type Group, isGroup, type Node, pathTo } from "./group.ts";
+import { findMember, type Group, group, isGroup, type Node, pathTo } from "./group.ts";
 import { type Flags, flagName, type Typed } from "./input.ts";
 
 /** How far a command line leads. It may be unfinished or wrong: nothing is refused here. */
@@ -47,11 +47,22 @@ export async function readWords(words: readonly string[], tree: Group): Promise<
   let isLost = false;
   for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
     if (!reading.hasEndedFlags && /^-./.test(word)) isLost = !takeFlag(reading, word, queue) || isLost;
-    else if (!isGroup(reading.node)) takeArgument(reading, word);
-    else if (!isLost) isLost = !(await descend(reading, reading.node, word));
+    else {
+      const within = groupFor(reading, word);
+      if (!within) takeArgument(reading, word);
+      else if (!isLost) isLost = !(await descend(reading, within, word));
+    }
   }
   reading.next ??= nextArgument(reading);
   return reading;
+}
+
+/** The group in which a word names a command, unless it is an argument. */
+function groupFor({ node, flags, typed }: Reading, word: string): Group | undefined {
+  if (isGroup(node)) return node;
+  const { subcommands = {} } = node;
+  const isFirst = !Object.keys(typed).some((key) => flags[key]?.isArgument);
+  return isFirst && Object.hasOwn(subcommands, word) ? group("", subcommands) : undefined;
 }
 
 function note({ typed }: Reading, key: string, value: string): void {
@@ -71,7 +82,7 @@ async function descend(reading: Reading, group: Group, word: string): Promise<bo
   }
   reading.node = node;
   reading.path = pathTo(reading.path, word);
-  if (!isGroup(node)) reading.flags = { ...node.input, ...reading.flags };
+  if (!isGroup(node)) reading.flags = { ...node.input, ...GLOBAL_FLAGS, ...PAGE_FLAGS };
   return true;
 }
 

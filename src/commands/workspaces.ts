@@ -5,10 +5,13 @@ import { without } from "../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../auth/workspaces.ts";
 import { defineCommand } from "../cli/command.ts";
 import * as flag from "../cli/flags.ts";
+import { writing } from "../cli/resource/writes.ts";
 import { connect, connectDevice } from "../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
 import { workspaces as catalog, pickWorkspace } from "../cli/steps/workspace.ts";
-import { fixIfUnknown } from "../errors.ts";
+import { fixIfUnknown, usageError } from "../errors.ts";
+import { readBefore } from "../http/read-back.ts";
+import { unwrap } from "../http/response.ts";
 import { type ListView, nameAndId } from "../terminal/view.ts";
 
 const list = defineCommand({
@@ -107,4 +110,31 @@ const use = defineCommand({
   },
 });
 
-export default { list, use };
+const create = writing({
+  summary: "Create a workspace",
+  about:
+    "The API cannot delete a workspace. This sign-in stays where it is, until `workspaces use` moves it.",
+  operation: "POST /workspaces",
+  alsoSends: ["GET /workspaces"],
+  scopes: ["organizations:write"],
+  requires: ["personal", "admin"],
+  fields: { name: flag.asked(flag.argument(flag.text("name", "What to call the workspace"))) },
+  envelope: "workspace",
+  async before({ api, values, command }) {
+    const twin = (await readBefore(api, listWorkspaces))?.find(({ name }) => name === values.name);
+    if (twin)
+      throw usageError(
+        `you have a workspace of this name already, ${twin.id}`,
+        command("workspaces", "use", twin.id),
+      );
+  },
+  proof: ({ values }) => ({
+    read: async (api) => (await listWorkspaces(api)).find(({ name }) => name === values.name) ?? {},
+    shows: (found) => "id" in unwrap(found, ""),
+  }),
+  checkWith: () => ["workspaces", "list"],
+  done: ({ values }, { id }) => `Created the workspace ${nameAndId(values.name, id)}`,
+  examples: ["pentestctl workspaces create Initech"],
+});
+
+export default { list, use, create };

@@ -5,16 +5,28 @@ import type { Env } from "../system.ts";
 export const API_PREFIX = "/api/v1";
 
 /** A kind of request, as the API's reference writes it: "GET /scans/{scanId}". */
-export type Operation = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
+export type Operation = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}` | "PUT {signed_url}";
 
 /** Builds an API path in which each interpolated id stays one segment. */
 export function route(parts: TemplateStringsArray, ...ids: string[]): string {
-  return String.raw(parts, ...ids.map(segment));
+  return String.raw(parts, ...ids.map((id) => segment(id)));
 }
 
-function segment(id: string): string {
+/** Puts `ids` into the places of a path such as `/scans/{scanId}`, in their order. */
+export function fillTemplate(template: string, ids: readonly string[], mayHoldSlash = false): string {
+  const rest = [...ids];
+  return template.replace(/\{\w+\}/g, () => segment(rest.shift() ?? "", mayHoldSlash));
+}
+
+/** Whether a path, with or without a query, is one that the template describes. */
+export function fitsTemplate(template: string, path: string): boolean {
+  return new RegExp(`^${template.replace(/\{\w+\}/g, "[^/?]+")}/?(\\?|$)`).test(path);
+}
+
+function segment(id: string, mayHoldSlash = false): string {
   // Servers and proxies may decode an escaped slash and then resolve the dots, so these are refused.
-  if (/^\.*$|[/\\]|\p{Cc}|\p{Cs}/u.test(id)) throw usageError(`"${id}" is not an id`);
+  const parts = mayHoldSlash ? id.split("/") : [id];
+  if (parts.some((part) => /^\.*$|[/\\]|\p{Cc}|\p{Cs}/u.test(part))) throw usageError(`"${id}" is not an id`);
   return encodeURIComponent(id);
 }
 

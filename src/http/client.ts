@@ -25,7 +25,7 @@ export interface ApiResponse extends HttpResponse {
   isAfterDoubt?: boolean;
 }
 
-export interface ApiRequest extends Pick<HttpRequest, "method" | "download"> {
+export interface ApiRequest extends Pick<HttpRequest, "method" | "download" | "onHead"> {
   /** Below `/api/v1`. Build it with `route` when it holds an id. */
   path: string;
   query?: Query;
@@ -187,7 +187,7 @@ export class Api {
 
   #toHttp(request: ApiRequest): HttpRequest {
     const { baseUrl, token, pin, signal, isExempt } = this.options;
-    const { method, path, query = {}, body, download } = request;
+    const { method, path, query = {}, body, download, onHead } = request;
     const url = new URL(baseUrl + API_PREFIX + path);
     for (const [name, values] of Object.entries(query)) {
       for (const value of [values ?? []].flat()) url.searchParams.append(name, String(value));
@@ -207,6 +207,7 @@ export class Api {
       headers,
       body: bytes,
       download,
+      onHead,
       isExempt,
       signal: isRead(request) ? signal : undefined,
     };

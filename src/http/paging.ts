@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
 import { toJsonText } from "../input/json.ts";
 import type { Api, Query } from "./client.ts";
+import type { Headers } from "./transport.ts";
 
 export const MAX_PAGE_SIZE = 100;
 const STABLE_READ_TRIES = 3;
@@ -37,6 +38,7 @@ export async function readPage<T>(
 
 export interface PagingOptions<T> {
   query?: Query;
+  headers?: Headers;
   /** Stop after this many items. */
   limit?: number;
   pageSize?: number;
@@ -83,10 +85,13 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
   }
 
   async *[Symbol.asyncIterator](): AsyncIterator<T[]> {
-    const { query, limit = Infinity, pageSize = MAX_PAGE_SIZE, keep, endsAt } = this.options;
+    const { query, headers, limit = Infinity, pageSize = MAX_PAGE_SIZE, keep, endsAt } = this.options;
     const size = keep ? pageSize : Math.min(limit, pageSize);
     const fetch = (page: number) => {
-      const request = this.api.get(this.path, this.#schema, { ...query, page, limit: size });
+      const request = this.api.json(
+        { method: "GET", path: this.path, headers, query: { ...query, page, limit: size } },
+        this.#schema,
+      );
       // A page fetched ahead may fail before its turn, or never get one.
       request.catch(() => {});
       return request;

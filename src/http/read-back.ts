@@ -13,6 +13,8 @@ export interface Effect<S> {
   shows(state: S, before: S): boolean;
   /** The state before the write, where the caller has read it already. */
   before?: S;
+  /** What stands for the lost answer, if not the state itself. */
+  answer?(state: S, before: S): unknown;
 }
 
 /** Resolves with the state that proves the write, or with `undefined` if nothing does. */
@@ -51,14 +53,15 @@ async function readBack<S>(api: Api, { read, shows }: Effect<S>, before: S): Pro
 
 /** Makes a write, and resolves with its answer, or else with the state that proves it. Otherwise it is exit 8. */
 export async function settle<S>(api: Api, request: ApiRequest, effect: Effect<S>): Promise<unknown> {
-  const confirm = await watch(api, effect);
+  const before = effect.before ?? (await readBefore(api, effect.read));
   try {
     return await api.write(request);
   } catch (error) {
     if (!failedWith(error, Exit.unknownOutcome)) throw error;
-    const proof = await confirm();
+    if (before === undefined) throw error;
+    const proof = await (await watch(api, { ...effect, before }))();
     if (proof === undefined) throw error;
-    return proof;
+    return effect.answer ? effect.answer(proof, before) : proof;
   }
 }
 

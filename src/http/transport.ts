@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import { CliError, Exit, interruption } from "../errors.ts";
 import { type Env, skipWasmOptimiser } from "../system.ts";
@@ -15,7 +16,11 @@ export interface HttpRequest {
   url: URL;
   headers: Headers;
   body?: Buffer | string;
+  /** A body that is streamed, to an address whose query is a secret. The time-out then limits silence, not the whole. */
+  upload?: AsyncIterable<Buffer>;
   signal?: AbortSignal;
+  /** Sees the status and the headers of the answer before its body. */
+  onHead?(status: number, headers: Headers): void;
   /** It may leave in read-only mode. */
   isExempt?: boolean;
   /** Takes the body of a 2xx answer as it arrives. The time-out then limits silence, not the whole. */
@@ -58,9 +63,12 @@ export class Transport {
     const started = Date.now();
     this.hasWritten ||= !isRead(request);
     // Bodies and header values are where secrets travel, so a trace leaves them out or masks them.
-    trace?.(`> ${request.method} ${request.url}${proxy ? ` (through ${proxy.host})` : ""}`);
+    const address = request.upload ? request.url.origin + request.url.pathname : request.url;
+    trace?.(`> ${request.method} ${address}${proxy ? ` (through ${proxy.host})` : ""}`);
     for (const [name, value] of trace ? Object.entries(request.headers) : []) {
-      trace?.(`>   ${name}: ${/authorization|signature|cookie/i.test(name) ? "********" : value}`);
+      trace?.(
+        `>   ${name}: ${/auth|signature|cookie|secret|token|api-?key/i.test(name) ? "********" : value}`,
+      );
     }
     try {
       const response = await exchange(dispatcher, request, timeoutMs, proxy);
@@ -106,7 +114,7 @@ async function openDispatcher(
 
 function exchange(
   dispatcher: Dispatcher,
-  { method, url, headers, body, signal, download }: HttpRequest,
+  { method, url, headers, body, upload, signal, download, onHead }: HttpRequest,
   timeoutMs: number,
   proxy: URL | undefined,
 ): Promise<HttpResponse> {
@@ -139,11 +147,21 @@ function exchange(
       timer = setTimeout(() => fail(new CliError(Exit.temporary, "timeout", message)), timeoutMs);
     };
 
+    async function* paced(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+      for await (const chunk of chunks) {
+        if (failure || head.status) return;
+        startTimer();
+        yield chunk;
+      }
+    }
+    // undici takes any async iterable, although its types name only streams.
+    const payload = upload ? (paced(upload) as unknown as Readable) : body;
+
     if (signal?.aborted) return interrupt();
     signal?.addEventListener("abort", interrupt);
     startTimer();
     dispatcher.dispatch(
-      { origin: url.origin, path: url.pathname + url.search, method, headers, body },
+      { origin: url.origin, path: url.pathname + url.search, method, headers, body: payload },
       {
         // Called just before the first byte is written, so aborting here still sends nothing.
         onRequestStart(started) {
@@ -152,6 +170,7 @@ function exchange(
         },
         onResponseStart(_, status, responseHeaders) {
           head = { status, headers: responseHeaders };
+          onHead?.(status, responseHeaders);
           const sink = status >= 200 && status < 300 ? download?.(responseHeaders) : undefined;
           isDownload = !!sink;
           reader = readBody(responseHeaders["content-encoding"], sink);

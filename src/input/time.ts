@@ -69,3 +69,11 @@ export function parseTime(typed: string, what: string, now: number, side: "start
     `${what} takes a time such as 2026-03-01T12:00:00Z or an age such as 90m or 2d, not "${typed}"`,
   );
 }
+
+/** `--from` and `--to`, as the API takes them. */
+export function timeRange({ from, to }: { from?: number; to?: number }): (string | undefined)[] {
+  if ((from ?? -Infinity) > (to ?? Infinity)) {
+    throw usageError("--from is later than --to, so nothing can match");
+  }
+  return [from, to].map((time) => (time === undefined ? undefined : new Date(time).toISOString()));
+}

@@ -130,7 +130,9 @@ export class Output {
     const { fill } = await import("./width.ts");
     const { columns, forPeople = columns, summary = [] } = view;
     const totals = summary.map((line) => `${fill(inertLine(line), screen.width, 2)}\n`).join("");
-    return [rows.length > 0 && renderTable(rows, forPeople, screen), totals].filter(Boolean).join("\n");
+    return [rows.length > 0 && renderTable(rows, forPeople, screen, view.isWhole), totals]
+      .filter(Boolean)
+      .join("\n");
   }
 
   /** The columns that `--columns` names, if it is given. */

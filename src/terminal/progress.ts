@@ -1,6 +1,7 @@
 import type { Ora } from "ora";
 import type { OutputStream } from "../system.ts";
 import { inertLine } from "./inert.ts";
+import { sizeOf } from "./words.ts";
 
 const DELAY_MS = 300;
 
@@ -40,6 +41,22 @@ export class Progress {
     work: (report: (done: number, total: number) => void) => Promise<T>,
   ): Promise<T> {
     return this.during(label, (relabel) => work((done, total) => relabel(`${label} ${done} of ${total}`)));
+  }
+
+  /** For work on bytes, which gets a bar. */
+  measuring<T>(
+    label: string,
+    work: (report: (done: number, total: number) => void) => Promise<T>,
+  ): Promise<T> {
+    return this.during(label, (relabel) => {
+      let shown = -1;
+      return work((done, total) => {
+        const percent = Math.floor((100 * done) / (total || 1));
+        const bar = "█".repeat(Math.min(100, percent) / 5).padEnd(20, "░");
+        if (percent !== shown) relabel(`${label} ${bar} ${percent}% of ${sizeOf(total)}`);
+        shown = percent;
+      });
+    });
   }
 
   /** Keeps the line clear while something else writes or asks. */

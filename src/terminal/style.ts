@@ -23,14 +23,17 @@ const WORDS: Record<string, Tone> = {
   medium: "warn",
   ...toned(
     "good",
-    "accepted active completed create created deleted delivered fixed pass resent rotated sent",
+    "accepted active completed create created deleted delivered fixed healthy pass passed posted resent rotated sent succeeded verified",
   ),
-  ...toned("accent", "in_progress low running sending started update updated"),
-  ...toned("warn", "expiring pending unknown warn"),
-  ...toned("bad", "delete error expired fail failed failing new refused secret_lost standing"),
+  ...toned("accent", "in_progress low posting running sending started update updated"),
+  ...toned("warn", "expiring pending unknown unverified warn"),
+  ...toned(
+    "bad",
+    "delete error expired fail failed failing new refused request_changes secret_lost standing",
+  ),
   ...toned(
     "muted",
-    "canceled cancelled disabled gone ignored keep kept not_affected repeated revoked skip skipped snoozed stopped",
+    "canceled cancelled disabled gone ignored keep kept not_affected paused repeated revoked skip skipped snoozed stopped",
   ),
 };
 

@@ -27,8 +27,16 @@ interface Track<T> extends Column<T> {
 
 const isText = ({ kind = "text" }: { kind?: Kind }): boolean => kind === "text";
 
+const widthOfAll = (tracks: { width: number }[]): number =>
+  tracks.reduce((sum, { width }) => sum + width + GAP, -GAP);
+
 /** A table that fits the screen. Where even the ids do not fit, each row becomes a block of fields. */
-export function renderTable<T>(rows: readonly T[], columns: Column<T>[], screen: Screen): string {
+export function renderTable<T>(
+  rows: readonly T[],
+  columns: Column<T>[],
+  screen: Screen,
+  isWhole = false,
+): string {
   const measured = columns.map((column) => {
     const cells = rows.map((row) => inertLine(displayText(column.value(row), column.kind, screen)));
     const width = cells.reduce((widest, cell) => Math.max(widest, widthOf(cell)), column.header.length);
@@ -36,10 +44,8 @@ export function renderTable<T>(rows: readonly T[], columns: Column<T>[], screen:
     const wordWidth = words.reduce((widest, { length }) => Math.max(widest, Math.min(length, LONG_WORD)), 0);
     return { ...column, cells, width, wordWidth };
   });
-  const tracks = fit(
-    measured.filter(({ cells, isWanted }) => isWanted || cells.some(Boolean)),
-    screen.width,
-  );
+  const filled = measured.filter(({ cells, isWanted }) => isWanted || cells.some(Boolean));
+  const tracks = isWhole && widthOfAll(filled) > screen.width ? undefined : fit(filled, screen.width);
   if (!tracks) {
     const fields = (row: T): Field[] => columns.map(({ header, value, kind }) => [header, value(row), kind]);
     return rows.map((row) => `${renderFields(fields(row), screen).join("\n")}\n`).join("\n");
@@ -83,8 +89,7 @@ function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {
       const most = isText(track) ? Math.max(cap, wholeWords ? track.wordWidth : 0) : Infinity;
       return { ...track, width: Math.min(track.width, most) };
     });
-  const fits = (layout: Track<T>[]): boolean =>
-    layout.reduce((sum, { width }) => sum + width + GAP, -GAP) <= screenWidth;
+  const fits = (layout: Track<T>[]): boolean => widthOfAll(layout) <= screenWidth;
   const dropUntil = (cap: number, mayGo: (track: Track<T>) => boolean): void => {
     while (!fits(squeezed(cap)) && tracks.some(mayGo)) tracks.splice(tracks.findLastIndex(mayGo), 1);
   };

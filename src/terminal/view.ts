@@ -32,6 +32,8 @@ export interface ListView<T> {
   columns: Column<T>[];
   /** For a table and Markdown, where those differ. */
   forPeople?: Column<T>[];
+  /** Nothing is cut or left out. Where a table is too wide, each row becomes a block of fields. */
+  isWhole?: boolean;
   /** Said when there are no rows. */
   empty?: string;
   /** Heads a Markdown report. */
@@ -113,7 +115,7 @@ export function kindOf(key: string): Kind {
   return /(^|[_.])(id|url)$/.test(key) ? "id" : "text";
 }
 
-function labelOf(key: string): string {
+export function labelOf(key: string): string {
   const words = key
     .replaceAll("_", " ")
     .replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (start) => ` ${start.toLowerCase()}`);

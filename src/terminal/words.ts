@@ -46,3 +46,9 @@ export function tally(words: readonly string[]): string[] {
 /** The texts of a list whose other items are conditions that did not hold. */
 export const present = (items: readonly unknown[]): string[] =>
   items.filter((item): item is string => typeof item === "string" && item !== "");
+
+/** "3.2 MiB" */
+export function sizeOf(bytes: number): string {
+  if (bytes < 1024) return plural(bytes, "byte");
+  return bytes < 2 ** 20 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+}

@@ -6,9 +6,9 @@ export const ALL_COMMANDS = await commandsIn(TREE);
 
 /** The commands that a shell line runs. */
 export const commandsOn = (line) =>
-  line
-    .split(/ \| (?=pentestctl )/)
-    .map((part) => ({ ...ALL_COMMANDS.find(({ path }) => `${part} `.startsWith(`pentestctl ${path} `)) }));
+  line.split(/ \| (?=pentestctl )/).map((part) => ({
+    ...ALL_COMMANDS.findLast(({ path }) => `${part} `.startsWith(`pentestctl ${path} `)),
+  }));
 
 /** The requests that none of the commands declares. */
 export function undeclared(requests, commands) {

@@ -130,7 +130,11 @@ async function readFlags(checkout) {
       )
       .join(" ");
     const listed = stdout.match(/^.*commands:\n(?:.+\n)+/gim)?.join("") ?? "";
-    for (const [, name] of listed.matchAll(/^ {2}(\S+)/gm)) await visit(`${command} ${name}`);
+    // The lesser ones stand several on a row, after a heading.
+    const names = [...listed.matchAll(/^ {2}(?:([a-z]\S*)|[A-Z].*? {2,}(.+))/gm)].flatMap(
+      ([, name, row]) => name ?? row.split(", "),
+    );
+    for (const name of names) await visit(`${command} ${name}`);
   };
   await visit("pentestctl");
   return flags;

@@ -37,6 +37,7 @@ async function answerFor(system: System, tree: Group): Promise<Answer> {
     if (completes === "file") return { isFile: true };
     if (completes === "command")
       return { candidates: await commandNames(await readWords(reading.typed[key] ?? [], tree)) };
+    if (typeof completes === "function") return { candidates: await completes(current.slice(lead.length)) };
     if (typeof completes !== "string" && "length" in completes)
       return { candidates: completes.map((word) => [word, ""]) };
     return (await import("./live.ts")).liveCandidates(system, reading, completes, current.slice(lead.length));

@@ -9,4 +9,4 @@ export interface Answer {
 }
 
 /** No shell reads anything into these characters, so the scripts need not quote what they insert. */
-export const isPlain = (word: string): boolean => /^[\w-][\w.,:/@+=-]*$/.test(word);
+export const isPlain = (word: string): boolean => /^[\w/-][\w.,:/@+=-]*$/.test(word);

@@ -11,7 +11,7 @@ import { type InputLimit, readBytes } from "../../input/text.ts";
 import { configFolder } from "../../storage/config-folder.ts";
 import type { System } from "../../system.ts";
 import { inertLine } from "../../terminal/inert.ts";
-import { pagesOf, textOf } from "../../terminal/view.ts";
+import { collect, pagesOf, textOf } from "../../terminal/view.ts";
 import type { Catalog } from "../catalog.ts";
 import { CALLER_KEYS, GLOBAL_FLAGS, type Globals } from "../global-flags.ts";
 import type { LiveNames } from "../input.ts";
@@ -51,11 +51,12 @@ export async function liveCandidates(
     return { candidates: offersScopes ? Object.entries(SCOPES) : profiles };
   }
 
-  const catalog: Catalog = source === "workspace" ? workspaces : source;
+  const all: Catalog = source === "workspace" ? workspaces : source;
   const transport = new Transport({ env: system.env, timeoutMs: 2 * DEADLINE_MS, connections: 2 });
   const candidates: Candidate[] = [];
   const gather = async (): Promise<void> => {
     const api = await readerFor(system, globals, preferences, accounts, transport);
+    const catalog = all.parent ? await narrowed(api, all.parent, reading) : all;
     for await (const page of pagesOf(await catalog.list(api, MOST_RECORDS_READ))) {
       candidates.push(
         ...page.slice(0, MOST_RECORDS_READ).flatMap((record) => offer(catalog, record, prefix)),
@@ -74,6 +75,17 @@ export async function liveCandidates(
   });
   await transport.close();
   return { candidates, isLate };
+}
+
+/** The records of the one that the line has named so far. */
+async function narrowed(
+  api: Api,
+  { key, catalog, narrow }: NonNullable<Catalog["parent"]>,
+  { typed }: Reading,
+): Promise<Catalog> {
+  const [word = ""] = typed[key] ?? [];
+  const records = catalog.name && word ? await collect(await catalog.list(api, MOST_RECORDS_READ)) : [];
+  return narrow(records.find((record) => catalog.name?.(record) === word)?.id ?? word);
 }
 
 /** The caller that the line would run as. It tries once, and neither explains nor repairs a refusal. */

@@ -4,6 +4,7 @@ import { GLOBAL_FLAGS, PAGE_FLAGS } from "../global-flags.ts";
 import { type Group, isGroup, outlineOf } from "../group.ts";
 import { flagName } from "../input.ts";
 import { describeScopes } from "../needs.ts";
+import { describeRequirements } from "../requirements.ts";
 import type { Reading } from "../words.ts";
 import { flagSections, usageLine } from "./flag-text.ts";
 import { byHeading, commands, page, prose, type Row, section, tables } from "./layout.ts";
@@ -13,7 +14,8 @@ import { TOPICS } from "./topics.ts";
 export async function helpPage({ path, node, strays: [stray] }: Reading): Promise<Page | undefined> {
   if (!isGroup(node)) return commandHelp(path, node);
   if (stray === undefined) return path ? groupHelp(path, node) : rootHelp(node);
-  return !path && Object.hasOwn(TOPICS, stray) ? TOPICS[stray]?.page() : undefined;
+  if (path || !Object.hasOwn(TOPICS, stray)) return undefined;
+  return TOPICS[stray]?.page?.() ?? page(...tables(await commandSections(node, "", true)));
 }
 
 function commandHelp(path: string, command: Command): Page {
@@ -25,14 +27,25 @@ function commandHelp(path: string, command: Command): Page {
     ...tables(flagSections(input)),
     section("Effect", prose(`${effect}: ${EFFECTS[effect]}`)),
     section("Scopes", prose(...describeScopes(command))),
+    section("Also needs", prose(...describeRequirements(command.requires))),
     section("Examples", commands(examples)),
     prose("For the global flags, such as --json, run: pentestctl help settings"),
   );
 }
 
-async function commandSections(group: Group, path = ""): Promise<[string, Row[]][]> {
+/** Unless it is `inFull`, the lesser members have a row for each heading, and no summaries. */
+async function commandSections(group: Group, path = "", inFull = false): Promise<[string, Row[]][]> {
   const members = await outlineOf(group, path);
-  return byHeading(members.map(({ name, heading = "Commands", summary }) => [heading, [name, summary]]));
+  const sections = (isBrief: boolean): [string, Row[]][] =>
+    byHeading(
+      members
+        .filter((member) => (!inFull && !!member.isBrief) === isBrief)
+        .map(({ name, heading = "Commands", summary }) => [heading, [name, summary]]),
+    );
+  const brief = sections(true).map(
+    ([heading, rows]): Row => [heading, rows.map(([name]) => name).join(", ")],
+  );
+  return [...sections(false), ["More commands", brief]];
 }
 
 async function groupHelp(path: string, group: Group): Promise<Page> {

@@ -66,7 +66,9 @@ function exitCodes(): Page {
   );
 }
 
-export const TOPICS: Record<string, { summary: string; page(): Page }> = {
+export const TOPICS: Record<string, { summary: string; page?(): Page }> = {
+  // Its page is made from the tree.
+  commands: { summary: "Every first word, and what it is for" },
   settings: { summary: "The global flags, and the environment variables", page: settings },
   formats: { summary: "Tables, CSV and JSON, and choosing columns", page: formats },
   "exit-codes": { summary: "What each exit code means", page: exitCodes },

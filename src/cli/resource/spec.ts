@@ -1,52 +1,49 @@
 import type { PlainRecord } from "../../api/records.ts";
 import type { Scope } from "../../auth/scopes.ts";
-import { type Column, type Detail, type Field, type Kind, otherFields, textOf } from "../../terminal/view.ts";
+import type { Row, RowsAt } from "../../http/rows.ts";
+import type { Detail } from "../../terminal/view.ts";
 import type { Catalog } from "../catalog.ts";
+import type { Flag } from "../input.ts";
+import type { Requirement } from "../requirements.ts";
+import type { ColumnSpec } from "./columns.ts";
 
-/** A narrow table keeps this many columns after the id, and a picker shows as many. */
-export const MAIN_COLUMNS = 3;
+type OfCatalog = "noun" | "isName" | "isCurrent" | "link" | "isKnownByName" | "spelling" | "idsHoldSlashes";
 
-/** A kind of record whose list comes whole, with each record at `path/{nounId}`. */
-export interface ResourceSpec extends Pick<Catalog<PlainRecord>, "noun" | "isName" | "isCurrent" | "link"> {
-  /** Also the group's word, with dashes for blanks. By default the noun and an s. */
+/** A kind of record that has a list at `path`, and each record at `path/{nounId}`. */
+export interface ResourceSpec extends Pick<Catalog<PlainRecord>, OfCatalog> {
+  /** By default the noun and an s. */
   plural?: string;
+  /** The words before its verbs. By default the plural, with dashes for blanks. */
+  group?: string;
+  /** The verb that lists them, if not `list`. */
+  listVerb?: string;
+  /** It has a `{place}` if the records belong to another one, which `within` then names. */
   path: `/${string}`;
-  /** The field of the answer that holds the list, unless that is a bare array. By default the end of the path. */
-  listKey?: string;
+  within?: { key: string; flag: Flag<string | undefined>; example: string };
+  /** What the API's reference calls the id in a path, if not `nounId`. */
+  place?: string;
+  /** The path of one record, if that is not below `path`. */
+  item?: `/${string}`;
+  /** The field that one record may be wrapped in, by default the noun. */
+  envelope?: string;
+  /** The field that a path takes, if not `id`. */
+  idField?: string;
+  /** The field of the answer that holds the list, by default the end of the path. `null`: it is not published. */
+  listKey?: RowsAt["listKey"] | null;
   scopes: { read: Scope; write: Scope };
+  requires?: Requirement[];
   /** The field that can stand for the id. */
   name: string;
   /** A name or id in the sandbox, for the examples. */
   example: string;
-  /** What follows the id, the most telling first. Each is a field, or a function of the record. */
-  columns: [header: string, value: string | ((record: PlainRecord) => unknown), kind?: Kind][];
+  /** What follows the id. Without them, every field is shown. */
+  columns?: ColumnSpec[];
   /** Fields that we work out, such as `state`. Columns can name them, and JSON has them. */
   derive?(record: Partial<PlainRecord>, now: number): object;
+  /** What heads one record, if not its name. */
+  titleOf?(record: Row): string;
   /** Fields that only JSON shows. */
   hidden?: string[];
   /** One record for a person. Without this, it shows the columns and then every other field. */
   detail?(record: PlainRecord): Detail;
-}
-
-export function columnsOf({ columns }: ResourceSpec): Column<PlainRecord>[] {
-  const own = columns.map(
-    ([header, value, kind], index): Column<PlainRecord> => ({
-      header,
-      kind,
-      value: typeof value === "string" ? (record) => record[value] : value,
-      optional: index >= MAIN_COLUMNS,
-    }),
-  );
-  return [{ header: "ID", value: ({ id }) => id, kind: "id" }, ...own];
-}
-
-export function detailOf(spec: ResourceSpec, record: PlainRecord): Detail {
-  const { columns, hidden = [], name, detail } = spec;
-  if (detail) return detail(record);
-  const shown = columns.flatMap(([, value]) => (typeof value === "string" ? value : []));
-  return {
-    title: textOf(record[name]) || record.id,
-    fields: columnsOf(spec).map(({ header, value, kind }): Field => [header, value(record), kind]),
-    lateFields: otherFields(record, ["id", ...shown, ...hidden].join(" ")),
-  };
 }

@@ -1,153 +1,201 @@
-import { getRecord, listRecords, type PlainRecord } from "../../api/records.ts";
-import { shellWord } from "../../auth/printed-commands.ts";
-import { fixIfUnknown } from "../../errors.ts";
-import { route } from "../../http/address.ts";
+import { commandLine } from "../../auth/printed-commands.ts";
+import { CliError, Exit, usageError } from "../../errors.ts";
+import type { Operation } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
-import { settle } from "../../http/read-back.ts";
-import { type ListView, nameAndId } from "../../terminal/view.ts";
-import type { Catalog } from "../catalog.ts";
-import { type Command, defineCommand } from "../command.ts";
-import * as flag from "../flags.ts";
-import type { Flag } from "../input.ts";
-import { connect } from "../session.ts";
-import { chooseRecord, recordArgument } from "../steps/choosing.ts";
-import { LIST_FLAGS, limitOf, showSome } from "../steps/listing.ts";
-import { columnsOf, detailOf, MAIN_COLUMNS, type ResourceSpec } from "./spec.ts";
-
-type Wording = Partial<Pick<Command, "summary" | "about" | "examples">>;
-
-interface ListOptions extends Wording {
-  /** Said when there are none. */
-  empty?: string;
-}
+import type { Effect } from "../../http/read-back.ts";
+import { reflects } from "../../http/read-back.ts";
+import type { Row } from "../../http/rows.ts";
+import { collect, nameAndId, textOf } from "../../terminal/view.ts";
+import type { Command } from "../command.ts";
+import { flagName } from "../input.ts";
+import { notFound } from "../steps/naming.ts";
+import type { Values } from "./fields.ts";
+import type { ShowSpec } from "./reads.ts";
+import { type ListSpec, listing, readAnswer } from "./reads.ts";
+import { Records } from "./records.ts";
+import { type Call, declared, prepare, type RequestSpec } from "./request.ts";
+import type { ResourceSpec } from "./spec.ts";
+import { flattened, showDeleted, showResult, type WriteSpec, writing } from "./writes.ts";
 
 export const resource = (spec: ResourceSpec): Resource => new Resource(spec);
 
+/** `verb` is the command's last word, where that is not the method's name. */
+type Options<Spec> = Partial<Spec> & { verb?: string };
+
+export type ChangeSpec = Partial<WriteSpec> & Pick<WriteSpec, "summary" | "examples" | "operation" | "done">;
+
 /** The plain verbs of a resource. Each is an ordinary command; write one that does not fit by hand, beside them. */
-class Resource {
-  readonly catalog: Catalog<PlainRecord>;
-  /** Names one record, for `chooseRecord`. */
-  readonly argument: Flag<string | undefined>;
-  readonly #plural: string;
-  readonly #group: string;
-  readonly #item: `/${string}`;
+export class Resource extends Records {
+  list(options: Options<ListSpec> = {}): Command {
+    const { path, scopes, requires, within } = this.spec;
+    return listing({
+      ...this.rowsAt,
+      summary: `List ${this.plural}`,
+      examples: [commandLine(undefined, ...this.listWords(within && [within.example]))],
+      operation: `GET ${path}`,
+      scopes: [scopes.read],
+      requires,
+      path: this.listPath,
+      empty: `No ${this.plural}${options.fields ? " match" : ""}.`,
+      complete: (row, { api }) => this.complete(api, row),
+      columns: ({ context }) => this.columnsFor(context.clock.now()),
+      ...options,
+    });
+  }
 
-  constructor(private readonly spec: ResourceSpec) {
-    const { noun, plural = `${noun}s`, path, scopes, name } = spec;
-    this.#plural = plural;
-    this.#group = plural.replaceAll(" ", "-");
-    this.#item = `${path}/{${noun.replace(/ (.)/g, (_, first) => first.toUpperCase())}Id}`;
-    const telling = columnsOf(spec)
-      .filter(({ header, kind }) => header !== "ID" && kind !== "time")
-      .slice(0, MAIN_COLUMNS);
-    this.catalog = {
-      ...spec,
-      operations: [`GET ${path}`],
-      scope: scopes.read,
-      listedBy: `pentestctl ${this.#group} list`,
-      list: async (api) => (await this.#readAll(api)).map((record) => this.#asShown(api, record)),
-      name: (record) => record[name],
-      describe: (record) => telling.map(({ value }) => value(record)),
+  get({ pick, ...options }: Options<RequestSpec & Pick<ShowSpec, "pick">> = {}): Command {
+    const spec = { ...this.#onOne("GET", options.verb ?? "get", `Show one ${this.spec.noun}`), ...options };
+    return {
+      ...declared(spec),
+      effect: "read",
+      run: async (context) => {
+        const call = await prepare(context, spec);
+        const answer = await readAnswer(call);
+        const record = flattened(pick ? pick(answer) : answer, this.#envelope);
+        if (this.spec.columns && record.id === undefined) {
+          throw new CliError(
+            Exit.failure,
+            "bad_response",
+            `the answer is no ${this.spec.noun}: it has no id`,
+          );
+        }
+        await this.show(context, call.api, record);
+      },
     };
-    this.argument = recordArgument(this.catalog, `The ${noun}, by id or ${name.replace(/url$/, "URL")}`);
   }
 
-  /** A record for JSON: with the derived fields, unless the platform has its own of that name. */
-  complete<R extends Partial<PlainRecord>>(api: Api, record: R): R {
-    return { ...this.#asShown(api, record), ...record };
-  }
-
-  /** How a list of completed records is shown. */
-  listView(api: Api, empty = `No ${this.#plural}.`): ListView<PlainRecord> {
-    const columns = columnsOf(this.spec).map((column) => ({
-      ...column,
-      value: (record: PlainRecord) => column.value(this.#asShown(api, record)),
-    }));
-    return { columns, empty };
-  }
-
-  list({ empty, ...wording }: ListOptions = {}): Command {
-    const { path, scopes } = this.spec;
-    return defineCommand({
-      summary: `List ${this.#plural}`,
+  /** For a resource whose list has all of a record, and that cannot be read by id. */
+  getFromList(): Command {
+    const spec = {
+      ...this.#onOne("GET", "get", `Show one ${this.spec.noun}`),
+      operation: `GET ${this.spec.path}` as const,
+    };
+    return {
+      ...declared(spec),
       effect: "read",
-      scopes: [scopes.read],
-      operations: [`GET ${path}`],
-      input: LIST_FLAGS,
-      examples: [`pentestctl ${this.#group} list`],
-      ...wording,
-      run: async (context, input) => {
-        const { api } = await connect(context);
-        const rows = (await this.#readAll(api)).map((record) => this.complete(api, record));
-        await showSome(context, rows, limitOf(input), this.listView(api, empty));
+      run: async (context) => {
+        const { api, ids, record } = await prepare(context, spec);
+        const found = record ?? (await this.find(api, ids));
+        if (!found) throw notFound(this.catalog, ids.at(-1) ?? "");
+        await this.show(context, api, found);
       },
-    });
+    };
   }
 
-  get(wording?: Wording): Command {
-    const { noun, scopes } = this.spec;
-    return defineCommand({
-      summary: `Show one ${noun}`,
-      effect: "read",
-      scopes: [scopes.read],
-      operations: [`GET ${this.#item}`],
-      input: { id: this.argument },
-      examples: [this.#example("get")],
-      ...wording,
-      run: async (context, input) => {
-        const { api } = await connect(context);
-        const { id } = await chooseRecord(context, api, this.catalog, input.id);
-        const record = await getRecord(api, this.#pathOf(id), noun.replaceAll(" ", "_"));
-        await context.out.record(this.complete(api, record), detailOf(this.spec, this.#asShown(api, record)));
-      },
-    });
-  }
-
-  delete(wording?: Wording): Command {
-    const { noun, scopes, name } = this.spec;
-    return defineCommand({
-      summary: `Delete one ${noun}`,
-      effect: "destroy",
+  /** After a lost answer, the one new record that has the name which was sent is the proof. */
+  create(options: Options<WriteSpec> & Pick<WriteSpec, "examples" | "fields">): Command {
+    const { noun, path, scopes, requires, name } = this.spec;
+    return writing({
+      summary: `Add a ${noun}`,
+      operation: `POST ${path}`,
+      alsoSends: [`GET ${path}`],
       scopes: [scopes.write],
-      operations: [`DELETE ${this.#item}`],
-      input: { id: this.argument, yes: flag.yes },
-      examples: [`${this.#example("delete")} --yes`],
-      ...wording,
-      run: async (context, input) => {
-        const { ask, say, out } = context;
-        ask.requireConsent(input.yes, `deleting the ${noun}`);
-        const { api, announce, command } = await connect(context);
-        const { id, record } = await chooseRecord(context, api, this.catalog, input.id);
-        const label = `the ${noun} ${nameAndId(record?.[name], id)}`;
-        announce();
-        await ask.consent(input.yes, `Delete ${label}?`);
-        // Not every resource can be read by id, so a lost answer is settled by the list.
-        const isGone = async (reader: Api) => (await this.#readAll(reader)).every((other) => other.id !== id);
-        await settle(
-          api,
-          { method: "DELETE", path: this.#pathOf(id) },
-          { read: isGone, shows: Boolean },
-        ).catch(fixIfUnknown(command(this.#group, "list", "--all")));
-        say.done(`Deleted ${label}`);
-        if (out.isJson) await out.record({ id, deleted: true });
-      },
+      requires,
+      path: this.listPath,
+      envelope: this.#envelope,
+      proof: (call) => this.appears(call),
+      checkWith: ({ ids }) => [...this.listWords(ids), "--all"],
+      done: ({ values }, answer) => `Added the ${noun} ${nameAndId(values[name], answer.id)}`,
+      show: (call, answer) => this.showChanged(call, answer),
+      ...options,
     });
   }
 
-  #readAll(api: Api): Promise<PlainRecord[]> {
-    const { path, listKey = path.slice(path.lastIndexOf("/") + 1).replaceAll("-", "_") } = this.spec;
-    return listRecords(api, path, listKey);
+  update(options: Options<WriteSpec> & Pick<WriteSpec, "examples" | "fields">): Command {
+    const ways = Object.keys(options.fields ?? {});
+    const command = this.change({
+      ...this.#onOne("PATCH", "update", `Change a ${this.spec.noun}`),
+      done: ({ subject }) => `Changed ${subject}`,
+      ...options,
+    });
+    return {
+      ...command,
+      run(context, input) {
+        if (ways.some((key) => context.invocation.typed[key])) return command.run(context, input);
+        throw usageError(`nothing to change; give any of ${ways.map(flagName).join(", ")}`);
+      },
+    };
   }
 
-  #asShown<R extends Partial<PlainRecord>>({ options }: Api, record: R): R {
-    return { ...record, ...this.spec.derive?.(record, options.clock.now()) };
+  delete({ verb = "delete", ...options }: Options<WriteSpec> = {}): Command {
+    const word = verb.replace(/^./, (first) => first.toUpperCase());
+    const spec = this.#onOne("DELETE", verb, `${word} one ${this.spec.noun}`);
+    return this.action({
+      ...spec,
+      examples: [`${spec.examples[0]} --yes`],
+      effect: "destroy",
+      question: ({ subject }) => `${word} ${subject}?`,
+      // Not every resource can be read by id, so a lost answer is settled by the list.
+      proof: (call) => ({ read: async (api) => !(await this.find(api, call.ids)), shows: Boolean }),
+      done: ({ subject }) => `${word}d ${subject}`,
+      show: showDeleted,
+      ...options,
+    });
   }
 
-  #pathOf(id: string): string {
-    return this.spec.path + route`/${id}`;
+  /** A change to a record's fields. After a lost answer, the list is the proof if it has the new values. */
+  change(options: ChangeSpec): Command {
+    const { readsBack = ({ values }: Call): Values => values } = options;
+    const proof = (call: Call): Effect<unknown> => ({
+      before: call.record,
+      read: async (api) => (await this.find(api, call.ids)) ?? {},
+      shows: (record: Row) => "id" in record && reflects(record, readsBack(call)),
+    });
+    return this.action({ proof, ...options });
   }
 
-  #example(verb: string): string {
-    return `pentestctl ${this.#group} ${verb} ${shellWord(this.spec.example)}`;
+  /** Any other request about one record. */
+  action(options: ChangeSpec): Command {
+    const { scopes, requires } = this.spec;
+    return writing({
+      scopes: [scopes.write],
+      requires,
+      path: this.itemPath,
+      envelope: this.#envelope,
+      checkWith: ({ ids }) => [...this.listWords(ids), "--all"],
+      show: (call, answer) => this.showChanged(call, answer),
+      ...options,
+    });
+  }
+
+  /** The record that the last of `ids` names, as the list has it now. */
+  async find(api: Api, ids: string[]): Promise<Row | undefined> {
+    return (await collect(this.read(api, ids))).find(({ id }) => id === ids.at(-1));
+  }
+
+  /** The proof of a create. Of two new records that match, either may be another run's. */
+  appears({ ids, values }: Call): Effect<unknown> {
+    const { name, spelling = String } = this.spec;
+    const matches = (record: Row): boolean =>
+      spelling(textOf(record[name])) === spelling(textOf(values[name]));
+    const made = (now: Row[], before: Row[]): Row[] =>
+      now.filter((record) => matches(record) && !before.some(({ id }) => id === record.id));
+    return {
+      read: (api) => collect(this.read(api, ids)),
+      shows: (now: Row[], before: Row[]) => made(now, before).length === 1,
+      answer: (now: Row[], before: Row[]) => made(now, before)[0],
+    };
+  }
+
+  /** An answer without an id is no record, and is shown as it came. */
+  async showChanged({ context, api }: Call, answer: Row): Promise<void> {
+    if ((this.spec.idField ?? "id") in answer) await this.show(context, api, answer);
+    else await showResult(context, answer);
+  }
+
+  get #envelope(): string {
+    return this.spec.envelope ?? this.spec.noun.replaceAll(" ", "_");
+  }
+
+  #onOne(method: "GET" | "PATCH" | "DELETE", verb: string, summary: string): RequestSpec {
+    const { scopes, requires, example, within } = this.spec;
+    return {
+      summary,
+      examples: [commandLine(undefined, ...this.words(verb, within?.example), example)],
+      operation: `${method} ${this.item}` as Operation,
+      scopes: [method === "GET" ? scopes.read : scopes.write],
+      requires,
+      path: this.itemPath,
+    };
   }
 }

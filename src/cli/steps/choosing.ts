@@ -23,7 +23,13 @@ export function recordFlag<T extends Identified>(
   const onlyFor = (typed: string): boolean =>
     mayBeName(catalog, typed) && (isLink(typed) || !isSurelyId(typed));
   const scopes = name && scope ? [{ scope, when: `for a ${noun} that is not given by id`, onlyFor }] : [];
-  return flag.id(noun, help, { completes: catalog, operations, scopes });
+  return flag.id(noun.replaceAll(" ", "-"), help, { completes: catalog, operations, scopes });
+}
+
+/** A flag that names several records, each of which may have a comma or a blank in its name. */
+export function recordsFlag<T extends Identified>(catalog: Catalog<T>, help: string): Flag<string[]> {
+  const parse: Flag<string[]>["parse"] = (typed) => [...new Set(typed.map(unwrapPasted))];
+  return { ...recordFlag(catalog, `${help}; repeat for more`), isList: true, parse };
 }
 
 /** The argument that names the record that a command acts on, for `chooseRecord`. */
@@ -71,10 +77,11 @@ export async function chooseRecord<T extends Identified>(
   api: Api,
   catalog: Catalog<T>,
   typed?: string,
+  missing = `the <${catalog.noun}>`,
 ): Promise<Chosen<T>> {
   if (typed !== undefined) return findRecord(context, api, catalog, typed);
   const { noun, isCurrent = () => true, describe } = catalog;
-  context.ask.requirePerson(`the <${noun}>`);
+  context.ask.requirePerson(missing);
   const records = await collect(await catalog.list(api, MOST_CHOICES));
   if (records.length === MOST_CHOICES)
     context.say.note(`Only the first ${MOST_CHOICES} are offered.`, "muted");

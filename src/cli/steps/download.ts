@@ -1,4 +1,5 @@
 import { cannotWrite, outputClosed } from "../../errors.ts";
+import type { ContentCheck } from "../../features/downloads.ts";
 import type { Sink } from "../../http/body.ts";
 import type { Api, ApiRequest } from "../../http/client.ts";
 import type { Headers, HttpResponse } from "../../http/transport.ts";
@@ -11,22 +12,16 @@ const MAX_HELD_CHUNKS = 256;
 
 export const outputFlag = flag.file("Write the answer to this file, byte for byte; - is stdout");
 
-/** Its methods throw as soon as the content is known to be wrong. */
-export interface ContentCheck {
-  /** Until then nothing is passed on, so that an error in place of the content never reaches stdout. */
-  readonly isPromising: boolean;
-  write(chunk: Buffer): void;
-  end(status: number): void;
-}
-
 export interface DownloadOptions {
   output?: string;
   /** Of the file; private unless given, since an answer may hold a secret. */
   mode?: number;
-  /** For an answer that must be a certain kind of JSON. */
+  /** For an answer that must be a certain kind of file. */
   check?: ContentCheck;
   /** Sees the body before anything can fail to write it. */
   onChunk?(chunk: Buffer): void;
+  /** Awaited before each part of the body is written. */
+  beforeBody?(): Promise<void>;
   /** Picks the answers that the caller wants whole, in the returned response, instead of streamed. */
   buffers?: (headers: Headers) => boolean;
 }
@@ -51,18 +46,22 @@ export async function download(
       return file.write(data).catch((error: unknown) => Promise.reject(cannotWrite(String(output), error)));
     if (!(await out.write(data))) throw outputClosed("stdout was closed");
   };
+  const release = async (): Promise<void> => {
+    await options.beforeBody?.();
+    for (const part of held.splice(0)) await write(inert?.next(part) ?? part);
+  };
   const sinkFor = (headers: Headers): Sink | undefined => {
     if (buffers?.(headers)) return undefined;
     streamed = true;
-    if (!file && (system.stdout.isTTY || (check && !output))) {
-      inert = inertStream(check ? "json" : "text");
+    if (!file && (system.stdout.isTTY || (check?.isJson && !output))) {
+      inert = inertStream(check?.isJson ? "json" : "text");
     }
     return async (chunk) => {
       onChunk?.(chunk);
       check?.write(chunk);
       held.push(chunk);
       if (check && !check.isPromising && held.length < MAX_HELD_CHUNKS) return;
-      for (const part of held.splice(0)) await write(inert?.next(part) ?? part);
+      await release();
     };
   };
 
@@ -71,6 +70,7 @@ export async function download(
     onChunk?.(response.body);
     if (!streamed) return response;
     check?.end(response.status);
+    await release();
     if (inert) await write(inert.end());
     await file?.commit().catch((error: unknown) => Promise.reject(cannotWrite(String(output), error)));
     if (file) say.done(`Saved ${output}`);

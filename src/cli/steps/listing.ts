@@ -1,4 +1,4 @@
-import type { Pages } from "../../http/paging.ts";
+import type { List } from "../../http/lists.ts";
 import { collect, type ListView } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -19,23 +19,31 @@ function sayRowsLeftOut({ say }: Context, limit: number, total?: number): void {
   );
 }
 
+interface PagesOptions<T> {
+  /** It may refuse an empty list. */
+  ifEmpty?(): Promise<void>;
+  complete?(row: T): T;
+  /** The columns of every format depend on the rows. */
+  isViewOfRows?: boolean;
+}
+
 /**
  * Prints a paged list as it arrives, then says if it is not the whole. A table waits for all its rows, so its view
- * may depend on them. `ifEmpty` may refuse an empty list.
+ * may depend on them.
  */
-export async function showPages<T extends { id: string }>(
+export async function showPages<T>(
   context: Context,
-  pages: Pages<T>,
+  pages: List<T>,
   view: ListView<T> | ((rows: T[]) => ListView<T>),
-  ifEmpty?: () => Promise<void>,
+  { ifEmpty, complete, isViewOfRows }: PagesOptions<T> = {},
 ): Promise<void> {
   const { out, progress } = context;
   async function* rows(): AsyncGenerator<T[]> {
-    yield* pages;
+    for await (const page of pages) yield complete ? page.map(complete) : page;
     if (pages.taken === 0) await ifEmpty?.();
   }
   await progress.during("Reading the list", async () => {
-    const all = out.isForPeople ? await collect(rows()) : undefined;
+    const all = out.isForPeople || (isViewOfRows && !out.isJson) ? await collect(rows()) : undefined;
     await out.list(all ?? rows(), typeof view === "function" ? view(all ?? []) : view);
   });
   if (out.closed) return;
@@ -44,14 +52,19 @@ export async function showPages<T extends { id: string }>(
   warnIfShifted(context, pages);
 }
 
+/** Says if a list that was read to its end may still lack rows. */
 export function warnIfShifted(
   { out, say }: Context,
-  pages: Pick<Pages<object>, "shifted" | "read" | "total">,
+  { shifted, isCapped, read, total }: Pick<List<object>, "shifted" | "isCapped" | "read" | "total">,
 ): void {
-  if (pages.shifted && !out.closed) {
+  if (out.closed) return;
+  if (shifted) {
+    const counts = total || !read ? ` (got ${read} of ${total})` : "";
     say.warn(
-      `the list changed while it was read, or contradicts its own counts (got ${pages.read} of ${pages.total}), so rows may be missing`,
+      `the list changed while it was read, or contradicts its own counts${counts}, so rows may be missing`,
     );
+  } else if (isCapped) {
+    say.warn(`the platform caps this list at ${read}${total ? ` of ${total}` : ", so there may be more"}`);
   }
 }
 

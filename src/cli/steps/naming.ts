@@ -22,6 +22,7 @@ export async function findRecord<T extends Identified>(
   catalog: Catalog<T>,
   typed: string,
 ): Promise<Chosen<T>> {
+  if (catalog.find) return catalog.find(api, typed);
   if (!mayBeName(catalog, typed)) return { id: catalog.link ? parseReference(typed, catalog.link) : typed };
 
   const id = (catalog.link && isLink(typed) ? idInLink(typed, catalog.link) : typed) ?? "";
@@ -70,7 +71,7 @@ async function listIfAble<T extends Identified>(
 
 function byName<T extends Identified>(catalog: Catalog<T>, records: T[], typed: string): T | undefined {
   const { noun, name, isCurrent = () => true, describe } = catalog;
-  const spelling = (text: string): string => (isLink(text) ? normalUrl(text) : text);
+  const { spelling = (text: string): string => (isLink(text) ? normalUrl(text) : text) } = catalog;
   const named = records.filter((record) => spelling(textOf(name?.(record))) === spelling(typed));
   const matches = named.some(isCurrent) ? named.filter(isCurrent) : named;
   if (matches.length <= 1) return matches[0];

@@ -3,7 +3,9 @@ import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../../features/
 import type { Api } from "../../http/client.ts";
 import { readBefore, watch } from "../../http/read-back.ts";
 import type { Issued } from "../../http/response.ts";
+import { toJsonText } from "../../input/json.ts";
 import type { Env } from "../../system.ts";
+import { inertJson, inertText } from "../../terminal/inert.ts";
 import type { Detail } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
 import { type Handover, reserveFile } from "./secret-place.ts";
@@ -19,6 +21,10 @@ export interface SecretRequest {
   /** Adds the fields that we work out. */
   complete(record: Issued["record"]): Issued["record"];
   view(record: Issued["record"]): Detail;
+  /** The secret is a text of several lines. */
+  isLong?: boolean;
+  /** The platform shows it again when asked. */
+  canBeReadAgain?: boolean;
   /** Tells `--secret-cmd` whose secret it gets. */
   variables?(record: Issued["record"]): Env;
   /** Stores a copy in the account, or with `undefined` drops an outdated one. Resolves with the command that prints it. */
@@ -67,7 +73,8 @@ export async function secureSecret(
     const message = `the ${label} has a new secret, but it was not handed over (${miss.why}); the account keeps it`;
     throw new CliError(Exit.failure, "secret_not_delivered", message, { fix: keptBy || undefined });
   }
-  if (!done && !keptBy) say.note("Store the secret now: it cannot be shown again.");
+  if (!done && !keptBy && !request.canBeReadAgain)
+    say.note("Store the secret now: it cannot be shown again.");
   return { record, secret, done };
 }
 
@@ -88,10 +95,11 @@ async function deliver(
   context: Context,
   to: Handover["to"],
   { record, secret }: Issued,
-  { view, variables }: SecretRequest,
+  { view, variables, isLong }: SecretRequest,
 ): Promise<Arrival> {
   try {
-    if (typeof to !== "object") return { miss: await print(context, to, { record, secret }, view(record)) };
+    if (typeof to !== "object")
+      return { miss: await print(context, to, { record, secret }, view(record), isLong) };
     return { done: await to.put(secret, { id: record.id, variables: variables?.(record) }) };
   } catch (error) {
     return { miss: { why: reasonWithoutSecret(error) } };
@@ -103,13 +111,15 @@ async function print(
   how: "alone" | "in-record",
   { record, secret }: Issued,
   detail: Detail,
+  isLong = false,
 ): Promise<Miss | undefined> {
   const { out, say, system, globals } = context;
   let text = secret;
-  if (how === "alone") {
+  // A view would break the lines of a long one, which people copy.
+  if (how === "alone" || (isLong && !out.isFormatChosen)) {
     const { renderDetail } = await import("../../terminal/detail.ts");
     say.rendered(renderDetail(detail, context.screenOf(system.stderr)));
-    if (system.stdout.isTTY) text += "\n";
+    if (system.stdout.isTTY) text = `${isLong ? inertText(secret) : secret}\n`;
   } else {
     text = await out.render({ ...record, secret }, [
       { ...detail, fields: [...detail.fields, ["Secret", secret, "id"]] },
@@ -119,7 +129,12 @@ async function print(
   // Where both streams go to one place, the next message must not run on from the secret.
   if (text === secret) say.note("");
   if (system.discardsStdout()) return { why: "stdout is discarded", isAsAsked: true };
-  if (text.includes(secret)) return undefined;
+  if (
+    [secret, ...(isLong ? [inertText(secret), inertJson(toJsonText(secret))] : [])].some((form) =>
+      text.includes(form),
+    )
+  )
+    return undefined;
   return globals.jq
     ? { why: "--jq left it out", isAsAsked: true }
     : { why: "this format cannot show it as it is" };

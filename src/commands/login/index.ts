@@ -6,6 +6,7 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { apiAt } from "../../cli/session.ts";
+import { noBrowserFlag } from "../../cli/steps/links.ts";
 import { warnIfProjectUsesOther } from "../../cli/steps/project-account.ts";
 import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
 import { parseBaseUrl } from "../../input/address.ts";
@@ -47,7 +48,7 @@ export default defineCommand({
       operations: ["GET /scans"],
     }),
     storage: flag.choice("storage", "Where the token is kept", STORAGES),
-    noBrowser: flag.toggle("Print the link, and do not open it"),
+    noBrowser: noBrowserFlag,
     deviceName: flag.single(
       "name",
       "What the platform calls this sign-in (default: the host name)",

@@ -3,9 +3,9 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
+import { timeRange } from "../../input/time.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { assetFilters, queryOf, resolveAssets } from "../assets/parts/filters.ts";
-import { timeRange } from "../vulns/parts/filters.ts";
 import { findingCounts } from "./parts/views.ts";
 
 export default defineCommand({

@@ -32,12 +32,16 @@ export default defineCommand({
   input: {
     ...TICKET_FLAGS,
     only: flag.choice("mode", "Push only the findings with this action", ["create", "update"]),
+    bulk: flag.toggle("Send new tickets up to 100 in a request, and confirm each by its preview", {
+      operations: ["POST /vulnerabilities/bulk-push"],
+    }),
     dryRun: flag.dryRun,
     yes: flag.yes,
   },
   examples: [
     "pentestctl tickets push 1 --provider jira --dry-run",
     "pentestctl tickets push --min-severity high --provider jira --only create --yes",
+    "pentestctl tickets push --all --provider jira --bulk --yes",
     "pentestctl tickets push --scan latest --provider jira --skip-repeats --match loose --yes",
     "pentestctl vulns list --all --status open --jq '.[].id' | pentestctl tickets push - --provider linear --yes",
   ],
@@ -78,7 +82,14 @@ export default defineCommand({
     }
     context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
     const results = await progress.counting("Pushing", (onProgress) =>
-      pushTickets(session.api, items, { target, only, plannedAt, isApproved: !yes, onProgress }),
+      pushTickets(session.api, items, {
+        target,
+        only,
+        plannedAt,
+        isApproved: !yes,
+        isBulk: input.bulk,
+        onProgress,
+      }),
     );
 
     await report(context, results, resultTable(results, target));

@@ -1,4 +1,5 @@
 import type { Members } from "../../cli/group.ts";
+import { under } from "../../cli/group.ts";
 
 export default {
   list: () => import("./list.ts"),
@@ -9,4 +10,13 @@ export default {
   check: () => import("./check.ts"),
   stats: () => import("./stats.ts"),
   report: () => import("./report.ts"),
+  ...under("Evidence, fix and sharing commands", {
+    evidence: () => import("./evidence.ts"),
+    screenshot: () => import("./screenshot.ts"),
+    "fix-pr": () => import("./fix-pr.ts"),
+    "detach-pr": () => import("./detach-pr.ts"),
+    share: () => import("./share.ts"),
+    shares: () => import("./shares.ts"),
+    unshare: () => import("./unshare.ts"),
+  }),
 } satisfies Members;

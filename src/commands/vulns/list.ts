@@ -4,10 +4,10 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages, showSome } from "../../cli/steps/listing.ts";
 import { rankOf } from "../../features/findings/standing.ts";
-import { timeOf } from "../../input/time.ts";
+import { timeOf, timeRange } from "../../input/time.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { requireScan } from "../scans/parts/filter.ts";
-import { FILTER_FLAGS, noteDependencies, resolveFilter, timeRange } from "./parts/filters.ts";
+import { FILTER_FLAGS, noteDependencies, resolveFilter } from "./parts/filters.ts";
 import { findingView } from "./parts/views.ts";
 
 export default defineCommand({
@@ -56,7 +56,7 @@ export default defineCommand({
     }
     const order = { sort_by: input.sortBy, sort_order: input.sortOrder };
     const pages = listFindings(api, { query: { ...query, ...assets[0], ...order }, statuses }, limit);
-    await showPages(context, pages, view, ifEmpty);
+    await showPages(context, pages, view, { ifEmpty });
     noteDependencies(context, input, pages.taken);
   },
 });

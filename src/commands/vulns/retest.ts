@@ -4,8 +4,8 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { CliError, Exit, outputClosed } from "../../errors.ts";
 import { type Retest, Retester } from "../../features/findings/retest.ts";
-import { DEFAULT_MAX_WAIT_MS } from "../../features/scans/wait.ts";
 import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
+import { DEFAULT_MAX_WAIT_MS } from "../../http/polling.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstOf, plural, tally } from "../../terminal/words.ts";
 import { recordsOf, SELECTION_FLAGS, select } from "./parts/selection.ts";
@@ -81,7 +81,7 @@ export default defineCommand({
       );
     const onTrouble = ({ message }: CliError): void =>
       say.warn(`cannot read a retest, and will keep trying: ${message}`);
-    const wait = { deadline: clock.now() + maxWait, onScan() {}, onTrouble };
+    const wait = { deadline: clock.now() + maxWait, onTrouble };
     const ends = await progress.counting("Retested", (onProgress) =>
       runBatch(running, { ...api.options, onProgress }, (retest) => retester.finish(retest, wait)),
     );

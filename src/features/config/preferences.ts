@@ -82,7 +82,10 @@ export class Preferences {
       const purpose = isProjects ? "This project's own" : "Your own";
       return [{ name, purpose, scopes: value, projectFile: isProjects ? from : undefined }];
     });
-    return [...BUILT_IN_PROFILES, ...own];
+    const builtIn = BUILT_IN_PROFILES.filter(
+      ({ name, yields }) => !yields || !own.some((one) => isSameName(one.name, name)),
+    );
+    return [...builtIn, ...own];
   }
 
   #each<K extends Key>(key: K): Setting<K>[] {
@@ -92,7 +95,7 @@ export class Preferences {
   /** A name that the user knows must never come to mean more than it did. */
   #withoutRedefinitions(settings: Setting[], earlier: Setting[]): Setting[] {
     const taken = [
-      ...BUILT_IN_PROFILES.map(({ name }) => name),
+      ...BUILT_IN_PROFILES.flatMap(({ name, yields }) => (yields ? [] : name)),
       ...earlier.flatMap(({ key }) => profileIn(key) ?? []),
     ];
     return settings.filter(({ key, value, from }) => {

@@ -2,11 +2,14 @@ import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
 import { CliError, Exit } from "../../errors.ts";
 import { brokenAnswer, failureIn, htmlAnswer, looksLikeHtml } from "../../http/response.ts";
 import { parseJson } from "../../input/json.ts";
+import type { ContentCheck } from "../downloads.ts";
+import { notReady } from "../downloads.ts";
 
 const KEPT_FOR_MESSAGES = 4096;
 
 /** Reads a download as it passes, without keeping it, and fails unless it is one whole SARIF log. */
-export class SarifCheck {
+export class SarifCheck implements ContentCheck {
+  readonly isJson = true;
   readonly #tokens = new Tokenizer({ stringBufferSize: 65_536 });
   /** Asked for one small value, it keeps nothing else and only checks the grammar. */
   readonly #grammar = new TokenParser({ paths: ["$.version"], keepStack: false, separator: "" });
@@ -47,10 +50,7 @@ export class SarifCheck {
   }
 
   end(status: number): void {
-    if (status === 202) {
-      const message = "the platform is still making the SARIF (it answered 202)";
-      throw new CliError(Exit.temporary, "not_ready", message, { status, fix: "run it again in a moment" });
-    }
+    if (status === 202) throw notReady("the SARIF");
     if (this.#depth !== 0 || this.#documents !== 1) throw brokenAnswer();
     if (this.isPromising) return;
     const why = failureIn(parseJson(this.#start)) ?? "it has no runs";

@@ -1,9 +1,16 @@
 import type { Finding } from "../../api/findings.ts";
-import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../../api/tickets.ts";
+import {
+  MOST_IN_BULK,
+  previewTicket,
+  pushTicket,
+  type TicketPreview,
+  type TicketTarget,
+} from "../../api/tickets.ts";
 import { CliError, Exit, failedWith, toCliError } from "../../errors.ts";
 import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { watch } from "../../http/read-back.ts";
+import { bulkPusher } from "./bulk.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
 import { filedTwin, type Repeat, twinReader } from "./repeats.ts";
 
@@ -30,6 +37,8 @@ export interface PushOptions {
   plannedAt: number;
   /** A person said yes to this very plan, so a ticket that somebody else has filed since is left alone. */
   isApproved: boolean;
+  /** New tickets go up to a hundred in a request. */
+  isBulk?: boolean;
   onProgress?: BatchOptions["onProgress"];
 }
 
@@ -61,7 +70,10 @@ export async function pushTickets(api: Api, plan: Planned[], options: PushOption
   const due = dueIn(plan, options.only);
   const notDue = wasStopped(plan) ? STOPPED : `left out by --only ${options.only}`;
   const pusher = new Pusher(api, options);
-  const batch = { concurrency: api.options.concurrency, onProgress: options.onProgress };
+  const batch = {
+    concurrency: options.isBulk ? MOST_IN_BULK : api.options.concurrency,
+    onProgress: options.onProgress,
+  };
   const attempts = new Map(
     (await runBatch(due, batch, (planned) => pusher.file(planned))).map((item) => [item.input, item]),
   );
@@ -90,11 +102,14 @@ class Pusher {
   /** By finding, in the order in which they were begun. */
   readonly #attempts = new Map<string, Promise<Result>>();
   readonly #lanes = new Map<string, Lane>();
+  readonly #bulk: ((id: string) => Promise<void>) | undefined;
 
   constructor(
     private readonly api: Api,
     private readonly options: PushOptions,
-  ) {}
+  ) {
+    this.#bulk = options.isBulk ? bulkPusher(api, options.target) : undefined;
+  }
 
   file(planned: Planned): Promise<Result> {
     // Only a twin that was begun earlier is waited for, so no two can wait for each other.
@@ -206,11 +221,11 @@ class Pusher {
 
     let doubt: CliError;
     try {
-      await pushTicket(api, id, target);
+      await (this.#bulk ? this.#bulk(id) : pushTicket(api, id, target));
       const after = await read(api.quietly.with({ signal: undefined })).catch(() => undefined);
-      // The platform said yes, and nothing contradicts it.
-      if (!after) return null;
-      if (shows(after)) return after.existing_ticket?.ticket_url;
+      // The platform said yes, and nothing contradicts it. The yes to a bulk says nothing of one finding.
+      if (!after && !this.#bulk) return null;
+      if (after && shows(after)) return after.existing_ticket?.ticket_url;
       const message = "the platform accepted the push, but its preview shows no ticket yet";
       doubt = new CliError(Exit.unknownOutcome, "outcome_unknown", message);
     } catch (error) {

@@ -12,13 +12,13 @@ import {
   awaitApproval,
   type Challenge,
   completeSelection,
-  isSafeToOpen,
   requestCode,
   type Selection,
 } from "../../../auth/device-flow.ts";
 import { findWorkspace, rememberedOf } from "../../../auth/workspaces.ts";
 import type { Context } from "../../../cli/context.ts";
 import { apiAt } from "../../../cli/session.ts";
+import { openLink } from "../../../cli/steps/links.ts";
 import { pickWorkspace } from "../../../cli/steps/workspace.ts";
 import type { CliError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
@@ -96,20 +96,16 @@ export async function signInFromBrowser(
 }
 
 async function showCode(
-  { say, system }: Context,
+  context: Context,
   challenge: Challenge,
   baseUrl: string,
   noBrowser: boolean,
 ): Promise<void> {
+  const { say } = context;
   const link = challenge.verification_uri_complete ?? challenge.verification_uri;
   say.line(`Your one-time code: ${challenge.user_code}`, "strong");
   say.line(`Approve it at: ${link}`);
-  const isRemote = system.env.SSH_CONNECTION || system.env.SSH_TTY;
-  if (noBrowser || isRemote || !system.stderr.isTTY) return;
-  if (!isSafeToOpen(link, baseUrl)) return say.warn("that link is not https, so it was not opened");
-  await system
-    .openBrowser(new URL(link).href)
-    .catch(() => say.note("No browser could be opened; open the link yourself."));
+  if (!noBrowser) await openLink(context, link, baseUrl);
 }
 
 async function chooseWorkspace(

@@ -5,6 +5,7 @@ import { recordArgument } from "../../../cli/steps/choosing.ts";
 export const scans: Catalog<Scan> = {
   noun: "scan",
   link: "scan",
+  listedBy: "pentestctl scans list",
   operations: ["GET /scans"],
   list: (api, limit) => listScans(api, { limit }),
   describe: ({ status, title }) => [status, title],

@@ -4,8 +4,9 @@ import type { Session } from "../../../cli/session.ts";
 import { CliError, Exit, failedWith, interruption } from "../../../errors.ts";
 import { Details } from "../../../features/findings/details.ts";
 import { judgeScan, type Verdict } from "../../../features/scans/gate.ts";
-import { DEFAULT_MAX_WAIT_MS, waitForScan } from "../../../features/scans/wait.ts";
+import { waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
+import { DEFAULT_MAX_WAIT_MS } from "../../../http/polling.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { requireEarlier } from "./gate/baseline.ts";
 import { resumeCommand } from "./gate/flags.ts";
@@ -92,7 +93,7 @@ function watch(
     waitForScan(api, id, {
       deadline,
       onTrouble: (error) => say.warn(`cannot read the scan, and will keep trying: ${error.message}`),
-      onScan(scan) {
+      onState(scan) {
         onScan(scan);
         const state = `${id} is ${textOf(scan.status)}; findings: ${findingCounts(scan) || "unknown"}`;
         relabel(state);

@@ -13,6 +13,8 @@ export const findings: Catalog<Finding> = {
   noun: "finding",
   operations: ["GET /vulnerabilities"],
   list: (api, limit) => listFindings(api, { query: {}, statuses: UNRESOLVED_STATUSES }, limit),
+  find: (api, typed) =>
+    withFinding(api, findingName(typed, api.options.baseUrl), async (id, record) => ({ id, record })),
   describe: ({ display_number, severity, title, target }) => [
     `#${textOf(display_number)}`,
     severity,

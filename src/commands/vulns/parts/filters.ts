@@ -7,8 +7,8 @@ import {
 } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
+import { timeRange } from "../../../input/time.ts";
 import { fold } from "../../../input/values.ts";
 import { textOf } from "../../../terminal/view.ts";
 import {
@@ -64,13 +64,6 @@ export const INCLUDE_DEPENDENCIES = flag.toggle("Count dependency findings too",
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
 
 /** `--from` and `--to`, as the API takes them. */
-export function timeRange({ from, to }: { from?: number; to?: number }): (string | undefined)[] {
-  if ((from ?? -Infinity) > (to ?? Infinity)) {
-    throw usageError("--from is later than --to, so nothing can match");
-  }
-  return [from, to].map((time) => (time === undefined ? undefined : new Date(time).toISOString()));
-}
-
 export function hasFilter(input: FilterInput): boolean {
   return Object.keys(FILTER_FLAGS).some((key) => [input[key as keyof FilterInput] ?? []].flat().length > 0);
 }

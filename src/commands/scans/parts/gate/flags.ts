@@ -1,7 +1,8 @@
 import { SEVERITIES } from "../../../../api/findings.ts";
 import type { Context } from "../../../../cli/context.ts";
 import * as flag from "../../../../cli/flags.ts";
-import { type FlagScope, flagName } from "../../../../cli/input.ts";
+import type { FlagScope } from "../../../../cli/input.ts";
+import { retyped } from "../../../../cli/input.ts";
 import type { Session } from "../../../../cli/session.ts";
 import { INCLUDE_DEPENDENCIES } from "../../../vulns/parts/filters.ts";
 import { matchFlag } from "../../../vulns/parts/likeness.ts";
@@ -53,8 +54,11 @@ export function resumeCommand(
   id: string,
   ...more: string[]
 ): string {
-  const words = Object.entries({ failOn: FAIL_ON, ...JUDGING_FLAGS }).flatMap(([key, { value }]) =>
-    (invocation.typed[key] ?? []).flatMap((typed) => (value ? [flagName(key), typed] : [flagName(key)])),
+  return command(
+    "scans",
+    "wait",
+    id,
+    ...retyped({ failOn: FAIL_ON, ...JUDGING_FLAGS }, invocation.typed),
+    ...more,
   );
-  return command("scans", "wait", id, ...words, ...more);
 }

@@ -37,7 +37,7 @@ export async function prepareGate(
 export async function conclude(
   context: Context,
   details: Details,
-  { reports }: Gating,
+  { reports }: Pick<Gating, "reports">,
   ruling: Ruling,
 ): Promise<void> {
   const { out, say } = context;

@@ -13,6 +13,8 @@ import { signInCaveat } from "../caveats.ts";
 /** A verdict in words, as the terminal and every report tell it. */
 export interface Ruling extends Pick<Verdict, "passed" | "blocking" | "excused"> {
   scan?: Scan;
+  /** For the gate on a pull request. */
+  review?: object;
   /** "Gate failed" */
   title: string;
   /** "2 unresolved findings at or above high" */
@@ -109,8 +111,15 @@ function caveatsOf({ gate, scan, verdict: { read, blocking, unseen }, subject }:
   ]);
 }
 
-export function rulingJson({ scan, passed, blocking, excused, caveats }: Ruling): object {
-  return { scan, passed, findings: blocking.map(comparedJson), excused: excused.map(comparedJson), caveats };
+export function rulingJson({ scan, review, passed, blocking, excused, caveats }: Ruling): object {
+  return {
+    scan,
+    review,
+    passed,
+    findings: blocking.map(comparedJson),
+    excused: excused.map(comparedJson),
+    caveats,
+  };
 }
 
 /** In Markdown the title is a heading of its own. */

@@ -1,24 +1,22 @@
-import { isUtf8 } from "node:buffer";
-import { defineCommand } from "../cli/command.ts";
-import type { Context } from "../cli/context.ts";
-import * as flag from "../cli/flags.ts";
-import { connect } from "../cli/session.ts";
-import { download, outputFlag } from "../cli/steps/download.ts";
-import { warnIfShifted } from "../cli/steps/listing.ts";
-import { Exit, fixIfUnknown, outputClosed, toCliError, usageError } from "../errors.ts";
-import { reasonWithoutSecret, rescueAnswer } from "../features/secrets/recovery.ts";
-import { MAX_RESPONSE_BYTES } from "../http/body.ts";
-import { type Api, type ApiRequest, decodeAnswer } from "../http/client.ts";
-import { MAX_PAGE_SIZE, Pages } from "../http/paging.ts";
-import { AnyRecord, Anything } from "../http/response.ts";
-import { type Headers, type HttpResponse, isRead } from "../http/transport.ts";
-import { apiPath } from "../input/address.ts";
-import { fieldsAsBody, fieldsAsQuery, parseFields } from "../input/fields.ts";
-import { isRecord, parseJson } from "../input/json.ts";
-import { decodeText, jsonProblem } from "../input/text.ts";
-import { parseInteger } from "../input/values.ts";
-import { inertJson, inertText } from "../terminal/inert.ts";
-import { kindOf, type ListView, otherFields } from "../terminal/view.ts";
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { download, outputFlag } from "../../cli/steps/download.ts";
+import { readJsonText } from "../../cli/steps/json-input.ts";
+import { warnIfShifted } from "../../cli/steps/listing.ts";
+import { Exit, fixIfUnknown, outputClosed, toCliError, usageError } from "../../errors.ts";
+import { reasonWithoutSecret, rescueAnswer } from "../../features/secrets/recovery.ts";
+import { type ApiRequest, decodeAnswer } from "../../http/client.ts";
+import { Anything } from "../../http/response.ts";
+import { type Headers, type HttpResponse, isRead } from "../../http/transport.ts";
+import { apiPath } from "../../input/address.ts";
+import { fieldsAsBody, fieldsAsQuery, parseFields } from "../../input/fields.ts";
+import { isRecord } from "../../input/json.ts";
+import { inertJson, inertText } from "../../terminal/inert.ts";
+import { collect, kindOf, type ListView, otherFields } from "../../terminal/view.ts";
+import { Head, parseHeaders, withoutOwn } from "./parts/headers.ts";
+import { completePath, pagesOf } from "./parts/paths.ts";
 
 const MAX_RESCUED_BYTES = 1024 * 1024;
 
@@ -27,7 +25,9 @@ const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 const INPUT = {
   path: flag.required(
     flag.argument(
-      flag.text("path", "The route below /api/v1; domains, /v1/domains and /api/v1/domains are the same"),
+      flag.text("path", "The route below /api/v1; domains, /v1/domains and /api/v1/domains are the same", {
+        completes: completePath,
+      }),
     ),
   ),
   method: flag.choice("method", "The method, by default GET, or POST if there is a body", METHODS, {
@@ -38,6 +38,16 @@ const INPUT = {
   }),
   field: flag.repeated("key=json", 'A field with a JSON value, such as true, 3 or ["a"]', { short: "-F" }),
   input: flag.file("The JSON body; - is stdin"),
+  header: flag.several(
+    "'name: value'",
+    "A header to add, such as Idempotency-Key; repeat for more",
+    parseHeaders,
+    { short: "-H" },
+  ),
+  include: flag.toggle("Print the status and the headers before the answer", {
+    short: "-i",
+    conflicts: ["paginate"],
+  }),
   paginate: flag.toggle("Read every page, and print the items as one list", { conflicts: ["output"] }),
   output: outputFlag,
 };
@@ -46,11 +56,12 @@ export default defineCommand({
   summary: "Call any route of the API",
   about:
     "Uses the same sign-in, retries and error messages as every other command, and prints the answer as it " +
-    "came. Anything but JSON is streamed. A write is never repeated once it may have arrived.",
+    "came. Anything but JSON is streamed. A write is never repeated once it may have arrived. `api routes` lists the routes.",
   effect: "write",
   scopes: [],
   operations: [],
   anyRoute: true,
+  subcommands: { routes: () => import("./routes.ts") },
   input: INPUT,
   examples: [
     "pentestctl api domains -f domain=pay.acme.example -f business_unit=payments",
@@ -65,23 +76,26 @@ export default defineCommand({
     }
     const payload = await payloadOf(context, input);
     const { api, identity, announce, command } = await connect(context);
-    const request = { ...payload, path: apiPath(input.path, identity.baseUrl) };
+    const head = input.include ? new Head(out) : undefined;
+    const headers = withoutOwn(input.header, identity);
+    const request = { ...payload, headers, onHead: head?.see, path: apiPath(input.path, identity.baseUrl) };
 
     if (input.paginate) {
       const pages = pagesOf(api, request);
       const streams = settings.format === "ndjson";
-      const items = streams ? [] : await pages.all();
+      const items = streams ? [] : await collect(pages);
       if (out.isFormatChosen) await out.list(streams ? pages : items, anyList(items));
       else await out.write(out.json(items));
       return warnIfShifted(context, pages);
     }
 
-    const buffers = (headers: Headers): boolean =>
+    const buffers = (answered: Headers): boolean =>
       !input.output &&
       (out.isFormatChosen ||
-        /^(application\/json|text\/html|$)/i.test(String(headers["content-type"] ?? "")));
+        /^(application\/json|text\/html|$)/i.test(String(answered["content-type"] ?? "")));
     const show = async (onChunk?: (chunk: Buffer) => void): Promise<void> => {
-      const response = await download(context, api, request, { output: input.output, buffers, onChunk });
+      const options = { output: input.output, buffers, onChunk, beforeBody: head?.print };
+      const response = await download(context, api, request, options).finally(head?.print);
       if (response && response.body.length > 0) await print(context, request, response);
     };
     if (isRead(request)) return show();
@@ -126,34 +140,9 @@ async function payloadOf(
   }
 
   if (isRead({ method })) return { method, query: fieldsAsQuery(fields) };
-  if (input.input) return { method, body: await readBody(context, input.input) };
+  if (input.input)
+    return { method, body: Buffer.from(await readJsonText(context, input.input, "the request body")) };
   return { method, body: fields.size > 0 ? Buffer.from(fieldsAsBody(fields)) : undefined };
-}
-
-/** `page` and `limit` are the pager's to send, so those that were typed are taken out of the request. */
-function pagesOf(api: Api, { path, query = {} }: ApiRequest): Pages<{ id?: unknown }> {
-  const [bare = "", search] = path.split(/\?(.*)/s);
-  const inPath = new URLSearchParams(search);
-  const typed = (name: string): string[] => [inPath.getAll(name), query[name] ?? []].flat().map(String);
-  if (typed("page").some((page) => page !== "1"))
-    throw usageError("--paginate reads every page, so it takes no page");
-  const [pageSize] = typed("limit").map((limit) =>
-    Math.min(parseInteger(limit, "limit", 1, 1e9), MAX_PAGE_SIZE),
-  );
-  for (const name of ["page", "limit"]) inPath.delete(name);
-  return new Pages(api, inPath.size > 0 ? `${bare}?${inPath}` : bare, AnyRecord, { query, pageSize });
-}
-
-async function readBody(context: Context, path: string): Promise<Buffer> {
-  const bytes = await context.read(path, { what: "the request body", maxBytes: MAX_RESPONSE_BYTES });
-  const text = decodeText(bytes);
-  if (text.includes("\uFFFD") && !isUtf8(bytes)) {
-    throw usageError("the request body is not UTF-8; save it as that");
-  }
-  if (parseJson(text) === undefined) {
-    throw usageError(`the request body in ${path === "-" ? "stdin" : path} is ${jsonProblem(text)}`);
-  }
-  return Buffer.from(text);
 }
 
 async function print(

@@ -1,0 +1,58 @@
+import * as v from "valibot";
+import { CliError, Exit } from "../errors.ts";
+import { route } from "../http/address.ts";
+import type { Api } from "../http/client.ts";
+import { decodeAnswer, USER_AGENT, unlessFailed } from "../http/client.ts";
+import { refusal } from "../http/refusal.ts";
+import { Anything, unwrap } from "../http/response.ts";
+
+const text = v.pipe(v.string(), v.nonEmpty());
+const Slot = v.looseObject({ upload_id: text, signed_url: text, token: text });
+
+/** Where the bytes of one upload go. Its URL and its token are secrets. */
+export type Slot = v.InferInput<typeof Slot>;
+
+export function requestUpload(api: Api, file_name: string, file_size: number): Promise<Slot> {
+  const body = { file_name, file_size, category: "repository" };
+  return api.json({ method: "POST", path: "/uploads/request", body }, Slot);
+}
+
+/** The storage is another service. It gets the upload's own token, and never the API token or the workspace. */
+export async function putBytes(
+  { options: { transport, signal } }: Api,
+  { url, token }: { url: URL; token: string },
+  size: number,
+  upload: AsyncIterable<Buffer>,
+): Promise<void> {
+  const headers = {
+    authorization: `Bearer ${token}`,
+    "content-type": "application/zip",
+    "content-length": String(size),
+    "user-agent": USER_AGENT,
+  };
+  const request = { method: "PUT", url, headers, upload, signal };
+  const response = await transport.send(request);
+  if (response.status < 300) return;
+  const { exit, message, details } = refusal(
+    request,
+    response,
+    [token, ...url.searchParams.values()].filter((part) => part.length > 8),
+  ).error;
+  // Its 401 says nothing of the sign-in.
+  const ours = exit === Exit.temporary ? exit : Exit.failure;
+  const refused = `the storage at ${url.host} refused the upload: ${message}`;
+  throw new CliError(ours, "upload_refused", refused, { status: details.status });
+}
+
+/** Resolves with the upload's id once its archive is checked. Until then it is meant to be asked again. */
+export async function completeUpload(api: Api, upload_id: string): Promise<string | undefined> {
+  const request = { method: "POST", path: "/uploads/complete", body: { upload_id }, repeatable: true };
+  const response = await api.send(request);
+  const { id, status } = unwrap(unlessFailed(decodeAnswer(request, response, Anything)), "upload");
+  if (response.status === 202 || status === "processing") return undefined;
+  return typeof id === "string" && id !== "" ? id : upload_id;
+}
+
+export async function deleteUpload(api: Api, id: string): Promise<void> {
+  await api.write({ method: "DELETE", path: route`/uploads/${id}` });
+}

@@ -1,0 +1,112 @@
+import type { Scope } from "../../auth/scopes.ts";
+import { fillTemplate, type Operation } from "../../http/address.ts";
+import type { Api, ApiRequest, Query } from "../../http/client.ts";
+import { isRead } from "../../http/transport.ts";
+import { nameAndId } from "../../terminal/view.ts";
+import { isCatalog } from "../catalog.ts";
+import type { Command } from "../command.ts";
+import type { Context } from "../context.ts";
+import { type Flags, nameIn } from "../input.ts";
+import { connect, type Session } from "../session.ts";
+import { chooseRecord } from "../steps/choosing.ts";
+import { type FieldFlags, fieldName, narrowed, readFields, type Values } from "./fields.ts";
+
+export type Wording = Pick<Command, "summary" | "about" | "examples">;
+
+/** A command that is one request. */
+export interface RequestSpec extends Wording, Pick<Command, "requires" | "notReadOnly"> {
+  operation: Operation;
+  scopes: Scope[];
+  /** What fills each `{place}` of the path, in their order. */
+  path?: Flags;
+  /** The query of a GET or DELETE, and otherwise the body. */
+  fields?: FieldFlags;
+  /** Sent with every use. */
+  fixed?: Values;
+  /** What else it may send. */
+  alsoSends?: Operation[];
+}
+
+/** A request, with all that it names looked up. */
+export interface Call extends Session {
+  context: Context;
+  request: ApiRequest;
+  /** What fills the path. */
+  ids: string[];
+  values: Values;
+  /** The last record that the path names: "the domain shop.example (dom_1)". */
+  subject: string;
+  /** That record, if its list was read on the way. */
+  record?: Values;
+}
+
+/** All of a command but its effect and `run`. */
+export function declared(spec: RequestSpec, more: Flags = {}): Omit<Command, "effect" | "run"> {
+  const { summary, about, examples, requires, notReadOnly, scopes, operation, alsoSends = [] } = spec;
+  const input = { ...spec.path, ...spec.fields, ...more };
+  return {
+    summary,
+    about,
+    examples,
+    requires,
+    notReadOnly,
+    scopes,
+    operations: [operation, ...alsoSends],
+    input,
+  };
+}
+
+export async function prepare(
+  context: Context,
+  { operation, path = {}, fields = {}, fixed }: Pick<RequestSpec, "operation" | "path" | "fields" | "fixed">,
+  connected?: Session,
+): Promise<Call> {
+  const session = connected ?? (await connect(context));
+  const { ids, mayHoldSlash, ...named } = await readPath(context, session.api, path);
+  const values = { ...fixed, ...(await readFields(context, session.api, fields, ids[0])) };
+  const secrets = Object.entries(fields).flatMap(([key, one]) => {
+    const value = values[fieldName(key, one)];
+    return one.isSecret && typeof value === "string" ? value : [];
+  });
+
+  const [method = "", template = ""] = operation.split(" ");
+  const inQuery = isRead({ method }) || method === "DELETE";
+  const hasBody = !inQuery && (!!fixed || Object.values(fields).some(({ isUnsent }) => !isUnsent));
+  const request = {
+    method,
+    path: fillTemplate(template, ids, mayHoldSlash),
+    query: inQuery ? asQuery(values) : undefined,
+    body: hasBody ? values : undefined,
+  };
+  return { ...session, ...named, api: session.api.with({ secrets }), context, request, ids, values };
+}
+
+async function readPath(
+  context: Context,
+  api: Api,
+  path: Flags,
+): Promise<Pick<Call, "ids" | "subject" | "record"> & { mayHoldSlash?: boolean }> {
+  let named: Awaited<ReturnType<typeof readPath>> = { ids: [], subject: "" };
+  for (const [key, one] of Object.entries(path)) {
+    const { completes: catalog, isArgument } = narrowed(one, named.ids[0] ?? "");
+    const typed = context.invocation.input[key]?.toString();
+    if (!isCatalog(catalog)) {
+      named = { ...named, ids: [...named.ids, typed ?? ""], subject: named.subject || (typed ?? "") };
+      continue;
+    }
+    const missing = isArgument ? undefined : nameIn(path, key);
+    const { id, record } = await chooseRecord(context, api, catalog, typed, missing);
+    named = {
+      ids: [...named.ids, id],
+      subject: `the ${catalog.noun} ${nameAndId(record && catalog.name?.(record), id)}`,
+      record: record && { ...record },
+      mayHoldSlash: catalog.idsHoldSlashes,
+    };
+  }
+  return named;
+}
+
+/** Every list that these routes take is one value with commas. */
+function asQuery(values: Values): Query {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
+}

@@ -1,0 +1,110 @@
+import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
+import { type Effect, reflects, settle } from "../../http/read-back.ts";
+import { unwrap } from "../../http/response.ts";
+import { isRecord, toJsonText } from "../../input/json.ts";
+import { withoutSecrets } from "../../terminal/masking.ts";
+import type { Command } from "../command.ts";
+import type { Context } from "../context.ts";
+import * as flag from "../flags.ts";
+import { omit, showAnswer } from "../steps/answer.ts";
+import type { ColumnSpec } from "./columns.ts";
+import type { Values } from "./fields.ts";
+import { knownView } from "./reads.ts";
+import { type Call, declared, prepare, type RequestSpec } from "./request.ts";
+
+/** What an answer says that the exit code says too. */
+const ACKNOWLEDGEMENTS = ["success", "ok"];
+
+export interface WriteSpec extends RequestSpec {
+  /** By default `write`. */
+  effect?: "destroy" | "spend";
+  /** What it asks first. Whatever destroys, spends or publishes does. */
+  question?(call: Call): string;
+  /** Only a person is asked, so a script needs no `--yes`. */
+  asksOnlyPeople?: boolean;
+  /** Runs before the question. It may refuse, or add to the call's values. */
+  before?(call: Call): Promise<void> | void;
+  /** How the write shows in what can be read, so that a lost answer can be settled. */
+  proof?(call: Call): Effect<unknown>;
+  /** How to find out whether it was made, where nothing proves that: the words of a command, or else a sentence. */
+  checkWith(call: Call): string[] | string;
+  /** The values that the answer must have, as far as it has those fields. By default those of a PATCH or PUT. */
+  readsBack?(call: Call): Values;
+  done(call: Call, answer: Values): string;
+  /** The field that the answer may be wrapped in. */
+  envelope?: string;
+  /** Shows the answer. By default that is `columns`, and then all else that came. */
+  show?(call: Call, answer: Values): Promise<void>;
+  columns?: ColumnSpec[];
+}
+
+/** A command that makes one change. It is sent once, whatever becomes of the answer. */
+export function writing(spec: WriteSpec): Command {
+  const { question, effect = "write", asksOnlyPeople } = spec;
+  const yes = asksOnlyPeople ? flag.toggle("Do not ask first", { short: "-y" }) : flag.yes;
+  return {
+    ...declared(spec, question && { yes }),
+    effect,
+    async run(context, input) {
+      const { ask, say, invocation } = context;
+      const isApproved = !question || !!input.yes || (!!asksOnlyPeople && !ask.available);
+      ask.requireConsent(isApproved, `\`${invocation.path}\``);
+      const call = await prepare(context, spec);
+      await spec.before?.(call);
+      call.announce();
+      if (question) await ask.consent(isApproved, question(call));
+
+      const answer = await send(call, spec);
+      say.done(spec.done(call, answer));
+      await (spec.show ? spec.show(call, answer) : showResult(context, answer, spec.columns));
+    },
+  };
+}
+
+/** Resolves with the answer as a record, without the secrets that were sent. */
+async function send(call: Call, { proof, checkWith, readsBack, envelope = "" }: WriteSpec): Promise<Values> {
+  const { context, api, request } = call;
+  const check = checkWith(call);
+  context.holdInterrupts("Waiting for the answer, since the request is on its way.");
+  const sent = proof ? settle(api, request, proof(call)) : api.write(request);
+  const found = await sent.catch(fixIfUnknown(typeof check === "string" ? check : call.command(...check)));
+  const answer = withoutSecrets(flattened(found, envelope), api.options.secrets);
+  requireHeld(answer, readsBack?.(call) ?? (/^(PATCH|PUT)$/.test(request.method) ? call.values : {}), call);
+  return answer;
+}
+
+/** The one record in an envelope, together with what is beside it. */
+export function flattened(found: unknown, envelope: string): Values {
+  const whole = Array.isArray(found) ? { items: found } : unwrap(found, "");
+  const [inner, ...more] = [whole[envelope]].flat();
+  return isRecord(inner) && more.length === 0 ? { ...omit(whole, [envelope]), ...inner } : whole;
+}
+
+/** A 2xx that comes with the old value has changed nothing. Objects may come back with more in them. */
+function requireHeld(answer: Values, wanted: Values, { api }: Call): void {
+  const [kept] =
+    Object.entries(wanted).find(
+      ([name, value]) =>
+        name in answer &&
+        ![value].flat().some(isRecord) &&
+        !api.options.secrets?.includes(String(value)) &&
+        !reflects(answer, { [name]: value }),
+    ) ?? [];
+  if (kept === undefined) return;
+  const message = `the platform took the request, but ${kept} is ${toJsonText(answer[kept])}`;
+  throw new CliError(Exit.failure, "not_applied", message);
+}
+
+/** A record that was only taken off its parent is `detached`. */
+export async function showDeleted({ context, ids }: Call, answer: Values): Promise<void> {
+  if (context.out.isJson) return context.out.record({ id: ids.at(-1), ...answer, deleted: !answer.detached });
+  await showResult(context, omit(answer, ["id", "deleted", "detached"]));
+}
+
+/** JSON always gets a record. A person gets none if it would tell nothing. */
+export async function showResult(context: Context, answer: Values, columns?: ColumnSpec[]): Promise<void> {
+  const isEmpty = Object.keys(omit(answer, ACKNOWLEDGEMENTS)).length === 0;
+  if (isEmpty && !context.out.isJson) return;
+  const view = knownView("The platform's answer", columns, answer);
+  await showAnswer(context, answer, { ...view, known: [...(view.known ?? []), ...ACKNOWLEDGEMENTS] });
+}

@@ -1,0 +1,56 @@
+import { STATUS_CODES } from "node:http";
+import type { Identity } from "../../../auth/identity.ts";
+import { pinOf } from "../../../cli/session.ts";
+import { usageError } from "../../../errors.ts";
+import type { Headers } from "../../../http/transport.ts";
+import { inertLine } from "../../../terminal/inert.ts";
+import type { Output } from "../../../terminal/output.ts";
+
+const NAME_AND_VALUE = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*([\t -~]*)$/;
+
+/** These say who is calling, or how the request is framed. */
+const OUR_OWN =
+  /^(authorization|host|content-length|transfer-encoding|connection|upgrade|expect|keep-alive)$/;
+
+/** A value may be a secret, so no message quotes it. */
+export function parseHeaders(typed: string[], what: string): Record<string, string[]> {
+  const headers: Record<string, string[]> = Object.create(null);
+  for (const line of typed) {
+    const [, name, value = ""] = NAME_AND_VALUE.exec(line.trim()) ?? [];
+    if (!name) throw usageError(`${what} takes 'Name: value', in ASCII and on one line`);
+    headers[name.toLowerCase()] = [...(headers[name.toLowerCase()] ?? []), value];
+  }
+  return headers;
+}
+
+/** Refuses a header that the tool sends itself, which would otherwise be dropped without a word. */
+export function withoutOwn(headers: Record<string, string[]>, identity: Identity): Headers {
+  const pin = pinOf(identity)?.header.toLowerCase();
+  const own = Object.keys(headers).find((name) => OUR_OWN.test(name) || name === pin);
+  if (own)
+    throw usageError(
+      `the header ${own} is pentestctl's own to send`,
+      "for another caller, use --token-file or --workspace",
+    );
+  return Object.fromEntries(Object.entries(headers).map(([name, values]) => [name, values.join(", ")]));
+}
+
+/** The status and the headers of the last try, which `--include` prints once. */
+export class Head {
+  #text = "";
+
+  constructor(private readonly out: Output) {}
+
+  see = (status: number, headers: Headers): void => {
+    const lines = Object.entries(headers).flatMap(([name, values]) =>
+      [values].flat().map((value) => `${name}: ${value}`),
+    );
+    this.#text = `${[`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ""}`, ...lines].map(inertLine).join("\n")}\n\n`;
+  };
+
+  print = async (): Promise<void> => {
+    const text = this.#text;
+    this.#text = "";
+    if (text) await this.out.write(text);
+  };
+}

@@ -1,0 +1,48 @@
+import * as flag from "../../../cli/flags.ts";
+import type { FieldFlag, FieldFlags } from "../../../cli/resource/fields.ts";
+import { sentAs } from "../../../cli/resource/fields.ts";
+import { usageError } from "../../../errors.ts";
+import { assetNames } from "../../../input/address.ts";
+import { requireUnit, unitFlag } from "./business-unit.ts";
+
+// What domains and repositories have in common.
+
+export const assetFilterFields = (plural: string): FieldFlags => ({
+  search: flag.text("text", `Only ${plural} with this in their name`),
+  businessUnit: sentAs(
+    "business_unit",
+    unitFlag(`Only the ${plural} of this business unit`),
+    (unit, context, api) => requireUnit(context, api, unit),
+  ),
+  tags: flag.list("tag", `Only ${plural} that have all these tags`),
+});
+
+export const BUSINESS_UNIT = flag.id("unit", "Put it in this business unit (Enterprise plan)");
+
+export const TAGS = flag.list("tag", "Its tags, in place of any that it has (Enterprise plan)");
+
+export const LABEL_CHANGES: FieldFlags = {
+  businessUnit: BUSINESS_UNIT,
+  noBusinessUnit: sentAs(
+    "business_unit",
+    flag.toggle("Take it out of its business unit", { conflicts: ["businessUnit"] }),
+    () => null,
+  ),
+  tags: TAGS,
+  noTags: sentAs("tags", flag.toggle("Take all its tags away", { conflicts: ["tags"] }), () => []),
+};
+
+/** The name of a new asset, which may be pasted as a URL or a git remote. */
+export function newAssetName(
+  value: string,
+  help: string,
+  pick: (names: string[]) => string | undefined,
+): FieldFlag {
+  const parse = (typed: string): string => {
+    const name = pick(assetNames(typed)) ?? "";
+    if (/^[^\s,;@]+$/.test(name) && /[.:/]/.test(name)) return name;
+    // What comes before an @ may be a password.
+    throw usageError(`${name.includes("@") ? "that" : `"${name}"`} is not one ${value}. ${help}`);
+  };
+  return flag.asked(flag.argument(flag.single(value, help, parse)));
+}

@@ -1,0 +1,62 @@
+import * as flag from "../cli/flags.ts";
+import type { Members } from "../cli/group.ts";
+import { ID_COLUMN } from "../cli/resource/columns.ts";
+import { downloading } from "../cli/resource/downloads.ts";
+import { sentAs } from "../cli/resource/fields.ts";
+import { timeFields } from "../cli/resource/periods.ts";
+import { listing } from "../cli/resource/reads.ts";
+import type { RequestSpec } from "../cli/resource/request.ts";
+
+const AUDIT = {
+  operation: "GET /audit",
+  scopes: ["audit:read"],
+  requires: ["enterprise"],
+} satisfies Partial<RequestSpec>;
+
+const FILTERS = flag.section("Filters", {
+  search: sentAs("q", flag.text("text", "Only events with this in their actor's e-mail, action or resource")),
+  action: flag.id("action", "Only events of this action, such as scan.created"),
+  resourceType: flag.id("type", "Only events about this kind of record, such as scan"),
+  actorId: flag.id("id", "Only events of this actor"),
+  ...timeFields("events"),
+});
+
+export default {
+  list: listing({
+    ...AUDIT,
+    summary: "List who did what",
+    fields: FILTERS,
+    listKey: "data",
+    empty: "No events match.",
+    columns: [
+      ["When", "created_at", "time"],
+      ["Who", ({ actor_email, actor_id }) => actor_email ?? actor_id],
+      ["Action", "action"],
+      ["Record", "resource_id", "id"],
+      ["Type", "resource_type"],
+      ["Address", "ip_address"],
+      ID_COLUMN,
+    ],
+    examples: ["pentestctl audit list --from 7d --action scan.created"],
+  }),
+
+  export: downloading({
+    ...AUDIT,
+    summary: "Download the whole audit log",
+    about:
+      "It has every event, or every one that the filters match, and never just a page. splunk and snowflake are NDJSON too.",
+    fields: {
+      as: sentAs(
+        "format",
+        flag.withDefault(
+          flag.choice("format", "The kind of file", ["csv", "ndjson", "splunk", "snowflake"]),
+          "csv",
+        ),
+      ),
+      ...FILTERS,
+    },
+    fixed: { all: true },
+    kind: "lines",
+    examples: ["pentestctl audit export --as ndjson --output audit.ndjson"],
+  }),
+} satisfies Members;

@@ -1,0 +1,49 @@
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { INPUT_FILE, sentAs } from "../../cli/resource/fields.ts";
+import { showing } from "../../cli/resource/reads.ts";
+import type { Call } from "../../cli/resource/request.ts";
+import { showResult } from "../../cli/resource/writes.ts";
+import { recordsFlag } from "../../cli/steps/choosing.ts";
+import { unwrap } from "../../http/response.ts";
+import { withoutLogins } from "../../terminal/masking.ts";
+import { scans } from "../scans/parts/catalog.ts";
+import { chats, OF_CHAT } from "./parts/resource.ts";
+
+const scanIds = (help: string) => sentAs("scan_ids", recordsFlag(scans, help));
+const checkWith = ({ ids }: Call): string[] => ["chat", "credentials", "list", ...ids];
+
+export default {
+  list: showing({
+    ...OF_CHAT,
+    summary: "Show the logins that the agent has, and those it could be given",
+    operation: "GET /chat/{chatId}/credentials",
+    fields: { scan: scanIds("Also offer the logins of this scan") },
+    title: ({ subject }) => `Logins of ${subject}`,
+    examples: ["pentestctl chat credentials list chat_1"],
+  }),
+
+  add: chats.action({
+    summary: "Give the agent some logins",
+    operation: "POST /chat/{chatId}/credentials",
+    fields: {
+      scan: flag.requiredUnless(["testUser", "secretFile"], scanIds("Give it the logins of this scan")),
+      testUser: sentAs("test_user_ids", flag.list("id", "Give it this test user; repeat for more")),
+      secretFile: { ...INPUT_FILE, help: "A JSON object whose `credentials` are more logins; - is stdin" },
+    },
+    checkWith,
+    done: ({ subject }) => `Gave the logins to ${subject}`,
+    show: ({ context }, answer) => showResult(context, unwrap(withoutLogins(answer), "")),
+    examples: ["pentestctl chat credentials add chat_1 --scan scan_c104e751"],
+  }),
+
+  clear: chats.action({
+    summary: "Take all logins away from the agent",
+    effect: "destroy",
+    operation: "DELETE /chat/{chatId}/credentials",
+    question: ({ subject }) => `Take all logins away from ${subject}?`,
+    checkWith,
+    done: ({ subject }) => `Took all logins away from ${subject}`,
+    examples: ["pentestctl chat credentials clear chat_1 --yes"],
+  }),
+} satisfies Members;

@@ -1,0 +1,198 @@
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { group } from "../../cli/group.ts";
+import { downloading } from "../../cli/resource/downloads.ts";
+import { either } from "../../cli/resource/either.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import { listing, showing } from "../../cli/resource/reads.ts";
+import { resource } from "../../cli/resource/verbs.ts";
+import { resolveTargets } from "../../features/scans/targets.ts";
+import { textOf } from "../../terminal/view.ts";
+import { ASSET_FLAGS } from "../scans/parts/options.ts";
+import { attachFiles } from "./parts/attachments.ts";
+import { CHAT_DOMAINS, chats, OF_CHAT } from "./parts/resource.ts";
+
+const MESSAGE = flag.asked(flag.argument(flag.text("message", "What to tell the agent")));
+
+const REPOS = sentAs(
+  "repos",
+  { ...ASSET_FLAGS.repo, operations: ["GET /repositories"] },
+  async (typed, _, api) => {
+    const { repository_ids: ids = [], repository_branches: branches } = await resolveTargets(api, [], typed);
+    return ids.map((repoId) => ({ repoId, branch: branches?.[repoId] }));
+  },
+);
+
+const findings = resource({
+  noun: "finding",
+  group: "chat",
+  listVerb: "findings",
+  path: "/chat/{chatId}/findings",
+  within: { key: "chat", flag: chats.argument, example: "chat_1" },
+  scopes: chats.spec.scopes,
+  name: "title",
+  example: "chatvuln_1",
+  columns: [
+    ["Severity", "severity", "state"],
+    ["Title", "title"],
+    ["Filed", "filed_at", "time"],
+  ],
+});
+
+export default {
+  list: chats.list(),
+
+  start: chats.create({
+    summary: "Start a chat with an agent, which spends credits",
+    about:
+      "The reply does not come back here. Read it with `chat messages`, once `chat get` no longer says running.",
+    effect: "spend",
+    fields: {
+      message: MESSAGE,
+      domain: CHAT_DOMAINS,
+      repo: REPOS,
+      file: sentAs("files", flag.files("A file to attach; repeat for more")),
+    },
+    before: attachFiles,
+    question: () => "Start a chat? Each step of the agent spends a part of a credit.",
+    proof: undefined,
+    done: (_, { id }) => `Started the chat ${textOf(id)}`.trim(),
+    examples: ["pentestctl chat start 'Is the password reset safe?' --domain shop.acme.example --yes"],
+  }),
+
+  send: chats.action({
+    summary: "Send a message to a chat, which spends credits",
+    effect: "spend",
+    operation: "POST /chat/{chatId}/message",
+    fields: {
+      message: { ...MESSAGE, unless: ["interrupt", "stop"] },
+      interrupt: sentAs("cancel_current", flag.toggle("Stop what the agent is doing first")),
+      stop: sentAs("stop_agent", flag.toggle("Stop the agent")),
+      agent: sentAs("agent_id", flag.id("id", "The agent, if not the main one")),
+      repo: REPOS,
+    },
+    question: ({ subject }) => `Send this to ${subject}? Each step of the agent spends a part of a credit.`,
+    checkWith: ({ ids }) => ["chat", "messages", ...ids],
+    done: ({ subject }) => `Sent it to ${subject}`,
+    examples: ["pentestctl chat send chat_1 'Try the admin site too' --yes"],
+  }),
+
+  get: chats.get(),
+
+  messages: showing({
+    ...OF_CHAT,
+    summary: "Show the latest messages of a chat",
+    operation: "GET /chat/{chatId}/messages",
+    fields: { limit: flag.integer("Show at most this many", 1, 1e4, { short: "-L" }) },
+    title: ({ subject }) => `Messages of ${subject}`,
+    examples: ["pentestctl chat messages chat_1"],
+  }),
+
+  findings: findings.list({
+    summary: "List what a chat has found",
+    about: "They are not in `vulns list` until they are filed.",
+  }),
+  finding: findings.get({ verb: "finding", summary: "Show one finding of a chat" }),
+
+  "file-finding": findings.action({
+    summary: "Add a chat's finding to the workspace's findings",
+    operation: "POST /chat/{chatId}/findings/{findingId}/file",
+    checkWith: () => "run it again; a finding is filed only once",
+    done: ({ subject }, { duplicate_of: twin }) =>
+      twin ? `Nothing was filed, since ${subject} repeats ${textOf(twin)}` : `Filed ${subject}`,
+    examples: ["pentestctl chat file-finding chat_1 chatvuln_1"],
+  }),
+
+  files: listing({
+    ...OF_CHAT,
+    summary: "List the files that a chat's agent has",
+    about: "Its machine must be running; `chat wake` starts it.",
+    operation: "GET /chat/{chatId}/files",
+    listKey: "files",
+    empty: "No files.",
+    columns: [
+      ["Path", "path", "id"],
+      ["Size", "size"],
+    ],
+    examples: ["pentestctl chat files chat_1"],
+  }),
+
+  download: either(
+    downloading({
+      ...OF_CHAT,
+      summary: "Download a chat's files as a ZIP file, or one of them",
+      operation: "GET /chat/{chatId}/files/archive",
+      kind: "zip",
+      examples: ["pentestctl chat download chat_1 --output files.zip"],
+    }),
+    downloading({
+      ...OF_CHAT,
+      summary: "Download one file of a chat",
+      operation: "GET /chat/{chatId}/files/download",
+      fields: { path: flag.text("path", "Only this file, as `chat files` names it") },
+      kind: "file",
+      examples: ["pentestctl chat download chat_1 --path notes.md"],
+    }),
+  ),
+
+  domains: chats.action({
+    summary: "Replace the domains that a chat's agent may test",
+    operation: "PUT /chat/{chatId}/domains",
+    fields: {
+      domain: flag.requiredUnless(["default"], CHAT_DOMAINS),
+      default: sentAs(
+        "domain_ids",
+        flag.toggle("Go back to the workspace's default, which is not none", { conflicts: ["domain"] }),
+        () => [],
+      ),
+    },
+    // With an empty list, the answer may have the default's domains.
+    readsBack: ({ values }) => (textOf(values.domain_ids) ? values : {}),
+    checkWith: () => "run it again, which does no harm",
+    done: ({ subject }) => `Replaced the domains of ${subject}`,
+    examples: ["pentestctl chat domains chat_1 --domain shop.acme.example"],
+  }),
+
+  credentials: group("See and change the logins that a chat's agent has", () => import("./credentials.ts")),
+
+  share: chats.action({
+    summary: "Make a link to a chat that needs no account",
+    about: "The API cannot end that link again.",
+    operation: "POST /chat/{chatId}/share",
+    question: ({ subject }) => `Let anyone with the link read ${subject}, for good?`,
+    checkWith: () => "look at the chat in the dashboard",
+    done: ({ subject }) => `Shared ${subject}`,
+    examples: ["pentestctl chat share chat_1 --yes"],
+  }),
+
+  wake: chats.action({
+    summary: "Start the machine of a chat that has gone to sleep",
+    operation: "POST /chat/{chatId}/wake",
+    checkWith: ({ ids }) => ["chat", "get", ...ids],
+    done: ({ subject }) => `Asked to wake ${subject}`,
+    examples: ["pentestctl chat wake chat_1"],
+  }),
+
+  approval: showing({
+    ...OF_CHAT,
+    summary: "Show what a chat's agent has asked leave to do",
+    operation: "GET /chat/{chatId}/approvals/{approvalId}",
+    path: {
+      ...chats.itemPath,
+      approval: flag.required(flag.argument(flag.id("approval", "The approval, by the id in its message"))),
+    },
+    envelope: "approval",
+    title: "Approval",
+    examples: ["pentestctl chat approval chat_1 approval_1"],
+  }),
+
+  usage: showing({
+    summary: "Show the credits that are left for chats",
+    operation: "GET /chat/usage",
+    scopes: ["chat:read"],
+    requires: ["hosted"],
+    fields: { chat: sentAs("chat_id", chats.flag("Also what this chat has used")) },
+    title: "Credits for chats",
+    examples: ["pentestctl chat usage"],
+  }),
+} satisfies Members;

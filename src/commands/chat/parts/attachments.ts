@@ -1,0 +1,19 @@
+import { basename } from "node:path";
+import type { Call } from "../../../cli/resource/request.ts";
+import { toJsonText } from "../../../input/json.ts";
+
+const LIMIT = { what: "an attachment", maxBytes: 50 * 2 ** 20 };
+
+/** With files, a request is a form, in which a list is JSON text. */
+export async function attachFiles({ context, request, values }: Call): Promise<void> {
+  const { files, ...fields } = values;
+  if (!Array.isArray(files)) return;
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields))
+    form.append(name, typeof value === "string" ? value : toJsonText(value));
+  for (const path of files.map(String))
+    form.append("files", new Blob([new Uint8Array(await context.read(path, LIMIT))]), basename(path));
+  const encoded = new Response(form);
+  request.headers = { "content-type": encoded.headers.get("content-type") ?? undefined };
+  request.body = Buffer.from(await encoded.arrayBuffer());
+}

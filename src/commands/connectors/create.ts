@@ -1,0 +1,54 @@
+import type { PlainRecord } from "../../api/records.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { obtainSecret, watchForNew } from "../../cli/steps/new-secret.ts";
+import { KEEP_FLAGS, keepWords, planHandover } from "../../cli/steps/secret-place.ts";
+import { CliError, Exit } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { collect } from "../../terminal/view.ts";
+import { INSTALL_TEXT, issuedFrom } from "./parts/install-text.ts";
+import { connectors } from "./parts/resource.ts";
+
+export default defineCommand({
+  summary: "Make a connector, and get the text that installs it",
+  about:
+    "That text holds the connector's key, so it is handed over as a webhook's secret is. `connectors install` gets it again.",
+  effect: "write",
+  scopes: ["connectors:write"],
+  requires: ["enterprise"],
+  operations: ["POST /connectors", "GET /connectors"],
+  input: { name: flag.asked(flag.argument(flag.text("name", "What to call the connector"))), ...KEEP_FLAGS },
+  examples: ["pentestctl connectors create Datacenter --secret-file install.txt"],
+
+  async run(context, input) {
+    const handover = await planHandover(context, input, { replace: false });
+    const { api, announce, command } = await connect(context);
+    const name =
+      input.name ??
+      (await context.ask.text({ message: "What is the connector called?", flag: "<name>" }, (typed) =>
+        typed.trim(),
+      ));
+    const read = (reader: Api): Promise<PlainRecord[]> => collect(connectors.read(reader, []));
+    const { findNew } = await watchForNew(api, read, (connector) => connector.name === name);
+    announce();
+    await obtainSecret(context, handover, {
+      ...INSTALL_TEXT,
+      async send() {
+        const issued = issuedFrom(await api.write({ method: "POST", path: "/connectors", body: { name } }));
+        if (issued) return issued;
+        throw new CliError(
+          Exit.unknownOutcome,
+          "outcome_unknown",
+          "the platform took the request, but its answer has no install text",
+        );
+      },
+      async onLostAnswer(error) {
+        const made = await findNew();
+        if (!made) return error.with({ fix: command("connectors", "list") });
+        const message = `the connector ${made.id} was created, but its install text did not arrive`;
+        return error.with({ message, fix: command("connectors", "install", made.id, ...keepWords(input)) });
+      },
+    });
+  },
+});

@@ -1,0 +1,34 @@
+import type { Members } from "../../cli/group.ts";
+import { group } from "../../cli/group.ts";
+import { showing } from "../../cli/resource/reads.ts";
+import { verifying } from "../test-users/parts/checking.ts";
+import { networkUsers } from "../test-users/parts/resource.ts";
+import { splitInstallText } from "./parts/install-text.ts";
+import { connectors } from "./parts/resource.ts";
+
+export default {
+  list: connectors.list({
+    about: "The status is the one that was last stored; `connectors status` probes now.",
+  }),
+  get: connectors.get({ pick: (answer) => splitInstallText(answer).record }),
+  create: () => import("./create.ts"),
+  install: () => import("./install.ts"),
+
+  status: showing({
+    summary: "Probe a connector now",
+    operation: "GET /connectors/{connectorId}/status",
+    scopes: ["connectors:read"],
+    requires: ["enterprise"],
+    path: connectors.itemPath,
+    title: ({ subject }) => `Status of ${subject}`,
+    examples: ["pentestctl connectors status 'Office VPN'"],
+  }),
+
+  delete: connectors.delete({ about: "Its devices are cut off at once.", requires: ["enterprise", "admin"] }),
+
+  "test-users": group("See and check the logins for a private network", {
+    list: networkUsers.list(),
+    verify: verifying(networkUsers),
+    remove: networkUsers.delete({ verb: "remove" }),
+  }),
+} satisfies Members;

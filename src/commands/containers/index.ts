@@ -1,0 +1,98 @@
+import { SEVERITIES } from "../../api/findings.ts";
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { group } from "../../cli/group.ts";
+import { downloading, SBOM_FORMAT } from "../../cli/resource/downloads.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import { listing, showing } from "../../cli/resource/reads.ts";
+import { resource } from "../../cli/resource/verbs.ts";
+import { showResult } from "../../cli/resource/writes.ts";
+import { CONTAINERS, READS_CONTAINERS } from "./parts/area.ts";
+
+const images = resource({
+  ...CONTAINERS,
+  noun: "image",
+  group: "containers",
+  path: "/containers/images",
+  example: "image_1",
+});
+
+const OF_IMAGE = { ...READS_CONTAINERS, path: images.itemPath };
+const SCAN = sentAs("scan_id", flag.id("id", "An earlier scan of the image, in place of the last one"));
+
+export default {
+  summary: showing({
+    ...READS_CONTAINERS,
+    summary: "Show the totals of all images",
+    operation: "GET /containers/summary",
+    title: "Containers",
+    examples: ["pentestctl containers summary"],
+  }),
+
+  list: images.list({
+    summary: "List the images that are tracked",
+    about: "Images and registries are added in the dashboard.",
+  }),
+  get: images.get(),
+
+  findings: listing({
+    ...OF_IMAGE,
+    summary: "List an image's findings",
+    operation: "GET /containers/images/{imageId}/findings",
+    fields: {
+      severity: flag.choice("severity", "Only those of this severity", [...SEVERITIES, "info", "unknown"]),
+      state: flag.choice("state", "Only those in this state", ["open", "fixed", "ignored"]),
+      type: flag.choice("type", "Only those of this type", [
+        "known_vulnerability",
+        "malicious_package",
+        "secret",
+        "misconfiguration",
+        "base_image_outdated",
+      ]),
+    },
+    empty: "No findings match.",
+    examples: ["pentestctl containers findings image_1 --state open"],
+  }),
+
+  components: listing({
+    ...OF_IMAGE,
+    summary: "List the packages in an image",
+    operation: "GET /containers/images/{imageId}/components",
+    fields: { scan: SCAN },
+    empty: "No components.",
+    examples: ["pentestctl containers components image_1"],
+  }),
+
+  sbom: downloading({
+    ...OF_IMAGE,
+    summary: "Download an image's software bill of materials",
+    operation: "GET /containers/images/{imageId}/sbom",
+    fields: { as: SBOM_FORMAT, scan: SCAN },
+    kind: "json",
+    isShared: true,
+    examples: ["pentestctl containers sbom image_1 --output image.cdx.json"],
+  }),
+
+  scans: listing({
+    ...OF_IMAGE,
+    summary: "List the latest scans of an image",
+    operation: "GET /containers/images/{imageId}/scans",
+    empty: "No scans.",
+    examples: ["pentestctl containers scans image_1"],
+  }),
+
+  scan: images.action({
+    summary: "Scan an image now",
+    operation: "POST /containers/images/{imageId}/scans",
+    checkWith: ({ ids }) => ["containers", "scans", ...ids],
+    done: ({ subject }) => `Started a scan of ${subject}`,
+    show: ({ context }, answer) => showResult(context, answer),
+    examples: ["pentestctl containers scan image_1"],
+  }),
+
+  delete: images.delete({
+    summary: "Stop tracking an image",
+    about: "Its history is lost, and its findings are closed.",
+  }),
+  registries: group("See the registries that images come from", () => import("./registries.ts")),
+} satisfies Members;

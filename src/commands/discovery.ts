@@ -1,0 +1,98 @@
+import * as flag from "../cli/flags.ts";
+import type { Members } from "../cli/group.ts";
+import { INPUT_FILE, sentAs } from "../cli/resource/fields.ts";
+import { settings } from "../cli/resource/settings.ts";
+import { resource } from "../cli/resource/verbs.ts";
+import { writing } from "../cli/resource/writes.ts";
+import { parseCron, parseTimeZone } from "../input/cron.ts";
+
+const SCOPES = { read: "discovery:read", write: "discovery:write" } as const;
+
+const runs = resource({
+  noun: "run",
+  group: "discovery",
+  path: "/asset-discovery",
+  item: "/asset-discovery/runs/{runId}",
+  listKey: null,
+  scopes: SCOPES,
+  name: "id",
+  example: "run_1",
+});
+
+const found = resource({
+  noun: "discovered asset",
+  group: "discovery",
+  listVerb: "assets",
+  path: "/asset-discovery/assets",
+  place: "assetId",
+  listKey: null,
+  scopes: SCOPES,
+  name: "name",
+  example: "found_1",
+});
+
+export default {
+  start: writing({
+    summary: "Look for hosts under your verified domains",
+    about: "It is free, and sends nothing to them. If a run is under way, that one is the answer.",
+    operation: "POST /asset-discovery",
+    scopes: [SCOPES.write],
+    checkWith: () => ["discovery", "list"],
+    done: (_, { reused }) => (reused ? "A discovery is under way already" : "Started a discovery"),
+    examples: ["pentestctl discovery start"],
+  }),
+
+  list: runs.list({ summary: "List the runs of discovery" }),
+  get: runs.get(),
+
+  assets: found.list({
+    summary: "List what discovery has found",
+    fields: {
+      status: flag.choice("status", "Which ones (the platform's default is new)", [
+        "new",
+        "imported",
+        "ignored",
+        "all",
+      ]),
+      search: flag.text("text", "Only those that match this"),
+      kind: flag.choice("kind", "Only those of this kind", [
+        "apex",
+        "subdomain",
+        "wildcard",
+        "ip",
+        "netblock",
+        "service",
+      ]),
+      source: flag.id("source", "Only those found in this way, such as passive_dns"),
+      apex: flag.id("domain", "Only those under this domain"),
+      run: sentAs("run_id", runs.flag("Only those of this run")),
+    },
+  }),
+
+  import: found.action({
+    summary: "Add a discovered asset as a domain",
+    about:
+      "One under a verified domain is verified already. An import cannot be undone here; `domains remove` removes the domain.",
+    operation: "POST /asset-discovery/assets/{assetId}/import",
+    checkWith: () => ["discovery", "assets", "--status", "imported", "--all"],
+    done: ({ subject }) => `Imported ${subject}`,
+    examples: ["pentestctl discovery import found_1"],
+  }),
+
+  schedule: settings({
+    summary: "Show or change when discovery runs by itself",
+    noun: "schedule of discovery",
+    operation: "PATCH /asset-discovery/schedule",
+    scopes: SCOPES,
+    envelope: "schedule",
+    fields: {
+      cron: flag.single("expression", "When it runs, such as '0 2 * * 1' for Mondays at 02:00", parseCron),
+      timezone: flag.single("zone", "The time zone of those times, such as Europe/Berlin", parseTimeZone),
+      input: { ...INPUT_FILE, help: "A JSON object with more fields, such as seeds; - is stdin" },
+    },
+    examples: [
+      "pentestctl discovery schedule",
+      "pentestctl discovery schedule --cron '0 4 * * *' --timezone UTC",
+    ],
+  }),
+} satisfies Members;

@@ -1,0 +1,70 @@
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import {
+  assetFilterFields,
+  BUSINESS_UNIT,
+  LABEL_CHANGES,
+  newAssetName,
+  TAGS,
+} from "../assets/parts/fields.ts";
+import { domains } from "./parts/resource.ts";
+
+const CONTEXT = flag.text("text", "What the agents should know about it");
+
+export default {
+  list: domains.list({
+    fields: {
+      ...assetFilterFields("domains"),
+      state: sentAs(
+        "verified",
+        flag.choice("state", "Only domains in this state", ["verified", "unverified"]),
+        (state) => state === "verified",
+      ),
+    },
+    examples: ["pentestctl domains list", "pentestctl domains list --state unverified"],
+  }),
+
+  add: domains.create({
+    summary: "Add a domain, and see how to prove that you own it",
+    about: "A domain can be scanned once it is verified. `domains verify` shows the ways to prove it again.",
+    fields: {
+      name: sentAs(
+        "domain",
+        newAssetName("domain", "The host's name, such as shop.example.com", ([host]) =>
+          host?.replace(/^[^/]+/, (name) => name.toLowerCase()),
+        ),
+      ),
+      type: sentAs(
+        "asset_type",
+        flag.withDefault(
+          flag.choice("type", "What it serves", ["web_app", "api", "attack_surface"]),
+          "web_app",
+        ),
+      ),
+      context: CONTEXT,
+      businessUnit: BUSINESS_UNIT,
+      tags: TAGS,
+    },
+    async show(call, answer) {
+      await domains.showChanged(call, answer);
+      if (answer.verified === true || answer.status === "verified") return;
+      const verify = call.command("domains", "verify", String(call.values.domain));
+      call.context.say.line(`Put one of the proofs in place, and then run: ${verify}`);
+    },
+    examples: ["pentestctl domains add pay.acme.example --type api"],
+  }),
+
+  verify: () => import("./verify.ts"),
+
+  update: domains.update({
+    summary: "Change a domain's context, business unit or tags",
+    fields: { context: CONTEXT, ...LABEL_CHANGES },
+    examples: ["pentestctl domains update shop.acme.example --context 'Cards are test cards'"],
+  }),
+
+  remove: domains.delete({
+    verb: "remove",
+    about: "The platform does not say what becomes of its scans and schedules.",
+  }),
+} satisfies Members;

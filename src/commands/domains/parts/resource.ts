@@ -1,0 +1,27 @@
+import * as flag from "../../../cli/flags.ts";
+import { resource } from "../../../cli/resource/verbs.ts";
+import { assetNames } from "../../../input/address.ts";
+
+export const domains = resource({
+  noun: "domain",
+  path: "/domains",
+  scopes: { read: "assets:read", write: "assets:write" },
+  name: "domain",
+  isKnownByName: true,
+  spelling: (name) => assetNames(name)[0]?.toLowerCase() ?? name,
+  example: "admin.acme.example",
+  derive: ({ verified }) =>
+    verified === undefined ? {} : { state: verified === true ? "verified" : "unverified" },
+  hidden: ["verified"],
+  columns: [
+    ["State", "state", "state"],
+    ["Domain", "domain", "id"],
+    ["Type", "asset_type"],
+    ["Business unit", "business_unit"],
+    ["Tags", "tags"],
+    ["Last scan", "last_scan_at", "time"],
+  ],
+});
+
+/** `--domain`, for what belongs to one. */
+export const domainFlag = flag.asked(domains.flag());

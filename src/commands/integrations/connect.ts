@@ -1,0 +1,93 @@
+import { without } from "../../auth/scopes.ts";
+import type { Command } from "../../cli/command.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { flagName } from "../../cli/input.ts";
+import { secretField } from "../../cli/resource/fields.ts";
+import { linking } from "../../cli/resource/links.ts";
+import type { RequestSpec } from "../../cli/resource/request.ts";
+import { writing } from "../../cli/resource/writes.ts";
+import { noBrowserFlag } from "../../cli/steps/links.ts";
+import { CliError, Exit, usageError } from "../../errors.ts";
+import { parseEndpoint } from "../../input/address.ts";
+import { cleanToken } from "../../input/secret.ts";
+import { INSTALLATION } from "../repos/parts/resource.ts";
+import { providerArgument } from "./parts/providers.ts";
+
+const TOKEN = secretField("access_token", "the access token", cleanToken);
+
+const BY_TOKEN = {
+  gitlab: { instanceUrl: flag.single("url", "The address of your own GitLab", parseEndpoint) },
+  bitbucket: { accountEmail: flag.id("address", "The Bitbucket account that the token belongs to") },
+};
+
+const WORDS = {
+  summary: "Connect GitHub, GitLab, Bitbucket or Slack",
+  examples: [],
+  scopes: ["integrations:write"],
+} satisfies Partial<RequestSpec>;
+
+const inBrowser = linking("url", {
+  ...WORDS,
+  operation: "POST /integrations/{provider}/install-url",
+  path: { provider: providerArgument(["github", "slack"]) },
+  done: () => "Finish connecting at this link",
+});
+
+function byToken(provider: keyof typeof BY_TOKEN, isCheck: boolean): Command {
+  return writing({
+    ...WORDS,
+    operation: `POST /integrations/${provider}/${isCheck ? "validate" : "connect"}`,
+    fields: { secretFile: flag.asked(TOKEN), installation: INSTALLATION, ...BY_TOKEN[provider] },
+    checkWith: () => (isCheck ? "run it again; a check stores nothing" : ["integrations", "list"]),
+    done(_, { valid }) {
+      if (valid === false)
+        throw new CliError(Exit.checkFailed, "invalid_token", `${provider} does not take this token`);
+      return isCheck
+        ? `The platform took the token for ${provider}, and stored nothing`
+        : `Connected ${provider}`;
+    },
+  });
+}
+
+export default defineCommand({
+  ...WORDS,
+  about:
+    "GitHub and Slack are connected in the browser. GitLab and Bitbucket take an access token, from a file or a " +
+    "prompt. Jira and Linear are connected in the dashboard.",
+  effect: "write",
+  requires: ["admin"],
+  operations: [
+    "POST /integrations/{provider}/install-url",
+    "POST /integrations/gitlab/connect",
+    "POST /integrations/gitlab/validate",
+    "POST /integrations/bitbucket/connect",
+    "POST /integrations/bitbucket/validate",
+  ],
+  input: {
+    provider: providerArgument(["github", "slack", "gitlab", "bitbucket"]),
+    noBrowser: noBrowserFlag,
+    ...flag.section("With an access token", {
+      secretFile: TOKEN,
+      check: flag.toggle("Only try the token, and store nothing"),
+      installation: { ...INSTALLATION, help: "Replace the token of this installation" },
+      ...BY_TOKEN.gitlab,
+      ...BY_TOKEN.bitbucket,
+    }),
+  },
+  examples: [
+    "pentestctl integrations connect github",
+    "pentestctl integrations connect gitlab --secret-file provider.token --check",
+    "pentestctl integrations connect bitbucket --secret-file provider.token --account-email ada@acme.example",
+  ],
+
+  run(context, input) {
+    const { provider, check } = input;
+    const takesToken = provider === "gitlab" || provider === "bitbucket";
+    const command = takesToken ? byToken(provider, check) : inBrowser;
+    const fitting = [...Object.keys(command.input), "provider", ...(takesToken ? ["check"] : [])];
+    const stray = without(Object.keys(input), fitting).find((key) => context.invocation.typed[key]);
+    if (stray) throw usageError(`${flagName(stray)} is not for ${provider}`);
+    return command.run(context, input);
+  },
+});

@@ -1,0 +1,167 @@
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { group } from "../../cli/group.ts";
+import type { ColumnSpec } from "../../cli/resource/columns.ts";
+import { ID_COLUMN, toColumns } from "../../cli/resource/columns.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import { listing, showing } from "../../cli/resource/reads.ts";
+import type { Call, RequestSpec } from "../../cli/resource/request.ts";
+import { resource } from "../../cli/resource/verbs.ts";
+import { writing } from "../../cli/resource/writes.ts";
+import { connect } from "../../cli/session.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
+import { CliError, Exit, usageError } from "../../errors.ts";
+import type { Row } from "../../http/rows.ts";
+import { textOf } from "../../terminal/view.ts";
+import { INSTALLATION } from "../repos/parts/resource.ts";
+import {
+  COLLECTION,
+  listIntegrations,
+  providerArgument,
+  SOURCE_CONTROL,
+  TRACKERS,
+} from "./parts/providers.ts";
+
+const OF_TRACKER = {
+  scopes: ["integrations:read"],
+  path: { provider: providerArgument(TRACKERS) },
+  fields: { collection: COLLECTION },
+} satisfies Partial<RequestSpec>;
+
+const cloud = resource({
+  noun: "cloud account",
+  group: "integrations cloud",
+  path: "/integrations/cloud",
+  place: "id",
+  listKey: null,
+  scopes: { read: "integrations:read", write: "integrations:write" },
+  name: "name",
+  example: "cloud_1",
+});
+
+const COLUMNS: ColumnSpec[] = [
+  ID_COLUMN,
+  ["Provider", "provider"],
+  ["Account", (row) => row.account_login ?? row.account_email ?? row.default_collection_name],
+  ["Installation", "installation_id", "id"],
+  ["Status", "status", "state"],
+  ["Address", "instance_url", "url"],
+  ["Connected", "connected_at", "time"],
+];
+
+const isOf = ({ ids: [provider], values }: Call, row: Row): boolean =>
+  row.provider === provider && (!values.installation_id || row.installation_id === values.installation_id);
+
+export default {
+  list: defineCommand({
+    summary: "List what is connected",
+    effect: "read",
+    scopes: ["integrations:read"],
+    operations: ["GET /integrations"],
+    input: LIST_FLAGS,
+    examples: ["pentestctl integrations list"],
+    async run(context, input) {
+      const rows = await listIntegrations((await connect(context)).api);
+      await showSome(context, rows, limitOf(input), {
+        columns: toColumns(COLUMNS),
+        empty: "Nothing is connected.",
+      });
+    },
+  }),
+
+  connect: () => import("./connect.ts"),
+
+  disconnect: writing({
+    summary: "Disconnect a provider",
+    about: "Source control needs --installation, unless the provider has only one.",
+    effect: "destroy",
+    operation: "DELETE /integrations/{provider}",
+    alsoSends: ["GET /integrations"],
+    scopes: ["integrations:read", "integrations:write"],
+    requires: ["admin"],
+    path: { provider: providerArgument([...SOURCE_CONTROL, ...TRACKERS, "slack"]) },
+    fields: { installation: INSTALLATION },
+    async before(call) {
+      const { subject: provider, values, request } = call;
+      if (!SOURCE_CONTROL.includes(provider) || values.installation_id) return;
+      const ids = (await listIntegrations(call.api))
+        .filter((row) => isOf(call, row))
+        .map((row) => row.installation_id);
+      if (ids.length === 0) throw new CliError(Exit.notFound, "not_found", `${provider} is not connected`);
+      if (ids.length > 1)
+        throw usageError(
+          `${provider} has several installations; add --installation with one of ${textOf(ids)}`,
+        );
+      values.installation_id = ids[0];
+      request.query = { installation_id: textOf(ids[0]) };
+    },
+    question: ({ subject, values: { installation_id: id } }) =>
+      `Disconnect ${subject}${id ? ` (installation ${id})` : ""}?`,
+    proof: (call) => ({
+      read: async (api) => !(await listIntegrations(api)).some((row) => isOf(call, row)),
+      shows: Boolean,
+    }),
+    checkWith: () => ["integrations", "list"],
+    done: ({ subject }) => `Disconnected ${subject}`,
+    examples: ["pentestctl integrations disconnect github --yes"],
+  }),
+
+  settings: () => import("./settings.ts"),
+
+  preview: showing({
+    ...OF_TRACKER,
+    summary: "Show the ticket that a made-up finding would become",
+    operation: "GET /integrations/{provider}/preview",
+    title: ({ subject }) => `A ticket in ${subject}`,
+    examples: ["pentestctl integrations preview jira"],
+  }),
+
+  "test-ticket": writing({
+    summary: "File a test ticket",
+    about:
+      "It is a real ticket, which is never updated and must be deleted by hand. `integrations preview` files nothing.",
+    operation: "POST /integrations/{provider}/test-ticket",
+    scopes: ["integrations:write"],
+    requires: ["admin"],
+    path: OF_TRACKER.path,
+    question: ({ subject }) => `File a real test ticket in ${subject}?`,
+    checkWith: ({ subject }) => `look for the ticket in ${subject}`,
+    done: ({ subject }) => `Filed a test ticket in ${subject}`,
+    examples: ["pentestctl integrations test-ticket jira --yes"],
+  }),
+
+  priorities: listing({
+    ...OF_TRACKER,
+    summary: "List a tracker's priorities",
+    operation: "GET /integrations/{provider}/priorities",
+    requires: ["admin"],
+    empty: "No priorities.",
+    examples: ["pentestctl integrations priorities jira"],
+  }),
+
+  users: listing({
+    ...OF_TRACKER,
+    summary: "List the people that tickets can be assigned to",
+    operation: "GET /integrations/{provider}/users",
+    requires: ["admin"],
+    fields: { search: sentAs("q", flag.text("text", "Only people that match this")), collection: COLLECTION },
+    empty: "Nobody matches.",
+    examples: ["pentestctl integrations users jira"],
+  }),
+
+  "azure-repos": listing({
+    summary: "List the repositories that Azure Repos offers",
+    operation: "GET /integrations/azure_repos/repositories",
+    scopes: ["integrations:read"],
+    requires: ["admin"],
+    fields: { search: flag.text("text", "Only repositories that match this"), installation: INSTALLATION },
+    empty: "No repositories match.",
+    examples: ["pentestctl integrations azure-repos"],
+  }),
+
+  cloud: group("See and delete the cloud accounts that scans may use", {
+    list: cloud.list(),
+    delete: cloud.delete({ requires: ["admin", "unrestricted"] }),
+  }),
+} satisfies Members;

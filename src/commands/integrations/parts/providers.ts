@@ -1,0 +1,30 @@
+import * as v from "valibot";
+import * as flag from "../../../cli/flags.ts";
+import { sentAs } from "../../../cli/resource/fields.ts";
+import type { Api } from "../../../http/client.ts";
+import { AnyRecord } from "../../../http/response.ts";
+import type { Row } from "../../../http/rows.ts";
+export const TRACKERS = ["jira", "linear"];
+export const SOURCE_CONTROL = ["github", "gitlab", "bitbucket", "azure_repos"];
+
+/** The argument that fills `{provider}`. */
+export const providerArgument = (choices: string[]) =>
+  flag.required(flag.argument(flag.choice("provider", "The provider", choices)));
+
+export const COLLECTION = sentAs(
+  "collection_id",
+  flag.id("id", "The Jira project or Linear team, if not the default one"),
+);
+
+/** Source control and trackers come in two lists. */
+export async function listIntegrations(api: Api): Promise<Row[]> {
+  const Rows = v.optional(v.array(AnyRecord));
+  const { integrations = [], merge_accounts: trackers = [] } = await api.get(
+    "/integrations",
+    v.pipe(
+      v.looseObject({ integrations: Rows, merge_accounts: Rows }),
+      v.check((answer) => !!(answer.integrations ?? answer.merge_accounts), "a list of integrations"),
+    ),
+  );
+  return [...integrations, ...trackers];
+}

@@ -1,0 +1,7 @@
+import type { Members } from "../cli/group.ts";
+import { invitations } from "./members/parts/resource.ts";
+
+export default {
+  list: invitations.list({ about: "`members invite` sends one." }),
+  revoke: invitations.delete({ verb: "revoke" }),
+} satisfies Members;

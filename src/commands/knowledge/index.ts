@@ -1,0 +1,75 @@
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { group } from "../../cli/group.ts";
+import { INPUT_FILE, sentAs } from "../../cli/resource/fields.ts";
+import { resource } from "../../cli/resource/verbs.ts";
+import { readText } from "../../cli/steps/json-input.ts";
+import { usageError } from "../../errors.ts";
+import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
+
+const documents = resource({
+  noun: "document",
+  group: "knowledge",
+  path: "/knowledge",
+  listKey: "docs",
+  envelope: "doc",
+  scopes: KNOWLEDGE_SCOPES,
+  name: "title",
+  idsHoldSlashes: true,
+  example: "Staging notes",
+  columns: [
+    ["Title", "title"],
+    ["Source", "source_type"],
+    ["Changed", "updated_at", "time"],
+    ["Tags", "tags"],
+  ],
+});
+
+const FIELDS = {
+  title: flag.text("title", "Its title"),
+  content: flag.text("text", "What it says"),
+  contentFile: sentAs(
+    "content",
+    flag.file("The file that holds what it says; - is stdin", { conflicts: ["content"] }),
+    async (path, context) => {
+      const text = await readText(context, path, "the document");
+      if (text.trim() === "") throw usageError("the document is empty");
+      return text;
+    },
+  ),
+  tags: flag.list("tag", "Its tags, in place of any that it has"),
+  input: { ...INPUT_FILE, help: "A JSON object with more fields, such as metadata; - is stdin" },
+};
+
+export default {
+  list: documents.list({
+    summary: "List the documents that the agents can read",
+    fields: {
+      search: flag.text("text", "Only documents that match this"),
+      source: sentAs("source_type", flag.id("type", "Only those of this source, such as manual or system")),
+    },
+  }),
+
+  get: documents.getFromList(),
+
+  add: documents.create({
+    requires: ["unrestricted"],
+    fields: {
+      ...FIELDS,
+      title: flag.asked(flag.argument(FIELDS.title)),
+      content: flag.asked({ ...FIELDS.content, unless: ["contentFile"] }),
+    },
+    examples: ["pentestctl knowledge add Payments --content 'Cards that start with 4242 are test cards'"],
+  }),
+
+  update: documents.update({
+    requires: ["unrestricted"],
+    fields: FIELDS,
+    examples: ["pentestctl knowledge update 'Staging notes' --tags staging,shop"],
+  }),
+
+  delete: documents.delete({ requires: ["unrestricted"] }),
+  policies: group("Set rules for the agents", () => import("./policies.ts")),
+  repos: group("See what the agents know of each repository", () => import("./repos.ts")),
+  sources: group("See the outside stores of documents", () => import("./sources.ts")),
+} satisfies Members;

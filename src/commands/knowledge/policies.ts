@@ -1,0 +1,55 @@
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { INPUT_FILE, onOrOff, sentAs } from "../../cli/resource/fields.ts";
+import { resource } from "../../cli/resource/verbs.ts";
+import { reflects } from "../../http/read-back.ts";
+import { unwrap } from "../../http/response.ts";
+import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
+
+const policies = resource({
+  noun: "policy",
+  plural: "policies",
+  group: "knowledge policies",
+  path: "/knowledge/policies",
+  place: "policyKey",
+  idField: "policy_key",
+  listKey: null,
+  scopes: KNOWLEDGE_SCOPES,
+  name: "policy_key",
+  idsHoldSlashes: true,
+  example: "no-production-writes",
+  columns: [
+    ["Key", "policy_key", "id"],
+    ["Rule", "policy_value"],
+    ["Active", "is_active"],
+    ["Type", "policy_type"],
+    ["Changed", "updated_at", "time"],
+  ],
+});
+
+export default {
+  list: policies.list(),
+
+  set: policies.create({
+    summary: "Add a policy, or replace the one that has its key",
+    requires: ["admin", "unrestricted"],
+    fields: {
+      key: sentAs("policy_key", flag.asked(flag.argument(flag.id("key", "A short name for the policy")))),
+      rule: sentAs(
+        "policy_value",
+        flag.asked(flag.argument(flag.text("rule", "What the agents must keep to"))),
+      ),
+      type: sentAs("policy_type", flag.id("type", "Its type (the platform's default is constraint)")),
+      active: onOrOff("is_active", "Whether it holds"),
+      input: { ...INPUT_FILE, help: "A JSON object with more fields, such as metadata; - is stdin" },
+    },
+    proof: ({ values }) => ({
+      read: async (api) => (await policies.find(api, [String(values.policy_key)])) ?? {},
+      shows: (policy) => reflects(unwrap(policy, ""), values),
+    }),
+    done: ({ values }) => `Set the policy ${values.policy_key}`,
+    examples: ["pentestctl knowledge policies set no-mail 'Never send mail to real customers'"],
+  }),
+
+  delete: policies.delete({ requires: ["admin", "unrestricted"] }),
+} satisfies Members;

@@ -1,0 +1,38 @@
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { listing } from "../../cli/resource/reads.ts";
+import { resource } from "../../cli/resource/verbs.ts";
+import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
+
+const sources = resource({
+  noun: "source",
+  group: "knowledge sources",
+  path: "/knowledge/sources",
+  listKey: null,
+  scopes: KNOWLEDGE_SCOPES,
+  requires: ["unrestricted"],
+  name: "name",
+  example: "source_1",
+});
+
+export default {
+  list: sources.list(),
+
+  documents: listing({
+    summary: "List the documents in a source",
+    operation: "GET /knowledge/sources/{sourceId}/documents",
+    scopes: ["knowledge:read"],
+    requires: ["unrestricted"],
+    path: sources.itemPath,
+    fields: {
+      search: flag.text("text", "Only documents that match this"),
+      refresh: flag.toggle("Ask the source again, and not the platform's copy of up to 15 minutes ago"),
+    },
+    empty: "No documents match.",
+    examples: ["pentestctl knowledge sources documents source_1 --all"],
+  }),
+
+  delete: sources.delete({
+    about: "The answer says whether the platform's access to the store was withdrawn too.",
+  }),
+} satisfies Members;

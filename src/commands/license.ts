@@ -1,0 +1,10 @@
+import { showing } from "../cli/resource/reads.ts";
+
+export default showing({
+  summary: "Show the licence of a self-hosted install",
+  operation: "GET /license",
+  scopes: ["license:read"],
+  requires: ["self-hosted"],
+  title: "Licence",
+  examples: ["pentestctl license"],
+});

@@ -1,0 +1,65 @@
+import * as flag from "../cli/flags.ts";
+import type { Members } from "../cli/group.ts";
+import { either } from "../cli/resource/either.ts";
+import { sentAs } from "../cli/resource/fields.ts";
+import { PERIOD_FIELDS } from "../cli/resource/periods.ts";
+import type { ShowSpec } from "../cli/resource/reads.ts";
+import { listing, showing } from "../cli/resource/reads.ts";
+import { recordFlag } from "../cli/steps/choosing.ts";
+import { scans } from "./scans/parts/catalog.ts";
+
+const COSTS = {
+  summary: "Show what the language model has cost, in all or for one run",
+  scopes: ["llm:read"],
+  requires: ["own model keys", "unrestricted"],
+  title: "Costs of the language model",
+} satisfies Partial<ShowSpec>;
+
+export default {
+  costs: either(
+    showing({
+      ...COSTS,
+      operation: "GET /llm-costs",
+      fields: PERIOD_FIELDS,
+      examples: ["pentestctl llm costs --range 7d"],
+    }),
+    showing({
+      ...COSTS,
+      operation: "GET /llm-costs/runs/{runType}/{runId}",
+      path: {
+        type: flag.withDefault(
+          flag.choice("type", "The kind of that run", ["scan", "pr_review", "chat"]),
+          "scan",
+        ),
+        run: flag.required(recordFlag(scans, "Only this run, by id")),
+      },
+      examples: ["pentestctl llm costs --run scan_c104e751"],
+    }),
+  ),
+
+  settings: showing({
+    summary: "Show which language models are used for what",
+    operation: "GET /llm-settings",
+    scopes: ["llm:read"],
+    requires: ["own model keys"],
+    title: "Language models",
+    examples: ["pentestctl llm settings"],
+  }),
+
+  requests: listing({
+    summary: "List the requests to the language model",
+    operation: "GET /llm-requests",
+    scopes: ["logs:read"],
+    requires: ["own model keys"],
+    fields: {
+      search: sentAs("q", flag.text("text", "Only requests that match this")),
+      outcome: flag.choice("outcome", "Only those that ended in this way", ["success", "error"]),
+      type: sentAs("run_type", flag.id("type", "Only those of this kind of run, such as scan")),
+      run: sentAs("run_id", flag.id("id", "Only those of this run")),
+      provider: flag.id("name", "Only those to this provider"),
+      model: flag.id("name", "Only those to this model"),
+    },
+    empty: "No requests match.",
+    examples: ["pentestctl llm requests --outcome error"],
+  }),
+} satisfies Members;

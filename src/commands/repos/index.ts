@@ -1,0 +1,62 @@
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { onOrOff, sentAs } from "../../cli/resource/fields.ts";
+import type { ListSpec } from "../../cli/resource/reads.ts";
+import { listing } from "../../cli/resource/reads.ts";
+import { assetFilterFields, BUSINESS_UNIT, LABEL_CHANGES, newAssetName } from "../assets/parts/fields.ts";
+import { INSTALLATION, repos } from "./parts/resource.ts";
+
+const OF_ONE = { scopes: ["assets:read"], path: repos.itemPath } satisfies Partial<ListSpec>;
+
+export default {
+  list: repos.list({ fields: assetFilterFields("repositories") }),
+
+  add: repos.create({
+    about: "Its provider must be connected first; see `integrations connect`.",
+    fields: {
+      name: sentAs(
+        "full_name",
+        newAssetName("repository", "Its name, such as acme/shop, or its git remote", (names) => names.at(-1)),
+      ),
+      provider: flag.choice("provider", "Where it is kept", ["github", "gitlab", "bitbucket", "azure_repos"]),
+      installation: INSTALLATION,
+      businessUnit: BUSINESS_UNIT,
+    },
+    envelope: "repositories",
+    examples: ["pentestctl repos add acme/mobile --provider github"],
+  }),
+
+  update: repos.update({
+    summary: "Change a repository's reviews, business unit or tags",
+    fields: {
+      ...flag.section("Its pull requests", {
+        reviews: onOrOff("pr_review_enabled", "Whether they are reviewed"),
+        onPush: onOrOff("pr_review_on_push", "Whether each push is reviewed again"),
+        approvals: onOrOff("pr_review_approvals_enabled", "Whether a review may approve them"),
+        nonBlocking: onOrOff("pr_review_non_blocking", "Whether findings leave the merge open"),
+      }),
+      ...LABEL_CHANGES,
+    },
+    examples: ["pentestctl repos update acme/storefront --reviews on"],
+  }),
+
+  remove: repos.delete({ verb: "remove", about: "The repository itself is not touched." }),
+
+  branches: listing({
+    ...OF_ONE,
+    summary: "List a repository's branches",
+    operation: "GET /repositories/{repositoryId}/branches",
+    fields: { search: flag.text("text", "Only branches with this in their name") },
+    empty: "No branches match.",
+    examples: ["pentestctl repos branches acme/storefront"],
+  }),
+
+  pulls: listing({
+    ...OF_ONE,
+    summary: "List a repository's pull requests",
+    operation: "GET /repositories/{repositoryId}/pull-requests",
+    fields: { search: flag.text("text", "Only pull requests that match this") },
+    empty: "No pull requests match.",
+    examples: ["pentestctl repos pulls acme/storefront"],
+  }),
+} satisfies Members;

@@ -1,0 +1,80 @@
+import { SEVERITIES } from "../../api/findings.ts";
+import * as flag from "../../cli/flags.ts";
+import type { Members } from "../../cli/group.ts";
+import { ID_COLUMN } from "../../cli/resource/columns.ts";
+import { onOrOff } from "../../cli/resource/fields.ts";
+import { timeFields } from "../../cli/resource/periods.ts";
+import { listing } from "../../cli/resource/reads.ts";
+import { settings } from "../../cli/resource/settings.ts";
+import { pullRequestOf, REVIEW_FILTERS, reviews } from "./parts/resource.ts";
+
+export default {
+  list: reviews.list({
+    summary: "List the reviews of pull requests",
+    fields: {
+      ...REVIEW_FILTERS,
+      status: flag.choices("status", "Only those with one of these statuses", [
+        "pending",
+        "running",
+        "completed",
+        "posting",
+        "posted",
+        "failed",
+      ]),
+      group: flag.choice(
+        "group",
+        "Only those in this group; attention has failed reviews and open pull requests with open findings",
+        ["open", "attention", "merged_open", "passed", "active", "running", "completed"],
+      ),
+      ...timeFields("those"),
+    },
+    examples: ["pentestctl reviews list --repo acme/storefront"],
+  }),
+
+  get: reviews.get({ summary: "Show one review, with its findings" }),
+  start: () => import("./start.ts"),
+  wait: () => import("./wait.ts"),
+
+  findings: listing({
+    summary: "List what reviews have found",
+    about:
+      "A finding that several reviews of one pull request repeat is listed once. Dependency findings are not listed.",
+    operation: "GET /pr-reviews/findings",
+    scopes: ["pr_reviews:read"],
+    fields: {
+      ...REVIEW_FILTERS,
+      severity: flag.choice("severity", "Only those of this severity", SEVERITIES),
+    },
+    empty: "No findings match.",
+    columns: [
+      ID_COLUMN,
+      ["Severity", "severity", "state"],
+      ["Title", "title"],
+      ["Pull request", pullRequestOf, "id"],
+      ["Status", "status", "state"],
+      ["Review", "pr_review_id", "id"],
+      ["Found", "created_at", "time"],
+    ],
+    examples: ["pentestctl reviews findings --severity high --pr-state open"],
+  }),
+
+  settings: settings({
+    summary: "Show or change when reviews run and block",
+    about: "They hold for the whole workspace. `repos update` has the switches of one repository.",
+    noun: "settings of reviews",
+    operation: "PATCH /pr-reviews/settings",
+    scopes: { read: "pr_reviews:read", write: "pr_reviews:write" },
+    requires: ["admin to change"],
+    fields: {
+      onPush: onOrOff("review_on_push", "Whether each push is reviewed again"),
+      block: onOrOff("block_on_findings", "Whether findings block the merge"),
+      blockingSeverities: flag.choices("severity", "The severities that block it", SEVERITIES),
+      approveClean: onOrOff("approve_clean_prs", "Whether a clean pull request is approved"),
+      targetBranches: flag.list("branch", "Review only pull requests into these branches"),
+    },
+    examples: [
+      "pentestctl reviews settings",
+      "pentestctl reviews settings --block on --blocking-severities critical,high",
+    ],
+  }),
+} satisfies Members;

@@ -1,0 +1,86 @@
+import { reviewsOf } from "../../api/reviews.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import type { FlagScope } from "../../cli/input.ts";
+import { readFields } from "../../cli/resource/fields.ts";
+import { connect } from "../../cli/session.ts";
+import { showAnswer } from "../../cli/steps/answer.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { notFound } from "../../cli/steps/naming.ts";
+import { afterPurchase } from "../../cli/steps/waiting.ts";
+import { CliError, Exit, fixIfUnknown, ignoring, toCliError } from "../../errors.ts";
+import { startReview } from "../../features/reviews/gate.ts";
+import { parseInteger } from "../../input/values.ts";
+import { textOf } from "../../terminal/view.ts";
+import { repoFlag, repos } from "../repos/parts/resource.ts";
+import { beginReports } from "../scans/parts/gate/reports.ts";
+import { REVIEW_GATE_FLAGS, resumeReview, waitForReview } from "./parts/gating.ts";
+
+const PR = flag.asked({
+  ...flag.single("n", "The number of the pull request", (typed, name) =>
+    parseInteger(typed.replace(/^[#!]/, ""), name, 1, 1e9),
+  ),
+  type: "integer",
+});
+
+const READS: FlagScope = { scope: "pr_reviews:read", when: "when it waits" };
+
+export default defineCommand({
+  summary: "Start the review of a pull request, which may spend credits",
+  about:
+    "The platform comments on the pull request. Each run starts a new review, and none can be cancelled. --fail-on " +
+    "and --max-wait imply --wait; see `reviews wait` for the gate.",
+  effect: "spend",
+  scopes: ["pr_reviews:write", "assets:read"],
+  operations: ["POST /pr-reviews/start", "GET /pr-reviews", "GET /pr-reviews/{prReviewId}"],
+  input: {
+    repo: repoFlag,
+    pr: PR,
+    yes: flag.yes,
+    wait: flag.toggle("Wait until its results are in", { scopes: [READS] }),
+    ...flag.each(REVIEW_GATE_FLAGS, () => ({ scopes: [READS] })),
+  },
+  examples: ["pentestctl reviews start --repo acme/storefront --pr 42 --fail-on high --yes"],
+
+  async run(context, input) {
+    const { ask, say } = context;
+    await beginReports(context, input.report);
+    ask.requireConsent(input.yes, "a review may spend credits, so it");
+    const session = await connect(context);
+    const { api, command } = session;
+    const chosen = await chooseRecord(context, api, repos.catalog, input.repo, "--repo");
+    const repo = chosen.record ?? (await repos.find(api, [chosen.id]));
+    if (!repo) throw notFound(repos.catalog, chosen.id);
+    const { provider, installation_id } = repo;
+    const name = textOf(repo.full_name);
+    if (!provider || !installation_id) {
+      const message = `the repository ${name} has no installation of its provider, which a review needs`;
+      throw new CliError(Exit.failure, "not_connected", message, { fix: command("integrations", "list") });
+    }
+    const pr_number = Number((await readFields(context, api, { pr: PR })).pr);
+    const waits = input.wait || !!input.failOn || input.maxWait !== undefined;
+    // A missing scope should fail before the review is bought.
+    if (waits)
+      await reviewsOf(api.with({ tries: 1 }), name, pr_number).catch(ignoring(Exit.temporary, Exit.failure));
+
+    session.announce();
+    await ask.consent(input.yes, `Review ${name}#${pr_number}? This comments on it, and may spend credits.`);
+    context.holdInterrupts();
+    const started = await startReview(api, {
+      provider,
+      installation_id,
+      repository_full_name: name,
+      pr_number,
+    }).catch(fixIfUnknown(command("reviews", "list", "--repo", name, "--search", String(pr_number))));
+    const { review_id: id } = started;
+    const resume = resumeReview(context, session, id);
+    say.done(`Started the review ${id} of ${name}#${pr_number}`);
+    if (!waits) {
+      say.line(`To wait for it: ${resume}`);
+      return showAnswer(context, started, { title: `Review of ${name}#${pr_number}` });
+    }
+    await waitForReview(context, session, id, input).catch((error: unknown) => {
+      throw afterPurchase(toCliError(error), "review", resume);
+    });
+  },
+});

@@ -1,0 +1,25 @@
+import { defineCommand } from "../../cli/command.ts";
+import { connect } from "../../cli/session.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { beginReports } from "../scans/parts/gate/reports.ts";
+import { REVIEW_GATE_FLAGS, waitForReview } from "./parts/gating.ts";
+import { reviews } from "./parts/resource.ts";
+
+export default defineCommand({
+  summary: "Wait for a review, and fail on what it finds",
+  about:
+    "Exits 0 once its results are in, 1 for a review that failed, 3 if the gate fails, and 7 if the wait runs out or " +
+    "the review counts findings that it does not list. Without --fail-on, findings do not fail it. Ctrl-C leaves the review running.",
+  effect: "read",
+  scopes: ["pr_reviews:read"],
+  operations: ["GET /pr-reviews/{prReviewId}"],
+  input: { id: reviews.argument, ...REVIEW_GATE_FLAGS },
+  examples: ["pentestctl reviews wait review_1 --fail-on high --report junit=review.xml"],
+
+  async run(context, input) {
+    await beginReports(context, input.report);
+    const session = await connect(context);
+    const { id } = await chooseRecord(context, session.api, reviews.catalog, input.id);
+    await waitForReview(context, session, id, input);
+  },
+});

@@ -1,0 +1,27 @@
+import { getScan } from "../../api/scans.ts";
+import { showDeleted, writing } from "../../cli/resource/writes.ts";
+import { isGone } from "../../errors.ts";
+import { scanId } from "./parts/catalog.ts";
+
+export default writing({
+  summary: "Delete a scan and its findings",
+  about: "Neither can be brought back. To stop a scan and keep what it found, use `scans cancel`.",
+  effect: "destroy",
+  operation: "DELETE /scans/{scanId}",
+  alsoSends: ["GET /scans/{scanId}"],
+  scopes: ["scans:write"],
+  path: { id: scanId },
+  question: ({ subject }) => `Delete ${subject} and all its findings?`,
+  proof: ({ ids: [id = ""] }) => ({
+    read: (api) =>
+      getScan(api, id).then(
+        () => false,
+        (error: unknown) => isGone(error) || Promise.reject(error),
+      ),
+    shows: Boolean,
+  }),
+  checkWith: ({ ids }) => ["scans", "get", ...ids],
+  done: ({ subject }) => `Deleted ${subject}`,
+  show: showDeleted,
+  examples: ["pentestctl scans delete scan_c104e751 --yes"],
+});

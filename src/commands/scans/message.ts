@@ -1,0 +1,27 @@
+import * as flag from "../../cli/flags.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import { writing } from "../../cli/resource/writes.ts";
+import { agents } from "./parts/agents.ts";
+import { scanId } from "./parts/catalog.ts";
+
+export default writing({
+  summary: "Steer a running scan with a message",
+  about: "The answer does not come back here. `scans trace --follow` shows what the agent does next.",
+  operation: "POST /scans/{scanId}/message",
+  scopes: ["scans:message"],
+  path: { id: scanId },
+  fields: {
+    message: flag.asked(
+      flag.argument(flag.text("message", "What to tell the agent", { unless: ["interrupt"] })),
+    ),
+    agent: sentAs("agent_id", agents.flag("The agent, if not the root agent")),
+    interrupt: sentAs("cancel_current", flag.toggle("Stop what the agent is doing first")),
+  },
+  checkWith: ({ ids, values }) => [
+    ...["scans", "trace", ...ids, "--all"],
+    ...(values.agent_id ? ["--agent", String(values.agent_id)] : []),
+  ],
+  done: ({ subject, values }) =>
+    values.message ? `Sent the message to ${subject}` : `Interrupted ${subject}`,
+  examples: ["pentestctl scans message scan_9bab5464 'Leave the checkout alone'"],
+});

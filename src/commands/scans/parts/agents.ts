@@ -1,0 +1,37 @@
+import type { PlainRecord } from "../../../api/records.ts";
+import { resource } from "../../../cli/resource/verbs.ts";
+import { groupBy } from "../../../input/grouping.ts";
+import { scanId } from "./catalog.ts";
+
+export const agents = resource({
+  noun: "agent",
+  path: "/scans/{scanId}/agents",
+  within: { key: "id", flag: scanId, example: "scan_c104e751" },
+  group: "scans",
+  listVerb: "agents",
+  scopes: { read: "scans:read", write: "scans:write" },
+  name: "name",
+  example: "agent_root",
+  columns: [
+    ["Status", "status", "state"],
+    ["Name", "name"],
+    ["Task", "task"],
+    ["Findings", "finding_count"],
+    ["Parent", "parent_id", "id"],
+    ["Started", "created_at", "time"],
+  ],
+});
+
+/** Each agent below the one that started it, with how deep it is. One whose parent is unknown is a root. */
+export function asTree(all: PlainRecord[]): Map<PlainRecord, number> {
+  const children = groupBy(all, ({ parent_id }) => parent_id);
+  const depths = new Map<PlainRecord, number>();
+  const visit = (agent: PlainRecord, depth: number): void => {
+    if (depths.has(agent)) return;
+    depths.set(agent, depth);
+    for (const child of children.get(agent.id) ?? []) visit(child, depth + 1);
+  };
+  const ids = new Set<unknown>(all.map(({ id }) => id));
+  for (const agent of [...all.filter(({ parent_id }) => !ids.has(parent_id)), ...all]) visit(agent, 0);
+  return depths;
+}

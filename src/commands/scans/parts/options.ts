@@ -1,0 +1,157 @@
+import { allAssets, assetName, assetType } from "../../../api/assets.ts";
+import type { PlainRecord } from "../../../api/records.ts";
+import type { ScanRequest } from "../../../api/scans.ts";
+import { union } from "../../../auth/scopes.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import type { FlagScope, Parsed } from "../../../cli/input.ts";
+import { INPUT_FILE, onOrOff, readFields, sentAs } from "../../../cli/resource/fields.ts";
+import { recordsFlag } from "../../../cli/steps/choosing.ts";
+import { findRecord } from "../../../cli/steps/naming.ts";
+import { usageError } from "../../../errors.ts";
+import { isAssetName, resolveTargets, splitRepositories } from "../../../features/scans/targets.ts";
+import type { Api } from "../../../http/client.ts";
+import { distinct } from "../../../input/grouping.ts";
+import { collect } from "../../../terminal/view.ts";
+import { domains, repositories } from "../../assets/parts/catalog.ts";
+import { connectors } from "../../connectors/parts/resource.ts";
+import { testUsers } from "../../test-users/parts/resource.ts";
+
+// What a scan tests, and how. A schedule takes the same.
+
+const BY_NAME: FlagScope = {
+  scope: "assets:read",
+  when: "for assets given by name",
+  // A branch may look like a name, and so may the user of a git remote.
+  onlyFor: (typed) => isAssetName(typed.replace(/@[^:\s,]*(?=[\s,]|$)/g, "")),
+};
+
+export const ASSET_FLAGS = {
+  domain: flag.list("domain", "A domain to test, by id or name; repeat for more", {
+    completes: domains,
+    scopes: [BY_NAME],
+  }),
+  repo: flag.several(
+    "repo[@branch]",
+    "A repository to test, by id, name or git remote; repeat for more",
+    splitRepositories,
+    { completes: repositories, scopes: [BY_NAME] },
+  ),
+};
+
+export const TIER = sentAs(
+  "scan_tier",
+  flag.choice("tier", "How deep it goes (the platform's default is ultra)", ["lite", "standard", "ultra"]),
+);
+
+export const MAX_BUDGET = sentAs(
+  "max_budget_usd",
+  flag.number("usd", "The most that it may spend on the language model (self-hosted)", 0.01, 1e6),
+);
+
+const FIELDS = {
+  internalTarget: sentAs(
+    "internal_targets",
+    flag.list("host", "An address, range or host in a private network; repeat for more"),
+  ),
+  upload: sentAs(
+    "upload_ids",
+    flag.list("id", "Source or a document that was uploaded before; repeat for more"),
+  ),
+  ...flag.section("How it tests", {
+    focus: flag.text("text", "What the pentest should concentrate on"),
+    concerns: flag.text("text", "What worries you most"),
+    context: flag.text("text", "What the agents should know about the target"),
+    tier: TIER,
+    engagementType: flag.choice(
+      "type",
+      "The kind of pentest (if left out: live_test with a domain, internal_infra with --internal-target, or else code_review)",
+      ["live_test", "code_review", "internal_infra", "compliance_pentest"],
+    ),
+    connector: sentAs("connector_id", connectors.flag("The connector that reaches the private network")),
+    knowledge: onOrOff("org_knowledge_enabled", "Whether the agents read the workspace's knowledge"),
+    notify: sentAs("", flag.list("email", "Mail this address at the end; repeat for more"), (emails) => ({
+      notify_on_completion: true,
+      notification_emails: emails,
+    })),
+    modelConfig: sentAs("model_config_id", flag.id("id", "The language model to use (self-hosted)")),
+    maxBudget: MAX_BUDGET,
+    input: {
+      ...INPUT_FILE,
+      help: "A JSON object with more options, such as credentials, headers and domain_paths; - is stdin",
+    },
+  }),
+};
+
+const testUser = flag.section("How it tests", {
+  testUser: recordsFlag(testUsers.catalog, "A test user of these domains to sign in as, by id or label"),
+});
+
+/** `others` are the keys of more flags that name a target. */
+export function scanFlags(...others: string[]) {
+  const domain = flag.asked({
+    ...ASSET_FLAGS.domain,
+    unless: ["repo", "internalTarget", "upload", ...others],
+  });
+  return { ...ASSET_FLAGS, domain, ...FIELDS, ...testUser };
+}
+
+/** The body of a start. A person picks the targets if none is named. */
+export async function scanRequest(
+  context: Context,
+  api: Api,
+  {
+    domain,
+    repo,
+    testUser: users,
+  }: Pick<Parsed<ReturnType<typeof scanFlags>>, "domain" | "repo" | "testUser">,
+): Promise<ScanRequest> {
+  const { command, typed } = context.invocation;
+  const isNamed = ["domain", ...(command.input.domain?.unless ?? [])].some((key) => typed[key]);
+  const options = await readFields(context, api, FIELDS);
+  const { engagement_type, ...targets } = isNamed
+    ? await resolveTargets(api, domain, repo)
+    : await pickTargets(context, api);
+  const named = {
+    ...targets,
+    test_user_ids: await testUserIds(context, api, targets.domain_ids ?? [], users),
+  };
+  const given = Object.entries(named).filter(([, value]) => value !== undefined);
+  const twice = given.find(([name]) => name in options);
+  if (twice) throw usageError(`${twice[0]} is given twice, once by --input`);
+  const kind = options.domain_ids
+    ? undefined
+    : engagement_type && options.internal_targets
+      ? "internal_infra"
+      : engagement_type;
+  return { ...Object.fromEntries(given), engagement_type: kind, ...options };
+}
+
+async function testUserIds(
+  context: Context,
+  api: Api,
+  domainIds: string[],
+  typed: string[],
+): Promise<string[] | undefined> {
+  if (typed.length === 0) return undefined;
+  const list = async (reader: Api): Promise<PlainRecord[]> =>
+    distinct((await Promise.all(domainIds.map((id) => collect(testUsers.read(reader, [id]))))).flat());
+  const ids: string[] = [];
+  for (const word of typed)
+    ids.push((await findRecord(context, api, { ...testUsers.catalogIn(domainIds[0]), list }, word)).id);
+  return union(ids);
+}
+
+async function pickTargets({ ask }: Context, api: Api): Promise<ScanRequest> {
+  const question = { message: "What should be tested? This spends credits.", flag: "--domain or --repo" };
+  ask.requirePerson(question.flag);
+  const all = await allAssets(api);
+  if (all.length === 0) throw usageError("this workspace has no domain or repository to test");
+  const chosen = await ask.pickMany(
+    question,
+    all.map((asset) => ({ name: assetName(asset), value: asset })),
+  );
+  const ids = (type: string): string[] =>
+    chosen.filter((asset) => assetType(asset) === type).map(({ id }) => id);
+  return resolveTargets(api, ids("domain"), ids("repository"));
+}

@@ -1,0 +1,88 @@
+import type { Context } from "../../../../cli/context.ts";
+import type { Session } from "../../../../cli/session.ts";
+import { requireReachable } from "../../../../cli/session.ts";
+import type { Key } from "../../../../cli/steps/idempotency.ts";
+import { Exit, failedWith, reasonOf } from "../../../../errors.ts";
+import { type Archive, packSource } from "../../../../features/source/pack.ts";
+import type { Source } from "../../../../features/source/survey.ts";
+import { RecordedUpload } from "../../../../features/uploads/ledger.ts";
+import { discardUpload, sendArchive } from "../../../../features/uploads/sending.ts";
+import { sizeOf } from "../../../../terminal/words.ts";
+
+export interface Upload {
+  source: Source;
+  /** The request's idempotency key. One that the user did not give is known to no other run yet. */
+  key?: Key;
+}
+
+/**
+ * Uploads the source for `use`, which buys a scan of it. After a clear refusal the upload is deleted. After a lost
+ * answer it is kept, since the scan may exist.
+ */
+export async function withUpload<T>(
+  context: Context,
+  session: Session,
+  { source, key }: Upload,
+  use: (uploadId: string) => Promise<T>,
+): Promise<T> {
+  const { say, progress, signal, settings, clock } = context;
+  const { baseUrl, pin: workspace } = session.identity;
+  context.holdInterrupts();
+  const endTurn = key?.isGiven
+    ? await context.takeTurn(`${baseUrl} upload ${key.value}`, "uploading with the same key")
+    : undefined;
+  const archive = await progress.measuring("Packing", (onProgress) =>
+    packSource(source, { signal, onProgress }),
+  );
+  const { digest } = archive;
+  const recorded =
+    key && new RecordedUpload(settings.configFolder, clock, { baseUrl, workspace, key: key.value, digest });
+  const record = (id?: string): Promise<void> | undefined =>
+    recorded
+      ?.set(id)
+      .catch((error: unknown) => say.warn(`a retry cannot reuse this upload: ${reasonOf(error)}`));
+
+  let earlier: string | undefined;
+  let id: string;
+  try {
+    earlier = key?.isGiven ? recorded?.id : undefined;
+    id = earlier ?? (await send(context, session, source, archive));
+  } finally {
+    await archive.close();
+  }
+  if (earlier) say.line(`This source was uploaded with this key before, as ${id}, which is used again.`);
+  else if (key?.isGiven) await record(id);
+
+  try {
+    return await use(id);
+  } catch (error) {
+    if (failedWith(error, Exit.unknownOutcome)) {
+      await record(id);
+      say.line(`The upload ${id} is kept, since the scan may exist.`);
+    } else if (earlier) {
+      // The platform may have dropped it, and then the next run must upload again.
+      if (failedWith(error, Exit.notFound, Exit.usage)) await record();
+    } else {
+      if (key?.isGiven) await record();
+      if (await discardUpload(session.api, id)) say.line(`The upload ${id} was deleted again.`);
+      else
+        say.warn(
+          `the upload ${id} is still on the platform`,
+          session.command("api", `uploads/${id}`, "-X", "DELETE"),
+        );
+    }
+    throw error;
+  } finally {
+    endTurn?.();
+  }
+}
+
+async function send(context: Context, { api }: Session, { name }: Source, archive: Archive): Promise<string> {
+  const { say, progress, system } = context;
+  const admit = (url: URL): void => requireReachable(system.env, url.origin);
+  const id = await progress.measuring("Uploading", (onProgress) =>
+    sendArchive(api, archive, { name, admit, onProgress }),
+  );
+  say.done(`Uploaded ${sizeOf(archive.size)} as ${id}`);
+  return id;
+}

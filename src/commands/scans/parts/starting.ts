@@ -1,0 +1,86 @@
+import { listFindings } from "../../../api/findings.ts";
+import type { StartedScan } from "../../../api/scans.ts";
+import { hasEnded, listScans, startScan } from "../../../api/scans.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import type { Session } from "../../../cli/session.ts";
+import type { Key } from "../../../cli/steps/idempotency.ts";
+import { explainKeyed, idempotencyKeyFlag } from "../../../cli/steps/idempotency.ts";
+import { afterPurchase } from "../../../cli/steps/waiting.ts";
+import { Exit, ignoring, toCliError } from "../../../errors.ts";
+import type { Gate } from "../../../features/scans/gate.ts";
+import type { Operation } from "../../../http/address.ts";
+import type { Api, ApiRequest } from "../../../http/client.ts";
+import { readBefore } from "../../../http/read-back.ts";
+import { nameAndId, textOf } from "../../../terminal/view.ts";
+import { assets } from "../../assets/parts/catalog.ts";
+import { GATE_FLAGS, resumeCommand, WAITS } from "./gate/flags.ts";
+import type { Gating } from "./gate/gating.ts";
+import { showScan } from "./views.ts";
+import { waitAndJudge } from "./waiting.ts";
+
+/** What a command takes that starts a scan. */
+export const STARTING_FLAGS = {
+  idempotencyKey: idempotencyKeyFlag("scan"),
+  wait: flag.toggle("Wait until the scan has ended", { scopes: [WAITS] }),
+  ...GATE_FLAGS,
+};
+
+export const STARTING_READS: Operation[] = ["GET /scans", "GET /scans/{scanId}", ...assets.operations];
+
+/** Says truly whether a scan was bought: a key that was used before gets the earlier scan, in the same answer. */
+export async function buyScan(
+  context: Context,
+  { api, command }: Session,
+  request: ApiRequest,
+  key: Key,
+  original?: string,
+): Promise<StartedScan> {
+  const { say } = context;
+  const before = key.isGiven ? await readBefore(api, (from) => listScans(from, { limit: 100 }).all()) : [];
+  if (!key.isGiven) say.note("Starting a pentest, which spends credits.");
+  context.holdInterrupts();
+  const { started, isReplay } = await startScan(api, request, key.value, original).catch(
+    explainKeyed(key, "scan", command("scans", "list")),
+  );
+
+  const name = nameAndId(started.title, started.scan_id);
+  const earlier = before?.find(({ id }) => id === started.scan_id);
+  if (earlier || (key.isGiven && (isReplay || (!before && hasEnded(started))))) {
+    const status = earlier?.status ?? started.status;
+    say.done(
+      `This key was used before, so nothing was bought. The earlier scan, ${name}, is ${textOf(status)}.`,
+    );
+    return { ...started, status, replayed: true };
+  }
+  say.done(`Started ${name}${key.isGiven ? ", which spends credits" : ""}`);
+  if (!before)
+    say.note("If this key was used in the last 24 hours, that is the earlier scan, and nothing was bought.");
+  return started;
+}
+
+/** Shows the scan that was started, or waits for it and gates on it. */
+export async function followStart(
+  context: Context,
+  session: Session,
+  started: StartedScan,
+  { wait, gate, maxWait }: { wait: boolean; gate?: Gating; maxWait?: number },
+): Promise<void> {
+  const { scan_id: id, ...fields } = started;
+  const resume = resumeCommand(context, session, id);
+  if (!wait && !gate && maxWait === undefined) {
+    context.say.line(`To wait for it: ${resume}`);
+    return showScan(context, session.api, { ...fields, id }, { json: started });
+  }
+  await waitAndJudge(context, session, { id, gate, maxWait }).catch((error: unknown) => {
+    throw afterPurchase(toCliError(error), "scan", resume);
+  });
+}
+
+/** A missing scope should fail before the credits are spent, not hours later. */
+export async function proveGateCanRead(api: Api, { includeDependencies }: Gate): Promise<void> {
+  const query = includeDependencies ? { finding_type: "dependency" } : {};
+  await listFindings(api.with({ tries: 1 }), { query }, 1)
+    .all()
+    .catch(ignoring(Exit.temporary, Exit.failure));
+}

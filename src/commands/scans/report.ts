@@ -1,0 +1,53 @@
+import * as flag from "../../cli/flags.ts";
+import { downloading } from "../../cli/resource/downloads.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import { usageError } from "../../errors.ts";
+import { parseAssignment } from "../../input/values.ts";
+import { scanId } from "./parts/catalog.ts";
+
+/** The cover has room for two people. */
+function coverMembers(typed: string[]): object {
+  if (typed.length > 2) throw usageError("--member takes at most two people");
+  const people = typed.map((one) => parseAssignment(one, "--member"));
+  return Object.fromEntries(
+    people.flatMap(([name, email], at) => [
+      [`memberName${at}`, name],
+      [`memberEmail${at}`, email],
+    ]),
+  );
+}
+
+export default downloading({
+  summary: "Download a finished scan's report",
+  about:
+    "The Pro plan has one technical PDF for the whole workspace, which this uses up. All else needs the " +
+    "Enterprise plan. `vulns report` writes a report in HTML or Markdown on any plan.",
+  operation: "GET /scans/{scanId}/report",
+  scopes: ["scans:read"],
+  requires: ["enterprise"],
+  path: { id: scanId },
+  fields: {
+    as: sentAs("type", flag.withDefault(flag.choice("format", "The kind of file", ["pdf", "docx"]), "pdf")),
+    kind: sentAs(
+      "format",
+      flag.withDefault(
+        flag.choice("kind", "What it holds", ["technical", "retest", "attestation", "executive_summary"]),
+        "technical",
+      ),
+    ),
+    ...flag.section("The cover", {
+      providerName: sentAs("providerName", flag.text("name", "Who did the test")),
+      clientName: sentAs("clientName", flag.text("name", "Who it was done for")),
+      member: sentAs(
+        "",
+        flag.repeated("name=email", "A member of the team; repeat for a second"),
+        coverMembers,
+      ),
+    }),
+  },
+  kind: ({ values }) => (values.type === "pdf" ? "pdf" : "zip"),
+  isShared: true,
+  question: ({ subject }) =>
+    `Download the report of ${subject}? On the Pro plan, this uses up the one free report.`,
+  examples: ["pentestctl scans report scan_c104e751 --output report.pdf --yes"],
+});

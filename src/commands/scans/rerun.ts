@@ -1,0 +1,33 @@
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { keyFrom } from "../../cli/steps/idempotency.ts";
+import { route } from "../../http/address.ts";
+import { scanId, scans } from "./parts/catalog.ts";
+import { prepareGate } from "./parts/gate/gating.ts";
+import { buyScan, followStart, proveGateCanRead, STARTING_FLAGS, STARTING_READS } from "./parts/starting.ts";
+
+export default defineCommand({
+  summary: "Run a scan again, which spends credits",
+  about:
+    "Starts a new scan with the same targets and options. The platform also retests what the old one left open. " +
+    "Keys and the gate work as in `scans start`.",
+  effect: "spend",
+  scopes: ["scans:write"],
+  operations: ["POST /scans/{scanId}/rerun", ...STARTING_READS],
+  input: { id: scanId, yes: flag.yes, ...STARTING_FLAGS },
+  examples: ["pentestctl scans rerun scan_c104e751 --yes --wait"],
+
+  async run(context, input) {
+    const { ask } = context;
+    const { session, gate } = await prepareGate(context, input);
+    ask.requireConsent(input.yes, "a rerun spends credits, so it");
+    const { id } = await chooseRecord(context, session.api, scans, input.id);
+    if (gate) await proveGateCanRead(session.api, gate);
+    session.announce();
+    await ask.consent(input.yes, `Run the scan ${id} again? This spends credits.`);
+    const request = { method: "POST", path: route`/scans/${id}/rerun` };
+    const started = await buyScan(context, session, request, keyFrom(input.idempotencyKey), id);
+    await followStart(context, session, started, { ...input, gate });
+  },
+});

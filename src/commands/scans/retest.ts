@@ -1,0 +1,75 @@
+import type { Run } from "../../api/retests.ts";
+import { retestsOf } from "../../api/retests.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { showResult } from "../../cli/resource/writes.ts";
+import { connect } from "../../cli/session.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { CliError, Exit, fixIfUnknown, ignoring } from "../../errors.ts";
+import { route } from "../../http/address.ts";
+import type { Api } from "../../http/client.ts";
+import { settle } from "../../http/read-back.ts";
+import { unwrap } from "../../http/response.ts";
+import { plural } from "../../terminal/words.ts";
+import { scanId, scans } from "./parts/catalog.ts";
+import { SOURCE_FLAGS } from "./parts/source/flags.ts";
+import { listSource, readSource, tellSource } from "./parts/source/listing.ts";
+import { withUpload } from "./parts/source/uploading.ts";
+
+export default defineCommand({
+  summary: "Have a scan's open findings tested again, which may spend credits",
+  about:
+    "Nothing is started while retests of the scan are under way. A scan of uploaded source needs today's source, " +
+    "with --source. To wait for the verdicts and gate on them, use `vulns retest --scan ID --wait`.",
+  effect: "spend",
+  scopes: ["scans:write"],
+  operations: ["POST /scans/{scanId}/retest-all", "GET /scans/{scanId}/retests"],
+  input: { id: scanId, ...SOURCE_FLAGS, yes: flag.yes },
+  examples: ["pentestctl scans retest scan_c104e751 --yes"],
+
+  async run(context, input) {
+    const { ask, say } = context;
+    if (input.source && input.dryRun) return listSource(context, await readSource(context, input.source));
+    ask.requireConsent(input.yes, "a retest may spend credits, so it");
+    const session = await connect(context);
+    const { api, command } = session;
+    const { id } = await chooseRecord(context, api, scans, input.id);
+    const source = input.source ? await readSource(context, input.source) : undefined;
+    session.announce();
+    if (source) await tellSource(context, source);
+    await ask.consent(input.yes, `Retest the open findings of the scan ${id}? This may spend credits.`);
+
+    await session.takeTurn("starting retests");
+    const read = (reader: Api): Promise<Run[]> => retestsOf(reader, id);
+    const before = await read(api.quietly).catch(ignoring(Exit.denied, Exit.notFound, Exit.failure));
+    const fix = command("scans", "retests", id);
+    const running = before?.filter(
+      ({ retest_status: status }) => status === "pending" || status === "running",
+    );
+    if (running?.length) {
+      const message = `nothing was started, since the scan ${id} has ${plural(running.length, "retest")} under way`;
+      throw new CliError(Exit.failure, "already_running", message, { fix });
+    }
+
+    const isNew = (run: Run, earlier: Run[]): boolean =>
+      !earlier.some(({ retest_scan_id: scan }) => scan === run.retest_scan_id);
+    const retest = (body: object): Promise<unknown> =>
+      settle(
+        api,
+        { method: "POST", path: route`/scans/${id}/retest-all`, body },
+        {
+          before,
+          read,
+          shows: (runs, earlier) => runs.some((run) => isNew(run, earlier)),
+          answer: (runs) => ({ runs }),
+        },
+      ).catch(fixIfUnknown(fix));
+    context.holdInterrupts();
+    const answer = await (source
+      ? withUpload(context, session, { source }, (upload) => retest({ upload_ids: [upload] }))
+      : retest({}));
+    say.done(`Asked for the retests of the scan ${id}`);
+    say.line(`To see how they go: ${fix}`);
+    await showResult(context, unwrap(answer, ""));
+  },
+});

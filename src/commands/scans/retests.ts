@@ -1,0 +1,22 @@
+import { listing } from "../../cli/resource/reads.ts";
+import { scanId } from "./parts/catalog.ts";
+
+export default listing({
+  summary: "List the latest retest of each of a scan's findings",
+  about: "A completed retest has only run. Its verdict is the status of the finding.",
+  operation: "GET /scans/{scanId}/retests",
+  scopes: ["scans:read"],
+  path: { id: scanId },
+  listKey: "runs",
+  empty: "No finding of this scan has been retested.",
+  columns: [
+    ["Finding", "vulnerability_id", "id"],
+    ["Retest", "retest_status", "state"],
+    ["Status", "issue_status", "state"],
+    ["Title", "title"],
+    ["Severity", "severity", "state"],
+    ["Retest's scan", "retest_scan_id", "id"],
+    ["Started", "created_at", "time"],
+  ],
+  examples: ["pentestctl scans retests scan_c104e751"],
+});

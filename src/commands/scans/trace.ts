@@ -1,0 +1,81 @@
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { fullFlag } from "../../cli/resource/reads.ts";
+import { connect } from "../../cli/session.ts";
+import { showAnswer } from "../../cli/steps/answer.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
+import { CliError, Exit } from "../../errors.ts";
+import { route } from "../../http/address.ts";
+import type { Api, Query } from "../../http/client.ts";
+import type { List, ListOptions } from "../../http/lists.ts";
+import { openList } from "../../http/lists.ts";
+import { Anything, unwrap } from "../../http/response.ts";
+import type { Row } from "../../http/rows.ts";
+import { collect, nameAndId, textOf } from "../../terminal/view.ts";
+import { agents, asTree } from "./parts/agents.ts";
+import { scanId, scans } from "./parts/catalog.ts";
+import { followFlag, followScan } from "./parts/following.ts";
+import { STEP_COLUMNS, withoutPayload } from "./parts/steps.ts";
+
+export default defineCommand({
+  summary: "Show what one agent of a scan did, step by step",
+  about:
+    "The oldest step comes first. A trace can hold the target's passwords, so the arguments and results of " +
+    "tools show only with --full, in JSON too.",
+  effect: "read",
+  scopes: ["scans:read"],
+  operations: ["GET /scans/{scanId}/trace", "GET /scans/{scanId}/trace/{eventId}"],
+  input: {
+    id: scanId,
+    agent: agents.flag("The agent (in a script, the root agent if left out)"),
+    tool: flag.id("name", "Only the steps of this tool"),
+    step: flag.id("id", "Only this step, uncut", { conflicts: ["agent", "tool", "follow", "limit", "all"] }),
+    full: fullFlag,
+    follow: followFlag("new steps"),
+    ...LIST_FLAGS,
+  },
+  examples: [
+    "pentestctl scans trace scan_c104e751 --follow",
+    "pentestctl scans trace scan_c104e751 --step evt_1 --full",
+    "pentestctl scans trace scan_c104e751 --agent agent_recon --all",
+  ],
+
+  async run(context, input) {
+    const session = await connect(context);
+    const { api } = session;
+    const { id } = await chooseRecord(context, api, scans, input.id);
+    const complete = (step: Row): Row => (input.full ? step : withoutPayload(step));
+    if (input.step) {
+      const step = unwrap(await api.get(route`/scans/${id}/trace/${input.step}`, Anything), "step");
+      return showAnswer(context, complete(step), { title: `Step ${input.step}` });
+    }
+
+    const query = { agent_id: await chooseAgent(context, api, id, input.agent), tool_name: input.tool };
+    const open = (reader: Api, more: ListOptions): List<Row> =>
+      openList(reader, route`/scans/${id}/trace`, { query, listKey: "steps", ...more });
+    if (!input.follow) {
+      const view = { columns: STEP_COLUMNS, isWhole: input.full, empty: "No steps yet." };
+      return showPages(context, open(api, { limit: limitOf(input) }), view, { complete });
+    }
+
+    const told = new Set<string>();
+    let from: Query | undefined;
+    await followScan(context, session, id, STEP_COLUMNS, async (reader) => {
+      const list = open(reader, { from });
+      const steps = await collect(list);
+      from = list.lastPage;
+      return steps.filter((step) => told.size < told.add(textOf(step.event_id ?? step)).size).map(complete);
+    });
+  },
+});
+
+async function chooseAgent(context: Context, api: Api, scan: string, typed?: string): Promise<string> {
+  if (typed || context.ask.available)
+    return (await chooseRecord(context, api, agents.catalogIn(scan), typed)).id;
+  const [root] = asTree(await collect(agents.read(api, [scan]))).keys();
+  if (!root) throw new CliError(Exit.notFound, "not_found", `the scan ${scan} has no agents yet`);
+  context.say.line(`The steps of ${nameAndId(root.name, root.id)}; --agent names another.`, "muted");
+  return root.id;
+}

@@ -1,0 +1,24 @@
+import * as flag from "../../cli/flags.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import { writing } from "../../cli/resource/writes.ts";
+import { scanId } from "./parts/catalog.ts";
+
+export default writing({
+  summary: "Have the platform send a scan's findings to GitHub code scanning",
+  about: "On other plans, download them with `scans sarif` and upload that file yourself.",
+  operation: "POST /scans/{scanId}/sarif",
+  scopes: ["scans:write"],
+  requires: ["enterprise"],
+  path: { id: scanId },
+  fields: {
+    repo: sentAs("repository", flag.id("owner/name", "The repository, if the scan has several")),
+    ref: flag.id("ref", "The git ref that the findings belong to, such as refs/heads/main"),
+    commit: sentAs("commit_sha", flag.id("sha", "The commit that they belong to")),
+    checkoutUri: flag.id("uri", "The folder that their paths start from"),
+    githubApi: sentAs("github_api_base_url", flag.id("url", "The API of a GitHub Enterprise Server")),
+  },
+  question: ({ subject }) => `Send the findings of ${subject} to GitHub?`,
+  checkWith: () => "look at the repository's code scanning alerts on GitHub",
+  done: ({ subject }) => `Sent the findings of ${subject} to GitHub`,
+  examples: ["pentestctl scans upload-sarif scan_c104e751 --ref refs/heads/main --yes"],
+});

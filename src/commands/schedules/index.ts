@@ -1,0 +1,88 @@
+import type { Members } from "../../cli/group.ts";
+import type { Flag } from "../../cli/input.ts";
+import type { FieldFlag } from "../../cli/resource/fields.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import { showing } from "../../cli/resource/reads.ts";
+import type { ChangeSpec } from "../../cli/resource/verbs.ts";
+import { usageError } from "../../errors.ts";
+import { resolveTargets } from "../../features/scans/targets.ts";
+import { assets } from "../assets/parts/catalog.ts";
+import { ASSET_FLAGS, MAX_BUDGET, TIER } from "../scans/parts/options.ts";
+import { schedules, TIMING_FLAGS } from "./parts/resource.ts";
+
+/** A change is written as `action` and `cron_expression`, and read as `isPaused` and `cron`. */
+const switching = (action: "pause" | "resume") =>
+  ({
+    operation: "PATCH /schedules/{scheduleId}",
+    fixed: { action },
+    readsBack: () => ({ isPaused: action === "pause" }),
+    done: ({ subject }) => `${action === "pause" ? "Paused" : "Resumed"} ${subject}`,
+  }) satisfies Partial<ChangeSpec>;
+
+const assetIds = (type: "domain" | "repository", given: Flag<string[]>): FieldFlag<string[]> =>
+  sentAs(
+    `${type}_ids`,
+    {
+      ...given,
+      value: type,
+      help: `Test this ${type}, in place of those that it has; repeat for more`,
+      operations: assets.operations,
+    },
+    async (typed, _, api) => {
+      const targets = await resolveTargets(
+        api,
+        type === "domain" ? typed : [],
+        type === "domain" ? [] : typed,
+      );
+      if (targets.repository_branches)
+        throw usageError("a schedule's branches cannot be changed; create a new one");
+      return targets[`${type}_ids`];
+    },
+  );
+
+export default {
+  list: schedules.list({ about: "A schedule starts a pentest again and again." }),
+  get: schedules.get(),
+  create: () => import("./create.ts"),
+
+  update: schedules.update({
+    fields: {
+      ...TIMING_FLAGS,
+      domain: assetIds("domain", ASSET_FLAGS.domain),
+      repo: assetIds("repository", ASSET_FLAGS.repo),
+      tier: TIER,
+      maxBudget: MAX_BUDGET,
+    },
+    readsBack: ({ values: { cron_expression, ...others } }) => ({ ...others, cron: cron_expression }),
+    examples: ["pentestctl schedules update 'Weekly shop pentest' --cron '0 3 * * 6'"],
+  }),
+
+  pause: schedules.change({
+    ...switching("pause"),
+    summary: "Keep a schedule from starting pentests",
+    about: "A pentest that is running goes on, and `schedules run` still works.",
+    examples: ["pentestctl schedules pause 'Weekly shop pentest'"],
+  }),
+
+  resume: schedules.change({
+    ...switching("resume"),
+    summary: "Let a schedule start pentests again, which spends credits",
+    effect: "spend",
+    question: ({ subject }) => `Resume ${subject}? Each run spends credits.`,
+    examples: ["pentestctl schedules resume 'Monthly payments review' --yes"],
+  }),
+
+  run: () => import("./run.ts"),
+
+  template: showing({
+    summary: "Show the targets and options of a schedule",
+    operation: "GET /schedules/{scheduleId}/template",
+    scopes: ["schedules:read"],
+    requires: ["pro"],
+    path: schedules.itemPath,
+    title: ({ subject }) => `Template of ${subject}`,
+    examples: ["pentestctl schedules template 'Weekly shop pentest'"],
+  }),
+
+  delete: schedules.delete({ about: "It starts no more pentests, and cannot be brought back." }),
+} satisfies Members;

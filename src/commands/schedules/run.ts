@@ -1,0 +1,56 @@
+import { sendWithKey } from "../../api/idempotency.ts";
+import { listScans } from "../../api/scans.ts";
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { prepare } from "../../cli/resource/request.ts";
+import { showResult } from "../../cli/resource/writes.ts";
+import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
+import { CliError, Exit } from "../../errors.ts";
+import { readBefore } from "../../http/read-back.ts";
+import { Anything, failureIn, unwrap } from "../../http/response.ts";
+import { textOf } from "../../terminal/view.ts";
+import { schedules } from "./parts/resource.ts";
+
+export default defineCommand({
+  summary: "Start a schedule's pentest now, which spends credits",
+  about:
+    "The platform also retests what earlier runs left open. With the same key, a run within 24 hours starts nothing new.",
+  effect: "spend",
+  scopes: ["schedules:write"],
+  requires: ["pro"],
+  operations: ["POST /schedules/{scheduleId}/trigger", "GET /scans"],
+  input: { id: schedules.argument, idempotencyKey: idempotencyKeyFlag("scan"), yes: flag.yes },
+  examples: ["pentestctl schedules run 'Weekly shop pentest' --yes"],
+
+  async run(context, input) {
+    const { ask, say } = context;
+    ask.requireConsent(input.yes, "running a schedule spends credits, so it");
+    const operation = "POST /schedules/{scheduleId}/trigger";
+    const { api, request, subject, announce, command } = await prepare(context, {
+      operation,
+      path: schedules.itemPath,
+    });
+    announce();
+    await ask.consent(input.yes, `Run ${subject} now? This spends credits.`);
+
+    const key = keyFrom(input.idempotencyKey);
+    const before = key.isGiven ? await readBefore(api, (from) => listScans(from, { limit: 100 }).all()) : [];
+    context.holdInterrupts();
+    const scans = command("scans", "list");
+    const sent = await sendWithKey(api, request, key.value, Anything).catch(explainKeyed(key, "scan", scans));
+    const answer = unwrap(sent.answer, "");
+    const problem = failureIn(answer) ?? textOf(answer.scan_error);
+    if (problem)
+      throw new CliError(Exit.failure, "scan_not_started", `the pentest did not start: ${problem}`, {
+        fix: scans,
+      });
+
+    const scan = textOf(answer.scan_id);
+    const replayed = sent.isReplay || before?.some(({ id }) => id === scan);
+    say.done(
+      replayed ? "This key was used before, so nothing was bought." : `Started a pentest of ${subject}`,
+    );
+    say.line(scan ? `To wait for it: ${command("scans", "wait", scan)}` : `To see it: ${scans}`);
+    await showResult(context, replayed ? { ...answer, replayed } : answer);
+  },
+});

@@ -1,0 +1,21 @@
+import * as flag from "../cli/flags.ts";
+import { sentAs } from "../cli/resource/fields.ts";
+import { showing } from "../cli/resource/reads.ts";
+
+export default showing({
+  summary: "Search findings, scans, assets and more",
+  about:
+    "Findings are found by number, title, CVE, CWE and host. Kinds that this credential cannot read are left out.",
+  operation: "GET /search",
+  scopes: [],
+  fields: {
+    text: sentAs(
+      "q",
+      flag.argument(flag.text("text", "What to look for; without it, recent records are shown")),
+    ),
+    kinds: flag.list("kind", "Only these kinds, as the answer names them"),
+    limit: flag.integer("Show at most this many of each kind", 1, 1000, { short: "-L" }),
+  },
+  title: "Search",
+  examples: ["pentestctl search shop"],
+});

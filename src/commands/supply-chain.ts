@@ -1,0 +1,169 @@
+import * as flag from "../cli/flags.ts";
+import type { Members } from "../cli/group.ts";
+import { ID_COLUMN } from "../cli/resource/columns.ts";
+import { downloading, SBOM_FORMAT } from "../cli/resource/downloads.ts";
+import { either } from "../cli/resource/either.ts";
+import type { Values } from "../cli/resource/fields.ts";
+import { onOrOff, sentAs, unsent } from "../cli/resource/fields.ts";
+import { listing, showing } from "../cli/resource/reads.ts";
+import type { RequestSpec } from "../cli/resource/request.ts";
+import type { WriteSpec } from "../cli/resource/writes.ts";
+import { writing } from "../cli/resource/writes.ts";
+import { unwrap } from "../http/response.ts";
+import { present } from "../terminal/words.ts";
+import { repoFlag, repos } from "./repos/parts/resource.ts";
+
+const OF_REPO = { scopes: ["supply_chain:read"], path: { repo: repoFlag } } satisfies Partial<RequestSpec>;
+
+/** By default the latest scan of the repository is meant. */
+const WHICH_SCAN = {
+  snapshot: sentAs("snapshot_id", flag.id("id", "An earlier snapshot, in place of the latest")),
+  job: sentAs(
+    "job_id",
+    flag.id("id", "The job of a pull request, in place of the latest snapshot", { conflicts: ["snapshot"] }),
+  ),
+};
+
+const SCAN = {
+  summary: "Take stock of a repository's dependencies, which may spend credits",
+  effect: "spend",
+  scopes: ["supply_chain:write"],
+  checkWith: () => ["supply-chain", "summary"],
+} satisfies Partial<WriteSpec>;
+
+const SUMMARY = {
+  ...OF_REPO,
+  summary: "Show the totals of the workspace, or of one repository",
+  operation: "GET /repositories/{repositoryId}/supply-chain/summary",
+} satisfies Partial<RequestSpec>;
+
+const policyIn = (summary: unknown): Values =>
+  unwrap(unwrap(summary, "summary").policy ?? unwrap(summary, "").policy, "");
+
+export default {
+  summary: either(
+    showing({
+      ...SUMMARY,
+      operation: "GET /supply-chain/summary",
+      path: {},
+      title: "Supply chain",
+      examples: ["pentestctl supply-chain summary"],
+    }),
+    showing({
+      ...SUMMARY,
+      path: { repo: flag.asked(repos.flag("Only this repository")) },
+      fields: WHICH_SCAN,
+      title: ({ subject }) => `Supply chain of ${subject}`,
+      examples: ["pentestctl supply-chain summary --repo acme/storefront"],
+    }),
+  ),
+
+  scan: either(
+    writing({
+      ...SCAN,
+      about: "`supply-chain summary` shows how the latest scan of each repository stands.",
+      operation: "POST /repositories/{repositoryId}/supply-chain/scan",
+      path: { repo: repoFlag },
+      question: ({ subject }) => `Scan the dependencies of ${subject}? This may spend credits.`,
+      done: ({ subject }) => `Started a scan of the dependencies of ${subject}`,
+      examples: [],
+    }),
+    writing({
+      ...SCAN,
+      operation: "POST /supply-chain/pentest",
+      fields: { all: unsent(flag.toggle("Scan every repository that is eligible and idle")) },
+      question: () => "Scan the dependencies of every repository? This may spend credits.",
+      done: () => "Asked for a scan of the dependencies of every repository",
+      examples: [
+        "pentestctl supply-chain scan --all --yes",
+        "pentestctl supply-chain scan --repo acme/storefront --yes",
+      ],
+    }),
+  ),
+
+  findings: listing({
+    ...OF_REPO,
+    summary: "List the open findings in a repository's dependencies",
+    operation: "GET /repositories/{repositoryId}/supply-chain/findings",
+    fields: {
+      component: sentAs("component_id", flag.id("id", "Only the findings of this component")),
+      ...WHICH_SCAN,
+    },
+    listKey: "findings",
+    empty: "No open findings.",
+    columns: [
+      ID_COLUMN,
+      ["Severity", "severity", "state"],
+      ["Package", ({ package_name: name, package_version: version }) => present([name, version]).join("@")],
+      ["Title", "title"],
+      ["Fixed in", "fixed_version"],
+      ["Manifest", "manifest_path"],
+      ["Direct", "direct"],
+    ],
+    examples: ["pentestctl supply-chain findings --repo acme/storefront"],
+  }),
+
+  components: listing({
+    ...OF_REPO,
+    summary: "List a repository's dependencies",
+    operation: "GET /repositories/{repositoryId}/supply-chain/components",
+    fields: {
+      search: sentAs("q", flag.text("text", "Only components that match this")),
+      ecosystem: flag.id("name", "Only those of this ecosystem, such as npm"),
+      status: flag.id("status", "Only those with this status"),
+      relationship: flag.choice("kind", "Only direct or transitive ones", ["direct", "transitive"]),
+      manifest: sentAs("source_file", flag.id("path", "Only those that this file names")),
+      changed: flag.toggle("Only those that the pull request changes"),
+      ...WHICH_SCAN,
+    },
+    listKey: "components",
+    empty: "No components match.",
+    columns: [
+      ID_COLUMN,
+      ["Name", "name"],
+      ["Version", "version"],
+      ["Worst finding", "highest_open_severity", "state"],
+      ["Ecosystem", "ecosystem"],
+      ["Relationship", "relationship"],
+      ["Status", "status", "state"],
+      ["Manifest", "manifest_path"],
+    ],
+    examples: ["pentestctl supply-chain components --repo acme/storefront --relationship direct"],
+  }),
+
+  sbom: downloading({
+    ...OF_REPO,
+    summary: "Download a repository's software bill of materials",
+    operation: "GET /repositories/{repositoryId}/supply-chain/sbom",
+    fields: { as: SBOM_FORMAT, ...WHICH_SCAN },
+    kind: "json",
+    isShared: true,
+    examples: ["pentestctl supply-chain sbom --repo acme/storefront --as spdx --output sbom.json"],
+  }),
+
+  policy: either(
+    showing({
+      ...SUMMARY,
+      summary: "Show or change what a repository does about bad dependencies",
+      pick: policyIn,
+      title: ({ subject }) => `Supply chain policy of ${subject}`,
+      examples: ["pentestctl supply-chain policy --repo acme/storefront"],
+    }),
+    writing({
+      ...SUMMARY,
+      operation: "PATCH /repositories/{repositoryId}/supply-chain/policy",
+      scopes: ["supply_chain:write"],
+      fields: {
+        scans: onOrOff("supply_chain_enabled", "Whether its dependencies are scanned"),
+        prChecks: onOrOff("supply_chain_pr_checks_enabled", "Whether those of pull requests are checked"),
+        mode: sentAs(
+          "supply_chain_policy_mode",
+          flag.id("mode", "What a finding does: monitor or block", { completes: ["monitor", "block"] }),
+        ),
+      },
+      checkWith: ({ ids }) => ["supply-chain", "policy", "--repo", ...ids],
+      done: ({ subject }) => `Changed the supply chain policy of ${subject}`,
+      examples: ["pentestctl supply-chain policy --repo acme/storefront --mode block"],
+    }),
+  ),
+} satisfies Members;

@@ -1,0 +1,38 @@
+import * as flag from "../../../cli/flags.ts";
+import type { FieldFlags } from "../../../cli/resource/fields.ts";
+import { secretField, sentAs, unsent } from "../../../cli/resource/fields.ts";
+import type { Call } from "../../../cli/resource/request.ts";
+import { recordsFlag } from "../../../cli/steps/choosing.ts";
+import { parseEndpoint } from "../../../input/address.ts";
+import { readPassword, readTotpKey } from "../../../input/password.ts";
+import { domains } from "../../domains/parts/resource.ts";
+
+export const USER_FIELDS = {
+  label: flag.text("label", "What to call this test user, such as Admin"),
+  username: flag.text("name", "The name or e-mail address that it signs in with"),
+  secretFile: secretField("password", "the password", readPassword),
+  loginUrl: flag.single("url", "The page where it signs in", parseEndpoint),
+  notes: flag.text("text", "What the agents should know about it"),
+  alsoDomain: sentAs(
+    "scope_domain_ids",
+    recordsFlag(domains.catalog, "Another domain that it works on, by id or name"),
+  ),
+  ...flag.section("Its second factor", {
+    mfa: sentAs("mfa_method", flag.choice("method", "The kind", ["none", "totp", "email_otp", "magic_link"])),
+    totpSecretFile: secretField("totp_secret", "the TOTP key", readTotpKey),
+    mfaEmail: flag.id("address", "The inbox that gets its codes, from `test-users new-inbox`"),
+  }),
+};
+
+export const NEW_USER_FIELDS: FieldFlags = {
+  ...USER_FIELDS,
+  label: flag.asked(flag.argument(USER_FIELDS.label)),
+  username: flag.asked(USER_FIELDS.username),
+  secretFile: flag.asked({ ...USER_FIELDS.secretFile, unless: ["noPassword"] }),
+  noPassword: unsent(flag.toggle("It signs in without a password", { conflicts: ["secretFile"] })),
+};
+
+/** A key without its method would be stored and never used. */
+export function completeSecondFactor({ values }: Call): void {
+  if (values.totp_secret) values.mfa_method ??= "totp";
+}

@@ -1,0 +1,15 @@
+import { writing } from "../../cli/resource/writes.ts";
+import { findingArgument } from "./parts/catalog.ts";
+
+export default writing({
+  summary: "Take a pull request off a finding and its tickets",
+  about: "The pull request itself stays open.",
+  effect: "destroy",
+  operation: "DELETE /vulnerabilities/{vulnerabilityId}/fix-pr",
+  scopes: ["vulnerabilities:write"],
+  path: { id: findingArgument },
+  question: ({ subject }) => `Take the pull request off ${subject}?`,
+  checkWith: () => "run it again, which does no harm",
+  done: ({ subject }) => `No pull request is on ${subject} now`,
+  examples: ["pentestctl vulns detach-pr 1 --yes"],
+});

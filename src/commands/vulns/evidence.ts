@@ -1,0 +1,40 @@
+import { defineCommand } from "../../cli/command.ts";
+import { fullFlag } from "../../cli/resource/reads.ts";
+import { connect } from "../../cli/session.ts";
+import { showAnswer } from "../../cli/steps/answer.ts";
+import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { route } from "../../http/address.ts";
+import type { Query } from "../../http/client.ts";
+import { openList } from "../../http/lists.ts";
+import type { Row } from "../../http/rows.ts";
+import { withoutLogins } from "../../terminal/masking.ts";
+import { collect } from "../../terminal/view.ts";
+import { plural } from "../../terminal/words.ts";
+import { findingArgument, findings } from "./parts/catalog.ts";
+
+export default defineCommand({
+  summary: "Show the HTTP exchanges and screenshots behind a finding",
+  about:
+    "Headers and bodies can hold the target's passwords, so they show only with --full. `vulns screenshot` saves an image.",
+  effect: "read",
+  scopes: ["vulnerabilities:read"],
+  operations: [
+    "GET /vulnerabilities/{vulnerabilityId}/http-exchanges",
+    "GET /vulnerabilities/{vulnerabilityId}/screenshots",
+  ],
+  input: { id: findingArgument, full: fullFlag },
+  examples: ["pentestctl vulns evidence 1", "pentestctl vulns evidence 1 --full"],
+
+  async run(context, { id: typed, full }) {
+    const { api } = await connect(context);
+    const { id } = await chooseRecord(context, api, findings, typed);
+    const read = (path: string, query?: Query): Promise<Row[]> => collect(openList(api, path, { query }));
+    const [exchanges, screenshots] = await Promise.all([
+      read(route`/vulnerabilities/${id}/http-exchanges`, { include_content: full || undefined }),
+      read(route`/vulnerabilities/${id}/screenshots`),
+    ]);
+    const evidence = { http_exchanges: full ? exchanges : withoutLogins(exchanges), screenshots };
+    const found = `${plural(exchanges.length, "HTTP exchange")}, ${plural(screenshots.length, "screenshot")}`;
+    await showAnswer(context, evidence, { title: `Evidence of ${id}: ${found}` });
+  },
+});

@@ -1,0 +1,15 @@
+import * as flag from "../../cli/flags.ts";
+import { downloading } from "../../cli/resource/downloads.ts";
+import { findingArgument } from "./parts/catalog.ts";
+
+export default downloading({
+  summary: "Download a screenshot of a finding",
+  operation: "GET /vulnerabilities/{vulnerabilityId}/screenshots/{ordinal}",
+  scopes: ["vulnerabilities:read"],
+  path: {
+    id: findingArgument,
+    ordinal: flag.required(flag.argument(flag.integer("Its ordinal, as `vulns evidence` shows it", 0, 1e6))),
+  },
+  kind: "binary",
+  examples: ["pentestctl vulns screenshot 1 0 --output proof.png"],
+});

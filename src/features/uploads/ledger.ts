@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import * as v from "valibot";
+import { DAY_MS } from "../../input/time.ts";
+import { StateFile } from "../../storage/state-file.ts";
+import type { Clock } from "../../system.ts";
+
+const Entry = v.looseObject({ print: v.string(), upload_id: v.string(), at: v.string() });
+const Uploads = v.looseObject({ version: v.literal(1), uploads: v.array(Entry) });
+type Uploads = v.InferInput<typeof Uploads>;
+
+/** The platform forgets an idempotency key after a day. */
+const KEPT_MS = DAY_MS;
+
+/**
+ * The upload that was sent with an idempotency key. A new one would make the same start another request, which the
+ * platform refuses. It is reused only for the same content, or a gate would judge older code.
+ */
+export class RecordedUpload {
+  readonly #file: StateFile<Uploads>;
+  readonly #print: string;
+
+  constructor(
+    folder: string,
+    private readonly clock: Clock,
+    subject: { baseUrl: string; workspace?: string; key: string; digest: string },
+  ) {
+    const { baseUrl, workspace, key, digest } = subject;
+    this.#file = new StateFile(folder, {
+      name: "uploads",
+      schema: Uploads,
+      empty: () => ({ version: 1, uploads: [] }),
+    });
+    this.#print = createHash("sha256")
+      .update(JSON.stringify([baseUrl, workspace, key, digest]))
+      .digest("hex");
+  }
+
+  get id(): string | undefined {
+    return this.#current(this.#file.read()).find(({ print }) => print === this.#print)?.upload_id;
+  }
+
+  /** Without an id, it is forgotten. */
+  set(upload_id?: string): Promise<void> {
+    return this.#file.update((state) => {
+      state.uploads = this.#current(state).filter(({ print }) => print !== this.#print);
+      const at = new Date(this.clock.now()).toISOString();
+      if (upload_id) state.uploads.push({ print: this.#print, upload_id, at });
+    });
+  }
+
+  #current({ uploads }: Uploads): Uploads["uploads"] {
+    return uploads.filter(({ at }) => this.clock.now() - Date.parse(at) < KEPT_MS);
+  }
+}

@@ -1,0 +1,115 @@
+import { Exit, ignoring } from "../errors.ts";
+import { isRecord, toJsonText } from "../input/json.ts";
+import type { Api, Query } from "./client.ts";
+import { Pages } from "./paging.ts";
+import { isCounted, pagingField, styleOf } from "./paging-styles.ts";
+import { AnyRecord, Anything } from "./response.ts";
+import { type Row, type RowsAt, rowsIn } from "./rows.ts";
+import type { Headers } from "./transport.ts";
+
+/** One pass over a list, whatever its paging. The figures hold once it has been read. */
+export interface List<T> extends AsyncIterable<T[]> {
+  options: { limit?: number; keep?: unknown };
+  /** The platform's count, or 0 if it gives none. */
+  total: number;
+  read: number;
+  taken: number;
+  /** Whether `limit` left rows out. */
+  truncated: boolean;
+  /** Whether rows may be missing, because the pages contradict each other. */
+  shifted: boolean;
+  /** Whether the platform gives no more, although it may have more. */
+  isCapped?: boolean;
+  /** What the first answer has beside the rows. */
+  beside?: Row;
+  /** The paging parameters of the last page, for `from`. */
+  lastPage?: Query;
+}
+
+export interface ListOptions extends RowsAt {
+  query?: Query;
+  headers?: Headers;
+  limit?: number;
+  pageSize?: number;
+  /** Where to start, for a list that grows at its end. */
+  from?: Query;
+}
+
+/** Reads the list at `path` in the style that its route has. */
+export function openList(api: Api, path: string, options: ListOptions = {}): List<Row> {
+  return isCounted(path) ? new Pages(api, path, AnyRecord, options) : new InTurn(api, path, options);
+}
+
+/** Each request follows from the answer before it. Rows that a later page repeats are dropped. */
+class InTurn implements List<Row> {
+  total = 0;
+  read = 0;
+  taken = 0;
+  truncated = false;
+  shifted = false;
+  isCapped = false;
+  beside: Row | undefined;
+  lastPage: Query | undefined;
+  readonly #seen = new Set<string>();
+
+  constructor(
+    private readonly api: Api,
+    private readonly path: string,
+    readonly options: ListOptions,
+  ) {}
+
+  async *[Symbol.asyncIterator](): AsyncIterator<Row[]> {
+    const { api, path, options } = this;
+    const { query, headers, limit = Infinity, pageSize = Infinity } = options;
+    const style = styleOf(path);
+    // One more than is wanted tells whether there are more.
+    const size = style.size && { [style.size[0]]: Math.min(style.size[1], pageSize, limit + 1) };
+    const asked = new Set<string>();
+    for (let sent = options.from ?? {}; ; ) {
+      const request = api.json(
+        { method: "GET", path, headers, query: { ...query, ...size, ...sent } },
+        Anything,
+      );
+      // How far a cap can be raised is not published.
+      const found = await (sent.limit ? request.catch(ignoring(Exit.usage)) : request);
+      if (found === undefined && sent.limit) return;
+      const { rows, beside } = rowsIn(found, options);
+      const answer = isRecord(found) ? found : {};
+      const count = pagingField(answer, "total", "total_items");
+      const turn = { answer, sent, rows: rows.length, total: typeof count === "number" ? count : undefined };
+      const hasShrunk = (turn.total ?? Infinity) < this.total;
+      this.total = turn.total ?? 0;
+      this.beside ??= beside;
+      this.lastPage = sent;
+
+      const fresh = this.#fresh(rows);
+      const taken = fresh.slice(0, limit - this.taken);
+      const next = style.next(turn);
+      this.taken += taken.length;
+      this.truncated = taken.length < fresh.length || (this.taken === limit && this.read < this.total);
+      this.isCapped = !this.truncated && !!style.isCut?.(turn) && (!next || !!next.limit);
+      if (taken.length > 0) yield taken;
+
+      // A server that only repeats itself is not paging, and would never end.
+      const isStuck = (rows.length > 0 && fresh.length === 0) || asked.has(toJsonText(next));
+      const isShort = style.place ? this.read < this.total : false;
+      this.shifted ||= hasShrunk;
+      if (this.truncated) return;
+      if (!next || isStuck) {
+        this.shifted ||= isShort || (!!next && !!style.place && !!style.isCut);
+        return;
+      }
+      asked.add(toJsonText(next));
+      sent = next;
+    }
+  }
+
+  /** Equal rows of one page are all kept: without an id, they may be different things. */
+  #fresh(rows: Row[]): Row[] {
+    const keyed = rows.map((row) => ({ row, key: toJsonText(row.id ?? row.event_id ?? row) }));
+    const fresh = keyed.filter(({ key }) => !this.#seen.has(key));
+    for (const { key } of fresh) this.#seen.add(key);
+    this.read += fresh.length;
+    return fresh.map(({ row }) => row);
+  }
+}

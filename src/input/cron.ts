@@ -1,0 +1,58 @@
+import { Cron } from "croner";
+import { reasonOf, usageError } from "../errors.ts";
+import { unwrapPasted } from "./text.ts";
+import { didYouMean } from "./values.ts";
+
+/** Five fields, as every cron reads them alike. */
+export function parseCron(typed: string, what: string): string {
+  const fields = unwrapPasted(typed).split(/\s+/);
+  const expression = fields.join(" ");
+  if (fields.length !== 5) {
+    const fix = "quote minute, hour, day, month and weekday as one word; '0 2 * * 1' is Mondays at 02:00";
+    throw usageError(`${what} takes five fields, and "${expression}" has ${fields.length}`, fix);
+  }
+  let runs: Date[];
+  try {
+    runs = new Cron(expression).nextRuns(1);
+  } catch (error) {
+    throw usageError(`${what} is not a cron expression: ${reasonOf(error).replace(/^\w+: /, "")}`);
+  }
+  if (runs.length === 0) throw usageError(`${what} names a day that never comes`);
+  return expression;
+}
+
+/** The name of a zone, in any letter case. An offset or an abbreviation would be wrong for half of the year. */
+export function parseTimeZone(typed: string, what: string): string {
+  const name = unwrapPasted(typed).replaceAll(" ", "_");
+  const all = ["UTC", ...Intl.supportedValuesOf("timeZone")];
+  const known = all.find((zone) => zone.toLowerCase() === name.toLowerCase());
+  if (known || (name.includes("/") && isZone(name))) return known ?? name;
+  const city = all.find((zone) => zone.toLowerCase().endsWith(`/${name.toLowerCase()}`));
+  throw usageError(
+    `${what} takes a zone such as Europe/Berlin or UTC, not "${name}"${didYouMean(city ?? name, all)}`,
+  );
+}
+
+/** The list of zones lacks their other names, such as Asia/Kolkata. */
+function isZone(timeZone: string): boolean {
+  try {
+    return !!new Intl.DateTimeFormat("en", { timeZone });
+  } catch {
+    return false;
+  }
+}
+
+/** As the clocks of that zone will show them: "Mon 4 Jan 2027, 02:00". */
+export function nextRuns(cron: string, timeZone: string, count: number, now: number): string[] {
+  const day = new Intl.DateTimeFormat("en-GB", {
+    timeZone,
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    year: "numeric",
+  });
+  const time = new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "short" });
+  return new Cron(cron, { timezone: timeZone })
+    .nextRuns(count, new Date(now))
+    .map((run) => `${day.format(run).replace(",", "")}, ${time.format(run)}`);
+}
