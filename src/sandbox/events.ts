@@ -1,5 +1,5 @@
 import { deliver, newEnvelope } from "./deliveries.ts";
-import type { Asset, Ending, Finding, Scan, Workspace } from "./model.ts";
+import type { Ending, Finding, Scan, Target, Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
 import { assetsOf } from "./records.ts";
 
@@ -19,7 +19,7 @@ function emit(
   platform: Platform,
   workspace: Workspace,
   event: string,
-  involved: (Asset | null)[],
+  involved: (Target | null)[],
   data: object,
 ): void {
   for (const webhook of workspace.webhooks) {

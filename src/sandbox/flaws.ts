@@ -1,5 +1,5 @@
 import { emitFindingCreated } from "./events.ts";
-import type { AnyAsset, Finding, Flaw, Scan, Severity, Workspace } from "./model.ts";
+import type { Finding, Flaw, Scan, Severity, Target, Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
 import { addFinding } from "./records.ts";
 import { SAMPLES } from "./samples.ts";
@@ -19,7 +19,7 @@ const WORSE: Record<Severity, Severity> = {
   critical: "critical",
 };
 
-export function flawsOf(workspace: Workspace, asset: AnyAsset): Flaw[] {
+export function flawsOf(workspace: Workspace, asset: Target): Flaw[] {
   return workspace.flaws.get(asset.id) ?? USUAL["domain" in asset ? "domain" : "repository"];
 }
 
@@ -43,7 +43,7 @@ export type Change = keyof typeof CHANGES;
 
 export const CHANGE_NAMES = Object.keys(CHANGES) as Change[];
 
-export function changeAsset(workspace: Workspace, asset: AnyAsset, change: Change): void {
+export function changeAsset(workspace: Workspace, asset: Target, change: Change): void {
   workspace.flaws.set(asset.id, CHANGES[change](flawsOf(workspace, asset)));
 }
 
@@ -51,7 +51,7 @@ export function changeAsset(workspace: Workspace, asset: AnyAsset, change: Chang
 const natureOf = ({ cwe, request }: Flaw): string => `${cwe} ${request?.[1] ?? null}`;
 const natureIn = ({ meta, endpoint }: Finding): string => `${meta.detail.cwe} ${endpoint}`;
 
-export function removeFlaw(workspace: Workspace, asset: AnyAsset, finding: Finding): void {
+export function removeFlaw(workspace: Workspace, asset: Target, finding: Finding): void {
   const others = flawsOf(workspace, asset).filter((flaw) => natureOf(flaw) !== natureIn(finding));
   workspace.flaws.set(asset.id, others);
 }
@@ -61,10 +61,12 @@ export function reporterFor(
   platform: Platform,
   workspace: Workspace,
   scan: Scan,
-  asset: AnyAsset,
+  asset: Target,
 ): (flaw: Flaw, at?: string) => Finding {
   const earlier = platform.has("keeps-findings") ? [...workspace.findings.values()] : [];
-  const kept = new Map(earlier.filter(({ meta }) => meta.asset === asset).map((one) => [natureIn(one), one]));
+  const kept = new Map(
+    earlier.filter(({ meta }) => meta.asset?.id === asset.id).map((one) => [natureIn(one), one]),
+  );
   return (flaw, at = platform.iso()) => {
     const known = kept.get(natureOf(flaw));
     if (!known) {

@@ -38,7 +38,7 @@ export function outward<T extends object>(record: T): Omit<T, "meta"> {
   return fields;
 }
 
-const whole = (fallback: number, max: number) =>
+export const whole = (fallback: number, max: number) =>
   v.pipe(
     v.optional(v.string(), String(fallback)),
     v.transform(Number),
@@ -47,16 +47,16 @@ const whole = (fallback: number, max: number) =>
     v.maxValue(max),
   );
 
-export function paged<T extends object>(
+export function pageOf<T extends object>(
   call: Call,
   all: T[],
   show: (item: T) => object = outward,
   defaultLimit = 20,
-): Response {
+): object {
   const PageQuery = v.object({ page: whole(1, 1e9), limit: whole(defaultLimit, 100) });
   const { page, limit } = valid(PageQuery, call.req.query());
   const total_pages = Math.ceil(all.length / limit);
-  return call.json({
+  return {
     items: all.slice((page - 1) * limit, page * limit).map(show),
     meta: {
       page,
@@ -66,7 +66,16 @@ export function paged<T extends object>(
       has_next: page < total_pages,
       has_prev: page > 1,
     },
-  });
+  };
+}
+
+export function paged<T extends object>(
+  call: Call,
+  all: T[],
+  show?: (item: T) => object,
+  defaultLimit?: number,
+): Response {
+  return call.json(pageOf(call, all, show, defaultLimit));
 }
 
 export function contains(text: string, search: string | undefined): boolean {

@@ -1,4 +1,5 @@
 import type { Clock } from "../system.ts";
+import type { ScanOptions } from "./scan-options.ts";
 
 export type Role = "viewer" | "analyst" | "admin";
 export type Plan = "free" | "pro" | "enterprise";
@@ -98,9 +99,28 @@ export interface Asset {
   tags: string[];
   last_scan_at: string | null;
 }
-export type Domain = Asset & { domain: string; asset_type: string; verified: boolean };
-export type Repository = Asset & { full_name: string; provider: string };
+
+export interface Domain extends Asset {
+  domain: string;
+  asset_type: string;
+  verified: boolean;
+  context: string | null;
+}
+
+export interface Repository extends Asset {
+  full_name: string;
+  provider: string;
+  installation_id: number;
+  pr_review_enabled: boolean;
+  pr_review_approvals_enabled: boolean;
+  pr_review_non_blocking: boolean;
+  pr_review_on_push: boolean;
+}
+
 export type AnyAsset = Domain | Repository;
+
+/** What a scan tests: an asset, or a stand-in for uploaded source or an internal host. */
+export type Target = Pick<Asset, "id" | "business_unit"> & ({ domain: string } | { full_name: string });
 
 /** The first three are the published ones. */
 export type Ending = "completed" | "failed" | "cancelled" | "canceled" | "stopped" | "error" | "expired";
@@ -112,12 +132,20 @@ export interface Scan {
   scan_type: string;
   domain_ids: string[];
   repository_ids: string[];
-  schedule_id: null;
+  schedule_id: string | null;
   duration: number | null;
   created_at: string;
   completed_at: string | null;
   engagement_type: string;
-  meta: { kind: "pentest" | "supply chain" | "retest"; loginFailed: boolean };
+  meta: {
+    kind: "pentest" | "supply chain" | "retest";
+    loginFailed: boolean;
+    /** What it was started with. Samples and retests have none. */
+    options?: ScanOptions;
+    standIns?: Target[];
+    /** From 0 to 1. Samples have none. */
+    progress?: number;
+  };
 }
 
 export interface Finding {
@@ -140,13 +168,14 @@ export interface Finding {
   original_severity: Severity | null;
   retest_of_vulnerability_id?: string;
   meta: {
-    asset: AnyAsset | null;
+    asset: Target | null;
     /** Left out of lists. */
     detail: Detail & { note?: string; severity_override_reason?: string };
     /** Oldest first. */
     history: HistoryEntry[];
     /** Its latest retest. */
     retest?: Scan;
+    fixPrUrl?: string;
   };
 }
 

@@ -1,14 +1,16 @@
-import type { AnyAsset, Domain, Finding, Flaw, Repository, Scan, Workspace } from "./model.ts";
+import type { AnyAsset, Domain, Finding, Flaw, Repository, Scan, Target, Workspace } from "./model.ts";
 import { DAY_MS, type Platform } from "./platform.ts";
 
 // Adding records to a workspace, for the seed and for the routes alike.
 
-export const nameOf = (asset: AnyAsset): string => ("domain" in asset ? asset.domain : asset.full_name);
+const INSTALLATION_ID = 4242;
+
+export const nameOf = (asset: Target): string => ("domain" in asset ? asset.domain : asset.full_name);
 
 export function addDomain(
   platform: Platform,
   workspace: Workspace,
-  fields: Pick<Domain, "domain"> & Partial<Domain>,
+  { context = null, ...fields }: Pick<Domain, "domain"> & Partial<Domain>,
 ): Domain {
   const defaults = {
     asset_type: "web_app",
@@ -17,7 +19,7 @@ export function addDomain(
     business_unit: null,
     last_scan_at: null,
   };
-  const domain = { id: platform.id("dom"), ...defaults, ...fields };
+  const domain = { id: platform.id("dom"), ...defaults, ...fields, context };
   workspace.domains.push(domain);
   return domain;
 }
@@ -25,10 +27,16 @@ export function addDomain(
 export function addRepository(
   platform: Platform,
   workspace: Workspace,
-  fields: Pick<Repository, "full_name"> & Partial<Repository>,
+  { installation_id = INSTALLATION_ID, ...fields }: Pick<Repository, "full_name"> & Partial<Repository>,
 ): Repository {
   const defaults = { provider: "github", tags: [], business_unit: null, last_scan_at: null };
-  const repository = { id: platform.id("repo"), ...defaults, ...fields };
+  const switches = {
+    pr_review_enabled: true,
+    pr_review_approvals_enabled: false,
+    pr_review_non_blocking: false,
+    pr_review_on_push: true,
+  };
+  const repository = { id: platform.id("repo"), ...defaults, ...fields, installation_id, ...switches };
   workspace.repositories.push(repository);
   return repository;
 }
@@ -76,24 +84,33 @@ export function finishedScan(
 /** The assets that a scan, or any other record, names. */
 export function assetsOf(
   workspace: Workspace,
-  { domain_ids, repository_ids }: { id: string; domain_ids?: unknown; repository_ids?: unknown },
+  { domain_ids, repository_ids }: { domain_ids?: unknown; repository_ids?: unknown },
 ): AnyAsset[] {
   const ids = [domain_ids, repository_ids].flat();
   return [...workspace.domains, ...workspace.repositories].filter(({ id }) => ids.includes(id));
 }
 
+/** Those of some targets that are assets of the workspace: no stand-in, and none that was deleted. */
+export function registered(workspace: Workspace, targets: (Target | null)[]): AnyAsset[] {
+  return [...workspace.domains, ...workspace.repositories].filter((asset) => targets.includes(asset));
+}
+
+export const isActive = ({ status }: Finding): boolean => ["open", "in_progress", "snoozed"].includes(status);
+
+export const isRetesting = ({ meta }: Finding): boolean => meta.retest?.completed_at === null;
+
 export function addFinding(
   platform: Platform,
   workspace: Workspace,
   flaw: Flaw,
-  asset: AnyAsset | null,
+  asset: Target | null,
   fields: Partial<Finding>,
 ): Finding {
   const { title, severity, cvss, request, cve, otherTitle: _, ...detail } = flaw;
   const finding: Finding = {
     id: platform.id("vuln"),
     scan_id: null,
-    display_number: workspace.findings.size + 1,
+    display_number: platform.count(`finding in ${workspace.id}`),
     title,
     severity,
     status: "open",

@@ -1,10 +1,10 @@
 import type { Finding } from "./model.ts";
+import { isActive } from "./records.ts";
 
 const LEVELS = { critical: "error", high: "error", medium: "warning", low: "note" };
-const CLOSED = ["fixed", "ignored", "not_affected"];
 
 export function sarifOf(findings: Finding[]): object {
-  const active = findings.filter(({ status }) => !CLOSED.includes(status));
+  const active = findings.filter(isActive);
   const results = active.map(({ id, title, severity, cvss, target, endpoint, meta }) => ({
     ruleId: meta.detail.cwe,
     level: LEVELS[severity],

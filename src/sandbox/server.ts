@@ -17,6 +17,7 @@ import { assetRoutes } from "./routes/assets.ts";
 import { auditRoutes } from "./routes/audit.ts";
 import { auditTrail } from "./routes/audit-trail.ts";
 import { billingRoutes } from "./routes/billing.ts";
+import { bulkPushRoute } from "./routes/bulk-push.ts";
 import { chatCredentialRoutes } from "./routes/chat-credentials.ts";
 import { chatResultRoutes } from "./routes/chat-results.ts";
 import { chatRoutes } from "./routes/chats.ts";
@@ -24,10 +25,14 @@ import { cloudAccountRoutes } from "./routes/cloud-accounts.ts";
 import { connectorRoutes } from "./routes/connectors.ts";
 import { discoveredAssetRoutes } from "./routes/discovered-assets.ts";
 import { discoveryRoutes } from "./routes/discovery.ts";
+import { domainRoutes } from "./routes/domains.ts";
 import { findingRoutes } from "./routes/findings.ts";
+import { fixPrRoutes } from "./routes/fix-prs.ts";
 import { imageRoutes } from "./routes/images.ts";
+import { inboxRoutes } from "./routes/inboxes.ts";
 import { integrationSettingRoutes } from "./routes/integration-settings.ts";
 import { integrationRoutes } from "./routes/integrations.ts";
+import { inventoryRoutes } from "./routes/inventories.ts";
 import { acceptancePage, invitationRoutes } from "./routes/invitations.ts";
 import { knowledgeRoutes } from "./routes/knowledge.ts";
 import { policyRoutes } from "./routes/knowledge-policies.ts";
@@ -36,18 +41,31 @@ import { sourceRoutes } from "./routes/knowledge-sources.ts";
 import { licenseRoutes } from "./routes/license.ts";
 import { llmRoutes } from "./routes/llm.ts";
 import { loginRoutes } from "./routes/login.ts";
+import { loginCheckRoutes } from "./routes/login-checks.ts";
 import { memberRoutes } from "./routes/members.ts";
 import { organizationRoutes } from "./routes/organization.ts";
-import { plainRoutes } from "./routes/plain.ts";
+import { proofRoutes } from "./routes/proof.ts";
 import { registryRoutes } from "./routes/registries.ts";
+import { repositoryRoutes } from "./routes/repositories.ts";
+import { reviewListRoutes } from "./routes/review-lists.ts";
+import { reviewRoutes } from "./routes/reviews.ts";
 import { runLogRoutes } from "./routes/run-logs.ts";
+import { scanAgentRoutes } from "./routes/scan-agents.ts";
+import { scanExportRoutes } from "./routes/scan-exports.ts";
+import { scanRepeatRoutes } from "./routes/scan-repeats.ts";
 import { scanStartRoute } from "./routes/scan-start.ts";
 import { scanRoutes } from "./routes/scans.ts";
+import { scheduleRoutes } from "./routes/schedules.ts";
 import { searchRoutes } from "./routes/search.ts";
 import { sessionRoutes } from "./routes/session.ts";
+import { sharedPageRoute, shareRoutes } from "./routes/shares.ts";
+import { storageRoutes } from "./routes/storage.ts";
+import { supplyChainRoutes } from "./routes/supply-chain.ts";
+import { testUserRoutes } from "./routes/test-users.ts";
 import { ticketRoutes } from "./routes/tickets.ts";
 import { tokenRoutes } from "./routes/tokens.ts";
 import { trackerRoutes } from "./routes/trackers.ts";
+import { uploadRoutes } from "./routes/uploads.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 import { ALL_SCOPES, grantable } from "./scopes.ts";
 import { type SeededTokens, seed } from "./seed.ts";
@@ -115,6 +133,24 @@ function buildApp(platform: Platform): App {
     ticketRoutes,
     scanStartRoute,
     scanRoutes,
+    scanRepeatRoutes,
+    scanAgentRoutes,
+    scanExportRoutes,
+    uploadRoutes,
+    proofRoutes,
+    fixPrRoutes,
+    shareRoutes,
+    bulkPushRoute,
+    domainRoutes,
+    repositoryRoutes,
+    scheduleRoutes,
+    reviewListRoutes,
+    reviewRoutes,
+    testUserRoutes,
+    loginCheckRoutes,
+    inboxRoutes,
+    supplyChainRoutes,
+    inventoryRoutes,
     assetRoutes,
     webhookRoutes,
     tokenRoutes,
@@ -144,13 +180,14 @@ function buildApp(platform: Platform): App {
     registryRoutes,
     runLogRoutes,
     llmRoutes,
-    plainRoutes,
   ])
     routes(api, platform);
 
   const app: App = new Hono();
   pageRoutes(app, platform);
   acceptancePage(app, platform);
+  storageRoutes(app, platform);
+  sharedPageRoute(app, platform);
   app.route("/api/v1", api);
   app.notFound((call) =>
     call.json({ detail: `The sandbox has no route ${call.req.method} ${call.req.path}` }, 404),

@@ -1,6 +1,7 @@
 import { holds, seesFinding } from "./access.ts";
+import { fixPrObstacle } from "./fix-prs.ts";
 import { outward } from "./http.ts";
-import type { Finding, Scan, Token } from "./model.ts";
+import type { Finding, Scan, Severity, Token } from "./model.ts";
 import type { Platform } from "./platform.ts";
 
 // Findings and scans as the API shows them. TSV columns follow the order of fields, so new ones go last.
@@ -21,23 +22,26 @@ export function findingRow(platform: Platform, finding: Finding) {
 export function findingDetail(platform: Platform, finding: Finding): object {
   const { snoozed_until, original_severity, ...row } = findingRow(platform, finding);
   const { code_file, dependency_metadata, severity_override_reason, ...detail } = finding.meta.detail;
+  const obstacle = fixPrObstacle(finding);
   return {
     ...row,
     ...detail,
     cwe: platform.has("loose-fields") ? [detail.cwe] : detail.cwe,
-    fix_pr_url: null,
+    fix_pr_url: finding.meta.fixPrUrl ?? null,
     snoozed_until,
     original_severity,
     status_note: detail.note ?? null,
     severity_override_reason: severity_override_reason ?? null,
     code_file: code_file ?? null,
     dependency_metadata: dependency_metadata ?? null,
+    fix_pr_eligible: obstacle === null,
+    fix_pr_reason: obstacle,
   };
 }
 
 const isDependency = ({ finding_type }: Finding): boolean => finding_type === "dependency";
 
-const allFindingsOf = (token: Token, scan: Scan): Finding[] =>
+export const allFindingsOf = (token: Token, scan: Scan): Finding[] =>
   [...token.meta.workspace.findings.values()].filter(({ scan_id }) => scan_id === scan.id);
 
 export function visibleFindings(token: Token, scan: Scan): Finding[] {
@@ -49,17 +53,27 @@ export function reportedFindings(token: Token, scan: Scan): Finding[] {
   return visibleFindings(token, scan).filter((finding) => !isDependency(finding));
 }
 
+export function countBySeverity(severities: Severity[]): Record<Severity | "total", number> {
+  const counts = { total: severities.length, critical: 0, high: 0, medium: 0, low: 0 };
+  for (const severity of severities) counts[severity]++;
+  return counts;
+}
+
 function countsOf(platform: Platform, token: Token, scan: Scan): object {
   const withDependencies = scan.meta.kind === "supply chain" && holds(token, "dependencies:read");
-  const counts = { total: 0, critical: 0, high: 0, medium: 0, low: 0 };
-  for (const finding of allFindingsOf(token, scan)) {
-    if (isDependency(finding) && !withDependencies) continue;
-    if (!seesFinding(token, finding) && !platform.has("whole-counts")) continue;
-    const original = platform.has("original-counts") ? finding.original_severity : null;
-    counts.total++;
-    counts[original ?? finding.severity]++;
-  }
-  return counts;
+  const counted = allFindingsOf(token, scan)
+    .filter((finding) => withDependencies || !isDependency(finding))
+    .filter((finding) => seesFinding(token, finding) || platform.has("whole-counts"));
+  const byOriginal = platform.has("original-counts");
+  return countBySeverity(counted.map((one) => (byOriginal && one.original_severity) || one.severity));
+}
+
+export const hasCodeUpload = ({ meta }: Scan): boolean =>
+  meta.standIns?.some((target) => "full_name" in target) ?? false;
+
+/** How the answer to a start names its scan. */
+export function scanIdField(platform: Platform, { id }: Scan): object {
+  return { [platform.has("start-answers-id") ? "id" : "scan_id"]: id };
 }
 
 export function scanRow(platform: Platform, token: Token, scan: Scan): object {

@@ -1,63 +1,85 @@
 import * as v from "valibot";
 import { needs, requireUnit, sees } from "../access.ts";
-import { type App, bodyOf, type Call, contains, found, outward, paged, refuse } from "../http.ts";
-import type { Domain, Repository } from "../model.ts";
-import type { Platform } from "../platform.ts";
-import { addDomain, addRepository, nameOf } from "../records.ts";
+import { type App, bodyOf, type Call, contains, outward, paged, refuse } from "../http.ts";
+import type { AnyAsset, Domain, Repository, Workspace } from "../model.ts";
+import { nameOf } from "../records.ts";
+import { filled, given, tolerant } from "../request-parts.ts";
+import { named, remove } from "../store.ts";
 
 const PAGE_SIZE = 25;
 
-const name = v.pipe(v.string(), v.nonEmpty());
-const CHANGEABLE = { business_unit: v.nullish(name), tags: v.optional(v.array(v.string())) };
+export const LABELS = { business_unit: v.nullish(filled), tags: v.optional(v.array(v.string())) };
+export const CONTEXT = { context: tolerant(v.nullable(v.string())) };
 
-export function visibleAssets(
+const CHANGES = {
+  domains: v.object({ ...LABELS, ...CONTEXT }),
+  repositories: v.object({
+    ...LABELS,
+    pr_review_enabled: tolerant(v.boolean()),
+    pr_review_approvals_enabled: tolerant(v.boolean()),
+    pr_review_non_blocking: tolerant(v.boolean()),
+    pr_review_on_push: tolerant(v.boolean()),
+  }),
+};
+
+type Kind = keyof typeof CHANGES;
+
+export function visibleAssets<K extends Kind>(
   { var: { token, workspace } }: Call,
-  kind: "domains" | "repositories",
-): (Domain | Repository)[] {
-  return workspace[kind].filter((asset) => sees(token, asset.business_unit));
+  kind: K,
+): Workspace[K][number][] {
+  const assets: Workspace[K][number][] = workspace[kind];
+  return assets.filter((asset) => sees(token, asset.business_unit));
 }
 
-export function assetRoutes(api: App, platform: Platform): void {
+export const domainOf = (call: Call): Domain => named(call, visibleAssets(call, "domains"), "Domain");
+
+export const repositoryOf = (call: Call): Repository =>
+  named(call, visibleAssets(call, "repositories"), "Repository");
+
+/** Refuses a new asset whose name is taken, or whose business unit is not the token's. */
+export function admit(call: Call, name: string, unit: string | null = null): void {
+  const { domains, repositories } = call.var.workspace;
+  requireUnit(call, unit);
+  if ([...domains, ...repositories].some((asset) => nameOf(asset) === name)) {
+    refuse(409, `${name} exists already`);
+  }
+}
+
+/** Oldest first, unless an order is asked for. */
+function ordered(call: Call, assets: AnyAsset[]): AnyAsset[] {
+  const { sort_by, sort_order = sort_by ? "desc" : "asc" } = call.req.query();
+  if (sort_by === "last_scan_at")
+    assets.sort((a, b) => (a.last_scan_at ?? "").localeCompare(b.last_scan_at ?? ""));
+  return sort_order === "desc" ? assets.reverse() : assets;
+}
+
+export function assetRoutes(api: App): void {
   for (const kind of ["domains", "repositories"] as const) {
+    const assetOf = (call: Call): AnyAsset => named(call, visibleAssets(call, kind), "Asset");
+
     api.get(`/${kind}`, needs("assets:read"), (call) => {
-      const { search, business_unit, tags } = call.req.query();
+      const { search, business_unit, tags, verified } = call.req.query();
       const matches = visibleAssets(call, kind).filter(
         (asset) =>
           contains(nameOf(asset), search) &&
           (!business_unit || asset.business_unit === business_unit) &&
-          (!tags || tags.split(",").every((tag) => asset.tags.includes(tag))),
+          (!tags || tags.split(",").every((tag) => asset.tags.includes(tag))) &&
+          !("verified" in asset && verified === String(!asset.verified)),
       );
-      return paged(call, matches, outward, PAGE_SIZE);
+      return paged(call, ordered(call, matches), outward, PAGE_SIZE);
     });
 
     api.patch(`/${kind}/:id`, needs("assets:write"), async (call) => {
-      const asset = found(
-        visibleAssets(call, kind).find(({ id }) => id === call.req.param("id")),
-        "Asset",
-      );
-      const changes = await bodyOf(call, v.object(CHANGEABLE));
+      const asset = assetOf(call);
+      const changes = await bodyOf(call, CHANGES[kind]);
       if (changes.business_unit !== undefined) requireUnit(call, changes.business_unit);
-      return call.json(Object.assign(asset, changes));
+      return call.json(Object.assign(asset, given(changes)));
+    });
+
+    api.delete(`/${kind}/:id`, needs("assets:write"), (call) => {
+      remove<AnyAsset>(call.var.workspace[kind], assetOf(call));
+      return call.body(null, 204);
     });
   }
-
-  const admit = (call: Call, assetName: string, unit: string | null = null): void => {
-    const { domains, repositories } = call.var.workspace;
-    requireUnit(call, unit);
-    if ([...domains, ...repositories].some((asset) => nameOf(asset) === assetName)) {
-      refuse(409, `${assetName} exists already`);
-    }
-  };
-
-  api.post("/domains", needs("assets:write"), async (call) => {
-    const body = await bodyOf(call, v.object({ domain: name, asset_type: v.optional(name), ...CHANGEABLE }));
-    admit(call, body.domain, body.business_unit);
-    return call.json(addDomain(platform, call.var.workspace, body), 201);
-  });
-
-  api.post("/repositories", needs("assets:write"), async (call) => {
-    const body = await bodyOf(call, v.object({ full_name: name, provider: v.optional(name), ...CHANGEABLE }));
-    admit(call, body.full_name, body.business_unit);
-    return call.json(addRepository(platform, call.var.workspace, body), 201);
-  });
 }

@@ -3,11 +3,12 @@ import { actorOf, needs, requireScope, seesFinding } from "../access.ts";
 import { type App, bodyOf, type Call, contains, found, isWithin, paged, refuse, valid } from "../http.ts";
 import type { Finding, Severity } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { isRetesting } from "../records.ts";
 import { runRetest } from "../scanning.ts";
 import { changeFinding } from "../triage.ts";
-import { displayNumber, findingDetail, findingRow } from "../views.ts";
+import { displayNumber, findingDetail, findingRow, scanIdField } from "../views.ts";
 
-const SEVERITIES = ["low", "medium", "high", "critical"] as const;
+export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
 const text = v.optional(v.string());
 
@@ -19,6 +20,7 @@ const ListQuery = v.object({
   to: text,
   domain_id: text,
   repository_id: text,
+  retesting: text,
   finding_type: v.optional(v.picklist(["live_pentest", "code", "dependency"])),
   sort_by: v.optional(v.picklist(["cvss", "created_at", "severity", "status_changed_at"]), "created_at"),
   sort_order: v.optional(v.picklist(["asc", "desc"]), "desc"),
@@ -43,8 +45,7 @@ const SORT_KEYS = {
   status_changed_at: (finding: Finding) => Date.parse(finding.status_changed_at ?? finding.created_at),
 };
 
-export function findingOf(platform: Platform, call: Call): Finding {
-  const id = call.req.param("id") ?? "";
+export function findingOf(platform: Platform, call: Call, id = call.req.param("id") ?? ""): Finding {
   if (platform.has("number-is-500") && !id.startsWith("vuln_")) refuse(500, "Internal server error");
   const finding = call.var.workspace.findings.get(id);
   return found(finding && seesFinding(call.var.token, finding) ? finding : undefined, "Vulnerability");
@@ -73,8 +74,8 @@ export function findingRoutes(api: App, platform: Platform): void {
   );
 
   api.post("/vulnerabilities/:id/retest", needs("scans:write"), (call) => {
-    const { id, status } = runRetest(platform, call.var.workspace, findingOf(platform, call));
-    return call.json({ [platform.has("start-answers-id") ? "id" : "scan_id"]: id, status }, 201);
+    const scan = runRetest(platform, call.var.workspace, [findingOf(platform, call)]);
+    return call.json({ ...scanIdField(platform, scan), status: scan.status }, 201);
   });
 
   api.get("/vulnerabilities", needs("vulnerabilities:read"), (call) => {
@@ -94,6 +95,7 @@ export function findingRoutes(api: App, platform: Platform): void {
         (!query.scan_id || finding.scan_id === query.scan_id) &&
         (!query.status || finding.status === query.status) &&
         (!severities || severities.includes(finding.severity)) &&
+        (query.retesting !== "1" || isRetesting(finding)) &&
         passesAssetFilter(finding, query.domain_id) &&
         passesAssetFilter(finding, query.repository_id) &&
         (!query.search ||

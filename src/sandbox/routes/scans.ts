@@ -5,7 +5,15 @@ import type { Platform } from "../platform.ts";
 import { assetsOf } from "../records.ts";
 import { sarifOf } from "../sarif.ts";
 import { endScan } from "../scanning.ts";
-import { reportedFindings, scanDetail, scanRow, visibleFindings } from "../views.ts";
+import { remove } from "../store.ts";
+import {
+  allFindingsOf,
+  hasCodeUpload,
+  reportedFindings,
+  scanDetail,
+  scanRow,
+  visibleFindings,
+} from "../views.ts";
 
 function visibleScans({ var: { token, workspace } }: Call): Scan[] {
   return workspace.scans.filter((scan) =>
@@ -13,11 +21,20 @@ function visibleScans({ var: { token, workspace } }: Call): Scan[] {
   );
 }
 
-const scanOf = (call: Call): Scan =>
+export const scanOf = (call: Call): Scan =>
   found(
     visibleScans(call).find(({ id }) => id === call.req.param("id")),
     "Scan",
   );
+
+export function requireRunning(scan: Scan): void {
+  if (scan.completed_at) refuse(409, `This scan has already ended as ${scan.status}`);
+}
+
+function hasType(scan: Scan, type: string | undefined): boolean {
+  const hasSource = scan.repository_ids.length > 0 || hasCodeUpload(scan);
+  return type !== (hasSource ? "blackbox" : "whitebox");
+}
 
 export function scanRoutes(api: App, platform: Platform): void {
   api.get("/scans/:id", needs("scans:read"), (call) =>
@@ -27,7 +44,9 @@ export function scanRoutes(api: App, platform: Platform): void {
   api.get("/scans/:id/sarif", needs("scans:read"), (call) => {
     const scan = scanOf(call);
     if (platform.strikesOnce("sarif-pending", scan.id)) return call.json({ status: "generating" }, 202);
-    const sarif = sarifOf(reportedFindings(call.var.token, scan));
+    const repository = call.req.query("repository");
+    const findings = reportedFindings(call.var.token, scan);
+    const sarif = sarifOf(findings.filter(({ target }) => !repository || target === repository));
     return call.json(sarif, 200, { "Content-Type": "application/sarif+json" });
   });
 
@@ -51,9 +70,21 @@ export function scanRoutes(api: App, platform: Platform): void {
 
   api.post("/scans/:id/cancel", needs("scans:write"), (call) => {
     const scan = scanOf(call);
-    if (scan.completed_at) refuse(409, `This scan has already ended as ${scan.status}`);
+    requireRunning(scan);
     endScan(platform, call.var.workspace, scan, "cancelled");
     return call.json(scanRow(platform, call.var.token, scan));
+  });
+
+  api.delete("/scans/:id", needs("scans:write"), (call) => {
+    const { token, workspace } = call.var;
+    const scan = scanOf(call);
+    if (!assetsOf(workspace, scan).every((asset) => sees(token, asset.business_unit))) {
+      refuse(403, "This scan also covers assets that the token may not see");
+    }
+    if (!scan.completed_at) endScan(platform, workspace, scan, "cancelled");
+    for (const { id } of allFindingsOf(token, scan)) workspace.findings.delete(id);
+    remove(workspace.scans, scan);
+    return call.body(null, 204);
   });
 
   api.get("/scans", needs("scans:read"), (call) => {
@@ -64,6 +95,7 @@ export function scanRoutes(api: App, platform: Platform): void {
         (!query.status || scan.status === query.status) &&
         (!query.domain_id || scan.domain_ids.includes(query.domain_id)) &&
         (!query.repository_id || scan.repository_ids.includes(query.repository_id)) &&
+        hasType(scan, query.scan_type) &&
         contains(scan.title, query.search) &&
         isWithin(scan.created_at, query.date_from, query.date_to),
     );

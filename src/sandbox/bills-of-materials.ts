@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+
+interface Package {
+  name: string;
+  version: string;
+  ecosystem: string;
+}
+
+const TOOL = "pentestctl-sandbox";
+
+const purlOf = ({ ecosystem, name, version }: Package): string =>
+  `pkg:${ecosystem}/${name.replace("@", "%40")}@${version}`;
+
+export function spdxOf(subject: string, packages: Package[], created: string): object {
+  const rows = packages.map((one, index) => ({
+    SPDXID: `SPDXRef-Package-${index + 1}`,
+    name: one.name,
+    versionInfo: one.version,
+    downloadLocation: "NOASSERTION",
+    filesAnalyzed: false,
+    externalRefs: [
+      { referenceCategory: "PACKAGE-MANAGER", referenceType: "purl", referenceLocator: purlOf(one) },
+    ],
+  }));
+  return {
+    spdxVersion: "SPDX-2.3",
+    dataLicense: "CC0-1.0",
+    SPDXID: "SPDXRef-DOCUMENT",
+    name: subject,
+    documentNamespace: `https://sandbox.example/spdx/${randomUUID()}`,
+    // SPDX takes no fractions of a second.
+    creationInfo: { created: created.replace(/\.\d+Z$/, "Z"), creators: [`Tool: ${TOOL}`] },
+    packages: rows,
+    relationships: rows.map(({ SPDXID }) => ({
+      spdxElementId: "SPDXRef-DOCUMENT",
+      relationshipType: "DESCRIBES",
+      relatedSpdxElement: SPDXID,
+    })),
+  };
+}
+
+export function cycloneDxOf(subject: string, packages: Package[], timestamp: string): object {
+  return {
+    bomFormat: "CycloneDX",
+    specVersion: "1.6",
+    serialNumber: `urn:uuid:${randomUUID()}`,
+    version: 1,
+    metadata: {
+      timestamp,
+      tools: { components: [{ type: "application", name: TOOL }] },
+      component: { type: "application", name: subject },
+    },
+    components: packages.map((one) => ({
+      type: "library",
+      name: one.name,
+      version: one.version,
+      purl: purlOf(one),
+    })),
+  };
+}

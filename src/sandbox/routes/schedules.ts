@@ -1,0 +1,149 @@
+import * as v from "valibot";
+import { actorOf, needs } from "../access.ts";
+import { type App, bodyOf, type Call, refuse, valid } from "../http.ts";
+import { idempotent } from "../idempotency.ts";
+import { launch, targetsOf } from "../launching.ts";
+import { onPlan } from "../limits.ts";
+import type { Scan, Workspace } from "../model.ts";
+import type { Platform } from "../platform.ts";
+import { filled, optionalFlag } from "../request-parts.ts";
+import { ScanOptions, templateOf, withDefaults } from "../scan-options.ts";
+import { retestActive } from "../scanning.ts";
+import {
+  NEVER_RUN,
+  nextRun,
+  type Schedule,
+  scheduleRow,
+  schedulesOf,
+  visibleSchedules,
+} from "../schedules.ts";
+import { settled } from "../settled.ts";
+import { named, remove } from "../store.ts";
+import { visibleFindings } from "../views.ts";
+import { startAnswer } from "./scan-start.ts";
+
+const LATEST_RUNS = 10;
+
+const Timing = v.object({ cron_expression: filled, timezone: filled, name: v.optional(filled) });
+const Create = v.object({ ...Timing.entries, also_run_now: optionalFlag, ...ScanOptions.entries });
+const Update = v.looseObject({
+  ...v.partial(Timing).entries,
+  action: v.optional(v.picklist(["pause", "resume"])),
+});
+
+const runsOf = ({ var: { workspace } }: Call, { id }: Schedule): Scan[] =>
+  workspace.scans.filter(({ schedule_id }) => schedule_id === id);
+
+/** A schedule that loses its last domain goes on as a code review. */
+function changed(options: ScanOptions, changes: object): ScanOptions {
+  const next = valid(ScanOptions, { ...options, ...changes });
+  const isStranded = next.engagement_type === "live_test" && next.domain_ids.length === 0;
+  return isStranded && !("engagement_type" in changes) ? { ...next, engagement_type: "code_review" } : next;
+}
+
+export function scheduleRoutes(api: App, platform: Platform): void {
+  const [read, write, paid] = [
+    needs("schedules:read"),
+    needs("schedules:write"),
+    onPlan("pro", "enterprise"),
+  ];
+  // The samples take the first ids.
+  schedulesOf(platform, platform.workspaces[0] as Workspace);
+  const scheduleOf = (call: Call): Schedule => named(call, visibleSchedules(platform, call), "Schedule");
+
+  const check = (call: Call, options: ScanOptions): void => {
+    if (options.action_approvals?.enabled) refuse(422, "action_approvals: cannot be enabled on a schedule");
+    for (const { meta } of targetsOf(platform, call, options).uploads) meta.isUsed = true;
+  };
+
+  const run = (call: Call, schedule: Schedule): Scan => {
+    const { token, workspace } = call.var;
+    const earlier = runsOf(call, schedule).flatMap((scan) => visibleFindings(token, scan));
+    const scan = launch(platform, call, schedule.meta.options, { schedule_id: schedule.id });
+    retestActive(platform, workspace, earlier);
+    Object.assign(schedule, { last_run_status: "ok", last_run_error: null, last_run_at: scan.created_at });
+    schedule.run_count++;
+    return scan;
+  };
+
+  const runAtOnce = async (call: Call, schedule: Schedule): Promise<object> => {
+    const { value, error } = await settled(() => run(call, schedule));
+    if (error) Object.assign(schedule, { last_run_status: "error", last_run_error: error });
+    return { scan_id: value?.id ?? null, scan_error: error };
+  };
+
+  api.get("/schedules", read, paid, (call) =>
+    call.json({ schedules: visibleSchedules(platform, call).map(scheduleRow) }),
+  );
+
+  api.post("/schedules", write, paid, async (call) => {
+    const { token, workspace } = call.var;
+    const body = await bodyOf(call, Create);
+    return idempotent(platform, call, { body, status: 200 }, () => {
+      const { cron_expression: cron, timezone, name = `Pentest at ${cron}` } = body;
+      const next_run_at = nextRun(platform, cron, timezone);
+      const options = withDefaults(body);
+      check(call, options);
+      const schedule: Schedule = {
+        id: platform.id("sched"),
+        name,
+        cron,
+        timezone,
+        isPaused: false,
+        next_run_at,
+        ...NEVER_RUN,
+        created_by: actorOf(token),
+        createdAt: platform.iso(),
+        meta: { options },
+      };
+      schedulesOf(platform, workspace).push(schedule);
+      const firstRun = body.also_run_now ? runAtOnce(call, schedule) : { scan_id: null, scan_error: null };
+      return async () => ({ schedule_id: schedule.id, name, ...(await firstRun) });
+    });
+  });
+
+  api.get("/schedules/:id", read, paid, (call) => {
+    const schedule = scheduleOf(call);
+    const latest = runsOf(call, schedule).slice(-LATEST_RUNS).reverse();
+    const recent_runs = latest.map(({ id, status, created_at }) => ({ scan_id: id, status, created_at }));
+    return call.json({ ...scheduleRow(schedule), ...(latest.length > 0 && { recent_runs }) });
+  });
+
+  api.get("/schedules/:id/template", read, paid, (call) => {
+    const { name, cron, timezone, meta } = scheduleOf(call);
+    return call.json({ name, cron_expression: cron, timezone, ...templateOf(meta.options) });
+  });
+
+  api.patch("/schedules/:id", write, paid, async (call) => {
+    const schedule = scheduleOf(call);
+    const {
+      action,
+      name = schedule.name,
+      cron_expression: cron = schedule.cron,
+      timezone = schedule.timezone,
+      ...changes
+    } = await bodyOf(call, Update);
+    const next = nextRun(platform, cron, timezone);
+    // One whose asset is gone can still be paused or renamed.
+    if (Object.keys(changes).length > 0) {
+      const options = changed(schedule.meta.options, changes);
+      check(call, options);
+      schedule.meta.options = options;
+    }
+    const isPaused = action ? action === "pause" : schedule.isPaused;
+    Object.assign(schedule, { name, cron, timezone, isPaused, next_run_at: isPaused ? null : next });
+    return call.json(scheduleRow(schedule));
+  });
+
+  api.delete("/schedules/:id", write, paid, (call) => {
+    remove(schedulesOf(platform, call.var.workspace), scheduleOf(call));
+    return call.body(null, 204);
+  });
+
+  api.post("/schedules/:id/trigger", write, paid, (call) =>
+    idempotent(platform, call, { status: 200 }, () => {
+      const scan = run(call, scheduleOf(call));
+      return () => ({ ...startAnswer(platform, scan), schedule_id: scan.schedule_id });
+    }),
+  );
+}
