@@ -43,6 +43,9 @@ export async function stage(example) {
       .map((pair) => pair.join(": "))
       .join("\n"),
   );
+  world.file("password.txt", "correct horse battery\n");
+  world.file("provider.token", "glpat-example\n");
+  world.file("profile.json", '{"summary": "The shop"}');
   world.file("token.txt", tokens.admin.meta.secret);
   world.file("my-ci-script.sh", "pentestctl scans list");
   if (!example.includes("webhooks create")) world.file("hook.secret", SECRET);

@@ -84,7 +84,7 @@ const SECTIONS = {
 
 export function findingDetail(finding: Finding): Detail {
   const known =
-    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note severity_override_reason code_file dependency_metadata";
+    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note severity_override_reason code_file dependency_metadata fix_pr_eligible fix_pr_reason";
   return {
     title: textOf(finding.title) || finding.id,
     titleFields: [["Title", finding.title]],
@@ -112,6 +112,8 @@ export function findingDetail(finding: Finding): Detail {
       ["Override reason", finding.severity_override_reason],
       ["File", finding.code_file],
       ["Dependency", dependencyOf(finding)],
+      ["Fix PR possible", finding.fix_pr_eligible],
+      ["Fix PR note", finding.fix_pr_reason],
     ],
   };
 }
