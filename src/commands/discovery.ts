@@ -37,6 +37,7 @@ export default {
     about: "It is free, and sends nothing to them. If a run is under way, that one is the answer.",
     operation: "POST /asset-discovery",
     scopes: [SCOPES.write],
+    envelope: "run",
     checkWith: () => ["discovery", "list"],
     done: (_, { reused }) => (reused ? "A discovery is under way already" : "Started a discovery"),
     examples: ["pentestctl discovery start"],

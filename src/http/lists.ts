@@ -75,7 +75,7 @@ class InTurn implements List<Row> {
       if (found === undefined && sent.limit) return;
       const { rows, beside } = rowsIn(found, options);
       const answer = isRecord(found) ? found : {};
-      const count = pagingField(answer, "total", "total_items");
+      const count = pagingField(answer, "total", "total_items", "total_count");
       const turn = { answer, sent, rows: rows.length, total: typeof count === "number" ? count : undefined };
       const hasShrunk = (turn.total ?? Infinity) < this.total;
       this.total = turn.total ?? 0;

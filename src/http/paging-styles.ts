@@ -35,7 +35,7 @@ export function pagingField(answer: Record<string, unknown>, ...names: string[])
 
 export const PAGING_FIELDS = [
   ...ENVELOPES,
-  ..."page per_page limit offset total total_items total_pages has_next has_more".split(" "),
+  ..."page per_page limit offset total total_items total_count total_pages has_next has_more".split(" "),
   ..."cursor next_cursor nextCursor next_before".split(" "),
 ];
 

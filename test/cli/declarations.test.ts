@@ -29,7 +29,10 @@ test.each(ALL_COMMANDS)("the declaration of `$path` agrees with itself", ({ path
   expect(named.filter((key) => !(key in input))).toEqual([]);
 
   const writes = operationsOf(command, ALL_COMMANDS).some((operation) => !operation.startsWith("GET "));
-  expect(writes || !!command.anyRoute).toBe(effect !== "read" && effect !== "local");
+  // A report is read with a GET, and can use up the only free one.
+  expect(writes || !!command.anyRoute || path === "scans report").toBe(
+    effect !== "read" && effect !== "local",
+  );
   const mustAsk = (effect === "destroy" || effect === "spend") && !RELEASED_WITHOUT_A_QUESTION.includes(path);
   expect(!mustAsk || "yes" in input).toBe(true);
 });
@@ -41,6 +44,8 @@ test("the sandbox serves every request that is declared", async () => {
   for (const operation of new Set(
     ALL_COMMANDS.flatMap(({ command }) => operationsOf(command, ALL_COMMANDS)),
   )) {
+    // The storage is outside the API.
+    if (operation === "PUT {signed_url}") continue;
     const [method, path] = operation.replace(/\{\w+\}/g, "none").split(" ");
     const { body } = await send(`${sandbox.url}/api/v1${path}`, { method, headers });
     if (body.includes("has no route")) missing.push(operation);

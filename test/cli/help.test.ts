@@ -54,9 +54,16 @@ test("no example appends with >> in PowerShell, whose version 5.1 would write UT
 
 test("help lists commands and flags under headings, and marks what is required", async () => {
   const here = machine();
-  expect((await here.ok("--help")).stdout).toMatch(
-    /\nPentest commands:\n {2}scans .*\nSign-in commands:\n {2}login .*\nHelp topics:\n/s,
+  const { stdout: top } = await here.ok("--help", { terminal: 80 });
+  expect(top).toMatch(
+    /\nPentest commands:\n {2}scans .*\nMore commands:\n {2}Sign-in +login, .*\nHelp topics:\n/s,
   );
+  expect(top.split("\n").length).toBeLessThanOrEqual(40);
+  const { stdout: full } = await here.ok("help commands");
+  for (const word of new Set(ALL_COMMANDS.map(({ path }) => path.split(" ")[0]))) {
+    expect(top).toMatch(new RegExp(` ${word}[ ,\n]`));
+    expect(full).toMatch(new RegExp(`^ {2}${word} +[A-Z]`, "m"));
+  }
   expect((await here.ok("webhooks -h")).stdout).toMatch(/\nReceiver commands:\n {2}listen /);
   expect((await here.ok("vulns list --help")).stdout).toMatch(/\nFlags:\n.*--limit.*\nFilters:\n {2}--scan/s);
   const { stdout } = await here.ok("webhooks trigger --help");

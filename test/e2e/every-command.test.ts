@@ -16,6 +16,8 @@ async function leastToken(world, commands) {
   const { admin } = world.sandbox.tokens;
   if (commands.some(({ command }) => command.anyRoute)) return admin.meta.secret;
   const { stdout: scopes } = await world.ok(["scopes", "needed", world.line]);
+  if (world.line.includes("workspaces create"))
+    return world.sandbox.issue("personal", scopes.trim().split(","));
   if (!scopes) return !NEEDS_SIGN_IN.test(world.line) && world.sandbox.issue("personal", []);
   const create = ["tokens", "create", "--name", "least", "--type", "service", "--scopes", scopes];
   return (await world.ok(create, { env: { PENTESTCTL_TOKEN: admin.meta.secret } })).stdout;

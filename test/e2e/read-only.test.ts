@@ -15,7 +15,10 @@ const EXCEPTIONS = {
   login: /^(POST \/cli\/login|(PATCH|DELETE) \/cli\/session)/,
   logout: /^DELETE \/cli\/session/,
 };
-const PRINTS_OR_POSTS = /accounts token|webhooks (secret|trigger|check|replay)|--forward-to/;
+const PRINTS_OR_POSTS =
+  /accounts token|webhooks (secret|trigger|check|replay)|--forward-to|--full|scans traffic|test-users inbox|connectors install|registries webhook/;
+/** These commands show some settings, and change them only if a flag says so. */
+const SHOWS_SETTINGS = /(settings( jira)?|notifications|auto-topup|discovery schedule|policy --repo \S+)$/;
 
 test.each(EXAMPLES)("$example", async ({ name, effect, example }) => {
   const world = await stage(example);
@@ -35,7 +38,10 @@ test.each(EXAMPLES)("$example", async ({ name, effect, example }) => {
   expect(undeclared(world.tap.requests, commandsOn(world.line))).toEqual([]);
 
   const onlyReads =
-    /^(read|local)$/.test(effect) || name in EXCEPTIONS || /--dry-run|--paginate|-X GET/.test(example);
+    /^(read|local)$/.test(effect) ||
+    name in EXCEPTIONS ||
+    SHOWS_SETTINGS.test(example) ||
+    (effect !== "spend" && /--dry-run|--paginate|-X GET/.test(example));
   if (!onlyReads || PRINTS_OR_POSTS.test(example)) {
     expect([code, stderr]).toEqual([5, expect.stringContaining("read-only mode is on")]);
   } else {

@@ -101,7 +101,11 @@ export class Records {
     if (detail) return context.out.record(data, detail(shown as PlainRecord));
     const title = this.spec.titleOf?.(record) || textOf(record[name]) || textOf(record.id) || `The ${noun}`;
     const view = knownView(title, columns && (idField ? columns : [ID_COLUMN, ...columns]), shown);
-    await showAnswer(context, data, { ...view, known: [...(view.known ?? []), ...hidden] });
+    await showAnswer(context, data, {
+      ...view,
+      lists: this.spec.lists,
+      known: [...(view.known ?? []), ...hidden],
+    });
   }
 
   /** Those without an id cannot be named, and are left out. */

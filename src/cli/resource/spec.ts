@@ -5,6 +5,7 @@ import type { Detail } from "../../terminal/view.ts";
 import type { Catalog } from "../catalog.ts";
 import type { Flag } from "../input.ts";
 import type { Requirement } from "../requirements.ts";
+import type { AnswerView } from "../steps/answer.ts";
 import type { ColumnSpec } from "./columns.ts";
 
 type OfCatalog = "noun" | "isName" | "isCurrent" | "link" | "isKnownByName" | "spelling" | "idsHoldSlashes";
@@ -40,6 +41,8 @@ export interface ResourceSpec extends Pick<Catalog<PlainRecord>, OfCatalog> {
   columns?: ColumnSpec[];
   /** Fields that we work out, such as `state`. Columns can name them, and JSON has them. */
   derive?(record: Partial<PlainRecord>, now: number): object;
+  /** The columns of a list within one record, by its field. */
+  lists?: AnswerView["lists"];
   /** What heads one record, if not its name. */
   titleOf?(record: Row): string;
   /** Fields that only JSON shows. */

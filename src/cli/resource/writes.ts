@@ -1,6 +1,6 @@
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { type Effect, reflects, settle } from "../../http/read-back.ts";
-import { unwrap } from "../../http/response.ts";
+import { Anything, failureIn, unwrap } from "../../http/response.ts";
 import { isRecord, toJsonText } from "../../input/json.ts";
 import { withoutSecrets } from "../../terminal/masking.ts";
 import type { Command } from "../command.ts";
@@ -20,6 +20,8 @@ export interface WriteSpec extends RequestSpec {
   effect?: "destroy" | "spend";
   /** What it asks first. Whatever destroys, spends or publishes does. */
   question?(call: Call): string;
+  /** It only tries something out, so an answer that says no is exit 3, and leaves nothing in doubt. */
+  isCheck?: boolean;
   /** Only a person is asked, so a script needs no `--yes`. */
   asksOnlyPeople?: boolean;
   /** Runs before the question. It may refuse, or add to the call's values. */
@@ -62,14 +64,28 @@ export function writing(spec: WriteSpec): Command {
 }
 
 /** Resolves with the answer as a record, without the secrets that were sent. */
-async function send(call: Call, { proof, checkWith, readsBack, envelope = "" }: WriteSpec): Promise<Values> {
+async function send(
+  call: Call,
+  { proof, checkWith, readsBack, isCheck, envelope = "" }: WriteSpec,
+): Promise<Values> {
   const { context, api, request } = call;
   const check = checkWith(call);
   context.holdInterrupts("Waiting for the answer, since the request is on its way.");
-  const sent = proof ? settle(api, request, proof(call)) : api.write(request);
+  const sent = proof ? settle(api, request, proof(call)) : isCheck ? tryOut(call) : api.write(request);
   const found = await sent.catch(fixIfUnknown(typeof check === "string" ? check : call.command(...check)));
   const answer = withoutSecrets(flattened(found, envelope), api.options.secrets);
   requireHeld(answer, readsBack?.(call) ?? (/^(PATCH|PUT)$/.test(request.method) ? call.values : {}), call);
+  return answer;
+}
+
+async function tryOut({ api, request }: Call): Promise<unknown> {
+  const answer = withoutSecrets(await api.json(request, Anything), api.options.secrets);
+  const { valid, verified } = unwrap(answer, "");
+  const failure = failureIn(
+    valid === false || verified === false ? { ...unwrap(answer, ""), ok: false } : answer,
+  );
+  if (failure)
+    throw new CliError(Exit.checkFailed, "check_failed", `the platform's check failed: ${failure}`);
   return answer;
 }
 

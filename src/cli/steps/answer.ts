@@ -2,6 +2,7 @@ import { isRecord } from "../../input/json.ts";
 import { inertLine } from "../../terminal/inert.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import { outlineOfAnswer, viewOfRows } from "../../terminal/outline.ts";
+import type { Column } from "../../terminal/view.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
 
@@ -10,6 +11,8 @@ export interface AnswerView extends Partial<Pick<Detail, "fields" | "sections" |
   title: string;
   /** The fields of the answer that the view shows already, or that only JSON does. */
   known?: string[];
+  /** How a person sees a list within the answer, by its field. */
+  lists?: Record<string, Column<Record<string, unknown>>[]>;
 }
 
 /** Prints an answer: first what the view knows, and then all else that came. */
@@ -30,7 +33,7 @@ export async function showAnswer(context: Context, answer: unknown, view: Answer
 export async function renderAnswer(
   { out }: Context,
   answer: unknown,
-  { title, fields = [], sections = [] }: AnswerView,
+  { title, fields = [], sections = [], lists = {} }: AnswerView,
   screen = out.options.screen(),
 ): Promise<string> {
   const more = outlineOfAnswer(answer ?? {});
@@ -39,11 +42,12 @@ export async function renderAnswer(
   const isMarkdown = out.listFormat === "markdown";
   const { renderDetail } = await import("../../terminal/detail.ts");
   const parts = [isMarkdown ? await out.render(answer, [detail]) : renderDetail(detail, screen)];
-  for (const [heading, rows] of more.lists) {
-    const view = viewOfRows(rows);
+  for (const { key, heading, rows } of more.lists) {
+    const columns = Object.hasOwn(lists, key) && lists[key];
+    const view = columns ? { columns } : viewOfRows(rows);
     parts.push(
       isMarkdown
-        ? markdownList(rows, { title: heading, columns: view.forPeople ?? [] })
+        ? markdownList(rows, { title: heading, columns: view.forPeople ?? view.columns })
         : `\n${screen.paint("strong", inertLine(heading))}\n${await out.table(rows, view, screen)}`,
     );
   }

@@ -84,6 +84,7 @@ export default {
   scan: images.action({
     summary: "Scan an image now",
     operation: "POST /containers/images/{imageId}/scans",
+    envelope: "scan",
     checkWith: ({ ids }) => ["containers", "scans", ...ids],
     done: ({ subject }) => `Started a scan of ${subject}`,
     show: ({ context }, answer) => showResult(context, answer),

@@ -54,6 +54,7 @@ export default {
   verify: registries.action({
     summary: "Test the credential that is stored for a registry",
     operation: "POST /containers/registries/{registryId}/verify",
+    isCheck: true,
     checkWith: ({ ids }) => ["containers", "registries", "get", ...ids],
     done: ({ subject }) => `The platform has tried the credential of ${subject}`,
     examples: ["pentestctl containers registries verify registry_1"],

@@ -8,7 +8,7 @@ import { linking } from "../../cli/resource/links.ts";
 import type { RequestSpec } from "../../cli/resource/request.ts";
 import { writing } from "../../cli/resource/writes.ts";
 import { noBrowserFlag } from "../../cli/steps/links.ts";
-import { CliError, Exit, usageError } from "../../errors.ts";
+import { usageError } from "../../errors.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { cleanToken } from "../../input/secret.ts";
 import { INSTALLATION } from "../repos/parts/resource.ts";
@@ -40,13 +40,10 @@ function byToken(provider: keyof typeof BY_TOKEN, isCheck: boolean): Command {
     operation: `POST /integrations/${provider}/${isCheck ? "validate" : "connect"}`,
     fields: { secretFile: flag.asked(TOKEN), installation: INSTALLATION, ...BY_TOKEN[provider] },
     checkWith: () => (isCheck ? "run it again; a check stores nothing" : ["integrations", "list"]),
-    done(_, { valid }) {
-      if (valid === false)
-        throw new CliError(Exit.checkFailed, "invalid_token", `${provider} does not take this token`);
-      return isCheck
-        ? `The platform took the token for ${provider}, and stored nothing`
-        : `Connected ${provider}`;
-    },
+    isCheck,
+    envelope: "integration",
+    done: () =>
+      isCheck ? `The token works for ${provider}, and nothing was stored` : `Connected ${provider}`,
   });
 }
 

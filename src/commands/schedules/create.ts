@@ -7,7 +7,7 @@ import { readFields } from "../../cli/resource/fields.ts";
 import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
-import { CliError, Exit } from "../../errors.ts";
+import { CliError, Exit, unlessStopped } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { readBefore } from "../../http/read-back.ts";
 import { collect, nameAndId, textOf } from "../../terminal/view.ts";
@@ -82,11 +82,12 @@ export default defineCommand({
     );
     if (answer.scan_id)
       say.line(`To wait for its first pentest: ${command("scans", "wait", String(answer.scan_id))}`);
-    await showAnswer(
-      context,
-      { id, ...answer, replayed },
-      { title: textOf(answer.name) || id, fields: [["ID", id, "id"]], known: ["id", "schedule_id", "name"] },
-    );
+    // The answer has little more than the id.
+    const made = context.out.isJson
+      ? undefined
+      : await schedules.find(api.quietly, [id]).catch(unlessStopped);
+    if (made) await schedules.show(context, api, made);
+    else await showAnswer(context, { id, ...answer, replayed }, { title: "The new schedule" });
     if (!answer.scan_error) return;
     const message = `the schedule ${id} exists, but its first pentest did not start: ${textOf(answer.scan_error)}`;
     throw new CliError(Exit.failure, "scan_not_started", message, { fix: command("schedules", "run", id) });

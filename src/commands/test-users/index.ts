@@ -56,7 +56,10 @@ export default {
     fields: USER_FIELDS,
     before: completeSecondFactor,
     show: (call, answer) => showAndAdvise(call, answer, "--force"),
-    examples: ["pentestctl test-users update Shopper --domain shop.acme.example --secret-file password.txt"],
+    examples: [
+      "pentestctl test-users update Shopper --domain shop.acme.example --secret-file password.txt",
+      "pentestctl test-users update Shopper --domain shop.acme.example --notes 'Has an open order'",
+    ],
   }),
 
   verify: verifying(testUsers),

@@ -3,6 +3,7 @@ import { assetName, listAssets } from "../../../api/assets.ts";
 import type { Finding } from "../../../api/findings.ts";
 import { SEVERITIES } from "../../../api/findings.ts";
 import * as flag from "../../../cli/flags.ts";
+import { ID_COLUMN, toColumns } from "../../../cli/resource/columns.ts";
 import type { FieldFlags } from "../../../cli/resource/fields.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
@@ -14,7 +15,7 @@ import { isRecord } from "../../../input/json.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
 import { repos } from "../../repos/parts/resource.ts";
-import { severityCounts } from "../../vulns/parts/views.ts";
+import { severityCounts, whereOf } from "../../vulns/parts/views.ts";
 
 /** A list has the counts by severity, and a single review its findings. */
 function findingsOf({ findings, findings_count }: Row): unknown {
@@ -37,6 +38,15 @@ export const reviews = resource({
   name: "id",
   example: "review_1",
   titleOf: (review) => present([pullRequestOf(review), review.pr_title]).join(": "),
+  lists: {
+    findings: toColumns([
+      ID_COLUMN,
+      ["Severity", "severity", "state"],
+      ["Title", "title"],
+      ["Where", (finding) => whereOf(finding as Finding)],
+      ["Status", "status", "state"],
+    ]),
+  },
   hidden: ["repository_full_name", "pr_number", "findings_count", "installation_id"],
   columns: [
     ["Pull request", pullRequestOf, "id"],
