@@ -1,13 +1,15 @@
 // `npm run bench`, or `npm run bench -- NAME...` for some parts. Everything stays on loopback.
+
 import { cpus } from "node:os";
 import { lists, previews } from "./bulk.mjs";
 import { here, isInstalled, NODE, start, startServer } from "./measure.mjs";
 import { flood, listen } from "./receiving.mjs";
 import { diff, repeats } from "./releases.mjs";
+import { source } from "./source.mjs";
 import { https, startup } from "./startup.mjs";
 import { webhooks } from "./webhooks.mjs";
 
-const PARTS = { startup, https, previews, lists, diff, repeats, listen, flood, webhooks };
+const PARTS = { startup, https, previews, lists, diff, repeats, listen, flood, webhooks, source };
 const wanted = process.argv.slice(2);
 if (wanted.some((name) => !(name in PARTS))) {
   throw new Error(`The parts are: ${Object.keys(PARTS).join(", ")}`);

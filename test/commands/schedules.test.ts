@@ -81,3 +81,48 @@ test("answers written from the reference: wrapped or not, with any 2xx for a del
     expect((await world.ok("schedules delete n --yes --json")).json).toEqual({ id: "5b0c", deleted: true });
   }
 });
+
+const CREATE = "schedules create --name Nightly --domain shop.acme.example";
+
+test("a new schedule shows its next runs by the zone's clocks, across a change of them, before it asks", async () => {
+  const world = await withToken();
+  world.clock.time = Date.parse("2026-03-20T12:00:00Z");
+  const asked = world.start(`${CREATE} --cron '0 9 * * 1' --timezone europe/berlin`, {
+    terminal: 100,
+    keys: true,
+  });
+  await asked.answer("Create the schedule?", "n\n");
+  expect((await asked.done).stderr).toContain(
+    "in Europe/Berlin:\n  Mon 23 Mar 2026, 09:00\n  Mon 30 Mar 2026, 09:00\n  Mon 6 Apr 2026, 09:00\n",
+  );
+  expect(world.tap.seen(/^POST/)).toEqual([]);
+});
+
+test.each([
+  ["--cron '0 2 * *' --timezone UTC", "takes five fields"],
+  ["--cron '61 2 * * 1' --timezone UTC", "not a cron expression"],
+  ["--cron '0 2 30 2 *' --timezone UTC", "never comes"],
+  ["--cron '0 2 * * 1' --timezone Berlin", "did you mean Europe/Berlin?"],
+  ["--cron '0 2 * * 1' --timezone +01:00", "takes a zone"],
+])("%s is refused", async (flags, message) => {
+  expect(await (await withToken()).run(`${CREATE} ${flags} --yes`)).toMatchObject(refused(message));
+});
+
+test("a schedule is made once although its answer is lost, and is paused and run", async () => {
+  const world = await withToken();
+  world.tap.on(/^POST/, actThenDrop, 2);
+  const { id } = (await world.ok(`${CREATE} --cron '0 2 * * 1' --timezone UTC --yes --json`)).json;
+  expect((await world.ok("schedules pause Nightly --json")).json).toMatchObject({ id, state: "paused" });
+  const run = "schedules run Nightly --yes --idempotency-key k --json";
+  const [first, second] = [(await world.ok(run)).json, (await world.ok(run)).json];
+  expect(second).toMatchObject({ scan_id: first.scan_id, replayed: true });
+  expect(world.acme.scans.filter(({ schedule_id }) => schedule_id === id)).toHaveLength(1);
+});
+
+test("a schedule whose first scan did not start is exit 1, and says that it exists", async () => {
+  const world = await withToken();
+  world.acme.credits = 0;
+  const result = await world.run(`${CREATE} --cron '0 2 * * 1' --timezone UTC --run-now --yes`);
+  expect(result).toMatchObject({ code: 1, fix: expect.stringMatching(/^pentestctl schedules run sched_/) });
+  expect(await names(world)).toContain("Nightly");
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { ALL_COMMANDS, commandsOn, undeclared } from "../support/commands.ts";
+import { operationsOf } from "../../src/cli/needs.ts";
+import { ALL_COMMANDS, commandsOn, patternOf, undeclared } from "../support/commands.ts";
 import { runToItsEnd, stage } from "../support/examples.ts";
 import { writesOf } from "../support/webhooks.ts";
 import { everythingIn } from "../support/world.ts";
@@ -39,6 +40,18 @@ const FOR_EITHER = EXAMPLES.filter(
 
 test.each(FOR_EITHER)("as a sign-in: %s", (example) => holdToDeclaration(example, () => undefined));
 
+/** Every request that the examples have made. */
+const walked = new Set();
+
+/** Only a second workspace, a refusal or a failed delivery leads to these, and the tests of those cases send them. */
+const BEYOND_EXAMPLES = [];
+
+test("between them, the examples send every request that is declared", () => {
+  const declared = new Set(ALL_COMMANDS.flatMap(({ command }) => operationsOf(command, ALL_COMMANDS)));
+  const isSent = (operation) => [...walked].some((line) => patternOf(operation).test(line));
+  expect([...declared].filter((operation) => !isSent(operation))).toEqual(BEYOND_EXAMPLES);
+});
+
 /** Without a token, it runs as a sign-in that has only the platform's minimum. */
 async function holdToDeclaration(example, tokenFor) {
   const world = await stage(example);
@@ -52,6 +65,7 @@ async function holdToDeclaration(example, tokenFor) {
   // The samples have findings that fail a gate.
   const expected = example.includes("--fail-on") && !example.includes("scopes needed") ? 3 : 0;
   expect(wasStopped ? [0, 130] : [expected], stderr).toContain(code);
+  for (const { line } of world.tap.requests) walked.add(line);
   expect(undeclared(world.tap.requests, commands)).toEqual([]);
   if (declarations.every(({ effect }) => effect === "read" || effect === "local")) {
     expect(writesOf(world)).toEqual([]);

@@ -10,11 +10,13 @@ export const commandsOn = (line) =>
     ...ALL_COMMANDS.findLast(({ path }) => `${part} `.startsWith(`pentestctl ${path} `)),
   }));
 
+/** The lines that a wiretap records for an operation. */
+export const patternOf = (operation) =>
+  new RegExp(`^${operation.replace("{signed_url}", "/storage/.*").replace(/\{\w+\}/g, "[^/?]+")}(\\?|$)`);
+
 /** The requests that none of the commands declares. */
 export function undeclared(requests, commands) {
   if (commands.some(({ command }) => command.anyRoute)) return [];
-  const patterns = commands
-    .flatMap(({ command }) => operationsOf(command, ALL_COMMANDS))
-    .map((operation) => new RegExp(`^${operation.replace(/\{\w+\}/g, "[^/?]+")}(\\?|$)`));
+  const patterns = commands.flatMap(({ command }) => operationsOf(command, ALL_COMMANDS)).map(patternOf);
   return requests.map(({ line }) => line).filter((line) => !patterns.some((pattern) => pattern.test(line)));
 }

@@ -1,0 +1,131 @@
+import { expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
+import { withToken } from "../support/world.ts";
+
+const ALL = Array.from({ length: 7 }, (_, n) => ({ id: `row_${n}`, event_id: `row_${n}` }));
+const IDS = `${ALL.map(({ id }) => id).join("\n")}\n`;
+/** The server gives three at a time, whatever it is asked for. */
+const from = (start) => ALL.slice(Number(start), Number(start) + 3);
+const after = (start) => (Number(start) + 3 < ALL.length ? String(Number(start) + 3) : null);
+const numbered = (query) => from(3 * ((query.get("page") ?? 1) - 1));
+
+const STYLES = [
+  [
+    "audit list",
+    "audit",
+    (q) => ({ data: numbered(q), pagination: { page: 1, limit: 3, total: 7, total_pages: 3 } }),
+  ],
+  ["repos branches r_1", "repositories/r_1/branches", (q) => ({ branches: numbered(q) })],
+  ["integrations azure-repos", "integrations/azure_repos/repositories", numbered],
+  [
+    "supply-chain components --repo r_1",
+    "repositories/r_1/supply-chain/components",
+    (q) => ({ snapshot: {}, components: from(q.get("offset")), meta: { total: 7 } }),
+  ],
+  ["logs list", "run-logs", (q) => ({ runs: from(q.get("offset")) })],
+  [
+    "scans trace s_1 --agent a_1 --full",
+    "scans/s_1/trace",
+    (q) => ({
+      steps: from(q.get("cursor")),
+      cursor: after(q.get("cursor")) ?? "end",
+      has_more: !!after(q.get("cursor")),
+    }),
+  ],
+  [
+    "containers registries repositories g_1",
+    "containers/registries/g_1/repositories",
+    (q) => ({ repositories: from(q.get("cursor")), next_cursor: after(q.get("cursor")) }),
+  ],
+  [
+    "knowledge sources documents k_1",
+    "knowledge/sources/k_1/documents",
+    (q) => ({ documents: from(q.get("cursor")), nextCursor: after(q.get("cursor")) }),
+  ],
+  [
+    "llm requests",
+    "llm-requests",
+    (q) => ({ requests: from(q.get("before")), next_before: after(q.get("before")) }),
+  ],
+  ["knowledge list", "knowledge", (q) => ({ docs: ALL.slice(0, q.get("limit") ?? 3), total: 7 })],
+];
+
+async function serving(path, answer) {
+  const world = await withToken();
+  world.tap.on(new RegExp(`^GET /${path}(\\?|$)`), ({ query }) => ({ json: answer(query) }));
+  return world;
+}
+
+test.each(STYLES)("`%s` and `api --paginate` read every page", async (line, path, answer) => {
+  const world = await serving(path, answer);
+  for (const command of [`${line} --all`, `api ${path} --paginate`]) {
+    const { stdout, stderr } = await world.ok(`${command} --jq .[].id`);
+    expect([stdout, stderr.includes("warning")]).toEqual([IDS, false]);
+  }
+  for (const limit of [3, 4]) {
+    const { json, stderr } = await world.ok(`${line} --limit ${limit} --json`);
+    expect([json.length, stderr]).toEqual([limit, expect.stringContaining(`Showing ${limit}`)]);
+  }
+  expect((await world.ok(`${line} --limit 7`)).stderr).not.toContain("Showing");
+});
+
+test.each([
+  ["repeats its cursor", "llm requests", "llm-requests", () => ({ requests: from(0), next_before: "x" })],
+  [
+    "has more, and no cursor",
+    "scans trace s_1 --agent a_1",
+    "scans/s_1/trace",
+    () => ({ steps: from(0), has_more: true }),
+  ],
+  [
+    "ignores the page",
+    "audit list",
+    "audit",
+    () => ({ data: from(0), pagination: { total: 7, total_pages: 3 } }),
+  ],
+  [
+    "ends before its total",
+    "logs list",
+    "run-logs",
+    (q) => ({ runs: q.get("offset") ? [] : from(0), total: 7 }),
+  ],
+])("a server that %s ends the list, with a warning", async (_, line, path, answer) => {
+  const { json, stderr } = await (await serving(path, answer)).ok(`${line} --all --json`);
+  expect([json.length, stderr]).toEqual([3, expect.stringContaining("warning:")]);
+});
+
+test("a list that the platform caps says so, also where its limit cannot be raised", async () => {
+  const rows = (length) => Array.from({ length }, (_, n) => ({ id: `c${n}` }));
+  const world = await serving("chat", () => ({ chats: rows(50) }));
+  expect((await world.ok("chat list --all")).stderr).toContain("caps this list at 50, so there may be more");
+  world.tap.on(/^GET \/chat$/, { json: { chats: rows(49) } });
+  expect((await world.ok("chat list --all")).stderr).toBe("");
+  world.tap.on(/^GET \/knowledge/, ({ query }) =>
+    query.has("limit") ? { status: 422, json: {} } : { json: { docs: rows(60), total: 90 } },
+  );
+  expect((await world.ok("knowledge list --all")).stderr).toContain("caps this list at 60 of 90");
+});
+
+test("an error in place of a list of unknown shape is no empty list", async () => {
+  const world = await serving("containers/images", () => ({ error: "The index is down" }));
+  expect(await world.run("containers list")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("The index is down"),
+  });
+});
+
+test("what comes beside a list of unknown shape is shown too, and stdout has only the rows", async () => {
+  const world = await serving("asset-discovery", () => ({
+    seeds: [{ host: "a.example" }],
+    runs: from(0),
+    schedule: { cron: "0 1 * * *" },
+  }));
+  const { json, stderr } = await world.ok("discovery list --json");
+  expect([json, stderr]).toEqual([from(0), expect.stringMatching(/0 1 \* \* \*[\s\S]*a\.example/)]);
+});
+
+test("`api --paginate` takes no place to start from, and reads a list that is not paged", async () => {
+  const world = await withToken();
+  expect(await world.run("api 'run-logs?offset=5' --paginate")).toMatchObject(refused("takes no offset"));
+  expect((await world.ok("api schedules --paginate --jq length")).stdout).toBe("2\n");
+});
