@@ -68,6 +68,10 @@ export function actorOf(token: Token): string {
   return token.type === "personal" ? USER_EMAIL : token.id;
 }
 
+/** A service key acts for the workspace, and counts as an admin. */
+export const isAdmin = ({ var: { token, workspace } }: Call): boolean =>
+  token.type === "service" || workspace.role === "admin";
+
 /** The business units that a token is limited to; none if it sees the whole workspace. */
 export function unitsOf(token: Token): string[] {
   return token.rbac_scopes.filter(({ type }) => type === "business_unit").map(({ value }) => value);

@@ -1,3 +1,4 @@
+import { type Files, zipOf } from "./documents.ts";
 import type { Call } from "./http.ts";
 
 export interface Attachment {
@@ -16,14 +17,24 @@ export const SCREENSHOT: Attachment = {
   ),
 };
 
+const headersOf = (name: string, type: string) => ({
+  "Content-Type": type,
+  "Content-Disposition": `attachment; filename="${name.replace(/[^\w.-]/g, "_")}"`,
+});
+
+/** Answers with all of a file, whatever range is asked for. */
+export function attachWhole(name: string, type: string, content: string | Buffer | ReadableStream): Response {
+  return new Response(content, { headers: headersOf(name, type) });
+}
+
+export async function attachZip(name: string, files: Files): Promise<Response> {
+  return attachWhole(name, "application/zip", await zipOf(files));
+}
+
 /** Answers with a file, or with the one range of it that is asked for. */
 export function attach(call: Call, { name, type, content }: Attachment): Response {
   const bytes = Buffer.from(content);
-  const headers = {
-    "Content-Type": type,
-    "Content-Disposition": `attachment; filename="${name}"`,
-    "Accept-Ranges": "bytes",
-  };
+  const headers = { ...headersOf(name, type), "Accept-Ranges": "bytes" };
   const [, from, to] = call.req.header("range")?.match(/^bytes=(\d*)-(\d*)$/) ?? [];
   if (!from && !to) return call.body(bytes, 200, headers);
 

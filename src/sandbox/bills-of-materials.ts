@@ -1,15 +1,20 @@
 import { randomUUID } from "node:crypto";
+import type { Attachment } from "./attachments.ts";
+import { type Call, queryOf } from "./http.ts";
+import { oneOf } from "./request-parts.ts";
 
 interface Package {
   name: string;
   version: string;
   ecosystem: string;
+  /** For one that does not follow from the other three. */
+  purl?: string;
 }
 
 const TOOL = "pentestctl-sandbox";
 
-const purlOf = ({ ecosystem, name, version }: Package): string =>
-  `pkg:${ecosystem}/${name.replace("@", "%40")}@${version}`;
+const purlOf = ({ ecosystem, name, version, purl }: Package): string =>
+  purl ?? `pkg:${ecosystem}/${name.replace("@", "%40")}@${version}`;
 
 export function spdxOf(subject: string, packages: Package[], created: string): object {
   const rows = packages.map((one, index) => ({
@@ -39,7 +44,12 @@ export function spdxOf(subject: string, packages: Package[], created: string): o
   };
 }
 
-export function cycloneDxOf(subject: string, packages: Package[], timestamp: string): object {
+export function cycloneDxOf(
+  subject: string,
+  packages: Package[],
+  timestamp: string,
+  type = "application",
+): object {
   return {
     bomFormat: "CycloneDX",
     specVersion: "1.6",
@@ -48,7 +58,7 @@ export function cycloneDxOf(subject: string, packages: Package[], timestamp: str
     metadata: {
       timestamp,
       tools: { components: [{ type: "application", name: TOOL }] },
-      component: { type: "application", name: subject },
+      component: { type, name: subject },
     },
     components: packages.map((one) => ({
       type: "library",
@@ -57,4 +67,17 @@ export function cycloneDxOf(subject: string, packages: Package[], timestamp: str
       purl: purlOf(one),
     })),
   };
+}
+
+interface Subject {
+  id: string;
+  name: string;
+  type: "application" | "container";
+}
+
+/** The file in the format that the query asks for. */
+export function sbomOf(call: Call, { id, name, type }: Subject, packages: Package[], at: string): Attachment {
+  const { format = "cyclonedx" } = queryOf(call, { format: oneOf("spdx", "cyclonedx") });
+  const sbom = format === "spdx" ? spdxOf(name, packages, at) : cycloneDxOf(name, packages, at, type);
+  return { name: `${id}.${format}.json`, type: "application/json", content: JSON.stringify(sbom, null, 2) };
 }

@@ -2,7 +2,16 @@ import { buffer } from "node:stream/consumers";
 import { html } from "hono/html";
 import { ZipFile } from "yazl";
 
-// The least that a reader opens as a PDF or a Word document.
+// The least that a reader opens as a zip archive, a PDF or a Word document.
+
+export type Files = Iterable<[path: string, content: string | Buffer]>;
+
+export function zipOf(files: Files): Promise<Buffer> {
+  const zip = new ZipFile();
+  for (const [path, content] of files) zip.addBuffer(Buffer.from(content), path);
+  zip.end();
+  return buffer(zip.outputStream);
+}
 
 const LINES_PER_PAGE = 52;
 const WRAPPED = /.{1,90}(?:\s|$)|.{90}/g;
@@ -53,10 +62,7 @@ export function docxOf(paragraphs: string[]): Promise<Buffer> {
 </Relationships>`,
     "word/document.xml": `<w:document xmlns:w="${SCHEMAS}/wordprocessingml/2006/main"><w:body>${body}</w:body></w:document>`,
   };
-  const zip = new ZipFile();
-  for (const [path, xml] of Object.entries(parts)) {
-    zip.addBuffer(Buffer.from(`<?xml version="1.0" encoding="UTF-8"?>\n${xml}`), path);
-  }
-  zip.end();
-  return buffer(zip.outputStream);
+  return zipOf(
+    Object.entries(parts).map(([path, xml]) => [path, `<?xml version="1.0" encoding="UTF-8"?>\n${xml}`]),
+  );
 }

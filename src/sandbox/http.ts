@@ -38,14 +38,18 @@ export function outward<T extends object>(record: T): Omit<T, "meta"> {
   return fields;
 }
 
-export const whole = (fallback: number, max: number) =>
-  v.pipe(
-    v.optional(v.string(), String(fallback)),
-    v.transform(Number),
-    v.integer(),
-    v.minValue(1),
-    v.maxValue(max),
-  );
+export function queryOf<E extends v.ObjectEntries>(call: Call, entries: E) {
+  return valid(v.object(entries), call.req.query());
+}
+
+/** A whole number in a query. */
+export const digits = (min: number, max = 1e9) =>
+  v.pipe(v.string(), v.transform(Number), v.integer(), v.minValue(min), v.maxValue(max));
+
+export const whole = (fallback: number, max?: number) => v.optional(digits(1, max), String(fallback));
+
+export const byPage = <T>(all: T[], page: number, size: number): T[] =>
+  all.slice((page - 1) * size, page * size);
 
 export function pageOf<T extends object>(
   call: Call,
@@ -53,11 +57,10 @@ export function pageOf<T extends object>(
   show: (item: T) => object = outward,
   defaultLimit = 20,
 ): object {
-  const PageQuery = v.object({ page: whole(1, 1e9), limit: whole(defaultLimit, 100) });
-  const { page, limit } = valid(PageQuery, call.req.query());
+  const { page, limit } = queryOf(call, { page: whole(1), limit: whole(defaultLimit, 100) });
   const total_pages = Math.ceil(all.length / limit);
   return {
-    items: all.slice((page - 1) * limit, page * limit).map(show),
+    items: byPage(all, page, limit).map(show),
     meta: {
       page,
       limit,
@@ -80,6 +83,11 @@ export function paged<T extends object>(
 
 export function contains(text: string, search: string | undefined): boolean {
   return search === undefined || text.toLowerCase().includes(search.toLowerCase());
+}
+
+/** Whether a row has each of the values that were asked for. */
+export function hasAll<T extends object>(row: T, wanted: { [K in keyof T]?: unknown }): boolean {
+  return Object.entries(wanted).every(([key, value]) => value === undefined || row[key as keyof T] === value);
 }
 
 export function isWithin(time: string, from: string | undefined, to: string | undefined): boolean {

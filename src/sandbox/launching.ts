@@ -1,14 +1,14 @@
 import { HTTPException } from "hono/http-exception";
 import { requireUnit } from "./access.ts";
-import { type Call, found, refuse } from "./http.ts";
+import { type Call, refuse } from "./http.ts";
 import type { AnyAsset, Scan, Target, Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
 import { addScan, nameOf } from "./records.ts";
-import { visibleAssets } from "./routes/assets.ts";
 import type { ScanOptions } from "./scan-options.ts";
 import { runScan } from "./scanning.ts";
 import { cannotLogIn, testUsersOf } from "./test-users.ts";
 import { readyUploads, type Upload, uploadsOf } from "./uploads.ts";
+import { assetsWithIds } from "./viewpoint.ts";
 
 /** The assets and uploads that some options name. Refuses options that could start no scan. */
 export function targetsOf(
@@ -17,14 +17,10 @@ export function targetsOf(
   options: ScanOptions,
 ): { assets: AnyAsset[]; uploads: Upload[] } {
   const { workspace } = call.var;
-  const pick = (kind: "domains" | "repositories", wanted: string[]): AnyAsset[] =>
-    wanted.map((id) =>
-      found(
-        visibleAssets(call, kind).find((asset) => asset.id === id),
-        `Asset ${id}`,
-      ),
-    );
-  const assets = [...pick("domains", options.domain_ids), ...pick("repositories", options.repository_ids)];
+  const assets = [
+    ...assetsWithIds(call, "domains", options.domain_ids),
+    ...assetsWithIds(call, "repositories", options.repository_ids),
+  ];
   if (assets.length + options.upload_ids.length + options.internal_targets.length === 0) {
     refuse(422, "Name at least one domain or repository, an upload or an internal target");
   }

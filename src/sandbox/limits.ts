@@ -1,4 +1,5 @@
 import type { MiddlewareHandler } from "hono";
+import { isAdmin } from "./access.ts";
 import { type Call, refuse } from "./http.ts";
 import type { Plan } from "./model.ts";
 import type { Platform } from "./platform.ts";
@@ -17,9 +18,8 @@ export const onPlan = (...plans: Plan[]): MiddlewareHandler =>
     if (!plans.includes(workspace.plan)) refuse(403, `You need the plan ${plans.join(" or ")} for this`);
   });
 
-/** A service key acts for the workspace, and passes. */
-export const asAdmin = check(({ var: { token, workspace } }) => {
-  if (token.type === "personal" && workspace.role !== "admin") refuse(403, "Only an admin may do this");
+export const asAdmin = check((call) => {
+  if (!isAdmin(call)) refuse(403, "Only an admin may do this");
 });
 
 export const unrestricted = check(({ var: { token } }) => {

@@ -4,7 +4,10 @@ import type { ScanOptions } from "./scan-options.ts";
 export type Role = "viewer" | "analyst" | "admin";
 export type Plan = "free" | "pro" | "enterprise";
 export type Provider = "jira" | "linear";
-export type Severity = "critical" | "high" | "medium" | "low";
+
+/** From the least to the worst. */
+export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
+export type Severity = (typeof SEVERITIES)[number];
 
 /** What the platform does only at times, or is not sure to do. docs/sandbox.md has the meanings. */
 export type Quirk =

@@ -18,13 +18,15 @@ function page(title: string, body: unknown) {
 <main><aside>pentestctl sandbox: a local simulation, not a real platform</aside><h1>${title}</h1>${body}</main></html>`;
 }
 
+export const notePage = (title: string, text: string) => page(title, html`<p>${text}</p>`);
+
 const approvalForm = (code: string) => html`<p>A terminal wants to sign in as <b>${USER_EMAIL}</b>.</p>
 <form method="post" action="/device">
 <label>Check that it shows this code <input name="code" value="${code}" required autocomplete="off"></label>
 <button name="decision" value="approve">Approve</button><button name="decision" value="deny">Deny</button>
 </form>`;
 
-/** All that is outside the API: what a person sees in the browser, and the sandbox's own state. */
+/** Outside the API: what a person sees in the browser, and the sandbox's own state. */
 export function pageRoutes(app: App, platform: Platform): void {
   app.get("/device", (call) =>
     call.html(page("Sign in to pentestctl", approvalForm(call.req.query("code") ?? ""))),
@@ -42,7 +44,7 @@ export function pageRoutes(app: App, platform: Platform): void {
     if (!request) return call.html(page("That code is unknown, used or expired", approvalForm("")), 404);
     request.state = decision === "approve" ? "approved" : "denied";
     return call.html(
-      page(decision === "approve" ? "Approved" : "Denied", html`<p>You can go back to the terminal.</p>`),
+      notePage(decision === "approve" ? "Approved" : "Denied", "You can go back to the terminal."),
     );
   });
 
@@ -65,7 +67,7 @@ export function pageRoutes(app: App, platform: Platform): void {
   });
 
   const note = (path: string, title: string, text: string): void =>
-    void app.get(path, (call) => call.html(page(title, html`<p>${text}</p>`)));
+    void app.get(path, (call) => call.html(notePage(title, text)));
   note("/", "It is running", `Sign in with: pentestctl login --base-url ${platform.url}`);
   note("/docs/scopes", "Scopes", "Run pentestctl scopes list to see what each scope allows.");
   note("/settings/billing", "Credits", "A new sandbox starts with new credits.");

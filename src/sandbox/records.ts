@@ -3,7 +3,7 @@ import { DAY_MS, type Platform } from "./platform.ts";
 
 // Adding records to a workspace, for the seed and for the routes alike.
 
-const INSTALLATION_ID = 4242;
+export const INSTALLATION_ID = 4242;
 
 export const nameOf = (asset: Target): string => ("domain" in asset ? asset.domain : asset.full_name);
 
@@ -96,6 +96,8 @@ export function registered(workspace: Workspace, targets: (Target | null)[]): An
 }
 
 export const isActive = ({ status }: Finding): boolean => ["open", "in_progress", "snoozed"].includes(status);
+
+export const isDependency = ({ finding_type }: Finding): boolean => finding_type === "dependency";
 
 export const isRetesting = ({ meta }: Finding): boolean => meta.retest?.completed_at === null;
 

@@ -2,9 +2,35 @@ import * as v from "valibot";
 import { bodyOf, type Call, valid } from "./http.ts";
 
 export const filled = v.pipe(v.string(), v.nonEmpty());
+export const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 export const positive = v.pipe(v.number(), v.integer(), v.minValue(1));
+export const anyObject = v.custom<Record<string, unknown>>(
+  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+  "must be an object",
+);
+export const link = v.pipe(v.string(), v.url(), v.regex(/^https?:/i, "must be http or https"));
+
 export const optionalText = v.optional(v.string());
+export const optionalTexts = v.optional(v.array(v.string()));
 export const optionalFlag = v.optional(v.boolean());
+export const optionalDate = v.optional(
+  v.pipe(
+    v.string(),
+    v.check((value) => !Number.isNaN(Date.parse(value)), "must be a date"),
+  ),
+);
+
+export const oneOf = <const T extends string[]>(...options: T) => v.optional(v.picklist(options));
+
+/** A comma list in a query. */
+export const someOf = <const T extends string[]>(...options: T) =>
+  v.optional(
+    v.pipe(
+      v.string(),
+      v.transform((list) => list.split(",")),
+      v.array(v.picklist(options)),
+    ),
+  );
 
 /** For a field that a released route once ignored: a value of another type still is. */
 export const tolerant = <S extends v.GenericSchema>(schema: S) => v.fallback(v.optional(schema), undefined);

@@ -1,14 +1,10 @@
 import * as v from "valibot";
 import type { Scan } from "./model.ts";
+import { anyObject } from "./request-parts.ts";
 
 const text = v.nullish(v.string(), null);
 const texts = v.nullish(v.array(v.string()), () => []);
-const fields = v.pipe(
-  v.unknown(),
-  v.check((value) => !Array.isArray(value), "must be an object"),
-  v.record(v.string(), v.unknown()),
-);
-const objects = v.nullish(v.array(fields), () => []);
+const objects = v.nullish(v.array(anyObject), () => []);
 
 /** What a scan is started with, at once or by a schedule. */
 export const ScanOptions = v.object({
@@ -17,7 +13,7 @@ export const ScanOptions = v.object({
     "live_test",
   ),
   domain_ids: texts,
-  domain_paths: v.nullish(fields, () => ({})),
+  domain_paths: v.nullish(anyObject, () => ({})),
   repository_ids: texts,
   repository_branches: v.nullish(v.record(v.string(), v.string()), () => ({})),
   upload_ids: texts,
@@ -35,7 +31,7 @@ export const ScanOptions = v.object({
   scan_tier: v.nullish(v.picklist(["lite", "standard", "ultra"]), "ultra"),
   model_config_id: text,
   max_budget_usd: v.nullish(v.number(), null),
-  action_approvals: v.nullish(fields, null),
+  action_approvals: v.nullish(anyObject, null),
 });
 
 export type ScanOptions = v.InferOutput<typeof ScanOptions>;

@@ -1,10 +1,9 @@
-import { Cron } from "croner";
-import { sees } from "./access.ts";
+import { nextDue } from "./cron.ts";
 import { type Call, refuse } from "./http.ts";
 import { DAY_MS, type Platform, USER_EMAIL } from "./platform.ts";
-import { assetsOf } from "./records.ts";
 import { type ScanOptions, withDefaults } from "./scan-options.ts";
 import { records } from "./store.ts";
+import { seesAssetsOf } from "./viewpoint.ts";
 
 export interface Schedule {
   id: string;
@@ -53,23 +52,14 @@ export const schedulesOf = records<Schedule>(({ domains: [shop], repositories: [
   ];
 });
 
-/** A schedule belongs to the business units of the assets that it names. */
-export function visibleSchedules(platform: Platform, { var: { token, workspace } }: Call): Schedule[] {
-  return schedulesOf(platform, workspace).filter(({ meta }) =>
-    sees(token, ...assetsOf(workspace, meta.options).map((asset) => asset.business_unit)),
-  );
+export function visibleSchedules(platform: Platform, call: Call): Schedule[] {
+  return schedulesOf(platform, call.var.workspace).filter(({ meta }) => seesAssetsOf(call, meta.options));
 }
 
 /** Refuses an expression or a time zone that gives no next run. */
 export function nextRun(platform: Platform, cron: string, timezone: string): string {
   if (cron.trim().split(/\s+/).length !== 5) refuse(422, "cron_expression: must have five fields");
-  let next: Date | null;
-  try {
-    next = new Cron(cron, { timezone }).nextRun(new Date(platform.now()));
-  } catch {
-    refuse(422, `"${cron}" in ${timezone} is no cron expression in a known time zone`);
-  }
-  return next?.toISOString() ?? refuse(422, "cron_expression: never comes due");
+  return nextDue(platform, cron, timezone) ?? refuse(422, "cron_expression: never comes due");
 }
 
 const orNull = (list: string[]): string[] | null => (list.length > 0 ? list : null);

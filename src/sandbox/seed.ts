@@ -2,8 +2,12 @@ import type { AnyAsset, Finding, Flaw, Scan, Token, Workspace } from "./model.ts
 import { DAY_MS, type Platform } from "./platform.ts";
 import { addDomain, addFinding, addRepository, finishedScan } from "./records.ts";
 import { seedReleases } from "./releases.ts";
+import { reviewsOf } from "./reviews.ts";
 import { SAMPLES } from "./samples.ts";
+import { schedulesOf } from "./schedules.ts";
 import { ALL_SCOPES } from "./scopes.ts";
+import { sampleSnapshotsOf } from "./supply-chain.ts";
+import { testUsersOf } from "./test-users.ts";
 import { addGroup, addTicket } from "./ticketing.ts";
 import { issueToken, type NewToken } from "./tokens.ts";
 
@@ -36,6 +40,8 @@ export function seed(platform: Platform): SeededTokens {
     addFinding(platform, globex, sample, portal, { scan_id, created_at });
   }
   seedQuirks(platform, acme);
+  // Made now, so that they take the first ids and know only the sample assets.
+  for (const samplesOf of [schedulesOf, reviewsOf, testUsersOf, sampleSnapshotsOf]) samplesOf(platform, acme);
 
   const token = (key: string, wanted: NewToken): Token =>
     issueToken(platform, acme, { ...wanted, secret: `sbx_${key}_token_for_the_sandbox` });

@@ -18,12 +18,20 @@ export function records<T>(samples: (acme: Workspace, platform: Platform) => T[]
   );
 }
 
-/** The record that a parameter of the path names. */
-export function named<T extends { id: string }>(call: Call, rows: T[], noun: string, parameter = "id"): T {
+export function withId<T extends { id: string }>(
+  rows: readonly T[],
+  wanted: string | undefined,
+  noun: string,
+): T {
   return found(
-    rows.find(({ id }) => id === call.req.param(parameter)),
+    rows.find(({ id }) => id === wanted),
     noun,
   );
+}
+
+/** The record that a parameter of the path names. */
+export function named<T extends { id: string }>(call: Call, rows: T[], noun: string, parameter = "id"): T {
+  return withId(rows, call.req.param(parameter), noun);
 }
 
 export function remove<T>(rows: T[], row: T): void {

@@ -2,8 +2,9 @@ import type { Repository, Scan, Workspace } from "./model.ts";
 import { DAY_MS, type Platform } from "./platform.ts";
 import { SAMPLES } from "./samples.ts";
 import { perWorkspace, records } from "./store.ts";
+import { tally } from "./tally.ts";
 
-const RATINGS = ["critical", "high", "medium", "low", "info", "unknown"] as const;
+export const RATINGS = ["critical", "high", "medium", "low", "info", "unknown"] as const;
 
 export interface Component {
   id: string;
@@ -104,31 +105,28 @@ export function policyOf(platform: Platform, workspace: Workspace, { id }: Repos
 }
 
 export function tallyOf(components: Component[]) {
-  const count = (test: (component: Component) => unknown): number => components.filter(test).length;
-  const withStatus = (wanted: string): number => count(({ status }) => status === wanted);
-  const rated = RATINGS.map((rating) => [rating, count(({ meta }) => meta.issue?.severity === rating)]);
+  const issues = components.flatMap(({ meta }) => meta.issue ?? []);
+  const withStatus = (wanted: string): number => components.filter(({ status }) => status === wanted).length;
   return {
     component_count: components.length,
-    finding_count: count(({ meta }) => meta.issue),
+    finding_count: issues.length,
     malicious_count: withStatus("malicious"),
     suspicious_count: withStatus("suspicious"),
     vulnerable_count: withStatus("vulnerable"),
-    severity_counts: Object.fromEntries(rated),
+    severity_counts: tally(issues, ({ severity }) => severity, RATINGS),
   };
 }
 
 export function totalsOf(components: Component[]): object {
-  const tally = tallyOf(components);
-  const ecosystems: Record<string, number> = {};
-  for (const { ecosystem } of components) ecosystems[ecosystem] = (ecosystems[ecosystem] ?? 0) + 1;
+  const counts = tallyOf(components);
   return {
-    components: tally.component_count,
-    findings: tally.finding_count,
-    open_issues: tally.finding_count,
-    malicious: tally.malicious_count,
-    suspicious: tally.suspicious_count,
-    vulnerable: tally.vulnerable_count,
-    ecosystems,
-    severities: tally.severity_counts,
+    components: counts.component_count,
+    findings: counts.finding_count,
+    open_issues: counts.finding_count,
+    malicious: counts.malicious_count,
+    suspicious: counts.suspicious_count,
+    vulnerable: counts.vulnerable_count,
+    ecosystems: tally(components, ({ ecosystem }) => ecosystem),
+    severities: counts.severity_counts,
   };
 }

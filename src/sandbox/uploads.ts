@@ -1,10 +1,10 @@
 import { fromBufferPromise } from "yauzl";
-import { found, refuse } from "./http.ts";
+import { refuse } from "./http.ts";
 import type { Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
-import { records } from "./store.ts";
+import { records, withId } from "./store.ts";
 
-const MIB = 2 ** 20;
+export const MIB = 2 ** 20;
 export const LIMITS = { zipped: 50 * MIB, file: 25 * MIB, unpacked: 250 * MIB, files: 20_000 };
 
 export interface Contents {
@@ -36,10 +36,7 @@ export function readyUploads(platform: Platform, workspace: Workspace, ids: stri
 }
 
 export const uploadNamed = (platform: Platform, workspace: Workspace, id: string): Upload =>
-  found(
-    uploadsOf(platform, workspace).find((upload) => upload.id === id),
-    `Upload ${id}`,
-  );
+  withId(uploadsOf(platform, workspace), id, `Upload ${id}`);
 
 /** Goes by the archive's directory, and unpacks nothing. */
 export async function contentsOf(archive: Buffer): Promise<Contents> {

@@ -3,6 +3,8 @@ import { fixPrObstacle } from "./fix-prs.ts";
 import { outward } from "./http.ts";
 import type { Finding, Scan, Severity, Token } from "./model.ts";
 import type { Platform } from "./platform.ts";
+import { isDependency } from "./records.ts";
+import { bySeverity } from "./tally.ts";
 
 // Findings and scans as the API shows them. TSV columns follow the order of fields, so new ones go last.
 
@@ -39,8 +41,6 @@ export function findingDetail(platform: Platform, finding: Finding): object {
   };
 }
 
-const isDependency = ({ finding_type }: Finding): boolean => finding_type === "dependency";
-
 export const allFindingsOf = (token: Token, scan: Scan): Finding[] =>
   [...token.meta.workspace.findings.values()].filter(({ scan_id }) => scan_id === scan.id);
 
@@ -54,9 +54,7 @@ export function reportedFindings(token: Token, scan: Scan): Finding[] {
 }
 
 export function countBySeverity(severities: Severity[]): Record<Severity | "total", number> {
-  const counts = { total: severities.length, critical: 0, high: 0, medium: 0, low: 0 };
-  for (const severity of severities) counts[severity]++;
-  return counts;
+  return { total: severities.length, ...bySeverity(severities) };
 }
 
 function countsOf(platform: Platform, token: Token, scan: Scan): object {

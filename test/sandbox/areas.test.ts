@@ -2,25 +2,13 @@ import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { fromBufferPromise } from "yauzl";
 import { ALL_SCOPES } from "../../src/sandbox/scopes.ts";
-import { served } from "./http.ts";
+import { column, served } from "./http.ts";
 
-/** Adds what these tests need: a status alone, an answer that is not JSON, and the user's own token. */
-async function areas(options = {}) {
+/** Adds the user's own token. */
+async function areas(options) {
   const world = await served(options);
-  const { sandbox, tokens, call } = world;
-  return {
-    ...world,
-    user: sandbox.issue("personal", ALL_SCOPES),
-    status: async (line, body, token) => (await call(line, { body, token })).status,
-    raw: (path, init) =>
-      fetch(`${sandbox.url}/api/v1${path}`, {
-        ...init,
-        headers: { authorization: `Bearer ${tokens.admin}` },
-      }),
-  };
+  return { ...world, user: world.sandbox.issue("personal", ALL_SCOPES) };
 }
-
-const column = (rows, name) => rows.map((row) => row[name]);
 
 async function zipNames(answer) {
   const zip = await fromBufferPromise(Buffer.from(await answer.arrayBuffer()));

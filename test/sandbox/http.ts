@@ -3,6 +3,8 @@ import { startSandbox } from "../../src/sandbox/server.ts";
 import { VirtualClock } from "../support/clock.ts";
 import { send } from "../support/servers.ts";
 
+export const column = (rows, name) => rows.map((row) => row[name]);
+
 /** A sandbox to call over plain HTTP, without the client. Calls use the key with every scope unless told. */
 export async function served(options = {}) {
   const clock = new VirtualClock();
@@ -36,6 +38,13 @@ export async function served(options = {}) {
     get,
     id,
     start,
+    status: async (line, body, token) => (await call(line, { body, token })).status,
+    /** For a request or an answer that is not JSON. */
+    raw: (path, { headers, ...init } = {}) =>
+      fetch(`${sandbox.url}/api/v1${path}`, {
+        ...init,
+        headers: { authorization: `Bearer ${tokens.admin}`, ...headers },
+      }),
     update: (number, body) => call(`PATCH /vulnerabilities/${id(number)}`, { body }),
     /** The display numbers that a query for findings gives. */
     numbers: async (query, token) =>

@@ -3,21 +3,14 @@ import { expect, test } from "vitest";
 import { ZipFile } from "yazl";
 import { contentsOf } from "../../src/sandbox/uploads.ts";
 import { send } from "../support/servers.ts";
-import { served } from "./http.ts";
-
-const each = (rows, field) => rows.map((row) => row[field]);
+import { column, served } from "./http.ts";
 
 async function journey(options) {
   const world = await served(options);
-  const { sandbox, call, clock, tokens } = world;
+  const { call, clock } = world;
   return {
     ...world,
     post: async (path, body) => (await call(`POST ${path}`, { body })).json,
-    status: async (line, body, token) => (await call(line, { body, token })).status,
-    download: (path, headers) =>
-      fetch(`${sandbox.url}/api/v1${path}`, {
-        headers: { authorization: `Bearer ${tokens.admin}`, ...headers },
-      }),
     /** Each status that something has in the next few seconds. */
     async course(path) {
       const seen = new Set();
@@ -38,10 +31,10 @@ const put = async ({ signed_url, token }, body) =>
   (await send(signed_url, { method: "PUT", headers: { authorization: `Bearer ${token}` }, body })).status;
 
 test("from a new domain to its report", async () => {
-  const { post, status, get, course, clock, download } = await journey();
+  const { post, status, get, course, clock, raw } = await journey();
   const domain = await post("/domains", { domain: "new.acme.example", asset_type: "api" });
   expect(domain).toMatchObject({ domain: "new.acme.example", verified: false, verification: { dns: {} } });
-  expect(each((await get("/domains?verified=false")).items, "id")).toEqual([domain.id]);
+  expect(column((await get("/domains?verified=false")).items, "id")).toEqual([domain.id]);
   const users = `/domains/${domain.id}/test-users`;
   const user = await post(users, { label: "Ann", username: "ann", password: "a wrong one" });
   const check = `${users}/${user.id}/verify`;
@@ -61,8 +54,8 @@ test("from a new domain to its report", async () => {
   const { scan_id } = await post("/scans", { domain_ids: [domain.id], test_user_ids: [user.id] });
   expect(await status(`GET /scans/${scan_id}/report`)).toBe(409);
   clock.advance(5000);
-  expect(await (await download(`/scans/${scan_id}/report`)).text()).toMatch(/^%PDF.*Orders of other.*%%EOF/s);
-  const docx = await (await download(`/scans/${scan_id}/report?type=docx`)).arrayBuffer();
+  expect(await (await raw(`/scans/${scan_id}/report`)).text()).toMatch(/^%PDF.*Orders of other.*%%EOF/s);
+  const docx = await (await raw(`/scans/${scan_id}/report?type=docx`)).arrayBuffer();
   expect((await contentsOf(Buffer.from(docx))).files).toContain("word/document.xml");
 });
 
@@ -86,7 +79,7 @@ test("repositories come singly or as a bare array, all or none", async () => {
   expect((await get("/repositories?search=a/a")).items).toMatchObject([
     { pr_review_on_push: false, pr_review_enabled: true },
   ]);
-  expect(each((await get(`/repositories/${one.id}/pull-requests`)).pull_requests, "number")).toEqual([
+  expect(column((await get(`/repositories/${one.id}/pull-requests`)).pull_requests, "number")).toEqual([
     41, 42, 7, 13,
   ]);
   expect((await get(`/repositories/${one.id}/branches?per_page=1`)).branches).toMatchObject([
@@ -99,9 +92,9 @@ test("repositories come singly or as a bare array, all or none", async () => {
 });
 
 test("Pro has one technical PDF, and the free plan none", async () => {
-  const { acme, download } = await journey({ plan: "pro" });
+  const { acme, raw } = await journey({ plan: "pro" });
   const report = async (scan, query = "") =>
-    (await download(`/scans/${acme.scans[scan].id}/report?${query}`)).status;
+    (await raw(`/scans/${acme.scans[scan].id}/report?${query}`)).status;
   expect([await report(1, "type=docx"), await report(1, "clientName=A")]).toEqual([403, 403]);
   expect([await report(0), await report(0), await report(1)]).toEqual([200, 200, 403]);
   acme.plan = "free";
@@ -167,8 +160,8 @@ test("a review runs to posted, and its findings show once for each pull request"
     stats: { issues_found: 2, merges_blocked: 1 },
   });
   const attention = await get("/pr-reviews?group=attention&include_counts=true");
-  expect([each(attention.items, "pr_number"), attention.counts.all]).toEqual([[13, 41, 41], 5]);
-  expect(each((await get("/pr-reviews", tokens.business_unit)).items, "id")).toEqual(["review_2"]);
+  expect([column(attention.items, "pr_number"), attention.counts.all]).toEqual([[13, 41, 41], 5]);
+  expect(column((await get("/pr-reviews", tokens.business_unit)).items, "id")).toEqual(["review_2"]);
   expect(await status("POST /pr-reviews/start", { ...target, installation_id: 1, pr_number: 7 })).toBe(422);
 });
 
@@ -212,7 +205,7 @@ test("a slow scan is watched and steered", async () => {
   clock.advance(80_000);
   const later = await trace("recon", `&cursor=${early.cursor}`);
   expect(later.steps.length).toBeGreaterThan(10);
-  expect(each(later.steps, "event_id")).not.toContain(early.cursor);
+  expect(column(later.steps, "event_id")).not.toContain(early.cursor);
   expect([await status(`POST ${scan}/message`, {}), (await get(scan)).status]).toEqual([422, "running"]);
   clock.advance(15_000);
   expect(await status(`POST ${scan}/message`, { cancel_current: true })).toBe(409);
@@ -222,14 +215,18 @@ test("a slow scan is watched and steered", async () => {
 test("a sample scan has a long trace, with a step that is cut and one with a password", async () => {
   const { acme, get, tokens } = await journey();
   const scan = `/scans/${acme.scans[0].id}`;
-  expect(each((await get(`${scan}/agents`)).agents, "parent_id")).toEqual([null, "agent_root", "agent_root"]);
+  expect(column((await get(`${scan}/agents`)).agents, "parent_id")).toEqual([
+    null,
+    "agent_root",
+    "agent_root",
+  ]);
   const { steps, has_more } = await get(`${scan}/trace?agent_id=agent_recon`);
   expect([steps.length, has_more]).toEqual([40, true]);
   const cut = steps.find(({ truncated }) => truncated);
   expect((await get(`${scan}/trace/${cut.event_id}`)).result.length).toBeGreaterThan(cut.result.length);
   const auth = (await get(`${scan}/trace?agent_id=agent_auth`, tokens.business_unit)).steps;
   expect(auth[0].args.password).toBeTypeOf("string");
-  expect(each(auth, "kind")).not.toContain("finding");
+  expect(column(auth, "kind")).not.toContain("finding");
 });
 
 test("a scan is repeated with its options, and deleted with its findings", async () => {
@@ -256,14 +253,14 @@ test("a scan is repeated with its options, and deleted with its findings", async
 });
 
 test("a finding has proof, a fix, links and tickets", async () => {
-  const { post, status, get, id, download, acme } = await journey();
+  const { post, status, get, id, raw, acme } = await journey();
   const finding = `/vulnerabilities/${id(1)}`;
   const { exchanges } = await get(`${finding}/http-exchanges`);
   expect(exchanges[0].request).toEqual({
     headers: expect.objectContaining({ Authorization: expect.any(String) }),
   });
-  expect((await download(`${finding}/screenshots/0`)).headers.get("content-type")).toBe("image/png");
-  expect(await (await download(`/scans/${acme.scans[0].id}/traffic/export`)).text()).toContain("<item><url>");
+  expect((await raw(`${finding}/screenshots/0`)).headers.get("content-type")).toBe("image/png");
+  expect(await (await raw(`/scans/${acme.scans[0].id}/traffic/export`)).text()).toContain("<item><url>");
 
   expect((await get(finding)).fix_pr_eligible).toBe(true);
   const { fix_pr_url } = await post(`${finding}/create-fix-pr`);
@@ -284,21 +281,21 @@ test("a finding has proof, a fix, links and tickets", async () => {
     provider: "jira",
     vulnerability_ids: [id(1), "vuln_x"],
   });
-  expect(each(results, "pushed")).toEqual([true, false]);
+  expect(column(results, "pushed")).toEqual([true, false]);
 });
 
 test("test users have evidence and mail, and are shared between domains", async () => {
-  const { acme, call, status, get, download } = await journey();
+  const { acme, call, status, get, raw } = await journey();
   const [shop, admin] = acme.domains.map(({ id }) => `/domains/${id}`);
   const [shopper, byMail] = (await get(`${shop}/test-users`)).items;
-  const part = await download(`${shop}/login-evidence/check_1/0/response`, { range: "bytes=0-3" });
+  const part = await raw(`${shop}/login-evidence/check_1/0/response`, { headers: { range: "bytes=0-3" } });
   expect([part.status, await part.text()]).toEqual([206, "HTTP"]);
   const [{ detected_code }] = (await get(`${shop}/test-users/${byMail.id}/inbox`)).messages;
   expect((await get(`${shop}/test-users/${byMail.id}/inbox/msg_1`)).text).toContain(detected_code);
 
   await status(`PATCH ${shop}/test-users/${shopper.id}`, { scope_domain_ids: [acme.domains[1].id] });
   expect((await call(`DELETE ${admin}/test-users/${shopper.id}`)).json.detached).toBe(true);
-  expect(each((await get(`${shop}/test-users`)).items, "label")).toEqual(["Shopper", "Mail shopper"]);
+  expect(column((await get(`${shop}/test-users`)).items, "label")).toEqual(["Shopper", "Mail shopper"]);
 
   const [operator] = (await get("/networks/any/test-users")).items;
   expect([operator.label, await status(`POST /networks/any/test-users/${operator.id}/verify`)]).toEqual([

@@ -1,9 +1,8 @@
 import * as v from "valibot";
-import { type Call, found, valid } from "../http.ts";
+import { type Call, found, hasAll, valid } from "../http.ts";
 import type { Platform } from "../platform.ts";
+import { visibleScans } from "../viewpoint.ts";
 import { visibleChats } from "./chat-store.ts";
-import { hasAll } from "./request-fields.ts";
-import { scansSeen } from "./viewpoint.ts";
 
 const STEPS_OF_A_SCAN = 60;
 
@@ -19,7 +18,7 @@ export interface AgentRun {
 
 /** Newest first. */
 export function agentRuns(platform: Platform, call: Call): AgentRun[] {
-  const scans = scansSeen(call).map(({ id, title, status, created_at, completed_at }): AgentRun => {
+  const scans = visibleScans(call).map(({ id, title, status, created_at, completed_at }): AgentRun => {
     const meta = { steps: status === "pending" ? 0 : STEPS_OF_A_SCAN, endedAt: completed_at };
     return { run_type: "scan", run_id: id, title, status, created_at, meta };
   });

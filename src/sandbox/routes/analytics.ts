@@ -1,15 +1,13 @@
 import { needs } from "../access.ts";
 import { type App, type Call, isWithin, refuse } from "../http.ts";
 import { unrestricted } from "../limits.ts";
-import type { Finding } from "../model.ts";
+import { type Period, periodOf } from "../periods.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
-import { type Period, periodOf } from "./request-fields.ts";
-import { bySeverity, tally } from "./tally.ts";
-import { findingsSeen, pentestsSeen } from "./viewpoint.ts";
+import { isActive } from "../records.ts";
+import { bySeverity, tally } from "../tally.ts";
+import { readableFindings, visiblePentests } from "../viewpoint.ts";
 
 const CALENDAR_DAYS = 300;
-
-const isActive = ({ status }: Finding): boolean => ["open", "in_progress", "snoozed"].includes(status);
 
 const madeIn = <T extends { created_at: string }>(rows: T[], { from, to }: Period): T[] =>
   rows.filter(({ created_at }) => isWithin(created_at, from, to));
@@ -51,14 +49,14 @@ export function analyticsRoutes(api: App, platform: Platform): void {
 
   api.get("/analytics/overview", read, (call) => {
     const period = periodOf(platform, call);
-    const all = findingsSeen(call);
+    const all = readableFindings(call);
     const findings = madeIn(all, period);
     const active = findings.filter(isActive);
     return call.json({
       ...period,
-      scans: headline(pentestsSeen(call), period),
+      scans: headline(visiblePentests(call), period),
       issues: headline(all, period),
-      severities: bySeverity(active),
+      severities: bySeverity(active.map(({ severity }) => severity)),
       remediation: { open: active.length, closed: findings.length - active.length },
       exposure: { with_cve: active.filter(({ cve }) => cve).length, known_exploited: 0 },
       issues_over_time: perDay(tally(findings, ({ created_at }) => created_at.slice(0, 10))),
@@ -67,20 +65,20 @@ export function analyticsRoutes(api: App, platform: Platform): void {
 
   api.get("/analytics/stats", read, unrestricted, (call) => {
     const { domains, repositories } = call.var.workspace;
-    const findings = findingsSeen(call);
+    const findings = readableFindings(call);
     return call.json({
-      total_scans: pentestsSeen(call).length,
+      total_scans: visiblePentests(call).length,
       total_vulnerabilities: findings.length,
       open_vulnerabilities: findings.filter(isActive).length,
       total_assets: domains.length + repositories.length,
-      by_severity: bySeverity(findings),
+      by_severity: bySeverity(findings.map(({ severity }) => severity)),
       by_status: tally(findings, ({ status }) => status),
     });
   });
 
   api.get("/analytics/scan-frequency", read, unrestricted, (call) => {
     const calendar = calendarOf(call);
-    const scans = madeIn(pentestsSeen(call), {
+    const scans = madeIn(visiblePentests(call), {
       range: "custom",
       from: platform.iso(-CALENDAR_DAYS * DAY_MS),
     });

@@ -1,14 +1,15 @@
 import * as v from "valibot";
-import { needs, requireUnit, sees } from "../access.ts";
+import { needs, requireUnit } from "../access.ts";
 import { type App, bodyOf, type Call, contains, outward, paged, refuse } from "../http.ts";
-import type { AnyAsset, Domain, Repository, Workspace } from "../model.ts";
+import type { AnyAsset, Domain, Repository } from "../model.ts";
 import { nameOf } from "../records.ts";
-import { filled, given, tolerant } from "../request-parts.ts";
+import { filled, given, optionalTexts, tolerant } from "../request-parts.ts";
 import { named, remove } from "../store.ts";
+import { visibleAssets } from "../viewpoint.ts";
 
 const PAGE_SIZE = 25;
 
-export const LABELS = { business_unit: v.nullish(filled), tags: v.optional(v.array(v.string())) };
+export const LABELS = { business_unit: v.nullish(filled), tags: optionalTexts };
 export const CONTEXT = { context: tolerant(v.nullable(v.string())) };
 
 const CHANGES = {
@@ -21,16 +22,6 @@ const CHANGES = {
     pr_review_on_push: tolerant(v.boolean()),
   }),
 };
-
-type Kind = keyof typeof CHANGES;
-
-export function visibleAssets<K extends Kind>(
-  { var: { token, workspace } }: Call,
-  kind: K,
-): Workspace[K][number][] {
-  const assets: Workspace[K][number][] = workspace[kind];
-  return assets.filter((asset) => sees(token, asset.business_unit));
-}
 
 export const domainOf = (call: Call): Domain => named(call, visibleAssets(call, "domains"), "Domain");
 

@@ -1,22 +1,22 @@
 import { Readable } from "node:stream";
 import { needs } from "../access.ts";
-import { type App, contains, isWithin } from "../http.ts";
+import { attachWhole } from "../attachments.ts";
+import { type App, byPage, contains, hasAll, isWithin, queryOf, whole } from "../http.ts";
 import { onPlan } from "../limits.ts";
+import { untilEndOf } from "../periods.ts";
 import type { Platform } from "../platform.ts";
-import { attachment } from "./attachments.ts";
+import { oneOf, optionalDate, optionalText } from "../request-parts.ts";
 import { type AuditEvent, eventsOf } from "./audit-trail.ts";
-import { date, hasAll, oneOf, queryOf, text, untilEndOf, upTo } from "./request-fields.ts";
-import { pageOf } from "./slices.ts";
 
 const QUERY = {
-  page: upTo(1e9, 1),
-  limit: upTo(1000, 50),
-  q: text,
-  action: text,
-  resource_type: text,
-  actor_id: text,
-  date_from: date,
-  date_to: date,
+  page: whole(1),
+  limit: whole(50, 1000),
+  q: optionalText,
+  action: optionalText,
+  resource_type: optionalText,
+  actor_id: optionalText,
+  date_from: optionalDate,
+  date_to: optionalDate,
   format: oneOf("json", "csv", "ndjson", "jsonl", "snowflake", "splunk"),
   all: oneOf("true", "false"),
 };
@@ -54,8 +54,8 @@ async function* linesOf(format: FileFormat, events: AuditEvent[]): AsyncGenerato
 
 function exported(format: FileFormat, events: AuditEvent[]): Response {
   const stream = Readable.toWeb(Readable.from(linesOf(format, events))) as ReadableStream;
-  if (format === "csv") return attachment("audit-log.csv", "text/csv", stream);
-  return attachment(`audit-log.${format === "jsonl" ? format : "ndjson"}`, "application/x-ndjson", stream);
+  if (format === "csv") return attachWhole("audit-log.csv", "text/csv", stream);
+  return attachWhole(`audit-log.${format === "jsonl" ? format : "ndjson"}`, "application/x-ndjson", stream);
 }
 
 export function auditRoutes(api: App, platform: Platform): void {
@@ -69,7 +69,7 @@ export function auditRoutes(api: App, platform: Platform): void {
           isWithin(event.created_at, date_from, untilEndOf(date_to)),
       )
       .reverse();
-    const data = pageOf(matches, page, limit);
+    const data = byPage(matches, page, limit);
     if (format !== "json") return exported(format, all === "true" ? matches : data);
     const total = matches.length;
     return call.json({ data, pagination: { page, limit, total, total_pages: Math.ceil(total / limit) } });

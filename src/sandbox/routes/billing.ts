@@ -4,9 +4,9 @@ import { needs } from "../access.ts";
 import { type App, bodyOf, isWithin } from "../http.ts";
 import { asAdmin, onInstall, unrestricted } from "../limits.ts";
 import type { Platform } from "../platform.ts";
+import { count, link, positive } from "../request-parts.ts";
 import { perWorkspace } from "../store.ts";
 import { chatBalance } from "./chat-store.ts";
-import { count, link } from "./request-fields.ts";
 
 /** A product's id starts with its vendor's name, and the sandbox stands for any vendor. */
 const Checkout = v.object({
@@ -19,7 +19,7 @@ const Checkout = v.object({
 
 const AutoTopUp = v.object({
   enabled: v.boolean(),
-  topup_credits: v.pipe(count, v.minValue(1)),
+  topup_credits: positive,
   monthly_cap_credits: v.nullish(count),
   chat_cap_credits: v.nullish(count),
 });

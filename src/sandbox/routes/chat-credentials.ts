@@ -1,29 +1,28 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, bodyOf, type Call, found, refuse } from "../http.ts";
+import { type App, bodyOf, type Call, refuse } from "../http.ts";
 import type { Platform } from "../platform.ts";
+import { filled, optionalTexts } from "../request-parts.ts";
+import { withId } from "../store.ts";
+import { visibleScans } from "../viewpoint.ts";
 import { chatOf } from "./chat-store.ts";
-import { filled, strings } from "./request-fields.ts";
-import { scansSeen } from "./viewpoint.ts";
 
 /** Passwords and other secrets are dropped here, so no answer can hold one. */
 const Logins = v.object({
-  test_user_ids: strings,
+  test_user_ids: optionalTexts,
   credentials: v.optional(v.array(v.object({ username: filled }))),
-  scan_ids: strings,
+  scan_ids: optionalTexts,
 });
 
 const BLANK = { username: null, test_user_id: null, scan_id: null };
 
 /** Every scan is taken to have had one login. */
 function loginsOfScans(call: Call, ids: string[] = []) {
-  return ids.map((wanted) => {
-    const scan = found(
-      scansSeen(call).find(({ id }) => id === wanted),
-      `Scan ${wanted}`,
-    );
-    return { ...BLANK, username: "pentest@acme.example", scan_id: scan.id };
-  });
+  return ids.map((id) => ({
+    ...BLANK,
+    username: "pentest@acme.example",
+    scan_id: withId(visibleScans(call), id, `Scan ${id}`).id,
+  }));
 }
 
 export function chatCredentialRoutes(api: App, platform: Platform): void {

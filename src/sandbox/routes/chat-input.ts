@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { bodyOf, type Call, found, refuse, valid } from "../http.ts";
-import { visibleAssets } from "./assets.ts";
+import { bodyOf, type Call, refuse, valid } from "../http.ts";
 
 /** Names that a zip takes, and that stay inside the folder where it is unpacked. */
 const FileName = v.pipe(v.string(), v.regex(/^(?!\.\.?$)[^/\\:]+$/, "a file needs a plain name"));
@@ -34,14 +33,4 @@ export async function chatInputOf<S extends v.GenericSchema>(
   }
   const fields = [...form.keys()].map((name) => [name, fieldOf(form, name)]);
   return { body: valid(schema, Object.fromEntries(fields)), files };
-}
-
-export function knownAssets(call: Call, kind: "domains" | "repositories", ids: string[]): string[] {
-  const visible = visibleAssets(call, kind).map(({ id }) => id);
-  return ids.map((wanted) =>
-    found(
-      visible.find((id) => id === wanted),
-      `Asset ${wanted}`,
-    ),
-  );
 }

@@ -1,12 +1,12 @@
 import { actorOf, needs } from "../access.ts";
+import { attachWhole, attachZip } from "../attachments.ts";
 import { emitFindingCreated } from "../events.ts";
-import { type App, type Call, found } from "../http.ts";
+import { type App, type Call, found, hasAll, queryOf } from "../http.ts";
 import type { Platform } from "../platform.ts";
 import { addFinding, nameOf } from "../records.ts";
+import { filled } from "../request-parts.ts";
 import { named } from "../store.ts";
-import { attachment, zipAttachment } from "./attachments.ts";
 import { type ChatFinding, chatOf } from "./chat-store.ts";
-import { filled, hasAll, queryOf } from "./request-fields.ts";
 
 /** Two findings with the same of these are one. */
 const identityOf = ({ flaw, asset }: ChatFinding) => ({
@@ -42,12 +42,10 @@ export function chatResultRoutes(api: App, platform: Platform): void {
 
   api.get("/chat/:id/files/download", read, (call) => {
     const { path } = queryOf(call, { path: filled });
-    return attachment(path, "application/octet-stream", found(filesOf(call).get(path), "File"));
+    return attachWhole(path, "application/octet-stream", found(filesOf(call).get(path), "File"));
   });
 
-  api.get("/chat/:id/files/archive", read, (call) =>
-    zipAttachment(`${call.req.param("id")}.zip`, filesOf(call)),
-  );
+  api.get("/chat/:id/files/archive", read, (call) => attachZip(`${call.req.param("id")}.zip`, filesOf(call)));
 
   api.get("/chat/:id/findings", read, (call) =>
     call.json({ findings: findingsOf(call).map((finding) => rowOf(call, finding)) }),

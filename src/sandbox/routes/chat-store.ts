@@ -2,8 +2,8 @@ import { type Call, refuse } from "../http.ts";
 import type { AnyAsset, Flaw, Token, Workspace } from "../model.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
 import { named, records } from "../store.ts";
-import { sum } from "./tally.ts";
-import { seesAssetsOf } from "./viewpoint.ts";
+import { sum } from "../tally.ts";
+import { seesAssetsOf } from "../viewpoint.ts";
 
 export const STEP_CREDITS = 0.25;
 

@@ -1,10 +1,12 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, bodyOf, type Call, found, outward, refuse } from "../http.ts";
+import { type App, bodyOf, type Call, outward, queryOf, refuse, whole } from "../http.ts";
 import { onInstall } from "../limits.ts";
 import type { Platform } from "../platform.ts";
-import { named } from "../store.ts";
-import { chatInputOf, knownAssets } from "./chat-input.ts";
+import { filled, optionalFlag, optionalText } from "../request-parts.ts";
+import { named, withId } from "../store.ts";
+import { type AssetKind, assetsWithIds } from "../viewpoint.ts";
+import { chatInputOf } from "./chat-input.ts";
 import {
   type Chat,
   chatBalance,
@@ -17,7 +19,6 @@ import {
   say,
   visibleChats,
 } from "./chat-store.ts";
-import { filled, flag, queryOf, text, upTo } from "./request-fields.ts";
 
 const REPLY_MS = 1000;
 const MOST_CHATS = 50;
@@ -25,14 +26,14 @@ const LONGEST_TITLE = 60;
 const LONGEST_MESSAGE = 8000;
 
 const domain_ids = v.optional(v.array(v.string()), []);
-const repos = v.optional(v.array(v.object({ repoId: v.string(), branch: text })), []);
+const repos = v.optional(v.array(v.object({ repoId: v.string(), branch: optionalText })), []);
 const Start = v.object({ message: filled, repos, domain_ids });
 const Message = v.object({
   message: v.optional(filled),
-  cancel_current: flag,
-  stop_agent: flag,
+  cancel_current: optionalFlag,
+  stop_agent: optionalFlag,
   repos,
-  agent_id: text,
+  agent_id: optionalText,
 });
 
 function settle(chat: Chat): void {
@@ -53,6 +54,9 @@ function ask(platform: Platform, chat: Chat, content: string): void {
     settle(chat);
   });
 }
+
+const knownAssets = (call: Call, kind: AssetKind, ids: string[]): string[] =>
+  assetsWithIds(call, kind, ids).map(({ id }) => id);
 
 const repositoriesIn = (call: Call, wanted: { repoId: string }[]): string[] =>
   knownAssets(
@@ -87,12 +91,7 @@ export function chatRoutes(api: App, platform: Platform): void {
 
   api.get("/chat/usage", onInstall(platform, "hosted"), read, (call) => {
     const chat_id = call.req.query("chat_id");
-    const chat =
-      chat_id &&
-      found(
-        visibleChats(platform, call).find(({ id }) => id === chat_id),
-        "Chat",
-      );
+    const chat = chat_id && withId(visibleChats(platform, call), chat_id, "Chat");
     return call.json({
       credits_remaining: chatBalance(platform, call.var.workspace),
       typical_step_credits: STEP_CREDITS,
@@ -118,7 +117,7 @@ export function chatRoutes(api: App, platform: Platform): void {
 
   api.get("/chat/:id/messages", read, (call) => {
     const all = chatOf(platform, call).meta.messages;
-    const messages = all.slice(-queryOf(call, { limit: upTo(200, 50) }).limit).map((message) => ({
+    const messages = all.slice(-queryOf(call, { limit: whole(50, 200) }).limit).map((message) => ({
       ...message,
       content: message.content.slice(0, LONGEST_MESSAGE),
       truncated: message.content.length > LONGEST_MESSAGE,

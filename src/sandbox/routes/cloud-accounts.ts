@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, contains } from "../http.ts";
+import { type App, byPage, contains, digits, hasAll, queryOf, whole } from "../http.ts";
 import { asAdmin, unrestricted } from "../limits.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { optionalText } from "../request-parts.ts";
 import { records, remove } from "../store.ts";
-import { digits, hasAll, queryOf, text, upTo } from "./request-fields.ts";
-import { pageOf } from "./slices.ts";
 
 const accountsOf = records((_, platform) => [
   {
@@ -27,9 +26,9 @@ const azureRepositoriesOf = records(() =>
 );
 
 const AZURE_QUERY = {
-  page: upTo(1e9, 1),
-  per_page: upTo(100, 30),
-  search: text,
+  page: whole(1),
+  per_page: whole(30, 100),
+  search: optionalText,
   installation_id: v.optional(digits(0)),
 };
 
@@ -53,7 +52,7 @@ export function cloudAccountRoutes(api: App, platform: Platform): void {
       (repository) => hasAll(repository, exact) && contains(repository.full_name, search),
     );
     return call.json({
-      repositories: pageOf(matches, page, per_page),
+      repositories: byPage(matches, page, per_page),
       page,
       per_page,
       total_count: matches.length,

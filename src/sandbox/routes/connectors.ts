@@ -1,12 +1,11 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs, requireScope } from "../access.ts";
-import { type App, bodyOf, type Call, outward, refuse } from "../http.ts";
+import { isAdmin, needs, requireScope } from "../access.ts";
+import { type App, bodyOf, type Call, outward, queryOf, refuse } from "../http.ts";
 import { asAdmin, onPlan } from "../limits.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { filled, oneOf } from "../request-parts.ts";
 import { named, records, remove } from "../store.ts";
-import { filled, oneOf, queryOf } from "./request-fields.ts";
-import { isAdmin } from "./viewpoint.ts";
 
 interface Connector {
   id: string;

@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { needs, requireUnit } from "../access.ts";
-import { type App, type Call, contains, outward, refuse } from "../http.ts";
+import { type App, type Call, contains, hasAll, outward, queryOf, refuse } from "../http.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
 import { addDomain } from "../records.ts";
+import { filled, oneOf, optionalBodyOf, optionalText } from "../request-parts.ts";
+import { byOffset } from "../slices.ts";
 import { named, records } from "../store.ts";
-import { filled, hasAll, oneOf, optionalBodyOf, queryOf, text } from "./request-fields.ts";
-import { byOffset } from "./slices.ts";
+import { AssetType } from "./domains.ts";
 
 interface Discovered {
   id: string;
@@ -21,7 +22,7 @@ interface Discovered {
 }
 
 const QUERY = {
-  search: text,
+  search: optionalText,
   status: oneOf("new", "imported", "ignored", "all"),
   source: oneOf(
     "certificate_transparency",
@@ -35,14 +36,14 @@ const QUERY = {
     "manual",
   ),
   kind: oneOf("apex", "subdomain", "wildcard", "ip", "netblock", "service"),
-  apex: text,
-  run_id: text,
+  apex: optionalText,
+  run_id: optionalText,
   sort_by: oneOf("last_seen_at", "first_seen_at"),
   sort_order: oneOf("asc", "desc"),
 };
 
 const Import = v.object({
-  asset_type: v.optional(v.picklist(["web_app", "api", "attack_surface"]), "web_app"),
+  asset_type: v.optional(AssetType, "web_app"),
   business_unit: v.nullish(filled, null),
 });
 
@@ -81,7 +82,7 @@ export function discoveredAssetRoutes(api: App, platform: Platform): void {
           contains(asset.name, search),
       )
       .sort((a, b) => direction * a[sort_by].localeCompare(b[sort_by]));
-    const { rows, ...place } = byOffset(call, matches, 200, 100);
+    const { rows, ...place } = byOffset(call, matches, 100, 200);
     return call.json({ assets: rows, ...place });
   });
 

@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, bodyOf, type Call, refuse } from "../http.ts";
+import { nextDue } from "../cron.ts";
+import { type App, bodyOf, type Call, queryOf, refuse, whole } from "../http.ts";
 import type { Workspace } from "../model.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { filled, optionalBodyOf } from "../request-parts.ts";
 import { named, perWorkspace, records } from "../store.ts";
 import { discoveredOf, newDiscovered } from "./discovered-assets.ts";
-import { filled, optionalBodyOf, queryOf, upTo } from "./request-fields.ts";
 
 const RUN_MS = 2000;
 
@@ -43,14 +44,8 @@ const scheduleOf = perWorkspace(() => ({ cron: "0 4 * * 1", timezone: "UTC", see
 
 type Schedule = ReturnType<typeof scheduleOf>;
 
-async function withNextRun(platform: Platform, schedule: Schedule): Promise<object> {
-  const { Cron } = await import("croner");
-  try {
-    const cron = new Cron(schedule.cron, { timezone: schedule.timezone, mode: "5-part" });
-    return { ...schedule, next_run_at: cron.nextRun(new Date(platform.now()))?.toISOString() ?? null };
-  } catch {
-    return refuse(422, `Not a cron expression and a time zone: ${schedule.cron}, ${schedule.timezone}`);
-  }
+function withNextRun(platform: Platform, schedule: Schedule): object {
+  return { ...schedule, next_run_at: nextDue(platform, schedule.cron, schedule.timezone) };
 }
 
 /** A run finds `www.` under each seed. */
@@ -77,14 +72,14 @@ export function discoveryRoutes(api: App, platform: Platform): void {
   const usualSeeds = (call: Call): string[] =>
     schedule(call).seeds.length > 0 ? schedule(call).seeds : verifiedIn(call.var.workspace);
 
-  api.get("/asset-discovery", read, async (call) =>
+  api.get("/asset-discovery", read, (call) =>
     call.json({
       runs: runs(call)
-        .slice(-queryOf(call, { limit: upTo(100, 20) }).limit)
+        .slice(-queryOf(call, { limit: whole(20, 100) }).limit)
         .reverse(),
       active_run: activeRun(call) ?? null,
       seeds: usualSeeds(call),
-      schedule: await withNextRun(platform, schedule(call)),
+      schedule: withNextRun(platform, schedule(call)),
     }),
   );
 
@@ -110,13 +105,13 @@ export function discoveryRoutes(api: App, platform: Platform): void {
 
   api.get("/asset-discovery/runs/:id", read, (call) => call.json({ run: named(call, runs(call), "Run") }));
 
-  api.get("/asset-discovery/schedule", read, async (call) =>
-    call.json({ schedule: await withNextRun(platform, schedule(call)) }),
+  api.get("/asset-discovery/schedule", read, (call) =>
+    call.json({ schedule: withNextRun(platform, schedule(call)) }),
   );
 
   api.patch("/asset-discovery/schedule", write, async (call) => {
     const changes = await bodyOf(call, ScheduleChanges);
-    const checked = await withNextRun(platform, { ...schedule(call), ...changes });
+    const checked = withNextRun(platform, { ...schedule(call), ...changes });
     Object.assign(schedule(call), changes);
     return call.json({ schedule: checked });
   });

@@ -7,7 +7,7 @@ import { addDomain } from "../records.ts";
 import { filled } from "../request-parts.ts";
 import { admit, CONTEXT, domainOf, LABELS } from "./assets.ts";
 
-const AssetType = v.picklist(["web_app", "api", "attack_surface"]);
+export const AssetType = v.picklist(["web_app", "api", "attack_surface"]);
 const AutoVerify = v.object({ provider: v.picklist(["vercel", "cloudflare"]) });
 
 /** The ways to prove that a domain is one's own. */

@@ -1,30 +1,40 @@
 import * as v from "valibot";
 import { actorOf, needs, requireScope, seesFinding } from "../access.ts";
-import { type App, bodyOf, type Call, contains, found, isWithin, paged, refuse, valid } from "../http.ts";
-import type { Finding, Severity } from "../model.ts";
+import {
+  type App,
+  bodyOf,
+  type Call,
+  contains,
+  found,
+  isWithin,
+  paged,
+  queryOf,
+  refuse,
+  valid,
+} from "../http.ts";
+import { type Finding, SEVERITIES, type Severity } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { isRetesting } from "../records.ts";
+import { oneOf, optionalText } from "../request-parts.ts";
 import { runRetest } from "../scanning.ts";
 import { changeFinding } from "../triage.ts";
 import { displayNumber, findingDetail, findingRow, scanIdField } from "../views.ts";
 
-export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
-const text = v.optional(v.string());
 
-const ListQuery = v.object({
-  scan_id: text,
+const LIST_QUERY = {
+  scan_id: optionalText,
   status: v.optional(Status),
-  search: text,
-  from: text,
-  to: text,
-  domain_id: text,
-  repository_id: text,
-  retesting: text,
-  finding_type: v.optional(v.picklist(["live_pentest", "code", "dependency"])),
+  search: optionalText,
+  from: optionalText,
+  to: optionalText,
+  domain_id: optionalText,
+  repository_id: optionalText,
+  retesting: optionalText,
+  finding_type: oneOf("live_pentest", "code", "dependency"),
   sort_by: v.optional(v.picklist(["cvss", "created_at", "severity", "status_changed_at"]), "created_at"),
   sort_order: v.optional(v.picklist(["asc", "desc"]), "desc"),
-});
+};
 
 const SeverityQuery = v.object({ severity: v.optional(v.array(v.picklist(SEVERITIES))) });
 
@@ -54,9 +64,9 @@ export function findingOf(platform: Platform, call: Call, id = call.req.param("i
 const Changes = v.object({
   status: v.optional(Status),
   snoozed_until: v.optional(v.pipe(v.string(), v.isoTimestamp())),
-  note: text,
+  note: optionalText,
   severity: v.optional(v.picklist(SEVERITIES)),
-  severity_reason: text,
+  severity_reason: optionalText,
 });
 
 export function findingRoutes(api: App, platform: Platform): void {
@@ -80,7 +90,7 @@ export function findingRoutes(api: App, platform: Platform): void {
 
   api.get("/vulnerabilities", needs("vulnerabilities:read"), (call) => {
     const { token, workspace } = call.var;
-    const query = valid(ListQuery, call.req.query());
+    const query = queryOf(call, LIST_QUERY);
     const severities = severitiesAskedFor(call);
     if (query.finding_type === "dependency") requireScope(call, "dependencies:read");
     const scanDates = new Map<string | null, string>(

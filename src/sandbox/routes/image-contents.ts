@@ -1,5 +1,3 @@
-import { randomUUID } from "node:crypto";
-
 // What every scan finds in an image.
 
 export const LAYERS = [
@@ -19,27 +17,3 @@ export const IMAGE_FINDINGS = [
   { title: "The container runs as root", type: "misconfiguration", severity: "medium", state: "open" },
   { title: "A newer base image exists", type: "base_image_outdated", severity: "info", state: "ignored" },
 ].map((fields, index) => ({ id: `imagevuln_${index + 1}`, ...fields }));
-
-export const IMAGE_SBOMS = {
-  cyclonedx: (name: string, timestamp: string): object => ({
-    bomFormat: "CycloneDX",
-    specVersion: "1.6",
-    version: 1,
-    metadata: { timestamp, component: { type: "container", name } },
-    components: COMPONENTS.map(({ name, version, purl }) => ({ type: "library", name, version, purl })),
-  }),
-  spdx: (name: string, timestamp: string): object => ({
-    spdxVersion: "SPDX-2.3",
-    dataLicense: "CC0-1.0",
-    SPDXID: "SPDXRef-DOCUMENT",
-    name,
-    documentNamespace: `https://sandbox.example/spdx/${randomUUID()}`,
-    creationInfo: { created: timestamp.replace(/\.\d+/, ""), creators: ["Tool: sandbox"] },
-    packages: COMPONENTS.map(({ name, version }) => ({
-      SPDXID: `SPDXRef-${name}`,
-      name,
-      versionInfo: version,
-      downloadLocation: "NOASSERTION",
-    })),
-  }),
-};

@@ -2,14 +2,16 @@ import type { MiddlewareHandler } from "hono";
 import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, type Call, found, outward, refuse } from "../http.ts";
+import { attach } from "../attachments.ts";
+import { sbomOf } from "../bills-of-materials.ts";
+import { type App, type Call, found, hasAll, outward, queryOf, refuse } from "../http.ts";
 import { onPlan } from "../limits.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { filled, oneOf, optionalBodyOf } from "../request-parts.ts";
 import { named, records, remove } from "../store.ts";
-import { attachment } from "./attachments.ts";
-import { COMPONENTS, IMAGE_FINDINGS, IMAGE_SBOMS, LAYERS } from "./image-contents.ts";
-import { filled, hasAll, oneOf, optionalBodyOf, queryOf } from "./request-fields.ts";
-import { bySeverity } from "./tally.ts";
+import { RATINGS } from "../supply-chain.ts";
+import { bySeverity } from "../tally.ts";
+import { COMPONENTS, IMAGE_FINDINGS, LAYERS } from "./image-contents.ts";
 
 const SCAN_MS = 2000;
 const MOST_SCANS = 50;
@@ -41,7 +43,7 @@ const FINDING_QUERY = {
     "misconfiguration",
     "base_image_outdated",
   ),
-  severity: oneOf("critical", "high", "medium", "low", "info", "unknown"),
+  severity: oneOf(...RATINGS),
   state: oneOf("open", "fixed", "ignored"),
 };
 
@@ -96,7 +98,7 @@ export function imageRoutes(api: App, platform: Platform): void {
     return call.json({
       images: images(call).length,
       open_findings: open.length,
-      severities: bySeverity(open),
+      severities: bySeverity(open.map(({ severity }) => severity)),
     });
   });
 
@@ -123,9 +125,8 @@ export function imageRoutes(api: App, platform: Platform): void {
 
   api.get("/containers/images/:id/sbom", read, (call) => {
     const image = imageOf(call);
-    const { format = "cyclonedx" } = queryOf(call, { format: oneOf("spdx", "cyclonedx") });
-    const sbom = IMAGE_SBOMS[format](image.name, finishedScanOf(call, image).created_at);
-    return attachment(`${image.id}.${format}.json`, "application/json", JSON.stringify(sbom));
+    const { created_at } = finishedScanOf(call, image);
+    return attach(call, sbomOf(call, { ...image, type: "container" }, COMPONENTS, created_at));
   });
 
   api.get("/containers/images/:id/scans", read, (call) =>

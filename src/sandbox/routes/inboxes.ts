@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, refuse, valid, whole } from "../http.ts";
+import { type App, queryOf, refuse, whole } from "../http.ts";
 import type { Platform } from "../platform.ts";
 import { optionalBodyOf, optionalText } from "../request-parts.ts";
 import { named } from "../store.ts";
@@ -18,7 +18,7 @@ export function inboxRoutes(api: App, platform: Platform): void {
 
   api.get(`${OF_DOMAIN}/:user/inbox`, read, (call) => {
     const { mfa_email, meta } = testUserOf(platform, call);
-    const { limit } = valid(v.object({ limit: whole(25, 100) }), call.req.query());
+    const { limit } = queryOf(call, { limit: whole(25, 100) });
     if (!mfa_email) refuse(409, "This test user has no inbox");
     const latest = meta.mails.slice(-limit).reverse();
     const messages = latest.map(({ text, ...mail }) => ({ ...mail, preview: text.split("\n")[0] }));

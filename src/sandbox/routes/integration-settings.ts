@@ -1,16 +1,16 @@
 import * as v from "valibot";
-import { needs } from "../access.ts";
+import { isAdmin, needs } from "../access.ts";
 import { type App, bodyOf, type Call, refuse } from "../http.ts";
 import { asAdmin } from "../limits.ts";
+import { SEVERITIES } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { count, filled, optionalFlag } from "../request-parts.ts";
 import { perWorkspace } from "../store.ts";
 import { integrationsOf, providerOf } from "./integrations.ts";
-import { count, filled, flag } from "./request-fields.ts";
-import { isAdmin } from "./viewpoint.ts";
 
 type Configurable = "jira" | "linear" | "slack";
 
-const Severity = v.picklist(["critical", "high", "medium", "low"]);
+const Severity = v.picklist(SEVERITIES);
 
 const SLACK_SWITCHES = {
   slack_notify_scan_started: false,
@@ -25,17 +25,17 @@ const SLACK_SWITCHES = {
 
 // Both are loose, as there are settings whose names are not published.
 const TrackerChanges = v.looseObject({
-  issue_label_enabled: flag,
+  issue_label_enabled: optionalFlag,
   issue_label_name: v.optional(filled),
   jira_priority_map: v.nullish(v.record(Severity, v.string())),
-  group_by_pentest: flag,
+  group_by_pentest: optionalFlag,
   due_date_days: v.nullish(v.union([count, v.record(Severity, v.nullable(count))])),
 });
 const SlackChanges = v.looseObject({
   slack_default_channel_id: v.nullish(filled),
   slack_channel_groups: v.optional(v.record(v.string(), v.string())),
   slack_notify_severities: v.optional(v.array(Severity)),
-  ...v.entriesFromList(Object.keys(SLACK_SWITCHES), flag),
+  ...v.entriesFromList(Object.keys(SLACK_SWITCHES), optionalFlag),
 });
 
 const tracker = (collection_id: string) => ({

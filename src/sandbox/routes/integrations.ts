@@ -1,11 +1,12 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, bodyOf, type Call, found, refuse, valid } from "../http.ts";
+import { type App, bodyOf, type Call, digits, found, queryOf, refuse, valid } from "../http.ts";
 import { asAdmin } from "../limits.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { INSTALLATION_ID } from "../records.ts";
+import { count, filled, link } from "../request-parts.ts";
 import { records, remove } from "../store.ts";
-import { count, digits, filled, link, queryOf } from "./request-fields.ts";
 
 interface Integration {
   id: string;
@@ -38,7 +39,7 @@ function newIntegration(
 }
 
 export const integrationsOf = records((_, platform) => [
-  newIntegration("integration_1", "github", 4242, platform.iso(-120 * DAY_MS)),
+  newIntegration("integration_1", "github", INSTALLATION_ID, platform.iso(-120 * DAY_MS)),
   newIntegration("integration_2", "slack", null, platform.iso(-80 * DAY_MS)),
 ]);
 

@@ -1,12 +1,12 @@
-import * as v from "valibot";
 import { needs } from "../access.ts";
 import { attach } from "../attachments.ts";
-import { cycloneDxOf, spdxOf } from "../bills-of-materials.ts";
-import { type App, type Call, contains, found, outward, refuse, valid, whole } from "../http.ts";
+import { sbomOf } from "../bills-of-materials.ts";
+import { type App, type Call, contains, found, outward, queryOf, refuse } from "../http.ts";
 import type { Repository } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { optionalText } from "../request-parts.ts";
+import { oneOf, optionalText } from "../request-parts.ts";
 import { reviewsOf } from "../reviews.ts";
+import { byOffset } from "../slices.ts";
 import {
   COMPONENTS,
   type Component,
@@ -19,18 +19,15 @@ import { repositoryOf } from "./assets.ts";
 
 export const OF_REPOSITORY = "/repositories/:id/supply-chain";
 
-const ComponentQuery = v.object({
+const COMPONENT_QUERY = {
   component_id: optionalText,
   ecosystem: optionalText,
   status: optionalText,
-  relationship: v.optional(v.picklist(["direct", "transitive"])),
+  relationship: oneOf("direct", "transitive"),
   source_file: optionalText,
   q: optionalText,
-  changed: v.optional(v.picklist(["true", "false"])),
-  limit: whole(100, 1000),
-  offset: v.pipe(v.optional(v.string(), "0"), v.transform(Number), v.integer(), v.minValue(0)),
-});
-const SbomQuery = v.object({ format: v.optional(v.picklist(["spdx", "cyclonedx"]), "cyclonedx") });
+  changed: oneOf("true", "false"),
+};
 
 interface Inventory {
   snapshot: Snapshot | null;
@@ -89,6 +86,11 @@ function findingsOf(
   ];
 }
 
+const componentRow = (component: Component): object => ({
+  ...outward(component),
+  highest_open_severity: component.meta.issue?.severity ?? null,
+});
+
 const fits = (value: string, wanted: string | undefined): boolean => !wanted || value === wanted;
 
 export function inventoryRoutes(api: App, platform: Platform): void {
@@ -108,7 +110,7 @@ export function inventoryRoutes(api: App, platform: Platform): void {
 
   api.get(`${OF_REPOSITORY}/components`, read, (call) => {
     const { snapshot, components } = askedFor(call);
-    const { limit, offset, ...query } = valid(ComponentQuery, call.req.query());
+    const query = queryOf(call, COMPONENT_QUERY);
     const matches = components.filter(
       (one) =>
         fits(one.id, query.component_id) &&
@@ -120,23 +122,15 @@ export function inventoryRoutes(api: App, platform: Platform): void {
         fits(String(!snapshot && one.status === "suspicious"), query.changed) &&
         contains(one.name, query.q),
     );
-    const rows = matches
-      .slice(offset, offset + limit)
-      .map((one) => ({ ...outward(one), highest_open_severity: one.meta.issue?.severity ?? null }));
-    return call.json({ snapshot, components: rows, meta: { total: matches.length, limit, offset } });
+    const { rows, ...meta } = byOffset(call, matches, 100, 1000);
+    return call.json({ snapshot, components: rows.map(componentRow), meta });
   });
 
   api.get(`${OF_REPOSITORY}/sbom`, read, (call) => {
     const { id, full_name } = repositoryOf(call);
     const { snapshot, components } = askedFor(call);
-    const { format } = valid(SbomQuery, call.req.query());
     if (components.length === 0) refuse(404, `${full_name} has had no supply-chain scan`);
-    const write = format === "spdx" ? spdxOf : cycloneDxOf;
-    const content = JSON.stringify(
-      write(full_name, components, snapshot?.created_at ?? platform.iso()),
-      null,
-      2,
-    );
-    return attach(call, { name: `${id}.${format}.json`, type: "application/json", content });
+    const at = snapshot?.created_at ?? platform.iso();
+    return attach(call, sbomOf(call, { id, name: full_name, type: "application" }, components, at));
   });
 }

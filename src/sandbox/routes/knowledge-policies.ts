@@ -4,8 +4,8 @@ import { needs } from "../access.ts";
 import { type App, bodyOf, type Call, found } from "../http.ts";
 import { asAdmin, unrestricted } from "../limits.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { anyObject, filled } from "../request-parts.ts";
 import { records, remove } from "../store.ts";
-import { anyObject, filled } from "./request-fields.ts";
 
 const Written = v.object({
   policy_key: filled,

@@ -2,11 +2,11 @@ import { needs } from "../access.ts";
 import { type App, bodyOf, type Call, found } from "../http.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
 import { nameOf } from "../records.ts";
+import { anyObject } from "../request-parts.ts";
 import { records } from "../store.ts";
-import { visibleAssets } from "./assets.ts";
+import { visibleAssets } from "../viewpoint.ts";
 import { type Doc, newDoc } from "./knowledge.ts";
 import { policiesOf } from "./knowledge-policies.ts";
-import { anyObject } from "./request-fields.ts";
 
 interface Notes {
   repo_key: string;

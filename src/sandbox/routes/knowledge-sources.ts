@@ -1,11 +1,11 @@
 import { every } from "hono/combine";
 import { needs } from "../access.ts";
-import { type App, type Call, contains, outward } from "../http.ts";
+import { type App, type Call, contains, outward, queryOf } from "../http.ts";
 import { unrestricted } from "../limits.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { oneOf, optionalText } from "../request-parts.ts";
+import { byCursor } from "../slices.ts";
 import { named, records, remove } from "../store.ts";
-import { oneOf, queryOf, text } from "./request-fields.ts";
-import { byCursor } from "./slices.ts";
 
 const PAGE_SIZE = 25;
 const TOPICS = ["Runbook", "Design review", "Incident report"];
@@ -45,7 +45,7 @@ export function sourceRoutes(api: App, platform: Platform): void {
   api.get("/knowledge/sources", read, (call) => call.json({ sources: sources(call).map(outward) }));
 
   api.get("/knowledge/sources/:id/documents", read, (call) => {
-    const { search } = queryOf(call, { search: text, refresh: oneOf("true", "1") });
+    const { search } = queryOf(call, { search: optionalText, refresh: oneOf("true", "1") });
     const matches = sourceOf(call).meta.documents.filter(({ title }) => contains(title, search));
     const { rows, next } = byCursor(call, matches, PAGE_SIZE);
     return call.json({ documents: rows, nextCursor: next });

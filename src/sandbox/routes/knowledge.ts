@@ -1,13 +1,18 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, bodyOf, type Call, contains } from "../http.ts";
+import { type App, bodyOf, type Call, contains, hasAll, queryOf, whole } from "../http.ts";
 import { unrestricted } from "../limits.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { anyObject, filled, optionalText, optionalTexts } from "../request-parts.ts";
 import { named, records, remove } from "../store.ts";
-import { anyObject, filled, hasAll, queryOf, strings, text, upTo } from "./request-fields.ts";
 
-const Written = v.object({ title: filled, content: filled, tags: strings, metadata: v.optional(anyObject) });
+const Written = v.object({
+  title: filled,
+  content: filled,
+  tags: optionalTexts,
+  metadata: v.optional(anyObject),
+});
 
 export interface Doc extends v.InferOutput<typeof Written> {
   id: string;
@@ -58,9 +63,9 @@ export function knowledgeRoutes(api: App, platform: Platform): void {
 
   api.get("/knowledge", needs("knowledge:read"), (call) => {
     const { search, limit, ...exact } = queryOf(call, {
-      source_type: text,
-      search: text,
-      limit: upTo(1000, 60),
+      source_type: optionalText,
+      search: optionalText,
+      limit: whole(60, 1000),
     });
     const matches = docs(call)
       .filter((doc) => hasAll(doc, exact) && contains(`${doc.title}\n${doc.content}`, search))

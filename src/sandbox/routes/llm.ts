@@ -1,12 +1,13 @@
 import { every } from "hono/combine";
 import { needs } from "../access.ts";
-import { type App, type Call, contains, isWithin, refuse } from "../http.ts";
+import { type App, type Call, contains, hasAll, isWithin, queryOf, refuse } from "../http.ts";
 import { onInstall, unrestricted } from "../limits.ts";
+import { periodOf } from "../periods.ts";
 import type { Platform } from "../platform.ts";
+import { oneOf, optionalText } from "../request-parts.ts";
+import { byOffset } from "../slices.ts";
+import { sum } from "../tally.ts";
 import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./agent-runs.ts";
-import { hasAll, oneOf, periodOf, queryOf, text } from "./request-fields.ts";
-import { byOffset } from "./slices.ts";
-import { sum } from "./tally.ts";
 
 const MODELS = {
   scan: { id: "model_1", provider: "local", model: "example-large", hasApiKey: true },
@@ -14,14 +15,14 @@ const MODELS = {
 };
 
 const QUERY = {
-  id: text,
-  q: text,
+  id: optionalText,
+  q: optionalText,
   outcome: oneOf("success", "error"),
   run_type: oneOf("scan", "pr_review", "chat", "auth_check", "asset_discovery", "app", "connection_test"),
-  run_id: text,
-  provider: text,
-  model: text,
-  before: text,
+  run_id: optionalText,
+  provider: optionalText,
+  model: optionalText,
+  before: optionalText,
 };
 
 function requestsOf(run: AgentRun) {
@@ -69,7 +70,7 @@ export function llmRoutes(api: App, platform: Platform): void {
     const matches = all
       .slice(start)
       .filter((one) => hasAll(one, exact) && contains([one.run_id, one.model, one.error].join("\n"), q));
-    const { rows } = byOffset(call, matches, 100, 50);
+    const { rows } = byOffset(call, matches, 50, 100);
     const last = rows.at(-1);
     return call.json({ requests: rows, next_before: last && last !== matches.at(-1) ? last.id : null });
   });

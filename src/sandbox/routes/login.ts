@@ -1,9 +1,11 @@
 import { randomInt } from "node:crypto";
 import * as v from "valibot";
-import { type App, bodyOf, found, refuse } from "../http.ts";
+import { type App, bodyOf, refuse } from "../http.ts";
 import type { DeviceRequest, Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { optionalFlag } from "../request-parts.ts";
 import { ALL_SCOPES, leastRole, MINIMUM_SCOPES, NAMED_PROFILES } from "../scopes.ts";
+import { withId } from "../store.ts";
 import { signInDevice, signInRecord } from "../tokens.ts";
 import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./sign-in-fields.ts";
 
@@ -14,7 +16,7 @@ const SLOW_CLOCK_RATE = 0.9;
 
 const Poll = v.object({
   device_code: v.string(),
-  interactive: v.optional(v.boolean()),
+  interactive: optionalFlag,
   ...DEVICE,
   ...SCOPE_CHOICE,
 });
@@ -99,10 +101,7 @@ export function loginRoutes(api: App, platform: Platform): void {
     const body = await bodyOf(call, Complete);
     const device = selections.get(body.selection_token);
     if (!device || device.expiresAt <= platform.now()) refuse(400, "This sign-in has expired; start again");
-    const workspace = found(
-      platform.workspaces.find(({ id }) => id === body.organization_id),
-      "Workspace",
-    );
+    const workspace = withId(platform.workspaces, body.organization_id, "Workspace");
     const token = signInDevice(platform, workspace, { ...device, ...chosenScopes(body) });
     selections.delete(body.selection_token);
     return call.json(signInRecord(token));

@@ -1,11 +1,10 @@
 import * as v from "valibot";
-import { needs } from "../access.ts";
+import { isAdmin, needs } from "../access.ts";
 import { type App, bodyOf, type Call, refuse } from "../http.ts";
 import type { Role, Token } from "../model.ts";
 import { DAY_MS, type Platform, USER_EMAIL } from "../platform.ts";
+import { filled } from "../request-parts.ts";
 import { named, perWorkspace, remove } from "../store.ts";
-import { filled } from "./request-fields.ts";
-import { isAdmin } from "./viewpoint.ts";
 
 export interface Grant {
   email: string;

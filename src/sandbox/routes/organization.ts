@@ -4,13 +4,13 @@ import { type App, bodyOf } from "../http.ts";
 import { asAdmin } from "../limits.ts";
 import type { Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { count, filled, optionalFlag } from "../request-parts.ts";
 import { perWorkspace } from "../store.ts";
-import { count, filled, flag } from "./request-fields.ts";
 
 const Reminders = v.object({
-  sla_reminders_enabled: flag,
-  sla_reminder_email: flag,
-  sla_reminder_slack: flag,
+  sla_reminders_enabled: optionalFlag,
+  sla_reminder_email: optionalFlag,
+  sla_reminder_slack: optionalFlag,
   sla_warning_days: v.optional(count),
 });
 

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { type App, type Call, contains, outward, refuse } from "../http.ts";
+import { type App, type Call, contains, hasAll, outward, queryOf, refuse } from "../http.ts";
 import { unrestricted } from "../limits.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { filled, optionalText } from "../request-parts.ts";
+import { byCursor } from "../slices.ts";
 import { named, records, remove } from "../store.ts";
 import { imagesOf, needsContainers } from "./images.ts";
-import { filled, hasAll, queryOf, text } from "./request-fields.ts";
-import { byCursor } from "./slices.ts";
 
 const PAGE_SIZE = 50;
 
@@ -78,7 +78,7 @@ export function registryRoutes(api: App, platform: Platform): void {
 
   api.get("/containers/registries/:id/repositories", read, unrestricted, (call) => {
     const { host } = registryOf(call);
-    const { query, ...exact } = queryOf(call, { namespace: text, query: text });
+    const { query, ...exact } = queryOf(call, { namespace: optionalText, query: optionalText });
     const matches = REPOSITORIES.filter((row) => hasAll(row, exact) && contains(row.name, query));
     const { rows, next } = byCursor(call, matches, PAGE_SIZE);
     return call.json({ host, repositories: rows, next_cursor: next });
@@ -86,7 +86,11 @@ export function registryRoutes(api: App, platform: Platform): void {
 
   api.get("/containers/registries/:id/versions", read, unrestricted, (call) => {
     const { host } = registryOf(call);
-    const { name, version, ...exact } = queryOf(call, { name: filled, platform: text, version: text });
+    const { name, version, ...exact } = queryOf(call, {
+      name: filled,
+      platform: optionalText,
+      version: optionalText,
+    });
     if (!REPOSITORIES.some((row) => row.name === name)) refuse(404, `${host} has no repository ${name}`);
     const matches = versionsOf(name).filter((row) => hasAll(row, exact) && contains(row.version, version));
     const { rows, next } = byCursor(call, matches, PAGE_SIZE);

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
 import { pullRequestUrl } from "../fix-prs.ts";
-import { type App, bodyOf, contains, refuse, valid, whole } from "../http.ts";
+import { type App, bodyOf, byPage, contains, queryOf, refuse, valid, whole } from "../http.ts";
 import type { Platform } from "../platform.ts";
 import { BRANCHES, DEFAULT_BRANCH, PULL_REQUESTS } from "../pull-requests.ts";
 import { addRepository } from "../records.ts";
@@ -15,7 +15,7 @@ const NewRepository = v.object({
   installation_id: tolerant(positive),
 });
 const Wrapper = v.object({ repositories: v.array(v.unknown()), full_name: v.optional(v.never()) });
-const BranchQuery = v.object({ search: optionalText, page: whole(1, 1e9), per_page: whole(30, 100) });
+const BRANCH_QUERY = { search: optionalText, page: whole(1), per_page: whole(30, 100) };
 
 export function repositoryRoutes(api: App, platform: Platform): void {
   api.post("/repositories", needs("assets:write"), async (call) => {
@@ -35,11 +35,12 @@ export function repositoryRoutes(api: App, platform: Platform): void {
 
   api.get("/repositories/:id/branches", needs("assets:read"), (call) => {
     repositoryOf(call);
-    const { search, page, per_page } = valid(BranchQuery, call.req.query());
+    const { search, page, per_page } = queryOf(call, BRANCH_QUERY);
     const names = BRANCHES.filter((name) => contains(name, search));
-    const branches = names
-      .slice((page - 1) * per_page, page * per_page)
-      .map((name) => ({ name, is_default: name === DEFAULT_BRANCH }));
+    const branches = byPage(names, page, per_page).map((name) => ({
+      name,
+      is_default: name === DEFAULT_BRANCH,
+    }));
     return call.json({ branches, page, per_page, has_more: page * per_page < names.length });
   });
 

@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, contains, isWithin, outward, pageOf, valid } from "../http.ts";
+import { type App, contains, isWithin, outward, pageOf, queryOf } from "../http.ts";
+import { SEVERITIES } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { optionalText } from "../request-parts.ts";
+import { oneOf, optionalText, someOf } from "../request-parts.ts";
 import { REVIEW_STATUSES, type Review, reviewFields, visibleReviews } from "../reviews.ts";
 import { countBySeverity } from "../views.ts";
-import { SEVERITIES } from "./findings.ts";
 
 const FINDINGS_PAGE_SIZE = 25;
 
@@ -24,32 +24,26 @@ const GROUPS = {
 
 const Filters = v.object({
   search: optionalText,
-  pr_state: v.optional(v.picklist(["open", "merged", "closed"])),
+  pr_state: oneOf("open", "merged", "closed"),
   repository_full_name: optionalText,
 });
 
-const ReviewQuery = v.object({
+const REVIEW_QUERY = {
   ...Filters.entries,
-  status: v.optional(
-    v.pipe(
-      v.string(),
-      v.transform((list) => list.split(",")),
-      v.array(v.picklist(REVIEW_STATUSES)),
-    ),
-  ),
+  status: someOf(...REVIEW_STATUSES),
   group: v.optional(v.picklist(Object.keys(GROUPS) as (keyof typeof GROUPS)[])),
   date_from: optionalText,
   date_to: optionalText,
   sort_by: v.optional(v.picklist(["created_at", "updated_at"]), "created_at"),
   sort_order: v.optional(v.picklist(["asc", "desc"]), "desc"),
   include_counts: optionalText,
-});
+};
 
-const FindingQuery = v.object({
+const FINDING_QUERY = {
   ...Filters.entries,
   severity: v.optional(v.picklist(SEVERITIES)),
   include_stats: optionalText,
-});
+};
 
 function passes(review: Review, filters: v.InferOutput<typeof Filters>, moreText = ""): boolean {
   const { repository_full_name, pr_state, pr_title, pr_number } = review;
@@ -95,7 +89,7 @@ function statsOf(reviews: Review[]): object {
 
 export function reviewListRoutes(api: App, platform: Platform): void {
   api.get("/pr-reviews", needs("pr_reviews:read"), (call) => {
-    const query = valid(ReviewQuery, call.req.query());
+    const query = queryOf(call, REVIEW_QUERY);
     const { status, group, sort_by } = query;
     const all = visibleReviews(platform, call).filter(
       (review) => passes(review, query) && isWithin(review.created_at, query.date_from, query.date_to),
@@ -110,7 +104,7 @@ export function reviewListRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/pr-reviews/findings", needs("pr_reviews:read"), (call) => {
-    const query = valid(FindingQuery, call.req.query());
+    const query = queryOf(call, FINDING_QUERY);
     const reviews = latestOfEach(visibleReviews(platform, call)).reverse();
     const rows = reviews.flatMap((review) => {
       const { provider, repository_full_name, pr_number, pr_title, pr_state, meta } = review;

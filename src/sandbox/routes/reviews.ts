@@ -2,13 +2,12 @@ import * as v from "valibot";
 import { needs } from "../access.ts";
 import { type App, bodyOf, found, refuse } from "../http.ts";
 import { asAdmin } from "../limits.ts";
-import type { Workspace } from "../model.ts";
+import { SEVERITIES } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { filled, optionalFlag, positive } from "../request-parts.ts";
-import { reviewFields, reviewSettingsOf, reviewsOf, startReview, visibleReviews } from "../reviews.ts";
+import { reviewFields, reviewSettingsOf, startReview, visibleReviews } from "../reviews.ts";
 import { named } from "../store.ts";
-import { visibleAssets } from "./assets.ts";
-import { SEVERITIES } from "./findings.ts";
+import { visibleAssets } from "../viewpoint.ts";
 
 const Start = v.object({
   provider: v.picklist(["github", "gitlab", "bitbucket"]),
@@ -27,8 +26,6 @@ const Settings = v.object({
 
 export function reviewRoutes(api: App, platform: Platform): void {
   const [read, write] = [needs("pr_reviews:read"), needs("pr_reviews:write")];
-  // The samples take the first ids.
-  reviewsOf(platform, platform.workspaces[0] as Workspace);
 
   api.get("/pr-reviews/settings", read, (call) => call.json(reviewSettingsOf(platform, call.var.workspace)));
 

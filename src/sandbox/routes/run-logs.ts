@@ -1,15 +1,15 @@
 import { every } from "hono/combine";
 import { needs } from "../access.ts";
-import { type App, type Call, contains, outward } from "../http.ts";
+import { attachWhole, attachZip } from "../attachments.ts";
+import { type App, type Call, contains, hasAll, outward, queryOf, whole } from "../http.ts";
 import { onInstall } from "../limits.ts";
 import type { Platform } from "../platform.ts";
+import { oneOf, optionalText } from "../request-parts.ts";
+import { byOffset } from "../slices.ts";
+import { tally } from "../tally.ts";
+import { MIB } from "../uploads.ts";
 import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./agent-runs.ts";
-import { attachment, zipAttachment } from "./attachments.ts";
-import { hasAll, oneOf, queryOf, text, upTo } from "./request-fields.ts";
-import { byOffset } from "./slices.ts";
-import { tally } from "./tally.ts";
 
-const MIB = 2 ** 20;
 const RUN_TYPES = ["scan", "pr_review", "chat", "auth_check"];
 const TOOLS = ["browser", "http_request", "terminal", "notes"];
 
@@ -39,16 +39,16 @@ export function runLogRoutes(api: App, platform: Platform): void {
   };
 
   api.get("/run-logs", read, (call) => {
-    const { q, ...exact } = queryOf(call, { run_type: oneOf(...RUN_TYPES), q: text });
+    const { q, ...exact } = queryOf(call, { run_type: oneOf(...RUN_TYPES), q: optionalText });
     const matches = agentRuns(platform, call).filter(
       (run) => hasAll(run, exact) && contains(`${run.title}\n${run.run_id}`, q),
     );
-    const { rows, ...meta } = byOffset(call, matches, 200, 50);
+    const { rows, ...meta } = byOffset(call, matches, 50, 200);
     return call.json({ runs: rows.map((run) => ({ ...outward(run), size_bytes: logOf(run).length })), meta });
   });
 
   api.get("/run-logs/diagnostics", read, (call) =>
-    zipAttachment("diagnostics.zip", [
+    attachZip("diagnostics.zip", [
       ["metrics.txt", metricsOf(call)],
       ...agentRuns(platform, call).map((run): [string, string] => [`logs/${run.run_id}.log`, logOf(run)]),
     ]),
@@ -58,10 +58,10 @@ export function runLogRoutes(api: App, platform: Platform): void {
     const run = agentRunOf(platform, call, RUN_TYPES);
     const { format, download } = queryOf(call, { format: oneOf("json", "raw"), download: oneOf("1") });
     const isRaw = format === "raw" || download === "1";
-    const { bytes } = queryOf(call, { bytes: upTo((isRaw ? 32 : 8) * MIB, MIB / 2) });
+    const { bytes } = queryOf(call, { bytes: whole(MIB / 2, (isRaw ? 32 : 8) * MIB) });
     const log = logOf(run);
     const content = log.slice(-bytes);
-    if (download) return attachment(`${run.run_id}.log`, "text/plain", content);
+    if (download) return attachWhole(`${run.run_id}.log`, "text/plain", content);
     if (isRaw) return call.text(content);
     return call.json({ ...outward(run), size_bytes: log.length, truncated: log.length > bytes, content });
   });

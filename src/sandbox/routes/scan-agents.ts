@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, bodyOf, type Call, found, refuse, valid, whole } from "../http.ts";
+import { type App, bodyOf, type Call, found, queryOf, refuse, whole } from "../http.ts";
 import { onInstall } from "../limits.ts";
 import type { Scan } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { filled, optionalFlag, optionalText } from "../request-parts.ts";
 import { optionsOf } from "../scan-options.ts";
+import { withId } from "../store.ts";
 import { AGENTS, type Agent } from "../trace-script.ts";
 import { finderOf, progressOf, type Step, stepView, tell, traceOf } from "../traces.ts";
 import { visibleFindings } from "../views.ts";
@@ -14,23 +15,19 @@ import { requireRunning, scanOf } from "./scans.ts";
 const WHOLE_SCAN_USD = 12.5;
 const LATEST_ACTIONS = 20;
 
-const TraceQuery = v.object({
+const TRACE_QUERY = {
   agent_id: filled,
   cursor: optionalText,
   limit: whole(40, 100),
   tool_name: optionalText,
-});
+};
 const Message = v.object({
   message: optionalText,
   cancel_current: optionalFlag,
   agent_id: v.optional(filled, "agent_root"),
 });
 
-const agentNamed = (wanted: string): Agent =>
-  found(
-    AGENTS.find(({ id }) => id === wanted),
-    "Agent",
-  );
+const agentNamed = (wanted: string): Agent => withId(AGENTS, wanted, "Agent");
 
 function agentRow({ var: { token } }: Call, scan: Scan, { id, name, task, parent_id }: Agent) {
   const finding_count = visibleFindings(token, scan).filter((finding) => finderOf(finding) === id).length;
@@ -53,7 +50,7 @@ export function scanAgentRoutes(api: App, platform: Platform): void {
 
   api.get("/scans/:id/trace", read, (call) => {
     const scan = scanOf(call);
-    const { agent_id, cursor, limit, tool_name } = valid(TraceQuery, call.req.query());
+    const { agent_id, cursor, limit, tool_name } = queryOf(call, TRACE_QUERY);
     const all = stepsOf(call, scan, agentNamed(agent_id));
     const start = all.findIndex(({ event_id }) => event_id === cursor) + 1;
     if (cursor && start === 0) refuse(422, "cursor: not one of this agent's trace");

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { needs } from "../access.ts";
 import { attach } from "../attachments.ts";
 import { DOCX_TYPE, docxOf, pdfOf } from "../documents.ts";
-import { type App, refuse, valid } from "../http.ts";
+import { type App, queryOf, refuse } from "../http.ts";
 import { onPlan } from "../limits.ts";
 import type { Finding, Scan, Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
@@ -20,18 +20,18 @@ const HEADINGS = {
   executive_summary: "Executive summary",
 };
 
-const upTo = (length: number) => v.optional(v.pipe(v.string(), v.maxLength(length)));
-const ReportQuery = v.object({
+const textUpTo = (length: number) => v.optional(v.pipe(v.string(), v.maxLength(length)));
+const REPORT_QUERY = {
   format: v.optional(v.picklist(["technical", "retest", "attestation", "executive_summary"]), "technical"),
   type: v.optional(v.picklist(["pdf", "docx"]), "pdf"),
-  providerName: upTo(80),
-  clientName: upTo(120),
-  memberName0: upTo(120),
-  memberEmail0: upTo(120),
-  memberName1: upTo(120),
-  memberEmail1: upTo(120),
-});
-const TrafficQuery = v.object({ format: v.optional(v.picklist(["burp", "caido", "raw"]), "burp") });
+  providerName: textUpTo(80),
+  clientName: textUpTo(120),
+  memberName0: textUpTo(120),
+  memberEmail0: textUpTo(120),
+  memberName1: textUpTo(120),
+  memberEmail1: textUpTo(120),
+};
+const TRAFFIC_QUERY = { format: v.optional(v.picklist(["burp", "caido", "raw"]), "burp") };
 const SarifUpload = v.object({
   repository: optionalText,
   ref: optionalText,
@@ -69,7 +69,7 @@ export function scanExportRoutes(api: App, platform: Platform): void {
   api.get("/scans/:id/report", needs("scans:read"), onPlan("pro", "enterprise"), async (call) => {
     const { token, workspace } = call.var;
     const scan = scanOf(call);
-    const { format, type, ...cover } = valid(ReportQuery, call.req.query());
+    const { format, type, ...cover } = queryOf(call, REPORT_QUERY);
     const names = Object.values(cover).filter((name) => name !== undefined);
     requireCompleted(scan);
     if (workspace.plan === "pro") {
@@ -113,7 +113,7 @@ export function scanExportRoutes(api: App, platform: Platform): void {
 
   api.get("/scans/:id/traffic/export", needs("scans:read"), (call) => {
     const scan = scanOf(call);
-    const { format } = valid(TrafficQuery, call.req.query());
+    const { format } = queryOf(call, TRAFFIC_QUERY);
     const file = TRAFFIC_FORMATS[format](reportedFindings(call.var.token, scan).flatMap(exchangesOf));
     return attach(call, { ...file, name: `${scan.id}-${file.name}` });
   });

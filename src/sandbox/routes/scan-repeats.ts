@@ -7,6 +7,7 @@ import type { Platform } from "../platform.ts";
 import { optionalBodyOf, optionalText } from "../request-parts.ts";
 import { optionsOf, templateOf } from "../scan-options.ts";
 import { retestActive } from "../scanning.ts";
+import { sum } from "../tally.ts";
 import { readyUploads } from "../uploads.ts";
 import { visibleFindings } from "../views.ts";
 import { startAnswer } from "./scan-start.ts";
@@ -38,7 +39,7 @@ export function scanRepeatRoutes(api: App, platform: Platform): void {
     for (const { meta } of readyUploads(platform, workspace, upload_ids)) meta.isUsed = true;
     const findings = visibleFindings(token, scan);
     const batches = retestActive(platform, workspace, findings);
-    const accepted = batches.reduce((sum, batch) => sum + batch.accepted, 0);
+    const accepted = sum(batches, (batch) => batch.accepted);
     return call.json({ accepted, total: findings.length, batches }, accepted > 0 ? 202 : 200);
   });
 }

@@ -1,11 +1,12 @@
 import { needs, sees } from "../access.ts";
-import { type App, type Call, contains, found, isWithin, paged, refuse } from "../http.ts";
+import { type App, type Call, contains, isWithin, paged, refuse } from "../http.ts";
 import type { Scan } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { assetsOf } from "../records.ts";
 import { sarifOf } from "../sarif.ts";
 import { endScan } from "../scanning.ts";
-import { remove } from "../store.ts";
+import { named, remove } from "../store.ts";
+import { visibleScans } from "../viewpoint.ts";
 import {
   allFindingsOf,
   hasCodeUpload,
@@ -15,17 +16,7 @@ import {
   visibleFindings,
 } from "../views.ts";
 
-function visibleScans({ var: { token, workspace } }: Call): Scan[] {
-  return workspace.scans.filter((scan) =>
-    sees(token, ...assetsOf(workspace, scan).map((asset) => asset.business_unit)),
-  );
-}
-
-export const scanOf = (call: Call): Scan =>
-  found(
-    visibleScans(call).find(({ id }) => id === call.req.param("id")),
-    "Scan",
-  );
+export const scanOf = (call: Call): Scan => named(call, visibleScans(call), "Scan");
 
 export function requireRunning(scan: Scan): void {
   if (scan.completed_at) refuse(409, `This scan has already ended as ${scan.status}`);

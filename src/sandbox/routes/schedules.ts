@@ -4,9 +4,9 @@ import { type App, bodyOf, type Call, refuse, valid } from "../http.ts";
 import { idempotent } from "../idempotency.ts";
 import { launch, targetsOf } from "../launching.ts";
 import { onPlan } from "../limits.ts";
-import type { Scan, Workspace } from "../model.ts";
+import type { Scan } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { filled, optionalFlag } from "../request-parts.ts";
+import { filled, oneOf, optionalFlag } from "../request-parts.ts";
 import { ScanOptions, templateOf, withDefaults } from "../scan-options.ts";
 import { retestActive } from "../scanning.ts";
 import {
@@ -28,7 +28,7 @@ const Timing = v.object({ cron_expression: filled, timezone: filled, name: v.opt
 const Create = v.object({ ...Timing.entries, also_run_now: optionalFlag, ...ScanOptions.entries });
 const Update = v.looseObject({
   ...v.partial(Timing).entries,
-  action: v.optional(v.picklist(["pause", "resume"])),
+  action: oneOf("pause", "resume"),
 });
 
 const runsOf = ({ var: { workspace } }: Call, { id }: Schedule): Scan[] =>
@@ -47,8 +47,6 @@ export function scheduleRoutes(api: App, platform: Platform): void {
     needs("schedules:write"),
     onPlan("pro", "enterprise"),
   ];
-  // The samples take the first ids.
-  schedulesOf(platform, platform.workspaces[0] as Workspace);
   const scheduleOf = (call: Call): Schedule => named(call, visibleSchedules(platform, call), "Schedule");
 
   const check = (call: Call, options: ScanOptions): void => {

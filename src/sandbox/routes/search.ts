@@ -1,15 +1,14 @@
 import * as v from "valibot";
 import { holds } from "../access.ts";
-import { type App, type Call, contains } from "../http.ts";
+import { type App, type Call, contains, queryOf, whole } from "../http.ts";
 import type { Finding } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { nameOf } from "../records.ts";
+import { someOf } from "../request-parts.ts";
+import { readableFindings, visibleAssets, visibleScans } from "../viewpoint.ts";
 import { displayNumber } from "../views.ts";
-import { visibleAssets } from "./assets.ts";
 import { visibleChats } from "./chat-store.ts";
 import { connectorsOf } from "./connectors.ts";
-import { queryOf, upTo } from "./request-fields.ts";
-import { findingsSeen, scansSeen } from "./viewpoint.ts";
 
 /** What a row is found by. The first is its title. */
 type Terms = [title: string, ...others: (string | null)[]];
@@ -34,8 +33,8 @@ function kindsOf(platform: Platform): Record<string, Kind> {
     return [title, String(displayNumber(platform, finding)), cve, meta.detail.cwe, target];
   };
   return {
-    findings: kind("vulnerabilities:read", findingsSeen, findingTerms),
-    scans: kind("scans:read", scansSeen, ({ title }) => [title]),
+    findings: kind("vulnerabilities:read", readableFindings, findingTerms),
+    scans: kind("scans:read", visibleScans, ({ title }) => [title]),
     domains: kind(
       "assets:read",
       (call) => visibleAssets(call, "domains"),
@@ -74,14 +73,8 @@ export function searchRoutes(api: App, platform: Platform): void {
   const all = kindsOf(platform);
   const query = {
     q: v.optional(v.pipe(v.string(), v.maxLength(200), v.trim()), ""),
-    kinds: v.optional(
-      v.pipe(
-        v.string(),
-        v.transform((list) => list.split(",")),
-        v.array(v.picklist(Object.keys(all))),
-      ),
-    ),
-    limit: upTo(50, 5),
+    kinds: someOf(...Object.keys(all)),
+    limit: whole(5, 50),
   };
 
   api.get("/search", (call) => {

@@ -1,13 +1,14 @@
 import * as v from "valibot";
 import { needs } from "../access.ts";
-import { type App, bodyOf, type Call, found, refuse } from "../http.ts";
+import { type App, bodyOf, type Call, refuse } from "../http.ts";
 import { asAdmin } from "../limits.ts";
 import type { CliSession, Token } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { filled } from "../request-parts.ts";
 import { grantable } from "../scopes.ts";
 import { addWorkspace } from "../seed.ts";
+import { named } from "../store.ts";
 import { ceilingOf, grantOf, signInRecord } from "../tokens.ts";
-import { filled } from "./request-fields.ts";
 import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./sign-in-fields.ts";
 
 function sessionOf(call: Call): CliSession {
@@ -82,10 +83,7 @@ export function sessionRoutes(api: App, platform: Platform): void {
     const { token } = call.var;
     const session = sessionOf(call);
     const body = await bodyOf(call, v.object({ ...DEVICE, ...SCOPE_CHOICE }));
-    const workspace = found(
-      platform.workspaces.find(({ id }) => id === call.req.param("id")),
-      "Workspace",
-    );
+    const workspace = named(call, platform.workspaces, "Workspace");
     if (platform.strikesOnce("token-conflict")) {
       refuse(409, "Another request is changing this token", { code: "token_conflict" });
     }

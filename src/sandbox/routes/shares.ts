@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { needs } from "../access.ts";
 import type { App, Call } from "../http.ts";
 import type { Finding } from "../model.ts";
+import { notePage } from "../pages.ts";
 import type { Platform } from "../platform.ts";
 import { filled, optionalBodyOf } from "../request-parts.ts";
 import { findingOf } from "./findings.ts";
@@ -49,8 +50,10 @@ export function sharedPageRoute(app: App, platform: Platform): void {
     const finding = platform.workspaces
       .flatMap(({ findings }) => [...findings.values()])
       .find((one) => sharings.get(one)?.links.includes(call.req.param("link")));
-    if (!finding) return call.text("This link is unknown or revoked.\n", 404);
-    if (sharings.get(finding)?.hasPassword) return call.text("This finding has a password.\n", 401);
-    return call.text(`${finding.title}\n\n${finding.meta.detail.description}\n`);
+    if (!finding) return call.html(notePage("No such link", "This link is unknown or revoked."), 404);
+    if (sharings.get(finding)?.hasPassword) {
+      return call.html(notePage("A shared finding", "This finding has a password."), 401);
+    }
+    return call.html(notePage(finding.title, finding.meta.detail.description));
   });
 }

@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { refuse } from "../http.ts";
+import { oneOf } from "../request-parts.ts";
 import { ALL_SCOPES, NAMED_PROFILES } from "../scopes.ts";
 
 export const Scopes = v.array(v.picklist(ALL_SCOPES, (issue) => `unknown scope ${issue.received}`));
 
 export const SCOPE_CHOICE = {
-  scope_profile: v.optional(v.picklist(["minimal", "recommended", "full", "custom"])),
+  scope_profile: oneOf("minimal", "recommended", "full", "custom"),
   scopes: v.optional(Scopes),
 };
 

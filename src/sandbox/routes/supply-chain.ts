@@ -2,13 +2,14 @@ import * as v from "valibot";
 import { needs } from "../access.ts";
 import { type App, bodyOf, type Call, refuse } from "../http.ts";
 import { launch } from "../launching.ts";
-import type { Repository, Scan, Workspace } from "../model.ts";
+import type { Repository, Scan } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { filled, given, optionalFlag } from "../request-parts.ts";
 import { withDefaults } from "../scan-options.ts";
 import { settled } from "../settled.ts";
-import { policyOf, sampleSnapshotsOf, supplyScansOf, totalsOf } from "../supply-chain.ts";
-import { repositoryOf, visibleAssets } from "./assets.ts";
+import { policyOf, supplyScansOf, totalsOf } from "../supply-chain.ts";
+import { visibleAssets } from "../viewpoint.ts";
+import { repositoryOf } from "./assets.ts";
 import { inventoryOf, OF_REPOSITORY, summaryOf } from "./inventories.ts";
 import { startAnswer } from "./scan-start.ts";
 
@@ -20,8 +21,6 @@ const PolicyChanges = v.object({
 
 export function supplyChainRoutes(api: App, platform: Platform): void {
   const write = needs("supply_chain:write");
-  // Made now, so that a repository that is added later has none.
-  sampleSnapshotsOf(platform, platform.workspaces[0] as Workspace);
 
   const scan = (call: Call, repository: Repository): Scan => {
     const { workspace } = call.var;

@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { needs, requireUnit } from "../access.ts";
-import { type App, bodyOf, type Call, found } from "../http.ts";
-import type { Workspace } from "../model.ts";
+import { type App, bodyOf, type Call } from "../http.ts";
 import type { Platform } from "../platform.ts";
-import { filled, given } from "../request-parts.ts";
-import { named, remove } from "../store.ts";
+import { filled, given, optionalTexts } from "../request-parts.ts";
+import { named, remove, withId } from "../store.ts";
 import {
   MFA_METHODS,
   newTestUser,
@@ -13,7 +12,8 @@ import {
   testUsersOf,
   usersOfNetwork,
 } from "../test-users.ts";
-import { domainOf, visibleAssets } from "./assets.ts";
+import { visibleAssets } from "../viewpoint.ts";
+import { domainOf } from "./assets.ts";
 
 export const OF_DOMAIN = "/domains/:id/test-users";
 export const OF_NETWORK = "/networks/:network/test-users";
@@ -28,7 +28,7 @@ const Create = v.object({
   mfa_method: v.optional(v.picklist(MFA_METHODS)),
   totp_secret: text,
   mfa_email: text,
-  scope_domain_ids: v.optional(v.array(v.string())),
+  scope_domain_ids: optionalTexts,
 });
 const Update = v.partial(Create);
 
@@ -50,16 +50,11 @@ export const testUserOf = (platform: Platform, call: Call): TestUser =>
 
 export function testUserRoutes(api: App, platform: Platform): void {
   const [read, write] = [needs("test_users:read"), needs("test_users:write")];
-  // The samples take the first ids.
-  testUsersOf(platform, platform.workspaces[0] as Workspace);
 
   const change = (call: Call, user: TestUser, changes: v.InferOutput<typeof Update>): void => {
     const { password, totp_secret, ...fields } = changes;
     for (const id of fields.scope_domain_ids ?? []) {
-      found(
-        visibleAssets(call, "domains").find((domain) => domain.id === id),
-        `Domain ${id}`,
-      );
+      withId(visibleAssets(call, "domains"), id, `Domain ${id}`);
     }
     Object.assign(user, fields, { updated_at: platform.iso() });
     Object.assign(user.meta, given({ password, totp_secret }));

@@ -4,12 +4,13 @@ import { needs } from "../access.ts";
 import { type App, bodyOf, valid } from "../http.ts";
 import type { Finding, Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { optionalText } from "../request-parts.ts";
 import { addGroup, addTicket, groupingOf, previewOf, ticketOf } from "../ticketing.ts";
 import { findingOf } from "./findings.ts";
 
 export const Target = v.object({
   provider: v.picklist(["jira", "linear"]),
-  collection_id: v.optional(v.string()),
+  collection_id: optionalText,
 });
 
 const GROUP_CREATION_MS = 20;

@@ -1,14 +1,16 @@
 import * as v from "valibot";
 import { holds, requireScope, requireUnit, sees, unitsOf } from "../access.ts";
-import { type App, bodyOf, type Call, found, outward, refuse } from "../http.ts";
+import { type App, bodyOf, type Call, outward, refuse } from "../http.ts";
 import type { Token } from "../model.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
+import { filled } from "../request-parts.ts";
+import { named } from "../store.ts";
 import { issueToken } from "../tokens.ts";
 import { Scopes } from "./sign-in-fields.ts";
 
 const Create = v.object({
   type: v.picklist(["personal", "service"]),
-  name: v.pipe(v.string(), v.nonEmpty()),
+  name: filled,
   scopes: v.optional(Scopes),
   expires_in_days: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(36_500))),
   expires_at: v.optional(v.pipe(v.string(), v.isoTimestamp())),
@@ -63,10 +65,7 @@ export function tokenRoutes(api: App, platform: Platform): void {
 
   api.delete("/tokens/:id", (call) => {
     requireManager(call);
-    found(
-      visibleTokens(call).find(({ id }) => id === call.req.param("id")),
-      "Token",
-    ).revoked_at ??= platform.iso();
+    named(call, visibleTokens(call), "Token").revoked_at ??= platform.iso();
     return call.body(null, 204);
   });
 }

@@ -5,10 +5,10 @@ import { asAdmin } from "../limits.ts";
 import type { Finding, Provider } from "../model.ts";
 import { Platform } from "../platform.ts";
 import { addFinding } from "../records.ts";
+import { optionalBodyOf, optionalText } from "../request-parts.ts";
 import { SAMPLES } from "../samples.ts";
 import { addTicket, previewOf } from "../ticketing.ts";
 import { connected } from "./integration-settings.ts";
-import { optionalBodyOf, text } from "./request-fields.ts";
 
 const PRIORITIES = ["Highest", "High", "Medium", "Low", "Lowest"].map((name, index) => ({
   id: String(index + 1),
@@ -47,7 +47,7 @@ export function trackerRoutes(api: App, platform: Platform): void {
 
   api.post("/integrations/:provider/test-ticket", needs("integrations:write"), asAdmin, async (call) => {
     const provider = trackerOf(call);
-    const { collection_id } = await optionalBodyOf(call, v.object({ collection_id: text }));
+    const { collection_id } = await optionalBodyOf(call, v.object({ collection_id: optionalText }));
     const finding = madeUp(call, platform.id("example"));
     const { key, url } = addTicket(platform, call.var.workspace, provider, finding, collection_id);
     return call.json({ remote_ticket_id: key, ticket_url: url }, 201);

@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { actorOf, needs, requireUnit, sees } from "../access.ts";
 import { deliver, isLoopback, newEnvelope } from "../deliveries.ts";
-import { type App, bodyOf, type Call, found, outward, paged, refuse } from "../http.ts";
+import { type App, bodyOf, type Call, outward, paged, refuse } from "../http.ts";
 import type { Delivery, Webhook } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { filled, optionalFlag } from "../request-parts.ts";
+import { named, remove } from "../store.ts";
 
 const EVENTS = [
   "*",
@@ -17,25 +19,18 @@ const isDeliverable = (url: string): boolean =>
 const Create = v.object({
   url: v.pipe(v.string(), v.check(isDeliverable, "must be https, or http on loopback")),
   events: v.pipe(v.array(v.picklist(EVENTS)), v.nonEmpty()),
-  is_active: v.optional(v.boolean()),
-  business_unit: v.nullish(v.pipe(v.string(), v.nonEmpty())),
+  is_active: optionalFlag,
+  business_unit: v.nullish(filled),
 });
-const Update = v.object({ ...v.partial(Create).entries, rotate_secret: v.optional(v.boolean()) });
+const Update = v.object({ ...v.partial(Create).entries, rotate_secret: optionalFlag });
 
 const visibleWebhooks = ({ var: { token, workspace } }: Call): Webhook[] =>
   workspace.webhooks.filter((webhook) => sees(token, webhook.business_unit));
 
-const webhookOf = (call: Call): Webhook =>
-  found(
-    visibleWebhooks(call).find(({ id }) => id === call.req.param("id")),
-    "Webhook",
-  );
+const webhookOf = (call: Call): Webhook => named(call, visibleWebhooks(call), "Webhook");
 
 const deliveryOf = (call: Call): Delivery =>
-  found(
-    webhookOf(call).meta.deliveries.find(({ id }) => id === call.req.param("delivery")),
-    "Delivery",
-  );
+  named(call, webhookOf(call).meta.deliveries, "Delivery", "delivery");
 
 /** The filter's published word for an accepted delivery is `sent`, whatever the record says. */
 const hasStatus = ({ status }: Delivery, wanted: string): boolean =>
@@ -86,8 +81,7 @@ export function webhookRoutes(api: App, platform: Platform): void {
   });
 
   api.delete("/webhooks/:id", write, (call) => {
-    const { webhooks } = call.var.workspace;
-    webhooks.splice(webhooks.indexOf(webhookOf(call)), 1);
+    remove(call.var.workspace.webhooks, webhookOf(call));
     return call.body(null, 204);
   });
 

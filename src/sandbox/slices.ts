@@ -1,14 +1,13 @@
 import * as v from "valibot";
-import { type Call, refuse } from "../http.ts";
-import { digits, queryOf, upTo } from "./request-fields.ts";
+import { type Call, digits, queryOf, refuse, whole } from "./http.ts";
 
-// The ways of paging other than `{items, meta}`. Each route makes its own envelope.
+// The ways of paging other than by number. Each route makes its own envelope.
 
-export const pageOf = <T>(all: T[], page: number, size: number): T[] =>
-  all.slice((page - 1) * size, page * size);
-
-export function byOffset<T>(call: Call, all: T[], max: number, fallback: number) {
-  const { limit, offset } = queryOf(call, { limit: upTo(max, fallback), offset: v.optional(digits(0), "0") });
+export function byOffset<T>(call: Call, all: T[], fallback: number, max: number) {
+  const { limit, offset } = queryOf(call, {
+    limit: whole(fallback, max),
+    offset: v.optional(digits(0), "0"),
+  });
   return { rows: all.slice(offset, offset + limit), total: all.length, limit, offset };
 }
 

@@ -1,16 +1,18 @@
+import { SEVERITIES, type Severity } from "./model.ts";
+
 /** How many rows there are for each key. The keys in `always` come first, even with none. */
 export function tally<T>(
   rows: T[],
   keyOf: (row: T) => string,
-  always: string[] = [],
+  always: readonly string[] = [],
 ): Record<string, number> {
   const counts = Object.fromEntries(always.map((key) => [key, 0]));
   for (const key of rows.map(keyOf)) counts[key] = (counts[key] ?? 0) + 1;
   return counts;
 }
 
-export const bySeverity = (rows: { severity: string }[]): Record<string, number> =>
-  tally(rows, ({ severity }) => severity, ["critical", "high", "medium", "low"]);
+export const bySeverity = (severities: string[]): Record<Severity, number> =>
+  tally(severities, String, SEVERITIES.toReversed());
 
 export const sum = <T>(rows: T[], amountOf: (row: T) => number): number =>
   rows.reduce((total, row) => total + amountOf(row), 0);
