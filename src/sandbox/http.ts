@@ -3,11 +3,13 @@ import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import * as v from "valibot";
 import type { Token, Workspace } from "./model.ts";
+import type { Platform } from "./platform.ts";
 
 type Variables = { token: Token; workspace: Workspace };
 
 export type App = Hono<{ Variables: Variables }>;
 export type Call = Context<{ Variables: Variables }>;
+export type Routes = (app: App, platform: Platform) => void;
 
 /** Ends the request with an `ErrorResponse`. */
 export function refuse(status: ContentfulStatusCode, detail: string, more: object = {}): never {

@@ -10,63 +10,10 @@ import { faults } from "./faults.ts";
 import { gzip } from "./gzip.ts";
 import type { App } from "./http.ts";
 import type { SandboxOptions, Token, Workspace } from "./model.ts";
-import { pageRoutes } from "./pages.ts";
 import { Platform } from "./platform.ts";
-import { analyticsRoutes } from "./routes/analytics.ts";
-import { assetRoutes } from "./routes/assets.ts";
-import { auditRoutes } from "./routes/audit.ts";
-import { auditTrail } from "./routes/audit-trail.ts";
-import { billingRoutes } from "./routes/billing.ts";
-import { bulkPushRoute } from "./routes/bulk-push.ts";
-import { chatCredentialRoutes } from "./routes/chat-credentials.ts";
-import { chatResultRoutes } from "./routes/chat-results.ts";
-import { chatRoutes } from "./routes/chats.ts";
-import { cloudAccountRoutes } from "./routes/cloud-accounts.ts";
-import { connectorRoutes } from "./routes/connectors.ts";
-import { discoveredAssetRoutes } from "./routes/discovered-assets.ts";
-import { discoveryRoutes } from "./routes/discovery.ts";
-import { domainRoutes } from "./routes/domains.ts";
-import { findingRoutes } from "./routes/findings.ts";
-import { fixPrRoutes } from "./routes/fix-prs.ts";
-import { imageRoutes } from "./routes/images.ts";
-import { inboxRoutes } from "./routes/inboxes.ts";
-import { integrationSettingRoutes } from "./routes/integration-settings.ts";
-import { integrationRoutes } from "./routes/integrations.ts";
-import { inventoryRoutes } from "./routes/inventories.ts";
-import { acceptancePage, invitationRoutes } from "./routes/invitations.ts";
-import { knowledgeRoutes } from "./routes/knowledge.ts";
-import { policyRoutes } from "./routes/knowledge-policies.ts";
-import { repoKnowledgeRoutes } from "./routes/knowledge-repos.ts";
-import { sourceRoutes } from "./routes/knowledge-sources.ts";
-import { licenseRoutes } from "./routes/license.ts";
-import { llmRoutes } from "./routes/llm.ts";
-import { loginRoutes } from "./routes/login.ts";
-import { loginCheckRoutes } from "./routes/login-checks.ts";
-import { memberRoutes } from "./routes/members.ts";
-import { organizationRoutes } from "./routes/organization.ts";
-import { proofRoutes } from "./routes/proof.ts";
-import { registryRoutes } from "./routes/registries.ts";
-import { repositoryRoutes } from "./routes/repositories.ts";
-import { reviewListRoutes } from "./routes/review-lists.ts";
-import { reviewRoutes } from "./routes/reviews.ts";
-import { runLogRoutes } from "./routes/run-logs.ts";
-import { scanAgentRoutes } from "./routes/scan-agents.ts";
-import { scanExportRoutes } from "./routes/scan-exports.ts";
-import { scanRepeatRoutes } from "./routes/scan-repeats.ts";
-import { scanStartRoute } from "./routes/scan-start.ts";
-import { scanRoutes } from "./routes/scans.ts";
-import { scheduleRoutes } from "./routes/schedules.ts";
-import { searchRoutes } from "./routes/search.ts";
-import { sessionRoutes } from "./routes/session.ts";
-import { sharedPageRoute, shareRoutes } from "./routes/shares.ts";
-import { storageRoutes } from "./routes/storage.ts";
-import { supplyChainRoutes } from "./routes/supply-chain.ts";
-import { testUserRoutes } from "./routes/test-users.ts";
-import { ticketRoutes } from "./routes/tickets.ts";
-import { tokenRoutes } from "./routes/tokens.ts";
-import { trackerRoutes } from "./routes/trackers.ts";
-import { uploadRoutes } from "./routes/uploads.ts";
-import { webhookRoutes } from "./routes/webhooks.ts";
+import { auditTrail } from "./routes/audit/parts/trail.ts";
+import { API_ROUTES, OUTSIDE_ROUTES } from "./routes/index.ts";
+import { loginRoutes } from "./routes/sign-in/login.ts";
 import { ALL_SCOPES, grantable } from "./scopes.ts";
 import { type SeededTokens, seed } from "./seed.ts";
 import { issueToken, signInDevice, signInRecord } from "./tokens.ts";
@@ -127,67 +74,10 @@ function buildApp(platform: Platform): App {
   api.use(auditTrail(platform));
   loginRoutes(api, platform);
   api.use(authenticate(platform));
-  for (const routes of [
-    sessionRoutes,
-    findingRoutes,
-    ticketRoutes,
-    scanStartRoute,
-    scanRoutes,
-    scanRepeatRoutes,
-    scanAgentRoutes,
-    scanExportRoutes,
-    uploadRoutes,
-    proofRoutes,
-    fixPrRoutes,
-    shareRoutes,
-    bulkPushRoute,
-    domainRoutes,
-    repositoryRoutes,
-    scheduleRoutes,
-    reviewListRoutes,
-    reviewRoutes,
-    testUserRoutes,
-    loginCheckRoutes,
-    inboxRoutes,
-    supplyChainRoutes,
-    inventoryRoutes,
-    assetRoutes,
-    webhookRoutes,
-    tokenRoutes,
-    searchRoutes,
-    organizationRoutes,
-    memberRoutes,
-    invitationRoutes,
-    auditRoutes,
-    connectorRoutes,
-    knowledgeRoutes,
-    policyRoutes,
-    repoKnowledgeRoutes,
-    sourceRoutes,
-    integrationRoutes,
-    integrationSettingRoutes,
-    trackerRoutes,
-    cloudAccountRoutes,
-    chatRoutes,
-    chatCredentialRoutes,
-    chatResultRoutes,
-    analyticsRoutes,
-    licenseRoutes,
-    billingRoutes,
-    discoveryRoutes,
-    discoveredAssetRoutes,
-    imageRoutes,
-    registryRoutes,
-    runLogRoutes,
-    llmRoutes,
-  ])
-    routes(api, platform);
+  for (const routes of API_ROUTES) routes(api, platform);
 
   const app: App = new Hono();
-  pageRoutes(app, platform);
-  acceptancePage(app, platform);
-  storageRoutes(app, platform);
-  sharedPageRoute(app, platform);
+  for (const routes of OUTSIDE_ROUTES) routes(app, platform);
   app.route("/api/v1", api);
   app.notFound((call) =>
     call.json({ detail: `The sandbox has no route ${call.req.method} ${call.req.path}` }, 404),

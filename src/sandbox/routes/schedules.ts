@@ -20,7 +20,7 @@ import {
 import { settled } from "../settled.ts";
 import { named, remove } from "../store.ts";
 import { visibleFindings } from "../views.ts";
-import { startAnswer } from "./scan-start.ts";
+import { startAnswer } from "./scans/start.ts";
 
 const LATEST_RUNS = 10;
 

@@ -7,7 +7,7 @@ import { nameOf } from "../records.ts";
 import { someOf } from "../request-parts.ts";
 import { readableFindings, visibleAssets, visibleScans } from "../viewpoint.ts";
 import { displayNumber } from "../views.ts";
-import { visibleChats } from "./chat-store.ts";
+import { visibleChats } from "./chat/parts/store.ts";
 import { connectorsOf } from "./connectors.ts";
 
 /** What a row is found by. The first is its title. */

@@ -1,0 +1,72 @@
+import { every } from "hono/combine";
+import { needs } from "../../access.ts";
+import { attachWhole, attachZip } from "../../attachments.ts";
+import { type App, type Call, contains, hasAll, outward, queryOf, whole } from "../../http.ts";
+import { onInstall } from "../../limits.ts";
+import type { Platform } from "../../platform.ts";
+import { oneOf, optionalText } from "../../request-parts.ts";
+import { byOffset } from "../../slices.ts";
+import { tally } from "../../tally.ts";
+import { MIB } from "../../uploads.ts";
+import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./parts/runs.ts";
+
+const RUN_TYPES = ["scan", "pr_review", "chat", "auth_check"];
+const TOOLS = ["browser", "http_request", "terminal", "notes"];
+
+function logOf(run: AgentRun): string {
+  const steps = stepTimes(run).map(
+    (at, index) => `${at} INFO step ${index + 1}: ${TOOLS[index % TOOLS.length]}\n`,
+  );
+  return [`${run.created_at} INFO ${run.run_type} ${run.run_id} queued, api_key=********\n`, ...steps].join(
+    "",
+  );
+}
+
+export function runLogRoutes(api: App, platform: Platform): void {
+  const read = every(onInstall(platform, "self-hosted"), needs("logs:read"));
+
+  const metricsOf = (call: Call): string => {
+    const counts = tally(
+      agentRuns(platform, call),
+      ({ run_type, status }) => `type="${run_type}",status="${status}"`,
+    );
+    const samples = Object.entries(counts).map(([labels, count]) => `platform_runs{${labels}} ${count}\n`);
+    return [
+      "# HELP platform_runs Runs by type and status.\n",
+      "# TYPE platform_runs gauge\n",
+      ...samples,
+    ].join("");
+  };
+
+  api.get("/run-logs", read, (call) => {
+    const { q, ...exact } = queryOf(call, { run_type: oneOf(...RUN_TYPES), q: optionalText });
+    const matches = agentRuns(platform, call).filter(
+      (run) => hasAll(run, exact) && contains(`${run.title}\n${run.run_id}`, q),
+    );
+    const { rows, ...meta } = byOffset(call, matches, 50, 200);
+    return call.json({ runs: rows.map((run) => ({ ...outward(run), size_bytes: logOf(run).length })), meta });
+  });
+
+  api.get("/run-logs/diagnostics", read, (call) =>
+    attachZip("diagnostics.zip", [
+      ["metrics.txt", metricsOf(call)],
+      ...agentRuns(platform, call).map((run): [string, string] => [`logs/${run.run_id}.log`, logOf(run)]),
+    ]),
+  );
+
+  api.get("/run-logs/:run_type/:run_id", read, (call) => {
+    const run = agentRunOf(platform, call, RUN_TYPES);
+    const { format, download } = queryOf(call, { format: oneOf("json", "raw"), download: oneOf("1") });
+    const isRaw = format === "raw" || download === "1";
+    const { bytes } = queryOf(call, { bytes: whole(MIB / 2, (isRaw ? 32 : 8) * MIB) });
+    const log = logOf(run);
+    const content = log.slice(-bytes);
+    if (download) return attachWhole(`${run.run_id}.log`, "text/plain", content);
+    if (isRaw) return call.text(content);
+    return call.json({ ...outward(run), size_bytes: log.length, truncated: log.length > bytes, content });
+  });
+
+  api.get("/metrics", read, (call) =>
+    call.body(metricsOf(call), 200, { "Content-Type": "text/plain; version=0.0.4" }),
+  );
+}

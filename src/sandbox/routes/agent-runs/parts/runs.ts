@@ -1,0 +1,47 @@
+import * as v from "valibot";
+import { type Call, found, hasAll, valid } from "../../../http.ts";
+import type { Platform } from "../../../platform.ts";
+import { visibleScans } from "../../../viewpoint.ts";
+import { visibleChats } from "../../chat/parts/store.ts";
+
+const STEPS_OF_A_SCAN = 60;
+
+/** A scan or a chat, as an operator sees it. Its log and its requests to the model are made up from this. */
+export interface AgentRun {
+  run_type: "scan" | "chat";
+  run_id: string;
+  title: string;
+  status: string;
+  created_at: string;
+  meta: { steps: number; endedAt: string | null };
+}
+
+/** Newest first. */
+export function agentRuns(platform: Platform, call: Call): AgentRun[] {
+  const scans = visibleScans(call).map(({ id, title, status, created_at, completed_at }): AgentRun => {
+    const meta = { steps: status === "pending" ? 0 : STEPS_OF_A_SCAN, endedAt: completed_at };
+    return { run_type: "scan", run_id: id, title, status, created_at, meta };
+  });
+  const chats = visibleChats(platform, call).map((chat): AgentRun => {
+    const { id, title, status, created_at, last_message_at } = chat;
+    const meta = { steps: chat.meta.messages.length, endedAt: last_message_at };
+    return { run_type: "chat", run_id: id, title, status, created_at, meta };
+  });
+  return [...scans, ...chats].sort((a, b) => a.created_at.localeCompare(b.created_at)).reverse();
+}
+
+/** The run that the path names, on a route for these types. */
+export function agentRunOf(platform: Platform, call: Call, types: string[]): AgentRun {
+  const wanted = valid(v.object({ run_type: v.picklist(types), run_id: v.string() }), call.req.param(), 400);
+  return found(
+    agentRuns(platform, call).find((run) => hasAll(run, wanted)),
+    "Run",
+  );
+}
+
+/** When each step was taken, oldest first. */
+export function stepTimes({ created_at, meta: { steps, endedAt } }: AgentRun): string[] {
+  const start = Date.parse(created_at);
+  const stepMs = (Date.parse(endedAt ?? created_at) - start) / steps;
+  return Array.from({ length: steps }, (_, index) => new Date(start + index * stepMs).toISOString());
+}

@@ -1,0 +1,76 @@
+import * as v from "valibot";
+import { needs, requireUnit } from "../../access.ts";
+import { type App, bodyOf, type Call, contains, outward, paged, refuse } from "../../http.ts";
+import type { AnyAsset, Domain, Repository } from "../../model.ts";
+import { nameOf } from "../../records.ts";
+import { filled, given, optionalTexts, tolerant } from "../../request-parts.ts";
+import { named, remove } from "../../store.ts";
+import { visibleAssets } from "../../viewpoint.ts";
+
+const PAGE_SIZE = 25;
+
+export const LABELS = { business_unit: v.nullish(filled), tags: optionalTexts };
+export const CONTEXT = { context: tolerant(v.nullable(v.string())) };
+
+const CHANGES = {
+  domains: v.object({ ...LABELS, ...CONTEXT }),
+  repositories: v.object({
+    ...LABELS,
+    pr_review_enabled: tolerant(v.boolean()),
+    pr_review_approvals_enabled: tolerant(v.boolean()),
+    pr_review_non_blocking: tolerant(v.boolean()),
+    pr_review_on_push: tolerant(v.boolean()),
+  }),
+};
+
+export const domainOf = (call: Call): Domain => named(call, visibleAssets(call, "domains"), "Domain");
+
+export const repositoryOf = (call: Call): Repository =>
+  named(call, visibleAssets(call, "repositories"), "Repository");
+
+/** Refuses a new asset whose name is taken, or whose business unit is not the token's. */
+export function admit(call: Call, name: string, unit: string | null = null): void {
+  const { domains, repositories } = call.var.workspace;
+  requireUnit(call, unit);
+  if ([...domains, ...repositories].some((asset) => nameOf(asset) === name)) {
+    refuse(409, `${name} exists already`);
+  }
+}
+
+/** Oldest first, unless an order is asked for. */
+function ordered(call: Call, assets: AnyAsset[]): AnyAsset[] {
+  const { sort_by, sort_order = sort_by ? "desc" : "asc" } = call.req.query();
+  if (sort_by === "last_scan_at")
+    assets.sort((a, b) => (a.last_scan_at ?? "").localeCompare(b.last_scan_at ?? ""));
+  return sort_order === "desc" ? assets.reverse() : assets;
+}
+
+export function assetRoutes(api: App): void {
+  for (const kind of ["domains", "repositories"] as const) {
+    const assetOf = (call: Call): AnyAsset => named(call, visibleAssets(call, kind), "Asset");
+
+    api.get(`/${kind}`, needs("assets:read"), (call) => {
+      const { search, business_unit, tags, verified } = call.req.query();
+      const matches = visibleAssets(call, kind).filter(
+        (asset) =>
+          contains(nameOf(asset), search) &&
+          (!business_unit || asset.business_unit === business_unit) &&
+          (!tags || tags.split(",").every((tag) => asset.tags.includes(tag))) &&
+          !("verified" in asset && verified === String(!asset.verified)),
+      );
+      return paged(call, ordered(call, matches), outward, PAGE_SIZE);
+    });
+
+    api.patch(`/${kind}/:id`, needs("assets:write"), async (call) => {
+      const asset = assetOf(call);
+      const changes = await bodyOf(call, CHANGES[kind]);
+      if (changes.business_unit !== undefined) requireUnit(call, changes.business_unit);
+      return call.json(Object.assign(asset, given(changes)));
+    });
+
+    api.delete(`/${kind}/:id`, needs("assets:write"), (call) => {
+      remove<AnyAsset>(call.var.workspace[kind], assetOf(call));
+      return call.body(null, 204);
+    });
+  }
+}

@@ -1,0 +1,59 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf } from "../../http.ts";
+import type { Domain } from "../../model.ts";
+import type { Platform } from "../../platform.ts";
+import { addDomain } from "../../records.ts";
+import { filled } from "../../request-parts.ts";
+import { admit, CONTEXT, domainOf, LABELS } from "./assets.ts";
+
+export const AssetType = v.picklist(["web_app", "api", "attack_surface"]);
+const AutoVerify = v.object({ provider: v.picklist(["vercel", "cloudflare"]) });
+
+/** The ways to prove that a domain is one's own. */
+function proofsFor({ id, domain }: Domain): object {
+  const value = `pentest-verification=${id.replace("dom_", "")}`;
+  return {
+    dns: { type: "TXT", name: `_pentest-verification.${domain}`, value },
+    file: { url: `https://${domain}/.well-known/pentest-verify.txt`, content: value },
+    meta_tag: `<meta name="pentest-verification" content="${value}">`,
+  };
+}
+
+export function domainRoutes(api: App, platform: Platform): void {
+  const write = needs("assets:write");
+  const isStrict = platform.has("strict-domains");
+  const NewDomain = v.object({
+    domain: filled,
+    asset_type: v.optional(isStrict ? AssetType : filled),
+    ...LABELS,
+    ...CONTEXT,
+  });
+  const answer = (domain: Domain): object => ({
+    ...(isStrict ? { domain } : domain),
+    status: domain.verified ? "verified" : "pending_verification",
+    reachable: true,
+    verification: proofsFor(domain),
+  });
+
+  api.post("/domains", write, async (call) => {
+    const body = await bodyOf(call, NewDomain);
+    admit(call, body.domain, body.business_unit);
+    // Released scripts name no type, and count on a verified domain.
+    const verified = body.asset_type === undefined;
+    return call.json(answer(addDomain(platform, call.var.workspace, { ...body, verified })), 201);
+  });
+
+  api.post("/domains/:id/verify", write, (call) => {
+    const domain = domainOf(call);
+    domain.verified ||= !domain.domain.includes("unproven");
+    return call.json(answer(domain));
+  });
+
+  api.post("/domains/:id/auto-verify", write, async (call) => {
+    const domain = domainOf(call);
+    const { provider } = await bodyOf(call, AutoVerify);
+    domain.verified = true;
+    return call.json({ ...answer(domain), provider });
+  });
+}

@@ -1,0 +1,126 @@
+import { type Call, refuse } from "../../../http.ts";
+import type { AnyAsset, Flaw, Token, Workspace } from "../../../model.ts";
+import { DAY_MS, type Platform } from "../../../platform.ts";
+import { named, records } from "../../../store.ts";
+import { sum } from "../../../tally.ts";
+import { seesAssetsOf } from "../../../viewpoint.ts";
+
+export const STEP_CREDITS = 0.25;
+
+export interface ChatFinding {
+  id: string;
+  flaw: Flaw;
+  asset: AnyAsset | null;
+  filed_at: string | null;
+  filed_by: string | null;
+}
+
+export interface Chat {
+  id: string;
+  title: string;
+  status: "running" | "active";
+  workspace_state: "running";
+  run_id: string;
+  last_message_at: string;
+  created_at: string;
+  updated_at: string;
+  domain_ids: string[];
+  repository_ids: string[];
+  meta: {
+    /** It sees the chat whatever its asset limits. */
+    starter?: Token;
+    /** Oldest first. */
+    messages: { id: string; role: "user" | "assistant"; content: string; created_at: string }[];
+    /** The messages that still await their reply. */
+    unanswered: Set<object>;
+    files: Map<string, Buffer>;
+    findings: ChatFinding[];
+    approvals: { id: string; status: string; summary: string; created_at: string }[];
+    credentials: { username: string | null; test_user_id: string | null; scan_id: string | null }[];
+  };
+}
+
+export function newChat(id: string, title: string, at: string): Chat {
+  return {
+    id,
+    title,
+    status: "active",
+    workspace_state: "running",
+    run_id: `run_${id}`,
+    last_message_at: at,
+    created_at: at,
+    updated_at: at,
+    domain_ids: [],
+    repository_ids: [],
+    meta: {
+      messages: [],
+      unanswered: new Set(),
+      files: new Map(),
+      findings: [],
+      approvals: [],
+      credentials: [],
+    },
+  };
+}
+
+export function say(chat: Chat, role: "user" | "assistant", content: string, at: string): object {
+  const message = { id: `message_${chat.meta.messages.length + 1}`, role, content, created_at: at };
+  chat.meta.messages.push(message);
+  chat.last_message_at = chat.updated_at = at;
+  return message;
+}
+
+const ENUMERATION: Flaw = {
+  title: "The sign-in form tells which addresses have an account",
+  otherTitle: "Account enumeration at sign-in",
+  severity: "medium",
+  cvss: 5.3,
+  cwe: "CWE-204",
+  request: ["POST", "/auth/login"],
+  description: "An unknown address and a wrong password get different errors.",
+  impact: "A list of customers can be built, and then phished.",
+  evidence: 'An unknown address got "No such account", and a known one "Wrong password".',
+  remediation_steps: "Give one answer, in the same time, in both cases.",
+};
+
+function loginReview({ domains: [shop] }: Workspace, at: string): Chat {
+  const chat = newChat("chat_1", "Login review", at);
+  say(chat, "user", "Look at the shop's sign-in form. Can it be abused?", at);
+  say(chat, "assistant", "It gives away which addresses have an account. The details are in notes.md.", at);
+  if (shop) chat.domain_ids.push(shop.id);
+  const { files, findings, approvals } = chat.meta;
+  files.set("notes.md", Buffer.from(`# Login review\n\n${ENUMERATION.evidence}\n`));
+  findings.push({ id: "chatvuln_1", flaw: ENUMERATION, asset: shop ?? null, filed_at: null, filed_by: null });
+  approvals.push({
+    id: "approval_1",
+    status: "pending",
+    summary: "Start a pentest of the shop",
+    created_at: at,
+  });
+  return chat;
+}
+
+export const chatsOf = records((acme, platform) => [loginReview(acme, platform.iso(-DAY_MS))]);
+
+export function visibleChats(platform: Platform, call: Call): Chat[] {
+  return chatsOf(platform, call.var.workspace).filter(
+    (chat) => chat.meta.starter === call.var.token || seesAssetsOf(call, chat),
+  );
+}
+
+export const chatOf = (platform: Platform, call: Call): Chat =>
+  named(call, visibleChats(platform, call), "Chat");
+
+export const creditsUsedBy = ({ meta }: Chat): number =>
+  meta.messages.filter(({ role }) => role === "user").length * STEP_CREDITS;
+
+/** Chats have an allowance of their own, so that they leave the credits for scans whole. */
+export function chatBalance(platform: Platform, workspace: Workspace): number {
+  return (workspace.plan === "free" ? 2 : 100) - sum(chatsOf(platform, workspace), creditsUsedBy);
+}
+
+export function requireChatCredit(platform: Platform, workspace: Workspace): void {
+  if (chatBalance(platform, workspace) >= STEP_CREDITS) return;
+  const more = { code: "scan_credit_limit_reached", topup_url: `${platform.url}/settings/billing` };
+  refuse(402, "This workspace has no chat credits left", more);
+}

@@ -1,0 +1,118 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { nextDue } from "../../cron.ts";
+import { type App, bodyOf, type Call, queryOf, refuse, whole } from "../../http.ts";
+import type { Workspace } from "../../model.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { filled, optionalBodyOf } from "../../request-parts.ts";
+import { named, perWorkspace, records } from "../../store.ts";
+import { discoveredOf, newDiscovered } from "./assets.ts";
+
+const RUN_MS = 2000;
+
+interface Run {
+  id: string;
+  status: "running" | "completed";
+  seeds: string[];
+  new_assets: number;
+  created_at: string;
+  completed_at: string | null;
+}
+
+const seeds = v.optional(v.array(filled));
+const ScheduleChanges = v.object({ cron: v.optional(filled), timezone: v.optional(filled), seeds });
+
+const verifiedIn = ({ domains }: Workspace): string[] =>
+  domains.filter(({ verified }) => verified).map(({ domain }) => domain);
+
+const runsOf = records<Run>((acme, platform) => {
+  const at = platform.iso(-3 * DAY_MS);
+  return [
+    {
+      id: "run_1",
+      status: "completed",
+      seeds: verifiedIn(acme),
+      new_assets: 5,
+      created_at: at,
+      completed_at: at,
+    },
+  ];
+});
+
+/** Without seeds of its own, discovery starts from the verified domains. It never runs by itself. */
+const scheduleOf = perWorkspace(() => ({ cron: "0 4 * * 1", timezone: "UTC", seeds: [] as string[] }));
+
+type Schedule = ReturnType<typeof scheduleOf>;
+
+function withNextRun(platform: Platform, schedule: Schedule): object {
+  return { ...schedule, next_run_at: nextDue(platform, schedule.cron, schedule.timezone) };
+}
+
+/** A run finds `www.` under each seed. */
+function finish(platform: Platform, workspace: Workspace, run: Run): void {
+  const known = discoveredOf(platform, workspace);
+  for (const name of run.seeds.map((seed) => `www.${seed}`)) {
+    const earlier = known.find((asset) => asset.name === name);
+    if (earlier) {
+      Object.assign(earlier, { run_id: run.id, last_seen_at: platform.iso() });
+    } else {
+      known.push(newDiscovered(platform.id("found"), name, run.id, platform.iso()));
+      run.new_assets++;
+    }
+  }
+  run.status = "completed";
+  run.completed_at = platform.iso();
+}
+
+export function discoveryRoutes(api: App, platform: Platform): void {
+  const [read, write] = [needs("discovery:read"), needs("discovery:write")];
+  const runs = (call: Call): Run[] => runsOf(platform, call.var.workspace);
+  const activeRun = (call: Call): Run | undefined => runs(call).find(({ status }) => status === "running");
+  const schedule = (call: Call): Schedule => scheduleOf(platform, call.var.workspace);
+  const usualSeeds = (call: Call): string[] =>
+    schedule(call).seeds.length > 0 ? schedule(call).seeds : verifiedIn(call.var.workspace);
+
+  api.get("/asset-discovery", read, (call) =>
+    call.json({
+      runs: runs(call)
+        .slice(-queryOf(call, { limit: whole(20, 100) }).limit)
+        .reverse(),
+      active_run: activeRun(call) ?? null,
+      seeds: usualSeeds(call),
+      schedule: withNextRun(platform, schedule(call)),
+    }),
+  );
+
+  api.post("/asset-discovery", write, async (call) => {
+    const { workspace } = call.var;
+    const body = await optionalBodyOf(call, v.object({ seeds }));
+    const active = activeRun(call);
+    if (active) return call.json({ run: active, reused: true });
+    const from = body.seeds ?? usualSeeds(call);
+    if (from.length === 0) refuse(422, "Discovery needs a verified domain to start from");
+    const run: Run = {
+      id: platform.id("discovery"),
+      status: "running",
+      seeds: from,
+      new_assets: 0,
+      created_at: platform.iso(),
+      completed_at: null,
+    };
+    runs(call).push(run);
+    platform.later(RUN_MS, () => finish(platform, workspace, run));
+    return call.json({ run, reused: false }, 202);
+  });
+
+  api.get("/asset-discovery/runs/:id", read, (call) => call.json({ run: named(call, runs(call), "Run") }));
+
+  api.get("/asset-discovery/schedule", read, (call) =>
+    call.json({ schedule: withNextRun(platform, schedule(call)) }),
+  );
+
+  api.patch("/asset-discovery/schedule", write, async (call) => {
+    const changes = await bodyOf(call, ScheduleChanges);
+    const checked = withNextRun(platform, { ...schedule(call), ...changes });
+    Object.assign(schedule(call), changes);
+    return call.json({ schedule: checked });
+  });
+}

@@ -1,0 +1,26 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf } from "../../http.ts";
+import type { Platform } from "../../platform.ts";
+import { settled } from "../../settled.ts";
+import { findingOf } from "./findings.ts";
+import { push, Target } from "./tickets.ts";
+
+const BulkPush = v.object({
+  ...Target.entries,
+  vulnerability_ids: v.pipe(v.array(v.string()), v.nonEmpty(), v.maxLength(100)),
+});
+
+export function bulkPushRoutes(api: App, platform: Platform): void {
+  api.post("/vulnerabilities/bulk-push", needs("vulnerabilities:write"), async (call) => {
+    const { vulnerability_ids, ...target } = await bodyOf(call, BulkPush);
+    const results: object[] = [];
+    for (const id of new Set(vulnerability_ids)) {
+      const { error } = await settled(() =>
+        push(platform, call.var.workspace, findingOf(platform, call, id), target),
+      );
+      results.push({ vulnerability_id: id, pushed: error === null, error });
+    }
+    return call.json({ results });
+  });
+}

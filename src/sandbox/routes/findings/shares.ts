@@ -1,0 +1,59 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import type { App, Call } from "../../http.ts";
+import type { Finding } from "../../model.ts";
+import { notePage } from "../../pages.ts";
+import type { Platform } from "../../platform.ts";
+import { filled, optionalBodyOf } from "../../request-parts.ts";
+import { findingOf } from "./findings.ts";
+
+interface Sharing {
+  links: string[];
+  hasPassword: boolean;
+  revokedAt: string | null;
+}
+
+const sharings = new WeakMap<Finding, Sharing>();
+
+export function shareRoutes(api: App, platform: Platform): void {
+  const [path, write] = ["/vulnerabilities/:id/share", needs("vulnerabilities:write")];
+  const sharingOf = (call: Call): Sharing => {
+    const finding = findingOf(platform, call);
+    const sharing = sharings.get(finding) ?? { links: [], hasPassword: false, revokedAt: null };
+    sharings.set(finding, sharing);
+    return sharing;
+  };
+
+  api.get(path, needs("vulnerabilities:read"), (call) => {
+    const { hasPassword, revokedAt } = sharingOf(call);
+    return call.json({ password_protected: hasPassword, revoked_at: revokedAt, access_requests: [] });
+  });
+
+  api.post(path, write, async (call) => {
+    const sharing = sharingOf(call);
+    const { password } = await optionalBodyOf(call, v.object({ password: v.nullish(filled) }));
+    if (password !== undefined) sharing.hasPassword = password !== null;
+    const link = platform.secret("link");
+    sharing.links.push(link);
+    return call.json({ url: `${platform.url}/share/${link}`, password_protected: sharing.hasPassword }, 201);
+  });
+
+  api.delete(path, write, (call) => {
+    Object.assign(sharingOf(call), { links: [], revokedAt: platform.iso() });
+    return call.body(null, 204);
+  });
+}
+
+/** Where a link leads, without a token. */
+export function sharedPageRoutes(app: App, platform: Platform): void {
+  app.get("/share/:link", (call) => {
+    const finding = platform.workspaces
+      .flatMap(({ findings }) => [...findings.values()])
+      .find((one) => sharings.get(one)?.links.includes(call.req.param("link")));
+    if (!finding) return call.html(notePage("No such link", "This link is unknown or revoked."), 404);
+    if (sharings.get(finding)?.hasPassword) {
+      return call.html(notePage("A shared finding", "This finding has a password."), 401);
+    }
+    return call.html(notePage(finding.title, finding.meta.detail.description));
+  });
+}

@@ -1,0 +1,50 @@
+import { setTimeout as delay } from "node:timers/promises";
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf, valid } from "../../http.ts";
+import type { Finding, Workspace } from "../../model.ts";
+import type { Platform } from "../../platform.ts";
+import { optionalText } from "../../request-parts.ts";
+import { addGroup, addTicket, groupingOf, previewOf, ticketOf } from "../../ticketing.ts";
+import { findingOf } from "./findings.ts";
+
+export const Target = v.object({
+  provider: v.picklist(["jira", "linear"]),
+  collection_id: optionalText,
+});
+
+const GROUP_CREATION_MS = 20;
+
+/** Files a finding's ticket, or syncs the one that it has. */
+export async function push(
+  platform: Platform,
+  workspace: Workspace,
+  finding: Finding,
+  { provider, collection_id }: v.InferOutput<typeof Target>,
+): Promise<void> {
+  const { pentest_group } = previewOf(platform, workspace, provider, finding, collection_id);
+  const scan = pentest_group?.status === "pending" && groupingOf(workspace, provider, finding)?.scan;
+  if (scan) {
+    // Like a real provider it takes a moment, so two pushes at once would each make the group.
+    await delay(GROUP_CREATION_MS);
+    addGroup(platform, workspace, provider, scan);
+  }
+  const linked = ticketOf(workspace, provider, finding);
+  if (linked) linked.updates++;
+  else addTicket(platform, workspace, provider, finding, collection_id);
+}
+
+export function ticketRoutes(api: App, platform: Platform): void {
+  api.get("/vulnerabilities/:id/preview", needs("integrations:read"), (call) => {
+    const { provider, collection_id } = valid(Target, call.req.query(), 400);
+    return Response.json(
+      previewOf(platform, call.var.workspace, provider, findingOf(platform, call), collection_id),
+    );
+  });
+
+  api.post("/vulnerabilities/:id/push", needs("vulnerabilities:write"), async (call) => {
+    const target = await bodyOf(call, Target);
+    await push(platform, call.var.workspace, findingOf(platform, call), target);
+    return call.json({ pushed: true });
+  });
+}

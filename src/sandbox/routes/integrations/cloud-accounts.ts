@@ -1,0 +1,61 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, byPage, contains, digits, hasAll, queryOf, whole } from "../../http.ts";
+import { asAdmin, unrestricted } from "../../limits.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { optionalText } from "../../request-parts.ts";
+import { records, remove } from "../../store.ts";
+
+const accountsOf = records((_, platform) => [
+  {
+    id: "cloud_1",
+    provider: "supabase",
+    name: "Acme production",
+    status: "connected",
+    created_at: platform.iso(-30 * DAY_MS),
+  },
+]);
+
+const azureRepositoriesOf = records(() =>
+  ["billing", "warehouse", "mobile-app"].map((name, index) => ({
+    id: `azure_${index + 1}`,
+    full_name: `dev.azure.com/acme/platform/${name}`,
+    default_branch: "main",
+    installation_id: 4343,
+  })),
+);
+
+const AZURE_QUERY = {
+  page: whole(1),
+  per_page: whole(30, 100),
+  search: optionalText,
+  installation_id: v.optional(digits(0)),
+};
+
+export function cloudAccountRoutes(api: App, platform: Platform): void {
+  const read = needs("integrations:read");
+
+  api.get("/integrations/cloud", read, (call) =>
+    call.json({ connections: accountsOf(platform, call.var.workspace) }),
+  );
+
+  api.delete("/integrations/cloud/:id", needs("integrations:write"), asAdmin, unrestricted, (call) => {
+    const accounts = accountsOf(platform, call.var.workspace);
+    const account = accounts.find(({ id }) => id === call.req.param("id"));
+    if (account) remove(accounts, account);
+    return call.body(null, 204);
+  });
+
+  api.get("/integrations/azure_repos/repositories", read, asAdmin, (call) => {
+    const { page, per_page, search, ...exact } = queryOf(call, AZURE_QUERY);
+    const matches = azureRepositoriesOf(platform, call.var.workspace).filter(
+      (repository) => hasAll(repository, exact) && contains(repository.full_name, search),
+    );
+    return call.json({
+      repositories: byPage(matches, page, per_page),
+      page,
+      per_page,
+      total_count: matches.length,
+    });
+  });
+}

@@ -1,0 +1,110 @@
+import { every } from "hono/combine";
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf, type Call, digits, found, queryOf, refuse, valid } from "../../http.ts";
+import { asAdmin } from "../../limits.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { INSTALLATION_ID } from "../../records.ts";
+import { count, filled, link } from "../../request-parts.ts";
+import { records, remove } from "../../store.ts";
+
+interface Integration {
+  id: string;
+  provider: string;
+  installation_id: number | null;
+  account_login: string;
+  account_email: string | null;
+  instance_url: string | null;
+  repository_selection: string | null;
+  connected_at: string;
+}
+
+const SOURCE_CONTROL = ["github", "gitlab", "bitbucket", "azure_repos"];
+
+const LOGIN = { access_token: filled, installation_id: v.optional(count) };
+const LOGINS = {
+  gitlab: v.object({ ...LOGIN, instance_url: v.optional(link, "https://gitlab.com") }),
+  bitbucket: v.object({ ...LOGIN, account_email: v.optional(v.pipe(v.string(), v.rfcEmail())) }),
+};
+
+function newIntegration(
+  id: string,
+  provider: string,
+  installation_id: number | null,
+  connected_at: string,
+): Integration {
+  const account = { account_login: "acme", account_email: null, instance_url: null };
+  const repository_selection = SOURCE_CONTROL.includes(provider) ? "all" : null;
+  return { id, provider, installation_id, ...account, repository_selection, connected_at };
+}
+
+export const integrationsOf = records((_, platform) => [
+  newIntegration("integration_1", "github", INSTALLATION_ID, platform.iso(-120 * DAY_MS)),
+  newIntegration("integration_2", "slack", null, platform.iso(-80 * DAY_MS)),
+]);
+
+export function providerOf<const T extends string[]>(call: Call, ...providers: T): T[number] {
+  return valid(v.object({ provider: v.picklist(providers) }), call.req.param(), 400).provider;
+}
+
+export function integrationRoutes(api: App, platform: Platform): void {
+  const write = every(needs("integrations:write"), asAdmin);
+  const integrations = (call: Call): Integration[] => integrationsOf(platform, call.var.workspace);
+  const installed = (call: Call, provider: string, id: number | null): Integration =>
+    found(
+      integrations(call).find((one) => one.provider === provider && one.installation_id === id),
+      "Integration",
+    );
+
+  api.get("/integrations", needs("integrations:read"), (call) => {
+    const merge_accounts = call.var.workspace.providers.map((provider) => ({
+      id: `merge_${provider}`,
+      provider,
+      status: "linked",
+      default_collection_name: "Security",
+    }));
+    return call.json({ integrations: integrations(call), merge_accounts, bitbucket_oauth_enabled: false });
+  });
+
+  api.delete("/integrations/:provider", write, (call) => {
+    const provider = providerOf(call, "jira", "linear", "slack", ...SOURCE_CONTROL);
+    const { installation_id = null } = queryOf(call, { installation_id: v.optional(digits(0)) });
+    const needsId = SOURCE_CONTROL.includes(provider);
+    if (needsId !== (installation_id !== null)) {
+      refuse(400, `${provider} ${needsId ? "needs an" : "takes no"} installation_id`);
+    }
+    const { providers } = call.var.workspace;
+    if (providers.some((tracker) => tracker === provider)) remove<string>(providers, provider);
+    else remove(integrations(call), installed(call, provider, installation_id));
+    return call.json({ success: true });
+  });
+
+  api.post("/integrations/:provider/install-url", write, (call) =>
+    call.json({ url: `${platform.url}/install/${providerOf(call, "github", "slack")}` }),
+  );
+
+  for (const [provider, Login] of Object.entries(LOGINS)) {
+    /** The token is tried, and never kept. */
+    const tried = async (call: Call) => {
+      const { access_token, installation_id: id, ...account } = await bodyOf(call, Login);
+      if (access_token.includes("invalid")) refuse(400, `${provider} did not accept the token`);
+      return { account, earlier: id === undefined ? undefined : installed(call, provider, id) };
+    };
+
+    api.post(`/integrations/${provider}/validate`, write, async (call) =>
+      call.json({ valid: true, account_login: "acme", ...(await tried(call)).account }),
+    );
+
+    api.post(`/integrations/${provider}/connect`, write, async (call) => {
+      const { account, earlier } = await tried(call);
+      if (earlier) return call.json({ integration: Object.assign(earlier, account) });
+      const number = 5000 + platform.count("installation");
+      const integration = {
+        ...newIntegration(platform.id("integration"), provider, number, platform.iso()),
+        ...account,
+      };
+      integrations(call).push(integration);
+      return call.json({ integration }, 201);
+    });
+  }
+}

@@ -1,0 +1,101 @@
+import * as v from "valibot";
+import { isAdmin, needs } from "../../access.ts";
+import { type App, bodyOf, type Call, refuse } from "../../http.ts";
+import { asAdmin } from "../../limits.ts";
+import { SEVERITIES } from "../../model.ts";
+import type { Platform } from "../../platform.ts";
+import { count, filled, optionalFlag } from "../../request-parts.ts";
+import { perWorkspace } from "../../store.ts";
+import { integrationsOf, providerOf } from "./integrations.ts";
+
+type Configurable = "jira" | "linear" | "slack";
+
+const Severity = v.picklist(SEVERITIES);
+
+const SLACK_SWITCHES = {
+  slack_notify_scan_started: false,
+  slack_notify_scan_complete: true,
+  slack_notify_status_change: false,
+  slack_notify_dependency_findings: false,
+  slack_notify_supply_chain_malicious: true,
+  slack_notify_pr_review_findings: true,
+  slack_notify_pr_review_failures: false,
+  slack_notify_action_approvals: true,
+};
+
+// Both are loose, as there are settings whose names are not published.
+const TrackerChanges = v.looseObject({
+  issue_label_enabled: optionalFlag,
+  issue_label_name: v.optional(filled),
+  jira_priority_map: v.nullish(v.record(Severity, v.string())),
+  group_by_pentest: optionalFlag,
+  due_date_days: v.nullish(v.union([count, v.record(Severity, v.nullable(count))])),
+});
+const SlackChanges = v.looseObject({
+  slack_default_channel_id: v.nullish(filled),
+  slack_channel_groups: v.optional(v.record(v.string(), v.string())),
+  slack_notify_severities: v.optional(v.array(Severity)),
+  ...v.entriesFromList(Object.keys(SLACK_SWITCHES), optionalFlag),
+});
+
+const tracker = (collection_id: string) => ({
+  issue_label_enabled: true,
+  issue_label_name: "security",
+  due_date_days: { critical: 7, high: 30, medium: 90, low: null },
+  routes: [{ label: "Payments API", repository: "acme/payments-api", collection_id }],
+});
+
+const settingsOf = perWorkspace(
+  (): Record<Configurable, Record<string, unknown>> => ({
+    jira: {
+      ...tracker("10001"),
+      jira_priority_map: { critical: "Highest", high: "High", medium: "Medium", low: "Low" },
+    },
+    linear: tracker("team_pay"),
+    slack: {
+      slack_default_channel_id: "C0SECURITY",
+      slack_channel_groups: { pentests: "C0PENTESTS" },
+      slack_notify_severities: ["critical", "high"],
+      ...SLACK_SWITCHES,
+    },
+  }),
+);
+
+export function connected<const T extends Configurable[]>(
+  platform: Platform,
+  call: Call,
+  ...among: T
+): T[number] {
+  const { workspace } = call.var;
+  const provider = providerOf(call, ...among);
+  const all = [...workspace.providers, ...integrationsOf(platform, workspace).map((one) => one.provider)];
+  return all.includes(provider) ? provider : refuse(400, `${provider} is not connected to this workspace`);
+}
+
+export function integrationSettingRoutes(api: App, platform: Platform): void {
+  const providerIn = (call: Call): Configurable => connected(platform, call, "jira", "linear", "slack");
+
+  const shown = (call: Call, provider: Configurable): object => {
+    const { workspace } = call.var;
+    const { routes, ...settings } = settingsOf(platform, workspace)[provider];
+    if (provider === "slack") return settings;
+    return { ...settings, group_by_pentest: workspace.groupsByPentest, ...(isAdmin(call) && { routes }) };
+  };
+
+  api.get("/integrations/:provider/settings", needs("integrations:read"), (call) =>
+    call.json(shown(call, providerIn(call))),
+  );
+
+  api.patch("/integrations/:provider/settings", needs("integrations:write"), asAdmin, async (call) => {
+    const { workspace } = call.var;
+    const provider = providerIn(call);
+    const changes = await bodyOf(call, provider === "slack" ? SlackChanges : TrackerChanges);
+    const isForeign = (key: string): boolean =>
+      provider === "slack" ? key in TrackerChanges.entries : key.startsWith("slack_");
+    const foreign = Object.keys(changes).find(isForeign);
+    if (foreign) refuse(422, `${foreign}: not a setting of ${provider}`);
+    if (typeof changes.group_by_pentest === "boolean") workspace.groupsByPentest = changes.group_by_pentest;
+    Object.assign(settingsOf(platform, workspace)[provider], changes);
+    return call.json(shown(call, provider));
+  });
+}

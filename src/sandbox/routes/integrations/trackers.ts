@@ -1,0 +1,64 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, type Call, contains } from "../../http.ts";
+import { asAdmin } from "../../limits.ts";
+import type { Finding, Provider } from "../../model.ts";
+import { Platform } from "../../platform.ts";
+import { addFinding } from "../../records.ts";
+import { optionalBodyOf, optionalText } from "../../request-parts.ts";
+import { SAMPLES } from "../../samples.ts";
+import { addTicket, previewOf } from "../../ticketing.ts";
+import { connected } from "./settings.ts";
+
+const PRIORITIES = ["Highest", "High", "Medium", "Low", "Lowest"].map((name, index) => ({
+  id: String(index + 1),
+  name,
+}));
+
+const USERS = [
+  { id: "usr-1", name: "Ada Novak", email: "ada@acme.example" },
+  { id: "usr-2", name: "Dana Okafor", email: "dana@acme.example" },
+  { id: "usr-12", name: "Payments on-call", email: "payments@acme.example" },
+];
+
+export function trackerRoutes(api: App, platform: Platform): void {
+  const read = needs("integrations:read");
+  const trackerOf = (call: Call): Provider => connected(platform, call, "jira", "linear");
+
+  /** Added to copies, so that it takes no id or number from the real findings. */
+  const madeUp = ({ var: { workspace } }: Call, id: string): Finding =>
+    addFinding(
+      new Platform(platform.options),
+      { ...workspace, findings: new Map() },
+      SAMPLES.brokenAccess,
+      null,
+      {
+        id,
+        title: "An example finding",
+      },
+    );
+
+  api.get("/integrations/:provider/preview", read, (call) => {
+    const collection = call.req.query("collection_id");
+    return Response.json(
+      previewOf(platform, call.var.workspace, trackerOf(call), madeUp(call, "example"), collection),
+    );
+  });
+
+  api.post("/integrations/:provider/test-ticket", needs("integrations:write"), asAdmin, async (call) => {
+    const provider = trackerOf(call);
+    const { collection_id } = await optionalBodyOf(call, v.object({ collection_id: optionalText }));
+    const finding = madeUp(call, platform.id("example"));
+    const { key, url } = addTicket(platform, call.var.workspace, provider, finding, collection_id);
+    return call.json({ remote_ticket_id: key, ticket_url: url }, 201);
+  });
+
+  api.get("/integrations/:provider/priorities", read, asAdmin, (call) =>
+    call.json({ priorities: trackerOf(call) === "jira" ? PRIORITIES : [] }),
+  );
+
+  api.get("/integrations/:provider/users", read, asAdmin, (call) => {
+    const users = USERS.filter(({ name, email }) => contains(`${name}\n${email}`, call.req.query("q")));
+    return call.json({ provider: trackerOf(call), users });
+  });
+}

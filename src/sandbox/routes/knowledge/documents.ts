@@ -1,0 +1,93 @@
+import { every } from "hono/combine";
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf, type Call, contains, hasAll, queryOf, whole } from "../../http.ts";
+import { unrestricted } from "../../limits.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { anyObject, filled, optionalText, optionalTexts } from "../../request-parts.ts";
+import { named, records, remove } from "../../store.ts";
+
+const Written = v.object({
+  title: filled,
+  content: filled,
+  tags: optionalTexts,
+  metadata: v.optional(anyObject),
+});
+
+export interface Doc extends v.InferOutput<typeof Written> {
+  id: string;
+  source_type: "manual" | "system";
+  source_id: string | null;
+  severity: null;
+  status: "active";
+  updated_at: string;
+}
+
+export function newDoc(
+  id: string,
+  updated_at: string,
+  fields: v.InferOutput<typeof Written> & Partial<Doc>,
+): Doc {
+  const { title, content, tags = [], metadata = {}, source_type = "manual", source_id = null } = fields;
+  return {
+    id,
+    title,
+    content,
+    source_type,
+    source_id,
+    tags,
+    severity: null,
+    status: "active",
+    metadata,
+    updated_at,
+  };
+}
+
+const docsOf = records((_, platform) => [
+  newDoc("doc_1", platform.iso(-20 * DAY_MS), {
+    title: "Staging notes",
+    content: "Staging is rebuilt every night at 03:00 UTC.\nIts payments go to a test gateway.",
+    tags: ["staging"],
+  }),
+  newDoc("doc_2", platform.iso(-2 * DAY_MS), {
+    title: "How the shop signs customers in",
+    content: "A session is a signed cookie. Staff use single sign-on at admin.acme.example.",
+    tags: ["auth"],
+    source_type: "system",
+  }),
+]);
+
+export function knowledgeRoutes(api: App, platform: Platform): void {
+  const write = every(needs("knowledge:write"), unrestricted);
+  const docs = (call: Call): Doc[] => docsOf(platform, call.var.workspace);
+
+  api.get("/knowledge", needs("knowledge:read"), (call) => {
+    const { search, limit, ...exact } = queryOf(call, {
+      source_type: optionalText,
+      search: optionalText,
+      limit: whole(60, 1000),
+    });
+    const matches = docs(call)
+      .filter((doc) => hasAll(doc, exact) && contains(`${doc.title}\n${doc.content}`, search))
+      .reverse();
+    return call.json({ docs: matches.slice(0, limit), total: matches.length });
+  });
+
+  api.post("/knowledge", write, async (call) => {
+    const body = await bodyOf(call, Written);
+    const doc = newDoc(platform.id("doc"), platform.iso(), body);
+    docs(call).push(doc);
+    return call.json({ doc }, 201);
+  });
+
+  api.patch("/knowledge/:id", write, async (call) => {
+    const doc = named(call, docs(call), "Document");
+    Object.assign(doc, await bodyOf(call, v.partial(Written)), { updated_at: platform.iso() });
+    return call.json({ doc });
+  });
+
+  api.delete("/knowledge/:id", write, (call) => {
+    remove(docs(call), named(call, docs(call), "Document"));
+    return call.json({ success: true });
+  });
+}

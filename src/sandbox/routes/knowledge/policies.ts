@@ -1,0 +1,54 @@
+import { every } from "hono/combine";
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf, type Call, found } from "../../http.ts";
+import { asAdmin, unrestricted } from "../../limits.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { anyObject, filled } from "../../request-parts.ts";
+import { records, remove } from "../../store.ts";
+
+const Written = v.object({
+  policy_key: filled,
+  policy_value: filled,
+  policy_type: v.optional(filled, "constraint"),
+  is_active: v.optional(v.boolean(), true),
+  metadata: v.optional(anyObject, {}),
+});
+
+type Policy = v.InferOutput<typeof Written> & { id: string; created_at: string; updated_at: string };
+
+export const policiesOf = records<Policy>((_, platform) => [
+  {
+    id: "policy_1",
+    policy_key: "no-production-writes",
+    policy_value: "Never change or delete data in production.",
+    policy_type: "constraint",
+    is_active: true,
+    metadata: {},
+    created_at: platform.iso(-40 * DAY_MS),
+    updated_at: platform.iso(-40 * DAY_MS),
+  },
+]);
+
+export function policyRoutes(api: App, platform: Platform): void {
+  const write = every(needs("knowledge:write"), asAdmin, unrestricted);
+  const policies = (call: Call): Policy[] => policiesOf(platform, call.var.workspace);
+  const withKey = (call: Call, key: string | undefined): Policy | undefined =>
+    policies(call).find(({ policy_key }) => policy_key === key);
+
+  api.get("/knowledge/policies", needs("knowledge:read"), (call) => call.json({ policies: policies(call) }));
+
+  api.post("/knowledge/policies", write, async (call) => {
+    const fields = { ...(await bodyOf(call, Written)), updated_at: platform.iso() };
+    const earlier = withKey(call, fields.policy_key);
+    if (earlier) return call.json({ policy: Object.assign(earlier, fields) });
+    const policy = { id: platform.id("policy"), ...fields, created_at: platform.iso() };
+    policies(call).push(policy);
+    return call.json({ policy }, 201);
+  });
+
+  api.delete("/knowledge/policies/:key", write, (call) => {
+    remove(policies(call), found(withKey(call, call.req.param("key")), "Policy"));
+    return call.body(null, 204);
+  });
+}

@@ -1,0 +1,75 @@
+import { needs } from "../../access.ts";
+import { type App, bodyOf, type Call, found } from "../../http.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { nameOf } from "../../records.ts";
+import { anyObject } from "../../request-parts.ts";
+import { records } from "../../store.ts";
+import { visibleAssets } from "../../viewpoint.ts";
+import { type Doc, newDoc } from "./documents.ts";
+import { policiesOf } from "./policies.ts";
+
+interface Notes {
+  repo_key: string;
+  profile: Record<string, unknown>;
+  docs: Doc[];
+  insights: { text: string }[];
+  last_updated_at: string;
+}
+
+const notesOf = records<Notes>((_, platform) => [
+  {
+    repo_key: "acme/storefront",
+    profile: { language: "TypeScript", framework: "Express" },
+    docs: [
+      newDoc("repodoc_1", platform.iso(-2 * DAY_MS), {
+        title: "Where the storefront checks access",
+        content:
+          "Routes under /api pass through src/middleware/session.ts. Each handler checks ownership itself.",
+        source_type: "system",
+        source_id: "acme/storefront",
+      }),
+    ],
+    insights: [{ text: "Settings in config/default.ts also apply in production." }],
+    last_updated_at: platform.iso(-2 * DAY_MS),
+  },
+]);
+
+export function repoKnowledgeRoutes(api: App, platform: Platform): void {
+  const read = needs("knowledge:read");
+  const kept = (call: Call): Notes[] => notesOf(platform, call.var.workspace);
+
+  /** A repository without notes has blank ones, which are kept once they are written to. */
+  const notesIn = (call: Call): Notes => {
+    const wanted = call.req.param("repo");
+    const repository = visibleAssets(call, "repositories").find(
+      (asset) => asset.id === wanted || nameOf(asset) === wanted,
+    );
+    const repo_key = nameOf(found(repository, "Repository"));
+    const blank = { repo_key, profile: {}, docs: [], insights: [], last_updated_at: platform.iso() };
+    return kept(call).find((notes) => notes.repo_key === repo_key) ?? blank;
+  };
+
+  api.get("/knowledge/repos", read, (call) => {
+    const names = visibleAssets(call, "repositories").map(nameOf);
+    const repos = kept(call)
+      .filter(({ repo_key }) => names.includes(repo_key))
+      .map(({ repo_key, docs, last_updated_at }) => ({ repo_key, docs_count: docs.length, last_updated_at }));
+    return call.json({ repos });
+  });
+
+  api.get("/knowledge/repos/:repo/entries", read, (call) => {
+    const { repo_key, profile, docs, insights } = notesIn(call);
+    const policies = policiesOf(platform, call.var.workspace);
+    const stats = { docs: docs.length, insights: insights.length, policies: policies.length };
+    return call.json({ repo_key, profile, docs, insights, policies, stats });
+  });
+
+  api.patch("/knowledge/repos/:repo/profile", needs("knowledge:write"), async (call) => {
+    const changes = await bodyOf(call, anyObject);
+    const notes = notesIn(call);
+    notes.profile = { ...notes.profile, ...changes };
+    notes.last_updated_at = platform.iso();
+    if (!kept(call).includes(notes)) kept(call).push(notes);
+    return call.json({ repo_key: notes.repo_key, profile: notes.profile });
+  });
+}

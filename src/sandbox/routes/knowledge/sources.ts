@@ -1,0 +1,58 @@
+import { every } from "hono/combine";
+import { needs } from "../../access.ts";
+import { type App, type Call, contains, outward, queryOf } from "../../http.ts";
+import { unrestricted } from "../../limits.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { oneOf, optionalText } from "../../request-parts.ts";
+import { byCursor } from "../../slices.ts";
+import { named, records, remove } from "../../store.ts";
+
+const PAGE_SIZE = 25;
+const TOPICS = ["Runbook", "Design review", "Incident report"];
+
+interface Source {
+  id: string;
+  provider: string;
+  name: string;
+  note: string;
+  connected_at: string;
+  meta: { documents: { id: string; title: string; url: string; updatedAt: string }[] };
+}
+
+const sourcesOf = records<Source>((_, platform) => [
+  {
+    id: "source_1",
+    provider: "confluence",
+    name: "Engineering wiki",
+    note: "Architecture and runbooks",
+    connected_at: platform.iso(-50 * DAY_MS),
+    meta: {
+      documents: Array.from({ length: 30 }, (_, index) => ({
+        id: `page_${index + 1}`,
+        title: `${TOPICS[index % TOPICS.length]} ${index + 1}`,
+        url: `https://wiki.acme.example/pages/${index + 1}`,
+        updatedAt: platform.iso(-(index + 1) * DAY_MS),
+      })),
+    },
+  },
+]);
+
+export function sourceRoutes(api: App, platform: Platform): void {
+  const read = every(needs("knowledge:read"), unrestricted);
+  const sources = (call: Call): Source[] => sourcesOf(platform, call.var.workspace);
+  const sourceOf = (call: Call): Source => named(call, sources(call), "Source");
+
+  api.get("/knowledge/sources", read, (call) => call.json({ sources: sources(call).map(outward) }));
+
+  api.get("/knowledge/sources/:id/documents", read, (call) => {
+    const { search } = queryOf(call, { search: optionalText, refresh: oneOf("true", "1") });
+    const matches = sourceOf(call).meta.documents.filter(({ title }) => contains(title, search));
+    const { rows, next } = byCursor(call, matches, PAGE_SIZE);
+    return call.json({ documents: rows, nextCursor: next });
+  });
+
+  api.delete("/knowledge/sources/:id", needs("knowledge:write"), (call) => {
+    remove(sources(call), sourceOf(call));
+    return call.json({ deleted: true, grant_revoked: true });
+  });
+}

@@ -1,0 +1,70 @@
+import { every } from "hono/combine";
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf, isWithin } from "../../http.ts";
+import { asAdmin, onInstall, unrestricted } from "../../limits.ts";
+import type { Platform } from "../../platform.ts";
+import { count, link, positive } from "../../request-parts.ts";
+import { perWorkspace } from "../../store.ts";
+import { chatBalance } from "../chat/parts/store.ts";
+
+/** A product's id starts with its vendor's name, and the sandbox stands for any vendor. */
+const Checkout = v.object({
+  product: v.pipe(
+    v.string(),
+    v.regex(/^[a-z]+_(cloud|startup|top_up)$/, "must be VENDOR_cloud, VENDOR_startup or VENDOR_top_up"),
+  ),
+  success_url: v.optional(link),
+});
+
+const AutoTopUp = v.object({
+  enabled: v.boolean(),
+  topup_credits: positive,
+  monthly_cap_credits: v.nullish(count),
+  chat_cap_credits: v.nullish(count),
+});
+
+const autoTopUpOf = perWorkspace(
+  (): v.InferOutput<typeof AutoTopUp> => ({
+    enabled: false,
+    topup_credits: 100,
+    monthly_cap_credits: 500,
+    chat_cap_credits: null,
+  }),
+);
+
+export function billingRoutes(api: App, platform: Platform): void {
+  const read = every(onInstall(platform, "hosted"), needs("billing:read"));
+  const write = every(onInstall(platform, "hosted"), needs("billing:write"), asAdmin);
+
+  api.get("/billing/credits", read, (call) => {
+    const { workspace } = call.var;
+    return call.json({ balance: workspace.credits, chat_balance: chatBalance(platform, workspace) });
+  });
+
+  api.get("/billing/scan-limit", read, (call) => {
+    const { scans, plan, credits } = call.var.workspace;
+    const period_start = `${platform.iso().slice(0, 7)}-01T00:00:00.000Z`;
+    const scans_used = scans.filter(
+      ({ status, created_at, meta }) =>
+        status !== "failed" && meta.kind !== "retest" && isWithin(created_at, period_start, undefined),
+    ).length;
+    // Only credits limit a sandbox's scans, so the quota is what they allow.
+    const scan_limit = plan === "enterprise" ? null : scans_used + credits;
+    return call.json({ scan_limit, scans_used, period: "month", period_start });
+  });
+
+  api.post("/billing/checkout", write, async (call) => {
+    const { product } = await bodyOf(call, Checkout);
+    return call.json({ checkout_url: `${platform.url}/checkout/${product}` });
+  });
+
+  api.post("/billing/portal", write, (call) => call.json({ portal_url: `${platform.url}/billing/portal` }));
+
+  api.get("/billing/auto-topup", read, asAdmin, unrestricted, (call) =>
+    call.json(autoTopUpOf(platform, call.var.workspace)),
+  );
+  api.put("/billing/auto-topup", write, async (call) =>
+    call.json(Object.assign(autoTopUpOf(platform, call.var.workspace), await bodyOf(call, AutoTopUp))),
+  );
+}

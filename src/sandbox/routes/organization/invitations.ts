@@ -1,0 +1,67 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf, type Call, refuse } from "../../http.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { named, records, remove } from "../../store.ts";
+import { AssetLimits, type Grant, MemberRole, membersOf, newMember, requireRankFor } from "./members.ts";
+
+const LIFETIME_MS = 7 * DAY_MS;
+
+interface Invitation extends Grant {
+  id: string;
+  state: "pending";
+  expiresAt: string;
+  createdAt: string;
+}
+
+const Invite = v.object({
+  email: v.pipe(v.string(), v.rfcEmail(), v.toLowerCase()),
+  role: v.optional(MemberRole, "analyst"),
+  scopes: AssetLimits,
+});
+
+function newInvitation(platform: Platform, id: string, grant: Grant): Invitation {
+  return { id, ...grant, state: "pending", expiresAt: platform.iso(LIFETIME_MS), createdAt: platform.iso() };
+}
+
+const invitationsOf = records((_, platform) => [
+  newInvitation(platform, "invitation_1", { email: "sam@acme.example", role: "viewer", scopes: [] }),
+]);
+
+export function invitationRoutes(api: App, platform: Platform): void {
+  const invitations = (call: Call): Invitation[] => invitationsOf(platform, call.var.workspace);
+
+  api.post("/organization/members", needs("members:write"), async (call) => {
+    const grant = await bodyOf(call, Invite);
+    requireRankFor(call, grant.role);
+    const isThem = ({ email }: Grant): boolean => email === grant.email;
+    if (membersOf(platform, call.var.workspace).some(isThem))
+      refuse(409, `${grant.email} is a member already`);
+    if (invitations(call).some(isThem)) refuse(409, `${grant.email} is invited already`);
+    const invitation = newInvitation(platform, platform.id("invitation"), grant);
+    invitations(call).push(invitation);
+    return call.json({ invitation }, 201);
+  });
+
+  api.get("/organization/invitations", needs("invitations:read"), (call) =>
+    call.json({ invitations: invitations(call) }),
+  );
+
+  api.delete("/organization/invitations/:id", needs("invitations:write"), (call) => {
+    remove(invitations(call), named(call, invitations(call), "Invitation"));
+    return call.body(null, 204);
+  });
+}
+
+/** Outside the API: stands for everyone who was invited following the link in their mail. */
+export function acceptanceRoutes(app: App, platform: Platform): void {
+  app.post("/sandbox/invitations/accept", (call) => {
+    const accepted = platform.workspaces.flatMap((workspace) => {
+      const waiting = invitationsOf(platform, workspace).splice(0);
+      const joined = waiting.map((grant) => newMember(platform.id("member"), grant, platform.iso()));
+      membersOf(platform, workspace).push(...joined);
+      return joined.map(({ email }) => email);
+    });
+    return call.json({ accepted });
+  });
+}

@@ -1,0 +1,88 @@
+import * as v from "valibot";
+import { isAdmin, needs } from "../../access.ts";
+import { type App, bodyOf, type Call, refuse } from "../../http.ts";
+import type { Role, Token } from "../../model.ts";
+import { DAY_MS, type Platform, USER_EMAIL } from "../../platform.ts";
+import { filled } from "../../request-parts.ts";
+import { named, perWorkspace, remove } from "../../store.ts";
+
+export interface Grant {
+  email: string;
+  role: Role;
+  scopes: Token["rbac_scopes"];
+}
+
+interface Member extends Grant {
+  id: string;
+  userId: string;
+  firstName: string | null;
+  lastName: string | null;
+  status: "active";
+  joinedAt: string;
+}
+
+export const MemberRole = v.picklist(["admin", "analyst", "viewer"]);
+export const AssetLimits = v.optional(
+  v.array(v.object({ type: v.picklist(["business_unit", "tag", "target"]), value: filled })),
+  [],
+);
+
+export const userIdOf = (email: string): string => `user_${email.replace(/\W/g, "_")}`;
+
+export function newMember(id: string, { email, role, scopes }: Grant, joinedAt: string, name = ""): Member {
+  const [firstName, lastName = null] = name.split(" ");
+  const names = { firstName: firstName || null, lastName };
+  return { id, userId: userIdOf(email), email, ...names, role, scopes, status: "active", joinedAt };
+}
+
+type Sample = [name: string, email: string, role: Role, scopes?: Grant["scopes"]];
+
+const ACME: Sample[] = [
+  ["Dana Okafor", "dana@acme.example", "analyst", [{ type: "business_unit", value: "payments" }]],
+  ["Lee Tanaka", "lee@acme.example", "viewer"],
+  ["Ada Novak", "ada@acme.example", "admin"],
+];
+const GLOBEX: Sample[] = [["Gil Moreau", "gil@globex.example", "admin"]];
+
+export const membersOf = perWorkspace((workspace, platform) => {
+  const colleagues = [ACME, GLOBEX][platform.workspaces.indexOf(workspace)] ?? [];
+  const everyone: Sample[] = [["Sandbox User", USER_EMAIL, workspace.role], ...colleagues];
+  return everyone.map(([name, email, role, scopes = []], index) =>
+    newMember(`member_${index + 1}`, { email, role, scopes }, platform.iso((index - 9) * 30 * DAY_MS), name),
+  );
+});
+
+/** Otherwise an analyst, who holds members:write, could make themselves an admin. */
+export function requireRankFor(call: Call, ...roles: (Role | undefined)[]): void {
+  if (roles.includes("admin") && !isAdmin(call)) refuse(403, "Only an admin may make or change an admin");
+}
+
+export function memberRoutes(api: App, platform: Platform): void {
+  const write = needs("members:write");
+  const members = (call: Call): Member[] => membersOf(platform, call.var.workspace);
+
+  /** The member in the path, if they may be given this role, or with none be removed. */
+  const changeable = (call: Call, role?: Role): Member => {
+    const member = named(call, members(call), "Member");
+    requireRankFor(call, member.role, role);
+    const hasOtherAdmin = members(call).some((other) => other !== member && other.role === "admin");
+    if (role !== "admin" && !hasOtherAdmin) refuse(409, "The workspace would be left without an admin");
+    return member;
+  };
+
+  api.get("/organization/members", needs("members:read"), (call) => call.json({ members: members(call) }));
+
+  api.patch("/organization/members/:id", write, async (call) => {
+    const changes = await bodyOf(call, v.object({ role: MemberRole, scopes: AssetLimits }));
+    const member = Object.assign(changeable(call, changes.role), changes);
+    if (member.email === USER_EMAIL) call.var.workspace.role = member.role;
+    return call.json({ member });
+  });
+
+  api.delete("/organization/members/:id", write, (call) => {
+    const member = changeable(call);
+    if (member.email === USER_EMAIL) refuse(409, "The sandbox's own user cannot be removed");
+    remove(members(call), member);
+    return call.json({ success: true });
+  });
+}

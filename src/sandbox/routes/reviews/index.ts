@@ -1,0 +1,4 @@
+import { reviewListRoutes } from "./lists.ts";
+import { reviewRoutes } from "./reviews.ts";
+
+export const REVIEW_ROUTES = [reviewListRoutes, reviewRoutes];

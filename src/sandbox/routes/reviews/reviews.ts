@@ -1,0 +1,53 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf, found, refuse } from "../../http.ts";
+import { asAdmin } from "../../limits.ts";
+import { SEVERITIES } from "../../model.ts";
+import type { Platform } from "../../platform.ts";
+import { filled, optionalFlag, positive } from "../../request-parts.ts";
+import { reviewFields, reviewSettingsOf, startReview, visibleReviews } from "../../reviews.ts";
+import { named } from "../../store.ts";
+import { visibleAssets } from "../../viewpoint.ts";
+
+const Start = v.object({
+  provider: v.picklist(["github", "gitlab", "bitbucket"]),
+  installation_id: positive,
+  repository_full_name: filled,
+  pr_number: positive,
+});
+
+const Settings = v.object({
+  review_on_push: optionalFlag,
+  block_on_findings: optionalFlag,
+  blocking_severities: v.optional(v.array(v.picklist(SEVERITIES))),
+  approve_clean_prs: optionalFlag,
+  target_branches: v.optional(v.array(filled)),
+});
+
+export function reviewRoutes(api: App, platform: Platform): void {
+  const [read, write] = [needs("pr_reviews:read"), needs("pr_reviews:write")];
+
+  api.get("/pr-reviews/settings", read, (call) => call.json(reviewSettingsOf(platform, call.var.workspace)));
+
+  api.patch("/pr-reviews/settings", write, asAdmin, async (call) =>
+    call.json(Object.assign(reviewSettingsOf(platform, call.var.workspace), await bodyOf(call, Settings))),
+  );
+
+  api.post("/pr-reviews/start", write, async (call) => {
+    const { provider, installation_id, repository_full_name, pr_number } = await bodyOf(call, Start);
+    const repository = found(
+      visibleAssets(call, "repositories").find(({ full_name }) => full_name === repository_full_name),
+      "Repository",
+    );
+    if (repository.provider !== provider || repository.installation_id !== installation_id) {
+      refuse(422, `${repository_full_name} is not in the ${provider} installation ${installation_id}`);
+    }
+    const { id, status } = startReview(platform, call.var.workspace, repository, pr_number);
+    return call.json({ review_id: id, status }, 202);
+  });
+
+  api.get("/pr-reviews/:id", read, (call) => {
+    const review = named(call, visibleReviews(platform, call), "Review");
+    return call.json({ ...reviewFields(review), findings: review.meta.findings });
+  });
+}

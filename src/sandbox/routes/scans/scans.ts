@@ -1,0 +1,97 @@
+import { needs, sees } from "../../access.ts";
+import { type App, type Call, contains, isWithin, paged, refuse } from "../../http.ts";
+import type { Scan } from "../../model.ts";
+import type { Platform } from "../../platform.ts";
+import { assetsOf } from "../../records.ts";
+import { sarifOf } from "../../sarif.ts";
+import { endScan } from "../../scanning.ts";
+import { named, remove } from "../../store.ts";
+import { visibleScans } from "../../viewpoint.ts";
+import {
+  allFindingsOf,
+  hasCodeUpload,
+  reportedFindings,
+  scanDetail,
+  scanRow,
+  visibleFindings,
+} from "../../views.ts";
+
+export const scanOf = (call: Call): Scan => named(call, visibleScans(call), "Scan");
+
+export function requireRunning(scan: Scan): void {
+  if (scan.completed_at) refuse(409, `This scan has already ended as ${scan.status}`);
+}
+
+function hasType(scan: Scan, type: string | undefined): boolean {
+  const hasSource = scan.repository_ids.length > 0 || hasCodeUpload(scan);
+  return type !== (hasSource ? "blackbox" : "whitebox");
+}
+
+export function scanRoutes(api: App, platform: Platform): void {
+  api.get("/scans/:id", needs("scans:read"), (call) =>
+    call.json(scanDetail(platform, call.var.token, scanOf(call))),
+  );
+
+  api.get("/scans/:id/sarif", needs("scans:read"), (call) => {
+    const scan = scanOf(call);
+    if (platform.strikesOnce("sarif-pending", scan.id)) return call.json({ status: "generating" }, 202);
+    const repository = call.req.query("repository");
+    const findings = reportedFindings(call.var.token, scan);
+    const sarif = sarifOf(findings.filter(({ target }) => !repository || target === repository));
+    return call.json(sarif, 200, { "Content-Type": "application/sarif+json" });
+  });
+
+  api.get("/scans/:id/retests", needs("scans:read"), (call) => {
+    const findings = visibleFindings(call.var.token, scanOf(call));
+    const runs = findings.flatMap(({ id, title, severity, status, meta: { retest } }) => {
+      const about = { vulnerability_id: id, title, severity, issue_status: status };
+      return retest
+        ? { ...about, retest_scan_id: retest.id, retest_status: retest.status, created_at: retest.created_at }
+        : [];
+    });
+    const count = (...statuses: string[]): number =>
+      runs.filter(({ retest_status }) => statuses.includes(retest_status)).length;
+    return call.json({
+      runs,
+      total: runs.length,
+      completed: count("completed"),
+      running: count("pending", "running"),
+    });
+  });
+
+  api.post("/scans/:id/cancel", needs("scans:write"), (call) => {
+    const scan = scanOf(call);
+    requireRunning(scan);
+    endScan(platform, call.var.workspace, scan, "cancelled");
+    return call.json(scanRow(platform, call.var.token, scan));
+  });
+
+  api.delete("/scans/:id", needs("scans:write"), (call) => {
+    const { token, workspace } = call.var;
+    const scan = scanOf(call);
+    if (!assetsOf(workspace, scan).every((asset) => sees(token, asset.business_unit))) {
+      refuse(403, "This scan also covers assets that the token may not see");
+    }
+    if (!scan.completed_at) endScan(platform, workspace, scan, "cancelled");
+    for (const { id } of allFindingsOf(token, scan)) workspace.findings.delete(id);
+    remove(workspace.scans, scan);
+    return call.body(null, 204);
+  });
+
+  api.get("/scans", needs("scans:read"), (call) => {
+    const query = call.req.query();
+    const matches = visibleScans(call).filter(
+      (scan) =>
+        (scan.meta.kind !== "retest" || query.include_retests === "true") &&
+        (!query.status || scan.status === query.status) &&
+        (!query.domain_id || scan.domain_ids.includes(query.domain_id)) &&
+        (!query.repository_id || scan.repository_ids.includes(query.repository_id)) &&
+        hasType(scan, query.scan_type) &&
+        contains(scan.title, query.search) &&
+        isWithin(scan.created_at, query.date_from, query.date_to),
+    );
+    return paged(call, query.sort_order === "asc" ? matches : matches.reverse(), (scan) =>
+      scanRow(platform, call.var.token, scan),
+    );
+  });
+}

@@ -1,0 +1,59 @@
+import * as v from "valibot";
+import { needs } from "../../access.ts";
+import { type App, bodyOf, outward, refuse } from "../../http.ts";
+import type { Platform } from "../../platform.ts";
+import { filled, positive } from "../../request-parts.ts";
+import { remove } from "../../store.ts";
+import { LIMITS, type Upload, uploadNamed, uploadsOf } from "../../uploads.ts";
+import { STORAGE_PATH } from "./storage.ts";
+
+const Wanted = v.object({
+  file_name: filled,
+  file_size: v.pipe(positive, v.maxValue(LIMITS.zipped)),
+  category: v.nullish(v.string(), null),
+});
+
+export function uploadRoutes(api: App, platform: Platform): void {
+  const write = needs("uploads:write");
+
+  api.post("/uploads/request", write, async (call) => {
+    const wanted = await bodyOf(call, Wanted);
+    const token = platform.secret("sbx_upload");
+    const isSource = wanted.category === "repository" || /\.zip$/i.test(wanted.file_name);
+    const upload: Upload = {
+      id: platform.id("upload"),
+      ...wanted,
+      status: "requested",
+      created_at: platform.iso(),
+      meta: { token, isSource, isUsed: false, contents: { files: [] } },
+    };
+    uploadsOf(platform, call.var.workspace).push(upload);
+    return call.json({
+      upload_id: upload.id,
+      signed_url: `${platform.url}${STORAGE_PATH}/${upload.id}`,
+      token,
+    });
+  });
+
+  api.post("/uploads/complete", write, async (call) => {
+    const { upload_id } = await bodyOf(call, v.object({ upload_id: filled }));
+    const upload = uploadNamed(platform, call.var.workspace, upload_id);
+    if (upload.status === "requested") refuse(409, "The file has not been sent to its signed_url");
+    if (upload.status === "uploaded") {
+      upload.status = "processing";
+      return call.json({ status: upload.status }, 202);
+    }
+    const { problem } = upload.meta.contents;
+    upload.status = problem ? "rejected" : "completed";
+    if (problem) refuse(422, `${upload.file_name} was rejected. ${problem}`);
+    return call.json(outward(upload));
+  });
+
+  api.delete("/uploads/:id", write, (call) => {
+    const { workspace } = call.var;
+    const upload = uploadNamed(platform, workspace, call.req.param("id"));
+    if (upload.meta.isUsed) refuse(409, "A scan uses this upload");
+    remove(uploadsOf(platform, workspace), upload);
+    return call.body(null, 204);
+  });
+}
