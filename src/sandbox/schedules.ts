@@ -1,5 +1,6 @@
 import { nextDue } from "./cron.ts";
 import { type Call, refuse } from "./http.ts";
+import type { Plan } from "./model.ts";
 import { DAY_MS, type Platform, USER_EMAIL } from "./platform.ts";
 import { type ScanOptions, withDefaults } from "./scan-options.ts";
 import { records } from "./store.ts";
@@ -20,6 +21,8 @@ export interface Schedule {
   createdAt: string;
   meta: { options: ScanOptions };
 }
+
+export const SCHEDULE_PLANS: Plan[] = ["pro", "enterprise"];
 
 export const NEVER_RUN = { last_run_status: null, last_run_at: null, run_count: 0, last_run_error: null };
 

@@ -1,7 +1,9 @@
-import { outward } from "./http.ts";
+import { sees } from "./access.ts";
+import { type Call, outward } from "./http.ts";
 import type { Workspace } from "./model.ts";
 import { DAY_MS, type Platform } from "./platform.ts";
 import { perWorkspace, records } from "./store.ts";
+import { visibleAssets } from "./viewpoint.ts";
 
 const STEP_MS = 900;
 
@@ -112,6 +114,18 @@ export const testUsersOf = records<TestUser>(({ domains: [shop] }, platform) => 
   addMail(platform, mailShopper, then);
   return [shopper, mailShopper];
 });
+
+export const servesDomain = ({ domain_id, scope_domain_ids }: TestUser, id: string): boolean =>
+  domain_id === id || scope_domain_ids.includes(id);
+
+/** Those of the domains that the caller sees, and of networks, which are in no business unit. */
+export function visibleTestUsers(platform: Platform, call: Call): TestUser[] {
+  const { token, workspace } = call.var;
+  const domains = visibleAssets(call, "domains");
+  return testUsersOf(platform, workspace).filter((user) =>
+    user.network_id ? sees(token, null) : domains.some(({ id }) => servesDomain(user, id)),
+  );
+}
 
 const knownNetworksOf = perWorkspace(() => new Set<string>());
 

@@ -159,12 +159,27 @@ test("a person makes a workspace, which starts empty", async () => {
 test("search puts exact matches first, and leaves out what the token cannot read", async () => {
   const { get, id, tokens } = await areas();
   const kinds = async (token) => column((await get("/search", token)).groups, "kind").join(" ");
-  expect(await kinds()).toBe("findings scans domains repositories connectors chats");
-  expect(await kinds(tokens.personal)).toBe("findings scans domains repositories");
+  expect(await kinds()).toBe("findings scans domains repositories connectors chats schedules pr_reviews");
+  expect(await kinds(tokens.personal)).toBe("findings scans domains repositories schedules");
   expect((await get("/search?q=1&kinds=findings&limit=1")).groups).toMatchObject([
     { items: [{ id: id(1) }] },
   ]);
   expect((await get("/search?q=CVE-2021", tokens.personal)).groups).toEqual([]);
+});
+
+test("search finds the schedules and reviews that their own lists show", async () => {
+  const titles = async ({ get }, query, token) =>
+    (await get(`/search?kinds=schedules,pr_reviews&${query}`, token)).groups.flatMap(({ items }) =>
+      column(items, "title"),
+    );
+  const world = await areas();
+  expect(await titles(world, "q=weekly")).toEqual(["Weekly shop pentest"]);
+  expect(await titles(world, "q=41")).toEqual(["Import avatars from a URL"]);
+  expect(await titles(world, "", world.tokens.business_unit)).toEqual([
+    "Monthly payments review",
+    "Correct the wording of receipts",
+  ]);
+  expect(await titles(await areas({ plan: "free" }), "q=weekly")).toEqual([]);
 });
 
 test("a policy is overwritten by its key, and a profile is merged", async () => {
@@ -270,6 +285,24 @@ test("a chat keeps the files of a form, and no password", async () => {
   const credentials = [{ username: "kim", password: "hunter2" }];
   const { json } = await call(`POST /chat/${chat.id}/credentials`, { body: { credentials } });
   expect(json.credentials).toEqual([{ username: "kim", test_user_id: null, scan_id: null }]);
+});
+
+test("a chat is offered, and takes, only the test users that the token sees", async () => {
+  const { call, status, get, tokens } = await areas();
+  const { chat } = (await call("POST /chat", { body: { message: "Hello" }, token: tokens.business_unit }))
+    .json;
+  const path = `/chat/${chat.id}/credentials`;
+  await get("/networks/office/test-users");
+  const offered = (await get(path)).available_test_users;
+  expect(column(offered, "label")).toEqual(["Shopper", "Mail shopper", "Operator"]);
+  expect((await get(path, tokens.business_unit)).available_test_users).toEqual([]);
+
+  const [{ id }] = offered;
+  const give = (test_user_ids, token) => status(`POST ${path}`, { test_user_ids }, token);
+  expect([await give([id, "tuser_none"]), await give([id], tokens.business_unit), await give([id])]).toEqual([
+    404, 404, 200,
+  ]);
+  expect(column((await get(path)).credentials, "test_user_id")).toEqual([id]);
 });
 
 test("a chat's finding is filed once", async () => {

@@ -12,6 +12,7 @@ import { retestActive } from "../scanning.ts";
 import {
   NEVER_RUN,
   nextRun,
+  SCHEDULE_PLANS,
   type Schedule,
   scheduleRow,
   schedulesOf,
@@ -42,11 +43,7 @@ function changed(options: ScanOptions, changes: object): ScanOptions {
 }
 
 export function scheduleRoutes(api: App, platform: Platform): void {
-  const [read, write, paid] = [
-    needs("schedules:read"),
-    needs("schedules:write"),
-    onPlan("pro", "enterprise"),
-  ];
+  const [read, write, paid] = [needs("schedules:read"), needs("schedules:write"), onPlan(...SCHEDULE_PLANS)];
   const scheduleOf = (call: Call): Schedule => named(call, visibleSchedules(platform, call), "Schedule");
 
   const check = (call: Call, options: ScanOptions): void => {

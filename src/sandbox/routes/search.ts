@@ -5,6 +5,8 @@ import type { Finding } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { nameOf } from "../records.ts";
 import { someOf } from "../request-parts.ts";
+import { visibleReviews } from "../reviews.ts";
+import { SCHEDULE_PLANS, visibleSchedules } from "../schedules.ts";
 import { readableFindings, visibleAssets, visibleScans } from "../viewpoint.ts";
 import { displayNumber } from "../views.ts";
 import { visibleChats } from "./chat/parts/store.ts";
@@ -54,6 +56,16 @@ function kindsOf(platform: Platform): Record<string, Kind> {
       "chat:read",
       (call) => visibleChats(platform, call),
       ({ title }) => [title],
+    ),
+    schedules: kind(
+      "schedules:read",
+      (call) => (SCHEDULE_PLANS.includes(call.var.workspace.plan) ? visibleSchedules(platform, call) : []),
+      ({ name }) => [name],
+    ),
+    pr_reviews: kind(
+      "pr_reviews:read",
+      (call) => visibleReviews(platform, call),
+      ({ pr_title, pr_number, repository_full_name }) => [pr_title, String(pr_number), repository_full_name],
     ),
   };
 }

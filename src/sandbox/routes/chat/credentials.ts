@@ -4,6 +4,7 @@ import { type App, bodyOf, type Call, refuse } from "../../http.ts";
 import type { Platform } from "../../platform.ts";
 import { filled, optionalTexts } from "../../request-parts.ts";
 import { withId } from "../../store.ts";
+import { visibleTestUsers } from "../../test-users.ts";
 import { visibleScans } from "../../viewpoint.ts";
 import { chatOf } from "./parts/store.ts";
 
@@ -31,7 +32,11 @@ export function chatCredentialRoutes(api: App, platform: Platform): void {
   api.get("/chat/:id/credentials", needs("chat:read"), (call) =>
     call.json({
       credentials: chatOf(platform, call).meta.credentials,
-      available_test_users: [],
+      available_test_users: visibleTestUsers(platform, call).map(({ id, label, username }) => ({
+        id,
+        label,
+        username,
+      })),
       available_scan_credentials: loginsOfScans(call, call.req.query("scan_ids")?.split(",").filter(Boolean)),
     }),
   );
@@ -39,6 +44,7 @@ export function chatCredentialRoutes(api: App, platform: Platform): void {
   api.post("/chat/:id/credentials", write, async (call) => {
     const { meta } = chatOf(platform, call);
     const { test_user_ids = [], credentials = [], scan_ids } = await bodyOf(call, Logins);
+    for (const id of test_user_ids) withId(visibleTestUsers(platform, call), id, `Test user ${id}`);
     const added = [
       ...test_user_ids.map((test_user_id) => ({ ...BLANK, test_user_id })),
       ...credentials.map((login) => ({ ...BLANK, ...login })),

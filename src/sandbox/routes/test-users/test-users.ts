@@ -7,6 +7,7 @@ import { named, remove, withId } from "../../store.ts";
 import {
   MFA_METHODS,
   newTestUser,
+  servesDomain,
   type TestUser,
   testUserRow,
   testUsersOf,
@@ -40,9 +41,7 @@ export function usersInPath(platform: Platform, call: Call): TestUser[] {
     return usersOfNetwork(platform, call.var.workspace, network);
   }
   const { id } = domainOf(call);
-  return testUsersOf(platform, call.var.workspace).filter(
-    ({ domain_id, scope_domain_ids }) => domain_id === id || scope_domain_ids.includes(id),
-  );
+  return testUsersOf(platform, call.var.workspace).filter((user) => servesDomain(user, id));
 }
 
 export const testUserOf = (platform: Platform, call: Call): TestUser =>
