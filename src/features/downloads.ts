@@ -1,6 +1,7 @@
 import { CliError, Exit } from "../errors.ts";
-import { failureIn, htmlAnswer } from "../http/response.ts";
+import { htmlAnswer } from "../http/response.ts";
 import { isRecord, parseJson } from "../input/json.ts";
+import { textOf } from "../terminal/view.ts";
 
 /** Its methods throw as soon as the content is known to be wrong. */
 export interface ContentCheck {
@@ -16,7 +17,7 @@ export interface ContentCheck {
 const STARTS = {
   pdf: /^%PDF-/,
   zip: /^PK/,
-  json: /^(\xEF\xBB\xBF)?\s*[{[]/,
+  json: /^\s*\{\s*"/,
   lines: /^(?!\s*\{\s*"(data|pagination)"\s*:\s*(\[|\{\s*"page"))/,
   text: /^/,
   binary: /^/,
@@ -30,37 +31,43 @@ export const isBinary = (kind: FileKind): boolean => /^(pdf|zip|binary)$/.test(k
 /** An error in place of a file is shorter than this. */
 const HEAD_BYTES = 2048;
 
-/** Judges a download by its first bytes. The transport sees to it that the rest arrives. */
-export function fileCheck(kind: FileKind): ContentCheck {
-  let head = "";
-  const judge = (): void => {
-    if (kind === "file") return;
-    if (/^\s*<(!doctype html|html)/i.test(head)) throw htmlAnswer();
-    const said = parseJson(Buffer.from(head, "latin1").toString());
-    const isError = isRecord(said) && !("id" in said) && ("error" in said || "detail" in said);
-    if (!isError && STARTS[kind].test(head) && !(kind === "json" && /^\s*\{\s*\}\s*$/.test(head))) return;
-    const why = isError
-      ? (failureIn(said) ?? String(said.detail))
-      : head === ""
-        ? "it is empty"
-        : "it starts otherwise";
-    const what = kind === "lines" ? "the whole export" : `the ${kind === "binary" ? "" : `${kind} `}file`;
-    throw new CliError(Exit.failure, "bad_response", `the answer is not ${what}: ${why}`);
-  };
+/** Judges a download by its first bytes, and JSON by all of them. The transport sees to it that the rest arrives. */
+export async function fileCheck(kind: FileKind): Promise<ContentCheck> {
+  const json = kind === "json" ? new (await import("./whole-json.ts")).WholeJson() : undefined;
+  let head = Buffer.alloc(0);
+  const hasHead = (): boolean => head.length >= HEAD_BYTES;
   return {
     get isPromising() {
-      return head.length >= HEAD_BYTES;
+      return hasHead();
     },
     write(chunk) {
-      if (head.length >= HEAD_BYTES) return;
-      head += chunk.toString("latin1", 0, HEAD_BYTES);
-      if (head.length >= HEAD_BYTES) judge();
+      if (hasHead()) return json?.write(chunk);
+      head = Buffer.concat([head, chunk]);
+      if (!hasHead()) return;
+      requireStart(kind, head.toString("utf8", 0, HEAD_BYTES));
+      json?.write(head);
     },
     end(status) {
       if (status === 202) throw notReady("the file");
-      if (head.length < HEAD_BYTES) judge();
+      if (!hasHead()) {
+        requireStart(kind, head.toString());
+        json?.write(head);
+      }
+      json?.end();
     },
   };
+}
+
+function requireStart(kind: FileKind, head: string): void {
+  if (kind === "file") return;
+  if (/^\s*<(!doctype html|html)/i.test(head)) throw htmlAnswer();
+  const said = parseJson(head);
+  const error = isRecord(said) && !("id" in said) && textOf(said.error ?? said.detail);
+  if (!error && STARTS[kind].test(head)) return;
+  const what =
+    { lines: "the whole export", binary: "a file" }[kind as string] ?? `a ${kind.toUpperCase()} file`;
+  const why = error || (head === "" ? "it is empty" : "it starts otherwise");
+  throw new CliError(Exit.failure, "bad_response", `the answer is not ${what}: ${why}`);
 }
 
 export function notReady(what: string): CliError {

@@ -489,7 +489,7 @@ const ELSEWHERE =
 
 /** Where the answer's shape is published, or the command is nothing without it, an empty one must not pass. */
 const NEEDS_AN_ANSWER =
-  /^(scans (rerun|retests|agents|report)|scans trace(?!.*--step)|reviews (list|get|wait|findings|start)|schedules (list|get|create)|(domains|repos|members|invitations|test-users|connectors|knowledge|knowledge repos|integrations|audit|chat) list|knowledge get|connectors (get|create|install)|chat (get|files|findings|finding)|chat download(?!.*--path)|test-users inbox(?!.*--message)|supply-chain (findings|components|sbom)|containers (sbom|registries versions)|logs diagnostics|billing (checkout|portal)|integrations connect github)( |$)/;
+  /^(scans (rerun|retests|agents|report)|scans trace(?!.*--step)|reviews (list|get|wait|findings)|schedules (list|get|create)|(domains|repos|members|invitations|test-users|connectors|knowledge|knowledge repos|integrations|audit|chat) list|knowledge get|connectors (get|create|install)|chat (get|files|findings|finding)|chat download(?!.*--path)|test-users inbox(?!.*--message)|supply-chain (findings|components|sbom)|containers (sbom|registries versions)|logs diagnostics|billing (checkout|portal)|integrations connect github)( |$)/;
 
 const EXAMPLES = ALL_COMMANDS.filter(({ path }) => !ELSEWHERE.test(path)).flatMap(({ command }) =>
   command.examples.map((example) => ({ line: example.replace("pentestctl ", ""), command })),
@@ -522,7 +522,7 @@ describe.each([
       .map((one) => one.replace(/\{\w+\}/g, "[^/?]+"))
       .filter((one) => !(line.includes("--follow") && one === "GET /scans/[^/?]+"));
     const pattern = new RegExp(`^(${patterns.join("|")})(\\?|$)`);
-    world.tap.on(pattern, answer);
+    world.tap.on(pattern, async ({ pass }) => (await pass()) && answer);
 
     const { code, stderr } = await world.run(words);
     const sent = world.tap.seen(pattern);
@@ -530,6 +530,6 @@ describe.each([
     expect(sent.filter((request) => !request.line.startsWith("GET")).length).toBeLessThanOrEqual(1);
     expect(stderr).not.toMatch(/undefined|\[object|Cannot read/);
     if (NEEDS_AN_ANSWER.test(line)) expect([1, 7, 8], stderr).toContain(code);
-    else expect(code, stderr).toBe(0);
+    else expect(code, stderr).toBe(line.includes("--fail-on") ? 3 : 0);
   });
 });

@@ -121,8 +121,7 @@ test("test users are picked and completed within their domain", async () => {
     env: { COMP_LINE: `pentestctl test-users verify ${SHOP} Sh` },
   });
   expect(stdout).toMatch(/^words\nShopper\t/);
-  const picking = world.start("test-users verify", { terminal: 100, keys: true });
-  await picking.answer("Which domain?", "\n");
+  const picking = world.start(`test-users verify ${SHOP}`, { terminal: 100, keys: true });
   await picking.answer("Which test user?", "\n");
   expect((await picking.done).code).toBe(0);
 });

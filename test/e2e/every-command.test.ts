@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { operationsOf } from "../../src/cli/needs.ts";
 import { ALL_COMMANDS, commandsOn, patternOf, undeclared } from "../support/commands.ts";
 import { runToItsEnd, stage } from "../support/examples.ts";
-import { writesOf } from "../support/webhooks.ts";
+import { logEvent, writesOf } from "../support/webhooks.ts";
 import { everythingIn } from "../support/world.ts";
 
 // Runs every example of every command, in a shell, and holds what it did to the command's declaration.
@@ -40,20 +40,39 @@ const FOR_EITHER = EXAMPLES.filter(
 
 test.each(FOR_EITHER)("as a sign-in: %s", (example) => holdToDeclaration(example, () => undefined));
 
-/** Every request that the examples have made. */
+/** Every request that these runs have made. */
 const walked = new Set();
 
-/** Only a second workspace, a refusal or a failed delivery leads to these, and the tests of those cases send them. */
-const BEYOND_EXAMPLES = [];
+// No example leads to these requests.
+test.each([
+  "pentestctl integrations connect gitlab --secret-file provider.token",
+  "pentestctl integrations connect bitbucket --secret-file provider.token --check",
+])("%s", (line) => holdToDeclaration(line, leastToken));
 
-test("between them, the examples send every request that is declared", () => {
+test("a resend of a delivery that failed", () =>
+  holdToDeclaration("pentestctl webhooks resend wh_af9e3081 --failed --since 1d --yes", (world, commands) => {
+    logEvent(world, world.acme.webhooks[0], { status: "failed" });
+    return leastToken(world, commands);
+  }));
+
+test("an upload whose scan is refused", () =>
+  holdToDeclaration(
+    "pentestctl scans start --source . --yes",
+    (world, commands) => {
+      world.acme.credits = 0;
+      return leastToken(world, commands);
+    },
+    5,
+  ));
+
+test("between them, the runs above send every request that is declared", () => {
   const declared = new Set(ALL_COMMANDS.flatMap(({ command }) => operationsOf(command, ALL_COMMANDS)));
   const isSent = (operation) => [...walked].some((line) => patternOf(operation).test(line));
-  expect([...declared].filter((operation) => !isSent(operation))).toEqual(BEYOND_EXAMPLES);
+  expect([...declared].filter((operation) => !isSent(operation))).toEqual([]);
 });
 
 /** Without a token, it runs as a sign-in that has only the platform's minimum. */
-async function holdToDeclaration(example, tokenFor) {
+async function holdToDeclaration(example, tokenFor, usualExit = 0) {
   const world = await stage(example);
   const commands = commandsOn(world.line);
   const declarations = commands.map(({ command }) => command);
@@ -63,7 +82,7 @@ async function holdToDeclaration(example, tokenFor) {
 
   const { code, stderr, wasStopped } = await runToItsEnd(world, token ? { PENTESTCTL_TOKEN: token } : {});
   // The samples have findings that fail a gate.
-  const expected = example.includes("--fail-on") && !example.includes("scopes needed") ? 3 : 0;
+  const expected = example.includes("--fail-on") && !example.includes("scopes needed") ? 3 : usualExit;
   expect(wasStopped ? [0, 130] : [expected], stderr).toContain(code);
   for (const { line } of world.tap.requests) walked.add(line);
   expect(undeclared(world.tap.requests, commands)).toEqual([]);

@@ -5,7 +5,7 @@ import { rememberedOf } from "../../src/auth/workspaces.ts";
 import { addScan } from "../../src/sandbox/records.ts";
 import { delivery, listener, SECRET } from "./listener.ts";
 import { installed } from "./processes.ts";
-import { recorder } from "./servers.ts";
+import { recorder, rewrite } from "./servers.ts";
 import { logEvent } from "./webhooks.ts";
 import { approve, subscribe, until } from "./world.ts";
 
@@ -34,6 +34,12 @@ export async function stage(example) {
   world.file("webhooks.yaml", `webhooks:\n  - {url: ${hook.url}/new, events: [scan.failed]}\n`);
   await world.ok("scopes set minimal");
   addScan(platform, world.acme, world.acme.domains);
+
+  // So that the wiretap sees the upload too.
+  world.tap.on(
+    /uploads\/request/,
+    rewrite((slot) => ({ ...slot, signed_url: slot.signed_url.replace(platform.url, world.url) })),
+  );
 
   const { body, headers } = delivery(Date.now() - 2 * 3_600_000);
   world.file("body.json", body);

@@ -41,7 +41,7 @@ export function downloading(spec: DownloadSpec): Command {
       if (question) await context.ask.consent(yes, question(call));
       const request = { ...call.request, headers: { accept: "*/*" } };
       const mode = isShared ? ORDINARY_FILE : undefined;
-      await download(context, call.api, request, { output, mode, check: fileCheck(kind) });
+      await download(context, call.api, request, { output, mode, check: await fileCheck(kind) });
     },
   };
 }

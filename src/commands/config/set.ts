@@ -26,7 +26,9 @@ export default defineCommand({
 
   async run(context, { key, value: typed, project }) {
     const value = parseValue(key, typed);
-    const builtIn = BUILT_IN_PROFILES.find(({ name }) => isSameName(name, profileIn(key) ?? ""));
+    const builtIn = BUILT_IN_PROFILES.find(
+      ({ name, yields }) => !yields && isSameName(name, profileIn(key) ?? ""),
+    );
     if (builtIn) throw usageError(`the profile ${builtIn.name} is built in; choose another name`);
     if (project && value === false) {
       throw usageError("a project cannot turn read-only off", "pentestctl config unset read-only --project");

@@ -14,7 +14,7 @@ export default defineCommand({
     "some minutes to be seen.",
   effect: "write",
   scopes: ["assets:read", "assets:write"],
-  operations: ["POST /domains/{domainId}/verify"],
+  operations: ["POST /domains/{domainId}/verify", "POST /domains/{domainId}/auto-verify"],
   input: {
     id: domains.argument,
     provider: flag.id(
@@ -22,7 +22,6 @@ export default defineCommand({
       "Have the platform write the DNS record at this provider, which is connected in the dashboard",
       {
         completes: ["cloudflare", "vercel"],
-        operations: ["POST /domains/{domainId}/auto-verify"],
       },
     ),
     yes: { ...flag.yes, help: "Do not ask before the DNS record is written; a script needs this" },

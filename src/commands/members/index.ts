@@ -53,7 +53,7 @@ export default {
     fields: {
       email: flag.asked(flag.argument(flag.single("email", "Their e-mail address", parseEmail))),
       role: { ...ROLE, help: "What they may do, if not what the platform gives by default" },
-      businessUnit: UNITS,
+      businessUnit: { ...UNITS, scopes: [{ scope: "invitations:read" }] },
     },
     envelope: "invitation",
     question: ({ values }) => `Invite ${values.email}${values.role ? ` as ${values.role}` : ""}?`,
