@@ -33,6 +33,8 @@ export interface Catalog<T extends Identified = Identified> {
   link?: RecordKind;
   /** What two ways to write one name have in common. */
   spelling?(name: string): string;
+  /** Whether what was typed says more than the name, and that is not true of the record. */
+  contradicts?(typed: string, record: T): boolean;
   /** Set if an id may hold a slash, which a path then has escaped. */
   idsHoldSlashes?: boolean;
   /** For a kind that has its own rules for what names a record. */

@@ -4,6 +4,7 @@ import type { CliError } from "../errors.ts";
 const REQUIREMENTS = {
   pro: [403, "the Pro or Enterprise plan"],
   enterprise: [403, "the Enterprise plan"],
+  reports: [403, "the Enterprise plan, or for the one technical PDF of a workspace, Pro"],
   admin: [403, "an admin"],
   "admin to change": [403, "an admin, for a change"],
   personal: [403, "a browser sign-in or a personal token"],

@@ -56,7 +56,7 @@ export default {
       ...FILTERS,
     },
     fixed: { all: true },
-    kind: "lines",
+    kind: (as) => (as === "csv" ? "csv" : "ndjson"),
     examples: ["pentestctl audit export --as ndjson --output audit.ndjson"],
   }),
 } satisfies Members;

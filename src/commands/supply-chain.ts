@@ -1,14 +1,15 @@
 import * as flag from "../cli/flags.ts";
 import type { Members } from "../cli/group.ts";
-import { ID_COLUMN } from "../cli/resource/columns.ts";
+import { ID_COLUMN, toColumns } from "../cli/resource/columns.ts";
 import { downloading, SBOM_FORMAT } from "../cli/resource/downloads.ts";
 import { either } from "../cli/resource/either.ts";
 import type { Values } from "../cli/resource/fields.ts";
 import { onOrOff, sentAs, unsent } from "../cli/resource/fields.ts";
 import { listing, showing } from "../cli/resource/reads.ts";
-import type { RequestSpec } from "../cli/resource/request.ts";
+import type { Call, RequestSpec } from "../cli/resource/request.ts";
 import type { WriteSpec } from "../cli/resource/writes.ts";
 import { writing } from "../cli/resource/writes.ts";
+import { CliError, Exit } from "../errors.ts";
 import { unwrap } from "../http/response.ts";
 import { present } from "../terminal/words.ts";
 import { repoFlag, repos } from "./repos/parts/resource.ts";
@@ -40,6 +41,24 @@ const SUMMARY = {
 const policyIn = (summary: unknown): Values =>
   unwrap(unwrap(summary, "summary").policy ?? unwrap(summary, "").policy, "");
 
+/** A repository that was never scanned must not look clean. The job of a pull request has no snapshot either. */
+function requireScanned({ subject, ids, values, command }: Call, { snapshot }: Values): void {
+  if (snapshot !== null || values.job_id) return;
+  const fix = command("supply-chain", "scan", "--repo", ...ids);
+  throw new CliError(Exit.notFound, "not_found", `the dependencies of ${subject} have not been scanned`, {
+    fix,
+  });
+}
+
+const REPOSITORY_ROWS = toColumns([
+  ["Repository", ({ repository }) => unwrap(repository, "").full_name ?? repository],
+  ["Findings", "summary.finding_count"],
+  ["Malicious", "summary.malicious_count"],
+  ["Last scan", "latest_supply_chain_scan.status", "state"],
+  ["Started", "latest_supply_chain_scan.created_at", "time"],
+  ["Components", "summary.component_count"],
+]);
+
 export default {
   summary: either(
     showing({
@@ -47,6 +66,7 @@ export default {
       operation: "GET /supply-chain/summary",
       path: {},
       title: "Supply chain",
+      lists: { repositories: REPOSITORY_ROWS },
       examples: ["pentestctl supply-chain summary"],
     }),
     showing({
@@ -91,6 +111,7 @@ export default {
     },
     listKey: "findings",
     empty: "No open findings.",
+    ifEmpty: requireScanned,
     columns: [
       ID_COLUMN,
       ["Severity", "severity", "state"],
@@ -118,6 +139,7 @@ export default {
     },
     listKey: "components",
     empty: "No components match.",
+    ifEmpty: requireScanned,
     columns: [
       ID_COLUMN,
       ["Name", "name"],
@@ -161,6 +183,14 @@ export default {
           flag.id("mode", "What a finding does: monitor or block", { completes: ["monitor", "block"] }),
         ),
       },
+      envelope: "policy",
+      // The policy is read under shorter names than it is written.
+      readsBack: ({ values }) => ({
+        ...values,
+        enabled: values.supply_chain_enabled,
+        pr_checks_enabled: values.supply_chain_pr_checks_enabled,
+        mode: values.supply_chain_policy_mode,
+      }),
       checkWith: ({ ids }) => ["supply-chain", "policy", "--repo", ...ids],
       done: ({ subject }) => `Changed the supply chain policy of ${subject}`,
       examples: ["pentestctl supply-chain policy --repo acme/storefront --mode block"],

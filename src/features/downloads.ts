@@ -13,12 +13,13 @@ export interface ContentCheck {
   end(status: number): void;
 }
 
-/** How each kind starts. `lines` is an export of records, and `file` may hold anything, even a web page. */
+/** How each kind starts. An export must not be a page of JSON, and `file` may hold anything, even a web page. */
 const STARTS = {
   pdf: /^%PDF-/,
   zip: /^PK/,
   json: /^\s*\{\s*"/,
-  lines: /^(?!\s*\{\s*"(data|pagination)"\s*:\s*(\[|\{\s*"page"))/,
+  csv: /^(?!\s*[{[])/,
+  ndjson: /^(?!\s*(\[|\{\s*"(data|items)"\s*:\s*\[|\{\s*"pagination"))/,
   text: /^/,
   binary: /^/,
   file: /^/,
@@ -64,8 +65,7 @@ function requireStart(kind: FileKind, head: string): void {
   const said = parseJson(head);
   const error = isRecord(said) && !("id" in said) && textOf(said.error ?? said.detail);
   if (!error && STARTS[kind].test(head)) return;
-  const what =
-    { lines: "the whole export", binary: "a file" }[kind as string] ?? `a ${kind.toUpperCase()} file`;
+  const what = kind === "binary" ? "a file" : `a whole ${kind.toUpperCase()} file`;
   const why = error || (head === "" ? "it is empty" : "it starts otherwise");
   throw new CliError(Exit.failure, "bad_response", `the answer is not ${what}: ${why}`);
 }

@@ -4,6 +4,7 @@ import { version } from "../../package.json";
 import { CliError, Exit, failedWith, interruption, toCliError } from "../errors.ts";
 import { parseJson } from "../input/json.ts";
 import type { Clock } from "../system.ts";
+import { secretsIn, withoutSecrets } from "../terminal/masking.ts";
 import { API_PREFIX } from "./address.ts";
 import type { Sink } from "./body.ts";
 import { NetworkError } from "./network-error.ts";
@@ -167,7 +168,10 @@ export class Api {
     }
     if (response.status < 300 || request.expected?.(parseJson(response.body.toString()))) return { response };
 
-    const { error, mayHaveActed } = refusal(http, response, token ? [token, ...secrets] : secrets);
+    const { error: said, mayHaveActed } = refusal(http, response, token ? [token, ...secrets] : secrets);
+    const error = said.with(
+      withoutSecrets({ message: said.message, hint: said.details.hint }, secretsIn(request.body)),
+    );
     const wait = error.exit === Exit.temporary ? retryAfterMs(response, clock.now()) : undefined;
     if (wait === undefined) return { error, mayHaveActed };
     this.pause.until = Math.max(this.pause.until, clock.now() + wait);

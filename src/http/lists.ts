@@ -65,6 +65,7 @@ class InTurn implements List<Row> {
     // One more than is wanted tells whether there are more.
     const size = style.size && { [style.size[0]]: Math.min(style.size[1], pageSize, limit + 1) };
     const asked = new Set<string>();
+    let fruitless = 0;
     for (let sent = options.from ?? {}; ; ) {
       const request = api.json(
         { method: "GET", path, headers, query: { ...query, ...size, ...sent } },
@@ -90,13 +91,16 @@ class InTurn implements List<Row> {
       this.isCapped = !this.truncated && !!style.isCut?.(turn) && (!next || !!next.limit);
       if (taken.length > 0) yield taken;
 
-      // A server that only repeats itself is not paging, and would never end.
-      const isStuck = (rows.length > 0 && fresh.length === 0) || asked.has(toJsonText(next));
-      const isShort = style.place ? this.read < this.total : false;
       this.shifted ||= hasShrunk;
       if (this.truncated) return;
-      if (!next || isStuck) {
-        this.shifted ||= isShort || (!!next && !!style.place && !!style.isCut);
+      fruitless = fresh.length > 0 ? 0 : fruitless + 1;
+      // A server that only repeats itself is not paging, and would never end.
+      if (!next || fruitless > (style.patience ?? 0) || asked.has(toJsonText(next))) {
+        const promisesMore =
+          !!next &&
+          !!style.patience &&
+          (rows.length > 0 || fruitless > style.patience || !!style.isCut?.(turn));
+        this.shifted ||= promisesMore || (!!style.place && this.read < this.total);
         return;
       }
       asked.add(toJsonText(next));

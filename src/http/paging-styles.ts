@@ -19,6 +19,8 @@ export interface PagingStyle {
   size?: [name: string, most: number];
   /** The parameter that moves on. */
   place?: string;
+  /** How many pages in a row may bring no new row. A cursor can pass over rows that a filter leaves out. */
+  patience?: number;
   /** The parameters for more rows, unless this was the last page. */
   next(turn: Turn): Query | undefined;
   /** Whether the last page says, or suggests, that the platform holds rows back. */
@@ -75,6 +77,7 @@ const byCursor = (
   routes,
   size,
   place,
+  patience: 20,
   next({ answer }) {
     const cursor = pagingField(answer, field);
     const isLast = !cursor || pagingField(answer, "has_more") === false;

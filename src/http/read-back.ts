@@ -65,6 +65,35 @@ export async function settle<S>(api: Api, request: ApiRequest, effect: Effect<S>
   }
 }
 
+/** The proof of a create: one new record that `matches`. Of two, either may be another run's. */
+export function oneNew<T extends { id?: unknown }>(
+  read: (api: Api) => Promise<T[]>,
+  matches: (record: T) => boolean,
+): Omit<Effect<T[]>, "answer"> & { answer(now: T[], before: T[]): T | undefined } {
+  const madeIn = (now: T[], before: T[]): T[] =>
+    now.filter((record) => matches(record) && !before.some(({ id }) => id === record.id));
+  return {
+    read,
+    shows: (now, before) => madeIn(now, before).length === 1,
+    answer: (now, before) => madeIn(now, before)[0],
+  };
+}
+
+/**
+ * Notes what exists before a create, so that after a lost answer the new record is not mistaken for an
+ * older one of the same name. `before` is unset if the list cannot be read.
+ */
+export async function watchForNew<T extends { id: string }>(
+  api: Api,
+  read: (api: Api) => Promise<T[]>,
+  matches: (record: T) => boolean,
+): Promise<{ before?: T[]; findNew(): Promise<T | undefined> }> {
+  const effect = oneNew(read, matches);
+  const before = await readBefore(api, read);
+  const confirm = before && (await watch(api, { ...effect, before }));
+  return { before, findNew: async () => effect.answer((await confirm?.()) ?? [], before ?? []) };
+}
+
 /** Whether a record holds every value that a change asked for. Lists may come back in another order. */
 export function reflects(record: Record<string, unknown>, changes: object): boolean {
   const plain = (value: unknown): string =>

@@ -55,6 +55,13 @@ export function assetNames(typed: string): string[] {
   return [...new Set([withHost, repository])];
 }
 
+/** The provider of source control that a repository's URL or git remote names, if its host tells. */
+export function providerIn(typed: string): string | undefined {
+  const [withHost = "", bare] = assetNames(typed);
+  const name = bare && /^[^/:]*?\b(github|gitlab|bitbucket|azure)\b/i.exec(withHost)?.[1]?.toLowerCase();
+  return name === "azure" ? "azure_repos" : name;
+}
+
 /** A path as people type it, or a URL of the same platform → the part below `/api/v1`, with its query. */
 export function apiPath(typed: string, baseUrl: string): string {
   let path = unwrapPasted(typed);

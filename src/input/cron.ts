@@ -34,7 +34,7 @@ export function parseTimeZone(typed: string, what: string): string {
 }
 
 /** The list of zones lacks their other names, such as Asia/Kolkata. */
-function isZone(timeZone: string): boolean {
+export function isZone(timeZone: string): boolean {
   try {
     return !!new Intl.DateTimeFormat("en", { timeZone });
   } catch {

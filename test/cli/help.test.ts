@@ -12,6 +12,7 @@ test.each(ALL_COMMANDS)("`$path --help` has its effect, scopes and examples", as
   const here = machine();
   const { stdout } = await here.ok(`${path} --help`);
   expect(stdout).toMatch(/\nEffect:\n {2}\w+: .*\n\nScopes:\n {2}\S[\s\S]*\nExamples:\n {2}\$ /);
+  expect(stdout).not.toMatch(/ \)|undefined/);
   expect((await here.ok(`help ${path}`)).stdout).toBe(stdout);
 });
 

@@ -4,7 +4,7 @@ import { ROUTES } from "../../src/api/routes.ts";
 import { operationsOf, scopesFor } from "../../src/cli/needs.ts";
 import { ALL_COMMANDS } from "../support/commands.ts";
 import { refused } from "../support/refused.ts";
-import { actThenDrop, BAD_GATEWAY } from "../support/servers.ts";
+import { actThenDrop, BAD_GATEWAY, rewrite } from "../support/servers.ts";
 import { machine, signedIn, withToken } from "../support/world.ts";
 
 // What every command that is declared as a request gets from the helper.
@@ -81,6 +81,8 @@ test.each([
   ["repos update acme/storefront --reviews off", { pr_review_enabled: true }],
   ["schedules resume 'Monthly payments review' --yes", { isPaused: true }],
   ["schedules update 'Weekly shop pentest' --cron '0 3 * * 6'", { cron: "0 2 * * 1" }],
+  ["supply-chain policy --repo acme/storefront --mode block", { policy: { mode: "monitor" } }],
+  ["repos add acme/new", { id: null, repositories: [] }],
   ["members update lee@acme.example --business-unit retail", { scopes: [] }],
   ["members invite kim@acme.example --business-unit retail", { scopes: [] }],
 ])("`%s` fails if the answer has %j", async (line, kept) => {
@@ -124,6 +126,15 @@ test.each([
   ["integrations connect github --instance-url https://a.example", "is not for github"],
   ["integrations settings jira --scan-started on", "are not for jira"],
   ["members invite 'a@b.example, c@d.example'", "not one e-mail address"],
+  ["test-users update Shopper --domain shop.acme.example --mfa-email a@b.example", "needs --mfa"],
+  ["scans start --repo acme/storefront --test-user Shopper", "needs --domain or --connector"],
+  ["domains add https://a.example/login?t=1", "without a path"],
+  ["audit export --output audit.json", "would hold csv"],
+  ["test-users add Shopper --domain shop.acme.example --username a --no-password", "exists already"],
+  [
+    "schedules create --name 'Weekly shop pentest' --cron '0 2 * * 1' --timezone UTC --domain shop.acme.example --yes",
+    "exists already",
+  ],
   ["analytics overview --to 1d", "--to needs --from"],
   ["audit list --from 1d --to 5d", "later than --to"],
   ["knowledge repos get ../tokens", "is not an id"],
@@ -215,4 +226,75 @@ test("a profile of one's own keeps its meaning where a built-in one came later",
   await world.ok("config set profiles.reviews audit:read");
   const { scopes } = (await world.ok("tokens create --name a --scope-profile reviews --json")).json;
   expect(scopes).toEqual(["audit:read"]);
+});
+
+test.each([
+  "scans start --domain shop.acme.example --input -",
+  "chat credentials add chat_1 --secret-file -",
+])("`%s` shows no login of its input that a refusal repeats", async (line) => {
+  const world = await withToken();
+  world.tap.on(WRITES, ({ body }) => ({ status: 422, json: { detail: `Bad: ${body}` } }));
+  const stdin = JSON.stringify({
+    credentials: [{ password: 'MARK"ER1' }],
+    headers: [{ name: "a", value: "MARKER2" }],
+  });
+  expect((await world.run(line, { stdin })).stderr).toMatch(/^(?![\s\S]*MARK)[\s\S]*Bad: /);
+});
+
+test.each(["vulns evidence 1", "scans work scan_c104e751 --agent agent_root"])(
+  "`%s` shows a text of unknown meaning only with --full",
+  async (line) => {
+    const world = await withToken();
+    const row = {
+      id: "x1",
+      request: "MARKER",
+      input: ["MARKER"],
+      url: "https://u:MARKER@a.example/p?t=MARKER",
+    };
+    world.tap.on(/exchanges|work\//, { json: { data: { rows: [row] } } });
+    expect((await world.ok(`${line} --json`)).stdout).toMatch(
+      /^(?![\s\S]*MARKER)[\s\S]*x1[\s\S]*a\.example\/p/,
+    );
+    expect((await world.ok(`${line} --full`)).stdout).toContain("MARKER");
+  },
+);
+
+test("a remark is not saved as a connector's key, and a network's test user is found by its label", async () => {
+  const world = await withToken();
+  await world.ok("scans start --internal-target 10.0.0.1 --connector 'Office VPN' --test-user Operator");
+  expect(world.tap.seen(WRITES)[0].json()).toMatchObject({
+    engagement_type: "internal_infra",
+    test_user_ids: [expect.stringMatching(/^tuser_/)],
+  });
+  world.tap.on(
+    WRITES,
+    rewrite(({ id = "n_1" }) => ({ connector: { id }, message: "Created" })),
+  );
+  const result = await world.run(`connectors create DC --secret-file ${world.file("k")}`);
+  expect(result).toMatchObject({ code: 8, fix: expect.stringContaining("connectors install") });
+});
+
+test("a remote of another provider, or a colleague's address, is not taken or suggested for a record", async () => {
+  const world = await withToken();
+  expect((await world.run("repos remove git@gitlab.example:acme/storefront.git --yes")).code).toBe(6);
+  expect((await world.run("members remove kim@acme.example --yes")).stderr).not.toContain("did you mean");
+  expect((await world.run("members remove lea@acme.example --yes")).stderr).toContain("did you mean lee@");
+  expect(world.tap.seen(WRITES)).toEqual([]);
+  await world.ok("repos remove https://github.com/acme/storefront --yes");
+});
+
+test("a repository whose dependencies were never scanned does not look clean", async () => {
+  const world = await withToken();
+  await world.ok("repos add acme/new");
+  expect(await world.run("supply-chain findings --repo acme/new --json")).toMatchObject({
+    code: 6,
+    stdout: "",
+  });
+});
+
+test("typing in a picker finds a record by its name", async () => {
+  const picking = (await withToken()).start("domains verify --json", { terminal: 100, keys: true });
+  await picking.answer("Which domain?", "adm");
+  await picking.answer("❯ admin", "\n");
+  expect((await picking.done).json.domain).toBe("admin.acme.example");
 });

@@ -135,7 +135,7 @@ const CASES = {
       "repos add git@gitlab.com:o/r.git --installation 77 --jq .id",
       { "POST /repositories": { repositories: [{ id: "r_1", full_name: "o/r" }] } },
       "r_1",
-      { full_name: "o/r", installation_id: 77 },
+      { full_name: "o/r", provider: "gitlab", installation_id: 77 },
     ],
   ],
   Schedules: [

@@ -135,3 +135,16 @@ test("a domain whose answer is lost is found in the list", async () => {
   });
   expect(world.tap.seen(/^POST/)).toHaveLength(1);
 });
+
+test("a gate with a test user does not pass a scan that could not sign in, nor does the wait that it prints", async () => {
+  const world = await withToken();
+  await world.ok(`test-users update Shopper ${SHOP} --secret-file -`, { stdin: "a wrong one" });
+  const start = `scans start ${SHOP} --test-user Shopper --fail-on low`;
+  expect(await world.run(start)).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("could not sign in"),
+  });
+  const { fix } = await world.run(`${start} --max-wait 1ms`);
+  expect(fix).toMatch(/--fail-on low --require-login$/);
+  expect((await world.run(fix.replace("pentestctl ", ""))).code).toBe(3);
+});

@@ -129,3 +129,23 @@ test("`api --paginate` takes no place to start from, and reads a list that is no
   expect(await world.run("api 'run-logs?offset=5' --paginate")).toMatchObject(refused("takes no offset"));
   expect((await world.ok("api schedules --paginate --jq length")).stdout).toBe("2\n");
 });
+
+test.each(["organization", "integrations"])(
+  "`api %s --paginate` is refused, since that is not one list",
+  async (path) => {
+    expect(await (await withToken()).run(`api ${path} --paginate`)).toMatchObject({ code: 1, stdout: "" });
+  },
+);
+
+test("a cursor goes on past pages without a new row, but not for ever", async () => {
+  let last = 5;
+  const world = await serving("llm-requests", (query) => {
+    const page = Number(query.get("before"));
+    return page === last
+      ? { requests: from(3) }
+      : { requests: page < 2 ? from(0) : [], next_before: page + 1 };
+  });
+  expect(await world.ok("llm requests --all --jq length")).toMatchObject({ stdout: "6\n", stderr: "" });
+  last = Infinity;
+  expect((await world.ok("llm requests --all")).stderr).toContain("rows may be missing");
+});

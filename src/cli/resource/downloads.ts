@@ -9,8 +9,8 @@ import { sentAs } from "./fields.ts";
 import { type Call, declared, prepare, type RequestSpec } from "./request.ts";
 
 export interface DownloadSpec extends RequestSpec {
-  /** What must come, so that an error page is never saved in its place. */
-  kind: FileKind | ((call: Call) => FileKind);
+  /** What must come, so that an error page is never saved in its place. It may depend on `--as`. */
+  kind: FileKind | ((as: unknown) => FileKind);
   /** The file is meant for other people and tools, so it is not kept private. */
   isShared?: boolean;
   /** For a download that uses something up, which makes it a command that spends. */
@@ -31,13 +31,10 @@ export function downloading(spec: DownloadSpec): Command {
     effect: question ? "spend" : "read",
     async run(context, input) {
       const { output, yes = true } = input as { output?: string; yes?: boolean };
-      await requirePlace(context, output);
+      const kind = typeof spec.kind === "string" ? spec.kind : spec.kind(input.as);
       context.ask.requireConsent(yes, `\`${context.invocation.path}\``);
+      await requirePlace(context, kind, output);
       const call = await prepare(context, spec);
-      const kind = typeof spec.kind === "string" ? spec.kind : spec.kind(call);
-      if (isBinary(kind) && (output ?? "-") === "-" && context.system.stdout.isTTY) {
-        throw usageError("a terminal cannot show this file", "add --output FILE");
-      }
       if (question) await context.ask.consent(yes, question(call));
       const request = { ...call.request, headers: { accept: "*/*" } };
       const mode = isShared ? ORDINARY_FILE : undefined;
@@ -46,10 +43,36 @@ export function downloading(spec: DownloadSpec): Command {
   };
 }
 
-async function requirePlace({ out, globals }: Context, output: string | undefined): Promise<void> {
-  if (globals.jq || (out.isFormatChosen && !(output && out.isJson))) {
+const BY_ENDING: Record<string, FileKind[]> = {
+  pdf: ["pdf"],
+  docx: ["zip"],
+  csv: ["csv"],
+  json: ["json", "ndjson"],
+  jsonl: ["ndjson"],
+  ndjson: ["ndjson"],
+};
+
+async function requirePlace(context: Context, kind: FileKind, output = "-"): Promise<void> {
+  const { out, globals, system, invocation } = context;
+  if (globals.jq || (out.isFormatChosen && !(output !== "-" && out.isJson))) {
     const message = "a download is saved as it came, without --json, --jq, --format or --columns";
     throw usageError(message, "leave that out; where the platform has several formats, --as chooses one");
   }
-  if (output && output !== "-") await proveSavable(output);
+  if (output === "-") {
+    if (isBinary(kind) && system.stdout.isTTY)
+      throw usageError("a terminal cannot show this file", "add --output FILE");
+    return;
+  }
+  const [, ending = ""] = /\.(pdf|docx|csv|json|jsonl|ndjson)$/.exec(output.toLowerCase()) ?? [];
+  const { as } = invocation.input;
+  if (
+    as &&
+    !invocation.typed.as &&
+    ending &&
+    !/^(text|file|binary)$/.test(kind) &&
+    !BY_ENDING[ending]?.includes(kind)
+  ) {
+    throw usageError(`${output} would hold ${as}, which is the default`, "name the format with --as");
+  }
+  await proveSavable(output);
 }

@@ -10,6 +10,7 @@ export function either(usual: Command, other: Command): Command {
   const only = (one: Command, rest: Command): string[] =>
     without(Object.keys(one.input), Object.keys(rest.input));
   const triggers = without(only(other, usual), ["yes"]);
+  const rivals = only(usual, other);
   const vital = triggers.filter((key) => other.input[key]?.required);
   const isChange = usual.effect === "read" && other.effect !== "read";
 
@@ -18,7 +19,7 @@ export function either(usual: Command, other: Command): Command {
     required: undefined,
     unless: undefined,
     needs: own.needs ?? (vital.length > 0 && !vital.includes(key) ? vital : undefined),
-    conflicts: union(own.conflicts ?? [], only(usual, other)),
+    conflicts: rivals.length > 0 ? union(own.conflicts ?? [], rivals) : own.conflicts,
     scopes: [
       ...(own.scopes ?? []),
       ...without(other.scopes, usual.scopes).map((scope) => ({
@@ -30,7 +31,7 @@ export function either(usual: Command, other: Command): Command {
     changes: isChange,
   });
   const input = { ...other.input, ...usual.input };
-  for (const key of only(usual, other)) {
+  for (const key of rivals) {
     const own = input[key];
     if (own?.required) input[key] = { ...own, unless: triggers };
   }

@@ -4,7 +4,7 @@ import { cleanSecret, secretLimit } from "../../input/secret.ts";
 import { isCatalog } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
-import { type Flag, flagName, kebabCase, nameIn } from "../input.ts";
+import { type Flag, kebabCase, nameIn } from "../input.ts";
 import { chooseRecord } from "../steps/choosing.ts";
 import { readJsonObject } from "../steps/json-input.ts";
 import { findRecord } from "../steps/naming.ts";
@@ -16,8 +16,8 @@ export interface FieldFlag<T = unknown> extends Flag<T> {
   field?: string;
   convert?(value: NonNullable<T>, context: Context, api: Api): unknown;
   isUnsent?: boolean;
-  /** Its value is never shown, even if the platform repeats it. */
-  isSecret?: boolean;
+  /** Set if it names the file of a secret, which a person is asked for unseen. */
+  secret?: { what: string; clean(raw: string | Buffer, what: string): string };
 }
 
 export type FieldFlags = Record<string, FieldFlag>;
@@ -46,7 +46,10 @@ export const INPUT_FILE = sentAs(
 export function secretField(field: string, what: string, clean = cleanSecret): FieldFlag<string | undefined> {
   const read = async (path: string, context: Context): Promise<string> =>
     clean(await context.read(path, secretLimit(what)), what);
-  return { ...sentAs(field, flag.file(`The file that holds ${what}; - is stdin`), read), isSecret: true };
+  return {
+    ...sentAs(field, flag.file(`The file that holds ${what}; - is stdin`), read),
+    secret: { what, clean },
+  };
 }
 
 export const fieldName = (key: string, { field }: FieldFlag): string =>
@@ -59,18 +62,23 @@ export async function readFields(
   flags: FieldFlags,
   parentId = "",
 ): Promise<Values> {
-  const values: Values = {};
+  let values: Values = {};
   for (const [key, one] of Object.entries(flags)) {
     if (one.isUnsent) continue;
     const value = await fieldValue(context, api, key, narrowed(one, parentId));
     const name = fieldName(key, one);
     const given = value === undefined ? {} : name ? { [name]: value } : (value ?? {});
-    for (const [field, inner] of Object.entries(given)) {
-      if (Object.hasOwn(values, field)) throw usageError(`${field} is given twice, once by ${flagName(key)}`);
-      values[field] = inner;
-    }
+    values = joinFields(values, given);
   }
   return values;
+}
+
+/** Neither may win in silence where both give a field, as `--input` and a flag can. */
+export function joinFields(some: Values, more: object): Values {
+  const given = Object.entries(more).filter(([, value]) => value !== undefined);
+  const [twice] = given.find(([field]) => some[field] !== undefined) ?? [];
+  if (twice) throw usageError(`${twice} is given twice: by a flag, and in a JSON file`);
+  return { ...some, ...Object.fromEntries(given) };
 }
 
 /** A flag that names a record of another one looks only among those of `parentId`. */
@@ -98,14 +106,14 @@ async function fieldValue(context: Context, api: Api, key: string, one: FieldFla
 
 async function askFor(context: Context, api: Api, key: string, one: FieldFlag): Promise<unknown> {
   const { ask, clock, system } = context;
-  const { completes, choices, help, isSecret, convert } = one;
+  const { completes, choices, help, secret, convert } = one;
   const name = nameIn({ [key]: one }, key);
   if (isCatalog(completes)) return (await chooseRecord(context, api, completes, undefined, name)).id;
-  if (isSecret) {
-    const what = help.replace(/^The file that holds |;.*/g, "");
-    const secret = await ask.secret({ message: `Type or paste ${what}:`, flag: name });
-    if (secret === "") throw usageError(`${what} is empty`);
-    return secret;
+  if (secret) {
+    return secret.clean(
+      await ask.secret({ message: `Type or paste ${secret.what}:`, flag: name }),
+      secret.what,
+    );
   }
   const question = { message: `${help}:`, flag: name };
   const parse = (word: string): unknown => one.parse([word], name, { now: clock.now(), env: system.env });

@@ -26,6 +26,7 @@ export interface ShowSpec extends RequestSpec {
   pick?(answer: unknown): unknown;
   /** The fields that are published. Without them, and after them, all that came is shown. */
   columns?: ColumnSpec[];
+  lists?: AnswerView["lists"];
   /** The answer may hold the target's logins, which are masked unless `--full` is given. */
   masks?: boolean;
 }
@@ -41,7 +42,7 @@ export function showing(spec: ShowSpec): Command {
       const whole = pick(await readAnswer(call, spec.envelope));
       const answer = full ? whole : withoutLogins(whole);
       const title = typeof spec.title === "string" ? spec.title : spec.title(call);
-      await showAnswer(context, answer, knownView(title, spec.columns, answer));
+      await showAnswer(context, answer, { ...knownView(title, spec.columns, answer), lists: spec.lists });
     },
   };
 }
@@ -67,6 +68,8 @@ export interface ListSpec extends RequestSpec, RowsAt {
   empty: string;
   /** Without them, every field of the rows is shown. */
   columns?: ColumnSpec[] | ((call: Call) => ColumnSpec[] | undefined);
+  /** It may refuse an empty list, which does not always mean that there are none. */
+  ifEmpty?(call: Call, beside: Row): void;
   /** Changes a row before it is shown, in JSON too. `beside` is the rest of the answer. */
   complete?(row: Row, call: Call, beside: Row): Row;
 }
@@ -87,6 +90,7 @@ export function listing(spec: ListSpec): Command<typeof LIST_FLAGS> {
         : (rows: Row[]) => ({ ...viewOfRows(rows), empty });
       await showPages(context, list, view, {
         isViewOfRows: !columns,
+        ifEmpty: async () => spec.ifEmpty?.(call, list.beside ?? {}),
         complete: complete && ((row) => complete(row, call, list.beside ?? {})),
       });
       if (!listKey) await sayBeside(context, list.beside);

@@ -9,7 +9,7 @@ import type { Context } from "../context.ts";
 import { type Flags, nameIn } from "../input.ts";
 import { connect, type Session } from "../session.ts";
 import { chooseRecord } from "../steps/choosing.ts";
-import { type FieldFlags, fieldName, narrowed, readFields, type Values } from "./fields.ts";
+import { type FieldFlags, narrowed, readFields, type Values } from "./fields.ts";
 
 export type Wording = Pick<Command, "summary" | "about" | "examples">;
 
@@ -64,10 +64,6 @@ export async function prepare(
   const session = connected ?? (await connect(context));
   const { ids, mayHoldSlash, ...named } = await readPath(context, session.api, path);
   const values = { ...fixed, ...(await readFields(context, session.api, fields, ids[0])) };
-  const secrets = Object.entries(fields).flatMap(([key, one]) => {
-    const value = values[fieldName(key, one)];
-    return one.isSecret && typeof value === "string" ? value : [];
-  });
 
   const [method = "", template = ""] = operation.split(" ");
   const inQuery = isRead({ method }) || method === "DELETE";
@@ -78,7 +74,7 @@ export async function prepare(
     query: inQuery ? asQuery(values) : undefined,
     body: hasBody ? values : undefined,
   };
-  return { ...session, ...named, api: session.api.with({ secrets }), context, request, ids, values };
+  return { ...session, ...named, context, request, ids, values };
 }
 
 async function readPath(

@@ -8,7 +8,8 @@ import type { Requirement } from "../requirements.ts";
 import type { AnswerView } from "../steps/answer.ts";
 import type { ColumnSpec } from "./columns.ts";
 
-type OfCatalog = "noun" | "isName" | "isCurrent" | "link" | "isKnownByName" | "spelling" | "idsHoldSlashes";
+type OfCatalog =
+  "noun" | "isName" | "isCurrent" | "link" | "isKnownByName" | "spelling" | "contradicts" | "idsHoldSlashes";
 
 /** A kind of record that has a list at `path`, and each record at `path/{nounId}`. */
 export interface ResourceSpec extends Pick<Catalog<PlainRecord>, OfCatalog> {

@@ -3,7 +3,7 @@ import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Operation } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import type { Effect } from "../../http/read-back.ts";
-import { reflects } from "../../http/read-back.ts";
+import { oneNew, readBefore, reflects } from "../../http/read-back.ts";
 import type { Row } from "../../http/rows.ts";
 import { collect, nameAndId, textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
@@ -163,18 +163,27 @@ export class Resource extends Records {
     return (await collect(this.read(api, ids))).find(({ id }) => id === ids.at(-1));
   }
 
-  /** The proof of a create. Of two new records that match, either may be another run's. */
+  /** For before a create. A second record of one name is most likely a second run, and then neither can be named. */
+  async refuseTwin({
+    api,
+    ids,
+    values,
+    command,
+  }: Pick<Call, "api" | "ids" | "values" | "command">): Promise<void> {
+    const { name, noun } = this.spec;
+    const all = values[name] ? await readBefore(api, (reader) => collect(this.read(reader, ids))) : [];
+    const twin = all?.find((record) => record[name] === values[name]);
+    if (!twin) return;
+    const fix = `choose another ${name}, or see that one with: ${command(...this.listWords(ids))}`;
+    throw usageError(`the ${noun} ${nameAndId(twin[name], twin.id)} exists already`, fix);
+  }
+
+  /** The proof of a create: a new record with the name that was sent. */
   appears({ ids, values }: Call): Effect<unknown> {
     const { name, spelling = String } = this.spec;
     const matches = (record: Row): boolean =>
       spelling(textOf(record[name])) === spelling(textOf(values[name]));
-    const made = (now: Row[], before: Row[]): Row[] =>
-      now.filter((record) => matches(record) && !before.some(({ id }) => id === record.id));
-    return {
-      read: (api) => collect(this.read(api, ids)),
-      shows: (now: Row[], before: Row[]) => made(now, before).length === 1,
-      answer: (now: Row[], before: Row[]) => made(now, before)[0],
-    };
+    return oneNew((api) => collect(this.read(api, ids)), matches);
   }
 
   /** An answer without an id is no record, and is shown as it came. */

@@ -2,7 +2,8 @@ import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { type Effect, reflects, settle } from "../../http/read-back.ts";
 import { Anything, failureIn, unwrap } from "../../http/response.ts";
 import { isRecord, toJsonText } from "../../input/json.ts";
-import { withoutSecrets } from "../../terminal/masking.ts";
+import { secretsIn, withoutSecrets } from "../../terminal/masking.ts";
+import { textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -73,13 +74,13 @@ async function send(
   context.holdInterrupts("Waiting for the answer, since the request is on its way.");
   const sent = proof ? settle(api, request, proof(call)) : isCheck ? tryOut(call) : api.write(request);
   const found = await sent.catch(fixIfUnknown(typeof check === "string" ? check : call.command(...check)));
-  const answer = withoutSecrets(flattened(found, envelope), api.options.secrets);
+  const answer = withoutSecrets(flattened(found, envelope), secretsIn(request.body));
   requireHeld(answer, readsBack?.(call) ?? (/^(PATCH|PUT)$/.test(request.method) ? call.values : {}), call);
   return answer;
 }
 
 async function tryOut({ api, request }: Call): Promise<unknown> {
-  const answer = withoutSecrets(await api.json(request, Anything), api.options.secrets);
+  const answer = withoutSecrets(await api.json(request, Anything), secretsIn(request.body));
   const { valid, verified } = unwrap(answer, "");
   const failure = failureIn(
     valid === false || verified === false ? { ...unwrap(answer, ""), ok: false } : answer,
@@ -97,14 +98,16 @@ export function flattened(found: unknown, envelope: string): Values {
 }
 
 /** A 2xx that comes with the old value has changed nothing. Objects may come back with more in them. */
-function requireHeld(answer: Values, wanted: Values, { api }: Call): void {
+function requireHeld(answer: Values, wanted: Values, { values }: Call): void {
   const [kept] =
     Object.entries(wanted).find(
       ([name, value]) =>
         name in answer &&
         ![value].flat().some(isRecord) &&
-        !api.options.secrets?.includes(String(value)) &&
-        !reflects(answer, { [name]: value }),
+        !secretsIn(values).includes(String(value)) &&
+        !reflects(answer, { [name]: value }) &&
+        // An empty list may come back as null.
+        !(answer[name] === null && textOf(value) === ""),
     ) ?? [];
   if (kept === undefined) return;
   const message = `the platform took the request, but ${kept} is ${toJsonText(answer[kept])}`;

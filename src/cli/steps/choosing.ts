@@ -85,7 +85,14 @@ export async function chooseRecord<T extends Identified>(
   const records = await collect(await catalog.list(api, MOST_CHOICES));
   if (records.length === MOST_CHOICES)
     context.say.note(`Only the first ${MOST_CHOICES} are offered.`, "muted");
-  const record = await pick(context, noun, records.filter(isCurrent), (one) => [one.id, ...describe(one)]);
+  // Typing jumps to the line that starts so, and people type a name.
+  const cellsOf = (one: T): unknown[] => {
+    const name = catalog.link ? undefined : catalog.name?.(one);
+    return name
+      ? [name, ...describe(one).filter((part) => part !== name), one.id]
+      : [one.id, ...describe(one)];
+  };
+  const record = await pick(context, noun, records.filter(isCurrent), cellsOf);
   return { id: record.id, record };
 }
 

@@ -36,11 +36,21 @@ export async function findRecord<T extends Identified>(
 
   const names = records.map((one) => textOf(catalog.name?.(one)));
   const guess =
-    names.find((name) => name.toLowerCase().includes(typed.toLowerCase())) ?? nearest(typed, names);
+    names.find((name) => name.toLowerCase().includes(typed.toLowerCase())) ??
+    nearest(
+      typed,
+      names.filter((name) => mayMean(typed, name)),
+    );
   const linked = records.find((one) => one.id === id);
   const isId = linked || (mayBeId && (isSurelyId(id) || !guess));
   if (isId && !leadsToReceiver(typed, names, api)) return { id, record: linked };
   throw notFound(catalog, typed, guess);
+}
+
+/** Colleagues' addresses share most of their letters, and a guess must not be another person. */
+function mayMean(typed: string, name: string): boolean {
+  const [, person] = /^([^@/]+)@[^:/]+$/.exec(typed) ?? [];
+  return !person || !!nearest(person, name.split("@", 1));
 }
 
 export function notFound(
@@ -72,7 +82,9 @@ async function listIfAble<T extends Identified>(
 function byName<T extends Identified>(catalog: Catalog<T>, records: T[], typed: string): T | undefined {
   const { noun, name, isCurrent = () => true, describe } = catalog;
   const { spelling = (text: string): string => (isLink(text) ? normalUrl(text) : text) } = catalog;
-  const named = records.filter((record) => spelling(textOf(name?.(record))) === spelling(typed));
+  const named = records.filter(
+    (record) => spelling(textOf(name?.(record))) === spelling(typed) && !catalog.contradicts?.(typed, record),
+  );
   const matches = named.some(isCurrent) ? named.filter(isCurrent) : named;
   if (matches.length <= 1) return matches[0];
   const entry = (record: T): string => {

@@ -1,7 +1,5 @@
 import { CliError, Exit, failedWith, reasonOf } from "../../errors.ts";
 import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../../features/secrets/recovery.ts";
-import type { Api } from "../../http/client.ts";
-import { readBefore, watch } from "../../http/read-back.ts";
 import type { Issued } from "../../http/response.ts";
 import { toJsonText } from "../../input/json.ts";
 import type { Env } from "../../system.ts";
@@ -138,22 +136,4 @@ async function print(
   return globals.jq
     ? { why: "--jq left it out", isAsAsked: true }
     : { why: "this format cannot show it as it is" };
-}
-
-/**
- * Notes what exists before a create, so that after a lost answer the new record is not mistaken for an
- * older one of the same name. `before` is unset if the list cannot be read.
- */
-export async function watchForNew<T extends { id: string }>(
-  api: Api,
-  read: (api: Api) => Promise<T[]>,
-  matches: (record: T) => boolean,
-): Promise<{ before?: T[]; findNew(): Promise<T | undefined> }> {
-  const before = await readBefore(api, read);
-  const madeIn = (records: T[] = []): T[] =>
-    records.filter((record) => matches(record) && !before?.some(({ id }) => id === record.id));
-  // Of two new ones, either may be another run's.
-  const confirm =
-    before && (await watch(api, { before, read, shows: (records) => madeIn(records).length === 1 }));
-  return { before, findNew: async () => madeIn(await confirm?.())[0] };
 }

@@ -3,10 +3,7 @@ import type { Members } from "../../cli/group.ts";
 import { INPUT_FILE, sentAs } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import type { Call } from "../../cli/resource/request.ts";
-import { showResult } from "../../cli/resource/writes.ts";
 import { recordsFlag } from "../../cli/steps/choosing.ts";
-import { unwrap } from "../../http/response.ts";
-import { withoutLogins } from "../../terminal/masking.ts";
 import { scans } from "../scans/parts/catalog.ts";
 import { chats, OF_CHAT } from "./parts/resource.ts";
 
@@ -33,7 +30,6 @@ export default {
     },
     checkWith,
     done: ({ subject }) => `Gave the logins to ${subject}`,
-    show: ({ context }, answer) => showResult(context, unwrap(withoutLogins(answer), "")),
     examples: ["pentestctl chat credentials add chat_1 --scan scan_c104e751"],
   }),
 

@@ -54,7 +54,8 @@ export default {
       file: sentAs("files", flag.files("A file to attach; repeat for more")),
     },
     before: attachFiles,
-    question: () => "Start a chat? Each step of the agent spends a part of a credit.",
+    question: ({ values: { files } }) =>
+      `Start a chat${files ? `, and upload ${textOf(files)}` : ""}? Each step of the agent spends a part of a credit.`,
     proof: undefined,
     done: (_, { id }) => `Started the chat ${textOf(id)}`.trim(),
     examples: ["pentestctl chat start 'Is the password reset safe?' --domain shop.acme.example --yes"],

@@ -2,10 +2,11 @@ import type { PlainRecord } from "../../api/records.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { obtainSecret, watchForNew } from "../../cli/steps/new-secret.ts";
+import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { KEEP_FLAGS, keepWords, planHandover } from "../../cli/steps/secret-place.ts";
 import { CliError, Exit } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import { watchForNew } from "../../http/read-back.ts";
 import { collect } from "../../terminal/view.ts";
 import { INSTALL_TEXT, issuedFrom } from "./parts/install-text.ts";
 import { connectors } from "./parts/resource.ts";
@@ -29,6 +30,7 @@ export default defineCommand({
       (await context.ask.text({ message: "What is the connector called?", flag: "<name>" }, (typed) =>
         typed.trim(),
       ));
+    await connectors.refuseTwin({ api, command, ids: [], values: { name } });
     const read = (reader: Api): Promise<PlainRecord[]> => collect(connectors.read(reader, []));
     const { findNew } = await watchForNew(api, read, (connector) => connector.name === name);
     announce();

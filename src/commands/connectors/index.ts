@@ -3,14 +3,14 @@ import { group } from "../../cli/group.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import { verifying } from "../test-users/parts/checking.ts";
 import { networkUsers } from "../test-users/parts/resource.ts";
-import { splitInstallText } from "./parts/install-text.ts";
+import { withoutInstallText } from "./parts/install-text.ts";
 import { connectors } from "./parts/resource.ts";
 
 export default {
   list: connectors.list({
     about: "The status is the one that was last stored; `connectors status` probes now.",
   }),
-  get: connectors.get({ pick: (answer) => splitInstallText(answer).record }),
+  get: connectors.get({ pick: withoutInstallText }),
   create: () => import("./create.ts"),
   install: () => import("./install.ts"),
 

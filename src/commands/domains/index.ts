@@ -1,6 +1,7 @@
 import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
+import { usageError } from "../../errors.ts";
 import {
   assetFilterFields,
   BUSINESS_UNIT,
@@ -31,9 +32,11 @@ export default {
     fields: {
       name: sentAs(
         "domain",
-        newAssetName("domain", "The host's name, such as shop.example.com", ([host]) =>
-          host?.replace(/^[^/]+/, (name) => name.toLowerCase()),
-        ),
+        newAssetName("domain", "The host's name, such as shop.example.com", ([host = ""]) => {
+          if (/[/?#]/.test(host))
+            throw usageError("a domain is a host's name alone, without a path or a query");
+          return host.toLowerCase();
+        }),
       ),
       type: sentAs(
         "asset_type",

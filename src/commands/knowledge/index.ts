@@ -59,6 +59,7 @@ export default {
       title: flag.asked(flag.argument(FIELDS.title)),
       content: flag.asked({ ...FIELDS.content, unless: ["contentFile"] }),
     },
+    before: (call) => documents.refuseTwin(call),
     examples: ["pentestctl knowledge add Payments --content 'Cards that start with 4242 are test cards'"],
   }),
 

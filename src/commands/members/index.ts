@@ -89,6 +89,9 @@ export default {
         () => [],
       ),
     },
+    question: ({ subject, values }) =>
+      `Make ${subject} ${values.role}, seeing ${limitsIn(values) ?? "what they see now"}?`,
+    asksOnlyPeople: true,
     // The role is required, and leaving the limits out may clear them.
     async before(call) {
       const member = call.record ?? (await members.find(call.api, call.ids));
@@ -108,5 +111,9 @@ export default {
     examples: ["pentestctl members update dana@acme.example --role viewer"],
   }),
 
-  remove: members.delete({ verb: "remove", about: "They lose their access to this workspace." }),
+  remove: members.delete({
+    verb: "remove",
+    about:
+      "They lose their access to this workspace. For somebody who has not accepted yet, use `invitations revoke`.",
+  }),
 } satisfies Members;

@@ -3,6 +3,9 @@ import type { Members } from "../../cli/group.ts";
 import { onOrOff, sentAs } from "../../cli/resource/fields.ts";
 import type { ListSpec } from "../../cli/resource/reads.ts";
 import { listing } from "../../cli/resource/reads.ts";
+import { CliError, Exit } from "../../errors.ts";
+import { providerIn } from "../../input/address.ts";
+import { nameAndId, textOf } from "../../terminal/view.ts";
 import { assetFilterFields, BUSINESS_UNIT, LABEL_CHANGES, newAssetName } from "../assets/parts/fields.ts";
 import { INSTALLATION, repos } from "./parts/resource.ts";
 
@@ -22,7 +25,18 @@ export default {
       installation: INSTALLATION,
       businessUnit: BUSINESS_UNIT,
     },
+    before({ values, context }) {
+      values.provider ??= providerIn(context.invocation.typed.name?.[0] ?? "");
+    },
     envelope: "repositories",
+    done({ values, command }, { id, repositories }) {
+      if (textOf(id) || !Array.isArray(repositories))
+        return `Added the repository ${nameAndId(values.full_name, id)}`;
+      const message = "the platform took the request, but its answer lists no repository that was added";
+      throw new CliError(Exit.failure, "not_applied", message, {
+        fix: command("repos", "list", "--search", textOf(values.full_name)),
+      });
+    },
     examples: ["pentestctl repos add acme/mobile --provider github"],
   }),
 

@@ -9,7 +9,7 @@ import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { notFound } from "../../cli/steps/naming.ts";
 import { afterPurchase } from "../../cli/steps/waiting.ts";
 import { CliError, Exit, fixIfUnknown, ignoring, toCliError } from "../../errors.ts";
-import { startReview } from "../../features/reviews/gate.ts";
+import { startReview } from "../../features/reviews/start.ts";
 import { parseInteger } from "../../input/values.ts";
 import { textOf } from "../../terminal/view.ts";
 import { repoFlag, repos } from "../repos/parts/resource.ts";

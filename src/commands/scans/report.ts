@@ -24,7 +24,7 @@ export default downloading({
     "Enterprise plan. `vulns report` writes a report in HTML or Markdown on any plan.",
   operation: "GET /scans/{scanId}/report",
   scopes: ["scans:read"],
-  requires: ["enterprise"],
+  requires: ["reports"],
   path: { id: scanId },
   fields: {
     as: sentAs("type", flag.withDefault(flag.choice("format", "The kind of file", ["pdf", "docx"]), "pdf")),
@@ -45,7 +45,7 @@ export default downloading({
       ),
     }),
   },
-  kind: ({ values }) => (values.type === "pdf" ? "pdf" : "zip"),
+  kind: (as) => (as === "pdf" ? "pdf" : "zip"),
   isShared: true,
   question: ({ subject }) =>
     `Download the report of ${subject}? On the Pro plan, this uses up the one free report.`,

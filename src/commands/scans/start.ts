@@ -44,7 +44,10 @@ export default defineCommand({
     if (input.source && input.dryRun)
       return listSource(context, await readSource(context, input.source, reports));
 
-    const { session, gate } = await prepareGate(context, input);
+    const { session, gate } = await prepareGate(context, {
+      ...input,
+      requireLogin: input.requireLogin || input.testUser.length > 0,
+    });
     if (input.source) ask.requireConsent(input.yes, "uploading source");
     const source = input.source ? await readSource(context, input.source, reports) : undefined;
     const body = await scanRequest(context, session.api, input);

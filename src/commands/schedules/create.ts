@@ -3,7 +3,7 @@ import { sendWithKey } from "../../api/idempotency.ts";
 import type { PlainRecord } from "../../api/records.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { readFields } from "../../cli/resource/fields.ts";
+import { joinFields, readFields } from "../../cli/resource/fields.ts";
 import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
@@ -47,22 +47,21 @@ export default defineCommand({
     ask.requireConsent(input.yes, "a schedule spends credits, so it");
     const { api, announce, command } = await connect(context);
     const timing = await readFields(context, api, TIMING);
-    const body = {
-      ...(await scanRequest(context, api, input)),
+    const body = joinFields(await scanRequest(context, api, input), {
       ...timing,
       also_run_now: input.runNow || undefined,
-    };
+    });
     const read = (reader: Api): Promise<PlainRecord[]> => collect(schedules.read(reader, []));
     const before = await readBefore(api, read);
     const key = keyFrom(input.idempotencyKey);
 
+    // With a key, a schedule of this name may be the one that the key stands for.
+    if (!key.isGiven) await schedules.refuseTwin({ api, command, ids: [], values: timing });
     announce();
-    const twin = before?.find(({ name }) => input.name && name === input.name);
-    if (twin && !key.isGiven) say.warn(`the schedule ${twin.id} has this name already, and both will run`);
     tellNextRuns(context, String(timing.cron_expression), String(timing.timezone));
     await ask.consent(
       input.yes,
-      `Create the schedule${input.runNow ? ", and run it now" : ""}? Each run spends credits.`,
+      `Create the schedule${body.also_run_now ? ", and run it now" : ""}? Each run spends credits.`,
     );
     context.holdInterrupts();
     const { answer, isReplay } = await sendWithKey(
@@ -80,6 +79,8 @@ export default defineCommand({
         ? `This key was used before, so nothing was created. The schedule is ${name}.`
         : `Created the schedule ${name}`,
     );
+    const twin = before?.find((one) => one.id !== id && !!timing.name && one.name === timing.name);
+    if (twin) say.warn(`the schedule ${twin.id} has this name too, and both will run`);
     if (answer.scan_id)
       say.line(`To wait for its first pentest: ${command("scans", "wait", String(answer.scan_id))}`);
     // The answer has little more than the id.

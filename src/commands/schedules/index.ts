@@ -6,9 +6,11 @@ import { showing } from "../../cli/resource/reads.ts";
 import type { ChangeSpec } from "../../cli/resource/verbs.ts";
 import { usageError } from "../../errors.ts";
 import { resolveTargets } from "../../features/scans/targets.ts";
+import { isZone } from "../../input/cron.ts";
+import { textOf } from "../../terminal/view.ts";
 import { assets } from "../assets/parts/catalog.ts";
 import { ASSET_FLAGS, MAX_BUDGET, TIER } from "../scans/parts/options.ts";
-import { schedules, TIMING_FLAGS } from "./parts/resource.ts";
+import { schedules, TIMING_FLAGS, tellNextRuns } from "./parts/resource.ts";
 
 /** A change is written as `action` and `cron_expression`, and read as `isPaused` and `cron`. */
 const switching = (action: "pause" | "resume") =>
@@ -52,6 +54,10 @@ export default {
       repo: assetIds("repository", ASSET_FLAGS.repo),
       tier: TIER,
       maxBudget: MAX_BUDGET,
+    },
+    before({ context, values, record }) {
+      const zone = textOf(values.timezone ?? record?.timezone);
+      if (values.cron_expression && isZone(zone)) tellNextRuns(context, textOf(values.cron_expression), zone);
     },
     readsBack: ({ values: { cron_expression, ...others } }) => ({ ...others, cron: cron_expression }),
     examples: ["pentestctl schedules update 'Weekly shop pentest' --cron '0 3 * * 6'"],

@@ -45,7 +45,10 @@ export default {
     about:
       "A scan signs in as it, with `scans start --test-user`. The platform never shows its secrets again.",
     fields: NEW_USER_FIELDS,
-    before: completeSecondFactor,
+    async before(call) {
+      completeSecondFactor(call);
+      await testUsers.refuseTwin(call);
+    },
     show: showAndAdvise,
     examples: [
       "pentestctl test-users add Admin --domain shop.acme.example --username admin@acme.example --secret-file password.txt",
@@ -124,7 +127,7 @@ export default {
         "screenshot",
       ),
     },
-    kind: ({ ids }) => (ids.at(-1) === "response" ? "file" : "binary"),
+    kind: (as) => (as === "response" ? "file" : "binary"),
     examples: ["pentestctl test-users evidence check_1 --domain shop.acme.example --output login.png"],
   }),
 } satisfies Members;

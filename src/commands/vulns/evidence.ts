@@ -5,17 +5,16 @@ import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { route } from "../../http/address.ts";
 import type { Query } from "../../http/client.ts";
-import { openList } from "../../http/lists.ts";
+import { Anything, unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
+import { rowsIn } from "../../http/rows.ts";
 import { withoutLogins } from "../../terminal/masking.ts";
-import { collect } from "../../terminal/view.ts";
-import { plural } from "../../terminal/words.ts";
 import { findingArgument, findings } from "./parts/catalog.ts";
 
 export default defineCommand({
   summary: "Show the HTTP exchanges and screenshots behind a finding",
   about:
-    "Headers and bodies can hold the target's passwords, so they show only with --full. `vulns screenshot` saves an image.",
+    "Headers, bodies and queries can hold the target's passwords, so they show only with --full. `vulns screenshot` saves an image.",
   effect: "read",
   scopes: ["vulnerabilities:read"],
   operations: [
@@ -28,13 +27,18 @@ export default defineCommand({
   async run(context, { id: typed, full }) {
     const { api } = await connect(context);
     const { id } = await chooseRecord(context, api, findings, typed);
-    const read = (path: string, query?: Query): Promise<Row[]> => collect(openList(api, path, { query }));
-    const [exchanges, screenshots] = await Promise.all([
+    const read = async (path: string, query?: Query): Promise<{ rows: Row[]; beside: Row }> =>
+      rowsIn(await api.get(path, Anything, query), {});
+    const [traffic, images] = await Promise.all([
       read(route`/vulnerabilities/${id}/http-exchanges`, { include_content: full || undefined }),
       read(route`/vulnerabilities/${id}/screenshots`),
     ]);
-    const evidence = { http_exchanges: full ? exchanges : withoutLogins(exchanges), screenshots };
-    const found = `${plural(exchanges.length, "HTTP exchange")}, ${plural(screenshots.length, "screenshot")}`;
-    await showAnswer(context, evidence, { title: `Evidence of ${id}: ${found}` });
+    const exchanges = { ...traffic.beside, http_exchanges: traffic.rows };
+    const evidence = {
+      ...images.beside,
+      ...unwrap(full ? exchanges : withoutLogins(exchanges), ""),
+      screenshots: images.rows,
+    };
+    await showAnswer(context, evidence, { title: `Evidence of the finding ${id}` });
   },
 });

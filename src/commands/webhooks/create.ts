@@ -2,9 +2,10 @@ import { createWebhook, listWebhooks, type Webhook } from "../../api/webhooks.ts
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { obtainSecret, watchForNew } from "../../cli/steps/new-secret.ts";
+import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { planHandover } from "../../cli/steps/secret-place.ts";
 import { createOf } from "../../features/webhooks/secret-notes.ts";
+import { watchForNew } from "../../http/read-back.ts";
 import type { Issued } from "../../http/response.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { normalUrl } from "../../input/url.ts";

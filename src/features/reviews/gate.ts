@@ -1,11 +1,6 @@
 import type { Finding, Severity } from "../../api/findings.ts";
 import { isResolvedStatus } from "../../api/findings.ts";
 import type { Review } from "../../api/reviews.ts";
-import { reviewsOf } from "../../api/reviews.ts";
-import { CliError, Exit, failedWith } from "../../errors.ts";
-import type { Api } from "../../http/client.ts";
-import { readBefore, watch } from "../../http/read-back.ts";
-import { unwrap } from "../../http/response.ts";
 import { isRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
@@ -41,35 +36,4 @@ function unseenIn(
   return verdict === "request_changes" && read.length === 0
     ? "asks for changes, but lists no finding"
     : undefined;
-}
-
-/** Asks for a review once. Without an answer that names it, the one new review of that pull request is the proof. */
-export async function startReview(
-  api: Api,
-  body: { repository_full_name: string; pr_number: number; provider: unknown; installation_id: unknown },
-): Promise<Record<string, unknown> & { review_id: string }> {
-  const read = (reader: Api): Promise<Review[]> =>
-    reviewsOf(reader, body.repository_full_name, body.pr_number);
-  const before = await readBefore(api, read);
-  const madeIn = (reviews: Review[] = []): Review[] =>
-    reviews.filter(({ id }) => !before?.some((one) => one.id === id));
-
-  let doubt = new CliError(
-    Exit.unknownOutcome,
-    "outcome_unknown",
-    "the platform took the request, but names no review",
-  );
-  try {
-    const answer = unwrap(await api.write({ method: "POST", path: "/pr-reviews/start", body }), "review");
-    const id = textOf(answer.review_id ?? answer.id);
-    if (id) return { ...answer, review_id: id };
-  } catch (error) {
-    if (!failedWith(error, Exit.unknownOutcome)) throw error;
-    doubt = error;
-  }
-  const confirm =
-    before && (await watch(api, { before, read, shows: (reviews) => madeIn(reviews).length === 1 }));
-  const [made] = madeIn(await confirm?.());
-  if (!made) throw doubt;
-  return { review_id: made.id, status: made.status };
 }

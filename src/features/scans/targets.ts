@@ -58,8 +58,6 @@ export async function resolveTargets(
     domain_ids: domainIds.size > 0 ? [...domainIds] : undefined,
     repository_ids: branches.size > 0 ? [...branches.keys()] : undefined,
     repository_branches: named.length > 0 ? Object.fromEntries(named) : undefined,
-    // The platform's default is a live test, which needs a domain.
-    engagement_type: domainIds.size > 0 ? undefined : "code_review",
   };
 }
 

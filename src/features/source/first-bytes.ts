@@ -1,7 +1,9 @@
 import { decodeText } from "../../input/text.ts";
 
-/** Enough for a key that follows its certificate, and for a service account's file. */
-export const HEAD_BYTES = 4096;
+/** Enough for a key that follows a chain of certificates. */
+export const HEAD_BYTES = 64 * 1024;
+/** Enough for a service account's file. */
+const START_BYTES = 4096;
 
 const PRIVATE_KEY =
   /^[ \t]*(-{4,5} ?BEGIN [A-Z0-9 ]*(PRIVATE KEY|OpenVPN Static key)|PuTTY-User-Key-File-\d|AGE-SECRET-KEY-1)/m;
@@ -20,12 +22,15 @@ const hexOf = (head: Buffer): string => head.toString("hex", 0, 16);
 
 /** Source code that merely quotes a key further down is what a review should see. */
 export function startsAsKey(bytes: Buffer): boolean {
-  const head = bytes.subarray(0, HEAD_BYTES);
+  const head = bytes.subarray(0, START_BYTES);
   if (BINARY_KEY.test(hexOf(head))) return true;
   const text = decodeText(head).replace(/^(\s|#.*)+/, "");
   if (text.startsWith("{")) return isAccountKey(text);
   return PREAMBLE.test(text) ? PRIVATE_KEY.test(text) : PRIVATE_KEY.exec(text)?.index === 0;
 }
+
+/** For a file that is no source code, in which a key may follow anything. */
+export const holdsKey = (head: Buffer): boolean => PRIVATE_KEY.test(decodeText(head));
 
 function isAccountKey(json: string): boolean {
   return (

@@ -24,7 +24,7 @@ const SOURCE_CODE = oneOf(`
   tf bicep rego sql proto graphql gql html htm css scss sass less hbs ejs twig md mdx rst adoc`);
 
 const KEY_ENDINGS = oneOf(`
-  env pem key p12 pfx pkcs12 p8 pk8 pkcs8 jks jceks bks keystore ppk kdbx kdb keychain keytab snk gpg pgp ovpn
+  env envrc pem der jwk key p12 pfx pkcs12 p8 pk8 pkcs8 jks jceks bks keystore ppk kdbx kdb keychain keytab snk gpg pgp ovpn
   tfstate tfvars kubeconfig secret secrets token credentials htpasswd publishsettings`);
 
 const STAGES = "local|dev|development|test|testing|qa|uat|ci|stage|staging|prod|production|live";
@@ -33,7 +33,7 @@ const DATA = `json|jsonc|json5|ya?ml|toml|ini|cfg|conf|config|properties|xml|pli
 const BACKUP = /([._ -](bak|backup|old|orig|save|copy|tmp|swp|\d+)| \(\d+\)|[~#. ])$/;
 
 const KEY_NAMES = [
-  /^(dot|_)?env(rc)?(\.|$)/,
+  /^(dot|_)?env(rc|[_-]?file)?(\.|$)/,
   new RegExp(`^(env[_-](${STAGES})|(${STAGES})[_-]env)(\\.|$)`),
   /(^|[._-])id_(rsa|dsa|ecdsa|ed25519|xmss)/,
   /^ssh_host_\w+_key$/,
@@ -54,11 +54,14 @@ function withoutBackupEndings(name: string): string {
 
 const endingsOf = (name: string): string[] => name.split(".").slice(1);
 
+export const isSourceCode = (name: string): boolean =>
+  SOURCE_CODE.has(endingsOf(withoutBackupEndings(name)).at(-1) ?? "");
+
 export function isKeyName(name: string): boolean {
   if (/^\.env(rc)?($|[._-])/i.test(name)) return true;
   const plain = withoutBackupEndings(name);
   const endings = endingsOf(plain);
-  if (SOURCE_CODE.has(endings.at(-1) ?? "")) return false;
+  if (isSourceCode(name)) return false;
   return (
     endings.some((ending) => KEY_ENDINGS.has(ending.replace(/[_ -].*/s, ""))) ||
     KEY_NAMES.some((pattern) => pattern.test(plain.replace(/^\./, "")))

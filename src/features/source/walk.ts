@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { type BigIntStats, existsSync, lstatSync, readdirSync } from "node:fs";
-import { join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { type CliError, usageError } from "../../errors.ts";
 import type { Env } from "../../system.ts";
-import { HEAD_BYTES, startsAsArchive, startsAsKey } from "./first-bytes.ts";
+import { HEAD_BYTES, holdsKey, startsAsArchive, startsAsKey } from "./first-bytes.ts";
 import { type Ignoring, ignoringIn } from "./git/ignoring.ts";
 import { MAX_FILES } from "./limits.ts";
 import {
@@ -11,6 +11,7 @@ import {
   isArchiveName,
   isDependencyFolder,
   isKeyName,
+  isSourceCode,
   REPOSITORY_MARKS,
 } from "./names.ts";
 import { pauses } from "./pauses.ts";
@@ -30,7 +31,7 @@ export async function walkFolder(root: string, env: Env): Promise<Pick<Source, "
     const place = join(root, path);
     const identity = identityOf(found);
     const [start] = piecesOf(place, identity, head);
-    const why = start && reasonInContent(start);
+    const why = start && reasonInContent(basename(path), start);
     if (why) return void leftOut.push({ path, why });
     if (path.includes("\\")) throw badName(place, "holds a backslash");
     if (/^[a-z]:/i.test(path)) throw badName(place, "starts like a Windows drive");
@@ -60,6 +61,12 @@ export async function walkFolder(root: string, env: Env): Promise<Pick<Source, "
     }
   }
 
+  if (REPOSITORY_MARKS.every((mark) => existsSync(join(root, mark)))) {
+    throw usageError(
+      `${root} holds git's own data, with every secret that was ever committed`,
+      "name the working tree",
+    );
+  }
   await visit("", await ignoringIn(root, env));
   for (const { path } of [...waiting.values()].flat()) leftOut.push({ path, why: "link" });
   return { files: files.sort(byPath), leftOut: leftOut.sort(byPath) };
@@ -79,8 +86,8 @@ function reasonInEntry(folder: string, name: string, found: BigIntStats): Reason
   return isArchiveName(name) ? "archive" : undefined;
 }
 
-function reasonInContent(head: Buffer): Reason | undefined {
-  if (startsAsKey(head)) return "key";
+function reasonInContent(name: string, head: Buffer): Reason | undefined {
+  if (startsAsKey(head) || (!isSourceCode(name) && holdsKey(head))) return "key";
   return startsAsArchive(head) ? "archive" : undefined;
 }
 

@@ -162,3 +162,18 @@ test("a retest of uploaded source sends today's, and none starts while one is un
     stderr: expect.stringContaining("under way"),
   });
 });
+
+test("a key that follows other text stays, but source code that quotes one goes, and git's own folder is refused", async () => {
+  const key = "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n";
+  const files = {
+    "site.crt": `subject=a\n${"A".repeat(9000)}\n${key}`,
+    "a.jwk": "{}",
+    "quoted.py": `KEY = """\n${key}"""`,
+  };
+  const root = tree({ ...files, ".git/HEAD": "", ".git/objects/a": "", ".git/refs/a": "" });
+  const { rows } = await machine().ok(`scans start --source ${root} --dry-run`);
+  expect(rows.map(([path]) => path)).toEqual(["README.md", "quoted.py", "src/a.js"]);
+  expect(await machine().run(`scans start --source ${root}/.git --dry-run`)).toMatchObject(
+    refused("git's own data"),
+  );
+});

@@ -32,8 +32,8 @@ export const completePath: Completer = async (typed) => {
 /** The paging parameters are the pager's to send, so those that were typed are taken out of the request. */
 export function pagesOf(api: Api, { path, query = {}, headers }: ApiRequest): List<Row> {
   const [bare = "", search] = path.split(/\?(.*)/s);
-  const isKnown = ROUTES.some((route) => route.method === "GET" && fitsTemplate(route.path, bare));
-  // A route that we have never heard of most likely pages as the main lists do.
+  const isKnown = ROUTES.some((route) => route.is_list && fitsTemplate(route.path, bare));
+  // Any other route must page as the main lists do, or it is refused as no list.
   const isNumbered = !isKnown || isCounted(bare);
   const { place, size } = isNumbered
     ? { place: "page", size: ["limit", MAX_PAGE_SIZE] as const }

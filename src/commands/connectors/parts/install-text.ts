@@ -1,39 +1,54 @@
+import { flattened } from "../../../cli/resource/writes.ts";
 import { omit } from "../../../cli/steps/answer.ts";
 import type { SecretRequest } from "../../../cli/steps/new-secret.ts";
 import type { Issued } from "../../../http/response.ts";
-import { unwrap } from "../../../http/response.ts";
 import type { Row } from "../../../http/rows.ts";
-import { nameAndId, otherFields, textOf } from "../../../terminal/view.ts";
+import { isRecord } from "../../../input/json.ts";
+import { otherFields, textOf } from "../../../terminal/view.ts";
 
-// The text that installs a connector holds its key, under names that are not published. So every field that is not
-// known to be harmless counts as a part of the secret.
+// The text that installs a connector holds its key, under names that are not published.
 
-const HARMLESS = /^(id|name|\w*status|\w+_(at|id|by))$/;
+const NAMES_INSTALL_TEXT =
+  /command|manifest|install|enroll|script|docker|kube|k8s|helm|ya?ml|token|key|secret/i;
+/** Where no name tells, a text that is shorter than this is a remark. */
+const SHORTEST_INSTALL_TEXT = 40;
 const USUAL = ["command", "docker_command", "enrollment_command", "token"];
 
-/** The record without anything that may hold the key, and all the texts that may, by their names. */
-export function splitInstallText(answer: unknown): { record: Row; texts: [name: string, text: string][] } {
-  const whole = unwrap(answer, "");
-  const fields = Object.entries({ ...omit(whole, ["connector"]), ...unwrap(whole, "connector") });
-  const isSecret = ([key, value]: [string, unknown]): boolean =>
-    !HARMLESS.test(key) && !!value && (typeof value === "string" || typeof value === "object");
-  const rank = (key: string): number => USUAL.indexOf(key) >>> 0;
-  return {
-    record: Object.fromEntries(fields.filter((field) => !isSecret(field))),
-    texts: fields
-      .filter(isSecret)
-      .sort(([a], [b]) => rank(a) - rank(b))
-      .map(([key, value]) => [key, textOf(value)]),
-  };
+const holdsText = ([key, value]: [string, unknown]): boolean =>
+  !/_(at|id)$/.test(key) && !!value && (typeof value === "string" || typeof value === "object");
+
+const namesIn = (value: unknown): string[] =>
+  isRecord(value) ? Object.entries(value).flatMap(([key, inner]) => [key, ...namesIn(inner)]) : [];
+
+const isNamedSo = (field: [string, unknown]): boolean =>
+  holdsText(field) && [field[0], ...namesIn(field[1])].some((name) => NAMES_INSTALL_TEXT.test(name));
+
+const isLong = (field: [string, unknown]): boolean =>
+  holdsText(field) && field[0] !== "name" && textOf(field[1]).length >= SHORTEST_INSTALL_TEXT;
+
+/** A connector that was read without asking for its install text, masked in case that came anyway. */
+export function withoutInstallText(answer: unknown): Row {
+  const fields = Object.entries(flattened(answer, "connector"));
+  return Object.fromEntries(
+    fields.map((field) => (isNamedSo(field) ? [field[0], "(see `connectors install`)"] : field)),
+  );
 }
 
 /** One text alone can be run as it is. Several are each headed by a comment. */
 export function issuedFrom(answer: unknown): Issued | undefined {
-  const { record, texts } = splitInstallText(answer);
-  const secret = texts
-    .map(([name, text]) => (texts.length > 1 ? `# ${name}\n${text.trimEnd()}\n` : text))
-    .join("\n");
-  return secret ? { record, secret } : undefined;
+  const whole = flattened(answer, "connector");
+  const fields = Object.entries(whole);
+  const rank = ([key]: [string, unknown]): number => USUAL.indexOf(key) >>> 0;
+  const texts = fields.filter(fields.some(isNamedSo) ? isNamedSo : isLong).sort((a, b) => rank(a) - rank(b));
+  const parts = texts.map(([name, text]) =>
+    texts.length > 1 ? `# ${name}\n${textOf(text).trimEnd()}\n` : textOf(text),
+  );
+  // Any other long text may quote the key.
+  const record = omit(
+    whole,
+    [...texts, ...fields.filter(isLong)].map(([key]) => key),
+  );
+  return texts.length > 0 ? { record, secret: parts.join("\n") } : undefined;
 }
 
 /** All of a request for the install text but how it is sent. */
@@ -41,8 +56,8 @@ export const INSTALL_TEXT = {
   noun: "connector",
   complete: (record) => record,
   view: (record) => ({
-    title: `Connector ${nameAndId(record.name, record.id)}`,
-    fields: otherFields(record, ""),
+    title: `Connector ${textOf(record.name)}`,
+    fields: [["ID", record.id, "id"], ...otherFields(record, "id")],
   }),
   isLong: true,
   canBeReadAgain: true,

@@ -5,7 +5,7 @@ import { union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { FlagScope, Parsed } from "../../../cli/input.ts";
-import { INPUT_FILE, onOrOff, readFields, sentAs } from "../../../cli/resource/fields.ts";
+import { INPUT_FILE, joinFields, onOrOff, readFields, sentAs } from "../../../cli/resource/fields.ts";
 import { recordsFlag } from "../../../cli/steps/choosing.ts";
 import { findRecord } from "../../../cli/steps/naming.ts";
 import { usageError } from "../../../errors.ts";
@@ -13,9 +13,10 @@ import { isAssetName, resolveTargets, splitRepositories } from "../../../feature
 import type { Api } from "../../../http/client.ts";
 import { distinct } from "../../../input/grouping.ts";
 import { collect } from "../../../terminal/view.ts";
+import { present } from "../../../terminal/words.ts";
 import { domains, repositories } from "../../assets/parts/catalog.ts";
 import { connectors } from "../../connectors/parts/resource.ts";
-import { testUsers } from "../../test-users/parts/resource.ts";
+import { networkUsers, testUsers } from "../../test-users/parts/resource.ts";
 
 // What a scan tests, and how. A schedule takes the same.
 
@@ -84,7 +85,13 @@ const FIELDS = {
 };
 
 const testUser = flag.section("How it tests", {
-  testUser: recordsFlag(testUsers.catalog, "A test user of these domains to sign in as, by id or label"),
+  testUser: recordsFlag(
+    {
+      ...testUsers.catalog,
+      operations: [...testUsers.catalog.operations, ...networkUsers.catalog.operations],
+    },
+    "A test user of these domains or of the connector to sign in as, by id or label",
+  ),
 });
 
 /** `others` are the keys of more flags that name a target. */
@@ -109,36 +116,39 @@ export async function scanRequest(
   const { command, typed } = context.invocation;
   const isNamed = ["domain", ...(command.input.domain?.unless ?? [])].some((key) => typed[key]);
   const options = await readFields(context, api, FIELDS);
-  const { engagement_type, ...targets } = isNamed
-    ? await resolveTargets(api, domain, repo)
-    : await pickTargets(context, api);
-  const named = {
-    ...targets,
-    test_user_ids: await testUserIds(context, api, targets.domain_ids ?? [], users),
-  };
-  const given = Object.entries(named).filter(([, value]) => value !== undefined);
-  const twice = given.find(([name]) => name in options);
-  if (twice) throw usageError(`${twice[0]} is given twice, once by --input`);
-  const kind = options.domain_ids
-    ? undefined
-    : engagement_type && options.internal_targets
-      ? "internal_infra"
-      : engagement_type;
-  return { ...Object.fromEntries(given), engagement_type: kind, ...options };
+  const targets = isNamed ? await resolveTargets(api, domain, repo) : await pickTargets(context, api);
+  const test_user_ids = await testUserIds(
+    context,
+    api,
+    { ...options, ...(targets.domain_ids && targets) },
+    users,
+  );
+  const body = joinFields(options, { ...targets, test_user_ids });
+  // The platform's default is a live test, which needs a domain.
+  if (!body.domain_ids) body.engagement_type ??= body.internal_targets ? "internal_infra" : "code_review";
+  return body;
 }
 
+/** A label is looked for among the test users of the scan's domains and of its network. */
 async function testUserIds(
   context: Context,
   api: Api,
-  domainIds: string[],
+  { domain_ids: domainIds = [], connector_id: connector }: ScanRequest,
   typed: string[],
 ): Promise<string[] | undefined> {
   if (typed.length === 0) return undefined;
+  const catalogs = [
+    ...domainIds.map((id) => testUsers.catalogIn(id)),
+    ...present([connector]).map((id) => networkUsers.catalogIn(id)),
+  ];
+  const [first] = catalogs;
+  if (!first) throw usageError("--test-user needs --domain or --connector, which the test user belongs to");
   const list = async (reader: Api): Promise<PlainRecord[]> =>
-    distinct((await Promise.all(domainIds.map((id) => collect(testUsers.read(reader, [id]))))).flat());
+    distinct(
+      (await Promise.all(catalogs.map(async (one) => collect(await one.list(reader, Infinity))))).flat(),
+    );
   const ids: string[] = [];
-  for (const word of typed)
-    ids.push((await findRecord(context, api, { ...testUsers.catalogIn(domainIds[0]), list }, word)).id);
+  for (const word of typed) ids.push((await findRecord(context, api, { ...first, list }, word)).id);
   return union(ids);
 }
 

@@ -8,6 +8,7 @@ import { waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
 import { DEFAULT_MAX_WAIT_MS } from "../../../http/polling.ts";
 import { textOf } from "../../../terminal/view.ts";
+import { signInCaveat } from "./caveats.ts";
 import { requireEarlier } from "./gate/baseline.ts";
 import { resumeCommand } from "./gate/flags.ts";
 import { conclude, endedBadly, type Gating, incomplete } from "./gate/gating.ts";
@@ -74,6 +75,12 @@ async function waitInTime(
     const verdict = await progress.during("Reading the findings", () => judgeScan(details, scan, gate));
     if (verdict.unseen && !verdict.passed) {
       throw incomplete(gate, verdict.unseen, (...more) => resumeCommand(context, session, id, ...more));
+    }
+    const noLogin = verdict.passed && gate.requireLogin && signInCaveat(scan);
+    if (noLogin) {
+      throw new CliError(Exit.checkFailed, "gate_failed", `the gate cannot pass. ${noLogin}`, {
+        fix: "check the login with `pentestctl test-users verify`, and scan again",
+      });
     }
     return { scan, judged: { verdict, details } };
   });

@@ -14,7 +14,8 @@ import { Anything, unwrap } from "../../../http/response.ts";
 import type { Row } from "../../../http/rows.ts";
 import { textOf } from "../../../terminal/view.ts";
 
-const UNDER_WAY = /^(pending|running)$/;
+const UNDER_WAY = /^(pending|running|queued|starting|in_progress)$/;
+const SUCCEEDED = /^(succe|pass|verified|valid|authenticated|ok$|complete)/i;
 /** The word for success is not published, so each that reads as a failure counts as one. */
 const FAILED =
   /fail|error|invalid|expire|time_?d?_?out|cancel|stop|block|denied|reject|inconclusive|unknown|skip|^(un|not?_)/i;
@@ -77,9 +78,12 @@ export function verifying(users: Resource): Command {
               slowestMs: 5000,
             });
 
-      const hasFailed = !!check.failure_code || FAILED.test(textOf(check.status));
+      const status = textOf(check.status);
+      const hasFailed = !!check.failure_code || FAILED.test(status);
       if (!hasEnded(check)) say.done(`Started the login check of ${subject}`);
-      else if (!hasFailed) say.done(`The login check of ${subject} ended as ${textOf(check.status)}`);
+      else if (!hasFailed && SUCCEEDED.test(status)) say.done(`Signed in as ${subject}`);
+      else if (!hasFailed)
+        say.warn(`the check ended as ${status}, which is not known as a success or a failure`);
       await showAnswer(context, check, { title: `Login check of ${subject}` });
       if (!hasFailed) return;
       throw new CliError(

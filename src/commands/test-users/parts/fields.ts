@@ -3,8 +3,10 @@ import type { FieldFlags } from "../../../cli/resource/fields.ts";
 import { secretField, sentAs, unsent } from "../../../cli/resource/fields.ts";
 import type { Call } from "../../../cli/resource/request.ts";
 import { recordsFlag } from "../../../cli/steps/choosing.ts";
+import { usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { readPassword, readTotpKey } from "../../../input/password.ts";
+import { textOf } from "../../../terminal/view.ts";
 import { domains } from "../../domains/parts/resource.ts";
 
 export const USER_FIELDS = {
@@ -32,7 +34,10 @@ export const NEW_USER_FIELDS: FieldFlags = {
   noPassword: unsent(flag.toggle("It signs in without a password", { conflicts: ["secretFile"] })),
 };
 
-/** A key without its method would be stored and never used. */
-export function completeSecondFactor({ values }: Call): void {
+/** A key or an inbox without its method would be stored and never used. */
+export function completeSecondFactor({ values, record }: Call): void {
+  if (values.mfa_email && !/email_otp|magic_link/.test(textOf(values.mfa_method ?? record?.mfa_method))) {
+    throw usageError("--mfa-email needs --mfa email_otp or --mfa magic_link");
+  }
   if (values.totp_secret) values.mfa_method ??= "totp";
 }

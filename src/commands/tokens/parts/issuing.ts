@@ -2,9 +2,10 @@ import { createToken, listTokens, type Token, type TokenRequest } from "../../..
 import type { Identity } from "../../../auth/identity.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
-import { obtainSecret, watchForNew } from "../../../cli/steps/new-secret.ts";
+import { obtainSecret } from "../../../cli/steps/new-secret.ts";
 import type { Handover } from "../../../cli/steps/secret-place.ts";
 import { matchesPrefix } from "../../../features/secrets/prefix.ts";
+import { watchForNew } from "../../../http/read-back.ts";
 import type { Issued } from "../../../http/response.ts";
 import { type Detail, otherFields } from "../../../terminal/view.ts";
 import { explainPlanLimit } from "../../assets/parts/business-unit.ts";

@@ -63,7 +63,6 @@ export const INCLUDE_DEPENDENCIES = flag.toggle("Count dependency findings too",
 
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
 
-/** `--from` and `--to`, as the API takes them. */
 export function hasFilter(input: FilterInput): boolean {
   return Object.keys(FILTER_FLAGS).some((key) => [input[key as keyof FilterInput] ?? []].flat().length > 0);
 }

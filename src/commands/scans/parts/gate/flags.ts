@@ -33,12 +33,17 @@ export const FAIL_ON = flag.choice(
 /** What a flag adds that makes `scans start` wait. */
 export const WAITS: FlagScope = { scope: "scans:read", when: "when it waits" };
 
+const SCAN_GATE = {
+  ...JUDGING_FLAGS,
+  requireLogin: flag.toggle("Fail if the scan could not sign in to its target; --test-user implies this"),
+};
+
 export const GATE_FLAGS = flag.section("The gate", {
   ...flag.each({ failOn: FAIL_ON }, () => ({
     scopes: [WAITS, { scope: "vulnerabilities:read" }],
     operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}", "GET /scans"],
   })),
-  ...flag.each(JUDGING_FLAGS, () => ({ needs: ["failOn"] })),
+  ...flag.each(SCAN_GATE, () => ({ needs: ["failOn"] })),
   maxWait: flag.duration(
     "Stop waiting after this long, such as 90m, and leave the scan running; 12h if left out",
     {
@@ -54,11 +59,13 @@ export function resumeCommand(
   id: string,
   ...more: string[]
 ): string {
+  const { typed } = invocation;
+  const implied = typed.failOn && typed.testUser ? { requireLogin: [""] } : {};
   return command(
     "scans",
     "wait",
     id,
-    ...retyped({ failOn: FAIL_ON, ...JUDGING_FLAGS }, invocation.typed),
+    ...retyped({ failOn: FAIL_ON, ...SCAN_GATE }, { ...typed, ...implied }),
     ...more,
   );
 }

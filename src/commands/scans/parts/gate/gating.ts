@@ -15,12 +15,12 @@ import { type Ruling, rulingJson, rulingView } from "./ruling.ts";
 const MOST_IN_LOG = 50;
 
 /** A gate, with where its verdict goes. */
-export type Gating = Gate & { reports: Report[] };
+export type Gating = Gate & { reports: Report[]; requireLogin?: boolean };
 
 /** Connects, and checks all that a gate needs before it has a scan. There is no gate without a rule. */
 export async function prepareGate(
   context: Context,
-  input: Parsed<typeof JUDGING_FLAGS> & Pick<Gate, "failOn" | "sla">,
+  input: Parsed<typeof JUDGING_FLAGS> & Pick<Gating, "failOn" | "sla" | "requireLogin">,
 ): Promise<{ session: Session; gate?: Gating }> {
   const { failOn, sla, includeDependencies, allowPartial, carryTriage, match, report: reports } = input;
   await beginReports(context, reports, input.baseline);
@@ -29,7 +29,17 @@ export async function prepareGate(
   const baseline = input.baseline ? await openBaseline(context, session.api, input.baseline) : undefined;
   return {
     session,
-    gate: { failOn, sla, includeDependencies, allowPartial, baseline, carryTriage, match, reports },
+    gate: {
+      failOn,
+      sla,
+      includeDependencies,
+      allowPartial,
+      baseline,
+      carryTriage,
+      match,
+      reports,
+      requireLogin: input.requireLogin,
+    },
   };
 }
 

@@ -29,12 +29,12 @@ const bytesIn = (files: SourceFile[]): number => files.reduce((sum, { size }) =>
 export const amountOf = ({ files }: Source): string =>
   `${plural(files.length, "file")} (${sizeOf(bytesIn(files))})`;
 
-function viewOf(source: Source): ListView<SourceFile> {
+function viewOf(source: Source, mostLeftOut: number): ListView<SourceFile> {
   const leftOut = [...groupBy(source.leftOut, ({ why }) => why)].map(
     ([why, some]) =>
       `Left out (${why}): ${firstOf(
         some.map(({ path }) => path),
-        4,
+        mostLeftOut,
       )}`,
   );
   const path: Column<SourceFile> = { header: "Path", value: (file) => file.path, kind: "id" };
@@ -47,7 +47,7 @@ function viewOf(source: Source): ListView<SourceFile> {
 
 /** Every file, for `--dry-run`. */
 export function listSource({ out }: Context, source: Source): Promise<void> {
-  return out.list(source.files, viewOf(source), ({ path, size }) => ({ path, size }));
+  return out.list(source.files, viewOf(source, Infinity), ({ path, size }) => ({ path, size }));
 }
 
 /** On stderr, before the question. A large tree is told by its top folders. */
@@ -60,6 +60,6 @@ export async function tellSource(context: Context, source: Source): Promise<void
   }));
   const rows =
     files.length <= MOST_ROWS ? files : byFolder.sort((a, b) => b.size - a.size).slice(0, MOST_ROWS);
-  say.rendered(await out.table(rows, viewOf(source), context.screenOf(system.stderr)));
+  say.rendered(await out.table(rows, viewOf(source, 4), context.screenOf(system.stderr)));
   if (rows !== files) say.note("--dry-run lists every file.", "muted");
 }
