@@ -1,5 +1,6 @@
 import * as flag from "../cli/flags.ts";
 import type { Members } from "../cli/group.ts";
+import type { Flag } from "../cli/input.ts";
 import { onOrOff, sentAs } from "../cli/resource/fields.ts";
 import { linking } from "../cli/resource/links.ts";
 import { showing } from "../cli/resource/reads.ts";
@@ -9,7 +10,7 @@ import { usageError } from "../errors.ts";
 import { Anything, unwrap } from "../http/response.ts";
 import { parseEndpoint } from "../input/address.ts";
 
-const credits = (help: string) => flag.integer(help, 1, 1e7);
+const credits = (help: string): Flag<number | undefined> => flag.integer(help, 1, 1e7);
 
 /** The request replaces the settings, so those that were not given are sent as they are now. */
 async function keepTheRest({ api, request, values }: Call): Promise<void> {

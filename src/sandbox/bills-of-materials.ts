@@ -16,7 +16,7 @@ const TOOL = "pentestctl-sandbox";
 const purlOf = ({ ecosystem, name, version, purl }: Package): string =>
   purl ?? `pkg:${ecosystem}/${name.replace("@", "%40")}@${version}`;
 
-export function spdxOf(subject: string, packages: Package[], created: string): object {
+function spdxOf(subject: string, packages: Package[], created: string): object {
   const rows = packages.map((one, index) => ({
     SPDXID: `SPDXRef-Package-${index + 1}`,
     name: one.name,
@@ -44,12 +44,7 @@ export function spdxOf(subject: string, packages: Package[], created: string): o
   };
 }
 
-export function cycloneDxOf(
-  subject: string,
-  packages: Package[],
-  timestamp: string,
-  type = "application",
-): object {
+function cycloneDxOf(subject: string, packages: Package[], timestamp: string, type = "application"): object {
   return {
     bomFormat: "CycloneDX",
     specVersion: "1.6",

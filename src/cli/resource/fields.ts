@@ -52,8 +52,7 @@ export function secretField(field: string, what: string, clean = cleanSecret): F
   };
 }
 
-export const fieldName = (key: string, { field }: FieldFlag): string =>
-  field ?? kebabCase(key).replaceAll("-", "_");
+const fieldName = (key: string, { field }: FieldFlag): string => field ?? kebabCase(key).replaceAll("-", "_");
 
 /** The fields that the command line gives. A person is asked for those that are required. */
 export async function readFields(

@@ -1,8 +1,9 @@
 import { shellWord } from "../../auth/printed-commands.ts";
 import { CliError, Exit, failedWith } from "../../errors.ts";
 import * as flag from "../flags.ts";
+import type { Flag } from "../input.ts";
 
-export const idempotencyKeyFlag = (noun: string) =>
+export const idempotencyKeyFlag = (noun: string): Flag<string | undefined> =>
   flag.text("key", `Runs with the same key share one ${noun}; use the CI run's id, for example`);
 
 export interface Key {

@@ -1,5 +1,6 @@
 import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
+import type { FieldFlag } from "../../cli/resource/fields.ts";
 import { INPUT_FILE, sentAs } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import type { Call } from "../../cli/resource/request.ts";
@@ -7,7 +8,7 @@ import { recordsFlag } from "../../cli/steps/choosing.ts";
 import { scans } from "../scans/parts/catalog.ts";
 import { chats, OF_CHAT } from "./parts/resource.ts";
 
-const scanIds = (help: string) => sentAs("scan_ids", recordsFlag(scans, help));
+const scanIds = (help: string): FieldFlag<string[]> => sentAs("scan_ids", recordsFlag(scans, help));
 const checkWith = ({ ids }: Call): string[] => ["chat", "credentials", "list", ...ids];
 
 export default {

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import * as flag from "../../../cli/flags.ts";
+import type { Flag } from "../../../cli/input.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import type { Api } from "../../../http/client.ts";
 import { AnyRecord } from "../../../http/response.ts";
@@ -8,7 +9,7 @@ export const TRACKERS = ["jira", "linear"];
 export const SOURCE_CONTROL = ["github", "gitlab", "bitbucket", "azure_repos"];
 
 /** The argument that fills `{provider}`. */
-export const providerArgument = (choices: string[]) =>
+export const providerArgument = (choices: string[]): Flag<string> =>
   flag.required(flag.argument(flag.choice("provider", "The provider", choices)));
 
 export const COLLECTION = sentAs(

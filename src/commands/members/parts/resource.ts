@@ -12,7 +12,7 @@ export const limitsIn = ({ scopes }: Row): unknown =>
       "all assets")) ||
   undefined;
 
-export const BY_EMAIL = {
+const BY_EMAIL = {
   name: "email",
   isKnownByName: true,
   spelling: (email) => email.toLowerCase(),

@@ -2,6 +2,7 @@ import type { Scan } from "../../../api/scans.ts";
 import { getScan, hasEnded } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
+import type { Flag } from "../../../cli/input.ts";
 import type { Session } from "../../../cli/session.ts";
 import { waitFor } from "../../../cli/steps/waiting.ts";
 import type { Api } from "../../../http/client.ts";
@@ -12,7 +13,7 @@ import { textOf } from "../../../terminal/view.ts";
 
 const SLOWEST_POLL_MS = 3000;
 
-export const followFlag = (what: string) =>
+export const followFlag = (what: string): Flag<boolean> =>
   flag.toggle(`Go on printing ${what} until the scan has ended`, {
     short: "-f",
     conflicts: ["limit"],

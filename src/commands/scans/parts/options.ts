@@ -12,6 +12,7 @@ import { usageError } from "../../../errors.ts";
 import { isAssetName, resolveTargets, splitRepositories } from "../../../features/scans/targets.ts";
 import type { Api } from "../../../http/client.ts";
 import { distinct } from "../../../input/grouping.ts";
+import { isSurelyId } from "../../../input/id-shape.ts";
 import { collect } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
 import { domains, repositories } from "../../assets/parts/catalog.ts";
@@ -142,6 +143,7 @@ async function testUserIds(
     ...present([connector]).map((id) => networkUsers.catalogIn(id)),
   ];
   const [first] = catalogs;
+  if (!first && typed.every(isSurelyId)) return typed;
   if (!first) throw usageError("--test-user needs --domain or --connector, which the test user belongs to");
   const list = async (reader: Api): Promise<PlainRecord[]> =>
     distinct(

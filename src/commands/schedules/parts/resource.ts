@@ -11,7 +11,7 @@ export const schedules = resource({
   requires: ["pro"],
   name: "name",
   example: "Weekly shop pentest",
-  derive: ({ isPaused }) => ({ state: isPaused ? "paused" : "active" }),
+  derive: ({ isPaused }) => (isPaused === undefined ? {} : { state: isPaused ? "paused" : "active" }),
   hidden: ["isPaused"],
   columns: [
     ["State", "state", "state"],

@@ -13,7 +13,7 @@ const TEST_USER = {
   name: "label",
 } satisfies Partial<ResourceSpec>;
 
-export const TEST_USER_COLUMNS: ColumnSpec[] = [
+const TEST_USER_COLUMNS: ColumnSpec[] = [
   ["Label", "label"],
   ["User name", "username"],
   ["Login", "auth_check.status", "state"],
