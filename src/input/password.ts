@@ -4,7 +4,7 @@ import { parseUrl } from "./url.ts";
 
 /** A password may hold blanks and quotes, so only the end of its line is dropped. */
 export function readPassword(raw: string | Buffer, what: string): string {
-  const password = (typeof raw === "string" ? raw : decodeText(raw)).replace(/[\r\n]+$/, "");
+  const password = (typeof raw === "string" ? raw : decodeText(raw)).replace(/[\r\n]\s*$/, "");
   if (password.trim() === "") throw usageError(`${what} is empty`);
   if (/[\r\n]/.test(password)) throw usageError(`${what} has a line break inside it; it must be one line`);
   if (password.includes("\uFFFD")) throw usageError(`${what} is not UTF-8; save it as that`);

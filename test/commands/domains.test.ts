@@ -22,6 +22,7 @@ test.each([[[]], [["strict-domains"]]])(
       username: "a",
       password: ' "pass word" ',
     });
+    expect(user.stderr).toContain("starts or ends with a blank");
     await world.ok(user.stderr.match(/login: pentestctl (.*)/)[1]);
     const { id } = (await world.ok("scans start --domain pay.acme.example --test-user Admin --wait --json"))
       .json;

@@ -44,8 +44,13 @@ export const INPUT_FILE = sentAs(
 
 /** A token or key, from a file or stdin. */
 export function secretField(field: string, what: string, clean = cleanSecret): FieldFlag<string | undefined> {
-  const read = async (path: string, context: Context): Promise<string> =>
-    clean(await context.read(path, secretLimit(what)), what);
+  const read = async (path: string, context: Context): Promise<string> => {
+    const secret = clean(await context.read(path, secretLimit(what)), what);
+    // cmd's `echo` leaves one.
+    if (secret !== secret.trim())
+      context.say.warn(`${what} starts or ends with a blank, which is sent as a part of it`);
+    return secret;
+  };
   return {
     ...sentAs(field, flag.file(`The file that holds ${what}; - is stdin`), read),
     secret: { what, clean },
