@@ -43,7 +43,7 @@ export const STEP_COLUMNS: Column<Row>[] = [
   { header: "ID", value: (step) => step.event_id, kind: "id", liveWidth: 8 },
   { header: "Time", value: (step) => step.timestamp, kind: "time", optional: true },
   { header: "Kind", value: (step) => step.kind, optional: "last", liveWidth: 11 },
-  { header: "Tool", value: (step) => step.tool_name },
-  { header: "Status", value: (step) => step.status, kind: "state", optional: true },
+  { header: "Tool", value: (step) => step.tool_name, liveWidth: 13 },
+  { header: "Status", value: (step) => step.status, kind: "state", optional: true, liveWidth: 9 },
   { header: "What", value: whatHappened },
 ];
