@@ -2,6 +2,7 @@ import type { StartedScan } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { keyFrom } from "../../cli/steps/idempotency.ts";
+import { CliError, Exit } from "../../errors.ts";
 import type { Source } from "../../features/source/source.ts";
 import { prepareGate } from "./parts/gate/gating.ts";
 import { scanFlags, scanRequest } from "./parts/options.ts";
@@ -60,9 +61,15 @@ export default defineCommand({
     const buyFor = async (tree: Source): Promise<StartedScan> => {
       await tellSource(context, tree);
       await ask.consent(input.yes, `Upload ${amountOf(tree)} and start a pentest? This spends credits.`);
-      return withUpload(context, session, { source: tree, key }, (id) =>
-        buy({ upload_ids: [body.upload_ids ?? [], id].flat() }),
-      );
+      return withUpload(context, session, { source: tree, key }, async (id, isNew) => {
+        const started = await buy({ upload_ids: [body.upload_ids ?? [], id].flat() });
+        if (!isNew || !started.replayed) return started;
+        // A gate on that scan would judge code that this run has never seen.
+        const message = `the scan for this key exists already, ${started.scan_id}, and is of another upload`;
+        throw new CliError(Exit.failure, "idempotency_key_conflict", message, {
+          fix: "give this scan a key of its own",
+        });
+      });
     };
     await followStart(context, session, await (source ? buyFor(source) : buy()), { ...input, gate });
   },

@@ -177,3 +177,13 @@ test("a key that follows other text stays, but source code that quotes one goes,
     refused("git's own data"),
   );
 });
+
+test("a platform that answers a known key with its earlier scan does not get a gate passed for other code", async () => {
+  const world = await withToken();
+  world.tap.on(START, { json: { scan_id: "scan_c104e751" } });
+  const result = await world.run(
+    `scans start --source ${tree()} --yes --idempotency-key k --fail-on critical`,
+  );
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("is of another upload") });
+  expect(await uploadsIn(world)).toEqual([]);
+});

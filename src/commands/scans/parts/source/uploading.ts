@@ -23,7 +23,7 @@ export async function withUpload<T>(
   context: Context,
   session: Session,
   { source, key }: Upload,
-  use: (uploadId: string) => Promise<T>,
+  use: (uploadId: string, isNew: boolean) => Promise<T>,
 ): Promise<T> {
   const { say, progress, signal, settings, clock } = context;
   const { baseUrl, pin: workspace } = session.identity;
@@ -54,7 +54,7 @@ export async function withUpload<T>(
   else if (key?.isGiven) await record(id);
 
   try {
-    return await use(id);
+    return await use(id, !earlier);
   } catch (error) {
     if (failedWith(error, Exit.unknownOutcome)) {
       await record(id);
