@@ -62,6 +62,11 @@ export function usageError(message: string, fix?: string): CliError {
   return new CliError(Exit.usage, "usage", message, { fix });
 }
 
+/** A write may or may not have been made. */
+export function unknownOutcome(message: string): CliError {
+  return new CliError(Exit.unknownOutcome, "outcome_unknown", message);
+}
+
 export function interruption(message = "interrupted", fix?: string): CliError {
   return new CliError(Exit.interrupted, "interrupted", message, { fix });
 }

@@ -37,6 +37,9 @@ export function listScans(api: Api, options: PagingOptions<Scan>): Pages<Scan> {
   return new Pages(api, "/scans", Scan, options);
 }
 
+/** Read before a start with a given key, they tell an earlier scan from a new one. */
+export const latestScans = (api: Api): Promise<Scan[]> => listScans(api, { limit: 100 }).all();
+
 export function getScan(api: Api, id: string): Promise<Scan> {
   return api.get(route`/scans/${id}`, Scan);
 }

@@ -4,7 +4,7 @@ import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { settle } from "../http/read-back.ts";
 import { type Issued, shown } from "../http/response.ts";
-import { isRecord } from "../input/json.ts";
+import { asRecord } from "../input/json.ts";
 import { listRecords, type PlainRecord } from "./records.ts";
 
 export const TOKEN_TYPES = ["personal", "service"] as const;
@@ -28,7 +28,7 @@ export function listTokens(api: Api, type?: TokenRequest["type"]): Promise<Token
 export async function createToken(api: Api, body: TokenRequest): Promise<Issued> {
   const schema = v.looseObject({ token: v.pipe(v.string(), v.nonEmpty()), token_record: shown });
   const { token, token_record } = await api.json({ method: "POST", path: "/tokens", body }, schema);
-  return { record: isRecord(token_record) ? token_record : {}, secret: token };
+  return { record: asRecord(token_record), secret: token };
 }
 
 export async function revokeToken(

@@ -3,7 +3,7 @@ import { type Device, type ScopeRequest, SignInRecord, Workspace } from "../api/
 import { CliError, Exit, failedWith, fixIfUnknown, interruption, toCliError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { decode, shown } from "../http/response.ts";
-import { isRecord, parseJson } from "../input/json.ts";
+import { asRecord, isRecord, parseJson } from "../input/json.ts";
 import { parseUrl } from "../input/url.ts";
 
 // Device authorization, as in RFC 8628.
@@ -92,7 +92,7 @@ export async function awaitApproval(
     if (!response) continue;
 
     const answer = parseJson(response.body.toString());
-    const fields = isRecord(answer) ? answer : {};
+    const fields = asRecord(answer);
     if (response.status < 300) {
       return fields.selection_required
         ? { selection: decode(response, Selection) }

@@ -4,7 +4,7 @@ import { INPUT_FILE, sentAs } from "../cli/resource/fields.ts";
 import { settings } from "../cli/resource/settings.ts";
 import { resource } from "../cli/resource/verbs.ts";
 import { writing } from "../cli/resource/writes.ts";
-import { parseCron, parseTimeZone } from "../input/cron.ts";
+import { CRON_FLAGS } from "../cli/steps/cron-flags.ts";
 
 const SCOPES = { read: "discovery:read", write: "discovery:write" } as const;
 
@@ -87,8 +87,7 @@ export default {
     scopes: SCOPES,
     envelope: "schedule",
     fields: {
-      cron: flag.single("expression", "When it runs, such as '0 2 * * 1' for Mondays at 02:00", parseCron),
-      timezone: flag.single("zone", "The time zone of those times, such as Europe/Berlin", parseTimeZone),
+      ...CRON_FLAGS,
       input: { ...INPUT_FILE, help: "A JSON object with more fields, such as seeds; - is stdin" },
     },
     examples: [

@@ -11,6 +11,7 @@ import type { WriteSpec } from "../cli/resource/writes.ts";
 import { writing } from "../cli/resource/writes.ts";
 import { CliError, Exit } from "../errors.ts";
 import { unwrap } from "../http/response.ts";
+import { asRecord } from "../input/json.ts";
 import { present } from "../terminal/words.ts";
 import { repoFlag, repos } from "./repos/parts/resource.ts";
 
@@ -39,7 +40,7 @@ const SUMMARY = {
 } satisfies Partial<RequestSpec>;
 
 const policyIn = (summary: unknown): Values =>
-  unwrap(unwrap(summary, "summary").policy ?? unwrap(summary, "").policy, "");
+  asRecord(unwrap(summary, "summary").policy ?? asRecord(summary).policy);
 
 /** A repository that was never scanned must not look clean. The job of a pull request has no snapshot either. */
 function requireScanned({ subject, ids, values, command }: Call, { snapshot }: Values): void {
@@ -51,7 +52,7 @@ function requireScanned({ subject, ids, values, command }: Call, { snapshot }: V
 }
 
 const REPOSITORY_ROWS = toColumns([
-  ["Repository", ({ repository }) => unwrap(repository, "").full_name ?? repository],
+  ["Repository", ({ repository }) => asRecord(repository).full_name ?? repository],
   ["Findings", "summary.finding_count"],
   ["Malicious", "summary.malicious_count"],
   ["Last scan", "latest_supply_chain_scan.status", "state"],

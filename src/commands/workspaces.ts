@@ -11,7 +11,7 @@ import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
 import { workspaces as catalog, pickWorkspace } from "../cli/steps/workspace.ts";
 import { fixIfUnknown, usageError } from "../errors.ts";
 import { readBefore } from "../http/read-back.ts";
-import { unwrap } from "../http/response.ts";
+import { asRecord } from "../input/json.ts";
 import { type ListView, nameAndId } from "../terminal/view.ts";
 
 const list = defineCommand({
@@ -130,7 +130,7 @@ const create = writing({
   },
   proof: ({ values }) => ({
     read: async (api) => (await listWorkspaces(api)).find(({ name }) => name === values.name) ?? {},
-    shows: (found) => "id" in unwrap(found, ""),
+    shows: (found) => "id" in asRecord(found),
   }),
   checkWith: () => ["workspaces", "list"],
   done: ({ values }, { id }) => `Created the workspace ${nameAndId(values.name, id)}`,

@@ -1,5 +1,5 @@
 import { Exit, ignoring } from "../errors.ts";
-import { isRecord, toJsonText } from "../input/json.ts";
+import { asRecord, toJsonText } from "../input/json.ts";
 import type { Api, Query } from "./client.ts";
 import { Pages } from "./paging.ts";
 import { isCounted, pagingField, styleOf } from "./paging-styles.ts";
@@ -75,7 +75,7 @@ class InTurn implements List<Row> {
       const found = await (sent.limit ? request.catch(ignoring(Exit.usage)) : request);
       if (found === undefined && sent.limit) return;
       const { rows, beside } = rowsIn(found, options);
-      const answer = isRecord(found) ? found : {};
+      const answer = asRecord(found);
       const count = pagingField(answer, "total", "total_items", "total_count");
       const turn = { answer, sent, rows: rows.length, total: typeof count === "number" ? count : undefined };
       const hasShrunk = (turn.total ?? Infinity) < this.total;

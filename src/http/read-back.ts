@@ -23,7 +23,6 @@ export type Confirm<S> = () => Promise<S | undefined>;
 /** Call this before the write. If the state cannot be read now, or shows the effect already, no later one is proof. */
 export async function watch<S>(api: Api, effect: Effect<S>): Promise<Confirm<S>> {
   const before = effect.before ?? (await readBefore(api, effect.read));
-  if (before === undefined || effect.shows(before, before)) return async () => undefined;
   return () => readBack(api, effect, before);
 }
 
@@ -36,7 +35,8 @@ export function readBefore<S>(api: Api, read: Effect<S>["read"]): Promise<S | un
 }
 
 /** After Ctrl-C it still looks once. */
-async function readBack<S>(api: Api, { read, shows }: Effect<S>, before: S): Promise<S | undefined> {
+async function readBack<S>(api: Api, { read, shows }: Effect<S>, before?: S): Promise<S | undefined> {
+  if (before === undefined || shows(before, before)) return undefined;
   const { clock, signal } = api.options;
   for (const delay of LOOK_AFTER_MS) {
     await clock.sleep(delay, signal);
@@ -59,7 +59,7 @@ export async function settle<S>(api: Api, request: ApiRequest, effect: Effect<S>
   } catch (error) {
     if (!failedWith(error, Exit.unknownOutcome)) throw error;
     if (before === undefined) throw error;
-    const proof = await (await watch(api, { ...effect, before }))();
+    const proof = await readBack(api, effect, before);
     if (proof === undefined) throw error;
     return effect.answer ? effect.answer(proof, before) : proof;
   }
@@ -90,8 +90,11 @@ export async function watchForNew<T extends { id: string }>(
 ): Promise<{ before?: T[]; findNew(): Promise<T | undefined> }> {
   const effect = oneNew(read, matches);
   const before = await readBefore(api, read);
-  const confirm = before && (await watch(api, { ...effect, before }));
-  return { before, findNew: async () => effect.answer((await confirm?.()) ?? [], before ?? []) };
+  const findNew = async (): Promise<T | undefined> => {
+    const now = await readBack(api, effect, before);
+    return now && before && effect.answer(now, before);
+  };
+  return { before, findNew };
 }
 
 /** Whether a record holds every value that a change asked for. Lists may come back in another order. */

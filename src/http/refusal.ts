@@ -1,5 +1,5 @@
 import { CliError, type ErrorDetails, Exit, type ExitCode } from "../errors.ts";
-import { isRecord, parseJson } from "../input/json.ts";
+import { asRecord, isRecord, parseJson } from "../input/json.ts";
 import { API_PREFIX } from "./address.ts";
 import { looksLikeHtml } from "./response.ts";
 import type { HttpRequest, HttpResponse } from "./transport.ts";
@@ -77,7 +77,7 @@ interface ErrorBody {
 
 function readErrorBody(text: string): ErrorBody {
   const parsed = parseJson(text);
-  const fields = isRecord(parsed) ? parsed : {};
+  const fields = asRecord(parsed);
   const nested = isRecord(fields.error) ? fields.error : isRecord(fields.detail) ? fields.detail : {};
   const values = (...names: string[]): unknown[] => names.flatMap((name) => [fields[name], nested[name]]);
   const field = (...names: string[]): string | undefined =>

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
-import { isRecord, parseJson, toJsonText } from "../input/json.ts";
+import { asRecord, isRecord, parseJson, toJsonText } from "../input/json.ts";
 import { mismatch } from "../input/mismatch.ts";
 import type { HttpResponse } from "./transport.ts";
 
@@ -60,7 +60,7 @@ export function failureIn(answer: unknown, kind?: AnswerKind): string | undefine
 /** A record that may come alone or as the field `name` of an envelope. */
 export function unwrap(answer: unknown, name: string): Record<string, unknown> {
   const record = isRecord(answer) && isRecord(answer[name]) ? answer[name] : answer;
-  return isRecord(record) ? record : {};
+  return asRecord(record);
 }
 
 /** A record with the secret that the platform shows this once. */

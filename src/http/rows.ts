@@ -1,5 +1,5 @@
 import { CliError, Exit } from "../errors.ts";
-import { isRecord } from "../input/json.ts";
+import { asRecord, isRecord } from "../input/json.ts";
 import { PAGING_FIELDS } from "./paging-styles.ts";
 import { failureIn } from "./response.ts";
 
@@ -16,7 +16,7 @@ export interface RowsAt {
 /** The rows of an answer, and what it has beside them and its paging. */
 export function rowsIn(answer: unknown, { listKey, likelyKey }: RowsAt): { rows: Row[]; beside: Row } {
   if (Array.isArray(answer)) return { rows: answer.map(asRow), beside: {} };
-  const fields = isRecord(answer) ? answer : {};
+  const fields = asRecord(answer);
   const lists = Object.keys(fields).filter((name) => Array.isArray(fields[name]));
   const withRecords = lists.filter((name) => [fields[name]].flat().some(isRecord));
   const wanted = listKey ? [listKey, "items"] : [likelyKey, "items", "data", ...withRecords, ...lists];

@@ -30,6 +30,9 @@ export function toJsonText(value: unknown, indent = 0): string {
   return (hasReadLongNumber ? stringify : JSON.stringify)(value, null, indent) as string;
 }
 
+/** Anything else counts as a record without fields. */
+export const asRecord = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return (
     typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber)

@@ -1,4 +1,4 @@
-import { isRecord } from "../input/json.ts";
+import { asRecord, isRecord } from "../input/json.ts";
 import { didYouMean, fold } from "../input/values.ts";
 import { type Column, kindOf, pagesOf, type Rows } from "./view.ts";
 
@@ -21,7 +21,7 @@ function valueAt(value: unknown, [key, ...deeper]: string[]): unknown {
 }
 
 function pathsIn(value: unknown): string[] {
-  return Object.entries(isRecord(value) ? value : {}).flatMap(([key, inner]) => [
+  return Object.entries(asRecord(value)).flatMap(([key, inner]) => [
     key,
     ...pathsIn(inner).map((path) => `${key}.${path}`),
   ]);

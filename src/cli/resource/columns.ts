@@ -6,12 +6,12 @@ import type { Column, Kind } from "../../terminal/view.ts";
 export const MAIN_COLUMNS = 3;
 
 /** The most telling first. The value is a field, with dots for a nested one, or a function of the record. */
-export type ColumnSpec<T = Row> = [header: string, value: string | ((record: T) => unknown), kind?: Kind];
+export type ColumnSpec = [header: string, value: string | ((record: Row) => unknown), kind?: Kind];
 
 export const ID_COLUMN: ColumnSpec = ["ID", "id", "id"];
 
-export function toColumns<T extends Row>(specs: ColumnSpec<T>[]): Column<T>[] {
-  const at = (path: string) => (record: T) =>
+export function toColumns(specs: ColumnSpec[]): Column<Row>[] {
+  const at = (path: string) => (record: Row) =>
     path.split(".").reduce<unknown>((inner, key) => (isRecord(inner) ? inner[key] : undefined), record);
   return specs.map(([header, value, kind], index) => ({
     header,
@@ -22,5 +22,5 @@ export function toColumns<T extends Row>(specs: ColumnSpec<T>[]): Column<T>[] {
 }
 
 /** The fields that columns show whole. */
-export const fieldsIn = <T>(specs: ColumnSpec<T>[]): string[] =>
+export const fieldsIn = (specs: ColumnSpec[]): string[] =>
   specs.flatMap(([, value]) => (typeof value === "string" ? value : []));

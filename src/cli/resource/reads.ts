@@ -5,13 +5,12 @@ import type { Row, RowsAt } from "../../http/rows.ts";
 import { isRecord } from "../../input/json.ts";
 import { withoutLogins } from "../../terminal/masking.ts";
 import { viewOfRows } from "../../terminal/outline.ts";
-import type { Field } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { type AnswerView, renderAnswer, showAnswer } from "../steps/answer.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../steps/listing.ts";
-import { type ColumnSpec, fieldsIn, toColumns } from "./columns.ts";
+import { type ColumnSpec, toColumns } from "./columns.ts";
 import { type Call, declared, prepare, type RequestSpec } from "./request.ts";
 
 export const SHOWS_LOGINS = { notReadOnly: "prints what may hold the target's passwords" };
@@ -24,8 +23,6 @@ export interface ShowSpec extends RequestSpec {
   envelope?: string;
   /** The part of the answer that is shown. */
   pick?(answer: unknown): unknown;
-  /** The fields that are published. Without them, and after them, all that came is shown. */
-  columns?: ColumnSpec[];
   lists?: AnswerView["lists"];
   /** The answer may hold the target's logins, which are masked unless `--full` is given. */
   masks?: boolean;
@@ -42,7 +39,7 @@ export function showing(spec: ShowSpec): Command {
       const whole = pick(await readAnswer(call, spec.envelope));
       const answer = full ? whole : withoutLogins(whole);
       const title = typeof spec.title === "string" ? spec.title : spec.title(call);
-      await showAnswer(context, answer, { ...knownView(title, spec.columns, answer), lists: spec.lists });
+      await showAnswer(context, answer, { title, lists: spec.lists });
     },
   };
 }
@@ -55,12 +52,6 @@ export async function readAnswer({ api, request }: Call, envelope?: string): Pro
   const failure = isBareError && failureIn(answer);
   if (failure) throw new CliError(Exit.failure, "bad_response", `the answer is an error: ${failure}`);
   return envelope && isRecord(answer) && Object.keys(answer).join() === envelope ? answer[envelope] : answer;
-}
-
-export function knownView(title: string, columns: ColumnSpec[] = [], answer: unknown): AnswerView {
-  const record = isRecord(answer) ? answer : {};
-  const fields = toColumns(columns).map(({ header, value, kind }): Field => [header, value(record), kind]);
-  return { title, fields, known: fieldsIn(columns) };
 }
 
 export interface ListSpec extends RequestSpec, RowsAt {

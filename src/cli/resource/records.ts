@@ -5,14 +5,14 @@ import type { Api } from "../../http/client.ts";
 import { openList } from "../../http/lists.ts";
 import type { Row, RowsAt } from "../../http/rows.ts";
 import { viewOfRows } from "../../terminal/outline.ts";
-import { type ListView, textOf } from "../../terminal/view.ts";
+import type { Field } from "../../terminal/view.ts";
+import { collect, type ListView, textOf } from "../../terminal/view.ts";
 import { type Catalog, isCatalog } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import { type Flag, type Flags, flagName } from "../input.ts";
 import { showAnswer } from "../steps/answer.ts";
 import { recordArgument, recordFlag } from "../steps/choosing.ts";
-import { type ColumnSpec, ID_COLUMN, MAIN_COLUMNS, toColumns } from "./columns.ts";
-import { knownView } from "./reads.ts";
+import { type ColumnSpec, fieldsIn, ID_COLUMN, MAIN_COLUMNS, toColumns } from "./columns.ts";
 import type { ResourceSpec } from "./spec.ts";
 
 /** How the records of a resource are listed, named and shown. */
@@ -86,8 +86,8 @@ export class Records {
 
   /** A person sees a field as we derive it, even where the platform has its own. */
   protected columnsFor(now: number): ColumnSpec[] | undefined {
-    const { columns, derive, idField } = this.spec;
-    const all = columns && toColumns(idField ? columns : [ID_COLUMN, ...columns]);
+    const { derive } = this.spec;
+    const all = this.#columns && toColumns(this.#columns);
     return all?.map(({ header, value, kind }) => [
       header,
       (row) => value({ ...row, ...derive?.(row, now) }),
@@ -96,15 +96,16 @@ export class Records {
   }
 
   async show(context: Context, api: Api, record: Row): Promise<void> {
-    const { columns, hidden = [], name, detail, noun, idField } = this.spec;
+    const { hidden = [], name, detail, noun } = this.spec;
     const [data, shown] = [this.complete(api, record), this.#asShown(api, record)];
     if (detail) return context.out.record(data, detail(shown as PlainRecord));
     const title = this.spec.titleOf?.(record) || textOf(record[name]) || textOf(record.id) || `The ${noun}`;
-    const view = knownView(title, columns && (idField ? columns : [ID_COLUMN, ...columns]), shown);
+    const columns = this.#columns ?? [];
     await showAnswer(context, data, {
-      ...view,
+      title,
+      fields: toColumns(columns).map(({ header, value, kind }): Field => [header, value(shown), kind]),
       lists: this.spec.lists,
-      known: [...(view.known ?? []), ...hidden],
+      known: [...fieldsIn(columns), ...hidden],
     });
   }
 
@@ -114,6 +115,15 @@ export class Records {
     for await (const rows of openList(api, fillTemplate(path, ids), { ...this.rowsAt, limit })) {
       yield rows.filter((row) => textOf(row[idField])).map((row) => ({ ...row, id: textOf(row[idField]) }));
     }
+  }
+
+  all(api: Api, ids: string[] = []): Promise<PlainRecord[]> {
+    return collect(this.read(api, ids));
+  }
+
+  get #columns(): ColumnSpec[] | undefined {
+    const { columns, idField } = this.spec;
+    return columns && (idField ? columns : [ID_COLUMN, ...columns]);
   }
 
   get #ways(): string {

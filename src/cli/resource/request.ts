@@ -11,10 +11,9 @@ import { connect, type Session } from "../session.ts";
 import { chooseRecord } from "../steps/choosing.ts";
 import { type FieldFlags, narrowed, readFields, type Values } from "./fields.ts";
 
-export type Wording = Pick<Command, "summary" | "about" | "examples">;
-
 /** A command that is one request. */
-export interface RequestSpec extends Wording, Pick<Command, "requires" | "notReadOnly"> {
+export interface RequestSpec
+  extends Pick<Command, "summary" | "about" | "examples" | "requires" | "notReadOnly"> {
   operation: Operation;
   scopes: Scope[];
   /** What fills each `{place}` of the path, in their order. */
@@ -59,9 +58,8 @@ export function declared(spec: RequestSpec, more: Flags = {}): Omit<Command, "ef
 export async function prepare(
   context: Context,
   { operation, path = {}, fields = {}, fixed }: Pick<RequestSpec, "operation" | "path" | "fields" | "fixed">,
-  connected?: Session,
 ): Promise<Call> {
-  const session = connected ?? (await connect(context));
+  const session = await connect(context);
   const { ids, mayHoldSlash, ...named } = await readPath(context, session.api, path);
   const values = { ...fixed, ...(await readFields(context, session.api, fields, ids[0])) };
 

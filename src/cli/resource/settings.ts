@@ -3,6 +3,7 @@ import type { Operation } from "../../http/address.ts";
 import type { Effect } from "../../http/read-back.ts";
 import { reflects } from "../../http/read-back.ts";
 import { Anything, unwrap } from "../../http/response.ts";
+import { asRecord } from "../../input/json.ts";
 import type { Command } from "../command.ts";
 import { flagName } from "../input.ts";
 import { either } from "./either.ts";
@@ -54,6 +55,6 @@ function sameWithoutChanges({ context, ids }: Call, { path = {} }: Pick<RequestS
 export function readsTheSame({ request, values }: Call, envelope: string): Effect<unknown> {
   return {
     read: async (api) => unwrap(await api.get(request.path, Anything), envelope),
-    shows: (state) => reflects(unwrap(state, ""), values),
+    shows: (state) => reflects(asRecord(state), values),
   };
 }

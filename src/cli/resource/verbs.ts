@@ -5,7 +5,7 @@ import type { Api } from "../../http/client.ts";
 import type { Effect } from "../../http/read-back.ts";
 import { oneNew, readBefore, reflects } from "../../http/read-back.ts";
 import type { Row } from "../../http/rows.ts";
-import { collect, nameAndId, textOf } from "../../terminal/view.ts";
+import { nameAndId, textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
 import { flagName } from "../input.ts";
 import { notFound } from "../steps/naming.ts";
@@ -74,10 +74,8 @@ export class Resource extends Records {
       ...declared(spec),
       effect: "read",
       run: async (context) => {
-        const { api, ids, record } = await prepare(context, spec);
-        const found = record ?? (await this.find(api, ids));
-        if (!found) throw notFound(this.catalog, ids.at(-1) ?? "");
-        await this.show(context, api, found);
+        const call = await prepare(context, spec);
+        await this.show(context, call.api, await this.named(call));
       },
     };
   }
@@ -160,19 +158,29 @@ export class Resource extends Records {
 
   /** The record that the last of `ids` names, as the list has it now. */
   async find(api: Api, ids: string[]): Promise<Row | undefined> {
-    return (await collect(this.read(api, ids))).find(({ id }) => id === ids.at(-1));
+    return (await this.all(api, ids)).find(({ id }) => id === ids.at(-1));
+  }
+
+  /** The record that a call names. Its list is read only if that was not done on the way. */
+  async named({ api, ids, record }: Pick<Call, "api" | "ids" | "record">): Promise<Row> {
+    const found = record ?? (await this.find(api, ids));
+    if (!found) throw notFound(this.catalog, ids.at(-1) ?? "");
+    return found;
   }
 
   /** For before a create. A second record of one name is most likely a second run, and then neither can be named. */
-  async refuseTwin({
-    api,
-    ids,
-    values,
-    command,
-  }: Pick<Call, "api" | "ids" | "values" | "command">): Promise<void> {
+  async refuseTwin(call: Call): Promise<void> {
+    if (!call.values[this.spec.name]) return;
+    this.refuseTwinIn(await readBefore(call.api, (reader) => this.all(reader, call.ids)), call);
+  }
+
+  /** The same, where the list has been read already. */
+  refuseTwinIn(
+    all: Row[] | undefined,
+    { ids, values, command }: Pick<Call, "ids" | "values" | "command">,
+  ): void {
     const { name, noun } = this.spec;
-    const all = values[name] ? await readBefore(api, (reader) => collect(this.read(reader, ids))) : [];
-    const twin = all?.find((record) => record[name] === values[name]);
+    const twin = all?.find((record) => !!values[name] && record[name] === values[name]);
     if (!twin) return;
     const fix = `choose another ${name}, or see that one with: ${command(...this.listWords(ids))}`;
     throw usageError(`the ${noun} ${nameAndId(twin[name], twin.id)} exists already`, fix);
@@ -183,7 +191,7 @@ export class Resource extends Records {
     const { name, spelling = String } = this.spec;
     const matches = (record: Row): boolean =>
       spelling(textOf(record[name])) === spelling(textOf(values[name]));
-    return oneNew((api) => collect(this.read(api, ids)), matches);
+    return oneNew((api) => this.all(api, ids), matches);
   }
 
   /** An answer without an id is no record, and is shown as it came. */

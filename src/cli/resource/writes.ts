@@ -1,16 +1,14 @@
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { type Effect, reflects, settle } from "../../http/read-back.ts";
-import { Anything, failureIn, unwrap } from "../../http/response.ts";
-import { isRecord, toJsonText } from "../../input/json.ts";
+import { Anything, failureIn } from "../../http/response.ts";
+import { asRecord, isRecord, toJsonText } from "../../input/json.ts";
 import { secretsIn, withoutSecrets } from "../../terminal/masking.ts";
 import { textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { omit, showAnswer } from "../steps/answer.ts";
-import type { ColumnSpec } from "./columns.ts";
 import type { Values } from "./fields.ts";
-import { knownView } from "./reads.ts";
 import { type Call, declared, prepare, type RequestSpec } from "./request.ts";
 
 /** What an answer says that the exit code says too. */
@@ -36,9 +34,8 @@ export interface WriteSpec extends RequestSpec {
   done(call: Call, answer: Values): string;
   /** The field that the answer may be wrapped in. */
   envelope?: string;
-  /** Shows the answer. By default that is `columns`, and then all else that came. */
+  /** Shows the answer. By default that is all that came. */
   show?(call: Call, answer: Values): Promise<void>;
-  columns?: ColumnSpec[];
 }
 
 /** A command that makes one change. It is sent once, whatever becomes of the answer. */
@@ -59,7 +56,7 @@ export function writing(spec: WriteSpec): Command {
 
       const answer = await send(call, spec);
       say.done(spec.done(call, answer));
-      await (spec.show ? spec.show(call, answer) : showResult(context, answer, spec.columns));
+      await (spec.show ? spec.show(call, answer) : showResult(context, answer));
     },
   };
 }
@@ -81,9 +78,9 @@ async function send(
 
 async function tryOut({ api, request }: Call): Promise<unknown> {
   const answer = withoutSecrets(await api.json(request, Anything), secretsIn(request.body));
-  const { valid, verified } = unwrap(answer, "");
+  const { valid, verified } = asRecord(answer);
   const failure = failureIn(
-    valid === false || verified === false ? { ...unwrap(answer, ""), ok: false } : answer,
+    valid === false || verified === false ? { ...asRecord(answer), ok: false } : answer,
   );
   if (failure)
     throw new CliError(Exit.checkFailed, "check_failed", `the platform's check failed: ${failure}`);
@@ -92,19 +89,20 @@ async function tryOut({ api, request }: Call): Promise<unknown> {
 
 /** The one record in an envelope, together with what is beside it. */
 export function flattened(found: unknown, envelope: string): Values {
-  const whole = Array.isArray(found) ? { items: found } : unwrap(found, "");
+  const whole = Array.isArray(found) ? { items: found } : asRecord(found);
   const [inner, ...more] = [whole[envelope]].flat();
   return isRecord(inner) && more.length === 0 ? { ...omit(whole, [envelope]), ...inner } : whole;
 }
 
 /** A 2xx that comes with the old value has changed nothing. Objects may come back with more in them. */
 function requireHeld(answer: Values, wanted: Values, { values }: Call): void {
+  const secrets = secretsIn(values);
   const [kept] =
     Object.entries(wanted).find(
       ([name, value]) =>
         name in answer &&
         ![value].flat().some(isRecord) &&
-        !secretsIn(values).includes(String(value)) &&
+        !secrets.includes(String(value)) &&
         !reflects(answer, { [name]: value }) &&
         // An empty list may come back as null.
         !(answer[name] === null && textOf(value) === ""),
@@ -121,9 +119,8 @@ export async function showDeleted({ context, ids }: Call, answer: Values): Promi
 }
 
 /** JSON always gets a record. A person gets none if it would tell nothing. */
-export async function showResult(context: Context, answer: Values, columns?: ColumnSpec[]): Promise<void> {
+export async function showResult(context: Context, answer: Values): Promise<void> {
   const isEmpty = Object.keys(omit(answer, ACKNOWLEDGEMENTS)).length === 0;
   if (isEmpty && !context.out.isJson) return;
-  const view = knownView("The platform's answer", columns, answer);
-  await showAnswer(context, answer, { ...view, known: [...(view.known ?? []), ...ACKNOWLEDGEMENTS] });
+  await showAnswer(context, answer, { title: "The platform's answer", known: ACKNOWLEDGEMENTS });
 }

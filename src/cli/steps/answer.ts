@@ -2,13 +2,14 @@ import { isRecord } from "../../input/json.ts";
 import { inertLine } from "../../terminal/inert.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import { outlineOfAnswer, viewOfRows } from "../../terminal/outline.ts";
-import type { Column } from "../../terminal/view.ts";
-import { type Detail, otherFields } from "../../terminal/view.ts";
+import type { Column, Field } from "../../terminal/view.ts";
+import { otherFields } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
 
 /** What a view knows of an answer. */
-export interface AnswerView extends Partial<Pick<Detail, "fields" | "sections" | "titleFields">> {
+export interface AnswerView {
   title: string;
+  fields?: Field[];
   /** The fields of the answer that the view shows already, or that only JSON does. */
   known?: string[];
   /** How a person sees a list within the answer, by its field. */
@@ -33,11 +34,11 @@ export async function showAnswer(context: Context, answer: unknown, view: Answer
 export async function renderAnswer(
   { out }: Context,
   answer: unknown,
-  { title, fields = [], sections = [], lists = {} }: AnswerView,
+  { title, fields = [], lists = {} }: AnswerView,
   screen = out.options.screen(),
 ): Promise<string> {
   const more = outlineOfAnswer(answer ?? {});
-  const detail = { title, fields: [...fields, ...more.fields], sections: [...sections, ...more.sections] };
+  const detail = { title, fields: [...fields, ...more.fields], sections: more.sections };
   if (detail.fields.length + detail.sections.length + more.lists.length === 0) return "";
   const isMarkdown = out.listFormat === "markdown";
   const { renderDetail } = await import("../../terminal/detail.ts");

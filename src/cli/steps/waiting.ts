@@ -3,7 +3,7 @@ import type { Api } from "../../http/client.ts";
 import { DEFAULT_MAX_WAIT_MS, type Poll, poll } from "../../http/polling.ts";
 import type { Context } from "../context.ts";
 
-export interface Wait<T> extends Pick<Poll<T>, "read" | "hasEnded" | "slowestMs" | "onState"> {
+export interface Wait<T> extends Pick<Poll<T>, "read" | "hasEnded" | "slowestMs"> {
   /** "the review rev_1" */
   subject: string;
   /** Completes "the review rev_1 is…". */
@@ -30,7 +30,6 @@ export async function waitFor<T>(context: Context, api: Api, wait: Wait<T>): Pro
           // A log has no spinner, so it gets a line for each change.
           if (!progress.isShown && stateOf(state) !== last) say.line(line);
           last = stateOf(state);
-          return wait.onState?.(state);
         },
       }),
     );

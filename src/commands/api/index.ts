@@ -16,7 +16,8 @@ import { isRecord } from "../../input/json.ts";
 import { inertJson, inertText } from "../../terminal/inert.ts";
 import { collect, kindOf, type ListView, otherFields } from "../../terminal/view.ts";
 import { Head, parseHeaders, withoutOwn } from "./parts/headers.ts";
-import { completePath, pagesOf } from "./parts/paths.ts";
+import { everyPage } from "./parts/paging.ts";
+import { completePath } from "./parts/paths.ts";
 
 const MAX_RESCUED_BYTES = 1024 * 1024;
 
@@ -81,7 +82,7 @@ export default defineCommand({
     const request = { ...payload, headers, onHead: head?.see, path: apiPath(input.path, identity.baseUrl) };
 
     if (input.paginate) {
-      const pages = pagesOf(api, request);
+      const pages = everyPage(api, request);
       const streams = settings.format === "ndjson";
       const items = streams ? [] : await collect(pages);
       if (out.isFormatChosen) await out.list(streams ? pages : items, anyList(items));

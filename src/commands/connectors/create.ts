@@ -1,13 +1,10 @@
-import type { PlainRecord } from "../../api/records.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { KEEP_FLAGS, keepWords, planHandover } from "../../cli/steps/secret-place.ts";
-import { CliError, Exit } from "../../errors.ts";
-import type { Api } from "../../http/client.ts";
+import { unknownOutcome } from "../../errors.ts";
 import { watchForNew } from "../../http/read-back.ts";
-import { collect } from "../../terminal/view.ts";
 import { INSTALL_TEXT, issuedFrom } from "./parts/install-text.ts";
 import { connectors } from "./parts/resource.ts";
 
@@ -30,20 +27,19 @@ export default defineCommand({
       (await context.ask.text({ message: "What is the connector called?", flag: "<name>" }, (typed) =>
         typed.trim(),
       ));
-    await connectors.refuseTwin({ api, command, ids: [], values: { name } });
-    const read = (reader: Api): Promise<PlainRecord[]> => collect(connectors.read(reader, []));
-    const { findNew } = await watchForNew(api, read, (connector) => connector.name === name);
+    const { before, findNew } = await watchForNew(
+      api,
+      (reader) => connectors.all(reader),
+      (connector) => connector.name === name,
+    );
+    connectors.refuseTwinIn(before, { command, ids: [], values: { name } });
     announce();
     await obtainSecret(context, handover, {
       ...INSTALL_TEXT,
       async send() {
         const issued = issuedFrom(await api.write({ method: "POST", path: "/connectors", body: { name } }));
         if (issued) return issued;
-        throw new CliError(
-          Exit.unknownOutcome,
-          "outcome_unknown",
-          "the platform took the request, but its answer has no install text",
-        );
+        throw unknownOutcome("the platform took the request, but its answer has no install text");
       },
       async onLostAnswer(error) {
         const made = await findNew();

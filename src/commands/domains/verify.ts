@@ -3,7 +3,8 @@ import * as flag from "../../cli/flags.ts";
 import { prepare } from "../../cli/resource/request.ts";
 import { omit } from "../../cli/steps/answer.ts";
 import { CliError, Exit, failedWith } from "../../errors.ts";
-import { Anything, unwrap } from "../../http/response.ts";
+import { Anything } from "../../http/response.ts";
+import { asRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
 import { domains } from "./parts/resource.ts";
 
@@ -54,7 +55,7 @@ export default defineCommand({
     const isVerified = domain?.verified === true;
     if (!isVerified && sent instanceof CliError) throw sent.with({ fix: again });
 
-    const answer = sent instanceof CliError ? {} : omit(unwrap(sent, ""), ["domain"]);
+    const answer = sent instanceof CliError ? {} : omit(asRecord(sent), ["domain"]);
     if (isVerified) say.done(`Verified ${subject}`);
     // A person needs the proofs only while one is missing.
     await domains.show(context, api, {

@@ -3,7 +3,7 @@ import type { Members } from "../../cli/group.ts";
 import { INPUT_FILE, onOrOff, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { reflects } from "../../http/read-back.ts";
-import { unwrap } from "../../http/response.ts";
+import { asRecord } from "../../input/json.ts";
 import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
 
 const policies = resource({
@@ -45,7 +45,7 @@ export default {
     },
     proof: ({ values }) => ({
       read: async (api) => (await policies.find(api, [String(values.policy_key)])) ?? {},
-      shows: (policy) => reflects(unwrap(policy, ""), values),
+      shows: (policy) => reflects(asRecord(policy), values),
     }),
     done: ({ values }) => `Set the policy ${values.policy_key}`,
     examples: ["pentestctl knowledge policies set no-mail 'Never send mail to real customers'"],

@@ -2,11 +2,10 @@ import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import type { Call } from "../../cli/resource/request.ts";
-import { notFound } from "../../cli/steps/naming.ts";
 import { CliError, Exit, unlessStopped, usageError } from "../../errors.ts";
 import type { Row } from "../../http/rows.ts";
 import { unwrapPasted } from "../../input/text.ts";
-import { collect, textOf } from "../../terminal/view.ts";
+import { textOf } from "../../terminal/view.ts";
 import { resolveUnit } from "../assets/parts/business-unit.ts";
 import { assets } from "../assets/parts/catalog.ts";
 import { invitations, limitsIn, members } from "./parts/resource.ts";
@@ -66,9 +65,7 @@ export default {
       await invitations.showChanged(call, answer);
       if (!scopes) return;
       const listed =
-        "scopes" in answer
-          ? [answer]
-          : await collect(invitations.read(call.api.quietly, [])).catch(unlessStopped);
+        "scopes" in answer ? [answer] : await invitations.all(call.api.quietly).catch(unlessStopped);
       const made = listed?.findLast(
         (one) => one === answer || textOf(one.email).toLowerCase() === textOf(email).toLowerCase(),
       );
@@ -94,8 +91,7 @@ export default {
     asksOnlyPeople: true,
     // The role is required, and leaving the limits out may clear them.
     async before(call) {
-      const member = call.record ?? (await members.find(call.api, call.ids));
-      if (!member) throw notFound(members.catalog, call.ids[0] ?? "");
+      const member = await members.named(call);
       call.values.role ??= member.role;
       call.values.scopes ??= member.scopes;
     },

@@ -7,6 +7,7 @@ import { CliError, Exit } from "../../errors.ts";
 import { providerIn } from "../../input/address.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import { assetFilterFields, BUSINESS_UNIT, LABEL_CHANGES, newAssetName } from "../assets/parts/fields.ts";
+import { SOURCE_CONTROL } from "../integrations/parts/providers.ts";
 import { INSTALLATION, repos } from "./parts/resource.ts";
 
 const OF_ONE = { scopes: ["assets:read"], path: repos.itemPath } satisfies Partial<ListSpec>;
@@ -21,7 +22,7 @@ export default {
         "full_name",
         newAssetName("repository", "Its name, such as acme/shop, or its git remote", (names) => names.at(-1)),
       ),
-      provider: flag.choice("provider", "Where it is kept", ["github", "gitlab", "bitbucket", "azure_repos"]),
+      provider: flag.choice("provider", "Where it is kept", SOURCE_CONTROL),
       installation: INSTALLATION,
       businessUnit: BUSINESS_UNIT,
     },

@@ -6,7 +6,6 @@ import { readFields } from "../../cli/resource/fields.ts";
 import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { notFound } from "../../cli/steps/naming.ts";
 import { afterPurchase } from "../../cli/steps/waiting.ts";
 import { CliError, Exit, fixIfUnknown, ignoring, toCliError } from "../../errors.ts";
 import { startReview } from "../../features/reviews/start.ts";
@@ -49,8 +48,7 @@ export default defineCommand({
     const session = await connect(context);
     const { api, command } = session;
     const chosen = await chooseRecord(context, api, repos.catalog, input.repo, "--repo");
-    const repo = chosen.record ?? (await repos.find(api, [chosen.id]));
-    if (!repo) throw notFound(repos.catalog, chosen.id);
+    const repo = await repos.named({ api, ids: [chosen.id], record: chosen.record });
     const { provider, installation_id } = repo;
     const name = textOf(repo.full_name);
     if (!provider || !installation_id) {

@@ -6,7 +6,7 @@ import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import type { Api } from "../../http/client.ts";
 import type { Row } from "../../http/rows.ts";
 import type { Column } from "../../terminal/view.ts";
-import { collect, textOf } from "../../terminal/view.ts";
+import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import { agents, asTree } from "./parts/agents.ts";
 import { scanId, scans } from "./parts/catalog.ts";
@@ -31,7 +31,7 @@ export default defineCommand({
     const session = await connect(context);
     const { api } = session;
     const { id } = await chooseRecord(context, api, scans, input.id);
-    const read = async (reader: Api) => asTree(await collect(agents.read(reader, [id])));
+    const read = async (reader: Api) => asTree(await agents.all(reader, [id]));
 
     if (input.follow) {
       const told = new Map<string, string>();

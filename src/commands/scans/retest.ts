@@ -9,7 +9,7 @@ import { CliError, Exit, fixIfUnknown, ignoring } from "../../errors.ts";
 import { route } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import { settle } from "../../http/read-back.ts";
-import { unwrap } from "../../http/response.ts";
+import { asRecord } from "../../input/json.ts";
 import { plural } from "../../terminal/words.ts";
 import { scanId, scans } from "./parts/catalog.ts";
 import { SOURCE_FLAGS } from "./parts/source/flags.ts";
@@ -70,6 +70,6 @@ export default defineCommand({
       : retest({}));
     say.done(`Asked for the retests of the scan ${id}`);
     say.line(`To see how they go: ${fix}`);
-    await showResult(context, unwrap(answer, ""));
+    await showResult(context, asRecord(answer));
   },
 });

@@ -74,7 +74,7 @@ export default defineCommand({
 async function chooseAgent(context: Context, api: Api, scan: string, typed?: string): Promise<string> {
   if (typed || context.ask.available)
     return (await chooseRecord(context, api, agents.catalogIn(scan), typed)).id;
-  const [root] = asTree(await collect(agents.read(api, [scan]))).keys();
+  const [root] = asTree(await agents.all(api, [scan])).keys();
   if (!root) throw new CliError(Exit.notFound, "not_found", `the scan ${scan} has no agents yet`);
   context.say.line(`The steps of ${nameAndId(root.name, root.id)}; --agent names another.`, "muted");
   return root.id;

@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { sendWithKey } from "../../api/idempotency.ts";
-import type { PlainRecord } from "../../api/records.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { joinFields, readFields } from "../../cli/resource/fields.ts";
@@ -8,9 +7,8 @@ import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
 import { CliError, Exit, unlessStopped } from "../../errors.ts";
-import type { Api } from "../../http/client.ts";
 import { readBefore } from "../../http/read-back.ts";
-import { collect, nameAndId, textOf } from "../../terminal/view.ts";
+import { nameAndId, textOf } from "../../terminal/view.ts";
 import { assets } from "../assets/parts/catalog.ts";
 import { scanFlags, scanRequest } from "../scans/parts/options.ts";
 import { schedules, TIMING_FLAGS, tellNextRuns } from "./parts/resource.ts";
@@ -51,12 +49,11 @@ export default defineCommand({
       ...timing,
       also_run_now: input.runNow || undefined,
     });
-    const read = (reader: Api): Promise<PlainRecord[]> => collect(schedules.read(reader, []));
-    const before = await readBefore(api, read);
+    const before = await readBefore(api, (reader) => schedules.all(reader));
     const key = keyFrom(input.idempotencyKey);
 
     // With a key, a schedule of this name may be the one that the key stands for.
-    if (!key.isGiven) await schedules.refuseTwin({ api, command, ids: [], values: timing });
+    if (!key.isGiven) schedules.refuseTwinIn(before, { command, ids: [], values: timing });
     announce();
     tellNextRuns(context, String(timing.cron_expression), String(timing.timezone));
     await ask.consent(

@@ -1,5 +1,5 @@
 import { sendWithKey } from "../../api/idempotency.ts";
-import { listScans } from "../../api/scans.ts";
+import { latestScans } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { prepare } from "../../cli/resource/request.ts";
@@ -7,7 +7,8 @@ import { showResult } from "../../cli/resource/writes.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { readBefore } from "../../http/read-back.ts";
-import { Anything, failureIn, unwrap } from "../../http/response.ts";
+import { Anything, failureIn } from "../../http/response.ts";
+import { asRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
 import { schedules } from "./parts/resource.ts";
 
@@ -34,11 +35,11 @@ export default defineCommand({
     await ask.consent(input.yes, `Run ${subject} now? This spends credits.`);
 
     const key = keyFrom(input.idempotencyKey);
-    const before = key.isGiven ? await readBefore(api, (from) => listScans(from, { limit: 100 }).all()) : [];
+    const before = key.isGiven ? await readBefore(api, latestScans) : [];
     context.holdInterrupts();
     const scans = command("scans", "list");
     const sent = await sendWithKey(api, request, key.value, Anything).catch(explainKeyed(key, "scan", scans));
-    const answer = unwrap(sent.answer, "");
+    const answer = asRecord(sent.answer);
     const problem = failureIn(answer) ?? textOf(answer.scan_error);
     if (problem)
       throw new CliError(Exit.failure, "scan_not_started", `the pentest did not start: ${problem}`, {

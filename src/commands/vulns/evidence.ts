@@ -5,9 +5,10 @@ import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { route } from "../../http/address.ts";
 import type { Query } from "../../http/client.ts";
-import { Anything, unwrap } from "../../http/response.ts";
+import { Anything } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
 import { rowsIn } from "../../http/rows.ts";
+import { asRecord } from "../../input/json.ts";
 import { withoutLogins } from "../../terminal/masking.ts";
 import { findingArgument, findings } from "./parts/catalog.ts";
 
@@ -36,7 +37,7 @@ export default defineCommand({
     const exchanges = { ...traffic.beside, http_exchanges: traffic.rows };
     const evidence = {
       ...images.beside,
-      ...unwrap(full ? exchanges : withoutLogins(exchanges), ""),
+      ...asRecord(full ? exchanges : withoutLogins(exchanges)),
       screenshots: images.rows,
     };
     await showAnswer(context, evidence, { title: `Evidence of the finding ${id}` });

@@ -1,7 +1,7 @@
 import { type Finding, getFinding } from "../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../api/retests.ts";
 import { getScan, hasEnded } from "../../api/scans.ts";
-import { CliError, Exit, failedWith, ignoring } from "../../errors.ts";
+import { CliError, Exit, failedWith, ignoring, unknownOutcome } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { watch } from "../../http/read-back.ts";
 import { type WaitOptions, waitForScan } from "../scans/wait.ts";
@@ -39,11 +39,7 @@ export class Retester {
       if (await this.#isUnderWay(run)) return { outcome: "running", scanId: scanOf(run), finding };
     }
 
-    let doubt = new CliError(
-      Exit.unknownOutcome,
-      "outcome_unknown",
-      "the platform took the request, but names no retest",
-    );
+    let doubt = unknownOutcome("the platform took the request, but names no retest");
     try {
       const scanId = await requestRetest(api, finding);
       if (scanId) return { outcome: "started", scanId, finding };

@@ -1,6 +1,6 @@
 import type { Review } from "../../api/reviews.ts";
 import { reviewsOf } from "../../api/reviews.ts";
-import { CliError, Exit, failedWith } from "../../errors.ts";
+import { Exit, failedWith, unknownOutcome } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { watchForNew } from "../../http/read-back.ts";
 import { unwrap } from "../../http/response.ts";
@@ -15,11 +15,7 @@ export async function startReview(
     reviewsOf(reader, body.repository_full_name, body.pr_number);
   const { findNew } = await watchForNew(api, read, () => true);
 
-  let doubt = new CliError(
-    Exit.unknownOutcome,
-    "outcome_unknown",
-    "the platform took the request, but names no review",
-  );
+  let doubt = unknownOutcome("the platform took the request, but names no review");
   try {
     const answer = unwrap(await api.write({ method: "POST", path: "/pr-reviews/start", body }), "review");
     const id = textOf(answer.review_id ?? answer.id);

@@ -11,8 +11,6 @@ import type { Source } from "./source.ts";
 import { walkFolder } from "./walk.ts";
 import { listZip } from "./zip-listing.ts";
 
-export type { Reason, Source, SourceFile } from "./source.ts";
-
 /** Decides exactly what an upload of a folder or a ZIP file holds, and refuses one that is over a limit. */
 export async function surveySource(path: string, env: Env): Promise<Source> {
   const meant = expandHome(path, env);

@@ -6,7 +6,7 @@ import {
   type TicketPreview,
   type TicketTarget,
 } from "../../api/tickets.ts";
-import { CliError, Exit, failedWith, toCliError } from "../../errors.ts";
+import { CliError, Exit, failedWith, toCliError, unknownOutcome } from "../../errors.ts";
 import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { watch } from "../../http/read-back.ts";
@@ -227,7 +227,7 @@ class Pusher {
       if (!after && !this.#bulk) return null;
       if (after && shows(after)) return after.existing_ticket?.ticket_url;
       const message = "the platform accepted the push, but its preview shows no ticket yet";
-      doubt = new CliError(Exit.unknownOutcome, "outcome_unknown", message);
+      doubt = unknownOutcome(message);
     } catch (error) {
       if (!failedWith(error, Exit.unknownOutcome)) throw error;
       doubt = error;

@@ -1,6 +1,6 @@
 import { listFindings } from "../../../api/findings.ts";
 import type { StartedScan } from "../../../api/scans.ts";
-import { hasEnded, listScans, startScan } from "../../../api/scans.ts";
+import { hasEnded, latestScans, startScan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Session } from "../../../cli/session.ts";
@@ -37,7 +37,7 @@ export async function buyScan(
   original?: string,
 ): Promise<StartedScan> {
   const { say } = context;
-  const before = key.isGiven ? await readBefore(api, (from) => listScans(from, { limit: 100 }).all()) : [];
+  const before = key.isGiven ? await readBefore(api, latestScans) : [];
   if (!key.isGiven) say.note("Starting a pentest, which spends credits.");
   context.holdInterrupts();
   const { started, isReplay } = await startScan(api, request, key.value, original).catch(

@@ -1,6 +1,6 @@
 import { omit } from "../../../cli/steps/answer.ts";
 import type { Row } from "../../../http/rows.ts";
-import { isRecord } from "../../../input/json.ts";
+import { asRecord, isRecord } from "../../../input/json.ts";
 import type { Column } from "../../../terminal/view.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { present, sizeOf } from "../../../terminal/words.ts";
@@ -25,9 +25,7 @@ export function withoutPayload(step: Row): Row {
 }
 
 function whatHappened({ content, finding, args, result, hidden, truncated }: Row): string {
-  const sizes = Object.entries(isRecord(hidden) ? hidden : {}).map(
-    ([key, size]) => `${key}: ${sizeOf(Number(size))}`,
-  );
+  const sizes = Object.entries(asRecord(hidden)).map(([key, size]) => `${key}: ${sizeOf(Number(size))}`);
   const found = isRecord(finding) && present([finding.severity, finding.title]).join(": ");
   const parts = [
     found,

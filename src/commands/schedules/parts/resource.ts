@@ -2,7 +2,8 @@ import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
-import { nextRuns, parseCron, parseTimeZone } from "../../../input/cron.ts";
+import { CRON_FLAGS } from "../../../cli/steps/cron-flags.ts";
+import { nextRuns } from "../../../input/cron.ts";
 
 export const schedules = resource({
   noun: "schedule",
@@ -27,11 +28,8 @@ export const schedules = resource({
 
 export const TIMING_FLAGS = {
   name: flag.text("name", "What to call the schedule"),
-  cron: sentAs(
-    "cron_expression",
-    flag.single("expression", "When it runs, such as '0 2 * * 1' for Mondays at 02:00", parseCron),
-  ),
-  timezone: flag.single("zone", "The time zone of those times, such as Europe/Berlin", parseTimeZone),
+  cron: sentAs("cron_expression", CRON_FLAGS.cron),
+  timezone: CRON_FLAGS.timezone,
 };
 
 export function tellNextRuns({ say, clock }: Context, cron: string, zone: string): void {

@@ -2,7 +2,8 @@ import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Context } from "../../../../cli/context.ts";
 import { usageError } from "../../../../errors.ts";
-import { type Source, type SourceFile, surveySource } from "../../../../features/source/survey.ts";
+import { totalSize } from "../../../../features/source/limits.ts";
+import type { Source, SourceFile } from "../../../../features/source/source.ts";
 import { groupBy } from "../../../../input/grouping.ts";
 import type { Column, ListView } from "../../../../terminal/view.ts";
 import { firstOf, plural, sizeOf } from "../../../../terminal/words.ts";
@@ -12,6 +13,7 @@ const MOST_ROWS = 20;
 /** What would be uploaded. `ours` are files that this run writes, which are no part of the source. */
 export async function readSource(context: Context, path: string, ours: string[] = []): Promise<Source> {
   const { progress, say, system } = context;
+  const { surveySource } = await import("../../../../features/source/survey.ts");
   const source = await progress.during(`Reading ${path}`, () => surveySource(path, system.env));
   if (source.keyLike.length > 0) {
     say.warn(`a ZIP goes as it is, and these entries look like keys: ${firstOf(source.keyLike, MOST_ROWS)}`);
@@ -24,10 +26,8 @@ export async function readSource(context: Context, path: string, ours: string[] 
   return Object.assign(source, { files });
 }
 
-const bytesIn = (files: SourceFile[]): number => files.reduce((sum, { size }) => sum + size, 0);
-
 export const amountOf = ({ files }: Source): string =>
-  `${plural(files.length, "file")} (${sizeOf(bytesIn(files))})`;
+  `${plural(files.length, "file")} (${sizeOf(totalSize(files))})`;
 
 function viewOf(source: Source, mostLeftOut: number): ListView<SourceFile> {
   const leftOut = [...groupBy(source.leftOut, ({ why }) => why)].map(
@@ -56,7 +56,7 @@ export async function tellSource(context: Context, source: Source): Promise<void
   const { files } = source;
   const byFolder = [...groupBy(files, ({ path }) => path.replace(/\/.*/s, "/"))].map(([top, some]) => ({
     path: top.endsWith("/") ? `${top} (${plural(some.length, "file")})` : top,
-    size: bytesIn(some),
+    size: totalSize(some),
   }));
   const rows =
     files.length <= MOST_ROWS ? files : byFolder.sort((a, b) => b.size - a.size).slice(0, MOST_ROWS);

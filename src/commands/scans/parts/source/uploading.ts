@@ -3,8 +3,8 @@ import type { Session } from "../../../../cli/session.ts";
 import { requireReachable } from "../../../../cli/session.ts";
 import type { Key } from "../../../../cli/steps/idempotency.ts";
 import { Exit, failedWith, reasonOf } from "../../../../errors.ts";
-import { type Archive, packSource } from "../../../../features/source/pack.ts";
-import type { Source } from "../../../../features/source/survey.ts";
+import type { Archive } from "../../../../features/source/pack.ts";
+import type { Source } from "../../../../features/source/source.ts";
 import { RecordedUpload } from "../../../../features/uploads/ledger.ts";
 import { discardUpload, sendArchive } from "../../../../features/uploads/sending.ts";
 import { sizeOf } from "../../../../terminal/words.ts";
@@ -27,6 +27,7 @@ export async function withUpload<T>(
 ): Promise<T> {
   const { say, progress, signal, settings, clock } = context;
   const { baseUrl, pin: workspace } = session.identity;
+  const { packSource } = await import("../../../../features/source/pack.ts");
   context.holdInterrupts();
   const endTurn = key?.isGiven
     ? await context.takeTurn(`${baseUrl} upload ${key.value}`, "uploading with the same key")

@@ -1,7 +1,7 @@
 import type { Delivery } from "../../../../api/webhooks.ts";
 import type { Context } from "../../../../cli/context.ts";
 import type { Session } from "../../../../cli/session.ts";
-import { CliError, Exit, failedWith, reasonOf } from "../../../../errors.ts";
+import { type CliError, Exit, failedWith, reasonOf, unknownOutcome } from "../../../../errors.ts";
 import type { Awaited } from "../../../../features/webhooks/resend/receipts.ts";
 import { runBatch } from "../../../../http/batch.ts";
 import { groupBy } from "../../../../input/grouping.ts";
@@ -59,5 +59,5 @@ export async function resendAll(context: Context, session: Session, lanes: Lane[
 
 function neverConfirmed({ id }: Delivery): CliError {
   const message = `an earlier run began to resend ${id}, and whether that arrived is unknown`;
-  return new CliError(Exit.unknownOutcome, "outcome_unknown", message);
+  return unknownOutcome(message);
 }
