@@ -1,52 +1,65 @@
-// Loads the built program like `require`, but with the bytecode that the build has cached.
-const { readFileSync, writeFileSync } = require("node:fs");
+// Loads the built program like `require`, but with its cached bytecode.
+const { readFileSync, statSync } = require("node:fs");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
+const { crc32 } = require("node:zlib");
 
 const dist = join(__dirname, "../dist");
-const HEAD = Buffer.from("(function (module, exports, require, __dirname) {");
-const TAIL = Buffer.from("\n})");
+const usesBytecode = !process.env.NODE_DISABLE_COMPILE_CACHE;
 
-/** @type {Map<string, {script: Script, exports: unknown}>} */
-const loaded = new Map();
-
-/**
- * Bytecode fits only the Node that made it. Any other finds no file, and compiles as usual.
- * @param {string} part
- */
-const cachePath = (part) =>
-  join(dist, `${part}.${process.version}-${process.platform}-${process.arch}.cache`);
+/** Bytecode fits only the Node that made it. Two builds of one version differ in size. */
+const NODE = [process.version, process.platform, process.arch, statSync(process.execPath).size].join("-");
 
 /** @param {string} part */
-function readBytecode(part) {
+const cachePath = (part) => join(dist, `${part}.${NODE}.cache`);
+
+/**
+ * A cache is this number, and then the bytecode. V8 itself checks only the length of the source, and
+ * crashes on a flipped bit.
+ * @type {(source: Buffer, bytecode: Buffer) => number}
+ */
+const checksum = (source, bytecode) => crc32(bytecode, crc32(source));
+
+/** @type {Map<string, {source: Buffer, script: Script, exports: unknown}>} */
+const loaded = new Map();
+let lacksBytecode = false;
+
+/** @type {(part: string, source: Buffer) => Buffer | undefined} */
+function readBytecode(part, source) {
   try {
-    return readFileSync(cachePath(part));
+    const cache = readFileSync(cachePath(part));
+    const bytecode = cache.subarray(8);
+    if (cache.readDoubleLE() === checksum(source, bytecode)) return bytecode;
   } catch {
-    return undefined;
+    // Without it, the source is compiled as usual.
   }
+  lacksBytecode = true;
+  return undefined;
 }
 
-/** @param {string} part The name of a file in dist/, without `.js`. */
+/** @param {string} part The name of a file in dist/, without `.js`. The build has made each a function. */
 function load(part) {
   if (!loaded.has(part)) {
     const filename = join(dist, `${part}.js`);
-    // Joined as bytes, since a second copy of the text on the heap costs a garbage collection.
-    const source = Buffer.concat([HEAD, readFileSync(filename), TAIL]).toString();
-    const script = new Script(source, { filename, cachedData: readBytecode(part) });
+    const source = readFileSync(filename);
+    const cachedData = usesBytecode ? readBytecode(part, source) : undefined;
+    const script = new Script(source.toString(), { filename, cachedData });
     const module = { exports: {} };
     const link = (/** @type {string} */ id) => (id.startsWith("./") ? load(id.slice(2, -3)) : require(id));
     script.runInThisContext()(module, module.exports, link, dist);
-    loaded.set(part, { script, exports: module.exports });
+    loaded.set(part, { source, script, exports: module.exports });
   }
   return loaded.get(part)?.exports;
 }
 
-/** Saves the bytecode of every function that has run so far. Only the build calls this. */
-function saveBytecode() {
-  for (const [part, { script }] of loaded) writeFileSync(cachePath(part), script.createCachedData());
+/** @param {string} executable */
+function start(executable) {
+  process.once("exit", (code) => {
+    // Nobody wants to wait for it after Ctrl-C or Tab.
+    const isHurried = code === 130 || process.argv[2] === "__complete";
+    if (lacksBytecode && !isHurried) require("./renew-bytecode.js").renewBytecode(cachePath("renewed"));
+  });
+  return /** @type {typeof import("../src/start.ts")} */ (load("cli")).start(executable);
 }
 
-/** @param {string} executable */
-const start = (executable) => /** @type {typeof import("../src/start.ts")} */ (load("cli")).start(executable);
-
-module.exports = { saveBytecode, start };
+module.exports = { cachePath, checksum, dist, load, loaded, start };

@@ -1,10 +1,11 @@
 // Builds dist/: the program, and one more file for each part that most runs never load.
 
-import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeBytecode } from "../bin/renew-bytecode.js";
 import { thirdPartyNotices } from "./notices.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -31,7 +32,7 @@ const PARTS = {
   "shell-quote": "shell-quote",
   "string-width": "string-width",
   table: "cli-table3",
-  "undici-pool": "undici/lib/dispatcher/pool.js",
+  "undici-direct": "./src/http/undici-direct.ts",
   undici: "undici",
   which: "which",
   xml: "fast-xml-builder",
@@ -44,10 +45,11 @@ const PARTS = {
 const linkParts = {
   name: "link-parts",
   setup({ onResolve }) {
-    onResolve({ filter: /./ }, ({ path, importer }) => {
+    onResolve({ filter: /./ }, ({ path, importer, resolveDir }) => {
       if (!importer.startsWith(join(root, "src"))) return;
-      const module = path.replace(/^(\.\.\/)+/, "./src/");
-      const part = Object.keys(PARTS).find((name) => PARTS[name] === module);
+      const isPart = (/** @type {string} */ module) =>
+        path.startsWith(".") ? join(root, module) === join(resolveDir, path) : module === path;
+      const [part] = Object.entries(PARTS).find(([, module]) => isPart(module)) ?? [];
       return part ? { path: `./${part}.js`, external: true } : undefined;
     });
   },
@@ -55,25 +57,28 @@ const linkParts = {
 
 /**
  * Imports that would load a dozen of Node's modules for features that we never use: commander's external
- * subcommands, and undici's HTTP/2 and FormData bodies. Calling into one is an error.
- * @type {[importer: RegExp, path: RegExp][]}
+ * subcommands, and undici's HTTP/2, FormData bodies and bodies from Node's own server. Calling into one is an error.
+ * @type {[importer: RegExp, path: RegExp, standIn?: object][]}
  */
 const UNUSED = [
   [/commander.lib.command\.js$/, /^node:child_process$/],
   [/undici.lib.dispatcher.client\.js$/, /client-h2\.js$/],
   [/undici.lib.dispatcher.client-h1\.js$/, /web\/fetch\/body\.js$/],
+  [/undici.lib.(core.util|dispatcher.client)\.js$/, /^node:http$/, { maxHeaderSize: 64 * 1024 }],
 ];
 
 /** @type {import("esbuild").Plugin} */
 const dropUnused = {
   name: "drop-unused",
   setup({ onResolve, onLoad }) {
-    for (const [from, filter] of UNUSED) {
+    for (const [from, filter, standIn = {}] of UNUSED) {
       onResolve({ filter }, ({ path, importer }) =>
-        from.test(importer) ? { path, namespace: "unused" } : undefined,
+        from.test(importer) ? { path, namespace: "unused", pluginData: standIn } : undefined,
       );
     }
-    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "module.exports = {};" }));
+    onLoad({ filter: /./, namespace: "unused" }, ({ pluginData }) => ({
+      contents: `module.exports = ${JSON.stringify(pluginData)};`,
+    }));
   },
 };
 
@@ -91,11 +96,12 @@ const withSummaries = (commands) => ({
 });
 
 /** @param {import("esbuild").Plugin[]} plugins */
-const bundle = (...plugins) =>
-  build({
+async function bundle(...plugins) {
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: { cli: "./src/start.ts", "keychain-helper": "./src/auth/keychain-helper.ts", ...PARTS },
     outdir: dist,
+    write: false,
     bundle: true,
     minify: true,
     platform: "node",
@@ -110,24 +116,35 @@ const bundle = (...plugins) =>
     metafile: true,
     logLevel: "warning",
   });
+  for (const { path, text } of outputFiles) {
+    // Node runs the helper itself. The rest are functions, which `bin/load.js` calls.
+    if (path.endsWith("keychain-helper.js")) writeFileSync(path.replace(/js$/, "cjs"), text);
+    else
+      writeFileSync(
+        path,
+        `(function (module, exports, require, __dirname) {${path.endsWith("cli.js") ? inAscii(text) : text}\n})`,
+      );
+  }
+  return metafile;
+}
+
+/**
+ * esbuild escapes all but regular expressions, and one such character makes V8 read the whole file as UTF-16.
+ * @param {string} code
+ */
+const inAscii = (code) =>
+  code.replace(/[\u0080-\uFFFF]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 rmSync(dist, { recursive: true, force: true });
+mkdirSync(dist);
 // The first bundle is only there to say what its commands are.
 await bundle();
 const schema = execFileSync(process.execPath, [join(root, "bin/pentestctl.js"), "schema"], {
+  env: { ...process.env, NODE_DISABLE_COMPILE_CACHE: "1" },
   maxBuffer: 2 ** 26,
 });
-const { metafile } = await bundle(withSummaries(JSON.parse(schema.toString())));
+const metafile = await bundle(withSummaries(JSON.parse(schema.toString())));
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(root, metafile));
 
-// esbuild escapes all but regular expressions, and one such character makes V8 read the whole file as UTF-16.
-const program = join(dist, "cli.js");
-const escaped = (/** @type {string} */ char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync(program, readFileSync(program, "utf8").replace(/[\u0080-\uFFFF]/g, escaped));
-
 // Without bytecode the program is only slower to start, so a failure here does not fail the build.
-const warmUp = spawnSync(process.execPath, [join(root, "scripts/write-bytecode.mjs")], {
-  stdio: "ignore",
-  timeout: 60_000,
-});
-if (warmUp.status !== 0) console.error("warning: no bytecode was cached");
+if (!writeBytecode()) console.error("warning: no bytecode was cached");

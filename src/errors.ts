@@ -30,6 +30,8 @@ export interface ErrorDetails {
   currentWorkspace?: string;
   /** A 404 that did not come from the API, and so says nothing about any record. */
   isMisrouted?: boolean;
+  /** A connection failed in a way that a missing or refused client certificate would explain. */
+  suggestsCertificate?: boolean;
   /** The 2xx answer to a write, which was cut short or not understood. It may hold a secret, and is never shown. */
   unreadAnswer?: Buffer;
 }

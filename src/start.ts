@@ -5,6 +5,7 @@ import { cannotWrite, Exit, reasonOf, systemCode } from "./errors.ts";
 import { run } from "./main.ts";
 import { type OutputStream, realClock, type System } from "./system.ts";
 import { openOutput } from "./terminal/streams.ts";
+import { deferWasmOptimiser } from "./wasm.ts";
 
 /** Runs the program in the real process. */
 export async function start(executable: string): Promise<never> {
@@ -16,8 +17,12 @@ export async function start(executable: string): Promise<never> {
     );
     process.exit(Exit.failure);
   });
-  process.exit(await run(process.argv.slice(2), realSystem(executable)));
+  deferWasmOptimiser();
+  process.exit(await runHere(process.argv.slice(2), executable));
 }
+
+export const runHere = (argv: string[], executable: string): Promise<number> =>
+  run(argv, realSystem(executable));
 
 function realSystem(executable: string): System {
   const listeners = new Set<(signal: NodeJS.Signals) => void>();
@@ -62,7 +67,7 @@ function realSystem(executable: string): System {
       const signal = process.platform === "win32" ? "SIGKILL" : "SIGPIPE";
       process.on("SIGPIPE", Boolean).off("SIGPIPE", Boolean).kill(process.pid, signal);
     },
-    keychain: (timeoutMs) => osKeychain(join(__dirname, "keychain-helper.js"), timeoutMs),
+    keychain: (timeoutMs) => osKeychain(join(__dirname, "keychain-helper.cjs"), timeoutMs),
     async openBrowser(url) {
       const { default: open } = await import("open");
       (await open(url)).on("error", () => {});

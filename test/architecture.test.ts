@@ -6,7 +6,7 @@ const SOURCE = join(import.meta.dirname, "../src");
 
 /** From the top down, as in docs/architecture.md. */
 const LAYERS = [
-  ["start.ts", "main.ts", "tree.ts"],
+  ["start.ts", "wasm.ts", "main.ts", "tree.ts"],
   ["commands"],
   ["cli"],
   ["features"],
@@ -51,7 +51,7 @@ test("the sandbox shares only types and the signer with the client", () => {
 
 test.each([
   ["commander", "cli/parser.ts"],
-  ["undici", "http/transport.ts"],
+  ["undici", "http/link.ts"],
   ["keytar", "auth/keychain-helper.ts"],
 ])("only one file knows %s", (name, file) => {
   expect([...new Set(imports.filter(({ to }) => to.split("/")[0] === name).map(({ from }) => from))]).toEqual(

@@ -17,9 +17,9 @@ export function requestUpload(api: Api, file_name: string, file_size: number): P
   return api.json({ method: "POST", path: "/uploads/request", body }, Slot);
 }
 
-/** The storage is another service. It gets the upload's own token, and never the API token or the workspace. */
+/** The storage is another service. It gets the upload's own token, and never the API token, the workspace or, on another host, the client certificate. */
 export async function putBytes(
-  { options: { transport, signal } }: Api,
+  { options: { transport, signal, baseUrl, tls } }: Api,
   { url, token }: { url: URL; token: string },
   size: number,
   upload: AsyncIterable<Buffer>,
@@ -30,7 +30,15 @@ export async function putBytes(
     "content-length": String(size),
     "user-agent": USER_AGENT,
   };
-  const request = { method: "PUT", url, headers, upload, signal };
+  const isPlatform = url.origin === new URL(baseUrl).origin;
+  const request = {
+    method: "PUT",
+    url,
+    headers,
+    upload,
+    signal,
+    tls: isPlatform ? tls : { caFile: tls.caFile },
+  };
   const response = await transport.send(request);
   if (response.status < 300) return;
   const { exit, message, details } = refusal(

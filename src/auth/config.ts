@@ -44,6 +44,10 @@ export type SignIn = v.InferInput<typeof SignIn>;
 const Account = v.looseObject({
   base_url: v.pipe(v.string(), v.url()),
   header_prefix: v.string(),
+  /** The paths that `login` was given, for this `base_url`. */
+  ca_file: text,
+  client_cert: text,
+  client_key: text,
   /** Outlives a sign-in: the next one then replaces the old token instead of adding to it. */
   client_instance_id: v.string(),
   sign_in: v.optional(SignIn),

@@ -1,4 +1,6 @@
 import { CliError, Exit, failedWith, usageError } from "../errors.ts";
+import type { Platform } from "../http/client.ts";
+import type { TlsFiles } from "../http/tls.ts";
 import { accountRows } from "./account-rows.ts";
 import type { Accounts, StoredAccount } from "./accounts.ts";
 import {
@@ -9,6 +11,7 @@ import {
   type SignIn,
   signedInNames,
 } from "./config.ts";
+import { tlsFor } from "./platform.ts";
 import { loginCommand, shellWord } from "./printed-commands.ts";
 
 /** What flags, variables and the project say about who is calling. At most one of `account` and `token` is set. */
@@ -21,14 +24,14 @@ export interface Wanted {
   accountFrom?: string;
   workspaceFrom?: string;
   headerPrefix?: string;
+  tls: TlsFiles;
   /** `PENTESTCTL_TOKEN` exists and is empty, as when a CI secret is missing. */
   tokenIsBlank?: boolean;
 }
 
 /** Who this process is. It is read once, so a switch in another terminal cannot move a run. */
-export interface Identity {
+export interface Identity extends Platform {
   kind: SignIn["kind"];
-  baseUrl: string;
   token: string;
   /** Where the token came from, in the user's terms. */
   source: string;
@@ -46,9 +49,12 @@ export function accountName(wanted: Wanted, config: Config): string {
   return wanted.account ?? config.current ?? DEFAULT_ACCOUNT;
 }
 
-export async function identify(accounts: Accounts, wanted: Wanted): Promise<Identity> {
+/** Told where the requests will go, while the keychain is still being read. */
+type Meanwhile = (platform: Platform) => void;
+
+export async function identify(accounts: Accounts, wanted: Wanted, meanwhile?: Meanwhile): Promise<Identity> {
   if (!wanted.token) {
-    const identity = await identifyAs(storedAccount(accounts, wanted), wanted);
+    const identity = await identifyAs(storedAccount(accounts, wanted), wanted, meanwhile);
     return { ...identity, findPinnedAccount: () => wanted.workspace && otherAccountIn(accounts, identity) };
   }
 
@@ -59,7 +65,8 @@ export async function identify(accounts: Accounts, wanted: Wanted): Promise<Iden
   if (!baseUrl) throw usageError(`${source} is set, but no platform: give --base-url or PENTESTCTL_BASE_URL`);
   const headerPrefix = wanted.headerPrefix ?? current?.header_prefix ?? DEFAULT_HEADER_PREFIX;
   const pinned = { pin: wanted.workspace, pinFrom: wanted.workspaceFrom };
-  return { kind: "token", baseUrl, token: await read(), source, headerPrefix, ...pinned };
+  const tls = tlsFor(wanted.tls, current);
+  return { kind: "token", baseUrl, tls, token: await read(), source, headerPrefix, ...pinned };
 }
 
 function otherAccountIn(accounts: Accounts, { pin, baseUrl, stored }: Identity): string | undefined {
@@ -92,7 +99,11 @@ export function storedAccount(accounts: Accounts, wanted: Wanted): StoredAccount
   throw new CliError(Exit.signIn, "not_signed_in", message.filter(Boolean).join(""), { fix });
 }
 
-export async function identifyAs(stored: StoredAccount, wanted: Wanted): Promise<Identity> {
+export async function identifyAs(
+  stored: StoredAccount,
+  wanted: Wanted,
+  meanwhile?: Meanwhile,
+): Promise<Identity> {
   const { name, account, signIn, credentials } = stored;
   const baseUrl = wanted.baseUrl ?? account.base_url;
   const { origin, hostname } = new URL(baseUrl);
@@ -101,10 +112,13 @@ export async function identifyAs(stored: StoredAccount, wanted: Wanted): Promise
     const fix = `pentestctl login --base-url ${shellWord(baseUrl)} --account ${hostname.replace(/[^\w.-]/g, "")}`;
     throw new CliError(Exit.signIn, "other_platform", message, { fix });
   }
+  const platform = { baseUrl, tls: tlsFor(wanted.tls, account) };
+  const token = storedToken(stored);
+  if (signIn.storage === "keychain") meanwhile?.(platform);
   return {
     kind: signIn.kind,
-    baseUrl,
-    token: await storedToken(stored),
+    ...platform,
+    token: await token,
     source: credentials.vault.name,
     headerPrefix: wanted.headerPrefix ?? account.header_prefix,
     pin: pinOf(signIn, wanted.workspace),

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Accounts } from "../auth/accounts.ts";
 import type { Wanted } from "../auth/identity.ts";
+import { tlsFor } from "../auth/platform.ts";
 import { CliError, usageError } from "../errors.ts";
 import type { Preferences } from "../features/config/preferences.ts";
 import { type HttpRequest, Transport } from "../http/transport.ts";
@@ -103,7 +104,8 @@ export class Context {
     const refuseWrite =
       readOnly &&
       (({ method, url }: HttpRequest) => readOnlyRefusal(readOnly, `${method} ${url.pathname} was not sent`));
-    this.transport = new Transport({ env, timeoutMs, connections: concurrency, trace, refuseWrite });
+    const { caFile } = tlsFor(settings.tls, undefined);
+    this.transport = new Transport({ env, timeoutMs, connections: concurrency, caFile, trace, refuseWrite });
     const keychain = system.keychain(KEYCHAIN_TIMEOUT_MS[this.ask.available ? "attended" : "unattended"]);
     this.accounts = new Accounts(settings.configFolder, keychain);
   }

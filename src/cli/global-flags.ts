@@ -20,6 +20,18 @@ export const GLOBAL_FLAGS = {
       { variable: "PENTESTCTL_HEADER_PREFIX" },
     ),
   }),
+  ...flag.section("Certificates, which login remembers; none in place of a file drops one", {
+    caFile: flag.file("Also trust the authorities in this file, such as your company's", {
+      variable: "PENTESTCTL_CA_FILE",
+    }),
+    clientCert: flag.file("The client certificate to show to the platform, in PEM", {
+      variable: "PENTESTCTL_CLIENT_CERT",
+    }),
+    clientKey: flag.file(
+      "Its private key, if that is not in the same file. PENTESTCTL_CLIENT_KEY_PASSPHRASE unlocks an encrypted one",
+      { variable: "PENTESTCTL_CLIENT_KEY" },
+    ),
+  }),
   ...flag.section("What it may do", {
     readOnly: flag.toggle("Send nothing but reads, and refuse what spends or prints a stored secret", {
       variable: "PENTESTCTL_READ_ONLY",
@@ -55,8 +67,17 @@ export const GLOBAL_FLAGS = {
 
 export type Globals = flag.Parsed<typeof GLOBAL_FLAGS>;
 
+export const TLS_KEYS = ["caFile", "clientCert", "clientKey"] as const;
+
 /** The global flags that say who is calling. */
-export const CALLER_KEYS = ["baseUrl", "account", "tokenFile", "workspace", "headerPrefix"] as const;
+export const CALLER_KEYS = [
+  "baseUrl",
+  "account",
+  "tokenFile",
+  "workspace",
+  "headerPrefix",
+  ...TLS_KEYS,
+] as const;
 
 /** These show a page in place of running a command. */
 export const PAGE_FLAGS = flag.section("Running", {

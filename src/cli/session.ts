@@ -6,7 +6,7 @@ import { explainTokenLacks } from "../auth/missing-scopes.ts";
 import { commandLine, loginCommand } from "../auth/printed-commands.ts";
 import { explainRefusals, type RefusalOptions } from "../auth/refusals.ts";
 import { usageError } from "../errors.ts";
-import { Api, type ApiOptions } from "../http/client.ts";
+import { Api, type ApiOptions, type Platform } from "../http/client.ts";
 import { timeOf } from "../input/time.ts";
 import { isLoopback } from "../input/url.ts";
 import type { EndTurn } from "../storage/turns.ts";
@@ -34,7 +34,7 @@ export interface Session {
 }
 
 /** An API client with the user's settings and no credential. */
-export function apiAt(context: Context, baseUrl: string, more: Partial<ApiOptions> = {}): Api {
+export function apiAt(context: Context, { baseUrl, tls }: Platform, more: Partial<ApiOptions> = {}): Api {
   const { transport, clock, signal, settings, progress } = context;
   requireReachable(context.system.env, baseUrl);
   const track = <T>(work: () => Promise<T>): Promise<T> =>
@@ -46,6 +46,7 @@ export function apiAt(context: Context, baseUrl: string, more: Partial<ApiOption
     signal,
     track,
     baseUrl,
+    tls,
     isExempt,
     concurrency: settings.concurrency,
     ...more,
@@ -54,10 +55,19 @@ export function apiAt(context: Context, baseUrl: string, more: Partial<ApiOption
 
 /** The shell of `sandbox run` reads the user's start-up files, which may export a real platform again. */
 export function requireReachable(env: Env, baseUrl: string): void {
-  if (env.PENTESTCTL_IN_SANDBOX && !isLoopback(new URL(baseUrl))) {
+  if (!isReachable(env, baseUrl)) {
     const fix = "leave this shell, or keep its start-up files from setting PENTESTCTL_ variables";
     throw usageError(`this runs inside \`sandbox run\`, so nothing is sent to ${baseUrl}`, fix);
   }
+}
+
+const isReachable = (env: Env, baseUrl: string): boolean =>
+  !env.PENTESTCTL_IN_SANDBOX || isLoopback(new URL(baseUrl));
+
+function connectAhead({ transport, system, invocation }: Context, { baseUrl, tls }: Platform): void {
+  const sendsRequests = invocation.command.effect !== "local";
+  if (sendsRequests && isReachable(system.env, baseUrl))
+    transport.connectAhead({ url: new URL(baseUrl), tls });
 }
 
 export function pinOf({ pin, headerPrefix }: Identity): ApiOptions["pin"] {
@@ -68,7 +78,7 @@ export function pinOf({ pin, headerPrefix }: Identity): ApiOptions["pin"] {
 /** Settles who is calling, and sees to it that a sign-in has the scopes for this command. */
 export async function connect(context: Context): Promise<Session> {
   const { invocation, globals, ask, say } = context;
-  const identity = await identify(context.accounts, context.wanted);
+  const identity = await identify(context.accounts, context.wanted, (to) => connectAhead(context, to));
   if (identity.stored) warnOfExpiry(context, identity.stored);
   const { keeper, ...session } = sessionFor(context, identity);
   if (!keeper) {
@@ -113,7 +123,7 @@ export function sessionFor(
 ): Session & { keeper?: () => Promise<ScopeKeeper> } {
   const { say, invocation } = context;
   const { kind, baseUrl, token, stored } = identity;
-  const api = apiAt(context, baseUrl, { token, pin: pinOf(identity) });
+  const api = apiAt(context, identity, { token, pin: pinOf(identity) });
   let loaded: Promise<ScopeKeeper> | undefined;
   const keeper =
     kind === "device" && stored

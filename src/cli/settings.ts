@@ -2,13 +2,15 @@ import { parseAccountName, parseHeaderPrefix } from "../auth/config.ts";
 import type { Wanted } from "../auth/identity.ts";
 import { usageError } from "../errors.ts";
 import { Preferences, type Setting } from "../features/config/preferences.ts";
+import type { TlsFiles } from "../http/tls.ts";
 import { parseBaseUrl } from "../input/address.ts";
+import { expandHome } from "../input/path.ts";
 import { cleanToken, secretLimit } from "../input/secret.ts";
 import { type InputLimit, unwrapPasted } from "../input/text.ts";
 import { configFolder } from "../storage/config-folder.ts";
 import type { Env, System } from "../system.ts";
 import type { Format } from "../terminal/formats.ts";
-import { GLOBAL_FLAGS, type Globals } from "./global-flags.ts";
+import { GLOBAL_FLAGS, type Globals, TLS_KEYS } from "./global-flags.ts";
 import { flagName, kebabCase } from "./input.ts";
 
 export interface Settings {
@@ -17,6 +19,8 @@ export interface Settings {
   columns?: string[];
   timeoutMs: number;
   concurrency: number;
+  /** As flags and variables give them. */
+  tls: TlsFiles;
   debug: boolean;
   isCi: boolean;
   mayAsk: boolean;
@@ -49,11 +53,25 @@ export function readSettings(flags: Globals, env: Env): Settings {
     columns: columns.length > 0 ? columns : undefined,
     timeoutMs: Math.round(flags.timeout * 1000),
     concurrency: flags.concurrency,
+    tls: readTlsFiles(flags, env),
     debug: flags.debug || isOn(variableFor("debug", env)),
     isCi,
     mayAsk: !flags.noInput && !isCi,
     colour: !flags.noColor && !variableFor("noColor", env) && env.TERM !== "dumb",
   };
+}
+
+function readTlsFiles(flags: Globals, env: Env): TlsFiles {
+  const given = TLS_KEYS.map((key) => {
+    const path = flags[key] ?? variableFor(key, env);
+    // An error that named this "path" would print a private key.
+    if (path && /-----BEGIN|[\r\n]|[\w+/]{256}/.test(path)) {
+      const name = flags[key] ? flagName(key) : GLOBAL_FLAGS[key].variable;
+      throw usageError(`${name} takes the path of a file, and was given what looks like its content`);
+    }
+    return [key, path && expandHome(path, env)];
+  });
+  return Object.fromEntries(given);
 }
 
 /** What flags and variables say of the keys that a file can set too, and what the files say. */
@@ -115,6 +133,7 @@ export function readWanted(
     baseUrl: parsed(given("baseUrl"), parseBaseUrl),
     headerPrefix: parsed(given("headerPrefix"), parseHeaderPrefix),
     workspace,
+    tls: readTlsFiles(flags, env),
     tokenIsBlank: env.PENTESTCTL_TOKEN?.trim() === "",
   };
 }

@@ -19,7 +19,7 @@ import { plural } from "../terminal/words.ts";
 export default defineCommand({
   summary: "Check the set-up, and say how to fix it",
   about:
-    "Checks the config, the project's file, keychain, credential, proxy, TLS, reachability, clock, workspace and its pin, expiry " +
+    "Checks the config, the project's file, keychain, credential, proxy, TLS, client certificate, reachability, clock, workspace and its pin, expiry " +
     "and scopes, and gives a fix for each failure. Exits 1 if any fails. It also names read-only mode, an elevation " +
     "that was left behind, and recovery files. The report holds no token, password, e-mail " +
     "address or home folder, so it can go into a bug report.",
@@ -63,9 +63,9 @@ async function examine(context: Context): Promise<Diagnosis[]> {
   );
   const here = checkPreferences(context.preferences);
   try {
-    const { results, identity, baseUrl } = await checkMachine(accounts, context.wanted);
-    const network = baseUrl
-      ? await checkNetwork(transport, baseUrl, system.env, clock)
+    const { results, identity, platform } = await checkMachine(accounts, context.wanted);
+    const network = platform
+      ? await checkNetwork(transport, platform, system.env, clock)
       : [skip("reachability", "no platform is set")];
     const isReachable = network.some(({ check, status }) => check === "reachability" && status === "pass");
     const access =

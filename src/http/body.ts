@@ -1,5 +1,6 @@
-import { PassThrough, type Transform } from "node:stream";
+import type { Transform } from "node:stream";
 import { CliError, Exit, reasonOf } from "../errors.ts";
+import type { Share } from "./allowance.ts";
 
 export const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
 const MAX_SALVAGED_BYTES = 1024 * 1024;
@@ -15,16 +16,17 @@ export interface BodyReader {
   soFar(): Buffer | undefined;
 }
 
-/** Reads the body of an answer into memory, or into `download`. Both get it decoded, and so does the limit. */
-export function readBody(contentEncoding: unknown, download: Sink | undefined): BodyReader {
-  const plain = download
-    ? { write: download, end: async () => Buffer.alloc(0), soFar: () => undefined }
-    : collector();
+/** Reads the body of an answer into a download, or into a share of memory. Both get it decoded, and so do the limits. */
+export function readBody(contentEncoding: unknown, into: Sink | Share): BodyReader {
+  const plain =
+    typeof into === "function"
+      ? { write: into, end: async () => Buffer.alloc(0), soFar: () => undefined }
+      : collector(into);
   const encodings = String(contentEncoding).match(/\b(gzip|deflate|br|zstd)\b/gi) ?? [];
   return encodings.reduce((inner, encoding) => decoder(encoding.toLowerCase(), inner), plain);
 }
 
-function collector(): BodyReader {
+function collector(share: Share): BodyReader {
   const chunks: Buffer[] = [];
   let size = 0;
   return {
@@ -34,13 +36,14 @@ function collector(): BodyReader {
         throw new CliError(Exit.failure, "response_too_large", "the answer is over the limit of 64 MiB");
       }
       chunks.push(chunk);
+      return share.grow(chunk.length);
     },
     end: async () => (chunks.length === 1 && chunks[0]) || Buffer.concat(chunks),
     soFar: () => (size <= MAX_SALVAGED_BYTES ? Buffer.concat(chunks) : undefined),
   };
 }
 
-/** We ask for no compression, but a proxy may add it. The stream starts with the first byte: a 204 has none. */
+/** A proxy may add an encoding that we did not ask for. The stream starts with the first byte: a 204 has none. */
 function decoder(encoding: string, inner: BodyReader): BodyReader {
   let opened: { stream: Transform; drained: Promise<void> } | undefined;
   const drain = async (stream: Transform): Promise<void> => {
@@ -73,7 +76,7 @@ function decoder(encoding: string, inner: BodyReader): BodyReader {
 async function decompressor(encoding: string, [first = 0, second]: Buffer): Promise<Transform> {
   // A proxy may decode a body and leave the header on. No compressed one starts like a JSON object.
   if ((first === 0x7b && second === 0x22) || (encoding === "gzip" && first !== 0x1f))
-    return new PassThrough();
+    return new (await import("node:stream")).PassThrough();
   const zlib: typeof import("node:zlib") & { createZstdDecompress?(): Transform } = await import("node:zlib");
   if (encoding === "gzip") return zlib.createGunzip();
   if (encoding === "br") return zlib.createBrotliDecompress();

@@ -10,6 +10,7 @@ import type { Sink } from "./body.ts";
 import { NetworkError } from "./network-error.ts";
 import { type Refusal, refusal, retryAfterMs } from "./refusal.ts";
 import { type AnswerKind, Anything, decode, failureIn } from "./response.ts";
+import type { TlsFiles } from "./tls.ts";
 import { type Headers, type HttpRequest, type HttpResponse, isRead, type Transport } from "./transport.ts";
 
 const MAX_TRIES = 4;
@@ -39,10 +40,15 @@ export interface ApiRequest extends Pick<HttpRequest, "method" | "download" | "o
   expected?: (answer: unknown) => boolean;
 }
 
-export interface ApiOptions {
+/** Where a platform is, and the certificates that it takes to reach it. */
+export interface Platform {
+  baseUrl: string;
+  tls: TlsFiles;
+}
+
+export interface ApiOptions extends Platform {
   transport: Transport;
   clock: Clock;
-  baseUrl: string;
   concurrency: number;
   token?: string;
   /** The workspace that every request must be in, and the header that says so. */
@@ -190,7 +196,7 @@ export class Api {
   }
 
   #toHttp(request: ApiRequest): HttpRequest {
-    const { baseUrl, token, pin, signal, isExempt } = this.options;
+    const { baseUrl, tls, token, pin, signal, isExempt } = this.options;
     const { method, path, query = {}, body, download, onHead } = request;
     const url = new URL(baseUrl + API_PREFIX + path);
     for (const [name, values] of Object.entries(query)) {
@@ -199,6 +205,8 @@ export class Api {
     const headers: Headers = {
       accept: "application/json",
       "user-agent": USER_AGENT,
+      // The answer to a write may hold a secret, which the length of a compressed one could give away.
+      ...(method === "GET" && { "accept-encoding": "gzip" }),
       ...(body !== undefined && { "content-type": "application/json" }),
       ...request.headers,
       ...(pin && { [pin.header]: pin.id }),
@@ -208,6 +216,7 @@ export class Api {
     return {
       method,
       url,
+      tls,
       headers,
       body: bytes,
       download,

@@ -12,6 +12,9 @@ export class NetworkError extends CliError {
 
 const UNTRUSTED_ISSUER = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|CERT_UNTRUSTED/;
 
+const TRUST_IT =
+  "add --ca-file with that authority's root certificate, which `login` remembers; NODE_EXTRA_CA_CERTS works too";
+
 /** An HTTP/2 server opens with a SETTINGS or GOAWAY frame, which the parser hands back with its error. */
 function isHttp2Greeting(error: unknown): boolean {
   const data = error instanceof Error && "data" in error ? String(error.data) : "";
@@ -52,13 +55,16 @@ export function explainNetworkError(error: unknown, sent: boolean, url: URL, pro
   }
   if (UNTRUSTED_ISSUER.test(code)) {
     const message = `the TLS certificate of ${url.host} comes from an authority that is not trusted here`;
-    return named(Exit.failure, "tls_error", message, "set NODE_EXTRA_CA_CERTS to that authority's PEM file");
+    return named(Exit.failure, "tls_error", message, TRUST_IT);
   }
   if (code === "ERR_SSL_WRONG_VERSION_NUMBER" || code === "ERR_SSL_PACKET_LENGTH_TOO_LONG") {
     return named(Exit.failure, "tls_error", `${peer} does not speak TLS; check the URL's scheme and port`);
   }
   if (/CERT|^ERR_(TLS|SSL)/.test(code)) {
-    return named(Exit.failure, "tls_error", `TLS with ${url.host} failed: ${reasonOf(error)}`);
+    // OpenSSL wraps its reason in numbers and the names of its source files.
+    const reason = /SSL routines:[^:]*:([^:]+)/.exec(reasonOf(error))?.[1] ?? reasonOf(error);
+    const failure = named(Exit.failure, "tls_error", `TLS with ${url.host} failed: ${reason}`);
+    return Object.assign(failure, { cause: error });
   }
   // undici gives the status of a refused CONNECT only in its message.
   const refusal = proxy && code === "UND_ERR_ABORTED" && reasonOf(error).match(/\((\d{3})\)/)?.[1];

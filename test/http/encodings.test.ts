@@ -90,3 +90,11 @@ test.each([
     expect.stringContaining(world.sandbox.platform.tokens.at(-1).meta.secret),
   ]);
 });
+
+test("a read asks for gzip, and a write, whose answer may hold a secret, does not", async () => {
+  const world = await withToken();
+  await world.ok("vulns list");
+  await world.ok("tokens create --name x");
+  const asked = (pattern) => world.tap.seen(pattern).map(({ headers }) => headers["accept-encoding"]);
+  expect([asked(/^GET \/vuln/), asked(/^POST/)]).toEqual([["gzip"], [undefined]]);
+});

@@ -100,9 +100,9 @@ async function readerFor(
   const read = (path: string, limit: InputLimit): Promise<Buffer> =>
     statSync(path).isFile() ? readBytes(path, limit) : Promise.reject(usageError(`${path} is not a file`));
   const identity = await identify(accounts, inProject(readWanted(globals, env, read), preferences));
-  const { baseUrl, token } = identity;
+  const { baseUrl, tls, token } = identity;
   requireReachable(env, baseUrl);
-  return new Api({ transport, clock, baseUrl, token, pin: pinOf(identity), concurrency: 1, tries: 1 });
+  return new Api({ transport, clock, baseUrl, tls, token, pin: pinOf(identity), concurrency: 1, tries: 1 });
 }
 
 /** A record's id, or its name if that is what is being typed. A word that a shell could act on is never offered. */

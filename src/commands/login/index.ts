@@ -1,6 +1,7 @@
 import { revokeSession } from "../../api/sessions.ts";
 import { type Account, accountIn, DEFAULT_HEADER_PREFIX, type SignIn, STORAGES } from "../../auth/config.ts";
 import { accountName } from "../../auth/identity.ts";
+import { platformOf } from "../../auth/platform.ts";
 import { namesIn } from "../../auth/profiles.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
@@ -13,6 +14,7 @@ import { parseBaseUrl } from "../../input/address.ts";
 import { nameAndId } from "../../terminal/view.ts";
 import { profilesFlag, requestedScopes, requestNamed, SCOPE_FLAGS } from "../scopes/parts/flags.ts";
 import { type NewSignIn, signInFromBrowser } from "./parts/browser.ts";
+import { tellRemembered, tlsToRemember } from "./parts/certificates.ts";
 import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./parts/storage.ts";
 import { signInWithToken } from "./parts/token.ts";
 
@@ -20,7 +22,7 @@ export default defineCommand({
   summary: "Sign in from the browser, or store an API token",
   about:
     "Shows a code, waits while you approve it in the browser, and keeps the token in the OS keychain. " +
-    "The first time, give the platform with --base-url. " +
+    "The first time, give the platform with --base-url, and --ca-file, --client-cert and --client-key if it needs them: all are remembered. " +
     "Here --workspace chooses the workspace, by id or name, and --account names the sign-in, so that " +
     "several can stand side by side. What you approve is the ceiling, beyond which only a new sign-in can go; " +
     "--ceiling approves more than the sign-in starts with. In CI, set PENTESTCTL_TOKEN instead.",
@@ -74,9 +76,11 @@ export default defineCommand({
     const config = accounts.config.read();
     const name = accountName(wanted, config);
     const earlier = accountIn(config, name);
+    const base_url = wanted.baseUrl ?? earlier?.base_url ?? (await askForPlatform(context));
     const account: Account = {
       ...earlier,
-      base_url: wanted.baseUrl ?? earlier?.base_url ?? (await askForPlatform(context)),
+      base_url,
+      ...tlsToRemember(context, base_url, earlier),
       header_prefix: wanted.headerPrefix ?? earlier?.header_prefix ?? DEFAULT_HEADER_PREFIX,
       client_instance_id: earlier?.client_instance_id ?? crypto.randomUUID(),
     };
@@ -112,6 +116,7 @@ export default defineCommand({
     const place = workspace ? `, workspace ${nameAndId(workspace.name, workspace.id)}` : "";
     say.done(`Signed in to ${account.base_url}${email ? ` as ${email}` : ""}${place}`);
     say.line(`Account ${name}; the token is in ${stored.credentials.vault.name}.`);
+    tellRemembered(context, account);
     await fresh.report?.();
     warnIfProjectUsesOther(context, name);
     if (!stored.isCurrent && context.preferences.of("project", "account")?.value !== name) {
@@ -155,11 +160,11 @@ function askForPlatform({ ask, say }: Context): Promise<string> {
 /** A sign-in that cannot be stored must not stay valid with nobody holding it. */
 async function abandon(
   context: Context,
-  { base_url }: Account,
+  account: Account,
   token: string,
   cause: CliError,
 ): Promise<CliError> {
-  const outcome = await revokeSession(apiAt(context, base_url, { token, signal: undefined })).then(
+  const outcome = await revokeSession(apiAt(context, platformOf(account), { token, signal: undefined })).then(
     () => "was revoked",
     () => "could not be revoked either; do that on the platform's settings page",
   );

@@ -1,7 +1,9 @@
 import type { Accounts } from "../../auth/accounts.ts";
-import { accountIn, DEFAULT_HEADER_PREFIX, signedInNames } from "../../auth/config.ts";
+import { type Account, accountIn, DEFAULT_HEADER_PREFIX, signedInNames } from "../../auth/config.ts";
 import { accountName, type Identity, identify, type Wanted } from "../../auth/identity.ts";
+import { accountAt, tlsFor } from "../../auth/platform.ts";
 import { toCliError } from "../../errors.ts";
+import type { Platform } from "../../http/client.ts";
 import { recoveryFiles } from "../secrets/recovery.ts";
 import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 
@@ -9,13 +11,13 @@ export interface MachineReport {
   results: Diagnosis[];
   identity?: Identity;
   /** Known even where the credential is not. */
-  baseUrl?: string;
+  platform?: Platform;
 }
 
 /** What can be checked without the network: the config, the keychain and the credential. */
 export async function checkMachine(accounts: Accounts, wanted: Wanted): Promise<MachineReport> {
   const results: Diagnosis[] = [];
-  let account: ReturnType<typeof accountIn>;
+  let account: Account | undefined;
   try {
     const config = accounts.config.read();
     account = accountIn(config, accountName(wanted, config));
@@ -23,7 +25,10 @@ export async function checkMachine(accounts: Accounts, wanted: Wanted): Promise<
   } catch (error) {
     results.push(failure("config", error, "make the file readable, or set PENTESTCTL_CONFIG_DIR"));
     if (!wanted.token || !wanted.baseUrl) {
-      return { results: [...results, skip("credential", "it needs the config")], baseUrl: wanted.baseUrl };
+      return {
+        results: [...results, skip("credential", "it needs the config")],
+        platform: platformWanted(wanted, undefined),
+      };
     }
   }
 
@@ -51,7 +56,12 @@ export async function checkMachine(accounts: Accounts, wanted: Wanted): Promise<
   } else {
     results.push(failure("credential", error, "give a token and a base URL, or run: pentestctl login"));
   }
-  return { results, identity, baseUrl: identity?.baseUrl ?? wanted.baseUrl ?? account?.base_url };
+  return { results, identity, platform: identity ?? platformWanted(wanted, account) };
+}
+
+function platformWanted({ baseUrl, tls }: Wanted, account: Account | undefined): Platform | undefined {
+  const url = baseUrl ?? account?.base_url;
+  return url ? { baseUrl: url, tls: tlsFor(tls, accountAt(url, account)) } : undefined;
 }
 
 /** Each is a secret in plain text that somebody was told to move. */

@@ -1,20 +1,23 @@
 import { toCliError } from "../../errors.ts";
 import { API_PREFIX, proxyFor } from "../../http/address.ts";
-import { USER_AGENT } from "../../http/client.ts";
+import { GIVE_A_CERTIFICATE } from "../../http/certificate-errors.ts";
+import { type Platform, USER_AGENT } from "../../http/client.ts";
 import { refusal } from "../../http/refusal.ts";
 import { looksLikeHtml } from "../../http/response.ts";
+import type { TlsFiles } from "../../http/tls.ts";
 import type { HttpResponse, Transport } from "../../http/transport.ts";
 import { isLoopback } from "../../input/url.ts";
 import type { Clock, Env } from "../../system.ts";
 import { TOLERANCE_MS } from "../webhooks/signature.ts";
 import { type Diagnosis, fail, failure, pass, skip, warn } from "./result.ts";
 
+const CLIENT = "client certificate";
 const NOTABLE_SKEW_MS = 30_000;
 
 /** The way to the platform, tried with one request that carries no token. */
 export async function checkNetwork(
   transport: Transport,
-  baseUrl: string,
+  { baseUrl, tls }: Platform,
   env: Env,
   clock: Clock,
 ): Promise<Diagnosis[]> {
@@ -34,9 +37,16 @@ export async function checkNetwork(
 
   let response: HttpResponse;
   try {
-    response = await transport.send({ method: "GET", url, headers: { "user-agent": USER_AGENT } });
+    response = await transport.send({ method: "GET", url, tls, headers: { "user-agent": USER_AGENT } });
   } catch (thrown) {
-    const { code } = toCliError(thrown);
+    const { code, details } = toCliError(thrown);
+    if (code === "client_certificate")
+      return [route, failure(CLIENT, thrown, "correct --client-cert or --client-key")];
+    if (details.suggestsCertificate) {
+      const fix = tls.clientCert ? "check that this server accepts the certificate" : GIVE_A_CERTIFICATE;
+      return [route, failure(CLIENT, thrown, fix)];
+    }
+    if (code === "ca_file") return [route, failure("tls", thrown, "correct --ca-file")];
     if (code === "tls_error") {
       return [route, failure("tls", thrown, "check the base URL, and this machine's date")];
     }
@@ -50,22 +60,39 @@ export async function checkNetwork(
       ),
     ];
   }
-  return [route, checkTls(url, env), checkAnswer(baseUrl, url, response), checkClock(response, clock.now())];
+  return [
+    route,
+    checkTls(url, tls, env),
+    ...checkClient(tls, response),
+    checkAnswer(baseUrl, url, response),
+    checkClock(response, clock.now()),
+  ];
 }
 
-function checkTls(url: URL, env: Env): Diagnosis {
+function checkTls(url: URL, { caFile }: TlsFiles, env: Env): Diagnosis {
   if (url.protocol !== "https:") return skip("tls", "plain HTTP, on loopback");
   if (env.NODE_TLS_REJECT_UNAUTHORIZED === "0") {
     return warn(
       "tls",
       "certificates are not checked",
-      "unset NODE_TLS_REJECT_UNAUTHORIZED, and use NODE_EXTRA_CA_CERTS",
+      "unset NODE_TLS_REJECT_UNAUTHORIZED, and use --ca-file",
     );
   }
-  return pass(
-    "tls",
-    `the certificate is trusted${env.NODE_EXTRA_CA_CERTS ? ", with NODE_EXTRA_CA_CERTS set" : ""}`,
-  );
+  const more = caFile ?? (env.NODE_EXTRA_CA_CERTS && "NODE_EXTRA_CA_CERTS set");
+  return pass("tls", `the certificate is trusted${more ? `, with ${more}` : ""}`);
+}
+
+/** A server may ask for a certificate, let the connection through without one, and refuse only some requests. */
+function checkClient({ clientCert }: TlsFiles, { asksForCertificate }: HttpResponse): Diagnosis[] {
+  if (!clientCert) {
+    const detail = "the server asks for a client certificate, and none is set; it answered all the same";
+    return asksForCertificate ? [warn(CLIENT, detail, `if it refuses commands, ${GIVE_A_CERTIFICATE}`)] : [];
+  }
+  return [
+    asksForCertificate === false
+      ? skip(CLIENT, `the server did not ask for ${clientCert}`)
+      : pass(CLIENT, `the server did not refuse ${clientCert}`),
+  ];
 }
 
 function checkAnswer(baseUrl: string, url: URL, response: HttpResponse): Diagnosis {

@@ -15,6 +15,7 @@ import {
   requestCode,
   type Selection,
 } from "../../../auth/device-flow.ts";
+import { platformOf } from "../../../auth/platform.ts";
 import { findWorkspace, rememberedOf } from "../../../auth/workspaces.ts";
 import type { Context } from "../../../cli/context.ts";
 import { apiAt } from "../../../cli/session.ts";
@@ -53,7 +54,7 @@ export async function signInFromBrowser(
   options: Options,
 ): Promise<NewSignIn> {
   const { ask, say, wanted, progress } = context;
-  const api = apiAt(context, account.base_url);
+  const api = apiAt(context, platformOf(account));
   const device_name = options.deviceName ?? `pentestctl on ${hostname()}`.slice(0, 80);
   const device = { client_instance_id: account.client_instance_id, device_name };
 

@@ -1,6 +1,7 @@
 import { revokeSession } from "../../../api/sessions.ts";
 import type { StoredAccount } from "../../../auth/accounts.ts";
 import { type Account, DEFAULT_ACCOUNT, type SignIn, type Storage } from "../../../auth/config.ts";
+import { platformOf } from "../../../auth/platform.ts";
 import type { Context } from "../../../cli/context.ts";
 import { apiAt } from "../../../cli/session.ts";
 import { CliError, reasonOf } from "../../../errors.ts";
@@ -75,7 +76,7 @@ export async function retireEarlierSignIn(
 ): Promise<void> {
   const { accounts, say } = context;
   if (token) {
-    await revokeSession(apiAt(context, earlier.base_url, { token, tries: 1 })).catch((error: unknown) =>
+    await revokeSession(apiAt(context, platformOf(earlier), { token, tries: 1 })).catch((error: unknown) =>
       say.warn(`the earlier sign-in to ${earlier.base_url} was not revoked: ${reasonOf(error)}`),
     );
   }

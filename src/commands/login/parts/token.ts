@@ -1,5 +1,6 @@
 import { knownWorkspaces } from "../../../api/sessions.ts";
 import type { Account } from "../../../auth/config.ts";
+import { platformOf } from "../../../auth/platform.ts";
 import { proveToken } from "../../../auth/probe.ts";
 import type { Context } from "../../../cli/context.ts";
 import { apiAt } from "../../../cli/session.ts";
@@ -16,7 +17,7 @@ export async function signInWithToken(context: Context, account: Account): Promi
     ? ask.secret({ message: "API token:", flag: "the token" })
     : context.read("-", secretLimit(what));
   const token = cleanToken(await typed, what);
-  const api = apiAt(context, account.base_url, { token });
+  const api = apiAt(context, platformOf(account), { token });
   await proveToken(api).catch((error: unknown) => {
     throw failedWith(error, Exit.signIn)
       ? error.with({ message: `the token was refused (${error.message}), and not stored` })
