@@ -1,17 +1,46 @@
-import { runInNewContext } from "node:vm";
 import { CliError, Exit, interruption, reasonOf, systemCode, usageError } from "../errors.ts";
-import { skipWasmOptimiser } from "../system.ts";
+import { parseJson, toJsonText } from "../input/json.ts";
 import { inertJson, inertText } from "./inert.ts";
+import { followPath, readPath } from "./jq-path.ts";
 
-/** JSON texts in, one result a line out; strings come without quotes. */
+/** JSON texts in, one a line; one result a line out; strings come without quotes. */
 export type Filter = (json: string) => string;
+
+/** Each result is one line of JSON. */
+type Program = (json: string) => { results: string[]; problem?: string };
 
 /** Fails now on an expression that does not compile, before any request is sent. */
 export async function compileJq(expression: string): Promise<Filter> {
-  const { loadJq } = await import("jq-wasm");
-  await skipWasmOptimiser();
-  const jq = await loadJq();
-  const run = (json: string): { stdout: string; problem?: string } => {
+  const run = pathProgram(expression) ?? (await jqProgram(expression));
+  const { problem } = run("");
+  if (problem) throw usageError(`--jq does not compile: ${problem}`);
+  return (json) => {
+    const { results, problem } = run(json);
+    if (problem) throw new CliError(Exit.failure, "jq_failed", `--jq failed: ${problem}`);
+    return results
+      .map((line) => `${line[0] === '"' ? inertText(JSON.parse(line)) : inertJson(line)}\n`)
+      .join("");
+  };
+}
+
+/** Most expressions only pick a field, which is not worth the start of jq. */
+function pathProgram(expression: string): Program | undefined {
+  const path = readPath(expression);
+  if (!path) return undefined;
+  return (json) => {
+    try {
+      const inputs = json.split("\n").filter(Boolean).map(parseJson);
+      return { results: followPath(path, inputs).map((value) => toJsonText(value)) };
+    } catch (error) {
+      return { results: [], problem: reasonOf(error) };
+    }
+  };
+}
+
+async function jqProgram(expression: string): Promise<Program> {
+  const { runInNewContext } = await import("node:vm");
+  const jq = await (await import("jq-wasm")).loadJq();
+  return (json) => {
     try {
       // The space keeps a leading minus from being read as a flag.
       const evaluate = () => jq.raw(json, ` ${expression}`, ["-c"]);
@@ -23,21 +52,11 @@ export async function compileJq(expression: string): Promise<Filter> {
       );
       const failed = result.exitCode !== 0 || /^jq: error/m.test(result.stderr);
       const problem = result.stderr.split("\n")[0]?.replace(/^jq: error( \(.*?\))?: |:$/g, "");
-      return { stdout: result.stdout, problem: failed ? problem || `exit ${result.exitCode}` : undefined };
+      const results = result.stdout.split("\n").filter(Boolean);
+      return { results, problem: failed ? problem || `exit ${result.exitCode}` : undefined };
     } catch (error) {
       if (systemCode(error) === "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw interruption();
-      return { stdout: "", problem: reasonOf(error) };
+      return { results: [], problem: reasonOf(error) };
     }
-  };
-
-  const { problem } = run("");
-  if (problem) throw usageError(`--jq does not compile: ${problem}`);
-  return (json) => {
-    const { stdout, problem } = run(json);
-    if (problem) throw new CliError(Exit.failure, "jq_failed", `--jq failed: ${problem}`);
-    const results = stdout.split("\n").filter(Boolean);
-    return results
-      .map((line) => `${line[0] === '"' ? inertText(JSON.parse(line)) : inertJson(line)}\n`)
-      .join("");
   };
 }

@@ -51,34 +51,32 @@ export function renderTable<T>(
     return rows.map((row) => `${renderFields(fields(row), screen).join("\n")}\n`).join("\n");
   }
 
-  const head = tracks.map(({ header, width }) =>
-    screen.paint("muted", pad(truncate(header.toUpperCase(), width), width)),
+  const head = new Table(BORDERLESS);
+  head.push(
+    tracks.map(({ header, width }) =>
+      screen.paint("muted", pad(truncate(header.toUpperCase(), width), width)),
+    ),
   );
-  return [[head], ...rows.map((_, index) => linesOf(tracks, index, screen))].map(renderRow).join("");
+  // cli-table3 takes quadratic time across rows and measures newer emoji wrongly, so we lay those out.
+  const lines = [head.toString(), ...rows.flatMap((_, index) => linesOf(tracks, index, screen))];
+  return lines.map((line) => `${line.trimEnd()}\n`).join("");
 }
 
-/** The cells of each line that one row takes. */
-function linesOf<T>(tracks: Track<T>[], row: number, { paint }: Screen): string[][] {
+/** The lines that one row takes. */
+function linesOf<T>(tracks: Track<T>[], row: number, { paint }: Screen): string[] {
   const cells = tracks.map(({ cells: { [row]: text = "" }, width, kind }) => ({
     width,
     tone: displayTone(text, kind),
     lines: widthOf(text) > width ? clamp(text, width, MOST_LINES) : [text],
   }));
   return Array.from({ length: Math.max(...cells.map(({ lines }) => lines.length)) }, (_, line) =>
-    cells.map(
-      ({ width, tone, lines: { [line]: text = "" } }) =>
-        paint(tone, text) + pad(text, width).slice(text.length),
-    ),
+    cells
+      .map(
+        ({ width, tone, lines: { [line]: text = "" } }) =>
+          paint(tone, text) + pad(text, width).slice(text.length),
+      )
+      .join(BORDERLESS.chars.middle),
   );
-}
-
-/** A row at a time: across rows cli-table3 takes quadratic time, and measures newer emoji wrongly. */
-function renderRow([first = [], ...more]: string[][]): string {
-  const table = new Table(BORDERLESS);
-  table.push(first);
-  // The cells are padded already, so the lines below the first only have to be joined.
-  const lines = [table.toString(), ...more.map((cells) => cells.join(BORDERLESS.chars.middle))];
-  return lines.map((line) => `${line.trimEnd()}\n`).join("");
 }
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {

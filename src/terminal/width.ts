@@ -1,8 +1,15 @@
-import stringWidth from "string-width";
+/** Latin letters and common marks, each of which takes one cell. */
+const ONE_CELL_EACH = /^[ -~\u00A0-\u00AC\u00AE-\u024F\u2010-\u2015\u2018-\u201F\u2026\u2713]*$/;
 
-const graphemes = new Intl.Segmenter();
+// Each of these takes longer to set up than a short list takes to fetch, and most text needs neither.
+let stringWidth: typeof import("string-width").default | undefined;
+let graphemes: Intl.Segmenter | undefined;
 
-export const widthOf = (text: string): number => stringWidth(text);
+export function widthOf(text: string): number {
+  if (ONE_CELL_EACH.test(text)) return text.length;
+  stringWidth ??= (require("string-width") as typeof import("string-width")).default;
+  return stringWidth(text);
+}
 
 export function pad(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - widthOf(text)));
@@ -11,8 +18,8 @@ export function pad(text: string, width: number): string {
 /** Shortens text to a number of terminal cells, without splitting a character. */
 export function truncate(text: string, width: number): string {
   if (widthOf(text) <= width) return text;
-  // Finding the characters is slow, and most text needs none of it.
-  if (/^[ -~]*$/.test(text)) return `${text.slice(0, width - 1)}…`;
+  if (ONE_CELL_EACH.test(text)) return `${text.slice(0, width - 1)}…`;
+  graphemes ??= new Intl.Segmenter();
   let kept = "";
   let used = 1;
   for (const { segment } of graphemes.segment(text)) {
