@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-/** @typedef {{argv: string[], env?: Record<string, string | undefined>, stdin?: string}} Job */
+/** @typedef {{argv: string[], env?: Record<string, string | undefined>, stdin?: string, exit?: number}} Job */
 /** @typedef {{ms: number, stdout: string, stderr?: string, peakMb: number, cpuMs?: number}} Run */
 
 /** @param {string} name */
@@ -33,7 +33,7 @@ export const WATCHED_TOOL = [process.execPath, "--require", here("usage.cjs"), h
 export const isInstalled = (program) => spawnSync("sh", ["-c", `command -v ${program}`]).status === 0;
 
 /** @param {Job} job */
-export function start({ argv: [program = "", ...args], env, stdin }) {
+export function start({ argv: [program = "", ...args], env, stdin, exit = 0 }) {
   const began = performance.now();
   const child = spawn(program, args, { env: { ...ENV, ...env }, cwd: scratch });
   child.stdin.on("error", () => {}).end(stdin);
@@ -49,7 +49,8 @@ export function start({ argv: [program = "", ...args], env, stdin }) {
     const ms = performance.now() - began;
     process.off("exit", kill);
     const stderr = Buffer.concat(err).toString();
-    if (code) throw new Error(`${[program, ...args].join(" ")} exited with ${code}: ${stderr}`);
+    if ((code ?? exit) !== exit)
+      throw new Error(`${[program, ...args].join(" ")} exited with ${code}: ${stderr}`);
     return {
       ms,
       stdout: Buffer.concat(out).toString(),

@@ -2,14 +2,33 @@
 
 import { cpus } from "node:os";
 import { lists, previews } from "./bulk.mjs";
+import { https } from "./https.mjs";
 import { here, isInstalled, NODE, start, startServer } from "./measure.mjs";
+import { tables } from "./output.mjs";
 import { flood, listen } from "./receiving.mjs";
 import { diff, repeats } from "./releases.mjs";
 import { source } from "./source.mjs";
-import { https, startup } from "./startup.mjs";
+import { bytecode, jq, startup } from "./startup.mjs";
 import { webhooks } from "./webhooks.mjs";
+import { compression, endless } from "./wire.mjs";
 
-const PARTS = { startup, https, previews, lists, diff, repeats, listen, flood, webhooks, source };
+const PARTS = {
+  startup,
+  https,
+  bytecode,
+  jq,
+  tables,
+  compression,
+  endless,
+  previews,
+  lists,
+  diff,
+  repeats,
+  listen,
+  flood,
+  webhooks,
+  source,
+};
 const wanted = process.argv.slice(2);
 if (wanted.some((name) => !(name in PARTS))) {
   throw new Error(`The parts are: ${Object.keys(PARTS).join(", ")}`);

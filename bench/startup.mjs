@@ -1,24 +1,13 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import assert from "node:assert/strict";
+import { cpSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import {
-  here,
-  isInstalled,
-  NODE,
-  report,
-  scratch,
-  sideBySide,
-  start,
-  startServer,
-  TOOL,
-  times,
-} from "./measure.mjs";
+import { here, isInstalled, NODE, report, scratch, sideBySide, start, TOOL, times } from "./measure.mjs";
 
-const ROUNDS = 61;
-const PREVIEW = ["tickets", "preview", "vuln_1", "--provider", "jira", "--json"];
-const SYSTEM_ROOTS = "/etc/ssl/certs/ca-certificates.crt";
+export const ROUNDS = 61;
+export const PREVIEW = ["tickets", "preview", "vuln_1", "--provider", "jira"];
 
 /** @param {string} baseUrl */
-const ghPreview = (baseUrl) => [
+export const ghPreview = (baseUrl) => [
   "gh",
   "api",
   `${baseUrl}/api/v1/vulnerabilities/vuln_1/preview?provider=jira`,
@@ -26,63 +15,69 @@ const ghPreview = (baseUrl) => [
 
 /** @param {string} url */
 export async function startup(url) {
-  const { node, version, help, preview, gh } = await sideBySide(ROUNDS, {
+  const tab = (/** @type {string} */ COMP_LINE) => ({ argv: [...TOOL, "__complete"], env: { COMP_LINE } });
+  const { node, version, help, command, flag, largest, preview, gh } = await sideBySide(ROUNDS, {
     node: { argv: [...NODE, "-e", "0"] },
     version: { argv: [...TOOL, "--version"] },
     help: { argv: [...TOOL, "--help"] },
-    preview: { argv: [...TOOL, ...PREVIEW], env: { PENTESTCTL_BASE_URL: `${url}/0/0` } },
+    command: tab("pentestctl tickets p"),
+    flag: tab("pentestctl tickets push --pr"),
+    largest: tab("pentestctl scans start --fa"),
+    preview: { argv: [...TOOL, ...PREVIEW, "--json"], env: { PENTESTCTL_BASE_URL: `${url}/0/0` } },
     gh: isInstalled("gh") && { argv: ghPreview(`${url}/0/0`) },
   });
-  report("--version / node -e 0", version.ms / node.ms, { atMost: 1.15, note: times(version, node) });
-  report("--help / node -e 0", help.ms / node.ms, { atMost: 1.5, note: times(help, node) });
-  report("one preview / node -e 0", preview.ms / node.ms, { atMost: 2.5, note: times(preview, node) });
+  assert.match(command.stdout + flag.stdout + largest.stdout, /preview.*--provider.*--fail-on/s);
+  /** @type {(what: string, run: typeof node, atMost: number) => void} */
+  const besideNode = (what, run, atMost) =>
+    report(`${what} / node -e 0`, run.ms / node.ms, { atMost, note: times(run, node) });
+  besideNode("--version", version, 1.15);
+  besideNode("--help", help, 1.5);
+  besideNode("Tab on a command", command, 1.6);
+  besideNode("Tab on a flag", flag, 1.6);
+  besideNode("Tab on a flag of scans start, the largest", largest, 1.6);
+  besideNode("one preview", preview, 2.5);
   report("one preview / gh api", preview.ms / gh.ms, { atMost: 1, note: times(preview, gh) });
 }
 
-/** Uses a keyring and a certificate of its own, and never the user's. */
-export async function https() {
-  const what = "one preview, HTTPS and keychain / gh api, HTTPS";
-  if (!["openssl", "dbus-daemon", "gnome-keyring-daemon"].every(isInstalled)) {
-    return report(what, Number.NaN, { note: "needs openssl, dbus and gnome-keyring" });
+/** @param {string} url */
+export async function jq(url) {
+  const filters = [
+    { what: "a path", filter: ".ticket.title", atMost: 1 },
+    { what: "a program", filter: 'select(.mode == "create") | .ticket.title', atMost: 1 },
+  ];
+  for (const { what, filter, atMost } of filters) {
+    const { ours, gh } = await sideBySide(ROUNDS, {
+      ours: { argv: [...TOOL, ...PREVIEW, "--jq", `.[0] | ${filter}`, "--base-url", `${url}/0/0`] },
+      gh: isInstalled("gh") && { argv: [...ghPreview(`${url}/0/0`), "--jq", filter] },
+    });
+    assert.match(ours.stdout, /^SQL injection/);
+    report(`one preview, --jq of ${what} / gh api --jq`, ours.ms / gh.ms, { atMost, note: times(ours, gh) });
   }
-  const request =
-    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -keyout key.pem -out cert.pem -subj /CN=bench -addext subjectAltName=IP:127.0.0.1";
-  await start({ argv: ["openssl", ...request.split(" ")] }).done;
-  const cert = join(scratch, "cert.pem");
-  // Both clients load the usual roots beside ours, as they would for a real platform.
-  writeFileSync(
-    join(scratch, "roots.pem"),
-    `${existsSync(SYSTEM_ROOTS) ? readFileSync(SYSTEM_ROOTS) : ""}${readFileSync(cert)}`,
-  );
-  const server = await startServer({ argv: [...NODE, here("platform.mjs"), "key.pem", "cert.pem"] });
+}
 
-  const XDG_RUNTIME_DIR = join(scratch, "run");
-  mkdirSync(XDG_RUNTIME_DIR, { mode: 0o700 });
-  const bus = start({
-    argv: ["dbus-daemon", "--session", "--nofork", "--print-address"],
-    env: { XDG_RUNTIME_DIR },
+/**
+ * What another Node has built differs only in its bytecode, which this one does not look at.
+ * @param {string} url
+ */
+export async function bytecode(url) {
+  const copy = join(scratch, "package");
+  for (const part of ["bin", "dist", "package.json"])
+    cpSync(here(`../${part}`), join(copy, part), { recursive: true });
+  for (const name of readdirSync(join(copy, "dist"))) {
+    if (name.endsWith(".cache")) rmSync(join(copy, "dist", name));
+  }
+  const line = [...PREVIEW, "--json", "--base-url", `${url}/0/0`];
+  const argv = [...NODE, join(copy, "bin/pentestctl.js"), ...line];
+  const first = await start({ argv }).done;
+  const { built, later, none } = await sideBySide(ROUNDS, {
+    built: { argv: [...TOOL, ...line] },
+    later: { argv },
+    none: { argv, env: { NODE_DISABLE_COMPILE_CACHE: "1" } },
   });
-  const session = { XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS: await bus.firstLine() };
-  await start({
-    argv: ["sh", "-c", "gnome-keyring-daemon --unlock --components=secrets >/dev/null 2>&1"],
-    env: session,
-    stdin: "pw",
-  }).done;
-
-  const baseUrl = `${server.url}/0/0`;
-  const env = { ...session, NODE_EXTRA_CA_CERTS: cert, PENTESTCTL_TOKEN: undefined };
-  await start({ argv: [...TOOL, "login", "--with-token", "--base-url", baseUrl], env, stdin: "dummy" }).done;
-  const { keychain, token, gh, roots, node } = await sideBySide(ROUNDS, {
-    keychain: { argv: [...TOOL, ...PREVIEW], env },
-    token: { argv: [...TOOL, ...PREVIEW], env: { NODE_EXTRA_CA_CERTS: cert, PENTESTCTL_BASE_URL: baseUrl } },
-    gh: isInstalled("gh") && { argv: ghPreview(baseUrl), env: { SSL_CERT_FILE: join(scratch, "roots.pem") } },
-    roots: { argv: [...NODE, "-e", "require('tls').createSecureContext()"] },
-    node: { argv: [...NODE, "-e", "0"] },
+  report("built by another Node, from its second run / built here", later.ms / built.ms, {
+    atMost: 1.1,
+    note: times(later, built),
   });
-  report(what, keychain.ms / gh.ms, { atMost: 1, note: times(keychain, gh) });
-  report("  the same with the token from the environment", token.ms / gh.ms, { note: times(token, gh) });
-  report("  Node loading its root certificates / node -e 0", roots.ms / node.ms, {
-    note: times(roots, node),
-  });
-  for (const process of [server, bus]) process.kill();
+  report("  its first run, which writes the bytecode", first.ms / built.ms, { note: times(first) });
+  report("  where that cannot be written", none.ms / built.ms, { note: times(none) });
 }
