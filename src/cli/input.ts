@@ -27,6 +27,8 @@ export interface Flag<T> extends Traits {
 /** What any flag may add. Other flags are named by their keys. */
 export interface Traits {
   short?: string;
+  /** The key that other commands use for the same thing, where this flag was released under another. Both work. */
+  alias?: string;
   /** Help lists it under this, and otherwise under "Flags". */
   heading?: string;
   /** The environment variable that stands in for it. */
@@ -83,9 +85,14 @@ export const kebabCase = (key: string): string => key.replace(/[A-Z]/g, (upper) 
 
 export const flagName = (key: string): string => `--${kebabCase(key)}`;
 
-/** `--secret-file`, or for an argument `<id>`. */
+/** Every long name of a flag, the common one first. An argument has none. */
+export function longNames(key: string, { alias, isArgument }: Partial<Flag<unknown>> = {}): string[] {
+  return isArgument ? [] : (alias ? [alias, key] : [key]).map(flagName);
+}
+
+/** For a message: `--secret-file`, `--from/--since` since either may have been typed, or for an argument `<id>`. */
 export function nameIn(flags: Flags, key: string): string {
-  return flags[key]?.isArgument ? `<${flags[key].value}>` : flagName(key);
+  return longNames(key, flags[key]).join("/") || `<${flags[key]?.value}>`;
 }
 
 /** Those of `flags` that were given, as words again, for a command that we print. */

@@ -2,7 +2,7 @@ import { Command as Commander, CommanderError, Option } from "commander";
 import type { Invocation } from "./context.ts";
 import { GLOBAL_FLAGS } from "./global-flags.ts";
 import { isGroup } from "./group.ts";
-import { type Flags, flagName, type Surroundings, type Typed } from "./input.ts";
+import { type Flags, longNames, type Surroundings, type Typed } from "./input.ts";
 import { parseValues, unmetRule } from "./values.ts";
 import type { Reading } from "./words.ts";
 
@@ -49,9 +49,12 @@ function declare(parser: Commander, key: string, flag: Flags[string]): void {
     parser.argument(`[${key}${isList ? "..." : ""}]`);
     return;
   }
-  const option = new Option([short, flagName(key), value && "<value>"].filter(Boolean).join(" "));
+  for (const [at, name] of longNames(key, flag).entries()) {
+  const option = new Option([at === 0 && short, name, value && "<value>"].filter(Boolean).join(" "));
+  // Every name fills the same value, so repeats and conflicts do not depend on the spelling.
+  option.attributeName = () => key;
   // `--no-browser` is a switch of its own here, not the negation of another.
   option.negate = false;
   if (value) option.argParser((word, seen: string[] = []) => [...seen, word]);
-  parser.addOption(option.conflicts(conflicts));
+  parser.addOption(option.conflicts(conflicts));}
 }

@@ -40,7 +40,8 @@ function inputSchema(flags: Flags): object {
       description: flag.help,
       ...(flag.isList ? { type: "array", items: valueSchema(flag) } : valueSchema(flag)),
       ...(flag.isArgument ? { "x-position": argumentKeys.indexOf(key) } : { "x-flag": flagName(key) }),
-      "x-variable": flag.variable,
+      "x-alias": flag.alias && !flag.isArgument ? flagName(flag.alias) : undefined,
+"x-variable": flag.variable,
     },
   ];
   const rules = entries.flatMap(([key, { conflicts = [], needs, unless }]) => [

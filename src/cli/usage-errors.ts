@@ -2,7 +2,7 @@ import { type CliError, usageError } from "../errors.ts";
 import { didYouMean } from "../input/values.ts";
 import { type Group, helpCommand, outlineOf, pathTo } from "./group.ts";
 import { TOPICS } from "./help/topics.ts";
-import { flagName, kebabCase, nameIn } from "./input.ts";
+import { flagName, longNames, nameIn } from "./input.ts";
 import { findFlag, type Reading } from "./words.ts";
 
 /** What people type from habit → what it is called here. */
@@ -30,6 +30,24 @@ const VERBS = [
   ["new", "add", "create", "invite"],
   ["edit", "update"],
 ];
+
+/** The same, for flags. */
+const FLAG_HABITS = new Map(
+  Object.entries({
+    since: "from",
+    after: "from",
+    before: "to",
+    repository: "repo",
+    query: "search",
+    state: "status",
+    kind: "type",
+    title: "name",
+    label: "name",
+    count: "limit",
+    paginate: "all",
+    force: "yes",
+  }),
+);
 
 const namesIn = async (group: Group, path: string): Promise<string[]> =>
   (await outlineOf(group, path)).map(({ name }) => name);
@@ -67,9 +85,10 @@ export function missingValue({ word, key, follower }: NonNullable<Reading["clash
 /** commander's complaint in our words, with what the user most likely meant. */
 export function reword({ code, message }: { code: string; message: string }, reading: Reading): CliError {
   const named: string[] = message.match(/--[\w-]+/g) ?? [];
-  const [first, second] = Object.keys(reading.flags)
-    .map(flagName)
-    .filter((name) => named.includes(name));
+  const { flags } = reading;
+  const [first, second] = Object.keys(flags)
+    .filter((key) => named.some((name) => findFlag(flags, name) === key))
+    .map((key) => nameIn(flags, key));
   const texts: Record<string, () => string> = {
     "commander.conflictingOption": () => `${first} and ${second} do not go together`,
     "commander.optionMissingArgument": () => `${first} needs a value`,
@@ -84,10 +103,10 @@ function unknownFlag(message: string, { flags }: Reading): string {
   const [, name = ""] = /'(--[^=']*|-.)/s.exec(message) ?? [];
   if (findFlag(flags, name))
     return `${name} takes no value${name.length === 2 ? "; a long flag starts with two dashes" : ""}`;
-  const bare = Object.keys(flags)
-    .filter((key) => !flags[key]?.isArgument)
-    .map(kebabCase);
-  return `unknown option '${name}'${guess(name.slice(2), bare).replace("mean ", "mean --")}`;
+  const bare = Object.entries(flags).flatMap(([key, flag]) => longNames(key, flag).map((long) => long.slice(2)));
+  const meant = FLAG_HABITS.get(name.slice(2));
+  const advice = meant && bare.includes(meant) ? `; did you mean ${meant}?` : guess(name.slice(2), bare);
+  return `unknown option '${name}'${advice.replace("mean ", "mean --")}`;
 }
 
 function tooManyArguments({ path, flags, typed, strays: [stray = ""] }: Reading): string {
@@ -100,8 +119,8 @@ function tooManyArguments({ path, flags, typed, strays: [stray = ""] }: Reading)
   return `${text} ${takesStar ? "Did the shell expand a *? Quote it: '*'" : "Quote a value that has a blank in it."}`;
 }
 
-/** A word that starts a name is a better guess than one with a letter wrong: `--secret` is not `--set`. */
+/** A word that starts or ends a name is a better guess than one with a letter wrong: `--secret` is not `--set`. */
 function guess(word: string, names: string[]): string {
-  const longer = word.length > 2 && names.find((name) => name.startsWith(word));
+  const longer = word.length > 2 && (names.find((name) => name.startsWith(word)) ?? names.find((name) => name.endsWith(`-${word}`)));
   return longer ? `; did you mean ${longer}?` : didYouMean(word, names);
 }

@@ -1,6 +1,6 @@
 import { GLOBAL_FLAGS, PAGE_FLAGS } from "./global-flags.ts";
 import { findMember, type Group, group, isGroup, type Node, pathTo } from "./group.ts";
-import { type Flags, flagName, type Typed } from "./input.ts";
+import { type Flags, longNames, type Typed } from "./input.ts";
 
 /** How far a command line leads. It may be unfinished or wrong: nothing is refused here. */
 export interface Reading {
@@ -26,7 +26,7 @@ const looksLikeFlag = (word: string): boolean => /^(--[a-z]|-[a-z]$)/i.test(word
 /** The key of the flag that is typed as `name`. */
 export function findFlag(flags: Flags, name: string): string | undefined {
   return Object.entries(flags).find(
-    ([key, { short, isArgument }]) => !isArgument && (flagName(key) === name || short === name),
+    ([key, flag]) => flag.short === name || longNames(key, flag).includes(name),
   )?.[0];
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { GLOBAL_FLAGS, PAGE_FLAGS } from "../../src/cli/global-flags.ts";
-import { nameIn } from "../../src/cli/input.ts";
+import { flagName } from "../../src/cli/input.ts";
 import { operationsOf } from "../../src/cli/needs.ts";
 import { readWords } from "../../src/cli/words.ts";
 import { shellWords } from "../../src/input/shell-words.ts";
@@ -19,7 +19,7 @@ const RELEASED_WITHOUT_A_QUESTION = ["logout", "scans start"];
 test.each(ALL_COMMANDS)("the declaration of `$path` agrees with itself", ({ path, command }) => {
   const { input, effect } = command;
   const flags = [input, GLOBAL_FLAGS, PAGE_FLAGS].flatMap(Object.entries);
-  const names = flags.flatMap(([key, { short }]) => [key, short ?? []].flat());
+  const names = flags.flatMap(([key, { short, alias }]) => [key, short ?? [], alias ?? []].flat());
   expect(names).toEqual([...new Set(names)]);
   const named = Object.values(input).flatMap(({ conflicts = [], needs = [], unless = [] }) => [
     ...conflicts,
@@ -92,8 +92,8 @@ test.each(REQUIRED)("`$path` marks $key as required, and a script without it get
         input[name].isArgument
           ? value
           : input[name].value
-            ? [nameIn(input, name), value]
-            : nameIn(input, name),
+            ? [flagName(name), value]
+            : flagName(name),
       ),
     );
   expect(await world.run([...path.split(" "), ...words])).toMatchObject(refused("missing"));
@@ -103,7 +103,7 @@ test.each(REQUIRED)("`$path` marks $key as required, and a script without it get
 test("`schema` describes every command, with a JSON Schema that a validator takes", async () => {
   const { json } = await machine().ok("schema");
   expect(json.map(({ name }) => name)).toEqual(ALL_COMMANDS.map(({ path }) => path));
-  const ajv = new Ajv({ keywords: ["x-flag", "x-position", "x-variable"], strictTypes: false });
+  const ajv = new Ajv({ keywords: ["x-flag", "x-alias", "x-position", "x-variable"], strictTypes: false });
   const accepts = Object.fromEntries(json.map(({ name, input }) => [name, ajv.compile(input)]));
   const cases = [
     ["vulns list", { limit: 3, severity: ["high"] }, true],

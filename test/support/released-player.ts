@@ -124,10 +124,8 @@ async function readFlags(checkout) {
     const { stdout } = await here.start(`${command} --help`).done;
     const globals =
       command === "pentestctl" ? (await here.start(`${command} help settings`).done).stdout : "";
-    flags[command] = [...(stdout + globals).matchAll(/^ +(?:(-\w), )?(--[\w-]+)( <)?/gm)]
-      .flatMap(([, short, long, value]) =>
-        [short, long].filter(Boolean).map((name) => name + (value ? "=" : "")),
-      )
+    flags[command] = [...(stdout + globals).matchAll(/^ +((?:--?[\w-]+, )*--[\w-]+)( <)?/gm)]
+      .flatMap(([, names, value]) => names.split(", ").map((name) => name + (value ? "=" : "")))
       .join(" ");
     const listed = stdout.match(/^.*commands:\n(?:.+\n)+/gim)?.join("") ?? "";
     // The lesser ones stand several on a row, after a heading.

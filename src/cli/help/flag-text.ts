@@ -1,5 +1,5 @@
 import type { Command } from "../command.ts";
-import { type Flag, type Flags, flagName, nameIn } from "../input.ts";
+import { type Flag, type Flags, longNames, nameIn } from "../input.ts";
 import { byHeading, type Row } from "./layout.ts";
 
 /** More choices than this would bury the help. */
@@ -7,9 +7,9 @@ const MOST_CHOICES_SHOWN = 9;
 
 const isAlwaysTyped = ({ required, unless }: Flag<unknown>): boolean => !!required && !unless;
 
-function termOf(key: string, flag: Flag<unknown>): string {
+function termOf(flag: Flag<unknown>, names: (string | undefined)[]): string {
   const { isArgument, isList, value, choices } = flag;
-  if (!isArgument) return `${flagName(key)}${value ? ` <${value}${isList && choices ? ",..." : ""}>` : ""}`;
+  if (!isArgument) return `${names.filter(Boolean).join(", ")}${value ? ` <${value}${isList && choices ? ",..." : ""}>` : ""}`;
   const name = `${value}${isList ? "..." : ""}`;
   return isAlwaysTyped(flag) ? `<${name}>` : `[${name}]`;
 }
@@ -44,14 +44,14 @@ export function flagSections(flags: Flags): [title: string, rows: Row[]][] {
   return byHeading(
     sorted.map(([key, flag]) => [
       flag.isArgument ? "Arguments" : (flag.heading ?? "Flags"),
-      [`${flag.short ? `${flag.short}, ` : ""}${termOf(key, flag)}`, describe(flags, flag)],
+      [termOf(flag, [flag.short, ...longNames(key, flag)]), describe(flags, flag)],
     ]),
   );
 }
 
 export function usageLine(path: string, { input }: Command): string {
   const terms = (keep: (flag: Flag<unknown>) => unknown): string[] =>
-    Object.entries(input).flatMap(([key, flag]) => (keep(flag) ? termOf(key, flag) : []));
+    Object.entries(input).flatMap(([key, flag]) => (keep(flag) ? termOf(flag, longNames(key, flag).slice(0, 1)) : []));
   const requiredFlags = terms((flag) => !flag.isArgument && isAlwaysTyped(flag));
   const ours = terms((flag) => flag.isArgument && !flag.verbatim);
   return ["pentestctl", path, ...ours, ...requiredFlags, "[flags]", ...terms((flag) => flag.verbatim)].join(

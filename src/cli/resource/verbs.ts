@@ -7,7 +7,7 @@ import { oneNew, readBefore, reflects } from "../../http/read-back.ts";
 import type { Row } from "../../http/rows.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
-import { flagName } from "../input.ts";
+import { nameIn } from "../input.ts";
 import { notFound } from "../steps/naming.ts";
 import type { Values } from "./fields.ts";
 import type { ShowSpec } from "./reads.ts";
@@ -110,7 +110,7 @@ export class Resource extends Records {
       ...command,
       run(context, input) {
         if (ways.some((key) => context.invocation.typed[key])) return command.run(context, input);
-        throw usageError(`nothing to change; give any of ${ways.map(flagName).join(", ")}`);
+        throw usageError(`nothing to change; give any of ${ways.map((key) => nameIn(command.input, key)).join(", ")}`);
       },
     };
   }
