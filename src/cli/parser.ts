@@ -50,11 +50,12 @@ function declare(parser: Commander, key: string, flag: Flags[string]): void {
     return;
   }
   for (const [at, name] of longNames(key, flag).entries()) {
-  const option = new Option([at === 0 && short, name, value && "<value>"].filter(Boolean).join(" "));
-  // Every name fills the same value, so repeats and conflicts do not depend on the spelling.
-  option.attributeName = () => key;
-  // `--no-browser` is a switch of its own here, not the negation of another.
-  option.negate = false;
-  if (value) option.argParser((word, seen: string[] = []) => [...seen, word]);
-  parser.addOption(option.conflicts(conflicts));}
+    const option = new Option([at === 0 && short, name, value && "<value>"].filter(Boolean).join(" "));
+    // Every name fills the same value, so repeats and conflicts do not depend on the spelling.
+    option.attributeName = () => key;
+    // `--no-browser` is a switch of its own here, not the negation of another.
+    option.negate = false;
+    if (value) option.argParser((word, seen: string[] = []) => [...seen, word]);
+    parser.addOption(option.conflicts(conflicts));
+  }
 }

@@ -41,7 +41,7 @@ function inputSchema(flags: Flags): object {
       ...(flag.isList ? { type: "array", items: valueSchema(flag) } : valueSchema(flag)),
       ...(flag.isArgument ? { "x-position": argumentKeys.indexOf(key) } : { "x-flag": flagName(key) }),
       "x-alias": flag.alias && !flag.isArgument ? flagName(flag.alias) : undefined,
-"x-variable": flag.variable,
+      "x-variable": flag.variable,
     },
   ];
   const rules = entries.flatMap(([key, { conflicts = [], needs, unless }]) => [

@@ -103,7 +103,9 @@ function unknownFlag(message: string, { flags }: Reading): string {
   const [, name = ""] = /'(--[^=']*|-.)/s.exec(message) ?? [];
   if (findFlag(flags, name))
     return `${name} takes no value${name.length === 2 ? "; a long flag starts with two dashes" : ""}`;
-  const bare = Object.entries(flags).flatMap(([key, flag]) => longNames(key, flag).map((long) => long.slice(2)));
+  const bare = Object.entries(flags).flatMap(([key, flag]) =>
+    longNames(key, flag).map((long) => long.slice(2)),
+  );
   const meant = FLAG_HABITS.get(name.slice(2));
   const advice = meant && bare.includes(meant) ? `; did you mean ${meant}?` : guess(name.slice(2), bare);
   return `unknown option '${name}'${advice.replace("mean ", "mean --")}`;
@@ -121,6 +123,8 @@ function tooManyArguments({ path, flags, typed, strays: [stray = ""] }: Reading)
 
 /** A word that starts or ends a name is a better guess than one with a letter wrong: `--secret` is not `--set`. */
 function guess(word: string, names: string[]): string {
-  const longer = word.length > 2 && (names.find((name) => name.startsWith(word)) ?? names.find((name) => name.endsWith(`-${word}`)));
+  const longer =
+    word.length > 2 &&
+    (names.find((name) => name.startsWith(word)) ?? names.find((name) => name.endsWith(`-${word}`)));
   return longer ? `; did you mean ${longer}?` : didYouMean(word, names);
 }

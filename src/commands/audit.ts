@@ -17,7 +17,7 @@ const FILTERS = flag.section("Filters", {
   search: sentAs("q", flag.text("text", "Only events with this in their actor's e-mail, action or resource")),
   action: flag.id("action", "Only events of this action, such as scan.created"),
   resourceType: flag.id("type", "Only events about this kind of record, such as scan"),
-  actorId: flag.id("id", "Only events of this actor"),
+  actorId: flag.id("id", "Only the events of this actor, by id", { alias: "actor" }),
   ...timeFields("events"),
 });
 

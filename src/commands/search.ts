@@ -13,7 +13,7 @@ export default showing({
       "q",
       flag.argument(flag.text("text", "What to look for; without it, recent records are shown")),
     ),
-    kinds: flag.list("kind", "Only these kinds, as the answer names them"),
+    kinds: flag.list("kind", "Only these kinds, as the answer names them", { alias: "type" }),
     limit: flag.integer("Show at most this many of each kind", 1, 1000, { short: "-L" }),
   },
   title: "Search",

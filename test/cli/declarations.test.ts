@@ -89,11 +89,7 @@ test.each(REQUIRED)("`$path` marks $key as required, and a script without it get
     .filter(([name]) => !dropped.includes(name) && name in input)
     .flatMap(([name, values]) =>
       values.flatMap((value) =>
-        input[name].isArgument
-          ? value
-          : input[name].value
-            ? [flagName(name), value]
-            : flagName(name),
+        input[name].isArgument ? value : input[name].value ? [flagName(name), value] : flagName(name),
       ),
     );
   expect(await world.run([...path.split(" "), ...words])).toMatchObject(refused("missing"));

@@ -68,8 +68,8 @@ test("help lists commands and flags under headings, and marks what is required",
   expect((await here.ok("webhooks -h")).stdout).toMatch(/\nReceiver commands:\n {2}listen /);
   expect((await here.ok("vulns list --help")).stdout).toMatch(/\nFlags:\n.*--limit.*\nFilters:\n {2}--scan/s);
   const { stdout } = await here.ok("webhooks trigger --help");
-  expect(stdout).toContain("pentestctl webhooks trigger [event] --to <url> [flags]");
-  expect(stdout).toMatch(/--to <url> +The receiver \(required\)/);
+  expect(stdout).toContain("pentestctl webhooks trigger [event] --forward-to <url> [flags]");
+  expect(stdout).toMatch(/--to <url> +The URL of your receiver \(required\)/);
 });
 
 test("the topics, and the page on scripting, have every global flag, variable, format and exit code", async () => {

@@ -9,7 +9,8 @@ const isAlwaysTyped = ({ required, unless }: Flag<unknown>): boolean => !!requir
 
 function termOf(flag: Flag<unknown>, names: (string | undefined)[]): string {
   const { isArgument, isList, value, choices } = flag;
-  if (!isArgument) return `${names.filter(Boolean).join(", ")}${value ? ` <${value}${isList && choices ? ",..." : ""}>` : ""}`;
+  if (!isArgument)
+    return `${names.filter(Boolean).join(", ")}${value ? ` <${value}${isList && choices ? ",..." : ""}>` : ""}`;
   const name = `${value}${isList ? "..." : ""}`;
   return isAlwaysTyped(flag) ? `<${name}>` : `[${name}]`;
 }
@@ -51,7 +52,9 @@ export function flagSections(flags: Flags): [title: string, rows: Row[]][] {
 
 export function usageLine(path: string, { input }: Command): string {
   const terms = (keep: (flag: Flag<unknown>) => unknown): string[] =>
-    Object.entries(input).flatMap(([key, flag]) => (keep(flag) ? termOf(flag, longNames(key, flag).slice(0, 1)) : []));
+    Object.entries(input).flatMap(([key, flag]) =>
+      keep(flag) ? termOf(flag, longNames(key, flag).slice(0, 1)) : [],
+    );
   const requiredFlags = terms((flag) => !flag.isArgument && isAlwaysTyped(flag));
   const ours = terms((flag) => flag.isArgument && !flag.verbatim);
   return ["pentestctl", path, ...ours, ...requiredFlags, "[flags]", ...terms((flag) => flag.verbatim)].join(

@@ -110,7 +110,9 @@ export class Resource extends Records {
       ...command,
       run(context, input) {
         if (ways.some((key) => context.invocation.typed[key])) return command.run(context, input);
-        throw usageError(`nothing to change; give any of ${ways.map((key) => nameIn(command.input, key)).join(", ")}`);
+        throw usageError(
+          `nothing to change; give any of ${ways.map((key) => nameIn(command.input, key)).join(", ")}`,
+        );
       },
     };
   }

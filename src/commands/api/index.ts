@@ -49,7 +49,10 @@ const INPUT = {
     short: "-i",
     conflicts: ["paginate"],
   }),
-  paginate: flag.toggle("Read every page, and print the items as one list", { conflicts: ["output"] }),
+  paginate: flag.toggle("Read every page, and print the items as one list", {
+    alias: "all",
+    conflicts: ["output"],
+  }),
   output: outputFlag,
 };
 

@@ -41,7 +41,9 @@ export default {
     operation: "GET /containers/images/{imageId}/findings",
     fields: {
       severity: flag.choice("severity", "Only those of this severity", [...SEVERITIES, "info", "unknown"]),
-      state: flag.choice("state", "Only those in this state", ["open", "fixed", "ignored"]),
+      state: flag.choice("state", "Only those in this state", ["open", "fixed", "ignored"], {
+        alias: "status",
+      }),
       type: flag.choice("type", "Only those of this type", [
         "known_vulnerability",
         "malicious_package",
@@ -51,7 +53,7 @@ export default {
       ]),
     },
     empty: "No findings match.",
-    examples: ["pentestctl containers findings image_1 --state open"],
+    examples: ["pentestctl containers findings image_1 --status open"],
   }),
 
   components: listing({

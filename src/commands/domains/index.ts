@@ -19,11 +19,11 @@ export default {
       ...assetFilterFields("domains"),
       state: sentAs(
         "verified",
-        flag.choice("state", "Only domains in this state", ["verified", "unverified"]),
+        flag.choice("state", "Only domains in this state", ["verified", "unverified"], { alias: "status" }),
         (state) => state === "verified",
       ),
     },
-    examples: ["pentestctl domains list", "pentestctl domains list --state unverified"],
+    examples: ["pentestctl domains list", "pentestctl domains list --status unverified"],
   }),
 
   add: domains.create({

@@ -40,7 +40,7 @@ export default settings({
       ),
       severities: sentAs(
         "slack_notify_severities",
-        flag.choices("severity", "The findings to post", SEVERITIES),
+        flag.choices("severity", "The findings to post", SEVERITIES, { alias: "severity" }),
       ),
       ...Object.fromEntries(switches),
     }),
@@ -52,6 +52,6 @@ export default settings({
   },
   examples: [
     "pentestctl integrations settings jira",
-    "pentestctl integrations settings slack --scan-started off --severities critical,high",
+    "pentestctl integrations settings slack --scan-started off --severity critical,high",
   ],
 });

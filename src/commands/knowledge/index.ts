@@ -26,7 +26,7 @@ const documents = resource({
 });
 
 const FIELDS = {
-  title: flag.text("title", "Its title"),
+  title: flag.text("title", "The document's title", { alias: "name" }),
   content: flag.text("text", "What it says"),
   contentFile: sentAs(
     "content",

@@ -40,7 +40,7 @@ export default {
         flag.asked(flag.argument(flag.text("rule", "What the agents must keep to"))),
       ),
       type: sentAs("policy_type", flag.id("type", "Its type (the platform's default is constraint)")),
-      active: onOrOff("is_active", "Whether it holds"),
+      active: { ...onOrOff("is_active", "Whether the policy is in force"), alias: "enabled" },
       input: { ...INPUT_FILE, help: "A JSON object with more fields, such as metadata; - is stdin" },
     },
     proof: ({ values }) => ({

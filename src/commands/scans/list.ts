@@ -8,6 +8,8 @@ import type { ListView } from "../../terminal/view.ts";
 import { assetFilters, queryOf, resolveAssets } from "../assets/parts/filters.ts";
 import { findingCounts } from "./parts/views.ts";
 
+const { domainId, repositoryId } = assetFilters((noun) => `Only the scans of this ${noun}, by id or name`);
+
 export default defineCommand({
   summary: "List scans",
   effect: "read",
@@ -22,12 +24,16 @@ export default defineCommand({
       search: flag.text("text", "Only scans with this in their title"),
       from: flag.time("Only scans since this time, or age such as 7d"),
       to: flag.endTime("Only scans up to this time or age; a date includes its whole day"),
-      ...assetFilters((noun) => `Only the scans of this ${noun}, by id or name`),
+      domainId: { ...domainId, alias: "domain" },
+      repositoryId: { ...repositoryId, alias: "repo" },
       includeRetests: flag.toggle("Also show retests"),
     }),
     ...LIST_FLAGS,
   },
-  examples: ["pentestctl scans list --status completed --from 30d"],
+  examples: [
+    "pentestctl scans list --status completed --from 30d",
+    "pentestctl scans list --repo acme/storefront",
+  ],
 
   async run(context, input) {
     const limit = limitOf(input);

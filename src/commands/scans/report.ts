@@ -31,7 +31,9 @@ export default downloading({
     kind: sentAs(
       "format",
       flag.withDefault(
-        flag.choice("kind", "What it holds", ["technical", "retest", "attestation", "executive_summary"]),
+        flag.choice("kind", "What it holds", ["technical", "retest", "attestation", "executive_summary"], {
+          alias: "type",
+        }),
         "technical",
       ),
     ),

@@ -61,7 +61,7 @@ export default {
     show: (call, answer) => showAndAdvise(call, answer, "--force"),
     examples: [
       "pentestctl test-users update Shopper --domain shop.acme.example --secret-file password.txt",
-      "pentestctl test-users update Shopper --domain shop.acme.example --notes 'Has an open order'",
+      "pentestctl test-users update Shopper --domain shop.acme.example --context 'Has an open order'",
     ],
   }),
 
@@ -106,7 +106,7 @@ export default {
     operation: "POST /domains/{domainId}/test-users/provision-inbox",
     scopes: ["test_users:write"],
     path: testUsers.listPath,
-    fields: { label: flag.text("label", "What to call the inbox") },
+    fields: { label: flag.text("label", "What to call the inbox", { alias: "name" }) },
     checkWith: () => "run it again; an inbox that no test user has does no harm",
     done: ({ subject }) => `Made an inbox for ${subject}`,
     examples: ["pentestctl test-users new-inbox --domain shop.acme.example"],

@@ -28,7 +28,7 @@ export default defineCommand({
     ...SUBSCRIPTION_FLAGS,
     url: flag.asked(SUBSCRIPTION_FLAGS.url),
     events: flag.asked(SUBSCRIPTION_FLAGS.events),
-    inactive: flag.toggle("Create it disabled"),
+    inactive: flag.toggle("Create it disabled, so that it sends nothing yet", { alias: "disable" }),
     ...KEEP_WEBHOOK_FLAGS,
   },
   examples: [

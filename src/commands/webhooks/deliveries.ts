@@ -29,14 +29,14 @@ export default defineCommand({
     id: webhooks.argument,
     delivery: flag.argument(flag.reference("delivery", "One delivery, to see in full")),
     status: flag.choice("status", "Only deliveries with this status", DELIVERY_STATUSES),
-    event: eventName("Only deliveries of this event"),
-    since: flag.time("Only deliveries created since this time, or age such as 2h"),
-    follow: flag.toggle("Keep running, and print each new delivery and each change"),
+    event: eventName("Only deliveries of this one event", { alias: "events" }),
+    since: flag.time("Only deliveries created since this time, or age such as 2h", { alias: "from" }),
+    follow: flag.toggle("Keep running, and print each new delivery and each change", { short: "-f" }),
     ...LIST_FLAGS,
   },
   examples: [
     "pentestctl webhooks deliveries wh_af9e3081 --status failed",
-    "pentestctl webhooks deliveries wh_af9e3081 --event scan.completed --since 2d",
+    "pentestctl webhooks deliveries wh_af9e3081 --events scan.completed --from 2d",
     "pentestctl webhooks deliveries wh_af9e3081 --follow",
   ],
 
@@ -45,7 +45,7 @@ export default defineCommand({
     const { status, event, since } = input;
     const filter = { status, event, since };
     if (input.delivery && (input.follow || status || event || since !== undefined)) {
-      throw usageError("--follow, --status, --event and --since are for the list, not for one delivery");
+      throw usageError("--follow and the filters are for the list, not for one delivery");
     }
     const { api } = await connect(context);
     const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);

@@ -19,8 +19,11 @@ export default defineCommand({
   effect: "read",
   scopes: ["webhooks:read"],
   operations: ["GET /webhooks", "GET /webhooks/{webhookId}/deliveries"],
-  input: { state: flag.choice("state", "Only webhooks in this state", HEALTH_STATES), ...LIST_FLAGS },
-  examples: ["pentestctl webhooks list", "pentestctl webhooks list --state failing"],
+  input: {
+    state: flag.choice("state", "Only webhooks in this state", HEALTH_STATES, { alias: "status" }),
+    ...LIST_FLAGS,
+  },
+  examples: ["pentestctl webhooks list", "pentestctl webhooks list --status failing"],
 
   async run(context, { state, ...limits }) {
     const { api } = await connect(context);

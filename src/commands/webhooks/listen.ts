@@ -23,7 +23,10 @@ export default defineCommand({
       conflicts: ["host", "port"],
       ...READS_LOG,
     }),
-    since: flag.time("Start with what was logged since this time, or age such as 2h", { needs: ["poll"] }),
+    since: flag.time("Start with what was logged since this time, or age such as 2h", {
+      alias: "from",
+      needs: ["poll"],
+    }),
     ...flag.section("The signing secret", SECRET_FLAGS),
     host: flag.withDefault(flag.text("host", "The address to listen on"), "127.0.0.1"),
     port: flag.withDefault(flag.integer("The port; 0 takes a free one", 0, 65_535), 8471),
@@ -34,14 +37,14 @@ export default defineCommand({
       parseHttpUrl,
       { notReadOnly: "sends events to a receiver" },
     ),
-    count: flag.integer("Stop after this many deliveries", 1, 1e9),
+    count: flag.integer("Stop after this many deliveries", 1, 1e9, { alias: "limit", short: "-L" }),
   },
   examples: [
     "pentestctl webhooks listen --poll --webhook wh_af9e3081 --forward-to http://localhost:3000/hooks --secret-file hook.secret",
-    "pentestctl webhooks listen --poll --webhook wh_af9e3081 --since 2h --json",
+    "pentestctl webhooks listen --poll --webhook wh_af9e3081 --from 2h --json",
     "pentestctl webhooks listen --secret-file hook.secret",
     "pentestctl webhooks listen --webhook wh_af9e3081 --forward-to http://localhost:3000/hooks",
-    "pentestctl webhooks listen --secret-file hook.secret --events scan.completed --count 1 --json",
+    "pentestctl webhooks listen --secret-file hook.secret --events scan.completed --limit 1 --json",
   ],
 
   async run(context, { poll, since, host, port, events, forwardTo, count, secretFile, webhook }) {

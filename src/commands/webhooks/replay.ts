@@ -11,12 +11,11 @@ import { payloadIn } from "../../features/webhooks/log/payload.ts";
 import { oldestFirst } from "../../features/webhooks/log/reading.ts";
 import { type Answer, isAccepted, post, signedNow } from "../../features/webhooks/sender.ts";
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../http/batch.ts";
-import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstIds } from "../../terminal/words.ts";
 import { deliveryArguments } from "./parts/delivery-argument.ts";
 import { webhooks } from "./parts/resource.ts";
-import { headerPrefix, localSecret, VARIABLE } from "./parts/signing.ts";
+import { headerPrefix, localSecret, receiverFlag, VARIABLE } from "./parts/signing.ts";
 
 interface Logged {
   delivery: Delivery;
@@ -38,13 +37,13 @@ export default defineCommand({
   input: {
     id: flag.required(webhooks.argument),
     deliveries: { ...deliveryArguments("The deliveries, from `webhooks deliveries`"), required: "always" },
-    to: flag.required(flag.single("url", "The receiver", parseHttpUrl)),
+    to: receiverFlag,
     secretFile: flag.file("The secret to sign with. Without it or the variable, the account's copy is used", {
       variable: VARIABLE,
     }),
   },
   examples: [
-    "pentestctl webhooks replay wh_af9e3081 5f0c2e9a-7b1d-4c58-9a36-d2e8b4f71c03 --to http://localhost:3000/hooks --secret-file hook.secret",
+    "pentestctl webhooks replay wh_af9e3081 5f0c2e9a-7b1d-4c58-9a36-d2e8b4f71c03 --forward-to http://localhost:3000/hooks --secret-file hook.secret",
   ],
 
   async run(context, input) {

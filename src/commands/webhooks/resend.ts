@@ -33,15 +33,18 @@ export default defineCommand({
       operations: ["GET /webhooks"],
     }),
     failed: flag.toggle("Send all that failed again", { needs: ["since"], ...READS_LOG }),
-    since: flag.time("Only deliveries created since this time, or age such as 2h", { needs: ["failed"] }),
+    since: flag.time("Only deliveries created since this time, or age such as 2h", {
+      alias: "from",
+      needs: ["failed"],
+    }),
     wait: flag.toggle("Wait for the receiver, and exit 3 unless it accepts each", READS_LOG),
     maxWait: flag.duration("Stop waiting after this long, such as 10m; 2m if left out", { needs: ["wait"] }),
     dryRun: flag.dryRun,
     yes: flag.yes,
   },
   examples: [
-    "pentestctl webhooks resend wh_af9e3081 --failed --since 2h --yes",
-    "pentestctl webhooks resend --all --failed --since 2h --wait --yes",
+    "pentestctl webhooks resend wh_af9e3081 --failed --from 2h --yes",
+    "pentestctl webhooks resend --all --failed --from 2h --wait --yes",
   ],
 
   async run(context, input) {

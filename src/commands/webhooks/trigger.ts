@@ -6,11 +6,10 @@ import { parseEnvelope } from "../../features/webhooks/envelope.ts";
 import { DELIVERED_EVENTS, type DeliveredEvent, TEST_EVENT } from "../../features/webhooks/events.ts";
 import { override, sampleEvent } from "../../features/webhooks/samples.ts";
 import { fitsHeader, isAccepted, post, signedNow } from "../../features/webhooks/sender.ts";
-import { parseHttpUrl } from "../../input/address.ts";
 import { isRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
 import { parseAssignment, parseChoice } from "../../input/values.ts";
-import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
+import { BODY_LIMIT, headerPrefix, readSecrets, receiverFlag, SECRET_FLAGS } from "./parts/signing.ts";
 import { eventChoices, eventName } from "./parts/subscription.ts";
 
 export default defineCommand({
@@ -26,7 +25,7 @@ export default defineCommand({
       ...flag.asked(flag.argument(eventName("The event: one that `webhooks events` lists, or webhook.test"))),
       unless: ["bodyFile"],
     },
-    to: flag.required(flag.single("url", "The receiver", parseHttpUrl)),
+    to: receiverFlag,
     ...SECRET_FLAGS,
     set: flag.repeated("field=value", "Override a field, such as data.severity=low or id=…; null is null"),
     bodyFile: flag.file(
@@ -37,7 +36,7 @@ export default defineCommand({
     ),
   },
   examples: [
-    "pentestctl webhooks trigger vulnerability.created --to http://localhost:3000/hooks --secret-file hook.secret --set data.severity=critical",
+    "pentestctl webhooks trigger vulnerability.created --forward-to http://localhost:3000/hooks --secret-file hook.secret --set data.severity=critical",
   ],
 
   async run(context, input) {

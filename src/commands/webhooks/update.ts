@@ -18,6 +18,7 @@ export default defineCommand({
     id: webhooks.argument,
     ...SUBSCRIPTION_FLAGS,
     orgWide: flag.toggle("Drop the business unit, and send the whole workspace's events", {
+      alias: "noBusinessUnit",
       conflicts: ["businessUnit"],
     }),
     enable: flag.toggle("Start sending again"),
@@ -34,7 +35,7 @@ export default defineCommand({
     };
     if (Object.values(fields).every((value) => value === undefined)) {
       throw usageError(
-        "nothing to change; give --url, --events, --enable, --disable, --business-unit or --org-wide",
+        "nothing to change; give --url, --events, --enable, --disable, --business-unit or --no-business-unit",
       );
     }
     const { api, announce, command } = await connect(context);

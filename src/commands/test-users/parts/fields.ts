@@ -10,11 +10,11 @@ import { textOf } from "../../../terminal/view.ts";
 import { domains } from "../../domains/parts/resource.ts";
 
 export const USER_FIELDS = {
-  label: flag.text("label", "What to call this test user, such as Admin"),
+  label: flag.text("label", "What to call this test user, such as Admin", { alias: "name" }),
   username: flag.text("name", "The name or e-mail address that it signs in with"),
   secretFile: secretField("password", "the password", readPassword),
   loginUrl: flag.single("url", "The page where it signs in", parseEndpoint),
-  notes: flag.text("text", "What the agents should know about it"),
+  notes: flag.text("text", "What the agents should know about this test user", { alias: "context" }),
   alsoDomain: sentAs(
     "scope_domain_ids",
     recordsFlag(domains.catalog, "Another domain that it works on, by id or name"),

@@ -9,6 +9,7 @@ import { findRecord } from "../../../cli/steps/naming.ts";
 import { Exit, toCliError, usageError } from "../../../errors.ts";
 import type { SecretSource } from "../../../features/webhooks/receiver/secrets.ts";
 import { MAX_BODY_BYTES } from "../../../features/webhooks/signature.ts";
+import { parseHttpUrl } from "../../../input/address.ts";
 import { cleanSecret, secretLimit } from "../../../input/secret.ts";
 import { checkedSecret } from "./kept-secret.ts";
 import { webhooks } from "./resource.ts";
@@ -29,6 +30,11 @@ export const SECRET_FLAGS = flag.section("The signing secret, which is required"
     operations: [...webhooks.catalog.operations, "GET /webhooks/{webhookId}" as const],
   },
 });
+
+/** `--to` is a time in other commands, so help leads with the name that `listen` has. */
+export const receiverFlag = flag.required(
+  flag.single("url", "The URL of your receiver", parseHttpUrl, { alias: "forwardTo" }),
+);
 
 type SecretInput = flag.Parsed<typeof SECRET_FLAGS>;
 

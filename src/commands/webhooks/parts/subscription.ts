@@ -1,5 +1,6 @@
 import * as flag from "../../../cli/flags.ts";
-import type { Flag } from "../../../cli/input.ts";
+import type { Flag, Traits } from "../../../cli/input.ts";
+import { usageError } from "../../../errors.ts";
 import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "../../../features/webhooks/events.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { unitFlag } from "../../assets/parts/business-unit.ts";
@@ -7,8 +8,12 @@ import { unitFlag } from "../../assets/parts/business-unit.ts";
 export const eventArgument = flag.argument(flag.choice("event", "The event", EVENT_NAMES));
 
 /** For an event that may be newer than this tool. */
-export function eventName(help: string): Flag<string | undefined> {
-  return flag.single("event", help, spellEvent, { completes: DELIVERED_EVENTS });
+export function eventName(help: string, traits?: Traits): Flag<string | undefined> {
+  const parse = (typed: string, name: string): string => {
+    if (typed.includes(",")) throw usageError(`${name} takes one event here, not a list`);
+    return spellEvent(typed);
+  };
+  return flag.single("event", help, parse, { completes: DELIVERED_EVENTS, ...traits });
 }
 
 export const eventChoices = EVENT_NAMES.map((name) => ({
