@@ -3,6 +3,7 @@ import type { Operation } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import type { RecordKind } from "../input/reference.ts";
 import type { Rows } from "../terminal/view.ts";
+import type { Context } from "./context.ts";
 import type { Traits } from "./input.ts";
 
 export interface Identified {
@@ -38,7 +39,7 @@ export interface Catalog<T extends Identified = Identified> {
   /** Set if an id may hold a slash, which a path then has escaped. */
   idsHoldSlashes?: boolean;
   /** For a kind that has its own rules for what names a record. */
-  find?(api: Api, typed: string): Promise<Chosen<T>>;
+  find?(api: Api, typed: string, context: Context): Promise<Chosen<T>>;
   /** For records that belong to another: the key of the flag that names that one, and the catalog of its own. */
   parent?: { key: string; catalog: Catalog; narrow(id: string): Catalog<T> };
 }

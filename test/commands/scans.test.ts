@@ -167,3 +167,30 @@ test("--limit and --all decide how many scans are listed", async () => {
   while (scans.length < 31) scans.push({ ...scans[0], id: `scan_${scans.length}` });
   await expectLimits(world, "scans list");
 });
+
+test.each(["get", "wait", "agents", "trace", "work", "template", "retests", "sarif"])(
+  "`scans %s latest` reads the newest scan, and says which that is",
+  async (verb) => {
+    const world = await withToken();
+    const { id } = (await world.ok(`${START} --wait --json`)).json;
+    const { stdout, stderr } = await world.ok(`scans ${verb} latest`);
+    expect(stderr).toMatch(new RegExp(`The latest scan is .*${id}`));
+    expect(stdout).toBe((await world.ok(`scans ${verb} ${id}`)).stdout);
+  },
+);
+
+test("`scans report latest` downloads the report of the newest scan", async () => {
+  const world = await withToken();
+  const { id } = (await world.ok(`${START} --wait --json`)).json;
+  await world.ok(`scans report latest --yes --output ${world.file("report.pdf")}`);
+  expect(world.tap.seen(/\/report/).map(({ line }) => line)).toEqual([expect.stringContaining(id)]);
+});
+
+test.each(["cancel", "delete", "rerun", "retest", "upload-sarif"])(
+  "`scans %s latest` is refused before any request",
+  async (verb) => {
+    const world = await withToken();
+    expect(await world.run(`scans ${verb} latest --yes`)).toMatchObject(refused("give its id"));
+    expect(world.tap.requests).toEqual([]);
+  },
+);

@@ -22,7 +22,7 @@ export async function findRecord<T extends Identified>(
   catalog: Catalog<T>,
   typed: string,
 ): Promise<Chosen<T>> {
-  if (catalog.find) return catalog.find(api, typed);
+  if (catalog.find) return catalog.find(api, typed, context);
   if (!mayBeName(catalog, typed)) return { id: catalog.link ? parseReference(typed, catalog.link) : typed };
 
   const id = (catalog.link && isLink(typed) ? idInLink(typed, catalog.link) : typed) ?? "";

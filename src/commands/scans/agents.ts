@@ -9,7 +9,7 @@ import type { Column } from "../../terminal/view.ts";
 import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import { agents, asTree } from "./parts/agents.ts";
-import { scanId, scans } from "./parts/catalog.ts";
+import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 import { followFlag, followScan } from "./parts/following.ts";
 
 const LIVE_COLUMNS: Column<Row>[] = [
@@ -24,13 +24,13 @@ export default defineCommand({
   effect: "read",
   scopes: ["scans:read"],
   operations: ["GET /scans/{scanId}/agents"],
-  input: { id: scanId, follow: followFlag("each change"), ...LIST_FLAGS },
+  input: { id: scanOrLatest, follow: followFlag("each change"), ...LIST_FLAGS },
   examples: ["pentestctl scans agents scan_c104e751", "pentestctl scans agents scan_c104e751 --follow"],
 
   async run(context, input) {
     const session = await connect(context);
     const { api } = session;
-    const { id } = await chooseRecord(context, api, scans, input.id);
+    const { id } = await chooseRecord(context, api, scansOrLatest, input.id);
     const read = async (reader: Api) => asTree(await agents.all(reader, [id]));
 
     if (input.follow) {

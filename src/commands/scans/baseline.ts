@@ -13,7 +13,7 @@ import { firstOf, plural } from "../../terminal/words.ts";
 import { nameOf, severityCounts } from "../vulns/parts/views.ts";
 import { scans } from "./parts/catalog.ts";
 import { leftBehindCaveat } from "./parts/caveats.ts";
-import { chooseScan, LATEST_FLAGS } from "./parts/filter.ts";
+import { chooseScan, LATEST_FLAGS } from "./parts/choosing.ts";
 import { resultsOf } from "./parts/results.ts";
 
 export default defineCommand({

@@ -1,12 +1,12 @@
 import { showing } from "../../cli/resource/reads.ts";
-import { scanId } from "./parts/catalog.ts";
+import { scanOrLatest } from "./parts/catalog.ts";
 
 export default showing({
   summary: "Show what a scan has spent on the language model",
   operation: "GET /scans/{scanId}/budget",
   scopes: ["scans:read"],
   requires: ["self-hosted"],
-  path: { id: scanId },
+  path: { id: scanOrLatest },
   title: ({ subject }) => `Budget of ${subject}`,
   examples: ["pentestctl scans budget scan_c104e751"],
 });

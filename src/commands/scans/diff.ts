@@ -15,9 +15,9 @@ import { type Column, type ListView, textOf } from "../../terminal/view.ts";
 import { dateOf, plural, present } from "../../terminal/words.ts";
 import { comparedJson, matchFlag, NOTE_COLUMN, noteOf } from "../vulns/parts/likeness.ts";
 import { findingRowsView } from "../vulns/parts/views.ts";
-import { scans } from "./parts/catalog.ts";
+import { isLatest, scans } from "./parts/catalog.ts";
 import { MAY_BE_KEPT } from "./parts/caveats.ts";
-import { chooseScan, isLatest, LATEST_FLAGS } from "./parts/filter.ts";
+import { chooseScan, LATEST_FLAGS } from "./parts/choosing.ts";
 import { resultsOf } from "./parts/results.ts";
 
 const CHANGES = ["new", "repeated", "gone"] as const;

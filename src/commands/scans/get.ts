@@ -3,7 +3,7 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { assets } from "../assets/parts/catalog.ts";
-import { scanId, scans } from "./parts/catalog.ts";
+import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 import { showScan } from "./parts/views.ts";
 
 export default defineCommand({
@@ -11,12 +11,12 @@ export default defineCommand({
   effect: "read",
   scopes: ["scans:read"],
   operations: ["GET /scans/{scanId}", ...assets.operations],
-  input: { id: scanId },
-  examples: ["pentestctl scans get scan_c104e751"],
+  input: { id: scanOrLatest },
+  examples: ["pentestctl scans get scan_c104e751", "pentestctl scans get latest"],
 
   async run(context, input) {
     const { api } = await connect(context);
-    const { id } = await chooseRecord(context, api, scans, input.id);
+    const { id } = await chooseRecord(context, api, scansOrLatest, input.id);
     await showScan(context, api, await getScan(api, id));
   },
 });

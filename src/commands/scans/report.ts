@@ -3,7 +3,7 @@ import { downloading } from "../../cli/resource/downloads.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { usageError } from "../../errors.ts";
 import { parseAssignment } from "../../input/values.ts";
-import { scanId } from "./parts/catalog.ts";
+import { scanOrLatest } from "./parts/catalog.ts";
 
 /** The cover has room for two people. */
 function coverMembers(typed: string[]): object {
@@ -25,7 +25,7 @@ export default downloading({
   operation: "GET /scans/{scanId}/report",
   scopes: ["scans:read"],
   requires: ["reports"],
-  path: { id: scanId },
+  path: { id: scanOrLatest },
   fields: {
     as: sentAs("type", flag.withDefault(flag.choice("format", "The kind of file", ["pdf", "docx"]), "pdf")),
     kind: sentAs(

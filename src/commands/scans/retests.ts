@@ -1,12 +1,12 @@
 import { listing } from "../../cli/resource/reads.ts";
-import { scanId } from "./parts/catalog.ts";
+import { scanOrLatest } from "./parts/catalog.ts";
 
 export default listing({
   summary: "List the latest retest of each of a scan's findings",
   about: "A completed retest has only run. Its verdict is the status of the finding.",
   operation: "GET /scans/{scanId}/retests",
   scopes: ["scans:read"],
-  path: { id: scanId },
+  path: { id: scanOrLatest },
   listKey: "runs",
   empty: "No finding of this scan has been retested.",
   columns: [

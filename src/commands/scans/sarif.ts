@@ -7,7 +7,7 @@ import { ORDINARY_FILE } from "../../cli/steps/saving.ts";
 import { usageError } from "../../errors.ts";
 import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
-import { scanId, scans } from "./parts/catalog.ts";
+import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 
 export default defineCommand({
   summary: "Download a scan's findings as SARIF",
@@ -15,7 +15,7 @@ export default defineCommand({
   effect: "read",
   scopes: ["scans:read"],
   operations: ["GET /scans/{scanId}/sarif"],
-  input: { id: scanId, output: outputFlag },
+  input: { id: scanOrLatest, output: outputFlag },
   examples: ["pentestctl scans sarif scan_c104e751 --output pentest.sarif"],
 
   async run(context, { id, output }) {
@@ -25,7 +25,7 @@ export default defineCommand({
     }
     if (output && globals.jq) throw usageError("--output and --jq do not go together");
     const { api } = await connect(context);
-    const request = sarifRequest((await chooseRecord(context, api, scans, id)).id);
+    const request = sarifRequest((await chooseRecord(context, api, scansOrLatest, id)).id);
     const check = new SarifCheck();
     if (!globals.jq)
       return void (await download(context, api, request, { output, mode: ORDINARY_FILE, check }));

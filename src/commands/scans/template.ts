@@ -1,5 +1,5 @@
 import { showing } from "../../cli/resource/reads.ts";
-import { scanId } from "./parts/catalog.ts";
+import { scanOrLatest } from "./parts/catalog.ts";
 
 export default showing({
   summary: "Show the targets and options that a scan was started with",
@@ -7,7 +7,7 @@ export default showing({
     "Its logins come without their secrets, so it cannot be sent again as it is. `scans rerun` repeats a scan.",
   operation: "GET /scans/{scanId}/template",
   scopes: ["scans:read"],
-  path: { id: scanId },
+  path: { id: scanOrLatest },
   title: ({ subject }) => `Template of ${subject}`,
   examples: ["pentestctl scans template scan_c104e751"],
 });

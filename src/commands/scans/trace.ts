@@ -15,7 +15,7 @@ import { Anything, unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
 import { collect, nameAndId, textOf } from "../../terminal/view.ts";
 import { agents, asTree } from "./parts/agents.ts";
-import { scanId, scans } from "./parts/catalog.ts";
+import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 import { followFlag, followScan } from "./parts/following.ts";
 import { STEP_COLUMNS, withoutPayload } from "./parts/steps.ts";
 
@@ -28,7 +28,7 @@ export default defineCommand({
   scopes: ["scans:read"],
   operations: ["GET /scans/{scanId}/trace", "GET /scans/{scanId}/trace/{eventId}"],
   input: {
-    id: scanId,
+    id: scanOrLatest,
     agent: agents.flag("The agent (in a script, the root agent if left out)"),
     tool: flag.id("name", "Only the steps of this tool"),
     step: flag.id("id", "Only this step, uncut", { conflicts: ["agent", "tool", "follow", "limit", "all"] }),
@@ -45,7 +45,7 @@ export default defineCommand({
   async run(context, input) {
     const session = await connect(context);
     const { api } = session;
-    const { id } = await chooseRecord(context, api, scans, input.id);
+    const { id } = await chooseRecord(context, api, scansOrLatest, input.id);
     const complete = (step: Row): Row => (input.full ? step : withoutPayload(step));
     if (input.step) {
       const step = unwrap(await api.get(route`/scans/${id}/trace/${input.step}`, Anything), "step");

@@ -1,7 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { assets } from "../assets/parts/catalog.ts";
-import { scanId, scans } from "./parts/catalog.ts";
+import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 import { GATE_FLAGS } from "./parts/gate/flags.ts";
 import { prepareGate } from "./parts/gate/gating.ts";
 import { waitAndJudge } from "./parts/waiting.ts";
@@ -16,7 +16,7 @@ export default defineCommand({
   effect: "read",
   scopes: ["scans:read"],
   operations: ["GET /scans/{scanId}", ...assets.operations],
-  input: { id: scanId, ...GATE_FLAGS },
+  input: { id: scanOrLatest, ...GATE_FLAGS },
   examples: [
     "pentestctl scans wait scan_c104e751 --fail-on high",
     "pentestctl scans wait scan_5f3c6102 --fail-on high --baseline scan_c104e751 --carry-triage --report junit=pentest.xml",
@@ -25,7 +25,7 @@ export default defineCommand({
 
   async run(context, input) {
     const { session, gate } = await prepareGate(context, input);
-    const { id } = await chooseRecord(context, session.api, scans, input.id);
+    const { id } = await chooseRecord(context, session.api, scansOrLatest, input.id);
     await waitAndJudge(context, session, { id, gate, maxWait: input.maxWait });
   },
 });

@@ -2,7 +2,7 @@ import { either } from "../../cli/resource/either.ts";
 import type { ShowSpec } from "../../cli/resource/reads.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import { agents } from "./parts/agents.ts";
-import { scanId } from "./parts/catalog.ts";
+import { scanOrLatest } from "./parts/catalog.ts";
 
 const WORK = {
   summary: "Show a scan's progress: its agents, leads and findings",
@@ -15,13 +15,13 @@ export default either(
   showing({
     ...WORK,
     operation: "GET /scans/{scanId}/work",
-    path: { id: scanId },
+    path: { id: scanOrLatest },
     examples: ["pentestctl scans work scan_c104e751"],
   }),
   showing({
     ...WORK,
     operation: "GET /scans/{scanId}/work/{agentId}",
-    path: { id: scanId, agent: agents.flag("Only this agent, with its actions") },
+    path: { id: scanOrLatest, agent: agents.flag("Only this agent, with its actions") },
     examples: ["pentestctl scans work scan_c104e751 --agent agent_recon"],
   }),
 );

@@ -1,12 +1,12 @@
 import type { PlainRecord } from "../../../api/records.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
 import { groupBy } from "../../../input/grouping.ts";
-import { scanId } from "./catalog.ts";
+import { scanOrLatest } from "./catalog.ts";
 
 export const agents = resource({
   noun: "agent",
   path: "/scans/{scanId}/agents",
-  within: { key: "id", flag: scanId, example: "scan_c104e751" },
+  within: { key: "id", flag: scanOrLatest, example: "scan_c104e751" },
   group: "scans",
   listVerb: "agents",
   scopes: { read: "scans:read", write: "scans:write" },

@@ -1,21 +1,12 @@
 import { getScan, listScans, type Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
-import { chooseRecord } from "../../../cli/steps/choosing.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
 import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
-import { inFullUnlessLarge, latestScan, mayCover, outlineOf } from "../../../features/scans/related.ts";
+import { latestScan, mayCover } from "../../../features/scans/related.ts";
 import type { Api } from "../../../http/client.ts";
 import { didYouMean } from "../../../input/values.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
-import {
-  type AssetLists,
-  assetLists,
-  type NamedAssets,
-  namesOf,
-  queryOf,
-  resolveAssets,
-} from "../../assets/parts/filters.ts";
-import { scans } from "./catalog.ts";
+import { type NamedAssets, namesOf, queryOf } from "../../assets/parts/filters.ts";
 
 /** For a `--scan` that matched nothing. */
 export async function requireScan(context: Context, api: Api, id: string): Promise<void> {
@@ -37,8 +28,6 @@ export async function requireScan(context: Context, api: Api, id: string): Promi
   });
 }
 
-export const isLatest = (typed: string | undefined): boolean => typed?.toLowerCase() === "latest";
-
 /** The newest scan of the named assets, or of the workspace. It must speak for all of them. */
 export async function findLatest({ say }: Context, api: Api, assets: NamedAssets[]): Promise<Scan> {
   const scan = await latestScan(api, assets.map(queryOf));
@@ -57,25 +46,4 @@ export function requireTested(scan: Scan, assets: NamedAssets[]): void {
     `the scan ${scan.id} has not tested ${namesOf(untested)}`,
     "leave that asset out, or name another scan",
   );
-}
-
-/** For a command whose scan may be `latest`. */
-export const LATEST_FLAGS = assetLists(
-  (noun) => `With latest: the newest scan of this ${noun}, by id or name`,
-);
-
-/** The scan that an argument names, or that a person picks. */
-export async function chooseScan(
-  context: Context,
-  api: Api,
-  typed: string | undefined,
-  lists: AssetLists,
-): Promise<Scan> {
-  if (isLatest(typed)) {
-    return inFullUnlessLarge(api, await findLatest(context, api, await resolveAssets(context, api, lists)));
-  }
-  if (typed === undefined) context.ask.requirePerson("the <scan>");
-  if (lists.domain.length + lists.repo.length > 0)
-    throw usageError("--domain and --repo go only with latest");
-  return outlineOf(api, (await chooseRecord(context, api, scans, typed)).id);
 }

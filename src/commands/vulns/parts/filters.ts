@@ -19,8 +19,8 @@ import {
   queryOf,
   resolveAssets,
 } from "../../assets/parts/filters.ts";
-import { scans } from "../../scans/parts/catalog.ts";
-import { findLatest, isLatest } from "../../scans/parts/filter.ts";
+import { isLatest, scans } from "../../scans/parts/catalog.ts";
+import { findLatest } from "../../scans/parts/filter.ts";
 
 export const FILTER_FLAGS = flag.section("Filters", {
   scan: flag.reference("scan", "Only the findings of this scan; latest is the newest of the named assets", {
