@@ -5,21 +5,16 @@ import { connect } from "../../cli/session.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
 import { readJsonText } from "../../cli/steps/json-input.ts";
 import { warnIfShifted } from "../../cli/steps/listing.ts";
-import { Exit, fixIfUnknown, outputClosed, toCliError, usageError } from "../../errors.ts";
-import { reasonWithoutSecret, rescueAnswer } from "../../features/secrets/recovery.ts";
-import { type ApiRequest, decodeAnswer } from "../../http/client.ts";
-import { Anything } from "../../http/response.ts";
-import { type Headers, type HttpResponse, isRead } from "../../http/transport.ts";
+import { fixIfUnknown, usageError } from "../../errors.ts";
+import type { ApiRequest } from "../../http/client.ts";
+import { type Headers, isRead } from "../../http/transport.ts";
 import { apiPath } from "../../input/address.ts";
 import { fieldsAsBody, fieldsAsQuery, parseFields } from "../../input/fields.ts";
-import { isRecord } from "../../input/json.ts";
-import { inertJson, inertText } from "../../terminal/inert.ts";
-import { collect, kindOf, type ListView, otherFields } from "../../terminal/view.ts";
-import { Head, parseHeaders, withoutOwn } from "./parts/headers.ts";
+import { collect } from "../../terminal/view.ts";
+import { parseHeaders, withoutOwn } from "./parts/headers.ts";
 import { everyPage } from "./parts/paging.ts";
 import { completePath } from "./parts/paths.ts";
-
-const MAX_RESCUED_BYTES = 1024 * 1024;
+import { anyList, Head, keepingAnswer, print } from "./parts/printing.ts";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 
@@ -112,29 +107,6 @@ export default defineCommand({
   },
 });
 
-/** The answer to a write may hold a secret that is shown only once, so one that cannot be shown is saved. */
-async function keepingAnswer(
-  { out, settings }: Context,
-  show: (onChunk: (chunk: Buffer) => void) => Promise<void>,
-): Promise<void> {
-  let answer = Buffer.alloc(0);
-  try {
-    await show((chunk) => {
-      if (answer.length < MAX_RESCUED_BYTES) answer = Buffer.concat([answer, chunk]);
-    });
-    if (out.closed) throw outputClosed("stdout was closed before its answer");
-  } catch (thrown) {
-    const cause = toCliError(thrown);
-    const isMade = /^(output_closed|output_failed|jq_failed)$/.test(cause.code);
-    const mayHoldSecret = /"\w*(secret|token|key|password|command)"\s*:/i.test(answer.toString());
-    const why = mayHoldSecret ? reasonWithoutSecret(cause) : cause.message;
-    const error = isMade
-      ? cause.with({ exit: Exit.failure, message: `the change was made, but ${why}` })
-      : cause;
-    throw mayHoldSecret ? await rescueAnswer(error, answer, settings.configFolder) : error;
-  }
-}
-
 async function payloadOf(
   context: Context,
   input: flag.Parsed<typeof INPUT>,
@@ -150,36 +122,4 @@ async function payloadOf(
   if (input.input)
     return { method, body: Buffer.from(await readJsonText(context, input.input, "the request body")) };
   return { method, body: fields.size > 0 ? Buffer.from(fieldsAsBody(fields)) : undefined };
-}
-
-async function print(
-  { out, settings, globals, system }: Context,
-  request: ApiRequest,
-  response: HttpResponse,
-): Promise<void> {
-  const value = decodeAnswer(request, response, Anything);
-  if (value === undefined) return void (await out.write(inertText(response.body.toString())));
-  if (globals.jq || (!out.isFormatChosen && system.stdout.isTTY))
-    return void (await out.write(out.json(value)));
-  if (!out.isFormatChosen || settings.format === "json") {
-    return void (await out.write(inertJson(response.body.toString())));
-  }
-  const items = isRecord(value) ? value.items : value;
-  if (Array.isArray(items) && items.every(isRecord)) return out.list(items, anyList(items));
-  await out.record(value, {
-    title: request.path,
-    fields: otherFields(isRecord(value) ? value : { value }, ""),
-  });
-}
-
-function anyList(items: Record<string, unknown>[]): ListView<Record<string, unknown>> {
-  const keys = [...new Set(items.flatMap(Object.keys))];
-  return {
-    columns: keys.map((key, index) => ({
-      header: key,
-      value: (item) => item[key],
-      kind: kindOf(key),
-      optional: index > 1,
-    })),
-  };
 }

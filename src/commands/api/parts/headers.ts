@@ -1,10 +1,7 @@
-import { STATUS_CODES } from "node:http";
 import type { Identity } from "../../../auth/identity.ts";
 import { pinOf } from "../../../cli/session.ts";
 import { usageError } from "../../../errors.ts";
 import type { Headers } from "../../../http/transport.ts";
-import { inertLine } from "../../../terminal/inert.ts";
-import type { Output } from "../../../terminal/output.ts";
 
 const NAME_AND_VALUE = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*([\t -~]*)$/;
 
@@ -33,24 +30,4 @@ export function withoutOwn(headers: Record<string, string[]>, identity: Identity
       "for another caller, use --token-file or --workspace",
     );
   return Object.fromEntries(Object.entries(headers).map(([name, values]) => [name, values.join(", ")]));
-}
-
-/** The status and the headers of the last try, which `--include` prints once. */
-export class Head {
-  #text = "";
-
-  constructor(private readonly out: Output) {}
-
-  see = (status: number, headers: Headers): void => {
-    const lines = Object.entries(headers).flatMap(([name, values]) =>
-      [values].flat().map((value) => `${name}: ${value}`),
-    );
-    this.#text = `${[`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ""}`, ...lines].map(inertLine).join("\n")}\n\n`;
-  };
-
-  print = async (): Promise<void> => {
-    const text = this.#text;
-    this.#text = "";
-    if (text) await this.out.write(text);
-  };
 }
