@@ -1,6 +1,6 @@
 import * as flag from "../cli/flags.ts";
 import type { Members } from "../cli/group.ts";
-import { INPUT_FILE, sentAs } from "../cli/resource/fields.ts";
+import { moreFields, sentAs } from "../cli/resource/fields.ts";
 import { settings } from "../cli/resource/settings.ts";
 import { resource } from "../cli/resource/verbs.ts";
 import { writing } from "../cli/resource/writes.ts";
@@ -86,7 +86,7 @@ export default {
     envelope: "schedule",
     fields: {
       ...CRON_FLAGS,
-      input: { ...INPUT_FILE, help: "A JSON object with more fields, such as seeds; - is stdin" },
+      input: moreFields("seeds"),
     },
     examples: [
       "pentestctl discovery schedule",

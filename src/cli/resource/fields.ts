@@ -42,6 +42,12 @@ export const INPUT_FILE = sentAs(
   (path, context) => readJsonObject(context, path, "the input"),
 );
 
+/** The same, beside flags for the usual fields. `examples` are some that have no flag. */
+export const moreFields = (examples: string): FieldFlag<string | undefined> => ({
+  ...INPUT_FILE,
+  help: `A JSON file with more fields to send, such as ${examples}; - is stdin`,
+});
+
 /** A token or key, from a file or stdin. */
 export function secretField(field: string, what: string, clean = cleanSecret): FieldFlag<string | undefined> {
   const read = async (path: string, context: Context): Promise<string> => {

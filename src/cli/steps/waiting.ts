@@ -13,23 +13,36 @@ export interface Wait<T> extends Pick<Poll<T>, "read" | "hasEnded" | "slowestMs"
   resume: string;
 }
 
+/** What `work` tells becomes the spinner's label. A log has no spinner, so it gets a line for each change. */
+export function tellingChanges<T>(
+  { say, progress }: Context,
+  label: string,
+  work: (tell: (line: string) => void) => Promise<T>,
+): Promise<T> {
+  let last = "";
+  return progress.during(label, (relabel) =>
+    work((line) => {
+      relabel(line);
+      if (!progress.isShown && line !== last) say.line(line);
+      last = line;
+    }),
+  );
+}
+
 /** Tells each change on the way. `maxWait` covers every request, and Ctrl-C leaves the work running. */
 export async function waitFor<T>(context: Context, api: Api, wait: Wait<T>): Promise<T> {
-  const { say, progress, clock, settings } = context;
+  const { say, clock, settings } = context;
   const { subject, stateOf, maxWait = DEFAULT_MAX_WAIT_MS, resume: fix } = wait;
   let last: string | undefined;
   const watch = (reader: Api): Promise<T | undefined> =>
-    progress.during(`Waiting for ${subject}`, (relabel) =>
+    tellingChanges(context, `Waiting for ${subject}`, (tell) =>
       poll(reader, {
         ...wait,
         deadline: clock.now() + maxWait,
         onTrouble: ({ message }) => say.warn(`cannot read ${subject}, and will keep trying: ${message}`),
         onState(state) {
-          const line = `${subject.replace(/^t/, "T")} is ${stateOf(state)}`;
-          relabel(line);
-          // A log has no spinner, so it gets a line for each change.
-          if (!progress.isShown && stateOf(state) !== last) say.line(line);
           last = stateOf(state);
+          tell(`${subject.replace(/^t/, "T")} is ${last}`);
         },
       }),
     );

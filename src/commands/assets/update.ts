@@ -6,6 +6,7 @@ import { fixIfUnknown } from "../../errors.ts";
 import { findAsset } from "../../features/scans/targets.ts";
 import { explainPlanLimit } from "./parts/business-unit.ts";
 import { assets, withNameAndType } from "./parts/catalog.ts";
+import { BUSINESS_UNIT, NO_BUSINESS_UNIT } from "./parts/fields.ts";
 
 export default defineCommand({
   summary: "Set an asset's business unit",
@@ -17,8 +18,8 @@ export default defineCommand({
     asset: flag.required(
       flag.argument(flag.id("asset", "A domain or repository, by id or name", { completes: assets })),
     ),
-    businessUnit: flag.requiredUnless(["noBusinessUnit"], flag.id("unit", "Put it in this business unit")),
-    noBusinessUnit: flag.toggle("Take it out of its business unit", { conflicts: ["businessUnit"] }),
+    businessUnit: flag.requiredUnless(["noBusinessUnit"], BUSINESS_UNIT),
+    noBusinessUnit: NO_BUSINESS_UNIT,
   },
   examples: ["pentestctl assets update admin.acme.example --business-unit retail"],
 

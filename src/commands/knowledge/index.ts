@@ -1,7 +1,7 @@
 import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { group } from "../../cli/group.ts";
-import { INPUT_FILE, sentAs } from "../../cli/resource/fields.ts";
+import { moreFields, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { readText } from "../../cli/steps/json-input.ts";
 import { usageError } from "../../errors.ts";
@@ -38,7 +38,7 @@ const FIELDS = {
     },
   ),
   tags: flag.list("tag", "Its tags, in place of any that it has"),
-  input: { ...INPUT_FILE, help: "A JSON object with more fields, such as metadata; - is stdin" },
+  input: moreFields("metadata"),
 };
 
 export default {

@@ -1,6 +1,6 @@
 import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
-import { INPUT_FILE, onOrOff, sentAs } from "../../cli/resource/fields.ts";
+import { moreFields, onOrOff, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { reflects } from "../../http/read-back.ts";
 import { asRecord } from "../../input/json.ts";
@@ -41,7 +41,7 @@ export default {
       ),
       type: sentAs("policy_type", flag.id("type", "Its type (the platform's default is constraint)")),
       active: { ...onOrOff("is_active", "Whether the policy is in force"), alias: "enabled" },
-      input: { ...INPUT_FILE, help: "A JSON object with more fields, such as metadata; - is stdin" },
+      input: moreFields("metadata"),
     },
     proof: ({ values }) => ({
       read: async (api) => (await policies.find(api, [String(values.policy_key)])) ?? {},

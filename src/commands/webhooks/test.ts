@@ -7,7 +7,7 @@ import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
 import { TEST_WAIT_MS, testAndWait } from "../../features/webhooks/deliveries.ts";
 import { textOf } from "../../terminal/view.ts";
 import { deliveryDetail } from "./parts/delivery-views.ts";
-import { webhooks } from "./parts/resource.ts";
+import { READS_LOG, webhooks } from "./parts/resource.ts";
 
 export default defineCommand({
   summary: "Have the platform send a test event",
@@ -17,13 +17,7 @@ export default defineCommand({
   operations: ["POST /webhooks/{webhookId}/test"],
   input: {
     id: webhooks.argument,
-    wait: flag.toggle("Wait up to a minute, and fail unless the receiver accepts it", {
-      scopes: [{ scope: "webhooks:read" }],
-      operations: [
-        "GET /webhooks/{webhookId}/deliveries",
-        "GET /webhooks/{webhookId}/deliveries/{deliveryId}",
-      ],
-    }),
+    wait: flag.toggle("Wait up to a minute, and fail unless the receiver accepts it", READS_LOG),
   },
   examples: ["pentestctl webhooks test wh_af9e3081 --wait"],
 

@@ -21,13 +21,13 @@ export const BUSINESS_UNIT = flag.id("unit", "Put it in this business unit (Ente
 
 export const TAGS = flag.list("tag", "Its tags, in place of any that it has (Enterprise plan)");
 
+export const NO_BUSINESS_UNIT = flag.toggle("Take it out of its business unit", {
+  conflicts: ["businessUnit"],
+});
+
 export const LABEL_CHANGES: FieldFlags = {
   businessUnit: BUSINESS_UNIT,
-  noBusinessUnit: sentAs(
-    "business_unit",
-    flag.toggle("Take it out of its business unit", { conflicts: ["businessUnit"] }),
-    () => null,
-  ),
+  noBusinessUnit: sentAs("business_unit", NO_BUSINESS_UNIT, () => null),
   tags: TAGS,
   noTags: sentAs("tags", flag.toggle("Take all its tags away", { conflicts: ["tags"] }), () => []),
 };

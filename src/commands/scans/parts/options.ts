@@ -5,7 +5,7 @@ import { union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { FlagScope, Parsed } from "../../../cli/input.ts";
-import { INPUT_FILE, joinFields, onOrOff, readFields, sentAs } from "../../../cli/resource/fields.ts";
+import { joinFields, moreFields, onOrOff, readFields, sentAs } from "../../../cli/resource/fields.ts";
 import { recordsFlag } from "../../../cli/steps/choosing.ts";
 import { findRecord } from "../../../cli/steps/naming.ts";
 import { usageError } from "../../../errors.ts";
@@ -78,10 +78,7 @@ const FIELDS = {
     })),
     modelConfig: sentAs("model_config_id", flag.id("id", "The language model to use (self-hosted)")),
     maxBudget: MAX_BUDGET,
-    input: {
-      ...INPUT_FILE,
-      help: "A JSON object with more options, such as credentials, headers and domain_paths; - is stdin",
-    },
+    input: moreFields("credentials, headers and domain_paths"),
   }),
 };
 

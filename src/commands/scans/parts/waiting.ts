@@ -1,6 +1,7 @@
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
+import { tellingChanges } from "../../../cli/steps/waiting.ts";
 import { CliError, Exit, failedWith, interruption } from "../../../errors.ts";
 import { Details } from "../../../features/findings/details.ts";
 import { judgeScan, type Verdict } from "../../../features/scans/gate.ts";
@@ -89,24 +90,19 @@ async function waitInTime(
 }
 
 function watch(
-  { say, progress }: Context,
+  context: Context,
   api: Api,
   id: string,
   deadline: number,
   onScan: (scan: Scan) => void,
 ): Promise<Scan | undefined> {
-  let last = "";
-  return progress.during(`Waiting for ${id}`, (relabel) =>
+  return tellingChanges(context, `Waiting for ${id}`, (tell) =>
     waitForScan(api, id, {
       deadline,
-      onTrouble: (error) => say.warn(`cannot read the scan, and will keep trying: ${error.message}`),
+      onTrouble: (error) => context.say.warn(`cannot read the scan, and will keep trying: ${error.message}`),
       onState(scan) {
         onScan(scan);
-        const state = `${id} is ${textOf(scan.status)}; findings: ${findingCounts(scan) || "unknown"}`;
-        relabel(state);
-        // A log has no spinner, so it gets a line for each change.
-        if (!progress.isShown && state !== last) say.line(state);
-        last = state;
+        tell(`${id} is ${textOf(scan.status)}; findings: ${findingCounts(scan) || "unknown"}`);
       },
     }),
   );
