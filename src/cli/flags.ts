@@ -174,5 +174,5 @@ export function section<F extends Flags>(heading: string, flags: F): F {
   return each(flags, () => ({ heading }));
 }
 
-export const yes = toggle("Do not ask first; a script needs this", { short: "-y" });
+export const yes = toggle("Skip the confirmation prompt; a script needs this", { short: "-y" });
 export const dryRun = toggle("Show what would be done, and change nothing", { changesNothing: true });

@@ -7,7 +7,7 @@ import { parseTimeZone } from "../input/cron.ts";
 
 export default {
   overview: showing({
-    summary: "Show the headline figures, and how they have changed",
+    summary: "Show the main statistics, and how they have changed",
     operation: "GET /analytics/overview",
     scopes: ["analytics:read"],
     fields: PERIOD_FIELDS,
@@ -25,7 +25,7 @@ export default {
   }),
 
   "scan-frequency": showing({
-    summary: "Show the scans of each day, for about ten months",
+    summary: "Show the number of scans per day, for about the last ten months",
     operation: "GET /analytics/scan-frequency",
     scopes: ["analytics:read"],
     requires: ["unrestricted"],

@@ -24,7 +24,7 @@ const FILTERS = flag.section("Filters", {
 export default {
   list: listing({
     ...AUDIT,
-    summary: "List who did what",
+    summary: "List the audit log: who did what, and when",
     fields: FILTERS,
     listKey: "data",
     empty: "No events match.",
@@ -44,12 +44,12 @@ export default {
     ...AUDIT,
     summary: "Download the whole audit log",
     about:
-      "It has every event, or every one that the filters match, and never just a page. splunk and snowflake are NDJSON too.",
+      "Exports every event that the filters match, without a limit. The splunk and snowflake formats are NDJSON too.",
     fields: {
       as: sentAs(
         "format",
         flag.withDefault(
-          flag.choice("format", "The kind of file", ["csv", "ndjson", "splunk", "snowflake"]),
+          flag.choice("format", "The file format", ["csv", "ndjson", "splunk", "snowflake"]),
           "csv",
         ),
       ),

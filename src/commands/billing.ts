@@ -51,7 +51,10 @@ export default {
     fields: {
       product: flag.asked(
         flag.argument(
-          flag.id("product", "The product: the vendor's name and then _cloud, _startup or _top_up"),
+          flag.id(
+            "product",
+            "What to buy: VENDOR_cloud, VENDOR_startup or VENDOR_top_up, with the vendor's name for VENDOR",
+          ),
         ),
       ),
       successUrl: flag.single("url", "Where the browser goes after the payment", parseEndpoint),
@@ -62,7 +65,7 @@ export default {
   }),
 
   portal: linking("portal_url", {
-    summary: "Get a link to the invoices and the means of payment",
+    summary: "Get a link to your invoices and payment methods",
     operation: "POST /billing/portal",
     scopes: ["billing:write"],
     requires: ["hosted", "admin"],
@@ -72,7 +75,7 @@ export default {
 
   "auto-topup": settings({
     summary: "Show or change the automatic purchase of credits",
-    about: "While it is on, the card is charged with nobody present.",
+    about: "While it is on, your card is charged without a confirmation whenever credits run low.",
     noun: "settings of automatic top-ups",
     effect: "spend",
     operation: "PUT /billing/auto-topup",
@@ -80,14 +83,14 @@ export default {
     requires: ["hosted", "admin", "unrestricted"],
     fields: {
       enabled: onOrOff("enabled", "Whether credits are bought when they run low"),
-      credits: sentAs("topup_credits", credits("How many are bought each time")),
-      monthlyCap: sentAs("monthly_cap_credits", credits("The most that are bought in a month")),
+      credits: sentAs("topup_credits", credits("How many credits to buy each time")),
+      monthlyCap: sentAs("monthly_cap_credits", credits("The most credits to buy in a month")),
       noMonthlyCap: sentAs(
         "monthly_cap_credits",
-        flag.toggle("Take the monthly cap away", { conflicts: ["monthlyCap"] }),
+        flag.toggle("Remove the monthly cap", { conflicts: ["monthlyCap"] }),
         () => null,
       ),
-      chatCap: sentAs("chat_cap_credits", credits("The most that are bought for one chat")),
+      chatCap: sentAs("chat_cap_credits", credits("The most credits to buy for one chat")),
     },
     before: keepTheRest,
     question: ({ values: { enabled, topup_credits: each, monthly_cap_credits: cap } }) =>

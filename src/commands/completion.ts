@@ -11,7 +11,7 @@ const SCRIPTS = {
 };
 
 export default defineCommand({
-  summary: "Print the completion script for a shell",
+  summary: "Print the Tab completion script for a shell",
   about:
     "Tab then completes commands, flags and their values, without the network. It also completes accounts, " +
     "and the ids of workspaces, scans, unresolved findings, assets, webhooks and other records, as far as " +

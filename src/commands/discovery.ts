@@ -34,7 +34,8 @@ const found = resource({
 export default {
   start: writing({
     summary: "Look for hosts under your verified domains",
-    about: "It is free, and sends nothing to them. If a run is under way, that one is the answer.",
+    about:
+      "Discovery is free, and sends no traffic to the hosts. If a run is already under way, this shows that one.",
     operation: "POST /asset-discovery",
     scopes: [SCOPES.write],
     envelope: "run",
@@ -43,35 +44,35 @@ export default {
     examples: ["pentestctl discovery start"],
   }),
 
-  list: runs.list({ summary: "List the runs of discovery" }),
+  list: runs.list({ summary: "List discovery runs" }),
   get: runs.get(),
 
   assets: found.list({
     summary: "List what discovery has found",
     fields: {
-      status: flag.choice("status", "Which ones (the platform's default is new)", [
+      status: flag.choice("status", "Only assets with this status (new if left out)", [
         "new",
         "imported",
         "ignored",
         "all",
       ]),
-      search: flag.text("text", "Only those that match this"),
+      search: flag.text("text", "Only assets that match this"),
       kind: flag.choice(
         "kind",
-        "Only those of this kind",
+        "Only assets of this kind",
         ["apex", "subdomain", "wildcard", "ip", "netblock", "service"],
         { alias: "type" },
       ),
-      source: flag.id("source", "Only those found in this way, such as passive_dns"),
-      apex: flag.id("domain", "Only those under this domain"),
-      run: sentAs("run_id", runs.flag("Only those of this run")),
+      source: flag.id("source", "Only assets found in this way, such as passive_dns"),
+      apex: flag.id("domain", "Only assets under this domain"),
+      run: sentAs("run_id", runs.flag("Only assets of this run")),
     },
   }),
 
   import: found.action({
     summary: "Add a discovered asset as a domain",
     about:
-      "One under a verified domain is verified already. An import cannot be undone here; `domains remove` removes the domain.",
+      "A host under a verified domain needs no proof of its own. An import cannot be undone here; `domains remove` removes the domain.",
     operation: "POST /asset-discovery/assets/{assetId}/import",
     checkWith: () => ["discovery", "assets", "--status", "imported", "--all"],
     done: ({ subject }) => `Imported ${subject}`,
@@ -79,7 +80,7 @@ export default {
   }),
 
   schedule: settings({
-    summary: "Show or change when discovery runs by itself",
+    summary: "Show or change the schedule of automatic discovery",
     noun: "schedule of discovery",
     operation: "PATCH /asset-discovery/schedule",
     scopes: SCOPES,

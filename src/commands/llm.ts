@@ -9,7 +9,7 @@ import { recordFlag } from "../cli/steps/choosing.ts";
 import { scans } from "./scans/parts/catalog.ts";
 
 const COSTS = {
-  summary: "Show what the language model has cost, in all or for one run",
+  summary: "Show what the language model has cost, in total or for one run",
   scopes: ["llm:read"],
   requires: ["own model keys", "unrestricted"],
   title: "Costs of the language model",
@@ -28,7 +28,7 @@ export default {
       operation: "GET /llm-costs/runs/{runType}/{runId}",
       path: {
         type: flag.withDefault(
-          flag.choice("type", "The kind of that run", ["scan", "pr_review", "chat"]),
+          flag.choice("type", "The type of the run that --run names", ["scan", "pr_review", "chat"]),
           "scan",
         ),
         run: flag.required(recordFlag(scans, "Only this run, by id")),
@@ -53,11 +53,11 @@ export default {
     requires: ["own model keys"],
     fields: {
       search: sentAs("q", flag.text("text", "Only requests that match this")),
-      outcome: flag.choice("outcome", "Only those that ended in this way", ["success", "error"]),
-      type: sentAs("run_type", flag.id("type", "Only those of this kind of run, such as scan")),
-      run: sentAs("run_id", flag.id("id", "Only those of this run")),
-      provider: flag.id("name", "Only those to this provider"),
-      model: flag.id("name", "Only those to this model"),
+      outcome: flag.choice("outcome", "Only requests that ended in this way", ["success", "error"]),
+      type: sentAs("run_type", flag.id("type", "Only requests of this kind of run, such as scan")),
+      run: sentAs("run_id", flag.id("id", "Only requests of this run")),
+      provider: flag.id("name", "Only requests to this provider"),
+      model: flag.id("name", "Only requests to this model"),
     },
     empty: "No requests match.",
     examples: ["pentestctl llm requests --outcome error"],

@@ -22,7 +22,7 @@ const ONE_LOG = {
 } satisfies Partial<RequestSpec>;
 
 const BYTES = flag.integer(
-  "How much of its end, up to 8 MiB or with --as 32 MiB; 512 KiB if left out",
+  "How many bytes to read from the end: up to 8 MiB, or 32 MiB with --as; 512 KiB if left out",
   1,
   32 * 2 ** 20,
 );
@@ -53,7 +53,7 @@ export default {
         bytes: BYTES,
         as: sentAs(
           "format",
-          flag.withDefault(flag.choice("format", "Download it in this form", ["raw"]), "raw"),
+          flag.withDefault(flag.choice("format", "Download the log in this format", ["raw"]), "raw"),
         ),
       },
       kind: "text",
@@ -63,7 +63,7 @@ export default {
 
   diagnostics: downloading({
     ...LOGS,
-    summary: "Download a ZIP file for the vendor's support",
+    summary: "Download a ZIP file of diagnostics for the vendor's support",
     operation: "GET /run-logs/diagnostics",
     kind: "zip",
     examples: ["pentestctl logs diagnostics --output diagnostics.zip"],
@@ -71,7 +71,7 @@ export default {
 
   metrics: downloading({
     ...LOGS,
-    summary: "Print the install's metrics, as Prometheus reads them",
+    summary: "Print the install's metrics, in Prometheus format",
     operation: "GET /metrics",
     kind: "text",
     isShared: true,

@@ -30,16 +30,19 @@ export default {
   }),
 
   notifications: settings({
-    summary: "Show or change the reminders of findings that are due",
+    summary: "Show or change the SLA reminders for findings that are due",
     noun: "settings of reminders",
     operation: "PATCH /settings/notifications",
     scopes: { read: "organizations:read", write: "organizations:write" },
     requires: ["admin to change"],
     fields: {
       reminders: onOrOff("sla_reminders_enabled", "Whether reminders are sent"),
-      email: onOrOff("sla_reminder_email", "Whether they go by e-mail"),
-      slack: onOrOff("sla_reminder_slack", "Whether they go to Slack"),
-      warningDays: sentAs("sla_warning_days", flag.integer("How many days before a finding is due", 0, 365)),
+      email: onOrOff("sla_reminder_email", "Whether reminders are sent by e-mail"),
+      slack: onOrOff("sla_reminder_slack", "Whether reminders are posted to Slack"),
+      warningDays: sentAs(
+        "sla_warning_days",
+        flag.integer("Remind this many days before a finding is due", 0, 365),
+      ),
     },
     examples: [
       "pentestctl org notifications",

@@ -5,7 +5,7 @@ import { showing } from "../cli/resource/reads.ts";
 export default showing({
   summary: "Search findings, scans, assets and more",
   about:
-    "Findings are found by number, title, CVE, CWE and host. Kinds that this credential cannot read are left out.",
+    "Findings are found by number, title, CVE, CWE and host. Types of record that you may not read are left out.",
   operation: "GET /search",
   scopes: [],
   fields: {
@@ -13,8 +13,10 @@ export default showing({
       "q",
       flag.argument(flag.text("text", "What to look for; without it, recent records are shown")),
     ),
-    kinds: flag.list("kind", "Only these kinds, as the answer names them", { alias: "type" }),
-    limit: flag.integer("Show at most this many of each kind", 1, 1000, { short: "-L" }),
+    kinds: flag.list("kind", "Only these types of record, as the output names them, separated by commas", {
+      alias: "type",
+    }),
+    limit: flag.integer("Show at most this many records of each type", 1, 1000, { short: "-L" }),
   },
   title: "Search",
   examples: ["pentestctl search shop"],

@@ -19,15 +19,20 @@ const OF_REPO = { scopes: ["supply_chain:read"], path: { repo: repoFlag } } sati
 
 /** By default the latest scan of the repository is meant. */
 const WHICH_SCAN = {
-  snapshot: sentAs("snapshot_id", flag.id("id", "An earlier snapshot, in place of the latest")),
+  snapshot: sentAs(
+    "snapshot_id",
+    flag.id("id", "Use this earlier snapshot of the dependencies, by id, and not the latest"),
+  ),
   job: sentAs(
     "job_id",
-    flag.id("id", "The job of a pull request, in place of the latest snapshot", { conflicts: ["snapshot"] }),
+    flag.id("id", "Use the check of a pull request, by its job id, and not the latest snapshot", {
+      conflicts: ["snapshot"],
+    }),
   ),
 };
 
 const SCAN = {
-  summary: "Take stock of a repository's dependencies, which may spend credits",
+  summary: "Scan a repository's dependencies, which may spend credits",
   effect: "spend",
   scopes: ["supply_chain:write"],
   checkWith: () => ["supply-chain", "summary"],
@@ -35,7 +40,7 @@ const SCAN = {
 
 const SUMMARY = {
   ...OF_REPO,
-  summary: "Show the totals of the workspace, or of one repository",
+  summary: "Show the dependency totals of the workspace, or of one repository",
   operation: "GET /repositories/{repositoryId}/supply-chain/summary",
 } satisfies Partial<RequestSpec>;
 
@@ -131,11 +136,14 @@ export default {
     operation: "GET /repositories/{repositoryId}/supply-chain/components",
     fields: {
       search: sentAs("q", flag.text("text", "Only components that match this")),
-      ecosystem: flag.id("name", "Only those of this ecosystem, such as npm"),
-      status: flag.id("status", "Only those with this status"),
-      relationship: flag.choice("kind", "Only direct or transitive ones", ["direct", "transitive"]),
-      manifest: sentAs("source_file", flag.id("path", "Only those that this file names")),
-      changed: flag.toggle("Only those that the pull request changes"),
+      ecosystem: flag.id("name", "Only components of this ecosystem, such as npm"),
+      status: flag.id("status", "Only components with this status"),
+      relationship: flag.choice("kind", "Only components with this relationship to the repository", [
+        "direct",
+        "transitive",
+      ]),
+      manifest: sentAs("source_file", flag.id("path", "Only components from this manifest file")),
+      changed: flag.toggle("Only components that the pull request changes"),
       ...WHICH_SCAN,
     },
     listKey: "components",
@@ -156,7 +164,7 @@ export default {
 
   sbom: downloading({
     ...OF_REPO,
-    summary: "Download a repository's software bill of materials",
+    summary: "Download a repository's software bill of materials (SBOM)",
     operation: "GET /repositories/{repositoryId}/supply-chain/sbom",
     fields: { as: SBOM_FORMAT, ...WHICH_SCAN },
     kind: "json",
@@ -167,7 +175,7 @@ export default {
   policy: either(
     showing({
       ...SUMMARY,
-      summary: "Show or change what a repository does about bad dependencies",
+      summary: "Show or change a repository's policy on unsafe dependencies",
       pick: policyIn,
       title: ({ subject }) => `Supply chain policy of ${subject}`,
       examples: ["pentestctl supply-chain policy --repo acme/storefront"],
@@ -177,8 +185,11 @@ export default {
       operation: "PATCH /repositories/{repositoryId}/supply-chain/policy",
       scopes: ["supply_chain:write"],
       fields: {
-        scans: onOrOff("supply_chain_enabled", "Whether its dependencies are scanned"),
-        prChecks: onOrOff("supply_chain_pr_checks_enabled", "Whether those of pull requests are checked"),
+        scans: onOrOff("supply_chain_enabled", "Whether the repository's dependencies are scanned"),
+        prChecks: onOrOff(
+          "supply_chain_pr_checks_enabled",
+          "Whether the dependencies of pull requests are checked",
+        ),
         mode: sentAs(
           "supply_chain_policy_mode",
           flag.id("mode", "What a finding does: monitor or block", { completes: ["monitor", "block"] }),

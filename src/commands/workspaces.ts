@@ -49,7 +49,7 @@ const view: ListView<Workspace> = {
 };
 
 const use = defineCommand({
-  summary: "Move this sign-in to another workspace",
+  summary: "Switch this sign-in to another workspace",
   about:
     "This moves every terminal that uses the account; a run that is under way stops with exit 4. To have " +
     "two workspaces open at once, sign in twice, with `login --account NAME`. It is safe to repeat, and " +

@@ -5,6 +5,9 @@ import { byHeading, type Row } from "./layout.ts";
 /** More choices than this would bury the help. */
 const MOST_CHOICES_SHOWN = 9;
 
+/** Only a set of filters has more flags than this that can stand in for a required one. */
+const MOST_ALTERNATIVES_SHOWN = 4;
+
 const isAlwaysTyped = ({ required, unless }: Flag<unknown>): boolean => !!required && !unless;
 
 function termOf(flag: Flag<unknown>, names: (string | undefined)[]): string {
@@ -17,14 +20,14 @@ function termOf(flag: Flag<unknown>, names: (string | undefined)[]): string {
 
 function requirementOf(flags: Flags, { required, unless = [] }: Flag<unknown>): string | undefined {
   const others = unless.map((key) => nameIn(flags, key));
-  const instead = others.length > 3 ? "one of the flags below" : others.join(" or ");
-  const need = `required${instead ? ` without ${instead}` : ""}`;
+  const instead = others.length > MOST_ALTERNATIVES_SHOWN ? "one of the filters below" : others.join(" or ");
+  const need = `required${instead ? ` unless you give ${instead}` : ""}`;
   return required && (required === "always" ? need : `${need}; a terminal prompts for it`);
 }
 
 /** A flag's help, with all that its data says. */
 function describe(flags: Flags, flag: Flag<unknown>): string {
-  const { help, choices = [], needs, conflicts, variable } = flag;
+  const { help, value, choices = [], needs, conflicts, variable } = flag;
   const names = (keys: string[], between = ", "): string =>
     keys.map((key) => nameIn(flags, key)).join(between);
   const notes = [
@@ -34,7 +37,10 @@ function describe(flags: Flags, flag: Flag<unknown>): string {
     conflicts && `not with ${names(conflicts)}`,
     variable && `variable: ${variable}`,
   ].filter(Boolean);
-  const offer = choices.length > 0 && choices.length <= MOST_CHOICES_SHOWN ? `: ${choices.join(", ")}` : "";
+  const offer =
+    choices.length > 0 && choices.length <= MOST_CHOICES_SHOWN && value !== choices.join("|")
+      ? `: ${choices.join(", ")}`
+      : "";
   return `${help}${offer}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
 }
 

@@ -8,16 +8,16 @@ import { commands, page, prose, type Row, section, tables } from "./layout.ts";
 /** Those that stand in for no flag. */
 const VARIABLES: Row[] = [
   ["PENTESTCTL_TOKEN", "An API token for this run, in place of a stored sign-in"],
-  ["PENTESTCTL_CONFIG_DIR", "The folder that holds the config"],
-  ["HTTPS_PROXY, HTTP_PROXY", "An http, https or socks5 proxy; NO_PROXY names the hosts that go without"],
+  ["PENTESTCTL_CONFIG_DIR", "The folder that holds your config and stored sign-ins"],
+  ["HTTPS_PROXY, HTTP_PROXY", "An http, https or socks5 proxy; NO_PROXY lists the hosts to reach directly"],
   ["NODE_EXTRA_CA_CERTS", "A PEM file with more certificate authorities to trust"],
 ];
 
 const EXIT_MEANINGS: Record<keyof typeof Exit, string> = {
-  ok: "Done; an empty list too",
+  ok: "Success, even if a list is empty",
   failure: "Any other failure, or some items of a batch failed",
   usage: "Wrong usage or input; nothing was changed",
-  checkFailed: "A check said no: a severity gate, a signature, a receiver check or an expiring token",
+  checkFailed: "A check failed: a severity gate, a signature, a receiver check or an expiring token",
   signIn: "A sign-in is needed: there is none, it has expired or was revoked, or its workspace changed",
   denied: "Not allowed: a scope, role, plan or credits are missing, or read-only mode is on",
   notFound: "Not found",
@@ -29,8 +29,8 @@ const EXIT_MEANINGS: Record<keyof typeof Exit, string> = {
 function settings(): Page {
   return page(
     prose(
-      "These flags work before or after any command. A flag beats a variable, which beats the project's " +
-        ".pentestctl.json, and then your own config; `pentestctl config list` shows those. An empty variable " +
+      "These flags work before or after any command. A flag overrides a variable, which overrides the project's " +
+        ".pentestctl.json, which overrides your own config; `pentestctl config list` shows those. An empty variable " +
         "counts as unset.",
     ),
     ...tables([...flagSections({ ...GLOBAL_FLAGS, ...PAGE_FLAGS }), ["Other variables", VARIABLES]]),
@@ -68,7 +68,7 @@ function exitCodes(): Page {
 
 export const TOPICS: Record<string, { summary: string; page?(): Page }> = {
   // Its page is made from the tree.
-  commands: { summary: "Every first word, and what it is for" },
+  commands: { summary: "All top-level commands, each with a summary" },
   settings: { summary: "The global flags, and the environment variables", page: settings },
   formats: { summary: "Tables, CSV and JSON, and choosing columns", page: formats },
   "exit-codes": { summary: "What each exit code means", page: exitCodes },

@@ -20,7 +20,7 @@ export interface DownloadSpec extends RequestSpec {
 /** The platform's default is not published, so a format is always named. */
 export const SBOM_FORMAT = sentAs(
   "format",
-  flag.withDefault(flag.choice("format", "The standard that it follows", ["cyclonedx", "spdx"]), "cyclonedx"),
+  flag.withDefault(flag.choice("format", "The SBOM format", ["cyclonedx", "spdx"]), "cyclonedx"),
 );
 
 /** A command that streams a file. */

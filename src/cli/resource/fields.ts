@@ -38,7 +38,7 @@ export function onOrOff(field: string, help: string): FieldFlag {
 /** For fields that have no flag, or whose names are not published. */
 export const INPUT_FILE = sentAs(
   "",
-  flag.file("A JSON object with the fields to send; - is stdin"),
+  flag.file("A JSON file with the fields to send; - is stdin"),
   (path, context) => readJsonObject(context, path, "the input"),
 );
 

@@ -11,10 +11,10 @@ export function timeFields(plural: string): FieldFlags {
     (_: number, { invocation }: Context) =>
       timeRange(invocation.input)[index];
   return {
-    from: sentAs("date_from", flag.time(`Only ${plural} since this time, or age such as 7d`), end(0)),
+    from: sentAs("date_from", flag.time(`Only ${plural} since this date, time or age, such as 7d`), end(0)),
     to: sentAs(
       "date_to",
-      flag.endTime(`Only ${plural} up to this time or age; a date includes its whole day`),
+      flag.endTime(`Only ${plural} up to this date, time or age; a date includes its whole day`),
       end(1),
     ),
   };
@@ -22,14 +22,19 @@ export function timeFields(plural: string): FieldFlags {
 
 /** The period of some figures. The platform heeds `from` and `to` only with the range `custom`. */
 export const PERIOD_FIELDS: FieldFlags = {
-  range: flag.choice("range", "The period, up to now", ["7d", "30d", "90d", "all"], { conflicts: ["from"] }),
+  range: flag.choice("range", "The period to cover, ending now", ["7d", "30d", "90d", "all"], {
+    conflicts: ["from"],
+  }),
   from: sentAs(
     "",
-    flag.time("The start of a period of your own, as a time or an age such as 14d"),
+    flag.time("Start the period at this date, time or age, such as 14d"),
     (_, { invocation, clock }) => {
       const [from, to = new Date(clock.now()).toISOString()] = timeRange(invocation.input);
       return { range: "custom", from, to };
     },
   ),
-  to: unsent({ ...flag.endTime("Its end, if not now; a date includes its whole day"), needs: ["from"] }),
+  to: unsent({
+    ...flag.endTime("End the period at this date, time or age, and not now; a date includes its whole day"),
+    needs: ["from"],
+  }),
 };

@@ -15,7 +15,10 @@ import { type Call, declared, prepare, type RequestSpec } from "./request.ts";
 
 export const SHOWS_LOGINS = { notReadOnly: "prints what may hold the target's passwords" };
 
-export const fullFlag = flag.toggle("Also show what may hold the target's passwords", SHOWS_LOGINS);
+export const fullFlag = flag.toggle(
+  "Also show the fields that are hidden because they may hold the target's passwords",
+  SHOWS_LOGINS,
+);
 
 export interface ShowSpec extends RequestSpec {
   title: string | ((call: Call) => string);

@@ -41,7 +41,7 @@ export interface WriteSpec extends RequestSpec {
 /** A command that makes one change. It is sent once, whatever becomes of the answer. */
 export function writing(spec: WriteSpec): Command {
   const { question, effect = "write", asksOnlyPeople } = spec;
-  const yes = asksOnlyPeople ? flag.toggle("Do not ask first", { short: "-y" }) : flag.yes;
+  const yes = asksOnlyPeople ? flag.toggle("Skip the confirmation prompt", { short: "-y" }) : flag.yes;
   return {
     ...declared(spec, question && { yes }),
     effect,

@@ -10,7 +10,9 @@ import { openFile } from "./saving.ts";
 
 const MAX_HELD_CHUNKS = 256;
 
-export const outputFlag = flag.file("Write the answer to this file, byte for byte; - is stdout");
+export const outputFlag = flag.file(
+  "Save to this file, exactly as downloaded; stdout if left out, or with -",
+);
 
 export interface DownloadOptions {
   output?: string;

@@ -4,7 +4,10 @@ import * as flag from "../flags.ts";
 import type { Flag } from "../input.ts";
 
 export const idempotencyKeyFlag = (noun: string): Flag<string | undefined> =>
-  flag.text("key", `Runs with the same key share one ${noun}; use the CI run's id, for example`);
+  flag.text(
+    "key",
+    `Make a retry safe: runs with the same key, such as the CI run's id, create only one ${noun}`,
+  );
 
 export interface Key {
   value: string;

@@ -2,7 +2,7 @@ import { isSafeToOpen } from "../../auth/device-flow.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 
-export const noBrowserFlag = flag.toggle("Print the link, and do not open it");
+export const noBrowserFlag = flag.toggle("Print the link, and do not open a browser");
 
 /** Opens a link that has been printed, if a person sits at this machine. */
 export async function openLink({ say, system }: Context, link: string, baseUrl: string): Promise<void> {

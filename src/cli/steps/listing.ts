@@ -4,8 +4,8 @@ import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 
 export const LIST_FLAGS = {
-  limit: flag.withDefault(flag.integer("Show at most this many", 1, 1e9, { short: "-L" }), 30),
-  all: flag.toggle("Show every one", { conflicts: ["limit"] }),
+  limit: flag.withDefault(flag.integer("Show at most this many rows", 1, 1e9, { short: "-L" }), 30),
+  all: flag.toggle("Show all rows, without a limit", { conflicts: ["limit"] }),
 };
 
 export function limitOf(input: flag.Parsed<typeof LIST_FLAGS>): number {

@@ -26,21 +26,21 @@ const INPUT = {
       }),
     ),
   ),
-  method: flag.choice("method", "The method, by default GET, or POST if there is a body", METHODS, {
+  method: flag.choice("method", "The HTTP method, by default GET, or POST if there is a body", METHODS, {
     short: "-X",
   }),
   rawField: flag.repeated("key=text", "A string field, or for GET a query parameter; key[] makes an array", {
     short: "-f",
   }),
   field: flag.repeated("key=json", 'A field with a JSON value, such as true, 3 or ["a"]', { short: "-F" }),
-  input: flag.file("The JSON body; - is stdin"),
+  input: flag.file("The file that holds the JSON request body; - is stdin"),
   header: flag.several(
     "'name: value'",
     "A header to add, such as Idempotency-Key; repeat for more",
     parseHeaders,
     { short: "-H" },
   ),
-  include: flag.toggle("Print the status and the headers before the answer", {
+  include: flag.toggle("Print the HTTP status and the response headers before the body", {
     short: "-i",
     conflicts: ["paginate"],
   }),

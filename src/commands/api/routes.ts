@@ -12,7 +12,7 @@ type Listed = Route & { command: string | null; commands: string[] };
 export default defineCommand({
   summary: "List the routes of the API, with their scopes and commands",
   about:
-    "A route without a command can be called with `api`. A star marks a scope that is not published, and assumed.",
+    "A route without a command can be called with `api`. A * marks a scope that the platform does not document, so it is a guess.",
   effect: "local",
   scopes: [],
   operations: [],

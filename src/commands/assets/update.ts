@@ -10,7 +10,8 @@ import { BUSINESS_UNIT, NO_BUSINESS_UNIT } from "./parts/fields.ts";
 
 export default defineCommand({
   summary: "Set an asset's business unit",
-  about: "An asset's business unit decides which limited tokens see it, and which webhooks hear of it.",
+  about:
+    "An asset's business unit decides which restricted tokens can see it, and which webhooks get its events.",
   effect: "write",
   scopes: ["assets:read", "assets:write"],
   operations: ["PATCH /domains/{domainId}", "PATCH /repositories/{repositoryId}", ...assets.operations],

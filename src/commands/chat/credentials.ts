@@ -16,18 +16,27 @@ export default {
     ...OF_CHAT,
     summary: "Show the logins that the agent has, and those it could be given",
     operation: "GET /chat/{chatId}/credentials",
-    fields: { scan: scanIds("Also offer the logins of this scan") },
+    fields: { scan: scanIds("Also list the logins of this scan") },
     title: ({ subject }) => `Logins of ${subject}`,
     examples: ["pentestctl chat credentials list chat_1"],
   }),
 
   add: chats.action({
-    summary: "Give the agent some logins",
+    summary: "Give a chat's agent logins for the target",
     operation: "POST /chat/{chatId}/credentials",
     fields: {
-      scan: flag.requiredUnless(["testUser", "secretFile"], scanIds("Give it the logins of this scan")),
-      testUser: sentAs("test_user_ids", flag.list("id", "Give it this test user; repeat for more")),
-      secretFile: { ...INPUT_FILE, help: "A JSON object whose `credentials` are more logins; - is stdin" },
+      scan: flag.requiredUnless(
+        ["testUser", "secretFile"],
+        scanIds("Give the agent the logins of this scan"),
+      ),
+      testUser: sentAs(
+        "test_user_ids",
+        flag.list("id", "Give the agent this test user, by id; repeat for more"),
+      ),
+      secretFile: {
+        ...INPUT_FILE,
+        help: "A JSON file with more logins, in a `credentials` field; - is stdin",
+      },
     },
     checkWith,
     done: ({ subject }) => `Gave the logins to ${subject}`,
@@ -35,7 +44,7 @@ export default {
   }),
 
   clear: chats.action({
-    summary: "Take all logins away from the agent",
+    summary: "Remove all logins from a chat's agent",
     effect: "destroy",
     operation: "DELETE /chat/{chatId}/credentials",
     question: ({ subject }) => `Take all logins away from ${subject}?`,

@@ -67,9 +67,12 @@ export default {
     operation: "POST /chat/{chatId}/message",
     fields: {
       message: { ...MESSAGE, unless: ["interrupt", "stop"] },
-      interrupt: sentAs("cancel_current", flag.toggle("Stop what the agent is doing first")),
+      interrupt: sentAs(
+        "cancel_current",
+        flag.toggle("Interrupt the agent's current step before it gets the message"),
+      ),
       stop: sentAs("stop_agent", flag.toggle("Stop the agent")),
-      agent: sentAs("agent_id", flag.id("id", "The agent, if not the main one")),
+      agent: sentAs("agent_id", flag.id("id", "Send to this agent, by id, and not to the main one")),
       repo: REPOS,
     },
     question: ({ subject }) => `Send this to ${subject}? Each step of the agent spends a part of a credit.`,
@@ -84,14 +87,14 @@ export default {
     ...OF_CHAT,
     summary: "Show the latest messages of a chat",
     operation: "GET /chat/{chatId}/messages",
-    fields: { limit: flag.integer("Show at most this many", 1, 1e4, { short: "-L" }) },
+    fields: { limit: flag.integer("Show at most this many messages", 1, 1e4, { short: "-L" }) },
     title: ({ subject }) => `Messages of ${subject}`,
     examples: ["pentestctl chat messages chat_1"],
   }),
 
   findings: findings.list({
     summary: "List what a chat has found",
-    about: "They are not in `vulns list` until they are filed.",
+    about: "A chat's findings are not in `vulns list` until you add them with `chat file-finding`.",
   }),
   finding: findings.get({ verb: "finding", summary: "Show one finding of a chat" }),
 
@@ -107,7 +110,7 @@ export default {
   files: listing({
     ...OF_CHAT,
     summary: "List the files that a chat's agent has",
-    about: "Its machine must be running; `chat wake` starts it.",
+    about: "The chat's machine must be running; `chat wake` starts it.",
     operation: "GET /chat/{chatId}/files",
     listKey: "files",
     empty: "No files.",
@@ -143,7 +146,9 @@ export default {
       domain: flag.requiredUnless(["default"], CHAT_DOMAINS),
       default: sentAs(
         "domain_ids",
-        flag.toggle("Go back to the workspace's default, which is not none", { conflicts: ["domain"] }),
+        flag.toggle("Go back to the workspace's default domains; this does not mean no domains", {
+          conflicts: ["domain"],
+        }),
         () => [],
       ),
     },
@@ -154,11 +159,11 @@ export default {
     examples: ["pentestctl chat domains chat_1 --domain shop.acme.example"],
   }),
 
-  credentials: group("See and change the logins that a chat's agent has", () => import("./credentials.ts")),
+  credentials: group("Show and change the logins that a chat's agent has", () => import("./credentials.ts")),
 
   share: chats.action({
-    summary: "Make a link to a chat that needs no account",
-    about: "The API cannot end that link again.",
+    summary: "Create a public link to a chat",
+    about: "Anyone who has the link can read the chat, and the API cannot revoke it.",
     operation: "POST /chat/{chatId}/share",
     question: ({ subject }) => `Let anyone with the link read ${subject}, for good?`,
     checkWith: () => "look at the chat in the dashboard",
@@ -176,7 +181,7 @@ export default {
 
   approval: showing({
     ...OF_CHAT,
-    summary: "Show what a chat's agent has asked leave to do",
+    summary: "Show what a chat's agent has asked permission to do",
     operation: "GET /chat/{chatId}/approvals/{approvalId}",
     path: {
       ...chats.itemPath,
@@ -192,7 +197,7 @@ export default {
     operation: "GET /chat/usage",
     scopes: ["chat:read"],
     requires: ["hosted"],
-    fields: { chat: sentAs("chat_id", chats.flag("Also what this chat has used")) },
+    fields: { chat: sentAs("chat_id", chats.flag("Also show the credits that this chat has used")) },
     title: "Credits for chats",
     examples: ["pentestctl chat usage"],
   }),

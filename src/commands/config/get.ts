@@ -10,7 +10,10 @@ export default defineCommand({
   about:
     "Prints the value that is in force, and exits 6 if there is none. JSON also says where it comes from.",
   ...ON_THIS_MACHINE,
-  input: { key: keyArgument, project: flag.toggle("Print what the project's file sets") },
+  input: {
+    key: keyArgument,
+    project: flag.toggle("Print the value in the project's file, and not the one in force"),
+  },
   examples: ["pentestctl config get read-only"],
 
   async run(context, { key, project }) {

@@ -7,7 +7,7 @@ import { ON_THIS_MACHINE, type Row, rowsOf, warnOfProblems } from "./parts/rows.
 export default defineCommand({
   summary: "List the settings, and where each value comes from",
   about:
-    `A flag beats a variable, then the project, then your own config. A project's file is the nearest ${PROJECT_FILE}, ` +
+    `A flag overrides a variable, which overrides the project's file, which overrides your own config. A project's file is the nearest ${PROJECT_FILE}, ` +
     "up to the repository's root.",
   ...ON_THIS_MACHINE,
   input: { project: flag.toggle("List only what the project's file sets") },

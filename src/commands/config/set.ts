@@ -9,10 +9,11 @@ import { projectFlag, writeSetting } from "./parts/writing.ts";
 export default defineCommand({
   summary: "Store a setting, for yourself or for a project",
   about:
-    "provider and collection stand in for those flags of `tickets`, and a collection applies only with the " +
-    "provider that is stored beside it. read-only is true or false. profiles.NAME is a list of scopes and built-in profiles, for " +
-    "`scopes set` and --scope-profile. A project's account chooses a stored sign-in, and its workspace is the id " +
-    "that runs must be in. A project cannot turn read-only off, or redefine a profile.",
+    "provider and collection are the defaults for --provider and --collection of `tickets`; a collection " +
+    "applies only with the provider that is stored beside it. read-only is true or false. profiles.NAME is " +
+    "a list of scopes and built-in profiles, for `scopes set` and --scope-profile. In a project, account " +
+    "chooses a stored sign-in, and workspace is the id of the workspace that commands must run in. A " +
+    "project cannot turn read-only off, or redefine a profile.",
   ...ON_THIS_MACHINE,
   input: {
     key: keyArgument,

@@ -4,7 +4,7 @@ import { projectFlag, writeSetting } from "./parts/writing.ts";
 
 export default defineCommand({
   summary: "Remove a stored setting",
-  about: "A key that is not set is no failure.",
+  about: "Succeeds even if the key was not set.",
   ...ON_THIS_MACHINE,
   input: { key: keyArgument, project: projectFlag },
   examples: ["pentestctl config unset provider"],

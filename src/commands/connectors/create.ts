@@ -9,9 +9,9 @@ import { INSTALL_TEXT, issuedFrom } from "./parts/install-text.ts";
 import { connectors } from "./parts/resource.ts";
 
 export default defineCommand({
-  summary: "Make a connector, and get the text that installs it",
+  summary: "Create a connector, and get its install command",
   about:
-    "That text holds the connector's key, so it is handed over as a webhook's secret is. `connectors install` gets it again.",
+    "The install command holds the connector's key, so it is a secret: --secret-file or --secret-cmd keeps it off the screen. `connectors install` gets it again.",
   effect: "write",
   scopes: ["connectors:write"],
   requires: ["enterprise"],

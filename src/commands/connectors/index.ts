@@ -8,14 +8,14 @@ import { connectors } from "./parts/resource.ts";
 
 export default {
   list: connectors.list({
-    about: "The status is the one that was last stored; `connectors status` probes now.",
+    about: "Shows the last known status of each. `connectors status` checks one now.",
   }),
   get: connectors.get({ pick: withoutInstallText }),
   create: () => import("./create.ts"),
   install: () => import("./install.ts"),
 
   status: showing({
-    summary: "Probe a connector now",
+    summary: "Check a connector's status now",
     operation: "GET /connectors/{connectorId}/status",
     scopes: ["connectors:read"],
     requires: ["enterprise"],
@@ -26,7 +26,7 @@ export default {
 
   delete: connectors.delete({ about: "Its devices are cut off at once.", requires: ["enterprise", "admin"] }),
 
-  "test-users": group("See and check the logins for a private network", {
+  "test-users": group("List, check and remove the logins for a private network", {
     list: networkUsers.list(),
     verify: verifying(networkUsers),
     remove: networkUsers.delete({ verb: "remove" }),

@@ -11,8 +11,9 @@ import { INSTALL_TEXT, issuedFrom } from "./parts/install-text.ts";
 import { connectors } from "./parts/resource.ts";
 
 export default defineCommand({
-  summary: "Get the text that installs a connector",
-  about: "It holds the connector's key, so it is handed over as a webhook's secret is.",
+  summary: "Get the install command of a connector",
+  about:
+    "The install command holds the connector's key, so it is a secret: --secret-file or --secret-cmd keeps it off the screen.",
   effect: "read",
   scopes: ["connectors:read", "connectors:write"],
   requires: ["enterprise", "admin"],

@@ -18,7 +18,10 @@ const images = resource({
 });
 
 const OF_IMAGE = { ...READS_CONTAINERS, path: images.itemPath };
-const SCAN = sentAs("scan_id", flag.id("id", "An earlier scan of the image, in place of the last one"));
+const SCAN = sentAs(
+  "scan_id",
+  flag.id("id", "Use this earlier scan of the image, by id, and not the latest"),
+);
 
 export default {
   summary: showing({
@@ -40,11 +43,11 @@ export default {
     summary: "List an image's findings",
     operation: "GET /containers/images/{imageId}/findings",
     fields: {
-      severity: flag.choice("severity", "Only those of this severity", [...SEVERITIES, "info", "unknown"]),
-      state: flag.choice("state", "Only those in this state", ["open", "fixed", "ignored"], {
+      severity: flag.choice("severity", "Only findings of this severity", [...SEVERITIES, "info", "unknown"]),
+      state: flag.choice("state", "Only findings in this state", ["open", "fixed", "ignored"], {
         alias: "status",
       }),
-      type: flag.choice("type", "Only those of this type", [
+      type: flag.choice("type", "Only findings of this type", [
         "known_vulnerability",
         "malicious_package",
         "secret",
@@ -67,7 +70,7 @@ export default {
 
   sbom: downloading({
     ...OF_IMAGE,
-    summary: "Download an image's software bill of materials",
+    summary: "Download an image's software bill of materials (SBOM)",
     operation: "GET /containers/images/{imageId}/sbom",
     fields: { as: SBOM_FORMAT, scan: SCAN },
     kind: "json",
@@ -97,5 +100,8 @@ export default {
     summary: "Stop tracking an image",
     about: "Its history is lost, and its findings are closed.",
   }),
-  registries: group("See the registries that images come from", () => import("./registries.ts")),
+  registries: group(
+    "List, check and delete the registries that images come from",
+    () => import("./registries.ts"),
+  ),
 } satisfies Members;

@@ -32,7 +32,7 @@ export default {
     operation: "GET /containers/registries/{registryId}/repositories",
     fields: {
       search: sentAs("query", flag.text("text", "Only repositories that match this")),
-      namespace: flag.id("name", "Only those in this namespace"),
+      namespace: flag.id("name", "Only repositories in this namespace"),
     },
     empty: "No repositories match.",
     examples: ["pentestctl containers registries repositories registry_1 --all"],
@@ -44,7 +44,7 @@ export default {
     operation: "GET /containers/registries/{registryId}/versions",
     fields: {
       name: flag.asked(flag.argument(flag.id("repository", "The repository's name in the registry"))),
-      platform: flag.id("platform", "Only those for this platform, such as linux/amd64"),
+      platform: flag.id("platform", "Only versions for this platform, such as linux/amd64"),
     },
     listKey: "versions",
     empty: "No versions match.",
@@ -63,7 +63,7 @@ export default {
   webhook: showing({
     ...OF_REGISTRY,
     ...PRINTS_SECRET,
-    summary: "Show how a registry tells the platform of a push, with its secret",
+    summary: "Show the webhook that a registry calls on a push, with its secret",
     operation: "GET /containers/registries/{registryId}/webhook",
     scopes: ["containers:write"],
     title: ({ subject }) => `Webhook of ${subject}`,
@@ -78,5 +78,5 @@ export default {
     examples: ["pentestctl containers registries ecr-setup"],
   }),
 
-  delete: registries.delete({ about: "Its images and their history go too." }),
+  delete: registries.delete({ about: "Its images and their history are deleted too." }),
 } satisfies Members;

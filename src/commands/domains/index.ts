@@ -11,7 +11,7 @@ import {
 } from "../assets/parts/fields.ts";
 import { domains } from "./parts/resource.ts";
 
-const CONTEXT = flag.text("text", "What the agents should know about it");
+const CONTEXT = flag.text("text", "What the agents should know about this domain");
 
 export default {
   list: domains.list({
@@ -41,7 +41,7 @@ export default {
       type: sentAs(
         "asset_type",
         flag.withDefault(
-          flag.choice("type", "What it serves", ["web_app", "api", "attack_surface"]),
+          flag.choice("type", "What the domain serves", ["web_app", "api", "attack_surface"]),
           "web_app",
         ),
       ),

@@ -9,7 +9,7 @@ import { textOf } from "../../terminal/view.ts";
 import { domains } from "./parts/resource.ts";
 
 export default defineCommand({
-  summary: "Check the proof that you own a domain",
+  summary: "Verify that you own a domain",
   about:
     "Exits 0 once the domain is verified. Otherwise it shows the ways to prove it, and exits 3. A DNS record can take " +
     "some minutes to be seen.",

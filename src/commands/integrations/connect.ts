@@ -17,8 +17,10 @@ import { providerArgument } from "./parts/providers.ts";
 const TOKEN = secretField("access_token", "the access token", cleanToken);
 
 const BY_TOKEN = {
-  gitlab: { instanceUrl: flag.single("url", "The address of your own GitLab", parseEndpoint) },
-  bitbucket: { accountEmail: flag.id("address", "The Bitbucket account that the token belongs to") },
+  gitlab: { instanceUrl: flag.single("url", "The URL of a self-managed GitLab", parseEndpoint) },
+  bitbucket: {
+    accountEmail: flag.id("address", "The e-mail address of the Bitbucket account that the token belongs to"),
+  },
 };
 
 const WORDS = {
@@ -66,7 +68,7 @@ export default defineCommand({
     noBrowser: noBrowserFlag,
     ...flag.section("With an access token", {
       secretFile: TOKEN,
-      check: flag.toggle("Only try the token, and store nothing"),
+      check: flag.toggle("Only test the token, and store nothing"),
       installation: { ...INSTALLATION, help: "Replace the token of this installation" },
       ...BY_TOKEN.gitlab,
       ...BY_TOKEN.bitbucket,

@@ -55,7 +55,7 @@ const isOf = ({ ids: [provider], values }: Call, row: Row): boolean =>
 
 export default {
   list: defineCommand({
-    summary: "List what is connected",
+    summary: "List the connected integrations",
     effect: "read",
     scopes: ["integrations:read"],
     operations: ["GET /integrations"],
@@ -74,7 +74,7 @@ export default {
 
   disconnect: writing({
     summary: "Disconnect a provider",
-    about: "Source control needs --installation, unless the provider has only one.",
+    about: "For a source control provider with several installations, name one with --installation.",
     effect: "destroy",
     operation: "DELETE /integrations/{provider}",
     alsoSends: ["GET /integrations"],
@@ -111,14 +111,14 @@ export default {
 
   preview: showing({
     ...OF_TRACKER,
-    summary: "Show the ticket that a made-up finding would become",
+    summary: "Preview a Jira or Linear ticket for a sample finding",
     operation: "GET /integrations/{provider}/preview",
     title: ({ subject }) => `A ticket in ${subject}`,
     examples: ["pentestctl integrations preview jira"],
   }),
 
   "test-ticket": writing({
-    summary: "File a test ticket",
+    summary: "Create a test ticket in Jira or Linear",
     about:
       "It is a real ticket, which is never updated and must be deleted by hand. `integrations preview` files nothing.",
     operation: "POST /integrations/{provider}/test-ticket",
@@ -133,7 +133,7 @@ export default {
 
   priorities: listing({
     ...OF_TRACKER,
-    summary: "List a tracker's priorities",
+    summary: "List the ticket priorities of Jira or Linear",
     operation: "GET /integrations/{provider}/priorities",
     requires: ["admin"],
     empty: "No priorities.",
@@ -160,7 +160,7 @@ export default {
     examples: ["pentestctl integrations azure-repos"],
   }),
 
-  cloud: group("See and delete the cloud accounts that scans may use", {
+  cloud: group("List and delete the cloud accounts that scans may use", {
     list: cloud.list(),
     delete: cloud.delete({ requires: ["admin", "unrestricted"] }),
   }),

@@ -25,7 +25,7 @@ const switches = Object.entries(SLACK_SWITCHES).map(([key, when]) => [
 export default settings({
   summary: "Show or change the settings of Jira, Linear or Slack",
   about:
-    "Most of a tracker's fields have no published name. Look at them here, and send changes with --input.",
+    "Jira and Linear have no flags here, since most of their fields are undocumented. Run this without flags to see the fields, and change them with --input.",
   noun: "settings of the integration",
   operation: "PATCH /integrations/{provider}/settings",
   scopes: { read: "integrations:read", write: "integrations:write" },
@@ -36,11 +36,11 @@ export default settings({
     ...flag.section("Slack", {
       channel: sentAs(
         "slack_default_channel_id",
-        flag.id("id", "The channel to post in; invite the bot to a private one first"),
+        flag.id("id", "The channel to post in, by id; invite the bot to a private one first"),
       ),
       severities: sentAs(
         "slack_notify_severities",
-        flag.choices("severity", "The findings to post", SEVERITIES, { alias: "severity" }),
+        flag.choices("severity", "Post the findings of these severities", SEVERITIES, { alias: "severity" }),
       ),
       ...Object.fromEntries(switches),
     }),

@@ -27,17 +27,17 @@ const documents = resource({
 
 const FIELDS = {
   title: flag.text("title", "The document's title", { alias: "name" }),
-  content: flag.text("text", "What it says"),
+  content: flag.text("text", "The document's text"),
   contentFile: sentAs(
     "content",
-    flag.file("The file that holds what it says; - is stdin", { conflicts: ["content"] }),
+    flag.file("The file that holds the document's text; - is stdin", { conflicts: ["content"] }),
     async (path, context) => {
       const text = await readText(context, path, "the document");
       if (text.trim() === "") throw usageError("the document is empty");
       return text;
     },
   ),
-  tags: flag.list("tag", "Its tags, in place of any that it has"),
+  tags: flag.list("tag", "Set its tags, separated by commas; this replaces any that it has"),
   input: moreFields("metadata"),
 };
 
@@ -46,7 +46,10 @@ export default {
     summary: "List the documents that the agents can read",
     fields: {
       search: flag.text("text", "Only documents that match this"),
-      source: sentAs("source_type", flag.id("type", "Only those of this source, such as manual or system")),
+      source: sentAs(
+        "source_type",
+        flag.id("type", "Only documents from this source, such as manual or system"),
+      ),
     },
   }),
 
@@ -71,6 +74,6 @@ export default {
 
   delete: documents.delete({ requires: ["unrestricted"] }),
   policies: group("Set rules for the agents", () => import("./policies.ts")),
-  repos: group("See what the agents know of each repository", () => import("./repos.ts")),
-  sources: group("See the outside stores of documents", () => import("./sources.ts")),
+  repos: group("Show what the agents know about each repository", () => import("./repos.ts")),
+  sources: group("List and delete external sources of documents", () => import("./sources.ts")),
 } satisfies Members;

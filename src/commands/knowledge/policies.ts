@@ -37,9 +37,9 @@ export default {
       key: sentAs("policy_key", flag.asked(flag.argument(flag.id("key", "A short name for the policy")))),
       rule: sentAs(
         "policy_value",
-        flag.asked(flag.argument(flag.text("rule", "What the agents must keep to"))),
+        flag.asked(flag.argument(flag.text("rule", "The rule that the agents must follow"))),
       ),
-      type: sentAs("policy_type", flag.id("type", "Its type (the platform's default is constraint)")),
+      type: sentAs("policy_type", flag.id("type", "The policy's type; constraint if left out")),
       active: { ...onOrOff("is_active", "Whether the policy is in force"), alias: "enabled" },
       input: moreFields("metadata"),
     },

@@ -40,7 +40,7 @@ export default {
 
   update: notes.action({
     summary: "Change a repository's profile",
-    about: "The names of its fields are not published; `knowledge repos get` shows those that it has.",
+    about: "The profile's fields are undocumented; `knowledge repos get` shows those that it has.",
     operation: "PATCH /knowledge/repos/{repo}/profile",
     path,
     fields: { input: flag.required(INPUT_FILE) },

@@ -26,13 +26,13 @@ export default {
     path: sources.itemPath,
     fields: {
       search: flag.text("text", "Only documents that match this"),
-      refresh: flag.toggle("Ask the source again, and not the platform's copy of up to 15 minutes ago"),
+      refresh: flag.toggle("Read the source now, and skip the platform's cache of up to 15 minutes"),
     },
     empty: "No documents match.",
     examples: ["pentestctl knowledge sources documents source_1 --all"],
   }),
 
   delete: sources.delete({
-    about: "The answer says whether the platform's access to the store was withdrawn too.",
+    about: "The output says whether the platform's access to the source was revoked too.",
   }),
 } satisfies Members;

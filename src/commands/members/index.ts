@@ -10,11 +10,11 @@ import { resolveUnit } from "../assets/parts/business-unit.ts";
 import { assets } from "../assets/parts/catalog.ts";
 import { invitations, limitsIn, members } from "./parts/resource.ts";
 
-const ROLE = flag.choice("role", "What they may do", ["admin", "analyst", "viewer"]);
+const ROLE = flag.choice("role", "The member's role", ["admin", "analyst", "viewer"]);
 
 const UNITS = sentAs(
   "scopes",
-  flag.repeated("unit", "Limit them to this business unit; repeat for more (Enterprise plan)", {
+  flag.repeated("unit", "Limit the member to this business unit; repeat for more (Enterprise plan)", {
     operations: assets.operations,
   }),
   async (units, context, api) => {
@@ -46,12 +46,12 @@ export default {
   list: members.list(),
 
   invite: members.create({
-    summary: "Invite somebody by e-mail",
+    summary: "Invite a person to the workspace, by e-mail",
     about: "They are in `invitations list` until they accept. Without --business-unit, they see all assets.",
     alsoSends: ["GET /organization/invitations"],
     fields: {
       email: flag.asked(flag.argument(flag.single("email", "Their e-mail address", parseEmail))),
-      role: { ...ROLE, help: "What they may do, if not what the platform gives by default" },
+      role: { ...ROLE, help: "The member's role, if not the platform's default" },
       businessUnit: { ...UNITS, scopes: [{ scope: "invitations:read" }] },
     },
     envelope: "invitation",
@@ -82,7 +82,7 @@ export default {
       businessUnit: UNITS,
       noBusinessUnit: sentAs(
         "scopes",
-        flag.toggle("Let them see all assets", { conflicts: ["businessUnit"] }),
+        flag.toggle("Let the member see all assets", { conflicts: ["businessUnit"] }),
         () => [],
       ),
     },

@@ -20,9 +20,11 @@ export default {
     fields: {
       name: sentAs(
         "full_name",
-        newAssetName("repository", "Its name, such as acme/shop, or its git remote", (names) => names.at(-1)),
+        newAssetName("repository", "The repository's name, such as acme/shop, or its git remote", (names) =>
+          names.at(-1),
+        ),
       ),
-      provider: flag.choice("provider", "Where it is kept", SOURCE_CONTROL),
+      provider: flag.choice("provider", "Where the repository is hosted", SOURCE_CONTROL),
       installation: INSTALLATION,
       businessUnit: BUSINESS_UNIT,
     },
@@ -44,18 +46,24 @@ export default {
   update: repos.update({
     summary: "Change a repository's reviews, business unit or tags",
     fields: {
-      ...flag.section("Its pull requests", {
-        reviews: onOrOff("pr_review_enabled", "Whether they are reviewed"),
+      ...flag.section("Reviews of pull requests", {
+        reviews: onOrOff("pr_review_enabled", "Whether pull requests are reviewed"),
         onPush: onOrOff("pr_review_on_push", "Whether each push is reviewed again"),
-        approvals: onOrOff("pr_review_approvals_enabled", "Whether a review may approve them"),
-        nonBlocking: onOrOff("pr_review_non_blocking", "Whether findings leave the merge open"),
+        approvals: onOrOff("pr_review_approvals_enabled", "Whether a review may approve a pull request"),
+        nonBlocking: onOrOff(
+          "pr_review_non_blocking",
+          "Whether a pull request can be merged despite findings",
+        ),
       }),
       ...LABEL_CHANGES,
     },
     examples: ["pentestctl repos update acme/storefront --reviews on"],
   }),
 
-  remove: repos.delete({ verb: "remove", about: "The repository itself is not touched." }),
+  remove: repos.delete({
+    verb: "remove",
+    about: "This removes it from the platform only, and not from its provider.",
+  }),
 
   branches: listing({
     ...OF_ONE,

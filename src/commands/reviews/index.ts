@@ -13,7 +13,7 @@ export default {
     summary: "List the reviews of pull requests",
     fields: {
       ...REVIEW_FILTERS,
-      status: flag.choices("status", "Only those with one of these statuses", [
+      status: flag.choices("status", "Only reviews with one of these statuses", [
         "pending",
         "running",
         "completed",
@@ -23,10 +23,10 @@ export default {
       ]),
       group: flag.choice(
         "group",
-        "Only those in this group; attention has failed reviews and open pull requests with open findings",
+        "Only reviews in this group, where attention means failed reviews and open pull requests with open findings",
         ["open", "attention", "merged_open", "passed", "active", "running", "completed"],
       ),
-      ...timeFields("those"),
+      ...timeFields("reviews"),
     },
     examples: ["pentestctl reviews list --repo acme/storefront"],
   }),
@@ -43,7 +43,7 @@ export default {
     scopes: ["pr_reviews:read"],
     fields: {
       ...REVIEW_FILTERS,
-      severity: flag.choice("severity", "Only those of this severity", SEVERITIES),
+      severity: flag.choice("severity", "Only findings of this severity", SEVERITIES),
     },
     empty: "No findings match.",
     columns: [
@@ -59,8 +59,8 @@ export default {
   }),
 
   settings: settings({
-    summary: "Show or change when reviews run and block",
-    about: "They hold for the whole workspace. `repos update` has the switches of one repository.",
+    summary: "Show or change when reviews run, and when they block a merge",
+    about: "These settings apply to the whole workspace. For one repository, use `repos update`.",
     noun: "settings of reviews",
     operation: "PATCH /pr-reviews/settings",
     scopes: { read: "pr_reviews:read", write: "pr_reviews:write" },
@@ -68,9 +68,12 @@ export default {
     fields: {
       onPush: onOrOff("review_on_push", "Whether each push is reviewed again"),
       block: onOrOff("block_on_findings", "Whether findings block the merge"),
-      blockingSeverities: flag.choices("severity", "The severities that block it", SEVERITIES),
+      blockingSeverities: flag.choices("severity", "The severities that block the merge", SEVERITIES),
       approveClean: onOrOff("approve_clean_prs", "Whether a clean pull request is approved"),
-      targetBranches: flag.list("branch", "Review only pull requests into these branches"),
+      targetBranches: flag.list(
+        "branch",
+        "Review only pull requests into these branches, separated by commas",
+      ),
     },
     examples: [
       "pentestctl reviews settings",

@@ -36,7 +36,7 @@ export default defineCommand({
     repo: repoFlag,
     pr: PR,
     yes: flag.yes,
-    wait: flag.toggle("Wait until its results are in", { scopes: [READS] }),
+    wait: flag.toggle("Wait until the review's results are in", { scopes: [READS] }),
     ...flag.each(REVIEW_GATE_FLAGS, () => ({ scopes: [READS] })),
   },
   examples: ["pentestctl reviews start --repo acme/storefront --pr 42 --fail-on high --yes"],

@@ -16,20 +16,20 @@ export default defineCommand({
   summary: "Run a command, or a shell, signed in to a new sandbox",
   about:
     `${SIMULATION} The command gets a throwaway config, pentestctl on its PATH and none of your ` +
-    "PENTESTCTL_* variables. Its exit code becomes this one's. A device sign-in starts with all that " +
+    "PENTESTCTL_* variables. Its exit code is passed on. A device sign-in starts with all that " +
     "the role allows, an API token with the platform's default scopes.",
   effect: "local",
   scopes: [],
   operations: [],
   input: {
     command: flag.argument(
-      flag.repeated("command", "What to run, with its own flags behind it; a shell if left out", {
+      flag.repeated("command", "The program to run, followed by its own arguments; a shell if left out", {
         verbatim: true,
         completes: "file",
       }),
     ),
     auth: flag.withDefault(
-      flag.choice("kind", "How it is signed in", ["device", "personal", "service", "none"]),
+      flag.choice("kind", "How the command is signed in", ["device", "personal", "service", "none"]),
       "device",
     ),
     ...SCOPE_FLAGS,

@@ -19,7 +19,7 @@ import { resultsOf } from "./parts/results.ts";
 export default defineCommand({
   summary: "Save a scan's findings as a baseline, so that a gate fails only on new ones",
   about:
-    "The file is meant for git, and for --baseline. It holds a hash and a severity for each finding that is not " +
+    "Commit the file, and give it to --baseline. It holds a hash and a severity for each finding that is not " +
     "fixed, and no text. Writing it accepts those findings, so review them first.",
   effect: "read",
   scopes: ["scans:read", "vulnerabilities:read"],
@@ -28,7 +28,7 @@ export default defineCommand({
     id: recordArgument(scans, "The scan, by id or link, or latest"),
     output: flag.required(flag.file("The file to write; - is stdout")),
     includeEarlier: flag.toggle(
-      "Also save the unresolved findings of earlier scans of its assets that it does not repeat",
+      "Also save the unresolved findings that only earlier scans of the same assets have",
     ),
     ...LATEST_FLAGS,
   },

@@ -34,11 +34,12 @@ function caveatsOf({ gone, repeated }: Diff): string[] {
 }
 
 export default defineCommand({
-  summary: "Show what is new, repeated and gone from one scan to another",
+  summary: "Compare two scans: which findings are new, repeated and gone",
   about:
-    "Give the older scan and the newer, or only the newer, which may be latest: it is then compared with the " +
-    "previous completed scan of the same assets. A finding that is more severe than its twin, or whose twin was " +
-    "fixed, is new. JSON is {new, repeated, gone}. Other formats list repeats only with --only repeated.",
+    "Give the older scan and then the newer. With only one scan, which may be latest, it is compared with " +
+    "the previous completed scan of the same assets. A repeated finding counts as new if it has become more " +
+    "severe, or had been fixed. JSON is {new, repeated, gone}. Other formats list repeats only with --only " +
+    "repeated.",
   effect: "read",
   scopes: ["scans:read", "vulnerabilities:read"],
   operations: [
@@ -55,7 +56,7 @@ export default defineCommand({
       ),
     ),
     match: matchFlag(),
-    only: flag.choices("change", "Only these findings", CHANGES),
+    only: flag.choices("change", "Only the findings with these changes", CHANGES),
     ...LATEST_FLAGS,
   },
   examples: [

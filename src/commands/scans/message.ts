@@ -6,7 +6,7 @@ import { scanId } from "./parts/catalog.ts";
 
 export default writing({
   summary: "Steer a running scan with a message",
-  about: "The answer does not come back here. `scans trace --follow` shows what the agent does next.",
+  about: "This prints no reply. `scans trace --follow` shows what the agent does next.",
   operation: "POST /scans/{scanId}/message",
   scopes: ["scans:message"],
   path: { id: scanId },
@@ -14,8 +14,11 @@ export default writing({
     message: flag.asked(
       flag.argument(flag.text("message", "What to tell the agent", { unless: ["interrupt"] })),
     ),
-    agent: sentAs("agent_id", agents.flag("The agent, if not the root agent")),
-    interrupt: sentAs("cancel_current", flag.toggle("Stop what the agent is doing first")),
+    agent: sentAs("agent_id", agents.flag("Send to this agent instead of the root agent")),
+    interrupt: sentAs(
+      "cancel_current",
+      flag.toggle("Interrupt the agent's current step before it gets the message"),
+    ),
   },
   checkWith: ({ ids, values }) => [
     ...["scans", "trace", ...ids, "--all"],

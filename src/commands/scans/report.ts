@@ -20,29 +20,34 @@ function coverMembers(typed: string[]): object {
 export default downloading({
   summary: "Download a finished scan's report",
   about:
-    "The Pro plan has one technical PDF for the whole workspace, which this uses up. All else needs the " +
+    "The Pro plan has one technical PDF for the whole workspace, which this uses up. Any other report needs the " +
     "Enterprise plan. `vulns report` writes a report in HTML or Markdown on any plan.",
   operation: "GET /scans/{scanId}/report",
   scopes: ["scans:read"],
   requires: ["reports"],
   path: { id: scanOrLatest },
   fields: {
-    as: sentAs("type", flag.withDefault(flag.choice("format", "The kind of file", ["pdf", "docx"]), "pdf")),
+    as: sentAs("type", flag.withDefault(flag.choice("format", "The file format", ["pdf", "docx"]), "pdf")),
     kind: sentAs(
       "format",
       flag.withDefault(
-        flag.choice("kind", "What it holds", ["technical", "retest", "attestation", "executive_summary"], {
-          alias: "type",
-        }),
+        flag.choice(
+          "kind",
+          "The type of report",
+          ["technical", "retest", "attestation", "executive_summary"],
+          {
+            alias: "type",
+          },
+        ),
         "technical",
       ),
     ),
-    ...flag.section("The cover", {
-      providerName: sentAs("providerName", flag.text("name", "Who did the test")),
-      clientName: sentAs("clientName", flag.text("name", "Who it was done for")),
+    ...flag.section("The cover page", {
+      providerName: sentAs("providerName", flag.text("name", "The company that did the test")),
+      clientName: sentAs("clientName", flag.text("name", "The company that the test was done for")),
       member: sentAs(
         "",
-        flag.repeated("name=email", "A member of the team; repeat for a second"),
+        flag.repeated("name=email", "A member of the test team; repeat for a second"),
         coverMembers,
       ),
     }),

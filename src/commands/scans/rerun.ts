@@ -11,7 +11,7 @@ export default defineCommand({
   summary: "Run a scan again, which spends credits",
   about:
     "Starts a new scan with the same targets and options. The platform also retests what the old one left open. " +
-    "Keys and the gate work as in `scans start`.",
+    "--idempotency-key and --fail-on work as in `scans start`.",
   effect: "spend",
   scopes: ["scans:write"],
   operations: ["POST /scans/{scanId}/rerun", ...STARTING_READS],

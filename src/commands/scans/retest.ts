@@ -17,9 +17,9 @@ import { listSource, readSource, tellSource } from "./parts/source/listing.ts";
 import { withUpload } from "./parts/source/uploading.ts";
 
 export default defineCommand({
-  summary: "Have a scan's open findings tested again, which may spend credits",
+  summary: "Retest a scan's open findings, which may spend credits",
   about:
-    "Nothing is started while retests of the scan are under way. A scan of uploaded source needs today's source, " +
+    "Nothing is started while retests of the scan are under way. A scan of uploaded source needs the current source, " +
     "with --source. To wait for the verdicts and gate on them, use `vulns retest --scan ID --wait`.",
   effect: "spend",
   scopes: ["scans:write"],

@@ -3,7 +3,7 @@ import { scanOrLatest } from "./parts/catalog.ts";
 
 export default listing({
   summary: "List the latest retest of each of a scan's findings",
-  about: "A completed retest has only run. Its verdict is the status of the finding.",
+  about: "Completed means only that the retest has run. The finding's status says whether it is fixed.",
   operation: "GET /scans/{scanId}/retests",
   scopes: ["scans:read"],
   path: { id: scanOrLatest },

@@ -14,10 +14,10 @@ import { buyScan, followStart, proveGateCanRead, STARTING_FLAGS, STARTING_READS 
 export default defineCommand({
   summary: "Start a pentest, which spends credits",
   about:
-    "A scan spends credits. Each run has a new idempotency key unless you give one, so a retry within the " +
-    "run cannot start two. With the same key, a run within 24 hours gets the same scan. --fail-on and " +
-    "--max-wait imply --wait; see `scans wait` for the gate. Of a folder, --source leaves out what git ignores, " +
-    "hidden files, links, dependency folders and files that look like keys.",
+    "With --fail-on or --max-wait, it waits for the scan; `scans wait --help` has the exit codes. A retry " +
+    "with the same --idempotency-key within 24 hours gets the same scan, and buys no second one. Without " +
+    "that flag, each run starts one new scan. When --source is a folder, the upload leaves out what git " +
+    "ignores, hidden files, links, dependency folders and files that look like keys.",
   effect: "spend",
   scopes: ["scans:write"],
   operations: ["POST /scans", ...STARTING_READS],

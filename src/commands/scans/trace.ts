@@ -29,9 +29,11 @@ export default defineCommand({
   operations: ["GET /scans/{scanId}/trace", "GET /scans/{scanId}/trace/{eventId}"],
   input: {
     id: scanOrLatest,
-    agent: agents.flag("The agent (in a script, the root agent if left out)"),
+    agent: agents.flag("The agent (if left out, a terminal prompts and a script gets the root agent)"),
     tool: flag.id("name", "Only the steps of this tool"),
-    step: flag.id("id", "Only this step, uncut", { conflicts: ["agent", "tool", "follow", "limit", "all"] }),
+    step: flag.id("id", "Show only this step, by id, without shortening it", {
+      conflicts: ["agent", "tool", "follow", "limit", "all"],
+    }),
     full: fullFlag,
     follow: followFlag("new steps"),
     ...LIST_FLAGS,

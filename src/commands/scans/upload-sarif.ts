@@ -4,8 +4,8 @@ import { writing } from "../../cli/resource/writes.ts";
 import { scanId } from "./parts/catalog.ts";
 
 export default writing({
-  summary: "Have the platform send a scan's findings to GitHub code scanning",
-  about: "On other plans, download them with `scans sarif` and upload that file yourself.",
+  summary: "Upload a scan's findings to GitHub code scanning",
+  about: "Without the Enterprise plan, download them with `scans sarif` and upload that file yourself.",
   operation: "POST /scans/{scanId}/sarif",
   scopes: ["scans:write"],
   requires: ["enterprise"],
@@ -13,9 +13,9 @@ export default writing({
   fields: {
     repo: sentAs("repository", flag.id("owner/name", "The repository, if the scan has several")),
     ref: flag.id("ref", "The git ref that the findings belong to, such as refs/heads/main"),
-    commit: sentAs("commit_sha", flag.id("sha", "The commit that they belong to")),
-    checkoutUri: flag.id("uri", "The folder that their paths start from"),
-    githubApi: sentAs("github_api_base_url", flag.id("url", "The API of a GitHub Enterprise Server")),
+    commit: sentAs("commit_sha", flag.id("sha", "The commit that the findings belong to")),
+    checkoutUri: flag.id("uri", "The folder that the findings' paths are relative to"),
+    githubApi: sentAs("github_api_base_url", flag.id("url", "The API URL of a GitHub Enterprise Server")),
   },
   question: ({ subject }) => `Send the findings of ${subject} to GitHub?`,
   checkWith: () => "look at the repository's code scanning alerts on GitHub",

@@ -24,7 +24,7 @@ const TIMING = {
 export default defineCommand({
   summary: "Schedule a pentest, which spends credits at each run",
   about:
-    "Shows the next three runs, and asks. With the same key, a run within 24 hours gets the same schedule.",
+    "Shows the next three runs, and asks for confirmation. A retry with the same --idempotency-key within 24 hours creates no second schedule.",
   effect: "spend",
   scopes: ["schedules:write"],
   requires: ["pro"],

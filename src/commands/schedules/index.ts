@@ -27,7 +27,7 @@ const assetIds = (type: "domain" | "repository", given: Flag<string[]>): FieldFl
     {
       ...given,
       value: type,
-      help: `Test this ${type}, in place of those that it has; repeat for more`,
+      help: `Test this ${type}, in place of the schedule's current ones; repeat for more`,
       operations: assets.operations,
     },
     async (typed, _, api) => {
@@ -43,7 +43,7 @@ const assetIds = (type: "domain" | "repository", given: Flag<string[]>): FieldFl
   );
 
 export default {
-  list: schedules.list({ about: "A schedule starts a pentest again and again." }),
+  list: schedules.list({ about: "A schedule starts a pentest at recurring times." }),
   get: schedules.get(),
   create: () => import("./create.ts"),
 
@@ -65,14 +65,14 @@ export default {
 
   pause: schedules.change({
     ...switching("pause"),
-    summary: "Keep a schedule from starting pentests",
+    summary: "Pause a schedule, so that it starts no pentests",
     about: "A pentest that is running goes on, and `schedules run` still works.",
     examples: ["pentestctl schedules pause 'Weekly shop pentest'"],
   }),
 
   resume: schedules.change({
     ...switching("resume"),
-    summary: "Let a schedule start pentests again, which spends credits",
+    summary: "Resume a paused schedule, which spends credits",
     effect: "spend",
     question: ({ subject }) => `Resume ${subject}? Each run spends credits.`,
     examples: ["pentestctl schedules resume 'Monthly payments review' --yes"],

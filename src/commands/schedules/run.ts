@@ -15,7 +15,7 @@ import { schedules } from "./parts/resource.ts";
 export default defineCommand({
   summary: "Start a schedule's pentest now, which spends credits",
   about:
-    "The platform also retests what earlier runs left open. With the same key, a run within 24 hours starts nothing new.",
+    "The platform also retests what earlier runs left open. A retry with the same --idempotency-key within 24 hours starts nothing new.",
   effect: "spend",
   scopes: ["schedules:write"],
   requires: ["pro"],

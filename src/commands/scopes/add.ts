@@ -6,7 +6,7 @@ import { scopeArguments } from "./parts/flags.ts";
 export default defineCommand({
   summary: "Add scopes to this sign-in",
   about:
-    "Works up to the ceiling that was approved at sign-in. Exits 5 if a scope was not granted. To add scopes for one command only, give that command --elevate.",
+    "You can add any scope up to the limit (the ceiling) that was approved at sign-in. Exits 5 if a scope was not granted. To add scopes for one command only, give that command --elevate.",
   effect: "write",
   scopes: [],
   operations: CHANGE_OPERATIONS,

@@ -2,7 +2,7 @@ import { isAdminOnly, SCOPE_NAMES, SCOPES } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 
 export default defineCommand({
-  summary: "Explain every scope",
+  summary: "List all scopes, and what each allows",
   about: "Needs no sign-in. For the scopes that you hold, see `scopes show`.",
   effect: "local",
   scopes: [],

@@ -5,11 +5,11 @@ import { conditionalScopes } from "../../cli/needs.ts";
 import { usesOn } from "./parts/uses.ts";
 
 export default defineCommand({
-  summary: "Print the least scopes that some commands need",
+  summary: "Print the minimum scopes that the given commands need",
   about:
     'Quote each command line, or pipeline. Its flags and values count, as in "scans wait --fail-on high", and one ' +
     "that the command would refuse is exit 2. For a value that it cannot know, such as $DOMAIN or NAME, it includes " +
-    "every scope that some value could need. A pipe gets a scope a line, which --scopes accepts, and JSON is an array of names.",
+    "every scope that some value could need. In a pipe it prints one scope per line, which --scopes accepts, and JSON is an array of names.",
   effect: "local",
   scopes: [],
   operations: [],

@@ -6,8 +6,8 @@ import { CHANGE_OPERATIONS, changeScopes } from "./parts/changing.ts";
 import { scopeArguments } from "./parts/flags.ts";
 
 export default defineCommand({
-  summary: "Take scopes from this sign-in",
-  about: "The platform keeps its minimum scopes whatever you ask. Exits 5 if a scope stayed.",
+  summary: "Remove scopes from this sign-in",
+  about: "The platform keeps its minimum scopes whatever you ask. Exits 5 if a scope could not be removed.",
   effect: "write",
   scopes: [],
   operations: CHANGE_OPERATIONS,

@@ -7,7 +7,7 @@ import { profilesFlag, requestNamed } from "./parts/flags.ts";
 import { pickProfiles } from "./parts/picker.ts";
 
 export default defineCommand({
-  summary: "Switch to some scope profiles, or single scopes",
+  summary: "Replace this sign-in's scopes with profiles or single scopes",
   about:
     "A profile guards against accidents and is no security boundary: a sign-in can widen itself again, " +
     "and the platform always adds its minimum scopes, scans:write among them. To stop every write, use " +

@@ -5,8 +5,9 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 
 export default defineCommand({
-  summary: "Show this sign-in's scopes and how far they can widen",
-  about: "The ceiling is fixed when you sign in. Within it, `scopes add` and --elevate need no browser.",
+  summary: "Show this sign-in's scopes, and which more it can add",
+  about:
+    "The most that a sign-in can have (its ceiling) is fixed when you sign in. Within it, `scopes add` and --elevate need no browser.",
   effect: "read",
   scopes: [],
   operations: ["GET /cli/session", "GET /scans"],

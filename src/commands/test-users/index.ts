@@ -43,7 +43,7 @@ export default {
 
   add: testUsers.create({
     about:
-      "A scan signs in as it, with `scans start --test-user`. The platform never shows its secrets again.",
+      "A test user is a login for the target, which a scan uses with `scans start --test-user`. The platform never shows its secrets again.",
     fields: NEW_USER_FIELDS,
     async before(call) {
       completeSecondFactor(call);
@@ -94,14 +94,14 @@ export default {
     showing({
       ...INBOX,
       operation: "GET /domains/{domainId}/test-users/{userId}/inbox/{messageId}",
-      path: { ...testUsers.itemPath, message: flag.id("id", "Show this message whole") },
+      path: { ...testUsers.itemPath, message: flag.id("id", "Show this message in full, by id") },
       title: "Message",
       examples: ["pentestctl test-users inbox 'Mail shopper' --domain shop.acme.example --message msg_1"],
     }),
   ),
 
   "new-inbox": writing({
-    summary: "Make an inbox for a test user's codes by e-mail",
+    summary: "Create an inbox for the sign-in codes that a test user gets by e-mail",
     about: "Give its address to the site, and to `test-users add --mfa-email`.",
     operation: "POST /domains/{domainId}/test-users/provision-inbox",
     scopes: ["test_users:write"],
@@ -113,7 +113,7 @@ export default {
   }),
 
   evidence: downloading({
-    summary: "Download what a login check saw",
+    summary: "Download the screenshot, recording or response of a login check",
     operation: "GET /domains/{domainId}/login-evidence/{checkId}/{attempt}/{kind}",
     scopes: ["test_users:read"],
     path: {
@@ -121,7 +121,7 @@ export default {
       check: flag.required(
         flag.argument(flag.id("check", "The check, by the id that `test-users verify` shows")),
       ),
-      attempt: flag.withDefault(flag.integer("Which of its attempts, counted from 0", 0, 1000), 0),
+      attempt: flag.withDefault(flag.integer("Which of the check's attempts, counted from 0", 0, 1000), 0),
       as: flag.withDefault(
         flag.choice("kind", "What to download", ["screenshot", "recording", "response"]),
         "screenshot",

@@ -22,7 +22,7 @@ export default defineCommand({
   input: {
     provider: providerFlag("Where the tickets are"),
     includeRepeats: flag.toggle(
-      "Also list a finding whose twin in another scan has a ticket",
+      "Also list a finding if its repeat in another scan has a ticket",
       LOOKS_FOR_TWINS,
     ),
     match: matchFlag({ needs: ["includeRepeats"] }),

@@ -8,7 +8,7 @@ import { previewCard } from "./parts/preview-card.ts";
 import { storedNote } from "./parts/target.ts";
 
 export default defineCommand({
-  summary: "Show the tickets that findings would become",
+  summary: "Preview the Jira or Linear tickets that a push would file",
   about:
     "Changes nothing. One finding is shown in full, several as a table with totals. Filters and --all " +
     "choose open and in-progress findings unless --status says otherwise. JSON is always an array.",

@@ -15,12 +15,12 @@ import { repeatNote, suggestSkipping } from "./parts/repeats.ts";
 import { PROVIDER_NAMES } from "./parts/target.ts";
 
 export default defineCommand({
-  summary: "File or update the tickets of findings",
+  summary: "Create or update Jira or Linear tickets for findings",
   about:
     "Previews, shows that plan, asks, and pushes each finding once. A finding that has a ticket gets an " +
     "update, never a second ticket. A later scan may report it as a new finding, which --skip-repeats leaves out. " +
     "Pushes on one machine take turns. Ctrl-C starts nothing new and reports " +
-    "what was done. After exit 8, run it again with --only create.",
+    "what was done. If the outcome is unknown (exit 8), run it again with --only create.",
   effect: "write",
   scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"],
   spareScopes: ["vulnerabilities:read"],
@@ -31,8 +31,8 @@ export default defineCommand({
   ],
   input: {
     ...TICKET_FLAGS,
-    only: flag.choice("mode", "Push only the findings with this action", ["create", "update"]),
-    bulk: flag.toggle("Send new tickets up to 100 in a request, and confirm each by its preview", {
+    only: flag.choice("mode", "Only create new tickets, or only update existing ones", ["create", "update"]),
+    bulk: flag.toggle("Create up to 100 tickets in each request, and then check that each exists", {
       operations: ["POST /vulnerabilities/bulk-push"],
     }),
     dryRun: flag.dryRun,

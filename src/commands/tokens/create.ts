@@ -9,25 +9,25 @@ import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
 import { issueToken } from "./parts/issuing.ts";
 
 export default defineCommand({
-  summary: "Make a personal token or a service key",
+  summary: "Create an API token: a personal token or a service key",
   about:
     "A personal token acts as you, and expires after 90 days unless told otherwise. A service key belongs " +
     "to the workspace and has no default expiry. Without scopes, either gets the platform's defaults, which " +
-    "lack integrations:read. The secret is shown once, and handed over as a webhook's is.",
+    "lack integrations:read. The secret is shown only once; --secret-file or --secret-cmd keeps it off the screen.",
   effect: "write",
   scopes: ["tokens:write"],
   operations: ["POST /tokens", "GET /tokens"],
   input: {
-    name: flag.asked(flag.text("name", "What the token is for")),
+    name: flag.asked(flag.text("name", "A name that says what the token is for")),
     type: flag.withDefault(flag.choice("type", "The kind of token", TOKEN_TYPES), "personal"),
     ...SCOPE_FLAGS,
     expiresInDays: flag.durationIn(
       "d",
-      "How long it lasts: a number of days, or a duration such as 12w",
+      "When the token expires: a number of days, or a duration such as 12w",
       1,
       36_500,
     ),
-    businessUnit: unitFlag("Limit it to this business unit (Enterprise plan)"),
+    businessUnit: unitFlag("Limit the token to this business unit (Enterprise plan)"),
     ...KEEP_FLAGS,
   },
   examples: [

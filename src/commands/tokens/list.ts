@@ -12,7 +12,7 @@ import { tokens } from "./parts/resource.ts";
 export default defineCommand({
   summary: "List personal tokens and service keys",
   about:
-    "A token is active, expiring (within 7 days), expired or revoked. --expiring is a check for a scheduled job. " +
+    "A token is active, expiring (within 7 days), expired or revoked. A scheduled job can run --expiring as a check. " +
     "A token that has expired already does not fail it, and is named in a warning until it is revoked.",
   effect: "read",
   scopes: ["tokens:write"],

@@ -13,18 +13,18 @@ import { tokens } from "./parts/resource.ts";
 import { retire, revokeLater } from "./parts/retiring.ts";
 
 export default defineCommand({
-  summary: "Make a successor for a token",
+  summary: "Replace a token with a new one that has the same settings",
   about:
-    "The new token has the same name, type, scopes, limits and lifetime, and its secret is handed over as that " +
-    "of `tokens create` is. --secret-file may name the file with the old one. The old token works until it is " +
-    "revoked. A new personal token acts as you, whoever made the old one.",
+    "The new token has the same name, type, scopes, limits and lifetime. Its secret is shown only once, and " +
+    "--secret-file may name the file that holds the old one. The old token works until you revoke it, as " +
+    "--revoke-old does. A new personal token acts as you, whoever made the old one.",
   effect: "destroy",
   scopes: ["tokens:write"],
   operations: ["POST /tokens", "GET /tokens"],
   input: {
     id: tokens.argument,
     revokeOld: flag.toggle(
-      "Revoke the old token, once the new one is handed over and seen to work; this asks first",
+      "Revoke the old token, once the new one is delivered and has passed a test; this asks first",
       {
         operations: ["GET /scans", "DELETE /tokens/{tokenId}"],
       },

@@ -30,18 +30,18 @@ import { slaFlag } from "./parts/survey.ts";
 const { scan, domain, repo, domainId, repositoryId } = FILTER_FLAGS;
 
 export default defineCommand({
-  summary: "Fail on the findings that are open now, without buying a scan",
+  summary: "Fail on the findings that are open now, without starting a scan",
   about:
-    "A gate for a deploy. It exits 3 if a finding blocks, and 0 only if all the matches were read and none does. " +
+    "Use it to gate a deploy. It exits 3 if a finding blocks, and 0 only if all the matches were read and none does. " +
     "Findings that are fixed, ignored, not_affected or still snoozed do not count. With --scan, a scan that has not " +
     "completed never passes. JSON is {passed, findings, excused, caveats}.",
   effect: "read",
   scopes: ["vulnerabilities:read"],
   operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}", ...assets.operations],
   input: {
-    ...flag.section("The gate", {
+    ...flag.section("Failing on findings (the gate)", {
       failOn: flag.requiredUnless(["sla"], FAIL_ON),
-      sla: slaFlag("Exit 3 on a finding that has been open for longer than its limit"),
+      sla: slaFlag("Exit 3 on a finding that has been open for longer than the limit for its severity"),
       ...JUDGING_FLAGS,
       includeDependencies: { ...JUDGING_FLAGS.includeDependencies, conflicts: ["findingType"] },
       allowPartial: { ...JUDGING_FLAGS.allowPartial, needs: ["scan"] },

@@ -2,7 +2,7 @@ import { writing } from "../../cli/resource/writes.ts";
 import { findingArgument } from "./parts/catalog.ts";
 
 export default writing({
-  summary: "Take a pull request off a finding and its tickets",
+  summary: "Unlink the fix pull request from a finding and its tickets",
   about: "The pull request itself stays open.",
   effect: "destroy",
   operation: "DELETE /vulnerabilities/{vulnerabilityId}/fix-pr",

@@ -9,8 +9,9 @@ const linkOf = async (api: Api, [id = ""]: string[]): Promise<string> =>
   textOf((await getFinding(api, id)).fix_pr_url);
 
 export default writing({
-  summary: "Have the platform open a pull request that fixes a finding",
-  about: "It can for code findings and npm dependencies. A finding that has one gets no second.",
+  summary: "Open a pull request that fixes a finding",
+  about:
+    "The platform writes the fix, for code findings and npm dependencies. A finding that already has a pull request gets no second one.",
   operation: "POST /vulnerabilities/{vulnerabilityId}/create-fix-pr",
   scopes: ["vulnerabilities:read", "vulnerabilities:write"],
   path: { id: findingArgument },

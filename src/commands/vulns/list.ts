@@ -19,7 +19,7 @@ export default defineCommand({
   operations: ["GET /vulnerabilities"],
   input: {
     ...FILTER_FLAGS,
-    sortBy: flag.choice("field", "The field to sort by, where severity may go by CVSS", [
+    sortBy: flag.choice("field", "The field to sort by (the platform may sort severity by CVSS score)", [
       "created_at",
       "severity",
       "cvss",

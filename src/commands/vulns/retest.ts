@@ -21,11 +21,11 @@ interface Row {
 }
 
 export default defineCommand({
-  summary: "Have findings tested again, which may spend credits",
+  summary: "Retest findings, which may spend credits",
   about:
-    "A finding that has a retest under way gets no second one, as far as the platform tells a token with " +
-    "scans:read. With --wait it exits 0 when every retest has completed and its finding is then fixed, 3 when " +
-    "one still stands, and 1 when a retest gave no verdict.",
+    "A finding that is already being retested gets no second retest, provided that you have scans:read to " +
+    "see that. With --wait it exits 0 when every retest has completed and its finding is fixed, 3 when a " +
+    "finding is not fixed, and 1 when a retest gave no result.",
   effect: "spend",
   scopes: ["scans:write", "vulnerabilities:read"],
   operations: [
@@ -34,7 +34,7 @@ export default defineCommand({
     "GET /scans/{scanId}",
   ],
   input: {
-    wait: flag.toggle("Wait for the verdicts", {
+    wait: flag.toggle("Wait for the results, and exit 3 if a finding is not fixed", {
       scopes: [{ scope: "scans:read" }],
     }),
     maxWait: flag.duration("Stop waiting after this long, such as 90m; 12h if left out", { needs: ["wait"] }),

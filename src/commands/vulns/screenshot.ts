@@ -8,7 +8,9 @@ export default downloading({
   scopes: ["vulnerabilities:read"],
   path: {
     id: findingArgument,
-    ordinal: flag.required(flag.argument(flag.integer("Its ordinal, as `vulns evidence` shows it", 0, 1e6))),
+    ordinal: flag.required(
+      flag.argument(flag.integer("The screenshot's number (ordinal), as `vulns evidence` shows it", 0, 1e6)),
+    ),
   },
   kind: "binary",
   examples: ["pentestctl vulns screenshot 1 0 --output proof.png"],

@@ -5,9 +5,9 @@ import { readPassword } from "../../input/password.ts";
 import { findingArgument } from "./parts/catalog.ts";
 
 export default writing({
-  summary: "Make a link to a finding that needs no account",
+  summary: "Create a public link to a finding",
   about:
-    "Anyone who has the link can read the finding. A password covers all its links, earlier ones too. `vulns unshare` ends them all.",
+    "Anyone who has the link can read the finding. A password covers all its links, earlier ones too. `vulns unshare` revokes them all.",
   operation: "POST /vulnerabilities/{vulnerabilityId}/share",
   scopes: ["vulnerabilities:write"],
   path: { id: findingArgument },
@@ -15,7 +15,7 @@ export default writing({
     secretFile: secretField("password", "a password for its links", readPassword),
     noPassword: sentAs(
       "password",
-      flag.toggle("Take the password off all its links", { conflicts: ["secretFile"] }),
+      flag.toggle("Remove the password from all the finding's links", { conflicts: ["secretFile"] }),
       () => null,
     ),
   },

@@ -2,7 +2,7 @@ import { writing } from "../../cli/resource/writes.ts";
 import { findingArgument } from "./parts/catalog.ts";
 
 export default writing({
-  summary: "End every link to a finding that was shared",
+  summary: "Revoke all public links to a finding",
   effect: "destroy",
   operation: "DELETE /vulnerabilities/{vulnerabilityId}/share",
   scopes: ["vulnerabilities:write"],

@@ -48,7 +48,7 @@ export default defineCommand({
     }),
     reason: flag.text("text", "Why the severity is overridden; with only --status, it is the note"),
     includeRepeats: flag.toggle(
-      "First change each finding's twins in other scans, if they are open or have its status, and are no more severe",
+      "Also change each finding's repeats in other scans, if they are open or have its status, and are no more severe",
       {
         scopes: READS,
       },

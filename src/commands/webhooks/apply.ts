@@ -16,9 +16,9 @@ import { isChange, showPlan, showRows } from "./parts/applying/views.ts";
 import { KEEP_EACH_FLAGS, requirePlaceForEach } from "./parts/issuing.ts";
 
 export default defineCommand({
-  summary: "Make the webhooks match a file",
+  summary: "Create and update webhooks to match a YAML or JSON file",
   about:
-    "The file is YAML or JSON, as `webhooks export` writes it. An entry is known by its URL, and a key that it " +
+    "The file is YAML or JSON, as `webhooks export` writes it. An entry is matched to a webhook by its URL, and a key that it " +
     "leaves out is left alone. This shows the plan, asks, and changes only what differs, so it is safe to run " +
     "again. New webhooks need --secret-dir or --secret-cmd.",
   effect: "destroy",

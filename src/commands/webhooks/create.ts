@@ -16,9 +16,9 @@ import { KEEP_WEBHOOK_FLAGS, rotateCommand, secretLedger, secretRequest } from "
 import { eventChoices, SUBSCRIPTION_FLAGS } from "./parts/subscription.ts";
 
 export default defineCommand({
-  summary: "Subscribe a URL to events",
+  summary: "Create a webhook that sends events to a URL",
   about:
-    "The platform shows the signing secret once. A terminal displays it, a pipe gets it alone, and a stored " +
+    "The platform shows the signing secret once. A terminal displays it, a pipe gets only the secret, and a stored " +
     "account keeps a copy. If it cannot be handed over, it is saved in a recovery file. For a " +
     "script that may run twice, use `webhooks apply`.",
   effect: "write",

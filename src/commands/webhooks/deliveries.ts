@@ -20,7 +20,7 @@ import { webhooks } from "./parts/resource.ts";
 import { eventName } from "./parts/subscription.ts";
 
 export default defineCommand({
-  summary: "Show what was sent to a webhook",
+  summary: "List a webhook's deliveries, or show one",
   about: "Lists deliveries, newest first, or shows one with its payload and the receiver's answer.",
   effect: "read",
   scopes: ["webhooks:read"],
@@ -30,7 +30,7 @@ export default defineCommand({
     delivery: flag.argument(flag.reference("delivery", "One delivery, to see in full")),
     status: flag.choice("status", "Only deliveries with this status", DELIVERY_STATUSES),
     event: eventName("Only deliveries of this one event", { alias: "events" }),
-    since: flag.time("Only deliveries created since this time, or age such as 2h", { alias: "from" }),
+    since: flag.time("Only deliveries created since this date, time or age, such as 2h", { alias: "from" }),
     follow: flag.toggle("Keep running, and print each new delivery and each change", { short: "-f" }),
     ...LIST_FLAGS,
   },

@@ -5,7 +5,7 @@ import type { Detail, Field } from "../../terminal/view.ts";
 import { eventArgument } from "./parts/subscription.ts";
 
 export default defineCommand({
-  summary: "List the events and their fields",
+  summary: "List the webhook events and their fields",
   about:
     "Every delivery is {id, event, created_at, data}. Name an event for the fields of its data, and a sample.",
   effect: "local",

@@ -14,7 +14,7 @@ import { HEALTH_STATES, healthOf, webhooks } from "./parts/resource.ts";
 export default defineCommand({
   summary: "List webhooks and their health",
   about:
-    "A webhook is `failing` if its last delivery attempt failed. Since when is read from its log: the first " +
+    "A webhook is `failing` if its last delivery attempt failed. It has been failing since the first " +
     "delivery after its last success.",
   effect: "read",
   scopes: ["webhooks:read"],

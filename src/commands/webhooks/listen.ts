@@ -7,13 +7,14 @@ import { READS_LOG } from "./parts/resource.ts";
 import { SECRET_FLAGS, secretSources } from "./parts/signing.ts";
 
 export default defineCommand({
-  summary: "Print or forward events, as a receiver or from a webhook's log",
+  summary: "Receive webhook events on this machine, and print or forward them",
   about:
-    "With --poll it reads the log of an existing webhook, so real events reach a machine that has no public " +
-    "URL. It hands each on once, oldest first, and signs what it forwards with --secret-file, or else the " +
-    "variable, or else the account's copy; printing needs no secret. Without --poll it is a real HTTP receiver: " +
-    "it verifies each delivery, drops duplicates, and answers 2xx only once the event is printed or forwarded. " +
-    "Either way, a changed secret is picked up without a restart.",
+    "With --poll it reads the delivery log of an existing webhook, so real events reach a machine that has " +
+    "no public URL. It handles each event once, oldest first. What it forwards is signed with " +
+    "--secret-file, or else PENTESTCTL_WEBHOOK_SECRET, or else the secret that the account keeps; printing " +
+    "needs no secret. Without --poll it is a real HTTP receiver: it verifies each delivery, drops " +
+    "duplicates, and answers 2xx only once the event is printed or forwarded. Either way, a changed secret " +
+    "is picked up without a restart.",
   effect: "local",
   scopes: [],
   operations: [],
@@ -23,13 +24,13 @@ export default defineCommand({
       conflicts: ["host", "port"],
       ...READS_LOG,
     }),
-    since: flag.time("Start with what was logged since this time, or age such as 2h", {
+    since: flag.time("Start with what was logged since this date, time or age, such as 2h", {
       alias: "from",
       needs: ["poll"],
     }),
     ...flag.section("The signing secret", SECRET_FLAGS),
     host: flag.withDefault(flag.text("host", "The address to listen on"), "127.0.0.1"),
-    port: flag.withDefault(flag.integer("The port; 0 takes a free one", 0, 65_535), 8471),
+    port: flag.withDefault(flag.integer("The port to listen on; 0 takes a free one", 0, 65_535), 8471),
     events: flag.choices("event", "Handle only these events", [...DELIVERED_EVENTS, "*"]),
     forwardTo: flag.single(
       "url",

@@ -26,7 +26,7 @@ interface Logged {
 type Item = BatchItem<Logged, Answer>;
 
 export default defineCommand({
-  summary: "Send logged deliveries to a receiver of your own",
+  summary: "Replay past deliveries to a receiver of your own",
   about:
     "Reads each payload from the webhook's log, whatever its status, signs it anew and sends it from this " +
     "machine, oldest first. Nothing changes on the platform. Fails unless the receiver answers 2xx to each.",
@@ -38,9 +38,12 @@ export default defineCommand({
     id: flag.required(webhooks.argument),
     deliveries: { ...deliveryArguments("The deliveries, from `webhooks deliveries`"), required: "always" },
     to: receiverFlag,
-    secretFile: flag.file("The secret to sign with. Without it or the variable, the account's copy is used", {
-      variable: VARIABLE,
-    }),
+    secretFile: flag.file(
+      "The file that holds the secret to sign with. Without it or the variable, the account's copy is used",
+      {
+        variable: VARIABLE,
+      },
+    ),
   },
   examples: [
     "pentestctl webhooks replay wh_af9e3081 5f0c2e9a-7b1d-4c58-9a36-d2e8b4f71c03 --forward-to http://localhost:3000/hooks --secret-file hook.secret",

@@ -28,12 +28,12 @@ export default defineCommand({
   input: {
     id: { ...webhooks.argument, unless: ["all"] },
     deliveries: flag.requiredUnless(["failed", "all"], deliveryArguments("The deliveries to send again")),
-    all: flag.toggle("Do it for every webhook that is enabled", {
+    all: flag.toggle("Resend for every enabled webhook", {
       needs: ["failed"],
       operations: ["GET /webhooks"],
     }),
-    failed: flag.toggle("Send all that failed again", { needs: ["since"], ...READS_LOG }),
-    since: flag.time("Only deliveries created since this time, or age such as 2h", {
+    failed: flag.toggle("Resend every failed delivery", { needs: ["since"], ...READS_LOG }),
+    since: flag.time("Only deliveries created since this date, time or age, such as 2h", {
       alias: "from",
       needs: ["failed"],
     }),

@@ -18,7 +18,7 @@ const GAP_MARGIN_MS = 5 * 60_000;
 export default defineCommand({
   summary: "Replace the signing secret of one webhook, or of many",
   about:
-    "The old secret ends at once, so the receiver refuses deliveries until it has the new one. The " +
+    "The old secret stops working at once, so the receiver refuses deliveries until it has the new one. The " +
     "`webhooks resend` command that this prints recovers those. --secret-file may name the file with the old " +
     "secret. Several webhooks need --secret-dir or --secret-cmd, go one at a time, and stop at the first failure.",
   effect: "destroy",
@@ -26,7 +26,7 @@ export default defineCommand({
   operations: ["PATCH /webhooks/{webhookId}", "GET /webhooks/{webhookId}"],
   input: {
     ids: { ...recordArguments(webhooks.catalog, "The webhooks, by id or URL"), unless: ["all"] },
-    all: flag.toggle("Every webhook, disabled ones too", {
+    all: flag.toggle("Rotate the secret of every webhook, disabled ones too", {
       scopes: [{ scope: "webhooks:read" }],
       operations: ["GET /webhooks"],
     }),

@@ -9,7 +9,7 @@ import { webhookDetail, webhooks } from "./parts/resource.ts";
 import { SUBSCRIPTION_FLAGS } from "./parts/subscription.ts";
 
 export default defineCommand({
-  summary: "Change a webhook's URL, events or business unit",
+  summary: "Enable or disable a webhook, or change its URL, events or business unit",
   about: "Give at least one flag; only what you name changes. --events replaces the whole list.",
   effect: "write",
   scopes: ["webhooks:write"],
@@ -21,8 +21,8 @@ export default defineCommand({
       alias: "noBusinessUnit",
       conflicts: ["businessUnit"],
     }),
-    enable: flag.toggle("Start sending again"),
-    disable: flag.toggle("Stop sending, and keep the webhook", { conflicts: ["enable"] }),
+    enable: flag.toggle("Start sending events again"),
+    disable: flag.toggle("Stop sending events, but keep the webhook", { conflicts: ["enable"] }),
   },
   examples: ["pentestctl webhooks update wh_af9e3081 --events '*' --enable"],
 

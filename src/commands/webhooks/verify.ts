@@ -19,7 +19,7 @@ export default defineCommand({
   operations: [],
   input: {
     ...SECRET_FLAGS,
-    bodyFile: flag.required(flag.file("The body, exactly as it arrived")),
+    bodyFile: flag.required(flag.file("The file that holds the body, exactly as it arrived")),
     timestamp: flag.requiredUnless(
       ["headersFile"],
       flag.id("timestamp", "The value of the timestamp header"),
@@ -28,7 +28,7 @@ export default defineCommand({
       ["headersFile"],
       flag.id("signature", "The value of the signature header"),
     ),
-    headersFile: flag.file("The headers, as from a log or curl -v", {
+    headersFile: flag.file("The file that holds the headers, as from a log or curl -v", {
       conflicts: ["timestamp", "signature"],
     }),
     at: flag.time("When the delivery arrived, if not just now"),

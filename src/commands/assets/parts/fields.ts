@@ -14,12 +14,15 @@ export const assetFilterFields = (plural: string): FieldFlags => ({
     unitFlag(`Only the ${plural} of this business unit`),
     (unit, context, api) => requireUnit(context, api, unit),
   ),
-  tags: flag.list("tag", `Only ${plural} that have all these tags`),
+  tags: flag.list("tag", `Only ${plural} that have all these tags, separated by commas`),
 });
 
 export const BUSINESS_UNIT = flag.id("unit", "Put it in this business unit (Enterprise plan)");
 
-export const TAGS = flag.list("tag", "Its tags, in place of any that it has (Enterprise plan)");
+export const TAGS = flag.list(
+  "tag",
+  "Set its tags, separated by commas; this replaces any that it has (Enterprise plan)",
+);
 
 export const NO_BUSINESS_UNIT = flag.toggle("Take it out of its business unit", {
   conflicts: ["businessUnit"],
@@ -29,7 +32,7 @@ export const LABEL_CHANGES: FieldFlags = {
   businessUnit: BUSINESS_UNIT,
   noBusinessUnit: sentAs("business_unit", NO_BUSINESS_UNIT, () => null),
   tags: TAGS,
-  noTags: sentAs("tags", flag.toggle("Take all its tags away", { conflicts: ["tags"] }), () => []),
+  noTags: sentAs("tags", flag.toggle("Remove all its tags", { conflicts: ["tags"] }), () => []),
 };
 
 /** The name of a new asset, which may be pasted as a URL or a git remote. */

@@ -17,7 +17,7 @@ export const keyArgument = flag.required(
   flag.argument(
     flag.single(
       "key",
-      "provider, collection, read-only or profiles.NAME; in a project also account or workspace",
+      "The setting: provider, collection, read-only or profiles.NAME; in a project also account or workspace",
       parseKey,
       {
         completes: [...PLAIN_KEYS, "profiles."],

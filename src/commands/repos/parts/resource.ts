@@ -29,5 +29,5 @@ export const repoFlag = flag.asked(repos.flag());
 
 export const INSTALLATION = sentAs(
   "installation_id",
-  flag.integer("The installation, as `integrations list` shows it", 1, Number.MAX_SAFE_INTEGER),
+  flag.integer("The provider's installation id, as `integrations list` shows it", 1, Number.MAX_SAFE_INTEGER),
 );

@@ -17,7 +17,7 @@ import { pullRequestOf, reviews } from "./resource.ts";
 
 const GATE = {
   failOn: FAIL_ON,
-  allowPartial: flag.toggle("Pass on the findings that the review lists, even if it counts more", {
+  allowPartial: flag.toggle("Judge only the findings that the review lists, even if it counts more", {
     needs: ["failOn"],
   }),
   report: {
@@ -27,7 +27,7 @@ const GATE = {
   },
 };
 
-export const REVIEW_GATE_FLAGS = flag.section("The gate", {
+export const REVIEW_GATE_FLAGS = flag.section("Failing on findings (the gate)", {
   ...GATE,
   maxWait: flag.duration(
     "Stop waiting after this long, such as 20m, and leave the review running; 12h if left out",

@@ -63,7 +63,7 @@ export const reviews = resource({
 export const REVIEW_FILTERS: FieldFlags = {
   repo: sentAs(
     "repository_full_name",
-    flag.id("repository", "Only those of this repository, by id or name", {
+    flag.id("repository", "Only from this repository, by id or name", {
       completes: repos.catalog,
       operations: repos.catalog.operations,
     }),
@@ -72,12 +72,8 @@ export const REVIEW_FILTERS: FieldFlags = {
       return known ? assetName(findAsset(typed, known, "repository")) : typed;
     },
   ),
-  prState: flag.choice("state", "Only those whose pull request is in this state", [
-    "open",
-    "merged",
-    "closed",
-  ]),
-  search: flag.text("text", "Only those with this in their repository, title or number"),
+  prState: flag.choice("state", "Only from pull requests in this state", ["open", "merged", "closed"]),
+  search: flag.text("text", "Only from pull requests with this in their repository, title or number"),
 };
 
 const allRepositories = (api: Api): Promise<Asset[]> => listAssets(api, "repository").all();

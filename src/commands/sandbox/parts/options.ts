@@ -64,14 +64,14 @@ export const SANDBOX_FLAGS = flag.section("The simulation", {
     0,
     600_000,
   ),
-  duplicates: flag.toggle("Send every delivery twice"),
-  resendSameId: flag.toggle("Let a resent delivery keep the id in its body"),
+  duplicates: flag.toggle("Send every webhook delivery twice"),
+  resendSameId: flag.toggle("Let a resent webhook delivery keep the id in its body"),
   failRate: flag.number("share", "Fail this share of API requests, such as 0.1", 0, 1),
-  seed: flag.integer("Decides which requests --fail-rate fails", 0, 2 ** 32),
+  seed: flag.integer("The random seed that decides which requests --fail-rate fails", 0, 2 ** 32),
   speed: flag.number("factor", "Run pentests and retry deliveries this many times faster", 0.01, 1000),
   quirk: flag.choices(
     "name",
-    "Act as the platform sometimes does, such as gzip; docs/sandbox.md has the names",
+    "Simulate an oddity of the platform, such as gzip; docs/sandbox.md has the names",
     Object.keys(QUIRKS) as Quirk[],
   ),
 });

@@ -14,7 +14,7 @@ import { textOf } from "../../../terminal/view.ts";
 const SLOWEST_POLL_MS = 3000;
 
 export const followFlag = (what: string): Flag<boolean> =>
-  flag.toggle(`Go on printing ${what} until the scan has ended`, {
+  flag.toggle(`Keep printing ${what} until the scan has ended`, {
     short: "-f",
     conflicts: ["limit"],
     operations: ["GET /scans/{scanId}"],

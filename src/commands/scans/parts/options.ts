@@ -43,26 +43,35 @@ export const ASSET_FLAGS = {
 
 export const TIER = sentAs(
   "scan_tier",
-  flag.choice("tier", "How deep it goes (the platform's default is ultra)", ["lite", "standard", "ultra"]),
+  flag.choice("tier", "How thorough the pentest is (the platform's default is ultra)", [
+    "lite",
+    "standard",
+    "ultra",
+  ]),
 );
 
 export const MAX_BUDGET = sentAs(
   "max_budget_usd",
-  flag.number("usd", "The most that it may spend on the language model (self-hosted)", 0.01, 1e6),
+  flag.number(
+    "usd",
+    "The most US dollars that a scan may spend on the language model (self-hosted)",
+    0.01,
+    1e6,
+  ),
 );
 
 const FIELDS = {
   internalTarget: sentAs(
     "internal_targets",
-    flag.list("host", "An address, range or host in a private network; repeat for more"),
+    flag.list("host", "An IP address, range or host to test in a private network; repeat for more"),
   ),
   upload: sentAs(
     "upload_ids",
-    flag.list("id", "Source or a document that was uploaded before; repeat for more"),
+    flag.list("id", "Source code or a document that was uploaded before, by id; repeat for more"),
   ),
   ...flag.section("How it tests", {
     focus: flag.text("text", "What the pentest should concentrate on"),
-    concerns: flag.text("text", "What worries you most"),
+    concerns: flag.text("text", "The risks that worry you most"),
     context: flag.text("text", "What the agents should know about the target"),
     tier: TIER,
     engagementType: flag.choice(
@@ -72,10 +81,14 @@ const FIELDS = {
     ),
     connector: sentAs("connector_id", connectors.flag("The connector that reaches the private network")),
     knowledge: onOrOff("org_knowledge_enabled", "Whether the agents read the workspace's knowledge"),
-    notify: sentAs("", flag.list("email", "Mail this address at the end; repeat for more"), (emails) => ({
-      notify_on_completion: true,
-      notification_emails: emails,
-    })),
+    notify: sentAs(
+      "",
+      flag.list("email", "E-mail this address when the scan ends; repeat for more"),
+      (emails) => ({
+        notify_on_completion: true,
+        notification_emails: emails,
+      }),
+    ),
     modelConfig: sentAs("model_config_id", flag.id("id", "The language model to use (self-hosted)")),
     maxBudget: MAX_BUDGET,
     input: moreFields("credentials, headers and domain_paths"),
@@ -88,7 +101,7 @@ const testUser = flag.section("How it tests", {
       ...testUsers.catalog,
       operations: [...testUsers.catalog.operations, ...networkUsers.catalog.operations],
     },
-    "A test user of these domains or of the connector to sign in as, by id or label",
+    "Sign in as this test user of the domains or the connector, by id or label",
   ),
 });
 

@@ -37,8 +37,10 @@ export function verifying(users: Resource): Command {
     input: {
       ...users.itemPath,
       force: flag.toggle("Check again, even if there is a recent result"),
-      wait: flag.toggle("Wait for the result, as it does unless told otherwise"),
-      noWait: flag.toggle("Only start the check", { conflicts: ["wait", "maxWait"] }),
+      wait: flag.toggle("Wait for the result, which is the default"),
+      noWait: flag.toggle("Start the check, and do not wait for its result", {
+        conflicts: ["wait", "maxWait"],
+      }),
       maxWait: flag.duration("Stop waiting after this long; 15m if left out"),
     },
     examples: [

@@ -11,18 +11,21 @@ import { domains } from "../../domains/parts/resource.ts";
 
 export const USER_FIELDS = {
   label: flag.text("label", "What to call this test user, such as Admin", { alias: "name" }),
-  username: flag.text("name", "The name or e-mail address that it signs in with"),
+  username: flag.text("name", "The user name or e-mail address to sign in with"),
   secretFile: secretField("password", "the password", readPassword),
-  loginUrl: flag.single("url", "The page where it signs in", parseEndpoint),
+  loginUrl: flag.single("url", "The URL of the login page", parseEndpoint),
   notes: flag.text("text", "What the agents should know about this test user", { alias: "context" }),
   alsoDomain: sentAs(
     "scope_domain_ids",
-    recordsFlag(domains.catalog, "Another domain that it works on, by id or name"),
+    recordsFlag(domains.catalog, "Another domain that this login works on, by id or name"),
   ),
-  ...flag.section("Its second factor", {
-    mfa: sentAs("mfa_method", flag.choice("method", "The kind", ["none", "totp", "email_otp", "magic_link"])),
+  ...flag.section("Second factor (MFA)", {
+    mfa: sentAs(
+      "mfa_method",
+      flag.choice("method", "The type of second factor", ["none", "totp", "email_otp", "magic_link"]),
+    ),
     totpSecretFile: secretField("totp_secret", "the TOTP key", readTotpKey),
-    mfaEmail: flag.id("address", "The inbox that gets its codes, from `test-users new-inbox`"),
+    mfaEmail: flag.id("address", "The inbox that gets the sign-in codes, from `test-users new-inbox`"),
   }),
 };
 
@@ -31,7 +34,7 @@ export const NEW_USER_FIELDS: FieldFlags = {
   label: flag.asked(flag.argument(USER_FIELDS.label)),
   username: flag.asked(USER_FIELDS.username),
   secretFile: flag.asked({ ...USER_FIELDS.secretFile, unless: ["noPassword"] }),
-  noPassword: unsent(flag.toggle("It signs in without a password", { conflicts: ["secretFile"] })),
+  noPassword: unsent(flag.toggle("The test user signs in without a password", { conflicts: ["secretFile"] })),
 };
 
 /** A key or an inbox without its method would be stored and never used. */

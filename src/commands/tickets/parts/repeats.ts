@@ -20,11 +20,11 @@ export const LOOKS_FOR_TWINS: Traits = {
 
 export const REPEAT_FLAGS = flag.section("Repeats", {
   skipRepeats: flag.toggle(
-    "File no ticket for a finding whose twin in another scan has one, or gets one now",
+    "Avoid duplicates: file no ticket for a finding whose repeat in another scan has one, or gets one now",
     LOOKS_FOR_TWINS,
   ),
   carryTriage: flag.toggle(
-    "File no ticket for a finding whose twin is ignored, not_affected or still snoozed",
+    "File no ticket for a repeat of a finding that is ignored, not_affected or still snoozed",
     LOOKS_FOR_TWINS,
   ),
   match: matchFlag({ needs: ["skipRepeats", "carryTriage"] }),

@@ -8,9 +8,14 @@ import type { Api } from "../../../http/client.ts";
 export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
 
 export const providerFlag = (help: string) =>
-  flag.choice("provider", `${help}, unless \`config\` says so or the workspace has only one`, PROVIDERS, {
-    operations: ["GET /integrations"],
-  });
+  flag.choice(
+    "provider",
+    `${help}, by default the one from \`config\` or the workspace's only one`,
+    PROVIDERS,
+    {
+      operations: ["GET /integrations"],
+    },
+  );
 
 export const TARGET_FLAGS = {
   provider: providerFlag("Where the tickets go"),
@@ -18,7 +23,7 @@ export const TARGET_FLAGS = {
     "id",
     "File in this Jira project or Linear team, and not where the platform's routing rules would",
   ),
-  noCollection: flag.toggle("Follow the routing rules, although a collection is stored", {
+  noCollection: flag.toggle("Ignore the collection in `config`, and follow the platform's routing rules", {
     conflicts: ["collection"],
   }),
 };

@@ -23,20 +23,24 @@ import { isLatest, scans } from "../../scans/parts/catalog.ts";
 import { findLatest } from "../../scans/parts/filter.ts";
 
 export const FILTER_FLAGS = flag.section("Filters", {
-  scan: flag.reference("scan", "Only the findings of this scan; latest is the newest of the named assets", {
-    scopes: [{ scope: "scans:read", when: "with --scan latest", onlyFor: isLatest }],
-    completes: scans,
-    operations: ["GET /scans/{scanId}", ...scans.operations],
-  }),
-  severity: flag.choices("severity", "Only these severities", SEVERITIES),
-  minSeverity: flag.choice("severity", "Only this severity and above", SEVERITIES, {
+  scan: flag.reference(
+    "scan",
+    "Only the findings of this scan; latest is the newest scan, of --domain or --repo if given",
+    {
+      scopes: [{ scope: "scans:read", when: "with --scan latest", onlyFor: isLatest }],
+      completes: scans,
+      operations: ["GET /scans/{scanId}", ...scans.operations],
+    },
+  ),
+  severity: flag.choices("severity", "Only findings with these severities", SEVERITIES),
+  minSeverity: flag.choice("severity", "Only findings with this severity or a higher one", SEVERITIES, {
     conflicts: ["severity"],
   }),
-  status: flag.choices("status", "Only these statuses", FINDING_STATUSES),
+  status: flag.choices("status", "Only findings with these statuses", FINDING_STATUSES),
   search: flag.text("text", "Only findings with this in their title, target or display number"),
   findingType: flag.choice(
     "type",
-    "Only this type, which is the one way to see dependency findings",
+    "Only findings of this type (dependency findings are left out unless you ask for them)",
     FINDING_TYPES,
     {
       scopes: [
@@ -48,13 +52,13 @@ export const FILTER_FLAGS = flag.section("Filters", {
       ],
     },
   ),
-  from: flag.time("Only findings of scans since this time, or age such as 7d"),
-  to: flag.endTime("Only findings of scans up to this time or age; a date includes its whole day"),
+  from: flag.time("Only findings of scans since this date, time or age, such as 7d"),
+  to: flag.endTime("Only findings of scans up to this date, time or age; a date includes its whole day"),
   ...assetLists(
     (noun) =>
       `Only the findings of this ${noun}, by id or name, and any old ones that have no asset; repeat for more`,
   ),
-  ...assetFilters((noun) => `The same for a single ${noun}`),
+  ...assetFilters((noun) => `Only the findings of this one ${noun}, by id or name`),
 });
 
 export const INCLUDE_DEPENDENCIES = flag.toggle("Count dependency findings too", {

@@ -7,7 +7,8 @@ import { present } from "../../../terminal/words.ts";
 import { nameOf, whereOf } from "./views.ts";
 
 export function matchFlag(traits?: Traits): Flag<Match> {
-  const help = "How a repeat is recognised; loose also takes the same CWE in place of the same title";
+  const help =
+    "How to recognise the same finding in another scan (loose accepts the same CWE in place of the same title)";
   return flag.withDefault(flag.choice("match", help, MATCHES, traits), "exact");
 }
 

@@ -55,7 +55,7 @@ function refuseRow(typed: string[]): void {
 /** Ids, or else these filters. */
 export function selectionFlags<F extends Flags>(filters: F) {
   const selectors = flag.each(
-    { ...filters, all: flag.toggle("Every open and in-progress finding") },
+    { ...filters, all: flag.toggle("Select every open and in-progress finding") },
     ({ scopes = [] }) => ({
       heading: "Filters, instead of naming the findings",
       scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, ...scopes],

@@ -23,10 +23,10 @@ export function slaFlag(help: string): Flag<Limits | undefined> {
 }
 
 export const SURVEY_FLAGS = {
-  sla: slaFlag("Also show the findings that have been open for longer than their limit"),
+  sla: slaFlag("Also show the findings that have been open for longer than the limit for their severity"),
   includeDependencies: { ...INCLUDE_DEPENDENCIES, conflicts: ["findingType"] },
   skipRepeats: flag.toggle(
-    "Count a vulnerability that several scans report once: the oldest of its most severe findings",
+    "Count a vulnerability only once if several scans report it, as the oldest of its most severe findings",
   ),
   match: matchFlag({ needs: ["skipRepeats"] }),
   ...FILTER_FLAGS,

@@ -24,7 +24,9 @@ export const BODY_LIMIT = { what: "the body", maxBytes: MAX_BODY_BYTES };
 const KEPT_SECRET = recordFlag(webhooks.catalog, "Use the secret that the account keeps for this webhook");
 
 export const SECRET_FLAGS = flag.section("The signing secret, which is required", {
-  secretFile: flag.files("The file that holds it; repeat for several", { variable: VARIABLE }),
+  secretFile: flag.files("The file that holds the signing secret; repeat for several", {
+    variable: VARIABLE,
+  }),
   webhook: {
     ...KEPT_SECRET,
     operations: [...webhooks.catalog.operations, "GET /webhooks/{webhookId}" as const],

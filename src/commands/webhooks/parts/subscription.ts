@@ -23,7 +23,7 @@ export const eventChoices = EVENT_NAMES.map((name) => ({
 }));
 
 export const SUBSCRIPTION_FLAGS = {
-  url: flag.single("url", "Where deliveries go", parseEndpoint),
+  url: flag.single("url", "The URL that events are sent to", parseEndpoint),
   events: flag.choices("event", "The events to send", [...EVENT_NAMES, "*"]),
   businessUnit: unitFlag("Send only this business unit's events (Enterprise plan)"),
 };

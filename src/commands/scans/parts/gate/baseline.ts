@@ -19,7 +19,7 @@ const isFile = (typed: string): boolean => !isLink(typed) && (/[./\\]/.test(type
 
 export const baselineFlag = flag.single(
   "scan|file",
-  "Let through what repeats a finding of this scan, or of this file from `scans baseline`",
+  "Fail only on new findings: those that are not in this earlier scan, or in this file from `scans baseline`",
   (typed, name, { env }) => {
     const text = unwrapPasted(typed);
     if (/^(latest|previous)$/i.test(text)) throw usageError(`${name} cannot be ${text}: ${RERUN}`, HOW);

@@ -12,10 +12,10 @@ import { reportFlag } from "./reports.ts";
 /** What every gate takes, beside its rule. */
 export const JUDGING_FLAGS = {
   includeDependencies: INCLUDE_DEPENDENCIES,
-  allowPartial: flag.toggle("Pass on the findings that can be read, even if the scan counts more"),
+  allowPartial: flag.toggle("Judge only the findings that can be read, even if the scan counts more"),
   baseline: baselineFlag,
   carryTriage: flag.toggle(
-    "Let through what repeats a finding that is ignored, not_affected or still snoozed",
+    "Do not fail on a repeat of a finding that is ignored, not_affected or still snoozed",
     {
       operations: ["GET /scans", "GET /vulnerabilities/{vulnerabilityId}/history"],
     },
@@ -26,7 +26,7 @@ export const JUDGING_FLAGS = {
 
 export const FAIL_ON = flag.choice(
   "severity",
-  "Exit 3 on an unresolved finding at or above this",
+  "Exit 3 if an unresolved finding has this severity or a higher one",
   SEVERITIES,
 );
 
@@ -38,7 +38,7 @@ const SCAN_GATE = {
   requireLogin: flag.toggle("Fail if the scan could not sign in to its target; --test-user implies this"),
 };
 
-export const GATE_FLAGS = flag.section("The gate", {
+export const GATE_FLAGS = flag.section("Failing on findings (the gate)", {
   ...flag.each({ failOn: FAIL_ON }, () => ({
     scopes: [WAITS, { scope: "vulnerabilities:read" }],
     operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}", "GET /scans"],
