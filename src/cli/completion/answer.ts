@@ -2,7 +2,7 @@ import { shellWords } from "../../input/shell-words.ts";
 import type { System } from "../../system.ts";
 import { type Group, isGroup, outlineOf } from "../group.ts";
 import { TOPICS } from "../help/topics.ts";
-import { type Flag, flagName } from "../input.ts";
+import { type Flag, longNames } from "../input.ts";
 import { findFlag, type Reading, readWords } from "../words.ts";
 import { type Answer, type Candidate, isPlain } from "./candidate.ts";
 
@@ -69,8 +69,8 @@ function leadOf(current: string, attached: string, { isList }: Flag<unknown>): s
 
 function flagNames({ flags, path }: Reading): Candidate[] {
   return Object.entries(flags)
-    .filter(([key, { isArgument }]) => !isArgument && (key !== "version" || !path))
-    .map(([key, { help }]) => [flagName(key), help]);
+    .filter(([key]) => key !== "version" || !path)
+    .flatMap(([key, flag]) => longNames(key, flag).map((name): Candidate => [name, flag.help]));
 }
 
 async function commandNames({ node, path, typed, strays }: Reading): Promise<Candidate[]> {
