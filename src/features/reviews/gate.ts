@@ -1,10 +1,10 @@
-import type { Finding, Severity } from "../../api/findings.ts";
-import { isResolvedStatus } from "../../api/findings.ts";
+import { type Finding, isResolvedStatus, type Severity } from "../../api/findings.ts";
 import type { Review } from "../../api/reviews.ts";
 import { isRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import { isResolved, rankOf, worstFirst } from "../findings/standing.ts";
+import { countOf } from "../scans/counts.ts";
 
 export interface ReviewVerdict {
   /** The unresolved findings at or above the threshold, worst first. */
@@ -28,10 +28,7 @@ function unseenIn(
 ): string | undefined {
   if (!Array.isArray(findings) || findings.length > read.length) return "does not list its findings";
   const open = read.filter(({ status }) => status === "snoozed" || !isResolvedStatus(status));
-  const missing = Math.max(
-    Number(findings_count ?? 0) - read.length,
-    Number(open_findings_count ?? 0) - open.length,
-  );
+  const missing = Math.max(countOf(findings_count) - read.length, countOf(open_findings_count) - open.length);
   if (missing > 0) return `counts ${plural(missing, "finding")} that it does not list`;
   return verdict === "request_changes" && read.length === 0
     ? "asks for changes, but lists no finding"

@@ -17,7 +17,7 @@ export interface Counts {
 }
 
 /** A count that is there and is no number may stand for anything, so it counts as one. */
-function countOf(value: unknown): number {
+export function countOf(value: unknown): number {
   const count = Number(value ?? 0);
   return count >= 0 ? Math.ceil(count) : 1;
 }

@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { withToken } from "../../support/world.ts";
+
+test.each([
+  [{ findings_count: { total: 2 } }, 7],
+  [{ open_findings_count: "several" }, 7],
+  [{ findings_count: 2, open_findings_count: "n/a" }, 7],
+  [{ findings_count: "0", open_findings_count: null }, 0],
+])("a review that lists no finding, and counts %j, exits %i", async (counts, exit) => {
+  const world = await withToken();
+  world.tap.on(/pr-reviews\/v1/, { json: { id: "v1", status: "posted", findings: [], ...counts } });
+  const { code, stderr } = await world.run("reviews wait v1 --fail-on high --max-wait 1m");
+  expect(code, stderr).toBe(exit);
+});
