@@ -8,6 +8,7 @@ import {
   parseDisplayNumber,
   parseReference,
 } from "../../input/reference.ts";
+import { unwrapPasted } from "../../input/text.ts";
 
 /** The one prefix that may be typed where the record has none. Any other, such as SEC-101, may be a ticket's. */
 const USUAL_PREFIX = "vuln";
@@ -19,7 +20,8 @@ const NO_FINDING: ExitCode[] = [Exit.notFound, Exit.usage, Exit.denied, Exit.sig
 export function findingName(typed: string, baseUrl: string): string {
   const name = parseReference(typed, "finding");
   // Every tracker has an /issues/17.
-  const host = isLink(typed) && new URL(typed).hostname;
+  const text = unwrapPasted(typed);
+  const host = isLink(text) && new URL(text).hostname;
   if (host && parseDisplayNumber(name) && host !== new URL(baseUrl).hostname) {
     throw usageError(
       `that link leads to ${host} and not to the platform, so ${name} may not be a finding; if it is, give the number`,

@@ -97,6 +97,14 @@ describe.each([[[]], [["prefixed-numbers"]]])("with the quirks %j", (quirks) => 
   });
 });
 
+test("another tracker's issue is no finding, however its link is wrapped", async () => {
+  const world = await withToken();
+  expect(await world.run(["vulns", "get", '"<https://github.com/acme/shop/issues/7>"'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("leads to github.com"),
+  });
+});
+
 test("a prefixed number is found on a platform whose search compares whole numbers", async () => {
   const world = await withToken({ quirks: ["prefixed-numbers"] });
   world.tap.on(/search=7&/, onePage([]));
