@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { Exit, ignoring } from "../errors.ts";
 import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { Pages, readWhole } from "../http/paging.ts";
@@ -25,6 +26,11 @@ export async function historyOf(api: Api, id: string): Promise<Change[]> {
   const isPart = Number(meta?.total_items) > items.length;
   const changes = isPart ? await readWhole(() => new Pages(api, path, Change)) : items;
   return changes.sort((a, b) => timeOfChange(a) - timeOfChange(b));
+}
+
+/** Unset if this credential may not read it, or the platform keeps none. */
+export function peekHistory(api: Api, id: string): Promise<Change[] | undefined> {
+  return historyOf(api.quietly, id).catch(ignoring(Exit.notFound, Exit.denied));
 }
 
 /** The old and the new value of a field, if this change has moved it. */

@@ -4,6 +4,7 @@ import type { Api, ApiRequest } from "../http/client.ts";
 import { Pages, type PagingOptions } from "../http/paging.ts";
 import { type Effect, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
+import type { AssetType } from "./assets.ts";
 import { sendWithKey } from "./idempotency.ts";
 
 export const SCAN_STATUSES = ["pending", "running", "completed", "failed", "cancelled"] as const;
@@ -32,6 +33,9 @@ const FAILED: unknown[] = ["failed", "error", "expired"];
 export function hasEnded({ status }: Partial<Scan>): boolean {
   return status === "completed" || CANCELLED.includes(status) || FAILED.includes(status);
 }
+
+/** The assets of one type that a scan's record names. */
+export const assetIdsOf = (scan: Scan, type: AssetType): unknown[] => [scan[`${type}_ids`] ?? []].flat();
 
 export function listScans(api: Api, options: PagingOptions<Scan>): Pages<Scan> {
   return new Pages(api, "/scans", Scan, options);

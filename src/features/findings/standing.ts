@@ -1,4 +1,4 @@
-import { type Finding, isResolvedStatus, SEVERITIES } from "../../api/findings.ts";
+import { type Finding, isResolvedStatus, SEVERITIES, type Severity } from "../../api/findings.ts";
 import { timeOf } from "../../input/time.ts";
 import type { Details } from "./details.ts";
 
@@ -6,6 +6,10 @@ import type { Details } from "./details.ts";
 
 /** 0 is critical. A severity that we have never seen is above that. */
 export const rankOf = (severity: unknown): number => (SEVERITIES as readonly unknown[]).indexOf(severity);
+
+/** Whether a severity is at or above a gate's threshold. */
+export const reaches = (severity: unknown, threshold: Severity): boolean =>
+  rankOf(severity) <= rankOf(threshold);
 
 /** A severity that we have never seen compares with no other, so it may be worse than any, and any than it. */
 export function mayBeWorse(severity: unknown, than: unknown): boolean {

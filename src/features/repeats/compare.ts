@@ -1,6 +1,5 @@
 import { type Finding, isClosedStatus } from "../../api/findings.ts";
-import { historyOf, moveOf, timeOfChange } from "../../api/history.ts";
-import { Exit, ignoring } from "../../errors.ts";
+import { moveOf, peekHistory, timeOfChange } from "../../api/history.ts";
 import type { Api } from "../../http/client.ts";
 import { timeOf } from "../../input/time.ts";
 import { mayBeWorse } from "../findings/standing.ts";
@@ -83,7 +82,7 @@ async function changeSince(
   time: number,
   asksSeverity: boolean,
 ): Promise<Likeness | undefined> {
-  const history = await historyOf(api.quietly, finding.id).catch(ignoring(Exit.notFound, Exit.denied));
+  const history = await peekHistory(api, finding.id);
   if (!history) return { kind: "unsure" };
   const moves = (field: string) =>
     history.filter((change) => timeOfChange(change) > time).flatMap((change) => moveOf(change, field) ?? []);

@@ -1,6 +1,5 @@
 import { type Finding, isResolvedStatus } from "../../api/findings.ts";
-import { historyOf, moveOf, timeOfChange } from "../../api/history.ts";
-import { Exit, ignoring } from "../../errors.ts";
+import { moveOf, peekHistory, timeOfChange } from "../../api/history.ts";
 import { timeOf } from "../../input/time.ts";
 import type { Details } from "../findings/details.ts";
 import { isTriaged, mayBeWorse, withEndsOfSnoozes } from "../findings/standing.ts";
@@ -55,9 +54,7 @@ export async function decidedAt(details: Details, finding: Finding): Promise<num
       .find((time) => time !== undefined && (!isOpen || time > found + AT_BIRTH_MS));
   if (dateIn(finding) !== undefined || (isOpen && finding.status_changed_at === null)) return dateIn(finding);
 
-  const history = await historyOf(details.api.quietly, finding.id).catch(
-    ignoring(Exit.notFound, Exit.denied),
-  );
+  const history = await peekHistory(details.api, finding.id);
   const last = history?.findLast((change) => moveOf(change, "status")?.from);
   const date = last ? timeOfChange(last) : history ? undefined : dateIn(await details.of(finding));
   return date ?? (isOpen ? undefined : found);

@@ -3,7 +3,7 @@ import type { Review } from "../../api/reviews.ts";
 import { isRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { isResolved, rankOf, worstFirst } from "../findings/standing.ts";
+import { isResolved, reaches, worstFirst } from "../findings/standing.ts";
 import { countOf } from "../scans/counts.ts";
 
 export interface ReviewVerdict {
@@ -18,7 +18,7 @@ export interface ReviewVerdict {
 export function judgeReview(review: Review, failOn: Severity, now: number): ReviewVerdict {
   const listed: unknown[] = Array.isArray(review.findings) ? review.findings : [];
   const read = listed.filter(isRecord).map((one): Finding => ({ ...one, id: textOf(one.id) }));
-  const blocking = read.filter((one) => rankOf(one.severity) <= rankOf(failOn) && !isResolved(one, now));
+  const blocking = read.filter((one) => reaches(one.severity, failOn) && !isResolved(one, now));
   return { blocking: worstFirst(blocking), read, unseen: unseenIn(review, read) };
 }
 

@@ -1,6 +1,6 @@
 import { type AssetType, listAssets } from "../../api/assets.ts";
 import { allFindings, type Finding, type Severity } from "../../api/findings.ts";
-import type { Scan } from "../../api/scans.ts";
+import { assetIdsOf, type Scan } from "../../api/scans.ts";
 import { unlessStopped } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { readWhole } from "../../http/paging.ts";
@@ -67,9 +67,9 @@ export async function countsDependencies(api: Api, evidence: Evidence): Promise<
 }
 
 /** No field is known to mark one. But it is about repositories, so a live test is none. */
-function mayBeSupplyChain({ scan_type, engagement_type, domain_ids }: Scan): boolean {
-  const kind = `${scan_type} ${engagement_type}`;
-  return /supply/i.test(kind) || (!/live_test/.test(kind) && [domain_ids ?? []].flat().length === 0);
+function mayBeSupplyChain(scan: Scan): boolean {
+  const kind = `${scan.scan_type} ${scan.engagement_type}`;
+  return /supply/i.test(kind) || (!/live_test/.test(kind) && assetIdsOf(scan, "domain").length === 0);
 }
 
 /** How much of a scan a credential sees. */
@@ -81,7 +81,7 @@ export type Reach = "whole" | "part" | "unknown";
  */
 export async function reachOf(api: Api, scan: Scan): Promise<Reach> {
   const seen = async (type: AssetType): Promise<boolean[]> => {
-    const ids = [scan[`${type}_ids`]].flat().filter((id) => id && typeof id === "string");
+    const ids = assetIdsOf(scan, type).filter((id) => id && typeof id === "string");
     const assets = ids.length > 0 ? await readWhole(() => listAssets(api.quietly, type)) : [];
     return ids.map((id) => assets.some((asset) => asset.id === id));
   };

@@ -3,21 +3,13 @@ import type { Scan } from "../../api/scans.ts";
 import { distinct } from "../../input/grouping.ts";
 import type { Details } from "../findings/details.ts";
 import { isOverdue, type Limits, limited } from "../findings/sla.ts";
-import { bySeverity, rankOf, unresolvedIn, worstFirst } from "../findings/standing.ts";
+import { bySeverity, reaches, unresolvedIn, worstFirst } from "../findings/standing.ts";
 import { type BaselineSource, readBaseline } from "../repeats/baseline.ts";
 import { type Compared, compare, isNew } from "../repeats/compare.ts";
 import type { Match } from "../repeats/marks.ts";
 import { carriedTriage } from "../repeats/triage.ts";
 import { findTwins } from "../repeats/twins.ts";
-import {
-  countsDependencies,
-  type Evidence,
-  gatherEvidence,
-  type Reach,
-  reachOf,
-  rowsOf,
-  unseenIn,
-} from "./evidence.ts";
+import { countsDependencies, gatherEvidence, type Reach, reachOf, rowsOf, unseenIn } from "./evidence.ts";
 import { scansBefore } from "./related.ts";
 
 /** It has `failOn`, `sla` or both. */
@@ -49,7 +41,7 @@ const NO_VERDICT: Verdict = { passed: false, blocking: [], excused: [], read: []
 
 /** Fails closed: only a severity that is known to be lower, or an age that is known to be less, is let through. */
 export function breaks(finding: Finding, { failOn, sla }: Gate, now: number): boolean {
-  return (!!failOn && rankOf(finding.severity) <= rankOf(failOn)) || (!!sla && isOverdue(finding, sla, now));
+  return (!!failOn && reaches(finding.severity, failOn)) || (!!sla && isOverdue(finding, sla, now));
 }
 
 /** The lowest severity that can block. */
@@ -80,7 +72,7 @@ export async function judgeScan(
   // A filter works on the list, so it cannot rule out what only the scan's own record has.
   const listed = new Set(rowsOf(evidence).map(({ id }) => id));
   const chosen = only ? records.filter(({ id }) => only.has(id) || !listed.has(id)) : records;
-  const offenders = await withoutOtherUnits(details, evidence, await offendersIn(details, chosen, gate));
+  const offenders = await withoutOtherUnits(details, scan, listed, await offendersIn(details, chosen, gate));
   const ofScan = distinct(records);
   const verdict = {
     ...verdictOn(await excuse(details, offenders, ofScan, gate, scan), distinct(chosen)),
@@ -112,11 +104,11 @@ async function offendersIn(details: Details, records: Finding[], gate: Gate): Pr
 /** A limited token gates on its own findings, though the scan's record may embed those of every unit. */
 async function withoutOtherUnits(
   details: Details,
-  evidence: Evidence,
+  scan: Scan,
+  listed: Set<string>,
   findings: Finding[],
 ): Promise<Finding[]> {
-  const listed = new Set(rowsOf(evidence).map(({ id }) => id));
-  if (findings.every(({ id }) => listed.has(id)) || (await reachOf(details.api, evidence.scan)) !== "part")
+  if (findings.every(({ id }) => listed.has(id)) || (await reachOf(details.api, scan)) !== "part")
     return findings;
   const own = async (finding: Finding): Promise<Finding[]> =>
     listed.has(finding.id) || (await details.of(finding)) ? [finding] : [];

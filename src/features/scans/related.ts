@@ -1,5 +1,5 @@
 import { ASSET_TYPES } from "../../api/assets.ts";
-import { getScan, listScans, type Scan } from "../../api/scans.ts";
+import { assetIdsOf, getScan, listScans, type Scan } from "../../api/scans.ts";
 import { unlessStopped } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { MAX_PAGE_SIZE } from "../../http/paging.ts";
@@ -22,9 +22,7 @@ export const isBefore = (one: Scan, other: Scan): boolean =>
 
 /** A filter for each of a scan's assets. */
 export function assetQueriesOf(scan: Scan): Query[] {
-  return ASSET_TYPES.flatMap((type) =>
-    [scan[`${type}_ids`] ?? []].flat().map((id) => ({ [`${type}_id`]: String(id) })),
-  );
+  return ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map((id) => ({ [`${type}_id`]: String(id) })));
 }
 
 const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean);

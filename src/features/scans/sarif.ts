@@ -2,8 +2,7 @@ import { TokenType } from "@streamparser/json";
 import { CliError, Exit } from "../../errors.ts";
 import { failureIn, htmlAnswer, looksLikeHtml } from "../../http/response.ts";
 import { parseJson } from "../../input/json.ts";
-import type { ContentCheck } from "../downloads.ts";
-import { notReady } from "../downloads.ts";
+import { type ContentCheck, notReady } from "../downloads.ts";
 import { WholeJson } from "../whole-json.ts";
 
 const KEPT_FOR_MESSAGES = 4096;

@@ -1,5 +1,5 @@
 import { ASSET_TYPES, type Asset, type AssetType, assetName, listAssets } from "../../api/assets.ts";
-import type { Scan, ScanRequest } from "../../api/scans.ts";
+import { assetIdsOf, type Scan, type ScanRequest } from "../../api/scans.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { assetNames } from "../../input/address.ts";
@@ -81,7 +81,7 @@ export function splitRepositories(words: string[], what: string): string[] {
 export async function assetNamesOf(api: Api, scan: Scan, withinMs: number): Promise<Map<unknown, string>> {
   const names = new Map<unknown, string>();
   const read = async (reader: Api, type: AssetType): Promise<void> => {
-    const ids = [scan[`${type}_ids`] ?? []].flat();
+    const ids = assetIdsOf(scan, type);
     if (ids.length === 0) return;
     for await (const page of listAssets(reader, type)) {
       for (const asset of page) names.set(asset.id, assetName(asset));
