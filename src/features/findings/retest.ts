@@ -1,9 +1,10 @@
 import { type Finding, getFinding } from "../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../api/retests.ts";
 import { getScan, hasEnded } from "../../api/scans.ts";
-import { CliError, Exit, failedWith, ignoring, unknownOutcome } from "../../errors.ts";
+import { CliError, Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { watch } from "../../http/read-back.ts";
+import { proven } from "../proven.ts";
 import { type WaitOptions, waitForScan } from "../scans/wait.ts";
 
 export interface Retest {
@@ -39,22 +40,17 @@ export class Retester {
       if (await this.#isUnderWay(run)) return { outcome: "running", scanId: scanOf(run), finding };
     }
 
-    let doubt = unknownOutcome("the platform took the request, but names no retest");
-    try {
-      const scanId = await requestRetest(api, finding);
-      if (scanId) return { outcome: "started", scanId, finding };
-    } catch (error) {
-      if (!failedWith(error, Exit.unknownOutcome)) throw error;
-      doubt = error;
-    }
     const earlier = own(before).map(scanOf);
     const newIn = (runs?: Run[]): string | undefined =>
       own(runs)
         .map(scanOf)
         .find((id) => id && !earlier.includes(id));
     const confirm = before && (await watch(api, { before, read, shows: (runs) => !!newIn(runs) }));
-    const scanId = newIn(await confirm?.());
-    if (!scanId) throw doubt;
+    const scanId = await proven({
+      write: () => requestRetest(api, finding),
+      ifSilent: "the platform took the request, but names no retest",
+      prove: async () => newIn(await confirm?.()),
+    });
     return { outcome: "started", scanId, finding };
   }
 

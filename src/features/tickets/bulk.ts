@@ -1,5 +1,4 @@
-import type { TicketTarget } from "../../api/tickets.ts";
-import { MOST_IN_BULK, pushInBulk } from "../../api/tickets.ts";
+import { MOST_IN_BULK, pushInBulk, type TicketTarget } from "../../api/tickets.ts";
 import type { Api } from "../../http/client.ts";
 
 /** How long a push waits for others to share its request. */

@@ -6,10 +6,11 @@ import {
   type TicketPreview,
   type TicketTarget,
 } from "../../api/tickets.ts";
-import { CliError, Exit, failedWith, toCliError, unknownOutcome } from "../../errors.ts";
+import { CliError, Exit, failedWith, toCliError } from "../../errors.ts";
 import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { watch } from "../../http/read-back.ts";
+import { proven } from "../proven.ts";
 import { bulkPusher } from "./bulk.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
 import { filedTwin, type Repeat, twinReader } from "./repeats.ts";
@@ -52,6 +53,7 @@ interface Lane {
 }
 
 const STOPPED = "the run stopped before its turn";
+const leftOutBy = (only: PushOptions["only"]): string => `left out by --only ${only}`;
 
 const wasStopped = (plan: Planned[]): boolean => plan.some(({ error }) => error && stopsBatch(error));
 
@@ -68,7 +70,7 @@ export function dueIn(plan: Planned[], only: PushOptions["only"]): Planned[] {
 /** Carries out a plan. Each finding gets one true outcome, in the plan's order, and at most one push. */
 export async function pushTickets(api: Api, plan: Planned[], options: PushOptions): Promise<Pushed[]> {
   const due = dueIn(plan, options.only);
-  const notDue = wasStopped(plan) ? STOPPED : `left out by --only ${options.only}`;
+  const notDue = wasStopped(plan) ? STOPPED : leftOutBy(options.only);
   const pusher = new Pusher(api, options);
   const batch = {
     concurrency: options.isBulk ? MOST_IN_BULK : api.options.concurrency,
@@ -194,7 +196,7 @@ class Pusher {
     const { mode, existing_ticket } = preview;
     const { target, only } = this.options;
     const url = existing_ticket?.ticket_url;
-    if (only && mode !== only) return { outcome: "skipped", url, reason: `left out by --only ${only}` };
+    if (only && mode !== only) return { outcome: "skipped", url, reason: leftOutBy(only) };
     if (mode !== "create" && mode !== "update") {
       throw new CliError(
         Exit.failure,
@@ -203,37 +205,33 @@ class Pusher {
       );
     }
 
-    if (mode === "create") return { outcome: "created", url: await this.#create(id, preview) };
+    if (mode === "create") return this.#create(id, preview);
     await pushTicket(api, id, target);
     return { outcome: "updated", url };
   }
 
   /**
-   * Resolves with the new ticket's link. The answer to a push has no published shape, so the proof is a
-   * preview that has gone from create to update. Without an answer that says yes, nothing less will do.
+   * The answer to a push has no published shape, so the proof is a preview that has gone from create to update.
+   * Without an answer that says yes, nothing less will do.
    */
-  async #create(id: string, before: TicketPreview): Promise<string | null | undefined> {
+  async #create(id: string, before: TicketPreview): Promise<Result> {
     const { api } = this;
     const { target } = this.options;
     const read = (reader: Api): Promise<TicketPreview> => previewTicket(reader, id, target);
     const shows = ({ mode }: TicketPreview): boolean => mode === "update";
     const confirm = await watch(api, { before, read, shows });
+    const created = (after: TicketPreview | undefined): Result | undefined =>
+      after && shows(after) ? { outcome: "created", url: after.existing_ticket?.ticket_url } : undefined;
 
-    let doubt: CliError;
-    try {
-      await (this.#bulk ? this.#bulk(id) : pushTicket(api, id, target));
-      const after = await read(api.quietly.with({ signal: undefined })).catch(() => undefined);
-      // The platform said yes, and nothing contradicts it. The yes to a bulk says nothing of one finding.
-      if (!after && !this.#bulk) return null;
-      if (after && shows(after)) return after.existing_ticket?.ticket_url;
-      const message = "the platform accepted the push, but its preview shows no ticket yet";
-      doubt = unknownOutcome(message);
-    } catch (error) {
-      if (!failedWith(error, Exit.unknownOutcome)) throw error;
-      doubt = error;
-    }
-    const proof = await confirm();
-    if (!proof) throw doubt;
-    return proof.existing_ticket?.ticket_url;
+    return proven<Result>({
+      write: async () => {
+        await (this.#bulk ? this.#bulk(id) : pushTicket(api, id, target));
+        const after = await read(api.quietly.with({ signal: undefined })).catch(() => undefined);
+        // The platform said yes, and nothing contradicts it. The yes to a bulk says nothing of one finding.
+        return after || this.#bulk ? created(after) : { outcome: "created", url: null };
+      },
+      ifSilent: "the platform accepted the push, but its preview shows no ticket yet",
+      prove: () => confirm().then(created),
+    });
   }
 }
