@@ -8,11 +8,21 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | undefi
   return groups;
 }
 
-/** The first item with each id. */
-export function distinct<T extends { id: unknown }>(items: readonly T[]): T[] {
-  const seen = new Set<unknown>();
-  return items.filter(({ id }) => seen.size < seen.add(id).size);
+/** The value at a key, which is made the first time that it is wanted. */
+export function keptIn<K, V extends object>(map: Map<K, V>, key: K, make: () => V): V {
+  const value = map.get(key) ?? make();
+  map.set(key, value);
+  return value;
 }
+
+/** The first item with each key. */
+export function distinctBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[] {
+  const seen = new Set<unknown>();
+  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
+}
+
+export const distinct = <T extends { id: unknown }>(items: readonly T[]): T[] =>
+  distinctBy(items, ({ id }) => id);
 
 /** An order that is the same in every locale. */
 export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);

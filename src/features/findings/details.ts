@@ -2,6 +2,7 @@ import pMap from "p-map";
 import { type Finding, getFinding } from "../../api/findings.ts";
 import { Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import { keptIn } from "../../input/grouping.ts";
 
 /** The fields that a list leaves out cost a request for each finding, so each is read at most once. */
 export class Details {
@@ -17,10 +18,9 @@ export class Details {
 
   /** The finding in full, or nothing if this credential may not see it. */
   of({ id }: Finding): Promise<Finding | undefined> {
-    const detail =
-      this.#read.get(id) ?? getFinding(this.api.quietly, id).catch(ignoring(Exit.notFound, Exit.denied));
-    this.#read.set(id, detail);
-    return detail;
+    return keptIn(this.#read, id, () =>
+      getFinding(this.api.quietly, id).catch(ignoring(Exit.notFound, Exit.denied)),
+    );
   }
 
   /** The finding in full. A refusal is an error. */

@@ -4,6 +4,7 @@ import { getScan, hasEnded } from "../../api/scans.ts";
 import { CliError, Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { watch } from "../../http/read-back.ts";
+import { keptIn } from "../../input/grouping.ts";
 import { proven } from "../proven.ts";
 import { type WaitOptions, waitForScan } from "../scans/wait.ts";
 
@@ -28,14 +29,9 @@ export class Retester {
     const read = (reader: Api): Promise<Run[]> => retestsOf(reader, String(finding.scan_id));
     const own = (runs: Run[] = []): Run[] =>
       runs.filter(({ vulnerability_id }) => vulnerability_id === finding.id);
-    if (finding.scan_id && !this.#before.has(finding.scan_id)) {
-      // A platform that will not tell must not stop the retest. One that cannot just now does.
-      this.#before.set(
-        finding.scan_id,
-        read(api.quietly).catch(ignoring(Exit.denied, Exit.notFound, Exit.failure)),
-      );
-    }
-    const before = await this.#before.get(finding.scan_id);
+    // A platform that will not tell must not stop the retest. One that cannot just now does.
+    const peek = () => read(api.quietly).catch(ignoring(Exit.denied, Exit.notFound, Exit.failure));
+    const before = finding.scan_id ? await keptIn(this.#before, finding.scan_id, peek) : undefined;
     for (const run of own(before)) {
       if (await this.#isUnderWay(run)) return { outcome: "running", scanId: scanOf(run), finding };
     }

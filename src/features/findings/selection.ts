@@ -2,6 +2,7 @@ import { allFindings, type Finding, type FindingFilter, UNRESOLVED_STATUSES } fr
 import { usageError } from "../../errors.ts";
 import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
+import { distinctBy, keptIn } from "../../input/grouping.ts";
 import { withFinding } from "./reference.ts";
 
 const MAX_SELECTION = 100_000;
@@ -53,13 +54,10 @@ export async function forEachFinding<T>(
   const copies = selection.map((selected) => ({ ...selected }));
   const items = await runBatch(copies, { concurrency: api.options.concurrency, onProgress }, (selected) => {
     const use = (id: string, record?: Finding): Promise<T> => {
-      const result = started.get(id) ?? work(id, record);
-      started.set(id, result);
       Object.assign(selected, { id, record });
-      return result;
+      return keptIn(started, id, () => work(id, record));
     };
     return selected.finding ? work(selected.id, selected.finding) : withFinding(api, selected.id, use);
   });
-  const seen = new Set<string>();
-  return items.filter(({ input }) => seen.size < seen.add(input.id).size);
+  return distinctBy(items, ({ input }) => input.id);
 }

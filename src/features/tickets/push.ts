@@ -10,6 +10,7 @@ import { CliError, Exit, failedWith, toCliError } from "../../errors.ts";
 import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { watch } from "../../http/read-back.ts";
+import { keptIn } from "../../input/grouping.ts";
 import { proven } from "../proven.ts";
 import { bulkPusher } from "./bulk.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
@@ -149,8 +150,7 @@ class Pusher {
   async #file(planned: Planned): Promise<Result> {
     const { id } = planned.input;
     const { target, isApproved } = this.options;
-    const lane = this.#lanes.get(groupKey(planned)) ?? { pushes: 0 };
-    this.#lanes.set(groupKey(planned), lane);
+    const lane = keptIn(this.#lanes, groupKey(planned), (): Lane => ({ pushes: 0 }));
 
     let preview =
       this.#isPlanFresh && planned.value ? planned.value : await previewTicket(this.api, id, target);

@@ -3,6 +3,7 @@ import { previewTicket, type TicketPreview, type TicketTarget } from "../../api/
 import { CliError, Exit, ignoring, toCliError } from "../../errors.ts";
 import { runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
+import { keptIn } from "../../input/grouping.ts";
 import { timeOf } from "../../input/time.ts";
 import type { Matcher } from "../repeats/sighting.ts";
 import { carriedTriage, decidedAt } from "../repeats/triage.ts";
@@ -65,11 +66,7 @@ export async function markRepeats(
   const readAnew = twinReader(details.api, target);
   const previews = new Map<string, ReturnType<TwinReader>>();
   for (const { input, value } of plan) if (value) previews.set(input.id, Promise.resolve(value));
-  const read: TwinReader = (id) => {
-    const preview = previews.get(id) ?? readAnew(id);
-    previews.set(id, preview);
-    return preview;
-  };
+  const read: TwinReader = (id) => keptIn(previews, id, () => readAnew(id));
 
   // A fixed twin's ticket is closed, so a return needs a new one. A finding from before that fix is no return.
   const counts = async (twin: Finding, { created_at }: Finding): Promise<boolean> =>
