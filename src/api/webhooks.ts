@@ -18,6 +18,9 @@ export function hasStatus({ status }: Delivery, wanted: string): boolean {
   return status === wanted || (status === "delivered" && wanted === "sent");
 }
 
+/** One whose record does not say is taken to be. */
+export const isEnabled = ({ is_active }: Webhook): boolean => is_active !== false;
+
 export interface WebhookFields {
   url?: string;
   events?: string[];

@@ -30,6 +30,11 @@ export interface CheckOptions {
   post(delivery: Outgoing): Promise<Answer>;
 }
 
+const expecting =
+  (expected: Probe["expected"]) =>
+  (check: string, make: Probe["make"], fix: string): Probe => ({ check, expected, make, fix });
+const [accept, refuse] = [expecting("accept"), expecting("refuse")];
+
 function probes({ secret, prefix, clock }: CheckOptions): Probe[] {
   const at = (offsetMs: number): string => new Date(clock.now() + offsetMs).toISOString();
   // Each has an id of its own, or a receiver could pass by dropping it as a duplicate.
@@ -60,18 +65,6 @@ function probes({ secret, prefix, clock }: CheckOptions): Probe[] {
     return { headers, body: Buffer.from(body.toString().replace("scan_sample", "scan_forged")) };
   };
   const first = delivery();
-  const accept = (check: string, make: Probe["make"], fix: string): Probe => ({
-    check,
-    expected: "accept",
-    make,
-    fix,
-  });
-  const refuse = (check: string, make: Probe["make"], fix: string): Probe => ({
-    check,
-    expected: "refuse",
-    make,
-    fix,
-  });
   const needsHeaders = "Refuse a delivery unless it has both the signature and the timestamp header.";
 
   return [

@@ -8,9 +8,16 @@ import {
 import { type CliError, Exit, failedWith, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import type { Pages } from "../../http/paging.ts";
-import { timeOf } from "../../input/time.ts";
 import { TEST_EVENT } from "./events.ts";
-import { createdAt, deliveriesSince, horizonOf, isBefore, isFinished, POLL_EVERY_MS } from "./log/reading.ts";
+import {
+  createdAt,
+  deliveriesSince,
+  horizonOf,
+  isBefore,
+  isFinished,
+  POLL_EVERY_MS,
+  restsUntilAfter,
+} from "./log/reading.ts";
 
 const POLL_MS = 500;
 export const TEST_WAIT_MS = 60_000;
@@ -33,7 +40,7 @@ export async function testAndWait(api: Api, id: string): Promise<Delivery | unde
     for (;;) {
       delivery ??= (await latest(timed).catch(ignoring(Exit.temporary)))?.findLast(isOurs);
       delivery &&= (await getDelivery(timed, id, delivery.id).catch(ignoring(Exit.temporary))) ?? delivery;
-      if (delivery && (isFinished(delivery) || (timeOf(delivery.next_attempt_at) ?? 0) > deadline)) return;
+      if (delivery && (isFinished(delivery) || restsUntilAfter(delivery, deadline))) return;
       await clock.sleep(POLL_MS, timed.options.signal);
     }
   });

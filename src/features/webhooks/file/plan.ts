@@ -1,4 +1,4 @@
-import type { Webhook, WebhookFields } from "../../../api/webhooks.ts";
+import { isEnabled, type Webhook, type WebhookFields } from "../../../api/webhooks.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { didYouMean } from "../../../input/values.ts";
@@ -104,7 +104,7 @@ function stepFor({ url, events: named, active, unit }: Entry, webhook: Webhook |
   }
   const fields: WebhookFields = {
     ...(String(events) !== String(eventsOf(webhook)) && { events }),
-    ...(active !== undefined && active !== (webhook.is_active !== false) && { is_active: active }),
+    ...(active !== undefined && active !== isEnabled(webhook) && { is_active: active }),
     ...(unit !== undefined && unit !== unitOf(webhook) && { business_unit: unit }),
   };
   return { action: Object.keys(fields).length > 0 ? "update" : "keep", url, fields, webhook };

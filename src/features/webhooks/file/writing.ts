@@ -1,5 +1,5 @@
 import { Document, Scalar, visit } from "yaml";
-import type { Webhook } from "../../../api/webhooks.ts";
+import { isEnabled, type Webhook } from "../../../api/webhooks.ts";
 import { compareText } from "../../../input/grouping.ts";
 import { inertJson, unicodeEscape } from "../../../terminal/inert.ts";
 import { eventsOf, unitOf, VERSION } from "./format.ts";
@@ -14,7 +14,7 @@ export function exported(webhooks: Webhook[]): Exported {
   const entries = webhooks.map((webhook) => ({
     url: String(webhook.url),
     events: eventsOf(webhook),
-    active: webhook.is_active !== false,
+    active: isEnabled(webhook),
     business_unit: unitOf(webhook),
   }));
   const keyOf = ({ url, business_unit }: Exported["webhooks"][number]): string =>

@@ -20,6 +20,10 @@ export function isFinished(delivery: Delivery): boolean {
   return hasStatus(delivery, "sent") || hasStatus(delivery, "failed");
 }
 
+/** Whether its next attempt comes too late to be waited for. */
+export const restsUntilAfter = (delivery: Delivery, deadline: number): boolean =>
+  (timeOf(delivery.next_attempt_at) ?? 0) > deadline;
+
 /** For a log that is oldest first: nothing can change before its oldest delivery that is still under way. */
 export function horizonOf(log: Delivery[]): number {
   const delivery = log.find((one) => !isFinished(one)) ?? log.at(-1);

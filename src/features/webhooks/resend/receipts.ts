@@ -2,8 +2,14 @@ import { type Delivery, hasStatus, listDeliveries } from "../../../api/webhooks.
 import { Exit, ignoring } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { groupBy } from "../../../input/grouping.ts";
-import { timeOf } from "../../../input/time.ts";
-import { createdAt, deliveriesSince, horizonOf, isFinished, POLL_EVERY_MS } from "../log/reading.ts";
+import {
+  createdAt,
+  deliveriesSince,
+  horizonOf,
+  isFinished,
+  POLL_EVERY_MS,
+  restsUntilAfter,
+} from "../log/reading.ts";
 import type { Prints } from "./prints.ts";
 
 const FIRST_LOOK_MS = 250;
@@ -51,7 +57,7 @@ export class Receipts {
   async follow(api: Api, awaited: Awaited[], deadline: number): Promise<void> {
     const { clock, signal } = api.options;
     const mayChange = ({ receiver, delivery }: Receipt): boolean =>
-      receiver === "pending" && (timeOf(delivery?.next_attempt_at) ?? 0) <= deadline;
+      receiver === "pending" && !(delivery && restsUntilAfter(delivery, deadline));
     for (let pause = FIRST_LOOK_MS; awaited.some((one) => mayChange(this.of(one))); pause *= 2) {
       await clock.sleep(Math.min(pause, POLL_EVERY_MS), signal);
       if (signal?.aborted) return;
