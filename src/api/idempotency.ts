@@ -1,6 +1,5 @@
 import type * as v from "valibot";
-import type { Api, ApiRequest } from "../http/client.ts";
-import { decodeAnswer, unlessFailed } from "../http/client.ts";
+import { type Api, type ApiRequest, decodeAnswer, unlessFailed } from "../http/client.ts";
 
 /**
  * The key makes repeating safe: for 24 hours, the same key gets the same result. `isReplay` is set if the

@@ -1,8 +1,7 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
 import { route } from "../http/address.ts";
-import type { Api } from "../http/client.ts";
-import { decodeAnswer, USER_AGENT, unlessFailed } from "../http/client.ts";
+import { type Api, decodeAnswer, USER_AGENT, unlessFailed } from "../http/client.ts";
 import { refusal } from "../http/refusal.ts";
 import { Anything, unwrap } from "../http/response.ts";
 

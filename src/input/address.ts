@@ -1,6 +1,6 @@
 import { usageError } from "../errors.ts";
 import { unwrapPasted } from "./text.ts";
-import { isLoopback, parseUrl } from "./url.ts";
+import { isLoopback, isSecure, parseUrl } from "./url.ts";
 
 const hasScheme = (text: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(text);
 
@@ -24,7 +24,7 @@ export function parseBaseUrl(typed: string): string {
   const url = readAddress(text);
   if (!url) throw usageError(`"${text}" is not a base URL; one looks like https://pentest.example.com`);
   if (url.search || url.hash) throw usageError("the base URL must not have a query or a fragment");
-  if (url.protocol === "http:" && !isLoopback(url)) {
+  if (!isSecure(url)) {
     throw usageError(`the base URL must use https, or the token would travel to ${url.host} in the clear`);
   }
   return url.origin + url.pathname.replace(/(\/+api\/v1)*\/*$/i, "");

@@ -3,17 +3,21 @@ import { decodeText, type InputLimit, unwrapPasted } from "./text.ts";
 
 const MAX_SECRET_BYTES = 8 * 1024;
 
+const SETTER = String.raw`^(?:(?:export|set)\s+|\$env:)?`;
+const SECRET_NAME = String.raw`"?(?:\w*(?:token|secret|key)|authorization)"?\s*`;
+const VARIABLE = String.raw`[A-Z][A-Z\d]*(?:_[A-Z\d]+)+`;
+/** One that ends the text may be base64 padding instead. */
+const EQUALS = String.raw`=(?![=\s]*$)`;
+
 /** What a token stands behind in a shell line, an env file, a header or our own output. */
-const LEAD_IN =
-  /^(?:(?:export|set)\s+|\$env:)?"?(?:\w*(?:token|secret|key)|authorization)"?\s*(?:=(?![=\s]*$)|:\s)\s*/i;
+const LEAD_IN = new RegExp(String.raw`${SETTER}${SECRET_NAME}(?:${EQUALS}|:\s)\s*`, "i");
 
-/** The same with any variable's name. An `=` that ends the text may be base64 padding instead. */
-const ASSIGNMENT =
-  /^(?:(?:export|set)\s+|\$env:)?(?:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+=(?![=\s]*$)|\w+=(?=["']?whsec_))/;
+/** The same with any variable's name. */
+const ASSIGNMENT = new RegExp(String.raw`${SETTER}(?:${VARIABLE}${EQUALS}|\w+=(?=["']?whsec_))`);
 
-/** A lead-in with nothing behind it. */
-const NO_VALUE =
-  /^(?:(?:export|set)\s+|\$env:)?"?(?:\w*(?:token|secret|key)|authorization)"?\s*[=:]\s*$|^bearer$/i;
+/** A lead-in, or a variable, with nothing behind it. */
+const NO_VALUE = new RegExp(String.raw`${SETTER}${SECRET_NAME}[=:]\s*$|^bearer$`, "i");
+const UNSET = new RegExp(`^${VARIABLE}=$`);
 
 /** What a script leaves where a value was missing, and whole JSON documents. */
 const NOT_A_VALUE = /^(null|undefined|\$\{.*\}|\$\(.*\)|%\w+%|\$[A-Z]+_[A-Z_]+|\{".*\}|\*+)$/;
@@ -31,7 +35,7 @@ export function cleanSecret(raw: string | Buffer, what: string): string {
     text.replace(LEAD_IN.test(text) ? LEAD_IN : ASSIGNMENT, "").replace(/[,;]$/, ""),
   );
   const secret = unwrapPasted(value.replace(/^bearer\s+/i, ""));
-  if (secret === "" || NO_VALUE.test(secret) || /^[A-Z][A-Z\d]*(_[A-Z\d]+)+=$/.test(secret)) {
+  if (secret === "" || NO_VALUE.test(secret) || UNSET.test(secret)) {
     throw usageError(`${what} is empty`);
   }
   if (NOT_A_VALUE.test(secret)) throw usageError(`${what} is a placeholder or JSON; give the value alone`);

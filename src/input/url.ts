@@ -2,6 +2,10 @@ export function isLoopback({ hostname }: URL): boolean {
   return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d+){3}$/.test(hostname);
 }
 
+/** Whether what is sent there stays off the network, or is encrypted on it. */
+export const isSecure = (url: URL): boolean =>
+  url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url));
+
 /** What two spellings of one URL share: a host has no letter case, a bare one gains a slash, and so on. */
 export function normalUrl(url: unknown): string {
   return parseUrl(String(url))?.href ?? String(url);

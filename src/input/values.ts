@@ -95,17 +95,16 @@ export function splitList(words: readonly string[], what: string): string[] {
   return items;
 }
 
-export function parseInteger(typed: string, what: string, min: number, max: number): number {
-  const value = /^\d+$/.test(typed.trim()) ? Number(typed) : Number.NaN;
-  if (value >= min && value <= max) return value;
-  throw usageError(`${what} takes a whole number from ${min} to ${max}, not "${typed}"`);
-}
+const numberReader =
+  (noun: string, shape: RegExp) =>
+  (typed: string, what: string, min: number, max: number): number => {
+    const value = shape.test(typed.trim()) ? Number(typed) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw usageError(`${what} takes a ${noun} from ${min} to ${max}, not "${typed}"`);
+  };
 
-export function parseNumber(typed: string, what: string, min: number, max: number): number {
-  const value = /^\d*\.?\d+$/.test(typed.trim()) ? Number(typed) : Number.NaN;
-  if (value >= min && value <= max) return value;
-  throw usageError(`${what} takes a number from ${min} to ${max}, not "${typed}"`);
-}
+export const parseInteger = numberReader("whole number", /^\d+$/);
+export const parseNumber = numberReader("number", /^\d*\.?\d+$/);
 
 /** `key=value`, split at the first `=`. The value may be a secret, so no message quotes it. */
 export function parseAssignment(typed: string, what: string): [key: string, value: string] {

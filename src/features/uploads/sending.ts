@@ -1,7 +1,7 @@
 import { completeUpload, deleteUpload, putBytes, requestUpload } from "../../api/uploads.ts";
 import { CliError, Exit, failedWith, isGone, toCliError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import { isLoopback, parseUrl } from "../../input/url.ts";
+import { isSecure, parseUrl } from "../../input/url.ts";
 import type { Archive } from "../source/pack.ts";
 
 const PUT_TRIES = 3;
@@ -43,8 +43,7 @@ function asUnbought(error: unknown): never {
 
 function storageAt(address: string): URL {
   const url = parseUrl(address);
-  const isSafe = url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url));
-  if (url && isSafe && !url.username && !url.password) return url;
+  if (url && isSecure(url) && !url.username && !url.password) return url;
   const message = `the platform names a storage at ${url?.origin ?? "no valid address"}, and source goes only over https`;
   throw new CliError(Exit.failure, "bad_response", message);
 }
