@@ -6,6 +6,8 @@ export const DAY_MS = 86_400_000;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const MAX_DURATION_MS = 36_500 * DAY_MS;
 const DATE_ALONE = /^\d{4}-\d\d-\d\d$/;
+/** As nearly every record and delivery has it. */
+const IN_UTC = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z$/;
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 
 function durationOf(text: string, what: string): number | undefined {
@@ -23,13 +25,19 @@ function durationOf(text: string, what: string): number | undefined {
 
 /** ISO 8601 only, where `Date.parse` would guess. A time without a zone is UTC. */
 export function parseIso(text: string): number | undefined {
-  const [, date, time = "00:00", seconds = ":00", zone = "Z"] = ISO.exec(text.trim()) ?? [];
-  if (!date) return undefined;
-  const offset = zone.length === 1 ? "Z" : `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}`;
-  const ms = Date.parse(`${date}T${time}${seconds.replace(",", ".")}${offset}`);
+  const full = IN_UTC.test(text) ? text : inFull(text);
+  const ms = Date.parse(full);
   // `Date.parse` rolls 30 February over into March.
-  const day = Number(date.slice(-2));
-  return Number.isNaN(ms) || (day > 28 && new Date(date).getUTCDate() !== day) ? undefined : ms;
+  const day = Number(full.slice(8, 10));
+  return Number.isNaN(ms) || (day > 28 && new Date(full.slice(0, 10)).getUTCDate() !== day) ? undefined : ms;
+}
+
+/** The spelling that `Date.parse` is sure of, or nothing if the text is not ISO 8601. */
+function inFull(text: string): string {
+  const [, date, time = "00:00", seconds = ":00", zone = "Z"] = ISO.exec(text.trim()) ?? [];
+  if (!date) return "";
+  const offset = zone.length === 1 ? "Z" : `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}`;
+  return `${date}T${time}${seconds.replace(",", ".")}${offset}`;
 }
 
 /** The moment in a field of an API record, if it holds one. */
