@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import { parseIso } from "../../input/time.ts";
-import { sign } from "./signer.ts";
+import { type Secret, sign } from "./signer.ts";
 
 export const TOLERANCE_MS = 5 * 60_000;
 export const MAX_BODY_BYTES = 1024 * 1024;
@@ -22,10 +22,11 @@ export function timeProblem(timestamp: string, now: number): TimeProblem | undef
 }
 
 /** Compares in constant time. Anyone can sign with an empty secret, so that one never matches. */
-export function isSignedWith(secrets: readonly string[], { timestamp, signature, body }: Signed): boolean {
+export function isSignedWith(secrets: readonly Secret[], { timestamp, signature, body }: Signed): boolean {
   const received = Buffer.from(signature);
   return secrets.some((secret) => {
     const expected = Buffer.from(sign(secret, timestamp, body));
-    return secret !== "" && expected.length === received.length && timingSafeEqual(expected, received);
+    const isEmpty = typeof secret === "string" ? secret === "" : !secret.symmetricKeySize;
+    return !isEmpty && expected.length === received.length && timingSafeEqual(expected, received);
   });
 }

@@ -1,7 +1,10 @@
-import { createHmac } from "node:crypto";
+import { createHmac, type KeyObject } from "node:crypto";
+
+/** As a key object, a secret that signs often is prepared only once. */
+export type Secret = string | KeyObject;
 
 /** Lower-case hex HMAC-SHA256 of the timestamp, a dot and the raw body, keyed with the whole secret. */
-export function sign(secret: string, timestamp: string, body: Uint8Array): string {
+export function sign(secret: Secret, timestamp: string, body: Uint8Array): string {
   return createHmac("sha256", secret).update(`${timestamp}.`).update(body).digest("hex");
 }
 

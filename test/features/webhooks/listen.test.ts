@@ -1,6 +1,9 @@
 import { once } from "node:events";
 import { connect } from "node:net";
+import { PassThrough } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { Intake } from "../../../src/features/webhooks/receiver/intake.ts";
 import { Once, REMEMBERED_IDS } from "../../../src/features/webhooks/receiver/once.ts";
 import { delivery, listener, SECRET } from "../../support/listener.ts";
 import { recorder, send, serve } from "../../support/servers.ts";
@@ -90,6 +93,17 @@ test("a slow and an endless body are cut off, while other deliveries go on", asy
   expect(await listen.post()).toBe(200);
   await Promise.all([slow.closing, endless.closing]);
   expect([slow.answer.slice(9, 12), endless.answer.slice(9, 12)]).toEqual(["408", "413"]);
+});
+
+test("a slow body gets its whole time, though an earlier one has run out of its own", async () => {
+  const intake = new Intake(400);
+  const [first, second] = [new PassThrough(), new PassThrough()];
+  const early = intake.read(first);
+  await delay(200);
+  const began = performance.now();
+  const late = intake.read(second).then((result) => [result, performance.now() - began >= 400]);
+  expect([await early, await late]).toEqual(["too_slow", ["too_slow", true]]);
+  expect(await intake.read(new PassThrough())).toBe("too_slow");
 });
 
 test("unfinished bodies share a fixed budget: the oldest make room, and a delivery still gets through", async () => {

@@ -102,7 +102,7 @@ export class Receiver {
     this.#compareWithBody(headers, "delivery", envelope.id);
     this.#compareWithBody(headers, "event", envelope.event);
     if (events && !events.includes(envelope.event)) return { type: "filtered", envelope };
-    return this.#handleOnce({ envelope, body, headers });
+    return await this.#handleOnce({ envelope, body, headers });
   }
 
   /** These headers are not signed, so anyone who replays a delivery can change them. The body decides. */

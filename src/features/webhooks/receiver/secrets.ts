@@ -1,3 +1,4 @@
+import { createSecretKey, type KeyObject } from "node:crypto";
 import { reasonOf } from "../../../errors.ts";
 import type { Clock } from "../../../system.ts";
 
@@ -17,9 +18,11 @@ interface Slot {
   problem?: string;
 }
 
+const keysOf = (slots: Slot[]): KeyObject[] => slots.map(({ secret }) => createSecretKey(secret, "utf8"));
+
 /** A receiver's secrets, kept up with their sources so that a rotation needs no restart. */
 export class LiveSecrets {
-  #values: string[];
+  #keys: KeyObject[];
 
   /** Fails if any source has no secret now. */
   static async open(
@@ -37,24 +40,24 @@ export class LiveSecrets {
     private readonly clock: Clock,
     private readonly tell: (message: string) => void,
   ) {
-    this.#values = slots.map(({ secret }) => secret);
+    this.#keys = keysOf(slots);
   }
 
   /** The first secret as it is now, to sign with. */
   async first(): Promise<string> {
     await this.#refresh(this.#outdated());
-    return this.#values[0] as string;
+    return (this.slots[0] as Slot).secret;
   }
 
   /** Whether `matches` holds for the secrets. A miss may mean a rotation, so the sources are read again first. */
-  async satisfy(matches: (secrets: readonly string[]) => boolean): Promise<boolean> {
+  async satisfy(matches: (keys: readonly KeyObject[]) => boolean): Promise<boolean> {
     const outdated = this.#outdated();
     if (outdated.length > 0) await this.#refresh(outdated);
-    if (matches(this.#values)) return true;
+    if (matches(this.#keys)) return true;
     await this.#refresh(
       this.slots.filter((slot) => slot.source.freshForMs !== undefined && !outdated.includes(slot)),
     );
-    return matches(this.#values);
+    return matches(this.#keys);
   }
 
   #outdated(): Slot[] {
@@ -74,7 +77,7 @@ export class LiveSecrets {
       const secret = await slot.source.read();
       if (secret !== slot.secret) this.tell(`Using the new secret from ${slot.source.name}`);
       Object.assign(slot, { secret, problem: undefined });
-      this.#values = this.slots.map((each) => each.secret);
+      this.#keys = keysOf(this.slots);
     } catch (error) {
       // A file is empty for a moment while some programs rewrite it.
       if (slot.problem !== reasonOf(error)) {
