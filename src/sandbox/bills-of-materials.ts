@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Attachment } from "./attachments.ts";
-import { type Call, queryOf } from "./http.ts";
-import { oneOf } from "./request-parts.ts";
+import type { Call } from "./http.ts";
+import { oneOf, queryOf } from "./requests.ts";
 
 interface Package {
   name: string;

@@ -1,9 +1,6 @@
 import type { Finding } from "./model.ts";
 import { isActive } from "./records.ts";
 
-export const pullRequestUrl = (repository: string, number: number): string =>
-  `https://git.sandbox.example/${repository}/pull/${number}`;
-
 /** Why no pull request can be opened for a finding, or null if one can. */
 export function fixPrObstacle(finding: Finding): string | null {
   const { asset, fixPrUrl } = finding.meta;

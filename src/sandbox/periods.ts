@@ -1,6 +1,6 @@
-import { type Call, queryOf } from "./http.ts";
+import type { Call } from "./http.ts";
 import { DAY_MS, type Platform } from "./platform.ts";
-import { oneOf, optionalDate } from "./request-parts.ts";
+import { oneOf, optionalDate, queryOf } from "./requests.ts";
 
 /** A bare date takes in its whole UTC day. */
 export const untilEndOf = (day: string | undefined): string | undefined =>

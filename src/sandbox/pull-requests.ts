@@ -33,3 +33,6 @@ export function pullRequest(wanted: number): PullRequest {
     open(wanted, `Change ${wanted}`, `change-${wanted}`)
   );
 }
+
+export const pullRequestUrl = (repository: string, number: number): string =>
+  `https://git.sandbox.example/${repository}/pull/${number}`;

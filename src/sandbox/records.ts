@@ -1,11 +1,30 @@
 import type { AnyAsset, Domain, Finding, Flaw, Repository, Scan, Target, Workspace } from "./model.ts";
 import { DAY_MS, type Platform } from "./platform.ts";
 
-// Adding records to a workspace, for the seed and for the routes alike.
+// Adding workspaces and their records, for the seed and for the routes alike.
 
 export const INSTALLATION_ID = 4242;
 
 export const nameOf = (asset: Target): string => ("domain" in asset ? asset.domain : asset.full_name);
+
+export function addWorkspace(
+  platform: Platform,
+  fields: Pick<Workspace, "id" | "name" | "role" | "plan" | "providers" | "groupsByPentest">,
+): Workspace {
+  const empty = {
+    domains: [],
+    repositories: [],
+    scans: [],
+    findings: new Map(),
+    flaws: new Map(),
+    tickets: new Map(),
+    groups: [],
+    webhooks: [],
+  };
+  const workspace: Workspace = { ...fields, ...empty, credits: fields.plan === "free" ? 1 : 1000 };
+  platform.workspaces.push(workspace);
+  return workspace;
+}
 
 export function addDomain(
   platform: Platform,

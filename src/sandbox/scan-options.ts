@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Scan } from "./model.ts";
-import { anyObject } from "./request-parts.ts";
+import { anyObject } from "./requests.ts";
 
 const text = v.nullish(v.string(), null);
 const texts = v.nullish(v.array(v.string()), () => []);

@@ -1,6 +1,6 @@
 import type { AnyAsset, Finding, Flaw, Scan, Token, Workspace } from "./model.ts";
 import { DAY_MS, type Platform } from "./platform.ts";
-import { addDomain, addFinding, addRepository, finishedScan } from "./records.ts";
+import { addDomain, addFinding, addRepository, addWorkspace, finishedScan } from "./records.ts";
 import { seedReleases } from "./releases.ts";
 import { reviewsOf } from "./reviews.ts";
 import { SAMPLES } from "./samples.ts";
@@ -57,25 +57,6 @@ export function seed(platform: Platform): SeededTokens {
       rbac_scopes,
     }),
   };
-}
-
-export function addWorkspace(
-  platform: Platform,
-  fields: Pick<Workspace, "id" | "name" | "role" | "plan" | "providers" | "groupsByPentest">,
-): Workspace {
-  const empty = {
-    domains: [],
-    repositories: [],
-    scans: [],
-    findings: new Map(),
-    flaws: new Map(),
-    tickets: new Map(),
-    groups: [],
-    webhooks: [],
-  };
-  const workspace: Workspace = { ...fields, ...empty, credits: fields.plan === "free" ? 1 : 1000 };
-  platform.workspaces.push(workspace);
-  return workspace;
 }
 
 /** Runs last, so that the other samples keep their ids. */

@@ -16,3 +16,7 @@ export const bySeverity = (severities: string[]): Record<Severity, number> =>
 
 export const sum = <T>(rows: T[], amountOf: (row: T) => number): number =>
   rows.reduce((total, row) => total + amountOf(row), 0);
+
+export function countBySeverity(severities: Severity[]): Record<Severity | "total", number> {
+  return { total: severities.length, ...bySeverity(severities) };
+}

@@ -1,7 +1,7 @@
 import type { Finding, Scan, Token } from "./model.ts";
 import type { Platform } from "./platform.ts";
 import { type Action, type Agent, SCRIPT } from "./trace-script.ts";
-import { allFindingsOf, visibleFindings } from "./views.ts";
+import { allFindingsOf, visibleFindings } from "./viewpoint.ts";
 
 const LONGEST_RESULT = 400;
 const ACCESS_CWES = ["CWE-288", "CWE-307", "CWE-639", "CWE-798"];

@@ -1,6 +1,6 @@
 import { holds, sees, seesFinding } from "./access.ts";
 import type { Call } from "./http.ts";
-import type { AnyAsset, Finding, Scan, Workspace } from "./model.ts";
+import type { AnyAsset, Finding, Scan, Token, Workspace } from "./model.ts";
 import { assetsOf, isDependency } from "./records.ts";
 import { withId } from "./store.ts";
 
@@ -40,4 +40,16 @@ export function readableFindings({ var: { token, workspace } }: Call): Finding[]
   return [...workspace.findings.values()].filter(
     (finding) => seesFinding(token, finding) && (withDependencies || !isDependency(finding)),
   );
+}
+
+export const allFindingsOf = (token: Token, scan: Scan): Finding[] =>
+  [...token.meta.workspace.findings.values()].filter(({ scan_id }) => scan_id === scan.id);
+
+export function visibleFindings(token: Token, scan: Scan): Finding[] {
+  return allFindingsOf(token, scan).filter((finding) => seesFinding(token, finding));
+}
+
+/** What a scan's detail and its SARIF hold for this token. */
+export function reportedFindings(token: Token, scan: Scan): Finding[] {
+  return visibleFindings(token, scan).filter((finding) => !isDependency(finding));
 }

@@ -1,10 +1,11 @@
 import { holds, seesFinding } from "./access.ts";
 import { fixPrObstacle } from "./fix-prs.ts";
 import { outward } from "./http.ts";
-import type { Finding, Scan, Severity, Token } from "./model.ts";
+import type { Finding, Scan, Token } from "./model.ts";
 import type { Platform } from "./platform.ts";
 import { isDependency } from "./records.ts";
-import { bySeverity } from "./tally.ts";
+import { countBySeverity } from "./tally.ts";
+import { allFindingsOf, reportedFindings } from "./viewpoint.ts";
 
 // Findings and scans as the API shows them. TSV columns follow the order of fields, so new ones go last.
 
@@ -39,22 +40,6 @@ export function findingDetail(platform: Platform, finding: Finding): object {
     fix_pr_eligible: obstacle === null,
     fix_pr_reason: obstacle,
   };
-}
-
-export const allFindingsOf = (token: Token, scan: Scan): Finding[] =>
-  [...token.meta.workspace.findings.values()].filter(({ scan_id }) => scan_id === scan.id);
-
-export function visibleFindings(token: Token, scan: Scan): Finding[] {
-  return allFindingsOf(token, scan).filter((finding) => seesFinding(token, finding));
-}
-
-/** What a scan's detail and its SARIF hold for this token. */
-export function reportedFindings(token: Token, scan: Scan): Finding[] {
-  return visibleFindings(token, scan).filter((finding) => !isDependency(finding));
-}
-
-export function countBySeverity(severities: Severity[]): Record<Severity | "total", number> {
-  return { total: severities.length, ...bySeverity(severities) };
 }
 
 function countsOf(platform: Platform, token: Token, scan: Scan): object {

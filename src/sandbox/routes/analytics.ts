@@ -1,5 +1,6 @@
 import { needs } from "../access.ts";
-import { type App, type Call, isWithin, refuse } from "../http.ts";
+import { isWithin } from "../filters.ts";
+import { type App, type Call, refuse } from "../http.ts";
 import { unrestricted } from "../limits.ts";
 import { type Period, periodOf } from "../periods.ts";
 import { DAY_MS, type Platform } from "../platform.ts";

@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { actorOf, needs } from "../access.ts";
-import { type App, bodyOf, type Call, refuse, valid } from "../http.ts";
+import { type App, type Call, refuse } from "../http.ts";
 import { idempotent } from "../idempotency.ts";
 import { launch, targetsOf } from "../launching.ts";
 import { onPlan } from "../limits.ts";
 import type { Scan } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { filled, oneOf, optionalFlag } from "../request-parts.ts";
+import { bodyOf, filled, oneOf, optionalFlag, valid } from "../requests.ts";
 import { ScanOptions, templateOf, withDefaults } from "../scan-options.ts";
 import { retestActive } from "../scanning.ts";
 import {
@@ -20,7 +20,7 @@ import {
 } from "../schedules.ts";
 import { settled } from "../settled.ts";
 import { named, remove } from "../store.ts";
-import { visibleFindings } from "../views.ts";
+import { visibleFindings } from "../viewpoint.ts";
 import { startAnswer } from "./scans/start.ts";
 
 const LATEST_RUNS = 10;

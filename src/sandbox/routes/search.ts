@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { holds } from "../access.ts";
-import { type App, type Call, contains, queryOf, whole } from "../http.ts";
+import { contains } from "../filters.ts";
+import type { App, Call } from "../http.ts";
 import type { Finding } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { nameOf } from "../records.ts";
-import { someOf } from "../request-parts.ts";
+import { queryOf, someOf, whole } from "../requests.ts";
 import { visibleReviews } from "../reviews.ts";
 import { SCHEDULE_PLANS, visibleSchedules } from "../schedules.ts";
 import { readableFindings, visibleAssets, visibleScans } from "../viewpoint.ts";

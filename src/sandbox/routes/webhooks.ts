@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { actorOf, needs, requireUnit, sees } from "../access.ts";
 import { deliver, isLoopback, newEnvelope } from "../deliveries.ts";
-import { type App, bodyOf, type Call, outward, paged, refuse } from "../http.ts";
+import { type App, type Call, outward, refuse } from "../http.ts";
 import type { Delivery, Webhook } from "../model.ts";
+import { paged } from "../paging.ts";
 import type { Platform } from "../platform.ts";
-import { filled, optionalFlag } from "../request-parts.ts";
+import { bodyOf, filled, optionalFlag } from "../requests.ts";
 import { named, remove } from "../store.ts";
 
 const EVENTS = [

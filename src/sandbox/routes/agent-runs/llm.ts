@@ -1,11 +1,12 @@
 import { every } from "hono/combine";
 import { needs } from "../../access.ts";
-import { type App, type Call, contains, hasAll, isWithin, queryOf, refuse } from "../../http.ts";
+import { contains, hasAll, isWithin } from "../../filters.ts";
+import { type App, type Call, refuse } from "../../http.ts";
 import { onInstall, unrestricted } from "../../limits.ts";
+import { byOffset } from "../../paging.ts";
 import { periodOf } from "../../periods.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalText } from "../../request-parts.ts";
-import { byOffset } from "../../slices.ts";
+import { oneOf, optionalText, queryOf } from "../../requests.ts";
 import { sum } from "../../tally.ts";
 import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./parts/runs.ts";
 

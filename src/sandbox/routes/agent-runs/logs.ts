@@ -1,11 +1,12 @@
 import { every } from "hono/combine";
 import { needs } from "../../access.ts";
 import { attachWhole, attachZip } from "../../attachments.ts";
-import { type App, type Call, contains, hasAll, outward, queryOf, whole } from "../../http.ts";
+import { contains, hasAll } from "../../filters.ts";
+import { type App, type Call, outward } from "../../http.ts";
 import { onInstall } from "../../limits.ts";
+import { byOffset } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalText } from "../../request-parts.ts";
-import { byOffset } from "../../slices.ts";
+import { oneOf, optionalText, queryOf, whole } from "../../requests.ts";
 import { tally } from "../../tally.ts";
 import { MIB } from "../../uploads.ts";
 import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./parts/runs.ts";

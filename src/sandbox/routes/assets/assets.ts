@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { needs, requireUnit } from "../../access.ts";
-import { type App, bodyOf, type Call, contains, outward, paged, refuse } from "../../http.ts";
+import { contains } from "../../filters.ts";
+import { type App, type Call, outward, refuse } from "../../http.ts";
 import type { AnyAsset, Domain, Repository } from "../../model.ts";
+import { paged } from "../../paging.ts";
 import { nameOf } from "../../records.ts";
-import { filled, given, optionalTexts, tolerant } from "../../request-parts.ts";
+import { bodyOf, filled, given, optionalTexts, tolerant } from "../../requests.ts";
 import { named, remove } from "../../store.ts";
 import { visibleAssets } from "../../viewpoint.ts";
 

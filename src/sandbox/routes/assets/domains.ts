@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf } from "../../http.ts";
+import type { App } from "../../http.ts";
 import type { Domain } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
 import { addDomain } from "../../records.ts";
-import { filled } from "../../request-parts.ts";
+import { bodyOf, filled } from "../../requests.ts";
 import { admit, CONTEXT, domainOf, LABELS } from "./assets.ts";
 
 export const AssetType = v.picklist(["web_app", "api", "attack_surface"]);

@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { pullRequestUrl } from "../../fix-prs.ts";
-import { type App, bodyOf, byPage, contains, queryOf, refuse, valid, whole } from "../../http.ts";
+import { contains } from "../../filters.ts";
+import { type App, refuse } from "../../http.ts";
+import { byPage } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { BRANCHES, DEFAULT_BRANCH, PULL_REQUESTS } from "../../pull-requests.ts";
+import { BRANCHES, DEFAULT_BRANCH, PULL_REQUESTS, pullRequestUrl } from "../../pull-requests.ts";
 import { addRepository } from "../../records.ts";
-import { filled, optionalText, positive, tolerant } from "../../request-parts.ts";
+import { bodyOf, filled, optionalText, positive, queryOf, tolerant, valid, whole } from "../../requests.ts";
 import { admit, LABELS, repositoryOf } from "./assets.ts";
 
 const NewRepository = v.object({

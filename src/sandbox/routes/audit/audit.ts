@@ -1,11 +1,13 @@
 import { Readable } from "node:stream";
 import { needs } from "../../access.ts";
 import { attachWhole } from "../../attachments.ts";
-import { type App, byPage, contains, hasAll, isWithin, queryOf, whole } from "../../http.ts";
+import { contains, hasAll, isWithin } from "../../filters.ts";
+import type { App } from "../../http.ts";
 import { onPlan } from "../../limits.ts";
+import { byPage } from "../../paging.ts";
 import { untilEndOf } from "../../periods.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalDate, optionalText } from "../../request-parts.ts";
+import { oneOf, optionalDate, optionalText, queryOf, whole } from "../../requests.ts";
 import { type AuditEvent, eventsOf } from "./parts/trail.ts";
 
 const QUERY = {

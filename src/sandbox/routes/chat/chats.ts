@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, type Call, outward, queryOf, refuse, whole } from "../../http.ts";
+import { type App, type Call, outward, refuse } from "../../http.ts";
 import { onInstall } from "../../limits.ts";
 import type { Platform } from "../../platform.ts";
-import { filled, optionalFlag, optionalText } from "../../request-parts.ts";
+import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../requests.ts";
 import { named, withId } from "../../store.ts";
 import { type AssetKind, assetsWithIds } from "../../viewpoint.ts";
 import { chatInputOf } from "./parts/input.ts";

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, type Call, refuse } from "../../http.ts";
+import { type App, type Call, refuse } from "../../http.ts";
 import type { Platform } from "../../platform.ts";
-import { filled, optionalTexts } from "../../request-parts.ts";
+import { bodyOf, filled, optionalTexts } from "../../requests.ts";
 import { withId } from "../../store.ts";
 import { visibleTestUsers } from "../../test-users.ts";
 import { visibleScans } from "../../viewpoint.ts";

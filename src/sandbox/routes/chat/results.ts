@@ -1,10 +1,11 @@
 import { actorOf, needs } from "../../access.ts";
 import { attachWhole, attachZip } from "../../attachments.ts";
 import { emitFindingCreated } from "../../events.ts";
-import { type App, type Call, found, hasAll, queryOf } from "../../http.ts";
+import { hasAll } from "../../filters.ts";
+import { type App, type Call, found } from "../../http.ts";
 import type { Platform } from "../../platform.ts";
 import { addFinding, nameOf } from "../../records.ts";
-import { filled } from "../../request-parts.ts";
+import { filled, queryOf } from "../../requests.ts";
 import { named } from "../../store.ts";
 import { type ChatFinding, chatOf } from "./parts/store.ts";
 

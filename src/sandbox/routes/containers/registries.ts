@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { type App, type Call, contains, hasAll, outward, queryOf, refuse } from "../../http.ts";
+import { contains, hasAll } from "../../filters.ts";
+import { type App, type Call, outward, refuse } from "../../http.ts";
 import { unrestricted } from "../../limits.ts";
+import { byCursor } from "../../paging.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { filled, optionalText } from "../../request-parts.ts";
-import { byCursor } from "../../slices.ts";
+import { filled, optionalText, queryOf } from "../../requests.ts";
 import { named, records, remove } from "../../store.ts";
 import { imagesOf, needsContainers } from "./images.ts";
 

@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { needs, requireUnit } from "../../access.ts";
-import { type App, type Call, contains, hasAll, outward, queryOf, refuse } from "../../http.ts";
+import { contains, hasAll } from "../../filters.ts";
+import { type App, type Call, outward, refuse } from "../../http.ts";
+import { byOffset } from "../../paging.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
 import { addDomain } from "../../records.ts";
-import { filled, oneOf, optionalBodyOf, optionalText } from "../../request-parts.ts";
-import { byOffset } from "../../slices.ts";
+import { filled, oneOf, optionalBodyOf, optionalText, queryOf } from "../../requests.ts";
 import { named, records } from "../../store.ts";
 import { AssetType } from "../assets/domains.ts";
 

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
 import { nextDue } from "../../cron.ts";
-import { type App, bodyOf, type Call, queryOf, refuse, whole } from "../../http.ts";
+import { type App, type Call, refuse } from "../../http.ts";
 import type { Workspace } from "../../model.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { filled, optionalBodyOf } from "../../request-parts.ts";
+import { bodyOf, filled, optionalBodyOf, queryOf, whole } from "../../requests.ts";
 import { named, perWorkspace, records } from "../../store.ts";
 import { discoveredOf, newDiscovered } from "./assets.ts";
 

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf } from "../../http.ts";
+import type { App } from "../../http.ts";
 import type { Platform } from "../../platform.ts";
+import { bodyOf } from "../../requests.ts";
 import { settled } from "../../settled.ts";
 import { findingOf } from "./findings.ts";
 import { push, Target } from "./tickets.ts";

@@ -1,21 +1,12 @@
 import * as v from "valibot";
 import { actorOf, needs, requireScope, seesFinding } from "../../access.ts";
-import {
-  type App,
-  bodyOf,
-  type Call,
-  contains,
-  found,
-  isWithin,
-  paged,
-  queryOf,
-  refuse,
-  valid,
-} from "../../http.ts";
+import { contains, isWithin } from "../../filters.ts";
+import { type App, type Call, found, refuse } from "../../http.ts";
 import { type Finding, SEVERITIES, type Severity } from "../../model.ts";
+import { paged } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
 import { isRetesting } from "../../records.ts";
-import { oneOf, optionalText } from "../../request-parts.ts";
+import { bodyOf, oneOf, optionalText, queryOf, valid } from "../../requests.ts";
 import { runRetest } from "../../scanning.ts";
 import { changeFinding } from "../../triage.ts";
 import { displayNumber, findingDetail, findingRow, scanIdField } from "../../views.ts";

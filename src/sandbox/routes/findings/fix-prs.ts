@@ -1,7 +1,8 @@
 import { needs } from "../../access.ts";
-import { fixPrObstacle, pullRequestUrl } from "../../fix-prs.ts";
+import { fixPrObstacle } from "../../fix-prs.ts";
 import { type App, refuse } from "../../http.ts";
 import type { Platform } from "../../platform.ts";
+import { pullRequestUrl } from "../../pull-requests.ts";
 import { findingOf } from "./findings.ts";
 
 export function fixPrRoutes(api: App, platform: Platform): void {

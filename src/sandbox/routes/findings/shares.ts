@@ -2,9 +2,9 @@ import * as v from "valibot";
 import { needs } from "../../access.ts";
 import type { App, Call } from "../../http.ts";
 import type { Finding } from "../../model.ts";
-import { notePage } from "../../pages.ts";
+import { notePage } from "../../page.ts";
 import type { Platform } from "../../platform.ts";
-import { filled, optionalBodyOf } from "../../request-parts.ts";
+import { filled, optionalBodyOf } from "../../requests.ts";
 import { findingOf } from "./findings.ts";
 
 interface Sharing {

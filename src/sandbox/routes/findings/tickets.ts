@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, valid } from "../../http.ts";
+import type { App } from "../../http.ts";
 import type { Finding, Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { optionalText } from "../../request-parts.ts";
+import { bodyOf, optionalText, valid } from "../../requests.ts";
 import { addGroup, addTicket, groupingOf, previewOf, ticketOf } from "../../ticketing.ts";
 import { findingOf } from "./findings.ts";
 

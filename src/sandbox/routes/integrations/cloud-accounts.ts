@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, byPage, contains, digits, hasAll, queryOf, whole } from "../../http.ts";
+import { contains, hasAll } from "../../filters.ts";
+import type { App } from "../../http.ts";
 import { asAdmin, unrestricted } from "../../limits.ts";
+import { byPage } from "../../paging.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { optionalText } from "../../request-parts.ts";
+import { digits, optionalText, queryOf, whole } from "../../requests.ts";
 import { records, remove } from "../../store.ts";
 
 const accountsOf = records((_, platform) => [

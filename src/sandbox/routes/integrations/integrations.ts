@@ -1,11 +1,11 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, type Call, digits, found, queryOf, refuse, valid } from "../../http.ts";
+import { type App, type Call, found, refuse } from "../../http.ts";
 import { asAdmin } from "../../limits.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
 import { INSTALLATION_ID } from "../../records.ts";
-import { count, filled, link } from "../../request-parts.ts";
+import { bodyOf, count, digits, filled, link, queryOf, valid } from "../../requests.ts";
 import { records, remove } from "../../store.ts";
 
 interface Integration {

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { isAdmin, needs } from "../../access.ts";
-import { type App, bodyOf, type Call, refuse } from "../../http.ts";
+import { type App, type Call, refuse } from "../../http.ts";
 import { asAdmin } from "../../limits.ts";
 import { SEVERITIES } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { count, filled, optionalFlag } from "../../request-parts.ts";
+import { bodyOf, count, filled, optionalFlag } from "../../requests.ts";
 import { perWorkspace } from "../../store.ts";
 import { integrationsOf, providerOf } from "./integrations.ts";
 

@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, type Call, contains } from "../../http.ts";
+import { contains } from "../../filters.ts";
+import type { App, Call } from "../../http.ts";
 import { asAdmin } from "../../limits.ts";
 import type { Finding, Provider } from "../../model.ts";
 import { Platform } from "../../platform.ts";
 import { addFinding } from "../../records.ts";
-import { optionalBodyOf, optionalText } from "../../request-parts.ts";
+import { optionalBodyOf, optionalText } from "../../requests.ts";
 import { SAMPLES } from "../../samples.ts";
 import { addTicket, previewOf } from "../../ticketing.ts";
 import { connected } from "./settings.ts";

@@ -1,10 +1,11 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, type Call, contains, hasAll, queryOf, whole } from "../../http.ts";
+import { contains, hasAll } from "../../filters.ts";
+import type { App, Call } from "../../http.ts";
 import { unrestricted } from "../../limits.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { anyObject, filled, optionalText, optionalTexts } from "../../request-parts.ts";
+import { anyObject, bodyOf, filled, optionalText, optionalTexts, queryOf, whole } from "../../requests.ts";
 import { named, records, remove } from "../../store.ts";
 
 const Written = v.object({

@@ -1,8 +1,8 @@
 import { needs } from "../../access.ts";
-import { type App, bodyOf, type Call, found } from "../../http.ts";
+import { type App, type Call, found } from "../../http.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
 import { nameOf } from "../../records.ts";
-import { anyObject } from "../../request-parts.ts";
+import { anyObject, bodyOf } from "../../requests.ts";
 import { records } from "../../store.ts";
 import { visibleAssets } from "../../viewpoint.ts";
 import { type Doc, newDoc } from "./documents.ts";

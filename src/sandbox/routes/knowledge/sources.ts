@@ -1,10 +1,11 @@
 import { every } from "hono/combine";
 import { needs } from "../../access.ts";
-import { type App, type Call, contains, outward, queryOf } from "../../http.ts";
+import { contains } from "../../filters.ts";
+import { type App, type Call, outward } from "../../http.ts";
 import { unrestricted } from "../../limits.ts";
+import { byCursor } from "../../paging.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { oneOf, optionalText } from "../../request-parts.ts";
-import { byCursor } from "../../slices.ts";
+import { oneOf, optionalText, queryOf } from "../../requests.ts";
 import { named, records, remove } from "../../store.ts";
 
 const PAGE_SIZE = 25;

@@ -1,10 +1,11 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, isWithin } from "../../http.ts";
+import { isWithin } from "../../filters.ts";
+import type { App } from "../../http.ts";
 import { asAdmin, onInstall, unrestricted } from "../../limits.ts";
 import type { Platform } from "../../platform.ts";
-import { count, link, positive } from "../../request-parts.ts";
+import { bodyOf, count, link, positive } from "../../requests.ts";
 import { perWorkspace } from "../../store.ts";
 import { chatBalance } from "../chat/parts/store.ts";
 

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { isAdmin, needs } from "../../access.ts";
-import { type App, bodyOf, type Call, refuse } from "../../http.ts";
+import { type App, type Call, refuse } from "../../http.ts";
 import type { Role, Token } from "../../model.ts";
 import { DAY_MS, type Platform, USER_EMAIL } from "../../platform.ts";
-import { filled } from "../../request-parts.ts";
+import { bodyOf, filled } from "../../requests.ts";
 import { named, perWorkspace, remove } from "../../store.ts";
 
 export interface Grant {

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf } from "../../http.ts";
+import type { App } from "../../http.ts";
 import { asAdmin } from "../../limits.ts";
 import type { Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { count, filled, optionalFlag } from "../../request-parts.ts";
+import { bodyOf, count, filled, optionalFlag } from "../../requests.ts";
 import { perWorkspace } from "../../store.ts";
 
 const Reminders = v.object({

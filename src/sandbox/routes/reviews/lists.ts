@@ -1,11 +1,13 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, contains, isWithin, outward, pageOf, queryOf } from "../../http.ts";
+import { contains, isWithin } from "../../filters.ts";
+import { type App, outward } from "../../http.ts";
 import { SEVERITIES } from "../../model.ts";
+import { pageOf } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalText, someOf } from "../../request-parts.ts";
+import { oneOf, optionalText, queryOf, someOf } from "../../requests.ts";
 import { REVIEW_STATUSES, type Review, reviewFields, visibleReviews } from "../../reviews.ts";
-import { countBySeverity } from "../../views.ts";
+import { countBySeverity } from "../../tally.ts";
 
 const FINDINGS_PAGE_SIZE = 25;
 

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, found, refuse } from "../../http.ts";
+import { type App, found, refuse } from "../../http.ts";
 import { asAdmin } from "../../limits.ts";
 import { SEVERITIES } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { filled, optionalFlag, positive } from "../../request-parts.ts";
+import { bodyOf, filled, optionalFlag, positive } from "../../requests.ts";
 import { reviewFields, reviewSettingsOf, startReview, visibleReviews } from "../../reviews.ts";
 import { named } from "../../store.ts";
 import { visibleAssets } from "../../viewpoint.ts";

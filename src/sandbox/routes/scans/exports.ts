@@ -2,15 +2,15 @@ import * as v from "valibot";
 import { needs } from "../../access.ts";
 import { attach } from "../../attachments.ts";
 import { DOCX_TYPE, docxOf, pdfOf } from "../../documents.ts";
-import { type App, queryOf, refuse } from "../../http.ts";
+import { type App, refuse } from "../../http.ts";
 import { onPlan } from "../../limits.ts";
 import type { Finding, Scan, Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
 import { assetsOf, isActive, nameOf } from "../../records.ts";
-import { optionalBodyOf, optionalText } from "../../request-parts.ts";
+import { optionalBodyOf, optionalText, queryOf } from "../../requests.ts";
 import { perWorkspace } from "../../store.ts";
 import { exchangesOf, TRAFFIC_FORMATS } from "../../traffic.ts";
-import { reportedFindings } from "../../views.ts";
+import { reportedFindings } from "../../viewpoint.ts";
 import { scanOf } from "./scans.ts";
 
 const HEADINGS = {

@@ -4,12 +4,12 @@ import { type App, refuse } from "../../http.ts";
 import { idempotent } from "../../idempotency.ts";
 import { launch } from "../../launching.ts";
 import type { Platform } from "../../platform.ts";
-import { optionalBodyOf, optionalText } from "../../request-parts.ts";
+import { optionalBodyOf, optionalText } from "../../requests.ts";
 import { optionsOf, templateOf } from "../../scan-options.ts";
 import { retestActive } from "../../scanning.ts";
 import { sum } from "../../tally.ts";
 import { readyUploads } from "../../uploads.ts";
-import { visibleFindings } from "../../views.ts";
+import { visibleFindings } from "../../viewpoint.ts";
 import { scanOf } from "./scans.ts";
 import { startAnswer } from "./start.ts";
 

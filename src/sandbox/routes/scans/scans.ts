@@ -1,20 +1,15 @@
 import { needs, sees } from "../../access.ts";
-import { type App, type Call, contains, isWithin, paged, refuse } from "../../http.ts";
+import { contains, isWithin } from "../../filters.ts";
+import { type App, type Call, refuse } from "../../http.ts";
 import type { Scan } from "../../model.ts";
+import { paged } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
 import { assetsOf } from "../../records.ts";
 import { sarifOf } from "../../sarif.ts";
 import { endScan } from "../../scanning.ts";
 import { named, remove } from "../../store.ts";
-import { visibleScans } from "../../viewpoint.ts";
-import {
-  allFindingsOf,
-  hasCodeUpload,
-  reportedFindings,
-  scanDetail,
-  scanRow,
-  visibleFindings,
-} from "../../views.ts";
+import { allFindingsOf, reportedFindings, visibleFindings, visibleScans } from "../../viewpoint.ts";
+import { hasCodeUpload, scanDetail, scanRow } from "../../views.ts";
 
 export const scanOf = (call: Call): Scan => named(call, visibleScans(call), "Scan");
 

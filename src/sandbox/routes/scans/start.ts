@@ -1,9 +1,10 @@
 import { needs } from "../../access.ts";
-import { type App, bodyOf } from "../../http.ts";
+import type { App } from "../../http.ts";
 import { idempotent } from "../../idempotency.ts";
 import { launch } from "../../launching.ts";
 import type { Scan } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
+import { bodyOf } from "../../requests.ts";
 import { ScanOptions } from "../../scan-options.ts";
 import { scanIdField } from "../../views.ts";
 

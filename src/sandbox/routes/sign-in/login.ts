@@ -1,9 +1,9 @@
 import { randomInt } from "node:crypto";
 import * as v from "valibot";
-import { type App, bodyOf, refuse } from "../../http.ts";
+import { type App, refuse } from "../../http.ts";
 import type { DeviceRequest, Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { optionalFlag } from "../../request-parts.ts";
+import { bodyOf, optionalFlag } from "../../requests.ts";
 import { ALL_SCOPES, leastRole, MINIMUM_SCOPES, NAMED_PROFILES } from "../../scopes.ts";
 import { withId } from "../../store.ts";
 import { signInDevice, signInRecord } from "../../tokens.ts";

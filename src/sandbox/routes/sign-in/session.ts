@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, type Call, refuse } from "../../http.ts";
+import { type App, type Call, refuse } from "../../http.ts";
 import { asAdmin } from "../../limits.ts";
 import type { CliSession, Token } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { filled } from "../../request-parts.ts";
+import { addWorkspace } from "../../records.ts";
+import { bodyOf, filled } from "../../requests.ts";
 import { grantable } from "../../scopes.ts";
-import { addWorkspace } from "../../seed.ts";
 import { named } from "../../store.ts";
 import { ceilingOf, grantOf, signInRecord } from "../../tokens.ts";
 import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./parts/fields.ts";

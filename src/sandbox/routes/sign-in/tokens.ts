@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { holds, requireScope, requireUnit, sees, unitsOf } from "../../access.ts";
-import { type App, bodyOf, type Call, outward, refuse } from "../../http.ts";
+import { type App, type Call, outward, refuse } from "../../http.ts";
 import type { Token } from "../../model.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { filled } from "../../request-parts.ts";
+import { bodyOf, filled } from "../../requests.ts";
 import { named } from "../../store.ts";
 import { issueToken } from "../../tokens.ts";
 import { Scopes } from "./parts/fields.ts";

@@ -1,12 +1,13 @@
 import { needs } from "../../access.ts";
 import { attach } from "../../attachments.ts";
 import { sbomOf } from "../../bills-of-materials.ts";
-import { type App, type Call, contains, found, outward, queryOf, refuse } from "../../http.ts";
+import { contains } from "../../filters.ts";
+import { type App, type Call, found, outward, refuse } from "../../http.ts";
 import type { Repository } from "../../model.ts";
+import { byOffset } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalText } from "../../request-parts.ts";
+import { oneOf, optionalText, queryOf } from "../../requests.ts";
 import { reviewsOf } from "../../reviews.ts";
-import { byOffset } from "../../slices.ts";
 import {
   COMPONENTS,
   type Component,

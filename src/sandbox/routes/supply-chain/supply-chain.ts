@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, type Call, refuse } from "../../http.ts";
+import { type App, type Call, refuse } from "../../http.ts";
 import { launch } from "../../launching.ts";
 import type { Repository, Scan } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { filled, given, optionalFlag } from "../../request-parts.ts";
+import { bodyOf, filled, given, optionalFlag } from "../../requests.ts";
 import { withDefaults } from "../../scan-options.ts";
 import { settled } from "../../settled.ts";
 import { policyOf, supplyScansOf, totalsOf } from "../../supply-chain.ts";

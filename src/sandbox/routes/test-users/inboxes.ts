@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, queryOf, refuse, whole } from "../../http.ts";
+import { type App, refuse } from "../../http.ts";
 import type { Platform } from "../../platform.ts";
-import { optionalBodyOf, optionalText } from "../../request-parts.ts";
+import { optionalBodyOf, optionalText, queryOf, whole } from "../../requests.ts";
 import { named } from "../../store.ts";
 import { domainOf } from "../assets/assets.ts";
 import { OF_DOMAIN, testUserOf } from "./test-users.ts";

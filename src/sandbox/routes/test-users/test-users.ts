@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { needs, requireUnit } from "../../access.ts";
-import { type App, bodyOf, type Call } from "../../http.ts";
+import type { App, Call } from "../../http.ts";
 import type { Platform } from "../../platform.ts";
-import { filled, given, optionalTexts } from "../../request-parts.ts";
+import { bodyOf, filled, given, optionalTexts } from "../../requests.ts";
 import { named, remove, withId } from "../../store.ts";
 import {
   MFA_METHODS,

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { needs } from "../../access.ts";
-import { type App, bodyOf, outward, refuse } from "../../http.ts";
+import { type App, outward, refuse } from "../../http.ts";
 import type { Platform } from "../../platform.ts";
-import { filled, positive } from "../../request-parts.ts";
+import { bodyOf, filled, positive } from "../../requests.ts";
 import { remove } from "../../store.ts";
 import { LIMITS, type Upload, uploadNamed, uploadsOf } from "../../uploads.ts";
 import { STORAGE_PATH } from "./storage.ts";

@@ -1,6 +1,8 @@
 import * as v from "valibot";
-import { type Call, found, hasAll, valid } from "../../../http.ts";
+import { hasAll } from "../../../filters.ts";
+import { type Call, found } from "../../../http.ts";
 import type { Platform } from "../../../platform.ts";
+import { valid } from "../../../requests.ts";
 import { visibleScans } from "../../../viewpoint.ts";
 import { visibleChats } from "../../chat/parts/store.ts";
 

@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { bodyOf, type Call, refuse, valid } from "../../../http.ts";
+import { type Call, refuse } from "../../../http.ts";
+import { bodyOf, valid } from "../../../requests.ts";
 
 /** Names that a zip takes, and that stay inside the folder where it is unpacked. */
 const FileName = v.pipe(v.string(), v.regex(/^(?!\.\.?$)[^/\\:]+$/, "a file needs a plain name"));

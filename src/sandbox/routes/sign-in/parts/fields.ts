@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { refuse } from "../../../http.ts";
-import { oneOf } from "../../../request-parts.ts";
+import { oneOf } from "../../../requests.ts";
 import { ALL_SCOPES, NAMED_PROFILES } from "../../../scopes.ts";
 
 export const Scopes = v.array(v.picklist(ALL_SCOPES, (issue) => `unknown scope ${issue.received}`));
