@@ -1,5 +1,5 @@
 import type { MiddlewareHandler } from "hono";
-import { type Call, refuse } from "./http.ts";
+import { type Call, guard, refuse } from "./http.ts";
 import type { Finding, Token } from "./model.ts";
 import { type Platform, USER_EMAIL } from "./platform.ts";
 import { leastRole, roleHolds } from "./scopes.ts";
@@ -56,12 +56,7 @@ export function requireScope(call: Call, scope: string): void {
   refuse(403, `This token lacks the scope ${scope}`, more);
 }
 
-export function needs(scope: string): MiddlewareHandler {
-  return async (call, next) => {
-    requireScope(call, scope);
-    await next();
-  };
-}
+export const needs = (scope: string): MiddlewareHandler => guard((call) => requireScope(call, scope));
 
 /** A service key acts for no user. */
 export function actorOf(token: Token): string {

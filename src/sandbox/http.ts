@@ -1,4 +1,4 @@
-import type { Context, Hono } from "hono";
+import type { Context, Hono, MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Token, Workspace } from "./model.ts";
@@ -18,6 +18,14 @@ export function refuse(status: ContentfulStatusCode, detail: string, more: objec
 export function found<T>(record: T | undefined, what: string): T {
   return record ?? refuse(404, `${what} not found`);
 }
+
+/** Middleware that lets a request through unless `require` refuses it. */
+export const guard =
+  (require: (call: Call) => void): MiddlewareHandler =>
+  async (call, next) => {
+    require(call);
+    await next();
+  };
 
 /** A record without the sandbox's own bookkeeping. */
 export function outward<T extends object>(record: T): Omit<T, "meta"> {

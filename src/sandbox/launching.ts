@@ -1,6 +1,7 @@
 import { HTTPException } from "hono/http-exception";
 import { requireUnit } from "./access.ts";
 import { type Call, refuse } from "./http.ts";
+import { refuseUnpaid } from "./limits.ts";
 import type { AnyAsset, Scan, Target, Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
 import { addScan, nameOf } from "./records.ts";
@@ -49,11 +50,7 @@ function standInsFor(uploads: Upload[], hosts: string[]): Target[] {
 function spendCredit(platform: Platform, workspace: Workspace): void {
   if (workspace.credits < 1) {
     if (platform.has("bare-402")) throw new HTTPException(402, { res: Response.json({}, { status: 402 }) });
-    refuse(402, "This workspace has no scan credits left", {
-      code: "scan_credit_limit_reached",
-      hint: "Add credits.",
-      topup_url: `${platform.url}/settings/billing`,
-    });
+    refuseUnpaid(platform, "scan", { hint: "Add credits." });
   }
   workspace.credits--;
 }

@@ -4,6 +4,7 @@ import { CHANGE_NAMES, changeAsset } from "./flaws.ts";
 import type { App } from "./http.ts";
 import { notePage, page } from "./page.ts";
 import { type Platform, USER_EMAIL } from "./platform.ts";
+import { allAssets } from "./records.ts";
 import { valid } from "./requests.ts";
 
 const approvalForm = (code: string) => html`<p>A terminal wants to sign in as <b>${USER_EMAIL}</b>.</p>
@@ -46,8 +47,7 @@ export function pageRoutes(app: App, platform: Platform): void {
   app.post("/sandbox/changes/:change", (call) => {
     const change = valid(v.picklist(CHANGE_NAMES), call.req.param("change"));
     for (const workspace of platform.workspaces) {
-      for (const asset of [...workspace.domains, ...workspace.repositories])
-        changeAsset(workspace, asset, change);
+      for (const asset of allAssets(workspace)) changeAsset(workspace, asset, change);
     }
     return call.json({ changed: change });
   });

@@ -100,18 +100,20 @@ export function finishedScan(
   return addScan(platform, workspace, assets, { status: "completed", created_at, completed_at, duration });
 }
 
+export const allAssets = ({ domains, repositories }: Workspace): AnyAsset[] => [...domains, ...repositories];
+
 /** The assets that a scan, or any other record, names. */
 export function assetsOf(
   workspace: Workspace,
   { domain_ids, repository_ids }: { domain_ids?: unknown; repository_ids?: unknown },
 ): AnyAsset[] {
   const ids = [domain_ids, repository_ids].flat();
-  return [...workspace.domains, ...workspace.repositories].filter(({ id }) => ids.includes(id));
+  return allAssets(workspace).filter(({ id }) => ids.includes(id));
 }
 
 /** Those of some targets that are assets of the workspace: no stand-in, and none that was deleted. */
 export function registered(workspace: Workspace, targets: (Target | null)[]): AnyAsset[] {
-  return [...workspace.domains, ...workspace.repositories].filter((asset) => targets.includes(asset));
+  return allAssets(workspace).filter((asset) => targets.includes(asset));
 }
 
 export const isActive = ({ status }: Finding): boolean => ["open", "in_progress", "snoozed"].includes(status);

@@ -11,12 +11,12 @@ export function tally<T>(
   return counts;
 }
 
-export const bySeverity = (severities: string[]): Record<Severity, number> =>
-  tally(severities, String, SEVERITIES.toReversed());
+export const bySeverity = (rows: { severity: string }[]): Record<Severity, number> =>
+  tally(rows, ({ severity }) => severity, SEVERITIES.toReversed());
 
 export const sum = <T>(rows: T[], amountOf: (row: T) => number): number =>
   rows.reduce((total, row) => total + amountOf(row), 0);
 
-export function countBySeverity(severities: Severity[]): Record<Severity | "total", number> {
-  return { total: severities.length, ...bySeverity(severities) };
+export function countBySeverity(rows: { severity: Severity }[]): Record<Severity | "total", number> {
+  return { total: rows.length, ...bySeverity(rows) };
 }

@@ -1,6 +1,6 @@
 import type { TicketPreview } from "../api/tickets.ts";
 import { refuse } from "./http.ts";
-import type { Finding, Group, Provider, Scan, Ticket, Workspace } from "./model.ts";
+import type { Finding, Group, Provider, Scan, Severity, Ticket, Workspace } from "./model.ts";
 import { DAY_MS, type Platform } from "./platform.ts";
 
 interface Collection {
@@ -35,12 +35,30 @@ const COLLECTIONS: Record<Provider, Collections> = {
   },
 };
 
+const LABEL = "security";
+
 const BY_SEVERITY = {
   critical: { priority: "urgent", jira: "Highest", dueInDays: 7 },
   high: { priority: "high", jira: "High", dueInDays: 30 },
   medium: { priority: "normal", jira: "Medium", dueInDays: 90 },
   low: { priority: null, jira: "Low", dueInDays: undefined },
 };
+
+const perSeverity = (pick: (rule: (typeof BY_SEVERITY)[Severity]) => unknown): object =>
+  Object.fromEntries(Object.entries(BY_SEVERITY).map(([severity, rule]) => [severity, pick(rule)]));
+
+const PAYMENTS_ROUTE = { label: "Payments API", repository: "acme/payments-api" };
+
+/** The rules that previews follow, as a tracker's settings show them. */
+export function trackerSettings(provider: Provider): Record<string, unknown> {
+  return {
+    issue_label_enabled: true,
+    issue_label_name: LABEL,
+    due_date_days: perSeverity(({ dueInDays }) => dueInDays ?? null),
+    routes: [{ ...PAYMENTS_ROUTE, collection_id: COLLECTIONS[provider].payments.id }],
+    ...(provider === "jira" && { jira_priority_map: perSeverity(({ jira }) => jira) }),
+  };
+}
 
 /** In the platform's order: explicit, repository, source, default. */
 function routeFor(provider: Provider, finding: Finding, explicit?: string) {
@@ -51,8 +69,8 @@ function routeFor(provider: Provider, finding: Finding, explicit?: string) {
     if (collection) return { collection, via: "explicit", label: null };
     refuse(400, `Unknown collection ${explicit}; ${provider} has ${all.map(({ id }) => id).join(", ")}`);
   }
-  if (finding.target === "acme/payments-api") {
-    return { collection: collections.payments, via: "repository", label: "Payments API" };
+  if (finding.target === PAYMENTS_ROUTE.repository) {
+    return { collection: collections.payments, via: "repository", label: PAYMENTS_ROUTE.label };
   }
   if (finding.finding_type !== "live_pentest") {
     return { collection: collections.appsec, via: "source", label: "Code and dependencies" };
@@ -119,7 +137,7 @@ export function previewOf(
   const { priority, jira, dueInDays } = BY_SEVERITY[finding.severity];
   const { detail } = finding.meta;
   const description = `${detail.description}\n\nImpact: ${detail.impact}\nFix: ${detail.remediation_steps}`;
-  const labels = ["security", finding.severity, detail.cwe.toLowerCase()];
+  const labels = [LABEL, finding.severity, detail.cwe.toLowerCase()];
 
   const linked = ticketOf(workspace, provider, finding);
   if (linked) {

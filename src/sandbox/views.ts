@@ -48,7 +48,9 @@ function countsOf(platform: Platform, token: Token, scan: Scan): object {
     .filter((finding) => withDependencies || !isDependency(finding))
     .filter((finding) => seesFinding(token, finding) || platform.has("whole-counts"));
   const byOriginal = platform.has("original-counts");
-  return countBySeverity(counted.map((one) => (byOriginal && one.original_severity) || one.severity));
+  return countBySeverity(
+    counted.map((one) => ({ severity: (byOriginal && one.original_severity) || one.severity })),
+  );
 }
 
 export const hasCodeUpload = ({ meta }: Scan): boolean =>

@@ -4,7 +4,7 @@ import { type App, type Call, refuse } from "../http.ts";
 import { unrestricted } from "../limits.ts";
 import { type Period, periodOf } from "../periods.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
-import { isActive } from "../records.ts";
+import { allAssets, isActive } from "../records.ts";
 import { bySeverity, tally } from "../tally.ts";
 import { readableFindings, visiblePentests } from "../viewpoint.ts";
 
@@ -57,7 +57,7 @@ export function analyticsRoutes(api: App, platform: Platform): void {
       ...period,
       scans: headline(visiblePentests(call), period),
       issues: headline(all, period),
-      severities: bySeverity(active.map(({ severity }) => severity)),
+      severities: bySeverity(active),
       remediation: { open: active.length, closed: findings.length - active.length },
       exposure: { with_cve: active.filter(({ cve }) => cve).length, known_exploited: 0 },
       issues_over_time: perDay(tally(findings, ({ created_at }) => created_at.slice(0, 10))),
@@ -65,14 +65,13 @@ export function analyticsRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/analytics/stats", read, unrestricted, (call) => {
-    const { domains, repositories } = call.var.workspace;
     const findings = readableFindings(call);
     return call.json({
       total_scans: visiblePentests(call).length,
       total_vulnerabilities: findings.length,
       open_vulnerabilities: findings.filter(isActive).length,
-      total_assets: domains.length + repositories.length,
-      by_severity: bySeverity(findings.map(({ severity }) => severity)),
+      total_assets: allAssets(call.var.workspace).length,
+      by_severity: bySeverity(findings),
       by_status: tally(findings, ({ status }) => status),
     });
   });

@@ -4,7 +4,7 @@ import { contains } from "../../filters.ts";
 import { type App, type Call, outward, refuse } from "../../http.ts";
 import type { AnyAsset, Domain, Repository } from "../../model.ts";
 import { paged } from "../../paging.ts";
-import { nameOf } from "../../records.ts";
+import { allAssets, nameOf } from "../../records.ts";
 import { bodyOf, filled, given, optionalTexts, tolerant } from "../../requests.ts";
 import { named, remove } from "../../store.ts";
 import { visibleAssets } from "../../viewpoint.ts";
@@ -32,9 +32,8 @@ export const repositoryOf = (call: Call): Repository =>
 
 /** Refuses a new asset whose name is taken, or whose business unit is not the token's. */
 export function admit(call: Call, name: string, unit: string | null = null): void {
-  const { domains, repositories } = call.var.workspace;
   requireUnit(call, unit);
-  if ([...domains, ...repositories].some((asset) => nameOf(asset) === name)) {
+  if (allAssets(call.var.workspace).some((asset) => nameOf(asset) === name)) {
     refuse(409, `${name} exists already`);
   }
 }

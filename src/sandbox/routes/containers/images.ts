@@ -99,7 +99,7 @@ export function imageRoutes(api: App, platform: Platform): void {
     return call.json({
       images: images(call).length,
       open_findings: open.length,
-      severities: bySeverity(open.map(({ severity }) => severity)),
+      severities: bySeverity(open),
     });
   });
 

@@ -5,7 +5,7 @@ import { type App, type Call, found, refuse } from "../../http.ts";
 import { type Finding, SEVERITIES, type Severity } from "../../model.ts";
 import { paged } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { isRetesting } from "../../records.ts";
+import { isDependency, isRetesting } from "../../records.ts";
 import { bodyOf, oneOf, optionalText, queryOf, valid } from "../../requests.ts";
 import { runRetest } from "../../scanning.ts";
 import { changeFinding } from "../../triage.ts";
@@ -90,9 +90,7 @@ export function findingRoutes(api: App, platform: Platform): void {
     const matches = [...workspace.findings.values()].filter(
       (finding) =>
         seesFinding(token, finding) &&
-        (query.finding_type
-          ? finding.finding_type === query.finding_type
-          : finding.finding_type !== "dependency") &&
+        (query.finding_type ? finding.finding_type === query.finding_type : !isDependency(finding)) &&
         (!query.scan_id || finding.scan_id === query.scan_id) &&
         (!query.status || finding.status === query.status) &&
         (!severities || severities.includes(finding.severity)) &&

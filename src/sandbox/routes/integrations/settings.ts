@@ -6,6 +6,7 @@ import { SEVERITIES } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
 import { bodyOf, count, filled, optionalFlag } from "../../requests.ts";
 import { perWorkspace } from "../../store.ts";
+import { trackerSettings } from "../../ticketing.ts";
 import { integrationsOf, providerOf } from "./integrations.ts";
 
 type Configurable = "jira" | "linear" | "slack";
@@ -38,20 +39,10 @@ const SlackChanges = v.looseObject({
   ...v.entriesFromList(Object.keys(SLACK_SWITCHES), optionalFlag),
 });
 
-const tracker = (collection_id: string) => ({
-  issue_label_enabled: true,
-  issue_label_name: "security",
-  due_date_days: { critical: 7, high: 30, medium: 90, low: null },
-  routes: [{ label: "Payments API", repository: "acme/payments-api", collection_id }],
-});
-
 const settingsOf = perWorkspace(
   (): Record<Configurable, Record<string, unknown>> => ({
-    jira: {
-      ...tracker("10001"),
-      jira_priority_map: { critical: "Highest", high: "High", medium: "Medium", low: "Low" },
-    },
-    linear: tracker("team_pay"),
+    jira: trackerSettings("jira"),
+    linear: trackerSettings("linear"),
     slack: {
       slack_default_channel_id: "C0SECURITY",
       slack_channel_groups: { pentests: "C0PENTESTS" },

@@ -57,9 +57,11 @@ function passes(review: Review, filters: v.InferOutput<typeof Filters>, moreText
 }
 
 function reviewRow(review: Review): object {
-  const { length: total } = review.meta.findings;
-  const counts = countBySeverity(review.meta.findings.map(({ severity }) => severity));
-  return { ...reviewFields(review), findings: { ...counts, snoozed: 0, fixed: 0, unresolved: { total } } };
+  const counts = countBySeverity(review.meta.findings);
+  return {
+    ...reviewFields(review),
+    findings: { ...counts, snoozed: 0, fixed: 0, unresolved: { total: counts.total } },
+  };
 }
 
 function countsOf(reviews: Review[]): object {
@@ -78,9 +80,7 @@ function latestOfEach(reviews: Review[]): Review[] {
 }
 
 function statsOf(reviews: Review[]): object {
-  const counts = countBySeverity(
-    reviews.flatMap(({ meta }) => meta.findings.map(({ severity }) => severity)),
-  );
+  const counts = countBySeverity(reviews.flatMap(({ meta }) => meta.findings));
   return {
     prs_reviewed: reviews.length,
     issues_found: counts.total,

@@ -1,4 +1,5 @@
-import { type Call, refuse } from "../../../http.ts";
+import type { Call } from "../../../http.ts";
+import { refuseUnpaid } from "../../../limits.ts";
 import type { AnyAsset, Flaw, Token, Workspace } from "../../../model.ts";
 import { DAY_MS, type Platform } from "../../../platform.ts";
 import { named, records } from "../../../store.ts";
@@ -120,7 +121,5 @@ export function chatBalance(platform: Platform, workspace: Workspace): number {
 }
 
 export function requireChatCredit(platform: Platform, workspace: Workspace): void {
-  if (chatBalance(platform, workspace) >= STEP_CREDITS) return;
-  const more = { code: "scan_credit_limit_reached", topup_url: `${platform.url}/settings/billing` };
-  refuse(402, "This workspace has no chat credits left", more);
+  if (chatBalance(platform, workspace) < STEP_CREDITS) refuseUnpaid(platform, "chat");
 }
