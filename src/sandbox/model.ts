@@ -1,5 +1,5 @@
 import type { Clock } from "../system.ts";
-import type { ScanOptions } from "./scan-options.ts";
+import type { ScanOptions } from "./simulation/scan-options.ts";
 
 export type Role = "viewer" | "analyst" | "admin";
 export type Plan = "free" | "pro" | "enterprise";

@@ -5,18 +5,18 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import { authenticate } from "./access.ts";
-import { faults } from "./faults.ts";
-import { gzip } from "./gzip.ts";
-import type { App } from "./http.ts";
+import { authenticate } from "./access/access.ts";
+import { ALL_SCOPES, grantable } from "./access/scopes.ts";
+import { issueToken, signInDevice, signInRecord } from "./access/tokens.ts";
+import type { App } from "./http/call.ts";
+import { faults } from "./http/faults.ts";
+import { gzip } from "./http/gzip.ts";
 import type { SandboxOptions, Token, Workspace } from "./model.ts";
 import { Platform } from "./platform.ts";
 import { auditTrail } from "./routes/audit/parts/trail.ts";
 import { API_ROUTES, OUTSIDE_ROUTES } from "./routes/index.ts";
 import { loginRoutes } from "./routes/sign-in/login.ts";
-import { ALL_SCOPES, grantable } from "./scopes.ts";
-import { type SeededTokens, seed } from "./seed.ts";
-import { issueToken, signInDevice, signInRecord } from "./tokens.ts";
+import { type SeededTokens, seed } from "./samples/seed.ts";
 
 export interface Sandbox {
   url: string;

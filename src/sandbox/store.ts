@@ -1,4 +1,4 @@
-import { type Call, found } from "./http.ts";
+import { type Call, found } from "./http/call.ts";
 import type { Workspace } from "./model.ts";
 import type { Platform } from "./platform.ts";
 

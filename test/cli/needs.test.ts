@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ALL_SCOPES } from "../../src/sandbox/scopes.ts";
+import { ALL_SCOPES } from "../../src/sandbox/access/scopes.ts";
 import { commandsOn, undeclared } from "../support/commands.ts";
 import { refused } from "../support/refused.ts";
 import { recorder } from "../support/servers.ts";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { ALL_SCOPES } from "../../src/sandbox/scopes.ts";
+import { ALL_SCOPES } from "../../src/sandbox/access/scopes.ts";
 import { installed, openTerminal, testWith } from "../support/processes.ts";
 import { onePage } from "../support/servers.ts";
 import { BIN, subscribe } from "../support/world.ts";

@@ -1,7 +1,7 @@
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { fromBufferPromise } from "yauzl";
-import { ALL_SCOPES } from "../../src/sandbox/scopes.ts";
+import { ALL_SCOPES } from "../../src/sandbox/access/scopes.ts";
 import { column, served } from "./http.ts";
 
 /** Adds the user's own token. */

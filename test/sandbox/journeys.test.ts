@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { ZipFile } from "yazl";
-import { contentsOf } from "../../src/sandbox/uploads.ts";
+import { contentsOf } from "../../src/sandbox/simulation/uploads.ts";
 import { send } from "../support/servers.ts";
 import { column, served } from "./http.ts";
 

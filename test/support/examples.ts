@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Accounts } from "../../src/auth/accounts.ts";
 import { rememberedOf } from "../../src/auth/workspaces.ts";
-import { addScan } from "../../src/sandbox/records.ts";
+import { addScan } from "../../src/sandbox/simulation/records.ts";
 import { delivery, listener, SECRET } from "./listener.ts";
 import { installed } from "./processes.ts";
 import { recorder, rewrite } from "./servers.ts";

@@ -1,5 +1,5 @@
-import { addFinding, addScan } from "../../src/sandbox/records.ts";
-import { SAMPLES } from "../../src/sandbox/samples.ts";
+import { SAMPLES } from "../../src/sandbox/samples/findings.ts";
+import { addFinding, addScan } from "../../src/sandbox/simulation/records.ts";
 import { withToken } from "./world.ts";
 
 export const DAY = 86_400_000;

@@ -1,12 +1,12 @@
-import { needs } from "../access.ts";
-import { isWithin } from "../filters.ts";
-import { type App, type Call, refuse } from "../http.ts";
-import { unrestricted } from "../limits.ts";
-import { type Period, periodOf } from "../periods.ts";
+import { needs } from "../access/access.ts";
+import { unrestricted } from "../access/limits.ts";
+import { readableFindings, visiblePentests } from "../access/viewpoint.ts";
+import { type App, type Call, refuse } from "../http/call.ts";
+import { isWithin } from "../http/filters.ts";
+import { type Period, periodOf } from "../http/periods.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
-import { allAssets, isActive } from "../records.ts";
-import { bySeverity, tally } from "../tally.ts";
-import { readableFindings, visiblePentests } from "../viewpoint.ts";
+import { allAssets, isActive } from "../simulation/records.ts";
+import { bySeverity, tally } from "../views/tally.ts";
 
 const CALENDAR_DAYS = 300;
 

@@ -1,10 +1,10 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { isAdmin, needs, requireScope } from "../access.ts";
-import { type App, type Call, outward, refuse } from "../http.ts";
-import { asAdmin, onPlan } from "../limits.ts";
+import { isAdmin, needs, requireScope } from "../access/access.ts";
+import { asAdmin, onPlan } from "../access/limits.ts";
+import { type App, type Call, outward, refuse } from "../http/call.ts";
+import { bodyOf, filled, oneOf, queryOf } from "../http/requests.ts";
 import { DAY_MS, type Platform } from "../platform.ts";
-import { bodyOf, filled, oneOf, queryOf } from "../requests.ts";
 import { named, records, remove } from "../store.ts";
 
 interface Connector {

@@ -1,5 +1,4 @@
-import type { Routes } from "../http.ts";
-import { pageRoutes } from "../pages.ts";
+import type { Routes } from "../http/call.ts";
 import { AGENT_RUN_ROUTES } from "./agent-runs/index.ts";
 import { analyticsRoutes } from "./analytics.ts";
 import { ASSET_ROUTES } from "./assets/index.ts";
@@ -14,6 +13,7 @@ import { INTEGRATION_ROUTES } from "./integrations/index.ts";
 import { KNOWLEDGE_ROUTES } from "./knowledge/index.ts";
 import { ORGANIZATION_ROUTES } from "./organization/index.ts";
 import { acceptanceRoutes } from "./organization/invitations.ts";
+import { pageRoutes } from "./pages.ts";
 import { REVIEW_ROUTES } from "./reviews/index.ts";
 import { SCAN_ROUTES } from "./scans/index.ts";
 import { scheduleRoutes } from "./schedules.ts";

@@ -1,14 +1,16 @@
 import * as v from "valibot";
-import { actorOf, needs } from "../access.ts";
-import { type App, type Call, refuse } from "../http.ts";
-import { idempotent } from "../idempotency.ts";
-import { launch, targetsOf } from "../launching.ts";
-import { onPlan } from "../limits.ts";
+import { actorOf, needs } from "../access/access.ts";
+import { onPlan } from "../access/limits.ts";
+import { visibleFindings } from "../access/viewpoint.ts";
+import { type App, type Call, refuse } from "../http/call.ts";
+import { idempotent } from "../http/idempotency.ts";
+import { bodyOf, filled, oneOf, optionalFlag, valid } from "../http/requests.ts";
+import { settled } from "../http/settled.ts";
 import type { Scan } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { bodyOf, filled, oneOf, optionalFlag, valid } from "../requests.ts";
-import { ScanOptions, templateOf, withDefaults } from "../scan-options.ts";
-import { retestActive } from "../scanning.ts";
+import { launch, targetsOf } from "../simulation/launching.ts";
+import { ScanOptions, templateOf, withDefaults } from "../simulation/scan-options.ts";
+import { retestActive } from "../simulation/scanning.ts";
 import {
   NEVER_RUN,
   nextRun,
@@ -17,10 +19,8 @@ import {
   scheduleRow,
   schedulesOf,
   visibleSchedules,
-} from "../schedules.ts";
-import { settled } from "../settled.ts";
+} from "../simulation/schedules.ts";
 import { named, remove } from "../store.ts";
-import { visibleFindings } from "../viewpoint.ts";
 import { startAnswer } from "./scans/start.ts";
 
 const LATEST_RUNS = 10;

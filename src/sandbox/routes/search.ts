@@ -1,15 +1,15 @@
 import * as v from "valibot";
-import { holds } from "../access.ts";
-import { contains } from "../filters.ts";
-import type { App, Call } from "../http.ts";
+import { holds } from "../access/access.ts";
+import { readableFindings, visibleAssets, visibleScans } from "../access/viewpoint.ts";
+import type { App, Call } from "../http/call.ts";
+import { contains } from "../http/filters.ts";
+import { queryOf, someOf, whole } from "../http/requests.ts";
 import type { Finding } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { nameOf } from "../records.ts";
-import { queryOf, someOf, whole } from "../requests.ts";
-import { visibleReviews } from "../reviews.ts";
-import { SCHEDULE_PLANS, visibleSchedules } from "../schedules.ts";
-import { readableFindings, visibleAssets, visibleScans } from "../viewpoint.ts";
-import { displayNumber } from "../views.ts";
+import { nameOf } from "../simulation/records.ts";
+import { visibleReviews } from "../simulation/reviews.ts";
+import { SCHEDULE_PLANS, visibleSchedules } from "../simulation/schedules.ts";
+import { displayNumber } from "../views/rows.ts";
 import { visibleChats } from "./chat/parts/store.ts";
 import { connectorsOf } from "./connectors.ts";
 

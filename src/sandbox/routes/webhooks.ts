@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { actorOf, needs, requireUnit, sees } from "../access.ts";
-import { deliver, isLoopback, newEnvelope } from "../deliveries.ts";
-import { type App, type Call, outward, refuse } from "../http.ts";
+import { actorOf, needs, requireUnit, sees } from "../access/access.ts";
+import { type App, type Call, outward, refuse } from "../http/call.ts";
+import { paged } from "../http/paging.ts";
+import { bodyOf, filled, optionalFlag } from "../http/requests.ts";
 import type { Delivery, Webhook } from "../model.ts";
-import { paged } from "../paging.ts";
 import type { Platform } from "../platform.ts";
-import { bodyOf, filled, optionalFlag } from "../requests.ts";
+import { deliver, isLoopback, newEnvelope } from "../simulation/deliveries.ts";
 import { named, remove } from "../store.ts";
 
 const EVENTS = [

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { deliver, newEnvelope } from "../../../src/sandbox/deliveries.ts";
+import { deliver, newEnvelope } from "../../../src/sandbox/simulation/deliveries.ts";
 import { refused } from "../../support/refused.ts";
 import { actThenDrop, BAD_GATEWAY, recorder, rewrite } from "../../support/servers.ts";
 import { isSignedBy, writesOf } from "../../support/webhooks.ts";

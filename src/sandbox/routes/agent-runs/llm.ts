@@ -1,13 +1,13 @@
 import { every } from "hono/combine";
-import { needs } from "../../access.ts";
-import { contains, hasAll, isWithin } from "../../filters.ts";
-import { type App, type Call, refuse } from "../../http.ts";
-import { onInstall, unrestricted } from "../../limits.ts";
-import { byOffset } from "../../paging.ts";
-import { periodOf } from "../../periods.ts";
+import { needs } from "../../access/access.ts";
+import { onInstall, unrestricted } from "../../access/limits.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
+import { contains, hasAll, isWithin } from "../../http/filters.ts";
+import { byOffset } from "../../http/paging.ts";
+import { periodOf } from "../../http/periods.ts";
+import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalText, queryOf } from "../../requests.ts";
-import { sum } from "../../tally.ts";
+import { sum } from "../../views/tally.ts";
 import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./parts/runs.ts";
 
 const MODELS = {

@@ -1,14 +1,14 @@
 import { every } from "hono/combine";
-import { needs } from "../../access.ts";
-import { attachWhole, attachZip } from "../../attachments.ts";
-import { contains, hasAll } from "../../filters.ts";
-import { type App, type Call, outward } from "../../http.ts";
-import { onInstall } from "../../limits.ts";
-import { byOffset } from "../../paging.ts";
+import { needs } from "../../access/access.ts";
+import { onInstall } from "../../access/limits.ts";
+import { attachWhole, attachZip } from "../../http/attachments.ts";
+import { type App, type Call, outward } from "../../http/call.ts";
+import { contains, hasAll } from "../../http/filters.ts";
+import { byOffset } from "../../http/paging.ts";
+import { oneOf, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalText, queryOf, whole } from "../../requests.ts";
-import { tally } from "../../tally.ts";
-import { MIB } from "../../uploads.ts";
+import { MIB } from "../../simulation/uploads.ts";
+import { tally } from "../../views/tally.ts";
 import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./parts/runs.ts";
 
 const RUN_TYPES = ["scan", "pr_review", "chat", "auth_check"];

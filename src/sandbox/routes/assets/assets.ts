@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { needs, requireUnit } from "../../access.ts";
-import { contains } from "../../filters.ts";
-import { type App, type Call, outward, refuse } from "../../http.ts";
+import { needs, requireUnit } from "../../access/access.ts";
+import { visibleAssets } from "../../access/viewpoint.ts";
+import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { contains } from "../../http/filters.ts";
+import { paged } from "../../http/paging.ts";
+import { bodyOf, filled, given, optionalTexts, tolerant } from "../../http/requests.ts";
 import type { AnyAsset, Domain, Repository } from "../../model.ts";
-import { paged } from "../../paging.ts";
-import { allAssets, nameOf } from "../../records.ts";
-import { bodyOf, filled, given, optionalTexts, tolerant } from "../../requests.ts";
+import { allAssets, nameOf } from "../../simulation/records.ts";
 import { named, remove } from "../../store.ts";
-import { visibleAssets } from "../../viewpoint.ts";
 
 const PAGE_SIZE = 25;
 

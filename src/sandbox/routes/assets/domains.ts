@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import type { App } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import type { App } from "../../http/call.ts";
+import { bodyOf, filled } from "../../http/requests.ts";
 import type { Domain } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { addDomain } from "../../records.ts";
-import { bodyOf, filled } from "../../requests.ts";
+import { addDomain } from "../../simulation/records.ts";
 import { admit, CONTEXT, domainOf, LABELS } from "./assets.ts";
 
 export const AssetType = v.picklist(["web_app", "api", "attack_surface"]);

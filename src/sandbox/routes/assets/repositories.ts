@@ -1,12 +1,21 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { contains } from "../../filters.ts";
-import { type App, refuse } from "../../http.ts";
-import { byPage } from "../../paging.ts";
+import { needs } from "../../access/access.ts";
+import { type App, refuse } from "../../http/call.ts";
+import { contains } from "../../http/filters.ts";
+import { byPage } from "../../http/paging.ts";
+import {
+  bodyOf,
+  filled,
+  optionalText,
+  positive,
+  queryOf,
+  tolerant,
+  valid,
+  whole,
+} from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { BRANCHES, DEFAULT_BRANCH, PULL_REQUESTS, pullRequestUrl } from "../../pull-requests.ts";
-import { addRepository } from "../../records.ts";
-import { bodyOf, filled, optionalText, positive, queryOf, tolerant, valid, whole } from "../../requests.ts";
+import { BRANCHES, DEFAULT_BRANCH, PULL_REQUESTS, pullRequestUrl } from "../../samples/pull-requests.ts";
+import { addRepository } from "../../simulation/records.ts";
 import { admit, LABELS, repositoryOf } from "./assets.ts";
 
 const NewRepository = v.object({

@@ -1,13 +1,13 @@
 import { Readable } from "node:stream";
-import { needs } from "../../access.ts";
-import { attachWhole } from "../../attachments.ts";
-import { contains, hasAll, isWithin } from "../../filters.ts";
-import type { App } from "../../http.ts";
-import { onPlan } from "../../limits.ts";
-import { byPage } from "../../paging.ts";
-import { untilEndOf } from "../../periods.ts";
+import { needs } from "../../access/access.ts";
+import { onPlan } from "../../access/limits.ts";
+import { attachWhole } from "../../http/attachments.ts";
+import type { App } from "../../http/call.ts";
+import { contains, hasAll, isWithin } from "../../http/filters.ts";
+import { byPage } from "../../http/paging.ts";
+import { untilEndOf } from "../../http/periods.ts";
+import { oneOf, optionalDate, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalDate, optionalText, queryOf, whole } from "../../requests.ts";
 import { type AuditEvent, eventsOf } from "./parts/trail.ts";
 
 const QUERY = {

@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, type Call, outward, refuse } from "../../http.ts";
-import { onInstall } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { onInstall } from "../../access/limits.ts";
+import { type AssetKind, assetsWithIds } from "../../access/viewpoint.ts";
+import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../requests.ts";
 import { named, withId } from "../../store.ts";
-import { type AssetKind, assetsWithIds } from "../../viewpoint.ts";
 import { chatInputOf } from "./parts/input.ts";
 import {
   type Chat,

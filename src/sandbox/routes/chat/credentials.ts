@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, type Call, refuse } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { visibleScans } from "../../access/viewpoint.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
+import { bodyOf, filled, optionalTexts } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, filled, optionalTexts } from "../../requests.ts";
+import { visibleTestUsers } from "../../simulation/test-users.ts";
 import { withId } from "../../store.ts";
-import { visibleTestUsers } from "../../test-users.ts";
-import { visibleScans } from "../../viewpoint.ts";
 import { chatOf } from "./parts/store.ts";
 
 /** Passwords and other secrets are dropped here, so no answer can hold one. */

@@ -1,11 +1,11 @@
-import { actorOf, needs } from "../../access.ts";
-import { attachWhole, attachZip } from "../../attachments.ts";
-import { emitFindingCreated } from "../../events.ts";
-import { hasAll } from "../../filters.ts";
-import { type App, type Call, found } from "../../http.ts";
+import { actorOf, needs } from "../../access/access.ts";
+import { attachWhole, attachZip } from "../../http/attachments.ts";
+import { type App, type Call, found } from "../../http/call.ts";
+import { hasAll } from "../../http/filters.ts";
+import { filled, queryOf } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { addFinding, nameOf } from "../../records.ts";
-import { filled, queryOf } from "../../requests.ts";
+import { emitFindingCreated } from "../../simulation/events.ts";
+import { addFinding, nameOf } from "../../simulation/records.ts";
 import { named } from "../../store.ts";
 import { type ChatFinding, chatOf } from "./parts/store.ts";
 

@@ -1,17 +1,17 @@
 import type { MiddlewareHandler } from "hono";
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { attach } from "../../attachments.ts";
-import { sbomOf } from "../../bills-of-materials.ts";
-import { hasAll } from "../../filters.ts";
-import { type App, type Call, found, outward, refuse } from "../../http.ts";
-import { onPlan } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { onPlan } from "../../access/limits.ts";
+import { attach } from "../../http/attachments.ts";
+import { type App, type Call, found, outward, refuse } from "../../http/call.ts";
+import { hasAll } from "../../http/filters.ts";
+import { filled, oneOf, optionalBodyOf, queryOf } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { filled, oneOf, optionalBodyOf, queryOf } from "../../requests.ts";
+import { RATINGS } from "../../simulation/supply-chain.ts";
 import { named, records, remove } from "../../store.ts";
-import { RATINGS } from "../../supply-chain.ts";
-import { bySeverity } from "../../tally.ts";
+import { sbomOf } from "../../views/bills-of-materials.ts";
+import { bySeverity } from "../../views/tally.ts";
 import { COMPONENTS, IMAGE_FINDINGS, LAYERS } from "./parts/image-contents.ts";
 
 const SCAN_MS = 2000;

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { contains, hasAll } from "../../filters.ts";
-import { type App, type Call, outward, refuse } from "../../http.ts";
-import { unrestricted } from "../../limits.ts";
-import { byCursor } from "../../paging.ts";
+import { unrestricted } from "../../access/limits.ts";
+import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { contains, hasAll } from "../../http/filters.ts";
+import { byCursor } from "../../http/paging.ts";
+import { filled, optionalText, queryOf } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { filled, optionalText, queryOf } from "../../requests.ts";
 import { named, records, remove } from "../../store.ts";
 import { imagesOf, needsContainers } from "./images.ts";
 

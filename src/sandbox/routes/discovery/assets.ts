@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { needs, requireUnit } from "../../access.ts";
-import { contains, hasAll } from "../../filters.ts";
-import { type App, type Call, outward, refuse } from "../../http.ts";
-import { byOffset } from "../../paging.ts";
+import { needs, requireUnit } from "../../access/access.ts";
+import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { contains, hasAll } from "../../http/filters.ts";
+import { byOffset } from "../../http/paging.ts";
+import { filled, oneOf, optionalBodyOf, optionalText, queryOf } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { addDomain } from "../../records.ts";
-import { filled, oneOf, optionalBodyOf, optionalText, queryOf } from "../../requests.ts";
+import { addDomain } from "../../simulation/records.ts";
 import { named, records } from "../../store.ts";
 import { AssetType } from "../assets/domains.ts";
 

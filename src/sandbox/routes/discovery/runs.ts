@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { nextDue } from "../../cron.ts";
-import { type App, type Call, refuse } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
+import { bodyOf, filled, optionalBodyOf, queryOf, whole } from "../../http/requests.ts";
 import type { Workspace } from "../../model.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { bodyOf, filled, optionalBodyOf, queryOf, whole } from "../../requests.ts";
+import { nextDue } from "../../simulation/cron.ts";
 import { named, perWorkspace, records } from "../../store.ts";
 import { discoveredOf, newDiscovered } from "./assets.ts";
 

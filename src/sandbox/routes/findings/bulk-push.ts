@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import type { App } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import type { App } from "../../http/call.ts";
+import { bodyOf } from "../../http/requests.ts";
+import { settled } from "../../http/settled.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf } from "../../requests.ts";
-import { settled } from "../../settled.ts";
 import { findingOf } from "./findings.ts";
 import { push, Target } from "./tickets.ts";
 

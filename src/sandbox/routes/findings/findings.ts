@@ -1,15 +1,15 @@
 import * as v from "valibot";
-import { actorOf, needs, requireScope, seesFinding } from "../../access.ts";
-import { contains, isWithin } from "../../filters.ts";
-import { type App, type Call, found, refuse } from "../../http.ts";
+import { actorOf, needs, requireScope, seesFinding } from "../../access/access.ts";
+import { type App, type Call, found, refuse } from "../../http/call.ts";
+import { contains, isWithin } from "../../http/filters.ts";
+import { paged } from "../../http/paging.ts";
+import { bodyOf, oneOf, optionalText, queryOf, valid } from "../../http/requests.ts";
 import { type Finding, SEVERITIES, type Severity } from "../../model.ts";
-import { paged } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { isDependency, isRetesting } from "../../records.ts";
-import { bodyOf, oneOf, optionalText, queryOf, valid } from "../../requests.ts";
-import { runRetest } from "../../scanning.ts";
-import { changeFinding } from "../../triage.ts";
-import { displayNumber, findingDetail, findingRow, scanIdField } from "../../views.ts";
+import { isDependency, isRetesting } from "../../simulation/records.ts";
+import { runRetest } from "../../simulation/scanning.ts";
+import { changeFinding } from "../../simulation/triage.ts";
+import { displayNumber, findingDetail, findingRow, scanIdField } from "../../views/rows.ts";
 
 const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
 

@@ -1,8 +1,8 @@
-import { needs } from "../../access.ts";
-import { fixPrObstacle } from "../../fix-prs.ts";
-import { type App, refuse } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { type App, refuse } from "../../http/call.ts";
 import type { Platform } from "../../platform.ts";
-import { pullRequestUrl } from "../../pull-requests.ts";
+import { pullRequestUrl } from "../../samples/pull-requests.ts";
+import { fixPrObstacle } from "../../simulation/fix-prs.ts";
 import { findingOf } from "./findings.ts";
 
 export function fixPrRoutes(api: App, platform: Platform): void {

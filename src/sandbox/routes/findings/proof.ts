@@ -1,9 +1,9 @@
-import { needs } from "../../access.ts";
-import { type Attachment, attach, SCREENSHOT } from "../../attachments.ts";
-import { type App, found } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { type Attachment, attach, SCREENSHOT } from "../../http/attachments.ts";
+import { type App, found } from "../../http/call.ts";
 import type { Finding } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { type Exchange, exchangesOf } from "../../traffic.ts";
+import { type Exchange, exchangesOf } from "../../views/traffic.ts";
 import { findingOf } from "./findings.ts";
 
 const screenshotsOf = ({ display_number }: Finding): Attachment[] =>

@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import type { App, Call } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import type { App, Call } from "../../http/call.ts";
+import { notePage } from "../../http/page.ts";
+import { filled, optionalBodyOf } from "../../http/requests.ts";
 import type { Finding } from "../../model.ts";
-import { notePage } from "../../page.ts";
 import type { Platform } from "../../platform.ts";
-import { filled, optionalBodyOf } from "../../requests.ts";
 import { findingOf } from "./findings.ts";
 
 interface Sharing {

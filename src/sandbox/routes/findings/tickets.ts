@@ -1,11 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import type { App } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import type { App } from "../../http/call.ts";
+import { bodyOf, optionalText, valid } from "../../http/requests.ts";
 import type { Finding, Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, optionalText, valid } from "../../requests.ts";
-import { addGroup, addTicket, groupingOf, previewOf, ticketOf } from "../../ticketing.ts";
+import { addGroup, addTicket, groupingOf, previewOf, ticketOf } from "../../simulation/ticketing.ts";
 import { findingOf } from "./findings.ts";
 
 export const Target = v.object({

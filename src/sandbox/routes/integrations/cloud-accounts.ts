@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { contains, hasAll } from "../../filters.ts";
-import type { App } from "../../http.ts";
-import { asAdmin, unrestricted } from "../../limits.ts";
-import { byPage } from "../../paging.ts";
+import { needs } from "../../access/access.ts";
+import { asAdmin, unrestricted } from "../../access/limits.ts";
+import type { App } from "../../http/call.ts";
+import { contains, hasAll } from "../../http/filters.ts";
+import { byPage } from "../../http/paging.ts";
+import { digits, optionalText, queryOf, whole } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { digits, optionalText, queryOf, whole } from "../../requests.ts";
 import { records, remove } from "../../store.ts";
 
 const accountsOf = records((_, platform) => [

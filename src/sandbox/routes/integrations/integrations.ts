@@ -1,11 +1,11 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, type Call, found, refuse } from "../../http.ts";
-import { asAdmin } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { asAdmin } from "../../access/limits.ts";
+import { type App, type Call, found, refuse } from "../../http/call.ts";
+import { bodyOf, count, digits, filled, link, queryOf, valid } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { INSTALLATION_ID } from "../../records.ts";
-import { bodyOf, count, digits, filled, link, queryOf, valid } from "../../requests.ts";
+import { INSTALLATION_ID } from "../../simulation/records.ts";
 import { records, remove } from "../../store.ts";
 
 interface Integration {

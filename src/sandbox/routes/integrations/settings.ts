@@ -1,12 +1,12 @@
 import * as v from "valibot";
-import { isAdmin, needs } from "../../access.ts";
-import { type App, type Call, refuse } from "../../http.ts";
-import { asAdmin } from "../../limits.ts";
+import { isAdmin, needs } from "../../access/access.ts";
+import { asAdmin } from "../../access/limits.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
+import { bodyOf, count, filled, optionalFlag } from "../../http/requests.ts";
 import { SEVERITIES } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, count, filled, optionalFlag } from "../../requests.ts";
+import { trackerSettings } from "../../simulation/ticketing.ts";
 import { perWorkspace } from "../../store.ts";
-import { trackerSettings } from "../../ticketing.ts";
 import { integrationsOf, providerOf } from "./integrations.ts";
 
 type Configurable = "jira" | "linear" | "slack";

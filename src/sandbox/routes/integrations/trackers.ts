@@ -1,14 +1,14 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { contains } from "../../filters.ts";
-import type { App, Call } from "../../http.ts";
-import { asAdmin } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { asAdmin } from "../../access/limits.ts";
+import type { App, Call } from "../../http/call.ts";
+import { contains } from "../../http/filters.ts";
+import { optionalBodyOf, optionalText } from "../../http/requests.ts";
 import type { Finding, Provider } from "../../model.ts";
 import { Platform } from "../../platform.ts";
-import { addFinding } from "../../records.ts";
-import { optionalBodyOf, optionalText } from "../../requests.ts";
-import { SAMPLES } from "../../samples.ts";
-import { addTicket, previewOf } from "../../ticketing.ts";
+import { SAMPLES } from "../../samples/findings.ts";
+import { addFinding } from "../../simulation/records.ts";
+import { addTicket, previewOf } from "../../simulation/ticketing.ts";
 import { connected } from "./settings.ts";
 
 const PRIORITIES = ["Highest", "High", "Medium", "Low", "Lowest"].map((name, index) => ({

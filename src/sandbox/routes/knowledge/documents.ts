@@ -1,11 +1,19 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { contains, hasAll } from "../../filters.ts";
-import type { App, Call } from "../../http.ts";
-import { unrestricted } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { unrestricted } from "../../access/limits.ts";
+import type { App, Call } from "../../http/call.ts";
+import { contains, hasAll } from "../../http/filters.ts";
+import {
+  anyObject,
+  bodyOf,
+  filled,
+  optionalText,
+  optionalTexts,
+  queryOf,
+  whole,
+} from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { anyObject, bodyOf, filled, optionalText, optionalTexts, queryOf, whole } from "../../requests.ts";
 import { named, records, remove } from "../../store.ts";
 
 const Written = v.object({

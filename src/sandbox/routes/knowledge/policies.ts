@@ -1,10 +1,10 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, type Call, found } from "../../http.ts";
-import { asAdmin, unrestricted } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { asAdmin, unrestricted } from "../../access/limits.ts";
+import { type App, type Call, found } from "../../http/call.ts";
+import { anyObject, bodyOf, filled } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { anyObject, bodyOf, filled } from "../../requests.ts";
 import { records, remove } from "../../store.ts";
 
 const Written = v.object({

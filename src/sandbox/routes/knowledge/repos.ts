@@ -1,10 +1,10 @@
-import { needs } from "../../access.ts";
-import { type App, type Call, found } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { visibleAssets } from "../../access/viewpoint.ts";
+import { type App, type Call, found } from "../../http/call.ts";
+import { anyObject, bodyOf } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { nameOf } from "../../records.ts";
-import { anyObject, bodyOf } from "../../requests.ts";
+import { nameOf } from "../../simulation/records.ts";
 import { records } from "../../store.ts";
-import { visibleAssets } from "../../viewpoint.ts";
 import { type Doc, newDoc } from "./documents.ts";
 import { policiesOf } from "./policies.ts";
 

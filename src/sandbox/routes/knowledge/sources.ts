@@ -1,11 +1,11 @@
 import { every } from "hono/combine";
-import { needs } from "../../access.ts";
-import { contains } from "../../filters.ts";
-import { type App, type Call, outward } from "../../http.ts";
-import { unrestricted } from "../../limits.ts";
-import { byCursor } from "../../paging.ts";
+import { needs } from "../../access/access.ts";
+import { unrestricted } from "../../access/limits.ts";
+import { type App, type Call, outward } from "../../http/call.ts";
+import { contains } from "../../http/filters.ts";
+import { byCursor } from "../../http/paging.ts";
+import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { oneOf, optionalText, queryOf } from "../../requests.ts";
 import { named, records, remove } from "../../store.ts";
 
 const PAGE_SIZE = 25;

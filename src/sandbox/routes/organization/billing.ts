@@ -1,11 +1,11 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { isWithin } from "../../filters.ts";
-import type { App } from "../../http.ts";
-import { asAdmin, onInstall, unrestricted } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { asAdmin, onInstall, unrestricted } from "../../access/limits.ts";
+import type { App } from "../../http/call.ts";
+import { isWithin } from "../../http/filters.ts";
+import { bodyOf, count, link, positive } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, count, link, positive } from "../../requests.ts";
 import { perWorkspace } from "../../store.ts";
 import { chatBalance } from "../chat/parts/store.ts";
 

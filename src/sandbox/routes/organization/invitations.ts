@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, type Call, refuse } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
+import { bodyOf } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { bodyOf } from "../../requests.ts";
 import { named, records, remove } from "../../store.ts";
 import { AssetLimits, type Grant, MemberRole, membersOf, newMember, requireRankFor } from "./members.ts";
 

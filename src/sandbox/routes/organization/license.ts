@@ -1,5 +1,5 @@
-import { needs } from "../../access.ts";
-import type { App } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import type { App } from "../../http/call.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
 import { membersOf } from "./members.ts";
 

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { isAdmin, needs } from "../../access.ts";
-import { type App, type Call, refuse } from "../../http.ts";
+import { isAdmin, needs } from "../../access/access.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
+import { bodyOf, filled } from "../../http/requests.ts";
 import type { Role, Token } from "../../model.ts";
 import { DAY_MS, type Platform, USER_EMAIL } from "../../platform.ts";
-import { bodyOf, filled } from "../../requests.ts";
 import { named, perWorkspace, remove } from "../../store.ts";
 
 export interface Grant {

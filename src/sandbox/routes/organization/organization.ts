@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import type { App } from "../../http.ts";
-import { asAdmin } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { asAdmin } from "../../access/limits.ts";
+import type { App } from "../../http/call.ts";
+import { bodyOf, count, filled, optionalFlag } from "../../http/requests.ts";
 import type { Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, count, filled, optionalFlag } from "../../requests.ts";
 import { perWorkspace } from "../../store.ts";
 
 const Reminders = v.object({

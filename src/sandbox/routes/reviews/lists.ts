@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { contains, isWithin } from "../../filters.ts";
-import { type App, outward } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { type App, outward } from "../../http/call.ts";
+import { contains, isWithin } from "../../http/filters.ts";
+import { pageOf } from "../../http/paging.ts";
+import { oneOf, optionalText, queryOf, someOf } from "../../http/requests.ts";
 import { SEVERITIES } from "../../model.ts";
-import { pageOf } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalText, queryOf, someOf } from "../../requests.ts";
-import { REVIEW_STATUSES, type Review, reviewFields, visibleReviews } from "../../reviews.ts";
-import { countBySeverity } from "../../tally.ts";
+import { REVIEW_STATUSES, type Review, reviewFields, visibleReviews } from "../../simulation/reviews.ts";
+import { countBySeverity } from "../../views/tally.ts";
 
 const FINDINGS_PAGE_SIZE = 25;
 

@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, found, refuse } from "../../http.ts";
-import { asAdmin } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { asAdmin } from "../../access/limits.ts";
+import { visibleAssets } from "../../access/viewpoint.ts";
+import { type App, found, refuse } from "../../http/call.ts";
+import { bodyOf, filled, optionalFlag, positive } from "../../http/requests.ts";
 import { SEVERITIES } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, filled, optionalFlag, positive } from "../../requests.ts";
-import { reviewFields, reviewSettingsOf, startReview, visibleReviews } from "../../reviews.ts";
+import { reviewFields, reviewSettingsOf, startReview, visibleReviews } from "../../simulation/reviews.ts";
 import { named } from "../../store.ts";
-import { visibleAssets } from "../../viewpoint.ts";
 
 const Start = v.object({
   provider: v.picklist(["github", "gitlab", "bitbucket"]),

@@ -1,15 +1,15 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, type Call, found, refuse } from "../../http.ts";
-import { onInstall } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { onInstall } from "../../access/limits.ts";
+import { visibleFindings } from "../../access/viewpoint.ts";
+import { type App, type Call, found, refuse } from "../../http/call.ts";
+import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../requests.ts";
-import { optionsOf } from "../../scan-options.ts";
+import { AGENTS, type Agent } from "../../samples/trace-script.ts";
+import { optionsOf } from "../../simulation/scan-options.ts";
+import { finderOf, progressOf, type Step, stepView, tell, traceOf } from "../../simulation/traces.ts";
 import { withId } from "../../store.ts";
-import { AGENTS, type Agent } from "../../trace-script.ts";
-import { finderOf, progressOf, type Step, stepView, tell, traceOf } from "../../traces.ts";
-import { visibleFindings } from "../../viewpoint.ts";
 import { requireRunning, scanOf } from "./scans.ts";
 
 const WHOLE_SCAN_USD = 12.5;

@@ -1,16 +1,16 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { attach } from "../../attachments.ts";
-import { DOCX_TYPE, docxOf, pdfOf } from "../../documents.ts";
-import { type App, refuse } from "../../http.ts";
-import { onPlan } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { onPlan } from "../../access/limits.ts";
+import { reportedFindings } from "../../access/viewpoint.ts";
+import { attach } from "../../http/attachments.ts";
+import { type App, refuse } from "../../http/call.ts";
+import { optionalBodyOf, optionalText, queryOf } from "../../http/requests.ts";
 import type { Finding, Scan, Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { assetsOf, isActive, nameOf } from "../../records.ts";
-import { optionalBodyOf, optionalText, queryOf } from "../../requests.ts";
+import { assetsOf, isActive, nameOf } from "../../simulation/records.ts";
 import { perWorkspace } from "../../store.ts";
-import { exchangesOf, TRAFFIC_FORMATS } from "../../traffic.ts";
-import { reportedFindings } from "../../viewpoint.ts";
+import { DOCX_TYPE, docxOf, pdfOf } from "../../views/documents.ts";
+import { exchangesOf, TRAFFIC_FORMATS } from "../../views/traffic.ts";
 import { scanOf } from "./scans.ts";
 
 const HEADINGS = {

@@ -1,15 +1,15 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, refuse } from "../../http.ts";
-import { idempotent } from "../../idempotency.ts";
-import { launch } from "../../launching.ts";
+import { needs } from "../../access/access.ts";
+import { visibleFindings } from "../../access/viewpoint.ts";
+import { type App, refuse } from "../../http/call.ts";
+import { idempotent } from "../../http/idempotency.ts";
+import { optionalBodyOf, optionalText } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { optionalBodyOf, optionalText } from "../../requests.ts";
-import { optionsOf, templateOf } from "../../scan-options.ts";
-import { retestActive } from "../../scanning.ts";
-import { sum } from "../../tally.ts";
-import { readyUploads } from "../../uploads.ts";
-import { visibleFindings } from "../../viewpoint.ts";
+import { launch } from "../../simulation/launching.ts";
+import { optionsOf, templateOf } from "../../simulation/scan-options.ts";
+import { retestActive } from "../../simulation/scanning.ts";
+import { readyUploads } from "../../simulation/uploads.ts";
+import { sum } from "../../views/tally.ts";
 import { scanOf } from "./scans.ts";
 import { startAnswer } from "./start.ts";
 

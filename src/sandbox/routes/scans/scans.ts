@@ -1,15 +1,15 @@
-import { needs, sees } from "../../access.ts";
-import { contains, isWithin } from "../../filters.ts";
-import { type App, type Call, refuse } from "../../http.ts";
+import { needs, sees } from "../../access/access.ts";
+import { allFindingsOf, reportedFindings, visibleFindings, visibleScans } from "../../access/viewpoint.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
+import { contains, isWithin } from "../../http/filters.ts";
+import { paged } from "../../http/paging.ts";
 import type { Scan } from "../../model.ts";
-import { paged } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { assetsOf } from "../../records.ts";
-import { sarifOf } from "../../sarif.ts";
-import { endScan } from "../../scanning.ts";
+import { assetsOf } from "../../simulation/records.ts";
+import { endScan } from "../../simulation/scanning.ts";
 import { named, remove } from "../../store.ts";
-import { allFindingsOf, reportedFindings, visibleFindings, visibleScans } from "../../viewpoint.ts";
-import { hasCodeUpload, scanDetail, scanRow } from "../../views.ts";
+import { hasCodeUpload, scanDetail, scanRow } from "../../views/rows.ts";
+import { sarifOf } from "../../views/sarif.ts";
 
 export const scanOf = (call: Call): Scan => named(call, visibleScans(call), "Scan");
 

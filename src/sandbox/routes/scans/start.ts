@@ -1,12 +1,12 @@
-import { needs } from "../../access.ts";
-import type { App } from "../../http.ts";
-import { idempotent } from "../../idempotency.ts";
-import { launch } from "../../launching.ts";
+import { needs } from "../../access/access.ts";
+import type { App } from "../../http/call.ts";
+import { idempotent } from "../../http/idempotency.ts";
+import { bodyOf } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf } from "../../requests.ts";
-import { ScanOptions } from "../../scan-options.ts";
-import { scanIdField } from "../../views.ts";
+import { launch } from "../../simulation/launching.ts";
+import { ScanOptions } from "../../simulation/scan-options.ts";
+import { scanIdField } from "../../views/rows.ts";
 
 export function startAnswer(platform: Platform, scan: Scan): object {
   return { ...scanIdField(platform, scan), title: scan.title, status: scan.status };

@@ -1,12 +1,12 @@
 import { randomInt } from "node:crypto";
 import * as v from "valibot";
-import { type App, refuse } from "../../http.ts";
+import { ALL_SCOPES, leastRole, MINIMUM_SCOPES, NAMED_PROFILES } from "../../access/scopes.ts";
+import { signInDevice, signInRecord } from "../../access/tokens.ts";
+import { type App, refuse } from "../../http/call.ts";
+import { bodyOf, optionalFlag } from "../../http/requests.ts";
 import type { DeviceRequest, Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, optionalFlag } from "../../requests.ts";
-import { ALL_SCOPES, leastRole, MINIMUM_SCOPES, NAMED_PROFILES } from "../../scopes.ts";
 import { withId } from "../../store.ts";
-import { signInDevice, signInRecord } from "../../tokens.ts";
 import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./parts/fields.ts";
 
 const LIFETIME_S = 900;

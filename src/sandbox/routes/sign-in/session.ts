@@ -1,14 +1,14 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, type Call, refuse } from "../../http.ts";
-import { asAdmin } from "../../limits.ts";
+import { needs } from "../../access/access.ts";
+import { asAdmin } from "../../access/limits.ts";
+import { grantable } from "../../access/scopes.ts";
+import { ceilingOf, grantOf, signInRecord } from "../../access/tokens.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
+import { bodyOf, filled } from "../../http/requests.ts";
 import type { CliSession, Token } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
-import { addWorkspace } from "../../records.ts";
-import { bodyOf, filled } from "../../requests.ts";
-import { grantable } from "../../scopes.ts";
+import { addWorkspace } from "../../simulation/records.ts";
 import { named } from "../../store.ts";
-import { ceilingOf, grantOf, signInRecord } from "../../tokens.ts";
 import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./parts/fields.ts";
 
 function sessionOf(call: Call): CliSession {

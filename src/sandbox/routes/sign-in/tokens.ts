@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { holds, requireScope, requireUnit, sees, unitsOf } from "../../access.ts";
-import { type App, type Call, outward, refuse } from "../../http.ts";
+import { holds, requireScope, requireUnit, sees, unitsOf } from "../../access/access.ts";
+import { issueToken } from "../../access/tokens.ts";
+import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { bodyOf, filled } from "../../http/requests.ts";
 import type { Token } from "../../model.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
-import { bodyOf, filled } from "../../requests.ts";
 import { named } from "../../store.ts";
-import { issueToken } from "../../tokens.ts";
 import { Scopes } from "./parts/fields.ts";
 
 const Create = v.object({

@@ -1,13 +1,12 @@
-import { needs } from "../../access.ts";
-import { attach } from "../../attachments.ts";
-import { sbomOf } from "../../bills-of-materials.ts";
-import { contains } from "../../filters.ts";
-import { type App, type Call, found, outward, refuse } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { attach } from "../../http/attachments.ts";
+import { type App, type Call, found, outward, refuse } from "../../http/call.ts";
+import { contains } from "../../http/filters.ts";
+import { byOffset } from "../../http/paging.ts";
+import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
 import type { Repository } from "../../model.ts";
-import { byOffset } from "../../paging.ts";
 import type { Platform } from "../../platform.ts";
-import { oneOf, optionalText, queryOf } from "../../requests.ts";
-import { reviewsOf } from "../../reviews.ts";
+import { reviewsOf } from "../../simulation/reviews.ts";
 import {
   COMPONENTS,
   type Component,
@@ -15,7 +14,8 @@ import {
   type Snapshot,
   snapshotsOf,
   tallyOf,
-} from "../../supply-chain.ts";
+} from "../../simulation/supply-chain.ts";
+import { sbomOf } from "../../views/bills-of-materials.ts";
 import { repositoryOf } from "../assets/assets.ts";
 
 export const OF_REPOSITORY = "/repositories/:id/supply-chain";

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, refuse } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { type App, refuse } from "../../http/call.ts";
+import { optionalBodyOf, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { optionalBodyOf, optionalText, queryOf, whole } from "../../requests.ts";
 import { named } from "../../store.ts";
 import { domainOf } from "../assets/assets.ts";
 import { OF_DOMAIN, testUserOf } from "./test-users.ts";

@@ -1,9 +1,9 @@
-import { needs } from "../../access.ts";
-import { type Attachment, attach, SCREENSHOT } from "../../attachments.ts";
-import { type App, type Call, found, refuse } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { type Attachment, attach, SCREENSHOT } from "../../http/attachments.ts";
+import { type App, type Call, found, refuse } from "../../http/call.ts";
 import type { Platform } from "../../platform.ts";
+import { type Check, startCheck } from "../../simulation/test-users.ts";
 import { named } from "../../store.ts";
-import { type Check, startCheck } from "../../test-users.ts";
 import { domainOf } from "../assets/assets.ts";
 import { OF_DOMAIN, OF_NETWORK, testUserOf, usersInPath } from "./test-users.ts";
 

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { needs, requireUnit } from "../../access.ts";
-import type { App, Call } from "../../http.ts";
+import { needs, requireUnit } from "../../access/access.ts";
+import { visibleAssets } from "../../access/viewpoint.ts";
+import type { App, Call } from "../../http/call.ts";
+import { bodyOf, filled, given, optionalTexts } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, filled, given, optionalTexts } from "../../requests.ts";
-import { named, remove, withId } from "../../store.ts";
 import {
   MFA_METHODS,
   newTestUser,
@@ -12,8 +12,8 @@ import {
   testUserRow,
   testUsersOf,
   usersOfNetwork,
-} from "../../test-users.ts";
-import { visibleAssets } from "../../viewpoint.ts";
+} from "../../simulation/test-users.ts";
+import { named, remove, withId } from "../../store.ts";
 import { domainOf } from "../assets/assets.ts";
 
 export const OF_DOMAIN = "/domains/:id/test-users";

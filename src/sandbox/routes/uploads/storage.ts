@@ -1,7 +1,7 @@
-import { type App, type Call, refuse } from "../../http.ts";
+import { type App, type Call, refuse } from "../../http/call.ts";
 import type { Platform } from "../../platform.ts";
+import { contentsOf, type Upload, uploadsOf } from "../../simulation/uploads.ts";
 import { named } from "../../store.ts";
-import { contentsOf, type Upload, uploadsOf } from "../../uploads.ts";
 
 export const STORAGE_PATH = "/storage/v1/object/upload/sign";
 

@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { needs } from "../../access.ts";
-import { type App, outward, refuse } from "../../http.ts";
+import { needs } from "../../access/access.ts";
+import { type App, outward, refuse } from "../../http/call.ts";
+import { bodyOf, filled, positive } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { bodyOf, filled, positive } from "../../requests.ts";
+import { LIMITS, type Upload, uploadNamed, uploadsOf } from "../../simulation/uploads.ts";
 import { remove } from "../../store.ts";
-import { LIMITS, type Upload, uploadNamed, uploadsOf } from "../../uploads.ts";
 import { STORAGE_PATH } from "./storage.ts";
 
 const Wanted = v.object({

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { hasAll } from "../../../filters.ts";
-import { type Call, found } from "../../../http.ts";
+import { visibleScans } from "../../../access/viewpoint.ts";
+import { type Call, found } from "../../../http/call.ts";
+import { hasAll } from "../../../http/filters.ts";
+import { valid } from "../../../http/requests.ts";
 import type { Platform } from "../../../platform.ts";
-import { valid } from "../../../requests.ts";
-import { visibleScans } from "../../../viewpoint.ts";
 import { visibleChats } from "../../chat/parts/store.ts";
 
 const STEPS_OF_A_SCAN = 60;

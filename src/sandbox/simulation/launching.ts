@@ -1,0 +1,84 @@
+import { HTTPException } from "hono/http-exception";
+import { requireUnit } from "../access/access.ts";
+import { refuseUnpaid } from "../access/limits.ts";
+import { assetsWithIds } from "../access/viewpoint.ts";
+import { type Call, refuse } from "../http/call.ts";
+import type { AnyAsset, Scan, Target, Workspace } from "../model.ts";
+import type { Platform } from "../platform.ts";
+import { addScan, nameOf } from "./records.ts";
+import type { ScanOptions } from "./scan-options.ts";
+import { runScan } from "./scanning.ts";
+import { cannotLogIn, testUsersOf } from "./test-users.ts";
+import { readyUploads, type Upload, uploadsOf } from "./uploads.ts";
+
+/** The assets and uploads that some options name. Refuses options that could start no scan. */
+export function targetsOf(
+  platform: Platform,
+  call: Call,
+  options: ScanOptions,
+): { assets: AnyAsset[]; uploads: Upload[] } {
+  const { workspace } = call.var;
+  const assets = [
+    ...assetsWithIds(call, "domains", options.domain_ids),
+    ...assetsWithIds(call, "repositories", options.repository_ids),
+  ];
+  if (assets.length + options.upload_ids.length + options.internal_targets.length === 0) {
+    refuse(422, "Name at least one domain or repository, an upload or an internal target");
+  }
+  if (options.engagement_type === "live_test" && options.domain_ids.length === 0) {
+    refuse(422, "A live_test needs a domain; for source alone, set engagement_type to code_review");
+  }
+  if (assets.length === 0) requireUnit(call, null);
+  const unproven = assets.find((asset) => "verified" in asset && !asset.verified);
+  if (unproven && platform.has("strict-domains")) refuse(422, `${nameOf(unproven)} is not verified`);
+
+  // Beside an asset, released scripts may name uploads that do not exist.
+  const counts = (id: string): boolean =>
+    assets.length === 0 || uploadsOf(platform, workspace).some((upload) => upload.id === id);
+  return { assets, uploads: readyUploads(platform, workspace, options.upload_ids.filter(counts)) };
+}
+
+/** All uploaded source stands for one code base, so that a change to it stays for the next upload. */
+function standInsFor(uploads: Upload[], hosts: string[]): Target[] {
+  const source = uploads.find(({ meta }) => meta.isSource);
+  return [
+    ...(source ? [{ id: "uploaded source", full_name: source.file_name, business_unit: null }] : []),
+    ...hosts.map((host) => ({ id: `host ${host}`, domain: host, business_unit: null })),
+  ];
+}
+
+function spendCredit(platform: Platform, workspace: Workspace): void {
+  if (workspace.credits < 1) {
+    if (platform.has("bare-402")) throw new HTTPException(402, { res: Response.json({}, { status: 402 }) });
+    refuseUnpaid(platform, "scan", { hint: "Add credits." });
+  }
+  workspace.credits--;
+}
+
+/** The one way that a paid scan starts. */
+export function launch(
+  platform: Platform,
+  call: Call,
+  options: ScanOptions,
+  fields: Partial<Scan> = {},
+): Scan {
+  const { workspace } = call.var;
+  const { assets, uploads } = targetsOf(platform, call, options);
+  spendCredit(platform, workspace);
+  for (const { meta } of uploads) meta.isUsed = true;
+  const names = [
+    ...assets.map(nameOf),
+    ...uploads.map(({ file_name }) => file_name),
+    ...options.internal_targets,
+  ];
+  const standIns = standInsFor(uploads, options.internal_targets);
+  const scan = addScan(platform, workspace, assets, {
+    title: `Pentest of ${names.join(", ")}`,
+    engagement_type: options.engagement_type,
+    meta: { kind: "pentest", loginFailed: false, options, standIns },
+    ...fields,
+  });
+  const logins = testUsersOf(platform, workspace).filter(({ id }) => options.test_user_ids.includes(id));
+  runScan(platform, workspace, scan, logins.some(cannotLogIn));
+  return scan;
+}

@@ -1,0 +1,135 @@
+import { sees } from "../access/access.ts";
+import { type Call, outward } from "../http/call.ts";
+import type { Flaw, Repository, Severity, Workspace } from "../model.ts";
+import { DAY_MS, type Platform } from "../platform.ts";
+import { SAMPLES } from "../samples/findings.ts";
+import { type PullRequest, pullRequest } from "../samples/pull-requests.ts";
+import { perWorkspace, records } from "../store.ts";
+
+const STEP_MS = 600;
+const [CLEAN_PR, FAILING_PR] = [7, 13];
+
+export const REVIEW_STATUSES = ["pending", "running", "completed", "posting", "posted", "failed"] as const;
+
+const FLAWS: [flaw: Flaw, file: string, line: number][] = [
+  [SAMPLES.ssrf, "src/avatar/import.ts", 27],
+  [SAMPLES.hsts, "src/server/headers.ts", 9],
+];
+
+export interface ReviewFinding {
+  id: string;
+  pr_review_id: string;
+  title: string;
+  severity: Severity;
+  status: "open";
+  created_at: string;
+  description: string;
+  remediation_steps: string;
+  code_file: string;
+  code_locations: { file: string; start_line: number; end_line: number }[];
+}
+
+export interface Review {
+  id: string;
+  provider: string;
+  repository_full_name: string;
+  pr_number: number;
+  pr_title: string;
+  pr_state: PullRequest["state"];
+  head_branch: string;
+  base_branch: string;
+  installation_id: number;
+  status: (typeof REVIEW_STATUSES)[number];
+  verdict: "pass" | "request_changes" | null;
+  created_at: string;
+  updated_at: string;
+  meta: { repository: Repository; findings: ReviewFinding[] };
+}
+
+export const reviewSettingsOf = perWorkspace(() => ({
+  review_on_push: true,
+  block_on_findings: true,
+  blocking_severities: ["critical", "high"],
+  approve_clean_prs: false,
+  target_branches: ["main"],
+}));
+
+export const reviewsOf = records<Review>((acme, platform) => {
+  const [payments, storefront] = acme.repositories as [Repository, Repository];
+  const posted = (repository: Repository, number: number, daysAgo: number): Review => {
+    const review = newReview(platform, repository, number, platform.iso(-daysAgo * DAY_MS));
+    conclude(platform, acme, review);
+    return { ...review, status: "posted" };
+  };
+  return [posted(storefront, 41, 3), posted(payments, CLEAN_PR, 1)];
+});
+
+export function visibleReviews(platform: Platform, { var: { token, workspace } }: Call): Review[] {
+  return reviewsOf(platform, workspace).filter(({ meta }) => sees(token, meta.repository.business_unit));
+}
+
+function newReview(platform: Platform, repository: Repository, number: number, at: string): Review {
+  const { title, state, head_branch, base_branch } = pullRequest(number);
+  return {
+    id: `review_${platform.count("review")}`,
+    provider: repository.provider,
+    repository_full_name: repository.full_name,
+    pr_number: number,
+    pr_title: title,
+    pr_state: state,
+    head_branch,
+    base_branch,
+    installation_id: repository.installation_id,
+    status: "pending",
+    verdict: null,
+    created_at: at,
+    updated_at: at,
+    meta: { repository, findings: [] },
+  };
+}
+
+function conclude(platform: Platform, workspace: Workspace, review: Review): void {
+  const { meta } = review;
+  meta.findings = (review.pr_number === CLEAN_PR ? [] : FLAWS).map(([flaw, file, line]) => ({
+    id: platform.id("prvuln"),
+    pr_review_id: review.id,
+    title: flaw.title,
+    severity: flaw.severity,
+    status: "open",
+    created_at: review.updated_at,
+    description: flaw.description,
+    remediation_steps: flaw.remediation_steps,
+    code_file: file,
+    code_locations: [{ file, start_line: line, end_line: line + 2 }],
+  }));
+  const { block_on_findings, blocking_severities } = reviewSettingsOf(platform, workspace);
+  const mayBlock = block_on_findings && !meta.repository.pr_review_non_blocking;
+  const blocks = mayBlock && meta.findings.some(({ severity }) => blocking_severities.includes(severity));
+  review.verdict = blocks ? "request_changes" : "pass";
+}
+
+export function startReview(
+  platform: Platform,
+  workspace: Workspace,
+  repository: Repository,
+  number: number,
+): Review {
+  const review = newReview(platform, repository, number, platform.iso());
+  reviewsOf(platform, workspace).push(review);
+  const course: Review["status"][] =
+    number === FAILING_PR ? ["running", "failed"] : ["running", "completed", "posting", "posted"];
+  const advance = (): void => {
+    review.status = course.shift() ?? review.status;
+    review.updated_at = platform.iso();
+    if (review.status === "completed") conclude(platform, workspace, review);
+    if (course.length > 0) platform.later(STEP_MS, advance);
+  };
+  platform.later(STEP_MS, advance);
+  return review;
+}
+
+/** `findings` is left to the caller, as a list counts them and a detail holds them. */
+export function reviewFields(review: Review): object {
+  const { length } = review.meta.findings;
+  return { ...outward(review), findings_count: length, open_findings_count: length };
+}

@@ -1,0 +1,95 @@
+import { seesAssetsOf } from "../access/viewpoint.ts";
+import { type Call, refuse } from "../http/call.ts";
+import type { Plan } from "../model.ts";
+import { DAY_MS, type Platform, USER_EMAIL } from "../platform.ts";
+import { records } from "../store.ts";
+import { nextDue } from "./cron.ts";
+import { type ScanOptions, withDefaults } from "./scan-options.ts";
+
+export interface Schedule {
+  id: string;
+  name: string;
+  cron: string;
+  timezone: string;
+  isPaused: boolean;
+  last_run_status: "ok" | "error" | null;
+  last_run_at: string | null;
+  next_run_at: string | null;
+  run_count: number;
+  last_run_error: string | null;
+  created_by: string;
+  createdAt: string;
+  meta: { options: ScanOptions };
+}
+
+export const SCHEDULE_PLANS: Plan[] = ["pro", "enterprise"];
+
+export const NEVER_RUN = { last_run_status: null, last_run_at: null, run_count: 0, last_run_error: null };
+
+export const schedulesOf = records<Schedule>(({ domains: [shop], repositories: [payments] }, platform) => {
+  const made = { ...NEVER_RUN, created_by: USER_EMAIL, createdAt: platform.iso(-90 * DAY_MS) };
+  return [
+    {
+      ...made,
+      id: platform.id("sched"),
+      name: "Weekly shop pentest",
+      cron: "0 2 * * 1",
+      timezone: "Europe/Berlin",
+      isPaused: false,
+      last_run_status: "ok",
+      last_run_at: platform.iso(-4 * DAY_MS),
+      next_run_at: platform.iso(3 * DAY_MS),
+      run_count: 12,
+      meta: { options: withDefaults({ domain_ids: [shop?.id] }) },
+    },
+    {
+      ...made,
+      id: platform.id("sched"),
+      name: "Monthly payments review",
+      cron: "0 6 1 * *",
+      timezone: "UTC",
+      isPaused: true,
+      next_run_at: null,
+      meta: { options: withDefaults({ repository_ids: [payments?.id], engagement_type: "code_review" }) },
+    },
+  ];
+});
+
+export function visibleSchedules(platform: Platform, call: Call): Schedule[] {
+  return schedulesOf(platform, call.var.workspace).filter(({ meta }) => seesAssetsOf(call, meta.options));
+}
+
+/** Refuses an expression or a time zone that gives no next run. */
+export function nextRun(platform: Platform, cron: string, timezone: string): string {
+  if (cron.trim().split(/\s+/).length !== 5) refuse(422, "cron_expression: must have five fields");
+  return nextDue(platform, cron, timezone) ?? refuse(422, "cron_expression: never comes due");
+}
+
+const orNull = (list: string[]): string[] | null => (list.length > 0 ? list : null);
+
+export function scheduleRow(schedule: Schedule): object {
+  const { id, name, cron, timezone, isPaused, meta } = schedule;
+  const { options } = meta;
+  return {
+    id,
+    name,
+    cron,
+    timezone,
+    isPaused,
+    domain_ids: orNull(options.domain_ids),
+    repository_ids: orNull(options.repository_ids),
+    last_run_status: schedule.last_run_status,
+    last_run_at: schedule.last_run_at,
+    next_run_at: schedule.next_run_at,
+    run_count: schedule.run_count,
+    focus: options.focus,
+    last_run_error: schedule.last_run_error,
+    created_by: schedule.created_by,
+    createdAt: schedule.createdAt,
+    concerns: options.concerns,
+    context: options.context,
+    supply_chain: false,
+    internal_targets: orNull(options.internal_targets),
+    connector_id: options.connector_id,
+  };
+}
