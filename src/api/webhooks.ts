@@ -19,7 +19,7 @@ export function hasStatus({ status }: Delivery, wanted: string): boolean {
 }
 
 /** One whose record does not say is taken to be. */
-export const isEnabled = ({ is_active }: Webhook): boolean => is_active !== false;
+export const isEnabled = ({ is_active }: Partial<Webhook>): boolean => is_active !== false;
 
 export interface WebhookFields {
   url?: string;

@@ -1,7 +1,7 @@
 import { knownWorkspaces } from "../api/sessions.ts";
 import { CliError, Exit, usageError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
-import { didYouMean } from "../input/values.ts";
+import { didYouMean } from "../input/near-match.ts";
 import { expiryState } from "./expiry.ts";
 import type { Identity } from "./identity.ts";
 import { commandLine, loginCommand } from "./printed-commands.ts";

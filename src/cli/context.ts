@@ -14,7 +14,7 @@ import { Output } from "../terminal/output.ts";
 import { Progress } from "../terminal/progress.ts";
 import { Prompter } from "../terminal/prompts.ts";
 import { loadColours, type Paint, plain } from "../terminal/style.ts";
-import type { Screen } from "../terminal/view.ts";
+import type { ListView, Screen } from "../terminal/view.ts";
 import { Writer } from "../terminal/writer.ts";
 import type { Command } from "./command.ts";
 import type { Globals } from "./global-flags.ts";
@@ -175,6 +175,11 @@ export class Context {
     this.holdInterrupts();
     const signals = done ? [this.signal, done] : [this.signal];
     await Promise.race(signals.map((signal) => signal.aborted || once(signal, "abort")));
+  }
+
+  /** A table as text for stderr, where plans and listings go that are not the command's result. */
+  sideTable<T>(rows: readonly T[], view: ListView<T>): Promise<string> {
+    return this.out.table(rows, view, this.screenOf(this.system.stderr));
   }
 
   screenOf(stream: OutputStream): Screen {

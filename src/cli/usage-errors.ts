@@ -1,5 +1,5 @@
 import { type CliError, usageError } from "../errors.ts";
-import { didYouMean } from "../input/values.ts";
+import { didYouMean } from "../input/near-match.ts";
 import { type Group, helpCommand, outlineOf, pathTo } from "./group.ts";
 import { TOPICS } from "./help/topics.ts";
 import { flagName, longNames, nameIn } from "./input.ts";

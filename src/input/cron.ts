@@ -1,7 +1,7 @@
 import { Cron } from "croner";
 import { reasonOf, usageError } from "../errors.ts";
+import { didYouMean } from "./near-match.ts";
 import { unwrapPasted } from "./text.ts";
-import { didYouMean } from "./values.ts";
 
 /** Five fields, as every cron reads them alike. */
 export function parseCron(typed: string, what: string): string {

@@ -2,7 +2,8 @@ import { usageError } from "../errors.ts";
 import { looksLikeId, requireId } from "./id-shape.ts";
 import { idsInTable } from "./id-table.ts";
 import { isRecord, parseJson, toJsonText } from "./json.ts";
-import { decodeText, jsonProblem } from "./text.ts";
+import { jsonProblem } from "./mismatch.ts";
+import { decodeText } from "./text.ts";
 
 /**
  * A list of findings as people save it: a line each, a spreadsheet, JSON, or our own piped output. It gives

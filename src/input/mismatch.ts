@@ -1,4 +1,6 @@
 import * as v from "valibot";
+import { reasonOf } from "../errors.ts";
+import { splitLines } from "./text.ts";
 
 /** Where and how a value misses a schema. The value itself is left out, since it may be a secret. */
 export function mismatch(schema: v.GenericSchema, value: unknown): string | undefined {
@@ -7,4 +9,21 @@ export function mismatch(schema: v.GenericSchema, value: unknown): string | unde
     issue &&
     `${v.getDotPath(issue) ?? "the top level"} is ${issue.input === undefined ? "missing" : "invalid"}`
   );
+}
+
+/** Why a text is not JSON, without quoting it: it may hold a secret. */
+export function jsonProblem(text: string): string {
+  if (text.trim() === "") return "empty";
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    const position = reasonOf(error).match(/position (\d+)/)?.[1];
+    if (position) return `not JSON (line ${splitLines(text.slice(0, Number(position))).length})`;
+  }
+  return "not JSON";
+}
+
+/** What is wrong with a file's `text`, whose parsed `value` is `undefined` if it is not JSON. */
+export function damageIn(text: string, value: unknown, schema: v.GenericSchema): string | undefined {
+  return value === undefined ? `it is ${jsonProblem(text)}` : mismatch(schema, value);
 }

@@ -64,15 +64,3 @@ export function unwrapPasted(pasted: string): string {
     .find((group) => group !== undefined);
   return inner === undefined ? text : inner.trim();
 }
-
-/** Why a text is not JSON, without quoting it: it may hold a secret. */
-export function jsonProblem(text: string): string {
-  if (text.trim() === "") return "empty";
-  try {
-    JSON.parse(text);
-  } catch (error) {
-    const position = reasonOf(error).match(/position (\d+)/)?.[1];
-    if (position) return `not JSON (line ${splitLines(text.slice(0, Number(position))).length})`;
-  }
-  return "not JSON";
-}

@@ -13,8 +13,9 @@ import {
   type YAMLError,
 } from "yaml";
 import { type CliError, usageError } from "../errors.ts";
+import { didYouMean } from "./near-match.ts";
 import { decodeText, splitLines, unwrapPasted } from "./text.ts";
-import { didYouMean, fold } from "./values.ts";
+import { fold } from "./values.ts";
 
 /** A value in the file, with the line of its key, or else its own. */
 export interface Place {

@@ -3,8 +3,8 @@ import { basename, dirname, join } from "node:path";
 import type * as v from "valibot";
 import { CliError, Exit, systemCode } from "../errors.ts";
 import { parseJson, toJsonText } from "../input/json.ts";
-import { mismatch } from "../input/mismatch.ts";
-import { decodeText, jsonProblem } from "../input/text.ts";
+import { damageIn } from "../input/mismatch.ts";
+import { decodeText } from "../input/text.ts";
 import { requireKnownVersion, unreadable, unwritable } from "./state-errors.ts";
 
 /** A change takes milliseconds, so a run that keeps its turn this long has been suspended. */
@@ -42,7 +42,7 @@ export class StateFile<T extends { version: number }> {
     }
     const value = parseJson(text);
     requireKnownVersion(this.path, value, empty.version);
-    const problem = value === undefined ? `it is ${jsonProblem(text)}` : mismatch(this.format.schema, value);
+    const problem = damageIn(text, value, this.format.schema);
     if (!problem) return value as T;
     const message = `${this.path} is damaged (${problem}), and was left as it is`;
     throw new CliError(Exit.failure, "state_corrupt", message, { fix: "repair the file, or move it away" });

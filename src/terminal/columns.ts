@@ -1,5 +1,6 @@
 import { asRecord, isRecord } from "../input/json.ts";
-import { didYouMean, fold } from "../input/values.ts";
+import { didYouMean } from "../input/near-match.ts";
+import { fold } from "../input/values.ts";
 import { type Column, kindOf, pagesOf, type Rows } from "./view.ts";
 
 const MISSING = Symbol("no such field");

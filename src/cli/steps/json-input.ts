@@ -2,7 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { usageError } from "../../errors.ts";
 import { MAX_RESPONSE_BYTES } from "../../http/body.ts";
 import { isRecord, parseJson } from "../../input/json.ts";
-import { decodeText, jsonProblem } from "../../input/text.ts";
+import { jsonProblem } from "../../input/mismatch.ts";
+import { decodeText } from "../../input/text.ts";
 import type { Context } from "../context.ts";
 
 const placeOf = (path: string): string => (path === "-" ? "stdin" : path);

@@ -1,9 +1,9 @@
 import { CliError, Exit, failedWith, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { isSurelyId, looksLikeId } from "../../input/id-shape.ts";
+import { nearest } from "../../input/near-match.ts";
 import { idInLink, isLink, parseReference } from "../../input/reference.ts";
 import { normalUrl, parseUrl } from "../../input/url.ts";
-import { nearest } from "../../input/values.ts";
 import { collect, textOf } from "../../terminal/view.ts";
 import type { Catalog, Chosen, Identified } from "../catalog.ts";
 import type { Context } from "../context.ts";

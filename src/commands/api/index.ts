@@ -8,7 +8,7 @@ import { warnIfShifted } from "../../cli/steps/listing.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
 import type { ApiRequest } from "../../http/client.ts";
 import { type Headers, isRead } from "../../http/transport.ts";
-import { apiPath } from "../../input/address.ts";
+import { apiPath } from "../../input/api-path.ts";
 import { fieldsAsBody, fieldsAsQuery, parseFields } from "../../input/fields.ts";
 import { collect } from "../../terminal/view.ts";
 import { parseHeaders, withoutOwn } from "./parts/headers.ts";

@@ -4,7 +4,7 @@ import { onOrOff, sentAs } from "../../cli/resource/fields.ts";
 import type { ListSpec } from "../../cli/resource/reads.ts";
 import { listing } from "../../cli/resource/reads.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { providerIn } from "../../input/address.ts";
+import { providerIn } from "../../input/asset-names.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import { assetFilterFields, BUSINESS_UNIT, LABEL_CHANGES, newAssetName } from "../assets/parts/fields.ts";
 import { SOURCE_CONTROL } from "../integrations/parts/providers.ts";

@@ -74,7 +74,7 @@ export default defineCommand({
     if (due > 0) {
       session.announce();
       if (!yes || !out.isJson) {
-        say.rendered(`${await out.table(items, plan, context.screenOf(system.stderr))}\n`);
+        say.rendered(`${await context.sideTable(items, plan)}\n`);
       }
       await suggest();
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
@@ -141,9 +141,9 @@ function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pu
 
 /** What was pushed must be told, and must decide the exit code, even if stdout or `--jq` fails. */
 async function report(context: Context, results: Pushed[], view: ListView<Pushed>): Promise<void> {
-  const { out, say, system } = context;
+  const { out, say } = context;
   const unwritten = await out.list(results, view, resultJson).then(() => undefined, toCliError);
-  if (unwritten) say.rendered(await out.table(results, view, context.screenOf(system.stderr)));
+  if (unwritten) say.rendered(await context.sideTable(results, view));
   throwIfAnyFailed(results.map(withFix), "pushes");
   if (unwritten) throw unwritten;
 }

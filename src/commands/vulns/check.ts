@@ -5,7 +5,7 @@ import * as flag from "../../cli/flags.ts";
 import { usageError } from "../../errors.ts";
 import { Details } from "../../features/findings/details.ts";
 import { limited } from "../../features/findings/sla.ts";
-import { rankOf } from "../../features/findings/standing.ts";
+import { reaches } from "../../features/findings/standing.ts";
 import { type Gate, judgeFindings, judgeScan } from "../../features/scans/gate.ts";
 import { requireCompleted } from "../../features/scans/results.ts";
 import { assets } from "../assets/parts/catalog.ts";
@@ -116,9 +116,7 @@ function requireCanFail({ status, severity }: FilterInput, { failOn, sla = {} }:
       `no finding that is ${status.join(" or ")} blocks, so with this --status the gate could not fail`,
     );
   }
-  const blocks = SEVERITIES.filter(
-    (one) => (failOn && rankOf(one) <= rankOf(failOn)) || limited(sla).includes(one),
-  );
+  const blocks = SEVERITIES.filter((one) => (failOn && reaches(one, failOn)) || limited(sla).includes(one));
   if (severity?.every((one) => !blocks.includes(one))) {
     throw usageError(
       `no ${severity.join(" or ")} finding blocks, so with this --severity the gate could not fail`,

@@ -13,7 +13,7 @@ import {
 } from "../../features/webhooks/deliveries.ts";
 import { DELIVERED_EVENTS, isDeliveredEvent } from "../../features/webhooks/events.ts";
 import type { Api } from "../../http/client.ts";
-import { didYouMean } from "../../input/values.ts";
+import { didYouMean } from "../../input/near-match.ts";
 import { LiveList } from "../../terminal/live.ts";
 import { deliveryDetail, deliveryList } from "./parts/delivery-views.ts";
 import { webhooks } from "./parts/resource.ts";

@@ -4,7 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
-import { TEST_WAIT_MS, testAndWait } from "../../features/webhooks/deliveries.ts";
+import { TEST_WAIT_MS, testAndWait } from "../../features/webhooks/test-delivery.ts";
 import { textOf } from "../../terminal/view.ts";
 import { deliveryDetail } from "./parts/delivery-views.ts";
 import { READS_LOG, webhooks } from "./parts/resource.ts";

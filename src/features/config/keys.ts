@@ -3,8 +3,9 @@ import { parseAccountName } from "../../auth/config.ts";
 import { BUILT_IN_PROFILES, parseProfileName } from "../../auth/profiles.ts";
 import { SCOPE_NAMES, type Scope, union } from "../../auth/scopes.ts";
 import { usageError } from "../../errors.ts";
+import { nearest } from "../../input/near-match.ts";
 import { unwrapPasted } from "../../input/text.ts";
-import { nearest, parseChoice, parseChoices } from "../../input/values.ts";
+import { parseChoice, parseChoices } from "../../input/values.ts";
 
 // What can be set. No key takes a URL, a token, a file or a command, since a project's file arrives with any clone.
 

@@ -3,9 +3,9 @@ import { type Run, requestRetest, retestsOf } from "../../api/retests.ts";
 import { getScan, hasEnded } from "../../api/scans.ts";
 import { CliError, Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import { proven } from "../../http/proven.ts";
 import { watch } from "../../http/read-back.ts";
 import { keptIn } from "../../input/grouping.ts";
-import { proven } from "../proven.ts";
 import { type WaitOptions, waitForScan } from "../scans/wait.ts";
 
 export interface Retest {

@@ -3,8 +3,8 @@ import * as v from "valibot";
 import { type Finding, SEVERITIES } from "../../api/findings.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { isRecord, parseJson } from "../../input/json.ts";
-import { mismatch } from "../../input/mismatch.ts";
-import { decodeText, jsonProblem, splitLines } from "../../input/text.ts";
+import { damageIn } from "../../input/mismatch.ts";
+import { decodeText, splitLines } from "../../input/text.ts";
 import { parseIso, timeOf } from "../../input/time.ts";
 import type { Details } from "../findings/details.ts";
 import { rankOf } from "../findings/standing.ts";
@@ -89,7 +89,7 @@ export function parseBaseline(bytes: Buffer, path: string): Baseline {
       "upgrade pentestctl",
     );
   }
-  const problem = value === undefined ? `it is ${jsonProblem(text)}` : mismatch(BaselineFile, value);
+  const problem = damageIn(text, value, BaselineFile);
   if (problem) throw refusal("baseline_corrupt", `is damaged, or is no baseline (${problem})`, writeAgain);
   const { as_of, findings } = value as v.InferInput<typeof BaselineFile>;
   // A merge that kept both sides may have a line twice, which must not excuse two findings.

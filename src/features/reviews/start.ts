@@ -1,9 +1,9 @@
 import { type Review, reviewsOf } from "../../api/reviews.ts";
 import type { Api } from "../../http/client.ts";
+import { proven } from "../../http/proven.ts";
 import { watchForNew } from "../../http/read-back.ts";
 import { unwrap } from "../../http/response.ts";
 import { textOf } from "../../terminal/view.ts";
-import { proven } from "../proven.ts";
 
 type Started = Record<string, unknown> & { review_id: string };
 

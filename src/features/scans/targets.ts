@@ -1,12 +1,11 @@
-import { ASSET_TYPES, type Asset, type AssetType, assetName, listAssets } from "../../api/assets.ts";
-import { assetIdsOf, type Scan, type ScanRequest } from "../../api/scans.ts";
+import { type Asset, type AssetType, assetName, listAssets } from "../../api/assets.ts";
+import type { ScanRequest } from "../../api/scans.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import { assetNames } from "../../input/address.ts";
+import { assetNames } from "../../input/asset-names.ts";
 import { isSurelyId } from "../../input/id-shape.ts";
-import { didYouMean, findByIdOrName, splitList } from "../../input/values.ts";
-
-const NAMES_WAIT_MS = 3000;
+import { didYouMean } from "../../input/near-match.ts";
+import { findByIdOrName, splitList } from "../../input/values.ts";
 
 /** Only a name has a dot, a colon or a slash. An id needs no look-up, and so no scope for one. */
 export const isAssetName = (typed: string): boolean => /[.:/]/.test(typed);
@@ -75,23 +74,4 @@ export function splitRepositories(words: string[], what: string): string[] {
     repositories.push(isRest ? `${repositories.pop()},${item}` : item);
   }
   return repositories;
-}
-
-/** The names of a scan's assets, by id. Names are an extra, so any that cannot be read soon are left out. */
-export async function assetNamesOf(api: Api, scan: Scan, withinMs: number): Promise<Map<unknown, string>> {
-  const names = new Map<unknown, string>();
-  const read = async (reader: Api, type: AssetType): Promise<void> => {
-    const ids = assetIdsOf(scan, type);
-    if (ids.length === 0) return;
-    for await (const page of listAssets(reader, type)) {
-      for (const asset of page) names.set(asset.id, assetName(asset));
-      if (ids.every((id) => names.has(id))) return;
-    }
-  };
-  await api.quietly
-    .with({ tries: 1 })
-    .within(Math.min(withinMs, NAMES_WAIT_MS), (reader) =>
-      Promise.allSettled(ASSET_TYPES.map((type) => read(reader, type))),
-    );
-  return names;
 }

@@ -9,9 +9,9 @@ import {
 import { CliError, Exit, failedWith, toCliError } from "../../errors.ts";
 import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
+import { proven } from "../../http/proven.ts";
 import { watch } from "../../http/read-back.ts";
 import { keptIn } from "../../input/grouping.ts";
-import { proven } from "../proven.ts";
 import { bulkPusher } from "./bulk.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
 import { filedTwin, type Repeat, twinReader } from "./repeats.ts";

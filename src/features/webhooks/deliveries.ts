@@ -1,51 +1,8 @@
-import {
-  type Delivery,
-  getDelivery,
-  hasStatus,
-  listDeliveries,
-  sendTestDelivery,
-} from "../../api/webhooks.ts";
-import { type CliError, Exit, failedWith, ignoring } from "../../errors.ts";
+import { type Delivery, hasStatus, listDeliveries } from "../../api/webhooks.ts";
+import { type CliError, Exit, failedWith } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import type { Pages } from "../../http/paging.ts";
-import { TEST_EVENT } from "./events.ts";
-import {
-  createdAt,
-  deliveriesSince,
-  horizonOf,
-  isBefore,
-  isFinished,
-  POLL_EVERY_MS,
-  restsUntilAfter,
-} from "./log/reading.ts";
-
-const POLL_MS = 500;
-export const TEST_WAIT_MS = 60_000;
-
-/**
- * Sends a test event and follows it until it is sent or has failed, or the time is up. The answer to the
- * request has no published shape, so the delivery is found by comparing the log before and after.
- */
-export async function testAndWait(api: Api, id: string): Promise<Delivery | undefined> {
-  const { clock } = api.options;
-  const latest = (from: Api): Promise<Delivery[]> => listDeliveries(from, id, { limit: 100 }).all();
-  const before = new Set((await latest(api)).map((delivery) => delivery.id));
-  const isOurs = (delivery: Delivery): boolean =>
-    delivery.event_type === TEST_EVENT && !before.has(delivery.id);
-  await sendTestDelivery(api, id);
-
-  const deadline = clock.now() + TEST_WAIT_MS;
-  let delivery: Delivery | undefined;
-  await api.within(TEST_WAIT_MS, async (timed) => {
-    for (;;) {
-      delivery ??= (await latest(timed).catch(ignoring(Exit.temporary)))?.findLast(isOurs);
-      delivery &&= (await getDelivery(timed, id, delivery.id).catch(ignoring(Exit.temporary))) ?? delivery;
-      if (delivery && (isFinished(delivery) || restsUntilAfter(delivery, deadline))) return;
-      await clock.sleep(POLL_MS, timed.options.signal);
-    }
-  });
-  return delivery;
-}
+import { createdAt, deliveriesSince, horizonOf, isBefore, isFinished, POLL_EVERY_MS } from "./log/reading.ts";
 
 export interface DeliveryFilter {
   status?: string;

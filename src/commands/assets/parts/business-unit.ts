@@ -6,7 +6,7 @@ import type { Flag } from "../../../cli/input.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
 import { CliError, Exit, failedWith } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
-import { didYouMean } from "../../../input/values.ts";
+import { didYouMean } from "../../../input/near-match.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { assets as assetCatalog } from "./catalog.ts";
 

@@ -2,7 +2,7 @@ import * as flag from "../../../cli/flags.ts";
 import type { FieldFlag, FieldFlags } from "../../../cli/resource/fields.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import { usageError } from "../../../errors.ts";
-import { assetNames } from "../../../input/address.ts";
+import { assetNames } from "../../../input/asset-names.ts";
 import { requireUnit, unitFlag } from "./business-unit.ts";
 
 // What domains and repositories have in common.

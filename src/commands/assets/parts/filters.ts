@@ -1,5 +1,5 @@
 import { type Asset, type AssetType, assetName, listAssets } from "../../../api/assets.ts";
-import { listScans } from "../../../api/scans.ts";
+import { assetIdsOf, listScans } from "../../../api/scans.ts";
 import type { Catalog } from "../../../cli/catalog.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
@@ -89,5 +89,5 @@ async function wasScanned(api: Api, type: AssetType, id: string): Promise<boolea
   const scans = await listScans(api.quietly, { query: { [`${type}_id`]: id }, limit: 1 })
     .all()
     .catch(() => []);
-  return scans.some((scan) => [scan[`${type}_ids`]].flat().includes(id));
+  return scans.some((scan) => assetIdsOf(scan, type).includes(id));
 }

@@ -1,6 +1,6 @@
 import * as flag from "../../../cli/flags.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
-import { assetNames } from "../../../input/address.ts";
+import { assetNames } from "../../../input/asset-names.ts";
 
 export const domains = resource({
   noun: "domain",

@@ -1,7 +1,7 @@
 import * as flag from "../../../cli/flags.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
-import { assetNames, providerIn } from "../../../input/address.ts";
+import { assetNames, providerIn } from "../../../input/asset-names.ts";
 
 export const repos = resource({
   noun: "repository",

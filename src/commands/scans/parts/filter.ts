@@ -4,7 +4,7 @@ import { lookUp } from "../../../cli/steps/look-up.ts";
 import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
 import { latestScan, mayCover } from "../../../features/scans/related.ts";
 import type { Api } from "../../../http/client.ts";
-import { didYouMean } from "../../../input/values.ts";
+import { didYouMean } from "../../../input/near-match.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
 import { type NamedAssets, namesOf, queryOf } from "../../assets/parts/filters.ts";
 

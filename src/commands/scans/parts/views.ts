@@ -1,7 +1,7 @@
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import { rankOf } from "../../../features/findings/standing.ts";
-import { assetNamesOf } from "../../../features/scans/targets.ts";
+import { assetNamesOf } from "../../../features/scans/asset-names.ts";
 import type { Api } from "../../../http/client.ts";
 import { isRecord } from "../../../input/json.ts";
 import { type Detail, otherFields, textOf } from "../../../terminal/view.ts";

@@ -8,7 +8,7 @@ import { sortWords } from "../../../cli/parser.ts";
 import { parseValues } from "../../../cli/values.ts";
 import { type Reading, readWords } from "../../../cli/words.ts";
 import { type CliError, toCliError, usageError } from "../../../errors.ts";
-import { nearest } from "../../../input/values.ts";
+import { nearest } from "../../../input/near-match.ts";
 
 export interface Use extends NamedCommand {
   needs: Scope[];

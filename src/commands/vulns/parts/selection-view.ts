@@ -11,7 +11,7 @@ const MOST_SHOWN = 10;
 
 /** The findings that a command would act on: all on stdout for a dry run, and else the worst few on stderr. */
 export async function showSelection(context: Context, selected: Finding[], dryRun: boolean): Promise<void> {
-  const { out, say, system } = context;
+  const { out, say } = context;
   const statuses = tally(selected.map(({ status }) => textOf(status))).join(", ");
   const total = `${plural(selected.length, "finding")}: ${severityCounts(selected)}; ${statuses}`;
   const view = { ...findingView(selected), empty: NOTHING_SELECTED };
@@ -25,5 +25,5 @@ export async function showSelection(context: Context, selected: Finding[], dryRu
       : total,
   ];
   const worst = worstFirst(selected).slice(0, MOST_SHOWN);
-  say.rendered(`${await out.table(worst, { ...view, summary }, context.screenOf(system.stderr))}\n`);
+  say.rendered(`${await context.sideTable(worst, { ...view, summary })}\n`);
 }

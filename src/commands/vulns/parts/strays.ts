@@ -1,7 +1,7 @@
 import { type Asset, assetName } from "../../../api/assets.ts";
 import type { Finding } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
-import { assetNames } from "../../../input/address.ts";
+import { assetNames } from "../../../input/asset-names.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { firstOf, plural } from "../../../terminal/words.ts";
 import type { Filtered } from "./filters.ts";

@@ -1,4 +1,5 @@
 import type { Webhook } from "../../../api/webhooks.ts";
+import { isEnabled } from "../../../api/webhooks.ts";
 import type { Traits } from "../../../cli/input.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
 import { isLink } from "../../../input/reference.ts";
@@ -29,7 +30,7 @@ export const HEALTH_STATES = ["active", "failing", "disabled"] as const;
 
 /** A webhook is failing if its last delivery attempt failed. */
 export function healthOf(webhook: Partial<Webhook>): (typeof HEALTH_STATES)[number] {
-  if (webhook.is_active === false) return "disabled";
+  if (!isEnabled(webhook)) return "disabled";
   return (timeOf(webhook.last_failure_at) ?? 0) > (timeOf(webhook.last_success_at) ?? 0)
     ? "failing"
     : "active";

@@ -1,7 +1,7 @@
 import { isEnabled, type Webhook, type WebhookFields } from "../../../api/webhooks.ts";
 import { groupBy } from "../../../input/grouping.ts";
+import { didYouMean } from "../../../input/near-match.ts";
 import { normalUrl } from "../../../input/url.ts";
-import { didYouMean } from "../../../input/values.ts";
 import { EVENT_NAMES, TEST_EVENT } from "../events.ts";
 import { type Entry, eventsOf, plainEvents, unitOf, type WebhookFile } from "./format.ts";
 

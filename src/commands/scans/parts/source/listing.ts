@@ -52,7 +52,7 @@ export function listSource({ out }: Context, source: Source): Promise<void> {
 
 /** On stderr, before the question. A large tree is told by its top folders. */
 export async function tellSource(context: Context, source: Source): Promise<void> {
-  const { out, say, system } = context;
+  const { say } = context;
   const { files } = source;
   const byFolder = [...groupBy(files, ({ path }) => path.replace(/\/.*/s, "/"))].map(([top, some]) => ({
     path: top.endsWith("/") ? `${top} (${plural(some.length, "file")})` : top,
@@ -60,6 +60,6 @@ export async function tellSource(context: Context, source: Source): Promise<void
   }));
   const rows =
     files.length <= MOST_ROWS ? files : byFolder.sort((a, b) => b.size - a.size).slice(0, MOST_ROWS);
-  say.rendered(await out.table(rows, viewOf(source, 4), context.screenOf(system.stderr)));
+  say.rendered(await context.sideTable(rows, viewOf(source, 4)));
   if (rows !== files) say.note("--dry-run lists every file.", "muted");
 }

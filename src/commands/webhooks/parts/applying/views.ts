@@ -81,6 +81,6 @@ export function showRows({ out }: Context, rows: Row[], { isDone }: { isDone: bo
 
 /** On stderr, before the question. */
 export async function showPlan(context: Context, rows: Row[]): Promise<void> {
-  const { out, say, system } = context;
-  say.rendered(await out.table(rows.filter(isChange), viewOf(rows, false), context.screenOf(system.stderr)));
+  const { say } = context;
+  say.rendered(await context.sideTable(rows.filter(isChange), viewOf(rows, false)));
 }

@@ -1,4 +1,4 @@
-import { type Delivery, getWebhook } from "../../../../api/webhooks.ts";
+import { type Delivery, getWebhook, isEnabled } from "../../../../api/webhooks.ts";
 import type { Context } from "../../../../cli/context.ts";
 import { connect } from "../../../../cli/session.ts";
 import { findRecord } from "../../../../cli/steps/naming.ts";
@@ -32,7 +32,7 @@ export async function pollEvents(
   const secrets = source && (await LiveSecrets.open([source], clock, (message) => say.line(message)));
   const prefix = headerPrefix(context);
   const outlet = await Outlet.open(context, handling);
-  if ((record ?? (await getWebhook(session.api, id))).is_active === false) {
+  if (!isEnabled(record ?? (await getWebhook(session.api, id)))) {
     say.warn(
       `${id} is disabled, so no new event will be logged`,
       session.command("webhooks", "update", id, "--enable"),

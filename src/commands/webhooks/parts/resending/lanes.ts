@@ -1,4 +1,4 @@
-import { type Delivery, listWebhooks } from "../../../../api/webhooks.ts";
+import { type Delivery, isEnabled, listWebhooks } from "../../../../api/webhooks.ts";
 import type { Context } from "../../../../cli/context.ts";
 import type { Session } from "../../../../cli/session.ts";
 import { isGone } from "../../../../errors.ts";
@@ -22,11 +22,14 @@ export interface Lane {
 /** The webhooks of `--all`, in the order in which every run takes their turns. */
 export async function enabledWebhooks({ say }: Context, { api }: Session): Promise<string[]> {
   const all = await listWebhooks(api);
-  const disabled = all.filter((webhook) => webhook.is_active === false).map(({ id }) => id);
+  const disabled = all.filter((webhook) => !isEnabled(webhook)).map(({ id }) => id);
   if (disabled.length > 0) {
     say.line(`Leaving out ${plural(disabled.length, "disabled webhook")}: ${firstOf(disabled, 5)}.`);
   }
-  return all.flatMap(({ id, is_active }) => (is_active === false ? [] : id)).sort();
+  return all
+    .filter(isEnabled)
+    .map(({ id }) => id)
+    .sort();
 }
 
 export async function namedLane(

@@ -1,0 +1,16 @@
+import { unwrapPasted } from "./text.ts";
+
+/** An asset's name from the addresses that stand for it: `shop.example` or `acme/storefront`. It holds no password. */
+export function assetNames(typed: string): string[] {
+  const text = unwrapPasted(typed);
+  const withHost = text.replace(/^[a-z+]+:\/\/([^/]*@)?|^[\w.-]+@(?=[^/]+:)/i, "").replace(/\/+$/, "");
+  const repository = withHost.replace(/^[^/:]+\.[^/:]+(:\d+\/|[:/])(?=.+\/)/, "").replace(/\.git$/, "");
+  return [...new Set([withHost, repository])];
+}
+
+/** The provider of source control that a repository's URL or git remote names, if its host tells. */
+export function providerIn(typed: string): string | undefined {
+  const [withHost = "", bare] = assetNames(typed);
+  const name = bare && /^[^/:]*?\b(github|gitlab|bitbucket|azure)\b/i.exec(withHost)?.[1]?.toLowerCase();
+  return name === "azure" ? "azure_repos" : name;
+}

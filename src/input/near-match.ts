@@ -1,0 +1,26 @@
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + Number(a[i] !== b[j])));
+    }
+    row = next;
+  }
+  return row.at(-1) ?? 0;
+}
+
+/** Ends a message about a name that does not exist. */
+export function didYouMean(typed: string, choices: readonly string[]): string {
+  const guess = nearest(typed, choices);
+  return guess ? `; did you mean ${guess}?` : "";
+}
+
+/** The choice that a mistyped word most likely meant, if one is close. */
+export function nearest(typed: string, choices: readonly string[]): string | undefined {
+  const word = typed.toLowerCase().slice(0, 80);
+  const [best] = choices
+    .map((choice) => ({ choice, distance: editDistance(word, choice.toLowerCase()) }))
+    .sort((a, b) => a.distance - b.distance);
+  return best && best.distance <= Math.max(word.length, best.choice.length) / 2 ? best.choice : undefined;
+}
