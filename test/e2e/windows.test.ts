@@ -1,99 +1,195 @@
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { Readable } from "node:stream";
 import { afterAll, expect } from "vitest";
-import { installed, testWith } from "../support/processes.ts";
+import { named, pem, unzipped, writeFiles } from "../features/source/trees.ts";
 import { refused } from "../support/refused.ts";
-import { BIN, everythingIn, subscribe } from "../support/world.ts";
+import { rewrite } from "../support/servers.ts";
+import { onWindows, stopWine, testUnderWine } from "../support/wine.ts";
+import { approve, everythingIn, subscribe, until } from "../support/world.ts";
 
 // The Windows build of Node, under Wine. That is not Windows, but it takes the tool's Windows paths.
+// Each line costs about half a second, so a test runs all that it can side by side.
 
-const TOOLS = ["wine", "wineserver", "node.exe"];
-const DRIVER = join(import.meta.dirname, "../support/wine-driver.cjs");
-let wineEnv = null;
+afterAll(stopWine);
 
-afterAll(() => {
-  if (!wineEnv) return;
-  spawnSync("wineserver", ["--kill"], { env: { ...process.env, ...wineEnv } });
-  rmSync(wineEnv.WINEPREFIX, { recursive: true, force: true, maxRetries: 5 });
-});
+const codesOf = (results) => results.map(({ code }) => code);
+const stderrOf = (results) => results.map(({ stderr }) => stderr).join("\n");
+const expectCodes = (results, codes) => expect(codesOf(results), stderrOf(results)).toEqual(codes);
+const secretsIn = ({ credentials }) => credentials.map(({ password }) => JSON.parse(password).secret).sort();
+const CREATE_WEBHOOK = "webhooks create --url https://hooks.example.com/a --events *";
 
-async function onWindows(options) {
-  const world = await installed(options);
-  if (!wineEnv) {
-    const WINEPREFIX = mkdtempSync(join(tmpdir(), "pentestctl-wine-"));
-    wineEnv = { WINEPREFIX, WINEDEBUG: "-all", WINEDLLOVERRIDES: "mscoree,mshtml=" };
-    // Left to itself, the server ends soon after each program, which may be just as the next one starts.
-    await world.sh(
-      "(wineserver --persistent; wine wineboot -i; wine winecfg -v win10) >/dev/null 2>&1",
-      wineEnv,
-    );
-  }
-  world.atOnce = async (...lines) => {
-    world.file("job.json", JSON.stringify({ bin: `Z:${BIN}`, lines }));
-    const { code } = await world.sh(
-      `rm -f results.json; wine "$(command -v node.exe)" "Z:${DRIVER}" >log 2>&1`,
-      wineEnv,
-    );
-    expect(code, readFileSync(world.file("log"), "utf8")).toBe(0);
-    return JSON.parse(readFileSync(world.file("results.json"), "utf8"));
-  };
-  world.windows = async (line) => (await world.atOnce(line))[0];
-  return world;
-}
-
-testWith(
-  TOOLS,
-  "under Wine, a device name or a word that is no command is refused before the request",
+testUnderWine(
+  "a sign-in in the Credential Manager files a ticket and keeps a secret, until logout",
   async () => {
-    const world = await onWindows();
-    const places = ["NUL", "nul.txt", ".\\CON", "\\\\.\\NUL"].map((name) => `--secret-file ${name}`);
-    const lines = [...places, '--secret-cmd "vaultt kv put"'].map(
-      (place) => `tokens create --name x ${place}`,
+    const world = await onWindows({ token: false });
+    const { platform } = world.sandbox;
+    const login = world.atOnce(
+      `login --base-url ${world.url} --scope-profile tickets,webhooks --no-browser --device-name Büro-日本`,
     );
-    const results = await world.atOnce(...lines, "scans sarif scan_c104e751 --output NUL");
-    expect(results).toMatchObject([
-      ...Array(4).fill(refused(/cannot write the secret to .*not a regular file/)),
-      refused('no command "vaultt"'),
-      refused("cannot write NUL"),
+    const { userCode } = await Promise.race([
+      until(() => [...platform.deviceRequests.values()][0]),
+      login.then((results) => Promise.reject(new Error(stderrOf(results)))),
     ]);
-    expect(world.tap.requests).toEqual([]);
+    await approve(world.sandbox.url, userCode);
+    expectCodes(await login, [0]);
+    const token = platform.tokens.at(-1).meta.secret;
+    expect(secretsIn(world)).toEqual([token]);
+
+    // The Credential Manager holds bytes, which a code page could spoil.
+    const unusual = (secret) => `${secret}_größe_日本語_😀`;
+    world.tap.on(
+      /^POST \/webhooks$/,
+      rewrite((created) => ({ ...created, secret: unusual(created.secret) })),
+    );
+    const ticketsBefore = world.acme.tickets.size;
+    const work = await world.atOnce(
+      "tickets preview 7 --provider jira",
+      "tickets push 7 --provider jira --yes",
+      CREATE_WEBHOOK,
+    );
+    expectCodes(work, [0, 0, 0]);
+    expect(work[0].stdout).toContain(world.finding(7).title);
+    expect([work[1].stdout.includes("\tcreated\t"), world.acme.tickets.size]).toEqual([
+      true,
+      ticketsBefore + 1,
+    ]);
+    const [webhook] = world.acme.webhooks;
+    const secret = unusual(webhook.meta.secret);
+    expect(secretsIn(world)).toEqual([token, secret].sort());
+    expect(await world.windows(`webhooks secret ${webhook.id}`)).toMatchObject({ stdout: secret });
+    expect(world.read("config/config.json")).toContain("Büro-日本");
+    expect(everythingIn(world.folder)).not.toMatch(new RegExp(`${token}|${webhook.meta.secret}`));
+
+    expectCodes(await world.atOnce("logout"), [0]);
+    expect(world.credentials).toEqual([]);
   },
 );
 
-testWith(
-  TOOLS,
-  "under Wine, a secret that is left unread or sent to NUL goes to a recovery file",
-  async () => {
-    const world = await onWindows();
-    for (const place of ['--secret-cmd "exit 0"', ">NUL"]) {
-      const { code, stderr } = await world.windows(`tokens create --name x ${place}`);
-      expect([code, stderr]).toEqual([1, expect.stringContaining("recovered-")]);
-      expect(everythingIn(world.config)).toContain(world.sandbox.platform.tokens.at(-1).meta.secret);
-    }
-  },
-);
-
-testWith(TOOLS, "under Wine, a command that reads the secret gets it", async () => {
-  const world = await onWindows();
-  world.file("keep.cjs", 'require("fs").writeFileSync("kept", require("fs").readFileSync(0))');
-  const { code, stderr } = await world.windows('tokens create --name x --secret-cmd "NODE keep.cjs"');
-  expect(code, stderr).toBe(0);
-  expect(readFileSync(world.file("kept"), "utf8")).toBe(world.sandbox.platform.tokens.at(-1).meta.secret);
+testUnderWine("a token that is too long for the Credential Manager is refused, and fits a file", async () => {
+  const world = await onWindows({ token: false });
+  const token = "t".repeat(3000);
+  world.sandbox.tokens.admin.meta.secret = token;
+  world.file("token.txt", `${token}\r\n`);
+  const login = `login --base-url ${world.url} --with-token <token.txt`;
+  const results = await world.atOnce(`${login} --account a`, `${login} --account b --storage file`);
+  expectCodes(results, [4, 0]);
+  expect(results[0].stderr).toContain("add --storage file");
+  expect(world.credentials).toEqual([]);
+  expect(Object.keys(JSON.parse(world.read("config/config.json")).accounts)).toEqual(["b"]);
+  expect(world.read("config/credentials.json")).toContain(token);
 });
 
-testWith(TOOLS, "under Wine, pushes and rotations take turns", async () => {
+testUnderWine("a gate fails and passes, writes its reports, and takes a baseline", async () => {
+  const world = await onWindows();
+  writeFiles(world.folder, { "prüfung 1/gate.xml": "from an earlier run" });
+  const gate = "scans start --domain shop.acme.example --fail-on high";
+  const reports = '--report "junit=prüfung 1\\gate.xml" --report markdown=gate.md --report json=gate.json';
+  const [failed, clean] = await world.atOnce(`${gate} ${reports} --json`, `${gate} --focus sandbox:clean`);
+  expectCodes([failed, clean], [3, 0]);
+  const verdict = JSON.parse(failed.stdout);
+  const [{ title }] = verdict.findings;
+  expect(JSON.parse(world.read("gate.json"))).toEqual(verdict);
+  expect(world.read("prüfung 1/gate.xml")).toMatch(/failures="1"/);
+  expect(world.read("gate.md")).toContain(title.split(":")[0]);
+  expect(readdirSync(world.file("prüfung 1"))).toEqual(["gate.xml"]);
+
+  expectCodes(await world.atOnce(`scans baseline ${verdict.scan.id} --output base.json`), [0]);
+  // As git checks it out on Windows.
+  world.file("base.json", world.read("base.json").replaceAll("\n", "\r\n"));
+  const repeated = await world.atOnce(`${gate} --baseline .\\base.json --json`);
+  expectCodes(repeated, [0]);
+  expect(JSON.parse(repeated[0].stdout).excused).toHaveLength(1);
+});
+
+testUnderWine("an upload holds the code and no secret, and a download arrives byte for byte", async () => {
+  const world = await onWindows();
+  const code = {
+    ...named(["README.md", "src/a b/größe/é.js", "src/keep.log", "日本語/😀.md"]),
+    "src/crlf.txt": "a\r\nb\n\x1ac",
+  };
+  writeFiles(world.file("my äpp"), {
+    ...code,
+    ...named([".env", "tls/site.key", "node_modules/a/index.js"]),
+    ...named(["out/b.js", "src/debug.log", "src/gen.js", "src/geheim-ü.txt", "src/local.js"]),
+    "src/notes.txt": pem("PRIVATE KEY").replaceAll("\n", "\r\n"),
+    ".gitignore": "out/\r\n*.LOG\r\n!keep.log\r\n/src/gen.js\r\ngeheim-ü.txt\r\n",
+    "src/.gitignore": Buffer.from("\uFEFFlocal.js\r\n", "utf16le"),
+  });
+  const throughTap = (slot) => ({
+    ...slot,
+    signed_url: slot.signed_url.replace(world.sandbox.url, world.url),
+  });
+  world.tap.on(/uploads\/request/, rewrite(throughTap));
+  const pdf = Buffer.from("%PDF-1.4\r\n\n\x1a\0\xff\n%%EOF\n", "latin1");
+  world.tap.on(/^GET .*\/report/, { body: pdf, headers: { "content-type": "application/pdf" } });
+
+  const results = await world.atOnce(
+    'scans start --source ".\\my äpp" --yes',
+    "scans report scan_c104e751 --yes --output .\\bericht-ü.pdf",
+  );
+  expectCodes(results, [0, 0]);
+  const [{ body }] = world.tap.seen(/^PUT /);
+  const files = await unzipped({ open: () => Readable.from([body]) });
+  expect(Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, `${bytes}`]))).toEqual(code);
+  expect(readFileSync(world.file("bericht-ü.pdf"))).toEqual(pdf);
+});
+
+testUnderWine("a secret reaches a file, a folder, a program and a batch file", async () => {
+  const world = await onWindows();
+  writeFiles(world.folder, {
+    "keep.cjs": 'require("fs").writeFileSync(process.argv[2], require("fs").readFileSync(0))',
+    "my tools/keep.cmd": "@%1 keep.cjs %PENTESTCTL_WEBHOOK_ID%\r\n",
+  });
+  const results = await world.atOnce(
+    'tokens create --name file --secret-file "my tools\\schlüssel"',
+    'tokens create --name program --secret-cmd "NODE keep.cjs kept"',
+    `${CREATE_WEBHOOK} --secret-dir new\\secrets --jq .id`,
+    `${CREATE_WEBHOOK} --secret-cmd "\\"my tools\\keep.cmd\\" NODE" --jq .id`,
+  );
+  expectCodes(results, [0, 0, 0, 0]);
+  const [inFolder, toBatch] = results.slice(2).map(({ stdout }) => stdout.trim());
+  const owners = [...world.sandbox.platform.tokens, ...world.acme.webhooks];
+  const secretOf = (key) => owners.find(({ id, name }) => [id, name].includes(key)).meta.secret;
+  expect(["my tools/schlüssel", "kept", `new/secrets/${inFolder}.secret`, toBatch].map(world.read)).toEqual(
+    ["file", "program", inFolder, toBatch].map(secretOf),
+  );
+});
+
+testUnderWine("a device name or a word that is no command is refused before the request", async () => {
+  const world = await onWindows();
+  const places = ["NUL", "nul.txt", ".\\CON", "\\\\.\\NUL"].map((name) => `--secret-file ${name}`);
+  const lines = [...places, '--secret-cmd "vaultt kv put"'].map((place) => `tokens create --name x ${place}`);
+  const results = await world.atOnce(...lines, "scans sarif scan_c104e751 --output NUL");
+  expect(results).toMatchObject([
+    ...Array(4).fill(refused(/cannot write the secret to .*not a regular file/)),
+    refused('no command "vaultt"'),
+    refused("cannot write NUL"),
+  ]);
+  expect(world.tap.requests).toEqual([]);
+});
+
+testUnderWine("a secret that is left unread or sent to NUL goes to a recovery file", async () => {
+  const world = await onWindows();
+  const results = await world.atOnce(
+    ...['--secret-cmd "exit 0"', ">NUL"].map((place) => `tokens create --name x ${place}`),
+  );
+  expect(results).toMatchObject(Array(2).fill({ code: 1, stderr: expect.stringContaining("recovered-") }));
+  for (const { meta } of world.sandbox.platform.tokens.slice(-2)) {
+    expect(everythingIn(world.config)).toContain(meta.secret);
+  }
+});
+
+testUnderWine("pushes and rotations take turns", async () => {
   const world = await onWindows({ findings: 20, latencyMs: 100 });
   const push = "tickets push --all --only create --provider jira --yes";
   const rotate = `webhooks rotate ${(await subscribe(world)).id} --yes --secret-file s`;
   const results = await world.atOnce(push, push, rotate, rotate);
-  expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
+  expectCodes(results, [0, 0, 0, 0]);
   expect(results.flatMap(({ stdout }) => stdout.match(/\tcreated\t/g) ?? [])).toHaveLength(20);
-  expect(readFileSync(world.file("s"), "utf8")).toBe(world.acme.webhooks[0].meta.secret);
+  expect(world.read("s")).toBe(world.acme.webhooks[0].meta.secret);
 });
 
-testWith(TOOLS, "under Wine, elevated runs in a project end with the scopes as they began", async () => {
+testUnderWine("elevated runs in a project end with the scopes as they began", async () => {
   const world = await onWindows({ token: false, latencyMs: 100 });
   await world.login("--scope-profile minimal --ceiling full --storage file");
   const signIn = world.sandbox.platform.tokens.at(-1);
