@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type * as v from "valibot";
 import { CliError, Exit, systemCode } from "../errors.ts";
 import { parseJson, toJsonText } from "../input/json.ts";
@@ -53,9 +53,7 @@ export class StateFile<T extends { version: number }> {
     return this.#writing(async (files) => {
       const { takeTurn } = await import("./turns.ts");
       await files.makeFolder(this.folder);
-      const endTurn = await takeTurn(join(realpathSync(this.folder), this.format.name), {
-        onWait: limitWait,
-      });
+      const endTurn = await takeTurn(resolve(this.folder, this.format.name), { onWait: limitWait });
       try {
         const state = this.read();
         const result = change(state);

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { closeSync, constants, openSync } from "node:fs";
+import { closeSync, constants, openSync, realpathSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { CliError, Exit, interruption, reasonOf, systemCode } from "../errors.ts";
 import { realClock } from "../system.ts";
 
@@ -24,7 +24,7 @@ export interface TurnOptions {
   onWait?(waitedMs: number): void;
 }
 
-/** Waits until no other run holds the turn for `subject`, and takes it. */
+/** Waits until no other run holds the turn for `subject`, and takes it. An absolute path stands for its file. */
 export async function takeTurn(subject: string, { signal, onWait }: TurnOptions = {}): Promise<EndTurn> {
   const started = Date.now();
   for (;;) {
@@ -38,13 +38,27 @@ export async function takeTurn(subject: string, { signal, onWait }: TurnOptions 
 
 /** Takes the turn for `subject`, unless another run holds it. */
 export async function tryTurn(subject: string): Promise<EndTurn | undefined> {
-  const name = `pentestctl-${createHash("sha256").update(subject).digest("hex")}`;
+  const plain = isAbsolute(subject) ? oneSpelling(subject) : subject;
+  const name = `pentestctl-${createHash("sha256").update(plain).digest("hex")}`;
   try {
     return /^(linux|android)$/.test(process.platform) ? await listenAt(name) : lockFile(name);
   } catch (error) {
     if (/^(EADDRINUSE|EAGAIN|EBUSY)$/.test(systemCode(error) ?? "")) return undefined;
     throw new CliError(Exit.failure, "no_turn", `cannot take turns with other runs: ${reasonOf(error)}`);
   }
+}
+
+/** The same for every path to a file, which need not exist yet. */
+function oneSpelling(path: string): string {
+  let real = path;
+  try {
+    // Only the native call sees through Windows' short names and substituted drives.
+    real = join(realpathSync.native(dirname(path)), basename(path));
+  } catch {
+    // Whoever writes there will say what is wrong with the folder.
+  }
+  // Their usual disks ignore case, and on any other the price is a needless wait.
+  return /^(win32|darwin)$/.test(process.platform) ? real.toLowerCase() : real;
 }
 
 /** Only one process can listen at a name. Nothing is ever read or written there. */

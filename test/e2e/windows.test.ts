@@ -189,6 +189,23 @@ testUnderWine("pushes and rotations take turns", async () => {
   expect(world.read("s")).toBe(world.acme.webhooks[0].meta.secret);
 });
 
+testUnderWine("two spellings of one file share a turn", async () => {
+  const world = await onWindows();
+  const logs = ["a.log", "b.log"].map((name) => world.file(name, ""));
+  // The first answer is held until the other run waits, or has made its request too.
+  world.tap.on(/^POST/, async () => {
+    const isWaiting = () => logs.some((path) => readFileSync(path, "utf8").includes("Waiting for another"));
+    await until(() => isWaiting() || world.tap.seen(/^POST/).length > 1);
+  });
+  const results = await world.atOnce(
+    `${CREATE_WEBHOOK} --secret-file hook.secret 2>a.log`,
+    `${CREATE_WEBHOOK} --secret-file HOOK.secret 2>b.log`,
+  );
+  expect(codesOf(results).sort()).toEqual([0, 2]);
+  const saved = world.read(results[0].code === 0 ? "hook.secret" : "HOOK.secret");
+  expect(world.acme.webhooks.map(({ meta }) => meta.secret)).toEqual([saved]);
+});
+
 testUnderWine("elevated runs in a project end with the scopes as they began", async () => {
   const world = await onWindows({ token: false, latencyMs: 100 });
   await world.login("--scope-profile minimal --ceiling full --storage file");

@@ -1,8 +1,10 @@
-import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { takeTurn, tryTurn } from "../../src/storage/turns.ts";
 import { installed } from "../support/processes.ts";
 import { refused } from "../support/refused.ts";
-import { signedIn, subscribe, until, withToken } from "../support/world.ts";
+import { signedIn, subscribe, tempFolder, until, withToken } from "../support/world.ts";
 
 const PUSH = "tickets push --all --only create --provider jira --yes";
 const WAITING = "Waiting for another pentestctl run";
@@ -87,6 +89,16 @@ test("of two creates into one file, the second makes nothing", async () => {
     refused("already has content"),
   ]);
   expect(world.acme.webhooks.map(({ meta }) => meta.secret)).toEqual([readFileSync(world.file("s"), "utf8")]);
+});
+
+test("every path to a file leads to its one turn", async () => {
+  const [folder, link] = [tempFolder(), join(tempFolder(), "link")];
+  symlinkSync(folder, link, "junction");
+  onTestFinished(await takeTurn(join(folder, "new")));
+  expect(await tryTurn(join(link, "new"))).toBeUndefined();
+  const endOther = await tryTurn(join(link, "other"));
+  expect(endOther).toBeTypeOf("function");
+  endOther();
 });
 
 test("two webhooks that are rotated into one file both keep their secret", async () => {
