@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { lstat, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { systemCode } from "../errors.ts";
 import { realClock } from "../system.ts";
+import { NOT_REGULAR, nameProblem } from "./file-names.ts";
 
 /** A new file beside its target. Readers see the old content or the new, never a part. */
 export interface PendingFile {
@@ -13,7 +14,8 @@ export interface PendingFile {
 
 /** Where a file that the user named really is. Replacing a link, a device or a pipe would break it. */
 export async function regularFileAt(path: string): Promise<{ path: string; size: number }> {
-  if (isDeviceName(path)) throw new Error(NOT_REGULAR);
+  const problem = nameProblem(path);
+  if (problem) throw new Error(problem);
   const found = await stat(path).catch(async (error: unknown) => {
     if (systemCode(error) !== "ENOENT") throw error;
     if (await lstat(path).catch(() => undefined)) throw new Error("it is a link to nothing");
@@ -21,17 +23,10 @@ export async function regularFileAt(path: string): Promise<{ path: string; size:
   });
   if (found?.isDirectory() || /[\\/]$/.test(path)) throw new Error("it is a folder");
   if (found && !found.isFile()) throw new Error(NOT_REGULAR);
+  // Elsewhere the folder's mode decides whether a file can be replaced.
+  if (found && process.platform === "win32" && !(found.mode & 0o200)) throw new Error("it is read-only");
   if (found) return { path: await realpath(path), size: found.size };
   return { path: join(await realpath(dirname(path)), basename(path)), size: 0 };
-}
-
-const NOT_REGULAR = "it is not a regular file; - stands for stdout";
-
-/** Names that `stat` does not give away: a descriptor that leads to a job's log, or NUL in any folder. */
-function isDeviceName(path: string): boolean {
-  return process.platform === "win32"
-    ? /^[\\/]{2}\.[\\/]|(^|[\\/:])(nul|con|prn|aux|(com|lpt)\d|con(in|out)\$) *([.:][^\\/]*)?$/i.test(path)
-    : /^\/(dev\/(std\w+$|fd\/)|proc\/)/.test(resolve(path));
 }
 
 /** Makes a private folder and its parents. Node's own `recursive` never returns below /proc. */

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { afterAll, expect } from "vitest";
 import { named, pem, unzipped, writeFiles } from "../features/source/trees.ts";
@@ -155,13 +155,16 @@ testUnderWine("a secret reaches a file, a folder, a program and a batch file", a
   );
 });
 
-testUnderWine("a device name or a word that is no command is refused before the request", async () => {
+testUnderWine("a place that cannot take a secret or a download is refused before the request", async () => {
   const world = await onWindows();
-  const places = ["NUL", "nul.txt", ".\\CON", "\\\\.\\NUL"].map((name) => `--secret-file ${name}`);
+  chmodSync(world.file("locked", ""), 0o444);
+  const places = ["NUL", "\\\\.\\NUL", "secret.", "locked"].map((name) => `--secret-file ${name}`);
   const lines = [...places, '--secret-cmd "vaultt kv put"'].map((place) => `tokens create --name x ${place}`);
   const results = await world.atOnce(...lines, "scans sarif scan_c104e751 --output NUL");
   expect(results).toMatchObject([
-    ...Array(4).fill(refused(/cannot write the secret to .*not a regular file/)),
+    ...Array(2).fill(refused(/cannot write the secret to .*not a regular file/)),
+    refused("no dot or blank at the end"),
+    refused("it is read-only"),
     refused('no command "vaultt"'),
     refused("cannot write NUL"),
   ]);
