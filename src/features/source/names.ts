@@ -32,6 +32,9 @@ const DATA = `json|jsonc|json5|ya?ml|toml|ini|cfg|conf|config|properties|xml|pli
 
 const BACKUP = /([._ -](bak|backup|old|orig|save|copy|tmp|swp|\d+)| \(\d+\)|[~#. ])$/;
 
+/** What Explorer, in any language, Finder and browsers put ahead of the ending: ` - Copy`, ` copy 2`, ` (1)`. */
+const COPY_MARK = /( - [^.]*| copy( \d+)?| ?\(\d+\))(?=\.|$)/gi;
+
 const KEY_NAMES = [
   /^(dot|_)?env(rc|[_-]?file)?(\.|$)/,
   new RegExp(`^(env[_-](${STAGES})|(${STAGES})[_-]env)(\\.|$)`),
@@ -58,6 +61,11 @@ export const isSourceCode = (name: string): boolean =>
   SOURCE_CODE.has(endingsOf(withoutBackupEndings(name)).at(-1) ?? "");
 
 export function isKeyName(name: string): boolean {
+  const original = name.replace(COPY_MARK, "");
+  return namesKey(name) || (original !== name && namesKey(original));
+}
+
+function namesKey(name: string): boolean {
   if (/^\.env(rc)?($|[._-])/i.test(name)) return true;
   const plain = withoutBackupEndings(name);
   const endings = endingsOf(plain);

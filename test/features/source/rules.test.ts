@@ -47,6 +47,17 @@ describe.each([
     expect(Object.values(await here.leftOut()).filter((why) => why === "key")).toHaveLength(KEYS.length);
   });
 
+  rule("a copy of a key stays, whatever made it", async () => {
+    const copies = [
+      ...["credentials - Copy.json", "credentials - Copy (2)", "passwords - Kopie.txt", "_netrc - Copy"],
+      ...["secrets copy.yml", "secrets copy 2.yml", "token (1).json", "env(1).local", "old - secrets.json"],
+    ];
+    const code = ["main.c", "notes - Copy.txt", "secrets - Copy.ts", "tokens (1).json"];
+    const here = app(named([...copies, ...code]));
+    expect(await here.uploaded()).toEqual(code);
+    expect(await here.leftOut()).toMatchObject(all(copies, "key"));
+  });
+
   rule("keys stay by their first bytes, and code that quotes one goes", async () => {
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
     const keys = {
