@@ -1,10 +1,9 @@
-import { closeSync, fdatasyncSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fdatasyncSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
-import { systemCode } from "../errors.ts";
 import { parseJson, toJsonText } from "../input/json.ts";
 import { makeFolder } from "./private-file.ts";
-import { requireKnownVersion, unreadable, unwritable } from "./state-errors.ts";
+import { readIfThere, requireKnownVersion, unwritable } from "./state-errors.ts";
 
 const VERSION = 1;
 
@@ -19,13 +18,7 @@ export class Journal<T extends object> {
 
   /** A line that was cut short is left out: its `append` never returned. */
   read(): T[] {
-    let text: string;
-    try {
-      text = readFileSync(this.path, "utf8");
-    } catch (error) {
-      if (systemCode(error) === "ENOENT") return [];
-      throw unreadable(this.path, error);
-    }
+    const text = readIfThere(this.path)?.toString() ?? "";
     const entries = text.split("\n").map(parseJson);
     for (const entry of entries) requireKnownVersion(this.path, entry, VERSION);
     return entries.filter((entry) => v.is(this.schema, entry));

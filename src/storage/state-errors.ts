@@ -1,10 +1,17 @@
-import { CliError, Exit, reasonOf } from "../errors.ts";
+import { readFileSync } from "node:fs";
+import { CliError, Exit, reasonOf, systemCode } from "../errors.ts";
 import { isRecord } from "../input/json.ts";
 
 // What can be wrong with any file in the config folder.
 
-export function unreadable(path: string, cause: unknown): CliError {
-  return new CliError(Exit.failure, "state_unreadable", `cannot read ${path}: ${reasonOf(cause)}`);
+/** Only a file that is missing counts as holding nothing. */
+export function readIfThere(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (systemCode(error) === "ENOENT") return undefined;
+    throw new CliError(Exit.failure, "state_unreadable", `cannot read ${path}: ${reasonOf(error)}`);
+  }
 }
 
 export function unwritable(path: string, cause: unknown): CliError {

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type * as v from "valibot";
-import { CliError, Exit, systemCode } from "../errors.ts";
+import { CliError, Exit } from "../errors.ts";
 import { parseJson, toJsonText } from "../input/json.ts";
 import { damageIn } from "../input/mismatch.ts";
 import { decodeText } from "../input/text.ts";
-import { requireKnownVersion, unreadable, unwritable } from "./state-errors.ts";
+import { readIfThere, requireKnownVersion, unwritable } from "./state-errors.ts";
 
 /** A change takes milliseconds, so a run that keeps its turn this long has been suspended. */
 const TURN_WAIT_MS = 20_000;
@@ -33,13 +33,9 @@ export class StateFile<T extends { version: number }> {
   /** Uses plain `fs`, because loading conf would take longer than most commands do. */
   read(): T {
     const empty = this.format.empty();
-    let text: string;
-    try {
-      text = decodeText(readFileSync(this.path));
-    } catch (error) {
-      if (systemCode(error) === "ENOENT") return empty;
-      throw unreadable(this.path, error);
-    }
+    const bytes = readIfThere(this.path);
+    if (!bytes) return empty;
+    const text = decodeText(bytes);
     const value = parseJson(text);
     requireKnownVersion(this.path, value, empty.version);
     const problem = damageIn(text, value, this.format.schema);

@@ -5,12 +5,6 @@ const DEPENDENCY_FOLDERS = oneOf(`
   node_modules bower_components jspm_packages web_modules vendor venv site-packages dist-packages
   __pycache__ __pypackages__ Pods Carthage elm-stuff lua_modules vcpkg_installed`);
 
-/** What marks a Python or conda environment, whatever its folder is called. */
-export const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta"];
-
-/** What marks a bare git repository, which holds every secret that was ever committed. */
-export const REPOSITORY_MARKS = ["HEAD", "objects", "refs"];
-
 export const isDependencyFolder = (name: string): boolean => DEPENDENCY_FOLDERS.has(name);
 
 const ARCHIVES = oneOf(`

@@ -6,14 +6,7 @@ import type { Env } from "../../system.ts";
 import { HEAD_BYTES, holdsKey, startsAsArchive, startsAsKey } from "./first-bytes.ts";
 import { type Ignoring, ignoringIn } from "./git/ignoring.ts";
 import { MAX_FILES } from "./limits.ts";
-import {
-  ENVIRONMENT_MARKS,
-  isArchiveName,
-  isDependencyFolder,
-  isKeyName,
-  isSourceCode,
-  REPOSITORY_MARKS,
-} from "./names.ts";
+import { isArchiveName, isDependencyFolder, isKeyName, isSourceCode } from "./names.ts";
 import { pauses } from "./pauses.ts";
 import { cannotRead, identityOf, piecesOf, surveyed } from "./reading.ts";
 import { byPath, type Reason, type Source, type SourceFile } from "./source.ts";
@@ -61,7 +54,7 @@ export async function walkFolder(root: string, env: Env): Promise<Pick<Source, "
     }
   }
 
-  if (REPOSITORY_MARKS.every((mark) => existsSync(join(root, mark)))) {
+  if (isBareRepository(root)) {
     throw usageError(
       `${root} holds git's own data, with every secret that was ever committed`,
       "name the working tree",
@@ -77,14 +70,22 @@ function reasonInEntry(folder: string, name: string, found: BigIntStats): Reason
   // A junction counts as one too.
   if (found.isSymbolicLink()) return "link";
   if (found.isDirectory()) {
-    const holds = (mark: string): boolean => existsSync(join(folder, name, mark));
-    if (isDependencyFolder(name) || ENVIRONMENT_MARKS.some(holds)) return "dependency folder";
-    return REPOSITORY_MARKS.every(holds) ? "archive" : undefined;
+    const path = join(folder, name);
+    if (isDependencyFolder(name) || isEnvironment(path)) return "dependency folder";
+    return isBareRepository(path) ? "archive" : undefined;
   }
   if (!found.isFile()) return "not a file";
   if (isKeyName(name)) return "key";
   return isArchiveName(name) ? "archive" : undefined;
 }
+
+/** A Python or conda environment, whatever its folder is called. */
+const isEnvironment = (folder: string): boolean =>
+  ["pyvenv.cfg", "conda-meta"].some((mark) => existsSync(join(folder, mark)));
+
+/** One holds every secret that was ever committed. */
+const isBareRepository = (folder: string): boolean =>
+  ["HEAD", "objects", "refs"].every((mark) => existsSync(join(folder, mark)));
 
 function reasonInContent(name: string, head: Buffer): Reason | undefined {
   if (startsAsKey(head) || (!isSourceCode(name) && holdsKey(head))) return "key";
