@@ -6,8 +6,10 @@ const SMALL_BYTES = MIB / 4;
 
 /** What one answer holds in memory. */
 export interface Share {
-  /** Counts more bytes. Where it returns a promise, reading waits for that. */
-  grow(bytes: number): Promise<void> | undefined;
+  readonly chunks: Buffer[];
+  /** Where it returns a promise, reading waits for that. */
+  add(chunk: Buffer): Promise<void> | undefined;
+  /** Also empties `chunks`, which the stack of a kept error could hold on to. */
   release(): void;
 }
 
@@ -24,17 +26,20 @@ export class Allowance {
     let size = 0;
     let isReleased = false;
     const share: Share = {
-      grow: (bytes) => {
+      chunks: [],
+      add: (chunk) => {
         // A decoder may still have bytes for a request that has failed. This ends it.
         if (isReleased) throw new Error("the answer is no longer wanted");
-        size += bytes;
-        this.#held += bytes;
+        share.chunks.push(chunk);
+        size += chunk.length;
+        this.#held += chunk.length;
         if (size <= SMALL_BYTES || this.#held <= SHARED_BYTES) return undefined;
         this.#leader ??= share;
         return this.#leader === share ? undefined : new Promise((go) => this.#waiting.set(share, go));
       },
       release: () => {
         isReleased = true;
+        share.chunks.length = 0;
         this.#held -= size;
         if (this.#leader === share) this.#leader = undefined;
         // Each asks again with its next bytes.

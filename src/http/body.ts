@@ -27,7 +27,7 @@ export function readBody(contentEncoding: unknown, into: Sink | Share): BodyRead
 }
 
 function collector(share: Share): BodyReader {
-  const chunks: Buffer[] = [];
+  const { chunks } = share;
   let size = 0;
   return {
     write(chunk) {
@@ -35,8 +35,7 @@ function collector(share: Share): BodyReader {
       if (size > MAX_RESPONSE_BYTES) {
         throw new CliError(Exit.failure, "response_too_large", "the answer is over the limit of 64 MiB");
       }
-      chunks.push(chunk);
-      return share.grow(chunk.length);
+      return share.add(chunk);
     },
     end: async () => (chunks.length === 1 && chunks[0]) || Buffer.concat(chunks),
     soFar: () => (size <= MAX_SALVAGED_BYTES ? Buffer.concat(chunks) : undefined),
