@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import type { KeychainAnswer, KeychainCall } from "./keychain.ts";
 
 const SERVICE = "pentestctl";
+const WINDOWS_ENTRY_BYTES = 2560;
 
 async function perform(call: KeychainCall): Promise<unknown> {
   const { default: keytar } = await import("keytar").catch(() => {
@@ -13,6 +14,9 @@ async function perform(call: KeychainCall): Promise<unknown> {
     case "get":
       return keytar.getPassword(SERVICE, call.key);
     case "set":
+      // Windows' own words for this are "The stub received bad data".
+      if (process.platform === "win32" && Buffer.byteLength(call.value) > WINDOWS_ENTRY_BYTES)
+        throw new Error("an entry of the Credential Manager holds at most 2,560 bytes");
       return keytar.setPassword(SERVICE, call.key, call.value);
     case "delete":
       return keytar.deletePassword(SERVICE, call.key);
@@ -27,5 +31,5 @@ const answer = (message: KeychainAnswer): void => writeFileSync(1, JSON.stringif
 
 perform(JSON.parse(readFileSync(0, "utf8"))).then(
   (value) => answer({ value }),
-  (error: Error) => answer({ error: error.message }),
+  (error: Error) => answer({ error: error.message.trim() }),
 );

@@ -73,7 +73,7 @@ testUnderWine("a token that is too long for the Credential Manager is refused, a
   const login = `login --base-url ${world.url} --with-token <token.txt`;
   const results = await world.atOnce(`${login} --account a`, `${login} --account b --storage file`);
   expectCodes(results, [4, 0]);
-  expect(results[0].stderr).toContain("add --storage file");
+  expect(results[0].stderr).toMatch(/2,560 bytes.*add --storage file/s);
   expect(world.credentials).toEqual([]);
   expect(Object.keys(JSON.parse(world.read("config/config.json")).accounts)).toEqual(["b"]);
   expect(world.read("config/credentials.json")).toContain(token);

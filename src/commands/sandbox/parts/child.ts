@@ -19,14 +19,18 @@ export async function isolatedEnv({ env, executable }: System, folder: string): 
   await writeFile(join(bin, "pentestctl"), `#!/bin/sh\nexec ${program.map(shellWord).join(" ")} "$@"\n`, {
     mode: 0o755,
   });
+  let paths: Env = {};
   if (process.platform === "win32") {
-    await writeFile(join(bin, "pentestctl.cmd"), `@"${program.join('" "')}" %*\r\n`);
+    // cmd.exe reads a batch file in its own code page, and expands any %. A variable arrives as it is.
+    paths = { PENTESTCTL_SANDBOX_NODE: process.execPath, PENTESTCTL_SANDBOX_PROGRAM: executable };
+    const line = '@"%PENTESTCTL_SANDBOX_NODE%" "%PENTESTCTL_SANDBOX_PROGRAM%" %*\r\n';
+    await writeFile(join(bin, "pentestctl.cmd"), line);
   }
 
   // Windows ignores the case of names, and calls this one `Path`.
   const path = Object.keys(env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
   const kept = Object.entries(env).filter(([name]) => !/^PENTESTCTL_/i.test(name));
-  return { ...Object.fromEntries(kept), [path]: [bin, env[path]].filter(Boolean).join(delimiter) };
+  return { ...Object.fromEntries(kept), ...paths, [path]: [bin, env[path]].filter(Boolean).join(delimiter) };
 }
 
 /** Resolves with the exit code, in a shell's terms for a program that a signal ended. */
