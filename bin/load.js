@@ -10,8 +10,12 @@ const usesBytecode = !process.env.NODE_DISABLE_COMPILE_CACHE;
 /** Bytecode fits only the Node that made it. Two builds of one version differ in size. */
 const NODE = [process.version, process.platform, process.arch, statSync(process.execPath).size].join("-");
 
+/** Bytecode takes time to load, so help and Tab, which need little of the program, have smaller caches of it. */
+/** @type {"help" | "tab" | "run"} */
+const use = process.argv[2] === "__complete" ? "tab" : process.argv.includes("--help") ? "help" : "run";
+
 /** @param {string} part */
-const cachePath = (part) => join(dist, `${part}.${NODE}.cache`);
+const cachePath = (part) => join(dist, `${part === "cli" ? `cli-${use}` : part}.${NODE}.cache`);
 
 /**
  * A cache is this number, and then the bytecode. V8 itself checks only the length of the source, and
@@ -37,7 +41,10 @@ function readBytecode(part, source) {
   return undefined;
 }
 
-/** @param {string} part The name of a file in dist/, without `.js`. The build has made each a function. */
+/**
+ * @param {string} part The name of a file in dist/, without `.js`. The build has made each a function.
+ * @returns {unknown}
+ */
 function load(part) {
   if (!loaded.has(part)) {
     const filename = join(dist, `${part}.js`);
@@ -45,21 +52,29 @@ function load(part) {
     const cachedData = usesBytecode ? readBytecode(part, source) : undefined;
     const script = new Script(source.toString(), { filename, cachedData });
     const module = { exports: {} };
-    const link = (/** @type {string} */ id) => (id.startsWith("./") ? load(id.slice(2, -3)) : require(id));
     script.runInThisContext()(module, module.exports, link, dist);
     loaded.set(part, { source, script, exports: module.exports });
   }
   return loaded.get(part)?.exports;
 }
 
+/** The `require` of the parts, for the three kinds of name that the build leaves in them. */
+function link(/** @type {string} */ id) {
+  if (id.startsWith("./")) return load(id.slice(2, -3));
+  if (!id.startsWith("later:")) return require(id);
+  /** @type {Record<string | symbol, unknown> | undefined} */
+  let module;
+  return new Proxy({}, { get: (_, name) => (module ??= require(id.slice("later:".length)))?.[name] });
+}
+
 /** @param {string} executable */
 function start(executable) {
   process.once("exit", (code) => {
     // Nobody wants to wait for it after Ctrl-C or Tab.
-    const isHurried = code === 130 || process.argv[2] === "__complete";
+    const isHurried = code === 130 || use === "tab";
     if (lacksBytecode && !isHurried) require("./renew-bytecode.js").renewBytecode(cachePath("renewed"));
   });
   return /** @type {typeof import("../src/start.ts")} */ (load("cli")).start(executable);
 }
 
-module.exports = { cachePath, checksum, dist, load, loaded, start };
+module.exports = { cachePath, checksum, dist, load, loaded, start, use };

@@ -21,16 +21,19 @@ function renewBytecode(marker) {
   }
 }
 
-/** In a process of its own, which gets none of the user's variables. Returns whether that went well. */
+/** In a process for each use, which gets none of the user's variables. Returns whether all went well. */
 function writeBytecode() {
   const { TMPDIR, LD_LIBRARY_PATH } = process.env;
-  const { status } = spawnSync(process.execPath, [join(__dirname, "write-bytecode.js")], {
-    env: { TMPDIR, LD_LIBRARY_PATH },
-    stdio: "ignore",
-    timeout: 20_000,
-    windowsHide: true,
+  const script = join(__dirname, "write-bytecode.js");
+  return [["--help"], ["__complete"], []].every((words) => {
+    const { status } = spawnSync(process.execPath, [script, ...words], {
+      env: { TMPDIR, LD_LIBRARY_PATH },
+      stdio: "ignore",
+      timeout: 20_000,
+      windowsHide: true,
+    });
+    return status === 0;
   });
-  return status === 0;
 }
 
 module.exports = { renewBytecode, writeBytecode };

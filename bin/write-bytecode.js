@@ -7,15 +7,14 @@ const { tmpdir } = require("node:os");
 const { basename, join } = require("node:path");
 
 process.env.NODE_DISABLE_COMPILE_CACHE = "1";
-const { cachePath, checksum, dist, load, loaded } = require("./load.js");
+const { cachePath, checksum, dist, load, loaded, use } = require("./load.js");
 
-const TYPICAL = [
-  "--help",
-  "__complete",
-  "tickets preview id --provider jira --json",
-  "tickets preview id --provider jira --jq .[0].mode",
-  "vulns list --format table",
-];
+/** Its own arguments choose the use, as they do for the program. */
+const TYPICAL = {
+  help: ["--help"],
+  tab: ["__complete"],
+  run: ["tickets preview id --provider jira --json", "vulns list --format table"],
+}[use];
 
 const ANSWER = {
   mode: "create",
@@ -53,19 +52,19 @@ async function runTypicalCommands(folder) {
     writeFileSync(join(folder, name), JSON.stringify(content));
   }
   process.cwd = () => folder;
-  process.env = { PENTESTCTL_CONFIG_DIR: folder, COMP_LINE: "pentestctl vulns list --" };
+  process.env = { PENTESTCTL_CONFIG_DIR: folder, COMP_LINE: "pentestctl scans start --" };
   const { runHere } = /** @type {typeof import("../src/start.ts")} */ (load("cli"));
   for (const line of TYPICAL) {
     if ((await runHere(line.split(" "), "pentestctl")) !== 0) process.exitCode = 1;
   }
 }
 
-/** A part that has not run still gains from the bytecode of its top level. */
-function saveEveryPart() {
-  for (const name of readdirSync(dist)) {
-    if (name.endsWith(".js")) load(basename(name, ".js"));
-  }
+function save() {
+  // A part that has not run still gains from the bytecode of its top level.
+  const parts = readdirSync(dist).flatMap((name) => (name.endsWith(".js") ? basename(name, ".js") : []));
+  if (use === "run") for (const part of parts) load(part);
   for (const [part, { source, script }] of loaded) {
+    if (use !== "run" && part !== "cli") continue;
     const bytecode = script.createCachedData();
     const head = Buffer.alloc(8);
     head.writeDoubleLE(checksum(source, bytecode));
@@ -82,5 +81,5 @@ function saveEveryPart() {
 const folder = mkdtempSync(join(tmpdir(), "pentestctl-bytecode-"));
 runTypicalCommands(folder)
   .finally(() => rmSync(folder, { recursive: true }))
-  .then(saveEveryPart)
+  .then(save)
   .then(() => process.exit());

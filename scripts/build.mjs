@@ -56,6 +56,23 @@ const linkParts = {
 };
 
 /**
+ * Most runs call only a few of the Node modules that the source imports, so `bin/load.js` loads each on first use.
+ * @type {import("esbuild").Plugin}
+ */
+const deferBuiltins = {
+  name: "defer-builtins",
+  setup({ onResolve }) {
+    onResolve({ filter: /^node:/ }, ({ path, importer, kind }) =>
+      kind === "import-statement" &&
+      importer.startsWith(join(root, "src")) &&
+      !importer.endsWith("keychain-helper.ts")
+        ? { path: `later:${path}`, external: true }
+        : undefined,
+    );
+  },
+};
+
+/**
  * Imports that would load a dozen of Node's modules for features that we never use: commander's external
  * subcommands, and undici's HTTP/2, FormData bodies and bodies from Node's own server. Calling into one is an error.
  * @type {[importer: RegExp, path: RegExp, standIn?: object][]}
@@ -111,7 +128,7 @@ async function bundle(...plugins) {
     // `open` then uses the system's xdg-open, as its own copy is not bundled.
     define: { "import.meta.url": '""' },
     external: ["keytar", "jq-wasm"],
-    plugins: [linkParts, dropUnused, ...plugins],
+    plugins: [linkParts, deferBuiltins, dropUnused, ...plugins],
     legalComments: "none",
     metafile: true,
     logLevel: "warning",

@@ -78,3 +78,10 @@ test.each(["docs/architecture.md", "CONTRIBUTING.md"])("every path that %s names
   expect(paths.length).toBeGreaterThan(10);
   expect(paths.filter((path) => !isMadeUp(path) && !exists(path))).toEqual([]);
 });
+
+test("Node's modules are imported by name, which lets the build load them on first use", () => {
+  const files = [...new Set(imports.map(({ from }) => from))];
+  const importsWhole = (file) =>
+    /^import (?!type )[^{;]+ from "node:/m.test(readFileSync(join(SOURCE, file), "utf8"));
+  expect(files.filter(importsWhole)).toEqual([]);
+});

@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { CliError, reasonOf, usageError } from "../errors.ts";
 import type { InputStream } from "../system.ts";
 
@@ -19,7 +19,7 @@ export async function readBytes(source: string | InputStream, limit: InputLimit)
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of typeof source === "string" ? createReadStream(source) : source) {
+    for await (const chunk of typeof source === "string" ? chunksOf(source, limit) : source) {
       const bytes = Buffer.from(chunk as Buffer | string);
       chunks.push(bytes);
       size += bytes.length;
@@ -35,6 +35,14 @@ export async function readBytes(source: string | InputStream, limit: InputLimit)
     throw usageError(`cannot read ${limit.what} from ${name}: ${reasonOf(error)}`);
   }
   return Buffer.concat(chunks);
+}
+
+/** A stream takes longer to set up than an ordinary file takes to read. Others may wait, or have no end. */
+function chunksOf(path: string, { maxBytes }: InputLimit): Iterable<Buffer> | AsyncIterable<Buffer> {
+  const stats = statSync(path);
+  return stats.isFile() && stats.size > 0 && stats.size <= maxBytes
+    ? [readFileSync(path)]
+    : createReadStream(path);
 }
 
 /** Text as people save it: UTF-8 or UTF-16, with or without a byte-order mark, or pasted with its code fence. */

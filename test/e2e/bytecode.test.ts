@@ -32,7 +32,7 @@ async function install() {
   world.dist = (name = "") => world.file(`copy/dist/${name}`);
   world.caches = () => readdirSync(world.dist()).filter((name) => name.includes(".cache"));
   const ours = `${process.version}-${process.platform}-${process.arch}-${statSync(process.execPath).size}.cache`;
-  world.cache = world.dist(`cli.${ours}`);
+  world.cache = world.dist(`cli-help.${ours}`);
   world.marker = world.dist(`renewed.${ours}`);
   const node = `"${process.execPath}" --require ${world.file("spy.cjs", SPY)}`;
   world.copy = (line, env) => world.sh(`${node} copy/bin/pentestctl.js ${line}`, env);
