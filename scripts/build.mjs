@@ -72,29 +72,33 @@ const deferBuiltins = {
   },
 };
 
+const ASSERT = '(holds, why) => holds || process.getBuiltinModule("node:assert")(holds, why)';
+
 /**
  * Imports that would load a dozen of Node's modules for features that we never use: commander's external
- * subcommands, and undici's HTTP/2, FormData bodies and bodies from Node's own server. Calling into one is an error.
- * @type {[importer: RegExp, path: RegExp, standIn?: object][]}
+ * subcommands, and undici's HTTP/2, FormData bodies and bodies from Node's own server. Calling into one is an error,
+ * unless it has a stand-in.
+ * @type {[importer: RegExp, path: RegExp, standIn?: string][]}
  */
 const UNUSED = [
   [/commander.lib.command\.js$/, /^node:child_process$/],
   [/undici.lib.dispatcher.client\.js$/, /client-h2\.js$/],
   [/undici.lib.dispatcher.client-h1\.js$/, /web\/fetch\/body\.js$/],
-  [/undici.lib.(core.util|dispatcher.client)\.js$/, /^node:http$/, { maxHeaderSize: 64 * 1024 }],
+  [/undici.lib.(core.util|dispatcher.client)\.js$/, /^node:http$/, "{ maxHeaderSize: 64 * 1024 }"],
+  [/undici.lib.(core|dispatcher).(client|client-h1|connect|request|util)\.js$/, /^node:assert$/, ASSERT],
 ];
 
 /** @type {import("esbuild").Plugin} */
 const dropUnused = {
   name: "drop-unused",
   setup({ onResolve, onLoad }) {
-    for (const [from, filter, standIn = {}] of UNUSED) {
+    for (const [from, filter, standIn = "{}"] of UNUSED) {
       onResolve({ filter }, ({ path, importer }) =>
         from.test(importer) ? { path, namespace: "unused", pluginData: standIn } : undefined,
       );
     }
     onLoad({ filter: /./, namespace: "unused" }, ({ pluginData }) => ({
-      contents: `module.exports = ${JSON.stringify(pluginData)};`,
+      contents: `module.exports = ${pluginData};`,
     }));
   },
 };

@@ -201,7 +201,7 @@ export class Context {
   async close(): Promise<void> {
     for (const endTurn of this.#turns.values()) endTurn();
     await this.say.flush();
-    await this.transport.close();
+    this.transport.close();
     this.interrupts.release();
   }
 }

@@ -100,8 +100,11 @@ export class Transport {
     );
   }
 
-  async close(): Promise<void> {
-    await Promise.allSettled([...this.#links.values()].map(async (link) => (await link).close()));
+  /** Closes the connections in a moment, which spares that work to a process that exits first. */
+  close(): void {
+    setImmediate(() =>
+      Promise.allSettled([...this.#links.values()].map(async (link) => (await link).close())),
+    );
   }
 
   #link({ url, tls = { caFile: this.options.caFile } }: Target): Promise<Link> {

@@ -9,8 +9,8 @@ const hasScheme = (text: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(text
  * parser would repair in silence is refused: blanks, a mistyped scheme, or two addresses in one.
  */
 function readAddress(text: string): URL | undefined {
-  if (/[\s\p{Cc}]|^https?:?\/(?!\/)|^https?\/\/|^https?:\/{3}|^[^?]*[,;]https?:\/\//iu.test(text))
-    return undefined;
+  const isMistyped = /^https?:?\/(?!\/)|^https?\/\/|^https?:\/{3}|^[^?]*[,;]https?:\/\//i.test(text);
+  if (isMistyped || /[\s\p{Cc}]/u.test(text)) return undefined;
   const url = parseUrl(hasScheme(text) ? text : `https://${text}`);
   if (!url || !/^https?:$/.test(url.protocol) || /[,;'"]/.test(url.hostname)) return undefined;
   return hasScheme(text) || !isLoopback(url) ? url : parseUrl(`http://${text}`);

@@ -73,7 +73,7 @@ export async function liveCandidates(
         resolve(false);
       });
   });
-  await transport.close();
+  transport.close();
   return { candidates, isLate };
 }
 
