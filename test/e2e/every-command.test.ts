@@ -1,13 +1,15 @@
 import { expect, test } from "vitest";
 import { operationsOf } from "../../src/cli/needs.ts";
 import { ALL_COMMANDS, commandsOn, patternOf, undeclared } from "../support/commands.ts";
-import { runToItsEnd, stage } from "../support/examples.ts";
+import { runQuickly, runToItsEnd, stage } from "../support/examples.ts";
 import { logEvent, writesOf } from "../support/webhooks.ts";
 import { everythingIn } from "../support/world.ts";
 
-// Runs every example of every command, in a shell, and holds what it did to the command's declaration.
+// Runs every example of every command, and holds what it did to the command's declaration.
 
 const EXAMPLES = ALL_COMMANDS.flatMap(({ command }) => command.examples);
+/** These always go through a shell and the built program, so that every command has run from the bundle. */
+const FIRST = new Set(ALL_COMMANDS.map(({ command }) => command.examples[0]));
 /** What only a stored sign-in can do. */
 const NEEDS_SIGN_IN =
   /pentestctl (login|logout|workspaces use|scopes (set|add|remove)|webhooks secret)|(?<!--poll) --webhook /;
@@ -80,7 +82,8 @@ async function holdToDeclaration(example, tokenFor, usualExit = 0) {
   const stored = everythingIn(world.config);
   world.tap.requests.length = 0;
 
-  const { code, stderr, wasStopped } = await runToItsEnd(world, token ? { PENTESTCTL_TOKEN: token } : {});
+  const run = FIRST.has(example) ? runToItsEnd : runQuickly;
+  const { code, stderr, wasStopped } = await run(world, token ? { PENTESTCTL_TOKEN: token } : {});
   // The samples have findings that fail a gate.
   const expected = example.includes("--fail-on") && !example.includes("scopes needed") ? 3 : usualExit;
   expect(wasStopped ? [0, 130] : [expected], stderr).toContain(code);

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { commandsOn, undeclared } from "../support/commands.ts";
-import { runToItsEnd, stage } from "../support/examples.ts";
+import { runQuickly, stage } from "../support/examples.ts";
 import { BIN, everythingIn } from "../support/world.ts";
 
 // Walks `schema`, and runs every example in read-only mode, as a sign-in that has every scope.
@@ -26,7 +26,7 @@ test.each(EXAMPLES)("$example", async ({ name, effect, example }) => {
   world.tap.requests.length = 0;
 
   const env = { PENTESTCTL_READ_ONLY: "1", PENTESTCTL_ACCOUNT: "acme" };
-  const { code, stdout, stderr, wasStopped } = await runToItsEnd(world, env);
+  const { code, stdout, stderr, wasStopped } = await runQuickly(world, env);
   const writes = world.tap.seen(/^(?!GET |HEAD )/).map(({ line }) => line);
   expect(writes.filter((line) => !EXCEPTIONS[name]?.test(line))).toEqual([]);
   expect([world.hook.got, world.receiver.lines("delivery"), world.receiver.lines("rejected")]).toEqual([

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { Document, isScalar, parse, visit } from "yaml";
 import { PLATFORM, playScript } from "../support/released-player.ts";
 import { brokenLine, brokenPromises, observe } from "../support/released-promise.ts";
-import { signedOut } from "../support/world.ts";
+import { machine, signedOut } from "../support/world.ts";
 
 // A fixture is what a release did. Never edit one: it is recorded from a checkout of that release.
 const FIXTURES = join(import.meta.dirname, "../fixtures/released");
@@ -31,7 +31,10 @@ test.runIf(RECORD_RELEASE)("record a release", async () => {
 });
 
 test.skipIf(RECORD_RELEASE)("a script written against any release still works", async () => {
-  const now = await playScript(join(import.meta.dirname, "../.."));
+  const here = machine();
+  const now = await playScript(join(import.meta.dirname, "../.."), (line) =>
+    here.ok(line.replace("pentestctl ", "")),
+  );
   expect(releases).not.toEqual([]);
   for (const release of releases) {
     expect(brokenPromises(parse(read(FIXTURES, release, "script.yaml")), now), release).toEqual([]);

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Accounts } from "../../src/auth/accounts.ts";
 import { rememberedOf } from "../../src/auth/workspaces.ts";
+import { shellWords } from "../../src/input/shell-words.ts";
 import { addScan } from "../../src/sandbox/simulation/records.ts";
 import { delivery, listener, SECRET } from "./listener.ts";
 import { installed } from "./processes.ts";
@@ -84,4 +85,13 @@ export async function runToItsEnd(world, env) {
     return result;
   });
   return { ...result, wasStopped };
+}
+
+/** The same in this process, which takes a third of the time, unless the line needs a shell or a real signal. */
+export async function runQuickly(world, env) {
+  if (/[|<>$&;#`]|^(?!pentestctl )| (login|sandbox|listen|--follow|-f)\b/.test(world.line))
+    return runToItsEnd(world, env);
+  const before = process.cwd();
+  process.chdir(world.folder);
+  return world.run(shellWords(world.line).slice(1), { env }).finally(() => process.chdir(before));
 }

@@ -117,13 +117,11 @@ async function playScene(checkout, { play, speed, env = {}, keepsConfig }) {
 }
 
 /** The flags of every command, by walking `--help`. A flag that takes a value ends in `=`. */
-async function readFlags(checkout) {
-  const here = desk(checkout);
+async function readFlags(run) {
   const flags = {};
   const visit = async (command) => {
-    const { stdout } = await here.start(`${command} --help`).done;
-    const globals =
-      command === "pentestctl" ? (await here.start(`${command} help settings`).done).stdout : "";
+    const { stdout } = await run(`${command} --help`);
+    const globals = command === "pentestctl" ? (await run(`${command} help settings`)).stdout : "";
     flags[command] = [...(stdout + globals).matchAll(/^ +((?:--?[\w-]+, )*--[\w-]+)( <)?/gm)]
       .flatMap(([, names, value]) => names.split(", ").map((name) => name + (value ? "=" : "")))
       .join(" ");
@@ -139,9 +137,9 @@ async function readFlags(checkout) {
 }
 
 /** Runs the script with a checkout's built program, against that checkout's own sandbox. */
-export async function playScript(checkout) {
+export async function playScript(checkout, runHelp = (line) => desk(checkout).start(line).done) {
   const play = async ([name, scene]) => [name, await playScene(checkout, scene)];
-  const work = [readFlags(checkout), ...Object.entries(SCENES).map(play)];
+  const work = [readFlags(runHelp), ...Object.entries(SCENES).map(play)];
   // After a failure the rest must end too, before the test takes their folders away.
   await Promise.allSettled(work);
   const [flags, ...played] = await Promise.all(work);
