@@ -1,8 +1,10 @@
 // The demo. `npm run demo` starts it inside `pentestctl sandbox run`, which cleans up after it.
+
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const program = fileURLToPath(new URL("../bin/pentestctl.js", import.meta.url));
@@ -77,7 +79,7 @@ chapter("Create a webhook, receive a delivery, rotate its secret");
 await run(create);
 const webhook = await read("webhooks", "list", "--jq", ".[0].id");
 const listening = new EventEmitter();
-const receiver = run(`webhooks listen --port ${port} --secret-file hook.secret --count 2`, {
+const receiver = run(`webhooks listen --port ${port} --secret-file hook.secret --limit 2`, {
   watch: () => listening.emit("ready"),
   background: true,
 });
@@ -93,6 +95,17 @@ await run("scans start --domain shop.acme.example --fail-on high", { exit: 3 });
 const scan = await read("scans", "list", "--jq", ".[0].id");
 await run(`tickets push --scan ${scan} --min-severity medium --provider jira --yes`);
 await run(`tickets push --scan ${scan} --min-severity medium --provider jira --only create --yes`);
+
+chapter("Scan a working tree, of which no secret leaves the machine");
+mkdirSync(join(cwd, "app"));
+writeFileSync(join(cwd, "app/index.js"), "console.log(1);\n");
+writeFileSync(join(cwd, "app/.env"), "PASSWORD=example\n");
+await run("scans start --source app --dry-run");
+
+chapter("Triage, and write the report for an auditor");
+await run("vulns update 9 --status snoozed --until 2w");
+await run("vulns stats");
+await run("vulns report --output report.html");
 
 chapter("Sign out");
 await run("logout");

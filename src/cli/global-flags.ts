@@ -10,35 +10,35 @@ export const GLOBAL_FLAGS = {
       completes: "account",
     }),
     tokenFile: flag.file("Use the API token in this file, for this run"),
-    workspace: flag.id("id", "The workspace that this run must be in", {
+    workspace: flag.id("id", "Fail unless the token is in this workspace", {
       variable: "PENTESTCTL_WORKSPACE",
       completes: "workspace",
     }),
-    headerPrefix: flag.text(
-      "prefix",
-      "How the names of the platform's headers start, if not with X-Service",
-      { variable: "PENTESTCTL_HEADER_PREFIX" },
-    ),
+    headerPrefix: flag.text("prefix", "The prefix of the platform's HTTP headers (default: X-Service)", {
+      variable: "PENTESTCTL_HEADER_PREFIX",
+    }),
   }),
-  ...flag.section("Certificates, which login remembers; none in place of a file drops one", {
-    caFile: flag.file("Also trust the authorities in this file, such as your company's", {
+  ...flag.section("Certificates (login remembers them; give none in place of a file to drop one)", {
+    caFile: flag.file("Also trust the certificate authorities in this file", {
       variable: "PENTESTCTL_CA_FILE",
     }),
     clientCert: flag.file("The client certificate to show to the platform, in PEM", {
       variable: "PENTESTCTL_CLIENT_CERT",
     }),
-    clientKey: flag.file(
-      "Its private key, if that is not in the same file. PENTESTCTL_CLIENT_KEY_PASSPHRASE unlocks an encrypted one",
-      { variable: "PENTESTCTL_CLIENT_KEY" },
-    ),
+    clientKey: flag.file("Its private key, if that is not in the same file", {
+      variable: "PENTESTCTL_CLIENT_KEY",
+    }),
   }),
   ...flag.section("What it may do", {
-    readOnly: flag.toggle("Send nothing but reads, and refuse what spends or prints a stored secret", {
-      variable: "PENTESTCTL_READ_ONLY",
-    }),
+    readOnly: flag.toggle(
+      "Change nothing: refuse every command that writes, spends credits or prints a stored secret",
+      {
+        variable: "PENTESTCTL_READ_ONLY",
+      },
+    ),
     elevate: flag.toggle(
       "Add the scopes that this command lacks, and take them away when it ends. Scopes belong to the sign-in, " +
-        "so every terminal has them meanwhile",
+        "so your other terminals have them too until then",
     ),
   }),
   ...flag.section("Output", {

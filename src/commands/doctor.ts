@@ -19,9 +19,9 @@ import { plural } from "../terminal/words.ts";
 export default defineCommand({
   summary: "Check the set-up, and say how to fix it",
   about:
-    "Checks the config, the project's file, keychain, credential, proxy, TLS, client certificate, reachability, clock, workspace and its pin, expiry " +
-    "and scopes, and gives a fix for each failure. Exits 1 if any fails. It also names read-only mode, an elevation " +
-    "that was left behind, and recovery files. The report holds no token, password, e-mail " +
+    "Checks the config, the project's file, keychain, credential, proxy, TLS, client certificate, reachability, clock, workspace and its header, expiry " +
+    "and scopes, and gives a fix for each failure. Exits 1 if any fails. It also names read-only mode, scopes " +
+    "that --elevate left behind, and recovery files. The report holds no token, password, e-mail " +
     "address or home folder, so it can go into a bug report.",
   effect: "read",
   scopes: [],

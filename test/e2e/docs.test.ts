@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { installed } from "../support/processes.ts";
 import { closedPort, send } from "../support/servers.ts";
-import { approve, subscribe, until, withToken } from "../support/world.ts";
+import { approve, signedIn, subscribe, until } from "../support/world.ts";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const blocks = (text, language) =>
@@ -56,16 +56,25 @@ test.each(pages)("the commands on the page %s work, in their order", async (page
   expect(result.code, result.stderr).toBe(0);
 });
 
-test("the README shows the real output of a preview and of a scope error", async () => {
-  const world = await withToken();
-  const [preview, scopeError] = blocks(read("README.md"), "console").map((block) =>
-    block.match(/^\$ pentestctl (.*)\n([\s\S]*)/).slice(1),
+test("the README's examples, run in their order, print what it shows", async () => {
+  const world = await signedIn({ login: "--scope-profile everyday,webhooks" });
+  const examples = blocks(read("README.md"), "console").flatMap((block) =>
+    block.split(/^\$ pentestctl /m).slice(1),
   );
-  const asInReadme = (text) => text.replace(/http:\/\/127\.0\.0\.1:\d+/g, "http://127.0.0.1:8470");
-  expect(asInReadme((await world.ok(preview[0])).stdout)).toBe(preview[1]);
-
-  delete world.env.PENTESTCTL_TOKEN;
-  await world.login("--scope-profile everyday,webhooks");
-  await world.ok("scopes set read-only");
-  expect(asInReadme((await world.run(scopeError[0])).stderr)).toBe(scopeError[1]);
+  const asInReadme = (text) => text.replace(/http:\/\/127\.0\.0\.1:\d+/g, "http://127.0.0.1:48470").trimEnd();
+  const patternOf = (shown) =>
+    new RegExp(
+      `^${shown
+        .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+        .replace(/^…$/gm, "[^]*")
+        .replaceAll("…", ".*")}$`,
+    );
+  expect(examples.length).toBeGreaterThan(5);
+  for (const example of examples) {
+    const [line, ...shown] = example.split("\n");
+    // With this, a terminal gets no spinner.
+    const run = world.start(line, { terminal: 100, env: { TERM: "dumb" } });
+    await run.done;
+    expect(asInReadme(run.screen), line).toMatch(patternOf(shown.join("\n").trimEnd()));
+  }
 });

@@ -70,13 +70,14 @@ export function machine(clock = new VirtualClock()) {
     { env, cwd, stdin = "", terminal, keys, tree, stdoutFails, discarded = false } = {},
   ) => {
     const listeners = new Set();
-    const process = { stdout: "", stderr: "", stdoutFails };
+    const process = { stdout: "", stderr: "", screen: "", stdoutFails };
     const capture = (name) => {
       const write = (chunk, _, done) => {
         if (name === "stdout" && process.stdoutFails) {
           return done(Object.assign(new Error("write failed"), { code: process.stdoutFails }));
         }
         process[name] += chunk;
+        process.screen += chunk;
         done();
       };
       const cursor = { cursorTo() {}, clearLine() {}, moveCursor() {} };

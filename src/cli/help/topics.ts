@@ -9,6 +9,7 @@ import { commands, page, prose, type Row, section, tables } from "./layout.ts";
 const VARIABLES: Row[] = [
   ["PENTESTCTL_TOKEN", "An API token for this run, in place of a stored sign-in"],
   ["PENTESTCTL_CONFIG_DIR", "The folder that holds your config and stored sign-ins"],
+  ["PENTESTCTL_CLIENT_KEY_PASSPHRASE", "The passphrase of an encrypted --client-key"],
   ["HTTPS_PROXY, HTTP_PROXY", "An http, https or socks5 proxy; NO_PROXY lists the hosts to reach directly"],
   ["NODE_EXTRA_CA_CERTS", "A PEM file with more certificate authorities to trust"],
 ];

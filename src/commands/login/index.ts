@@ -24,7 +24,7 @@ export default defineCommand({
     "Shows a code, waits while you approve it in the browser, and keeps the token in the OS keychain. " +
     "The first time, give the platform with --base-url, and --ca-file, --client-cert and --client-key if it needs them: all are remembered. " +
     "Here --workspace chooses the workspace, by id or name, and --account names the sign-in, so that " +
-    "several can stand side by side. What you approve is the ceiling, beyond which only a new sign-in can go; " +
+    "several can stand side by side. The scopes that you approve are the most that it can ever hold, its ceiling; " +
     "--ceiling approves more than the sign-in starts with. In CI, set PENTESTCTL_TOKEN instead.",
   effect: "write",
   scopes: [],
