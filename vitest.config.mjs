@@ -17,6 +17,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     isolate: false,
+    // Fewer collections of the short-lived objects that thousands of sandboxes make.
+    execArgv: ["--max-semi-space-size=64"],
     maxWorkers: 3,
     sequence: { sequencer: SlowFirst },
     // A report, not a gate. What a test runs as a program of its own is not counted.

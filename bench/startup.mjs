@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { here, isInstalled, NODE, report, scratch, sideBySide, start, TOOL, times } from "./measure.mjs";
 
 export const ROUNDS = 61;
@@ -69,6 +70,10 @@ export async function bytecode(url) {
   const line = [...PREVIEW, "--json", "--base-url", `${url}/0/0`];
   const argv = [...NODE, join(copy, "bin/pentestctl.js"), ...line];
   const first = await start({ argv }).done;
+  // It is written in the background, and a second run may come before that is done.
+  const began = performance.now();
+  while (readdirSync(join(copy, "dist")).some((name) => name.startsWith("renewing"))) await setTimeout(10);
+  const note = `${times(first)}; the bytecode is there ${Math.round(performance.now() - began)} ms later`;
   const { built, later, none } = await sideBySide(ROUNDS, {
     built: { argv: [...TOOL, ...line] },
     later: { argv },
@@ -78,6 +83,6 @@ export async function bytecode(url) {
     atMost: 1.1,
     note: times(later, built),
   });
-  report("  its first run, which writes the bytecode", first.ms / built.ms, { note: times(first) });
-  report("  where that cannot be written", none.ms / built.ms, { note: times(none) });
+  report("  its first run", first.ms / built.ms, { note });
+  report("  where the install cannot be written", none.ms / built.ms, { note: times(none) });
 }

@@ -69,10 +69,8 @@ function link(/** @type {string} */ id) {
 
 /** @param {string} executable */
 function start(executable) {
-  process.once("exit", (code) => {
-    // Nobody wants to wait for it after Ctrl-C or Tab.
-    const isHurried = code === 130 || use === "tab";
-    if (lacksBytecode && !isHurried) require("./renew-bytecode.js").renewBytecode(cachePath("renewed"));
+  process.once("exit", () => {
+    if (lacksBytecode) require("./renew-bytecode.js").startRenewal(cachePath("renewing"));
   });
   return /** @type {typeof import("../src/start.ts")} */ (load("cli")).start(executable);
 }

@@ -1,7 +1,7 @@
 // Runs a few typical commands against a server of its own, and saves the bytecode that they needed. That
 // loads faster than compiling it again, and faster than the bytecode of the whole program would.
 const { once } = require("node:events");
-const { mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } = require("node:fs");
+const { chmodSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } = require("node:fs");
 const { createServer } = require("node:http");
 const { tmpdir } = require("node:os");
 const { basename, join } = require("node:path");
@@ -70,7 +70,9 @@ function save() {
     head.writeDoubleLE(checksum(source, bytecode));
     const draft = `${cachePath(part)}.${process.pid}`;
     try {
-      writeFileSync(draft, Buffer.concat([head, bytecode]), { mode: 0o644 });
+      writeFileSync(draft, Buffer.concat([head, bytecode]), { mode: 0o600 });
+      // Whatever the umask, it is for all who may run the program, and only its owner may change it.
+      chmodSync(draft, 0o644);
       renameSync(draft, cachePath(part));
     } finally {
       rmSync(draft, { force: true });

@@ -72,12 +72,12 @@ const deferBuiltins = {
   },
 };
 
-const ASSERT = '(holds, why) => holds || process.getBuiltinModule("node:assert")(holds, why)';
+const ASSERT = '(holds, why) => holds || require("node:assert")(holds, why)';
 
 /**
  * Imports that would load a dozen of Node's modules for features that we never use: commander's external
  * subcommands, and undici's HTTP/2, FormData bodies and bodies from Node's own server. Calling into one is an error,
- * unless it has a stand-in.
+ * unless it has a stand-in. That of `node:http` sets the limit on an answer's headers, in place of Node's flag for it.
  * @type {[importer: RegExp, path: RegExp, standIn?: string][]}
  */
 const UNUSED = [

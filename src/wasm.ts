@@ -1,3 +1,5 @@
+import { setFlagsFromString } from "node:v8";
+
 declare const WebAssembly: { Module: new () => object; instantiate(): Promise<unknown> } | undefined;
 
 const BUDGET = { usual: 1_800_000, most: 2 ** 31 - 1 };
@@ -8,9 +10,13 @@ const BUDGET = { usual: 1_800_000, most: 2 ** 31 - 1 };
  * cached bytecode while a flag is changed, so that lasts only while a module is compiled.
  */
 export function deferWasmOptimiser(): void {
-  if (!process.versions.node.startsWith("20.") || typeof WebAssembly === "undefined") return;
-  const setBudget = (budget: number): void =>
-    process.getBuiltinModule("node:v8").setFlagsFromString(`--wasm-tiering-budget=${budget}`);
+  if (
+    !process.versions.node.startsWith("20.") ||
+    typeof WebAssembly === "undefined" ||
+    Object.isFrozen(WebAssembly)
+  )
+    return;
+  const setBudget = (budget: number): void => setFlagsFromString(`--wasm-tiering-budget=${budget}`);
 
   WebAssembly.Module = new Proxy(WebAssembly.Module, {
     construct(target, args) {

@@ -4,6 +4,7 @@ import { route } from "../http/address.ts";
 import { type Api, decodeAnswer, USER_AGENT, unlessFailed } from "../http/client.ts";
 import { refusal } from "../http/refusal.ts";
 import { Anything, unwrap } from "../http/response.ts";
+import { isSameOrigin } from "../input/url.ts";
 
 const text = v.pipe(v.string(), v.nonEmpty());
 const Slot = v.looseObject({ upload_id: text, signed_url: text, token: text });
@@ -29,7 +30,7 @@ export async function putBytes(
     "content-length": String(size),
     "user-agent": USER_AGENT,
   };
-  const isPlatform = url.origin === new URL(baseUrl).origin;
+  const isPlatform = isSameOrigin(url, baseUrl);
   const request = {
     method: "PUT",
     url,

@@ -4,7 +4,7 @@ import { CliError, Exit, failedWith, fixIfUnknown, interruption, toCliError } fr
 import type { Api } from "../http/client.ts";
 import { decode, shown } from "../http/response.ts";
 import { asRecord, isRecord, parseJson } from "../input/json.ts";
-import { parseUrl } from "../input/url.ts";
+import { isSameOrigin, parseUrl } from "../input/url.ts";
 
 // Device authorization, as in RFC 8628.
 
@@ -50,7 +50,7 @@ export async function requestCode(api: Api): Promise<Challenge> {
 /** The server names the link, and the OS opener would also start programs for other schemes. */
 export function isSafeToOpen(link: string, baseUrl: string): boolean {
   const url = parseUrl(link);
-  return url?.protocol === "https:" || (url?.protocol === "http:" && url.origin === new URL(baseUrl).origin);
+  return url?.protocol === "https:" || (url?.protocol === "http:" && isSameOrigin(url, baseUrl));
 }
 
 export interface Polling {

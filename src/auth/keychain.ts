@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import type { Vault } from "../system.ts";
 
 export type KeychainCall =
@@ -10,8 +11,6 @@ export type KeychainAnswer = { value?: unknown; error?: string };
 /** The OS keychain, reached through the script `helper`. */
 export function osKeychain(helper: string, timeoutMs: number): Vault {
   const call = async <T>(request: KeychainCall): Promise<T> => {
-    // Not awaited, so that the helper is on its way before the caller goes on to other work.
-    const { spawn } = process.getBuiltinModule("node:child_process");
     // The helper needs no certificates, and loading them would triple its start-up.
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
     const child = spawn(process.execPath, [helper], {

@@ -1,5 +1,6 @@
 import type { Platform } from "../http/client.ts";
 import type { TlsFiles } from "../http/tls.ts";
+import { isSameOrigin } from "../input/url.ts";
 import type { Account } from "./config.ts";
 
 /** In place of a path, it drops the one that `login` remembered. */
@@ -17,7 +18,7 @@ export function tlsFor(given: TlsFiles, account: Account | undefined): TlsFiles 
 
 /** The account, if it is one of that platform. Its certificates are for no other. */
 export function accountAt(baseUrl: string, account: Account | undefined): Account | undefined {
-  return account && new URL(account.base_url).origin === new URL(baseUrl).origin ? account : undefined;
+  return account && isSameOrigin(account.base_url, baseUrl) ? account : undefined;
 }
 
 export const platformOf = (account: Account): Platform => ({

@@ -15,7 +15,7 @@ export interface Share {
 
 /**
  * Bounds the bytes in flight as a whole. Once the shared room is used up, one answer at a time may go on
- * growing, so large ones that arrive together are slowed and none is refused.
+ * growing, so large ones that arrive together are slowed, and not refused.
  */
 export class Allowance {
   #held = 0;

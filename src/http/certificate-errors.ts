@@ -8,10 +8,11 @@ import type { HttpRequest, HttpResponse } from "./transport.ts";
 
 export const GIVE_A_CERTIFICATE = "add --client-cert and --client-key, which `login` remembers";
 
+const MAY_WANT_ONE = "; the server may want a client certificate (--client-cert)";
 const ALERT =
   /ALERT_(CERTIFICATE_(REQUIRED|EXPIRED|REVOKED|UNKNOWN)|(BAD|UNSUPPORTED)_CERTIFICATE|UNKNOWN_CA)$/;
-/** nginx has statuses of its own for it, which it usually sends as 400. */
-const STATUSES = [400, 403, 495, 496];
+/** nginx's pages for its statuses 495 and 496, which it usually sends as 400. */
+const NGINX_PAGE = /<title>\d+ (No required SSL certificate was sent|The SSL certificate error)</;
 
 /** Only the platform gets a client certificate, and only its requests have a place for one. */
 const takesCertificate = ({ url, tls }: HttpRequest): boolean =>
@@ -28,14 +29,21 @@ function refused({ url, tls }: HttpRequest, status?: number): NetworkError {
   return new NetworkError(false, Exit.failure, "client_certificate", message, { status, fix });
 }
 
-/** The platform's own refusals are JSON. */
-export function certificateRefusal(request: HttpRequest, response: HttpResponse): NetworkError | undefined {
-  const { status, body, asksForCertificate } = response;
-  if (!STATUSES.includes(status) || !takesCertificate(request)) return undefined;
-  const page = body.toString();
-  const isLacking = asksForCertificate && !request.tls?.clientCert;
-  const isRefusal = isLacking || (asksForCertificate !== false && /certificate/i.test(page));
-  return isRefusal && parseJson(page) === undefined ? refused(request, status) : undefined;
+export function certificateRefusal(
+  request: HttpRequest,
+  { status, body }: HttpResponse,
+): NetworkError | undefined {
+  const isRefusal = status === 495 || status === 496 || (status === 400 && NGINX_PAGE.test(body.toString()));
+  return isRefusal && takesCertificate(request) ? refused(request, status) : undefined;
+}
+
+/** Ends the message of a refusal that is not the platform's own JSON. A server may also ask, and not insist. */
+export function certificateHint(
+  request: HttpRequest,
+  { status, body, asksForCertificate }: HttpResponse,
+): string {
+  const isLacking = asksForCertificate && !request.tls?.clientCert && (status === 400 || status === 403);
+  return isLacking && parseJson(body.toString()) === undefined ? MAY_WANT_ONE : "";
 }
 
 /** An alert says so for sure. A failed handshake or a lost connection may have other causes, and only gets advice. */
@@ -51,8 +59,8 @@ export function withCertificateAdvice(
     error.details.suggestsCertificate = true;
     // In the message, since a write that is in doubt has a fix of its own.
     error.message += request.tls?.clientCert
-      ? "; it may have refused the client certificate"
-      : "; it may want a client certificate (--client-cert)";
+      ? "; the server may have refused the client certificate"
+      : MAY_WANT_ONE;
   }
   return error;
 }

@@ -7,6 +7,7 @@ import type { Clock } from "../system.ts";
 import { secretsIn, withoutSecrets } from "../terminal/masking.ts";
 import { API_PREFIX } from "./address.ts";
 import type { Sink } from "./body.ts";
+import { certificateHint } from "./certificate-errors.ts";
 import { NetworkError } from "./network-error.ts";
 import { type Refusal, refusal, retryAfterMs } from "./refusal.ts";
 import { type AnswerKind, Anything, decode, failureIn } from "./response.ts";
@@ -176,7 +177,10 @@ export class Api {
 
     const { error: said, mayHaveActed } = refusal(http, response, token ? [token, ...secrets] : secrets);
     const error = said.with(
-      withoutSecrets({ message: said.message, hint: said.details.hint }, secretsIn(request.body)),
+      withoutSecrets(
+        { message: said.message + certificateHint(http, response), hint: said.details.hint },
+        secretsIn(request.body),
+      ),
     );
     const wait = error.exit === Exit.temporary ? retryAfterMs(response, clock.now()) : undefined;
     if (wait === undefined) return { error, mayHaveActed };
@@ -205,8 +209,7 @@ export class Api {
     const headers: Headers = {
       accept: "application/json",
       "user-agent": USER_AGENT,
-      // The answer to a write may hold a secret, which the length of a compressed one could give away.
-      ...(method === "GET" && { "accept-encoding": "gzip" }),
+      ...(takesGzip(request) && { "accept-encoding": "gzip" }),
       ...(body !== undefined && { "content-type": "application/json" }),
       ...request.headers,
       ...(pin && { [pin.header]: pin.id }),
@@ -225,6 +228,18 @@ export class Api {
       signal: isRead(request) ? signal : undefined,
     };
   }
+}
+
+/**
+ * The answer to a write may hold a secret, which the length of a compressed one could give away. Headers that are
+ * shown, and a range of bytes, must be those of the plain body.
+ */
+function takesGzip({ method, headers = {}, onHead }: ApiRequest): boolean {
+  return (
+    method === "GET" &&
+    !onHead &&
+    !Object.keys(headers).some((name) => /^(range|accept-encoding)$/i.test(name))
+  );
 }
 
 /** An answer that cannot be read says nothing of whether a write was made. */

@@ -21,6 +21,8 @@ export function exchange(
     let isDownload = false;
     let draining: Promise<void> = Promise.resolve();
     let timer: NodeJS.Timeout | undefined;
+    let deadline = 0;
+    let bytesToCome = Number.NaN;
 
     const release = (): void => {
       clearTimeout(timer);
@@ -35,11 +37,12 @@ export function exchange(
       reject(failure);
     };
     const interrupt = (): void => fail(interruption());
-    const startTimer = (): void => {
+    const startTimer = (ms = timeoutMs): void => {
       const what = head.status ? "finish its answer" : "answer";
       const message = `${url.host} did not ${what} within ${timeoutMs / 1000} s (--timeout)`;
       clearTimeout(timer);
-      timer = setTimeout(() => fail(new CliError(Exit.temporary, "timeout", message)), timeoutMs);
+      timer = setTimeout(() => fail(new CliError(Exit.temporary, "timeout", message)), ms);
+      deadline = performance.now() + ms;
     };
 
     async function* paced(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -65,6 +68,7 @@ export function exchange(
         },
         onResponseStart(_, status, responseHeaders) {
           head = { status, headers: responseHeaders };
+          bytesToCome = Number(responseHeaders["content-length"]);
           onHead?.(status, responseHeaders);
           const sink = status >= 200 && status < 300 ? download?.(responseHeaders) : undefined;
           isDownload = !!sink;
@@ -74,13 +78,17 @@ export function exchange(
           // undici passes an empty chunk on every resume; pausing for that would never end.
           if (chunk.length === 0) return;
           try {
+            bytesToCome -= chunk.length;
             const written = reader.write(chunk);
             if (!written) return;
-            flow.pause();
-            if (isDownload) clearTimeout(timer);
+            // If it is paused on the last bytes, undici takes a connection that then closes for a broken one.
+            if (bytesToCome !== 0) flow.pause();
+            // The time that we make the server wait is not held against it.
+            const left = isDownload ? timeoutMs : deadline - performance.now();
+            clearTimeout(timer);
             draining = written.then(() => {
               if (failure) return;
-              if (isDownload) startTimer();
+              startTimer(left);
               flow.resume();
             }, fail);
           } catch (error) {

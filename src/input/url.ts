@@ -14,3 +14,6 @@ export function normalUrl(url: unknown): string {
 export function parseUrl(text: string): URL | undefined {
   return URL.canParse(text) ? new URL(text) : undefined;
 }
+
+export const isSameOrigin = (one: URL | string, other: URL | string): boolean =>
+  new URL(one).origin === new URL(other).origin;

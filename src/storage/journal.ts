@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import * as v from "valibot";
 import { parseJson, toJsonText } from "../input/json.ts";
 import { makeFolder } from "./private-file.ts";
-import { readIfThere, requireKnownVersion, unwritable } from "./state-errors.ts";
+import { readIfThere, requireKnownVersion, unwritable } from "./state-access.ts";
 
 const VERSION = 1;
 

@@ -5,7 +5,7 @@ import { CliError, Exit } from "../errors.ts";
 import { parseJson, toJsonText } from "../input/json.ts";
 import { damageIn } from "../input/mismatch.ts";
 import { decodeText } from "../input/text.ts";
-import { readIfThere, requireKnownVersion, unwritable } from "./state-errors.ts";
+import { readIfThere, requireKnownVersion, unwritable } from "./state-access.ts";
 
 /** A change takes milliseconds, so a run that keeps its turn this long has been suspended. */
 const TURN_WAIT_MS = 20_000;

@@ -194,3 +194,10 @@ test.each(["cancel", "delete", "rerun", "retest", "upload-sarif"])(
     expect(world.tap.requests).toEqual([]);
   },
 );
+
+test("a gate does not take latest, which may be another project's scan", async () => {
+  const world = await withToken();
+  expect(await world.run("scans wait latest --fail-on critical")).toMatchObject(
+    refused("does not take latest"),
+  );
+});

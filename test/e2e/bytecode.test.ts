@@ -1,10 +1,11 @@
 import {
   cpSync,
-  mkdirSync,
+  existsSync,
   readdirSync,
   readFileSync,
   rmSync,
   statSync,
+  symlinkSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
@@ -12,7 +13,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { installed } from "../support/processes.ts";
-import { BIN } from "../support/world.ts";
+import { BIN, until } from "../support/world.ts";
 
 /** Prints for each part of the program whether V8 took bytecode for it. */
 const SPY = `const vm = require("vm");
@@ -33,9 +34,10 @@ async function install() {
   world.caches = () => readdirSync(world.dist()).filter((name) => name.includes(".cache"));
   const ours = `${process.version}-${process.platform}-${process.arch}-${statSync(process.execPath).size}.cache`;
   world.cache = world.dist(`cli-help.${ours}`);
-  world.marker = world.dist(`renewed.${ours}`);
+  world.marker = world.dist(`renewing.${ours}`);
   const node = `"${process.execPath}" --require ${world.file("spy.cjs", SPY)}`;
-  world.copy = (line, env) => world.sh(`${node} copy/bin/pentestctl.js ${line}`, env);
+  world.copy = (line, env) => world.sh(`umask 077; ${node} copy/bin/pentestctl.js ${line}`, env);
+  world.renewed = () => until(() => !existsSync(world.marker));
   world.forget = () => world.caches().map((name) => rmSync(world.dist(name)));
   return world;
 }
@@ -50,6 +52,7 @@ test("a package without bytecode for this Node writes it beside the program, als
   expect(first.map(({ code }) => code)).toEqual([0, 0, 0]);
   expect(first.map(({ stderr }) => stderr).join("")).toContain("cli.js false");
 
+  await world.renewed();
   // The table is loaded after WebAssembly, for which a flag of V8 is changed.
   expect(await world.copy(TABLE)).toEqual({
     code: 0,
@@ -57,7 +60,11 @@ test("a package without bytecode for this Node writes it beside the program, als
     stderr: expect.stringContaining("cli.js true\nundici-direct.js true\ntable.js true\n"),
   });
   expect(readdirSync(world.folder)).toEqual(before);
-  expect(world.caches().filter((name) => !name.endsWith(".cache") || name.startsWith("renewed"))).toEqual([]);
+  expect(
+    world
+      .caches()
+      .filter((name) => !name.endsWith(".cache") || statSync(world.dist(name)).mode % 0o1000 !== 0o644),
+  ).toEqual([]);
 });
 
 test("bytecode with a flipped bit, or cut short, is never run, and is replaced", async () => {
@@ -77,11 +84,13 @@ test("bytecode with a flipped bit, or cut short, is never run, and is replaced",
   // As a run leaves it that was killed long ago.
   utimesSync(world.marker, 0, 0);
   await world.copy("--help");
+  await world.renewed();
   expect((await world.copy("--help")).stderr).toBe("cli.js true\n");
 });
 
 test("bytecode is tied to its build, even to one of the same length", async () => {
   const world = await install();
+  writeFileSync(world.marker, "");
   writeFileSync(
     world.dist("cli.js"),
     readFileSync(world.dist("cli.js"), "utf8").replace("To start", "To begin"),
@@ -96,8 +105,10 @@ test("where bytecode cannot be written or is turned off, the tool works and keep
   const world = await install();
   world.forget();
   expect((await world.copy(TABLE, { NODE_DISABLE_COMPILE_CACHE: "1" })).code).toBe(0);
-  // This stops root too, as a file mode would not.
-  mkdirSync(world.marker);
+  expect(world.caches()).toEqual([]);
+  // A full disk stops root too, as a file mode would not.
+  expect((await world.sh(`ulimit -f 100; "${process.execPath}" copy/bin/renew-bytecode.js`)).code).toBe(1);
+  expect(world.caches()).toEqual([]);
+  symlinkSync("nowhere/at/all", world.marker);
   expect(await world.copy("--help")).toMatchObject({ code: 0, stderr: "cli.js false\n" });
-  expect(world.caches()).toHaveLength(1);
 });

@@ -75,6 +75,20 @@ testWith(NGINX, "doctor says when a server wants a client certificate, or only a
   }
 });
 
+testWith(
+  NGINX,
+  "where a certificate is optional, another refusal keeps its exit code, and gets a hint",
+  async () => {
+    const world = await inCompany();
+    const url = at(await startNginx(world, { verify: "optional" }));
+    world.tap.on(/./, { status: 403, headers: {}, body: "Blocked" });
+    expect(await world.run(`vulns list --base-url ${url} --ca-file ${world.file("ca.pem")}`)).toMatchObject({
+      code: 5,
+      stderr: expect.stringContaining("may want a client certificate"),
+    });
+  },
+);
+
 testWith([...NGINX, "tinyproxy"], "through tinyproxy to nginx, with variables alone", async () => {
   const world = await inCompany();
   const port = await startNginx(world);

@@ -98,3 +98,26 @@ test("a read asks for gzip, and a write, whose answer may hold a secret, does no
   const asked = (pattern) => world.tap.seen(pattern).map(({ headers }) => headers["accept-encoding"]);
   expect([asked(/^GET \/vuln/), asked(/^POST/)]).toEqual([["gzip"], [undefined]]);
 });
+
+test("`api` asks for no gzip where it shows the headers, or wants a range", async () => {
+  const world = await withToken();
+  for (const flags of ["--include", "-H 'Range: bytes=0-9'"]) await world.ok(`api webhooks ${flags}`);
+  expect(world.tap.requests.map(({ headers }) => headers["accept-encoding"])).toEqual([undefined, undefined]);
+});
+
+test.each([
+  ["a length", (body) => `content-length: ${body.length}\r\n\r\n${body}`],
+  [
+    "chunks",
+    (body) => `transfer-encoding: chunked\r\n\r\n${body.length.toString(16)}\r\n${body}\r\n0\r\n\r\n`,
+  ],
+  ["no length", (body) => `connection: close\r\n\r\n${body}`],
+])("gzip with %s is whole, although the server hangs up at once", async (_, framed) => {
+  const world = await withToken();
+  const body = gzipSync('{"a": 1}').toString("latin1");
+  world.tap.on(/./, ({ response }) => {
+    response.socket.end(`HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\n${framed(body)}`, "latin1");
+    return "handled";
+  });
+  expect([(await world.ok("api webhooks")).json, world.tap.requests.length]).toEqual([{ a: 1 }, 1]);
+});

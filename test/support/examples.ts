@@ -1,6 +1,5 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Accounts } from "../../src/auth/accounts.ts";
 import { rememberedOf } from "../../src/auth/workspaces.ts";
 import { shellWords } from "../../src/input/shell-words.ts";
 import { addScan } from "../../src/sandbox/simulation/records.ts";
@@ -17,16 +16,20 @@ const IS_RUNNING = /Ctrl-C stops|"ready"|In another terminal/;
 export async function stage(example) {
   const world = await installed({ token: false });
   const { platform, tokens } = world.sandbox;
+  const config = { version: 1, current: "default", accounts: {} };
+  const entries = {};
   for (const name of ["default", "acme"]) {
-    const account = {
-      base_url: world.url,
-      header_prefix: "X-Service",
-      client_instance_id: crypto.randomUUID(),
-    };
-    const record = world.sandbox.signIn(account.client_instance_id);
-    const signIn = { kind: "device", storage: "file", ...rememberedOf(record) };
-    await new Accounts(world.config).signIn(name, account, signIn, record.api_token);
+    const id = crypto.randomUUID();
+    const record = world.sandbox.signIn(id);
+    const sign_in = { kind: "device", storage: "file", ...rememberedOf(record) };
+    const account = { base_url: world.url, header_prefix: "X-Service", client_instance_id: id, sign_in };
+    config.accounts[name] = { ...account, webhook_secrets: [], lists_all_secrets: true };
+    entries[`${name}/${id}`] = JSON.stringify({ version: 1, origin: world.url, secret: record.api_token });
   }
+  // Written plainly, since hundreds of tests would each wait for the disk.
+  mkdirSync(world.config);
+  world.file("config/config.json", JSON.stringify(config));
+  world.file("config/credentials.json", JSON.stringify({ version: 1, entries }));
   const [hook, receiver] = await Promise.all([recorder(), listener(world)]);
   await subscribe(world, `${hook.url}/pentest`);
   if (example.includes("webhooks replay")) {

@@ -7,6 +7,8 @@ const { join } = require("node:path");
 const { bin, lines } = JSON.parse(readFileSync("job.json", "utf8"));
 const env = {
   ...process.env,
+  // Or bytecode for Windows would be written into the checkout.
+  NODE_DISABLE_COMPILE_CACHE: "1",
   NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "wine-mends.cjs"))}`,
 };
 

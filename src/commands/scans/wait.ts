@@ -1,7 +1,8 @@
 import { defineCommand } from "../../cli/command.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { usageError } from "../../errors.ts";
 import { assets } from "../assets/parts/catalog.ts";
-import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
+import { isLatest, scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 import { GATE_FLAGS } from "./parts/gate/flags.ts";
 import { prepareGate } from "./parts/gate/gating.ts";
 import { waitAndJudge } from "./parts/waiting.ts";
@@ -25,6 +26,13 @@ export default defineCommand({
 
   async run(context, input) {
     const { session, gate } = await prepareGate(context, input);
+    if (gate && isLatest(input.id)) {
+      const why = "the newest scan in the workspace may be another project's, so a gate does not take latest";
+      throw usageError(
+        why,
+        "give the scan's id, or use: pentestctl vulns check --scan latest --domain DOMAIN",
+      );
+    }
     const { id } = await chooseRecord(context, session.api, scansOrLatest, input.id);
     await waitAndJudge(context, session, { id, gate, maxWait: input.maxWait });
   },

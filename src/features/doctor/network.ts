@@ -85,7 +85,7 @@ function checkTls(url: URL, { caFile }: TlsFiles, env: Env): Diagnosis {
 /** A server may ask for a certificate, let the connection through without one, and refuse only some requests. */
 function checkClient({ clientCert }: TlsFiles, { asksForCertificate }: HttpResponse): Diagnosis[] {
   if (!clientCert) {
-    const detail = "the server asks for a client certificate, and none is set; it answered all the same";
+    const detail = "the server asks for a client certificate, and none is set";
     return asksForCertificate ? [warn(CLIENT, detail, `if it refuses commands, ${GIVE_A_CERTIFICATE}`)] : [];
   }
   return [

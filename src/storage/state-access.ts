@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { CliError, Exit, reasonOf, systemCode } from "../errors.ts";
 import { isRecord } from "../input/json.ts";
 
-// What can be wrong with any file in the config folder.
+// How any file in the config folder is opened, and how that can fail.
 
 /** Only a file that is missing counts as holding nothing. */
 export function readIfThere(path: string): Buffer | undefined {
