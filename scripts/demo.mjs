@@ -93,8 +93,10 @@ await run(`webhooks deliveries ${webhook}`);
 chapter("Start a pentest, fail the build on what it finds, and file the tickets once");
 await run("scans start --domain shop.acme.example --fail-on high", { exit: 3 });
 const scan = await read("scans", "list", "--jq", ".[0].id");
-await run(`tickets push --scan ${scan} --min-severity medium --provider jira --yes`);
-await run(`tickets push --scan ${scan} --min-severity medium --provider jira --only create --yes`);
+await run(`tickets push --scan ${scan} --min-severity medium --provider jira --skip-repeats --yes`);
+await run(
+  `tickets push --scan ${scan} --min-severity medium --provider jira --skip-repeats --only create --yes`,
+);
 
 chapter("Scan a working tree, of which no secret leaves the machine");
 mkdirSync(join(cwd, "app"));

@@ -1,10 +1,13 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
 import { route } from "../http/address.ts";
+import { refusesCertificate } from "../http/certificate-errors.ts";
 import { type Api, decodeAnswer, USER_AGENT, unlessFailed } from "../http/client.ts";
 import { refusal } from "../http/refusal.ts";
 import { Anything, unwrap } from "../http/response.ts";
+import type { HttpResponse } from "../http/transport.ts";
 import { isSameOrigin } from "../input/url.ts";
+import { sizeOf } from "../terminal/words.ts";
 
 const text = v.pipe(v.string(), v.nonEmpty());
 const Slot = v.looseObject({ upload_id: text, signed_url: text, token: text });
@@ -48,8 +51,17 @@ export async function putBytes(
   ).error;
   // Its 401 says nothing of the sign-in.
   const ours = exit === Exit.temporary ? exit : Exit.failure;
-  const refused = `the storage at ${url.host} refused the upload: ${message}`;
+  const refused = `the storage at ${url.host} refused the upload: ${reasonFor(response, size) ?? message}`;
   throw new CliError(ours, "upload_refused", refused, { status: details.status });
+}
+
+/** A proxy in front of the storage says these with a page of its own. */
+function reasonFor(response: HttpResponse, size: number): string | undefined {
+  if (response.status === 413)
+    return `${sizeOf(size)} is too large for it, or for a proxy in front of it (413)`;
+  return refusesCertificate(response)
+    ? "it wants a client certificate, and ours is shown only to the platform's own host and port"
+    : undefined;
 }
 
 /** Resolves with the upload's id once its archive is checked. Until then it is meant to be asked again. */

@@ -9,10 +9,11 @@ const NONE = "none";
 /** The files to use: those that are given, or else the account's. A new certificate does not take the old key. */
 export function tlsFor(given: TlsFiles, account: Account | undefined): TlsFiles {
   const unlessNone = (path: string | undefined): string | undefined => (path === NONE ? undefined : path);
+  const clientKey = given.clientKey ?? (given.clientCert ? undefined : account?.client_key);
   return {
     caFile: unlessNone(given.caFile ?? account?.ca_file),
     clientCert: unlessNone(given.clientCert ?? account?.client_cert),
-    clientKey: unlessNone(given.clientKey ?? (given.clientCert ? undefined : account?.client_key)),
+    clientKey: given.clientCert === NONE ? undefined : unlessNone(clientKey),
   };
 }
 

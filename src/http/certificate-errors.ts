@@ -29,20 +29,19 @@ function refused({ url, tls }: HttpRequest, status?: number): NetworkError {
   return new NetworkError(false, Exit.failure, "client_certificate", message, { status, fix });
 }
 
-export function certificateRefusal(
-  request: HttpRequest,
-  { status, body }: HttpResponse,
-): NetworkError | undefined {
-  const isRefusal = status === 495 || status === 496 || (status === 400 && NGINX_PAGE.test(body.toString()));
-  return isRefusal && takesCertificate(request) ? refused(request, status) : undefined;
+export const refusesCertificate = ({ status, body }: HttpResponse): boolean =>
+  status === 495 || status === 496 || (status === 400 && NGINX_PAGE.test(body.toString()));
+
+export function certificateRefusal(request: HttpRequest, response: HttpResponse): NetworkError | undefined {
+  return takesCertificate(request) && refusesCertificate(response)
+    ? refused(request, response.status)
+    : undefined;
 }
 
 /** Ends the message of a refusal that is not the platform's own JSON. A server may also ask, and not insist. */
-export function certificateHint(
-  request: HttpRequest,
-  { status, body, asksForCertificate }: HttpResponse,
-): string {
-  const isLacking = asksForCertificate && !request.tls?.clientCert && (status === 400 || status === 403);
+export function certificateHint(request: HttpRequest, { status, body, handshake }: HttpResponse): string {
+  const isLacking =
+    handshake?.asksForCertificate && !request.tls?.clientCert && (status === 400 || status === 403);
   return isLacking && parseJson(body.toString()) === undefined ? MAY_WANT_ONE : "";
 }
 

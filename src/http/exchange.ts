@@ -8,7 +8,7 @@ import type { Headers, HttpRequest, HttpResponse } from "./transport.ts";
 
 /** One request and its whole answer, within one time limit. */
 export function exchange(
-  { dispatcher, proxy }: Link,
+  link: Link,
   { method, url, headers, body, upload, signal, download, onHead }: HttpRequest,
   timeoutMs: number,
   share: Share,
@@ -30,7 +30,7 @@ export function exchange(
     };
     const fail = (cause: unknown): void => {
       if (failure) return;
-      failure = explainNetworkError(cause, controller !== undefined, url, proxy);
+      failure = explainNetworkError(cause, controller !== undefined, url, link);
       if (head.status >= 200 && head.status < 300) failure.details.unreadAnswer = reader.soFar();
       release();
       controller?.abort(failure);
@@ -58,7 +58,7 @@ export function exchange(
     if (signal?.aborted) return interrupt();
     signal?.addEventListener("abort", interrupt);
     startTimer();
-    dispatcher.dispatch(
+    link.dispatcher.dispatch(
       { origin: url.origin, path: url.pathname + url.search, method, headers, body: payload },
       {
         // Called just before the first byte is written, so aborting here still sends nothing.

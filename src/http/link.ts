@@ -13,10 +13,17 @@ const EVERY_ADDRESS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 
 /** A server may close a connection that stays idle, and a write on it would then be in doubt. */
 const FRESH_MS = 2000;
 
+export interface Handshake {
+  /** Whether the server asked for a client certificate. */
+  asksForCertificate: boolean;
+  /** When the client certificate expires. */
+  ownExpiry?: string;
+}
+
 /** The connections to one origin, direct or through a proxy. The only code that knows undici. */
 export class Link {
-  /** Whether the server asked for a client certificate. Unknown before a handshake, and through a SOCKS proxy. */
-  asksForCertificate: boolean | undefined;
+  /** Unknown before a TLS handshake, and through a SOCKS proxy. */
+  handshake: Handshake | undefined;
   dispatcher!: Dispatcher;
   #connect: Connector | undefined;
   #ahead: Promise<{ outcome: Outcome; at: number }> | undefined;
@@ -24,10 +31,11 @@ export class Link {
   private constructor(
     private readonly url: URL,
     readonly proxy: URL | undefined,
+    readonly caFile: string | undefined,
   ) {}
 
   static async open(url: URL, files: TlsFiles, options: TransportOptions): Promise<Link> {
-    const link = new Link(url, proxyFor(url, options.env));
+    const link = new Link(url, proxyFor(url, options.env), files.caFile);
     link.dispatcher = await (link.proxy
       ? link.#through(link.proxy, files, options)
       : link.#direct(files, options));
@@ -80,6 +88,12 @@ export class Link {
       requestTls: { secureContext: toOrigin?.secureContext },
       // For a SOCKS proxy, undici takes `proxyTls` as a wish for TLS.
       proxyTls: proxy.protocol.startsWith("http") ? proxyTls : undefined,
+      // undici names even an IP address to an https proxy, which TLS forbids and Node warns of.
+      clientFactory: (origin, { connect }: Pool.Options) =>
+        new Pool(origin, {
+          connect: (target, done) =>
+            (connect as Connector)({ ...target, servername: undefined, host: proxy.host }, done),
+        }),
       factory: (origin, pool: Pool.Options) =>
         new Pool(origin, { ...pool, connect: this.#watched(pool.connect as Connector) }),
     });
@@ -91,7 +105,9 @@ export class Link {
         const [, socket] = outcome;
         if (socket && "encrypted" in socket) {
           // A client learns the server's signature algorithms only from a request for its certificate.
-          this.asksForCertificate ||= socket.getSharedSigalgs().length > 0;
+          const asksForCertificate =
+            this.handshake?.asksForCertificate || socket.getSharedSigalgs().length > 0;
+          this.handshake = { asksForCertificate, ownExpiry: socket.getX509Certificate()?.validTo };
           // Node leaves the socket open after a TLS alert, and undici would then report only that it ended.
           socket.once("error", () => socket.destroy());
         }

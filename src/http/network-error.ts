@@ -12,8 +12,11 @@ export class NetworkError extends CliError {
 
 const UNTRUSTED_ISSUER = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|CERT_UNTRUSTED/;
 
-const TRUST_IT =
-  "add --ca-file with that authority's root certificate, which `login` remembers; NODE_EXTRA_CA_CERTS works too";
+function trustFix(caFile: string | undefined): string {
+  return caFile
+    ? `check that ${caFile} has the root of this server's chain; if the server leaves out an intermediate certificate, add that to the file too`
+    : "add --ca-file with that authority's root certificate, which `login` remembers; NODE_EXTRA_CA_CERTS works too";
+}
 
 /** An HTTP/2 server opens with a SETTINGS or GOAWAY frame, which the parser hands back with its error. */
 function isHttp2Greeting(error: unknown): boolean {
@@ -22,7 +25,12 @@ function isHttp2Greeting(error: unknown): boolean {
 }
 
 /** Names the cause of a socket, DNS, TLS or proxy failure. */
-export function explainNetworkError(error: unknown, sent: boolean, url: URL, proxy?: URL): NetworkError {
+export function explainNetworkError(
+  error: unknown,
+  sent: boolean,
+  url: URL,
+  { proxy, caFile }: { proxy?: URL; caFile?: string },
+): NetworkError {
   const code = systemCode(error) ?? "";
   const peer = proxy ? `the proxy ${proxy.host}` : url.host;
   const named = (exit: ExitCode, name: string, message: string, fix?: string): NetworkError =>
@@ -55,7 +63,11 @@ export function explainNetworkError(error: unknown, sent: boolean, url: URL, pro
   }
   if (UNTRUSTED_ISSUER.test(code)) {
     const message = `the TLS certificate of ${url.host} comes from an authority that is not trusted here`;
-    return named(Exit.failure, "tls_error", message, TRUST_IT);
+    return named(Exit.failure, "tls_error", message, trustFix(caFile));
+  }
+  if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
+    const message = `the TLS certificate of ${url.host} is for another name: ${reasonOf(error)}`;
+    return named(Exit.failure, "tls_error", message, "use a name from the certificate in the base URL");
   }
   if (code === "ERR_SSL_WRONG_VERSION_NUMBER" || code === "ERR_SSL_PACKET_LENGTH_TOO_LONG") {
     return named(Exit.failure, "tls_error", `${peer} does not speak TLS; check the URL's scheme and port`);

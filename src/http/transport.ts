@@ -4,7 +4,7 @@ import { Allowance } from "./allowance.ts";
 import type { Sink } from "./body.ts";
 import { certificateRefusal, withCertificateAdvice } from "./certificate-errors.ts";
 import { exchange } from "./exchange.ts";
-import { Link } from "./link.ts";
+import { type Handshake, Link } from "./link.ts";
 import type { TlsFiles } from "./tls.ts";
 
 export type Headers = Record<string, string | string[] | undefined>;
@@ -31,8 +31,7 @@ export interface HttpResponse {
   status: number;
   headers: Headers;
   body: Buffer;
-  /** Whether the server asked for a client certificate when the connection was made. */
-  asksForCertificate?: boolean;
+  handshake?: Handshake;
 }
 
 export interface TransportOptions {
@@ -77,10 +76,10 @@ export class Transport {
     const share = this.#allowance.share();
     try {
       const answer = await exchange(link, request, timeoutMs, share).catch((error: unknown) => {
-        throw withCertificateAdvice(error, request, link.asksForCertificate);
+        throw withCertificateAdvice(error, request, link.handshake?.asksForCertificate);
       });
       trace?.(`< ${answer.status} ${request.url.pathname} in ${Date.now() - started} ms`);
-      const response = { ...answer, asksForCertificate: link.asksForCertificate };
+      const response = { ...answer, handshake: link.handshake };
       const refusal = certificateRefusal(request, response);
       if (refusal) throw refusal;
       return response;

@@ -4,7 +4,15 @@ import { decodeText, readBytes } from "./text.ts";
 
 const MAX_BYTES = 4 * 2 ** 20;
 const PEM_BLOCK = /-----BEGIN ([A-Z\d ]+)-----(.*?)-----END \1-----/gs;
-const CONVERT = "openssl pkcs12 -in FILE.p12 -out client.pem";
+/** Files that people give in place of a certificate: what marks each, as PEM or as DER, and what to do. */
+const NEAR_MISSES: [RegExp, string][] = [
+  [/PRIVATE KEY-----/, "that is a private key, which goes with --client-key"],
+  [
+    /BEGIN PKCS7|^0.{1,9}\*\x86H\x86\xf7\r/s,
+    "convert it: openssl pkcs7 -print_certs -in FILE.p7b -out FILE.pem (for a binary one, add -inform der)",
+  ],
+  [/^0/, "if it is a .p12 or .pfx, convert it: openssl pkcs12 -in FILE.p12 -out FILE.pem"],
+];
 
 type Problem = (message: string, fix?: string) => CliError;
 
@@ -48,7 +56,10 @@ export async function readClientPair(
 
 function read(path: string, what: string, problem: Problem): Promise<Buffer> {
   return readBytes(path, { what, maxBytes: MAX_BYTES }).catch((error: unknown) => {
-    throw problem(reasonOf(error));
+    throw problem(
+      reasonOf(error),
+      "correct that flag or its variable; if `login` remembered the path, sign in again with the new one",
+    );
   });
 }
 
@@ -77,14 +88,17 @@ function certificatesIn(file: Buffer, path: string, problem: Problem): X509Certi
     return (begun > 0 ? blocks : [file]).map((encoded) => new X509Certificate(encoded));
   } catch {
     if (begun > 0) throw problem(`a certificate in ${path} is damaged`);
-    const fix = file[0] === 0x30 ? `if it is a .p12 or .pfx, convert it: ${CONVERT}` : undefined;
+    const [, fix] = NEAR_MISSES.find(([mark]) => mark.test(file.toString("latin1"))) ?? [];
     throw problem(`${path} holds no certificate in PEM or DER`, fix);
   }
 }
 
 function keyIn(file: Buffer, path: string, passphrase: string | undefined, problem: Problem): KeyObject {
   const [key] = blocksIn(file, /PRIVATE KEY$/);
-  if (!key) throw problem(`${path} holds no private key in PEM`, "give the key's file with --client-key");
+  if (!key) {
+    const fix = "give --client-key a key in PEM; `openssl pkey -inform der` converts a binary one";
+    throw problem(`${path} holds no private key in PEM`, fix);
+  }
   const isEncrypted = /^(-----BEGIN |Proc-Type: 4,)ENCRYPTED/m.test(key);
   const fix = "set PENTESTCTL_CLIENT_KEY_PASSPHRASE to its passphrase";
   if (isEncrypted && !passphrase) throw problem(`the key in ${path} is encrypted`, fix);
@@ -92,7 +106,7 @@ function keyIn(file: Buffer, path: string, passphrase: string | undefined, probl
     return createPrivateKey({ key, passphrase });
   } catch {
     throw isEncrypted
-      ? problem(`the passphrase does not unlock the key in ${path}`, fix)
+      ? problem(`PENTESTCTL_CLIENT_KEY_PASSPHRASE does not unlock the key in ${path}`)
       : problem(`the key in ${path} is damaged`);
   }
 }

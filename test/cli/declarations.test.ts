@@ -11,7 +11,7 @@ import { TREE } from "../../src/tree.ts";
 import { ALL_COMMANDS } from "../support/commands.ts";
 import { refused } from "../support/refused.ts";
 import { send } from "../support/servers.ts";
-import { machine, signedOut } from "../support/world.ts";
+import { machine, signedOut, storeSignIns } from "../support/world.ts";
 
 /** A script that was written against the release must not meet a new question. */
 const RELEASED_WITHOUT_A_QUESTION = ["logout", "scans start"];
@@ -78,7 +78,7 @@ test.each(REQUIRED)("`$path` marks $key as required, and a script without it get
   const { path, command, key } = one;
   const { input } = command;
   const world = await signedOut();
-  await world.login("--scope-profile full");
+  storeSignIns(world);
   world.env.PENTESTCTL_WEBHOOK_SECRET = "whsec_test";
   const ways = [key, ...(input[key].unless ?? [])];
   // A later argument would take its place.

@@ -1,10 +1,13 @@
+import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
+import { connect } from "node:net";
+import { pipeline } from "node:stream";
 import { expect } from "vitest";
 import { FAR_HOST, inCompany, startNginx, startOnPort, startTinyproxy } from "../support/company.ts";
 import { testWith } from "../support/processes.ts";
 import { refused } from "../support/refused.ts";
-import { listen, rewrite } from "../support/servers.ts";
+import { closedPort, listen, rewrite } from "../support/servers.ts";
 import { until } from "../support/world.ts";
 
 const NGINX = ["openssl", "nginx"];
@@ -47,7 +50,10 @@ testWith(NGINX, "behind nginx, each error names the next flag, and login remembe
   // On a busy machine a Tab may run out of time.
   const tab = () => world.ok("__complete", { env: { COMP_LINE: "pentestctl scans get " } });
   await until(async () => (await tab()).stdout.includes("scan_c104e751"));
-  expect(diagnosis(await world.ok("doctor --json"), "client certificate").status).toBe("pass");
+  expect(diagnosis(await world.ok("doctor --json"), "client certificate")).toMatchObject({
+    status: "warn",
+    detail: expect.stringContaining("expires on"),
+  });
   await world.ok("logout");
   expect((await world.approving("login").done).code).toBe(0);
   expect(clientsOf(world)).toEqual(["CN=client"]);
@@ -110,6 +116,12 @@ testWith([...NGINX, "tinyproxy"], "through tinyproxy to nginx, with variables al
   expect((await doctor({ PENTESTCTL_CLIENT_CERT: "", PENTESTCTL_CLIENT_KEY: "" })).stdout).toMatch(
     /fail +client certificate .*wants/,
   );
+  expect((await doctor({ PENTESTCTL_CLIENT_CERT: "none" })).stdout).toMatch(
+    /fail +client certificate .*wants/,
+  );
+  expect((await doctor({ HTTPS_PROXY: `127.0.0.1:${await closedPort()}` })).stdout).toMatch(
+    /fail +proxy .*cannot be reached/,
+  );
   expect((await doctor({ HTTPS_PROXY: `me:wrong@${proxy}` })).stdout).toMatch(/fail +proxy .*password/);
   expect((await doctor({ PENTESTCTL_BASE_URL: at(port + 1, FAR_HOST) })).stdout).toMatch(/fail +proxy .*403/);
 });
@@ -145,7 +157,7 @@ testWith(
     const line = `pentestctl webhooks list --base-url ${at(await strictServer(world, { requestCert: false }))} --ca-file`;
     expect(await world.sh(`${line} stranger.pem`)).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining("not trusted"),
+      stderr: expect.stringMatching(/not trusted.*stranger.pem has the root/s),
     });
     expect((await world.sh(`${line} stranger.pem`, { NODE_EXTRA_CA_CERTS: world.file("ca.pem") })).code).toBe(
       0,
@@ -208,6 +220,11 @@ testWith(
     world.openssl("pkey -in client.key -aes256 -passout pass:pw -out locked.key");
     world.openssl("pkcs12 -export -in client.pem -inkey client.key -passout pass: -out client.p12");
     world.openssl("x509 -in client.pem -key client.key -days -1 -out expired.pem");
+    for (const [name, form] of [
+      ["text", "pem"],
+      ["binary", "der"],
+    ])
+      world.openssl(`crl2pkcs7 -nocrl -certfile ca.pem -outform ${form} -out ${name}.p7b`);
     world.file("cut.pem", world.text("stranger.pem") + world.text("ca.pem").slice(0, 200));
     world.file("holed.pem", world.text("ca.pem").replace(/\n.*\n/, "\n"));
     const run = (flags, env) =>
@@ -216,7 +233,9 @@ testWith(
       });
     for (const [flags, message, env] of [
       ["--ca-file typo.pem", "no such file"],
-      ["--ca-file client.key", "holds no certificate"],
+      ["--ca-file client.key", "that is a private key"],
+      ["--ca-file text.p7b", "openssl pkcs7"],
+      ["--ca-file binary.p7b", "openssl pkcs7"],
       ["--ca-file cut.pem", "cut short"],
       ["--ca-file holed.pem", "damaged"],
       ["--client-key client.key", "needs --client-cert"],
@@ -244,5 +263,47 @@ testWith(
       refused("must be an ordinary file"),
     );
     expect(world.shown).toBeUndefined();
+  },
+);
+
+testWith(NGINX, "an upload that nginx refuses is told why", async () => {
+  const world = await inCompany();
+  mkdirSync(world.file("code"));
+  for (const [verify, why] of [
+    ["on", "wants a client certificate"],
+    ["off", "MiB is too large"],
+  ]) {
+    const storage = at(await startNginx(world, { verify }));
+    world.tap.on(
+      /uploads\/request/,
+      rewrite((slot) => ({ ...slot, signed_url: storage })),
+    );
+    world.file("code/a.js", verify === "on" ? "a" : `x${randomBytes(1_500_000).toString("hex")}`);
+    expect(
+      (await world.run(`scans start --source ${world.file("code")} --yes ${world.tlsFlags}`)).stderr,
+    ).toContain(why);
+  }
+});
+
+testWith(
+  ["openssl"],
+  "an https proxy is trusted through --ca-file, and Node has nothing to warn of",
+  async () => {
+    const world = await inCompany();
+    const port = await strictServer(world);
+    const proxy = createServer({ key: world.text("server.key"), cert: world.text("server.pem") }).on(
+      "connect",
+      (_, socket) => {
+        socket.write("HTTP/1.1 200 OK\r\n\r\n");
+        pipeline(socket, connect(port, "127.0.0.1"), socket, () => {});
+      },
+    );
+    const line = `pentestctl webhooks list --json --base-url ${at(port, FAR_HOST)} ${world.tlsFlags}`;
+    expect(await world.sh(line, { HTTPS_PROXY: at(await listen(proxy)) })).toEqual({
+      code: 0,
+      stdout: "[]\n",
+      stderr: "",
+    });
+    expect(world.shown).toBe("client");
   },
 );

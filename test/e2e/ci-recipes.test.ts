@@ -75,37 +75,37 @@ async function team(service, quirks) {
   return world;
 }
 
-describe.each(Object.keys(JOBS).flatMap((service) => PLATFORMS.map((platform) => [service, ...platform])))(
-  "the %s recipe, on a platform that %s",
-  (service, _, quirks) => {
-    test("passes three releases with drifting titles, and files one ticket", async () => {
+/** The recipes run the same commands, so one of them is enough for the second kind of platform. */
+const CASES = [...PLATFORMS.map((platform) => ["GitLab", ...platform]), ["GitHub", ...PLATFORMS[0]]];
+
+describe.each(CASES)("the %s recipe, on a platform that %s", (service, _, quirks) => {
+  test("passes three releases with drifting titles, and files one ticket", async () => {
+    const world = await team(service, quirks);
+    const codes = [];
+    for (const id of [1, 2, 3]) {
+      codes.push(await world.job(id));
+      await world.change("drift");
+    }
+    expect([codes, world.tickets()]).toEqual([[0, 0, 0], ["CWE-639"]]);
+  });
+
+  test.each([
+    ["new", "avatar", "CWE-918"],
+    ["worse", "reset", "CWE-307"],
+  ])(
+    "fails on a finding that is %s, again on both kinds of rerun, and not once it is triaged",
+    async (change, word, cwe) => {
       const world = await team(service, quirks);
-      const codes = [];
-      for (const id of [1, 2, 3]) {
-        codes.push(await world.job(id));
-        await world.change("drift");
-      }
-      expect([codes, world.tickets()]).toEqual([[0, 0, 0], ["CWE-639"]]);
-    });
+      await world.change(change);
+      expect([await world.job(1), await world.job(1), await world.job(2)]).toEqual([3, 3, 3]);
+      expect(world.acme.scans.length - 3).toBe(2);
 
-    test.each([
-      ["new", "avatar", "CWE-918"],
-      ["worse", "reset", "CWE-307"],
-    ])(
-      "fails on a finding that is %s, again on both kinds of rerun, and not once it is triaged",
-      async (change, word, cwe) => {
-        const world = await team(service, quirks);
-        await world.change(change);
-        expect([await world.job(1), await world.job(1), await world.job(2)]).toEqual([3, 3, 3]);
-        expect(world.acme.scans.length - 3).toBe(2);
-
-        const [{ id }] = (await world.ok(`vulns list --search ${word} --json`)).json;
-        await world.ok(`vulns update ${id} --status not_affected`);
-        expect([await world.job(3), world.tickets().sort()]).toEqual([0, ["CWE-639", cwe].sort()]);
-      },
-    );
-  },
-);
+      const [{ id }] = (await world.ok(`vulns list --search ${word} --json`)).json;
+      await world.ok(`vulns update ${id} --status not_affected`);
+      expect([await world.job(3), world.tickets().sort()]).toEqual([0, ["CWE-639", cwe].sort()]);
+    },
+  );
+});
 
 test("the recipes skip repeats loosely, run one job at a time, and hand on what they write", () => {
   for (const text of [workflow, pipeline])

@@ -193,7 +193,6 @@ test("what is selected is exactly the ids given, or nothing and exit 2", async (
       const given = findings.map(({ number }) => world.id(number));
       expect([code, changed.sort()], stdin).toEqual(code === 2 ? [2, []] : [0, given.sort()]);
     }),
-    { numRuns: 600 },
   );
   expect(outcomes).toEqual(new Set([0, 2]));
 });

@@ -1,13 +1,12 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { rememberedOf } from "../../src/auth/workspaces.ts";
 import { shellWords } from "../../src/input/shell-words.ts";
 import { addScan } from "../../src/sandbox/simulation/records.ts";
 import { delivery, listener, SECRET } from "./listener.ts";
 import { installed } from "./processes.ts";
 import { recorder, rewrite } from "./servers.ts";
 import { logEvent } from "./webhooks.ts";
-import { approve, subscribe, until } from "./world.ts";
+import { approve, storeSignIns, subscribe, until } from "./world.ts";
 
 /** What a command that runs until Ctrl-C says once it has started. */
 const IS_RUNNING = /Ctrl-C stops|"ready"|In another terminal/;
@@ -16,20 +15,7 @@ const IS_RUNNING = /Ctrl-C stops|"ready"|In another terminal/;
 export async function stage(example) {
   const world = await installed({ token: false });
   const { platform, tokens } = world.sandbox;
-  const config = { version: 1, current: "default", accounts: {} };
-  const entries = {};
-  for (const name of ["default", "acme"]) {
-    const id = crypto.randomUUID();
-    const record = world.sandbox.signIn(id);
-    const sign_in = { kind: "device", storage: "file", ...rememberedOf(record) };
-    const account = { base_url: world.url, header_prefix: "X-Service", client_instance_id: id, sign_in };
-    config.accounts[name] = { ...account, webhook_secrets: [], lists_all_secrets: true };
-    entries[`${name}/${id}`] = JSON.stringify({ version: 1, origin: world.url, secret: record.api_token });
-  }
-  // Written plainly, since hundreds of tests would each wait for the disk.
-  mkdirSync(world.config);
-  world.file("config/config.json", JSON.stringify(config));
-  world.file("config/credentials.json", JSON.stringify({ version: 1, entries }));
+  storeSignIns(world, ["default", "acme"]);
   const [hook, receiver] = await Promise.all([recorder(), listener(world)]);
   await subscribe(world, `${hook.url}/pentest`);
   if (example.includes("webhooks replay")) {

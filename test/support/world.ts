@@ -1,8 +1,17 @@
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough, Writable } from "node:stream";
 import { expect, onTestFinished, vi } from "vitest";
+import { rememberedOf } from "../../src/auth/workspaces.ts";
 import { run } from "../../src/main.ts";
 import { startSandbox } from "../../src/sandbox/server.ts";
 import { VirtualClock } from "./clock.ts";
@@ -195,4 +204,21 @@ export async function withToken({ scopes, ...options } = {}) {
 /** Creates a webhook, and returns it with its secret. */
 export async function subscribe(world, url = "https://hooks.example.com/a", flags = "--events '*'") {
   return (await world.ok(`webhooks create --url ${url} ${flags} --json`)).json;
+}
+
+/** Stores sign-ins that have every scope, in a tenth of the time that `login` takes. The first is the current one. */
+export function storeSignIns(world, names = ["default"]) {
+  const config = { version: 1, current: names[0], accounts: {} };
+  const entries = {};
+  for (const name of names) {
+    const id = crypto.randomUUID();
+    const record = world.sandbox.signIn(id);
+    const sign_in = { kind: "device", storage: "file", ...rememberedOf(record) };
+    const account = { base_url: world.url, header_prefix: "X-Service", client_instance_id: id, sign_in };
+    config.accounts[name] = { ...account, webhook_secrets: [], lists_all_secrets: true };
+    entries[`${name}/${id}`] = JSON.stringify({ version: 1, origin: world.url, secret: record.api_token });
+  }
+  mkdirSync(world.config);
+  world.file("config/config.json", JSON.stringify(config));
+  world.file("config/credentials.json", JSON.stringify({ version: 1, entries }));
 }

@@ -6,12 +6,15 @@ import { refusal } from "../../http/refusal.ts";
 import { looksLikeHtml } from "../../http/response.ts";
 import type { TlsFiles } from "../../http/tls.ts";
 import type { HttpResponse, Transport } from "../../http/transport.ts";
+import { DAY_MS } from "../../input/time.ts";
 import { isLoopback } from "../../input/url.ts";
 import type { Clock, Env } from "../../system.ts";
+import { dateOf } from "../../terminal/words.ts";
 import { TOLERANCE_MS } from "../webhooks/signature.ts";
 import { type Diagnosis, fail, failure, pass, skip, warn } from "./result.ts";
 
 const CLIENT = "client certificate";
+const EXPIRES_SOON_MS = 14 * DAY_MS;
 const NOTABLE_SKEW_MS = 30_000;
 
 /** The way to the platform, tried with one request that carries no token. */
@@ -50,9 +53,10 @@ export async function checkNetwork(
     if (code === "tls_error") {
       return [route, failure("tls", thrown, "check the base URL, and this machine's date")];
     }
+    const isProxyDown = proxy && (code === "connection_refused" || code === "unknown_host");
     if (code === "proxy_error") return [failure("proxy", thrown, "check HTTPS_PROXY and NO_PROXY")];
     return [
-      route,
+      isProxyDown ? fail("proxy", `${proxy?.host} cannot be reached`, "check HTTPS_PROXY") : route,
       failure(
         "reachability",
         thrown,
@@ -63,7 +67,7 @@ export async function checkNetwork(
   return [
     route,
     checkTls(url, tls, env),
-    ...checkClient(tls, response),
+    ...checkClient(tls, response, clock.now()),
     checkAnswer(baseUrl, url, response),
     checkClock(response, clock.now()),
   ];
@@ -83,15 +87,21 @@ function checkTls(url: URL, { caFile }: TlsFiles, env: Env): Diagnosis {
 }
 
 /** A server may ask for a certificate, let the connection through without one, and refuse only some requests. */
-function checkClient({ clientCert }: TlsFiles, { asksForCertificate }: HttpResponse): Diagnosis[] {
+function checkClient({ clientCert }: TlsFiles, { handshake }: HttpResponse, now: number): Diagnosis[] {
   if (!clientCert) {
     const detail = "the server asks for a client certificate, and none is set";
-    return asksForCertificate ? [warn(CLIENT, detail, `if it refuses commands, ${GIVE_A_CERTIFICATE}`)] : [];
+    return handshake?.asksForCertificate
+      ? [warn(CLIENT, detail, `if it refuses commands, ${GIVE_A_CERTIFICATE}`)]
+      : [];
   }
+  if (!handshake) return [skip(CLIENT, `it is not known whether the server asked for ${clientCert}`)];
+  if (!handshake.asksForCertificate) return [skip(CLIENT, `the server did not ask for ${clientCert}`)];
+  const expiry = Date.parse(handshake.ownExpiry ?? "");
+  const detail = `${clientCert} was shown, and expires on ${dateOf(expiry)}`;
   return [
-    asksForCertificate === false
-      ? skip(CLIENT, `the server did not ask for ${clientCert}`)
-      : pass(CLIENT, `the server did not refuse ${clientCert}`),
+    expiry - now < EXPIRES_SOON_MS
+      ? warn(CLIENT, detail, "put a new one in that file")
+      : pass(CLIENT, detail),
   ];
 }
 

@@ -24,7 +24,7 @@ const USUAL_SECRET_BYTES = 256;
 export async function fileDestination(path: string, replace: boolean): Promise<Destination> {
   const inspect = async (): Promise<string> => {
     const file = await regularFileAt(path);
-    if (file.size > 0 && !replace) throw new Error("it already has content");
+    if (file.size > 0 && !replace) throw new Error("it already has content; delete it, or name another file");
     return file.path;
   };
   const check = async (): Promise<string> => {
