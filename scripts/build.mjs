@@ -32,7 +32,7 @@ const PARTS = {
   "shell-quote": "shell-quote",
   "string-width": "string-width",
   table: "cli-table3",
-  "undici-direct": "./src/http/undici-direct.ts",
+  "undici-pool": "undici/lib/dispatcher/pool.js",
   undici: "undici",
   which: "which",
   xml: "fast-xml-builder",

@@ -27,7 +27,7 @@ async function perform(call: KeychainCall): Promise<unknown> {
   }
 }
 
-const answer = (message: KeychainAnswer): void => writeFileSync(1, JSON.stringify(message));
+const answer = (message: KeychainAnswer): void => writeFileSync(1, `${JSON.stringify(message)}\n`);
 
 perform(JSON.parse(readFileSync(0, "utf8"))).then(
   (value) => answer({ value }),

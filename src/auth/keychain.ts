@@ -23,19 +23,21 @@ export function osKeychain(helper: string, timeoutMs: number): Vault {
     process.on("exit", kill);
     child.stdin.on("error", () => {}).end(JSON.stringify(request));
 
-    let output = "";
-    child.stdout.setEncoding("utf8").on("data", (chunk) => {
-      output += chunk;
+    // The answer is one line. The helper's own exit is not worth waiting for.
+    const line = await new Promise<string | undefined>((resolve) => {
+      let output = "";
+      child.stdout.setEncoding("utf8").on("data", (chunk) => {
+        output += chunk;
+        if (output.endsWith("\n")) resolve(output);
+      });
+      for (const event of ["close", "error"]) child.on(event, () => resolve(undefined));
     });
-    const code = await new Promise((resolve) => child.on("close", resolve).on("error", resolve));
     clearTimeout(timer);
     process.off("exit", kill);
 
-    if (child.killed) {
-      throw new Error(`it did not answer within ${timeoutMs / 1000} s; is it waiting to be unlocked?`);
-    }
-    if (code !== 0) throw new Error("the call to it crashed");
-    const { value, error }: KeychainAnswer = JSON.parse(output);
+    const silence = `it did not answer within ${timeoutMs / 1000} s; is it waiting to be unlocked?`;
+    if (!line) throw new Error(child.killed ? silence : "the call to it crashed");
+    const { value, error }: KeychainAnswer = JSON.parse(line);
     if (error !== undefined) throw new Error(error);
     return value as T;
   };

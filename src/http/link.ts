@@ -1,17 +1,11 @@
-import type { Socket } from "node:net";
 import type { buildConnector, Dispatcher, Pool } from "undici";
 import { proxyFor } from "./address.ts";
+import { Dialer, EVERY_ADDRESS } from "./dialer.ts";
 import type { Tls, TlsFiles } from "./tls.ts";
 import type { TransportOptions } from "./transport.ts";
 
 export type Controller = Dispatcher.DispatchController;
 type Connector = buildConnector.connector;
-type Outcome = Parameters<buildConnector.Callback>;
-
-/** Node's own 250 ms for each address of a host is too short for a distant one. */
-const EVERY_ADDRESS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500 };
-/** A server may close a connection that stays idle, and a write on it would then be in doubt. */
-const FRESH_MS = 2000;
 
 export interface Handshake {
   /** Whether the server asked for a client certificate. */
@@ -25,8 +19,7 @@ export class Link {
   /** Unknown before a TLS handshake, and through a SOCKS proxy. */
   handshake: Handshake | undefined;
   dispatcher!: Dispatcher;
-  #connect: Connector | undefined;
-  #ahead: Promise<{ outcome: Outcome; at: number }> | undefined;
+  #dialer: Dialer | undefined;
 
   private constructor(
     private readonly url: URL,
@@ -42,37 +35,25 @@ export class Link {
     return link;
   }
 
-  /** Starts the connection that the first request will use. */
-  connectAhead(): void {
-    const { host, hostname, protocol, port } = this.url;
-    const target = { host, hostname: hostname.replace(/^\[|\]$/g, ""), protocol, port };
-    const connect = this.#connect;
-    this.#ahead =
-      connect &&
-      new Promise((resolve) => connect(target, (...outcome) => resolve({ outcome, at: Date.now() })));
-  }
-
   async close(): Promise<void> {
-    void this.#ahead?.then(({ outcome: [, socket] }) => socket?.destroy());
+    this.#dialer?.close();
     await this.dispatcher.destroy();
   }
 
   async #direct(files: TlsFiles, options: TransportOptions): Promise<Dispatcher> {
-    const { buildConnector, Pool } = await import("./undici-direct.ts");
-    const tls = await contextFor(this.url, files, options);
     const { connectTimeout, ...limits } = limitsOf(options);
-    const dial = buildConnector({
-      ...EVERY_ADDRESS,
-      timeout: connectTimeout,
-      secureContext: tls?.secureContext,
-    });
-    const connect = this.#watched((target, done) => {
-      // Its types do not say that it returns the socket. At this event, the handshake's first message has just left.
-      const socket = dial(target, done) as unknown as Socket;
-      if (tls) socket.once("connect", tls.loadAuthorities);
-    });
-    this.#connect = connect;
-    return new Pool(this.url.origin, { ...limits, connect: this.#takingAhead(connect) });
+    const dialer = new Dialer(this.url, await contextFor(this.url, files, options), connectTimeout);
+    this.#dialer = dialer;
+    // This lets the connection get under way first.
+    await new Promise(setImmediate);
+    // The private path is why undici's version is pinned: its index takes several times as long to load.
+    const { default: Pool } = await import("undici/lib/dispatcher/pool.js");
+    const connect: Connector = (_, done) =>
+      void dialer.next().then(
+        (socket) => done(null, socket),
+        (error) => done(error, null),
+      );
+    return new Pool(this.url.origin, { ...limits, connect: this.#watched(connect) });
   }
 
   async #through(proxy: URL, files: TlsFiles, options: TransportOptions): Promise<Dispatcher> {
@@ -114,24 +95,10 @@ export class Link {
         done(...outcome);
       });
   }
-
-  #takingAhead(connect: Connector): Connector {
-    return (target, done) => {
-      const ahead = this.#ahead;
-      this.#ahead = undefined;
-      if (!ahead) return connect(target, done);
-      void ahead.then(({ outcome, at }) => {
-        const [, socket] = outcome;
-        if (Date.now() - at < FRESH_MS && !socket?.destroyed) return done(...outcome);
-        socket?.destroy();
-        connect(target, done);
-      });
-    };
-  }
 }
 
 /** `exchange` keeps the one deadline. The limit here only frees a socket that is still connecting after it. */
-function limitsOf({ connections, timeoutMs }: TransportOptions): Pool.Options {
+function limitsOf({ connections, timeoutMs }: TransportOptions): Pool.Options & { connectTimeout: number } {
   const timeouts = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeoutMs + 1000 };
   return { connections, ...timeouts };
 }

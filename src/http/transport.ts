@@ -93,10 +93,7 @@ export class Transport {
 
   /** Makes the connection for a request that is about to follow. That request will tell of any failure. */
   connectAhead(target: Target): void {
-    this.#link(target).then(
-      (link) => link.connectAhead(),
-      () => {},
-    );
+    this.#link(target).catch(() => {});
   }
 
   /** Closes the connections in a moment, which spares that work to a process that exits first. */

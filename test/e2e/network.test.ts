@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import http2 from "node:http2";
+import { syncBuiltinESMExports } from "node:module";
 import net, { connect, createServer as createTcpServer } from "node:net";
 import { createServer as createTlsServer } from "node:tls";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -159,7 +160,11 @@ testWith(["openssl"], "a SOCKS proxy works, and one that does not is named as th
 test("each address of a host gets seconds to connect, directly and to a proxy", async () => {
   const world = await installed();
   const spy = vi.spyOn(net, "connect");
-  onTestFinished(() => spy.mockRestore());
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
   const port = await closedPort();
   await world.run(`vulns list --base-url http://localhost:${port}`);
   await world.run(`vulns list --base-url ${HOST}`, { env: { HTTPS_PROXY: `localhost:${port}` } });

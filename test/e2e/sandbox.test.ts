@@ -164,7 +164,7 @@ test("the demo runs to its end and leaves nothing behind", async () => {
   const { code, stdout, stderr } = await world.sh(demo, { TMPDIR: world.file("tmp") });
   expect(code, stdout + stderr).toBe(0);
   expect(stdout).toMatch(
-    /Would create[\s\S]*Would update[\s\S]*lacks the scope[\s\S]*webhook\.test[\s\S]*Rotated[\s\S]*gate failed[\s\S]*2 created[\s\S]*2 skipped/,
+    /Would create[\s\S]*Would update[\s\S]*lacks the scope[\s\S]*webhook\.test[\s\S]*Rotated[\s\S]*gate failed[\s\S]*1 created[\s\S]*2 skipped[\s\S]*Left out[\s\S]*Saved report/,
   );
   expect([world.tap.requests, readdirSync(world.file("tmp"))]).toEqual([[], []]);
 });
