@@ -42,7 +42,7 @@ export function exchange(
       const message = `${url.host} did not ${what} within ${timeoutMs / 1000} s (--timeout)`;
       clearTimeout(timer);
       timer = setTimeout(() => fail(new CliError(Exit.temporary, "timeout", message)), ms);
-      deadline = performance.now() + ms;
+      deadline = Date.now() + ms;
     };
 
     async function* paced(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -84,7 +84,7 @@ export function exchange(
             // If it is paused on the last bytes, undici takes a connection that then closes for a broken one.
             if (bytesToCome !== 0) flow.pause();
             // The time that we make the server wait is not held against it.
-            const left = isDownload ? timeoutMs : deadline - performance.now();
+            const left = isDownload ? timeoutMs : deadline - Date.now();
             clearTimeout(timer);
             draining = written.then(() => {
               if (failure) return;

@@ -44,8 +44,8 @@ export class Link {
     const { connectTimeout, ...limits } = limitsOf(options);
     const dialer = new Dialer(this.url, await contextFor(this.url, files, options), connectTimeout);
     this.#dialer = dialer;
-    // This lets the connection get under way first.
-    await new Promise(setImmediate);
+    // This lets a handshake get under way first.
+    if (this.url.protocol === "https:") await new Promise(setImmediate);
     // The private path is why undici's version is pinned: its index takes several times as long to load.
     const { default: Pool } = await import("undici/lib/dispatcher/pool.js");
     const connect: Connector = (_, done) =>
