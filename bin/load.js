@@ -10,8 +10,10 @@ const usesBytecode = !process.env.NODE_DISABLE_COMPILE_CACHE;
 /** Bytecode fits only the Node that made it. Two builds of one version differ in size. */
 const NODE = [process.version, process.platform, process.arch, statSync(process.execPath).size].join("-");
 
-/** Bytecode takes time to load, so help and Tab, which need little of the program, have smaller caches of it. */
-/** @type {"help" | "tab" | "run"} */
+/**
+ * Bytecode takes time to load, so help and Tab, which need little of the program, have smaller caches of it.
+ * @type {"help" | "tab" | "run"}
+ */
 const use = process.argv[2] === "__complete" ? "tab" : process.argv.includes("--help") ? "help" : "run";
 
 /** @param {string} part */
@@ -64,7 +66,11 @@ function link(/** @type {string} */ id) {
   if (!id.startsWith("later:")) return require(id);
   /** @type {Record<string | symbol, unknown> | undefined} */
   let module;
-  return new Proxy({}, { get: (_, name) => (module ??= require(id.slice("later:".length)))?.[name] });
+  const get = (/** @type {object} */ _, /** @type {string | symbol} */ name) => {
+    module ??= require(id.slice("later:".length));
+    return module?.[name];
+  };
+  return new Proxy({}, { get });
 }
 
 /** @param {string} executable */
