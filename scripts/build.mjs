@@ -45,11 +45,10 @@ const PARTS = {
 const linkParts = {
   name: "link-parts",
   setup({ onResolve }) {
-    onResolve({ filter: /./ }, ({ path, importer, resolveDir }) => {
+    onResolve({ filter: /./ }, ({ path, importer }) => {
       if (!importer.startsWith(join(root, "src"))) return;
-      const isPart = (/** @type {string} */ module) =>
-        path.startsWith(".") ? join(root, module) === join(resolveDir, path) : module === path;
-      const [part] = Object.entries(PARTS).find(([, module]) => isPart(module)) ?? [];
+      const module = path.replace(/^(\.\.\/)+/, "./src/");
+      const part = Object.keys(PARTS).find((name) => PARTS[name] === module);
       return part ? { path: `./${part}.js`, external: true } : undefined;
     });
   },

@@ -1,4 +1,4 @@
-import type { Transform } from "node:stream";
+import { PassThrough, type Transform } from "node:stream";
 import { CliError, Exit, reasonOf } from "../errors.ts";
 import type { Share } from "./allowance.ts";
 
@@ -75,7 +75,7 @@ function decoder(encoding: string, inner: BodyReader): BodyReader {
 async function decompressor(encoding: string, [first = 0, second]: Buffer): Promise<Transform> {
   // A proxy may decode a body and leave the header on. No compressed one starts like a JSON object.
   if ((first === 0x7b && second === 0x22) || (encoding === "gzip" && first !== 0x1f))
-    return new (await import("node:stream")).PassThrough();
+    return new PassThrough();
   const zlib: typeof import("node:zlib") & { createZstdDecompress?(): Transform } = await import("node:zlib");
   if (encoding === "gzip") return zlib.createGunzip();
   if (encoding === "br") return zlib.createBrotliDecompress();

@@ -1,4 +1,5 @@
 import { CliError } from "../errors.ts";
+import { keptIn } from "../input/grouping.ts";
 import type { Env } from "../system.ts";
 import { Allowance } from "./allowance.ts";
 import type { Sink } from "./body.ts";
@@ -105,9 +106,7 @@ export class Transport {
 
   #link({ url, tls = { caFile: this.options.caFile } }: Target): Promise<Link> {
     const key = [url.origin, tls.caFile, tls.clientCert, tls.clientKey].join("\n");
-    const link = this.#links.get(key) ?? Link.open(url, tls, this.options);
-    this.#links.set(key, link);
-    return link;
+    return keptIn(this.#links, key, () => Link.open(url, tls, this.options));
   }
 }
 

@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import { CliError, Exit, interruption, reasonOf, systemCode, usageError } from "../errors.ts";
 import { parseJson, toJsonText } from "../input/json.ts";
 import { inertJson, inertText } from "./inert.ts";
@@ -38,7 +39,6 @@ function pathProgram(expression: string): Program | undefined {
 }
 
 async function jqProgram(expression: string): Promise<Program> {
-  const { runInNewContext } = await import("node:vm");
   const jq = await (await import("jq-wasm")).loadJq();
   return (json) => {
     try {

@@ -6,6 +6,7 @@ import type { Context } from "../../../cli/context.ts";
 import { TLS_KEYS } from "../../../cli/global-flags.ts";
 import { flagName } from "../../../cli/input.ts";
 import { reasonOf, usageError } from "../../../errors.ts";
+import { nameProblem } from "../../../storage/file-names.ts";
 
 /** Whole paths, since later commands run in other folders. The files are read each time, so they can be renewed in place. */
 export function tlsToRemember(
@@ -23,7 +24,7 @@ export function tlsToRemember(
 
 function requireLasting(flag: string, path: string): string {
   try {
-    if (statSync(path).isFile() && !/^\/(dev\/(fd\/|stdin)|proc\/)/.test(path)) return path;
+    if (statSync(path).isFile() && !nameProblem(path)) return path;
   } catch (error) {
     throw usageError(
       `cannot read ${flag} ${path}: ${reasonOf(error)}`,
