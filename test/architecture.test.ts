@@ -8,6 +8,7 @@ const SOURCE = join(import.meta.dirname, "../src");
 const LAYERS = [
   ["start.ts", "wasm.ts", "main.ts", "tree.ts"],
   ["commands"],
+  ["domain"],
   ["cli"],
   ["features"],
   ["auth"],

@@ -6,7 +6,7 @@ import { PERIOD_FIELDS } from "../cli/resource/periods.ts";
 import type { ShowSpec } from "../cli/resource/reads.ts";
 import { listing, showing } from "../cli/resource/reads.ts";
 import { recordFlag } from "../cli/steps/choosing.ts";
-import { scans } from "./scans/parts/catalog.ts";
+import { scans } from "../domain/scans/flags/catalog.ts";
 
 const COSTS = {
   summary: "Show what the language model has cost, in total or for one run",

@@ -6,7 +6,7 @@ import { sentAs } from "../cli/resource/fields.ts";
 import { listing, showing } from "../cli/resource/reads.ts";
 import type { RequestSpec } from "../cli/resource/request.ts";
 import { recordArgument } from "../cli/steps/choosing.ts";
-import { scans } from "./scans/parts/catalog.ts";
+import { scans } from "../domain/scans/flags/catalog.ts";
 
 const LOGS = { scopes: ["logs:read"], requires: ["self-hosted"] } satisfies Partial<RequestSpec>;
 const RUN_TYPES = ["scan", "pr_review", "chat", "auth_check"];

@@ -53,10 +53,10 @@ test("the sandbox serves every request that is declared", async () => {
   expect(missing).toEqual([]);
 });
 
-test("src/commands holds only what can be typed, and the parts of each group", () => {
+test("an area holds only what can be typed, and folders of what that uses", () => {
   const files = readdirSync(join(import.meta.dirname, "../../src/commands"), { recursive: true })
     .map((file) => file.replaceAll("\\", "/"))
-    .filter((file) => file.endsWith(".ts") && !file.includes("/parts/"))
+    .filter((file) => file.endsWith(".ts") && file.split("/").length <= 2)
     .map((file) => file.replace(/(\/index)?\.ts$/, "").replaceAll("/", " "));
   expect(files.filter((name) => !ALL_COMMANDS.some(({ path }) => `${path} `.startsWith(`${name} `)))).toEqual(
     [],

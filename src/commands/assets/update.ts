@@ -2,10 +2,10 @@ import { allAssets, assetName, setBusinessUnit } from "../../api/assets.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
+import { assets, withNameAndType } from "../../domain/assets/catalog.ts";
+import { findAsset } from "../../domain/assets/targets.ts";
 import { fixIfUnknown } from "../../errors.ts";
-import { findAsset } from "../../features/scans/targets.ts";
 import { explainPlanLimit } from "./parts/business-unit.ts";
-import { assets, withNameAndType } from "./parts/catalog.ts";
 import { BUSINESS_UNIT, NO_BUSINESS_UNIT } from "./parts/fields.ts";
 
 export default defineCommand({

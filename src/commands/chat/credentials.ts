@@ -5,7 +5,7 @@ import { INPUT_FILE, sentAs } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import type { Call } from "../../cli/resource/request.ts";
 import { recordsFlag } from "../../cli/steps/choosing.ts";
-import { scans } from "../scans/parts/catalog.ts";
+import { scans } from "../../domain/scans/flags/catalog.ts";
 import { chats, OF_CHAT } from "./parts/resource.ts";
 
 const scanIds = (help: string): FieldFlag<string[]> => sentAs("scan_ids", recordsFlag(scans, help));

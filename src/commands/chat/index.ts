@@ -6,7 +6,7 @@ import { either } from "../../cli/resource/either.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { listing, showing } from "../../cli/resource/reads.ts";
 import { resource } from "../../cli/resource/verbs.ts";
-import { resolveTargets } from "../../features/scans/targets.ts";
+import { resolveTargets } from "../../domain/assets/targets.ts";
 import { textOf } from "../../terminal/view.ts";
 import { ASSET_FLAGS } from "../scans/parts/options.ts";
 import { attachFiles } from "./parts/attachments.ts";

@@ -2,12 +2,12 @@ import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import type { Call } from "../../cli/resource/request.ts";
+import { assets } from "../../domain/assets/catalog.ts";
 import { CliError, Exit, unlessStopped, usageError } from "../../errors.ts";
 import type { Row } from "../../http/rows.ts";
 import { unwrapPasted } from "../../input/text.ts";
 import { textOf } from "../../terminal/view.ts";
 import { resolveUnit } from "../assets/parts/business-unit.ts";
-import { assets } from "../assets/parts/catalog.ts";
 import { invitations, limitsIn, members } from "./parts/resource.ts";
 
 const ROLE = flag.choice("role", "The member's role", ["admin", "analyst", "viewer"]);

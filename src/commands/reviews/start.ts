@@ -7,13 +7,13 @@ import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { afterPurchase } from "../../cli/steps/waiting.ts";
+import { beginReports } from "../../domain/gate/flags/reports.ts";
 import { CliError, Exit, fixIfUnknown, ignoring, toCliError } from "../../errors.ts";
 import { startReview } from "../../features/reviews/start.ts";
 import { parseInteger } from "../../input/values.ts";
 import { textOf } from "../../terminal/view.ts";
 import { repoFlag, repos } from "../repos/parts/resource.ts";
-import { beginReports } from "../scans/parts/gate/reports.ts";
-import { REVIEW_GATE_FLAGS, resumeReview, waitForReview } from "./parts/gating.ts";
+import { REVIEW_GATE_FLAGS, resumeReview, waitForReview } from "./gate/waiting.ts";
 
 const PR = flag.asked({
   ...flag.single("n", "The number of the pull request", (typed, name) =>

@@ -1,8 +1,8 @@
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { beginReports } from "../scans/parts/gate/reports.ts";
-import { REVIEW_GATE_FLAGS, waitForReview } from "./parts/gating.ts";
+import { beginReports } from "../../domain/gate/flags/reports.ts";
+import { REVIEW_GATE_FLAGS, waitForReview } from "./gate/waiting.ts";
 import { reviews } from "./parts/resource.ts";
 
 export default defineCommand({

@@ -3,13 +3,13 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
+import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import type { Api } from "../../http/client.ts";
 import type { Row } from "../../http/rows.ts";
 import type { Column } from "../../terminal/view.ts";
 import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import { agents, asTree } from "./parts/agents.ts";
-import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 import { followFlag, followScan } from "./parts/following.ts";
 
 const LIVE_COLUMNS: Column<Row>[] = [

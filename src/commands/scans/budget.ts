@@ -1,5 +1,5 @@
 import { showing } from "../../cli/resource/reads.ts";
-import { scanOrLatest } from "./parts/catalog.ts";
+import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 
 export default showing({
   summary: "Show what a scan has spent on the language model",

@@ -3,8 +3,8 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { fixIfUnknown } from "../../errors.ts";
-import { scanId, scans } from "./parts/catalog.ts";
 
 export default defineCommand({
   summary: "Stop a scan",

@@ -1,7 +1,7 @@
 import { getScan } from "../../api/scans.ts";
 import { showDeleted, writing } from "../../cli/resource/writes.ts";
+import { scanId } from "../../domain/scans/flags/catalog.ts";
 import { isGone } from "../../errors.ts";
-import { scanId } from "./parts/catalog.ts";
 
 export default writing({
   summary: "Delete a scan and its findings",

@@ -2,8 +2,8 @@ import { getScan } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { assets } from "../assets/parts/catalog.ts";
-import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
+import { assets } from "../../domain/assets/catalog.ts";
+import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { showScan } from "./parts/views.ts";
 
 export default defineCommand({

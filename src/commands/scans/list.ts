@@ -3,9 +3,9 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
+import { assetFilters, queryOf, resolveAssets } from "../../domain/assets/flags.ts";
 import { timeRange } from "../../input/time.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { assetFilters, queryOf, resolveAssets } from "../assets/parts/filters.ts";
 import { findingCounts } from "./parts/views.ts";
 
 const { domainId, repositoryId } = assetFilters((noun) => `Only the scans of this ${noun}, by id or name`);

@@ -1,9 +1,9 @@
 import * as flag from "../../cli/flags.ts";
 import { downloading } from "../../cli/resource/downloads.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
+import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { usageError } from "../../errors.ts";
 import { parseAssignment } from "../../input/values.ts";
-import { scanOrLatest } from "./parts/catalog.ts";
 
 /** The cover has room for two people. */
 function coverMembers(typed: string[]): object {

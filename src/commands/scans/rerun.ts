@@ -2,9 +2,9 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { keyFrom } from "../../cli/steps/idempotency.ts";
+import { prepareGate } from "../../domain/gate/run.ts";
+import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { route } from "../../http/address.ts";
-import { scanId, scans } from "./parts/catalog.ts";
-import { prepareGate } from "./parts/gate/gating.ts";
 import { buyScan, followStart, proveGateCanRead, STARTING_FLAGS, STARTING_READS } from "./parts/starting.ts";
 
 export default defineCommand({

@@ -1,5 +1,5 @@
 import { listing } from "../../cli/resource/reads.ts";
-import { scanOrLatest } from "./parts/catalog.ts";
+import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 
 export default listing({
   summary: "List the latest retest of each of a scan's findings",

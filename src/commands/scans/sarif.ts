@@ -4,10 +4,10 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
 import { ORDINARY_FILE } from "../../cli/steps/saving.ts";
+import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { usageError } from "../../errors.ts";
 import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
-import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 
 export default defineCommand({
   summary: "Download a scan's findings as SARIF",

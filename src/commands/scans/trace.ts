@@ -6,6 +6,7 @@ import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
+import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { route } from "../../http/address.ts";
 import type { Api, Query } from "../../http/client.ts";
@@ -15,7 +16,6 @@ import { Anything, unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
 import { collect, nameAndId, textOf } from "../../terminal/view.ts";
 import { agents, asTree } from "./parts/agents.ts";
-import { scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
 import { followFlag, followScan } from "./parts/following.ts";
 import { STEP_COLUMNS, withoutPayload } from "./parts/steps.ts";
 

@@ -2,7 +2,7 @@ import * as flag from "../../cli/flags.ts";
 import { downloading } from "../../cli/resource/downloads.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { SHOWS_LOGINS } from "../../cli/resource/reads.ts";
-import { scanOrLatest } from "./parts/catalog.ts";
+import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 
 export default downloading({
   summary: "Download the HTTP traffic of a scan",

@@ -1,7 +1,7 @@
 import * as flag from "../../cli/flags.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { writing } from "../../cli/resource/writes.ts";
-import { scanId } from "./parts/catalog.ts";
+import { scanId } from "../../domain/scans/flags/catalog.ts";
 
 export default writing({
   summary: "Upload a scan's findings to GitHub code scanning",

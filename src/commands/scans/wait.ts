@@ -1,10 +1,10 @@
 import { defineCommand } from "../../cli/command.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { assets } from "../../domain/assets/catalog.ts";
+import { GATE_FLAGS } from "../../domain/gate/flags/gate.ts";
+import { prepareGate } from "../../domain/gate/run.ts";
+import { isLatest, scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { usageError } from "../../errors.ts";
-import { assets } from "../assets/parts/catalog.ts";
-import { isLatest, scanOrLatest, scansOrLatest } from "./parts/catalog.ts";
-import { GATE_FLAGS } from "./parts/gate/flags.ts";
-import { prepareGate } from "./parts/gate/gating.ts";
 import { waitAndJudge } from "./parts/waiting.ts";
 
 export default defineCommand({

@@ -1,8 +1,8 @@
 import { either } from "../../cli/resource/either.ts";
 import type { ShowSpec } from "../../cli/resource/reads.ts";
 import { showing } from "../../cli/resource/reads.ts";
+import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { agents } from "./parts/agents.ts";
-import { scanOrLatest } from "./parts/catalog.ts";
 
 const WORK = {
   summary: "Show a scan's progress: its agents, leads and findings",

@@ -6,10 +6,10 @@ import { joinFields, readFields } from "../../cli/resource/fields.ts";
 import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
+import { assets } from "../../domain/assets/catalog.ts";
 import { CliError, Exit, unlessStopped } from "../../errors.ts";
 import { readBefore } from "../../http/read-back.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
-import { assets } from "../assets/parts/catalog.ts";
 import { scanFlags, scanRequest } from "../scans/parts/options.ts";
 import { schedules, TIMING_FLAGS, tellNextRuns } from "./parts/resource.ts";
 

@@ -4,11 +4,11 @@ import type { FieldFlag } from "../../cli/resource/fields.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import type { ChangeSpec } from "../../cli/resource/verbs.ts";
+import { assets } from "../../domain/assets/catalog.ts";
+import { resolveTargets } from "../../domain/assets/targets.ts";
 import { usageError } from "../../errors.ts";
-import { resolveTargets } from "../../features/scans/targets.ts";
 import { isZone } from "../../input/cron.ts";
 import { textOf } from "../../terminal/view.ts";
-import { assets } from "../assets/parts/catalog.ts";
 import { ASSET_FLAGS, MAX_BUDGET, TIER } from "../scans/parts/options.ts";
 import { schedules, TIMING_FLAGS, tellNextRuns } from "./parts/resource.ts";
 

@@ -1,14 +1,14 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { type Planned, ticketOf } from "../../features/tickets/plan.ts";
+import { SELECTION_FLAGS } from "../../domain/findings/flags/selection.ts";
+import { matchFlag } from "../../domain/vulnerabilities/views.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { matchFlag } from "../vulns/parts/likeness.ts";
-import { SELECTION_FLAGS } from "../vulns/parts/selection.ts";
-import { preparePlan } from "./parts/planning.ts";
-import { LOOKS_FOR_TWINS, repeatNote } from "./parts/repeats.ts";
-import { PROVIDER_NAMES, providerFlag } from "./parts/target.ts";
+import { LOOKS_FOR_TWINS, repeatNote } from "./plan/notes.ts";
+import { type Planned, ticketOf } from "./plan/plan.ts";
+import { preparePlan } from "./plan/planning.ts";
+import { PROVIDER_NAMES, providerFlag } from "./plan/target.ts";
 
 export default defineCommand({
   summary: "List the tickets that findings have",

@@ -2,10 +2,10 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import { planTable } from "./parts/plan-table.ts";
-import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
-import { previewCard } from "./parts/preview-card.ts";
-import { storedNote } from "./parts/target.ts";
+import { previewCard } from "./plan/card.ts";
+import { preparePlan, previewJson, TICKET_FLAGS } from "./plan/planning.ts";
+import { planTable } from "./plan/table.ts";
+import { storedNote } from "./plan/target.ts";
 
 export default defineCommand({
   summary: "Preview the Jira or Linear tickets that a push would file",

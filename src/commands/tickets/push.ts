@@ -2,17 +2,17 @@ import type { TicketTarget } from "../../api/tickets.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
+import { NOTHING_SELECTED } from "../../domain/findings/views/selection.ts";
 import { type CliError, Exit, toCliError } from "../../errors.ts";
-import { type Planned, ticketOf } from "../../features/tickets/plan.ts";
-import { dueIn, type Pushed, pushTickets } from "../../features/tickets/push.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural, tally } from "../../terminal/words.ts";
-import { NOTHING_SELECTED } from "../vulns/parts/selection-view.ts";
-import { planTable, titleAndNumber, titleOf, withTitles } from "./parts/plan-table.ts";
-import { preparePlan, previewJson, TICKET_FLAGS } from "./parts/planning.ts";
-import { repeatNote, suggestSkipping } from "./parts/repeats.ts";
-import { PROVIDER_NAMES } from "./parts/target.ts";
+import { repeatNote, suggestSkipping } from "./plan/notes.ts";
+import { type Planned, ticketOf } from "./plan/plan.ts";
+import { preparePlan, previewJson, TICKET_FLAGS } from "./plan/planning.ts";
+import { planTable, titleAndNumber, titleOf, withTitles } from "./plan/table.ts";
+import { PROVIDER_NAMES } from "./plan/target.ts";
+import { dueIn, type Pushed, pushTickets } from "./push/pusher.ts";
 
 export default defineCommand({
   summary: "Create or update Jira or Linear tickets for findings",

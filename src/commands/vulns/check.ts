@@ -2,20 +2,9 @@ import { allFindings, isClosedStatus, SEVERITIES } from "../../api/findings.ts";
 import { getScan, hasEnded } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { usageError } from "../../errors.ts";
-import { Details } from "../../features/findings/details.ts";
-import { limited } from "../../features/findings/sla.ts";
-import { reaches } from "../../features/findings/standing.ts";
-import { type Gate, judgeFindings, judgeScan } from "../../features/scans/gate.ts";
-import { requireCompleted } from "../../features/scans/results.ts";
-import { assets } from "../assets/parts/catalog.ts";
-import { namesOf } from "../assets/parts/filters.ts";
-import { requireTested } from "../scans/parts/filter.ts";
-import { requireEarlier } from "../scans/parts/gate/baseline.ts";
-import { FAIL_ON, JUDGING_FLAGS } from "../scans/parts/gate/flags.ts";
-import { conclude, type Gating, incomplete, prepareGate } from "../scans/parts/gate/gating.ts";
-import { leftBehindCaveats } from "../scans/parts/gate/left-behind.ts";
-import { rulingOn } from "../scans/parts/gate/ruling.ts";
+import { assets } from "../../domain/assets/catalog.ts";
+import { namesOf } from "../../domain/assets/flags.ts";
+import { Details } from "../../domain/findings/details.ts";
 import {
   describeFilter,
   FILTER_FLAGS,
@@ -23,9 +12,20 @@ import {
   type FilterInput,
   hasFilter,
   resolveFilter,
-} from "./parts/filters.ts";
-import { warnOfStrays } from "./parts/strays.ts";
-import { slaFlag } from "./parts/survey.ts";
+} from "../../domain/findings/flags/filters.ts";
+import { warnOfStrays } from "../../domain/findings/flags/strays.ts";
+import { reaches } from "../../domain/findings/severity.ts";
+import { requireEarlier } from "../../domain/gate/flags/baseline.ts";
+import { FAIL_ON, JUDGING_FLAGS } from "../../domain/gate/flags/gate.ts";
+import { type Gate, judgeFindings, judgeScan } from "../../domain/gate/gate.ts";
+import { leftBehindCaveats } from "../../domain/gate/left-behind.ts";
+import { conclude, type Gating, incomplete, prepareGate } from "../../domain/gate/run.ts";
+import { rulingOn } from "../../domain/gate/views/ruling.ts";
+import { requireTested } from "../../domain/scans/flags/filter.ts";
+import { requireCompleted } from "../../domain/scans/results.ts";
+import { limited } from "../../domain/vulnerabilities/sla.ts";
+import { usageError } from "../../errors.ts";
+import { slaFlag } from "./figures/survey.ts";
 
 const { scan, domain, repo, domainId, repositoryId } = FILTER_FLAGS;
 

@@ -3,6 +3,7 @@ import { fullFlag } from "../../cli/resource/reads.ts";
 import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { findingArgument, findings } from "../../domain/findings/flags/catalog.ts";
 import { route } from "../../http/address.ts";
 import type { Query } from "../../http/client.ts";
 import { Anything } from "../../http/response.ts";
@@ -10,7 +11,6 @@ import type { Row } from "../../http/rows.ts";
 import { rowsIn } from "../../http/rows.ts";
 import { asRecord } from "../../input/json.ts";
 import { withoutLogins } from "../../terminal/masking.ts";
-import { findingArgument, findings } from "./parts/catalog.ts";
 
 export default defineCommand({
   summary: "Show the HTTP exchanges and screenshots behind a finding",

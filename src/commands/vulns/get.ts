@@ -1,8 +1,8 @@
 import { getFinding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
-import { findingArgument, withChosen } from "./parts/catalog.ts";
-import { findingDetail } from "./parts/views.ts";
+import { findingArgument, withChosen } from "../../domain/findings/flags/catalog.ts";
+import { findingDetail } from "../../domain/findings/views/finding.ts";
 
 export default defineCommand({
   summary: "Show one finding in full",

@@ -1,8 +1,8 @@
 import { type Change, historyOf, moveOf } from "../../api/history.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
+import { findingArgument, withChosen } from "../../domain/findings/flags/catalog.ts";
 import { dayOf, type ListView, textOf } from "../../terminal/view.ts";
-import { findingArgument, withChosen } from "./parts/catalog.ts";
 
 export default defineCommand({
   summary: "Show who changed a finding, when and why",

@@ -3,12 +3,12 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages, showSome } from "../../cli/steps/listing.ts";
-import { rankOf } from "../../features/findings/standing.ts";
+import { FILTER_FLAGS, noteDependencies, resolveFilter } from "../../domain/findings/flags/filters.ts";
+import { rankOf } from "../../domain/findings/severity.ts";
+import { findingView } from "../../domain/findings/views/finding.ts";
+import { requireScan } from "../../domain/scans/flags/filter.ts";
 import { timeOf, timeRange } from "../../input/time.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { requireScan } from "../scans/parts/filter.ts";
-import { FILTER_FLAGS, noteDependencies, resolveFilter } from "./parts/filters.ts";
-import { findingView } from "./parts/views.ts";
 
 export default defineCommand({
   summary: "List findings",

@@ -7,8 +7,8 @@ import { usageError } from "../../errors.ts";
 import { htmlDocument } from "../../terminal/document-html.ts";
 import { markdownDocument } from "../../terminal/document-markdown.ts";
 import { plural } from "../../terminal/words.ts";
-import { documentOf } from "./parts/document.ts";
-import { SURVEY_FLAGS, takeSurvey } from "./parts/survey.ts";
+import { documentOf } from "./figures/document.ts";
+import { SURVEY_FLAGS, takeSurvey } from "./figures/survey.ts";
 
 export default defineCommand({
   summary: "Write a report of the open findings, as HTML or Markdown",

@@ -2,15 +2,15 @@ import type { Finding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
+import { recordsOf, SELECTION_FLAGS, select } from "../../domain/findings/flags/selection.ts";
+import { findingRowsView } from "../../domain/findings/views/finding.ts";
+import { showSelection } from "../../domain/findings/views/selection.ts";
 import { CliError, Exit, outputClosed } from "../../errors.ts";
-import { type Retest, Retester } from "../../features/findings/retest.ts";
 import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
 import { DEFAULT_MAX_WAIT_MS } from "../../http/polling.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstOf, plural, tally } from "../../terminal/words.ts";
-import { recordsOf, SELECTION_FLAGS, select } from "./parts/selection.ts";
-import { showSelection } from "./parts/selection-view.ts";
-import { findingRowsView } from "./parts/views.ts";
+import { type Retest, Retester } from "./retest/retester.ts";
 
 interface Row {
   finding: Finding;

@@ -2,14 +2,14 @@ import { type Finding, SEVERITIES } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import { connect } from "../../cli/session.ts";
+import { findingView } from "../../domain/findings/views/finding.ts";
 import { type Bar, type Chart, renderCharts } from "../../terminal/chart.ts";
 import { markdownChart } from "../../terminal/document-markdown.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { chartsOf, SNOOZES_TITLE } from "./parts/charts.ts";
-import { SURVEY_FLAGS, type Surveyed, takeSurvey } from "./parts/survey.ts";
-import { findingView } from "./parts/views.ts";
+import { chartsOf, SNOOZES_TITLE } from "./figures/charts.ts";
+import { SURVEY_FLAGS, type Surveyed, takeSurvey } from "./figures/survey.ts";
 
 const MOST_LISTED = 10;
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Details } from "../../../src/features/findings/details.ts";
-import { baselineOf } from "../../../src/features/repeats/baseline.ts";
-import { formatBaseline, parseBaseline } from "../../../src/features/repeats/baseline-file.ts";
-import { compare, isNew } from "../../../src/features/repeats/compare.ts";
+import { Details } from "../../../src/domain/findings/details.ts";
+import { baselineOf } from "../../../src/domain/gate/baseline.ts";
+import { formatBaseline, parseBaseline } from "../../../src/domain/gate/baseline-file.ts";
+import { compare, isNew } from "../../../src/domain/vulnerabilities/compare.ts";
 import { ids, releases } from "../../support/releases.ts";
 
 const SEVERITIES = ["critical", "high", "medium", "low"];

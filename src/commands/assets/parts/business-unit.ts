@@ -4,11 +4,11 @@ import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Flag } from "../../../cli/input.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
+import { assets as assetCatalog } from "../../../domain/assets/catalog.ts";
 import { CliError, Exit, failedWith } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { assets as assetCatalog } from "./catalog.ts";
 
 /** `--business-unit`, for `requireUnit` or `resolveUnit`. */
 export function unitFlag(help: string): Flag<string | undefined> {

@@ -8,14 +8,14 @@ import type { FieldFlags } from "../../../cli/resource/fields.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
-import { findAsset } from "../../../features/scans/targets.ts";
+import { findAsset } from "../../../domain/assets/targets.ts";
+import { severityCounts, whereOf } from "../../../domain/findings/views/finding.ts";
 import type { Api } from "../../../http/client.ts";
 import type { Row } from "../../../http/rows.ts";
 import { isRecord } from "../../../input/json.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
 import { repos } from "../../repos/parts/resource.ts";
-import { severityCounts, whereOf } from "../../vulns/parts/views.ts";
 
 /** A list has the counts by severity, and a single review its findings. */
 function findingsOf({ findings, findings_count }: Row): unknown {

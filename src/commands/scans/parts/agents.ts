@@ -1,7 +1,7 @@
 import type { PlainRecord } from "../../../api/records.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
+import { scanOrLatest } from "../../../domain/scans/flags/catalog.ts";
 import { groupBy } from "../../../input/grouping.ts";
-import { scanOrLatest } from "./catalog.ts";
 
 export const agents = resource({
   noun: "agent",

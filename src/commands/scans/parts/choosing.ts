@@ -1,12 +1,12 @@
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import { chooseRecord } from "../../../cli/steps/choosing.ts";
+import { type AssetLists, assetLists, resolveAssets } from "../../../domain/assets/flags.ts";
+import { isLatest, scans } from "../../../domain/scans/flags/catalog.ts";
+import { findLatest } from "../../../domain/scans/flags/filter.ts";
+import { inFullUnlessLarge, outlineOf } from "../../../domain/scans/related.ts";
 import { usageError } from "../../../errors.ts";
-import { inFullUnlessLarge, outlineOf } from "../../../features/scans/related.ts";
 import type { Api } from "../../../http/client.ts";
-import { type AssetLists, assetLists, resolveAssets } from "../../assets/parts/filters.ts";
-import { isLatest, scans } from "./catalog.ts";
-import { findLatest } from "./filter.ts";
 
 /** For a command whose scan may be `latest`. */
 export const LATEST_FLAGS = assetLists(

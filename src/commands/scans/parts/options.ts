@@ -8,14 +8,14 @@ import type { FlagScope, Parsed } from "../../../cli/input.ts";
 import { joinFields, moreFields, onOrOff, readFields, sentAs } from "../../../cli/resource/fields.ts";
 import { recordsFlag } from "../../../cli/steps/choosing.ts";
 import { findRecord } from "../../../cli/steps/naming.ts";
+import { domains, repositories } from "../../../domain/assets/catalog.ts";
+import { isAssetName, resolveTargets, splitRepositories } from "../../../domain/assets/targets.ts";
 import { usageError } from "../../../errors.ts";
-import { isAssetName, resolveTargets, splitRepositories } from "../../../features/scans/targets.ts";
 import type { Api } from "../../../http/client.ts";
 import { distinct } from "../../../input/grouping.ts";
 import { isSurelyId } from "../../../input/id-shape.ts";
 import { collect } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
-import { domains, repositories } from "../../assets/parts/catalog.ts";
 import { connectors } from "../../connectors/parts/resource.ts";
 import { networkUsers, testUsers } from "../../test-users/parts/resource.ts";
 

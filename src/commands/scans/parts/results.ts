@@ -1,9 +1,9 @@
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
-import { type Results, readResults, requireCompleted } from "../../../features/scans/results.ts";
+import { signInCaveat } from "../../../domain/scans/caveats.ts";
+import { type Results, readResults, requireCompleted } from "../../../domain/scans/results.ts";
 import type { Api } from "../../../http/client.ts";
 import { plural } from "../../../terminal/words.ts";
-import { signInCaveat } from "./caveats.ts";
 
 /** The findings of completed scans, with a warning of those that could not be read. `use` completes "cannot be…". */
 export async function resultsOf<S extends Scan[]>(

@@ -1,6 +1,6 @@
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
-import { rankOf } from "../../../features/findings/standing.ts";
+import { rankOf } from "../../../domain/findings/severity.ts";
 import { assetNamesOf } from "../../../features/scans/asset-names.ts";
 import type { Api } from "../../../http/client.ts";
 import { isRecord } from "../../../input/json.ts";

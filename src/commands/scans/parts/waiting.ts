@@ -2,19 +2,19 @@ import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import { tellingChanges } from "../../../cli/steps/waiting.ts";
+import { Details } from "../../../domain/findings/details.ts";
+import { requireEarlier } from "../../../domain/gate/flags/baseline.ts";
+import { resumeCommand } from "../../../domain/gate/flags/gate.ts";
+import { judgeScan, type Verdict } from "../../../domain/gate/gate.ts";
+import { leftBehindCaveats } from "../../../domain/gate/left-behind.ts";
+import { conclude, endedBadly, type Gating, incomplete } from "../../../domain/gate/run.ts";
+import { rulingOn } from "../../../domain/gate/views/ruling.ts";
+import { signInCaveat } from "../../../domain/scans/caveats.ts";
 import { CliError, Exit, failedWith, interruption } from "../../../errors.ts";
-import { Details } from "../../../features/findings/details.ts";
-import { judgeScan, type Verdict } from "../../../features/scans/gate.ts";
 import { waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
 import { DEFAULT_MAX_WAIT_MS } from "../../../http/polling.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { signInCaveat } from "./caveats.ts";
-import { requireEarlier } from "./gate/baseline.ts";
-import { resumeCommand } from "./gate/flags.ts";
-import { conclude, endedBadly, type Gating, incomplete } from "./gate/gating.ts";
-import { leftBehindCaveats } from "./gate/left-behind.ts";
-import { rulingOn } from "./gate/ruling.ts";
 import { findingCounts, showScan } from "./views.ts";
 
 interface Wait {

@@ -1,0 +1,237 @@
+import type { Finding } from "../../../api/findings.ts";
+import {
+  MOST_IN_BULK,
+  previewTicket,
+  pushTicket,
+  type TicketPreview,
+  type TicketTarget,
+} from "../../../api/tickets.ts";
+import { CliError, Exit, failedWith, toCliError } from "../../../errors.ts";
+import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../../http/batch.ts";
+import type { Api } from "../../../http/client.ts";
+import { proven } from "../../../http/proven.ts";
+import { watch } from "../../../http/read-back.ts";
+import { keptIn } from "../../../input/grouping.ts";
+import { filedTwin, type Repeat, twinReader } from "../plan/live-ticket.ts";
+import { groupKey, makesGroup, type Planned } from "../plan/plan.ts";
+import { bulkPusher } from "./bulk.ts";
+
+/** An older preview is read again before its push: somebody else may have filed the ticket meanwhile. */
+const PREVIEW_SHELF_LIFE_MS = 30_000;
+
+export type Outcome = "created" | "updated" | "skipped" | "failed" | "unknown";
+
+interface Result {
+  outcome: Outcome;
+  url?: string | null;
+  /** Why it was skipped. */
+  reason?: string;
+  repeat?: Repeat;
+  error?: CliError;
+}
+
+export type Pushed = Result & { planned: Planned };
+
+export interface PushOptions {
+  target: TicketTarget;
+  only?: "create" | "update";
+  /** When the first preview of the plan was read. */
+  plannedAt: number;
+  /** A person said yes to this very plan, so a ticket that somebody else has filed since is left alone. */
+  isApproved: boolean;
+  /** New tickets go up to a hundred in a request. */
+  isBulk?: boolean;
+  onProgress?: BatchOptions["onProgress"];
+}
+
+/** The pushes that could each make the same pentest group. They go one at a time until it exists. */
+interface Lane {
+  /** Settles when the push that is under way has ended. */
+  busy?: Promise<unknown>;
+  pushes: number;
+  /** A push may have made the group, and nothing can tell. */
+  inDoubt?: boolean;
+}
+
+const STOPPED = "the run stopped before its turn";
+const leftOutBy = (only: PushOptions["only"]): string => `left out by --only ${only}`;
+
+const wasStopped = (plan: Planned[]): boolean => plan.some(({ error }) => error && stopsBatch(error));
+
+/**
+ * What a push may send: nothing without a preview, and nothing at all if the previews were stopped. The repeat of
+ * a ticket of this run is among them, since it takes that one's place if the push fails.
+ */
+export function dueIn(plan: Planned[], only: PushOptions["only"]): Planned[] {
+  const isDue = ({ value, repeat }: Planned): boolean =>
+    !!value && (!only || value.mode === only) && (!repeat || repeat.because === "in this run");
+  return wasStopped(plan) ? [] : plan.filter(isDue);
+}
+
+/** Carries out a plan. Each finding gets one true outcome, in the plan's order, and at most one push. */
+export async function pushTickets(api: Api, plan: Planned[], options: PushOptions): Promise<Pushed[]> {
+  const due = dueIn(plan, options.only);
+  const notDue = wasStopped(plan) ? STOPPED : leftOutBy(options.only);
+  const pusher = new Pusher(api, options);
+  const batch = {
+    concurrency: options.isBulk ? MOST_IN_BULK : api.options.concurrency,
+    onProgress: options.onProgress,
+  };
+  const attempts = new Map(
+    (await runBatch(due, batch, (planned) => pusher.file(planned))).map((item) => [item.input, item]),
+  );
+
+  return plan.map((planned): Pushed => {
+    const attempt = attempts.get(planned);
+    const { error, started } = attempt ?? planned;
+    const known = { planned, url: planned.value?.existing_ticket?.ticket_url };
+    if (attempt?.value) return { ...known, ...attempt.value };
+    if (!attempt && planned.repeat && planned.repeat.because !== "in this run") {
+      return { ...known, ...skippedAs(planned.repeat) };
+    }
+    if (!error) return { ...known, outcome: "skipped", reason: notDue };
+    const outcome = outcomeOfFailure(error, started);
+    return { ...known, outcome, error, reason: outcome === "skipped" ? STOPPED : undefined };
+  });
+}
+
+const skippedAs = (repeat: Repeat): Result => ({
+  outcome: "skipped",
+  url: repeat.ticket?.ticket_url,
+  repeat,
+});
+
+class Pusher {
+  /** By finding, in the order in which they were begun. */
+  readonly #attempts = new Map<string, Promise<Result>>();
+  readonly #lanes = new Map<string, Lane>();
+  readonly #bulk: ((id: string) => Promise<void>) | undefined;
+
+  constructor(
+    private readonly api: Api,
+    private readonly options: PushOptions,
+  ) {
+    this.#bulk = options.isBulk ? bulkPusher(api, options.target) : undefined;
+  }
+
+  file(planned: Planned): Promise<Result> {
+    // Only a twin that was begun earlier is waited for, so no two can wait for each other.
+    const earlier = (planned.twins ?? []).filter(({ id }) => this.#attempts.has(id));
+    const attempt = this.#asRepeat(planned, earlier).then((skipped) => skipped ?? this.#file(planned));
+    this.#attempts.set(planned.input.id, attempt);
+    return attempt;
+  }
+
+  /** A plan that a person approved was made before this run had its turn. */
+  get #isPlanFresh(): boolean {
+    const { plannedAt, isApproved } = this.options;
+    return !isApproved && this.api.options.clock.now() - plannedAt < PREVIEW_SHELF_LIFE_MS;
+  }
+
+  /** Skips a finding whose twin has got a ticket since the plan was made, or may have. */
+  async #asRepeat({ twins = [] }: Planned, earlier: Finding[]): Promise<Result | undefined> {
+    for (const twin of earlier) {
+      const result = await this.#attempts.get(twin.id)?.catch((error: unknown) => {
+        if (stopsBatch(toCliError(error))) throw error;
+        return failedWith(error, Exit.unknownOutcome) ? ({ outcome: "unknown" } as Result) : undefined;
+      });
+      if (result?.outcome === "unknown") {
+        return { outcome: "skipped", reason: `it is not known whether its twin ${twin.id} got a ticket` };
+      }
+      if (result?.outcome === "created")
+        return skippedAs({ twin, because: "filed", ticket: { ticket_url: result.url } });
+    }
+    const repeat = this.#isPlanFresh
+      ? undefined
+      : await filedTwin(twins, twinReader(this.api, this.options.target));
+    return repeat && skippedAs(repeat);
+  }
+
+  async #file(planned: Planned): Promise<Result> {
+    const { id } = planned.input;
+    const { target, isApproved } = this.options;
+    const lane = keptIn(this.#lanes, groupKey(planned), (): Lane => ({ pushes: 0 }));
+
+    let preview =
+      this.#isPlanFresh && planned.value ? planned.value : await previewTicket(this.api, id, target);
+    // How many of the lane's pushes had ended before `preview` was read.
+    let seen = 0;
+    while (makesGroup(preview)) {
+      if (lane.busy) {
+        await lane.busy;
+      } else if (lane.inDoubt) {
+        return { outcome: "skipped", reason: "it is not known whether its pentest group was made" };
+      } else if (seen === lane.pushes) {
+        return this.#pushAlone(lane, id, preview);
+      } else {
+        seen = lane.pushes;
+        preview = await previewTicket(this.api, id, target);
+      }
+    }
+    if (isApproved && planned.value?.mode === "create" && preview.mode === "update") {
+      return {
+        outcome: "skipped",
+        url: preview.existing_ticket?.ticket_url,
+        reason: "filed since the plan was made",
+      };
+    }
+    return this.#push(id, preview);
+  }
+
+  #pushAlone(lane: Lane, id: string, preview: TicketPreview): Promise<Result> {
+    const push = this.#push(id, preview);
+    lane.busy = push
+      .catch((error: unknown) => {
+        lane.inDoubt = failedWith(error, Exit.unknownOutcome);
+      })
+      .finally(() => {
+        lane.pushes++;
+        lane.busy = undefined;
+      });
+    return push;
+  }
+
+  async #push(id: string, preview: TicketPreview): Promise<Result> {
+    const { api } = this;
+    const { mode, existing_ticket } = preview;
+    const { target, only } = this.options;
+    const url = existing_ticket?.ticket_url;
+    if (only && mode !== only) return { outcome: "skipped", url, reason: leftOutBy(only) };
+    if (mode !== "create" && mode !== "update") {
+      throw new CliError(
+        Exit.failure,
+        "unknown_mode",
+        `not pushed: the preview's mode is "${mode}", so its effect is not known`,
+      );
+    }
+
+    if (mode === "create") return this.#create(id, preview);
+    await pushTicket(api, id, target);
+    return { outcome: "updated", url };
+  }
+
+  /**
+   * The answer to a push has no published shape, so the proof is a preview that has gone from create to update.
+   * Without an answer that says yes, nothing less will do.
+   */
+  async #create(id: string, before: TicketPreview): Promise<Result> {
+    const { api } = this;
+    const { target } = this.options;
+    const read = (reader: Api): Promise<TicketPreview> => previewTicket(reader, id, target);
+    const shows = ({ mode }: TicketPreview): boolean => mode === "update";
+    const confirm = await watch(api, { before, read, shows });
+    const created = (after: TicketPreview | undefined): Result | undefined =>
+      after && shows(after) ? { outcome: "created", url: after.existing_ticket?.ticket_url } : undefined;
+
+    return proven<Result>({
+      write: async () => {
+        await (this.#bulk ? this.#bulk(id) : pushTicket(api, id, target));
+        const after = await read(api.quietly.with({ signal: undefined })).catch(() => undefined);
+        // The platform said yes, and nothing contradicts it. The yes to a bulk says nothing of one finding.
+        return after || this.#bulk ? created(after) : { outcome: "created", url: null };
+      },
+      ifSilent: "the platform accepted the push, but its preview shows no ticket yet",
+      prove: () => confirm().then(created),
+    });
+  }
+}

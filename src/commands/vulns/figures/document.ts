@@ -1,0 +1,118 @@
+import { type Finding, SEVERITIES } from "../../../api/findings.ts";
+import { findingDetail, nameOf, whereOf } from "../../../domain/findings/views/finding.ts";
+import { isRecord, toJsonText } from "../../../input/json.ts";
+import { timeOf } from "../../../input/time.ts";
+import type { Document, DocumentTable, Entry } from "../../../terminal/document.ts";
+import { dayOf, type Field, textOf } from "../../../terminal/view.ts";
+import { plural, present, span } from "../../../terminal/words.ts";
+import { chartsOf, days, SNOOZES_TITLE } from "./charts.ts";
+import type { Surveyed } from "./survey.ts";
+
+const capital = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
+
+/** `findings` are those of the survey, in full. `source` says where they were read. */
+export function documentOf(surveyed: Surveyed, findings: Finding[], source: string, now: number): Document {
+  const { stats, subject, kind, notes } = surveyed;
+  const { total, by_severity, sla, snoozes_ending } = stats;
+  const overdue = sla ? [{ label: "Over the limit", value: String(sla.total) }] : [];
+  return {
+    title: "Penetration test findings",
+    facts: [
+      ["Scope", subject],
+      ["As of", `${new Date(now).toISOString().slice(0, 16).replace("T", " ")} UTC`],
+      ["Source", source],
+    ],
+    summary: summaryOf(surveyed, now),
+    headlines: [
+      { label: capital(kind), value: String(total) },
+      ...SEVERITIES.map((severity) => ({
+        label: capital(severity),
+        value: String(by_severity[severity]),
+        severity,
+      })),
+      ...overdue,
+    ],
+    charts: chartsOf(stats, now),
+    notes: [...notes, "The report holds only what the credential that made it may see."],
+    tables: [
+      tableOf("Open for longer than the limit", sla?.findings ?? [], "Found", "created_at"),
+      tableOf(SNOOZES_TITLE, snoozes_ending, "Ends", "snoozed_until"),
+      tableOf(`${capital(kind)} findings at a glance`, findings, "Found", "created_at"),
+    ].filter(({ rows }) => rows.length > 0),
+    entriesTitle: "The findings in full",
+    entries: findings.map(entryOf),
+  };
+}
+
+function summaryOf({ stats, findings, kind, warnings }: Surveyed, now: number): string[] {
+  const { total, by_severity, by_status, time_to_fix, sla } = stats;
+  const are = (count: number): string => `${count === 0 ? "none" : count} ${count > 1 ? "are" : "is"}`;
+  const { critical = 0, high = 0 } = by_severity;
+  const oldest = findings.reduce((first, { created_at }) => Math.min(first, timeOf(created_at) ?? now), now);
+  const { ignored = 0, not_affected = 0, snoozed = 0 } = by_status;
+  const stillSnoozed = snoozed - findings.filter(({ status }) => status === "snoozed").length;
+  const setAside = [
+    ignored > 0 && `${are(ignored)} accepted as a risk`,
+    stillSnoozed > 0 && `${are(stillSnoozed)} snoozed`,
+    not_affected > 0 && `${not_affected} ${not_affected > 1 ? "do" : "does"} not apply`,
+  ].filter(Boolean);
+  const median = time_to_fix.median_days;
+  return present([
+    total === 0
+      ? `No finding is ${kind}.`
+      : `${plural(total, "finding is", "findings are")} ${kind}, of which ${are(critical)} critical and ${are(high)} high.`,
+    ...warnings,
+    sla && total > 0 && `${capital(are(sla.total))} over the time limit for a fix.`,
+    total > 0 && `The oldest was found ${span(now - oldest)} ago.`,
+    time_to_fix.fixed > 0 &&
+      `${plural(time_to_fix.fixed, "finding has", "findings have")} been fixed${median === null ? "" : `, in a median of ${days(median)}`}.`,
+    kind === "open" &&
+      setAside.length > 0 &&
+      `Apart from these, ${new Intl.ListFormat("en").format(setAside.map(String))}.`,
+  ]);
+}
+
+function tableOf(title: string, findings: Finding[], header: string, field: string): DocumentTable {
+  const hasTargets = findings.some(({ target }) => target !== findings[0]?.target);
+  return {
+    title,
+    headers: ["Finding", "Severity", "Title", "Where", header],
+    rows: findings.map((finding) => [
+      nameOf(finding),
+      textOf(finding.severity),
+      textOf(finding.title),
+      [hasTargets && textOf(finding.target), whereOf(finding)].filter(Boolean).join(" ") ||
+        textOf(finding.target),
+      dayOf(finding[field]),
+    ]),
+  };
+}
+
+const PROSE = /^(Description|Impact|Technical analysis|Proof of concept|Remediation)$/;
+
+function textIn([, value, kind]: Field): string {
+  if (kind === "time" || kind === "deadline") return dayOf(value);
+  return [value].flat().some(isRecord) ? toJsonText(value, 2) : textOf(value);
+}
+
+/** All that `vulns get` shows. A field of several lines, such as a diff, gets a section of its own. */
+function entryOf(finding: Finding): Entry {
+  const { title, fields, lateFields = [], sections = [] } = findingDetail(finding);
+  const given = (some: Field[]): [string, string][] =>
+    some.map((field): [string, string] => [field[0], textIn(field)]).filter(([, text]) => text.trim());
+  const facts = given([...fields, ...lateFields]).filter(
+    ([label]) => label !== "Number" && label !== "Severity",
+  );
+  const long = facts.filter(([, text]) => text.includes("\n"));
+  return {
+    name: nameOf(finding),
+    title,
+    severity: textOf(finding.severity) || "unrated",
+    fields: facts.filter((fact) => !long.includes(fact)),
+    sections: [...given(sections), ...long].map(([heading, text]) => ({
+      heading,
+      text,
+      isProse: PROSE.test(heading),
+    })),
+  };
+}

@@ -1,0 +1,74 @@
+import { type Finding, getFinding } from "../../../api/findings.ts";
+import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
+import { getScan, hasEnded } from "../../../api/scans.ts";
+import { CliError, Exit, ignoring } from "../../../errors.ts";
+import { type WaitOptions, waitForScan } from "../../../features/scans/wait.ts";
+import type { Api } from "../../../http/client.ts";
+import { proven } from "../../../http/proven.ts";
+import { watch } from "../../../http/read-back.ts";
+import { keptIn } from "../../../input/grouping.ts";
+
+export interface Retest {
+  /** `running`: one was under way already, so none was bought. `standing`: it completed, and the finding is not fixed. */
+  outcome: "started" | "running" | "fixed" | "standing";
+  /** Unset for one that waits to be given its scan. */
+  scanId?: string;
+  finding: Finding;
+}
+
+const scanOf = ({ retest_scan_id: id }: Run): string | undefined => (id ? String(id) : undefined);
+
+/** Starts retests, and none for a finding that has one under way, as far as the platform tells. */
+export class Retester {
+  readonly #before = new Map<unknown, Promise<Run[] | undefined>>();
+
+  constructor(private readonly api: Api) {}
+
+  async start(finding: Finding): Promise<Retest> {
+    const { api } = this;
+    const read = (reader: Api): Promise<Run[]> => retestsOf(reader, String(finding.scan_id));
+    const own = (runs: Run[] = []): Run[] =>
+      runs.filter(({ vulnerability_id }) => vulnerability_id === finding.id);
+    // A platform that will not tell must not stop the retest. One that cannot just now does.
+    const peek = () => read(api.quietly).catch(ignoring(Exit.denied, Exit.notFound, Exit.failure));
+    const before = finding.scan_id ? await keptIn(this.#before, finding.scan_id, peek) : undefined;
+    for (const run of own(before)) {
+      if (await this.#isUnderWay(run)) return { outcome: "running", scanId: scanOf(run), finding };
+    }
+
+    const earlier = own(before).map(scanOf);
+    const newIn = (runs?: Run[]): string | undefined =>
+      own(runs)
+        .map(scanOf)
+        .find((id) => id && !earlier.includes(id));
+    const confirm = before && (await watch(api, { before, read, shows: (runs) => !!newIn(runs) }));
+    const scanId = await proven({
+      write: () => requestRetest(api, finding),
+      ifSilent: "the platform took the request, but names no retest",
+      prove: async () => newIn(await confirm?.()),
+    });
+    return { outcome: "started", scanId, finding };
+  }
+
+  /** For a status that we have never seen, the retest's scan decides. */
+  async #isUnderWay(run: Run): Promise<boolean> {
+    const { retest_status: status } = run;
+    if (status === "pending" || status === "running") return true;
+    const id = scanOf(run);
+    return !!id && !hasEnded({ status }) && !hasEnded(await getScan(this.api, id));
+  }
+
+  /** `completed` only says that the retest ran. The verdict is the finding's status after that. */
+  async finish({ scanId, finding }: Retest, options: WaitOptions): Promise<Retest> {
+    if (!scanId)
+      throw new CliError(Exit.failure, "no_scan", "its retest is under way, but has no scan to wait for yet");
+    const scan = await waitForScan(this.api, scanId, options);
+    if (!scan)
+      throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out; the retest ${scanId} goes on`);
+    if (scan.status !== "completed") {
+      throw new CliError(Exit.failure, `scan_${scan.status}`, `the retest ${scanId} ended as ${scan.status}`);
+    }
+    const now = await getFinding(this.api, finding.id);
+    return { outcome: now.status === "fixed" ? "fixed" : "standing", scanId, finding: now };
+  }
+}

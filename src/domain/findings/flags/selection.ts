@@ -1,0 +1,122 @@
+import { FINDING_STATUSES, type Finding, getFinding, SEVERITIES } from "../../../api/findings.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import type { Flags } from "../../../cli/input.ts";
+import { chooseRecord } from "../../../cli/steps/choosing.ts";
+import { usageError } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
+import { shapeOf } from "../../../input/id-shape.ts";
+import { requireScan } from "../../scans/flags/filter.ts";
+import { findingName } from "../reference.ts";
+import { forEachFinding, found, type Selected, selectByFilter, selectByName } from "../selection.ts";
+import { findings, NAMES_FINDINGS } from "./catalog.ts";
+import { FILTER_FLAGS, type FilterInput, hasFilter, noteDependencies, resolveFilter } from "./filters.ts";
+import { isStray, warnOfStrays } from "./strays.ts";
+
+const NAMES = flag.list(
+  "finding",
+  "Findings, by id, display number or link; - reads them from stdin",
+  NAMES_FINDINGS,
+);
+
+const findingNames = flag.asked(
+  flag.argument<string[]>({
+    ...NAMES,
+    parse(typed, name, around) {
+      refuseRow(typed);
+      return NAMES.parse(typed, name, around);
+    },
+  }),
+);
+
+const STATES: readonly string[] = [...SEVERITIES, ...FINDING_STATUSES];
+
+/** A row that `xargs` passed on, whole or in words. A stray number in it would name an unrelated finding. */
+function refuseRow(typed: string[]): void {
+  const lists = typed.map((word) => word.split(/[\s,]+/).filter(Boolean));
+  const has = (words: string[], shape: string): boolean => words.some((word) => shapeOf(word) === shape);
+  const all = lists.flat();
+  const isRow =
+    lists.some((words) => has(words, "number") && has(words, "text")) ||
+    (has(all, "number") && all.some((word) => STATES.includes(word.toLowerCase())));
+  if (isRow) {
+    throw usageError(
+      `"${typed.join(" ").slice(0, 60)}" has both numbers and words, so it may not be a list of findings`,
+    );
+  }
+}
+
+/** Ids, or else these filters. */
+export function selectionFlags<F extends Flags>(filters: F) {
+  const selectors = flag.each(
+    { ...filters, all: flag.toggle("Select every open and in-progress finding") },
+    ({ scopes = [] }) => ({
+      heading: "Filters, instead of naming the findings",
+      scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, ...scopes],
+    }),
+  );
+  return { ids: { ...findingNames, unless: Object.keys(selectors) }, ...selectors };
+}
+
+export const SELECTION_FLAGS = selectionFlags(FILTER_FLAGS);
+
+export type SelectionInput = flag.Parsed<typeof SELECTION_FLAGS>;
+
+export const isByFilter = (input: SelectionInput): boolean => input.all || hasFilter(input);
+
+/** The findings that were typed, or that come from stdin, or the one that a person picks. */
+async function selectNamed(context: Context, api: Api, typed: string[]): Promise<Selected[]> {
+  let names = typed.length > 0 ? typed : [(await chooseRecord(context, api, findings)).id];
+  if (typed.includes("-")) {
+    if (typed.length > 1) throw usageError("give ids as arguments or on stdin (-), not both");
+    const bytes = await context.read("-", { what: "the id list", maxBytes: 64 * 2 ** 20 });
+    names = (await import("../../../input/id-list.ts")).parseIdList(bytes);
+  }
+  return selectByName(names.map((name) => findingName(name, api.options.baseUrl)));
+}
+
+/** Takes from stdin or a person all that a selection needs, and resolves with the function that completes it. */
+export async function prepareSelection(
+  context: Context,
+  api: Api,
+  input: SelectionInput,
+): Promise<() => Promise<Selected[]>> {
+  const byFilter = isByFilter(input);
+  if (byFilter && input.ids.length > 0) throw usageError("name findings by id or by filter, not both");
+  if (byFilter)
+    return () => context.progress.during("Finding the matches", () => selectMatches(context, api, input));
+  if (input.ids.length === 0) {
+    context.ask.requirePerson(
+      "the findings: give ids, - for ids on stdin, a filter such as --scan, or --all",
+    );
+  }
+  const named = await selectNamed(context, api, input.ids);
+  return async () => named;
+}
+
+export async function select(context: Context, api: Api, input: SelectionInput): Promise<Selected[]> {
+  return (await prepareSelection(context, api, input))();
+}
+
+async function selectMatches(context: Context, api: Api, input: FilterInput): Promise<Selected[]> {
+  const filter = await resolveFilter(context, api, input);
+  const matches = await selectByFilter(api, filter);
+  if (matches.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
+  noteDependencies(context, input, matches.length);
+  warnOfStrays(context, matches, filter);
+  return matches.map((finding) => ({
+    ...found(finding),
+    isStray: filter.named.length > 0 ? isStray(finding, filter) : undefined,
+  }));
+}
+
+/** The record of each selected finding. One that cannot be read ends the run before anything is changed. */
+export async function recordsOf({ progress }: Context, api: Api, selection: Selected[]): Promise<Finding[]> {
+  const items = await progress.counting("Reading", (report) =>
+    forEachFinding(api, selection, report, async (id, record) => record ?? (await getFinding(api, id))),
+  );
+  return items.map(({ value, error }) => {
+    if (!value) throw error;
+    return value;
+  });
+}

@@ -1,0 +1,90 @@
+import { appendFile } from "node:fs/promises";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import type { Surroundings } from "../../../cli/input.ts";
+import { ORDINARY_FILE, proveSavable, saveFile } from "../../../cli/steps/saving.ts";
+import { cannotWrite, usageError } from "../../../errors.ts";
+import { expandHome } from "../../../input/path.ts";
+import { parseChoice } from "../../../input/values.ts";
+import { regularFileAt } from "../../../storage/private-file.ts";
+import type { Details } from "../../findings/details.ts";
+import { annotations, FORMS, stepSummary } from "../views/report-forms.ts";
+import type { Ruling } from "../views/ruling.ts";
+
+export type Report = { kind: "github"; path?: undefined } | { kind: keyof typeof FORMS; path: string };
+
+export const reportFlag = flag.several(
+  "report",
+  "Also write the verdict as github (annotations and the step summary), junit=FILE, markdown=FILE or json=FILE; repeat for more",
+  (typed, name, around) => [...new Set(typed)].map((word) => parseReport(word, name, around)),
+  { completes: ["github", "junit=", "markdown=", "json="] },
+);
+
+function parseReport(typed: string, name: string, { env }: Surroundings): Report {
+  const [, word = "", path] = /^([^=]*)(?:=(.*))?$/s.exec(typed.trim()) ?? [];
+  if (/,\s*(github$|github,|junit|markdown|json)/i.test(typed))
+    throw usageError(`${name} takes one report; repeat it for more`);
+  const kind = parseChoice(word, ["github", "junit", "markdown", "json"], "report");
+  if (kind === "github") {
+    if (path === undefined) return { kind };
+    throw usageError(`${name} github takes no file; it writes to the log and to GITHUB_STEP_SUMMARY`);
+  }
+  if (!path || path === "-") throw usageError(`${name} ${kind} needs a file, as in ${kind}=FILE`);
+  return { kind, path: expandHome(path, env) };
+}
+
+const UNFINISHED = "The gate has not reached a verdict. The job's log says why.";
+
+const NO_RULING: Ruling = {
+  passed: false,
+  blocking: [],
+  excused: [],
+  title: "Gate not finished",
+  cause: "no verdict",
+  reason: "no verdict",
+  facts: [],
+  caveats: [UNFINISHED],
+  hasNotes: false,
+  hasLimits: false,
+};
+
+/**
+ * Writes each file as "no verdict", before anything is bought. So a run that fails or is killed never leaves the
+ * passing report of an earlier one. `spared` is a file that the run reads.
+ */
+export async function beginReports(context: Context, reports: Report[], spared?: string): Promise<void> {
+  const paths = [spared, ...reports.map(({ path }) => path)].filter((path) => path !== undefined);
+  const real = await Promise.all(
+    paths.map((path) =>
+      regularFileAt(path).then(
+        ({ path: at }) => at,
+        () => path,
+      ),
+    ),
+  );
+  const twice = paths.find((_, index) => real.indexOf(real[index] ?? "") !== index);
+  if (twice) throw usageError(`--report would overwrite ${twice}, which is the baseline or another report`);
+  for (const { path } of reports) if (path) await proveSavable(path);
+  for (const { kind, path } of reports) {
+    if (kind !== "github") await saveFile(path, await FORMS[kind](NO_RULING), ORDINARY_FILE);
+    else if (context.system.env.GITHUB_STEP_SUMMARY) await addToStepSummary(context, "");
+    else context.say.warn("GITHUB_STEP_SUMMARY is not set, so --report github writes only its annotations");
+  }
+}
+
+export async function writeReport(
+  context: Context,
+  details: Details,
+  { kind, path }: Report,
+  ruling: Ruling,
+): Promise<void> {
+  if (kind !== "github") return saveFile(path, await FORMS[kind](ruling), ORDINARY_FILE);
+  // The runner reads commands from stderr too, and stdout may be a file or JSON.
+  context.say.rendered(await annotations(details, ruling));
+  await addToStepSummary(context, stepSummary(ruling));
+}
+
+async function addToStepSummary({ system }: Context, text: string): Promise<void> {
+  const path = system.env.GITHUB_STEP_SUMMARY;
+  if (path) await appendFile(path, text).catch((error: unknown) => Promise.reject(cannotWrite(path, error)));
+}

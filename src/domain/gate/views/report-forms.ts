@@ -1,0 +1,95 @@
+import type { Finding } from "../../../api/findings.ts";
+import { unlessStopped } from "../../../errors.ts";
+import { toJsonText } from "../../../input/json.ts";
+import { annotation } from "../../../terminal/annotation.ts";
+import { inertJson } from "../../../terminal/inert.ts";
+import type { TestCase } from "../../../terminal/junit.ts";
+import { markdownList } from "../../../terminal/markdown.ts";
+import { type ListView, textOf } from "../../../terminal/view.ts";
+import type { Details } from "../../findings/details.ts";
+import { filesOf, kindOf, lineIn } from "../../findings/location.ts";
+import { nameOf, whereOf } from "../../findings/views/finding.ts";
+import type { Compared } from "../../vulnerabilities/compare.ts";
+import { lineOf, noteOf } from "../../vulnerabilities/views.ts";
+import { excusedView, type Ruling, rulingJson, rulingView } from "./ruling.ts";
+
+/** GitHub drops a step's summary of over 1 MiB. */
+const MOST_SUMMARY_BYTES = 500_000;
+/** GitHub shows no more annotations than this in a job. */
+const MOST_LOCATED = 50;
+
+/** The reports that are files. */
+export const FORMS = {
+  junit: async (ruling: Ruling): Promise<string> => {
+    const { junitReport } = await import("../../../terminal/junit.ts");
+    return junitReport("pentestctl", testCases(ruling), rulingView(ruling, false).summary?.join("\n") ?? "");
+  },
+  markdown: async (ruling: Ruling): Promise<string> => rulingMarkdown(ruling),
+  json: async (ruling: Ruling): Promise<string> => `${inertJson(toJsonText(rulingJson(ruling), 2))}\n`,
+};
+
+export function stepSummary(ruling: Ruling): string {
+  let summary = rulingMarkdown(ruling);
+  for (let most = 1000; Buffer.byteLength(summary) > MOST_SUMMARY_BYTES && most > 0; most >>= 1) {
+    summary = rulingMarkdown(ruling, most - 1);
+  }
+  return summary;
+}
+
+function rulingMarkdown(ruling: Ruling, most = Infinity): string {
+  const part = (rows: Compared[], { summary = [], forPeople, ...view }: ListView<Compared>): string => {
+    const cut = rows.length > most ? [`Only the worst ${most} of ${rows.length} are listed.`] : [];
+    return markdownList(rows.slice(0, most), {
+      ...view,
+      columns: forPeople ?? view.columns,
+      summary: [...summary, ...cut],
+    });
+  };
+  const { blocking, excused } = ruling;
+  return (
+    part(blocking, rulingView(ruling, true)) + (excused.length > 0 ? part(excused, excusedView(ruling)) : "")
+  );
+}
+
+export async function annotations(
+  details: Details,
+  { passed, blocking, title, reason, caveats }: Ruling,
+): Promise<string> {
+  const inFull = async (finding: Finding): Promise<Finding> =>
+    kindOf(finding) === "code" && filesOf(finding).length === 0
+      ? ((await details.of(finding).catch(unlessStopped)) ?? finding)
+      : finding;
+  const located = await details.each(blocking.slice(0, MOST_LOCATED), ({ finding }) => inFull(finding));
+  const errors = blocking.map((one, index) => {
+    const finding = located[index] ?? one.finding;
+    const file = filesOf(finding).find((path) => !/^[/\\]|^\w+:|(^|[/\\])\.\.([/\\]|$)/.test(path));
+    const message = lineOf(one);
+    const line = file === undefined ? undefined : lineIn(finding, file);
+    return annotation({ level: "error", title: `Pentest finding ${nameOf(finding)}`, file, line, message });
+  });
+  const failure =
+    passed || blocking.length > 0 ? [] : [annotation({ level: "error", title, message: reason })];
+  return [...errors, ...failure, ...caveats.map((message) => annotation({ level: "warning", message }))].join(
+    "",
+  );
+}
+
+/** A case for each finding. Without a failure there is one for the gate itself, so that no suite is empty. */
+function testCases({ passed, blocking, excused, reason, caveats }: Ruling): TestCase[] {
+  const caseOf = (one: Compared, kind: "failure" | "skipped"): TestCase => {
+    const { finding } = one;
+    const name = [textOf(finding.title), whereOf(finding), nameOf(finding)].filter(Boolean).join(" · ");
+    const message = [textOf(finding.severity), noteOf(one)].filter(Boolean).join("; ");
+    return {
+      group: textOf(finding.target) || "no target",
+      name,
+      result: { kind, message, text: lineOf(one) },
+    };
+  };
+  const result = passed ? undefined : ({ kind: "error", message: reason, text: caveats.join("\n") } as const);
+  return [
+    ...(blocking.length > 0 ? [] : [{ group: "pentestctl", name: "The gate", result }]),
+    ...blocking.map((one) => caseOf(one, "failure")),
+    ...excused.map((one) => caseOf(one, "skipped")),
+  ];
+}
