@@ -1,23 +1,30 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { Document, isScalar, parse, visit } from "yaml";
+import { realClock } from "../../src/system.ts";
+import { VirtualClock } from "../support/clock.ts";
 import { PLATFORM, playScript } from "../support/released-player.ts";
 import { brokenLine, brokenPromises, observe } from "../support/released-promise.ts";
-import { machine, signedOut } from "../support/world.ts";
+import { APP } from "../support/released-scenes/triage.ts";
+import { machine, signedOut, storeSignIns, withToken } from "../support/world.ts";
 
+const ROOT = join(import.meta.dirname, "../..");
 // A fixture is what a release did. Never edit one: it is recorded from a checkout of that release.
 const FIXTURES = join(import.meta.dirname, "../fixtures/released");
 const { RECORD_RELEASE } = process.env;
 const releases = RECORD_RELEASE ? [] : readdirSync(FIXTURES);
 const read = (...path) => readFileSync(join(...path), "utf8");
+const releasesWith = (file) => releases.filter((release) => existsSync(join(FIXTURES, release, file)));
 
 test.runIf(RECORD_RELEASE)("record a release", async () => {
-  const checkout = resolve(RECORD_RELEASE);
+  const checkout = resolve(ROOT, RECORD_RELEASE);
   const { stored, ...recording } = await playScript(checkout);
   const folder = join(FIXTURES, JSON.parse(read(checkout, "package.json")).version);
-  mkdirSync(join(folder, "config"), { recursive: true });
-  for (const [name, text] of Object.entries(stored)) writeFileSync(join(folder, "config", name), text);
+  for (const [name, text] of Object.entries(stored)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
   const document = new Document(recording);
   visit(document, {
     Seq(_, list) {
@@ -31,10 +38,8 @@ test.runIf(RECORD_RELEASE)("record a release", async () => {
 });
 
 test.skipIf(RECORD_RELEASE)("a script written against any release still works", async () => {
-  const here = machine();
-  const now = await playScript(join(import.meta.dirname, "../.."), (line) =>
-    here.ok(line.replace("pentestctl ", "")),
-  );
+  const here = machine(realClock);
+  const now = await playScript(ROOT, (line, options) => here.run(line.replace("pentestctl ", ""), options));
   expect(releases).not.toEqual([]);
   for (const release of releases) {
     expect(brokenPromises(parse(read(FIXTURES, release, "script.yaml")), now), release).toEqual([]);
@@ -91,6 +96,99 @@ test.each(releases)("the config folder that %s wrote opens whole", async (releas
 
   await world.ok("accounts use ci");
   expect(JSON.parse(read(world.config, "config.json"))).toMatchObject({ ...config, current: "ci" });
+});
+
+/** The values that `config list` takes from one source. */
+async function settingsFrom(world, source) {
+  const { json, stderr } = await world.ok("config list --json");
+  expect(stderr).toBe("");
+  return Object.fromEntries(
+    json.filter((row) => row.source === source).map(({ key, value }) => [key, value]),
+  );
+}
+
+test.each(releasesWith("config/settings.json"))("the settings that %s wrote open whole", async (release) => {
+  const world = await withToken();
+  mkdirSync(world.config);
+  world.file("config/settings.json", read(FIXTURES, release, "config/settings.json"));
+  expect(await settingsFrom(world, "user")).toEqual({
+    provider: "linear",
+    collection: "team_sec",
+    "read-only": true,
+    "profiles.reports": ["scans:read", "vulnerabilities:read"],
+  });
+  expect((await world.run("vulns update 1 --status fixed --json")).error.code).toBe("read_only");
+});
+
+test.each(releasesWith("project"))("the project file that %s wrote opens whole", async (release) => {
+  const world = await signedOut();
+  storeSignIns(world, ["default", "ci"]);
+  world.file(".pentestctl.json", read(FIXTURES, release, "project/.pentestctl.json"));
+  expect(await settingsFrom(world, "project")).toEqual({
+    provider: "jira",
+    collection: "10001",
+    account: "ci",
+    workspace: "org_acme",
+    "profiles.triage": ["vulnerabilities:read", "vulnerabilities:write"],
+  });
+  expect((await world.ok("whoami --json")).json.account).toBe("ci");
+});
+
+/** A sandbox at a time that a recording stored, so that the day on which the tests run does not matter. */
+function sandboxAt(time, options) {
+  const clock = new VirtualClock();
+  clock.time = Date.parse(time);
+  return withToken({ ...options, clock });
+}
+
+/** Makes the folder that the recording uploaded, and returns the line that scans it. */
+function scanOfApp(world) {
+  mkdirSync(world.file("app"));
+  for (const [name, content] of Object.entries(APP)) world.file(name, content);
+  return `scans start --source '${world.file("app")}' --yes`;
+}
+
+/** The gate fails by itself, and passes with the baseline, which excuses just what had blocked. */
+async function expectExcused(world, gate, baseline) {
+  const blocked = await world.run(`${gate} --json`);
+  expect(blocked.code, blocked.stderr).toBe(3);
+  const { excused } = (await world.ok(`${gate} --baseline '${baseline}' --json`)).json;
+  expect(excused).not.toEqual([]);
+  expect(excused).toHaveLength(blocked.json.findings.length);
+}
+
+test.each(releasesWith("baseline.json"))(
+  "the baseline that %s wrote excuses its findings",
+  async (release) => {
+    const baseline = join(FIXTURES, release, "baseline.json");
+    const world = await sandboxAt(JSON.parse(read(baseline)).as_of, { releases: 4, findings: 20 });
+    const gate = "vulns check --domain shop.acme.example --fail-on low --match loose";
+    await expectExcused(world, gate, baseline);
+    // The sandbox gives the recorded ids again. Those of a further scan are new, so only the other hashes can match.
+    await world.ok("scans start --domain shop.acme.example --wait");
+    await expectExcused(world, gate, baseline);
+  },
+);
+
+test.each(releasesWith("baseline-upload.json"))(
+  "the baseline that %s wrote of an upload excuses the next upload",
+  async (release) => {
+    const baseline = join(FIXTURES, release, "baseline-upload.json");
+    const world = await sandboxAt(JSON.parse(read(baseline)).as_of);
+    await expectExcused(world, `${scanOfApp(world)} --fail-on low --include-dependencies`, baseline);
+  },
+);
+
+test.each(releasesWith("config/uploads.json"))("the uploads that %s noted are kept", async (release) => {
+  const text = read(FIXTURES, release, "config/uploads.json");
+  const [noted] = JSON.parse(text).uploads;
+  const world = await sandboxAt(noted.at);
+  mkdirSync(world.config);
+  world.file("config/uploads.json", text);
+  await world.ok(`${scanOfApp(world)} --idempotency-key run-3`);
+  const { uploads } = JSON.parse(read(world.config, "uploads.json"));
+  expect(uploads).toHaveLength(2);
+  expect(uploads).toContainEqual(noted);
 });
 
 test.each([

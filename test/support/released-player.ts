@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { startShell } from "./processes.ts";
 import { observe } from "./released-promise.ts";
 import { SCENES } from "./released-script.ts";
@@ -43,11 +43,12 @@ async function printed(shell, pattern) {
   return find();
 }
 
-async function playScene(checkout, { play, speed, env = {}, keepsConfig }) {
+async function playScene(checkout, { play, speed, flags = "", env = {}, keepsConfig }, runHere) {
   const here = desk(checkout);
   const lines = {};
   const vars = {};
   const saved = {};
+  const stored = {};
 
   const note = (line, result, options = {}) => {
     if (line in lines) throw new Error(`twice in one scene: ${line}`);
@@ -69,17 +70,43 @@ async function playScene(checkout, { play, speed, env = {}, keepsConfig }) {
     return { shell, done, stop };
   };
 
-  const sandbox = here.start(`pentestctl sandbox start --port 0 --speed ${speed} --json`);
+  const sandbox = here.start(`pentestctl sandbox start --port 0 --speed ${speed} ${flags} --json`);
   const { url, tokens } = JSON.parse(await printed(sandbox, /\{.*\}\n/));
   vars.URL = url;
   for (const [name, token] of Object.entries(tokens)) vars[name.toUpperCase()] = token;
   for (const [name, value] of Object.entries(env)) here.env[name] = vars[value.slice(1)];
   const get = (path, headers) => send(url + path, { method: "GET", headers });
 
+  const run = (line, options) => start(line, options).done;
+  /** Like `run`, for a line that needs no shell and names no file, and so can do without a process. */
+  const call = async (line, options) => {
+    if (!runHere) return run(line, options);
+    const filled = line.replace(/"\$(\w+)"/g, (_, name) => `'${vars[name]}'`);
+    note(line, await runHere(filled, { env: here.env, cwd: here.folder }), options);
+  };
+  const callEach =
+    (format, options) =>
+    async (...commands) => {
+      for (const command of commands) await call(`pentestctl ${command} ${format}`, options);
+    };
+  // Random secrets are replaced, so that nothing in the repository looks like a real one.
+  const keep = (path, name = path) => {
+    stored[name] = readFileSync(join(here.folder, path), "utf8")
+      .replaceAll(url, PLATFORM)
+      .replace(/_[\da-f]{48}/g, "_recorded");
+  };
+
   await play({
     vars,
-    run: (line, options) => start(line, options).done,
-    file: (name, content) => writeFileSync(join(here.folder, name), content),
+    run,
+    call,
+    json: callEach("--json"),
+    columns: callEach("--format csv", { as: "header" }),
+    keep,
+    file(name, content) {
+      mkdirSync(dirname(join(here.folder, name)), { recursive: true });
+      writeFileSync(join(here.folder, name), content);
+    },
     sign: (secret, time, body) => createHmac("sha256", secret).update(`${time}.${body}`).digest("hex"),
     async login(line, options) {
       const { shell, done } = start(line, options);
@@ -106,14 +133,8 @@ async function playScene(checkout, { play, speed, env = {}, keepsConfig }) {
   sandbox.kill("SIGTERM");
   await sandbox.done;
 
-  // Random secrets are replaced, so that nothing in the repository looks like a real one.
-  const read = (name) => [
-    name,
-    readFileSync(join(here.config, name), "utf8")
-      .replaceAll(url, PLATFORM)
-      .replace(/_[\da-f]{48}/g, "_recorded"),
-  ];
-  return { lines, stored: keepsConfig && Object.fromEntries(readdirSync(here.config).map(read)) };
+  if (keepsConfig) for (const name of readdirSync(here.config)) keep(`config/${name}`);
+  return { lines, stored };
 }
 
 /** The flags of every command, by walking `--help`. A flag that takes a value ends in `=`. */
@@ -136,9 +157,13 @@ async function readFlags(run) {
   return flags;
 }
 
-/** Runs the script with a checkout's built program, against that checkout's own sandbox. */
-export async function playScript(checkout, runHelp = (line) => desk(checkout).start(line).done) {
-  const play = async ([name, scene]) => [name, await playScene(checkout, scene)];
+/**
+ * Runs the script with a checkout's built program, against that checkout's own sandbox. `runHere` runs a line
+ * in this process, which is much quicker; a recording does without it. `stored` has the fixture's other files.
+ */
+export async function playScript(checkout, runHere) {
+  const runHelp = runHere ?? ((line) => desk(checkout).start(line).done);
+  const play = async ([name, scene]) => [name, await playScene(checkout, scene, runHere)];
   const work = [readFlags(runHelp), ...Object.entries(SCENES).map(play)];
   // After a failure the rest must end too, before the test takes their folders away.
   await Promise.allSettled(work);
@@ -146,6 +171,6 @@ export async function playScript(checkout, runHelp = (line) => desk(checkout).st
   return {
     flags,
     scenes: Object.fromEntries(played.map(([name, { lines }]) => [name, lines])),
-    stored: played.map(([, { stored }]) => stored).find(Boolean),
+    stored: Object.assign({}, ...played.map(([, { stored }]) => stored)),
   };
 }

@@ -1,7 +1,24 @@
 // A script as a user of a release would write it. Fixtures are keyed by its lines, so add lines and scenes,
 // and never change one. Each scene has a sandbox and a config folder of its own.
 
+import { chat, insight, knowledge, supplyChain } from "./released-scenes/insight.ts";
+import { reviews, runningScan, scanRecords, schedules } from "./released-scenes/pentests.ts";
+import { settings, tools, webhookFiles } from "./released-scenes/setup.ts";
+import { networks, targets, testUsers } from "./released-scenes/targets.ts";
+import {
+  baselines,
+  evidence,
+  figures,
+  newFindings,
+  repeatedTickets,
+  retests,
+  uploads,
+} from "./released-scenes/triage.ts";
+import { integrations, selfHosted, workspace } from "./released-scenes/workspace.ts";
+
 const ADMIN = { PENTESTCTL_BASE_URL: "$URL", PENTESTCTL_TOKEN: "$ADMIN" };
+const SAMPLES = { speed: 1000, env: ADMIN };
+const WEEKLY_SCANS = { ...SAMPLES, flags: "--releases 4 --findings 20" };
 // The sandbox fails a delivery to anywhere but loopback at once, without sending it and without retries.
 const NOWHERE = "https://hooks.example.com/a";
 
@@ -195,7 +212,10 @@ async function local({ run, listen }) {
   await run("pentestctl sandbox run --auth none -- printenv PENTESTCTL_IN_SANDBOX");
 }
 
-/** `speed` is the sandbox's. `keepsConfig` marks the scene whose config folder goes into the fixture. */
+/**
+ * `speed` and `flags` are the sandbox's. `keepsConfig` marks the scene whose config folder goes into the fixture;
+ * any scene can add a file with `keep`.
+ */
 export const SCENES = {
   "signing in": { play: signingIn, speed: 1000, keepsConfig: true },
   scopes: { play: scopes, speed: 1000 },
@@ -205,4 +225,28 @@ export const SCENES = {
   "a slow scan": { play: slowScan, speed: 0.01, env: ADMIN },
   webhooks: { play: webhooks, speed: 1000, env: ADMIN },
   local: { play: local, speed: 1000 },
+  figures: { play: figures, ...WEEKLY_SCANS },
+  baselines: { play: baselines, ...WEEKLY_SCANS },
+  "repeated tickets": { play: repeatedTickets, ...WEEKLY_SCANS },
+  "new findings": { play: newFindings, ...SAMPLES },
+  uploads: { play: uploads, ...SAMPLES },
+  retests: { play: retests, ...SAMPLES },
+  evidence: { play: evidence, ...SAMPLES },
+  "scan records": { play: scanRecords, ...SAMPLES },
+  "a running scan": { play: runningScan, ...SAMPLES, speed: 0.01 },
+  reviews: { play: reviews, ...SAMPLES },
+  schedules: { play: schedules, ...SAMPLES, speed: 0.01 },
+  targets: { play: targets, ...SAMPLES },
+  "test users": { play: testUsers, ...SAMPLES },
+  networks: { play: networks, ...SAMPLES, speed: 0.01 },
+  insight: { play: insight, ...SAMPLES },
+  "supply chain": { play: supplyChain, ...SAMPLES, speed: 0.01 },
+  chat: { play: chat, ...SAMPLES, speed: 0.01 },
+  knowledge: { play: knowledge, ...SAMPLES },
+  workspace: { play: workspace, ...SAMPLES },
+  integrations: { play: integrations, ...SAMPLES },
+  "self-hosted": { play: selfHosted, ...SAMPLES },
+  settings: { play: settings, ...SAMPLES },
+  "webhook files": { play: webhookFiles, ...SAMPLES },
+  tools: { play: tools, speed: 1000 },
 };
