@@ -10,7 +10,7 @@ const LAYERS = [
   ["commands"],
   ["domain"],
   ["cli"],
-  ["features"],
+  ["features", "config"],
   ["auth"],
   ["api"],
   ["http"],

@@ -31,8 +31,6 @@ export interface FindingFilter {
   statuses?: readonly string[];
   /** What each named asset adds to the query. The API takes one at a time, and any of them will do. */
   assets?: Query[];
-  /** The platform lists dependency findings only apart from the others. */
-  withDependencies?: boolean;
 }
 
 /** In this order new findings join at the end, and do not push others across page borders. */
@@ -44,7 +42,6 @@ const isOneOf =
     statuses.includes(status);
 
 // A status that we have never seen is none of these.
-export const isUnresolvedStatus = isOneOf(UNRESOLVED_STATUSES);
 export const isResolvedStatus = isOneOf(RESOLVED_STATUSES);
 export const isClosedStatus = isOneOf(CLOSED_STATUSES);
 
@@ -72,17 +69,28 @@ export function listFindings(
 /** Every match, oldest first for each asset. */
 export async function allFindings(
   api: Api,
-  { query, statuses, assets = [], withDependencies }: FindingFilter,
+  { query, statuses, assets = [] }: FindingFilter,
   { limit, once }: { limit?: number; once?: boolean } = {},
 ): Promise<Finding[]> {
-  const types: Query[] = withDependencies ? [{}, { finding_type: "dependency" }] : [{}];
-  const queries = types.flatMap((type) =>
-    (assets.length > 0 ? assets : [{}]).map((asset) => ({ ...query, ...type, ...asset, ...OLDEST_FIRST })),
-  );
+  const queries = (assets.length > 0 ? assets : [{}]).map((asset) => ({
+    ...query,
+    ...asset,
+    ...OLDEST_FIRST,
+  }));
   const lists = await Promise.all(
     queries.map((one) => readWhole(() => listFindings(api, { query: one, statuses }, limit), { once })),
   );
   return lists.length > 1 ? distinct(lists.flat()) : (lists[0] ?? []);
+}
+
+const Newest = v.looseObject({ items: v.array(Finding) });
+
+/** The same in one pass, for a query by asset or type. No change to a finding makes it join such a list in the middle. */
+export function findingsEver(api: Api, query: Query): Promise<Finding[]> {
+  const newestFirst = { ...query, ...OLDEST_FIRST, sort_order: "desc", limit: 1 };
+  return readWhole(() => listFindings(api, { query: { ...query, ...OLDEST_FIRST } }), {
+    newest: async () => (await api.get("/vulnerabilities", Newest, newestFirst)).items[0]?.id,
+  });
 }
 
 export function getFinding(api: Api, id: string): Promise<Finding> {

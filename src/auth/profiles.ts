@@ -10,8 +10,15 @@ const READ_ONLY: Scope[] = [
   "integrations:read",
   "webhooks:read",
 ];
-const TICKETS: Scope[] = ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"];
-const CI: Scope[] = [...TICKETS, "scans:read", "scans:write", "assets:read", "dependencies:read"];
+const TICKETS: Scope[] = [
+  "vulnerabilities:read",
+  "vulnerabilities:write",
+  "integrations:read",
+  "scans:read",
+  "assets:read",
+  "dependencies:read",
+];
+const CI: Scope[] = [...TICKETS, "scans:write"];
 
 export interface Profile {
   name: string;

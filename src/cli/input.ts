@@ -65,8 +65,10 @@ export interface FlagScope {
   scope: Scope;
   /** For help, in place of "with --flag". */
   when?: string;
-  /** Set if only some values need it. */
-  onlyFor?(value: string): boolean;
+  /** Set if only some values need it, or only beside some other flags. */
+  onlyFor?(value: string, typed: Typed): boolean;
+  /** Whether the run needs it depends on the platform's records, so lacking it stops no run early. */
+  isSpare?: boolean;
 }
 
 /** What an age and a `~` are relative to. */

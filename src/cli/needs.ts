@@ -1,6 +1,7 @@
 import { isWriteScope, type Scope, union, without } from "../auth/scopes.ts";
 import type { Operation } from "../http/address.ts";
 import type { Command, NamedCommand } from "./command.ts";
+import { each } from "./flags.ts";
 import { flagName, type Typed } from "./input.ts";
 
 // What a command needs of the platform: its own scopes and requests, and those that its flags bring.
@@ -33,7 +34,7 @@ export function makesChanges(command: Command, typed: Typed): boolean {
 export function scopesFor(command: Command, typed: Typed, isUnknown = (_: string) => false): Scope[] {
   const added = Object.entries(command.input).flatMap(([key, flag]) =>
     (flag.scopes ?? []).filter(({ onlyFor = () => true }) =>
-      typed[key]?.some((value) => isUnknown(value) || onlyFor(value)),
+      typed[key]?.some((value) => isUnknown(value) || onlyFor(value, typed)),
     ),
   );
   const scopes = union(
@@ -45,7 +46,8 @@ export function scopesFor(command: Command, typed: Typed, isUnknown = (_: string
 
 /** Those without which one use is sure to fail. */
 export function vitalScopesFor(command: Command, typed: Typed): Scope[] {
-  return scopesFor({ ...command, scopes: without(command.scopes, command.spareScopes ?? []) }, typed);
+  const input = each(command.input, ({ scopes }) => ({ scopes: scopes?.filter(({ isSpare }) => !isSpare) }));
+  return scopesFor({ ...command, input, scopes: without(command.scopes, command.spareScopes ?? []) }, typed);
 }
 
 /** The scopes that only some uses need, and which uses: "with --wait, or with --fail-on". */

@@ -1,5 +1,5 @@
+import type { Setting } from "../config/preferences.ts";
 import { CliError, Exit } from "../errors.ts";
-import type { Setting } from "../features/config/preferences.ts";
 import type { Invocation } from "./context.ts";
 import { flagName } from "./input.ts";
 import { makesChanges, onlyShows } from "./needs.ts";

@@ -1,7 +1,7 @@
 import { parseAccountName, parseHeaderPrefix } from "../auth/config.ts";
 import type { Wanted } from "../auth/identity.ts";
+import { Preferences, type Setting } from "../config/preferences.ts";
 import { usageError } from "../errors.ts";
-import { Preferences, type Setting } from "../features/config/preferences.ts";
 import type { TlsFiles } from "../http/tls.ts";
 import { parseBaseUrl } from "../input/address.ts";
 import { expandHome } from "../input/path.ts";

@@ -163,14 +163,20 @@ function contradicts(meta: Meta, page: number, read: number): boolean {
   );
 }
 
+export interface WholeOptions {
+  /** For a list that nothing joins or leaves, or where a missing item errs on the safe side. */
+  once?: boolean;
+  /** For a list that items join only at its end: reads the id of the last. If that stays, none has arrived. */
+  newest?(): Promise<unknown>;
+}
+
 /**
- * Reads a list that must be whole, again if it moved meanwhile. One item leaving and another arriving
- * keeps every count right and still hides a third, so a list of several pages must read the same twice.
- * `once` is for a list that nothing joins or leaves, or where a missing item errs on the safe side.
+ * Reads a list that must be whole, again if it moved meanwhile. One item leaving and another arriving keeps every
+ * count right and still hides a third, so by default a list of several pages must read the same twice.
  */
 export async function readWhole<T extends { id?: unknown }>(
   open: () => Pages<T>,
-  { once = false } = {},
+  { once = false, newest }: WholeOptions = {},
 ): Promise<T[]> {
   const readOnce = async (): Promise<{ items: T[]; pagesRead: number } | undefined> => {
     const pages = open();
@@ -182,9 +188,12 @@ export async function readWhole<T extends { id?: unknown }>(
     return pages.shifted ? undefined : { items, pagesRead: pages.pagesRead };
   };
   for (let tried = 0; tried < STABLE_READ_TRIES; tried++) {
+    const lastBefore = await newest?.();
     const first = await readOnce();
     if (!first) continue;
     if (once || first.pagesRead === 1) return first.items;
+    if (newest && lastBefore === (await newest())) return first.items;
+    if (newest) continue;
     const ids = new Set(first.items.map(({ id }) => id));
     const again = (await readOnce())?.items;
     if (again?.length === ids.size && again.every(({ id }) => ids.has(id))) return again;

@@ -1,4 +1,4 @@
-import { closeSync, fdatasyncSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fdatasyncSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { parseJson, toJsonText } from "../input/json.ts";
@@ -15,6 +15,11 @@ export class Journal<T extends object> {
     private readonly path: string,
     private readonly schema: v.GenericSchema<T>,
   ) {}
+
+  /** False too if its folder cannot even be entered. */
+  get exists(): boolean {
+    return existsSync(this.path);
+  }
 
   /** A line that was cut short is left out: its `append` never returned. */
   read(): T[] {

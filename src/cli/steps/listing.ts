@@ -75,7 +75,8 @@ export async function showSome<T>(
   limit: number,
   view: ListView<T>,
   total = rows.length,
+  toJson?: (row: T) => unknown,
 ): Promise<void> {
-  await context.out.list(rows.slice(0, limit), view);
+  await context.out.list(rows.slice(0, limit), view, toJson);
   if (total > limit && !context.out.closed) sayRowsLeftOut(context, limit, total);
 }

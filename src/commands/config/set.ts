@@ -1,8 +1,8 @@
 import { BUILT_IN_PROFILES, isSameName } from "../../auth/profiles.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { parseValue, profileIn } from "../../config/keys.ts";
 import { usageError } from "../../errors.ts";
-import { parseValue, profileIn } from "../../features/config/keys.ts";
 import { keyArgument, ON_THIS_MACHINE } from "./parts/rows.ts";
 import { projectFlag, writeSetting } from "./parts/writing.ts";
 
@@ -10,7 +10,8 @@ export default defineCommand({
   summary: "Store a setting, for yourself or for a project",
   about:
     "provider and collection are the defaults for --provider and --collection of `tickets`; a collection " +
-    "applies only with the provider that is stored beside it. read-only is true or false. profiles.NAME is " +
+    "applies only with the provider that is stored beside it. sla and match are the defaults for --sla and " +
+    "--match. read-only is true or false. profiles.NAME is " +
     "a list of scopes and built-in profiles, for `scopes set` and --scope-profile. In a project, account " +
     "chooses a stored sign-in, and workspace is the id of the workspace that commands must run in. A " +
     "project cannot turn read-only off, or redefine a profile.",

@@ -3,11 +3,10 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import type { FlagScope } from "../../cli/input.ts";
 import { readFields } from "../../cli/resource/fields.ts";
-import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { afterPurchase } from "../../cli/steps/waiting.ts";
-import { beginReports } from "../../domain/gate/flags/reports.ts";
+import { prepareGate } from "../../domain/gate/run.ts";
 import { CliError, Exit, fixIfUnknown, ignoring, toCliError } from "../../errors.ts";
 import { startReview } from "../../features/reviews/start.ts";
 import { parseInteger } from "../../input/values.ts";
@@ -43,9 +42,8 @@ export default defineCommand({
 
   async run(context, input) {
     const { ask, say } = context;
-    await beginReports(context, input.report);
+    const { session, gate } = await prepareGate(context, input);
     ask.requireConsent(input.yes, "a review may spend credits, so it");
-    const session = await connect(context);
     const { api, command } = session;
     const chosen = await chooseRecord(context, api, repos.catalog, input.repo, "--repo");
     const repo = await repos.named({ api, ids: [chosen.id], record: chosen.record });
@@ -77,7 +75,7 @@ export default defineCommand({
       say.line(`To wait for it: ${resume}`);
       return showAnswer(context, started, { title: `Review of ${name}#${pr_number}` });
     }
-    await waitForReview(context, session, id, input).catch((error: unknown) => {
+    await waitForReview(context, session, id, { ...input, gate }).catch((error: unknown) => {
       throw afterPurchase(toCliError(error), "review", resume);
     });
   },

@@ -1,7 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
-import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { beginReports } from "../../domain/gate/flags/reports.ts";
+import { prepareGate } from "../../domain/gate/run.ts";
 import { REVIEW_GATE_FLAGS, waitForReview } from "./gate/waiting.ts";
 import { reviews } from "./parts/resource.ts";
 
@@ -17,9 +16,8 @@ export default defineCommand({
   examples: ["pentestctl reviews wait review_1 --fail-on high --report junit=review.xml"],
 
   async run(context, input) {
-    await beginReports(context, input.report);
-    const session = await connect(context);
+    const { session, gate } = await prepareGate(context, input);
     const { id } = await chooseRecord(context, session.api, reviews.catalog, input.id);
-    await waitForReview(context, session, id, input);
+    await waitForReview(context, session, id, { ...input, gate });
   },
 });

@@ -1,84 +1,89 @@
+import type { Finding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { recordArgument } from "../../cli/steps/choosing.ts";
 import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
-import { Details } from "../../domain/findings/details.ts";
+import { DEPENDENCY_FLAGS, dependenciesOf } from "../../domain/findings/flags/dependencies.ts";
 import { nameOf, severityCounts } from "../../domain/findings/views/finding.ts";
-import { endOf, snoozedAmong } from "../../domain/gate/baseline.ts";
+import { acceptedOf, endOf, hasSnooze } from "../../domain/gate/baseline.ts";
 import { formatBaseline } from "../../domain/gate/baseline-file.ts";
-import { leftBehindCaveat } from "../../domain/scans/caveats.ts";
+import { EARLIER_FLAGS } from "../../domain/gate/flags/gate.ts";
 import { scans } from "../../domain/scans/flags/catalog.ts";
-import { leftBehind } from "../../domain/vulnerabilities/left-behind.ts";
-import { withoutRepeats } from "../../domain/vulnerabilities/once.ts";
-import { unlessStopped } from "../../errors.ts";
-import { firstOf, plural } from "../../terminal/words.ts";
+import { matchFlag, READS_VULNERABILITIES, rulesOf } from "../../domain/vulnerabilities/flags.ts";
+import { vulnerabilitiesIn } from "../../domain/vulnerabilities/model.ts";
+import { listWithScan } from "../../domain/vulnerabilities/of-scan.ts";
+import { Reader } from "../../domain/vulnerabilities/reader.ts";
+import { countOf } from "../../domain/vulnerabilities/views.ts";
+import { recordOf } from "../../domain/vulnerabilities/vulnerability.ts";
+import { firstOf } from "../../terminal/words.ts";
 import { chooseScan, LATEST_FLAGS } from "./parts/choosing.ts";
 import { resultsOf } from "./parts/results.ts";
 
 export default defineCommand({
-  summary: "Save a scan's findings as a baseline, so that a gate fails only on new ones",
+  summary: "Save what is open as of a scan, so that a gate fails only on what is new",
   about:
-    "Commit the file, and give it to --baseline. It holds a hash and a severity for each finding that is not " +
-    "fixed, and no text. Writing it accepts those findings, so review them first.",
+    "Commit the file, and give it to --baseline. It holds hashes and a severity for each vulnerability that the scan " +
+    "reported or earlier ones left open, and no text. What is fixed or snoozed is left out. Writing the file accepts " +
+    "the rest, so review it first.",
   effect: "read",
-  scopes: ["scans:read", "vulnerabilities:read"],
-  operations: ["GET /scans/{scanId}", "GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}"],
+  ...READS_VULNERABILITIES,
+  spareScopes: ["dependencies:read"],
   input: {
     id: recordArgument(scans, "The scan, by id or link, or latest"),
     output: flag.required(flag.file("The file to write; - is stdout")),
-    includeEarlier: flag.toggle(
-      "Also save the unresolved findings that only earlier scans of the same assets have",
-    ),
     ...LATEST_FLAGS,
+    match: matchFlag,
+    ...EARLIER_FLAGS,
+    ...DEPENDENCY_FLAGS,
   },
   examples: [
     "pentestctl scans baseline scan_c104e751 --output pentest-baseline.json",
     "pentestctl scans baseline latest --repo acme/storefront --output pentest-baseline.json",
   ],
 
-  async run(context, { id, output, includeEarlier, ...lists }) {
+  async run(context, input) {
     const { out, say, progress } = context;
+    const { id, output } = input;
     if (output !== "-") await proveSavable(output);
     const { api } = await connect(context);
-    const [results] = await resultsOf(
+    const chosen = await chooseScan(context, api, id, input);
+    const [{ scan, findings, lacksDependencies }] = await resultsOf(
       context,
       api,
-      [await chooseScan(context, api, id, lists)],
+      [chosen],
       "a baseline",
+      dependenciesOf(input),
     );
-    const { scan, findings, hasDependencies } = results;
-    const matcher = { details: new Details(api), match: "loose" } as const;
-    const earlier = progress.during("Reading the earlier scans", () =>
-      leftBehind(matcher, results, () => true, hasDependencies),
-    );
-    const others = (await (includeEarlier ? earlier : earlier.catch(unlessStopped))) ?? [];
-    const kept = [
-      ...findings.filter(({ status }) => status !== "fixed"),
-      ...(includeEarlier ? await withoutRepeats(matcher, others) : []),
-    ];
+    const reader = new Reader(api);
+    const rules = rulesOf(context, input, true);
+
+    const taken = await progress.during("Reading the earlier scans", async () => {
+      const dependencies = lacksDependencies ? "left out" : dependenciesOf(input);
+      const around = await listWithScan(reader, scan, findings, { dependencies, uploads: "apart" });
+      const ids = new Set(findings.map((finding) => finding.id));
+      const isReported = (finding: Finding): boolean => ids.has(finding.id);
+      const isEarlier = (finding: Finding): boolean => !input.noIncludeEarlier && around.isEarlier(finding);
+      const isWanted = (finding: Finding): boolean => isReported(finding) || isEarlier(finding);
+      const all = await vulnerabilitiesIn(reader, around, rules, { isWanted });
+      return all.flatMap((vulnerability) => acceptedOf(vulnerability, isReported, isEarlier) ?? []);
+    });
+    const accepted = taken.filter((one) => !hasSnooze(one));
     const text = await progress.during("Reading the details", () =>
-      formatBaseline(matcher.details, kept, endOf(scan)),
+      formatBaseline(reader, accepted, endOf(scan)),
     );
-    const snoozed = (await snoozedAmong(matcher, kept).catch(unlessStopped)) ?? [];
 
     context.holdInterrupts();
     await saveOrPrint(context, output, text, "the baseline");
-    const counts = kept.length > 0 ? ` (${severityCounts(kept)})` : "";
+    const counts = accepted.length > 0 ? ` (${severityCounts(accepted.map((one) => recordOf(one)))})` : "";
     say.done(
-      `Saved ${plural(kept.length, "finding")} of ${scan.id}${includeEarlier ? " and earlier scans" : ""}${counts}${output === "-" ? "" : ` in ${output}`}`,
+      `Saved ${countOf(rules, accepted.length)} as of ${scan.id}${counts}${output === "-" ? "" : ` in ${output}`}`,
     );
-    if (others.length > 0 && !includeEarlier) {
-      say.warn(
-        `${leftBehindCaveat(others)} They will fail \`vulns check\`.`,
-        "retest or close them, or add --include-earlier",
-      );
+    const snoozed = taken.filter(hasSnooze).map(({ newest }) => nameOf(newest.finding));
+    if (snoozed.length > 0) say.line(`Left out, to block again after a snooze: ${firstOf(snoozed, 10)}`);
+    if (out.isJson && output !== "-") {
+      const dependencies_left_out = lacksDependencies || undefined;
+      await out.record({ scan_id: scan.id, output, findings: accepted.length, dependencies_left_out });
     }
-    if (snoozed.length > 0) {
-      say.warn(
-        `a baseline has no end, so it now also accepts what was only snoozed: ${firstOf(snoozed.map(nameOf), 10)}`,
-      );
-    }
-    if (out.isJson && output !== "-") await out.record({ scan_id: scan.id, output, findings: kept.length });
   },
 });

@@ -2,14 +2,12 @@ import type { Scan } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { Details } from "../../domain/findings/details.ts";
 import { findingRowsView } from "../../domain/findings/views/finding.ts";
-import { MAY_BE_KEPT } from "../../domain/scans/caveats.ts";
 import { isLatest, scans } from "../../domain/scans/flags/catalog.ts";
 import { isBefore, outlineOf, previousScan } from "../../domain/scans/related.ts";
 import { requireCompleted } from "../../domain/scans/results.ts";
-import type { Compared } from "../../domain/vulnerabilities/compare.ts";
-import { comparedJson, matchFlag, NOTE_COLUMN, noteOf } from "../../domain/vulnerabilities/views.ts";
+import { cachedReader, MODEL_OPERATIONS, matchFlag, rulesOf } from "../../domain/vulnerabilities/flags.ts";
+import { type Compared, comparedJson, NOTE_COLUMN, noteOf } from "../../domain/vulnerabilities/views.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { parseReference } from "../../input/reference.ts";
@@ -29,7 +27,7 @@ function caveatsOf({ gone, repeated }: Diff): string[] {
   return present([
     gone.length > 0 && "Gone does not mean fixed: a scan can miss a finding.",
     repeated.length === 0 &&
-      `${MAY_BE_KEPT}, so that no diff sees it repeat or get worse; \`vulns check --baseline\` does.`,
+      "The platform may keep a recurring finding under its old scan, where no diff sees it. `vulns list --current` has all that is open.",
   ]);
 }
 
@@ -38,30 +36,24 @@ export default defineCommand({
   about:
     "Give the older scan and then the newer. With only one scan, which may be latest, it is compared with " +
     "the previous completed scan of the same assets. A repeated finding counts as new if it has become more " +
-    "severe, or had been fixed. JSON is {new, repeated, gone}. Other formats list repeats only with --only " +
+    "severe, or had been fixed. One that is fixed, dismissed or snoozed is never new. JSON is {new, repeated, gone}. Other formats list repeats only with --only " +
     "repeated.",
   effect: "read",
   scopes: ["scans:read", "vulnerabilities:read"],
-  operations: [
-    "GET /scans",
-    "GET /scans/{scanId}",
-    "GET /vulnerabilities",
-    "GET /vulnerabilities/{vulnerabilityId}",
-    "GET /vulnerabilities/{vulnerabilityId}/history",
-  ],
+  operations: MODEL_OPERATIONS,
   input: {
     scans: flag.asked(
       flag.argument(
         flag.repeated("scan", "The older scan, if any, and the newer, by id or link", { completes: scans }),
       ),
     ),
-    match: matchFlag(),
+    match: matchFlag,
     only: flag.choices("change", "Only the findings with these changes", CHANGES),
     ...LATEST_FLAGS,
   },
   examples: [
     "pentestctl scans diff scan_c104e751 scan_5f3c6102",
-    "pentestctl scans diff scan_c104e751 latest --repo acme/storefront --match loose --only new",
+    "pentestctl scans diff scan_c104e751 latest --repo acme/storefront --only new",
   ],
 
   async run(context, input) {
@@ -79,8 +71,10 @@ export default defineCommand({
       say.warn(`${older.id} is the later scan, so new and gone have changed places`);
     }
     const [olds, news] = await resultsOf(context, api, [older, newer], "compared");
-    const matcher = { details: new Details(api), match: input.match };
-    const diff = await context.progress.during("Comparing", () => diffScans(matcher, olds, news));
+    const reader = cachedReader(context, api, { details: "if allowed" });
+    const diff = await context.progress.during("Comparing", () =>
+      diffScans(reader, rulesOf(context, input, true), olds, news),
+    );
 
     const changes = CHANGES.filter(
       (change) => input.only?.includes(change) ?? (out.isJson || change !== "repeated"),
@@ -129,7 +123,9 @@ function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
     summary: [
       `From ${from} to ${to}: ${CHANGES.map((name) => `${diff[name].length} ${name}`).join(", ")}`,
       ...(probable > 0
-        ? [`Of the new, --match loose would take ${plural(probable, "finding")} for the twin named.`]
+        ? [
+            `Of the new, ${plural(probable, "looks like an earlier finding", "look like earlier findings")} with a new title. --match loose accepts such findings.`,
+          ]
         : []),
       ...caveatsOf(diff),
     ],

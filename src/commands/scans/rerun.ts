@@ -1,8 +1,10 @@
+import { getScan } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { keyFrom } from "../../cli/steps/idempotency.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
+import { dependenciesFor } from "../../domain/gate/scan-evidence.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { route } from "../../http/address.ts";
 import { buyScan, followStart, proveGateCanRead, STARTING_FLAGS, STARTING_READS } from "./parts/starting.ts";
@@ -23,7 +25,7 @@ export default defineCommand({
     const { session, gate } = await prepareGate(context, input);
     ask.requireConsent(input.yes, "a rerun spends credits, so it");
     const { id } = await chooseRecord(context, session.api, scans, input.id);
-    if (gate) await proveGateCanRead(session.api, gate);
+    if (gate) await proveGateCanRead(session.api, dependenciesFor(await getScan(session.api, id), gate));
     session.announce();
     await ask.consent(input.yes, `Run the scan ${id} again? This spends credits.`);
     const request = { method: "POST", path: route`/scans/${id}/rerun` };

@@ -3,6 +3,7 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { keyFrom } from "../../cli/steps/idempotency.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
+import { dependenciesFor } from "../../domain/gate/scan-evidence.ts";
 import { CliError, Exit } from "../../errors.ts";
 import type { Source } from "../../features/source/source.ts";
 import { scanFlags, scanRequest } from "./parts/options.ts";
@@ -52,7 +53,9 @@ export default defineCommand({
     if (input.source) ask.requireConsent(input.yes, "uploading source");
     const source = input.source ? await readSource(context, input.source, reports) : undefined;
     const body = await scanRequest(context, session.api, input);
-    if (gate) await proveGateCanRead(session.api, gate);
+    const has_code_upload = !!(source || body.upload_ids);
+    if (gate)
+      await proveGateCanRead(session.api, dependenciesFor({ ...body, id: "", has_code_upload }, gate));
 
     session.announce();
     const key = keyFrom(input.idempotencyKey);

@@ -11,8 +11,8 @@ export default defineCommand({
   summary: "Wait for a scan, and fail on what it finds",
   about:
     "Exits 0 only for a completed scan, 1 for one that failed or was cancelled, 3 if the gate fails, and 7 " +
-    "if the wait runs out or the scan counts findings that cannot be read. Findings that are fixed, ignored, " +
-    "not_affected or still snoozed do not count. " +
+    "if the wait runs out or the scan counts findings that cannot be read. The gate judges what this scan " +
+    "reports and what earlier scans of its assets left open, but nothing that is fixed, dismissed or still snoozed. " +
     "Ctrl-C leaves the scan running.",
   effect: "read",
   scopes: ["scans:read"],
@@ -20,7 +20,7 @@ export default defineCommand({
   input: { id: scanOrLatest, ...GATE_FLAGS },
   examples: [
     "pentestctl scans wait scan_c104e751 --fail-on high",
-    "pentestctl scans wait scan_5f3c6102 --fail-on high --baseline scan_c104e751 --carry-triage --report junit=pentest.xml",
+    "pentestctl scans wait scan_5f3c6102 --fail-on high --baseline scan_c104e751 --report junit=pentest.xml",
     "pentestctl scans wait scan_c104e751 --fail-on high --format markdown >> summary.md",
   ],
 

@@ -4,4 +4,5 @@ export default {
   list: () => import("./list.ts"),
   preview: () => import("./preview.ts"),
   push: () => import("./push.ts"),
+  sync: () => import("./sync.ts"),
 } satisfies Members;

@@ -1,57 +1,71 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { SELECTION_FLAGS } from "../../domain/findings/flags/selection.ts";
-import { matchFlag } from "../../domain/vulnerabilities/views.ts";
+import { found } from "../../domain/findings/selection.ts";
+import { MODEL_OPERATIONS, matchFlag } from "../../domain/vulnerabilities/flags.ts";
+import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { plural } from "../../terminal/words.ts";
-import { LOOKS_FOR_TWINS, repeatNote } from "./plan/notes.ts";
-import { type Planned, ticketOf } from "./plan/plan.ts";
+import { liveTwins } from "./plan/live-ticket.ts";
+import { repeatNote } from "./plan/notes.ts";
+import { type Planned, planTickets, ticketOf } from "./plan/plan.ts";
 import { preparePlan } from "./plan/planning.ts";
 import { PROVIDER_NAMES, providerFlag } from "./plan/target.ts";
 
 export default defineCommand({
   summary: "List the tickets that findings have",
   about:
-    "Lists the selected findings that have a ticket, and counts the others. The platform has no list of tickets, " +
-    "so this takes a request for each finding. Filters and --all choose open and in-progress findings unless " +
-    "--status says otherwise.",
+    "Lists the live tickets of the selected vulnerabilities, and counts those that have none. The platform has no " +
+    "list of tickets, so this takes a request for each of their findings. Filters and --all choose what is open " +
+    "unless --status says otherwise.",
   effect: "read",
-  scopes: ["integrations:read"],
-  operations: ["GET /vulnerabilities/{vulnerabilityId}/preview", "GET /vulnerabilities/{vulnerabilityId}"],
+  scopes: ["integrations:read", "vulnerabilities:read", "scans:read"],
+  spareScopes: ["vulnerabilities:read", "scans:read"],
+  operations: ["GET /vulnerabilities/{vulnerabilityId}/preview", ...MODEL_OPERATIONS],
   input: {
     provider: providerFlag("Where the tickets are"),
-    includeRepeats: flag.toggle(
-      "Also list a finding if its repeat in another scan has a ticket",
-      LOOKS_FOR_TWINS,
-    ),
-    match: matchFlag({ needs: ["includeRepeats"] }),
+    ...flag.section("Repeats", {
+      match: matchFlag,
+      noIncludeRepeats: flag.toggle("List only each finding's own ticket", { conflicts: ["includeRepeats"] }),
+      includeRepeats: flag.toggle(
+        "Also list the ticket of the same flaw in another scan, as by default, and in another upload",
+      ),
+    }),
     ...SELECTION_FLAGS,
   },
   examples: [
     "pentestctl tickets list --all --provider jira",
-    "pentestctl tickets list --scan latest --provider jira --include-repeats --match loose",
+    "pentestctl tickets list --scan latest --provider jira",
   ],
 
   async run(context, input) {
-    const rules = {
-      skipRepeats: input.includeRepeats,
-      carryTriage: false,
-      collection: undefined,
-      noCollection: true,
-    };
-    const { destination, makePlan } = await preparePlan(context, { ...input, ...rules });
+    const { includeRepeats: skipRepeats, noIncludeRepeats: isRaw } = input;
+    const rules = { skipRepeats, noSkipRepeats: isRaw, carryTriage: false, noCarryTriage: isRaw };
+    const { session, destination, makePlan } = await preparePlan(
+      context,
+      { ...input, ...rules, collection: undefined, noCollection: true },
+      "lists",
+    );
+    const { target } = destination;
     const plan = await makePlan();
-    const rows = plan.filter((planned) => planned.error || isFiled(planned));
-    const filed = plan.filter(isFiled).length;
-    const summary = [
-      `With a ticket in ${PROVIDER_NAMES[destination.target.provider]}: ${filed} of ${plural(plan.length, "finding")}`,
-    ];
-    if (input.scan && !input.includeRepeats && filed < plan.length) {
-      summary.push("--include-repeats adds those whose twin in another scan has one.");
-    }
+    const filed = plan.filter(isFiled);
+    // A plan stops at a vulnerability's first ticket, and earlier pushes may have filed more.
+    const others = filed.flatMap(({ input: { id, vulnerability, isMatch } }) =>
+      vulnerability && isMatch && !isRaw ? liveTwins(vulnerability, id).filter(isMatch) : [],
+    );
+    const more = await context.progress.counting("Previewing", (report) =>
+      planTickets(
+        session.api,
+        others.map(({ finding }) => found(finding)),
+        target,
+        report,
+      ),
+    );
+    const rows = [...plan, ...more].filter((planned) => planned.error || isFiled(planned));
+    const total = countOf({ skipRepeats: !isRaw && !!plan[0]?.input.vulnerability }, plan.length);
+    const summary = [`With a ticket in ${PROVIDER_NAMES[target.provider]}: ${filed.length} of ${total}`];
     await context.out.list(rows, { ...view, summary }, toJson);
-    throwIfAnyFailed(plan, "look-ups");
+    throwIfAnyFailed([...plan, ...more], "look-ups");
   },
 });
 
@@ -63,7 +77,14 @@ function toJson(planned: Planned): object {
   const { display_number, title, severity, status } = input.record ?? {};
   const { remote_ticket_id = null, ticket_url = null } = ticketOf(planned) ?? {};
   const finding = { vulnerability_id: input.id, display_number, title, severity, status };
-  return { ...finding, remote_ticket_id, ticket_url, repeats: repeat?.twin.id, error };
+  return {
+    ...finding,
+    remote_ticket_id,
+    ticket_url,
+    repeats: repeat?.twin.id,
+    error,
+    dependencies_left_out: input.lacksDependencies,
+  };
 }
 
 const view: ListView<Planned> = {

@@ -1,5 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
 import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import { previewCard } from "./plan/card.ts";
@@ -10,11 +11,12 @@ import { storedNote } from "./plan/target.ts";
 export default defineCommand({
   summary: "Preview the Jira or Linear tickets that a push would file",
   about:
-    "Changes nothing. One finding is shown in full, several as a table with totals. Filters and --all " +
-    "choose open and in-progress findings unless --status says otherwise. JSON is always an array.",
+    "Changes nothing. One finding is shown in full, several as a table with totals. Filters and --all choose each " +
+    "open vulnerability once, as a push does. Named findings get the platform's own answer, whatever their " +
+    "repeats; `tickets push --dry-run` has the plan for those. JSON is always an array.",
   effect: "read",
   scopes: ["integrations:read"],
-  operations: ["GET /vulnerabilities/{vulnerabilityId}/preview", "GET /vulnerabilities/{vulnerabilityId}"],
+  operations: ["GET /vulnerabilities/{vulnerabilityId}/preview", ...MODEL_OPERATIONS],
   input: { ...TICKET_FLAGS, details: flag.toggle("Show each ticket in full") },
   examples: [
     "pentestctl tickets preview 1 --provider jira",
@@ -25,7 +27,7 @@ export default defineCommand({
   async run(context, input) {
     const { out, say, settings, system } = context;
     if (input.details && settings.columns) throw usageError("--details and --columns do not go together");
-    const { destination, makePlan } = await preparePlan(context, input);
+    const { destination, makePlan } = await preparePlan(context, input, "previews");
     const items = await makePlan();
     const isOne =
       input.ids.length <= 1 && input.ids[0] !== "-" && items.length === 1 && !items[0]?.input.finding;

@@ -1,33 +1,34 @@
 import type { TicketTarget } from "../../api/tickets.ts";
 import { defineCommand } from "../../cli/command.ts";
-import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { NOTHING_SELECTED } from "../../domain/findings/views/selection.ts";
-import { type CliError, Exit, toCliError } from "../../errors.ts";
+import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
+import { Exit } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural, tally } from "../../terminal/words.ts";
-import { repeatNote, suggestSkipping } from "./plan/notes.ts";
+import { repeatNote } from "./plan/notes.ts";
 import { type Planned, ticketOf } from "./plan/plan.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./plan/planning.ts";
 import { planTable, titleAndNumber, titleOf, withTitles } from "./plan/table.ts";
-import { PROVIDER_NAMES } from "./plan/target.ts";
+import { PROVIDER_NAMES, pushTurn } from "./plan/target.ts";
 import { dueIn, type Pushed, pushTickets } from "./push/pusher.ts";
+import { report } from "./push/report.ts";
 
 export default defineCommand({
-  summary: "Create or update Jira or Linear tickets for findings",
+  summary: "Create or update one Jira or Linear ticket for each vulnerability",
   about:
-    "Previews, shows that plan, asks, and pushes each finding once. A finding that has a ticket gets an " +
-    "update, never a second ticket. A later scan may report it as a new finding, which --skip-repeats leaves out. " +
-    "Pushes on one machine take turns. Ctrl-C starts nothing new and reports " +
-    "what was done. If the outcome is unknown (exit 8), run it again with --only create.",
+    "Previews, shows that plan, asks, and pushes. A vulnerability has one live ticket, however many scans report " +
+    "it: one that has a ticket gets no second, and one that is fixed, dismissed or snoozed gets none. Filters and " +
+    "--all choose each open vulnerability once. Pushes on one machine take turns. Ctrl-C starts nothing new and " +
+    "reports what was done. If the outcome is unknown (exit 8), run it again with --only create.",
   effect: "write",
-  scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"],
-  spareScopes: ["vulnerabilities:read"],
+  scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read", "scans:read"],
+  spareScopes: ["vulnerabilities:read", "scans:read"],
   operations: [
     "POST /vulnerabilities/{vulnerabilityId}/push",
     "GET /vulnerabilities/{vulnerabilityId}/preview",
-    "GET /vulnerabilities/{vulnerabilityId}",
+    ...MODEL_OPERATIONS,
   ],
   input: {
     ...TICKET_FLAGS,
@@ -42,31 +43,22 @@ export default defineCommand({
     "pentestctl tickets push 1 --provider jira --dry-run",
     "pentestctl tickets push --min-severity high --provider jira --only create --yes",
     "pentestctl tickets push --all --provider jira --bulk --yes",
-    "pentestctl tickets push --scan latest --provider jira --skip-repeats --match loose --yes",
-    "pentestctl vulns list --all --status open --jq '.[].id' | pentestctl tickets push - --provider linear --yes",
+    "pentestctl vulns list --current --jq '.[].id' | pentestctl tickets push - --provider linear --yes",
   ],
 
   async run(context, input) {
-    const { ask, say, out, progress, clock, system } = context;
+    const { ask, say, out, progress, clock } = context;
     const { only, dryRun, yes } = input;
     ask.requireConsent(yes || dryRun, "pushing tickets");
-    const { session, destination, makePlan } = await preparePlan(context, input);
+    const { session, destination, ledger, makePlan } = await preparePlan(context, input, "pushes");
     const { target } = destination;
-    // A plan holds only if it was made in this run's turn. No turn is kept while a person decides.
-    const takeTurn = (): Promise<unknown> =>
-      session.takeTurn(`pushing tickets to ${PROVIDER_NAMES[target.provider]}`);
-    if (yes && !dryRun) await takeTurn();
+    // No turn is kept while a person decides.
+    if (yes && !dryRun) await pushTurn(session, target);
     const plannedAt = clock.now();
     const items = await makePlan();
     const plan = planTable(items, destination, only);
-    const suggest = async (): Promise<void> => {
-      if (input.scan && !input.skipRepeats && only !== "update" && system.stderr.isTTY) {
-        await suggestSkipping(context, session.api, items, target);
-      }
-    };
     if (dryRun) {
       await out.list(items, plan, dryRunJson);
-      await suggest();
       return throwIfAnyFailed(items, "previews");
     }
 
@@ -76,9 +68,8 @@ export default defineCommand({
       if (!yes || !out.isJson) {
         say.rendered(`${await context.sideTable(items, plan)}\n`);
       }
-      await suggest();
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
-      await takeTurn();
+      await pushTurn(session, target);
     }
     context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
     const results = await progress.counting("Pushing", (onProgress) =>
@@ -88,11 +79,14 @@ export default defineCommand({
         plannedAt,
         isApproved: !yes,
         isBulk: input.bulk,
+        ledger,
         onProgress,
       }),
     );
+    if (due > 0) ledger.close();
+    if (ledger.problem) say.warn(`later runs will not know of a push that may still land: ${ledger.problem}`);
 
-    await report(context, results, resultTable(results, target));
+    await report(context, results.map(withFix), resultTable(results, target), resultJson, "pushes");
   },
 });
 
@@ -106,9 +100,10 @@ function resultJson(result: Pushed): object {
     ...titleAndNumber(planned),
     outcome,
     ticket_url: url,
-    repeats: repeat?.twin.id,
+    repeats: repeat?.twin.id === planned.input.id ? undefined : repeat?.twin.id,
     reason: reasonOf(result),
     error: outcome === "skipped" ? undefined : error,
+    dependencies_left_out: planned.input.lacksDependencies,
   };
 }
 
@@ -139,19 +134,11 @@ function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pu
   };
 }
 
-/** What was pushed must be told, and must decide the exit code, even if stdout or `--jq` fails. */
-async function report(context: Context, results: Pushed[], view: ListView<Pushed>): Promise<void> {
-  const { out, say } = context;
-  const unwritten = await out.list(results, view, resultJson).then(() => undefined, toCliError);
-  if (unwritten) say.rendered(await context.sideTable(results, view));
-  throwIfAnyFailed(results.map(withFix), "pushes");
-  if (unwritten) throw unwritten;
-}
-
-function withFix({ planned, error }: Pushed): { error?: CliError } {
+function withFix(result: Pushed): Pushed {
+  const { planned, error } = result;
   const fix =
     planned.value?.mode === "update"
       ? "run it again: repeating an update does no harm, and --only create leaves updates out"
       : "run it again with --only create, which files only what has no ticket yet";
-  return { error: error?.exit === Exit.unknownOutcome ? error.with({ fix }) : error };
+  return error?.exit === Exit.unknownOutcome ? { ...result, error: error.with({ fix }) } : result;
 }

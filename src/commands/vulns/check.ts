@@ -1,10 +1,9 @@
-import { allFindings, isClosedStatus, SEVERITIES } from "../../api/findings.ts";
+import { isClosedStatus } from "../../api/findings.ts";
 import { getScan, hasEnded } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { assets } from "../../domain/assets/catalog.ts";
 import { namesOf } from "../../domain/assets/flags.ts";
-import { Details } from "../../domain/findings/details.ts";
+import { BESIDE_TYPE_FILTER } from "../../domain/findings/flags/dependencies.ts";
 import {
   describeFilter,
   FILTER_FLAGS,
@@ -16,34 +15,37 @@ import {
 import { warnOfStrays } from "../../domain/findings/flags/strays.ts";
 import { reaches } from "../../domain/findings/severity.ts";
 import { requireEarlier } from "../../domain/gate/flags/baseline.ts";
-import { FAIL_ON, JUDGING_FLAGS } from "../../domain/gate/flags/gate.ts";
-import { type Gate, judgeFindings, judgeScan } from "../../domain/gate/gate.ts";
-import { leftBehindCaveats } from "../../domain/gate/left-behind.ts";
-import { conclude, type Gating, incomplete, prepareGate } from "../../domain/gate/run.ts";
+import { FAIL_ON, GATES_SOURCE, JUDGING_FLAGS } from "../../domain/gate/flags/gate.ts";
+import { type Gate, thresholdOf } from "../../domain/gate/gate.ts";
+import { conclude, gateReader, prepareGate, reachVerdict } from "../../domain/gate/run.ts";
 import { rulingOn } from "../../domain/gate/views/ruling.ts";
 import { requireTested } from "../../domain/scans/flags/filter.ts";
 import { requireCompleted } from "../../domain/scans/results.ts";
-import { limited } from "../../domain/vulnerabilities/sla.ts";
+import { MODEL_OPERATIONS, slaFlags } from "../../domain/vulnerabilities/flags.ts";
 import { usageError } from "../../errors.ts";
-import { slaFlag } from "./figures/survey.ts";
+import { currentEvidence, filteredScanEvidence } from "./check/evidence.ts";
 
 const { scan, domain, repo, domainId, repositoryId } = FILTER_FLAGS;
+const { sla, noSla } = slaFlags(
+  "Exit 3 on a vulnerability that has been open for longer than the limit for its severity",
+);
 
 export default defineCommand({
-  summary: "Fail on the findings that are open now, without starting a scan",
+  summary: "Fail on the vulnerabilities that are open now, without starting a scan",
   about:
-    "Use it to gate a deploy. It exits 3 if a finding blocks, and 0 only if all the matches were read and none does. " +
-    "Findings that are fixed, ignored, not_affected or still snoozed do not count. With --scan, a scan that has not " +
-    "completed never passes. JSON is {passed, findings, excused, caveats}.",
+    "Use it to gate a deploy. It needs --fail-on, --sla or the setting sla. It exits 3 if a vulnerability blocks, and 0 " +
+    "only if all the matches were read and none does. What is fixed, dismissed or still snoozed does not count. With " +
+    "--scan, it is that scan's gate. JSON is {passed, findings, excused, caveats}.",
   effect: "read",
-  scopes: ["vulnerabilities:read"],
-  operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}", ...assets.operations],
+  scopes: ["vulnerabilities:read", "scans:read"],
+  spareScopes: ["scans:read"],
+  operations: MODEL_OPERATIONS,
   input: {
     ...flag.section("Failing on findings (the gate)", {
-      failOn: flag.requiredUnless(["sla"], FAIL_ON),
-      sla: slaFlag("Exit 3 on a finding that has been open for longer than the limit for its severity"),
+      ...flag.each({ failOn: FAIL_ON, sla }, () => ({ scopes: [GATES_SOURCE] })),
+      noSla,
       ...JUDGING_FLAGS,
-      includeDependencies: { ...JUDGING_FLAGS.includeDependencies, conflicts: ["findingType"] },
+      ...BESIDE_TYPE_FILTER,
       allowPartial: { ...JUDGING_FLAGS.allowPartial, needs: ["scan"] },
     }),
     ...FILTER_FLAGS,
@@ -59,48 +61,45 @@ export default defineCommand({
   examples: [
     "pentestctl vulns check --domain shop.acme.example --fail-on high",
     "pentestctl vulns check --sla critical=14d,high=30d",
-    "pentestctl vulns check --repo acme/storefront --scan latest --fail-on high --carry-triage --report json=verdict.json",
+    "pentestctl vulns check --repo acme/storefront --scan latest --fail-on high --report json=verdict.json",
   ],
 
   async run(context, input) {
-    const includeDependencies = input.includeDependencies || input.findingType === "dependency";
-    const prepared = await prepareGate(context, { ...input, includeDependencies });
-    const { api } = prepared.session;
-    const gate = prepared.gate as Gating;
+    const { session, gate } = await prepareGate(context, input);
+    if (!gate) throw usageError("missing --fail-on or --sla", "pentestctl vulns check --help");
+    const { api } = session;
     requireCanFail(input, gate);
     const filter = await resolveFilter(context, api, input, true);
-    const gated = filter.scanId ? await getScan(api, filter.scanId) : undefined;
-    if (gated) {
-      requireTested(gated, filter.named);
-      requireEarlier(gate.baseline, gated);
-      if (!hasEnded(gated)) requireCompleted(gated, "judged");
+    const scan = filter.scanId ? await getScan(api, filter.scanId) : undefined;
+    if (scan) {
+      requireTested(scan, filter.named);
+      requireEarlier(gate.baseline, scan);
+      if (!hasEnded(scan)) requireCompleted(scan, "judged");
     }
 
-    const details = new Details(api);
-    const isNarrowed = !gated || hasFilter({ ...input, scan: undefined });
-    const verdict = await context.progress.during("Reading the findings", async () => {
-      const matches = isNarrowed
-        ? await allFindings(api, { ...filter, withDependencies: input.includeDependencies })
+    const reader = gateReader(api);
+    const gather = () =>
+      scan ? filteredScanEvidence(reader, scan, filter, gate) : currentEvidence(reader, filter, gate);
+    const verdict =
+      !scan || scan.status === "completed"
+        ? await context.progress.during("Reading the findings", async () =>
+            reachVerdict(reader, gate, await gather(), "run it again"),
+          )
         : undefined;
-      return gated
-        ? judgeScan(details, gated, gate, matches && new Set(matches.map(({ id }) => id)))
-        : judgeFindings(details, matches ?? [], gate);
-    });
-    if (verdict.unseen && !verdict.passed) {
-      throw incomplete(gate, verdict.unseen, (...more) => ["run it again", ...more].join(" with "));
-    }
 
     warnOfStrays(
       context,
-      verdict.blocking.map(({ finding }) => finding),
+      verdict?.blocking.map(({ vulnerability }) => vulnerability.newest.finding) ?? [],
       filter,
     );
-    const caveats = [
-      ...(gated ? await leftBehindCaveats(details, gated, verdict, gate) : []),
-      ...neverScanned(filter),
-    ];
-    const subject = isNarrowed ? describeFilter(filter) : undefined;
-    await conclude(context, details, gate, rulingOn({ gate, verdict, scan: gated, subject, caveats }));
+    const facts =
+      !scan || hasFilter({ ...input, scan: undefined }) ? [`Findings of: ${describeFilter(filter)}`] : [];
+    await conclude(
+      context,
+      reader,
+      gate,
+      rulingOn(session, gate, verdict, { scan, facts, caveats: neverScanned(filter) }),
+    );
   },
 });
 
@@ -110,14 +109,13 @@ function neverScanned({ named }: Filtered): string[] {
 }
 
 /** Filters that leave out all that could block make a gate that always passes. */
-function requireCanFail({ status, severity }: FilterInput, { failOn, sla = {} }: Gate): void {
+function requireCanFail({ status, severity }: FilterInput, gate: Gate): void {
   if (status?.every(isClosedStatus)) {
     throw usageError(
       `no finding that is ${status.join(" or ")} blocks, so with this --status the gate could not fail`,
     );
   }
-  const blocks = SEVERITIES.filter((one) => (failOn && reaches(one, failOn)) || limited(sla).includes(one));
-  if (severity?.every((one) => !blocks.includes(one))) {
+  if (severity?.every((one) => !reaches(one, thresholdOf(gate)))) {
     throw usageError(
       `no ${severity.join(" or ")} finding blocks, so with this --severity the gate could not fail`,
     );

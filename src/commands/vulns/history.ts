@@ -2,20 +2,31 @@ import { type Change, historyOf, moveOf } from "../../api/history.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { findingArgument, withChosen } from "../../domain/findings/flags/catalog.ts";
+import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
+import { describeState } from "../../domain/vulnerabilities/views.ts";
 import { dayOf, type ListView, textOf } from "../../terminal/view.ts";
+import { lookUpState } from "./state/look-up.ts";
 
 export default defineCommand({
   summary: "Show who changed a finding, when and why",
-  about: "The oldest change comes first.",
+  about: "The oldest change comes first. If a decision on another finding covers this one, a line names it.",
   effect: "read",
   scopes: ["vulnerabilities:read"],
-  operations: ["GET /vulnerabilities/{vulnerabilityId}/history"],
+  operations: MODEL_OPERATIONS,
   input: { id: findingArgument },
   examples: ["pentestctl vulns history 1"],
 
   async run(context, { id }) {
     const { api } = await connect(context);
-    await context.out.list(await withChosen(context, api, id, (found) => historyOf(api, found)), view);
+    const [found, changes] = await withChosen(context, api, id, (named) =>
+      Promise.all([named, historyOf(api, named)]),
+    );
+    const vulnerability = await lookUpState(context, api, { id: found });
+    const own = vulnerability?.occurrences.find(({ finding }) => finding.id === found);
+    const isCovered = vulnerability && own?.decision && own.decision.on !== own;
+    const summary = isCovered ? [`Its vulnerability is ${describeState(vulnerability, own.finding)}.`] : [];
+    await context.out.list(changes, { ...view, summary });
+    if (context.out.isJson) for (const line of summary) context.say.line(line);
   },
 });
 

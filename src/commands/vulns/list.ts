@@ -1,23 +1,27 @@
 import { allFindings, type Finding, listFindings } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages, showSome } from "../../cli/steps/listing.ts";
-import { FILTER_FLAGS, noteDependencies, resolveFilter } from "../../domain/findings/flags/filters.ts";
+import { FILTER_FLAGS, type FilterInput, resolveFilter } from "../../domain/findings/flags/filters.ts";
 import { rankOf } from "../../domain/findings/severity.ts";
 import { findingView } from "../../domain/findings/views/finding.ts";
 import { requireScan } from "../../domain/scans/flags/filter.ts";
 import { timeOf, timeRange } from "../../input/time.ts";
 import type { ListView } from "../../terminal/view.ts";
+import { CURRENT_FLAGS, listCurrent } from "./state/current.ts";
 
 export default defineCommand({
-  summary: "List findings",
+  summary: "List findings, or with --current the open vulnerabilities",
   about:
-    "Shows every status unless --status names some. The # column is the display number, which can stand for the id.",
+    "By default this is the platform's own list: each scan's findings, of every status unless --status names some. " +
+    "The # column is the display number, which can stand for the id.",
   effect: "read",
   scopes: ["vulnerabilities:read"],
   operations: ["GET /vulnerabilities"],
   input: {
+    ...CURRENT_FLAGS,
     ...FILTER_FLAGS,
     sortBy: flag.choice("field", "The field to sort by (the platform may sort severity by CVSS score)", [
       "created_at",
@@ -29,6 +33,7 @@ export default defineCommand({
     ...LIST_FLAGS,
   },
   examples: [
+    "pentestctl vulns list --current",
     "pentestctl vulns list --min-severity high --status open",
     "pentestctl vulns list --domain shop.acme.example --scan latest",
     "pentestctl vulns list --all --format csv > findings.csv",
@@ -40,6 +45,7 @@ export default defineCommand({
     timeRange(input);
     const { api } = await connect(context);
     const filter = await resolveFilter(context, api, input);
+    if (input.current) return listCurrent(context, api, filter, input);
     const { query, statuses, assets = [], scanId } = filter;
     const view = (rows: Finding[]): ListView<Finding> => ({
       ...findingView(rows),
@@ -52,14 +58,29 @@ export default defineCommand({
       const all = sorted(await allFindings(api, filter), input.sortBy ?? "created_at");
       if (all.length === 0) await ifEmpty();
       await showSome(context, input.sortOrder === "asc" ? all : all.reverse(), limit, view(all));
-      return noteDependencies(context, input, all.length);
+      return pointFurther(context, input, all.length);
     }
     const order = { sort_by: input.sortBy, sort_order: input.sortOrder };
     const pages = listFindings(api, { query: { ...query, ...assets[0], ...order }, statuses }, limit);
     await showPages(context, pages, view, { ifEmpty });
-    noteDependencies(context, input, pages.taken);
+    pointFurther(context, input, pages.taken);
   },
 });
+
+/** Says what the list is not, so that "nothing" is never taken for "all is well", nor its length for what is open. */
+function pointFurther(
+  { say, out, system }: Context,
+  { search, findingType }: FilterInput,
+  count: number,
+): void {
+  if (out.closed) return;
+  if ((count === 0 || search) && !findingType) {
+    say.note("Dependency findings were left out; --finding-type dependency shows those.", "muted");
+  }
+  if (count > 0 && system.stdout.isTTY && out.isForPeople) {
+    say.note("These are each scan's findings. For what is open now, each flaw once, add --current.", "muted");
+  }
+}
 
 /** The platform sorts the findings of one asset at a time. */
 function sorted(findings: Finding[], field: string): Finding[] {

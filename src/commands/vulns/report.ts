@@ -3,28 +3,29 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { proveSavable, saveFile } from "../../cli/steps/saving.ts";
+import { READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
+import { countOf } from "../../domain/vulnerabilities/views.ts";
+import { recordOf } from "../../domain/vulnerabilities/vulnerability.ts";
 import { usageError } from "../../errors.ts";
 import { htmlDocument } from "../../terminal/document-html.ts";
 import { markdownDocument } from "../../terminal/document-markdown.ts";
-import { plural } from "../../terminal/words.ts";
 import { documentOf } from "./figures/document.ts";
 import { SURVEY_FLAGS, takeSurvey } from "./figures/survey.ts";
 
 export default defineCommand({
-  summary: "Write a report of the open findings, as HTML or Markdown",
+  summary: "Write a report of the open vulnerabilities, as HTML or Markdown",
   about:
-    "One document for an auditor: a summary, the charts of `vulns stats`, and then each finding in full. It loads " +
-    "and runs nothing, and prints well from a browser. It holds the evidence of each finding, so only you can read the file.",
+    "One document for an auditor: a summary, the charts of `vulns stats`, and then each vulnerability in full. It loads " +
+    "and runs nothing, and prints well from a browser. It holds the evidence of each, so only you can read the file.",
   effect: "read",
-  scopes: ["vulnerabilities:read"],
-  operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}"],
+  ...READS_VULNERABILITIES,
   input: {
     output: flag.required(flag.file("The file to write, whose name ends in .html or .md")),
     ...SURVEY_FLAGS,
   },
   examples: [
     "pentestctl vulns report --sla critical=7d,high=30d --output findings.html",
-    "pentestctl vulns report --domain shop.acme.example --skip-repeats --match loose --output findings.md",
+    "pentestctl vulns report --domain shop.acme.example --output findings.md",
   ],
 
   async run(context, input) {
@@ -38,16 +39,19 @@ export default defineCommand({
     await proveSavable(output);
     const { api, identity } = await connect(context);
     const surveyed = await takeSurvey(context, api, input);
-    const { details, stats } = surveyed;
+    const { reader, stats, counted, rules } = surveyed;
 
     // A report that lacks a finding's detail would look whole, so any failure ends the run.
     let done = 0;
     const findings = await progress.counting("Reading", (report) =>
-      details.each(surveyed.findings, async (row): Promise<Finding> => {
-        const detail = await details.required(row);
-        report(++done, stats.total);
-        return { ...row, ...detail };
-      }),
+      Promise.all(
+        counted.map(async (vulnerability): Promise<Finding> => {
+          const { finding: row } = vulnerability.newest;
+          const detail = await reader.details.required(row);
+          report(++done, stats.total);
+          return recordOf(vulnerability, { ...row, ...detail });
+        }),
+      ),
     );
     const source = [identity.stored?.signIn.workspace?.name, new URL(identity.baseUrl).host]
       .filter(Boolean)
@@ -55,8 +59,9 @@ export default defineCommand({
     const text = render(documentOf(surveyed, findings, source, clock.now()));
     context.holdInterrupts();
     await saveFile(output, text);
-    say.done(`Saved ${output}, with ${plural(stats.total, `${surveyed.kind} finding`)}`);
+    say.done(`Saved ${output}, with ${countOf(rules, stats.total, surveyed.kind)}`);
     for (const note of surveyed.notes) say.line(note, "muted");
-    if (out.isJson) await out.record({ output, total: stats.total, by_severity: stats.by_severity });
+    const { total, by_severity, dependencies_left_out } = stats;
+    if (out.isJson) await out.record({ output, total, by_severity, dependencies_left_out });
   },
 });

@@ -5,6 +5,8 @@ import { connect } from "../../cli/session.ts";
 import { recordsOf, SELECTION_FLAGS, select } from "../../domain/findings/flags/selection.ts";
 import { findingRowsView } from "../../domain/findings/views/finding.ts";
 import { showSelection } from "../../domain/findings/views/selection.ts";
+import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
+import { eachVulnerability } from "../../domain/vulnerabilities/selection.ts";
 import { CliError, Exit, outputClosed } from "../../errors.ts";
 import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
 import { DEFAULT_MAX_WAIT_MS } from "../../http/polling.ts";
@@ -23,7 +25,7 @@ interface Row {
 export default defineCommand({
   summary: "Retest findings, which may spend credits",
   about:
-    "A finding that is already being retested gets no second retest, provided that you have scans:read to " +
+    "Filters choose each open vulnerability once, as its newest finding. A finding that is already being retested gets no second retest, provided that you have scans:read to " +
     "see that. With --wait it exits 0 when every retest has completed and its finding is fixed, 3 when a " +
     "finding is not fixed, and 1 when a retest gave no result.",
   effect: "spend",
@@ -31,7 +33,7 @@ export default defineCommand({
   operations: [
     "POST /vulnerabilities/{vulnerabilityId}/retest",
     "GET /scans/{scanId}/retests",
-    "GET /scans/{scanId}",
+    ...MODEL_OPERATIONS,
   ],
   input: {
     wait: flag.toggle("Wait for the results, and exit 3 if a finding is not fixed", {
@@ -41,6 +43,7 @@ export default defineCommand({
     dryRun: flag.dryRun,
     yes: flag.yes,
     ...SELECTION_FLAGS,
+    ...flag.section("Repeats", RULE_FLAGS),
   },
   examples: [
     "pentestctl vulns retest 2 --wait --yes",
@@ -53,7 +56,13 @@ export default defineCommand({
     ask.requireConsent(yes || dryRun, "a retest may spend credits, so it");
     const session = await connect(context);
     const { api } = session;
-    const findings = await recordsOf(context, api, await select(context, api, input));
+    const selection = await select(
+      context,
+      api,
+      input,
+      eachVulnerability(cachedReader(context, api), rulesOf(context, input)),
+    );
+    const findings = await recordsOf(context, api, selection);
     if (dryRun || findings.length === 0) return showSelection(context, findings, true);
 
     session.announce();
@@ -90,14 +99,18 @@ export default defineCommand({
 
     await out.list(rows, viewOf(rows), ({ finding, outcome, scanId = null, error }) => {
       const { id, display_number, title, status } = finding;
-      return { vulnerability_id: id, display_number, title, status, outcome, scan_id: scanId, error };
+      const dependencies_left_out = selection[0]?.lacksDependencies;
+      return {
+        vulnerability_id: id,
+        display_number,
+        title,
+        status,
+        outcome,
+        scan_id: scanId,
+        error,
+        dependencies_left_out,
+      };
     });
-    if (rows.some(({ outcome }) => outcome === "fixed")) {
-      say.note(
-        "Twins in other scans stay open; `vulns update ID --status fixed --include-repeats` closes them.",
-        "muted",
-      );
-    }
     conclude(rows, session.command("scans", "list", "--include-retests"));
     if (input.wait && out.closed) throw outputClosed("stdout was closed before the verdicts were written");
   },

@@ -2,39 +2,38 @@ import { type Finding, SEVERITIES } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import { connect } from "../../cli/session.ts";
-import { findingView } from "../../domain/findings/views/finding.ts";
+import { findingView, foundAt } from "../../domain/findings/views/finding.ts";
+import { READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
+import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { type Bar, type Chart, renderCharts } from "../../terminal/chart.ts";
 import { markdownChart } from "../../terminal/document-markdown.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
-import { plural } from "../../terminal/words.ts";
 import { chartsOf, SNOOZES_TITLE } from "./figures/charts.ts";
 import { SURVEY_FLAGS, type Surveyed, takeSurvey } from "./figures/survey.ts";
 
 const MOST_LISTED = 10;
 
 export default defineCommand({
-  summary: "Count open findings by severity, age, target and week",
+  summary: "Count open vulnerabilities by severity, age, target and week",
   about:
-    "Also shows the time to fix, and the snoozes that end soon. Open means all that a gate would count, unless " +
-    "--status names other findings. A vulnerability that several scans report counts for each, unless you " +
-    "give --skip-repeats. In a pipe, each bar is a row.",
+    "A flaw counts once, however many scans have reported it. Also shows the time to fix, and the snoozes that " +
+    "end soon. --status counts those with other statuses instead. In a pipe, each bar is a row.",
   effect: "read",
-  scopes: ["vulnerabilities:read"],
-  operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}"],
+  ...READS_VULNERABILITIES,
   input: SURVEY_FLAGS,
   examples: [
     "pentestctl vulns stats --sla critical=7d,high=30d",
-    "pentestctl vulns stats --domain shop.acme.example --scan latest --jq .by_severity",
+    "pentestctl vulns stats --domain shop.acme.example --jq .by_severity",
   ],
 
   async run(context, input) {
     const { out, say, clock, settings } = context;
     const { api } = await connect(context);
     const surveyed = await takeSurvey(context, api, input);
-    const { stats, kind, subject, notes } = surveyed;
+    const { stats, kind, subject, notes, rules } = surveyed;
     const charts = chartsOf(stats, clock.now());
-    const headline = `${plural(stats.total, `${kind} finding`)} in ${subject}`;
+    const headline = `${countOf(rules, stats.total, kind)} in ${subject}`;
     if (out.isJson) {
       for (const note of notes) say.line(note, "muted");
       return out.record(stats);
@@ -66,8 +65,8 @@ async function page(
 ): Promise<string> {
   const { out, system } = context;
   const lists = [
-    listOf("The worst of those over the limit", stats.sla?.findings ?? [], "Found", "created_at"),
-    listOf(SNOOZES_TITLE, stats.snoozes_ending, "Ends", "snoozed_until"),
+    listOf("The worst of those over the limit", stats.sla?.findings ?? [], "Found", foundAt),
+    listOf(SNOOZES_TITLE, stats.snoozes_ending, "Ends", ({ snoozed_until }) => snoozed_until),
   ].filter(([rows]) => rows.length > 0);
   if (out.listFormat === "markdown") {
     const head = markdownList([], { title: headline, columns: [], summary: notes });
@@ -89,13 +88,13 @@ function listOf(
   title: string,
   findings: Finding[],
   header: string,
-  field: string,
+  value: (finding: Finding) => unknown,
 ): [Finding[], ListView<Finding>] {
   const rows = findings.slice(0, MOST_LISTED);
   const columns = findingView(rows).forPeople.filter(
     (column) => !["Status", "Found", "Ends"].includes(column.header),
   );
-  const when: Column<Finding> = { header, value: (finding) => finding[field], kind: "time" };
+  const when: Column<Finding> = { header, value, kind: "time" };
   const summary =
     findings.length > rows.length ? [`\`vulns report\` lists ${findings.length - rows.length} more.`] : [];
   return [rows, { title, columns: [...columns, when], summary }];

@@ -1,22 +1,23 @@
-import { FINDING_STATUSES, type FindingChanges, SEVERITIES, updateFinding } from "../../api/findings.ts";
+import { FINDING_STATUSES, type FindingChanges, SEVERITIES } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
-import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { Details } from "../../domain/findings/details.ts";
+import { Changer } from "../../domain/findings/changer.ts";
 import { FILTER_FLAGS } from "../../domain/findings/flags/filters.ts";
-import { isByFilter, recordsOf, select, selectionFlags } from "../../domain/findings/flags/selection.ts";
-import { forEachFinding, found, type Selected } from "../../domain/findings/selection.ts";
-import { Snoozer } from "../../domain/findings/snooze.ts";
-import { nameOf } from "../../domain/findings/views/finding.ts";
+import {
+  eachFinding,
+  isByFilter,
+  recordsOf,
+  select,
+  selectionFlags,
+} from "../../domain/findings/flags/selection.ts";
+import { forEachFinding, type Selected } from "../../domain/findings/selection.ts";
 import { showSelection } from "../../domain/findings/views/selection.ts";
-import type { Match } from "../../domain/vulnerabilities/fingerprints.ts";
-import { openTwinsOf } from "../../domain/vulnerabilities/twins.ts";
-import { matchFlag } from "../../domain/vulnerabilities/views.ts";
+import { MODEL_OPERATIONS, matchFlag } from "../../domain/vulnerabilities/flags.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import type { Api } from "../../http/client.ts";
-import { dateOf, firstOf, plural } from "../../terminal/words.ts";
+import { dateOf, plural } from "../../terminal/words.ts";
+import { offerTheRest, withRepeats } from "./update/repeats.ts";
 import { updateView } from "./update/view.ts";
 
 const { scan, status: whereStatus, severity: whereSeverity, minSeverity, ...otherFilters } = FILTER_FLAGS;
@@ -28,10 +29,11 @@ export default defineCommand({
   about:
     "Give --status, --note, or --severity with --reason. Those are the new values: to choose findings by their " +
     "present ones, use --where-status and --where-severity. A change by filter shows its total and asks, and takes " +
-    "open and in-progress findings unless --where-status says otherwise. JSON is always an array, in the order given.",
+    "open and in-progress findings unless --where-status says otherwise. A decision also covers the same flaw in other " +
+    "scans; if that leaves some of its findings open, a terminal offers to change those too. JSON is always an array, in the order given.",
   effect: "write",
   scopes: ["vulnerabilities:write"],
-  operations: ["PATCH /vulnerabilities/{vulnerabilityId}", "GET /vulnerabilities/{vulnerabilityId}"],
+  operations: ["PATCH /vulnerabilities/{vulnerabilityId}", ...MODEL_OPERATIONS],
   input: {
     status: flag.choice("status", "The new status", FINDING_STATUSES),
     until: flag.futureTime(
@@ -53,7 +55,7 @@ export default defineCommand({
         scopes: READS,
       },
     ),
-    match: matchFlag({ needs: ["includeRepeats"] }),
+    match: { ...matchFlag, needs: ["includeRepeats"] },
     dryRun: { ...flag.dryRun, scopes: READS },
     yes: flag.yes,
     ...selectionFlags({
@@ -80,8 +82,8 @@ export default defineCommand({
     const asks = input.includeRepeats || (isByFilter(chosen) && input.ids.length === 0);
     ask.requireConsent(!asks || yes || dryRun, "an update of findings that are not named");
     const { api, announce, command } = await connect(context);
-    const named = await select(context, api, chosen);
-    const selection = input.includeRepeats ? await withRepeats(context, api, named, input.match) : named;
+    const named = await select(context, api, chosen, eachFinding(api));
+    const selection = input.includeRepeats ? await withRepeats(context, api, named, input) : named;
     const action = `${plural(selection.length, "finding")}: ${describe(changes, until)}`;
     if (dryRun) {
       await showSelection(context, await recordsOf(context, api, selection), true);
@@ -95,44 +97,33 @@ export default defineCommand({
       await ask.consent(yes, `Change ${action}?`);
     }
     context.holdInterrupts("Starting nothing new; waiting for the changes that are under way.");
-    const snoozer = until === undefined ? undefined : new Snoozer(api, changes, until);
-    const items = await progress.counting("Updating", (report) =>
-      forEachFinding(api, selection, report, (id) =>
-        (snoozer?.snooze(id) ?? updateFinding(api, id, changes)).catch(
-          fixIfUnknown(command("vulns", "get", id)),
+    const changer = new Changer(api, changes, until);
+    const change = (some: Selected[]) =>
+      progress.counting("Updating", (report) =>
+        forEachFinding(api, some, report, (id) =>
+          changer.change(id).catch(fixIfUnknown(command("vulns", "get", id))),
         ),
-      ),
-    );
-    await out.list(
-      items,
-      updateView(items, !!snoozer),
-      ({ input, value, error }) => value ?? { id: input.id, error },
-    );
+      );
+    const items = await change(selection);
+    if (ask.available && !yes && !input.includeRepeats && !context.signal.aborted) {
+      const changed = items.flatMap(({ value, input: { id } }) => (value ? { id } : []));
+      items.push(
+        ...(await change(await offerTheRest(context, api, changed, changes, describe(changes, until)))),
+      );
+    }
+    const dependencies_left_out = named[0]?.lacksDependencies;
+    await out.list(items, updateView(items, until !== undefined), ({ input: { id }, value, error }) => ({
+      ...(value ?? { id, error }),
+      dependencies_left_out,
+    }));
     if (items.some(({ value }) => value?.status === "snoozed" && !value.snoozed_until) && changes.status) {
       say.warn(
-        "the platform shows no end for this snooze, so it may pass every gate for good; --until gives it one",
+        "the platform shows no end for this snooze, so the finding still counts as open; --until gives it one",
       );
     }
     throwIfAnyFailed(items, "updates");
   },
 });
-
-async function withRepeats(
-  context: Context,
-  api: Api,
-  selection: Selected[],
-  match: Match,
-): Promise<Selected[]> {
-  const records = await recordsOf(context, api, selection);
-  const { alike, worse } = await context.progress.during("Looking for repeats", () =>
-    openTwinsOf({ details: new Details(api), match }, records),
-  );
-  if (worse.length > 0) {
-    context.say.warn(`twins that are more severe are left as they are: ${firstOf(worse.map(nameOf), 10)}`);
-  }
-  // The twins go first: once a finding is changed, the same filter may not lead to them again.
-  return [...alike, ...records].map(found);
-}
 
 function changesOf(input: FindingChanges & { reason?: string; until?: number }): FindingChanges {
   const { status, severity } = input;

@@ -1,45 +1,44 @@
-import pMap from "p-map";
+import pLimit, { type LimitFunction } from "p-limit";
 import { type Finding, getFinding } from "../../api/findings.ts";
-import { Exit, ignoring } from "../../errors.ts";
+import { type Change, peekHistory } from "../../api/history.ts";
+import { Exit, failedWith, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { keptIn } from "../../input/grouping.ts";
 
-/** The fields that a list leaves out cost a request for each finding, so each is read at most once. */
+/** What a list leaves out costs a request for each finding, so each detail and history is read at most once. */
 export class Details {
-  readonly #read: Map<string, Promise<Finding | undefined>>;
+  readonly #details = new Map<string, Promise<Finding>>();
+  readonly #histories = new Map<string, Promise<Change[] | undefined>>();
+  readonly #limit: LimitFunction;
+  /** After one failure the run has no result, so the requests that still wait are not sent. */
+  #failure: unknown;
 
-  /** Starts from what `earlier` has read, for a step that has another time limit. */
-  constructor(
-    readonly api: Api,
-    earlier?: Details,
-  ) {
-    this.#read = new Map(earlier ? earlier.#read : []);
-  }
-
-  /** The finding in full, or nothing if this credential may not see it. */
-  of({ id }: Finding): Promise<Finding | undefined> {
-    return keptIn(this.#read, id, () =>
-      getFinding(this.api.quietly, id).catch(ignoring(Exit.notFound, Exit.denied)),
-    );
+  constructor(readonly api: Api) {
+    this.#limit = pLimit(api.options.concurrency);
   }
 
   /** The finding in full. A refusal is an error. */
-  async required({ id }: Finding): Promise<Finding> {
-    return (await this.#read.get(id)?.catch(() => undefined)) ?? getFinding(this.api, id);
+  required({ id }: Finding): Promise<Finding> {
+    return keptIn(this.#details, id, () => this.#inTurn(() => getFinding(this.api.quietly, id)));
   }
 
-  /** Adds `field` to those rows that leave it out, and that need it. */
-  async fill(rows: readonly Finding[], field: string, needs: (row: Finding) => boolean): Promise<Finding[]> {
-    const filled = new Map<Finding, Finding>();
-    await this.each(
-      rows.filter((row) => needs(row) && !(field in row)),
-      async (row) => filled.set(row, { ...row, [field]: (await this.of(row))?.[field] }),
-    );
-    return rows.map((row) => filled.get(row) ?? row);
+  /** The finding in full, or nothing if this credential may not see it. */
+  of(finding: Finding): Promise<Finding | undefined> {
+    return this.required(finding).catch(ignoring(Exit.notFound, Exit.denied));
   }
 
-  /** Work that makes requests, side by side. */
-  each<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
-    return pMap(items, work, { concurrency: this.api.options.concurrency });
+  /** Oldest first. Unset if this credential may not read it, or the platform keeps none. */
+  history({ id }: Finding): Promise<Change[] | undefined> {
+    return keptIn(this.#histories, id, () => this.#inTurn(() => peekHistory(this.api, id)));
+  }
+
+  #inTurn<T>(read: () => Promise<T>): Promise<T> {
+    return this.#limit(async () => {
+      if (this.#failure) throw this.#failure;
+      return read().catch((error: unknown) => {
+        if (!failedWith(error, Exit.notFound, Exit.denied)) this.#failure ??= error;
+        throw error;
+      });
+    });
   }
 }

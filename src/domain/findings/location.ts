@@ -1,9 +1,16 @@
+import { posix } from "node:path";
 import type { Finding } from "../../api/findings.ts";
 import { asRecord, isRecord } from "../../input/json.ts";
 
 // Where in the source a finding is. The platform says that in several ways.
 
 const textIn = (value: unknown): string => (typeof value === "string" ? value.trim() : "");
+
+/** How a path is written. */
+export type Spelling = (path: string) => string;
+
+/** Without `./`, and with forward slashes. */
+export const plainPath: Spelling = (path) => posix.normalize(path.replaceAll("\\", "/"));
 
 /** A row's type can be `dynamic`, which is a live test too. One that we have never seen may be about code. */
 export function kindOf({ finding_type: type, dependency_metadata }: Finding): "live" | "code" | "dependency" {
@@ -17,22 +24,29 @@ const locationsOf = ({ code_locations }: Finding): Record<string, unknown>[] =>
   Array.isArray(code_locations) ? code_locations.map(asRecord) : [];
 
 /** Its one file, or else those of all its locations. */
-export function filesOf(finding: Finding): string[] {
+export function filesOf(finding: Finding, spell = plainPath): string[] {
   const file = textIn(finding.code_file) || textIn(asRecord(finding.location_meta).path);
-  if (file || !finding.code_locations) return file ? [file] : [];
-  return [...new Set(locationsOf(finding).map(({ file }) => textIn(file)))].filter(Boolean).sort();
+  if (file || !finding.code_locations) return file ? [spell(file)] : [];
+  const files = locationsOf(finding).map(({ file }) => textIn(file));
+  return [...new Set(files.filter(Boolean).map(spell))].sort();
 }
 
-export function lineIn(finding: Finding, file: string): number | undefined {
-  const located = locationsOf(finding).find((location) => location.file === file);
+/** The line of its location in `file`, or without one that of its main location. */
+export function lineIn(finding: Finding, file?: string): number | undefined {
+  const located = locationsOf(finding).find((one) => !file || plainPath(textIn(one.file)) === file);
   const line = Number(located?.start_line ?? asRecord(finding.location_meta).line);
   return Number.isInteger(line) && line > 0 ? line : undefined;
 }
 
-export function packageOf(finding: Finding): { name: string; manifest: string } {
+/** The flawed code at its main location. */
+export const snippetOf = (finding: Finding): string =>
+  textIn(locationsOf(finding)[0]?.snippet) || textIn(finding.code_before);
+
+export function packageOf(finding: Finding, spell = plainPath): { name: string; manifest: string } {
   const metadata = asRecord(finding.dependency_metadata);
+  const manifest = textIn(metadata.manifest_path);
   return {
     name: textIn(metadata.package) || textIn(metadata.package_name),
-    manifest: textIn(metadata.manifest_path) || filesOf(finding).join(", "),
+    manifest: manifest ? spell(manifest) : filesOf(finding, spell).join(", "),
   };
 }

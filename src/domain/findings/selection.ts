@@ -3,6 +3,7 @@ import { usageError } from "../../errors.ts";
 import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { distinctBy, keptIn } from "../../input/grouping.ts";
+import { type Dependencies, type Listed, withDependencies } from "./dependencies.ts";
 import { withFinding } from "./reference.ts";
 
 const MAX_SELECTION = 100_000;
@@ -16,11 +17,13 @@ export interface Selected {
   record?: Finding;
   /** Set under an asset filter: whether its record fails to tie it to that asset. */
   isStray?: boolean;
+  /** Set where the filter could not look at dependency findings. */
+  lacksDependencies?: true;
 }
 
 export const found = (finding: Finding): Selected => ({ id: finding.id, finding, record: finding });
 
-function withinLimit(count: number): void {
+export function withinLimit(count: number): void {
   if (count > MAX_SELECTION) throw usageError("the selection is over the limit of 100,000 findings");
 }
 
@@ -33,23 +36,30 @@ export function selectByName(names: readonly string[]): Selected[] {
 /** Every match, oldest first. Unless the filter names statuses, those are the open and in-progress ones. */
 export async function selectByFilter(
   api: Api,
-  { statuses = UNRESOLVED_STATUSES, ...filter }: FindingFilter,
-): Promise<Finding[]> {
-  const findings = await allFindings(api, { ...filter, statuses }, { limit: MAX_SELECTION + 1 });
-  withinLimit(findings.length);
-  return findings;
+  { statuses = UNRESOLVED_STATUSES, query, assets }: FindingFilter,
+  dependencies: Dependencies,
+): Promise<Listed> {
+  const listed = await withDependencies(api, query.finding_type, dependencies, (reader, finding_type) =>
+    allFindings(
+      reader,
+      { query: { ...query, finding_type }, statuses, assets },
+      { limit: MAX_SELECTION + 1 },
+    ),
+  );
+  withinLimit(listed.rows.length);
+  return listed;
 }
 
 /**
  * Runs `work` once for each selected finding, even one that was named both by id and by number. In the
  * result every name is the finding's real id.
  */
-export async function forEachFinding<T>(
+export async function forEachFinding<S extends Selected, T>(
   api: Api,
-  selection: readonly Selected[],
+  selection: readonly S[],
   onProgress: BatchOptions["onProgress"],
   work: (id: string, record?: Finding) => Promise<T>,
-): Promise<BatchItem<Selected, T>[]> {
+): Promise<BatchItem<S, T>[]> {
   const started = new Map<string, Promise<T>>();
   const copies = selection.map((selected) => ({ ...selected }));
   const items = await runBatch(copies, { concurrency: api.options.concurrency, onProgress }, (selected) => {

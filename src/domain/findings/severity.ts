@@ -1,8 +1,11 @@
-import { type Finding, isResolvedStatus, SEVERITIES, type Severity } from "../../api/findings.ts";
-import { timeOf } from "../../input/time.ts";
-import type { Details } from "./details.ts";
+import { SEVERITIES, type Severity } from "../../api/findings.ts";
 
-// How severe a finding is, and whether it is dealt with. Both fail closed on a value that we have never seen.
+// How severities compare. Each rule fails closed on a value that we have never seen.
+
+interface Rated {
+  severity?: unknown;
+  cvss?: unknown;
+}
 
 /** 0 is critical. A severity that we have never seen is above that. */
 export const rankOf = (severity: unknown): number => (SEVERITIES as readonly unknown[]).indexOf(severity);
@@ -16,31 +19,12 @@ export function mayBeWorse(severity: unknown, than: unknown): boolean {
   return severity !== than && (rankOf(than) < 0 || rankOf(severity) < rankOf(than));
 }
 
-export function bySeverity(a: { severity?: unknown }, b: { severity?: unknown }): number {
-  return rankOf(a.severity) - rankOf(b.severity);
-}
+export const bySeverity = (a: Rated, b: Rated): number => rankOf(a.severity) - rankOf(b.severity);
 
-export function worstFirst(findings: readonly Finding[]): Finding[] {
-  return findings.toSorted((a, b) => bySeverity(a, b) || (Number(b.cvss) || 0) - (Number(a.cvss) || 0));
-}
+/** By severity, and then by CVSS score. */
+export const byRisk = (a: Rated, b: Rated): number =>
+  bySeverity(a, b) || (Number(b.cvss) || 0) - (Number(a.cvss) || 0);
 
-/** Call `withEndsOfSnoozes` first. */
-export function isResolved({ status, snoozed_until: until }: Finding, now: number): boolean {
-  if (status === "snoozed" && until != null) return (timeOf(until) ?? now) > now;
-  return isResolvedStatus(status);
-}
-
-/** Somebody has decided to live with it, for good or until a date that has not come. */
-export function isTriaged(finding: Finding, now: number): boolean {
-  return finding.status !== "fixed" && isResolved(finding, now);
-}
-
-/** A row may leave out when its snooze ends. */
-export function withEndsOfSnoozes(details: Details, findings: readonly Finding[]): Promise<Finding[]> {
-  return details.fill(findings, "snoozed_until", ({ status }) => status === "snoozed");
-}
-
-export async function unresolvedIn(details: Details, findings: readonly Finding[]): Promise<Finding[]> {
-  const now = details.api.options.clock.now();
-  return (await withEndsOfSnoozes(details, findings)).filter((finding) => !isResolved(finding, now));
-}
+/** The first of the most severe. There must be one. */
+export const worstOf = <T extends Rated>(some: readonly T[]): T =>
+  some.reduce((worst, one) => (bySeverity(one, worst) < 0 ? one : worst));

@@ -8,7 +8,7 @@ import { DAY_MS, timeOf } from "../../input/time.ts";
 const SLACK_MS = 60_000;
 
 /**
- * Snoozes findings until a time. The request's field is a guess, and a snooze without its end passes every gate.
+ * Snoozes findings until a time. The request's field is a guess, and the platform would keep a snooze without its end for good.
  * So each is read back and undone if its end did not hold, and after the first such no more are sent.
  */
 export class Snoozer {

@@ -1,18 +1,20 @@
-import { createHash } from "node:crypto";
 import * as v from "valibot";
-import { type Finding, SEVERITIES } from "../../api/findings.ts";
+import { SEVERITIES } from "../../api/findings.ts";
 import { CliError, Exit } from "../../errors.ts";
+import { distinct } from "../../input/grouping.ts";
 import { isRecord, parseJson } from "../../input/json.ts";
 import { damageIn } from "../../input/mismatch.ts";
 import { decodeText, splitLines } from "../../input/text.ts";
-import { parseIso, timeOf } from "../../input/time.ts";
-import type { Details } from "../findings/details.ts";
+import { parseIso } from "../../input/time.ts";
+import type { Spelling } from "../findings/location.ts";
 import { rankOf } from "../findings/severity.ts";
-import type { Baseline } from "../vulnerabilities/compare.ts";
-import { MATCHES, type Marks } from "../vulnerabilities/fingerprints.ts";
-import { Sighting } from "../vulnerabilities/sighting.ts";
+import { fingerprintOf, hashOf, needsDetail, titleOf } from "../vulnerabilities/fingerprints.ts";
+import type { Occurrence } from "../vulnerabilities/occurrence.ts";
+import type { Reader } from "../vulnerabilities/reader.ts";
+import { changeDateIn } from "../vulnerabilities/timeline.ts";
+import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
 
-// A stored format: docs/stored-data.md. Its hashes are of the marks, so a change to those needs a new version.
+// A stored format: docs/stored-data.md.
 
 const FORMAT = "pentestctl-baseline";
 const VERSION = 1;
@@ -26,7 +28,9 @@ const Entry = v.looseObject({
   place: v.optional(Hash),
   id: Hash,
 });
-const BaselineFile = v.looseObject({
+export type Entry = v.InferInput<typeof Entry>;
+
+const Stored = v.looseObject({
   format: v.literal(FORMAT),
   version: v.literal(VERSION),
   as_of: v.pipe(
@@ -36,33 +40,49 @@ const BaselineFile = v.looseObject({
   findings: v.array(Entry),
 });
 
-const hashOf = (mark: string): string => createHash("sha256").update(mark).digest("hex").slice(0, 20);
+export interface BaselineFile {
+  asOf: number;
+  entries: Entry[];
+}
 
-function disguise({ exact, loose, rough, place, id, origin }: Marks): Marks {
-  const hash = (mark?: string): string | undefined => mark && hashOf(mark);
+type Hashes = Pick<Entry, "exact" | "loose" | "rough" | "place" | "id">;
+
+/** A finding's hashes, with its paths in one spelling. */
+export async function hashesOf(
+  reader: Reader,
+  { finding, place }: Occurrence,
+  spell?: Spelling,
+): Promise<Hashes> {
+  const id = hashOf(finding.id);
+  if (!place) return { id };
+  const lacks = needsDetail(finding, "exact") || needsDetail(finding, "loose");
+  const { exact, loose } = fingerprintOf(finding, lacks ? await reader.detail(finding) : undefined, spell);
+  const rough = place + titleOf(finding);
   return {
-    exact: hash(exact),
-    loose: hash(loose),
-    rough: hash(rough),
-    place: hash(place),
-    id: hashOf(id),
-    origin: hash(origin),
+    exact: exact === undefined ? undefined : hashOf(rough + exact),
+    loose: loose && hashOf(place + loose),
+    rough: hashOf(rough),
+    place: hashOf(place),
+    id,
   };
 }
 
-/** A finding a line, sorted, so that git shows what has changed. The same findings give the same bytes. */
+/** A vulnerability a line, sorted, so that git shows what has changed. The same findings give the same bytes. */
 export async function formatBaseline(
-  details: Details,
-  findings: Finding[],
+  reader: Reader,
+  accepted: Vulnerability[],
   scanEnded: number,
 ): Promise<string> {
-  const sightings = findings.map((finding) => new Sighting(finding, disguise));
-  for (const mark of MATCHES) await Sighting.complete(details, sightings, mark);
-  const lines = sightings.map(({ marks: { origin: _, ...marks }, severity }) =>
-    JSON.stringify({ ...marks, severity: rankOf(severity) < 0 ? "unknown" : severity }),
-  );
+  const lineOf = async ({ newest, severity }: Vulnerability): Promise<string> =>
+    JSON.stringify({
+      ...(await hashesOf(reader, newest)),
+      severity: rankOf(severity) < 0 ? "unknown" : severity,
+    });
+  const lines = await Promise.all(accepted.map(lineOf));
   // A finding that was reopened before the file was made is accepted with the others.
-  const asOf = findings.reduce((last, one) => Math.max(last, timeOf(one.status_changed_at) ?? 0), scanEnded);
+  const asOf = accepted
+    .flatMap(({ episode }) => episode)
+    .reduce((last, { finding }) => Math.max(last, changeDateIn(finding) ?? 0), scanEnded);
   const head = JSON.stringify(
     { format: FORMAT, version: VERSION, as_of: new Date(asOf).toISOString() },
     null,
@@ -72,7 +92,7 @@ export async function formatBaseline(
 }
 
 /** Whatever is wrong with the file is an error, and never an empty baseline. */
-export function parseBaseline(bytes: Buffer, path: string): Baseline {
+export function parseBaseline(bytes: Buffer, path: string): BaselineFile {
   const refusal = (code: string, problem: string, fix: string): CliError =>
     new CliError(Exit.usage, code, `the baseline ${path} ${problem}`, { fix });
   const writeAgain = "write it again with `pentestctl scans baseline`, or take one version of it from git";
@@ -89,14 +109,9 @@ export function parseBaseline(bytes: Buffer, path: string): Baseline {
       "upgrade pentestctl",
     );
   }
-  const problem = damageIn(text, value, BaselineFile);
+  const problem = damageIn(text, value, Stored);
   if (problem) throw refusal("baseline_corrupt", `is damaged, or is no baseline (${problem})`, writeAgain);
-  const { as_of, findings } = value as v.InferInput<typeof BaselineFile>;
+  const { as_of, findings } = value as v.InferInput<typeof Stored>;
   // A merge that kept both sides may have a line twice, which must not excuse two findings.
-  const entries = new Map(findings.map((entry) => [entry.id, entry]));
-  return {
-    asOf: parseIso(as_of) ?? 0,
-    known: [...entries.values()].map(({ severity, ...marks }) => ({ severity, marks })),
-    disguise,
-  };
+  return { asOf: parseIso(as_of) ?? 0, entries: distinct(findings.toReversed()) };
 }

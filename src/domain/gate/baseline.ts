@@ -1,47 +1,169 @@
-import { allFindings, type Finding, type FindingFilter } from "../../api/findings.ts";
+import type { Finding } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
-import type { Api } from "../../http/client.ts";
-import { distinct } from "../../input/grouping.ts";
+import { distinctBy, groupBy } from "../../input/grouping.ts";
 import { timeOf } from "../../input/time.ts";
-import { isDependency } from "../findings/location.ts";
-import type { Baseline } from "../vulnerabilities/compare.ts";
-import { pairEachScan } from "../vulnerabilities/pairing.ts";
-import { type Matcher, sight } from "../vulnerabilities/sighting.ts";
+import { plainPath, type Spelling } from "../findings/location.ts";
+import { bySeverity, mayBeWorse, worstOf } from "../findings/severity.ts";
+import { hashOf } from "../vulnerabilities/fingerprints.ts";
+import { type Known, type Likeness, likenessToKnown } from "../vulnerabilities/likeness.ts";
+import type { Occurrence } from "../vulnerabilities/occurrence.ts";
+import { earlierThan } from "../vulnerabilities/of-scan.ts";
+import type { Reader } from "../vulnerabilities/reader.ts";
+import { narrowed, type Vulnerability } from "../vulnerabilities/vulnerability.ts";
+import { type BaselineFile, type Entry, hashesOf } from "./baseline-file.ts";
+
+// What a baseline accepts, and whether an open vulnerability is still that.
 
 /** What `--baseline` names: a completed scan, or a file that has been read. */
-export type BaselineSource = { scan: Scan } | { path: string; file: Baseline };
+export type Baseline = { scan: Scan } | { path: string; file: BaselineFile };
 
 export const endOf = ({ completed_at, created_at }: Scan): number =>
   timeOf(completed_at) ?? timeOf(created_at) ?? 0;
 
-export function baselineOf(scan: Scan, findings: Finding[]): Baseline {
-  return { known: findings.map(sight), asOf: endOf(scan) };
+/** A snooze covers its vulnerability for as long as it should, and a baseline would for ever. */
+export const hasSnooze = ({ occurrences }: Vulnerability): boolean =>
+  occurrences.some(({ status }) => status === "snoozed");
+
+/** What a baseline of a scan takes of a vulnerability, if anything: what the scan reported, or earlier ones left open. */
+export function acceptedOf(
+  vulnerability: Vulnerability,
+  isReported: (finding: Finding) => boolean,
+  isEarlier: (finding: Finding) => boolean,
+): Vulnerability | undefined {
+  const some = vulnerability.occurrences.filter(({ finding, decision }) =>
+    isReported(finding) ? decision?.on.status !== "fixed" : !decision && isEarlier(finding),
+  );
+  return some.length > 0 ? narrowed(vulnerability, some) : undefined;
 }
 
-/** The baseline as it stands now, for comparing `findings` with. */
-export async function readBaseline(api: Api, source: BaselineSource, findings: Finding[]): Promise<Baseline> {
-  const read = (filter: FindingFilter): Promise<Finding[]> =>
-    allFindings(api, { ...filter, withDependencies: findings.some(isDependency) });
-  if ("scan" in source) return baselineOf(source.scan, await read({ query: { scan_id: source.scan.id } }));
+export interface Comparison {
+  reader: Reader;
+  /** All that was read, and the vulnerabilities that could block. */
+  rows: Finding[];
+  vulnerabilities: Vulnerability[];
+  isLoose: boolean;
+  includeEarlier: boolean;
+}
 
-  // A finding that has been fixed since the file was made must not excuse its own return.
-  const { file } = source;
-  const fixed = (await read({ query: {}, statuses: ["fixed"] })).filter(({ status }) => status === "fixed");
-  const ids = new Set(fixed.map(({ id }) => file.disguise?.({ id }).id));
-  return {
-    ...file,
-    known: file.known.map((one) => (ids.has(one.marks.id) ? { ...one, status: "fixed" } : one)),
+/** Says how an open vulnerability stands to the baseline, or nothing if that does not have it. */
+export type Compare = (vulnerability: Vulnerability) => Promise<Likeness | undefined>;
+
+export function compareWith(baseline: Baseline, comparison: Comparison): Promise<Compare> {
+  return "scan" in baseline ? withScan(baseline.scan, comparison) : withFile(baseline.file, comparison);
+}
+
+/** A baseline accepts the titles that a vulnerability had by then. A new one may be a second flaw. */
+function titlesUpTo(
+  { occurrences }: Vulnerability,
+  time: number | undefined,
+  known: Occurrence[],
+): Known["accepts"] {
+  const before = occurrences.filter(({ reportedAt }) => Number(reportedAt) <= Number(time));
+  const series = new Set([...known, ...before].map((one) => one.series));
+  return (one) => series.has(one.series);
+}
+
+const always = (): boolean => true;
+
+async function withScan(scan: Scan, { reader, isLoose, includeEarlier }: Comparison): Promise<Compare> {
+  const isEarlier = includeEarlier ? await earlierThan(reader, scan) : undefined;
+  const isKnown = ({ finding }: Occurrence): boolean => finding.scan_id === scan.id || !!isEarlier?.(finding);
+  const asOf = endOf(scan);
+  return async (vulnerability) => {
+    const { occurrences, episode, lookalikes } = vulnerability;
+    if (hasSnooze(vulnerability) || episode.some(({ timeline }) => Number(timeline.wokeAt) > asOf))
+      return undefined;
+    const known = (episode.some(isKnown) ? episode : occurrences).filter(isKnown);
+    const similar = lookalikes.findLast(isKnown);
+    if (known.length === 0) return similar && { kind: "probable", twin: similar.finding };
+    const accepts = isLoose ? always : titlesUpTo(vulnerability, undefined, known);
+    return likenessToKnown(reader, vulnerability, { occurrences: known, asOf, accepts });
   };
 }
 
-/** The snoozed findings that a baseline of these would let through, also after their snoozes have ended. */
-export async function snoozedAmong(matcher: Matcher, findings: Finding[]): Promise<Finding[]> {
-  const listed = await allFindings(
-    matcher.details.api.quietly,
-    { query: {}, statuses: ["snoozed"] },
-    { once: true },
+async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison): Promise<Compare> {
+  const { reader, rows, vulnerabilities, isLoose } = comparison;
+  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const entryOf = ({ finding }: Occurrence): Entry | undefined => byId.get(hashOf(finding.id));
+  const present = new Set(rows.map(({ id }) => hashOf(id)));
+  const adopted = await adopt(
+    reader,
+    entries.filter(({ id }) => !present.has(id)),
+    distinctBy(vulnerabilities, ({ occurrences }) => occurrences).filter(
+      (one) => !one.occurrences.some(entryOf),
+    ),
   );
-  const snoozed = distinct([...findings, ...listed]).filter(({ status }) => status === "snoozed");
-  const pairs = await pairEachScan(matcher, { olds: findings.map(sight), news: snoozed.map(sight) });
-  return [...pairs.keys()].map(({ finding }) => finding);
+
+  return async (vulnerability) => {
+    const { occurrences, lookalikes } = vulnerability;
+    const own = occurrences.filter(entryOf);
+    const orphan = adopted.get(occurrences);
+    if (own.length === 0 && !orphan) return lookalikes.some(entryOf) ? { kind: "probable" } : undefined;
+    const { severity } = orphan?.entry ?? worstOf(own.flatMap((one) => entryOf(one) ?? []));
+    const accepts = orphan
+      ? titlesUpTo(vulnerability, orphan.exact.length > 0 ? asOf : undefined, orphan.exact)
+      : titlesUpTo(vulnerability, own.at(-1)?.reportedAt, own);
+    const known = { occurrences: own, asOf, severity, accepts: isLoose ? always : accepts };
+    const likeness = await likenessToKnown(reader, vulnerability, known);
+    // What the file accepts is its line, and not the finding that this was made from.
+    return likeness.kind === "returned" || likeness.kind === "reopened"
+      ? likeness
+      : { ...likeness, twin: undefined };
+  };
+}
+
+/** Release 0.2.0 hashed a path as the platform had spelled it. */
+const SPELLINGS: Spelling[] = [
+  plainPath,
+  (path) => path,
+  (path) => `./${plainPath(path)}`,
+  (path) => plainPath(path).replaceAll("/", "\\"),
+];
+
+interface Adoption {
+  entry: Entry;
+  /** The findings that match it exactly. There are none if it matches only loosely. */
+  exact: Occurrence[];
+}
+
+/**
+ * A line whose own finding is gone, as after its scan was deleted, is matched by its hashes. Each goes to one
+ * vulnerability. The result is by that one's `occurrences`.
+ */
+async function adopt(
+  reader: Reader,
+  orphans: Entry[],
+  vulnerabilities: Vulnerability[],
+): Promise<Map<unknown, Adoption>> {
+  const places = new Set(orphans.map(({ place }) => place));
+  const hashAll = async (vulnerability: Vulnerability) => {
+    const near = vulnerability.occurrences
+      .filter(({ place }) => place && places.has(hashOf(place)))
+      .reverse();
+    const spelled = distinctBy(near, ({ series }) => series).flatMap((one) =>
+      SPELLINGS.map(async (spell) => ({ one, ...(await hashesOf(reader, one, spell)) })),
+    );
+    return { vulnerability, hashes: await Promise.all(spelled) };
+  };
+  const hashed =
+    orphans.length > 0 ? await Promise.all(vulnerabilities.toSorted(bySeverity).map(hashAll)) : [];
+
+  const adopted = new Map<unknown, Adoption>();
+  const free = new Set(orphans.toSorted(bySeverity).reverse());
+  for (const match of ["exact", "loose"] as const) {
+    const byHash = groupBy(free, (entry) => entry[match]);
+    for (const { vulnerability, hashes } of hashed) {
+      const { occurrences, severity } = vulnerability;
+      const fitting = hashes
+        .flatMap((one) => byHash.get(one[match] ?? "") ?? [])
+        .filter((entry) => free.has(entry));
+      // The mildest that is enough leaves the others for whoever needs them.
+      const entry = fitting.find((one) => !mayBeWorse(severity, one.severity)) ?? fitting[0];
+      if (!entry || adopted.has(occurrences)) continue;
+      free.delete(entry);
+      const exact = hashes.filter((one) => one.exact && one.exact === entry.exact).map(({ one }) => one);
+      adopted.set(occurrences, { entry, exact });
+    }
+  }
+  return adopted;
 }

@@ -1,54 +1,62 @@
-import type { Finding, Severity } from "../../api/findings.ts";
-import type { Scan } from "../../api/scans.ts";
-import { distinct } from "../../input/grouping.ts";
-import type { Details } from "../findings/details.ts";
-import { bySeverity, reaches, unresolvedIn, worstFirst } from "../findings/severity.ts";
-import { scansBefore } from "../scans/related.ts";
-import { type Compared, compare, isNew } from "../vulnerabilities/compare.ts";
-import type { Match } from "../vulnerabilities/fingerprints.ts";
-import { isOverdue, type Limits, limited } from "../vulnerabilities/sla.ts";
-import { carriedTriage } from "../vulnerabilities/triage.ts";
-import { findTwins } from "../vulnerabilities/twins.ts";
-import { type BaselineSource, readBaseline } from "./baseline.ts";
-import {
-  countsDependencies,
-  gatherEvidence,
-  type Reach,
-  reachOf,
-  rowsOf,
-  unseenIn,
-} from "./scan-evidence.ts";
+import { type Finding, isResolvedStatus, type Severity } from "../../api/findings.ts";
+import type { Limits } from "../../config/sla.ts";
+import type { Dependencies } from "../findings/dependencies.ts";
+import { reaches } from "../findings/severity.ts";
+import { hashOf } from "../vulnerabilities/fingerprints.ts";
+import { isLetThrough, type Likeness, likenessToDecisions } from "../vulnerabilities/likeness.ts";
+import { type Question, type Rules, vulnerabilitiesIn } from "../vulnerabilities/model.ts";
+import type { Occurrence } from "../vulnerabilities/occurrence.ts";
+import type { Listing, Reader } from "../vulnerabilities/reader.ts";
+import { isOverdue, limited } from "../vulnerabilities/sla.ts";
+import { narrowed, type Vulnerability, worstFirst } from "../vulnerabilities/vulnerability.ts";
+import { type Baseline, compareWith } from "./baseline.ts";
+
+// The one gate. A scan, a filter and a review differ only in the evidence that they bring.
 
 /** It has `failOn`, `sla` or both. */
-export interface Gate {
+export interface Gate extends Rules {
   failOn?: Severity;
   sla?: Limits;
-  includeDependencies: boolean;
+  baseline?: Baseline;
+  includeEarlier: boolean;
+  dependencies: Dependencies;
   allowPartial: boolean;
-  baseline?: BaselineSource;
-  carryTriage: boolean;
-  match: Match;
+}
+
+export interface Evidence extends Listing {
+  /** The other rows are there only for their decisions and dates. */
+  isJudged(finding: Finding): boolean;
+  /** For a scan: whether it reported the finding itself. */
+  isReported?(finding: Finding): boolean;
+  /** Whether findings are missing. It is asked only if none blocks. */
+  findGap?(): Promise<Gap | undefined>;
+}
+
+/** Findings that are known to exist, and were not read. */
+export interface Gap {
+  /** "the scan counts 2 findings that the list does not have" */
+  problem: string;
+  advice?: string;
+  /** Set if the gate may pass all the same: the sentence that says why. */
+  waiver?: string;
+}
+
+export interface Judged {
+  vulnerability: Vulnerability;
+  likeness?: Likeness;
+  /** In a scan's gate: only earlier scans have reported it. */
+  isEarlier?: boolean;
 }
 
 export interface Verdict {
   passed: boolean;
-  /** The unresolved findings that break the gate's rule, worst first. */
-  blocking: Compared[];
-  /** Those that would, but for the baseline or an earlier decision. */
-  excused: Compared[];
-  /** The findings that were looked at. */
-  read: Finding[];
-  /** All those of the gated scan, of which a filter may have left only some. */
-  ofScan?: Finding[];
-  /** Set if nothing blocks, but the scan counts findings that were not read and could. */
-  unseen?: { count: number; reach: Reach; areDependencies: boolean };
-}
-
-const NO_VERDICT: Verdict = { passed: false, blocking: [], excused: [], read: [] };
-
-/** Fails closed: only a severity that is known to be lower, or an age that is known to be less, is let through. */
-export function breaks(finding: Finding, { failOn, sla }: Gate, now: number): boolean {
-  return (!!failOn && reaches(finding.severity, failOn)) || (!!sla && isOverdue(finding, sla, now));
+  /** The open vulnerabilities that break the gate's rule, worst first. */
+  blocking: Judged[];
+  /** Those that would, but for the baseline or a decision on another finding. */
+  excused: Judged[];
+  /** How many findings were judged. */
+  checked: number;
+  gap?: Gap;
 }
 
 /** The lowest severity that can block. */
@@ -56,99 +64,75 @@ export function thresholdOf({ failOn, sla = {} }: Pick<Gate, "failOn" | "sla">):
   return limited({ ...sla, ...(failOn && { [failOn]: 0 }) }).at(-1) ?? "low";
 }
 
-/** Judges findings of any scans, as they stand now. */
-export async function judgeFindings(details: Details, findings: Finding[], gate: Gate): Promise<Verdict> {
-  const judged = await excuse(details, await offendersIn(details, findings, gate), findings, gate);
-  return verdictOn(judged, findings);
-}
-
-/**
- * Passes only a completed scan of which all the evidence was seen. Any failure to read it is thrown. `only` has
- * the ids that a filter has left.
- */
-export async function judgeScan(
-  details: Details,
-  scan: Scan,
-  gate: Gate,
-  only?: Set<string>,
-): Promise<Verdict> {
-  const { api } = details;
-  if (scan.status !== "completed") return NO_VERDICT;
-  const evidence = await gatherEvidence(api, scan, gate.includeDependencies);
-  const records = [...rowsOf(evidence), ...evidence.embedded];
-  // A filter works on the list, so it cannot rule out what only the scan's own record has.
-  const listed = new Set(rowsOf(evidence).map(({ id }) => id));
-  const chosen = only ? records.filter(({ id }) => only.has(id) || !listed.has(id)) : records;
-  const offenders = await withoutOtherUnits(details, scan, listed, await offendersIn(details, chosen, gate));
-  const ofScan = distinct(records);
-  const verdict = {
-    ...verdictOn(await excuse(details, offenders, ofScan, gate, scan), distinct(chosen)),
-    ofScan,
-  };
-
-  const count = verdict.passed ? unseenIn(evidence, thresholdOf(gate)) : 0;
-  if (count === 0) return verdict;
-  const [reach, areDependencies] = await Promise.all([reachOf(api, scan), countsDependencies(api, evidence)]);
-  const passed = !areDependencies && (reach === "part" || gate.allowPartial);
-  return { ...verdict, passed, unseen: { count, reach, areDependencies } };
-}
-
-function verdictOn(judged: Compared[], read: Finding[]): Verdict {
-  const blocking = judged.filter(isNew);
-  return { passed: blocking.length === 0, blocking, excused: judged.filter((one) => !isNew(one)), read };
-}
-
-/** Where two records of one finding disagree, the worse counts. */
-async function offendersIn(details: Details, records: Finding[], gate: Gate): Promise<Finding[]> {
-  const now = details.api.options.clock.now();
-  const unresolved = await unresolvedIn(
-    details,
-    records.filter((record) => breaks(record, gate, now)),
+/** Fails closed: only a severity that is known to be lower, or an age that is known to be less, is let through. */
+function breaks(vulnerability: Vulnerability, { failOn, sla }: Gate, now: number): boolean {
+  return (
+    (!!failOn && reaches(vulnerability.severity, failOn)) || (!!sla && isOverdue(vulnerability, sla, now))
   );
-  return worstFirst(distinct(unresolved.sort(bySeverity)));
 }
 
-/** A limited token gates on its own findings, though the scan's record may embed those of every unit. */
-async function withoutOtherUnits(
-  details: Details,
-  scan: Scan,
-  listed: Set<string>,
-  findings: Finding[],
-): Promise<Finding[]> {
-  if (findings.every(({ id }) => listed.has(id)) || (await reachOf(details.api, scan)) !== "part")
-    return findings;
-  const own = async (finding: Finding): Promise<Finding[]> =>
-    listed.has(finding.id) || (await details.of(finding)) ? [finding] : [];
-  return (await details.each(findings, own)).flat();
+export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Promise<Verdict> {
+  const { rows, isJudged, isReported } = evidence;
+  const { baseline, match, includeEarlier } = gate;
+  const vulnerabilities = await vulnerabilitiesIn(reader, evidence, gate, questionOf(gate, evidence));
+  const compare =
+    baseline &&
+    (await compareWith(baseline, {
+      reader,
+      rows,
+      vulnerabilities,
+      includeEarlier,
+      isLoose: match === "loose",
+    }));
+  const now = reader.api.options.clock.now();
+
+  const judgeOne = async (whole: Vulnerability): Promise<Judged[]> => {
+    const judged = (gate.skipRepeats ? whole.occurrences : [whole.newest]).filter(({ finding }) =>
+      isJudged(finding),
+    );
+    const vulnerability = narrowed(whole, judged);
+    if (vulnerability.state !== "open") {
+      const covered = judged.filter((one) => isWorthNaming(one, gate, evidence));
+      const shown = covered.length > 0 && narrowed(whole, covered);
+      return shown ? [{ vulnerability: shown, likeness: likenessToDecisions(shown) }] : [];
+    }
+    if (!breaks(vulnerability, gate, now)) return [];
+    const likeness = (await compare?.(vulnerability)) ?? likenessToDecisions(vulnerability);
+    const isEarlier = isReported && !judged.some(({ finding }) => isReported(finding));
+    return [{ vulnerability, likeness, isEarlier: isEarlier || undefined }];
+  };
+  const all = (await Promise.all(vulnerabilities.map(judgeOne)))
+    .flat()
+    .sort((a, b) => worstFirst(a.vulnerability, b.vulnerability));
+  const blocking = all.filter(({ likeness }) => !isLetThrough(likeness));
+  const gap = blocking.length === 0 ? await evidence.findGap?.() : undefined;
+  return {
+    passed: blocking.length === 0 && (!gap || !!gap.waiver),
+    blocking,
+    excused: all.filter(({ likeness }) => isLetThrough(likeness)),
+    checked: rows.filter(isJudged).length,
+    gap,
+  };
 }
 
-/** Asks the baseline, and then earlier decisions. With a scan, only those of the scans before it count. */
-async function excuse(
-  details: Details,
-  offenders: Finding[],
-  all: Finding[],
-  { baseline, carryTriage, match }: Gate,
-  scan?: Scan,
-): Promise<Compared[]> {
-  const { api } = details;
-  const matcher = { details, match };
-  const judged: Compared[] =
-    baseline && offenders.length > 0
-      ? await compare(matcher, await readBaseline(api, baseline, offenders), offenders, all)
-      : offenders.map((finding) => ({ finding }));
-  if (!carryTriage || judged.length === 0) return judged;
+/** A finding that only another's decision lets through. The old findings of what has been fixed are no news. */
+function isWorthNaming(one: Occurrence, gate: Gate, { isReported }: Evidence): boolean {
+  const isNews = one.decision?.on.status !== "fixed" || !!isReported?.(one.finding);
+  return isNews && !isResolvedStatus(one.status) && reaches(one.severity, thresholdOf(gate));
+}
 
-  const earlier = scan && new Set<unknown>((await scansBefore(api, scan)).map(({ id }) => id));
-  const subjects = judged.map(({ finding }) => ({ id: finding.id, record: finding }));
-  const twinned = await findTwins(matcher, subjects, (scanId) => earlier?.has(scanId) ?? true);
-  await details.each(judged, async (one) => {
-    const twins = twinned.get(one.finding.id)?.twins ?? [];
-    const carried = await carriedTriage(details, { finding: one.finding, twins });
-    // The baseline's own record may be open still, though the vulnerability was fixed in a later scan and is back.
-    const overrules = isNew(one)
-      ? carried?.kind === "triaged" || !one.likeness
-      : carried?.kind === "returned";
-    if (overrules) one.likeness = carried;
-  });
-  return judged;
+/** Keeps the model to the findings that could block, and those that could cover them. */
+function questionOf(gate: Gate, { isJudged }: Evidence): Question {
+  const threshold = thresholdOf(gate);
+  const isSevere = ({ severity }: { severity?: unknown }): boolean => reaches(severity, threshold);
+  const entries = gate.baseline && "file" in gate.baseline ? gate.baseline.file.entries : [];
+  const accepted = new Set(entries.filter(isSevere).map(({ id }) => id));
+  const matters = (finding: Finding): boolean =>
+    isSevere(finding) || (accepted.size > 0 && accepted.has(hashOf(finding.id)));
+  return {
+    isWanted: (finding) => finding.status !== "fixed" && isSevere(finding) && isJudged(finding),
+    // Any earlier finding can make a vulnerability older.
+    matters: gate.sla ? undefined : matters,
+    withLookalikes: true,
+  };
 }

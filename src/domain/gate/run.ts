@@ -2,58 +2,91 @@ import type { Scan } from "../../api/scans.ts";
 import type { Context } from "../../cli/context.ts";
 import type { Parsed } from "../../cli/flags.ts";
 import { connect, type Session } from "../../cli/session.ts";
+import type { Setting } from "../../config/preferences.ts";
 import { CliError, Exit, outputClosed, toCliError } from "../../errors.ts";
-import { plural } from "../../terminal/words.ts";
-import type { Details } from "../findings/details.ts";
+import type { Api } from "../../http/client.ts";
+import { dependenciesOf } from "../findings/flags/dependencies.ts";
+import { limitsOf, rulesOf, type SlaInput, storedSla } from "../vulnerabilities/flags.ts";
+import { Reader } from "../vulnerabilities/reader.ts";
 import { comparedJson, lineOf } from "../vulnerabilities/views.ts";
 import { openBaseline } from "./flags/baseline.ts";
 import type { JUDGING_FLAGS } from "./flags/gate.ts";
 import { beginReports, type Report, writeReport } from "./flags/reports.ts";
-import type { Gate, Verdict } from "./gate.ts";
+import { type Evidence, type Gate, judge, type Verdict } from "./gate.ts";
 import { type Ruling, rulingJson, rulingView } from "./views/ruling.ts";
+
+// The steps of every command that gates: prepare, judge, and tell the verdict.
 
 const MOST_IN_LOG = 50;
 
 /** A gate, with where its verdict goes. */
-export type Gating = Gate & { reports: Report[]; requireLogin?: boolean };
+export interface Gating extends Gate {
+  reports: Report[];
+  /** The stored settings that it goes by. */
+  settings: Setting[];
+  requireLogin?: boolean;
+}
+
+type GateInput = Partial<Parsed<typeof JUDGING_FLAGS> & SlaInput> & Pick<Gating, "failOn" | "requireLogin">;
 
 /** Connects, and checks all that a gate needs before it has a scan. There is no gate without a rule. */
 export async function prepareGate(
   context: Context,
-  input: Parsed<typeof JUDGING_FLAGS> & Pick<Gating, "failOn" | "sla" | "requireLogin">,
+  input: GateInput,
 ): Promise<{ session: Session; gate?: Gating }> {
-  const { failOn, sla, includeDependencies, allowPartial, carryTriage, match, report: reports } = input;
+  const { failOn, requireLogin, report: reports = [], allowPartial = false } = input;
   await beginReports(context, reports, input.baseline);
   const session = await connect(context);
+  // A setting is the default of a flag, so it holds only for a command that has the flag.
+  const slaInput = { sla: input.sla, noSla: input.noSla ?? true };
+  const sla = limitsOf(context, slaInput);
   if (!failOn && !sla) return { session };
+
   const baseline = input.baseline ? await openBaseline(context, session.api, input.baseline) : undefined;
-  return {
-    session,
-    gate: {
-      failOn,
-      sla,
-      includeDependencies,
-      allowPartial,
-      baseline,
-      carryTriage,
-      match,
-      reports,
-      requireLogin: input.requireLogin,
-    },
+  const storedMatch = "match" in input && !input.match ? context.preferences.get("match") : undefined;
+  const gate: Gating = {
+    ...rulesOf(context, input, !!baseline),
+    failOn,
+    sla,
+    baseline,
+    includeEarlier: !input.noIncludeEarlier,
+    dependencies: dependenciesOf(input),
+    allowPartial,
+    reports,
+    settings: [storedSla(context, slaInput), storedMatch].filter((setting) => setting !== undefined),
+    requireLogin,
   };
+  return { session, gate };
+}
+
+/** A finding whose detail is refused stays open, so a gate can go on without it. */
+export const gateReader = (api: Api): Reader => new Reader(api, { details: "if allowed" });
+
+/** The verdict on some evidence. If findings are missing from it there is none, and `fix` says how to try again. */
+export async function reachVerdict(
+  reader: Reader,
+  gate: Gate,
+  evidence: Evidence,
+  fix: string,
+): Promise<Verdict> {
+  const verdict = await judge(reader, gate, evidence);
+  const { gap } = verdict;
+  if (!gap || gap.waiver) return verdict;
+  const message = `${gap.problem}, so the gate cannot pass${gap.advice ? `. ${gap.advice}` : ""}`;
+  throw new CliError(Exit.temporary, "list_incomplete", message, { fix });
 }
 
 /** Tells the verdict everywhere that it is wanted, and throws unless the gate has passed and all that is written. */
 export async function conclude(
   context: Context,
-  details: Details,
-  { reports }: Pick<Gating, "reports">,
+  reader: Reader,
+  { reports }: Gating,
   ruling: Ruling,
 ): Promise<void> {
   const { out, say } = context;
   const unwritten: CliError[] = [];
   const note = (error: unknown): unknown => unwritten.push(toCliError(error));
-  for (const report of reports) await writeReport(context, details, report, ruling).catch(note);
+  for (const report of reports) await writeReport(context, reader.details, report, ruling).catch(note);
   if (!reports.some(({ kind }) => kind === "github")) nameInLog(context, ruling);
   await show(context, ruling).catch(note);
 
@@ -74,7 +107,7 @@ export function endedBadly(scan: Scan | undefined): CliError | undefined {
 async function show({ out, say }: Context, ruling: Ruling): Promise<void> {
   if (!out.isJson)
     return out.list(ruling.blocking, rulingView(ruling, out.listFormat === "markdown"), comparedJson);
-  for (const caveat of ruling.caveats) say.line(caveat);
+  for (const line of [...ruling.advice, ...ruling.caveats]) say.line(line);
   await out.record(rulingJson(ruling));
 }
 
@@ -86,21 +119,4 @@ function nameInLog({ say, system }: Context, { blocking }: Ruling): void {
   }
   if (blocking.length > MOST_IN_LOG)
     say.line(`Blocking: ${blocking.length - MOST_IN_LOG} more, none of them worse`);
-}
-
-/** The error for a gate that has not seen all the evidence, with the likeliest way to see it. */
-export function incomplete(
-  { includeDependencies }: Gate,
-  { count, reach, areDependencies }: NonNullable<Verdict["unseen"]>,
-  again: (...more: string[]) => string,
-): CliError {
-  const message = [
-    `the scan counts ${plural(count, "finding")} that the list does not have, so the gate cannot pass`,
-    !includeDependencies && "A supply-chain scan needs --include-dependencies",
-    reach === "unknown" &&
-      !areDependencies &&
-      "If this token is limited to a business unit, --allow-partial gates on its own findings",
-  ];
-  const fix = areDependencies ? again("--include-dependencies") : again();
-  return new CliError(Exit.temporary, "list_incomplete", message.filter(Boolean).join(". "), { fix });
 }

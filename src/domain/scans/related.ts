@@ -1,11 +1,12 @@
-import { ASSET_TYPES } from "../../api/assets.ts";
-import { assetIdsOf, getScan, listScans, type Scan } from "../../api/scans.ts";
-import { unlessStopped } from "../../errors.ts";
+import { listFindings } from "../../api/findings.ts";
+import { getScan, listScans, type Scan } from "../../api/scans.ts";
+import { Exit, ignoring, unlessStopped } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { MAX_PAGE_SIZE } from "../../http/paging.ts";
 import { distinct } from "../../input/grouping.ts";
 import { timeOf } from "../../input/time.ts";
 import { countsOf } from "./counts.ts";
+import { assetQueriesOf, hasSource, isSupplyChain } from "./targets.ts";
 
 // How scans stand to each other. The platform leaves retests out of a list unless they are asked for.
 
@@ -13,17 +14,9 @@ const NEWEST_FIRST = { sort_by: "created_at", sort_order: "desc" };
 
 const startOf = ({ created_at }: Scan): number => timeOf(created_at) ?? Number.NaN;
 
-const newestOf = (scans: Scan[]): Scan | undefined =>
-  scans.toSorted((a, b) => startOf(b) - startOf(a) || 0)[0];
-
 /** False if either has no date. */
 export const isBefore = (one: Scan, other: Scan): boolean =>
   one.id !== other.id && startOf(one) <= startOf(other);
-
-/** A filter for each of a scan's assets. */
-export function assetQueriesOf(scan: Scan): Query[] {
-  return ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map((id) => ({ [`${type}_id`]: String(id) })));
-}
 
 const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean);
 
@@ -59,14 +52,31 @@ export async function outlineOf(api: Api, id: string): Promise<Scan> {
   return inFullUnlessLarge(api, newest?.find((scan) => scan.id === id) ?? { id });
 }
 
-/** Whatever its status: an older one must not stand in for a scan that has failed or still runs. */
-export async function latestScan(api: Api, assets: Query[]): Promise<Scan | undefined> {
-  return newestOf(await scansOf(api, assets, {}, MAX_PAGE_SIZE));
+/** The newest of these that is no supply-chain scan, which tests only the dependencies. */
+async function newestPentest(api: Api, scans: Scan[]): Promise<Scan | undefined> {
+  for (const scan of scans.toSorted((a, b) => startOf(b) - startOf(a) || 0)) {
+    if (!isSupplyChain(scan) && !(await countsOnlyDependencies(api, scan))) return scan;
+  }
+  return undefined;
 }
 
-/** Retests are among them, since their findings are triaged like any others. */
-export async function scansBefore(api: Api, scan: Scan, assets: Query[] = []): Promise<Scan[]> {
-  return (await scansOf(api, assets, { include_retests: true })).filter((other) => isBefore(other, scan));
+/** Any other scan leaves its dependency findings out of its counts. */
+export async function countsOnlyDependencies(api: Api, scan: Scan): Promise<boolean> {
+  const { total } = countsOf(scan);
+  if (total === 0 || !hasSource(scan)) return false;
+  const countOf = async (finding_type?: string): Promise<number> => {
+    const pages = listFindings(api.quietly, { query: { scan_id: scan.id, finding_type } }, 1);
+    await pages.all();
+    return pages.total;
+  };
+  const isSo = async (): Promise<boolean> =>
+    (await countOf()) === 0 && (await countOf("dependency")) === total;
+  return !!(await isSo().catch(ignoring(Exit.denied)));
+}
+
+/** Whatever its status: an older one must not stand in for a scan that has failed or still runs. */
+export async function latestScan(api: Api, assets: Query[]): Promise<Scan | undefined> {
+  return newestPentest(api, await scansOf(api, assets, {}, MAX_PAGE_SIZE));
 }
 
 /** The last completed scan before this one that has exactly its assets. */
@@ -75,7 +85,8 @@ export async function previousScan(api: Api, scan: Scan): Promise<Scan | undefin
   if (assets.length === 0) return undefined;
   const scans = await scansOf(api, assets.slice(0, 1), { status: "completed" });
   const isAlike = (other: Scan): boolean => covers(other, assets) && covers(scan, assetQueriesOf(other));
-  return newestOf(
+  return newestPentest(
+    api,
     scans.filter((other) => other.status === "completed" && isBefore(other, scan) && isAlike(other)),
   );
 }

@@ -1,16 +1,16 @@
 import { allFindings, type Finding } from "../../api/findings.ts";
 import { hasEnded, type Scan } from "../../api/scans.ts";
-import { CliError, Exit, ignoring } from "../../errors.ts";
+import { CliError, Exit } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import { distinct } from "../../input/grouping.ts";
+import { type Dependencies, withDependencies } from "../findings/dependencies.ts";
 import { countsOf } from "./counts.ts";
 
 /** All that a completed scan has found, as far as this credential sees. */
 export interface Results {
   scan: Scan;
   findings: Finding[];
-  /** False if the credential may not read dependency findings. */
-  hasDependencies: boolean;
+  /** Whether dependency findings were wanted, and the credential may not read them. */
+  lacksDependencies: boolean;
   /** How many more findings the scan counts. */
   missing: number;
 }
@@ -32,14 +32,12 @@ export function requireCompleted(scan: Scan, use: string): void {
 }
 
 /** A completed scan gains no findings, so its lists are read once. */
-export async function readResults(api: Api, scan: Scan): Promise<Results> {
-  const read = (from: Api, finding_type?: string): Promise<Finding[]> =>
-    allFindings(from, { query: { scan_id: scan.id, finding_type } }, { once: true });
-  const [listed, dependencies] = await Promise.all([
-    read(api),
-    read(api.quietly, "dependency").catch(ignoring(Exit.denied)),
-  ]);
-  const findings = dependencies?.length ? distinct([...listed, ...dependencies]) : listed;
-  const missing = Math.max(0, countsOf(scan).total - findings.length);
-  return { scan, findings, hasDependencies: !!dependencies, missing };
+export async function readResults(api: Api, scan: Scan, dependencies: Dependencies): Promise<Results> {
+  const { rows: findings, lacksDependencies } = await withDependencies(
+    api,
+    undefined,
+    dependencies,
+    (from, finding_type) => allFindings(from, { query: { scan_id: scan.id, finding_type } }, { once: true }),
+  );
+  return { scan, findings, lacksDependencies, missing: Math.max(0, countsOf(scan).total - findings.length) };
 }

@@ -1,86 +1,88 @@
+import { createHash } from "node:crypto";
 import type { Finding } from "../../api/findings.ts";
+import type { Match } from "../../config/keys.ts";
 import { textOf } from "../../terminal/view.ts";
-import { filesOf, kindOf, packageOf } from "../findings/location.ts";
+import { filesOf, kindOf, lineIn, packageOf, type Spelling, snippetOf } from "../findings/location.ts";
 
-// The one rule for when two findings are the same vulnerability. The platform publishes no fingerprint, and a
-// wrong match hides a vulnerability. So a mark that is in doubt is left out, and matches nothing.
+// When two findings are the same flaw. The platform publishes no fingerprint, and a wrong match hides a
+// vulnerability, so a part that is in doubt is left out, and then matches nothing.
+//
+//   exact match: the same target + site + title + `exact`
+//   loose match: the same target + site + `loose`
+//
+// Baseline files hold hashes of these very texts, so a change to one needs a new version of that format.
 
-export const MATCHES = ["exact", "loose"] as const;
-export type Match = (typeof MATCHES)[number];
-
-export interface Marks {
-  id: string;
-  /** The finding that this one is a retest of. */
-  origin?: string;
-  /** Equal for the same title, target, method, endpoint and file; or the same CVE, target, package and manifest. */
+/** The parts of a match that a row of a list may not have. */
+export interface Fingerprint {
+  /** The files, or for a dependency its package and manifest. Empty if the endpoint or the title has to do. */
   exact?: string;
-  /** The same, with the CWE in place of the title. */
+  /** The CWEs and the files. */
   loose?: string;
-  /** What a row tells of `exact`. Where this differs, no detail is worth its request. */
-  rough?: string;
-  /** What a row tells of `loose`, and so of both. */
-  place?: string;
+  /** These two tell apart the flaws of one kind in one file. */
+  snippet?: string;
+  line?: number;
 }
 
-/** Whether a mark needs fields that this row of a list leaves out. */
-export function needsDetail(row: Finding, mark: Match): boolean {
+/** Where in its target a finding is, as far as a row tells: the request, or the CVE. */
+export function siteOf(row: Finding): string | undefined {
+  if (kindOf(row) === "dependency") return spaced(row.cve).toUpperCase() || undefined;
+  return `${spaced(row.method).toUpperCase()}\n${spaced(row.endpoint)}`;
+}
+
+/** Findings in different places never match. */
+export function placeOf(row: Finding, target: string, site = siteOf(row)): string | undefined {
+  if (!target || !site) return undefined;
+  return kindOf(row) === "dependency" ? `${site}\n${target}` : `${target}\n${site}`;
+}
+
+/** A dependency finding is known by its CVE, so its title plays no part. */
+export const titleOf = (row: Finding): string =>
+  kindOf(row) === "dependency" ? "" : `\n${spaced(row.title).normalize().toLowerCase()}`;
+
+/** Whether a match needs fields that this row leaves out. */
+export function needsDetail(row: Finding, match: Match): boolean {
   const kind = kindOf(row);
   if (kind === "dependency") {
     const { name, manifest } = packageOf(row);
-    return mark === "exact" && !(name && manifest);
+    return match === "exact" && !(name && manifest);
   }
-  return (kind === "code" && filesOf(row).length === 0) || (mark === "loose" && row.cwe == null);
+  return (kind === "code" && filesOf(row).length === 0) || (match === "loose" && row.cwe == null);
 }
 
-/** A detail counts only for the marks that need it, so that they are the same whatever else was read. */
-export function marksOf(row: Finding, detail?: Finding): Marks {
-  const recordFor = (mark: Match): Finding | undefined =>
-    needsDetail(row, mark) ? detail && { ...row, ...detail } : row;
-  const origin = textOf(row.retest_of_vulnerability_id ?? detail?.retest_of_vulnerability_id) || undefined;
-  const target = spaced(row.target);
-  const marksOfKind = kindOf(row) === "dependency" ? dependencyMarks : ordinaryMarks;
-  const { exact, loose, rough, place } = target ? marksOfKind(row, target, recordFor) : {};
-  return { id: row.id, origin, exact, loose, rough, place };
-}
-
-type MarksOfKind = (
-  row: Finding,
-  target: string,
-  recordFor: (mark: Match) => Finding | undefined,
-) => Partial<Marks>;
-
-// No part but the last has a line break, so that is what stands between them.
-
-const dependencyMarks: MarksOfKind = (row, target, recordFor) => {
-  const cve = spaced(row.cve).toUpperCase();
-  if (!cve) return {};
-  const place = `${cve}\n${target}`;
-  const record = recordFor("exact");
-  const found = record && packageOf(record);
-  return { place, rough: place, exact: found && `${place}\n${JSON.stringify([found.name, found.manifest])}` };
-};
-
-const ordinaryMarks: MarksOfKind = (row, target, recordFor) => {
-  const endpoint = spaced(row.endpoint);
-  const place = `${target}\n${spaced(row.method).toUpperCase()}\n${endpoint}`;
-  const title = spaced(row.title).normalize().toLowerCase();
-  const rough = `${place}\n${title}`;
+/** The detail counts only for a match that needs it, so that the other is the same whether it was read or not. */
+export function fingerprintOf(row: Finding, detail?: Finding, spell?: Spelling): Fingerprint {
+  const full = detail && { ...row, ...detail };
+  const [forExact, forLoose] = [
+    needsDetail(row, "exact") ? full : row,
+    needsDetail(row, "loose") ? full : row,
+  ];
+  if (kindOf(row) === "dependency") {
+    const { name, manifest } = forExact ? packageOf(forExact, spell) : { name: "", manifest: "" };
+    return { exact: name ? `\n${JSON.stringify([name, manifest])}` : undefined };
+  }
   const inFiles = (named: string, record: Finding, mayBeAnywhere: boolean): string | undefined => {
-    const files = filesOf(record);
+    const files = filesOf(record, spell);
     if (files.length > 0) return `${named}\n${JSON.stringify(files)}`;
-    return endpoint || mayBeAnywhere ? named : undefined;
+    return mayBeAnywhere || spaced(row.endpoint) ? named : undefined;
   };
-  const [withFile, withCwe] = [recordFor("exact"), recordFor("loose")];
-  const cwe = withCwe && weaknessesIn(withCwe.cwe);
+  const cwes = forLoose && weaknessesIn(forLoose.cwe);
   return {
-    place,
-    rough,
-    exact: withFile && title ? inFiles(rough, withFile, kindOf(row) === "live") : undefined,
-    loose: cwe ? inFiles(`${place}\n${cwe}`, withCwe, false) : undefined,
+    exact: forExact && spaced(row.title) ? inFiles("", forExact, kindOf(row) === "live") : undefined,
+    loose: cwes ? inFiles(`\n${cwes}`, forLoose, false) : undefined,
+    snippet: spaced(snippetOf(full ?? row)) || undefined,
+    line: lineIn(full ?? row),
   };
-};
+}
 
-function spaced(value: unknown): string {
+export const hashOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 20);
+
+/** The same without any text of the finding, so that it may be stored. */
+export function hashed({ exact, loose, snippet, line }: Fingerprint): Fingerprint {
+  const hash = (text?: string): string | undefined => text && hashOf(text);
+  return { exact: hash(exact), loose: hash(loose), snippet: hash(snippet), line };
+}
+
+export function spaced(value: unknown): string {
   // Most text has only single blanks, and is then not copied.
   return textOf(value)
     .replace(/\s\s+|[^\S ]/g, " ")
@@ -89,6 +91,7 @@ function spaced(value: unknown): string {
 
 /** The numbers, in order. A placeholder such as `CWE-0` or `NVD-CWE-noinfo` names no weakness. */
 function weaknessesIn(cwe: unknown): string {
+  if (!cwe) return "";
   const numbers = textOf(cwe).matchAll(/(?:^|,\s*|CWE[- ]?)0*([1-9]\d*)\b/gi);
   return [...new Set([...numbers].map(([, number]) => number))].sort().join(",");
 }

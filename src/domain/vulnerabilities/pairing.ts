@@ -1,133 +1,107 @@
-import { isUnresolvedStatus, SEVERITIES } from "../../api/findings.ts";
-import { compareText, groupBy } from "../../input/grouping.ts";
-import { textOf } from "../../terminal/view.ts";
-import { bySeverity, mayBeWorse } from "../findings/severity.ts";
-import type { Marks } from "./fingerprints.ts";
-import { type Known, type Matcher, Sighting, scanKeyOf } from "./sighting.ts";
+import { isResolvedStatus } from "../../api/findings.ts";
+import { groupBy } from "../../input/grouping.ts";
+import type { Occurrence } from "./occurrence.ts";
 
-export interface Pair<O extends Known = Known> {
-  twin: O;
-  /** Only `loose` would take it, and the match is `exact`. So it is a hint, and counts for nothing. */
-  isProbable: boolean;
+// Which findings belong together where a place has several that look alike.
+
+/** Findings that are known to be one flaw. */
+export interface Series {
+  /** Oldest first. */
+  occurrences: Occurrence[];
+  scans: Set<number>;
+  /** The one whose fingerprint stands for all. */
+  lead: Occurrence;
 }
 
-export type Pairs<O extends Known> = Map<Sighting, Pair<O>>;
-
-interface Sides<O> {
-  olds: readonly O[];
-  news: readonly Sighting[];
+/** Series that were joined. Its lead is that of the last one. */
+interface Chain extends Pick<Series, "scans" | "lead"> {
+  members: Series[];
+  lastScan: number;
+  isResolved: boolean;
 }
 
-type Wanted = (sighting: Sighting) => boolean;
+type Pair = [Chain, Series];
 
-const EVERY: Wanted = () => true;
+/** So many neighbours are enough to find the nearest line, and the work stays linear. */
+const NEIGHBOURS = 8;
 
-/**
- * Pairs the findings of one scan with those of another: one to one, the surest way first, and the same in any
- * order. `isWanted` saves requests, and changes no pair of a finding that it keeps.
- */
-export async function pair<O extends Known>(
-  { details, match }: Matcher,
-  sides: Sides<O>,
-  isWanted = EVERY,
-): Promise<Pairs<O>> {
-  const pairs: Pairs<O> = new Map();
-  const taken = new Set<O>();
-  const unpaired = ({ olds, news }: Sides<O>): Sides<O> => ({
-    olds: olds.filter((old) => !taken.has(old)),
-    news: news.filter((one) => !pairs.has(one)),
-  });
-  const join = (part: Sides<O>, ofOld: keyof Marks, ofNew = ofOld): void => {
-    const { olds, news } = unpaired(part);
-    const oldsByMark = groupBy(olds, ({ marks }) => marks[ofOld]);
-    const shared = ({ marks: { [ofNew]: mark } }: Sighting): O[] | undefined => oldsByMark.get(mark ?? "");
-    for (const [twins, alike] of groupBy(news, shared)) {
-      for (const [one, twin] of allot(twins, alike)) {
-        pairs.set(one, { twin, isProbable: ofOld === "loose" && match === "exact" });
-        taken.add(twin);
+/** Joins series that look alike, oldest first. Two that share a scan are never joined: it told them apart. */
+export function chain(alike: readonly Series[]): Series[][] {
+  const chains: Chain[] = [];
+  for (const [scan = 0, news] of groupBy(alike, ({ occurrences }) => occurrences[0]?.scan)) {
+    const olds = chains.filter(({ scans }) => !scans.has(scan));
+    const pairs = pairUp(olds, news);
+    for (const series of news) {
+      const { lead, occurrences } = series;
+      const joined = pairs.get(series) ?? {
+        members: [],
+        scans: new Set(),
+        lead,
+        lastScan: 0,
+        isResolved: false,
+      };
+      if (joined.members.push(series) === 1) chains.push(joined);
+      joined.lead = lead;
+      joined.isResolved = occurrences.some(({ status }) => isResolvedStatus(status));
+      for (const { scan } of occurrences) {
+        joined.scans.add(scan);
+        joined.lastScan = Math.max(joined.lastScan, scan);
       }
     }
-  };
-  const joinRetests = (part: Sides<O>): void => {
-    if (![part.olds, part.news].some((side) => side.some(({ marks }) => marks.origin))) return;
-    join(part, "id", "origin");
-    join(part, "origin", "id");
-  };
-  const joinExactly = async (part: Sides<O>): Promise<void> => {
-    await Sighting.complete(details, [...part.olds, ...part.news], "exact");
-    join(part, "exact");
-  };
-
-  join(sides, "id");
-  joinRetests(sides);
-  await joinExactly(sharing(unpaired(sides), "rough", isWanted));
-  // An old finding is a loose twin only if it is nobody's exact one, wanted or not.
-  await joinExactly(sharing(sharing(unpaired(sides), "place", isWanted), "rough", EVERY));
-  const rest = sharing(unpaired(sides), "place", isWanted);
-  await Sighting.complete(details, [...rest.olds, ...rest.news], "loose");
-  joinRetests(rest);
-  join(rest, "loose");
-  return pairs;
-}
-
-/** For findings of several scans. Each scan is paired with `olds` on its own. */
-export async function pairEachScan<O extends Known>(
-  matcher: Matcher,
-  { olds, news }: Sides<O>,
-  isWanted = EVERY,
-): Promise<Pairs<O>> {
-  const pairs: Pairs<O> = new Map();
-  for (const scan of groupBy(news, scanKeyOf).values()) {
-    if (!scan.some(isWanted)) continue;
-    for (const [one, found] of await pair(matcher, { olds, news: scan }, isWanted)) pairs.set(one, found);
   }
-  return pairs;
+  return chains.map(({ members }) => members);
 }
 
-/** Those on either side whose `mark` both an old finding and a wanted new one have. */
-function sharing<O extends Known>({ olds, news }: Sides<O>, mark: keyof Marks, isWanted: Wanted): Sides<O> {
-  const keep = <T extends Known>(some: readonly T[], others: readonly Known[]): T[] => {
-    const theirs = new Set(others.map(({ marks }) => marks[mark]));
-    return some.filter(({ marks }) => marks[mark] !== undefined && theirs.has(marks[mark]));
-  };
-  const kept = keep(olds, news.filter(isWanted));
-  return { olds: kept, news: keep(news, kept) };
-}
+const bySnippet = ({ lead }: Chain | Series): unknown => lead.fingerprint.snippet;
+const bySeverity = ({ lead }: Chain | Series): unknown => lead.severity ?? null;
+const anyhow = (): unknown => null;
 
-const byAge = (a: Known, b: Known): number =>
-  compareText(textOf(a.finding?.created_at), textOf(b.finding?.created_at)) ||
-  compareText(a.marks.id, b.marks.id);
+/** The surest evidence first: what a pair must have in common, and how pairs are offered. */
+const STEPS = [
+  [bySnippet, nearestLines],
+  [bySnippet, inOrder],
+  [anyhow, nearestLines],
+  [bySeverity, inOrder],
+  [anyhow, inOrder],
+  [anyhow, everyPair],
+] as const;
 
-const isSetAside = ({ status }: Known): number => Number(!isUnresolvedStatus(status));
-
-/**
- * Shares out old findings among new ones that all have the same mark. A new one takes a twin of its own severity,
- * or else the mildest that is worse. Only then are milder and fixed twins given out, which excuse nothing.
- */
-function allot<O extends Known>(olds: O[], news: Sighting[]): [Sighting, O][] {
-  if (olds.length === 1 && news.length === 1) return [[news[0] as Sighting, olds[0] as O]];
-  const allotted = new Map<Sighting, O>();
-  const free = new Set(
-    olds.toSorted((a, b) => isSetAside(a) - isSetAside(b) || bySeverity(a, b) || byAge(a, b)),
-  );
-  const waiting = news.toSorted((a, b) => bySeverity(a, b) || byAge(a, b));
-  const give = (takes: (one: Sighting) => boolean, suits: (old: O) => boolean): void => {
-    const takers = waiting.filter((one) => !allotted.has(one) && takes(one));
-    // If there are too many, triaged twins stay out. Those that take part go to the same takers in every scan.
-    const twins = [...free].filter(suits).slice(0, takers.length);
-    for (const [index, twin] of twins.sort((a, b) => isSetAside(b) - isSetAside(a)).entries()) {
-      allotted.set(takers[index] as Sighting, twin);
-      free.delete(twin);
+function pairUp(olds: Chain[], news: Series[]): Map<Series, Chain> {
+  const pairs = new Map<Series, Chain>();
+  const free = new Set(olds);
+  for (const [keyOf, offer] of STEPS) {
+    if (free.size === 0 || pairs.size === news.length) break;
+    const candidates = groupBy(free, keyOf);
+    const waiting = news.filter((series) => !pairs.has(series));
+    for (const [key, some] of groupBy(waiting, keyOf)) {
+      for (const [old, series] of offer(candidates.get(key) ?? [], some)) {
+        const fits = free.has(old) && !pairs.has(series) && ![...series.scans].some((n) => old.scans.has(n));
+        if (fits && free.delete(old)) pairs.set(series, old);
+      }
     }
-  };
-  const live = (severity: unknown) => (old: O) => old.status !== "fixed" && old.severity === severity;
-  const severities = [...new Set(waiting.map(({ severity }) => severity))];
-  for (const own of severities) give(({ severity }) => severity === own, live(own));
-  for (const own of severities) {
-    const worse = SEVERITIES.filter((other) => !mayBeWorse(own, other)).reverse();
-    for (const other of worse) give(({ severity }) => severity === own, live(other));
   }
-  give(EVERY, ({ status }) => status !== "fixed");
-  give(EVERY, () => true);
-  return [...allotted];
+  return pairs;
+}
+
+function nearestLines(olds: Chain[], news: Series[]): Pair[] {
+  const lineOf = ({ lead }: Chain | Series): number => lead.fingerprint.line ?? 0;
+  const all = [...olds, ...news].filter(lineOf).sort((a, b) => lineOf(a) - lineOf(b));
+  const around = (at: number) => all.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1);
+  const pairs = all.flatMap((one, at) =>
+    "members" in one ? [] : around(at).flatMap((old): Pair[] => ("members" in old ? [[old, one]] : [])),
+  );
+  const gap = ([old, series]: Pair): number => Math.abs(lineOf(old) - lineOf(series));
+  return pairs.sort((a, b) => gap(a) - gap(b));
+}
+
+/** If there are too many old ones, the resolved and then the long unseen stay out, so that no decision is borrowed. */
+function inOrder(olds: Chain[], news: Series[]): Pair[] {
+  const likeliest = olds.toSorted((a, b) => +a.isResolved - +b.isResolved || b.lastScan - a.lastScan);
+  const chosen = new Set(likeliest.slice(0, news.length));
+  return olds.filter((old) => chosen.has(old)).map((old, at): Pair => [old, news[at] as Series]);
+}
+
+/** For those that the steps before offered only partners from their own scans. */
+function* everyPair(olds: Chain[], news: Series[]): Generator<Pair> {
+  for (const series of news) for (const old of olds) yield [old, series];
 }

@@ -1,8 +1,8 @@
 import type { Accounts, StoredAccount } from "../../auth/accounts.ts";
 import { Ledger, lentIn } from "../../auth/ledger.ts";
 import { commandLine } from "../../auth/printed-commands.ts";
-import type { Preferences } from "../config/preferences.ts";
-import { PROJECT_FILE } from "../config/project-search.ts";
+import type { Preferences } from "../../config/preferences.ts";
+import { PROJECT_FILE } from "../../config/project-search.ts";
 import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 
 export function checkPreferences({ project, readOnly, errors, warnings }: Preferences): Diagnosis[] {

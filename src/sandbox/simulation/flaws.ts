@@ -48,8 +48,9 @@ export function changeAsset(workspace: Workspace, asset: Target, change: Change)
 }
 
 /** What stays the same however a flaw is worded or rated. */
-const natureOf = ({ cwe, request }: Flaw): string => `${cwe} ${request?.[1] ?? null}`;
-const natureIn = ({ meta, endpoint }: Finding): string => `${meta.detail.cwe} ${endpoint}`;
+const natureOf = ({ cwe, request, evidence }: Flaw): string => `${cwe} ${request?.[1] ?? null} ${evidence}`;
+const natureIn = ({ meta, endpoint }: Finding): string =>
+  `${meta.detail.cwe} ${endpoint} ${meta.detail.evidence}`;
 
 export function removeFlaw(workspace: Workspace, asset: Target, finding: Finding): void {
   const others = flawsOf(workspace, asset).filter((flaw) => natureOf(flaw) !== natureIn(finding));

@@ -31,7 +31,10 @@ export function runScan(platform: Platform, workspace: Workspace, scan: Scan, ha
   const focus = scan.meta.options?.focus ?? "";
   const says = (word: string): boolean => focus.includes(`sandbox:${word}`);
   const loginFailed = hasBadLogin || says("login-failed");
-  if (says("supply-chain")) scan.meta.kind = "supply chain";
+  if (says("supply-chain")) {
+    scan.meta.kind = "supply chain";
+    scan.title = scan.title.replace("Pentest", "Supply-chain scan");
+  }
   const flawsIn = (asset: Target): Flaw[] => {
     if (says("clean") || loginFailed) return [];
     return says("supply-chain") ? [SAMPLES.dependency] : flawsOf(workspace, asset);

@@ -61,17 +61,35 @@ export function scanIdField(platform: Platform, { id }: Scan): object {
   return { [platform.has("start-answers-id") ? "id" : "scan_id"]: id };
 }
 
-export function scanRow(platform: Platform, token: Token, scan: Scan): object {
+function outlineOf(platform: Platform, token: Token, scan: Scan): object {
   const { engagement_type, ...fields } = outward(scan);
   return { ...fields, findings: countsOf(platform, token, scan), engagement_type };
+}
+
+function targetsOf({ meta }: Token, scan: Scan): object {
+  const { options } = scan.meta;
+  const repositories = meta.workspace.repositories.filter(({ id }) => scan.repository_ids.includes(id));
+  return {
+    repositories: repositories.map(({ id, full_name }) => ({
+      full_name,
+      branch: options?.repository_branches[id] ?? "main",
+    })),
+    internal_targets: options?.internal_targets ?? [],
+    has_code_upload: hasCodeUpload(scan),
+  };
+}
+
+export function scanRow(platform: Platform, token: Token, scan: Scan): object {
+  return { ...outlineOf(platform, token, scan), ...targetsOf(token, scan) };
 }
 
 export function scanDetail(platform: Platform, token: Token, scan: Scan): object {
   const { loginFailed } = scan.meta;
   return {
-    ...scanRow(platform, token, scan),
+    ...outlineOf(platform, token, scan),
     auth_status: loginFailed ? "failed" : null,
     auth_failure_code: loginFailed ? "invalid_credentials" : null,
     vulnerabilities: reportedFindings(token, scan).map((finding) => findingRow(platform, finding)),
+    ...targetsOf(token, scan),
   };
 }

@@ -2,8 +2,8 @@ import { union } from "../../../auth/scopes.ts";
 import type { Command } from "../../../cli/command.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import { type Key, PLAIN_KEYS, parseKey, type Values } from "../../../features/config/keys.ts";
-import type { Preferences, Setting } from "../../../features/config/preferences.ts";
+import { type Key, PLAIN_KEYS, parseKey, type Values } from "../../../config/keys.ts";
+import type { Preferences, Setting } from "../../../config/preferences.ts";
 
 /** What every `config` command declares. */
 export const ON_THIS_MACHINE = {
@@ -17,7 +17,7 @@ export const keyArgument = flag.required(
   flag.argument(
     flag.single(
       "key",
-      "The setting: provider, collection, read-only or profiles.NAME; in a project also account or workspace",
+      "The setting: provider, collection, sla, match, read-only or profiles.NAME; in a project also account or workspace",
       parseKey,
       {
         completes: [...PLAIN_KEYS, "profiles."],

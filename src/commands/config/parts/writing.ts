@@ -3,10 +3,10 @@ import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { loadPreferences } from "../../../cli/settings.ts";
 import { ORDINARY_FILE, saveFile } from "../../../cli/steps/saving.ts";
+import { type Key, PROJECT_ONLY, type Values } from "../../../config/keys.ts";
+import { editedProjectFile } from "../../../config/project-file.ts";
+import { PROJECT_FILE } from "../../../config/project-search.ts";
 import { usageError } from "../../../errors.ts";
-import { type Key, PROJECT_ONLY, type Values } from "../../../features/config/keys.ts";
-import { editedProjectFile } from "../../../features/config/project-file.ts";
-import { PROJECT_FILE } from "../../../features/config/project-search.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { warnOfProblems } from "./rows.ts";
 

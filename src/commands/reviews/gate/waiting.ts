@@ -1,19 +1,18 @@
 import { getReview, hasResults, reviewHasEnded } from "../../../api/reviews.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import type { Parsed } from "../../../cli/input.ts";
 import { retyped } from "../../../cli/input.ts";
 import type { Session } from "../../../cli/session.ts";
 import { waitFor } from "../../../cli/steps/waiting.ts";
-import { Details } from "../../../domain/findings/details.ts";
 import { FAIL_ON } from "../../../domain/gate/flags/gate.ts";
 import { reportFlag } from "../../../domain/gate/flags/reports.ts";
-import { conclude } from "../../../domain/gate/run.ts";
+import { conclude, type Gating, reachVerdict } from "../../../domain/gate/run.ts";
+import { rulingOn } from "../../../domain/gate/views/ruling.ts";
+import { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { CliError, Exit } from "../../../errors.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
-import { plural, present } from "../../../terminal/words.ts";
 import { pullRequestOf, reviews } from "../parts/resource.ts";
-import { judgeReview } from "./evidence.ts";
+import { reviewEvidence } from "./evidence.ts";
 
 const GATE = {
   failOn: FAIL_ON,
@@ -42,7 +41,7 @@ export async function waitForReview(
   context: Context,
   session: Session,
   id: string,
-  { failOn, allowPartial, report: reports, maxWait }: Parsed<typeof REVIEW_GATE_FLAGS>,
+  { gate, maxWait }: { gate?: Gating; maxWait?: number },
 ): Promise<void> {
   const { api } = session;
   const resume = resumeReview(context, session, id);
@@ -54,39 +53,19 @@ export async function waitForReview(
     maxWait,
     resume,
   });
-  if (!failOn || !hasResults(review)) {
+  if (!gate || !hasResults(review)) {
     await reviews.show(context, api, review);
     if (hasResults(review)) return;
     throw new CliError(Exit.failure, `review_${review.status}`, `the review ${id} ended as ${review.status}`);
   }
 
-  const { blocking, read, unseen } = judgeReview(review, failOn, context.clock.now());
-  if (unseen && blocking.length === 0 && !(allowPartial && Array.isArray(review.findings))) {
-    throw new CliError(Exit.temporary, "list_incomplete", `the review ${unseen}, so the gate cannot pass`, {
-      fix: resume,
-    });
-  }
-  const passed = blocking.length === 0;
-  const cause = `${plural(blocking.length, "unresolved finding")} at or above ${failOn}`;
-  await conclude(
-    context,
-    new Details(api),
-    { reports },
-    {
-      review,
-      passed,
-      blocking: blocking.map((finding) => ({ finding })),
-      excused: [],
-      title: `Gate ${passed ? "passed" : "failed"}`,
-      cause,
-      reason: `${cause}, of the ${read.length} in the review`,
-      facts: [`Review: ${nameAndId(pullRequestOf(review), id)}`],
-      caveats: present([
-        unseen && `The review ${unseen}.`,
-        passed && review.verdict === "request_changes" && "By its own rules, the platform asks for changes.",
-      ]),
-      hasNotes: false,
-      hasLimits: false,
-    },
-  );
+  const reader = new Reader(api, { details: "never" });
+  const verdict = await reachVerdict(reader, gate, reviewEvidence(review, gate), resume);
+  const isOverruled = verdict.passed && review.verdict === "request_changes";
+  const subject = {
+    review,
+    facts: [`Review: ${nameAndId(pullRequestOf(review), id)}`],
+    caveats: isOverruled ? ["By its own rules, the platform asks for changes."] : [],
+  };
+  await conclude(context, reader, gate, rulingOn(session, gate, verdict, subject));
 }

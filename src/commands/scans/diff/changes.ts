@@ -1,24 +1,72 @@
 import type { Finding } from "../../../api/findings.ts";
-import { worstFirst } from "../../../domain/findings/severity.ts";
-import { baselineOf } from "../../../domain/gate/baseline.ts";
+import { byRisk } from "../../../domain/findings/severity.ts";
+import { endOf } from "../../../domain/gate/baseline.ts";
 import type { Results } from "../../../domain/scans/results.ts";
-import { type Compared, compare, isNew } from "../../../domain/vulnerabilities/compare.ts";
-import type { Matcher } from "../../../domain/vulnerabilities/sighting.ts";
+import {
+  isLetThrough,
+  type Likeness,
+  likenessToDecisions,
+  likenessToKnown,
+} from "../../../domain/vulnerabilities/likeness.ts";
+import { type Rules, vulnerabilitiesIn } from "../../../domain/vulnerabilities/model.ts";
+import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
+import { listWithScan } from "../../../domain/vulnerabilities/of-scan.ts";
+import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
+import type { Compared } from "../../../domain/vulnerabilities/views.ts";
+import { narrowed, type Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
+import { distinct } from "../../../input/grouping.ts";
 
 /** Each list is worst first. */
 export interface Diff {
   new: Compared[];
   repeated: Compared[];
-  /** The old findings that the newer scan has no twin of. That does not make them fixed. */
+  /** The old findings whose vulnerability the newer scan has not reported. That does not make them fixed. */
   gone: Finding[];
 }
 
-export async function diffScans(matcher: Matcher, older: Results, newer: Results): Promise<Diff> {
-  const compared = await compare(matcher, baselineOf(older.scan, older.findings), worstFirst(newer.findings));
-  const found = new Set(compared.map(({ likeness }) => likeness?.kind !== "probable" && likeness?.twin));
+export async function diffScans(reader: Reader, rules: Rules, older: Results, newer: Results): Promise<Diff> {
+  const [oldIds, newIds] = [
+    new Set(older.findings.map(({ id }) => id)),
+    new Set(newer.findings.map(({ id }) => id)),
+  ];
+  const isOld = ({ finding }: Occurrence): boolean => oldIds.has(finding.id);
+  const isNew = ({ finding }: Occurrence): boolean => newIds.has(finding.id);
+  const listing = await listWithScan(reader, newer.scan, distinct([...newer.findings, ...older.findings]), {
+    dependencies: newer.lacksDependencies ? "left out" : "required",
+    uploads: "apart",
+    known: older.scan,
+  });
+  const vulnerabilities = await vulnerabilitiesIn(reader, listing, rules, {
+    isWanted: ({ id }) => oldIds.has(id) || newIds.has(id),
+    withLookalikes: true,
+  });
+
+  const asOf = endOf(older.scan);
+  const likenessOf = async (whole: Vulnerability, one: Occurrence): Promise<Likeness | undefined> => {
+    const twin = whole.occurrences.findLast(isOld);
+    const vulnerability = narrowed(whole, [one]);
+    if (twin && one.decision?.on === one) return { kind: "repeated", twin: twin.finding };
+    const similar = whole.lookalikes.findLast(isOld);
+    if (!twin && similar && !one.decision) return { kind: "probable", twin: similar.finding };
+    if (!twin || one.decision) return likenessToDecisions(vulnerability);
+    // A new title alone is no news, unless the old one had a decision that does not cover it.
+    const accepts = (): boolean => !twin.decision || twin.series === one.series;
+    return likenessToKnown(reader, vulnerability, { occurrences: [twin], asOf, accepts });
+  };
+  const compared = await Promise.all(
+    vulnerabilities.flatMap((whole) =>
+      whole.occurrences
+        .filter(isNew)
+        .map(async (one) => ({ finding: one.finding, likeness: await likenessOf(whole, one) })),
+    ),
+  );
+  compared.sort((a, b) => byRisk(a.finding, b.finding));
+  const unreported = vulnerabilities.filter(({ occurrences }) => !occurrences.some(isNew));
   return {
-    new: compared.filter(isNew),
-    repeated: compared.filter((one) => !isNew(one)),
-    gone: worstFirst(older.findings.filter((finding) => !found.has(finding))),
+    new: compared.filter(({ likeness }) => !isLetThrough(likeness)),
+    repeated: compared.filter(({ likeness }) => isLetThrough(likeness)),
+    gone: unreported
+      .flatMap(({ occurrences }) => occurrences.filter(isOld).map(({ finding }) => finding))
+      .sort(byRisk),
   };
 }

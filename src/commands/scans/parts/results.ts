@@ -1,5 +1,7 @@
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
+import type { Dependencies } from "../../../domain/findings/dependencies.ts";
+import { DEPENDENCIES_LEFT_OUT } from "../../../domain/findings/flags/dependencies.ts";
 import { signInCaveat } from "../../../domain/scans/caveats.ts";
 import { type Results, readResults, requireCompleted } from "../../../domain/scans/results.ts";
 import type { Api } from "../../../http/client.ts";
@@ -11,10 +13,11 @@ export async function resultsOf<S extends Scan[]>(
   api: Api,
   scans: [...S],
   use: string,
+  dependencies: Dependencies = "if allowed",
 ): Promise<{ [K in keyof S]: Results }> {
   for (const scan of scans) requireCompleted(scan, use);
   const all = await progress.during("Reading the findings", () =>
-    Promise.all(scans.map((scan) => readResults(api, scan))),
+    Promise.all(scans.map((scan) => readResults(api, scan, dependencies))),
   );
   for (const scan of scans) {
     const caveat = signInCaveat(scan);
@@ -25,8 +28,6 @@ export async function resultsOf<S extends Scan[]>(
       `the scan ${scan.id} counts ${plural(missing, "finding")} that this credential cannot read, which were left out`,
     );
   }
-  if (all.some(({ hasDependencies }) => !hasDependencies)) {
-    say.note("Dependency findings were left out, since they need the scope dependencies:read.", "muted");
-  }
+  if (all.some(({ lacksDependencies }) => lacksDependencies)) say.line(DEPENDENCIES_LEFT_OUT);
   return all as { [K in keyof S]: Results };
 }

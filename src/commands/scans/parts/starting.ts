@@ -1,4 +1,4 @@
-import { listFindings } from "../../../api/findings.ts";
+import { type Finding, listFindings } from "../../../api/findings.ts";
 import type { StartedScan } from "../../../api/scans.ts";
 import { hasEnded, latestScans, startScan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
@@ -8,12 +8,12 @@ import type { Key } from "../../../cli/steps/idempotency.ts";
 import { explainKeyed, idempotencyKeyFlag } from "../../../cli/steps/idempotency.ts";
 import { afterPurchase } from "../../../cli/steps/waiting.ts";
 import { assets } from "../../../domain/assets/catalog.ts";
+import { type Dependencies, readDependencies } from "../../../domain/findings/dependencies.ts";
 import { GATE_FLAGS, resumeCommand, WAITS } from "../../../domain/gate/flags/gate.ts";
-import type { Gate } from "../../../domain/gate/gate.ts";
 import type { Gating } from "../../../domain/gate/run.ts";
 import { Exit, ignoring, toCliError } from "../../../errors.ts";
 import type { Operation } from "../../../http/address.ts";
-import type { Api, ApiRequest } from "../../../http/client.ts";
+import type { Api, ApiRequest, Query } from "../../../http/client.ts";
 import { readBefore } from "../../../http/read-back.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
 import { showScan } from "./views.ts";
@@ -78,9 +78,11 @@ export async function followStart(
 }
 
 /** A missing scope should fail before the credits are spent, not hours later. */
-export async function proveGateCanRead(api: Api, { includeDependencies }: Gate): Promise<void> {
-  const query = includeDependencies ? { finding_type: "dependency" } : {};
-  await listFindings(api.with({ tries: 1 }), { query }, 1)
-    .all()
-    .catch(ignoring(Exit.temporary, Exit.failure));
+export async function proveGateCanRead(api: Api, dependencies: Dependencies): Promise<void> {
+  const peek = (reader: Api, finding_type?: Query[string]): Promise<Finding[]> =>
+    listFindings(reader, { query: { finding_type } }, 1).all();
+  const once = api.with({ tries: 1 });
+  await (dependencies === "required" ? readDependencies(api, dependencies, peek) : peek(once)).catch(
+    ignoring(Exit.temporary, Exit.failure),
+  );
 }

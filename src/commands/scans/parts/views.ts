@@ -3,7 +3,7 @@ import type { Context } from "../../../cli/context.ts";
 import { rankOf } from "../../../domain/findings/severity.ts";
 import { assetNamesOf } from "../../../features/scans/asset-names.ts";
 import type { Api } from "../../../http/client.ts";
-import { isRecord } from "../../../input/json.ts";
+import { asRecord, isRecord } from "../../../input/json.ts";
 import { type Detail, otherFields, textOf } from "../../../terminal/view.ts";
 import { span } from "../../../terminal/words.ts";
 
@@ -34,7 +34,7 @@ export async function showScan(
 function scanDetail(scan: Scan, names: Map<unknown, string>): Detail {
   const named = (ids: unknown): unknown => (Array.isArray(ids) ? ids.map((id) => names.get(id) ?? id) : ids);
   const known =
-    "id title status scan_type findings domain_ids repository_ids duration created_at completed_at";
+    "repositories id title status scan_type findings domain_ids repository_ids duration created_at completed_at";
   return {
     title: textOf(scan.title) || scan.id,
     titleFields: [["Title", scan.title]],
@@ -48,9 +48,14 @@ function scanDetail(scan: Scan, names: Map<unknown, string>): Detail {
       ["Created", scan.created_at, "time"],
       ["Ended", scan.completed_at, "time"],
       ["Took", typeof scan.duration === "number" ? span(scan.duration * 1000) : scan.duration],
-      ...otherFields(withIdsOfFindings(scan), known),
+      ...otherFields({ ...withIdsOfFindings(scan), ...withBranches(scan) }, known),
     ],
   };
+}
+
+function withBranches({ repositories }: Scan): object {
+  const branches = [repositories ?? []].flat().map((repository) => asRecord(repository).branch);
+  return repositories ? { branches: branches.filter(Boolean) } : {};
 }
 
 /** A scan carries its findings in full, which `vulns list --scan` shows better. */

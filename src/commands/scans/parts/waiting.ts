@@ -2,14 +2,14 @@ import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import { tellingChanges } from "../../../cli/steps/waiting.ts";
-import { Details } from "../../../domain/findings/details.ts";
 import { requireEarlier } from "../../../domain/gate/flags/baseline.ts";
 import { resumeCommand } from "../../../domain/gate/flags/gate.ts";
-import { judgeScan, type Verdict } from "../../../domain/gate/gate.ts";
-import { leftBehindCaveats } from "../../../domain/gate/left-behind.ts";
-import { conclude, endedBadly, type Gating, incomplete } from "../../../domain/gate/run.ts";
+import type { Verdict } from "../../../domain/gate/gate.ts";
+import { conclude, endedBadly, type Gating, gateReader, reachVerdict } from "../../../domain/gate/run.ts";
+import { scanEvidence } from "../../../domain/gate/scan-evidence.ts";
 import { rulingOn } from "../../../domain/gate/views/ruling.ts";
 import { signInCaveat } from "../../../domain/scans/caveats.ts";
+import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { CliError, Exit, failedWith, interruption } from "../../../errors.ts";
 import { waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
@@ -25,7 +25,7 @@ interface Wait {
 
 /** Waits for a scan, prints it or the gate's verdict, and throws unless all is well. */
 export async function waitAndJudge(context: Context, session: Session, wait: Wait): Promise<void> {
-  const { clock, progress, settings } = context;
+  const { clock, settings } = context;
   const { id, gate, maxWait = DEFAULT_MAX_WAIT_MS } = wait;
   const { api } = session;
   // 0 means to look once, which needs some time too.
@@ -33,24 +33,18 @@ export async function waitAndJudge(context: Context, session: Session, wait: Wai
   const timeLeft = (): number => Math.max(0, timeUp - clock.now());
   const fix = resumeCommand(context, session, id);
   context.holdInterrupts();
-  const { scan, judged } = await waitInTime(context, session, { ...wait, maxWait }, timeLeft()).catch(
-    (error: unknown) => {
-      if (failedWith(error, Exit.interrupted))
-        throw interruption(`stopped waiting; the scan ${id} goes on`, fix);
-      throw failedWith(error, Exit.temporary) && error.code !== "list_incomplete"
-        ? error.with({ fix })
-        : error;
-    },
-  );
+  const { scan, reader, verdict } = await waitInTime(
+    context,
+    session,
+    { ...wait, maxWait },
+    timeLeft(),
+  ).catch((error: unknown) => {
+    if (failedWith(error, Exit.interrupted))
+      throw interruption(`stopped waiting; the scan ${id} goes on`, fix);
+    throw failedWith(error, Exit.temporary) && error.code !== "list_incomplete" ? error.with({ fix }) : error;
+  });
 
-  if (gate && judged) {
-    const { verdict } = judged;
-    const details = new Details(api, judged.details);
-    const caveats = await progress.during("Reading the earlier scans", () =>
-      leftBehindCaveats(details, scan, verdict, gate, timeLeft()),
-    );
-    return conclude(context, details, gate, rulingOn({ gate, verdict, scan, caveats }));
-  }
+  if (gate && reader) return conclude(context, reader, gate, rulingOn(session, gate, verdict, { scan }));
   await showScan(context, api, scan, { withinMs: maxWait && timeLeft() });
   const failure = endedBadly(scan);
   if (failure) throw failure;
@@ -62,7 +56,7 @@ async function waitInTime(
   session: Session,
   { id, gate, maxWait }: Wait & { maxWait: number },
   withinMs: number,
-): Promise<{ scan: Scan; judged?: { verdict: Verdict; details: Details } }> {
+): Promise<{ scan: Scan; reader?: Reader; verdict?: Verdict }> {
   const { clock, progress } = context;
   let state = "could not be read";
   const outcome = await session.api.within(withinMs, async (api) => {
@@ -72,18 +66,18 @@ async function waitInTime(
     });
     if (!scan || !gate) return scan && { scan };
     state = "has ended, but not all its findings were read";
-    const details = new Details(api);
-    const verdict = await progress.during("Reading the findings", () => judgeScan(details, scan, gate));
-    if (verdict.unseen && !verdict.passed) {
-      throw incomplete(gate, verdict.unseen, (...more) => resumeCommand(context, session, id, ...more));
-    }
+    const reader = gateReader(api);
+    if (scan.status !== "completed") return { scan, reader };
+    const verdict = await progress.during("Reading the findings", async () =>
+      reachVerdict(reader, gate, await scanEvidence(reader, scan, gate), resumeCommand(context, session, id)),
+    );
     const noLogin = verdict.passed && gate.requireLogin && signInCaveat(scan);
     if (noLogin) {
       throw new CliError(Exit.checkFailed, "gate_failed", `the gate cannot pass. ${noLogin}`, {
         fix: "check the login with `pentestctl test-users verify`, and scan again",
       });
     }
-    return { scan, judged: { verdict, details } };
+    return { scan, reader, verdict };
   });
   if (outcome) return outcome;
   throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out, and the scan ${id} ${state}`);

@@ -1,7 +1,7 @@
 import type { TicketPreview } from "../../../api/tickets.ts";
 import { type Detail, type Field, nameAndId, otherFields, textOf } from "../../../terminal/view.ts";
-import { repeatNote } from "./notes.ts";
-import type { Planned } from "./plan.ts";
+import { repeatNote, unusualStatus } from "./notes.ts";
+import { type Planned, ticketOf } from "./plan.ts";
 import { type Destination, PROVIDER_NAMES } from "./target.ts";
 
 const VIA = new Map([
@@ -26,7 +26,7 @@ export function previewCard(planned: Planned, { target: { provider }, stored }: 
       ["Number", input.record?.display_number],
       ["Title", input.record?.title],
       ["Why", repeatNote(planned)],
-      ["Ticket", repeat.ticket?.ticket_url ?? repeat.ticket?.remote_ticket_id, "url"],
+      ["Ticket", ticketOf(planned)?.ticket_url ?? ticketOf(planned)?.remote_ticket_id, "url"],
     ];
     return { title: `Would skip ${input.id}`, tone: "muted", fields };
   }
@@ -45,6 +45,7 @@ export function previewCard(planned: Planned, { target: { provider }, stored }: 
       ["Note", repeatNote(planned)],
       ["Changes", mode === "update" ? "only the description and the status" : undefined],
       ["Number", input.record?.display_number],
+      ["Status", unusualStatus(planned), "state"],
       ["Title", ticket.title ?? input.record?.title],
       ["Goes to", nameAndId(destination?.collection_name, destination?.collection_id)],
       ["Via", routeOf(value, stored?.from)],

@@ -1,26 +1,33 @@
-import type { Finding } from "../../../api/findings.ts";
+import { type Finding, isClosedStatus } from "../../../api/findings.ts";
 import { previewTicket, type TicketPreview, type TicketTarget } from "../../../api/tickets.ts";
-import type { Matcher } from "../../../domain/vulnerabilities/sighting.ts";
-import { carriedTriage, decidedAt } from "../../../domain/vulnerabilities/triage.ts";
-import { findTwins, type Twinned } from "../../../domain/vulnerabilities/twins.ts";
+import { found } from "../../../domain/findings/selection.ts";
+import { likenessToDecisions } from "../../../domain/vulnerabilities/likeness.ts";
+import type { Rules } from "../../../domain/vulnerabilities/model.ts";
+import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
+import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
+import { vulnerabilitiesOf } from "../../../domain/vulnerabilities/search.ts";
+import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { CliError, Exit, ignoring, toCliError } from "../../../errors.ts";
 import { runBatch } from "../../../http/batch.ts";
 import type { Api } from "../../../http/client.ts";
 import { keptIn } from "../../../input/grouping.ts";
-import { timeOf } from "../../../input/time.ts";
 import type { Planned } from "./plan.ts";
 
-/** Why a finding needs no ticket of its own. */
+// A vulnerability has one live ticket, on any of its findings. The platform knows only each finding's own.
+
+/** Why a finding gets no ticket of its own. */
 export interface Repeat {
   twin: Finding;
-  /** The twin has a ticket, gets one in this run, or was set aside. */
-  because: "filed" | "in this run" | "triaged";
-  ticket?: TicketPreview["existing_ticket"];
+  /** The twin has a ticket, gets one in this run, may have got one in an earlier run, or has a decision. */
+  because: "filed" | "in this run" | "in doubt" | "triaged";
+  preview?: TicketPreview;
 }
 
-export interface RepeatRules {
-  skipRepeats: boolean;
-  carryTriage: boolean;
+/** The other findings whose ticket would be live. One that is fixed or dismissed has a closed ticket, so a return needs a new one. */
+export function liveTwins({ occurrences, state }: Vulnerability, id: string): Occurrence[] {
+  const isLive = ({ status, decision }: Occurrence): boolean =>
+    state !== "open" || !decision || !isClosedStatus(status);
+  return occurrences.filter((one) => one.finding.id !== id && isLive(one));
 }
 
 /** The preview of a twin's ticket, or nothing if the twin is no more. */
@@ -30,63 +37,77 @@ export function twinReader(api: Api, target: TicketTarget): TwinReader {
   return (id) => previewTicket(api, id, target).catch(ignoring(Exit.notFound));
 }
 
-/** The first of these twins that has a ticket. A preview that fails may hide one, so that is thrown if none has. */
-export async function filedTwin(twins: readonly Finding[], read: TwinReader): Promise<Repeat | undefined> {
-  let doubt: CliError | undefined;
+export const hasTicket = (preview?: TicketPreview): boolean =>
+  preview?.mode === "update" || !!preview?.existing_ticket;
+
+/**
+ * The first of these twins that has a ticket, or else one whose push may still land. A preview that fails may hide a
+ * ticket, so that is thrown if none has one.
+ */
+export async function filedTwin(
+  twins: readonly Finding[],
+  read: TwinReader,
+  inDoubt: ReadonlySet<string>,
+): Promise<Repeat | undefined> {
+  let failure: CliError | undefined;
+  let unsettled: Repeat | undefined;
   for (const twin of twins) {
     const preview = await read(twin.id).catch(toCliError);
-    if (preview instanceof CliError) doubt ??= preview;
-    else if (preview?.mode === "update" || preview?.existing_ticket)
-      return { twin, because: "filed", ticket: preview.existing_ticket };
+    if (preview instanceof CliError) failure ??= preview;
+    else if (hasTicket(preview)) return { twin, because: "filed", preview };
     else if (preview && preview.mode !== "create") {
-      doubt ??= new CliError(
-        Exit.failure,
-        "unknown_mode",
-        `the preview of its twin ${twin.id} has the mode "${preview.mode}"`,
-      );
-    }
+      const message = `the preview of its twin ${twin.id} has the mode "${preview.mode}"`;
+      failure ??= new CliError(Exit.failure, "unknown_mode", message);
+    } else if (preview && inDoubt.has(twin.id)) unsettled ??= { twin, because: "in doubt", preview };
   }
-  if (doubt) throw doubt;
-  return undefined;
+  if (failure) throw failure;
+  return unsettled;
 }
 
-/** Marks each new ticket of a plan that would repeat another. One for which that cannot be told fails. */
+export interface RepeatOptions {
+  target: TicketTarget;
+  /** The findings whose pushes may still land. */
+  inDoubt: ReadonlySet<string>;
+  /** Whether a finding that a decision covers is skipped. */
+  skipsCovered: boolean;
+}
+
+/** Marks each new ticket of a plan that its vulnerability does not need. One for which that cannot be told fails. */
 export async function markRepeats(
-  matcher: Matcher,
+  reader: Reader,
+  rules: Rules,
   plan: Planned[],
-  target: TicketTarget,
-  { skipRepeats, carryTriage }: RepeatRules,
+  options: RepeatOptions,
 ): Promise<void> {
-  const { details } = matcher;
+  const { api } = reader;
   const creates = plan.filter(({ value }) => value?.mode === "create");
-  const twinned = await findTwins(
-    matcher,
-    creates.map(({ input }) => input),
-  );
-  const readAnew = twinReader(details.api, target);
+  const named = creates.map(({ input }) => input).filter(({ vulnerability }) => !vulnerability);
+  const ofNamed = await vulnerabilitiesOf(reader, named, rules);
+  const readAnew = twinReader(api, options.target);
   const previews = new Map<string, ReturnType<TwinReader>>();
   for (const { input, value } of plan) if (value) previews.set(input.id, Promise.resolve(value));
   const read: TwinReader = (id) => keptIn(previews, id, () => readAnew(id));
 
-  // A fixed twin's ticket is closed, so a return needs a new one. A finding from before that fix is no return.
-  const counts = async (twin: Finding, { created_at }: Finding): Promise<boolean> =>
-    twin.status !== "fixed" ||
-    (carryTriage && Number(await decidedAt(details, twin)) > Number(timeOf(created_at)));
-
-  const checks = await runBatch(creates, details.api.options, async (planned) => {
-    const found = twinned.get(planned.input.id);
-    if (!found) return;
-    planned.input.record ??= found.finding;
-    const live: Twinned["twins"] = [];
-    for (const one of skipRepeats ? found.twins : []) {
-      if (await counts(one.twin.finding, found.finding)) live.push(one);
+  const checks = await runBatch(creates, api.options, async (planned) => {
+    const { id, isMatch, vulnerability = ofNamed.get(id) } = planned.input;
+    const own = vulnerability?.occurrences.find(({ finding }) => finding.id === id);
+    if (!vulnerability || !own)
+      throw new CliError(Exit.failure, "bad_response", `the record of ${id} has another id`);
+    planned.input.record ??= own.finding;
+    if (options.skipsCovered && own.decision) {
+      planned.repeat = { twin: own.decision.on.finding, because: "triaged" };
+      return;
     }
-    planned.twins = live.filter(({ isProbable }) => !isProbable).map(({ twin }) => twin.finding);
-    planned.probably = live.find(({ isProbable }) => isProbable)?.twin.finding;
-    planned.repeat = await filedTwin(planned.twins, read);
-    const carried = carryTriage && !planned.repeat ? await carriedTriage(details, found) : undefined;
-    if (carried?.kind === "triaged" && carried.twin)
-      planned.repeat = { twin: carried.twin, because: "triaged" };
+    const twins = rules.skipRepeats ? liveTwins(vulnerability, id) : [];
+    planned.twins = twins.map(({ finding }) => finding);
+    const repeat = await filedTwin(planned.twins, read, options.inDoubt);
+    const twin = repeat && twins.find(({ finding }) => finding === repeat.twin);
+    if (twin && (repeat.because === "in doubt" ? isMatch : isMatch?.(twin))) {
+      // A filter stands for the vulnerability, so the push goes to the finding that has its ticket, or may have.
+      planned.twins = planned.twins.map((other) => (other === twin.finding ? own.finding : other));
+      Object.assign(planned, { input: { ...planned.input, ...found(twin.finding) }, value: repeat.preview });
+    } else planned.repeat = repeat;
+    if (!repeat && !vulnerability.decision) planned.likeness = likenessToDecisions(vulnerability);
   });
   for (const { input: planned, error } of checks) {
     if (!error) continue;
@@ -95,7 +116,7 @@ export async function markRepeats(
   }
 
   const filing = new Set<string>();
-  for (const planned of creates.filter(({ value, repeat }) => value && !repeat)) {
+  for (const planned of creates.filter(({ value, repeat }) => value?.mode === "create" && !repeat)) {
     const twin = planned.twins?.find(({ id }) => filing.has(id));
     if (twin) planned.repeat = { twin, because: "in this run" };
     else filing.add(planned.input.id);

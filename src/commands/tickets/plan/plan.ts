@@ -1,22 +1,26 @@
 import { type Finding, getFinding } from "../../../api/findings.ts";
 import { previewTicket, type TicketPreview, type TicketTarget } from "../../../api/tickets.ts";
 import { forEachFinding, type Selected } from "../../../domain/findings/selection.ts";
+import type { Likeness } from "../../../domain/vulnerabilities/likeness.ts";
+import type { SelectedVulnerability } from "../../../domain/vulnerabilities/selection.ts";
 import { type BatchItem, type BatchOptions, runBatch } from "../../../http/batch.ts";
 import type { Api } from "../../../http/client.ts";
 import type { Repeat } from "./live-ticket.ts";
 
+type Chosen = Selected & Partial<SelectedVulnerability>;
+
 /** One finding with the preview of its ticket, or with why there is none. */
-export interface Planned extends BatchItem<Selected, TicketPreview> {
-  /** Under `--skip-repeats`: its twins in other scans, any of whose tickets would do for it. */
+export interface Planned extends BatchItem<Chosen, TicketPreview> {
+  /** The other findings of its vulnerability, any of whose tickets would do for it. */
   twins?: Finding[];
-  /** A twin that only `--match loose` would take. */
-  probably?: Finding;
+  /** For a new ticket: why an earlier decision does not cover it. */
+  likeness?: Likeness;
   repeat?: Repeat;
 }
 
 export async function planTickets(
   api: Api,
-  selection: readonly Selected[],
+  selection: readonly Chosen[],
   target: TicketTarget,
   onProgress?: BatchOptions["onProgress"],
 ): Promise<Planned[]> {
@@ -31,7 +35,7 @@ export async function planTickets(
 
 /** The ticket that a finding has, or that of the twin which it repeats. */
 export function ticketOf({ value, repeat }: Planned): TicketPreview["existing_ticket"] {
-  return repeat?.ticket ?? value?.existing_ticket;
+  return (repeat?.preview ?? value)?.existing_ticket;
 }
 
 export function makesGroup(preview: TicketPreview | undefined): boolean {

@@ -1,66 +1,97 @@
 import type { Context } from "../../../cli/context.ts";
-import type * as flag from "../../../cli/flags.ts";
+import * as flag from "../../../cli/flags.ts";
 import { connect, type Session } from "../../../cli/session.ts";
-import { Details } from "../../../domain/findings/details.ts";
 import { prepareSelection, SELECTION_FLAGS } from "../../../domain/findings/flags/selection.ts";
 import { NOTHING_SELECTED } from "../../../domain/findings/views/selection.ts";
+import { cachedReader, RULE_FLAGS, rulesOf } from "../../../domain/vulnerabilities/flags.ts";
+import { eachVulnerability } from "../../../domain/vulnerabilities/selection.ts";
+import { PushLedger } from "../push/ledger.ts";
 import { markRepeats } from "./live-ticket.ts";
-import { REPEAT_FLAGS, repeatNote } from "./notes.ts";
+import { repeatNote, unusualStatus } from "./notes.ts";
 import { type Planned, planTickets } from "./plan.ts";
 import { type Destination, settleDestination, storedNote, TARGET_FLAGS } from "./target.ts";
 
-export const TICKET_FLAGS = { ...TARGET_FLAGS, ...REPEAT_FLAGS, ...SELECTION_FLAGS };
+const { skipRepeats, carryTriage, match } = RULE_FLAGS;
+
+export const TICKET_FLAGS = {
+  ...TARGET_FLAGS,
+  ...flag.section("Repeats", {
+    ...RULE_FLAGS,
+    ...flag.each({ skipRepeats, carryTriage, match }, () => ({
+      scopes: [{ scope: "vulnerabilities:read" }],
+    })),
+  }),
+  ...SELECTION_FLAGS,
+};
 
 export interface Planner {
   session: Session;
   destination: Destination;
+  ledger: PushLedger;
   /** Previews every selected finding. */
   makePlan(): Promise<Planned[]>;
 }
 
-/** Settles all that was left out. `tickets push` acts on the same plan that `tickets preview` shows. */
+/**
+ * Settles all that was left out. `tickets push` acts on the same plan that `tickets preview` shows.
+ * - `previews`: named findings get the platform's own answer, unless a flag asks for more.
+ * - `lists`: it looks for tickets, whatever has been decided.
+ */
 export async function preparePlan(
   context: Context,
   input: flag.Parsed<typeof TICKET_FLAGS>,
+  purpose: "pushes" | "previews" | "lists",
 ): Promise<Planner> {
+  const { say, out, progress, settings, clock } = context;
   const session = await connect(context);
-  const destination = await settleDestination(context, session.api, input);
+  const { api } = session;
+  const destination = await settleDestination(context, api, input);
   const { target } = destination;
   // Other formats have it in the plan.
-  if (context.out.isJson) for (const note of storedNote(destination)) context.say.line(note);
-  const select = await prepareSelection(context, session.api, input);
+  if (out.isJson) for (const note of storedNote(destination)) say.line(note);
+  const [reader, rules] = [cachedReader(context, api), rulesOf(context, input)];
+  const ledger = new PushLedger(settings.configFolder, { ...api.options, ...target }, clock);
+  const select = await prepareSelection(context, api, input, eachVulnerability(reader, rules));
+
   const makePlan = async (): Promise<Planned[]> => {
-    const { say, out, progress } = context;
     const selection = await select();
     if (selection.length === 0 && out.listFormat !== "table") say.note(NOTHING_SELECTED);
     const plan = await progress.counting("Previewing", (report) =>
-      planTickets(session.api, selection, target, report),
+      planTickets(api, selection, target, report),
     );
-    if (input.skipRepeats || input.carryTriage) {
-      const matcher = { details: new Details(session.api), match: input.match };
-      await progress.during("Looking for repeats", () => markRepeats(matcher, plan, target, input));
-    }
+    const isAsked = input.skipRepeats || input.carryTriage || input.match;
+    const isPlain = purpose === "previews" && !isAsked && !selection[0]?.vulnerability;
+    if (isPlain || !(rules.skipRepeats || rules.carryTriage)) return plan;
+    const options = {
+      target,
+      inDoubt: purpose === "lists" ? new Set<string>() : ledger.inDoubt(),
+      // --status asks for findings with a decision in so many words.
+      skipsCovered: purpose !== "lists" && rules.carryTriage && !input.status,
+    };
+    await progress.during("Looking for their tickets", () => markRepeats(reader, rules, plan, options));
     return plan;
   };
-  return { session, destination, makePlan };
+  return { session, destination, ledger, makePlan };
 }
 
 export function previewJson(planned: Planned): object {
-  const { input, value, error, repeat, probably } = planned;
+  const { input, value, error, repeat, likeness } = planned;
   const { title, display_number } = input.record ?? {};
   const skip = repeat && {
     action: "skip",
-    repeats: repeat.twin.id,
-    ticket_url: repeat.ticket?.ticket_url ?? null,
+    repeats: repeat.twin.id === input.id ? undefined : repeat.twin.id,
+    ticket_url: repeat.preview?.existing_ticket?.ticket_url ?? null,
   };
   return {
     ...value,
     vulnerability_id: input.id,
     display_number,
     title,
+    status: unusualStatus(planned),
     unattributed: input.isStray,
-    ...(skip ?? { probably_repeats: probably?.id }),
+    ...(skip ?? { probably_repeats: likeness?.kind === "probable" ? likeness.twin?.id : undefined }),
     reason: repeatNote(planned),
     error,
+    dependencies_left_out: input.lacksDependencies,
   };
 }

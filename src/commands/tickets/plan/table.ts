@@ -2,7 +2,7 @@ import { NOTHING_SELECTED } from "../../../domain/findings/views/selection.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { type Column, type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
-import { repeatNote } from "./notes.ts";
+import { repeatNote, unusualStatus } from "./notes.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
 import { type Destination, PROVIDER_NAMES, storedNote } from "./target.ts";
 
@@ -50,7 +50,12 @@ const ASSET_COLUMN: Column<Planned> = {
 
 const REPEAT_COLUMNS: Column<Planned>[] = [
   { header: "Note", value: (item) => repeatNote(item) },
-  { header: "Ticket", value: ({ repeat }) => repeat?.ticket?.ticket_url, kind: "url", optional: true },
+  {
+    header: "Ticket",
+    value: ({ repeat }) => repeat?.preview?.existing_ticket?.ticket_url,
+    kind: "url",
+    optional: true,
+  },
 ];
 
 /** A whole selection at a glance. `only` marks what a push would leave out. */
@@ -89,14 +94,15 @@ export function planTable(items: Planned[], destination: Destination, only?: str
       (item) => item,
       [
         ...(isByAsset(items) ? [ASSET_COLUMN] : []),
-        ...(items.some(({ twins }) => twins) ? REPEAT_COLUMNS : []),
+        ...REPEAT_COLUMNS,
+        { header: "Status", value: unusualStatus, kind: "state" },
       ],
     ),
   };
 }
 
 function destinationOf({ value, repeat }: Planned): unknown {
-  if (repeat) return repeat.ticket?.remote_ticket_id;
+  if (repeat) return repeat.preview?.existing_ticket?.remote_ticket_id;
   const { destination, existing_ticket: ticket } = value ?? {};
   return destination?.collection_name ?? destination?.collection_id ?? ticket?.remote_ticket_id;
 }
@@ -107,7 +113,6 @@ function totals(items: Planned[], actionOf: (item: Planned) => string): string[]
     action === "failed" ? `${count} without a preview` : `${count} to ${action}`,
   );
   const creates = items.filter((item) => actionOf(item) === "create");
-  const probable = creates.filter(({ probably }) => probably).length;
   const destinations = creates.map(({ value }) =>
     nameAndId(value?.destination?.collection_name, value?.destination?.collection_id),
   );
@@ -122,7 +127,6 @@ function totals(items: Planned[], actionOf: (item: Planned) => string): string[]
       (line) => `  ${line}`,
     ),
     ...[...groups.values()].map((name) => `  Pentest group to be made: ${name || "(not named yet)"}`),
-    ...(probable > 0 ? [`  Probably repeats, which --match loose would skip: ${probable}`] : []),
     ...(isByAsset(items) ? ["  A filter by asset also lets through old findings that have no asset."] : []),
   ];
 }

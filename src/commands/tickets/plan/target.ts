@@ -1,8 +1,9 @@
 import { listProviders, PROVIDERS, type Provider, type TicketTarget } from "../../../api/tickets.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
+import type { Session } from "../../../cli/session.ts";
+import type { Setting } from "../../../config/preferences.ts";
 import { Exit, failedWith, toCliError, usageError } from "../../../errors.ts";
-import type { Setting } from "../../../features/config/preferences.ts";
 import type { Api } from "../../../http/client.ts";
 
 export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
@@ -45,6 +46,10 @@ export async function settleDestination(
   const stored = input.collection || input.noCollection ? undefined : preferences.collectionFor(provider);
   return { target: { provider, collection_id: input.collection ?? stored?.value }, stored };
 }
+
+/** A plan holds only if no other run on this machine pushes meanwhile. */
+export const pushTurn = (session: Session, { provider }: TicketTarget): Promise<unknown> =>
+  session.takeTurn(`pushing tickets to ${PROVIDER_NAMES[provider]}`);
 
 export const storedNote = ({ stored }: Destination): string[] =>
   stored ? [`New tickets go to the collection ${stored.value}, which ${stored.from} names.`] : [];

@@ -15,6 +15,7 @@ import { keptIn } from "../../../input/grouping.ts";
 import { filedTwin, type Repeat, twinReader } from "../plan/live-ticket.ts";
 import { groupKey, makesGroup, type Planned } from "../plan/plan.ts";
 import { bulkPusher } from "./bulk.ts";
+import { DOUBT_MINUTES, type PushLedger } from "./ledger.ts";
 
 /** An older preview is read again before its push: somebody else may have filed the ticket meanwhile. */
 const PREVIEW_SHELF_LIFE_MS = 30_000;
@@ -41,6 +42,7 @@ export interface PushOptions {
   isApproved: boolean;
   /** New tickets go up to a hundred in a request. */
   isBulk?: boolean;
+  ledger: PushLedger;
   onProgress?: BatchOptions["onProgress"];
 }
 
@@ -95,22 +97,32 @@ export async function pushTickets(api: Api, plan: Planned[], options: PushOption
   });
 }
 
-const skippedAs = (repeat: Repeat): Result => ({
-  outcome: "skipped",
-  url: repeat.ticket?.ticket_url,
-  repeat,
-});
+function skippedAs(repeat: Repeat): Result {
+  const { twin, because, preview } = repeat;
+  if (because !== "in doubt")
+    return { outcome: "skipped", url: preview?.existing_ticket?.ticket_url, repeat };
+  const message = `an earlier push of the same flaw, as ${twin.id}, may still land, so no other was made`;
+  const fix = `push ${twin.id} again, which is safe, or run this again in ${DOUBT_MINUTES} minutes`;
+  return {
+    outcome: "skipped",
+    repeat,
+    error: new CliError(Exit.temporary, "push_in_doubt", message, { fix }),
+  };
+}
 
 class Pusher {
   /** By finding, in the order in which they were begun. */
   readonly #attempts = new Map<string, Promise<Result>>();
   readonly #lanes = new Map<string, Lane>();
+  /** The findings whose pushes, by earlier runs, may still land. */
+  readonly #inDoubt: Set<string>;
   readonly #bulk: ((id: string) => Promise<void>) | undefined;
 
   constructor(
     private readonly api: Api,
     private readonly options: PushOptions,
   ) {
+    this.#inDoubt = options.ledger.inDoubt();
     this.#bulk = options.isBulk ? bulkPusher(api, options.target) : undefined;
   }
 
@@ -139,11 +151,11 @@ class Pusher {
         return { outcome: "skipped", reason: `it is not known whether its twin ${twin.id} got a ticket` };
       }
       if (result?.outcome === "created")
-        return skippedAs({ twin, because: "filed", ticket: { ticket_url: result.url } });
+        return { outcome: "skipped", url: result.url, repeat: { twin, because: "filed" } };
     }
     const repeat = this.#isPlanFresh
       ? undefined
-      : await filedTwin(twins, twinReader(this.api, this.options.target));
+      : await filedTwin(twins, twinReader(this.api, this.options.target), this.#inDoubt);
     return repeat && skippedAs(repeat);
   }
 
@@ -205,7 +217,8 @@ class Pusher {
       );
     }
 
-    if (mode === "create") return this.#create(id, preview);
+    if (mode === "create")
+      return this.options.ledger.noting(id, this.#inDoubt.has(id), () => this.#create(id, preview));
     await pushTicket(api, id, target);
     return { outcome: "updated", url };
   }

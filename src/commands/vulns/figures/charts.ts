@@ -22,7 +22,7 @@ const plainBar = (severity: string, value: number, text?: string): Bar => ({
 
 export const days = (count: number): string => (count < 1 ? "under a day" : plural(count, "day"));
 
-/** The figures as people see them. Each chart of findings adds up to their total. */
+/** The figures as people see them. Each chart of vulnerabilities adds up to their total. */
 export function chartsOf(stats: Stats, now: number): Chart[] {
   const { by_severity, by_age, by_target, time_to_fix, sla } = stats;
   const otherTargets = by_target.slice(MOST.targets);

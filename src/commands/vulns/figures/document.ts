@@ -1,18 +1,20 @@
 import { type Finding, SEVERITIES } from "../../../api/findings.ts";
-import { findingDetail, nameOf, whereOf } from "../../../domain/findings/views/finding.ts";
+import { findingDetail, foundAt, nameOf, whereOf } from "../../../domain/findings/views/finding.ts";
+import { countOf, stateFields } from "../../../domain/vulnerabilities/views.ts";
+import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { isRecord, toJsonText } from "../../../input/json.ts";
-import { timeOf } from "../../../input/time.ts";
 import type { Document, DocumentTable, Entry } from "../../../terminal/document.ts";
 import { dayOf, type Field, textOf } from "../../../terminal/view.ts";
-import { plural, present, span } from "../../../terminal/words.ts";
+import { present, span } from "../../../terminal/words.ts";
 import { chartsOf, days, SNOOZES_TITLE } from "./charts.ts";
 import type { Surveyed } from "./survey.ts";
 
 const capital = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
-/** `findings` are those of the survey, in full. `source` says where they were read. */
+/** `findings` are the records of what the survey counts, in full. `source` says where they were read. */
 export function documentOf(surveyed: Surveyed, findings: Finding[], source: string, now: number): Document {
-  const { stats, subject, kind, notes } = surveyed;
+  const { stats, subject, kind, notes, rules } = surveyed;
+  const noun = rules.skipRepeats ? "vulnerabilities" : "findings";
   const { total, by_severity, sla, snoozes_ending } = stats;
   const overdue = sla ? [{ label: "Over the limit", value: String(sla.total) }] : [];
   return {
@@ -35,44 +37,48 @@ export function documentOf(surveyed: Surveyed, findings: Finding[], source: stri
     charts: chartsOf(stats, now),
     notes: [...notes, "The report holds only what the credential that made it may see."],
     tables: [
-      tableOf("Open for longer than the limit", sla?.findings ?? [], "Found", "created_at"),
-      tableOf(SNOOZES_TITLE, snoozes_ending, "Ends", "snoozed_until"),
-      tableOf(`${capital(kind)} findings at a glance`, findings, "Found", "created_at"),
+      tableOf("Open for longer than the limit", sla?.findings ?? [], "Found", foundAt),
+      tableOf(SNOOZES_TITLE, snoozes_ending, "Ends", ({ snoozed_until }) => snoozed_until),
+      tableOf(`${capital(kind)} ${noun} at a glance`, findings, "Found", foundAt),
     ].filter(({ rows }) => rows.length > 0),
-    entriesTitle: "The findings in full",
-    entries: findings.map(entryOf),
+    entriesTitle: `The ${noun} in full`,
+    entries: findings.map((finding, at) => entryOf(finding, surveyed.counted[at] as Vulnerability)),
   };
 }
 
-function summaryOf({ stats, findings, kind, warnings }: Surveyed, now: number): string[] {
+function summaryOf({ stats, counted, kind, warnings, rules }: Surveyed, now: number): string[] {
   const { total, by_severity, by_status, time_to_fix, sla } = stats;
   const are = (count: number): string => `${count === 0 ? "none" : count} ${count > 1 ? "are" : "is"}`;
   const { critical = 0, high = 0 } = by_severity;
-  const oldest = findings.reduce((first, { created_at }) => Math.min(first, timeOf(created_at) ?? now), now);
+  const oldest = counted.reduce((first, { since = now }) => Math.min(first, since), now);
   const { ignored = 0, not_affected = 0, snoozed = 0 } = by_status;
-  const stillSnoozed = snoozed - findings.filter(({ status }) => status === "snoozed").length;
   const setAside = [
     ignored > 0 && `${are(ignored)} accepted as a risk`,
-    stillSnoozed > 0 && `${are(stillSnoozed)} snoozed`,
+    snoozed > 0 && `${are(snoozed)} snoozed`,
     not_affected > 0 && `${not_affected} ${not_affected > 1 ? "do" : "does"} not apply`,
   ].filter(Boolean);
   const median = time_to_fix.median_days;
   return present([
     total === 0
-      ? `No finding is ${kind}.`
-      : `${plural(total, "finding is", "findings are")} ${kind}, of which ${are(critical)} critical and ${are(high)} high.`,
+      ? `No ${rules.skipRepeats ? "vulnerability" : "finding"} is ${kind}.`
+      : `${countOf(rules, total)} ${total > 1 ? "are" : "is"} ${kind}, of which ${are(critical)} critical and ${are(high)} high.`,
     ...warnings,
     sla && total > 0 && `${capital(are(sla.total))} over the time limit for a fix.`,
     total > 0 && `The oldest was found ${span(now - oldest)} ago.`,
     time_to_fix.fixed > 0 &&
-      `${plural(time_to_fix.fixed, "finding has", "findings have")} been fixed${median === null ? "" : `, in a median of ${days(median)}`}.`,
+      `${countOf(rules, time_to_fix.fixed)} ${time_to_fix.fixed > 1 ? "have" : "has"} been fixed${median === null ? "" : `, in a median of ${days(median)}`}.`,
     kind === "open" &&
       setAside.length > 0 &&
       `Apart from these, ${new Intl.ListFormat("en").format(setAside.map(String))}.`,
   ]);
 }
 
-function tableOf(title: string, findings: Finding[], header: string, field: string): DocumentTable {
+function tableOf(
+  title: string,
+  findings: Finding[],
+  header: string,
+  dateOf: (finding: Finding) => unknown,
+): DocumentTable {
   const hasTargets = findings.some(({ target }) => target !== findings[0]?.target);
   return {
     title,
@@ -83,7 +89,7 @@ function tableOf(title: string, findings: Finding[], header: string, field: stri
       textOf(finding.title),
       [hasTargets && textOf(finding.target), whereOf(finding)].filter(Boolean).join(" ") ||
         textOf(finding.target),
-      dayOf(finding[field]),
+      dayOf(dateOf(finding)),
     ]),
   };
 }
@@ -96,11 +102,11 @@ function textIn([, value, kind]: Field): string {
 }
 
 /** All that `vulns get` shows. A field of several lines, such as a diff, gets a section of its own. */
-function entryOf(finding: Finding): Entry {
+function entryOf(finding: Finding, vulnerability: Vulnerability): Entry {
   const { title, fields, lateFields = [], sections = [] } = findingDetail(finding);
   const given = (some: Field[]): [string, string][] =>
     some.map((field): [string, string] => [field[0], textIn(field)]).filter(([, text]) => text.trim());
-  const facts = given([...fields, ...lateFields]).filter(
+  const facts = given([...fields, ...lateFields, ...stateFields(vulnerability, finding)]).filter(
     ([label]) => label !== "Number" && label !== "Severity",
   );
   const long = facts.filter(([, text]) => text.includes("\n"));

@@ -1,9 +1,13 @@
 import { type Finding, SEVERITIES } from "../../../api/findings.ts";
-import type { Details } from "../../../domain/findings/details.ts";
-import { isResolved, withEndsOfSnoozes, worstFirst } from "../../../domain/findings/severity.ts";
-import type { Match } from "../../../domain/vulnerabilities/fingerprints.ts";
-import { withoutRepeats } from "../../../domain/vulnerabilities/once.ts";
-import { ageOf, isOverdue, type Limits, limited } from "../../../domain/vulnerabilities/sla.ts";
+import type { Limits } from "../../../config/sla.ts";
+import { hasStatus } from "../../../domain/vulnerabilities/search.ts";
+import { ageOf, isOverdue, limited } from "../../../domain/vulnerabilities/sla.ts";
+import {
+  recordOf,
+  statusOf,
+  type Vulnerability,
+  worstFirst,
+} from "../../../domain/vulnerabilities/vulnerability.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { DAY_MS, timeOf } from "../../../input/time.ts";
 import { textOf } from "../../../terminal/view.ts";
@@ -37,72 +41,68 @@ interface TimeToFix {
 /** As `vulns stats --json` prints it. Scripts depend on this shape. */
 export interface Stats extends Tally {
   by_age: (Tally & { age: string })[];
-  /** Most findings first. */
+  /** The largest first. */
   by_target: (Tally & { target: string | null })[];
-  /** By the Monday, in UTC, of the week in which they were found. A week without any is left out. */
+  /** By the Monday, in UTC, of the week in which they were first seen, or came back. A week without any is left out. */
   by_week: (Tally & { week: string })[];
   /** Of all that the filters match, and not only the open ones. */
   by_status: Record<string, number>;
   time_to_fix: TimeToFix & { by_severity: Record<string, TimeToFix> };
   sla: (Tally & { limit_days: Record<string, number>; findings: Finding[] }) | null;
   snoozes_ending: Finding[];
+  dependencies_left_out?: true;
 }
 
 export interface Survey {
   stats: Stats;
-  /** What the figures count, worst first: the unresolved findings, or those with the statuses that were named. */
-  findings: Finding[];
+  /** What the figures count, worst first: the open vulnerabilities, or those with the statuses that were named. */
+  counted: Vulnerability[];
 }
 
-export async function survey(
-  details: Details,
-  matches: Finding[],
-  { statuses, sla, skipRepeats }: { statuses?: readonly string[]; sla?: Limits; skipRepeats?: Match },
-): Promise<Survey> {
-  const now = details.api.options.clock.now();
-  const dated = await details.fill(matches, "status_changed_at", ({ status }) => status === "fixed");
-  const all = await withEndsOfSnoozes(details, dated);
-  const counted = worstFirst(
-    all.filter((one) => (statuses ? statuses.includes(textOf(one.status)) : !isResolved(one, now))),
-  );
-  const findings = skipRepeats ? await withoutRepeats({ details, match: skipRepeats }, counted) : counted;
-  const overdue = findings.filter((one) => sla && !isResolved(one, now) && isOverdue(one, sla, now));
+export function survey(
+  all: Vulnerability[],
+  { statuses, sla, now }: { statuses?: readonly string[]; sla?: Limits; now: number },
+): Survey {
+  const counted = all.filter((one) => hasStatus(one, statuses)).sort(worstFirst);
+  const overdue = counted.filter((one) => sla && isOverdue(one, sla, now));
   const ages = groupBy(
-    findings,
+    counted,
     (one) => AGES.find(([, days]) => ageOf(one, now) < days * DAY_MS)?.[0] ?? OLDEST,
   );
-  const fixed = all.filter(({ status }) => status === "fixed");
+  const fixed = all.filter(({ state }) => state === "fixed");
 
   const stats: Stats = {
-    ...tally(findings),
+    ...tally(counted),
     by_age: [...AGES.map(([age]) => age), OLDEST].map((age) => ({ age, ...tally(ages.get(age) ?? []) })),
-    by_target: [...groupBy(findings, ({ target }) => textOf(target) || null)]
+    by_target: [...groupBy(counted, ({ newest }) => newest.target || null)]
       .map(([target, some]) => ({ target, ...tally(some) }))
       .sort((a, b) => b.total - a.total),
-    by_week: [...groupBy(findings, ({ created_at }) => weekOf(timeOf(created_at)))]
+    by_week: [...groupBy(counted, ({ since }) => weekOf(since))]
       .map(([week, some]) => ({ week, ...tally(some) }))
       .sort((a, b) => (a.week < b.week ? -1 : 1)),
-    by_status: countsBy(all, "status"),
+    by_status: countsOf(all.map(statusOf)),
     time_to_fix: {
       ...timeToFix(fixed),
       by_severity: Object.fromEntries(
         SEVERITIES.map((severity) => [severity, timeToFix(fixed.filter((one) => one.severity === severity))]),
       ),
     },
-    sla: sla ? { limit_days: inDays(sla), ...tally(overdue), findings: overdue } : null,
+    sla: sla
+      ? { limit_days: inDays(sla), ...tally(overdue), findings: overdue.map((one) => recordOf(one)) }
+      : null,
     snoozes_ending: endingSoon(all, now),
   };
-  return { stats, findings };
+  return { stats, counted };
 }
 
-function countsBy(findings: Finding[], field: string): Record<string, number> {
-  const groups = groupBy(findings, (finding) => textOf(finding[field]) || "unknown");
+function countsOf(values: unknown[]): Record<string, number> {
+  const groups = groupBy(values, (value) => textOf(value) || "unknown");
   return Object.fromEntries([...groups].map(([value, some]) => [value, some.length]));
 }
 
-function tally(findings: Finding[]): Tally {
+function tally(some: Vulnerability[]): Tally {
   const none = Object.fromEntries(SEVERITIES.map((severity) => [severity, 0]));
-  return { total: findings.length, by_severity: { ...none, ...countsBy(findings, "severity") } };
+  return { total: some.length, by_severity: { ...none, ...countsOf(some.map(({ severity }) => severity)) } };
 }
 
 export function weekOf(time: number | undefined): string | undefined {
@@ -114,9 +114,9 @@ function inDays(limits: Limits): Record<string, number> {
   return Object.fromEntries(limited(limits).map((severity) => [severity, (limits[severity] ?? 0) / DAY_MS]));
 }
 
-function timeToFix(fixed: Finding[]): TimeToFix {
+function timeToFix(fixed: Vulnerability[]): TimeToFix {
   const spans = fixed
-    .map((one) => Number(timeOf(one.status_changed_at)) - Number(timeOf(one.created_at)))
+    .map(({ since, fixedAt }) => Number(fixedAt) - Number(since))
     .filter((ms) => ms >= 0)
     .sort((a, b) => a - b);
   const middle = (Number(spans[(spans.length - 1) >> 1]) + Number(spans[spans.length >> 1])) / 2;
@@ -126,9 +126,11 @@ function timeToFix(fixed: Finding[]): TimeToFix {
   };
 }
 
-function endingSoon(findings: Finding[], now: number): Finding[] {
+/** Each as the finding that is snoozed, which has the date. */
+function endingSoon(all: Vulnerability[], now: number): Finding[] {
   const left = ({ snoozed_until }: Finding): number => Number(timeOf(snoozed_until)) - now;
-  return findings
-    .filter((one) => one.status === "snoozed" && left(one) > 0 && left(one) <= SOON_DAYS * DAY_MS)
+  return all
+    .flatMap((one) => (one.state === "snoozed" ? recordOf(one, one.decision?.on.finding) : []))
+    .filter((one) => left(one) <= SOON_DAYS * DAY_MS)
     .sort((a, b) => left(a) - left(b));
 }

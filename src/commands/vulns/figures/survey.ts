@@ -1,39 +1,39 @@
-import { allFindings } from "../../../api/findings.ts";
+import type { Finding } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
-import * as flag from "../../../cli/flags.ts";
-import type { Flag } from "../../../cli/input.ts";
+import type * as flag from "../../../cli/flags.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
-import { Details } from "../../../domain/findings/details.ts";
 import {
-  describeFilter,
-  FILTER_FLAGS,
-  INCLUDE_DEPENDENCIES,
-  resolveFilter,
-} from "../../../domain/findings/flags/filters.ts";
+  BESIDE_TYPE_FILTER,
+  DEPENDENCIES_LEFT_OUT,
+  dependenciesOf,
+} from "../../../domain/findings/flags/dependencies.ts";
+import { describeFilter, FILTER_FLAGS, resolveFilter } from "../../../domain/findings/flags/filters.ts";
 import { warnOfStrays } from "../../../domain/findings/flags/strays.ts";
-import { leftBehindCaveat, signInCaveat } from "../../../domain/scans/caveats.ts";
+import { nameOf } from "../../../domain/findings/views/finding.ts";
+import { signInCaveat } from "../../../domain/scans/caveats.ts";
 import { requireScan } from "../../../domain/scans/flags/filter.ts";
 import { outlineOf } from "../../../domain/scans/related.ts";
-import { readResults } from "../../../domain/scans/results.ts";
-import { leftBehind } from "../../../domain/vulnerabilities/left-behind.ts";
-import { type Limits, parseLimits } from "../../../domain/vulnerabilities/sla.ts";
-import { matchFlag } from "../../../domain/vulnerabilities/views.ts";
+import {
+  cachedReader,
+  limitsOf,
+  RULE_FLAGS,
+  rulesOf,
+  slaFlags,
+} from "../../../domain/vulnerabilities/flags.ts";
+import { type Rules, vulnerabilitiesIn } from "../../../domain/vulnerabilities/model.ts";
+import { listWithScan } from "../../../domain/vulnerabilities/of-scan.ts";
+import { Reader } from "../../../domain/vulnerabilities/reader.ts";
+import { vulnerabilitiesMatching } from "../../../domain/vulnerabilities/search.ts";
+import { countOf } from "../../../domain/vulnerabilities/views.ts";
 import type { Api } from "../../../http/client.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { present } from "../../../terminal/words.ts";
+import { firstOf, present } from "../../../terminal/words.ts";
 import { type Survey, survey } from "./stats.ts";
 
-export function slaFlag(help: string): Flag<Limits | undefined> {
-  return flag.several("limits", `${help}, such as critical=7d,high=30d`, parseLimits);
-}
-
 export const SURVEY_FLAGS = {
-  sla: slaFlag("Also show the findings that have been open for longer than the limit for their severity"),
-  includeDependencies: { ...INCLUDE_DEPENDENCIES, conflicts: ["findingType"] },
-  skipRepeats: flag.toggle(
-    "Count a vulnerability only once if several scans report it, as the oldest of its most severe findings",
-  ),
-  match: matchFlag({ needs: ["skipRepeats"] }),
+  ...slaFlags("Also show what has been open for longer than the limit for its severity"),
+  ...RULE_FLAGS,
+  ...BESIDE_TYPE_FILTER,
   ...FILTER_FLAGS,
 };
 
@@ -46,7 +46,8 @@ export interface Surveyed extends Survey {
   notes: string[];
   /** Why the named scan may have too few findings. */
   warnings: string[];
-  details: Details;
+  rules: Rules;
+  reader: Reader;
 }
 
 export async function takeSurvey(
@@ -55,53 +56,75 @@ export async function takeSurvey(
   input: flag.Parsed<typeof SURVEY_FLAGS>,
 ): Promise<Surveyed> {
   const filter = await resolveFilter(context, api, input);
-  const details = new Details(api);
   const { statuses, scanId } = filter;
-  const found = await context.progress.during("Reading the findings", async () => {
-    // The time to fix and the snoozes come from findings of other statuses.
-    const matches = await allFindings(api, {
-      ...filter,
-      statuses: undefined,
-      withDependencies: input.includeDependencies,
-    });
-    if (matches.length === 0 && scanId) await requireScan(context, api, scanId);
-    return survey(details, matches, {
-      statuses,
-      sla: input.sla,
-      skipRepeats: input.skipRepeats ? input.match : undefined,
-    });
+  const [reader, rules, dependencies] = [
+    cachedReader(context, api),
+    rulesOf(context, input),
+    dependenciesOf(input),
+  ];
+  // The time to fix and the snoozes come from those that are not open.
+  const { vulnerabilities, lacksDependencies } = await context.progress.during("Reading the findings", () =>
+    vulnerabilitiesMatching(reader, filter, rules, dependencies, { ofAnyStatus: true, withFixTimes: true }),
+  );
+  if (vulnerabilities.length === 0 && scanId) await requireScan(context, api, scanId);
+  const { stats, counted } = survey(vulnerabilities, {
+    statuses,
+    sla: limitsOf(context, input),
+    now: context.clock.now(),
   });
-  warnOfStrays(context, found.findings, filter);
-  const warnings = (scanId && (await lookUp(context, "--scan", doubtsAbout(details, scanId)))) || [];
+  warnOfStrays(
+    context,
+    counted.map(({ newest }) => newest.finding),
+    filter,
+  );
+  const quietly = new Reader(api.quietly, reader.options);
+  const warnings = (scanId && (await lookUp(context, "--scan", doubtsAbout(quietly, rules, scanId)))) || [];
   for (const warning of warnings) context.say.warn(warning);
 
-  const scans = new Set(found.findings.map(({ scan_id }) => scan_id).filter(Boolean)).size;
-  const counted = input.skipRepeats
-    ? "once, except among those that are fixed or set aside"
-    : "for each of them";
   const notes = present([
-    !input.includeDependencies && !input.findingType && "Dependency findings are not counted.",
-    scans > 1 &&
-      `The findings come from ${scans} scans. A vulnerability that several report is counted ${counted}.`,
+    lacksDependencies && DEPENDENCIES_LEFT_OUT,
+    dependencies === "left out" && "Dependency findings are left out.",
+    !rules.skipRepeats && "A vulnerability is counted once for each scan that has reported it.",
   ]);
-  const kind = statuses?.join(" or ") ?? "open";
-  return { ...found, subject: describeFilter(filter), kind, notes, warnings, details };
+  return {
+    stats: { ...stats, dependencies_left_out: lacksDependencies || dependencies === "left out" || undefined },
+    counted,
+    subject: describeFilter(filter),
+    kind: statuses?.join(" or ") ?? "open",
+    notes,
+    warnings,
+    rules,
+    reader,
+  };
 }
 
-async function doubtsAbout(details: Details, scanId: string): Promise<string[]> {
-  const api = details.api.quietly;
-  const scan = await outlineOf(api, scanId);
+/** Why the figures of one scan may look better than its assets are. */
+async function doubtsAbout(reader: Reader, rules: Rules, scanId: string): Promise<string[]> {
+  const scan = await outlineOf(reader.api, scanId);
   if (scan.status !== "completed") {
     return [
       `The scan ${scan.id} has not completed (it is ${textOf(scan.status)}), so findings may be missing.`,
     ];
   }
-  const others = await leftBehind(
-    { details, match: "loose" },
-    await readResults(api, scan),
-    () => true,
-    false,
+  const { isEarlier, ...listing } = await listWithScan(reader, scan, [], {
+    dependencies: "if allowed",
+    uploads: "apart",
+  });
+  const isWanted = (finding: Finding): boolean => finding.status !== "fixed" && isEarlier(finding);
+  const others = (
+    await vulnerabilitiesIn(reader, listing, { ...rules, skipRepeats: true }, { isWanted })
+  ).filter(
+    ({ open, occurrences }) =>
+      open.some(({ finding }) => isEarlier(finding)) &&
+      !occurrences.some(({ finding }) => finding.scan_id === scan.id),
   );
-  const left = others.length > 0 && `${leftBehindCaveat(others)} Those are not counted here.`;
-  return present([signInCaveat(scan), left]);
+  const names = firstOf(
+    others.map(({ newest }) => nameOf(newest.finding)),
+    5,
+  );
+  return present([
+    signInCaveat(scan),
+    others.length > 0 &&
+      `Earlier scans of these assets left ${countOf({ skipRepeats: true }, others.length)} open that this scan did not report, and --scan does not count: ${names}.`,
+  ]);
 }

@@ -29,7 +29,7 @@ export const FILTER_FLAGS = flag.section("Filters", {
     {
       scopes: [{ scope: "scans:read", when: "with --scan latest", onlyFor: isLatest }],
       completes: scans,
-      operations: ["GET /scans/{scanId}", ...scans.operations],
+      operations: ["GET /scans/{scanId}", "GET /vulnerabilities", ...scans.operations],
     },
   ),
   severity: flag.choices("severity", "Only findings with these severities", SEVERITIES),
@@ -38,20 +38,15 @@ export const FILTER_FLAGS = flag.section("Filters", {
   }),
   status: flag.choices("status", "Only findings with these statuses", FINDING_STATUSES),
   search: flag.text("text", "Only findings with this in their title, target or display number"),
-  findingType: flag.choice(
-    "type",
-    "Only findings of this type (dependency findings are left out unless you ask for them)",
-    FINDING_TYPES,
-    {
-      scopes: [
-        {
-          scope: "dependencies:read",
-          when: "with --finding-type dependency",
-          onlyFor: (type) => fold(type) === "dependency",
-        },
-      ],
-    },
-  ),
+  findingType: flag.choice("type", "Only findings of this type", FINDING_TYPES, {
+    scopes: [
+      {
+        scope: "dependencies:read",
+        when: "with --finding-type dependency",
+        onlyFor: (type) => fold(type) === "dependency",
+      },
+    ],
+  }),
   from: flag.time("Only findings of scans since this date, time or age, such as 7d"),
   to: flag.endTime("Only findings of scans up to this date, time or age; a date includes its whole day"),
   ...assetLists(
@@ -59,10 +54,6 @@ export const FILTER_FLAGS = flag.section("Filters", {
       `Only the findings of this ${noun}, by id or name, and any old ones that have no asset; repeat for more`,
   ),
   ...assetFilters((noun) => `Only the findings of this one ${noun}, by id or name`),
-});
-
-export const INCLUDE_DEPENDENCIES = flag.toggle("Count dependency findings too", {
-  scopes: [{ scope: "dependencies:read" }],
 });
 
 export type FilterInput = flag.Parsed<typeof FILTER_FLAGS>;
@@ -112,11 +103,4 @@ export function describeFilter({ named, query, statuses }: Filtered): string {
   };
   const given = Object.entries(parts).flatMap(([name, value]) => (value ? `${name} ${textOf(value)}` : []));
   return [namesOf(named), ...given].filter(Boolean).join("; ") || "the whole workspace";
-}
-
-/** Says what a result leaves out, so that "nothing" is never taken for "all is well". */
-export function noteDependencies({ say, out }: Context, input: FilterInput, count: number): void {
-  if ((count === 0 || input.search) && !input.findingType && !out.closed) {
-    say.note("Dependency findings were left out; --finding-type dependency shows those.", "muted");
-  }
 }

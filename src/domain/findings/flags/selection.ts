@@ -1,16 +1,18 @@
 import { FINDING_STATUSES, type Finding, getFinding, SEVERITIES } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import type { Flags } from "../../../cli/input.ts";
+import type { FlagScope, Flags } from "../../../cli/input.ts";
 import { chooseRecord } from "../../../cli/steps/choosing.ts";
 import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { shapeOf } from "../../../input/id-shape.ts";
 import { requireScan } from "../../scans/flags/filter.ts";
+import type { Dependencies } from "../dependencies.ts";
 import { findingName } from "../reference.ts";
 import { forEachFinding, found, type Selected, selectByFilter, selectByName } from "../selection.ts";
 import { findings, NAMES_FINDINGS } from "./catalog.ts";
-import { FILTER_FLAGS, type FilterInput, hasFilter, noteDependencies, resolveFilter } from "./filters.ts";
+import { BESIDE_TYPE_FILTER, DEPENDENCIES_LEFT_OUT, dependenciesOf } from "./dependencies.ts";
+import { FILTER_FLAGS, type Filtered, hasFilter, resolveFilter } from "./filters.ts";
 import { isStray, warnOfStrays } from "./strays.ts";
 
 const NAMES = flag.list(
@@ -46,16 +48,26 @@ function refuseRow(typed: string[]): void {
   }
 }
 
+const FILTERS = "Filters, instead of naming the findings";
+
+const FOR_DEPENDENCIES: FlagScope = {
+  scope: "dependencies:read",
+  when: "for a filter to find dependency findings",
+  onlyFor: (_, typed) => !typed.noIncludeDependencies && !typed.findingType,
+  isSpare: true,
+};
+
 /** Ids, or else these filters. */
 export function selectionFlags<F extends Flags>(filters: F) {
   const selectors = flag.each(
-    { ...filters, all: flag.toggle("Select every open and in-progress finding") },
+    { ...filters, all: flag.toggle("Select all that is open") },
     ({ scopes = [] }) => ({
-      heading: "Filters, instead of naming the findings",
-      scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, ...scopes],
+      heading: FILTERS,
+      scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, FOR_DEPENDENCIES, ...scopes],
     }),
   );
-  return { ids: { ...findingNames, unless: Object.keys(selectors) }, ...selectors };
+  const dependencies = flag.section(FILTERS, BESIDE_TYPE_FILTER);
+  return { ids: { ...findingNames, unless: Object.keys(selectors) }, ...selectors, ...dependencies };
 }
 
 export const SELECTION_FLAGS = selectionFlags(FILTER_FLAGS);
@@ -75,38 +87,69 @@ async function selectNamed(context: Context, api: Api, typed: string[]): Promise
   return selectByName(names.map((name) => findingName(name, api.options.baseUrl)));
 }
 
+/** What a filter selects. */
+export type Matcher<S extends Selected> = (
+  filter: Filtered,
+  dependencies: Dependencies,
+) => Promise<{ selected: S[]; lacksDependencies: boolean }>;
+
+/** Each finding by itself, whatever its vulnerability's state. */
+export const eachFinding =
+  (api: Api): Matcher<Selected> =>
+  async (filter, dependencies) => {
+    const { rows, lacksDependencies } = await selectByFilter(api, filter, dependencies);
+    return { selected: rows.map(found), lacksDependencies };
+  };
+
 /** Takes from stdin or a person all that a selection needs, and resolves with the function that completes it. */
-export async function prepareSelection(
+export async function prepareSelection<S extends Selected>(
   context: Context,
   api: Api,
   input: SelectionInput,
-): Promise<() => Promise<Selected[]>> {
+  match: Matcher<S>,
+): Promise<() => Promise<(Selected & Partial<S>)[]>> {
   const byFilter = isByFilter(input);
   if (byFilter && input.ids.length > 0) throw usageError("name findings by id or by filter, not both");
   if (byFilter)
-    return () => context.progress.during("Finding the matches", () => selectMatches(context, api, input));
+    return () =>
+      context.progress.during("Finding the matches", () => selectMatches(context, api, input, match));
   if (input.ids.length === 0) {
     context.ask.requirePerson(
       "the findings: give ids, - for ids on stdin, a filter such as --scan, or --all",
     );
   }
-  const named = await selectNamed(context, api, input.ids);
+  const named = (await selectNamed(context, api, input.ids)) as (Selected & Partial<S>)[];
   return async () => named;
 }
 
-export async function select(context: Context, api: Api, input: SelectionInput): Promise<Selected[]> {
-  return (await prepareSelection(context, api, input))();
+export async function select(
+  context: Context,
+  api: Api,
+  input: SelectionInput,
+  match: Matcher<Selected>,
+): Promise<Selected[]> {
+  return (await prepareSelection(context, api, input, match))();
 }
 
-async function selectMatches(context: Context, api: Api, input: FilterInput): Promise<Selected[]> {
+export async function selectMatches<S extends Selected>(
+  context: Context,
+  api: Api,
+  input: SelectionInput,
+  match: Matcher<S>,
+): Promise<S[]> {
   const filter = await resolveFilter(context, api, input);
-  const matches = await selectByFilter(api, filter);
-  if (matches.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
-  noteDependencies(context, input, matches.length);
-  warnOfStrays(context, matches, filter);
-  return matches.map((finding) => ({
-    ...found(finding),
-    isStray: filter.named.length > 0 ? isStray(finding, filter) : undefined,
+  const { selected, lacksDependencies } = await match(filter, dependenciesOf(input));
+  if (selected.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
+  if (lacksDependencies) context.say.line(DEPENDENCIES_LEFT_OUT);
+  warnOfStrays(
+    context,
+    selected.flatMap(({ finding }) => finding ?? []),
+    filter,
+  );
+  return selected.map((one) => ({
+    ...one,
+    isStray: one.finding && filter.named.length > 0 ? isStray(one.finding, filter) : undefined,
+    lacksDependencies: lacksDependencies || undefined,
   }));
 }
 
@@ -115,8 +158,8 @@ export async function recordsOf({ progress }: Context, api: Api, selection: Sele
   const items = await progress.counting("Reading", (report) =>
     forEachFinding(api, selection, report, async (id, record) => record ?? (await getFinding(api, id))),
   );
-  return items.map(({ value, error }) => {
+  return items.map(({ input, value, error }) => {
     if (!value) throw error;
-    return value;
+    return input.lacksDependencies ? { ...value, dependencies_left_out: true } : value;
   });
 }

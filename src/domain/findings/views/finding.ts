@@ -1,9 +1,13 @@
 import type { Finding } from "../../../api/findings.ts";
-import { isRecord } from "../../../input/json.ts";
+import { asRecord, isRecord } from "../../../input/json.ts";
 import { type Column, type Detail, type ListView, otherFields, textOf } from "../../../terminal/view.ts";
 import { tally } from "../../../terminal/words.ts";
 import { filesOf } from "../location.ts";
 import { bySeverity } from "../severity.ts";
+
+/** A record that stands for a vulnerability is as old as that. */
+export const foundAt = ({ vulnerability, created_at }: Finding): unknown =>
+  asRecord(vulnerability).open_since ?? created_at;
 
 /** The id comes first, so that piped rows can be read back as a list of ids. */
 const findingColumns: Column<Finding>[] = [
@@ -13,7 +17,7 @@ const findingColumns: Column<Finding>[] = [
   { header: "Status", value: (finding) => finding.status, kind: "state", optional: "last" },
   { header: "Title", value: (finding) => finding.title },
   { header: "Target", value: (finding) => finding.target, optional: "last" },
-  { header: "Found", value: (finding) => finding.created_at, kind: "time", optional: true },
+  { header: "Found", value: foundAt, kind: "time", optional: true },
 ];
 
 /** How a person names a finding: "#12", or else its id. */
@@ -84,7 +88,7 @@ const SECTIONS = {
 
 export function findingDetail(finding: Finding): Detail {
   const known =
-    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note severity_override_reason code_file dependency_metadata fix_pr_eligible fix_pr_reason";
+    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note severity_override_reason code_file dependency_metadata fix_pr_eligible fix_pr_reason vulnerability";
   return {
     title: textOf(finding.title) || finding.id,
     titleFields: [["Title", finding.title]],

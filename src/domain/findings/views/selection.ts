@@ -2,7 +2,7 @@ import type { Finding } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
-import { worstFirst } from "../severity.ts";
+import { byRisk } from "../severity.ts";
 import { findingView, severityCounts } from "./finding.ts";
 
 export const NOTHING_SELECTED = "No findings are selected.";
@@ -24,6 +24,6 @@ export async function showSelection(context: Context, selected: Finding[], dryRu
       ? `${total}. The ${MOST_SHOWN} worst are shown; --dry-run lists all.`
       : total,
   ];
-  const worst = worstFirst(selected).slice(0, MOST_SHOWN);
+  const worst = selected.toSorted(byRisk).slice(0, MOST_SHOWN);
   say.rendered(`${await context.sideTable(worst, { ...view, summary })}\n`);
 }

@@ -9,7 +9,8 @@ import { isLink, parseReference } from "../../../input/reference.ts";
 import { unwrapPasted } from "../../../input/text.ts";
 import { isBefore } from "../../scans/related.ts";
 import { requireCompleted } from "../../scans/results.ts";
-import type { BaselineSource } from "../baseline.ts";
+import type { Baseline } from "../baseline.ts";
+import { parseBaseline } from "../baseline-file.ts";
 
 const RERUN = "a rerun would pass on the very findings that failed the first run";
 const HOW = "name an earlier scan that you have reviewed, or a file from `pentestctl scans baseline`";
@@ -19,7 +20,7 @@ const isFile = (typed: string): boolean => !isLink(typed) && (/[./\\]/.test(type
 
 export const baselineFlag = flag.single(
   "scan|file",
-  "Fail only on new findings: those that are not in this earlier scan, or in this file from `scans baseline`",
+  "Fail only on what is new since this earlier scan, or since this file from `scans baseline`",
   (typed, name, { env }) => {
     const text = unwrapPasted(typed);
     if (/^(latest|previous)$/i.test(text)) throw usageError(`${name} cannot be ${text}: ${RERUN}`, HOW);
@@ -33,10 +34,9 @@ export const baselineFlag = flag.single(
 );
 
 /** Anything that is wrong with it is an error, and never an empty baseline. */
-export async function openBaseline(context: Context, api: Api, typed: string): Promise<BaselineSource> {
+export async function openBaseline(context: Context, api: Api, typed: string): Promise<Baseline> {
   if (isFile(typed)) {
     const bytes = await context.read(typed, { what: "the baseline", maxBytes: 64 * 2 ** 20 });
-    const { parseBaseline } = await import("../baseline-file.ts");
     return { path: typed, file: parseBaseline(bytes, typed) };
   }
   const scan = await getScan(api, parseReference(typed, "scan")).catch((error: unknown) => {
@@ -47,7 +47,7 @@ export async function openBaseline(context: Context, api: Api, typed: string): P
   return { scan };
 }
 
-export function requireEarlier(baseline: BaselineSource | undefined, gated: Scan): void {
+export function requireEarlier(baseline: Baseline | undefined, gated: Scan): void {
   if (!baseline || !("scan" in baseline) || isBefore(baseline.scan, gated)) return;
   const which = baseline.scan.id === gated.id ? "the gated scan itself" : "not from before the gated scan";
   throw new CliError(

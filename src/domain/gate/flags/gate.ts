@@ -4,34 +4,47 @@ import * as flag from "../../../cli/flags.ts";
 import type { FlagScope } from "../../../cli/input.ts";
 import { retyped } from "../../../cli/input.ts";
 import type { Session } from "../../../cli/session.ts";
-import { INCLUDE_DEPENDENCIES } from "../../findings/flags/filters.ts";
-import { matchFlag } from "../../vulnerabilities/views.ts";
+import { DEPENDENCY_FLAGS } from "../../findings/flags/dependencies.ts";
+import { MODEL_OPERATIONS, RULE_FLAGS } from "../../vulnerabilities/flags.ts";
 import { baselineFlag } from "./baseline.ts";
 import { reportFlag } from "./reports.ts";
 
-/** What every gate takes, beside its rule. */
+export const EARLIER_FLAGS = {
+  noIncludeEarlier: flag.toggle("Leave out what only earlier scans of the same assets have reported", {
+    conflicts: ["includeEarlier"],
+  }),
+  includeEarlier: flag.toggle("Take in what earlier scans of the same assets left open, as by default"),
+};
+
+/** What a gate on scans takes, beside its rule. */
 export const JUDGING_FLAGS = {
-  includeDependencies: INCLUDE_DEPENDENCIES,
-  allowPartial: flag.toggle("Judge only the findings that can be read, even if the scan counts more"),
   baseline: baselineFlag,
-  carryTriage: flag.toggle(
-    "Do not fail on a repeat of a finding that is ignored, not_affected or still snoozed",
-    {
-      operations: ["GET /scans", "GET /vulnerabilities/{vulnerabilityId}/history"],
-    },
-  ),
-  match: matchFlag(),
   report: reportFlag,
+  allowPartial: flag.toggle("Judge only the findings that can be read, even if the scan counts more"),
+  ...RULE_FLAGS,
+  ...EARLIER_FLAGS,
+  ...DEPENDENCY_FLAGS,
 };
 
 export const FAIL_ON = flag.choice(
   "severity",
-  "Exit 3 if an unresolved finding has this severity or a higher one",
+  "Exit 3 if an open vulnerability has this severity or a higher one",
   SEVERITIES,
 );
 
 /** What a flag adds that makes `scans start` wait. */
 export const WAITS: FlagScope = { scope: "scans:read", when: "when it waits" };
+
+/** What a gate's rule adds. */
+export const GATES_SOURCE: FlagScope = {
+  scope: "dependencies:read",
+  when: "for a gate on repositories or uploads",
+  onlyFor(_, { noIncludeDependencies, findingType, domain, domainId, internalTarget, ...typed }) {
+    const hasSource = ["repo", "repositoryId", "source", "upload"].some((key) => typed[key]);
+    return !noIncludeDependencies && !findingType && (hasSource || !(domain || domainId || internalTarget));
+  },
+  isSpare: true,
+};
 
 const SCAN_GATE = {
   ...JUDGING_FLAGS,
@@ -40,8 +53,8 @@ const SCAN_GATE = {
 
 export const GATE_FLAGS = flag.section("Failing on findings (the gate)", {
   ...flag.each({ failOn: FAIL_ON }, () => ({
-    scopes: [WAITS, { scope: "vulnerabilities:read" }],
-    operations: ["GET /vulnerabilities", "GET /vulnerabilities/{vulnerabilityId}", "GET /scans"],
+    scopes: [WAITS, { scope: "vulnerabilities:read" }, GATES_SOURCE],
+    operations: MODEL_OPERATIONS,
   })),
   ...flag.each(SCAN_GATE, () => ({ needs: ["failOn"] })),
   maxWait: flag.duration(
@@ -53,12 +66,7 @@ export const GATE_FLAGS = flag.section("Failing on findings (the gate)", {
 });
 
 /** The command that takes up the same wait, with the same gate. */
-export function resumeCommand(
-  { invocation }: Context,
-  { command }: Session,
-  id: string,
-  ...more: string[]
-): string {
+export function resumeCommand({ invocation }: Context, { command }: Session, id: string): string {
   const { typed } = invocation;
   const implied = typed.failOn && typed.testUser ? { requireLogin: [""] } : {};
   return command(
@@ -66,6 +74,5 @@ export function resumeCommand(
     "wait",
     id,
     ...retyped({ failOn: FAIL_ON, ...SCAN_GATE }, { ...typed, ...implied }),
-    ...more,
   );
 }

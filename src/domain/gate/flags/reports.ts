@@ -43,8 +43,9 @@ const NO_RULING: Ruling = {
   cause: "no verdict",
   reason: "no verdict",
   facts: [],
+  advice: [],
   caveats: [UNFINISHED],
-  hasNotes: false,
+  settings: [],
   hasLimits: false,
 };
 

@@ -9,8 +9,7 @@ import { type ListView, textOf } from "../../../terminal/view.ts";
 import type { Details } from "../../findings/details.ts";
 import { filesOf, kindOf, lineIn } from "../../findings/location.ts";
 import { nameOf, whereOf } from "../../findings/views/finding.ts";
-import type { Compared } from "../../vulnerabilities/compare.ts";
-import { lineOf, noteOf } from "../../vulnerabilities/views.ts";
+import { type Compared, lineOf, noteOf } from "../../vulnerabilities/views.ts";
 import { excusedView, type Ruling, rulingJson, rulingView } from "./ruling.ts";
 
 /** GitHub drops a step's summary of over 1 MiB. */
@@ -53,13 +52,13 @@ function rulingMarkdown(ruling: Ruling, most = Infinity): string {
 
 export async function annotations(
   details: Details,
-  { passed, blocking, title, reason, caveats }: Ruling,
+  { passed, blocking, title, reason, advice, caveats }: Ruling,
 ): Promise<string> {
   const inFull = async (finding: Finding): Promise<Finding> =>
     kindOf(finding) === "code" && filesOf(finding).length === 0
       ? ((await details.of(finding).catch(unlessStopped)) ?? finding)
       : finding;
-  const located = await details.each(blocking.slice(0, MOST_LOCATED), ({ finding }) => inFull(finding));
+  const located = await Promise.all(blocking.slice(0, MOST_LOCATED).map(({ finding }) => inFull(finding)));
   const errors = blocking.map((one, index) => {
     const finding = located[index] ?? one.finding;
     const file = filesOf(finding).find((path) => !/^[/\\]|^\w+:|(^|[/\\])\.\.([/\\]|$)/.test(path));
@@ -69,9 +68,11 @@ export async function annotations(
   });
   const failure =
     passed || blocking.length > 0 ? [] : [annotation({ level: "error", title, message: reason })];
-  return [...errors, ...failure, ...caveats.map((message) => annotation({ level: "warning", message }))].join(
-    "",
-  );
+  return [
+    ...errors,
+    ...failure,
+    ...[...advice, ...caveats].map((message) => annotation({ level: "warning", message })),
+  ].join("");
 }
 
 /** A case for each finding. Without a failure there is one for the gate itself, so that no suite is empty. */

@@ -1,117 +1,135 @@
-import { severitiesFrom } from "../../../api/findings.ts";
 import type { Scan } from "../../../api/scans.ts";
+import type { Session } from "../../../cli/session.ts";
+import type { Setting } from "../../../config/preferences.ts";
 import { type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural, present } from "../../../terminal/words.ts";
 import { findingRowsView } from "../../findings/views/finding.ts";
 import { signInCaveat } from "../../scans/caveats.ts";
-import { countsOf } from "../../scans/counts.ts";
-import type { Compared } from "../../vulnerabilities/compare.ts";
-import { limited } from "../../vulnerabilities/sla.ts";
-import { comparedJson, NOTE_COLUMN } from "../../vulnerabilities/views.ts";
-import { type Gate, thresholdOf, type Verdict } from "../gate.ts";
+import { type Compared, comparedJson, countOf, NOTE_COLUMN, noteOf } from "../../vulnerabilities/views.ts";
+import { recordOf } from "../../vulnerabilities/vulnerability.ts";
+import type { Gate, Judged, Verdict } from "../gate.ts";
 
 /** A verdict in words, as the terminal and every report tell it. */
-export interface Ruling extends Pick<Verdict, "passed" | "blocking" | "excused"> {
+export interface Ruling {
+  passed: boolean;
+  blocking: Compared[];
+  excused: Compared[];
   scan?: Scan;
   /** For the gate on a pull request. */
   review?: object;
   /** "Gate failed" */
   title: string;
-  /** "2 unresolved findings at or above high" */
+  /** "2 open vulnerabilities at or above high" */
   cause: string;
   /** The cause, with how much was looked at. */
   reason: string;
   /** What was judged, and what was let through. */
   facts: string[];
+  /** What to do about those that block. */
+  advice: string[];
   /** What the verdict does not cover. */
   caveats: string[];
-  /** Whether the gate could let findings through, so that each has a reason for being new or not. */
-  hasNotes: boolean;
-  /** Whether a finding can block by its age. */
+  /** The command that retests what only earlier scans have reported. */
+  retest?: string;
+  settings: Setting[];
+  /** Whether a vulnerability can block by its age. */
   hasLimits: boolean;
 }
 
-export interface Judged {
-  gate: Gate;
-  verdict: Verdict;
-  scan?: Scan;
-  /** For a gate on filters. */
-  subject?: string;
+/** What a gate has judged. */
+export interface Subject extends Pick<Ruling, "scan" | "review"> {
+  /** Names it, if it is more or less than one scan. */
+  facts?: string[];
   caveats?: string[];
 }
 
-export function rulingOn(judged: Judged): Ruling {
-  const { gate, verdict, scan, subject } = judged;
-  const { passed, blocking, excused, read } = verdict;
-  const hasNotes = !!gate.baseline || gate.carryTriage;
-  const rules = [
-    gate.failOn && `at or above ${gate.failOn}`,
-    gate.sla && "open for longer than --sla allows",
-  ];
-  const count = plural(blocking.length, `${hasNotes ? "new " : ""}unresolved finding`);
-  const cause = `${count} ${rules.filter(Boolean).join(" or ")}`;
-  const hasEndedBadly = scan && scan.status !== "completed";
+/** A command line has room for this many ids on every system. */
+const MOST_RETESTED = 100;
+
+const NOT_JUDGED: Verdict = { passed: false, blocking: [], excused: [], checked: 0 };
+
+/** Without a verdict, the scan did not complete. */
+export function rulingOn(
+  { command }: Session,
+  gate: Gate & Pick<Ruling, "settings">,
+  verdict: Verdict | undefined,
+  { scan, review, facts = [], caveats = [] }: Subject,
+): Ruling {
+  const { passed, checked, gap, ...judged } = verdict ?? NOT_JUDGED;
+  const [blocking, excused] = [judged.blocking.map(rowOf), judged.excused.map(rowOf)];
+  const rules = present([gate.failOn && `at or above ${gate.failOn}`, gate.sla && "overdue"]).join(" or ");
+  const count = countOf(gate, blocking.length || 1, gate.baseline ? "new" : "open").replace(
+    /^1 /,
+    passed ? "no " : "$&",
+  );
+  const cause = `${count} ${blocking.length > 1 ? "are" : "is"} ${rules}`;
+  const earlier = blocking.filter(({ isEarlier }) => isEarlier).map(({ finding }) => finding.id);
+  const retest =
+    earlier.length > 0 ? command("vulns", "retest", ...earlier.slice(0, MOST_RETESTED)) : undefined;
+  const reworded = blocking.filter(({ likeness }) => likeness?.kind === "probable").length;
   return {
     passed,
     blocking,
     excused,
     scan,
+    review,
     title: `Gate ${passed ? "passed" : "failed"}`,
     cause,
-    reason: hasEndedBadly
-      ? `the scan ended as ${textOf(scan.status)}`
-      : `${cause}, of the ${read.length} that this credential can see`,
+    reason: verdict
+      ? `${cause} (${plural(checked, "finding")} checked)`
+      : `the scan ended as ${textOf(scan?.status)}`,
     facts: present([
       scan && `Scan: ${nameAndId(scan.title, scan.id)}`,
-      subject && `Findings of: ${subject}`,
-      ...(hasEndedBadly ? [] : excuses(gate, verdict)),
+      ...facts,
+      ...gate.settings.map(({ key, value, from }) => `Setting: ${key} is ${textOf(value)}, from ${from}`),
+      ...(verdict ? letThrough(gate, excused) : []),
     ]),
-    caveats: hasEndedBadly ? [] : [...caveatsOf(judged), ...(judged.caveats ?? [])],
-    hasNotes,
+    advice: present([
+      reworded > 0 &&
+        `${plural(reworded, "looks like an earlier finding", "look like earlier findings")} with a new title. --match loose accepts such findings.`,
+      retest &&
+        `This scan did not report ${earlier.length} of these, which is no proof of a fix. For that, run: ${retest}`,
+    ]),
+    caveats: verdict
+      ? present([...waivers(gate, scan), gap?.waiver, scan && signInCaveat(scan), ...caveats])
+      : [],
+    retest,
+    settings: gate.settings,
     hasLimits: !!gate.sla,
   };
 }
 
-function excuses({ baseline, carryTriage }: Gate, { blocking, excused }: Verdict): unknown[] {
-  const count = (kind: string): number =>
-    [...blocking, ...excused].filter(({ likeness }) => likeness?.kind === kind).length;
+const rowOf = ({ vulnerability, ...rest }: Judged): Compared => ({
+  finding: recordOf(vulnerability),
+  ...rest,
+});
+
+function letThrough({ baseline }: Gate, excused: Compared[]): unknown[] {
+  const count = (kind: string): number => excused.filter(({ likeness }) => likeness?.kind === kind).length;
   const name = baseline && ("scan" in baseline ? baseline.scan.id : baseline.path);
   return [
     name && `Let through by the baseline ${name}: ${count("repeated")}`,
-    carryTriage && `Let through by earlier triage: ${count("triaged")}`,
-    count("probable") > 0 && `Probably repeats, which --match loose would take: ${count("probable")}`,
+    count("triaged") > 0 && `Let through by a decision on another scan's finding: ${count("triaged")}`,
   ];
 }
 
-function caveatsOf({ gate, scan, verdict: { read, blocking, unseen }, subject }: Judged): string[] {
-  const total = scan && !subject ? countsOf(scan).total : 0;
-  const snoozed = blocking.filter(({ finding }) => finding.status === "snoozed").length;
-  const named = gate.sla && !gate.failOn ? limited(gate.sla) : [];
-  const unlimited =
-    named.length > 0 ? severitiesFrom(thresholdOf(gate)).filter((one) => !named.includes(one)) : [];
-  return present([
-    snoozed > 0 && `The snooze of ${plural(snoozed, "finding")} has ended.`,
-    !gate.includeDependencies && "Dependency findings were not counted; --include-dependencies counts them.",
-    unlimited.length > 0 &&
-      `--sla has no limit for ${unlimited.join(" or ")} findings, so those never block.`,
-    gate.sla &&
-      scan &&
-      "A finding's age counts from this scan's record of it; without --scan, older records count too.",
-    total > read.length &&
-      `The scan counts ${plural(total, "finding")}, but the list that this token can read has ${read.length}.`,
-    unseen?.reach === "part" &&
-      "This token does not see all the scan's assets, so only its own findings count.",
-    unseen &&
-      unseen.reach !== "part" &&
-      `--allow-partial let through ${plural(unseen.count, "finding")} that could not be read.`,
-    scan && signInCaveat(scan),
-    !scan &&
-      blocking.some(({ likeness }) => likeness?.kind === "returned" || likeness?.twin?.status === "fixed") &&
-      "A fix closes only one record. If a finding is older than the fix of its twin, retest or close it too.",
-  ]);
+function waivers({ dependencies, includeEarlier }: Gate, scan?: Scan): unknown[] {
+  return [
+    dependencies === "left out" && "Dependency findings were not counted, as --no-include-dependencies asks.",
+    scan && !includeEarlier && "What earlier scans left open was not counted, as --no-include-earlier asks.",
+  ];
 }
 
-export function rulingJson({ scan, review, passed, blocking, excused, caveats }: Ruling): object {
+export function rulingJson({
+  scan,
+  review,
+  passed,
+  blocking,
+  excused,
+  caveats,
+  retest,
+  settings,
+}: Ruling): object {
   return {
     scan,
     review,
@@ -119,20 +137,22 @@ export function rulingJson({ scan, review, passed, blocking, excused, caveats }:
     findings: blocking.map(comparedJson),
     excused: excused.map(comparedJson),
     caveats,
+    retest,
+    settings: settings.length > 0 ? settings : undefined,
   };
 }
 
 /** In Markdown the title is a heading of its own. */
 export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compared> {
-  const { title, reason, facts, caveats, blocking, hasNotes, hasLimits } = ruling;
-  const { columns, forPeople } = findingRowsView(blocking, hasNotes ? [NOTE_COLUMN] : []);
+  const { title, reason, facts, advice, caveats, blocking, hasLimits } = ruling;
+  const { columns, forPeople } = findingRowsView(blocking, [NOTE_COLUMN]);
   return {
     title,
     columns,
-    forPeople: forPeople.map((column) =>
-      hasLimits && column.header === "Found" ? { ...column, optional: false } : column,
-    ),
-    summary: [isMarkdown ? reason : `${title}: ${reason}`, ...facts, ...caveats],
+    forPeople: forPeople
+      .filter((column) => column !== NOTE_COLUMN || blocking.some(noteOf))
+      .map((column) => (hasLimits && column.header === "Found" ? { ...column, optional: false } : column)),
+    summary: [isMarkdown ? reason : `${title}: ${reason}`, ...facts, ...advice, ...caveats],
   };
 }
 

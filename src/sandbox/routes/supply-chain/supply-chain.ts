@@ -31,7 +31,7 @@ export function supplyChainRoutes(api: App, platform: Platform): void {
       refuse(409, `${full_name} is being scanned already`);
     }
     const options = { repository_ids: [id], engagement_type: "code_review", focus: "sandbox:supply-chain" };
-    return launch(platform, call, withDefaults(options), { title: `Supply-chain scan of ${full_name}` });
+    return launch(platform, call, withDefaults(options));
   };
 
   api.get("/supply-chain/summary", needs("supply_chain:read"), (call) => {

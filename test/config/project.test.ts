@@ -2,10 +2,10 @@ import { chownSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileS
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { installed } from "../../support/processes.ts";
-import { refused } from "../../support/refused.ts";
-import { serve } from "../../support/servers.ts";
-import { machine, signedIn, signedOut, withToken } from "../../support/world.ts";
+import { installed } from "../support/processes.ts";
+import { refused } from "../support/refused.ts";
+import { serve } from "../support/servers.ts";
+import { machine, signedIn, signedOut, withToken } from "../support/world.ts";
 
 const PROJECT = ".pentestctl.json";
 const project = (here, fields) => here.file(PROJECT, JSON.stringify(fields, null, 2));

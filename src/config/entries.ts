@@ -1,5 +1,5 @@
-import { CliError, Exit, toCliError } from "../../errors.ts";
-import { isRecord } from "../../input/json.ts";
+import { CliError, Exit, toCliError } from "../errors.ts";
+import { isRecord } from "../input/json.ts";
 import { guessKey, isPlainKey, parseKey, parseValue, type SomeValues } from "./keys.ts";
 
 /** What one file says. A value that is wrong is left out, and is among the `errors`. */

@@ -1,8 +1,8 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
-import { reasonOf } from "../../errors.ts";
-import { withoutKey, withValue } from "../../input/json-edit.ts";
-import { decodeText } from "../../input/text.ts";
-import { TypedJson } from "../../input/typed-json.ts";
+import { reasonOf } from "../errors.ts";
+import { withoutKey, withValue } from "../input/json-edit.ts";
+import { decodeText } from "../input/text.ts";
+import { TypedJson } from "../input/typed-json.ts";
 import { badSettings, type Entries, readEntries, unreadable } from "./entries.ts";
 import { type Key, pathOf, type Values } from "./keys.ts";
 

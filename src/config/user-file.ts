@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
-import { isRecord } from "../../input/json.ts";
-import { StateFile } from "../../storage/state-file.ts";
+import { isRecord } from "../input/json.ts";
+import { StateFile } from "../storage/state-file.ts";
 import { type Entries, noEntries, readEntries, unreadable } from "./entries.ts";
 import { type Key, PROJECT_ONLY, profileIn, type Values } from "./keys.ts";
 

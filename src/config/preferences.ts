@@ -1,6 +1,6 @@
-import type { Provider } from "../../api/tickets.ts";
-import { BUILT_IN_PROFILES, isSameName, type Profile } from "../../auth/profiles.ts";
-import type { CliError } from "../../errors.ts";
+import type { Provider } from "../api/tickets.ts";
+import { BUILT_IN_PROFILES, isSameName, type Profile } from "../auth/profiles.ts";
+import type { CliError } from "../errors.ts";
 import { type Entries, noEntries } from "./entries.ts";
 import { type Key, profileIn, type SomeValues, type Values } from "./keys.ts";
 import { type ProjectSearch, searchProject } from "./project-search.ts";

@@ -1,17 +1,25 @@
-import { PROVIDERS, type Provider } from "../../api/tickets.ts";
-import { parseAccountName } from "../../auth/config.ts";
-import { BUILT_IN_PROFILES, parseProfileName } from "../../auth/profiles.ts";
-import { SCOPE_NAMES, type Scope, union } from "../../auth/scopes.ts";
-import { usageError } from "../../errors.ts";
-import { nearest } from "../../input/near-match.ts";
-import { unwrapPasted } from "../../input/text.ts";
-import { parseChoice, parseChoices } from "../../input/values.ts";
+import { PROVIDERS, type Provider } from "../api/tickets.ts";
+import { parseAccountName } from "../auth/config.ts";
+import { BUILT_IN_PROFILES, parseProfileName } from "../auth/profiles.ts";
+import { SCOPE_NAMES, type Scope, union } from "../auth/scopes.ts";
+import { usageError } from "../errors.ts";
+import { isRecord } from "../input/json.ts";
+import { nearest } from "../input/near-match.ts";
+import { unwrapPasted } from "../input/text.ts";
+import { parseChoice, parseChoices } from "../input/values.ts";
+import { limitsIn, parseLimits } from "./sla.ts";
 
 // What can be set. No key takes a URL, a token, a file or a command, since a project's file arrives with any clone.
+
+export const MATCHES = ["exact", "loose"] as const;
+export type Match = (typeof MATCHES)[number];
 
 export interface Values {
   provider: Provider;
   collection: string;
+  /** As --sla takes it. */
+  sla: string;
+  match: Match;
   "read-only": boolean;
   account: string;
   workspace: string;
@@ -23,7 +31,15 @@ export type Key = keyof Values;
 /** The values of one file. */
 export type SomeValues = Partial<Values>;
 
-export const PLAIN_KEYS = ["provider", "collection", "read-only", "account", "workspace"] as const;
+export const PLAIN_KEYS = [
+  "provider",
+  "collection",
+  "read-only",
+  "account",
+  "workspace",
+  "sla",
+  "match",
+] as const;
 export const PROJECT_ONLY: readonly Key[] = ["account", "workspace"];
 
 export const profileIn = (key: string): string | undefined => /^profiles\.(.*)$/s.exec(key)?.[1];
@@ -55,6 +71,7 @@ export function parseKey(typed: string): Key {
 
 /** A value as it was typed, or as a file holds it: one word, or a list of them. */
 export function parseValue(key: Key, given: unknown): Values[Key] {
+  if (key === "sla") return parseSla(given);
   const words = [given].flat();
   const isProfile = !isPlainKey(key);
   if (
@@ -67,10 +84,21 @@ export function parseValue(key: Key, given: unknown): Values[Key] {
   if (!/[^\s,]/.test(text)) throw usageError(`${key} is empty`);
   if (isProfile) return parseScopes(text);
   if (key === "provider") return parseChoice(text, PROVIDERS, "provider");
+  if (key === "match") return parseChoice(text, MATCHES, "match");
   if (key === "account") return parseAccountName(text);
   if (key === "read-only") return parseSwitch(key, text);
   if (/^[!-~]{1,200}$/.test(text) && !text.includes("/")) return text;
   throw usageError(`${key} takes an id, which has no blank or slash`);
+}
+
+/** A file may also have a list of limits, or `{"critical": "7d"}`. */
+function parseSla(given: unknown): string {
+  const words = isRecord(given)
+    ? Object.entries(given).map((pair) => pair.join("="))
+    : [given].flat().map(String);
+  if (words.join("").trim() === "") throw usageError("sla is empty");
+  parseLimits(words, "sla");
+  return limitsIn(words, "sla").join(",");
 }
 
 /** A built-in profile stands for its scopes. */

@@ -1,0 +1,19 @@
+import type { Context } from "../../../cli/context.ts";
+import { type CliError, toCliError } from "../../../errors.ts";
+import { throwIfAnyFailed } from "../../../http/batch.ts";
+import type { ListView } from "../../../terminal/view.ts";
+
+/** What was pushed must be told, and must decide the exit code, even if stdout or `--jq` fails. `noun` is plural. */
+export async function report<T extends { error?: CliError }>(
+  context: Context,
+  results: T[],
+  view: ListView<T>,
+  toJson: (result: T) => object,
+  noun: string,
+): Promise<void> {
+  const { out, say } = context;
+  const unwritten = await out.list(results, view, toJson).then(() => undefined, toCliError);
+  if (unwritten) say.rendered(await context.sideTable(results, view));
+  throwIfAnyFailed(results, noun);
+  if (unwritten) throw unwritten;
+}

@@ -1,0 +1,166 @@
+import { defineCommand } from "../../cli/command.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import {
+  isByFilter,
+  prepareSelection,
+  recordsOf,
+  SELECTION_FLAGS,
+  selectMatches,
+} from "../../domain/findings/flags/selection.ts";
+import { found, type Selected } from "../../domain/findings/selection.ts";
+import { nameOf } from "../../domain/findings/views/finding.ts";
+import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
+import { hasStatus, vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
+import { eachVulnerability, type SelectedVulnerability } from "../../domain/vulnerabilities/selection.ts";
+import type { Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
+import { fixIfUnknown } from "../../errors.ts";
+import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
+import type { Api } from "../../http/client.ts";
+import { DAY_MS } from "../../input/time.ts";
+import { firstOf, plural } from "../../terminal/words.ts";
+import { PROVIDER_NAMES, providerFlag, pushTurn, settleDestination } from "./plan/target.ts";
+import { report } from "./push/report.ts";
+import { planSync, type Syncing, syncTicket } from "./sync/plan.ts";
+import { type Row, syncJson, syncTable } from "./sync/views.ts";
+
+const RECENT_DAYS = 30;
+
+const INPUT = {
+  provider: providerFlag("Where the tickets are"),
+  dryRun: flag.dryRun,
+  yes: flag.yes,
+  ...flag.section("Repeats", { match: RULE_FLAGS.match, carryTriage: RULE_FLAGS.carryTriage }),
+  ...SELECTION_FLAGS,
+  ids: { ...SELECTION_FLAGS.ids, required: undefined, unless: undefined },
+  all: { ...SELECTION_FLAGS.all, help: "Select all that is resolved, however long ago" },
+};
+
+export default defineCommand({
+  summary: "Pass fixes, dismissals and snoozes on to their tickets",
+  about:
+    "A ticket may be on an older finding than the one that was resolved. This gives the ticket's own finding that " +
+    "status, and pushes the update. It never creates a ticket, and running it again does no harm. With no selection " +
+    `it takes the vulnerabilities that were resolved in the last ${RECENT_DAYS} days.`,
+  effect: "write",
+  scopes: [
+    "vulnerabilities:read",
+    "vulnerabilities:write",
+    "integrations:read",
+    "scans:read",
+    "dependencies:read",
+  ],
+  spareScopes: ["scans:read", "dependencies:read"],
+  operations: [
+    "PATCH /vulnerabilities/{vulnerabilityId}",
+    "POST /vulnerabilities/{vulnerabilityId}/push",
+    "GET /vulnerabilities/{vulnerabilityId}/preview",
+    ...MODEL_OPERATIONS,
+  ],
+  input: INPUT,
+  examples: [
+    "pentestctl tickets sync --provider jira --dry-run",
+    "pentestctl tickets sync --domain shop.acme.example --provider jira --yes",
+  ],
+
+  async run(context, input) {
+    const { ask, say, out, progress } = context;
+    const { yes, dryRun } = input;
+    ask.requireConsent(yes || dryRun, "syncing tickets");
+    const session = await connect(context);
+    const { api } = session;
+    const { target } = await settleDestination(context, api, {
+      ...input,
+      collection: undefined,
+      noCollection: true,
+    });
+    const name = PROVIDER_NAMES[target.provider];
+    const select = await prepareResolved(context, api, input);
+    let dependencies_left_out: true | undefined;
+    const makePlan = async (): Promise<Syncing[]> => {
+      const { resolved, lacksDependencies } = await select();
+      dependencies_left_out = lacksDependencies;
+      return progress.counting("Looking for their tickets", (onProgress) =>
+        planSync(api, resolved, target, onProgress),
+      );
+    };
+    const toJson = (row: Row): object => ({ ...syncJson(row), dependencies_left_out });
+    const dueIn = (rows: Syncing[]): Syncing[] =>
+      rows.some(({ error }) => error && stopsBatch(error))
+        ? []
+        : rows.filter(({ error, reason }) => !error && !reason);
+
+    if (yes && !dryRun) await pushTurn(session, target);
+    let plan = await makePlan();
+    if (plan.length === 0) say.line(`No ticket in ${name} needs an update.`);
+    if (dryRun) {
+      await out.list(plan, syncTable(plan, name, true), toJson);
+      return throwIfAnyFailed(plan, "previews");
+    }
+    if (dueIn(plan).length > 0) session.announce();
+    if (dueIn(plan).length > 0 && !yes) {
+      say.rendered(`${await context.sideTable(plan, syncTable(plan, name, true))}\n`);
+      await ask.consent(false, `Update ${plural(dueIn(plan).length, "ticket")} in ${name}?`);
+      await pushTurn(session, target);
+      plan = stillTrue(plan, await makePlan());
+    }
+
+    context.holdInterrupts("Starting nothing new; waiting for the updates that are under way.");
+    const done = await progress.counting("Updating", (onProgress) =>
+      runBatch(dueIn(plan), { ...api.options, onProgress }, (row) =>
+        syncTicket(api, row, target).catch(fixIfUnknown("run it again: repeating an update does no harm")),
+      ),
+    );
+    const attempts = new Map(done.map((item) => [item.input, item]));
+    const rows = plan.map((row): Row => {
+      const { value: reason = row.reason, error = row.error, started = true } = attempts.get(row) ?? {};
+      const outcome = error
+        ? outcomeOfFailure(error, started)
+        : attempts.has(row) && !reason
+          ? "updated"
+          : "skipped";
+      return { ...row, outcome, reason, error };
+    });
+    await report(context, rows, syncTable(rows, name, false), toJson, "updates");
+  },
+});
+
+/** A scan may have reported a flaw again while the question waited, and a status set now would cover that. */
+function stillTrue(approved: Syncing[], now: Syncing[]): Syncing[] {
+  const current = new Map(now.map((row) => [row.finding.id, row]));
+  return approved.map((row) => {
+    const again = current.get(row.finding.id);
+    const isSame = again && (again.source ?? again.finding).status === (row.source ?? row.finding).status;
+    return isSame ? again : { ...row, reason: "it has changed since the plan was made" };
+  });
+}
+
+/** Resolves with the function that reads the selected vulnerabilities which are not open, afresh each time. */
+async function prepareResolved(context: Context, api: Api, input: flag.Parsed<typeof INPUT>) {
+  const rules = rulesOf(context, input);
+  const match: ReturnType<typeof eachVulnerability> = (...args) =>
+    eachVulnerability(cachedReader(context, api), rules, true)(...args);
+  const hasSelection = input.ids.length > 0 || isByFilter(input);
+  const select: () => Promise<(Selected & Partial<SelectedVulnerability>)[]> = hasSelection
+    ? await prepareSelection(context, api, input, match)
+    : () => context.progress.during("Reading the findings", () => selectMatches(context, api, input, match));
+  const recent = context.clock.now() - RECENT_DAYS * DAY_MS;
+  const isChosen = (one: Vulnerability): boolean =>
+    !!one.decision &&
+    (hasSelection ? !input.status || hasStatus(one, input.status) : (one.decision.at ?? Infinity) >= recent);
+
+  return async (): Promise<{ resolved: Vulnerability[]; lacksDependencies?: true }> => {
+    const selection = await select();
+    const named = input.ids.length > 0 ? (await recordsOf(context, api, selection)).map(found) : [];
+    const ofNamed = await vulnerabilitiesOf(cachedReader(context, api), named, rules);
+    const open = named.filter(({ id }) => !ofNamed.get(id)?.decision).flatMap(({ record }) => record ?? []);
+    if (open.length > 0)
+      context.say.line(`Still open, so left as they are: ${firstOf(open.map(nameOf), 10)}`);
+    const all = new Set([
+      ...ofNamed.values(),
+      ...selection.flatMap(({ vulnerability }) => vulnerability ?? []),
+    ]);
+    return { resolved: [...all].filter(isChosen), lacksDependencies: selection[0]?.lacksDependencies };
+  };
+}

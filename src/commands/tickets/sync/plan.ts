@@ -1,0 +1,76 @@
+import { type Finding, isClosedStatus } from "../../../api/findings.ts";
+import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../../../api/tickets.ts";
+import { Changer } from "../../../domain/findings/changer.ts";
+import { nameOf } from "../../../domain/findings/views/finding.ts";
+import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
+import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
+import type { CliError } from "../../../errors.ts";
+import { type BatchOptions, runBatch } from "../../../http/batch.ts";
+import type { Api } from "../../../http/client.ts";
+import { timeOf } from "../../../input/time.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { hasTicket } from "../plan/live-ticket.ts";
+
+/** A ticket of a resolved vulnerability, by the finding that has it. */
+export interface Syncing {
+  finding: Finding;
+  ticket?: TicketPreview["existing_ticket"];
+  /** The finding whose status it is to get, if it lacks that. */
+  source?: Finding;
+  /** Why it is left alone. */
+  reason?: string;
+  /** Why it is not known whether the finding has a ticket. */
+  error?: CliError;
+}
+
+/** The platform has no list of tickets, so each finding is previewed. */
+export async function planSync(
+  api: Api,
+  resolved: Vulnerability[],
+  target: TicketTarget,
+  onProgress: BatchOptions["onProgress"],
+): Promise<Syncing[]> {
+  const all = resolved.flatMap((vulnerability) =>
+    vulnerability.occurrences.map((one) => ({ vulnerability, one })),
+  );
+  const previews = await runBatch(all, { ...api.options, onProgress }, ({ one }) =>
+    previewTicket(api, one.finding.id, target),
+  );
+  return previews
+    .filter(({ value, error }) => error || hasTicket(value))
+    .map(({ input: { vulnerability, one }, value, error }) => ({
+      finding: one.finding,
+      ticket: value?.existing_ticket,
+      error,
+      ...(!error && changeFor(vulnerability, one)),
+    }));
+}
+
+function changeFor({ occurrences }: Vulnerability, one: Occurrence): Pick<Syncing, "source" | "reason"> {
+  const source = one.decision?.on;
+  if (!source || source.status === one.status || isClosedStatus(one.status)) return {};
+  // A fix with today's date would also cover what came back after the real one.
+  const isBack =
+    source.status === "fixed" && occurrences.some(({ series, fix }) => series === one.series && !fix);
+  return isBack ? { reason: "it has come back since its fix" } : { source: source.finding };
+}
+
+/** Gives the finding its status, and passes that on. Resolves with why not, if the ticket is gone. */
+export async function syncTicket(
+  api: Api,
+  planned: Syncing,
+  target: TicketTarget,
+): Promise<string | undefined> {
+  const { finding, source } = planned;
+  if (source) {
+    const status = textOf(source.status);
+    const until = status === "snoozed" ? timeOf(source.snoozed_until) : undefined;
+    const note = `The same flaw as ${nameOf(source)}, which is ${status}`;
+    await new Changer(api, { status, note }, until).change(finding.id);
+    planned.finding = { ...finding, status };
+  }
+  // A push creates a ticket where there is none, so this is asked at the last moment.
+  if ((await previewTicket(api, finding.id, target)).mode !== "update") return "it has no ticket to update";
+  await pushTicket(api, finding.id, target);
+  return undefined;
+}

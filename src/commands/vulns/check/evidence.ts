@@ -1,0 +1,60 @@
+import { listAssets } from "../../../api/assets.ts";
+import { type Finding, isResolvedStatus } from "../../../api/findings.ts";
+import type { Scan } from "../../../api/scans.ts";
+import type { Dependencies } from "../../../domain/findings/dependencies.ts";
+import type { Filtered } from "../../../domain/findings/flags/filters.ts";
+import type { Evidence, Gate } from "../../../domain/gate/gate.ts";
+import { scanEvidence } from "../../../domain/gate/scan-evidence.ts";
+import { hasSource } from "../../../domain/scans/targets.ts";
+import { Reader } from "../../../domain/vulnerabilities/reader.ts";
+import { listFor, severityTest } from "../../../domain/vulnerabilities/search.ts";
+import { Exit, ignoring } from "../../../errors.ts";
+
+/** A finding whose decision has lapsed is open too. */
+function isOfKind(filter: Filtered): (finding: Finding) => boolean {
+  const [hasSeverity, statuses] = [severityTest(filter), filter.statuses as unknown[] | undefined];
+  const hasStatus = ({ status }: Finding): boolean =>
+    !statuses || statuses.includes(status) || (statuses.includes("open") && isResolvedStatus(status));
+  return (finding) => hasSeverity(finding) && hasStatus(finding);
+}
+
+/** The findings of any scans that a filter matches. */
+export async function currentEvidence(reader: Reader, filter: Filtered, gate: Gate): Promise<Evidence> {
+  const namesSource = filter.named.some(({ repository }) => repository);
+  const read = (dependencies: Dependencies) => listFor(reader, filter, dependencies);
+  let found = await read(gate.dependencies === "if allowed" && namesSource ? "required" : gate.dependencies);
+  if (found.lacksDependencies && filter.named.length === 0 && (await mayHaveSource(reader)))
+    found = await read("required");
+  const { isMatch, rows, assets } = found;
+  const isChosen = isOfKind(filter);
+  return { rows, assets, isJudged: (finding) => isMatch(finding) && isChosen(finding) };
+}
+
+/** Whether the workspace has a repository or an upload, as far as the credential can rule that out. */
+async function mayHaveSource({ api }: Reader): Promise<boolean> {
+  const look = async (): Promise<boolean> =>
+    (await listAssets(api.quietly, "repository", { limit: 1 }).all()).length > 0 ||
+    (await new Reader(api.quietly).scans([])).some(hasSource);
+  return (await look().catch(ignoring(Exit.denied))) ?? true;
+}
+
+/** That of a scan's gate, of which the other filters leave a part. */
+export async function filteredScanEvidence(
+  reader: Reader,
+  scan: Scan,
+  filter: Filtered,
+  gate: Gate,
+): Promise<Evidence> {
+  const { scan_id: _, severity: __, ...query } = filter.query;
+  const isChosen = isOfKind(filter);
+  if (filter.named.length === 0 && !Object.values(query).some(Boolean))
+    return scanEvidence(reader, scan, gate, isChosen);
+
+  const { rows, isMatch } = await listFor(reader, { ...filter, query }, gate.dependencies);
+  const ids = new Set(rows.filter(isMatch).map(({ id }) => id));
+  // The filters may rule out the scan's dependency findings, which then need no scope.
+  const isOnDomains = filter.named.length > 0 && filter.named.every(({ repository }) => !repository);
+  const skipsSource = query.finding_type ? query.finding_type !== "dependency" : isOnDomains;
+  const isLeft = (finding: Finding): boolean => ids.has(finding.id) && isChosen(finding);
+  return scanEvidence(reader, scan, gate, isLeft, skipsSource ? gate.dependencies : undefined);
+}

@@ -1,0 +1,92 @@
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import { type LIST_FLAGS, limitOf, showSome } from "../../../cli/steps/listing.ts";
+import {
+  BESIDE_TYPE_FILTER,
+  DEPENDENCIES_LEFT_OUT,
+  dependenciesOf,
+} from "../../../domain/findings/flags/dependencies.ts";
+import type { Filtered } from "../../../domain/findings/flags/filters.ts";
+import { findingRowsView, severityCounts } from "../../../domain/findings/views/finding.ts";
+import { requireScan } from "../../../domain/scans/flags/filter.ts";
+import {
+  cachedReader,
+  limitsOf,
+  MODEL_OPERATIONS,
+  RULE_FLAGS,
+  rulesOf,
+  slaFlags,
+} from "../../../domain/vulnerabilities/flags.ts";
+import { vulnerabilitiesMatching } from "../../../domain/vulnerabilities/search.ts";
+import { isOverdue } from "../../../domain/vulnerabilities/sla.ts";
+import { comparedJson, comparedOf, countOf, NOTE_COLUMN } from "../../../domain/vulnerabilities/views.ts";
+import { worstFirst } from "../../../domain/vulnerabilities/vulnerability.ts";
+import { usageError } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
+
+const { noSkipRepeats: _, ...RULES } = RULE_FLAGS;
+
+export const CURRENT_FLAGS = flag.section("What is open now", {
+  current: flag.toggle("List each open vulnerability once, worst first", {
+    conflicts: ["sortBy", "sortOrder"],
+    scopes: [
+      { scope: "scans:read", isSpare: true },
+      { scope: "dependencies:read", isSpare: true },
+    ],
+    operations: MODEL_OPERATIONS,
+  }),
+  sla: { ...slaFlags("The limits for --overdue").sla, needs: ["overdue"] },
+  ...flag.each(
+    {
+      overdue: flag.toggle("Only those that have been open for longer than the limit for their severity"),
+      ...RULES,
+      skipRepeats: { ...RULES.skipRepeats, conflicts: undefined },
+      ...BESIDE_TYPE_FILTER,
+    },
+    () => ({ needs: ["current"] }),
+  ),
+});
+
+export async function listCurrent(
+  context: Context,
+  api: Api,
+  filter: Filtered,
+  input: flag.Parsed<typeof CURRENT_FLAGS & typeof LIST_FLAGS>,
+): Promise<void> {
+  const { out, say, clock, invocation } = context;
+  const limits = input.overdue ? limitsOf(context, { ...input, noSla: false }) : undefined;
+  if (input.overdue && !limits) {
+    throw usageError(
+      "--overdue needs limits",
+      "add --sla, or store them: pentestctl config set sla critical=7d,high=30d",
+    );
+  }
+  const rules = rulesOf(context, input);
+  const { vulnerabilities, lacksDependencies } = await context.progress.during("Reading the findings", () =>
+    vulnerabilitiesMatching(cachedReader(context, api), filter, rules, dependenciesOf(input)),
+  );
+  if (vulnerabilities.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
+  const rows = vulnerabilities
+    .filter((one) => !limits || isOverdue(one, limits, clock.now()))
+    .sort(worstFirst)
+    .map(comparedOf);
+
+  const kind = input.overdue ? "overdue" : (filter.statuses?.join(" or ") ?? "open");
+  const total = `${countOf(rules, rows.length, kind)}: ${severityCounts(rows.map(({ finding }) => finding))}`;
+  const view = {
+    ...findingRowsView(rows, [NOTE_COLUMN]),
+    empty: `No vulnerability is ${kind}.`,
+    summary: rows.length > 0 && out.isForPeople ? [total] : [],
+  };
+  // Only a person is spared the rest of a long list.
+  const limit =
+    invocation.typed.limit || (out.options.isTerminal && out.listFormat === "table")
+      ? limitOf(input)
+      : Infinity;
+  const dependencies_left_out = lacksDependencies || undefined;
+  await showSome(context, rows, limit, view, rows.length, (row) => ({
+    ...comparedJson(row),
+    dependencies_left_out,
+  }));
+  if (lacksDependencies) say.line(DEPENDENCIES_LEFT_OUT);
+}

@@ -1,0 +1,33 @@
+import type { Context } from "../../../cli/context.ts";
+import type { Selected } from "../../../domain/findings/selection.ts";
+import { cachedReader, rulesOf } from "../../../domain/vulnerabilities/flags.ts";
+import { vulnerabilitiesOf } from "../../../domain/vulnerabilities/search.ts";
+import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
+import { toCliError, unlessStopped } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
+
+/** The vulnerabilities of some findings, for a command that has its result without them. It says so if they cannot be read. */
+export function lookUpStates(
+  context: Context,
+  api: Api,
+  subjects: Selected[],
+): Promise<Map<string, Vulnerability> | undefined> {
+  const reader = cachedReader(context, api.quietly);
+  return context.progress
+    .during("Reading the other scans", () =>
+      vulnerabilitiesOf(reader, subjects, rulesOf(context, {}), { withFixTimes: true }),
+    )
+    .catch((error: unknown) => {
+      unlessStopped(error);
+      context.say.warn(`the state of the vulnerability is not known: ${toCliError(error).message}`);
+      return undefined;
+    });
+}
+
+export async function lookUpState(
+  context: Context,
+  api: Api,
+  subject: Selected,
+): Promise<Vulnerability | undefined> {
+  return (await lookUpStates(context, api, [subject]))?.get(subject.id);
+}

@@ -1,0 +1,94 @@
+import { type FindingChanges, isResolvedStatus } from "../../../api/findings.ts";
+import type { Context } from "../../../cli/context.ts";
+import type { Match } from "../../../config/keys.ts";
+import { recordsOf } from "../../../domain/findings/flags/selection.ts";
+import { found, type Selected } from "../../../domain/findings/selection.ts";
+import { mayBeWorse } from "../../../domain/findings/severity.ts";
+import { nameOf } from "../../../domain/findings/views/finding.ts";
+import { showSelection } from "../../../domain/findings/views/selection.ts";
+import { cachedReader, rulesOf } from "../../../domain/vulnerabilities/flags.ts";
+import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
+import { vulnerabilitiesOf } from "../../../domain/vulnerabilities/search.ts";
+import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
+import { Exit, ignoring } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
+import { groupBy } from "../../../input/grouping.ts";
+import { firstOf, plural } from "../../../terminal/words.ts";
+import { lookUpStates } from "../state/look-up.ts";
+
+// The two ways in which a change reaches the other findings of a vulnerability.
+
+/** Each vulnerability with those of its findings that are among `subjects`, and the rest. */
+function split(subjects: Selected[], vulnerabilities: Map<string, Vulnerability>) {
+  const ids = new Set(subjects.map(({ id }) => id));
+  return [...groupBy(subjects, ({ id }) => vulnerabilities.get(id)).keys()].map((vulnerability) => ({
+    vulnerability,
+    named: vulnerability.occurrences.filter(({ finding }) => ids.has(finding.id)),
+    others: vulnerability.occurrences.filter(({ finding }) => !ids.has(finding.id)),
+  }));
+}
+
+/** For `--include-repeats`: the selection, after its twins that are unresolved or have the same status. */
+export async function withRepeats(
+  context: Context,
+  api: Api,
+  selection: Selected[],
+  input: { match?: Match },
+): Promise<Selected[]> {
+  const subjects = (await recordsOf(context, api, selection)).map(found);
+  const rules = rulesOf(context, input, true);
+  const vulnerabilities = await context.progress.during("Looking for repeats", () =>
+    vulnerabilitiesOf(cachedReader(context, api), subjects, rules),
+  );
+  const isTwin = (one: Occurrence, of: Occurrence): boolean =>
+    (rules.match === "loose" || one.series === of.series) &&
+    (!isResolvedStatus(one.status) || one.status === of.status) &&
+    // A flaw that came back after its fix is not what was fixed.
+    (of.status !== "fixed" || !(Number(one.reportedAt) > Number(of.timeline.changedAt)));
+
+  const [twins, worse]: [Selected[], string[]] = [[], []];
+  for (const { named, others } of split(subjects, vulnerabilities)) {
+    for (const one of others) {
+      if (named.some((of) => isTwin(one, of) && !mayBeWorse(one.severity, of.severity)))
+        twins.push(found(one.finding));
+      else if (named.some((of) => isTwin(one, of))) worse.push(nameOf(one.finding));
+    }
+  }
+  if (worse.length > 0)
+    context.say.warn(`twins that are more severe are left as they are: ${firstOf(worse, 10)}`);
+  // The twins go first: once a finding is changed, the same filter may not lead to them again.
+  return [...twins, ...subjects];
+}
+
+/** The findings that keep a vulnerability from being what a change to one of them meant it to be. */
+function holdouts(
+  { open, severity, decision }: Vulnerability,
+  { status, severity: wanted }: FindingChanges,
+): Occurrence[] {
+  if (isResolvedStatus(status)) return open;
+  if (status && decision) return [decision.on];
+  return wanted && wanted !== severity ? open.filter((one) => mayBeWorse(one.severity, wanted)) : [];
+}
+
+/** After a change, asks a person whether to make it on those other findings too. Resolves with them if so. */
+export async function offerTheRest(
+  context: Context,
+  api: Api,
+  changed: Selected[],
+  changes: FindingChanges,
+  action: string,
+): Promise<Selected[]> {
+  const vulnerabilities =
+    changes.status || changes.severity ? await lookUpStates(context, api, changed) : undefined;
+  const rest = split(changed, vulnerabilities ?? new Map()).flatMap(({ vulnerability, named }) =>
+    holdouts(vulnerability, changes)
+      .filter((one) => !named.includes(one))
+      .map(({ finding }) => finding),
+  );
+  if (rest.length === 0) return [];
+  context.say.line(`Done. But other scans' findings of the same flaw are not covered by that:`);
+  await showSelection(context, rest, false);
+  // What was changed must still be reported, so Ctrl-C only means no.
+  const question = `Also change ${plural(rest.length, "finding")}: ${action}?`;
+  return (await context.ask.confirm(question).catch(ignoring(Exit.interrupted))) ? rest.map(found) : [];
+}

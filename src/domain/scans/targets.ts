@@ -1,0 +1,63 @@
+import { ASSET_TYPES } from "../../api/assets.ts";
+import { assetIdsOf, type Scan } from "../../api/scans.ts";
+import type { Query } from "../../http/client.ts";
+import { assetNames } from "../../input/asset-names.ts";
+import { asRecord } from "../../input/json.ts";
+import { textOf } from "../../terminal/view.ts";
+
+// What a scan's record says that it has tested.
+
+const listIn = (value: unknown): unknown[] => [value ?? []].flat();
+
+const assetsOf = (scan: Scan): string[] => ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map(String));
+
+/** The hosts in private networks, which are no assets. */
+export const hostsOf = (scan: Scan): string[] => listIn(scan.internal_targets).map(textOf);
+
+/** Its assets and its hosts. */
+export const targetsOf = (scan: Scan): string[] => [...assetsOf(scan), ...hostsOf(scan)];
+
+/** A scan that names no target at all may be of an upload too. */
+export const hasUpload = (scan: Scan): boolean => !!scan.has_code_upload || targetsOf(scan).length === 0;
+
+/** Only these can have dependency findings. */
+export const hasSource = (scan: Scan): boolean =>
+  hasUpload(scan) || assetIdsOf(scan, "repository").length > 0;
+
+/** A filter for each of its assets. */
+export function assetQueriesOf(scan: Scan): Query[] {
+  return ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map((id) => ({ [`${type}_id`]: String(id) })));
+}
+
+/** The filters that between them list all that it could report. There are none if it has a target that is no asset. */
+export const surroundingsOf = (scan: Scan): Query[] =>
+  hasUpload(scan) || hostsOf(scan).length > 0 ? [] : assetQueriesOf(scan);
+
+/** The id of the asset, if that is all that it has tested. */
+export const soleAssetOf = (scan: Scan): string | undefined =>
+  surroundingsOf(scan).length === 1 ? assetsOf(scan)[0] : undefined;
+
+const repositoriesOf = (scan: Scan): Record<string, unknown>[] => listIn(scan.repositories).map(asRecord);
+
+/** Its entry for the repository that is a finding's target. */
+function repositoryAt(scan: Scan, target: string): Record<string, unknown> | undefined {
+  const plain = (name: unknown): string | undefined => assetNames(textOf(name)).at(-1)?.toLowerCase();
+  return repositoriesOf(scan).find(({ full_name, name, url }) =>
+    [full_name, name, url].some((known) => known && plain(known) === plain(target)),
+  );
+}
+
+/** For a finding in code, by its target. */
+export const isFromUpload = (scan: Scan, target: string): boolean =>
+  hasUpload(scan) && !repositoryAt(scan, target);
+
+/** The branch that a finding in code is on, by its target. There are none or several if the scan does not tell which. */
+export function branchesOf(scan: Scan, target: string): string[] {
+  const own = repositoryAt(scan, target);
+  const branches = (own ? [own] : repositoriesOf(scan)).map(({ branch }) => textOf(branch));
+  return [...new Set(branches)].filter(Boolean).sort();
+}
+
+/** No field is known to mark a supply-chain scan, so this goes by the words in its record. */
+export const isSupplyChain = ({ scan_type, engagement_type, title }: Scan): boolean =>
+  [scan_type, engagement_type, title].some((text) => /^supply.?chain/i.test(textOf(text)));

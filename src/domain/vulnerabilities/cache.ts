@@ -1,0 +1,83 @@
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as v from "valibot";
+import type { Finding } from "../../api/findings.ts";
+import { parseJson, toJsonText } from "../../input/json.ts";
+import { makeFolder, writeWholeFile } from "../../storage/private-file.ts";
+import { hashOf } from "./fingerprints.ts";
+
+// A stored format: docs/stored-data.md. It only saves requests, so a file that cannot be read or written is no error.
+
+const VERSION = 1;
+/** Beyond this many findings, those that were learned first are dropped. */
+const MOST_ENTRIES = 200_000;
+
+const [text, number] = [v.optional(v.string()), v.optional(v.number())];
+const Entry = v.object({
+  /** A hash of the finding's whole row. Once anything in that changes, the entry no longer counts. */
+  row: v.string(),
+  fingerprint: v.optional(v.object({ exact: text, loose: text, snippet: text, line: number })),
+  moves: v.optional(
+    v.array(
+      v.object({
+        at: number,
+        by: text,
+        status: v.optional(v.object({ from: v.string(), to: v.string() })),
+        oldSeverity: text,
+        snoozeEnd: number,
+      }),
+    ),
+  ),
+});
+type Entry = v.InferInput<typeof Entry>;
+type Learned = Omit<Entry, "row">;
+
+const File = v.object({ version: v.literal(VERSION), findings: v.record(v.string(), Entry) });
+
+/** What the details and histories of one platform's findings have added to their rows. */
+export class FindingCache {
+  readonly #path: string;
+  #entries: Map<string, Entry> | undefined;
+  #hasChanged = false;
+
+  constructor(configFolder: string, baseUrl: string) {
+    this.#path = join(configFolder, "cache", `findings-${hashOf(baseUrl)}.json`);
+  }
+
+  /** What is kept of a row, or else what `read` gives. */
+  async through<K extends keyof Learned>(
+    row: Finding,
+    part: K,
+    read: () => Promise<Learned[K]>,
+  ): Promise<Learned[K]> {
+    this.#entries ??= this.#load();
+    const [entries, key, rowHash] = [this.#entries, hashOf(row.id), hashOf(toJsonText(row))];
+    const kept = (): Entry | undefined => (entries.get(key)?.row === rowHash ? entries.get(key) : undefined);
+    const known = kept()?.[part];
+    const value = known ?? (await read());
+    if (value && !known) {
+      const entry = { ...kept(), row: rowHash, [part]: value };
+      entries.delete(key);
+      entries.set(key, entry);
+      this.#hasChanged = true;
+    }
+    return value;
+  }
+
+  async save(): Promise<void> {
+    if (!this.#entries || !this.#hasChanged) return;
+    this.#hasChanged = false;
+    const findings = Object.fromEntries([...this.#entries].slice(-MOST_ENTRIES));
+    await makeFolder(dirname(this.#path))
+      .then(() => writeWholeFile(this.#path, JSON.stringify({ version: VERSION, findings })))
+      .catch(() => {});
+  }
+
+  #load(): Map<string, Entry> {
+    try {
+      return new Map(Object.entries(v.parse(File, parseJson(readFileSync(this.#path, "utf8"))).findings));
+    } catch {
+      return new Map();
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { distinctBy, groupBy } from "../../input/grouping.ts";
+import { mayBeWorse } from "../findings/severity.ts";
+import type { Decision, Occurrence } from "./occurrence.ts";
+import { isDecided } from "./timeline.ts";
+
+// Which of a vulnerability's findings each decision covers.
+
+const isFix = ({ on }: Decision): boolean => on.status === "fixed";
+
+/** A finding without a date is before nothing. */
+const isBefore = ({ reportedAt = Infinity }: Occurrence, time = -Infinity): boolean => reportedAt < time;
+
+/** With `isLoose`, every finding of the vulnerability counts as an exact match. */
+function covers(decision: Decision, one: Occurrence, isLoose: boolean): boolean {
+  const { on, at } = decision;
+  const isExact = isLoose || one.series === on.series;
+  if (isFix(decision)) {
+    return one.branch === on.branch && (isBefore(one, on.reportedAt) || (isExact && isBefore(one, at)));
+  }
+  return (
+    isExact && !mayBeWorse(one.severity, on.timeline.limit) && (!on.isOfReview || one.branch === on.branch)
+  );
+}
+
+/** Sets the `decision` and the `fix` of findings that may cover each other. They come oldest first. */
+export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now: number): void {
+  const own = new Map<Occurrence, Decision>();
+  for (const on of occurrences)
+    if (isDecided(on.finding, now)) own.set(on, { on, at: on.timeline.changedAt });
+  if (own.size === 0) return;
+
+  const standing = [...own.values()].filter(notUndoneIn(occurrences, isLoose)).sort(byTime);
+  const fixes = standing.filter(isFix);
+  // Of the dismissals that cover the same findings, the latest is enough.
+  const latestFirst = standing.filter((decision) => !isFix(decision)).reverse();
+  const seriesOf = (one: Occurrence): unknown => isLoose || one.series;
+  const dismissals = new Map(
+    [...groupBy(latestFirst, ({ on }) => seriesOf(on))].map(([series, some]) => [
+      series,
+      distinctBy(some, ({ on }) => (on.isOfReview ? on : on.timeline.limit)),
+    ]),
+  );
+
+  let next = 0;
+  for (const one of occurrences) {
+    const isCovering = (decision: Decision): boolean => decision.on === one || covers(decision, one, isLoose);
+    // A fix from before this finding covers neither it nor any later one.
+    while (Number(fixes[next]?.at) <= Number(one.reportedAt)) next++;
+    for (let at = next; !one.fix && at < fixes.length; at++)
+      one.fix = [fixes[at] as Decision].find(isCovering);
+
+    const ownDecision = one.timeline.isRaised ? undefined : own.get(one);
+    if (one.status === "fixed") {
+      one.fix ??= ownDecision;
+      one.decision = one.fix;
+      continue;
+    }
+    const dismissal = dismissals.get(seriesOf(one))?.find((decision) => covers(decision, one, isLoose));
+    const all = [one.fix, dismissal, ownDecision].filter((decision) => decision !== undefined);
+    one.decision = all.sort(byTime).at(-1);
+  }
+}
+
+/** Oldest first. One whose time is unknown comes last. */
+const byTime = (a: Decision, b: Decision): number => (a.at ?? Infinity) - (b.at ?? Infinity) || 0;
+
+/** A decision no longer covers others once one of them is reopened. At the same instant, the reopening wins. */
+function notUndoneIn(occurrences: Occurrence[], isLoose: boolean): (decision: Decision) => boolean {
+  const reopenedAt = ({ timeline }: Occurrence): number => timeline.reopenedAt ?? -Infinity;
+  const latestFirst = occurrences
+    .filter((one) => reopenedAt(one) > -Infinity)
+    .sort((a, b) => reopenedAt(b) - reopenedAt(a) || 0);
+  return (decision) => {
+    for (const one of latestFirst) {
+      if (reopenedAt(one) < (decision.at ?? decision.on.reportedAt ?? -Infinity)) break;
+      if (one !== decision.on && covers(decision, one, isLoose)) return false;
+    }
+    return true;
+  };
+}

@@ -1,0 +1,109 @@
+import { type Finding, isResolvedStatus } from "../../api/findings.ts";
+import { bySeverity, mayBeWorse } from "../findings/severity.ts";
+import type { Occurrence } from "./occurrence.ts";
+import type { Reader } from "./reader.ts";
+import { changeDateIn, severityAt, wasReopenedAfter } from "./timeline.ts";
+import type { Vulnerability } from "./vulnerability.ts";
+
+// Why a vulnerability is let through, or why it is not although something like it was.
+
+export interface Likeness {
+  /**
+   * - `repeated`, `triaged`: nothing new. It was known before, or a decision covers it.
+   * - `probable`: its title differs from that of the twin, so only `--match loose` would take it for that.
+   * - `worse`, `returned`: it is more severe than it was, or has come back after a fix.
+   * - `reopened`, `unsure`: it has been reopened, or has a history that cannot be read.
+   * - `undone`: a decision has ended, or a later change has replaced it.
+   */
+  kind: "repeated" | "triaged" | "probable" | "worse" | "returned" | "reopened" | "unsure" | "undone";
+  /** The finding that it is compared with. Unset for one in a baseline file. */
+  twin?: Finding;
+  /** For `worse`: the severity before. */
+  was?: unknown;
+}
+
+export const isLetThrough = (likeness?: Likeness): boolean =>
+  likeness?.kind === "repeated" || likeness?.kind === "triaged";
+
+function returnOf({ returnedAfter: fixed, open }: Vulnerability): Likeness | undefined {
+  return fixed && { kind: open.includes(fixed) ? "reopened" : "returned", twin: fixed.finding };
+}
+
+/** How a vulnerability stands to the decisions on its findings. Unset if there never was one. */
+export function likenessToDecisions(vulnerability: Vulnerability): Likeness | undefined {
+  const { decision, newest, open, episode, lookalikes, severity } = vulnerability;
+  if (decision) return { kind: "triaged", twin: decision.on.finding };
+
+  const decided = episode.filter((one) => isResolvedStatus(one.status) && one.source === newest.source);
+  const exact = decided.findLast((one) => one.series === newest.series && one.branch === newest.branch);
+  const { limit = severity } = exact?.timeline ?? {};
+  if (exact && mayBeWorse(severity, limit)) return { kind: "worse", twin: exact.finding, was: limit };
+  const reopened = exact && open.findLast((one) => one.timeline.reopenedAt || one.status === "snoozed");
+  if (reopened) {
+    const isOwn = reopened === newest && newest.status !== "snoozed";
+    return { kind: isOwn ? "reopened" : "undone", twin: reopened.finding };
+  }
+  const similar = [...lookalikes, ...decided].findLast(
+    (one) =>
+      one.series !== newest.series && isResolvedStatus(one.status) && !one.isOfReview && !open.includes(one),
+  );
+  return similar ? { kind: "probable", twin: similar.finding } : returnOf(vulnerability);
+}
+
+/** A vulnerability as it was known at some time: in an earlier scan, or in a baseline. */
+export interface Known {
+  /** Oldest first. There are none if only a file remembers it. */
+  occurrences: Occurrence[];
+  asOf: number;
+  /** Its severity then, if that was noted. */
+  severity?: unknown;
+  /** Whether an open finding counts as known, though it may have a title of its own. */
+  accepts(one: Occurrence): boolean;
+}
+
+/** Whether an open vulnerability is still the one that was known, or has come back, been reopened or got worse. */
+export async function likenessToKnown(
+  reader: Reader,
+  vulnerability: Vulnerability,
+  known: Known,
+): Promise<Likeness> {
+  const { open, newest, since = Infinity, severity, episode } = vulnerability;
+  const { occurrences, asOf } = known;
+  const last = occurrences.at(-1);
+  const twin = last?.finding;
+  const returned = since > asOf ? returnOf(vulnerability) : undefined;
+  if (returned) return returned;
+  const isAfterFix = ({ reportedAt = Infinity }: Occurrence): boolean =>
+    !(reportedAt < Number(last?.fix?.at));
+  if (last?.status === "fixed" && open.some(isAfterFix)) return { kind: "returned", twin };
+  if (!open.every(known.accepts)) return { kind: "probable", twin };
+
+  const mayHaveChanged = (one: Occurrence): boolean =>
+    (one === last && one === newest) ||
+    (one.source === newest.source && Number(changeDateIn(one.finding)) > asOf);
+  for (const one of episode.filter(mayHaveChanged)) {
+    const moves = await reader.moves(one.finding);
+    if (!moves && one === last && one === newest) return { kind: "unsure", twin };
+    if (wasReopenedAfter(one.finding, moves ?? [], asOf)) return { kind: "reopened", twin: one.finding };
+  }
+
+  const was = known.severity ?? (await worstThen(reader, known, new Set(open)));
+  return mayBeWorse(severity, was) ? { kind: "worse", twin, was } : { kind: "repeated", twin };
+}
+
+/** A record has the severity of today, so that of a finding which is itself judged is looked up in its history. */
+async function worstThen(
+  reader: Reader,
+  { occurrences, asOf }: Known,
+  judged: Set<Occurrence>,
+): Promise<unknown> {
+  let worst: { severity: unknown } | undefined;
+  for (const one of occurrences.toReversed().sort(bySeverity)) {
+    if (worst && bySeverity(one, worst) >= 0) break;
+    const severity = judged.has(one)
+      ? severityAt(one.finding, await reader.moves(one.finding), asOf)
+      : one.severity;
+    if (!worst || bySeverity({ severity }, worst) < 0) worst = { severity };
+  }
+  return worst?.severity;
+}

@@ -1,0 +1,114 @@
+import pMap from "p-map";
+import { type Finding, isResolvedStatus } from "../../api/findings.ts";
+import type { Match } from "../../config/keys.ts";
+import { groupBy } from "../../input/grouping.ts";
+import { applyDecisions } from "./decisions.ts";
+import { type Focus, type Group, Grouper } from "./grouping.ts";
+import { byAge, Occurrence } from "./occurrence.ts";
+import { locate, type Uploads } from "./origins.ts";
+import type { Listing, Reader } from "./reader.ts";
+import { changeDateIn, timelineOf } from "./timeline.ts";
+import { type Vulnerability, vulnerabilityOf } from "./vulnerability.ts";
+
+// The one way from the platform's findings to vulnerabilities and their state. docs/triage.md has the rules.
+
+export interface Rules {
+  match: Match;
+  /** Without it, each finding counts by itself. */
+  skipRepeats: boolean;
+  /** Without it, a decision covers only its own finding. */
+  carryTriage: boolean;
+  uploads: Uploads;
+}
+
+export interface Question extends Focus {
+  /** Whether the time that a fix took is wanted, which costs the history of each fixed finding. */
+  withFixTimes?: boolean;
+}
+
+/** Places are worked on side by side, so that their few requests each keep all connections busy. */
+const PLACES_AT_ONCE = 256;
+
+/** The vulnerabilities that have a wanted finding, oldest first. */
+export async function vulnerabilitiesIn(
+  reader: Reader,
+  { rows, assets }: Listing,
+  rules: Rules,
+  question: Question = {},
+): Promise<Vulnerability[]> {
+  const all = occurrencesOf(rows);
+  const grouper = new Grouper(reader, all, rules.match, question);
+  const compares = rules.skipRepeats || rules.carryTriage || rules.uploads !== "apart";
+  if (compares && reader.options.details !== "never")
+    await locate(reader, assets, all, grouper.isWanted, rules.uploads);
+  for (const { retests, branch, source } of all)
+    for (const one of retests) Object.assign(one, { branch, source });
+
+  const places = [...groupBy(all, (one) => one.place ?? one).values()].filter((some) =>
+    some.some(grouper.isWanted),
+  );
+  const settle = async (place: Occurrence[]): Promise<Vulnerability[]> => {
+    const groups = await grouper.group(place);
+    await Promise.all(groups.flatMap((group) => readTimelines(reader, group, question)));
+    return groups.flatMap((group) => sumUp(group, rules, question, reader.api.options.clock.now()));
+  };
+  try {
+    const found = (await pMap(places, settle, { concurrency: PLACES_AT_ONCE })).flat();
+    return found.sort((a, b) => byAge(a.episode[0] as Occurrence, b.episode[0] as Occurrence));
+  } finally {
+    await reader.options.cache?.save();
+  }
+}
+
+/** Oldest first. The finding of a retest is not among them, but goes with the one that was retested. */
+function occurrencesOf(rows: readonly Finding[]): Occurrence[] {
+  const all = rows.map((row) => new Occurrence(row)).sort(byAge);
+  const scans = new Map<unknown, number>();
+  for (const one of all) {
+    const key = one.finding.scan_id ?? one.finding.pr_review_id ?? one;
+    one.scan = scans.get(key) ?? scans.size;
+    scans.set(key, one.scan);
+  }
+  if (!all.some(({ finding }) => finding.retest_of_vulnerability_id)) return all;
+
+  const originals = new Map<unknown, Occurrence>();
+  return all.filter((one) => {
+    const original = originals.get(one.finding.retest_of_vulnerability_id);
+    originals.set(one.finding.id, original ?? one);
+    if (original) original.retests = [...original.retests, one];
+    return !original;
+  });
+}
+
+/** Reads a finding's history only if its row shows that there is one, and the state or the age depends on it. */
+function readTimelines(reader: Reader, { occurrences }: Group, { withFixTimes }: Question): Promise<void>[] {
+  const hasDecision = occurrences.some(({ status }) => isResolvedStatus(status));
+  const hasDismissal = occurrences.some(({ status }) => isResolvedStatus(status) && status !== "fixed");
+  const isTouched = ({ finding, status }: Occurrence): boolean =>
+    isResolvedStatus(status) ||
+    !!finding.reopened_at ||
+    ("status_changed_at" in finding ? changeDateIn(finding) !== undefined : hasDecision);
+
+  return occurrences.filter(isTouched).map(async (one) => {
+    const row = one.finding;
+    const isPlainFix = row.status === "fixed" && changeDateIn(row) && !hasDismissal && !withFixTimes;
+    const moves = isPlainFix ? undefined : await reader.moves(row);
+    const lacksDate = !moves?.length && !("status_changed_at" in row) && (!moves || row.status !== "open");
+    const lacksEnd = row.status === "snoozed" && !("snoozed_until" in row);
+    const detail = lacksDate || lacksEnd ? await reader.detail(row) : undefined;
+    if (lacksEnd) one.finding = { ...row, snoozed_until: detail?.snoozed_until };
+    one.timeline = timelineOf({ ...detail, ...one.finding }, moves, reader.api.options.clock.now());
+  });
+}
+
+function sumUp(group: Group, rules: Rules, { isWanted }: Question, now: number): Vulnerability[] {
+  const { occurrences } = group;
+  if (!rules.carryTriage) for (const one of occurrences) one.source = one;
+  for (const some of groupBy(occurrences, ({ source }) => source ?? null).values()) {
+    applyDecisions(some, rules.match === "loose", now);
+  }
+  if (rules.skipRepeats) return [vulnerabilityOf(group)];
+  return occurrences
+    .filter(({ finding }) => isWanted?.(finding) ?? true)
+    .map((one) => vulnerabilityOf(group, [one]));
+}

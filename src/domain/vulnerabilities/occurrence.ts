@@ -1,0 +1,79 @@
+import type { Finding } from "../../api/findings.ts";
+import { timeOf } from "../../input/time.ts";
+import { kindOf } from "../findings/location.ts";
+import { type Fingerprint, fingerprintOf, hashed, siteOf, spaced } from "./fingerprints.ts";
+import type { Timeline } from "./timeline.ts";
+
+/** A status that resolves a finding, and may cover others: fixed, ignored, not_affected or a running snooze. */
+export interface Decision {
+  /** The finding that has the status. */
+  on: Occurrence;
+  /** Unset if the platform does not tell. */
+  at?: number;
+}
+
+/** One finding, with what the steps in `model.ts` learn about it. */
+export class Occurrence {
+  readonly reportedAt: number | undefined;
+  readonly isLive: boolean;
+  readonly site: string | undefined;
+  target: string;
+  /** The number of its scan or review, counted in the order of their first reports. */
+  scan = 0;
+  /** Findings of one place may match. Unset for one that matches nothing. */
+  place: string | undefined;
+  /** A fix covers only its own branch. */
+  branch: unknown;
+  /** No decision covers a finding of another source. */
+  source: unknown;
+  /** The findings of retests that met this one again. */
+  retests: readonly Occurrence[] = NONE;
+  /** The first of the findings that it matches exactly, which stands for all of them. */
+  series: Occurrence = this;
+  timeline: Timeline = NO_CHANGES;
+  /** What resolves it. Unset while it is open. */
+  decision: Decision | undefined;
+  /** The first fix that covers it, even if a later decision is its `decision`. */
+  fix: Decision | undefined;
+  #fingerprint: Fingerprint | undefined;
+
+  constructor(public finding: Finding) {
+    this.reportedAt = timeOf(finding.created_at);
+    this.isLive = kindOf(finding) === "live";
+    this.site = siteOf(finding);
+    this.target = spaced(finding.target);
+  }
+
+  get severity(): unknown {
+    return this.finding.severity;
+  }
+
+  get status(): unknown {
+    return this.finding.status;
+  }
+
+  /** It is about a pull request, whose code may never be merged. */
+  get isOfReview(): boolean {
+    return !!this.finding.pr_review_id || (!this.finding.scan_id && !this.isLive);
+  }
+
+  /** Hashed. It is what the row tells, until `Reader.fingerprint` has added the detail. */
+  get fingerprint(): Fingerprint {
+    this.#fingerprint ??= hashed(fingerprintOf(this.finding));
+    return this.#fingerprint;
+  }
+
+  set fingerprint(whole: Fingerprint) {
+    this.#fingerprint = whole;
+  }
+}
+
+const NONE: readonly Occurrence[] = [];
+const NO_CHANGES: Timeline = {};
+
+/** Oldest first. One without a date may be the newest. */
+export const byAge = (a: Occurrence, b: Occurrence): number =>
+  (a.reportedAt ?? Infinity) - (b.reportedAt ?? Infinity) || 0;
+
+export const spansScans = (some: readonly Occurrence[]): boolean =>
+  some.some(({ scan }) => scan !== some[0]?.scan);

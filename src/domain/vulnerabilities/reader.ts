@@ -1,0 +1,100 @@
+import { type Finding, findingsEver } from "../../api/findings.ts";
+import { listScans, type Scan } from "../../api/scans.ts";
+import type { Match } from "../../config/keys.ts";
+import { Exit, failedWith } from "../../errors.ts";
+import type { Api, Query } from "../../http/client.ts";
+import { readWhole } from "../../http/paging.ts";
+import { distinct, keptIn } from "../../input/grouping.ts";
+import { Details } from "../findings/details.ts";
+import type { FindingCache } from "./cache.ts";
+import { fingerprintOf, hashed, needsDetail } from "./fingerprints.ts";
+import type { Occurrence } from "./occurrence.ts";
+import { type Move, movesIn } from "./timeline.ts";
+
+export interface ReaderOptions {
+  cache?: FindingCache;
+  /**
+   * What to do about a finding's detail. By default a refusal is an error.
+   * - `if allowed`: a refusal leaves the finding unmatched and open, which is safe for a gate.
+   * - `never`: the rows are all that there is, as in a review.
+   */
+  details?: "if allowed" | "never";
+}
+
+/** What the model works on. */
+export interface Listing {
+  /** Every finding of the assets, whatever its status. */
+  rows: Finding[];
+  /** The filters by which they were listed. There are none for the whole workspace. */
+  assets: Query[];
+}
+
+/** Reads what the model asks for, and nothing twice. */
+export class Reader {
+  readonly details: Details;
+  readonly #findings = new Map<string, Promise<Finding[]>>();
+  readonly #scans = new Map<string, Promise<Scan[]>>();
+
+  constructor(
+    readonly api: Api,
+    readonly options: ReaderOptions = {},
+  ) {
+    this.details = new Details(api);
+  }
+
+  /** Every finding of one type that these assets have, or without any the workspace. */
+  async findings(assets: Query[], finding_type?: Query[string], api = this.api): Promise<Finding[]> {
+    const read = (query: Query): Promise<Finding[]> =>
+      keptIn(this.#findings, JSON.stringify([query, api === this.api]), () => findingsEver(api, query));
+    return ofEach(assets, (asset) => read({ ...asset, finding_type }));
+  }
+
+  /** Their scans, with the retests. One that begins meanwhile has no findings yet, so one pass is enough. */
+  scans(assets: Query[]): Promise<Scan[]> {
+    const more = { include_retests: true, sort_by: "created_at", sort_order: "asc" };
+    return ofEach(assets, (asset) =>
+      keptIn(this.#scans, JSON.stringify(asset), () =>
+        readWhole(() => listScans(this.api, { query: { ...asset, ...more } }), { once: true }),
+      ),
+    );
+  }
+
+  async detail(finding: Finding): Promise<Finding | undefined> {
+    const { details } = this.options;
+    if (details) return details === "never" ? undefined : this.details.of(finding);
+    return this.details.required(finding).catch((error: unknown) => {
+      if (!failedWith(error, Exit.notFound, Exit.denied)) throw error;
+      throw error.with({ message: `cannot tell the state of the finding ${finding.id}: ${error.message}` });
+    });
+  }
+
+  /** Completes the fingerprints of those whose rows are not enough for `match`, or without one of them all. */
+  async fingerprint(some: readonly Occurrence[], match?: Match): Promise<void> {
+    const complete = async (one: Occurrence): Promise<void> => {
+      const { finding } = one;
+      const read = () =>
+        this.detail(finding).then((detail) => detail && hashed(fingerprintOf(finding, detail)));
+      const whole = await (this.options.cache?.through(finding, "fingerprint", read) ?? read());
+      if (whole) one.fingerprint = whole;
+    };
+    const lacking = match ? some.filter(({ finding }) => needsDetail(finding, match)) : some;
+    if (lacking.length > 0) await Promise.all(lacking.map(complete));
+  }
+
+  /** Unset if the platform shows no history. */
+  async moves(finding: Finding): Promise<Move[] | undefined> {
+    const { cache, details } = this.options;
+    if (details === "never") return undefined;
+    const read = () => this.details.history(finding).then((history) => history && movesIn(history));
+    // Only with this field does a row show that its history has grown.
+    return cache && finding.status_changed_at ? cache.through(finding, "moves", read) : read();
+  }
+}
+
+/** The API takes one asset at a time. */
+async function ofEach<T extends { id: string }>(
+  assets: Query[],
+  read: (asset: Query) => Promise<T[]>,
+): Promise<T[]> {
+  return assets.length > 1 ? distinct((await Promise.all(assets.map(read))).flat()) : read(assets[0] ?? {});
+}

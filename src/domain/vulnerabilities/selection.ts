@@ -1,0 +1,44 @@
+import type { Matcher } from "../findings/flags/selection.ts";
+import { found, type Selected, withinLimit } from "../findings/selection.ts";
+import type { Rules } from "./model.ts";
+import type { Occurrence } from "./occurrence.ts";
+import type { Reader } from "./reader.ts";
+import { vulnerabilitiesMatching } from "./search.ts";
+import type { Vulnerability } from "./vulnerability.ts";
+
+/** A vulnerability that a filter has found, as one of its findings. */
+export interface SelectedVulnerability extends Selected {
+  vulnerability: Vulnerability;
+  /** Whether the filter matches one of its findings, apart from the severity and the status. */
+  isMatch(one: Occurrence): boolean;
+}
+
+/** Selects each vulnerability once, as its newest open finding. One with a status that the filter names goes first. */
+export function eachVulnerability(
+  reader: Reader,
+  rules: Rules,
+  ofAnyStatus = false,
+): Matcher<SelectedVulnerability> {
+  return async (filter, dependencies) => {
+    const { vulnerabilities, isMatch, lacksDependencies } = await vulnerabilitiesMatching(
+      reader,
+      filter,
+      rules,
+      dependencies,
+      { ofAnyStatus },
+    );
+    withinLimit(vulnerabilities.length);
+    const selected = vulnerabilities.map((vulnerability): SelectedVulnerability => {
+      const { open, decision, newest } = vulnerability;
+      const named = (decision && rules.skipRepeats ? [decision.on] : open).findLast(({ status }) =>
+        filter.statuses?.includes(String(status)),
+      );
+      return {
+        ...found((named ?? newest).finding),
+        vulnerability,
+        isMatch: ({ finding }) => isMatch(finding),
+      };
+    });
+    return { selected, lacksDependencies };
+  };
+}
