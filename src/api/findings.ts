@@ -45,6 +45,9 @@ const isOneOf =
 export const isResolvedStatus = isOneOf(RESOLVED_STATUSES);
 export const isClosedStatus = isOneOf(CLOSED_STATUSES);
 
+/** Somebody has decided to live with it, for good or for a time. */
+export const isDismissal = isOneOf(["ignored", "not_affected", "snoozed"]);
+
 export function severitiesFrom(minimum: Severity): Severity[] {
   return SEVERITIES.slice(0, SEVERITIES.indexOf(minimum) + 1);
 }

@@ -34,7 +34,7 @@ export class Journal<T extends object> {
     try {
       if (this.#descriptor === undefined) {
         await makeFolder(dirname(this.path));
-        this.#descriptor = openSync(this.path, "a", 0o600);
+        this.#descriptor ??= openSync(this.path, "a", 0o600);
       }
       // The line break comes first, so that a torn line cannot spoil the next.
       writeFileSync(this.#descriptor, `\n${toJsonText({ version: VERSION, ...entry })}`);

@@ -140,7 +140,7 @@ test("`schema` takes a command or a group, and names one that does not exist", a
     },
   ]);
   expect((await here.ok("schema tickets --jq .[].name")).stdout).toBe(
-    "tickets list\ntickets preview\ntickets push\n",
+    "tickets list\ntickets preview\ntickets push\ntickets sync\n",
   );
   expect((await here.ok("schema 'tickets push' --jq length")).stdout).toBe("1\n");
   expect(await here.run("schema scans cancle")).toMatchObject(refused("did you mean cancel?"));

@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
+import { vitalScopesFor } from "../../src/cli/needs.ts";
+import { readWords } from "../../src/cli/words.ts";
 import { ALL_SCOPES } from "../../src/sandbox/access/scopes.ts";
+import { TREE } from "../../src/tree.ts";
 import { commandsOn, undeclared } from "../support/commands.ts";
 import { refused } from "../support/refused.ts";
 import { recorder } from "../support/servers.ts";
-import { machine, subscribe, until, withToken } from "../support/world.ts";
+import { machine, subscribe, until, withToken, words } from "../support/world.ts";
 
 /** Beyond the examples: a use of each flag that adds a scope. */
 const USES = [
@@ -30,6 +33,8 @@ const USES = [
   "tickets list FINDING --provider jira --include-repeats",
   "tickets preview FINDING --provider jira --skip-repeats",
   "tickets preview FINDING --provider jira --carry-triage",
+  "tickets sync FIXED --provider jira --yes",
+  "vulns list --current",
   "scans diff SCAN SCAN",
   "scans list",
   "scans get SCAN",
@@ -72,6 +77,7 @@ async function prepare(use) {
   delivery.status = "failed";
   const names = {
     FINDING: world.id(1),
+    FIXED: world.id(5),
     SCAN: world.acme.scans[0].id,
     RUNNING: (await world.ok("scans start --domain shop.acme.example --json")).json.scan_id,
     WEBHOOK: webhook.id,
@@ -91,7 +97,9 @@ test.each(USES)(
     await exact.ok(exact.line, { env: { PENTESTCTL_TOKEN: exact.sandbox.issue("service", needed) } });
     expect(undeclared(exact.tap.requests, commandsOn(`pentestctl ${use}`))).toEqual([]);
 
-    for (const missing of needed) {
+    // The other scopes are needed only on some workspaces, which the tests of each command have.
+    const { node, typed } = await readWords(words(exact.line), TREE);
+    for (const missing of vitalScopesFor(node, typed)) {
       const world = await prepare(use);
       const env = {
         PENTESTCTL_TOKEN: world.sandbox.issue(
@@ -119,7 +127,7 @@ test("`scopes needed` prints a scope a line, and tells of those that flags would
   const here = machine();
   expect(await here.ok("scopes needed 'tickets push' 'pentestctl scans wait'")).toMatchObject({
     stdout: "integrations:read\nscans:read\nvulnerabilities:read\nvulnerabilities:write\n",
-    stderr: expect.stringContaining("also needs dependencies:read with --include-dependencies"),
+    stderr: expect.stringContaining("also needs dependencies:read for a gate on repositories"),
   });
   expect(await here.run("scopes needed 'ticket push'")).toMatchObject({
     code: 2,
@@ -156,12 +164,14 @@ test.each([
     "dependencies:read vulnerabilities:read",
   ],
   ["tokens create --name pentestctl", "tokens:write"],
-  ["SCANS START --fail-on ...", "scans:read scans:write vulnerabilities:read"],
-  ["scans start --fail-on", "scans:read scans:write vulnerabilities:read"],
+  ["SCANS START --fail-on ...", "dependencies:read scans:read scans:write vulnerabilities:read"],
+  ["scans start --domain dom_1a2b3c4d --fail-on high", "scans:read scans:write vulnerabilities:read"],
+  ["scans wait --fail-on high --no-include-dependencies", "scans:read vulnerabilities:read"],
+  ["vulns check --repo a/b --sla high=1d", "assets:read dependencies:read scans:read vulnerabilities:read"],
   ["scans start --focus 'try --fail-on high'", "scans:write"],
   ["vulns list -L 3 --finding-type=Dependency", "dependencies:read vulnerabilities:read"],
   ["tickets preview - < ids.txt", "integrations:read vulnerabilities:read"],
-  ["tickets push 1 --dry-run", "integrations:read vulnerabilities:read"],
+  ["tickets push 1 --dry-run", "integrations:read scans:read vulnerabilities:read"],
 ])("`scopes needed` reads %j as a shell and the command would", async (line, scopes) => {
   expect((await machine().ok(["scopes", "needed", line, "--json"])).json.join(" ")).toBe(scopes);
 });

@@ -215,10 +215,13 @@ test("--bulk files each ticket once, makes a group once, and takes no yes for a 
     world.acme.groups.length,
   ]).toEqual([130, 130, 2]);
   expect([...world.acme.tickets.values()].some(({ updates }) => updates > 0)).toBe(false);
-  expect(world.tap.seen(WRITES).length).toBeLessThan(130);
+  world.acme.groupsByPentest = false;
+  world.tap.requests.length = 0;
+  await world.ok("tickets push --min-severity medium --provider linear --bulk --yes");
+  expect(world.tap.seen(WRITES)[0].json().vulnerability_ids.length).toBe(100);
 
   world.tap.on(/bulk-push/, { json: {} });
-  expect((await world.run("tickets push 1 --provider linear --bulk --yes")).code).toBe(8);
+  expect((await world.run("tickets push 9 --provider linear --bulk --yes")).code).toBe(8);
 });
 
 test("a profile of one's own keeps its meaning where a built-in one came later", async () => {

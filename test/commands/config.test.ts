@@ -142,7 +142,7 @@ describe("the user's file", () => {
     mkdirSync(here.config);
     writeFileSync(join(here.config, "settings.json"), JSON.stringify(stored));
     expect((await here.ok("config list --columns key,value")).stdout).toBe(
-      "provider\tjira\ncollection\t10001\nread-only\ttrue\naccount\t\nworkspace\t\nprofiles.triage\tvulnerabilities:read\n",
+      "provider\tjira\ncollection\t10001\nread-only\ttrue\naccount\t\nworkspace\t\nsla\t\nmatch\t\nprofiles.triage\tvulnerabilities:read\n",
     );
     await here.ok("config set provider linear");
     expect(JSON.parse(read(join(here.config, "settings.json")))).toEqual({ ...stored, provider: "linear" });

@@ -77,7 +77,7 @@ test.each(["--domain-id shop.acme.example", "--scan scan_typo"])(
   },
 );
 
-test.each(["vulns list", "vulns list --json", "tickets preview --provider jira"])(
+test.each(["vulns list", "vulns list --json"])(
   "`%s` says that dependency findings were left out of a search",
   async (command) => {
     const world = await withToken();
@@ -94,7 +94,7 @@ test("a plan by asset says that findings without one come too, and marks them", 
   const world = await withToken({ quirks: ["unattributed"] });
   const line = `tickets push --domain-id ${world.acme.domains[0].id} --provider jira`;
   const { rows, stderr } = await world.ok(`${line} --dry-run`);
-  expect(rows.filter((row) => row.at(-1) === "no asset?").map(([id]) => id)).toEqual([world.id(12)]);
+  expect(rows.filter((row) => row[11] === "no asset?").map(([id]) => id)).toEqual([world.id(12)]);
   expect(stderr).toContain("lets through old findings that have no asset");
   const { json } = await world.ok(`${line} --dry-run --json`);
   expect(json.filter((item) => item.unattributed).map((item) => item.vulnerability_id)).toEqual([
@@ -114,11 +114,11 @@ test("an asset that was deleted still filters, by its id", async () => {
 
 describe.each([
   ["--severity critical,low", [1, 6, 9]],
-  ["--min-severity high", [1, 2, 3, 6, 7, 11]],
+  ["--min-severity high", [1, 2, 3, 6, 7, 10, 11]],
   ["--status in_progress,snoozed", [2, 4]],
   ["--search XSS", [3]],
   ["--finding-type dependency", [10]],
-  ["--repository-id acme/storefront", [6, 11]],
+  ["--repository-id acme/storefront", [6, 10, 11]],
   ["--from 5d --severity critical", [6]],
   ["--to 5d", [1, 2, 3]],
 ])("%s selects the findings %j", (filter, numbers) => {

@@ -69,7 +69,13 @@ test("the picker says that it fixes the ceiling, and offers a wide one with a na
     stderr: expect.stringContaining("This choice fixes the ceiling"),
   });
   expect(await grantOf(world)).toEqual([
-    ["integrations:read", "vulnerabilities:read", "vulnerabilities:write"],
+    [
+      "assets:read",
+      "dependencies:read",
+      "integrations:read",
+      "vulnerabilities:read",
+      "vulnerabilities:write",
+    ],
     expect.arrayContaining(["tokens:write"]),
   ]);
 });

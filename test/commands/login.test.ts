@@ -62,7 +62,7 @@ test("a server that skips the selection still ends in the workspace that was ask
   world.tap.on(POLL, ({ json }) => ({ json: world.sandbox.signIn(json().client_instance_id) }));
   expect((await world.login("--workspace Globex --scope-profile tickets --json")).json).toMatchObject({
     organization_id: "org_globex",
-    scopes: expect.not.arrayContaining(["assets:read"]),
+    scopes: expect.not.arrayContaining(["webhooks:read"]),
   });
 });
 

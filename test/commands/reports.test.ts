@@ -57,10 +57,7 @@ test("annotations, the summary and the other files keep remote text inert, and s
   const world = await reporting(hostile());
   const { json, stderr } = await world.gate("--json");
   const commands = stderr.split("\n").filter((line) => /^\s*::/.test(line));
-  expect(commands.map((line) => line.match(/^::\w+/)[0])).toEqual([
-    ...HOSTILE.map(() => "::error"),
-    "::warning",
-  ]);
+  expect(commands.map((line) => line.match(/^::\w+/)[0])).toEqual(HOSTILE.map(() => "::error"));
   expect(stderr).not.toMatch(/[^\P{Cc}\n]|##\[|%0A/u);
   expect([JSON.parse(world.read("json")), json.findings.map(({ title }) => title)]).toEqual([json, HOSTILE]);
   expect(world.read("summary")).toBe(`Earlier step\n${world.read("markdown")}`);

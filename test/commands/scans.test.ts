@@ -72,7 +72,8 @@ test("without credits it is exit 5, with where to get them", async () => {
 test.each([
   ["--fail-on high", 3],
   ["--fail-on critical", 0],
-  ["--fail-on low --focus sandbox:clean", 0],
+  ["--fail-on low --focus sandbox:clean", 3],
+  ["--fail-on low --focus sandbox:clean --no-include-earlier", 0],
   ["--wait --focus sandbox:fail", 1],
 ])("`scans start %s` exits %i", async (flags, code) => {
   const world = await withToken();

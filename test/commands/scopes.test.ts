@@ -79,7 +79,9 @@ test("a change says what was gained, lost and withheld, and which write scopes r
   expect(narrowed.stdout).toMatch(/Lost +vulnerabilities:write\n[\s\S]*Can still write +scans:write\n/);
   expect(narrowed.stderr).toContain("Account default, workspace Acme\n");
 
-  const { json, stderr } = await world.ok("scopes set tickets webhooks --json");
+  const { json, stderr } = await world.ok(
+    "scopes set vulnerabilities:read vulnerabilities:write integrations:read webhooks --json",
+  );
   expect(json).toMatchObject({
     gained: ["vulnerabilities:write"],
     lost: ["dependencies:read", "assets:read"],
@@ -160,7 +162,10 @@ describe("a refusal names every missing scope", () => {
 
 test.each([
   ["vulnerabilities:read,integrations:read", "tickets push 1 --provider jira --dry-run"],
-  ["vulnerabilities:write,integrations:read", "tickets push vuln_c104e751 --provider jira --yes"],
+  [
+    "vulnerabilities:write,integrations:read",
+    "tickets push vuln_c104e751 --provider jira --yes --no-skip-repeats --no-carry-triage",
+  ],
   ["vulnerabilities:read", "scans start --domain DOMAIN --repo REPO@release/1.2 --max-wait 1h"],
 ])("a sign-in with %s is not stopped for a scope that `%s` can do without", async (scopes, line) => {
   const world = await signedIn({ login: `--scopes ${scopes}` });

@@ -14,7 +14,14 @@ test("a new key has what was asked for, works, and stops when it is revoked", as
   expect(json).toMatchObject({
     type: "service",
     expires_at: null,
-    scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"],
+    scopes: [
+      "vulnerabilities:read",
+      "vulnerabilities:write",
+      "integrations:read",
+      "scans:read",
+      "assets:read",
+      "dependencies:read",
+    ],
   });
   expect((await world.ok(`vulns list --token-file ${file}`)).rows).toHaveLength(1);
   expect((await world.ok(`tokens revoke ${json.id} --yes`)).stderr).not.toContain("in use");

@@ -60,7 +60,7 @@ test("an update row has its finding's number and title, and the released columns
   );
   expect((await world.ok(`${line} --json`)).json[0]).toMatchObject({ display_number: 2, title });
   const [row] = (await world.ok(line)).rows;
-  expect([row[4], ...row.slice(-2)]).toEqual(["", "2", title]);
+  expect([row[4], ...row.slice(9, 11)]).toEqual(["", "2", title]);
 
   const env = { PENTESTCTL_TOKEN: world.sandbox.issue("service", ["integrations:read"]) };
   expect(

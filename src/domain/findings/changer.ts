@@ -2,7 +2,7 @@ import {
   type Finding,
   type FindingChanges,
   getFinding,
-  isResolvedStatus,
+  isDismissal,
   updateFinding,
 } from "../../api/findings.ts";
 import { peekHistory } from "../../api/history.ts";
@@ -36,7 +36,7 @@ export class Changer {
   async #hasOutgrownDecision(finding: Finding): Promise<boolean> {
     const { api, changes } = this;
     const { status } = finding;
-    if (status !== changes.status || status === "fixed" || !isResolvedStatus(status)) return false;
+    if (status !== changes.status || !isDismissal(status)) return false;
     const history = await peekHistory(api, finding.id);
     return !!timelineOf(finding, history && movesIn(history), api.options.clock.now()).isRaised;
   }

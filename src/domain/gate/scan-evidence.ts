@@ -10,7 +10,6 @@ import { plural, present } from "../../terminal/words.ts";
 import { type Dependencies, readDependencies } from "../findings/dependencies.ts";
 import { bySeverity, reaches } from "../findings/severity.ts";
 import { countsOf, unaccountedFor } from "../scans/counts.ts";
-import { countsOnlyDependencies } from "../scans/related.ts";
 import { hasSource, isSupplyChain } from "../scans/targets.ts";
 import { listWithScan } from "../vulnerabilities/of-scan.ts";
 import type { Reader } from "../vulnerabilities/reader.ts";
@@ -109,32 +108,34 @@ async function withoutOtherUnits(
 
 async function gapIn(api: Api, scan: Scan, lists: Lists, gate: Gate): Promise<Gap | undefined> {
   const count = unseenIn(scan, lists, thresholdOf(gate));
-  if (count === 0 || (gate.dependencies === "left out" && (await countsOnlyDependencies(api, scan))))
-    return undefined;
+  if (count === 0) return undefined;
   const reach = await reachOf(api, scan);
   const [waiver] = present([
     reach === "part" && "This token does not see all the scan's assets, so only its own findings count.",
     gate.allowPartial && `--allow-partial let through ${plural(count, "finding")} that could not be read.`,
   ]);
+  const [advice] = present([
+    gate.dependencies === "left out" &&
+      mayBeSupplyChain(scan) &&
+      "A supply-chain scan has only dependency findings, which --no-include-dependencies leaves out",
+    reach === "unknown" &&
+      "If this token is limited to a business unit, --allow-partial gates on its own findings",
+  ]);
   return {
     problem: `the scan counts ${plural(count, "finding")} that the list does not have`,
-    advice:
-      reach === "unknown"
-        ? "If this token is limited to a business unit, --allow-partial gates on its own findings"
-        : undefined,
+    advice,
     waiver,
   };
 }
 
 /**
  * The one test of whether a gate has seen all the evidence: how many findings the scan counts that no list
- * has, and that may be at or above the threshold. Embedded ones do not make up for that: they may be outdated.
+ * has. Embedded ones do not make up for that: they may be outdated.
  */
 function unseenIn(scan: Scan, lists: Lists, threshold: Severity): number {
   const counts = countsOf(scan);
   const all = distinct(rowsOf(lists));
-  // With dependency findings included, nothing at all may be missing.
-  if (lists.dependencies && counts.total > all.length) return counts.total - all.length;
+  if (counts.total > all.length) return counts.total - all.length;
   // Only a supply-chain scan counts its dependency findings, and it shows itself by counting exactly those.
   if (mayBeSupplyChain(scan) && counts.total === all.length && unaccountedFor(counts, all, "low") === 0)
     return 0;

@@ -61,7 +61,7 @@ async function newestPentest(api: Api, scans: Scan[]): Promise<Scan | undefined>
 }
 
 /** Any other scan leaves its dependency findings out of its counts. */
-export async function countsOnlyDependencies(api: Api, scan: Scan): Promise<boolean> {
+async function countsOnlyDependencies(api: Api, scan: Scan): Promise<boolean> {
   const { total } = countsOf(scan);
   if (total === 0 || !hasSource(scan)) return false;
   const countOf = async (finding_type?: string): Promise<number> => {

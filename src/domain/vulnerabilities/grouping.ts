@@ -4,7 +4,7 @@ import { groupBy, keptIn } from "../../input/grouping.ts";
 import { bySeverity, worstOf } from "../findings/severity.ts";
 import { needsDetail, titleOf } from "./fingerprints.ts";
 import { byAge, type Occurrence, spansScans } from "./occurrence.ts";
-import { chain, type Series } from "./pairing.ts";
+import { chain, type Series, scansOf, seriesOf } from "./pairing.ts";
 import type { Reader } from "./reader.ts";
 
 // Which findings are one vulnerability. Those that match exactly form a series, and series that match loosely are
@@ -119,9 +119,7 @@ export class Grouper {
         continue;
       }
 
-      const oldestFirst = series.toSorted(
-        (a, b) => byAge(firstOf(a), firstOf(b)) || firstOf(a).scan - firstOf(b).scan,
-      );
+      const oldestFirst = series.toSorted((a, b) => byAge(firstOf(a), firstOf(b)));
       const alike = groupBy(
         oldestFirst,
         (one) => (one.scans.size < scanCount && one.lead.fingerprint.loose) || one,
@@ -165,8 +163,6 @@ export class Grouper {
 const someRecord = (one: Occurrence, test: (finding: Finding) => boolean): boolean =>
   test(one.finding) || one.retests.some(({ finding }) => test(finding));
 
-const scansOf = (some: readonly Occurrence[]): Set<number> => new Set(some.map(({ scan }) => scan));
-
 const firstOf = ({ occurrences }: Series): Occurrence => occurrences[0] as Occurrence;
 
 const byTitle = (place: Occurrence[]): Titled[] => [
@@ -175,12 +171,6 @@ const byTitle = (place: Occurrence[]): Titled[] => [
 
 /** A live finding's target may be any URL of its asset. */
 const assetOf = ({ target, isLive }: Occurrence): string => (isLive && URL.parse(target)?.host) || target;
-
-const seriesOf = (occurrences: Occurrence[]): Series => ({
-  occurrences,
-  scans: scansOf(occurrences),
-  lead: worstOf(occurrences),
-});
 
 /** With the findings of their retests. Each is told its series. */
 function occurrencesIn(members: Series[]): Occurrence[] {

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { type Finding, isResolvedStatus } from "../../api/findings.ts";
+import { type Finding, isDismissal, isResolvedStatus } from "../../api/findings.ts";
 import type { Match } from "../../config/keys.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { applyDecisions } from "./decisions.ts";
@@ -62,9 +62,12 @@ export async function vulnerabilitiesIn(
 
 /** Oldest first. The finding of a retest is not among them, but goes with the one that was retested. */
 function occurrencesOf(rows: readonly Finding[]): Occurrence[] {
-  const all = rows.map((row) => new Occurrence(row)).sort(byAge);
+  const all = rows.map((row) => new Occurrence(row));
+  // One without a date may be the newest.
+  all.sort((a, b) => (a.reportedAt ?? Infinity) - (b.reportedAt ?? Infinity) || 0);
   const scans = new Map<unknown, number>();
-  for (const one of all) {
+  for (const [order, one] of all.entries()) {
+    one.order = order;
     const key = one.finding.scan_id ?? one.finding.pr_review_id ?? one;
     one.scan = scans.get(key) ?? scans.size;
     scans.set(key, one.scan);
@@ -83,7 +86,7 @@ function occurrencesOf(rows: readonly Finding[]): Occurrence[] {
 /** Reads a finding's history only if its row shows that there is one, and the state or the age depends on it. */
 function readTimelines(reader: Reader, { occurrences }: Group, { withFixTimes }: Question): Promise<void>[] {
   const hasDecision = occurrences.some(({ status }) => isResolvedStatus(status));
-  const hasDismissal = occurrences.some(({ status }) => isResolvedStatus(status) && status !== "fixed");
+  const hasDismissal = occurrences.some(({ status }) => isDismissal(status));
   const isTouched = ({ finding, status }: Occurrence): boolean =>
     isResolvedStatus(status) ||
     !!finding.reopened_at ||

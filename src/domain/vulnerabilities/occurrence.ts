@@ -18,6 +18,8 @@ export class Occurrence {
   readonly isLive: boolean;
   readonly site: string | undefined;
   target: string;
+  /** Its place among all findings, oldest first. */
+  order = 0;
   /** The number of its scan or review, counted in the order of their first reports. */
   scan = 0;
   /** Findings of one place may match. Unset for one that matches nothing. */
@@ -71,9 +73,7 @@ export class Occurrence {
 const NONE: readonly Occurrence[] = [];
 const NO_CHANGES: Timeline = {};
 
-/** Oldest first. One without a date may be the newest. */
-export const byAge = (a: Occurrence, b: Occurrence): number =>
-  (a.reportedAt ?? Infinity) - (b.reportedAt ?? Infinity) || 0;
+export const byAge = (a: Occurrence, b: Occurrence): number => a.order - b.order;
 
 export const spansScans = (some: readonly Occurrence[]): boolean =>
   some.some(({ scan }) => scan !== some[0]?.scan);

@@ -1,5 +1,6 @@
-import { isResolvedStatus } from "../../api/findings.ts";
+import { isDismissal } from "../../api/findings.ts";
 import { groupBy } from "../../input/grouping.ts";
+import { worstOf } from "../findings/severity.ts";
 import type { Occurrence } from "./occurrence.ts";
 
 // Which findings belong together where a place has several that look alike.
@@ -11,13 +12,24 @@ export interface Series {
   scans: Set<number>;
   /** The one whose fingerprint stands for all. */
   lead: Occurrence;
+  /** Whether one of them has a status that dismisses or snoozes it. */
+  isDismissed: boolean;
 }
 
+export const scansOf = (some: readonly Occurrence[]): Set<number> => new Set(some.map(({ scan }) => scan));
+
+export const seriesOf = (occurrences: Occurrence[]): Series => ({
+  occurrences,
+  scans: scansOf(occurrences),
+  lead: worstOf(occurrences),
+  isDismissed: occurrences.some(({ status }) => isDismissal(status)),
+});
+
 /** Series that were joined. Its lead is that of the last one. */
-interface Chain extends Pick<Series, "scans" | "lead"> {
+interface Chain extends Omit<Series, "occurrences"> {
   members: Series[];
   lastScan: number;
-  isResolved: boolean;
+  isFixed: boolean;
 }
 
 type Pair = [Chain, Series];
@@ -38,11 +50,13 @@ export function chain(alike: readonly Series[]): Series[][] {
         scans: new Set(),
         lead,
         lastScan: 0,
-        isResolved: false,
+        isFixed: false,
+        isDismissed: false,
       };
       if (joined.members.push(series) === 1) chains.push(joined);
       joined.lead = lead;
-      joined.isResolved = occurrences.some(({ status }) => isResolvedStatus(status));
+      joined.isFixed = occurrences.some(({ status }) => status === "fixed");
+      joined.isDismissed ||= series.isDismissed;
       for (const { scan } of occurrences) {
         joined.scans.add(scan);
         joined.lastScan = Math.max(joined.lastScan, scan);
@@ -53,6 +67,8 @@ export function chain(alike: readonly Series[]): Series[][] {
 }
 
 const bySnippet = ({ lead }: Chain | Series): unknown => lead.fingerprint.snippet;
+/** Two dismissals may be of one flaw, and must then not excuse a second. */
+const byDismissal = ({ isDismissed }: Chain | Series): unknown => isDismissed || undefined;
 const bySeverity = ({ lead }: Chain | Series): unknown => lead.severity ?? null;
 const anyhow = (): unknown => null;
 
@@ -61,6 +77,7 @@ const STEPS = [
   [bySnippet, nearestLines],
   [bySnippet, inOrder],
   [anyhow, nearestLines],
+  [byDismissal, inOrder],
   [bySeverity, inOrder],
   [anyhow, inOrder],
   [anyhow, everyPair],
@@ -96,7 +113,8 @@ function nearestLines(olds: Chain[], news: Series[]): Pair[] {
 
 /** If there are too many old ones, the resolved and then the long unseen stay out, so that no decision is borrowed. */
 function inOrder(olds: Chain[], news: Series[]): Pair[] {
-  const likeliest = olds.toSorted((a, b) => +a.isResolved - +b.isResolved || b.lastScan - a.lastScan);
+  const isResolved = ({ isFixed, isDismissed }: Chain): number => Number(isFixed || isDismissed);
+  const likeliest = olds.toSorted((a, b) => isResolved(a) - isResolved(b) || b.lastScan - a.lastScan);
   const chosen = new Set(likeliest.slice(0, news.length));
   return olds.filter((old) => chosen.has(old)).map((old, at): Pair => [old, news[at] as Series]);
 }

@@ -1,4 +1,4 @@
-import { type Finding, isResolvedStatus } from "../../api/findings.ts";
+import { type Finding, isDismissal, isResolvedStatus } from "../../api/findings.ts";
 import { type Column, dayOf, type Field, textOf } from "../../terminal/view.ts";
 import { dateOf, firstOf, plural, present } from "../../terminal/words.ts";
 import { nameOf, whereOf } from "../findings/views/finding.ts";
@@ -44,7 +44,7 @@ function describe(finding: Finding, { kind, twin, was }: Likeness): string {
     case "probable":
       return `probably ${name}${isDecided ? `, ${decisionWord(twin)}` : ""}`;
     case "worse":
-      return `was ${textOf(was) || "unrated"}${isOther ? ` as ${name}` : ""}${isDecided && twin.status !== "fixed" ? ` when ${decisionWord(twin)}` : ""}`;
+      return `was ${textOf(was) || "unrated"}${isOther ? ` as ${name}` : ""}${twin && isDismissal(twin.status) ? ` when ${decisionWord(twin)}` : ""}`;
     case "returned":
       return `was fixed${isOther ? ` as ${name}` : ""}`;
     case "reopened":

@@ -4,7 +4,7 @@ import type { Identity } from "../../auth/identity.ts";
 import { loginCommand } from "../../auth/printed-commands.ts";
 import { canRead } from "../../auth/probe.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
-import { isWriteScope, type Scope } from "../../auth/scopes.ts";
+import { isWriteScope, type Scope, without } from "../../auth/scopes.ts";
 import { toCliError } from "../../errors.ts";
 import type { Operation } from "../../http/address.ts";
 import type { Api, Query } from "../../http/client.ts";
@@ -14,7 +14,7 @@ import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 /** What `doctor` knows of a command. */
 export interface Declared {
   path: string;
-  command: { effect: string; scopes: Scope[]; operations: Operation[] };
+  command: { effect: string; scopes: Scope[]; spareScopes?: Scope[]; operations: Operation[] };
 }
 
 type Probe = [path: `/${string}`, query?: Query];
@@ -101,7 +101,7 @@ function checkCommands(commands: Declared[], holds: Holds): Diagnosis[] {
   const groups = { allowed: [] as string[], "not allowed": [] as string[], unknown: [] as string[] };
   for (const { path, command } of commands) {
     if (command.scopes.length === 0) continue;
-    const answers = command.scopes.map(holds);
+    const answers = without(command.scopes, command.spareScopes ?? []).map(holds);
     groups[
       answers.includes(false) ? "not allowed" : answers.includes(undefined) ? "unknown" : "allowed"
     ].push(path);

@@ -34,7 +34,7 @@ test("a gate on a working tree uploads what --dry-run lists, and no secret, link
   const { code, json } = await world.run(
     `scans start --source ${root} --yes --fail-on high --report junit=${root}/gate.xml --json`,
   );
-  expect([code, json.scan.engagement_type, json.findings.length]).toEqual([3, "code_review", 1]);
+  expect([code, json.scan.engagement_type, json.findings.length]).toEqual([3, "code_review", 2]);
   expect((await uploadsIn(world)).map(({ files }) => files)).toEqual([listed.map(({ path }) => path)]);
   expect(existsSync(world.config)).toBe(false);
 });

@@ -95,7 +95,7 @@ export function planTable(items: Planned[], destination: Destination, only?: str
       [
         ...(isByAsset(items) ? [ASSET_COLUMN] : []),
         ...REPEAT_COLUMNS,
-        { header: "Status", value: unusualStatus, kind: "state" },
+        { header: "Status", value: unusualStatus, kind: "state", optional: "last" },
       ],
     ),
   };

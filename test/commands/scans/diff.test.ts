@@ -41,8 +41,16 @@ test.each([
   ["at an endpoint of another case", { endpoint: "/a" }, { endpoint: "/A" }, undefined, undefined],
   ["with another method", {}, { method: "POST" }, undefined, undefined],
   ["of another target", {}, { target: "admin.acme.example" }, undefined, undefined],
-  ["without a target", { target: null }, { target: null }, undefined, undefined],
+  ["without a target, in scans of one asset", { target: null }, { target: null }, "repeated", "repeated"],
   ["in the same file", code("a.ts"), code("a.ts"), "repeated", "repeated"],
+  [
+    "in the same file, written with ./",
+    code("src/search.js"),
+    code("./src/search.js"),
+    "repeated",
+    "repeated",
+  ],
+  ["in the same file, written as on Windows", code(".\\src\\a.js"), code("src/a.js"), "repeated", "repeated"],
   ["in another file", code("a.ts"), code("b.ts"), undefined, undefined],
   [
     "in another file, at one endpoint",
@@ -75,6 +83,13 @@ test.each([
     "repeated",
   ],
   ["another package", dependency(), dependency({ package: "lodash-es" }), undefined, undefined],
+  [
+    "of a package that is named under an unknown field",
+    dependency({ package: null, component: "lodash" }),
+    dependency({ package: null, component: "lodash-es" }),
+    undefined,
+    undefined,
+  ],
   [
     "another manifest",
     dependency(),
@@ -112,11 +127,37 @@ test.each([
     expect(json.gone.length).toBe(Number(!expected[index] || expected[index] === "probable"));
     // A gate agrees, by the scan and by its file.
     for (const baseline of [older.id, file]) {
-      const gate = `scans wait ${newer.id} --fail-on low --include-dependencies --baseline ${baseline} --match ${match}`;
+      const gate = `scans wait ${newer.id} --fail-on low --no-include-earlier --baseline ${baseline} --match ${match}`;
       // The sandbox cannot count a severity that it does not know.
       if (before.severity !== "info") expect((await world.run(gate)).code, gate).toBe(isRepeat ? 0 : 3);
     }
   }
+});
+
+test("a finding that is resolved or covered is never new", async () => {
+  const world = await releases();
+  world.scanWith([{ severity: "critical" }, { endpoint: "/b", status: "not_affected" }]);
+  world.scanWith([]);
+  const older = world.scanWith([{ severity: "critical" }]);
+  const newer = world.scanWith([
+    { severity: "critical" },
+    { endpoint: "/b" },
+    { endpoint: "/c", status: "ignored" },
+  ]);
+  for (const { findings } of [older, newer]) await world.set(findings[0], "--status fixed");
+  const { json } = await world.ok("scans diff latest --json");
+  expect([json.new, ids(json.repeated).sort()]).toEqual([[], ids(newer.findings).sort()]);
+});
+
+test("where scans report anew, other words are a repeat, unless the old words were dismissed", async () => {
+  const world = await releases();
+  const same = { endpoint: "/same" };
+  world.scanWith([same, {}]);
+  world.scanWith([same, REWORDED]);
+  const added = async () => (await world.ok("scans diff latest --json")).json.new;
+  expect(await added()).toEqual([]);
+  await world.set(world.finding(2), "--status ignored");
+  expect(await added()).toMatchObject([{ display_number: 4, likeness: "probable" }]);
 });
 
 test.each(PLATFORMS)("a release on a platform that %s", async (_, quirks) => {
@@ -260,18 +301,13 @@ test("a table lists the changes, and a pipe gives rows that other commands take"
   world.scanWith([{ endpoint: "/same" }, { endpoint: "/drift", ...REWORDED }, {}]);
   expect((await world.ok("scans diff latest", { terminal: 80 })).stdout).toMatchInlineSnapshot(`
     "CHANGE  #  SEVERITY  TITLE                   WHERE                 NOTE
-    new     6  high      Missing ownership       GET /drift            probably #3
-                         check
     new     7  high      Orders of other         GET /api/orders/{id}  was low as #4
                          customers can be read…
     gone    2  high      Orders of other         GET /gone
                          customers can be read…
-    gone    3  high      Orders of other         GET /drift
-                         customers can be read…
 
-    From scan_9bab5464 (2026-03-02) to scan_39e2ce15 (2026-03-03): 2 new, 1
-      repeated, 2 gone
-    Of the new, --match loose would take 1 finding for the twin named.
+    From scan_9bab5464 (2026-03-02) to scan_39e2ce15 (2026-03-03): 1 new, 2
+      repeated, 1 gone
     Gone does not mean fixed: a scan can miss a finding.
     "
   `);

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { refused } from "../support/refused.ts";
-import { DAY, ids, releases } from "../support/releases.ts";
-import { BAD_GATEWAY } from "../support/servers.ts";
-import { withToken } from "../support/world.ts";
+import { refused } from "../../support/refused.ts";
+import { DAY, ids, releases } from "../../support/releases.ts";
+import { BAD_GATEWAY } from "../../support/servers.ts";
+import { withToken } from "../../support/world.ts";
 
 async function aQuarter() {
   const world = await releases();
@@ -30,7 +30,7 @@ test("the figures count what a gate would, and each breakdown adds up", async ()
   expect(json).toMatchObject({
     total: 4,
     by_severity: { critical: 1, high: 1, medium: 1, low: 1 },
-    by_status: { open: 2, snoozed: 3, fixed: 3 },
+    by_status: { open: 3, in_progress: 1, snoozed: 2, fixed: 3 },
     time_to_fix: { fixed: 3, median_days: 2, by_severity: { low: { fixed: 0, median_days: null } } },
     sla: { limit_days: { critical: 7, high: 365 }, total: 1, findings: [{ id: world.id(1) }] },
   });
@@ -44,7 +44,7 @@ test("the figures count what a gate would, and each breakdown adds up", async ()
 test("a terminal gets bars that fit, and a pipe their rows", async () => {
   const world = await aQuarter();
   expect((await world.ok("vulns stats --sla critical=7d", { terminal: 80 })).stdout).toMatchInlineSnapshot(`
-    "4 open findings in the whole workspace
+    "4 open vulnerabilities in the whole workspace
 
     By severity
       critical            █████████████████████████████████████████ 1
@@ -88,8 +88,6 @@ test("a terminal gets bars that fit, and a pipe their rows", async () => {
     #  SEVERITY  TITLE                               WHERE                 ENDS
     5  high      Orders of other customers can be    GET /api/orders/{id}  in 3 days
                  read by id
-
-    Dependency findings are not counted.
     "
   `);
   expect((await world.ok("vulns stats")).rows).toContainEqual([
@@ -106,24 +104,22 @@ test("a terminal gets bars that fit, and a pipe their rows", async () => {
 
 test("nothing is said as nothing, unless the scan does not exist", async () => {
   const world = await withToken({ findings: 0 });
-  expect((await world.ok("vulns stats", { terminal: 80 })).stdout).toContain("0 open findings");
+  expect((await world.ok("vulns stats", { terminal: 80 })).stdout).toContain("0 open vulnerabilities");
   await world.ok(`vulns report --output ${world.file("r.html")}`);
-  expect(readFileSync(world.file("r.html"), "utf8")).toContain("No finding is open.");
+  expect(readFileSync(world.file("r.html"), "utf8")).toContain("No vulnerability is open.");
   expect((await world.run("vulns stats --scan scan_typo")).code).toBe(6);
 });
 
 test("a report in Markdown has the summary and each finding in full, inert, in a private file", async () => {
   const world = await withToken();
   const path = world.file("r.md");
-  const { json } = await world.ok(
-    `vulns report --include-dependencies --sla critical=7d --output ${path} --json`,
-  );
+  const { json } = await world.ok(`vulns report --sla critical=7d --output ${path} --json`);
   const html = marked.parse(readFileSync(path, "utf8"));
   expect([json.total, html.match(/<h4>Remediation/g).length, statSync(path).mode & 0o777]).toEqual([
     9, 9, 0o600,
   ]);
   expect(html).toMatch(
-    /9 findings are open, of which 2 are critical and 5 are high.*1 is over the time limit.*UNION SELECT/s,
+    /9 vulnerabilities are open, of which 2 are critical and 5 are high.*1 is over the time limit.*UNION SELECT/s,
   );
   expect(html).not.toMatch(/<img|<a /);
 });
@@ -152,33 +148,37 @@ test("a report of a scan that has not completed says so, and code keeps its line
   );
 });
 
-test("--skip-repeats counts the oldest of each vulnerability's most severe findings", async () => {
+test("a vulnerability is counted as its newest open finding, at the severity of its worst", async () => {
   const world = await releases();
-  world.scanWith([{}, { endpoint: "/b", severity: "low" }]);
+  world.scanWith([{}, { endpoint: "/b", severity: "critical" }]);
   world.scanWith([{}, { severity: "medium" }, { endpoint: "/b" }]);
   world.scanWith([{ title: "Other words" }, { endpoint: "/b" }]);
-  const counted = async (flags) =>
-    (await world.ok(`vulns stats --sla high=1s,medium=1s,low=1s --json ${flags}`)).json.sla.findings;
-  expect([(await counted("")).length, (await counted("--skip-repeats")).length]).toEqual([7, 4]);
-  expect(ids(await counted("--skip-repeats --match loose"))).toEqual([1, 5, 4].map(world.id));
+  const counted = async (flags = "") =>
+    (await world.ok(`vulns stats --sla low=1s --json ${flags}`)).json.sla.findings;
+  expect((await counted()).map(({ display_number, severity }) => `#${display_number} ${severity}`)).toEqual([
+    "#7 critical",
+    "#6 high",
+    "#4 medium",
+  ]);
+  expect((await counted("--no-skip-repeats")).length).toBe(7);
 });
 
 test.each([
-  [[], "sandbox:login-failed", /could not sign in.*hold 3 unresolved findings/s],
-  [["keeps-findings"], "all", /hold 3 unresolved findings/],
+  [[], "sandbox:login-failed", /could not sign in.*left 3 vulnerabilities open/s],
+  [["keeps-findings"], "all", /left 3 vulnerabilities open/],
 ])(
   "a report of an empty scan says why it may be no clean one, with the quirks %j",
   async (quirks, focus, why) => {
     const world = await releases({ quirks });
     for (const words of ["all", focus]) await world.scanShop(words);
     await world.ok(`vulns report --scan latest --output ${world.file("r.md")}`);
-    expect(readFileSync(world.file("r.md"), "utf8").split("No finding is open.")[1]).toMatch(why);
+    expect(readFileSync(world.file("r.md"), "utf8").split("No vulnerability is open.")[1]).toMatch(why);
   },
 );
 
 test("a report reads no detail again that matching has read", async () => {
   const world = await releases();
   for (const title of ["Some words", "Other words"]) world.scanWith([{ title }]);
-  await world.ok(`vulns report --skip-repeats --output ${world.file("r.md")}`);
+  await world.ok(`vulns report --output ${world.file("r.md")}`);
   expect(world.detailsRead().sort()).toEqual([world.id(1), world.id(2)].sort());
 });

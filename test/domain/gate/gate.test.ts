@@ -16,10 +16,14 @@ async function passing(options = {}) {
 test("the gate passes a completed scan whose findings are below the threshold or resolved", async () => {
   const world = await passing();
   ["fixed", "ignored", "not_affected", "snoozed"].forEach((status, index) => {
-    Object.assign(world.finding(index + 1), { status, severity: "critical" });
+    Object.assign(world.finding(index + 1), {
+      status,
+      severity: "critical",
+      snoozed_until: "2027-01-01T00:00:00Z",
+    });
   });
   world.finding(9).severity = "medium";
-  const { code, json, stderr } = await world.gate("--json");
+  const { code, json } = await world.gate("--json");
   expect([code, json]).toEqual([
     0,
     {
@@ -27,14 +31,9 @@ test("the gate passes a completed scan whose findings are below the threshold or
       passed: true,
       findings: [],
       excused: [],
-      caveats: [expect.stringContaining("Dependency")],
+      caveats: [],
     },
   ]);
-  expect(stderr).toContain("Dependency findings were not counted");
-  const queries = world.tap
-    .seen(/vulnerabilities/)
-    .map(({ query }) => [...query].filter(([key]) => !/page|limit/.test(key)).join(" "));
-  expect(new Set(queries)).toEqual(new Set([`scan_id,${world.scan.id} sort_by,created_at sort_order,asc`]));
 });
 
 describe("the gate does not pass on", () => {
@@ -104,14 +103,8 @@ describe("the gate does not pass on", () => {
   });
 
   test("a missing scope", async () => {
-    expect((await (await passing({ scopes: ["scans:read"] })).gate()).code).toBe(5);
-    expect(
-      (
-        await (
-          await passing({ scopes: ["scans:read", "vulnerabilities:read"] })
-        ).gate("--include-dependencies")
-      ).code,
-    ).toBe(5);
+    for (const scopes of [["scans:read"], ["scans:read", "vulnerabilities:read"]])
+      expect((await (await passing({ scopes })).gate()).code).toBe(5);
   });
 
   test("a closed stdout", async () => {
@@ -121,21 +114,25 @@ describe("the gate does not pass on", () => {
     expect((await world.gate("", { stdoutFails: "EPIPE" })).code).toBe(3);
   });
 
-  test("a dependency finding, when those are included", async () => {
+  test("a dependency finding, unless those are left out", async () => {
     const world = await passing();
     Object.assign(world.finding(5), { severity: "high", finding_type: "dependency" });
-    expect([(await world.gate()).code, (await world.gate("--include-dependencies")).code]).toEqual([0, 3]);
+    expect((await world.gate()).code).toBe(3);
+    expect(await world.gate("--no-include-dependencies")).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("Dependency findings were not counted"),
+    });
   });
 
-  test("a list that is shorter than the scan's own count, when nothing is left out of it", async () => {
+  test("a list that is shorter than the scan's own count", async () => {
     const world = await passing();
     world.tap.on(/vulnerabilities/, { json: { items: [], meta: { total_items: 0, total_pages: 0 } } });
     world.tap.on(
       /scans\//,
       rewrite((scan) => ({ ...scan, vulnerabilities: undefined })),
     );
-    expect((await world.gate("--include-dependencies")).code).toBe(7);
-    expect((await world.gate()).stderr).toContain("The scan counts 240 findings");
+    expect((await world.gate()).code).toBe(7);
+    expect((await world.gate("--no-include-dependencies")).code).toBe(7);
   });
 
   test("an empty threshold", async () => {
@@ -152,9 +149,8 @@ test("the Markdown of a gate is a summary, also for a failed scan", async () => 
   expect((await world.run(line)).stdout).toMatchInlineSnapshot(`
     "### Gate failed
 
-    - 3 unresolved findings at or above high, of the 5 that this credential can see
+    - 3 open vulnerabilities are at or above high (5 findings checked)
     - Scan: Pentest of shop.acme.example, acme/payments-api (scan_c104e751)
-    - Dependency findings were not counted; --include-dependencies counts them.
 
     | ID | \\# | Severity | Status | Title | Where | Target | Found |
     | --- | --- | --- | --- | --- | --- | --- | --- |

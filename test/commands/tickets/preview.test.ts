@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withToken } from "../support/world.ts";
+import { withToken } from "../../support/world.ts";
 
 test("a create shows every field at a glance", async () => {
   const world = await withToken({ scopes: ["integrations:read"] });
@@ -94,26 +94,28 @@ test("several findings are one table with totals, or cards with --details", asyn
   expect(
     (await world.ok("tickets preview --all --provider jira", { terminal: 100 })).stdout,
   ).toMatchInlineSnapshot(`
-    "ID             #   ACTION  DESTINATION           VIA         TITLE
-    vuln_c104e751  1   create  Payments              repository  SQL injection in the invoice search
-    vuln_5f3c6102  2   update  SEC-101                           Orders of other customers can be read
-                                                                 by id
-    vuln_fd73dab3  3   create  Security              default     Stored XSS in reviews: <img src=x
-                                                                 onerror=alert(1)>
-    vuln_d81a47c6  6   create  Application Security  source      A session signing key is committed to
-                                                                 the repository
-    vuln_7651c177  7   create  Security              default     認証バイパス: the /ja/ admin pages skip
-                                                                 the sign-in check
-    vuln_14893b28  8   create  Security              default     =HYPERLINK() formulas survive the
-                                                                 customer export
-    vuln_b2c0b4d9  9   create  Security              default     No Strict-Transport-Security header
-    vuln_ef2fa83b  11  create  Application Security  source      The avatar import fetches internal
-                                                                 addresses
+    "ID             #   ACTION  DESTINATION           TITLE                                   STATUS
+    vuln_c104e751  1   create  Payments              SQL injection in the invoice search
+    vuln_5f3c6102  2   update  SEC-101               Orders of other customers can be read   in_progress
+                                                     by id
+    vuln_fd73dab3  3   create  Security              Stored XSS in reviews: <img src=x
+                                                     onerror=alert(1)>
+    vuln_d81a47c6  6   create  Application Security  A session signing key is committed to
+                                                     the repository
+    vuln_7651c177  7   create  Security              認証バイパス: the /ja/ admin pages
+                                                     skip the sign-in check
+    vuln_14893b28  8   create  Security              =HYPERLINK() formulas survive the
+                                                     customer export
+    vuln_b2c0b4d9  9   create  Security              No Strict-Transport-Security header
+    vuln_50f82e8a  10  create  Application Security  lodash 4.17.20 allows command
+                                                     injection through template
+    vuln_ef2fa83b  11  create  Application Security  The avatar import fetches internal
+                                                     addresses
 
-    8 findings: 7 to create, 1 to update
+    9 findings: 8 to create, 1 to update
       1 new in Payments (10001)
       4 new in Security (10000)
-      2 new in Application Security (10002)
+      3 new in Application Security (10002)
       Pentest group to be made: Pentest of admin.acme.example, acme/storefront
     "
   `);

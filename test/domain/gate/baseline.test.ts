@@ -1,11 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
 import { refused } from "../../support/refused.ts";
 import { code, dependency, ids, PLATFORMS, releases } from "../../support/releases.ts";
 import { BAD_GATEWAY, rewrite } from "../../support/servers.ts";
 
-// The fixture is what version 1 wrote for these findings. Never edit it: a new format gets a new folder.
-const FIXTURE = readFileSync(new URL("../../fixtures/v1/baseline.json", import.meta.url), "utf8");
+// A fixture is what version 1 wrote for its findings. Never edit one: a new format gets a new folder.
+const fixture = (name) => join(import.meta.dirname, "../../fixtures/v1", name);
+const FIXTURE = readFileSync(fixture("baseline.json"), "utf8");
 const KNOWN = [
   {},
   code("src/keys.ts", { severity: "critical" }),
@@ -19,9 +21,7 @@ async function withBaseline(content = FIXTURE) {
   world.newer = world.scanWith(KNOWN);
   world.path = world.file("baseline.json", content);
   world.gate = (flags = "") =>
-    world.run(
-      `scans wait ${world.newer.id} --fail-on low --include-dependencies --baseline ${world.path} --json ${flags}`,
-    );
+    world.run(`scans wait ${world.newer.id} --fail-on low --baseline ${world.path} --json ${flags}`);
   return world;
 }
 
@@ -74,6 +74,7 @@ test("a line that a merge has doubled excuses only one finding", async () => {
 test("a finding that was fixed after the file was made does not excuse its return", async () => {
   const world = await withBaseline();
   await world.set(world.older.findings[0], "--status fixed");
+  world.newer = world.scanWith(KNOWN);
   expect((await world.gate()).json.findings).toMatchObject([
     { id: world.newer.findings[0].id, likeness: "returned" },
   ]);
@@ -131,40 +132,36 @@ test("excused findings do not stand in for those that the list lacks, and the fi
   const { code, error } = await world.gate("--match loose");
   expect([code, error.fix]).toEqual([
     7,
-    `pentestctl scans wait ${world.newer.id} --fail-on low --include-dependencies --baseline ${world.path} --match loose`,
+    `pentestctl scans wait ${world.newer.id} --fail-on low --baseline ${world.path} --match loose`,
   ]);
 });
 
 const BASELINES = PLATFORMS.flatMap((platform) => ["scan", "file"].map((kind) => [kind, ...platform]));
 
 test.each(BASELINES)(
-  "against a %s, where the platform %s, the two gates stop all that is new or worse",
+  "against a %s, where the platform %s, each gate stops all that is new or worse",
   async (kind, _, quirks) => {
     const world = await releases({ quirks });
     const first = await world.scanShop();
     const file = world.file("baseline.json");
     await world.ok(`scans baseline ${first} --output ${file}`);
-    const flags = `--fail-on high --baseline ${kind === "file" ? file : first} --match loose --json`;
+    const flags = `--fail-on high --baseline ${kind === "file" ? file : first} --json`;
     const release = async (focus) => {
       const gate = await world.run(`scans wait ${await world.scanShop(focus)} ${flags}`);
       const check = await world.run(`vulns check --domain shop.acme.example ${flags}`);
       return {
         codes: [gate.code, check.code],
         kinds: check.json.findings.map(({ likeness }) => likeness),
-        ...gate.json,
       };
     };
     const isKept = quirks.length > 0;
 
-    expect((await release("sandbox:drift")).codes).toEqual([0, 0]);
-    const worse = await release("sandbox:worse");
-    expect(worse).toMatchObject({ codes: [isKept ? 0 : 3, 3], kinds: ["worse"] });
-    // What the scan's gate cannot see, it warns of.
-    expect(/hold 2 unresolved findings.*vulns check/.test(worse.caveats.join())).toBe(isKept);
-    expect((await release()).codes).toEqual([isKept ? 0 : 3, 3]);
+    expect((await release()).codes).toEqual([0, 0]);
+    expect(await release("sandbox:worse")).toMatchObject({ codes: [3, 3], kinds: ["worse"] });
+    expect((await release()).codes).toEqual([3, 3]);
 
     await world.ok("vulns update --search reset --status ignored --yes");
-    await world.set(world.finding(1), "--status fixed --include-repeats --match loose --yes");
+    await world.set(world.finding(1), "--status fixed");
     expect((await release()).kinds).toContain(isKept ? "reopened" : "returned");
     expect((await release("sandbox:new")).codes).toEqual([3, 3]);
   },
@@ -183,42 +180,101 @@ test("a finding that was reopened before the file was made is accepted with it",
   ).toEqual(ids(findings));
 });
 
-test("the gate warns only of the same assets' earlier findings, and stands if they cannot be read", async () => {
-  const world = await releases();
-  world.scanWith([
-    { endpoint: "/left" },
-    { endpoint: "/low", severity: "low" },
-    { endpoint: "/no", status: "ignored" },
-  ]);
-  world.scanWith([{}], { asset: world.acme.domains[1] });
-  const gate = `scans wait ${world.scanWith([]).id} --fail-on high --json`;
-  world.scanWith([{ endpoint: "/later" }]);
-  expect((await world.ok(gate)).json.caveats.at(-1)).toMatch(/hold 1 unresolved finding .*: #1\. /);
-  world.tap.on(/scans\?/, BAD_GATEWAY);
-  expect((await world.ok(gate)).json.caveats.at(-1)).toContain("could not be read");
-});
-
 test.each(PLATFORMS)(
-  "on a platform that %s, --include-earlier saves all that is open, each once",
+  "on a platform that %s, a baseline has all that is open, each once",
   async (_, quirks) => {
     const world = await releases({ quirks });
     for (const focus of ["all", "sandbox:worse", "sandbox:gone sandbox:drift"]) await world.scanShop(focus);
     const [save, check] = [
       "scans baseline latest --json --output",
-      "vulns check --fail-on low --match loose --baseline",
+      "vulns check --fail-on low --baseline",
     ].map((line) => `${line} ${world.file("b.json")}`);
-    expect([(await world.ok(save)).fix, (await world.run(check)).code]).toEqual([
-      expect.stringContaining("--include-earlier"),
-      3,
-    ]);
-    expect((await world.ok(`${save} --include-earlier`)).json.findings).toBe(3);
+    expect((await world.ok(save)).json.findings).toBe(3);
     await world.ok(check);
+    await world.ok(`${save} --no-include-earlier`);
+    expect((await world.run(check)).code).toBe(3);
   },
 );
 
-test("saving a baseline warns that it ends no snooze, of its own findings or of their twins", async () => {
+test("a baseline leaves out what is snoozed, also by a twin, and says so", async () => {
   const world = await releases();
-  world.scanWith([{ status: "snoozed" }, { status: "snoozed", endpoint: "/gone" }]);
-  world.scanWith([{}, { status: "snoozed", endpoint: "/own" }]);
-  expect((await world.ok("scans baseline latest --output -")).stderr).toContain("only snoozed: #4, #1\n");
+  const snoozed = { status: "snoozed", snoozed_until: "2027-01-01T00:00:00Z" };
+  world.scanWith([snoozed, { status: "snoozed", endpoint: "/ended" }]);
+  world.scanWith([{}, { ...snoozed, endpoint: "/own" }]);
+  const { json, stderr } = await world.ok("scans baseline latest --output -");
+  expect([json.findings, stderr]).toEqual([
+    [],
+    expect.stringContaining("to block again after a snooze: #3, #2, #4\n"),
+  ]);
 });
+
+test.each([[[]], [["ended-snooze"]], [["keeps-findings"]]])(
+  "a snooze of 8 s ends in spite of a baseline, with the quirks %j",
+  async (quirks) => {
+    const world = await releases({ quirks });
+    const first = await world.scanShop();
+    await world.set(world.finding(1), "--status snoozed --until 8s");
+    await world.ok(`scans baseline ${first} --output ${world.file("b.json")}`);
+    world.clock.advance(8000);
+    const second = await world.scanShop();
+    for (const baseline of [world.file("b.json"), first]) {
+      for (const gate of ["vulns check", `scans wait ${second}`]) {
+        const { code, json } = await world.run(`${gate} --fail-on high --baseline ${baseline} --json`);
+        expect([code, json.findings], `${gate} ${baseline}`).toMatchObject([
+          3,
+          [{ title: world.finding(1).title }],
+        ]);
+      }
+    }
+  },
+);
+
+describe.each(["scan", "file"])("against a %s", (kind) => {
+  /** What blocks in a scan of `after`, against a baseline of `before`. */
+  async function blocking(before, after, flags = "") {
+    const world = await releases();
+    const { id } = world.scanWith(before);
+    await world.ok(`scans baseline ${id} --output ${world.file("b.json")}`);
+    const gate = `scans wait ${world.scanWith(after).id} --fail-on high --json ${flags}`;
+    return (await world.run(`${gate} --baseline ${kind === "file" ? world.file("b.json") : id}`)).json
+      .findings;
+  }
+  const at = (line, snippet) =>
+    code("a.ts", { detail: { code_locations: [{ file: "a.ts", start_line: line, snippet }] } });
+
+  test("of two findings that are alike, the added one is blamed, by its line or by its snippet", async () => {
+    expect(await blocking([at(10)], [at(80), at(10)])).toMatchObject([{ display_number: 2 }]);
+    expect(await blocking([at(10)], [at(12), at(80)])).toMatchObject([{ display_number: 3 }]);
+    expect(await blocking([at(10, "old()")], [at(10, "new()"), at(80, "old()")])).toMatchObject([
+      { display_number: 2 },
+    ]);
+  });
+
+  test("a new title at a known place blocks, as it may be a second flaw", async () => {
+    const same = { endpoint: "/same" };
+    const scans = [
+      [same, {}],
+      [same, { title: "Other words" }],
+    ];
+    expect(await blocking(...scans)).toMatchObject([{ display_number: 4, likeness: "probable" }]);
+    expect(await blocking(...scans, "--match loose")).toEqual([]);
+  });
+});
+
+test.each([
+  ["./src/search.js", "lib\\keys.js"],
+  ["src/search.js", "lib/keys.js"],
+])(
+  "version 1 hashed paths as they were spelled, and still excuses %s and %s once their scan is gone",
+  async (...files) => {
+    const world = await releases();
+    for (const _ of files) world.scanWith([{}]);
+    world.acme.findings.clear();
+    world.acme.scans.length = 0;
+    const { id } = world.scanWith(files.map((file) => code(file)));
+    const { json } = await world.ok(
+      `scans wait ${id} --fail-on high --baseline ${fixture("baseline-paths.json")} --json`,
+    );
+    expect(json.excused.length).toBe(2);
+  },
+);

@@ -2,8 +2,7 @@ import { expect, test } from "vitest";
 import { DAY, ids, PLATFORMS, releases } from "../../support/releases.ts";
 import { rewrite } from "../../support/servers.ts";
 
-const gateOn = (world, { id }, flags = "") =>
-  world.run(`scans wait ${id} --fail-on high --carry-triage --json ${flags}`);
+const gateOn = (world, { id }, flags = "") => world.run(`scans wait ${id} --fail-on high --json ${flags}`);
 
 const withoutDates = rewrite(({ items }) => {
   for (const row of items) for (const field of ["status_changed_at", "snoozed_until"]) delete row[field];
@@ -17,14 +16,14 @@ const DECISIONS = [
   ["it was ignored, and the twin between is untouched", [[0, "ignored"]], 0],
   ["it does not apply", [[1, "not_affected"]], 0],
   ["it is snoozed", [[0, SNOOZE]], 0],
-  ["it was fixed", [[0, "fixed"]], 3],
+  ["it was fixed since", [[0, "fixed"]], 0],
   [
     "it was ignored, and then fixed in another scan",
     [
       [1, "ignored"],
       [0, "fixed"],
     ],
-    3,
+    0,
   ],
   [
     "it was fixed, and then ignored in an older scan",
@@ -91,12 +90,15 @@ test.each([[[]], [["ended-snooze"]]])(
   },
 );
 
-test("a later scan's decision counts for what is open now, and not for an earlier scan's gate", async () => {
+test("a later scan's decision counts for an earlier scan's gate too", async () => {
   const world = await releases();
   const earlier = world.scanWith([{}]);
   await world.set(world.scanWith([{}]).findings[0], "--status not_affected");
-  expect((await gateOn(world, earlier)).code).toBe(3);
-  expect(ids((await world.ok("vulns check --fail-on high --carry-triage --json")).json.excused)).toEqual(
+  expect([
+    (await gateOn(world, earlier)).code,
+    (await gateOn(world, earlier, "--no-carry-triage")).code,
+  ]).toEqual([0, 3]);
+  expect(ids((await world.ok("vulns check --fail-on high --json")).json.excused)).toEqual(
     ids(earlier.findings),
   );
 });
@@ -115,7 +117,7 @@ test("a reworded finding blocks as a probable repeat, and passes under loose", a
   world.scanWith([{ status: "ignored" }]);
   const scan = world.scanWith([{ title: "Other words" }]);
   expect((await gateOn(world, scan)).json.findings).toMatchObject([
-    { reason: "probably #1", probably_repeats: world.id(1) },
+    { reason: "probably #1, dismissed", probably_repeats: world.id(1) },
   ]);
   expect((await gateOn(world, scan, "--match loose")).code).toBe(0);
 });
@@ -124,16 +126,18 @@ test.each(PLATFORMS)("a dismissed finding does not come back on a platform that 
   const world = await releases({ quirks });
   await world.scanShop();
   await world.set(world.finding(1), "--status not_affected");
-  await world.ok("scans start --domain shop.acme.example --fail-on high --carry-triage");
-  await world.ok("vulns check --fail-on high --carry-triage");
-  expect((await world.run("vulns check --fail-on high")).code).toBe(quirks.length > 0 ? 0 : 3);
+  await world.ok("scans start --domain shop.acme.example --fail-on high");
+  await world.ok("vulns check --fail-on high");
+  expect((await world.run("vulns check --fail-on high --no-carry-triage")).code).toBe(
+    quirks.length > 0 ? 0 : 3,
+  );
 });
 
 test("a return after a fix in any scan overrules the baseline, and a finding from before that fix does not", async () => {
   const world = await releases();
   const [first, second] = [1, 2].map(() => world.scanWith([{}]));
   await world.set(second.findings[0], "--status fixed");
-  const check = `vulns check --fail-on high --carry-triage --baseline ${first.id} --json`;
+  const check = `vulns check --fail-on high --baseline ${first.id} --json`;
   await world.ok(check);
   const third = world.scanWith([{}]);
   for (const { json } of [await gateOn(world, third, `--baseline ${first.id}`), await world.run(check)]) {

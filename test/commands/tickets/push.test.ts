@@ -166,7 +166,7 @@ test("an empty selection says so, and a scan that does not exist is not an empty
   expect(await push(world.acme.scans[0].id)).toEqual({
     code: 0,
     stdout: "",
-    stderr: expect.stringMatching(/^Dependency findings were left out.*\nNo findings are selected.\n$/),
+    stderr: "No findings are selected.\n",
   });
   expect((await push("mistyped")).code).toBe(6);
 });
@@ -177,10 +177,10 @@ test("nothing is pushed without consent, or in a dry run", async () => {
   const dry = await world.ok("tickets push --all --provider jira --dry-run");
   expect(dry).toEqual(await world.ok("tickets preview --all --provider jira"));
   const asked = world.start("tickets push --all --provider jira", { terminal: 100, keys: true });
-  await asked.answer("Push 8 findings to Jira?", "\r");
+  await asked.answer("Push 9 findings to Jira?", "\r");
   expect(await asked.done).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("7 to create, 1 to update"),
+    stderr: expect.stringContaining("8 to create, 1 to update"),
   });
   expect(world.tap.seen(PUSH)).toEqual([]);
 });

@@ -1,11 +1,12 @@
-import { expect, test } from "vitest";
+import { readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
 import { refused } from "../../support/refused.ts";
-import { dependency, ids, PLATFORMS, releases } from "../../support/releases.ts";
+import { code, dependency, ids, PLATFORMS, releases } from "../../support/releases.ts";
 import { BAD_GATEWAY } from "../../support/servers.ts";
-import { withToken } from "../../support/world.ts";
+import { everythingIn, withToken } from "../../support/world.ts";
 
 const push = (world, selection, flags = "") =>
-  world.run(`tickets push ${selection} --provider jira --skip-repeats --yes --json ${flags}`);
+  world.run(`tickets push ${selection} --provider jira --yes --json ${flags}`);
 const outcomes = ({ json }) => json.map(({ outcome }) => outcome);
 const filed = (world) => [...world.acme.tickets.values()].map(({ vulnerability_id }) => vulnerability_id);
 
@@ -13,9 +14,7 @@ test.each(PLATFORMS)("each vulnerability gets one ticket on a platform that %s",
   const world = await releases({ quirks });
   for (const focus of ["all", "sandbox:drift sandbox:worse", "sandbox:new"]) {
     await world.scanShop(focus);
-    const runs = await Promise.all(
-      [1, 2].map(() => push(world, "--domain shop.acme.example", "--match loose")),
-    );
+    const runs = await Promise.all([1, 2].map(() => push(world, "--domain shop.acme.example")));
     expect(runs.map(({ code }) => code)).toEqual([0, 0]);
   }
   expect([world.acme.tickets.size, world.acme.groups.length]).toEqual([4, 2]);
@@ -42,7 +41,8 @@ test("a repeat is skipped with its twin's link, whichever scan is the later, and
 test("twins in one run get one ticket, as the plan says; two in one scan get two", async () => {
   const world = await releases();
   for (const drafts of [[{}], [{}, {}], [{}, {}]]) world.scanWith(drafts);
-  const plan = await push(world, "--all", "--dry-run");
+  expect((await push(world, "--all", "--dry-run")).json.length).toBe(2);
+  const plan = await push(world, "2 3 1 4 5", "--dry-run");
   expect(plan.json.map(({ action }) => action ?? "create")).toEqual([
     "create",
     "create",
@@ -50,7 +50,7 @@ test("twins in one run get one ticket, as the plan says; two in one scan get two
     "skip",
     "skip",
   ]);
-  const result = await push(world, "--all");
+  const result = await push(world, "2 3 1 4 5");
   expect(outcomes(result)).toEqual(["created", "created", "skipped", "skipped", "skipped"]);
   expect(new Set(result.json.map(({ ticket_url }) => ticket_url)).size).toBe(2);
 });
@@ -62,7 +62,7 @@ test.each([
   const world = await releases();
   for (const _ of expected) world.scanWith([{}]);
   world.tap.on(/push/, answer, 1);
-  const result = await push(world, "--all");
+  const result = await push(world, "1 2 3");
   expect([result.code, outcomes(result)]).toEqual([exit, expected]);
   await push(world, "--all", "--only create");
   expect(world.acme.tickets.size).toBe(1);
@@ -72,20 +72,22 @@ test("a fixed twin's ticket does not count, and a twin whose preview fails stops
   const world = await releases();
   const [old] = world.scanWith([{}]).findings;
   await push(world, old.id);
-  const { id } = world.scanWith([{}]);
+  let { id } = world.scanWith([{}]);
   world.tap.on(new RegExp(`${old.id}/preview`), BAD_GATEWAY, 4);
   expect(await push(world, `--scan ${id}`)).toMatchObject({
     code: 7,
     stderr: expect.stringContaining("cannot tell whether it is a repeat"),
   });
   await world.set(old, "--status fixed");
+  expect(outcomes(await push(world, `--scan ${id}`))).toEqual([]);
+  ({ id } = world.scanWith([{}]));
   expect(outcomes(await push(world, `--scan ${id}`))).toEqual(["created"]);
 });
 
 test("a twin that is filed while a person decides is noticed", async () => {
   const world = await releases();
   for (const _ of [1, 2]) world.scanWith([{}]);
-  const asked = world.start("tickets push 2 --provider jira --skip-repeats", { terminal: 120, keys: true });
+  const asked = world.start("tickets push 2 --provider jira", { terminal: 120, keys: true });
   await asked.answer("Push 1 finding", "");
   await push(world, "1");
   await asked.answer("Push 1 finding", "y\r");
@@ -120,30 +122,117 @@ test("dependency findings and a retest's findings have twins too", async () => {
   );
 });
 
-test("--carry-triage files nothing for what was dismissed, unless it has got worse", async () => {
+test("nothing is filed for what a decision covers, unless it has got worse or is asked for", async () => {
   const world = await releases();
   world.scanWith([{ status: "not_affected" }, { status: "ignored", endpoint: "/b" }]);
   world.scanWith([{}, { endpoint: "/b", severity: "critical" }]);
-  expect((await push(world, "--all", "--carry-triage")).json).toMatchObject([
+  expect((await push(world, "--all")).json).toMatchObject([{ display_number: 4, outcome: "created" }]);
+  expect((await push(world, "3 1")).json).toMatchObject([
     { outcome: "skipped", reason: "repeats #1, which is not_affected", ticket_url: null },
-    { outcome: "created" },
+    { outcome: "skipped", reason: expect.stringContaining("not_affected") },
   ]);
-  expect(await world.run("tickets push --all --match loose --yes")).toMatchObject(
-    refused("needs --skip-repeats or --carry-triage"),
+  for (const selection of ["3 --no-carry-triage", "--status not_affected"])
+    expect((await push(world, selection, "--dry-run")).json, selection).toMatchObject([{ mode: "create" }]);
+  expect(await push(world, "--all", "--skip-repeats --no-skip-repeats")).toMatchObject(
+    refused("--no-skip-repeats"),
   );
 });
 
-test("a push by scan at a terminal counts the repeats, and a script makes no such requests", async () => {
+test("a filter updates the live ticket, and only --no-skip-repeats files a second", async () => {
   const world = await releases();
-  await push(world, `--scan ${world.scanWith([{}, { endpoint: "/b" }]).id}`);
-  const line = `tickets push --scan ${world.scanWith([{}, { endpoint: "/b", title: "Other words" }]).id} --provider jira --dry-run`;
-  expect((await world.ok(line, { terminal: 120 })).stderr).toMatch(
-    /2 of the new tickets repeat.*add --skip-repeats --match loose/s,
-  );
+  await push(world, `--scan ${world.scanWith([{}]).id}`);
+  const { id } = world.scanWith([{}]);
+  expect((await push(world, "--all")).json).toMatchObject([{ display_number: 1, outcome: "updated" }]);
+  expect((await push(world, `--scan ${id}`)).json).toMatchObject([
+    { outcome: "skipped", repeats: world.id(1) },
+  ]);
+  expect(outcomes(await push(world, `--scan ${id}`, "--no-skip-repeats"))).toEqual(["created"]);
+});
+
+test("a preview of ids is the platform's own answer, at one request each", async () => {
+  const world = await releases();
+  for (const _ of [1, 2, 3]) world.scanWith([{}]);
+  await push(world, "1");
   world.tap.requests.length = 0;
-  await world.ok(line);
-  expect(world.tap.requests.length).toBe(3);
-  expect((await world.ok(`${line} --skip-repeats`)).stdout).toContain("probably #2");
+  const { json } = await world.ok(`tickets preview ${world.id(2)} ${world.id(3)} --provider jira --json`);
+  expect([json.map(({ mode }) => mode), world.tap.requests.length]).toEqual([["create", "create"], 2]);
+});
+
+describe("while a push may still land", () => {
+  /** The tracker gets the first push only at `land`, and its answer is lost. */
+  async function inDoubt() {
+    const world = await releases();
+    for (const _ of [1, 2]) world.scanWith([{}]);
+    const lose = ({ pass }) => {
+      world.land = pass;
+      return "drop";
+    };
+    world.tap.on(/push/, lose, 1);
+    expect(outcomes(await push(world, "1"))).toEqual(["unknown"]);
+    return world;
+  }
+
+  test("its twin waits, and finds the ticket once it has", async () => {
+    const world = await inDoubt();
+    expect(await push(world, "2")).toMatchObject({
+      code: 7,
+      json: [{ outcome: "skipped" }],
+      error: { code: "push_in_doubt" },
+    });
+    await world.land();
+    expect([await push(world, "2"), filed(world)]).toMatchObject([
+      { code: 0, json: [{ outcome: "skipped", repeats: world.id(1) }] },
+      [world.id(1)],
+    ]);
+  });
+
+  test("a filter pushes the same finding again, which the platform files once", async () => {
+    const world = await inDoubt();
+    await push(world, "--all");
+    await world.land();
+    expect(filed(world)).toEqual([world.id(1)]);
+  });
+
+  test("the twin is filed once ten minutes have shown that it never will", async () => {
+    const world = await inDoubt();
+    world.clock.advance(10 * 60_000);
+    expect([outcomes(await push(world, "2")), readdirSync(world.config).join()]).toEqual([
+      ["created"],
+      expect.not.stringContaining("pushing"),
+    ]);
+  });
+
+  test("it is on the disk before it is sent, for a run that is killed", async () => {
+    const world = await releases();
+    world.scanWith([{}]);
+    let noted = "";
+    world.tap.on(/push/, () => {
+      noted = everythingIn(world.config);
+    });
+    await push(world, "1");
+    expect(noted).toContain(`"id":"${world.id(1)}","state":"sent"`);
+  });
+});
+
+test("a push needs no config folder that can be written", async () => {
+  const world = await releases();
+  world.scanWith([{}]);
+  world.env.PENTESTCTL_CONFIG_DIR = `${world.file("a-file", "")}/config`;
+  expect(outcomes(await push(world, "1"))).toEqual(["created"]);
+});
+
+test.each([
+  ["the list of findings", /vulnerabilities\?.*page=/, BAD_GATEWAY],
+  ["a detail", /^GET \/vulnerabilities\/\w+$/, { status: 403, json: {} }],
+  ["a history", /history/, BAD_GATEWAY],
+  ["the scans", /^GET \/scans/, { status: 403, json: {} }],
+])("no ticket is filed if %s cannot be read", async (_, route, answer) => {
+  const world = await releases();
+  await world.set(world.scanWith([code("a.ts")]).findings[0], "--status ignored");
+  world.scanWith([code("a.ts", { severity: "critical" })]);
+  world.tap.on(route, answer);
+  const failed = await push(world, "--all");
+  expect([failed.code > 0, failed.stdout, filed(world)]).toEqual([true, "", []]);
 });
 
 test("`tickets list` has the findings with a ticket, and fails if one cannot be told", async () => {
@@ -153,23 +242,24 @@ test("`tickets list` has the findings with a ticket, and fails if one cannot be 
     { display_number: 2, remote_ticket_id: "SEC-101", ticket_url: expect.stringContaining("/jira/SEC-101") },
     { display_number: 5, status: "fixed", ticket_url: null },
   ]);
-  expect((await world.ok("tickets list --all --provider jira")).stderr).toContain("1 of 8 findings");
+  expect((await world.ok("tickets list --all --provider jira")).stderr).toContain("1 of 9 vulnerabilities");
   await world.ok("scans start --domain shop.acme.example --wait");
-  expect(
-    (await world.ok("tickets list --scan latest --provider jira --include-repeats --json")).json,
-  ).toMatchObject([{ repeats: world.id(2), remote_ticket_id: "SEC-101" }]);
+  expect((await world.ok("tickets list --scan latest --provider jira --json")).json).toMatchObject([
+    { repeats: world.id(2), remote_ticket_id: "SEC-101" },
+  ]);
   world.tap.on(new RegExp(`${world.id(1)}/preview`), BAD_GATEWAY);
   const failed = await world.run("tickets list --all --provider jira");
   expect([failed.code, failed.rows[0].at(-1)]).toEqual([1, expect.stringContaining("Bad gateway")]);
 });
 
-test("with --carry-triage, recording a fix files no ticket for the twins from before it, and one for a return", async () => {
+test("recording a fix files no ticket for the twins from before it, and one for a return", async () => {
   const world = await releases();
   for (const _ of [1, 2]) world.scanWith([{}]);
-  await push(world, "--all", "--carry-triage");
-  await world.set(world.finding(1), "--status fixed");
+  await push(world, "--all");
+  await world.set(world.finding(2), "--status fixed");
+  expect(outcomes(await push(world, "--all"))).toEqual([]);
   world.scanWith([{}]);
-  expect(outcomes(await push(world, "--all", "--carry-triage"))).toEqual(["skipped", "created"]);
+  expect([outcomes(await push(world, "--all")), filed(world)]).toEqual([["created"], [2, 3].map(world.id)]);
 });
 
 test.each([

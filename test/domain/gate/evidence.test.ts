@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { releases } from "../../support/releases.ts";
 import { onePage, rewrite } from "../../support/servers.ts";
 import { withToken } from "../../support/world.ts";
 
 const SEVERITIES = ["critical", "high", "medium", "low"];
+const SUPPLY_CHAIN = "scans start --repo acme/storefront --focus sandbox:supply-chain";
 const row = (id, severity, status = "open", more = {}) => ({ id, severity, status, ...more });
 
 /** A platform that answers literally with this scan and these lists. The scan's assets are the sandbox's. */
@@ -57,20 +59,17 @@ describe("the list must account for the scan's counts", () => {
     ["resolved, beside others", [row("d", "critical", "fixed"), row("e", "low")]],
   ])("a dependency finding that is %s does not stand for a critical one", async (_, dependencies) => {
     const world = await showing({ findings: { total: 1, critical: 1 }, dependencies });
-    expect((await world.gate("--include-dependencies")).code).toBe(7);
+    expect((await world.gate()).code).toBe(7);
   });
 
-  test("a finding's original severity counts too, and so may a shortfall below the threshold be", async () => {
+  test("a finding's original severity counts too, and a shortfall below the threshold is one", async () => {
     const world = await showing({
       findings: { total: 1, critical: 1 },
       rows: [row("a", "low", "open", { original_severity: "critical" })],
     });
     expect((await world.gate()).code).toBe(0);
     world.show({ findings: { total: 2, low: 2 }, rows: [row("a", "low")] });
-    expect(await world.gate()).toMatchObject({
-      code: 0,
-      stderr: expect.stringContaining("counts 2 findings"),
-    });
+    expect((await world.gate()).code).toBe(7);
   });
 
   test("a sandbox that counts by the original severity passes once all is downgraded", async () => {
@@ -79,30 +78,60 @@ describe("the list must account for the scan's counts", () => {
     await world.ok(`scans wait ${world.acme.scans[0].id} --fail-on high`);
   });
 
-  test("a supply-chain scan names --include-dependencies, and that fix finds what blocks", async () => {
-    const world = await withToken();
-    const { json } = await world.ok("scans start --repo acme/storefront --focus sandbox:supply-chain --json");
-    const stopped = await world.run(`scans wait ${json.scan_id} --fail-on high`);
-    expect([stopped.code, stopped.fix]).toEqual([7, expect.stringContaining("--include-dependencies")]);
-    expect((await world.run(`scans wait ${json.scan_id} --fail-on high --allow-partial`)).code).toBe(7);
-    const again = stopped.fix.replace("pentestctl ", "");
-    expect((await world.run(again)).code).toBe(3);
-    await world.ok(`vulns update ${world.id(12)} --status fixed`);
-    await world.ok(again);
-  });
-
-  test("`scans start --include-dependencies` gates on those findings at once", async () => {
-    const world = await withToken();
-    const line =
-      "scans start --repo acme/storefront --focus sandbox:supply-chain --fail-on high --include-dependencies";
-    const { code, stdout } = await world.run(line);
-    expect([code, stdout]).toEqual([3, expect.stringContaining(world.id(12))]);
-  });
-
-  test("after buying the scan it is exit 1, so that nobody buys another", async () => {
-    const world = await withToken();
-    const line = "scans start --repo acme/storefront --focus sandbox:supply-chain --fail-on high";
+  test("after buying the scan a shortfall is exit 1, so that nobody buys another", async () => {
+    const world = await releases();
+    const line = `${SUPPLY_CHAIN} --fail-on high --no-include-dependencies`;
     expect(await world.run(line)).toMatchObject({ code: 1, fix: expect.stringContaining("scans wait") });
+  });
+});
+
+describe("a supply-chain scan", () => {
+  test("is gated on its findings, and never passes without them", async () => {
+    const world = await releases();
+    const { code, json } = await world.run(`${SUPPLY_CHAIN} --fail-on high --json`);
+    expect([code, json.findings]).toMatchObject([3, [{ finding_type: "dependency" }]]);
+    const gate = `scans wait ${json.scan.id} --fail-on high`;
+    expect(await world.run(`${gate} --no-include-dependencies`)).toMatchObject({
+      code: 7,
+      stderr: expect.stringContaining("has only dependency findings"),
+    });
+    await world.set(json.findings[0], "--status fixed");
+    await world.ok(gate);
+  });
+
+  test("is exit 5 for a default service key, before anything is bought", async () => {
+    const world = await releases();
+    const { id } = (await world.ok(`${SUPPLY_CHAIN} --wait --json`)).json;
+    world.useToken(world.sandbox.tokens.service.meta.secret);
+    for (const gate of [
+      `scans wait ${id}`,
+      `vulns check --scan ${id}`,
+      SUPPLY_CHAIN,
+      `scans rerun ${id} --yes`,
+    ]) {
+      expect(await world.run(`${gate} --fail-on high --json`), gate).toMatchObject({
+        code: 5,
+        error: { required_scope: "dependencies:read" },
+      });
+    }
+    expect(world.acme.scans.length).toBe(1);
+  });
+
+  test.each([
+    ["its title", {}],
+    ["its counts", { title: "Nightly" }],
+  ])("is not the latest scan, by %s", async (_, fields) => {
+    const world = await releases();
+    const { id } = world.scanWith([{}], { asset: world.acme.repositories[1] });
+    await world.ok(`${SUPPLY_CHAIN} --wait`);
+    Object.assign(
+      world.acme.scans.find((scan) => scan.id !== id),
+      fields,
+    );
+    expect(
+      (await world.ok(`scans baseline latest --repo acme/storefront --output ${world.file("b")} --json`)).json
+        .scan_id,
+    ).toBe(id);
   });
 });
 
@@ -131,24 +160,24 @@ describe("a token that is limited to a business unit", () => {
   });
 
   test("needs --allow-partial where that cannot be told, which never excuses a finding that it sees", async () => {
-    const world = await limited(["scans:read", "vulnerabilities:read"]);
+    const world = await limited(["scans:read", "vulnerabilities:read", "dependencies:read"]);
     expect((await world.gate("--allow-partial")).code).toBe(3);
     world.finding(1).status = "fixed";
     expect(await world.gate()).toMatchObject({ code: 7, stderr: expect.stringContaining("--allow-partial") });
     expect(await world.gate("--allow-partial")).toMatchObject({
       code: 0,
-      stderr: expect.stringContaining("let through 2 findings"),
+      stderr: expect.stringContaining("let through 4 findings"),
     });
   });
 
   test("can give --allow-partial to `scans start` too", async () => {
-    const world = await limited(["scans:read", "scans:write", "vulnerabilities:read"]);
+    const world = await limited(["scans:read", "scans:write", "vulnerabilities:read", "dependencies:read"]);
     world.tap.on(
       /^GET \/scans\//,
       rewrite((scan) => ({ ...scan, findings: { total: 2, critical: 2 } })),
     );
     const { id } = world.acme.repositories[0];
-    const start = `scans start --repo ${id} --focus sandbox:clean --fail-on critical`;
+    const start = `scans start --repo ${id} --focus sandbox:clean --fail-on critical --no-include-earlier`;
     expect(await world.run(start)).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("--allow-partial"),
@@ -156,13 +185,13 @@ describe("a token that is limited to a business unit", () => {
     expect((await world.ok(`${start} --allow-partial`)).stderr).toContain("let through");
   });
 
-  test("does not pass a supply-chain scan without --include-dependencies", async () => {
+  test("gates a supply-chain scan on its own findings", async () => {
     const world = await limited();
-    const start =
-      "scans start --repo acme/payments-api,acme/storefront --focus sandbox:supply-chain --jq .scan_id";
-    const { stdout: id } = await world.ok(start, { env: { PENTESTCTL_TOKEN: world.token } });
-    const stopped = await world.run(`scans wait ${id} --fail-on high`);
-    expect([stopped.code, (await world.run(stopped.fix.replace("pentestctl ", ""))).code]).toEqual([7, 3]);
+    const start = `${SUPPLY_CHAIN} --repo acme/payments-api`;
+    const { stdout: id } = await world.ok(`${start} --jq .scan_id`, {
+      env: { PENTESTCTL_TOKEN: world.token },
+    });
+    expect((await world.run(`scans wait ${id} --fail-on high --no-include-earlier`)).code).toBe(3);
   });
 
   test("is not what a token is taken for that sees every asset, or none", async () => {
@@ -188,6 +217,7 @@ describe("the gate fails on", () => {
       "a snooze that has ended",
       { rows: [row("a", "high", "snoozed", { snoozed_until: "2026-02-28T00:00:00Z" })] },
     ],
+    ["a snooze without an end", { rows: [row("a", "high", "snoozed", { snoozed_until: null })] }],
     ["a snooze whose end is no date", { rows: [row("a", "high", "snoozed", { snoozed_until: "soon" })] }],
   ])("%s", async (_, record) => {
     expect(await (await showing(record)).gate("--json")).toMatchObject({ code: 3, json: { findings: [{}] } });
@@ -204,13 +234,14 @@ describe("the gate fails on", () => {
 
   test("a finding that two lists tell of differently", async () => {
     const world = await showing({ rows: [row("a", "high")], dependencies: [row("a", "low")] });
-    expect((await world.gate("--include-dependencies")).code).toBe(3);
+    expect((await world.gate()).code).toBe(3);
   });
 });
 
 test("a scan that could not sign in says so in its verdict", async () => {
   const world = await withToken();
-  const line = "scans start --domain shop.acme.example --focus sandbox:login-failed --fail-on low";
+  const line =
+    "scans start --domain shop.acme.example --focus sandbox:login-failed --fail-on low --no-include-earlier";
   expect((await world.ok(line)).stderr).toContain("could not sign in to its target (invalid_credentials)");
 });
 
@@ -308,12 +339,15 @@ test("nothing that shows an unresolved finding at the threshold ever passes, and
         rows: ordinary.filter((one) => one.isListed),
         dependencies,
       });
-      const { code } = await world.gate(withDependencies ? "--include-dependencies" : "", failOn);
+      const { code } = await world.gate(withDependencies ? "" : "--no-include-dependencies", failOn);
       codes.add(code);
 
       const reaches = (level) => SEVERITIES.indexOf(level) <= SEVERITIES.indexOf(failOn);
-      const isOpen = ({ status, snoozed_until }) =>
-        status === "snoozed" ? snoozed_until?.startsWith("2026") : !/fixed|ignored|not_affected/.test(status);
+      // These rows have no history, so a severity that was raised may have been raised after the decision.
+      const wasRaised = (one) => SEVERITIES.indexOf(one.original_severity) > SEVERITIES.indexOf(one.severity);
+      const isSetAside = ({ status, snoozed_until }) =>
+        status === "snoozed" ? snoozed_until?.startsWith("2027") : /ignored|not_affected/.test(status);
+      const isOpen = (one) => one.status !== "fixed" && (!isSetAside(one) || wasRaised(one));
       const shown = all.filter((one) =>
         one.isDependency ? withDependencies : one.isListed || one.isEmbedded,
       );

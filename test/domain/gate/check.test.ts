@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { refused } from "../../support/refused.ts";
 import { DAY, dependency, ids, releases } from "../../support/releases.ts";
 import { BAD_GATEWAY, rewrite } from "../../support/servers.ts";
@@ -12,21 +12,22 @@ test("it lists what is open in any scan, worst first, buys nothing, and names th
   expect([result.code, Object.keys(result.json), numbers(result)]).toEqual([
     3,
     ["passed", "findings", "excused", "caveats"],
-    [1, 6, 11, 7, 2, 3],
+    [1, 6, 11, 7, 2, 3, 10],
   ]);
   expect(result.stderr).toContain("Blocking: #1 critical: SQL injection in the invoice search");
   expect(world.tap.seen(/^(?!GET)/)).toEqual([]);
-  expect((await world.ok("tickets preview - --provider jira", { stdin: result.stdout })).rows.length).toBe(6);
+  expect((await world.ok("tickets preview - --provider jira", { stdin: result.stdout })).rows.length).toBe(7);
   expect((await world.run("vulns check --fail-on high", { terminal: 80 })).stderr).not.toContain("Blocking");
 });
 
-test("several assets mean any of them, and dependency findings count when asked for", async () => {
+test("several assets mean any of them, and dependency findings count unless left out", async () => {
   const world = await withToken();
   const check = async (flags) => numbers(await world.run(`vulns check --fail-on high --json ${flags}`));
   expect(await check("--domain admin.acme.example --repo acme/payments-api")).toEqual([1, 7]);
-  expect(await check("--repo acme/storefront --include-dependencies")).toEqual([6, 11, 10]);
+  expect(await check("--repo acme/storefront")).toEqual([6, 11, 10]);
+  expect(await check("--repo acme/storefront --no-include-dependencies")).toEqual([6, 11]);
   expect(await check("--finding-type dependency")).toEqual([10]);
-  expect(await check("--scan latest --repo acme/storefront")).toEqual([6]);
+  expect(await check("--scan latest --repo acme/storefront")).toEqual([6, 10]);
 });
 
 test("it fails closed on values never seen, on an ended snooze, and on a list that cannot be read whole", async () => {
@@ -70,7 +71,7 @@ test.each([
   ["", "missing --fail-on or --sla"],
   ["--fail-on high --status fixed,ignored", "could not fail"],
   ["--fail-on high --severity low,medium", "could not fail"],
-  ["--sla high=1d --severity critical", "could not fail"],
+  ["--sla high=1d --severity medium", "could not fail"],
   ["--fail-on high --domain-id a --repository-id b", "do not go together"],
   ["--sla critical", "such as critical=7d"],
   ["--sla critical=7", "takes a duration"],
@@ -87,7 +88,7 @@ test("with --scan, only a completed scan whose findings were all read passes", a
   expect(await check()).toBe(6);
   const codes = [];
   for (const status of ["completed", "running", "failed", "completed"]) {
-    world.scanWith([dependency()], { status });
+    world.scanWith([dependency({}, { severity: "low" })], { status });
     codes.push(await check());
   }
   world.tap.on(
@@ -114,7 +115,61 @@ test("--sla blocks what has been open for longer than its severity's limit", asy
   world.clock.advance(7 * DAY);
   expect(numbers(await check())).toEqual([4, 1, 5]);
   expect(numbers(await check("--fail-on medium"))).toEqual([4, 1, 2, 5, 3]);
-  expect((await world.run("vulns check --sla medium=1d")).stderr).toContain("no limit for critical or high");
+});
+
+test("a limit holds for each higher severity that has none", async () => {
+  const world = await releases();
+  world.scanWith([{ severity: "critical" }, { severity: "medium", endpoint: "/b" }]);
+  world.clock.advance(9 * DAY);
+  expect(numbers(await world.run("vulns check --sla high=1d --json"))).toEqual([1]);
+  await world.ok("vulns check --sla critical=10d,high=1d");
+});
+
+describe("the settings sla and match", () => {
+  const PROJECT = JSON.stringify({ sla: { high: "1d" }, match: "loose" });
+
+  test("stand in for their flags, and --no-sla puts the limits aside", async () => {
+    const world = await releases();
+    world.scanWith([{}]);
+    world.scanWith([{ title: "Other words" }, { severity: "low", endpoint: "/b" }]);
+    world.clock.advance(2 * DAY);
+    expect(await world.run("vulns list --current --overdue")).toMatchObject(refused("--sla"));
+    await world.ok("config set sla high=1d");
+    expect(numbers(await world.run("vulns check --json"))).toEqual([1, 2]);
+    await world.ok("config set match loose");
+    expect(ids((await world.ok("vulns list --current --overdue --json")).json)).toEqual([world.id(2)]);
+    expect((await world.ok("vulns stats --json")).json.sla).toMatchObject({ total: 1 });
+    await world.ok("vulns check --fail-on critical --no-sla");
+    await world.ok("vulns check --sla high=30d");
+  });
+
+  test("are named in a verdict if they come from a project", async () => {
+    const world = await releases();
+    world.scanWith([{}]);
+    world.clock.advance(2 * DAY);
+    const from = world.file(".pentestctl.json", PROJECT);
+    expect((await world.run("vulns check --json")).json.settings).toMatchObject([
+      { key: "sla", value: "high=1d", from },
+      { key: "match", value: "loose", from },
+    ]);
+    expect((await world.run("vulns check")).stderr).toMatch(
+      /Setting: match loose, from .*\.pentestctl\.json/,
+    );
+  });
+});
+
+test("without dependencies:read, a check passes only where there can be no dependency finding", async () => {
+  const world = await withToken({
+    findings: 0,
+    scopes: ["vulnerabilities:read", "scans:read", "assets:read"],
+  });
+  const check = async (flags = "") => (await world.run(`vulns check --fail-on high ${flags}`)).code;
+  const codes = ["--domain shop.acme.example", "--repo acme/storefront", "", "--no-include-dependencies"].map(
+    check,
+  );
+  expect(await Promise.all(codes)).toEqual([0, 5, 5, 0]);
+  world.acme.repositories.length = world.acme.scans.length = 0;
+  expect(await check()).toBe(0);
 });
 
 test("a filter does not hide a finding that only the scan's own record has", async () => {
