@@ -60,7 +60,7 @@ await run("login --scope-profile everyday,webhooks --storage file --no-browser",
 });
 
 chapter("See the ticket that a finding would become: a new one, then an update");
-await run("vulns list --min-severity high");
+await run("vulns list --current --min-severity high");
 await run("tickets preview 1 --provider jira");
 await run("tickets preview 2 --provider jira");
 
@@ -92,11 +92,9 @@ await run(`webhooks deliveries ${webhook}`);
 
 chapter("Start a pentest, fail the build on what it finds, and file the tickets once");
 await run("scans start --domain shop.acme.example --fail-on high", { exit: 3 });
-const scan = await read("scans", "list", "--jq", ".[0].id");
-await run(`tickets push --scan ${scan} --min-severity medium --provider jira --skip-repeats --yes`);
-await run(
-  `tickets push --scan ${scan} --min-severity medium --provider jira --skip-repeats --only create --yes`,
-);
+const push = "tickets push --domain shop.acme.example --min-severity medium --provider jira";
+await run(`${push} --yes`);
+await run(`${push} --only create --yes`);
 
 chapter("Scan a working tree, of which no secret leaves the machine");
 mkdirSync(join(cwd, "app"));

@@ -10,15 +10,9 @@ const READ_ONLY: Scope[] = [
   "integrations:read",
   "webhooks:read",
 ];
-const TICKETS: Scope[] = [
-  "vulnerabilities:read",
-  "vulnerabilities:write",
-  "integrations:read",
-  "scans:read",
-  "assets:read",
-  "dependencies:read",
-];
-const CI: Scope[] = [...TICKETS, "scans:write"];
+const PUSH: Scope[] = ["vulnerabilities:read", "vulnerabilities:write", "integrations:read"];
+const TICKETS: Scope[] = [...PUSH, "scans:read", "assets:read", "dependencies:read"];
+const CI: Scope[] = [...PUSH, "scans:read", "scans:write", "assets:read", "dependencies:read"];
 
 export interface Profile {
   name: string;

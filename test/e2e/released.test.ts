@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { Document, isScalar, parse, visit } from "yaml";
 import { realClock } from "../../src/system.ts";
 import { VirtualClock } from "../support/clock.ts";
+import { INTENDED } from "../support/released-changes.ts";
 import { PLATFORM, playScript } from "../support/released-player.ts";
 import { brokenLine, brokenPromises, observe } from "../support/released-promise.ts";
 import { APP } from "../support/released-scenes/triage.ts";
@@ -37,13 +38,15 @@ test.runIf(RECORD_RELEASE)("record a release", async () => {
   );
 });
 
-test.skipIf(RECORD_RELEASE)("a script written against any release still works", async () => {
+test.skipIf(RECORD_RELEASE)("a script written against any release still works, or the changelog says why not", async () => {
   const here = machine(realClock);
   const now = await playScript(ROOT, (line, options) => here.run(line.replace("pentestctl ", ""), options));
-  expect(releases).not.toEqual([]);
-  for (const release of releases) {
-    expect(brokenPromises(parse(read(FIXTURES, release, "script.yaml")), now), release).toEqual([]);
-  }
+  const broken = releases.flatMap((release) => brokenPromises(parse(read(FIXTURES, release, "script.yaml")), now));
+  const patterns = Object.values(INTENDED).flat();
+  expect(broken.filter((sentence) => !patterns.some((pattern) => pattern.test(sentence)))).toEqual([]);
+  expect(patterns.filter((pattern) => !broken.some((sentence) => pattern.test(sentence)))).toEqual([]);
+  const changelog = read(ROOT, "CHANGELOG.md");
+  expect(Object.keys(INTENDED).filter((change) => !changelog.includes(`**${change}.**`))).toEqual([]);
 });
 
 test.each(releases)("the recording of %s runs every command that it had", (release) => {

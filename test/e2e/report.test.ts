@@ -62,7 +62,7 @@ testWith(
       rewrite((page) => ({ ...page, items: records })),
     );
     const path = world.file("report.html");
-    await world.ok(`vulns report --sla high=1d --output ${path}`);
+    await world.ok(`vulns report --sla high=1d --no-include-dependencies --output ${path}`);
 
     const { page, seen } = await open(path);
     const found = await page.evaluate(() => {
@@ -105,8 +105,8 @@ testWith(
     expect(await page.locator("h2").allTextContents()).toEqual([
       "Summary",
       "Open for longer than the limit",
-      "Open findings at a glance",
-      "The findings in full",
+      "Open vulnerabilities at a glance",
+      "The vulnerabilities in full",
     ]);
 
     const { by_severity } = (await world.ok("vulns stats --scan latest --json")).json;

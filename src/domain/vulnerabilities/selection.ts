@@ -1,7 +1,7 @@
 import type { Matcher } from "../findings/flags/selection.ts";
 import { found, type Selected, withinLimit } from "../findings/selection.ts";
 import type { Rules } from "./model.ts";
-import type { Occurrence } from "./occurrence.ts";
+import { byAge, type Occurrence } from "./occurrence.ts";
 import type { Reader } from "./reader.ts";
 import { vulnerabilitiesMatching } from "./search.ts";
 import type { Vulnerability } from "./vulnerability.ts";
@@ -28,17 +28,22 @@ export function eachVulnerability(
       { ofAnyStatus },
     );
     withinLimit(vulnerabilities.length);
-    const selected = vulnerabilities.map((vulnerability): SelectedVulnerability => {
+    const chosen = vulnerabilities.map((vulnerability) => {
       const { open, decision, newest } = vulnerability;
       const named = (decision && rules.skipRepeats ? [decision.on] : open).findLast(({ status }) =>
         filter.statuses?.includes(String(status)),
       );
-      return {
-        ...found((named ?? newest).finding),
-        vulnerability,
-        isMatch: ({ finding }) => isMatch(finding),
-      };
+      return { vulnerability, one: named ?? newest };
     });
+    const selected = chosen
+      .sort((a, b) => byAge(a.one, b.one))
+      .map(
+        ({ vulnerability, one }): SelectedVulnerability => ({
+          ...found(one.finding),
+          vulnerability,
+          isMatch: ({ finding }) => isMatch(finding),
+        }),
+      );
     return { selected, lacksDependencies };
   };
 }

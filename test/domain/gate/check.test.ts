@@ -153,7 +153,7 @@ describe("the settings sla and match", () => {
       { key: "match", value: "loose", from },
     ]);
     expect((await world.run("vulns check")).stderr).toMatch(
-      /Setting: match loose, from .*\.pentestctl\.json/,
+      /Setting: match is loose, from .*\.pentestctl\.json/,
     );
   });
 });

@@ -34,7 +34,7 @@ export async function showScan(
 function scanDetail(scan: Scan, names: Map<unknown, string>): Detail {
   const named = (ids: unknown): unknown => (Array.isArray(ids) ? ids.map((id) => names.get(id) ?? id) : ids);
   const known =
-    "repositories id title status scan_type findings domain_ids repository_ids duration created_at completed_at";
+    "repositories id title status scan_type findings domain_ids repository_ids duration created_at completed_at internal_targets has_code_upload";
   return {
     title: textOf(scan.title) || scan.id,
     titleFields: [["Title", scan.title]],
@@ -48,15 +48,18 @@ function scanDetail(scan: Scan, names: Map<unknown, string>): Detail {
       ["Created", scan.created_at, "time"],
       ["Ended", scan.completed_at, "time"],
       ["Took", typeof scan.duration === "number" ? span(scan.duration * 1000) : scan.duration],
-      ...otherFields({ ...withIdsOfFindings(scan), ...withBranches(scan) }, known),
+      ...otherFields(withIdsOfFindings(scan), known),
+    ],
+    lateFields: [
+      ["Branches", branchesIn(scan)],
+      ["Internal targets", scan.internal_targets],
+      ["Source", scan.has_code_upload ? "uploaded" : undefined],
     ],
   };
 }
 
-function withBranches({ repositories }: Scan): object {
-  const branches = [repositories ?? []].flat().map((repository) => asRecord(repository).branch);
-  return repositories ? { branches: branches.filter(Boolean) } : {};
-}
+const branchesIn = ({ repositories }: Scan): unknown[] =>
+  [repositories ?? []].flat().flatMap((repository) => asRecord(repository).branch || []);
 
 /** A scan carries its findings in full, which `vulns list --scan` shows better. */
 function withIdsOfFindings(scan: Scan): Scan {
