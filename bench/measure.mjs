@@ -83,7 +83,7 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
  * @template {string} Name
  * @param {number} rounds
  * @param {Record<Name, Job | false>} jobs
- * @returns {Promise<Record<Name, Run>>} The median time, the highest peak and the last output; NaN for a job left out.
+ * @returns {Promise<Record<Name, Run>>} The median times, the highest peak and the last output; NaN for a job left out.
  */
 export async function sideBySide(rounds, jobs) {
   const named = Object.entries(jobs).map(([name, job]) => ({
@@ -98,6 +98,7 @@ export async function sideBySide(rounds, jobs) {
     name,
     {
       ms: median(runs.map(({ ms }) => ms)),
+      cpuMs: median(runs.map(({ cpuMs = Number.NaN }) => cpuMs)),
       peakMb: Math.max(...runs.map(({ peakMb }) => peakMb)),
       stdout: runs.at(-1)?.stdout ?? "",
     },

@@ -1,5 +1,6 @@
 // A stand-in platform that costs as little as possible, so that the benchmark measures the clients.
-// A base URL of /LATENCY_MS/FINDINGS sets how it behaves. /connections counts and forgets the sockets used.
+// A base URL of /LATENCY_MS/FINDINGS sets how it behaves; with /SCANS after it, each of those reports the same findings.
+// /connections counts and forgets the sockets used.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
@@ -38,46 +39,73 @@ function findingOf(scan, number) {
 }
 
 /** @param {number} total */
-function scans(total) {
+function twoScans(total) {
   const items = ["later", "earlier"].map((id, back) => ({
     id,
     status: "completed",
     created_at: `2026-03-0${2 - back}T12:00:00.000Z`,
+    domain_ids: ["shop"],
     findings: { total, high: total },
   }));
   return JSON.stringify({ items, meta: { total_items: items.length } });
 }
 
-/** @type {(query: URLSearchParams, size: number) => string} */
-function page(query, size) {
-  const [scanId, total] = [query.get("scan_id"), query.has("finding_type") ? 0 : size];
+/** @param {number} scan */
+const dayOf = (scan) => new Date(Date.UTC(2023, 0, scan + 1)).toISOString();
+
+/**
+ * In daily scans of the same flaws. Every tenth flaw was dismissed in one of them.
+ * @type {(number: number, size: number) => string}
+ */
+function recurring(number, size) {
+  const [scan, flaw] = [Math.floor((number - 1) / size), (number - 1) % size];
+  const status = scan === flaw && flaw % 10 === 0 ? "ignored" : "open";
+  return finding(number)
+    .replace("/v2/invoices/search", `/v2/${flaw}`)
+    .replace(/(?<="scan_id":")[^"]+/, `scan_${scan}`)
+    .replace('"open"', `"${status}"`)
+    .replace(/"created_at":"[^"]+"/, `"created_at":"${dayOf(scan)}","status_changed_at":"${dayOf(scan)}"`);
+}
+
+/** @type {(query: URLSearchParams, size: number, row: (number: number) => string) => string} */
+function page(query, size, row) {
+  const total = query.has("finding_type") ? 0 : size;
   const [number, limit] = [Number(query.get("page") ?? 1), Number(query.get("limit") ?? 20)];
   const first = (number - 1) * limit;
   const items = Array.from({ length: Math.max(0, Math.min(limit, total - first)) }, (_, index) =>
-    scanId ? findingOf(scanId, first + index + 1) : finding(first + index + 1),
+    row(first + index + 1),
   );
   const meta = { total_items: total, total_pages: Math.ceil(total / limit), has_next: first + limit < total };
   return `{"items":[${items}],"meta":${JSON.stringify(meta)}}`;
+}
+
+/** @param {URL} url */
+function bodyOf({ pathname, searchParams: query }) {
+  const [, , size = 0, scans = 0] = pathname.split("/").map(Number);
+  const scanId = query.get("scan_id");
+  if (pathname.endsWith("/preview")) return PREVIEW;
+  if (pathname.endsWith("/history")) return "[]";
+  if (pathname.endsWith("/scans")) return twoScans(size);
+  if (scans > 0) return page(query, size * scans, (number) => recurring(number, size));
+  if (scanId) return page(query, size, (number) => findingOf(scanId, number));
+  if (!query.has("domain_id")) return page(query, size, finding);
+  return page(query, 2 * size, (number) =>
+    number > size ? findingOf("later", number - size) : findingOf("earlier", number),
+  );
 }
 
 const sockets = new Set();
 
 /** @type {import("node:http").RequestListener} */
 function answer(request, response) {
-  const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
-  if (pathname === "/connections") {
+  const url = new URL(request.url ?? "", "http://localhost");
+  if (url.pathname === "/connections") {
     response.end(String(sockets.size));
     return sockets.clear();
   }
   sockets.add(request.socket);
-  const [, latency = 0, total = 0] = pathname.split("/").map(Number);
-  const body = () =>
-    pathname.endsWith("/preview")
-      ? PREVIEW
-      : pathname.endsWith("/scans")
-        ? scans(total)
-        : page(searchParams, total);
-  const send = () => response.setHeader("content-type", "application/json").end(body());
+  const latency = Number(url.pathname.split("/")[1]);
+  const send = () => response.setHeader("content-type", "application/json").end(bodyOf(url));
   if (latency > 0) setTimeout(send, latency);
   else send();
 }

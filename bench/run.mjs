@@ -6,7 +6,7 @@ import { https } from "./https.mjs";
 import { here, isInstalled, NODE, start, startServer } from "./measure.mjs";
 import { tables } from "./output.mjs";
 import { flood, listen } from "./receiving.mjs";
-import { diff, repeats } from "./releases.mjs";
+import { check, diff, repeats } from "./releases.mjs";
 import { source } from "./source.mjs";
 import { bytecode, jq, startup } from "./startup.mjs";
 import { webhooks } from "./webhooks.mjs";
@@ -23,6 +23,7 @@ const PARTS = {
   previews,
   lists,
   diff,
+  check,
   repeats,
   listen,
   flood,

@@ -38,16 +38,21 @@ test.runIf(RECORD_RELEASE)("record a release", async () => {
   );
 });
 
-test.skipIf(RECORD_RELEASE)("a script written against any release still works, or the changelog says why not", async () => {
-  const here = machine(realClock);
-  const now = await playScript(ROOT, (line, options) => here.run(line.replace("pentestctl ", ""), options));
-  const broken = releases.flatMap((release) => brokenPromises(parse(read(FIXTURES, release, "script.yaml")), now));
-  const patterns = Object.values(INTENDED).flat();
-  expect(broken.filter((sentence) => !patterns.some((pattern) => pattern.test(sentence)))).toEqual([]);
-  expect(patterns.filter((pattern) => !broken.some((sentence) => pattern.test(sentence)))).toEqual([]);
-  const changelog = read(ROOT, "CHANGELOG.md");
-  expect(Object.keys(INTENDED).filter((change) => !changelog.includes(`**${change}.**`))).toEqual([]);
-});
+test.skipIf(RECORD_RELEASE)(
+  "a script written against any release still works, or the changelog says why not",
+  async () => {
+    const here = machine(realClock);
+    const now = await playScript(ROOT, (line, options) => here.run(line.replace("pentestctl ", ""), options));
+    const broken = releases.flatMap((release) =>
+      brokenPromises(parse(read(FIXTURES, release, "script.yaml")), now),
+    );
+    const patterns = Object.values(INTENDED).flat();
+    expect(broken.filter((sentence) => !patterns.some((pattern) => pattern.test(sentence)))).toEqual([]);
+    expect(patterns.filter((pattern) => !broken.some((sentence) => pattern.test(sentence)))).toEqual([]);
+    const changelog = read(ROOT, "CHANGELOG.md");
+    expect(Object.keys(INTENDED).filter((change) => !changelog.includes(`**${change}.**`))).toEqual([]);
+  },
+);
 
 test.each(releases)("the recording of %s runs every command that it had", (release) => {
   const { flags, scenes } = parse(read(FIXTURES, release, "script.yaml"));

@@ -7,7 +7,9 @@ export const INTENDED = {
     /^figures: pentestctl vulns stats .*--jq \.total: row 1 was \["\d+"\], and is \["(20|19)"\]$/,
     /^figures: pentestctl vulns stats --scan latest --json: \.(snoozes_ending\[\]\S*|by_status\.snoozed) is gone$/,
   ],
-  "`vulns check` lists each vulnerability once": [/^figures: pentestctl vulns check .*5 rows, and there are 4$/],
+  "`vulns check` lists each vulnerability once": [
+    /^figures: pentestctl vulns check .*5 rows, and there are 4$/,
+  ],
   "A scan's gate takes in what earlier scans left open": [
     /^gates: .*scans wait .*there were (6 rows, and there are 8|2 rows, and there are 3)$/,
     /^gates: .*BUSINESS_UNIT.*--jq \.passed: (exit was 0, and is 3|row 1 was \["true"\])/,
@@ -21,8 +23,12 @@ export const INTENDED = {
     /scans diff .*: \.new\[\]\.probably_repeats is gone$/,
     /^figures: pentestctl scans diff latest --format csv: there were 10 rows, and there are 6$/,
   ],
-  "A filter selects each open vulnerability once": [/^repeated tickets: .*--carry-triage.*7 rows, and there are 6$/],
-  "`tickets list` includes the tickets of repeats": [/^repeated tickets: .*tickets list .*5 rows, and there are 6$/],
+  "A filter selects each open vulnerability once": [
+    /^repeated tickets: .*--carry-triage.*7 rows, and there are 6$/,
+  ],
+  "`tickets list` includes the tickets of repeats": [
+    /^repeated tickets: .*tickets list .*5 rows, and there are 6$/,
+  ],
   "Commands need more read scopes": [/^scopes: .*'tickets push': there were 3 rows, and there are 4$/],
   "`sla` and `match` are settings": [
     /^settings: pentestctl config list --json: \.\[\]\.value was .*\|null\|/,
