@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { installed, testWith } from "../support/processes.ts";
@@ -46,7 +46,7 @@ const JOBS = {
   },
 };
 
-const ARTIFACTS = ["pentest-scan.xml", "pentest-open.xml", "pentest.sarif"];
+const ARTIFACTS = ["pentest.xml", "pentest.sarif"];
 
 /** A team that has committed its baseline, as the page says. */
 async function team(service, quirks) {
@@ -59,11 +59,7 @@ async function team(service, quirks) {
   world.job = async (id) => {
     for (const name of ARTIFACTS) rmSync(world.file(name), { force: true });
     const { code, log } = await JOBS[service](world, id);
-    const reports = ARTIFACTS.filter((name) => name.endsWith(".xml") && existsSync(world.file(name)));
-    expect(
-      reports.some((name) => count(elementsOf(world.read(name)), "failure") > 0),
-      log,
-    ).toBe(code === 3);
+    expect(count(elementsOf(world.read("pentest.xml")), "failure") > 0, log).toBe(code === 3);
     expect(JSON.parse(world.read("pentest.sarif")).version).toBe("2.1.0");
     return code;
   };
@@ -79,14 +75,12 @@ async function team(service, quirks) {
 const CASES = [...PLATFORMS.map((platform) => ["GitLab", ...platform]), ["GitHub", ...PLATFORMS[0]]];
 
 describe.each(CASES)("the %s recipe, on a platform that %s", (service, _, quirks) => {
-  test("passes three releases with drifting titles, and files one ticket", async () => {
+  test("passes release after release, and a new title with the setting for that, and files one ticket", async () => {
     const world = await team(service, quirks);
-    const codes = [];
-    for (const id of [1, 2, 3]) {
-      codes.push(await world.job(id));
-      await world.change("drift");
-    }
-    expect([codes, world.tickets()]).toEqual([[0, 0, 0], ["CWE-639"]]);
+    const codes = [await world.job(1), await world.job(2)];
+    await world.change("drift");
+    await world.ok("config set match loose --project");
+    expect([[...codes, await world.job(3)], world.tickets()]).toEqual([[0, 0, 0], ["CWE-639"]]);
   });
 
   test.each([
@@ -107,15 +101,18 @@ describe.each(CASES)("the %s recipe, on a platform that %s", (service, _, quirks
   );
 });
 
-test("the recipes skip repeats loosely, run one job at a time, and hand on what they write", () => {
+test("the recipes have one gate and one push, run one job at a time, and hand on what they write", () => {
   for (const text of [workflow, pipeline])
-    expect(text).toMatch(/tickets push .*\n.*--skip-repeats --match loose/);
+    expect(text.match(/--fail-on|tickets push|--match|-repeats|-triage/g)).toEqual([
+      "--fail-on",
+      "tickets push",
+    ]);
   expect(github.concurrency["cancel-in-progress"]).toBe(false);
   const upload = github.jobs.pentest.steps.find(({ uses }) => uses?.includes("upload-sarif"));
   expect([upload.with.sarif_file, github.permissions["security-events"]]).toEqual(["pentest.sarif", "write"]);
   expect(gitlab.pentest).toMatchObject({
     resource_group: "pentest",
-    artifacts: { when: "always", paths: ["pentest.sarif"], reports: { junit: "pentest-*.xml" } },
+    artifacts: { when: "always", paths: ["pentest.sarif"], reports: { junit: "pentest.xml" } },
   });
 });
 

@@ -160,6 +160,13 @@ export class Grouper {
   }
 }
 
+/** The one vulnerability of a place, if its rows alone show it. Most do, and this is several times as fast as `Grouper`. */
+export function obviousGroup(place: Occurrence[]): Group | undefined {
+  const [{ finding: first }] = place as [Occurrence];
+  const isAlike = place.every(({ finding }) => finding.title === first.title);
+  return isAlike && isOneSeries(place) ? { occurrences: asSeries(place), lookalikes: [] } : undefined;
+}
+
 const someRecord = (one: Occurrence, test: (finding: Finding) => boolean): boolean =>
   test(one.finding) || one.retests.some(({ finding }) => test(finding));
 
@@ -173,15 +180,18 @@ const byTitle = (place: Occurrence[]): Titled[] => [
 const assetOf = ({ target, isLive }: Occurrence): string => (isLive && URL.parse(target)?.host) || target;
 
 /** With the findings of their retests. Each is told its series. */
-function occurrencesIn(members: Series[]): Occurrence[] {
-  return members
-    .flatMap((series) => {
-      const all = series.occurrences.concat(series.occurrences.flatMap(({ retests }) => retests));
-      for (const one of all) one.series = firstOf(series);
-      return all;
-    })
-    .sort(byAge);
+function asSeries(occurrences: Occurrence[]): Occurrence[] {
+  const retested = occurrences.filter(({ retests }) => retests.length > 0);
+  const all =
+    retested.length > 0
+      ? occurrences.concat(retested.flatMap(({ retests }) => retests)).sort(byAge)
+      : occurrences;
+  for (const one of all) one.series = occurrences[0] as Occurrence;
+  return all;
 }
+
+const occurrencesIn = (members: Series[]): Occurrence[] =>
+  members.flatMap(({ occurrences }) => asSeries(occurrences)).sort(byAge);
 
 function sharedScans([first, ...others]: Series[]): Set<number> {
   return new Set([...(first?.scans ?? [])].filter((scan) => others.every(({ scans }) => scans.has(scan))));
@@ -193,10 +203,11 @@ function isSteady(titled: Titled, scanCount: number): boolean {
   return scans.length === scanCount && scans.every(({ length }) => length === scans[0]?.length);
 }
 
-/** Those whose details tell whether a title matches loosely. If its rows show it to be one series, one will do. */
-function probesOf(titled: Titled, candidates: Occurrence[]): Occurrence[] {
-  const isOneSeries =
-    scansOf(titled).size === titled.length &&
-    titled.every((one) => !needsDetail(one.finding, "exact") && one.fingerprint.exact === "");
-  return isOneSeries ? [worstOf(titled)] : candidates;
-}
+/** Whether their rows alone show that they all match exactly. */
+const isOneSeries = (titled: Titled): boolean =>
+  scansOf(titled).size === titled.length &&
+  titled.every((one) => !needsDetail(one.finding, "exact") && one.fingerprint.exact === "");
+
+/** Those whose details tell whether a title matches loosely. */
+const probesOf = (titled: Titled, candidates: Occurrence[]): Occurrence[] =>
+  isOneSeries(titled) ? [worstOf(titled)] : candidates;

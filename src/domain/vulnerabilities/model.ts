@@ -3,7 +3,7 @@ import { type Finding, isDismissal, isResolvedStatus } from "../../api/findings.
 import type { Match } from "../../config/keys.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { applyDecisions } from "./decisions.ts";
-import { type Focus, type Group, Grouper } from "./grouping.ts";
+import { type Focus, type Group, Grouper, obviousGroup } from "./grouping.ts";
 import { byAge, Occurrence } from "./occurrence.ts";
 import { locate, type Uploads } from "./origins.ts";
 import type { Listing, Reader } from "./reader.ts";
@@ -44,16 +44,25 @@ export async function vulnerabilitiesIn(
   for (const { retests, branch, source } of all)
     for (const one of retests) Object.assign(one, { branch, source });
 
-  const places = [...groupBy(all, (one) => one.place ?? one).values()].filter((some) =>
-    some.some(grouper.isWanted),
-  );
-  const settle = async (place: Occurrence[]): Promise<Vulnerability[]> => {
+  const now = (): number => reader.api.options.clock.now();
+  const found: Vulnerability[] = [];
+  const add = (group: Group): void => {
+    for (const one of sumUp(group, rules, question, now())) found.push(one);
+  };
+  const needReading: Occurrence[][] = [];
+  for (const place of groupBy(all, (one) => one.place ?? one).values()) {
+    if (!place.some(grouper.isWanted)) continue;
+    const group = obviousGroup(place);
+    if (group && touchedIn(group).length === 0) add(group);
+    else needReading.push(place);
+  }
+  const settle = async (place: Occurrence[]): Promise<void> => {
     const groups = await grouper.group(place);
     await Promise.all(groups.flatMap((group) => readTimelines(reader, group, question)));
-    return groups.flatMap((group) => sumUp(group, rules, question, reader.api.options.clock.now()));
+    groups.forEach(add);
   };
   try {
-    const found = (await pMap(places, settle, { concurrency: PLACES_AT_ONCE })).flat();
+    await pMap(needReading, settle, { concurrency: PLACES_AT_ONCE });
     return found.sort((a, b) => byAge(a.episode[0] as Occurrence, b.episode[0] as Occurrence));
   } finally {
     await reader.options.cache?.save();
@@ -83,16 +92,21 @@ function occurrencesOf(rows: readonly Finding[]): Occurrence[] {
   });
 }
 
-/** Reads a finding's history only if its row shows that there is one, and the state or the age depends on it. */
-function readTimelines(reader: Reader, { occurrences }: Group, { withFixTimes }: Question): Promise<void>[] {
+/** The findings whose rows show that they may have a history. */
+function touchedIn({ occurrences }: Group): Occurrence[] {
   const hasDecision = occurrences.some(({ status }) => isResolvedStatus(status));
-  const hasDismissal = occurrences.some(({ status }) => isDismissal(status));
-  const isTouched = ({ finding, status }: Occurrence): boolean =>
-    isResolvedStatus(status) ||
-    !!finding.reopened_at ||
-    ("status_changed_at" in finding ? changeDateIn(finding) !== undefined : hasDecision);
+  return occurrences.filter(
+    ({ finding, status }) =>
+      isResolvedStatus(status) ||
+      !!finding.reopened_at ||
+      ("status_changed_at" in finding ? changeDateIn(finding) !== undefined : hasDecision),
+  );
+}
 
-  return occurrences.filter(isTouched).map(async (one) => {
+/** Reads a history only if the state or the age depends on it. */
+function readTimelines(reader: Reader, group: Group, { withFixTimes }: Question): Promise<void>[] {
+  const hasDismissal = group.occurrences.some(({ status }) => isDismissal(status));
+  return touchedIn(group).map(async (one) => {
     const row = one.finding;
     const isPlainFix = row.status === "fixed" && changeDateIn(row) && !hasDismissal && !withFixTimes;
     const moves = isPlainFix ? undefined : await reader.moves(row);
@@ -107,8 +121,9 @@ function readTimelines(reader: Reader, { occurrences }: Group, { withFixTimes }:
 function sumUp(group: Group, rules: Rules, { isWanted }: Question, now: number): Vulnerability[] {
   const { occurrences } = group;
   if (!rules.carryTriage) for (const one of occurrences) one.source = one;
-  for (const some of groupBy(occurrences, ({ source }) => source ?? null).values()) {
-    applyDecisions(some, rules.match === "loose", now);
+  if (occurrences.some(({ status }) => isResolvedStatus(status))) {
+    for (const some of groupBy(occurrences, ({ source }) => source ?? null).values())
+      applyDecisions(some, rules.match === "loose", now);
   }
   if (rules.skipRepeats) return [vulnerabilityOf(group)];
   return occurrences

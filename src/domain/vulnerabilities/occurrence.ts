@@ -71,7 +71,7 @@ export class Occurrence {
 }
 
 const NONE: readonly Occurrence[] = [];
-const NO_CHANGES: Timeline = {};
+export const NO_CHANGES: Timeline = {};
 
 export const byAge = (a: Occurrence, b: Occurrence): number => a.order - b.order;
 

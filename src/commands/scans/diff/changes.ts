@@ -1,5 +1,5 @@
 import type { Finding } from "../../../api/findings.ts";
-import { byRisk } from "../../../domain/findings/severity.ts";
+import { byRisk, rankOf } from "../../../domain/findings/severity.ts";
 import { endOf } from "../../../domain/gate/baseline.ts";
 import type { Results } from "../../../domain/scans/results.ts";
 import {
@@ -9,7 +9,7 @@ import {
   likenessToKnown,
 } from "../../../domain/vulnerabilities/likeness.ts";
 import { type Rules, vulnerabilitiesIn } from "../../../domain/vulnerabilities/model.ts";
-import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
+import { NO_CHANGES, type Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
 import { listWithScan } from "../../../domain/vulnerabilities/of-scan.ts";
 import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import type { Compared } from "../../../domain/vulnerabilities/views.ts";
@@ -23,6 +23,14 @@ export interface Diff {
   /** The old findings whose vulnerability the newer scan has not reported. That does not make them fixed. */
   gone: Finding[];
 }
+
+/** The common case, in which nobody has touched either finding, needs no closer look. */
+const isUnchanged = ({ open, occurrences }: Vulnerability, twin: Occurrence, one: Occurrence): boolean =>
+  twin !== one &&
+  twin.severity === one.severity &&
+  rankOf(one.severity) >= 0 &&
+  open.length === occurrences.length &&
+  occurrences.every(({ timeline }) => timeline === NO_CHANGES);
 
 export async function diffScans(reader: Reader, rules: Rules, older: Results, newer: Results): Promise<Diff> {
   const [oldIds, newIds] = [
@@ -44,8 +52,9 @@ export async function diffScans(reader: Reader, rules: Rules, older: Results, ne
   const asOf = endOf(older.scan);
   const likenessOf = async (whole: Vulnerability, one: Occurrence): Promise<Likeness | undefined> => {
     const twin = whole.occurrences.findLast(isOld);
+    if (twin && (one.decision?.on === one || isUnchanged(whole, twin, one)))
+      return { kind: "repeated", twin: twin.finding };
     const vulnerability = narrowed(whole, [one]);
-    if (twin && one.decision?.on === one) return { kind: "repeated", twin: twin.finding };
     const similar = whole.lookalikes.findLast(isOld);
     if (!twin && similar && !one.decision) return { kind: "probable", twin: similar.finding };
     if (!twin || one.decision) return likenessToDecisions(vulnerability);
