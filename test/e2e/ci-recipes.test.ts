@@ -83,6 +83,16 @@ describe.each(CASES)("the %s recipe, on a platform that %s", (service, _, quirks
     expect([[...codes, await world.job(3)], world.tickets()]).toEqual([[0, 0, 0], ["CWE-639"]]);
   });
 
+  test("fails on a flaw that returns, and its ticket is open again, or new", async () => {
+    const world = await team(service, quirks);
+    await world.job(1);
+    await world.ok("vulns update --search Orders --status fixed --yes");
+    const updates = () =>
+      [...world.acme.tickets.values()].reduce((sum, ticket) => sum + 1 + ticket.updates, 0);
+    const before = updates();
+    expect([await world.job(2), updates()]).toEqual([3, before + 1]);
+  });
+
   test.each([
     ["new", "avatar", "CWE-918"],
     ["worse", "reset", "CWE-307"],

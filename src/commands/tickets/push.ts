@@ -50,7 +50,7 @@ export default defineCommand({
     const { ask, say, out, progress, clock } = context;
     const { only, dryRun, yes } = input;
     ask.requireConsent(yes || dryRun, "pushing tickets");
-    const { session, destination, ledger, makePlan } = await preparePlan(context, input, "pushes");
+    const { session, destination, ledger, makePlan, recheck } = await preparePlan(context, input, "pushes");
     const { target } = destination;
     // No turn is kept while a person decides.
     if (yes && !dryRun) await pushTurn(session, target);
@@ -70,6 +70,7 @@ export default defineCommand({
       }
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
       await pushTurn(session, target);
+      if (!yes) await recheck(dueIn(items, only));
     }
     context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
     const results = await progress.counting("Pushing", (onProgress) =>

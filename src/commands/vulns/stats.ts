@@ -33,7 +33,7 @@ export default defineCommand({
     const surveyed = await takeSurvey(context, api, input);
     const { stats, kind, subject, notes, rules } = surveyed;
     const charts = chartsOf(stats, clock.now());
-    const headline = `${countOf(rules, stats.total, kind)} in ${subject}`;
+    const headline = `${countOf(rules, stats.total, input.status ? "" : kind)} in ${subject}`;
     if (out.isJson) {
       for (const note of notes) say.line(note, "muted");
       return out.record(stats);

@@ -20,6 +20,10 @@ export function kindOf({ finding_type: type, dependency_metadata }: Finding): "l
 
 export const isDependency = (finding: Finding): boolean => kindOf(finding) === "dependency";
 
+/** It is about a pull request, whose code may never be merged. A row need not name the review. */
+export const isOfReview = (finding: Finding): boolean =>
+  !!finding.pr_review_id || (!finding.scan_id && kindOf(finding) !== "live");
+
 const locationsOf = ({ code_locations }: Finding): Record<string, unknown>[] =>
   Array.isArray(code_locations) ? code_locations.map(asRecord) : [];
 

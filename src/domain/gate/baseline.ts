@@ -1,9 +1,9 @@
 import type { Finding } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
 import { distinctBy, groupBy } from "../../input/grouping.ts";
-import { timeOf } from "../../input/time.ts";
 import { plainPath, type Spelling } from "../findings/location.ts";
 import { bySeverity, mayBeWorse, worstOf } from "../findings/severity.ts";
+import { endOf } from "../scans/related.ts";
 import { hashOf } from "../vulnerabilities/fingerprints.ts";
 import { type Known, type Likeness, likenessToKnown } from "../vulnerabilities/likeness.ts";
 import type { Occurrence } from "../vulnerabilities/occurrence.ts";
@@ -17,12 +17,13 @@ import { type BaselineFile, type Entry, hashesOf } from "./baseline-file.ts";
 /** What `--baseline` names: a completed scan, or a file that has been read. */
 export type Baseline = { scan: Scan } | { path: string; file: BaselineFile };
 
-export const endOf = ({ completed_at, created_at }: Scan): number =>
-  timeOf(completed_at) ?? timeOf(created_at) ?? 0;
-
 /** A snooze covers its vulnerability for as long as it should, and a baseline would for ever. */
 export const hasSnooze = ({ occurrences }: Vulnerability): boolean =>
   occurrences.some(({ status }) => status === "snoozed");
+
+/** Such a snooze has set an end to what the baseline had accepted. */
+const wasSnoozedAfter = ({ status, timeline }: Occurrence, time: number): boolean =>
+  (status === "snoozed" || !!timeline.wokeAt) && Number(timeline.reopenedAt) > time;
 
 /** What a baseline of a scan takes of a vulnerability, if anything: what the scan reported, or earlier ones left open. */
 export function acceptedOf(
@@ -95,7 +96,8 @@ async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison)
   );
 
   return async (vulnerability) => {
-    const { occurrences, lookalikes } = vulnerability;
+    const { occurrences, episode, lookalikes } = vulnerability;
+    if (episode.some((one) => wasSnoozedAfter(one, asOf))) return undefined;
     const own = occurrences.filter(entryOf);
     const orphan = adopted.get(occurrences);
     if (own.length === 0 && !orphan) return lookalikes.some(entryOf) ? { kind: "probable" } : undefined;

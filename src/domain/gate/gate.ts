@@ -1,7 +1,7 @@
 import { type Finding, isResolvedStatus, type Severity } from "../../api/findings.ts";
 import type { Limits } from "../../config/sla.ts";
 import type { Dependencies } from "../findings/dependencies.ts";
-import { reaches } from "../findings/severity.ts";
+import { rankOf, reaches } from "../findings/severity.ts";
 import { hashOf } from "../vulnerabilities/fingerprints.ts";
 import { isLetThrough, type Likeness, likenessToDecisions } from "../vulnerabilities/likeness.ts";
 import { type Question, type Rules, vulnerabilitiesIn } from "../vulnerabilities/model.ts";
@@ -26,6 +26,8 @@ export interface Gate extends Rules {
 export interface Evidence extends Listing {
   /** The other rows are there only for their decisions and dates. */
   isJudged(finding: Finding): boolean;
+  /** A filter by severity, which goes by the vulnerability's. */
+  hasSeverity?(rated: { severity: unknown }): boolean;
   /** For a scan: whether it reported the finding itself. */
   isReported?(finding: Finding): boolean;
   /** Whether findings are missing. It is asked only if none blocks. */
@@ -91,6 +93,7 @@ export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Pro
       isJudged(finding),
     );
     const vulnerability = narrowed(whole, judged);
+    if (rankOf(vulnerability.severity) >= 0 && evidence.hasSeverity?.(vulnerability) === false) return [];
     if (vulnerability.state !== "open") {
       const covered = judged.filter((one) => isWorthNaming(one, gate, evidence));
       const shown = covered.length > 0 && narrowed(whole, covered);

@@ -10,7 +10,7 @@ import { plural, present } from "../../terminal/words.ts";
 import { type Dependencies, readDependencies } from "../findings/dependencies.ts";
 import { bySeverity, reaches } from "../findings/severity.ts";
 import { countsOf, unaccountedFor } from "../scans/counts.ts";
-import { hasSource, isSupplyChain } from "../scans/targets.ts";
+import { hasSource, isSupplyChain, mayBeSupplyChain } from "../scans/targets.ts";
 import { listWithScan } from "../vulnerabilities/of-scan.ts";
 import type { Reader } from "../vulnerabilities/reader.ts";
 import { isDecided } from "../vulnerabilities/timeline.ts";
@@ -140,12 +140,6 @@ function unseenIn(scan: Scan, lists: Lists, threshold: Severity): number {
   if (mayBeSupplyChain(scan) && counts.total === all.length && unaccountedFor(counts, all, "low") === 0)
     return 0;
   return unaccountedFor(counts, lists.ordinary, threshold);
-}
-
-/** It is about repositories, so a live test is none. */
-function mayBeSupplyChain(scan: Scan): boolean {
-  const isLive = /live_test/.test(`${scan.scan_type} ${scan.engagement_type}`);
-  return isSupplyChain(scan) || (!isLive && assetIdsOf(scan, "domain").length === 0);
 }
 
 /**

@@ -14,6 +14,9 @@ const NEWEST_FIRST = { sort_by: "created_at", sort_order: "desc" };
 
 const startOf = ({ created_at }: Scan): number => timeOf(created_at) ?? Number.NaN;
 
+export const endOf = ({ completed_at, created_at }: Scan): number =>
+  timeOf(completed_at) ?? timeOf(created_at) ?? 0;
+
 /** False if either has no date. */
 export const isBefore = (one: Scan, other: Scan): boolean =>
   one.id !== other.id && startOf(one) <= startOf(other);

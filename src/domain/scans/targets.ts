@@ -58,6 +58,13 @@ export function branchesOf(scan: Scan, target: string): string[] {
   return [...new Set(branches)].filter(Boolean).sort();
 }
 
-/** No field is known to mark a supply-chain scan, so this goes by the words in its record. */
-export const isSupplyChain = ({ scan_type, engagement_type, title }: Scan): boolean =>
-  [scan_type, engagement_type, title].some((text) => /^supply.?chain/i.test(textOf(text)));
+/** A supply-chain scan is about repositories, so a live test is none. */
+const isLiveTest = (scan: Scan): boolean =>
+  /live_test/.test(`${scan.scan_type} ${scan.engagement_type}`) || assetIdsOf(scan, "domain").length > 0;
+
+/** No field is known to mark a supply-chain scan, so this goes by the words in its record. A user can choose the title. */
+export const isSupplyChain = (scan: Scan): boolean =>
+  /supply/i.test(`${scan.scan_type} ${scan.engagement_type}`) ||
+  (!isLiveTest(scan) && /^supply.?chain scan\b/i.test(textOf(scan.title)));
+
+export const mayBeSupplyChain = (scan: Scan): boolean => isSupplyChain(scan) || !isLiveTest(scan);

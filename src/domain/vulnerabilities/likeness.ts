@@ -1,4 +1,5 @@
 import { type Finding, isResolvedStatus } from "../../api/findings.ts";
+import { distinctBy } from "../../input/grouping.ts";
 import { bySeverity, mayBeWorse } from "../findings/severity.ts";
 import type { Occurrence } from "./occurrence.ts";
 import type { Reader } from "./reader.ts";
@@ -76,6 +77,8 @@ export async function likenessToKnown(
   const isAfterFix = ({ reportedAt = Infinity }: Occurrence): boolean =>
     !(reportedAt < Number(last?.fix?.at));
   if (last?.status === "fixed" && open.some(isAfterFix)) return { kind: "returned", twin };
+  const fixed = localFixIn(vulnerability, asOf);
+  if (fixed) return { kind: "returned", twin: fixed.finding };
   if (!open.every(known.accepts)) return { kind: "probable", twin };
 
   const mayHaveChanged = (one: Occurrence): boolean =>
@@ -89,6 +92,24 @@ export async function likenessToKnown(
 
   const was = known.severity ?? (await worstThen(reader, known, new Set(open)));
   return mayBeWorse(severity, was) ? { kind: "worse", twin, was } : { kind: "repeated", twin };
+}
+
+/**
+ * A fix since `asOf` after which the flaw came back on that branch. While another branch or upload has it open, the
+ * vulnerability as a whole was never gone.
+ */
+function localFixIn({ occurrences, open }: Vulnerability, asOf: number): Occurrence | undefined {
+  const fixedAt = ({ timeline, reportedAt }: Occurrence): number => timeline.changedAt ?? Number(reportedAt);
+  const fixes = occurrences.filter((one) => one.status === "fixed" && fixedAt(one) > asOf);
+  if (fixes.length === 0) return undefined;
+  const standing = occurrences.filter(({ decision }) => !decision);
+  const firsts = distinctBy(open, ({ branch }) => branch).map(
+    ({ branch, source }) =>
+      standing.find((one) => one.branch === branch && one.source === source) as Occurrence,
+  );
+  return fixes.findLast((fix) =>
+    firsts.some(({ branch, reportedAt = Infinity }) => branch === fix.branch && reportedAt >= fixedAt(fix)),
+  );
 }
 
 /** A record has the severity of today, so that of a finding which is itself judged is looked up in its history. */

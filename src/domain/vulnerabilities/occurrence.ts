@@ -1,6 +1,6 @@
 import type { Finding } from "../../api/findings.ts";
 import { timeOf } from "../../input/time.ts";
-import { kindOf } from "../findings/location.ts";
+import { isOfReview, kindOf } from "../findings/location.ts";
 import { type Fingerprint, fingerprintOf, hashed, siteOf, spaced } from "./fingerprints.ts";
 import type { Timeline } from "./timeline.ts";
 
@@ -54,9 +54,8 @@ export class Occurrence {
     return this.finding.status;
   }
 
-  /** It is about a pull request, whose code may never be merged. */
   get isOfReview(): boolean {
-    return !!this.finding.pr_review_id || (!this.finding.scan_id && !this.isLive);
+    return isOfReview(this.finding);
   }
 
   /** Hashed. It is what the row tells, until `Reader.fingerprint` has added the detail. */

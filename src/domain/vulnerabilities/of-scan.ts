@@ -1,10 +1,11 @@
 import type { Finding } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
 import { distinct } from "../../input/grouping.ts";
+import { timeOf } from "../../input/time.ts";
 import { textOf } from "../../terminal/view.ts";
 import type { Dependencies } from "../findings/dependencies.ts";
-import { kindOf } from "../findings/location.ts";
-import { isBefore } from "../scans/related.ts";
+import { isOfReview, kindOf } from "../findings/location.ts";
+import { endOf, isBefore } from "../scans/related.ts";
 import { assetQueriesOf, branchesOf, hasUpload, hostsOf, isFromUpload, targetsOf } from "../scans/targets.ts";
 import type { Uploads } from "./origins.ts";
 import type { Listing, Reader } from "./reader.ts";
@@ -62,7 +63,7 @@ export async function listWithScan(
   const read = async (isNeeded: boolean, of: typeof assets): Promise<Finding[]> =>
     isNeeded ? (await listAll(reader, of, dependencies)).rows : [];
   const [ofAssets, ofWorkspace, isOfEarlierScan] = await Promise.all([
-    read(assets.length > 0 && relatives.length > 0, assets),
+    read(assets.length > 0 && (!known || relatives.length > 0), assets),
     read(needsAll, []),
     earlierThan(reader, scan),
   ]);
@@ -73,11 +74,14 @@ export async function listWithScan(
   const scanIds = new Set<unknown>(within.map(({ id }) => id));
   const ids = new Set(ofAssets.map(({ id }) => id));
   const hosts = new Set(hostsOf(scan));
+  const isOfTargets = (finding: Finding): boolean =>
+    ids.has(finding.id) || scanIds.has(finding.scan_id) || hosts.has(textOf(finding.target));
+  // One that was filed from a chat may have no scan.
+  const isFiledBefore = (finding: Finding): boolean =>
+    !finding.scan_id && !isOfReview(finding) && !(Number(timeOf(finding.created_at)) > endOf(scan));
   return {
     rows: ofAssets.length + ofWorkspace.length > 0 ? distinct([...own, ...ofAssets, ...ofWorkspace]) : own,
     assets: needsAll ? [] : assets,
-    isEarlier: (finding) =>
-      (ids.has(finding.id) || scanIds.has(finding.scan_id) || hosts.has(textOf(finding.target))) &&
-      isOfEarlierScan(finding),
+    isEarlier: (finding) => isOfTargets(finding) && (isOfEarlierScan(finding) || isFiledBefore(finding)),
   };
 }

@@ -97,6 +97,26 @@ test("a twin that is filed while a person decides is noticed", async () => {
   ]);
 });
 
+test.each([
+  ["gets a ticket", (world) => push(world, "2"), [2]],
+  ["is dismissed", (world) => world.set(world.finding(2), "--status not_affected"), []],
+])(
+  "a twin that a scan reports while a person decides, and that %s, is noticed",
+  async (_, change, numbers) => {
+    const world = await releases();
+    world.scanWith([{}]);
+    const asked = world.start("tickets push --all --provider jira", { terminal: 120, keys: true });
+    await asked.answer("Push 1 finding", "");
+    world.scanWith([{}]);
+    await change(world);
+    await asked.answer("Push 1 finding", "y\r");
+    expect([(await asked.done).stdout, filed(world)]).toEqual([
+      expect.stringContaining("repeats #2"),
+      numbers.map(world.id),
+    ]);
+  },
+);
+
 test("only the selection and its twins are previewed", async () => {
   const world = await releases();
   const others = Array.from({ length: 20 }, (_, index) => ({ endpoint: `/${index}`, severity: "low" }));

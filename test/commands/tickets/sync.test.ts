@@ -105,3 +105,30 @@ test("a flaw that comes back while the question waits is not closed by the answe
   ]);
   expect((await world.run("vulns check --fail-on high")).code).toBe(3);
 });
+
+test("a later fix replaces a dismissal, and a snooze gets its new end", async () => {
+  const world = await decided("snoozed --until 5d");
+  for (const change of ["snoozed --until 60d", "ignored", "fixed"]) {
+    await sync(world);
+    await world.set(world.finding(2), `--status ${change}`);
+    await sync(world);
+    const { status, snoozed_until } = world.finding(2);
+    expect(world.finding(1), change).toMatchObject({ status, snoozed_until });
+  }
+});
+
+test.each([
+  ["the same", {}],
+  ["a milder one under a new title", { title: "Other words", severity: "medium" }],
+])("a flaw that came back as %s, and is snoozed, blocks as before once that ends", async (_, draft) => {
+  const world = await decided("fixed");
+  world.clock.advance(100 * DAY);
+  const [back] = world.scanWith([draft]).findings;
+  await world.set(back, "--status snoozed --until 5d");
+  expect((await sync(world)).json).toMatchObject([
+    { outcome: "skipped", reason: "it has come back since its fix" },
+  ]);
+  world.clock.advance(10 * DAY);
+  const { json } = await world.run("vulns check --fail-on low --match loose --json");
+  expect(json.findings).toMatchObject([{ vulnerability: { returned: true, open_since: back.created_at } }]);
+});

@@ -208,13 +208,20 @@ test("a baseline leaves out what is snoozed, also by a twin, and says so", async
   ]);
 });
 
-test.each([[[]], [["ended-snooze"]], [["keeps-findings"]]])(
-  "a snooze of 8 s ends in spite of a baseline, with the quirks %j",
-  async (quirks) => {
+test.each(
+  ["before", "after"].flatMap((when) =>
+    [[], ["ended-snooze"], ["keeps-findings"]].map((quirks) => [when, quirks]),
+  ),
+)(
+  "a snooze of 8 s that is made %s a baseline ends in spite of it, with the quirks %j",
+  async (when, quirks) => {
     const world = await releases({ quirks });
     const first = await world.scanShop();
-    await world.set(world.finding(1), "--status snoozed --until 8s");
-    await world.ok(`scans baseline ${first} --output ${world.file("b.json")}`);
+    const steps = [
+      () => world.set(world.finding(1), "--status snoozed --until 8s"),
+      () => world.ok(`scans baseline ${first} --output ${world.file("b.json")}`),
+    ];
+    for (const step of when === "before" ? steps : steps.reverse()) await step();
     world.clock.advance(8000);
     const second = await world.scanShop();
     for (const baseline of [world.file("b.json"), first]) {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { refused } from "../../support/refused.ts";
-import { DAY, dependency, ids, releases } from "../../support/releases.ts";
+import { DAY, dependency, ids, PLATFORMS, releases } from "../../support/releases.ts";
 import { BAD_GATEWAY, rewrite } from "../../support/servers.ts";
 import { withToken } from "../../support/world.ts";
 
@@ -116,6 +116,24 @@ test("--sla blocks what has been open for longer than its severity's limit", asy
   expect(numbers(await check())).toEqual([4, 1, 5]);
   expect(numbers(await check("--fail-on medium"))).toEqual([4, 1, 2, 5, 3]);
 });
+
+test.each(PLATFORMS)(
+  "--severity goes by the vulnerability's, as in the figures, on a platform that %s",
+  async (_, quirks) => {
+    const world = await releases({ quirks });
+    for (const focus of ["all", "sandbox:worse"]) await world.scanShop(focus);
+    for (const [severity, count] of [
+      ["medium", 0],
+      ["high", 2],
+    ]) {
+      for (const scan of ["", "--scan latest --domain shop.acme.example"]) {
+        const { json } = await world.run(`vulns check --fail-on low --severity ${severity} ${scan} --json`);
+        expect(json.findings.length).toBe(count);
+      }
+      expect((await world.ok(`vulns stats --severity ${severity} --json`)).json.total).toBe(count);
+    }
+  },
+);
 
 test("a limit holds for each higher severity that has none", async () => {
   const world = await releases();

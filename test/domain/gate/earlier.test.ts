@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { code, PLATFORMS, releases } from "../../support/releases.ts";
+import { code, ids, PLATFORMS, releases } from "../../support/releases.ts";
 import { BAD_GATEWAY } from "../../support/servers.ts";
 
 describe.each(PLATFORMS)("on a platform that %s", (_, quirks) => {
@@ -43,18 +43,48 @@ test.each([
   expect((await world.run(`scans wait ${id} --fail-on high`)).code).toBe(7);
 });
 
-test("a fix covers the findings of its own branch, and never those of another", async () => {
+test("a finding of the asset that belongs to no scan blocks too, unless it is a review's", async () => {
   const world = await releases();
-  const asset = world.acme.repositories[1];
-  const on = (branch) => {
-    const scan = world.scanWith([code("a.ts")], { asset });
-    scan.record.meta.options = { repository_branches: { [asset.id]: branch } };
-    return scan;
-  };
-  const [main, , topic] = ["main", "topic", "topic"].map(on);
-  await world.set(topic.findings[0], "--status fixed");
-  expect((await world.run("vulns check --fail-on high --json")).json.findings).toMatchObject([
-    { id: main.findings[0].id },
-  ]);
-  await world.ok(`scans wait ${topic.id} --fail-on high`);
+  world.scanWith([{ scan_id: null }, { scan_id: null, pr_review_id: "review_1", endpoint: "/b" }]);
+  world.acme.scans.length = 0;
+  const { json } = await world.run(`scans wait ${world.scanWith([]).id} --fail-on high --json`);
+  expect(json.findings).toMatchObject([{ id: world.id(1), earlier: true }]);
+});
+
+describe("on two branches", () => {
+  async function withRepository() {
+    const world = await releases();
+    const asset = world.acme.repositories[1];
+    world.on = (branch) => {
+      const scan = world.scanWith([code("a.ts")], { asset });
+      scan.record.meta.options = { repository_branches: { [asset.id]: branch } };
+      return scan;
+    };
+    return world;
+  }
+
+  test("a fix covers the findings of its own, and never those of the other", async () => {
+    const world = await withRepository();
+    const [main, , topic] = ["main", "topic", "topic"].map(world.on);
+    await world.set(topic.findings[0], "--status fixed");
+    expect(ids((await world.run("vulns check --fail-on high --json")).json.findings)).toEqual(
+      ids(main.findings),
+    );
+    await world.ok(`scans wait ${topic.id} --fail-on high`);
+  });
+
+  test("a baseline does not excuse a return on one, though the flaw never left the other", async () => {
+    const world = await withRepository();
+    const [first, , last] = ["main", "topic", "main"].map(world.on);
+    await world.ok(`scans baseline ${first.id} --output ${world.file("b.json")}`);
+    await world.set(last.findings[0], "--status fixed");
+    const [back, topic] = ["main", "topic"].map(world.on);
+    for (const baseline of [first.id, world.file("b.json")]) {
+      const gate = ({ id }) => world.run(`scans wait ${id} --fail-on high --baseline ${baseline} --json`);
+      expect([(await gate(back)).json.findings, (await gate(topic)).code]).toMatchObject([
+        [{ likeness: "returned" }],
+        0,
+      ]);
+    }
+  });
 });

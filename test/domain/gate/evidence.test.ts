@@ -117,6 +117,23 @@ describe("a supply-chain scan", () => {
     expect(world.acme.scans.length).toBe(1);
   });
 
+  test.each(["domains", "repositories"])(
+    "is not what a pentest of %s with such a title is taken for",
+    async (kind) => {
+      const world = await releases();
+      const [asset] = world.acme[kind];
+      world.scanWith([], { asset });
+      world.scanWith([{}], { asset, title: "Supply chain portal, weekly" });
+      expect(
+        (
+          await world.run(
+            `vulns check --scan latest --${kind === "domains" ? "domain" : "repo"} ${asset.id} --fail-on high`,
+          )
+        ).code,
+      ).toBe(3);
+    },
+  );
+
   test.each([
     ["its title", {}],
     ["its counts", { title: "Nightly" }],

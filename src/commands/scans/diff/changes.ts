@@ -1,6 +1,6 @@
 import type { Finding } from "../../../api/findings.ts";
 import { byRisk, rankOf } from "../../../domain/findings/severity.ts";
-import { endOf } from "../../../domain/gate/baseline.ts";
+import { endOf } from "../../../domain/scans/related.ts";
 import type { Results } from "../../../domain/scans/results.ts";
 import {
   isLetThrough,

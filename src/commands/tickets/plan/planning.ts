@@ -4,6 +4,7 @@ import { connect, type Session } from "../../../cli/session.ts";
 import { prepareSelection, SELECTION_FLAGS } from "../../../domain/findings/flags/selection.ts";
 import { NOTHING_SELECTED } from "../../../domain/findings/views/selection.ts";
 import { cachedReader, RULE_FLAGS, rulesOf } from "../../../domain/vulnerabilities/flags.ts";
+import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { eachVulnerability } from "../../../domain/vulnerabilities/selection.ts";
 import { PushLedger } from "../push/ledger.ts";
 import { markRepeats } from "./live-ticket.ts";
@@ -30,6 +31,8 @@ export interface Planner {
   ledger: PushLedger;
   /** Previews every selected finding. */
   makePlan(): Promise<Planned[]>;
+  /** Looks at the vulnerabilities of a plan again, as scans and decisions may have come while a person read it. */
+  recheck(plan: Planned[]): Promise<void>;
 }
 
 /**
@@ -53,6 +56,16 @@ export async function preparePlan(
   const ledger = new PushLedger(settings.configFolder, { ...api.options, ...target }, clock);
   const select = await prepareSelection(context, api, input, eachVulnerability(reader, rules));
 
+  const mark = async (from: Reader, plan: Planned[]): Promise<void> => {
+    if (!rules.skipRepeats && !rules.carryTriage) return;
+    const options = {
+      target,
+      inDoubt: purpose === "lists" ? new Set<string>() : ledger.inDoubt(),
+      // --status asks for findings with a decision in so many words.
+      skipsCovered: purpose !== "lists" && rules.carryTriage && !input.status,
+    };
+    await progress.during("Looking for their tickets", () => markRepeats(from, rules, plan, options));
+  };
   const makePlan = async (): Promise<Planned[]> => {
     const selection = await select();
     if (selection.length === 0 && out.listFormat !== "table") say.note(NOTHING_SELECTED);
@@ -61,17 +74,14 @@ export async function preparePlan(
     );
     const isAsked = input.skipRepeats || input.carryTriage || input.match;
     const isPlain = purpose === "previews" && !isAsked && !selection[0]?.vulnerability;
-    if (isPlain || !(rules.skipRepeats || rules.carryTriage)) return plan;
-    const options = {
-      target,
-      inDoubt: purpose === "lists" ? new Set<string>() : ledger.inDoubt(),
-      // --status asks for findings with a decision in so many words.
-      skipsCovered: purpose !== "lists" && rules.carryTriage && !input.status,
-    };
-    await progress.during("Looking for their tickets", () => markRepeats(reader, rules, plan, options));
+    if (!isPlain) await mark(reader, plan);
     return plan;
   };
-  return { session, destination, ledger, makePlan };
+  const recheck = (plan: Planned[]): Promise<void> => {
+    for (const { input } of plan) Object.assign(input, { vulnerability: undefined, isMatch: undefined });
+    return mark(cachedReader(context, api), plan);
+  };
+  return { session, destination, ledger, makePlan, recheck };
 }
 
 export function previewJson(planned: Planned): object {

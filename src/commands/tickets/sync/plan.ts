@@ -48,11 +48,19 @@ export async function planSync(
 
 function changeFor({ occurrences }: Vulnerability, one: Occurrence): Pick<Syncing, "source" | "reason"> {
   const source = one.decision?.on;
-  if (!source || source.status === one.status || isClosedStatus(one.status)) return {};
-  // A fix with today's date would also cover what came back after the real one.
+  if (!source || hasDecisionOf(one.finding, source.finding)) return {};
+  // A fix with today's date would cover what came back after the real one, and the end of a snooze would undo that.
+  const isReturn = ({ branch, series, fix, decision }: Occurrence): boolean =>
+    branch === one.branch && !fix && (series === one.series || decision?.on.status === "snoozed");
   const isBack =
-    source.status === "fixed" && occurrences.some(({ series, fix }) => series === one.series && !fix);
+    one.fix && (source.status === "fixed" || source.status === "snoozed") && occurrences.some(isReturn);
   return isBack ? { reason: "it has come back since its fix" } : { source: source.finding };
+}
+
+/** A dismissal gives way only to a later fix. */
+function hasDecisionOf(own: Finding, source: Finding): boolean {
+  if (own.status !== source.status) return isClosedStatus(own.status) && source.status !== "fixed";
+  return own.status !== "snoozed" || timeOf(own.snoozed_until) === timeOf(source.snoozed_until);
 }
 
 /** Gives the finding its status, and passes that on. Resolves with why not, if the ticket is gone. */

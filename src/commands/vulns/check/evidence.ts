@@ -1,8 +1,9 @@
 import { listAssets } from "../../../api/assets.ts";
-import { type Finding, isResolvedStatus } from "../../../api/findings.ts";
+import { type Finding, isResolvedStatus, SEVERITIES } from "../../../api/findings.ts";
 import type { Scan } from "../../../api/scans.ts";
 import type { Dependencies } from "../../../domain/findings/dependencies.ts";
 import type { Filtered } from "../../../domain/findings/flags/filters.ts";
+import { reaches } from "../../../domain/findings/severity.ts";
 import type { Evidence, Gate } from "../../../domain/gate/gate.ts";
 import { scanEvidence } from "../../../domain/gate/scan-evidence.ts";
 import { hasSource } from "../../../domain/scans/targets.ts";
@@ -10,12 +11,13 @@ import { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { listFor, severityTest } from "../../../domain/vulnerabilities/search.ts";
 import { Exit, ignoring } from "../../../errors.ts";
 
-/** A finding whose decision has lapsed is open too. */
+/** A finding whose decision has lapsed is open too. One that is more severe than the filter's raises its vulnerability out of it. */
 function isOfKind(filter: Filtered): (finding: Finding) => boolean {
   const [hasSeverity, statuses] = [severityTest(filter), filter.statuses as unknown[] | undefined];
+  const lowest = SEVERITIES.findLast((severity) => hasSeverity({ severity })) ?? "low";
   const hasStatus = ({ status }: Finding): boolean =>
     !statuses || statuses.includes(status) || (statuses.includes("open") && isResolvedStatus(status));
-  return (finding) => hasSeverity(finding) && hasStatus(finding);
+  return (finding) => reaches(finding.severity, lowest) && hasStatus(finding);
 }
 
 /** The findings of any scans that a filter matches. */
@@ -27,7 +29,8 @@ export async function currentEvidence(reader: Reader, filter: Filtered, gate: Ga
     found = await read("required");
   const { isMatch, rows, assets } = found;
   const isChosen = isOfKind(filter);
-  return { rows, assets, isJudged: (finding) => isMatch(finding) && isChosen(finding) };
+  const isJudged = (finding: Finding): boolean => isMatch(finding) && isChosen(finding);
+  return { rows, assets, isJudged, hasSeverity: severityTest(filter) };
 }
 
 /** Whether the workspace has a repository or an upload, as far as the credential can rule that out. */
@@ -46,9 +49,9 @@ export async function filteredScanEvidence(
   gate: Gate,
 ): Promise<Evidence> {
   const { scan_id: _, severity: __, ...query } = filter.query;
-  const isChosen = isOfKind(filter);
+  const [isChosen, hasSeverity] = [isOfKind(filter), severityTest(filter)];
   if (filter.named.length === 0 && !Object.values(query).some(Boolean))
-    return scanEvidence(reader, scan, gate, isChosen);
+    return { ...(await scanEvidence(reader, scan, gate, isChosen)), hasSeverity };
 
   const { rows, isMatch } = await listFor(reader, { ...filter, query }, gate.dependencies);
   const ids = new Set(rows.filter(isMatch).map(({ id }) => id));
@@ -56,5 +59,6 @@ export async function filteredScanEvidence(
   const isOnDomains = filter.named.length > 0 && filter.named.every(({ repository }) => !repository);
   const skipsSource = query.finding_type ? query.finding_type !== "dependency" : isOnDomains;
   const isLeft = (finding: Finding): boolean => ids.has(finding.id) && isChosen(finding);
-  return scanEvidence(reader, scan, gate, isLeft, skipsSource ? gate.dependencies : undefined);
+  const dependencies = skipsSource ? gate.dependencies : undefined;
+  return { ...(await scanEvidence(reader, scan, gate, isLeft, dependencies)), hasSeverity };
 }

@@ -24,8 +24,6 @@ import { worstFirst } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 
-const { noSkipRepeats: _, ...RULES } = RULE_FLAGS;
-
 export const CURRENT_FLAGS = flag.section("What is open now", {
   current: flag.toggle("List each open vulnerability once, worst first", {
     conflicts: ["sortBy", "sortOrder"],
@@ -39,8 +37,7 @@ export const CURRENT_FLAGS = flag.section("What is open now", {
   ...flag.each(
     {
       overdue: flag.toggle("Only those that have been open for longer than the limit for their severity"),
-      ...RULES,
-      skipRepeats: { ...RULES.skipRepeats, conflicts: undefined },
+      ...RULE_FLAGS,
       ...BESIDE_TYPE_FILTER,
     },
     () => ({ needs: ["current"] }),
@@ -74,7 +71,7 @@ export async function listCurrent(
   const kind = input.overdue ? "overdue" : (filter.statuses?.join(" or ") ?? "open");
   const total = `${countOf(rules, rows.length, kind)}: ${severityCounts(rows.map(({ finding }) => finding))}`;
   const view = {
-    ...findingRowsView(rows, [NOTE_COLUMN]),
+    ...findingRowsView(rows, [NOTE_COLUMN], input.overdue),
     empty: `No vulnerability is ${kind}.`,
     summary: rows.length > 0 && out.isForPeople ? [total] : [],
   };

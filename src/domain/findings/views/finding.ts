@@ -63,17 +63,21 @@ export function findingView(
   return { columns: findingColumns, forPeople };
 }
 
-/** For rows that each hold a finding: its columns, and after them `more`. */
+/** For rows that each hold a finding: its columns, and after them `more`. With `keepsAge`, a narrow table still has the date. */
 export function findingRowsView<T extends { finding: Finding }>(
   rows: readonly T[],
   more: Column<T>[],
+  keepsAge = false,
 ): Required<Pick<ListView<T>, "columns" | "forPeople">> {
   const { columns, forPeople } = findingView(rows.map(({ finding }) => finding));
   const withMore = (some: Column<Finding>[]): Column<T>[] => [
     ...some.map((column) => ({ ...column, value: ({ finding }: T) => column.value(finding) })),
     ...more,
   ];
-  return { columns: withMore(columns), forPeople: withMore(forPeople) };
+  const shown = forPeople.map((column) =>
+    keepsAge && column.header === "Found" ? { ...column, optional: false } : column,
+  );
+  return { columns: withMore(columns), forPeople: withMore(shown) };
 }
 
 const SECTIONS = {

@@ -88,7 +88,7 @@ export function rulingOn(
       reworded > 0 &&
         `${plural(reworded, "looks like an earlier finding", "look like earlier findings")} with a new title. --match loose accepts such findings.`,
       retest &&
-        `This scan did not report ${earlier.length} of these, which is no proof of a fix. For that, run: ${retest}`,
+        `${plural(earlier.length, "is", "are")} from an earlier scan, and absence from this one is no fix. To prove one, run: ${retest}`,
     ]),
     caveats: verdict
       ? present([...waivers(gate, scan), gap?.waiver, scan && signInCaveat(scan), ...caveats])
@@ -145,13 +145,11 @@ export function rulingJson({
 /** In Markdown the title is a heading of its own. */
 export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compared> {
   const { title, reason, facts, advice, caveats, blocking, hasLimits } = ruling;
-  const { columns, forPeople } = findingRowsView(blocking, [NOTE_COLUMN]);
+  const { columns, forPeople } = findingRowsView(blocking, [NOTE_COLUMN], hasLimits);
   return {
     title,
     columns,
-    forPeople: forPeople
-      .filter((column) => column !== NOTE_COLUMN || blocking.some(noteOf))
-      .map((column) => (hasLimits && column.header === "Found" ? { ...column, optional: false } : column)),
+    forPeople: forPeople.filter((column) => column !== NOTE_COLUMN || blocking.some(noteOf)),
     summary: [isMarkdown ? reason : `${title}: ${reason}`, ...facts, ...advice, ...caveats],
   };
 }
