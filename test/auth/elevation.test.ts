@@ -196,7 +196,9 @@ describe("what it cannot add", () => {
 
   test("but one that the command can do without is no obstacle", async () => {
     const world = await signedIn({ login: "--scopes integrations:read --ceiling vulnerabilities:write" });
-    await world.ok(`tickets push ${world.id(1)} --provider jira --yes --elevate`);
+    await world.ok(
+      `tickets push ${world.id(1)} --provider jira --yes --no-skip-repeats --no-carry-triage --elevate`,
+    );
   });
 
   test("a scope beyond the role", async () => {

@@ -82,7 +82,7 @@ testUnderWine("a token that is too long for the Credential Manager is refused, a
 testUnderWine("a gate fails and passes, writes its reports, and takes a baseline", async () => {
   const world = await onWindows();
   writeFiles(world.folder, { "prüfung 1/gate.xml": "from an earlier run" });
-  const gate = "scans start --domain shop.acme.example --fail-on high";
+  const gate = "scans start --domain shop.acme.example --fail-on high --no-include-earlier";
   const reports = '--report "junit=prüfung 1\\gate.xml" --report markdown=gate.md --report json=gate.json';
   const [failed, clean] = await world.atOnce(`${gate} ${reports} --json`, `${gate} --focus sandbox:clean`);
   expectCodes([failed, clean], [3, 0]);
