@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { route } from "../http/address.ts";
 import type { Api, Query } from "../http/client.ts";
-import { Pages, readWhole } from "../http/paging.ts";
+import { ofEachAsset, Pages, readWhole } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
-import { distinct } from "../input/grouping.ts";
 
 /** Most severe first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
@@ -70,20 +69,16 @@ export function listFindings(
 }
 
 /** Every match, oldest first for each asset. */
-export async function allFindings(
+export function allFindings(
   api: Api,
   { query, statuses, assets = [] }: FindingFilter,
   { limit, once }: { limit?: number; once?: boolean } = {},
 ): Promise<Finding[]> {
-  const queries = (assets.length > 0 ? assets : [{}]).map((asset) => ({
-    ...query,
-    ...asset,
-    ...OLDEST_FIRST,
-  }));
-  const lists = await Promise.all(
-    queries.map((one) => readWhole(() => listFindings(api, { query: one, statuses }, limit), { once })),
+  return ofEachAsset(assets, (asset) =>
+    readWhole(() => listFindings(api, { query: { ...query, ...asset, ...OLDEST_FIRST }, statuses }, limit), {
+      once,
+    }),
   );
-  return lists.length > 1 ? distinct(lists.flat()) : (lists[0] ?? []);
 }
 
 const Newest = v.looseObject({ items: v.array(Finding) });

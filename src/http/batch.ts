@@ -26,6 +26,9 @@ export function stopsBatch({ exit, code }: CliError): boolean {
   );
 }
 
+export const wasStopped = (items: readonly { error?: CliError }[]): boolean =>
+  items.some(({ error }) => error && stopsBatch(error));
+
 /** Runs `work` side by side and keeps the order. One item's failure does not hide the others. */
 export function runBatch<I, T>(
   inputs: readonly I[],

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
+import { distinct } from "../input/grouping.ts";
 import { toJsonText } from "../input/json.ts";
 import type { Api, Query } from "./client.ts";
 import type { Headers } from "./transport.ts";
@@ -200,4 +201,12 @@ export async function readWhole<T extends { id?: unknown }>(
   }
   const message = `the list kept changing, or contradicting its own counts (${STABLE_READ_TRIES} tries), so it may not be whole`;
   throw new CliError(Exit.temporary, "list_unstable", message, { fix: "run it again" });
+}
+
+/** The API takes one asset's filter at a time. This has what any of them matches, once, or without any the whole list. */
+export async function ofEachAsset<T extends { id: unknown }>(
+  assets: Query[],
+  read: (asset: Query) => Promise<T[]>,
+): Promise<T[]> {
+  return assets.length > 1 ? distinct((await Promise.all(assets.map(read))).flat()) : read(assets[0] ?? {});
 }

@@ -4,16 +4,22 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { findingRowsView } from "../../domain/findings/views/finding.ts";
 import { isLatest, scans } from "../../domain/scans/flags/catalog.ts";
-import { isBefore, outlineOf, previousScan } from "../../domain/scans/related.ts";
+import { isAfter, outlineOf, previousScan } from "../../domain/scans/related.ts";
 import { requireCompleted } from "../../domain/scans/results.ts";
 import { cachedReader, MODEL_OPERATIONS, matchFlag, rulesOf } from "../../domain/vulnerabilities/flags.ts";
-import { type Compared, comparedJson, NOTE_COLUMN, noteOf } from "../../domain/vulnerabilities/views.ts";
+import {
+  type Compared,
+  comparedJson,
+  NOTE_COLUMN,
+  noteOf,
+  rewordedAdvice,
+} from "../../domain/vulnerabilities/views.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { parseReference } from "../../input/reference.ts";
 import { timeOf } from "../../input/time.ts";
 import { type Column, type ListView, textOf } from "../../terminal/view.ts";
-import { dateOf, plural, present } from "../../terminal/words.ts";
+import { dateOf, present } from "../../terminal/words.ts";
 import { type Diff, diffScans } from "./diff/changes.ts";
 import { chooseScan, LATEST_FLAGS } from "./parts/choosing.ts";
 import { resultsOf } from "./parts/results.ts";
@@ -67,7 +73,7 @@ export default defineCommand({
       oldTyped && outlineOf(api, parseReference(oldTyped, "scan")),
     ]);
     const older = named || (await requirePrevious(api, newer));
-    if (isBefore(newer, older) && !isBefore(older, newer)) {
+    if (isAfter(older, newer)) {
       say.warn(`${older.id} is the later scan, so new and gone have changed places`);
     }
     const [olds, news] = await resultsOf(context, api, [older, newer], "compared");
@@ -111,7 +117,7 @@ function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
   // Most findings are open, and at a terminal a column of that word would take the room of the titles.
   const withStatus = (row: Row): string =>
     [row.finding.status !== "open" && textOf(row.finding.status), noteOf(row)].filter(Boolean).join("; ");
-  const probable = diff.new.filter(({ likeness }) => likeness?.kind === "probable").length;
+  const reworded = rewordedAdvice(diff.new);
   return {
     title: "Changes between two scans",
     columns: [...columns, change, NOTE_COLUMN],
@@ -122,11 +128,7 @@ function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
     ],
     summary: [
       `From ${from} to ${to}: ${CHANGES.map((name) => `${diff[name].length} ${name}`).join(", ")}`,
-      ...(probable > 0
-        ? [
-            `Of the new, ${plural(probable, "looks like an earlier finding", "look like earlier findings")} with a new title. --match loose accepts such findings.`,
-          ]
-        : []),
+      ...(reworded ? [`Of the new, ${reworded}`] : []),
       ...caveatsOf(diff),
     ],
   };

@@ -7,11 +7,12 @@ import { Exit } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural, tally } from "../../terminal/words.ts";
-import { repeatNote } from "./plan/notes.ts";
+import { repeatedId, repeatNote } from "./plan/notes.ts";
 import { type Planned, ticketOf } from "./plan/plan.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./plan/planning.ts";
 import { planTable, titleAndNumber, titleOf, withTitles } from "./plan/table.ts";
 import { PROVIDER_NAMES, pushTurn } from "./plan/target.ts";
+import { PushLedger } from "./push/ledger.ts";
 import { dueIn, type Pushed, pushTickets } from "./push/pusher.ts";
 import { report } from "./push/report.ts";
 
@@ -50,7 +51,7 @@ export default defineCommand({
     const { ask, say, out, progress, clock } = context;
     const { only, dryRun, yes } = input;
     ask.requireConsent(yes || dryRun, "pushing tickets");
-    const { session, destination, ledger, makePlan, recheck } = await preparePlan(context, input, "pushes");
+    const { session, destination, makePlan, recheck } = await preparePlan(context, input, "pushes");
     const { target } = destination;
     // No turn is kept while a person decides.
     if (yes && !dryRun) await pushTurn(session, target);
@@ -72,6 +73,7 @@ export default defineCommand({
       await pushTurn(session, target);
       if (!yes) await recheck(dueIn(items, only));
     }
+    const ledger = new PushLedger(context, session.api, target);
     context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
     const results = await progress.counting("Pushing", (onProgress) =>
       pushTickets(session.api, items, {
@@ -101,7 +103,7 @@ function resultJson(result: Pushed): object {
     ...titleAndNumber(planned),
     outcome,
     ticket_url: url,
-    repeats: repeat?.twin.id === planned.input.id ? undefined : repeat?.twin.id,
+    repeats: repeatedId(planned, repeat),
     reason: reasonOf(result),
     error: outcome === "skipped" ? undefined : error,
     dependencies_left_out: planned.input.lacksDependencies,

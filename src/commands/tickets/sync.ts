@@ -9,17 +9,18 @@ import {
   SELECTION_FLAGS,
   selectMatches,
 } from "../../domain/findings/flags/selection.ts";
-import { found, type Selected } from "../../domain/findings/selection.ts";
+import { found } from "../../domain/findings/selection.ts";
 import { nameOf } from "../../domain/findings/views/finding.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
 import { hasStatus, vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
-import { eachVulnerability, type SelectedVulnerability } from "../../domain/vulnerabilities/selection.ts";
+import { eachVulnerability } from "../../domain/vulnerabilities/selection.ts";
 import type { Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
 import { fixIfUnknown } from "../../errors.ts";
-import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
+import { outcomeOfFailure, runBatch, throwIfAnyFailed, wasStopped } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { DAY_MS } from "../../input/time.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
+import type { Chosen } from "./plan/plan.ts";
 import { PROVIDER_NAMES, providerFlag, pushTurn, settleDestination } from "./plan/target.ts";
 import { report } from "./push/report.ts";
 import { planSync, type Syncing, syncTicket } from "./sync/plan.ts";
@@ -86,10 +87,6 @@ export default defineCommand({
       );
     };
     const toJson = (row: Row): object => ({ ...syncJson(row), dependencies_left_out });
-    const dueIn = (rows: Syncing[]): Syncing[] =>
-      rows.some(({ error }) => error && stopsBatch(error))
-        ? []
-        : rows.filter(({ error, reason }) => !error && !reason);
 
     if (yes && !dryRun) await pushTurn(session, target);
     let plan = await makePlan();
@@ -98,10 +95,11 @@ export default defineCommand({
       await out.list(plan, syncTable(plan, name, true), toJson);
       return throwIfAnyFailed(plan, "previews");
     }
-    if (dueIn(plan).length > 0) session.announce();
-    if (dueIn(plan).length > 0 && !yes) {
+    const due = dueIn(plan).length;
+    if (due > 0) session.announce();
+    if (due > 0 && !yes) {
       say.rendered(`${await context.sideTable(plan, syncTable(plan, name, true))}\n`);
-      await ask.consent(false, `Update ${plural(dueIn(plan).length, "ticket")} in ${name}?`);
+      await ask.consent(false, `Update ${plural(due, "ticket")} in ${name}?`);
       await pushTurn(session, target);
       plan = stillTrue(plan, await makePlan());
     }
@@ -115,16 +113,15 @@ export default defineCommand({
     const attempts = new Map(done.map((item) => [item.input, item]));
     const rows = plan.map((row): Row => {
       const { value: reason = row.reason, error = row.error, started = true } = attempts.get(row) ?? {};
-      const outcome = error
-        ? outcomeOfFailure(error, started)
-        : attempts.has(row) && !reason
-          ? "updated"
-          : "skipped";
-      return { ...row, outcome, reason, error };
+      if (error) return { ...row, outcome: outcomeOfFailure(error, started), reason, error };
+      return { ...row, outcome: attempts.has(row) && !reason ? "updated" : "skipped", reason };
     });
     await report(context, rows, syncTable(rows, name, false), toJson, "updates");
   },
 });
+
+const dueIn = (plan: Syncing[]): Syncing[] =>
+  wasStopped(plan) ? [] : plan.filter(({ error, reason }) => !error && !reason);
 
 /** A scan may have reported a flaw again while the question waited, and a status set now would cover that. */
 function stillTrue(approved: Syncing[], now: Syncing[]): Syncing[] {
@@ -142,7 +139,7 @@ async function prepareResolved(context: Context, api: Api, input: flag.Parsed<ty
   const match: ReturnType<typeof eachVulnerability> = (...args) =>
     eachVulnerability(cachedReader(context, api), rules, true)(...args);
   const hasSelection = input.ids.length > 0 || isByFilter(input);
-  const select: () => Promise<(Selected & Partial<SelectedVulnerability>)[]> = hasSelection
+  const select: () => Promise<Chosen[]> = hasSelection
     ? await prepareSelection(context, api, input, match)
     : () => context.progress.during("Reading the findings", () => selectMatches(context, api, input, match));
   const recent = context.clock.now() - RECENT_DAYS * DAY_MS;

@@ -39,11 +39,9 @@ export async function scanEvidence(
   const read = (from: Api, finding_type?: Query[string]): Promise<Finding[]> =>
     allFindings(from, { query: { scan_id: scan.id, finding_type } });
   const lists = { ordinary: await read(api), dependencies: await readDependencies(api, dependencies, read) };
-  const listed = new Set(rowsOf(lists).map(({ id }) => id));
-  const records = worstVersions(
-    [...rowsOf(lists), ...embeddedIn(scan, rowsOf(lists))],
-    api.options.clock.now(),
-  );
+  const rows = rowsOf(lists);
+  const listed = new Set(rows.map(({ id }) => id));
+  const records = worstVersions([...rows, ...embeddedIn(scan, rows)], api.options.clock.now());
   const own = await withoutOtherUnits(reader, scan, records, listed, thresholdOf(gate));
 
   const { isEarlier, ...listing } = await listWithScan(reader, scan, own, {

@@ -2,8 +2,7 @@ import { listFindings } from "../../api/findings.ts";
 import { getScan, listScans, type Scan } from "../../api/scans.ts";
 import { Exit, ignoring, unlessStopped } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
-import { MAX_PAGE_SIZE } from "../../http/paging.ts";
-import { distinct } from "../../input/grouping.ts";
+import { MAX_PAGE_SIZE, ofEachAsset } from "../../http/paging.ts";
 import { timeOf } from "../../input/time.ts";
 import { countsOf } from "./counts.ts";
 import { assetQueriesOf, hasSource, isSupplyChain } from "./targets.ts";
@@ -21,6 +20,9 @@ export const endOf = ({ completed_at, created_at }: Scan): number =>
 export const isBefore = (one: Scan, other: Scan): boolean =>
   one.id !== other.id && startOf(one) <= startOf(other);
 
+/** False too if they began at the same time. */
+export const isAfter = (one: Scan, other: Scan): boolean => isBefore(other, one) && !isBefore(one, other);
+
 const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean);
 
 /** Whether a scan has tested every one of these assets. */
@@ -34,12 +36,12 @@ export const mayCover = (scan: Scan, assets: Query[]): boolean =>
   assetQueriesOf(scan).length === 0 || covers(scan, assets);
 
 /** The scans of any of these assets. With none, those of the workspace. */
-async function scansOf(api: Api, assets: Query[], more: Query, limit?: number): Promise<Scan[]> {
+function scansOf(api: Api, assets: Query[], more: Query, limit?: number): Promise<Scan[]> {
   const read = async (asset: Query): Promise<Scan[]> => {
     const scans = await listScans(api, { query: { ...asset, ...more, ...NEWEST_FIRST }, limit }).all();
     return scans.filter((scan) => mayCover(scan, [asset]));
   };
-  return distinct((await Promise.all((assets.length > 0 ? assets : [{}]).map(read))).flat());
+  return ofEachAsset(assets, read);
 }
 
 /** A scan's own record carries all its findings. Beyond this many, its row in a list has to do. */

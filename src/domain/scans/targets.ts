@@ -37,7 +37,8 @@ export const surroundingsOf = (scan: Scan): Query[] =>
 export const soleAssetOf = (scan: Scan): string | undefined =>
   surroundingsOf(scan).length === 1 ? assetsOf(scan)[0] : undefined;
 
-const repositoriesOf = (scan: Scan): Record<string, unknown>[] => listIn(scan.repositories).map(asRecord);
+export const repositoriesOf = (scan: Scan): Record<string, unknown>[] =>
+  listIn(scan.repositories).map(asRecord);
 
 /** Its entry for the repository that is a finding's target. */
 function repositoryAt(scan: Scan, target: string): Record<string, unknown> | undefined {

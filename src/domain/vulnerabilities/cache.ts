@@ -36,12 +36,17 @@ const File = v.object({ version: v.literal(VERSION), findings: v.record(v.string
 
 /** What the details and histories of one platform's findings have added to their rows. */
 export class FindingCache {
-  readonly #path: string;
   #entries: Map<string, Entry> | undefined;
   #hasChanged = false;
 
-  constructor(configFolder: string, baseUrl: string) {
-    this.#path = join(configFolder, "cache", `findings-${hashOf(baseUrl)}.json`);
+  constructor(
+    private readonly configFolder: string,
+    private readonly baseUrl: string,
+  ) {}
+
+  /** Worked out on use: the first hash loads Node's crypto, which a plain preview does without. */
+  get #path(): string {
+    return join(this.configFolder, "cache", `findings-${hashOf(this.baseUrl)}.json`);
   }
 
   /** What is kept of a row, or else what `read` gives. */

@@ -43,11 +43,12 @@ export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now:
 
   let next = 0;
   for (const one of occurrences) {
-    const isCovering = (decision: Decision): boolean => decision.on === one || covers(decision, one, isLoose);
     // A fix from before this finding covers neither it nor any later one.
     while (Number(fixes[next]?.at) <= Number(one.reportedAt)) next++;
-    for (let at = next; !one.fix && at < fixes.length; at++)
-      one.fix = [fixes[at] as Decision].find(isCovering);
+    for (let at = next; !one.fix && at < fixes.length; at++) {
+      const fix = fixes[at] as Decision;
+      if (fix.on === one || covers(fix, one, isLoose)) one.fix = fix;
+    }
 
     const ownDecision = one.timeline.isRaised ? undefined : own.get(one);
     if (one.status === "fixed") {

@@ -30,7 +30,7 @@ export function siteOf(row: Finding): string | undefined {
 }
 
 /** Findings in different places never match. */
-export function placeOf(row: Finding, target: string, site = siteOf(row)): string | undefined {
+export function placeOf(row: Finding, target: string, site: string | undefined): string | undefined {
   if (!target || !site) return undefined;
   return kindOf(row) === "dependency" ? `${site}\n${target}` : `${target}\n${site}`;
 }

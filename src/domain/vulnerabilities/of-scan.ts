@@ -5,7 +5,7 @@ import { timeOf } from "../../input/time.ts";
 import { textOf } from "../../terminal/view.ts";
 import type { Dependencies } from "../findings/dependencies.ts";
 import { isOfReview, kindOf } from "../findings/location.ts";
-import { endOf, isBefore } from "../scans/related.ts";
+import { endOf, isAfter } from "../scans/related.ts";
 import { assetQueriesOf, branchesOf, hasUpload, hostsOf, isFromUpload, targetsOf } from "../scans/targets.ts";
 import type { Uploads } from "./origins.ts";
 import type { Listing, Reader } from "./reader.ts";
@@ -28,8 +28,7 @@ async function relativesOf(reader: Reader, scan: Scan): Promise<Scan[]> {
 
 /** Tells the findings of earlier scans of the same targets and branches. A date or a branch in doubt counts as such. */
 export async function earlierThan(reader: Reader, scan: Scan): Promise<Test> {
-  const isLater = (other: Scan): boolean => isBefore(scan, other) && !isBefore(other, scan);
-  const earlier = (await relativesOf(reader, scan)).filter((other) => !isLater(other));
+  const earlier = (await relativesOf(reader, scan)).filter((other) => !isAfter(other, scan));
   const byId = new Map<unknown, Scan>(earlier.map((other) => [other.id, other]));
   return (finding) => {
     const other = byId.get(finding.scan_id);

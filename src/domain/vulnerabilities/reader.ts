@@ -3,8 +3,8 @@ import { listScans, type Scan } from "../../api/scans.ts";
 import type { Match } from "../../config/keys.ts";
 import { Exit, failedWith } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
-import { readWhole } from "../../http/paging.ts";
-import { distinct, keptIn } from "../../input/grouping.ts";
+import { ofEachAsset, readWhole } from "../../http/paging.ts";
+import { keptIn } from "../../input/grouping.ts";
 import { Details } from "../findings/details.ts";
 import type { FindingCache } from "./cache.ts";
 import { fingerprintOf, hashed, needsDetail } from "./fingerprints.ts";
@@ -46,13 +46,13 @@ export class Reader {
   async findings(assets: Query[], finding_type?: Query[string], api = this.api): Promise<Finding[]> {
     const read = (query: Query): Promise<Finding[]> =>
       keptIn(this.#findings, JSON.stringify([query, api === this.api]), () => findingsEver(api, query));
-    return ofEach(assets, (asset) => read({ ...asset, finding_type }));
+    return ofEachAsset(assets, (asset) => read({ ...asset, finding_type }));
   }
 
   /** Their scans, with the retests. One that begins meanwhile has no findings yet, so one pass is enough. */
   scans(assets: Query[]): Promise<Scan[]> {
     const more = { include_retests: true, sort_by: "created_at", sort_order: "asc" };
-    return ofEach(assets, (asset) =>
+    return ofEachAsset(assets, (asset) =>
       keptIn(this.#scans, JSON.stringify(asset), () =>
         readWhole(() => listScans(this.api, { query: { ...asset, ...more } }), { once: true }),
       ),
@@ -89,12 +89,4 @@ export class Reader {
     // Only with this field does a row show that its history has grown.
     return cache && finding.status_changed_at ? cache.through(finding, "moves", read) : read();
   }
-}
-
-/** The API takes one asset at a time. */
-async function ofEach<T extends { id: string }>(
-  assets: Query[],
-  read: (asset: Query) => Promise<T[]>,
-): Promise<T[]> {
-  return assets.length > 1 ? distinct((await Promise.all(assets.map(read))).flat()) : read(assets[0] ?? {});
 }

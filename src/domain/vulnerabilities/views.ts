@@ -57,6 +57,13 @@ function describe(finding: Finding, { kind, twin, was }: Likeness): string {
   }
 }
 
+/** What to do about those that differ from an earlier finding only in their titles, if there are any. */
+export function rewordedAdvice(rows: Compared[]): string | undefined {
+  const count = rows.filter(({ likeness }) => likeness?.kind === "probable").length;
+  if (count === 0) return undefined;
+  return `${plural(count, "looks like an earlier finding", "look like earlier findings")} with a new title. --match loose accepts such findings.`;
+}
+
 export const NOTE_COLUMN: Column<Compared> = { header: "Note", value: noteOf };
 
 /** One line for a log. */

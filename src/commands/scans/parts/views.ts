@@ -1,9 +1,10 @@
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import { rankOf } from "../../../domain/findings/severity.ts";
+import { repositoriesOf } from "../../../domain/scans/targets.ts";
 import { assetNamesOf } from "../../../features/scans/asset-names.ts";
 import type { Api } from "../../../http/client.ts";
-import { asRecord, isRecord } from "../../../input/json.ts";
+import { isRecord } from "../../../input/json.ts";
 import { type Detail, otherFields, textOf } from "../../../terminal/view.ts";
 import { span } from "../../../terminal/words.ts";
 
@@ -51,15 +52,12 @@ function scanDetail(scan: Scan, names: Map<unknown, string>): Detail {
       ...otherFields(withIdsOfFindings(scan), known),
     ],
     lateFields: [
-      ["Branches", branchesIn(scan)],
+      ["Branches", repositoriesOf(scan).flatMap(({ branch }) => branch || [])],
       ["Internal targets", scan.internal_targets],
       ["Source", scan.has_code_upload ? "uploaded" : undefined],
     ],
   };
 }
-
-const branchesIn = ({ repositories }: Scan): unknown[] =>
-  [repositories ?? []].flat().flatMap((repository) => asRecord(repository).branch || []);
 
 /** A scan carries its findings in full, which `vulns list --scan` shows better. */
 function withIdsOfFindings(scan: Scan): Scan {

@@ -3,6 +3,7 @@ import { nameOf } from "../../../domain/findings/views/finding.ts";
 import { noteOf } from "../../../domain/vulnerabilities/views.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
+import type { Repeat } from "./live-ticket.ts";
 import type { Planned } from "./plan.ts";
 
 /** Why a finding is skipped, or how it stands to an earlier decision. */
@@ -27,3 +28,7 @@ export function repeatNote(
 /** A finding's status, unless it is the usual one. */
 export const unusualStatus = ({ input: { record } }: Planned): unknown =>
   record?.status === "open" ? undefined : record?.status;
+
+/** For the field `repeats` in JSON. A finding that is skipped for its own status repeats nothing. */
+export const repeatedId = ({ input }: Planned, repeat?: Repeat): string | undefined =>
+  repeat?.twin.id === input.id ? undefined : repeat?.twin.id;

@@ -7,7 +7,8 @@ import { type BatchItem, type BatchOptions, runBatch } from "../../../http/batch
 import type { Api } from "../../../http/client.ts";
 import type { Repeat } from "./live-ticket.ts";
 
-type Chosen = Selected & Partial<SelectedVulnerability>;
+/** A finding that was named, or a vulnerability that a filter has found. */
+export type Chosen = Selected & Partial<SelectedVulnerability>;
 
 /** One finding with the preview of its ticket, or with why there is none. */
 export interface Planned extends BatchItem<Chosen, TicketPreview> {

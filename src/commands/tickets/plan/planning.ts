@@ -8,7 +8,7 @@ import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { eachVulnerability } from "../../../domain/vulnerabilities/selection.ts";
 import { PushLedger } from "../push/ledger.ts";
 import { markRepeats } from "./live-ticket.ts";
-import { repeatNote, unusualStatus } from "./notes.ts";
+import { repeatedId, repeatNote, unusualStatus } from "./notes.ts";
 import { type Planned, planTickets } from "./plan.ts";
 import { type Destination, settleDestination, storedNote, TARGET_FLAGS } from "./target.ts";
 
@@ -28,7 +28,6 @@ export const TICKET_FLAGS = {
 export interface Planner {
   session: Session;
   destination: Destination;
-  ledger: PushLedger;
   /** Previews every selected finding. */
   makePlan(): Promise<Planned[]>;
   /** Looks at the vulnerabilities of a plan again, as scans and decisions may have come while a person read it. */
@@ -45,7 +44,7 @@ export async function preparePlan(
   input: flag.Parsed<typeof TICKET_FLAGS>,
   purpose: "pushes" | "previews" | "lists",
 ): Promise<Planner> {
-  const { say, out, progress, settings, clock } = context;
+  const { say, out, progress } = context;
   const session = await connect(context);
   const { api } = session;
   const destination = await settleDestination(context, api, input);
@@ -53,14 +52,13 @@ export async function preparePlan(
   // Other formats have it in the plan.
   if (out.isJson) for (const note of storedNote(destination)) say.line(note);
   const [reader, rules] = [cachedReader(context, api), rulesOf(context, input)];
-  const ledger = new PushLedger(settings.configFolder, { ...api.options, ...target }, clock);
   const select = await prepareSelection(context, api, input, eachVulnerability(reader, rules));
 
   const mark = async (from: Reader, plan: Planned[]): Promise<void> => {
     if (!rules.skipRepeats && !rules.carryTriage) return;
     const options = {
       target,
-      inDoubt: purpose === "lists" ? new Set<string>() : ledger.inDoubt(),
+      inDoubt: purpose === "lists" ? new Set<string>() : new PushLedger(context, api, target).inDoubt(),
       // --status asks for findings with a decision in so many words.
       skipsCovered: purpose !== "lists" && rules.carryTriage && !input.status,
     };
@@ -81,7 +79,7 @@ export async function preparePlan(
     for (const { input } of plan) Object.assign(input, { vulnerability: undefined, isMatch: undefined });
     return mark(cachedReader(context, api), plan);
   };
-  return { session, destination, ledger, makePlan, recheck };
+  return { session, destination, makePlan, recheck };
 }
 
 export function previewJson(planned: Planned): object {
@@ -89,7 +87,7 @@ export function previewJson(planned: Planned): object {
   const { title, display_number } = input.record ?? {};
   const skip = repeat && {
     action: "skip",
-    repeats: repeat.twin.id === input.id ? undefined : repeat.twin.id,
+    repeats: repeatedId(planned, repeat),
     ticket_url: repeat.preview?.existing_ticket?.ticket_url ?? null,
   };
   return {

@@ -1,7 +1,10 @@
 import { join } from "node:path";
 import * as v from "valibot";
+import type { TicketTarget } from "../../../api/tickets.ts";
+import type { Context } from "../../../cli/context.ts";
 import { hashOf } from "../../../domain/vulnerabilities/fingerprints.ts";
 import { Exit, failedWith, reasonOf } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
 import { Journal } from "../../../storage/journal.ts";
 import type { Clock } from "../../../system.ts";
 
@@ -15,22 +18,20 @@ const Entry = v.object({ id: v.string(), state: v.picklist(["sent", "settled"]),
 /** The new tickets that were asked for and never confirmed, so that a later run files none for the same flaw. */
 export class PushLedger {
   readonly #journal: Journal<v.InferInput<typeof Entry>>;
+  readonly #clock: Clock;
   /** Why a push in doubt could not be noted, as in a CI job that has no config folder to write to. */
   problem: string | undefined;
 
-  constructor(
-    configFolder: string,
-    subject: { baseUrl: string; provider: string },
-    private readonly clock: Clock,
-  ) {
-    const name = `pushing-${hashOf(`${subject.baseUrl} ${subject.provider}`)}.jsonl`;
-    this.#journal = new Journal(join(configFolder, name), Entry);
+  constructor({ settings, clock }: Context, api: Api, { provider }: TicketTarget) {
+    const name = `pushing-${hashOf(`${api.options.baseUrl} ${provider}`)}.jsonl`;
+    this.#journal = new Journal(join(settings.configFolder, name), Entry);
+    this.#clock = clock;
   }
 
   /** The ids of the findings whose pushes may still land. */
   inDoubt(): Set<string> {
     const last = new Map(this.#journal.exists ? this.#journal.read().map((entry) => [entry.id, entry]) : []);
-    const since = this.clock.now() - DOUBT_MINUTES * 60_000;
+    const since = this.#clock.now() - DOUBT_MINUTES * 60_000;
     return new Set(
       [...last.values()].filter(({ state, at }) => state === "sent" && at > since).map(({ id }) => id),
     );
@@ -40,7 +41,7 @@ export class PushLedger {
   async noting<T>(id: string, wasInDoubt: boolean, push: () => Promise<T>): Promise<T> {
     const note = (state: "sent" | "settled"): Promise<string | undefined> =>
       this.#journal
-        .append({ id, state, at: this.clock.now() }, { durable: false })
+        .append({ id, state, at: this.#clock.now() }, { durable: false })
         .then(() => undefined, reasonOf);
     const problem = await note("sent");
     try {

@@ -7,7 +7,13 @@ import {
   type TicketTarget,
 } from "../../../api/tickets.ts";
 import { CliError, Exit, failedWith, toCliError } from "../../../errors.ts";
-import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../../http/batch.ts";
+import {
+  type BatchOptions,
+  outcomeOfFailure,
+  runBatch,
+  stopsBatch,
+  wasStopped,
+} from "../../../http/batch.ts";
 import type { Api } from "../../../http/client.ts";
 import { proven } from "../../../http/proven.ts";
 import { watch } from "../../../http/read-back.ts";
@@ -57,8 +63,6 @@ interface Lane {
 
 const STOPPED = "the run stopped before its turn";
 const leftOutBy = (only: PushOptions["only"]): string => `left out by --only ${only}`;
-
-const wasStopped = (plan: Planned[]): boolean => plan.some(({ error }) => error && stopsBatch(error));
 
 /**
  * What a push may send: nothing without a preview, and nothing at all if the previews were stopped. The repeat of

@@ -5,7 +5,14 @@ import { type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural, present } from "../../../terminal/words.ts";
 import { findingRowsView } from "../../findings/views/finding.ts";
 import { signInCaveat } from "../../scans/caveats.ts";
-import { type Compared, comparedJson, countOf, NOTE_COLUMN, noteOf } from "../../vulnerabilities/views.ts";
+import {
+  type Compared,
+  comparedJson,
+  countOf,
+  NOTE_COLUMN,
+  noteOf,
+  rewordedAdvice,
+} from "../../vulnerabilities/views.ts";
 import { recordOf } from "../../vulnerabilities/vulnerability.ts";
 import type { Gate, Judged, Verdict } from "../gate.ts";
 
@@ -66,7 +73,6 @@ export function rulingOn(
   const earlier = blocking.filter(({ isEarlier }) => isEarlier).map(({ finding }) => finding.id);
   const retest =
     earlier.length > 0 ? command("vulns", "retest", ...earlier.slice(0, MOST_RETESTED)) : undefined;
-  const reworded = blocking.filter(({ likeness }) => likeness?.kind === "probable").length;
   return {
     passed,
     blocking,
@@ -85,8 +91,7 @@ export function rulingOn(
       ...(verdict ? letThrough(gate, excused) : []),
     ]),
     advice: present([
-      reworded > 0 &&
-        `${plural(reworded, "looks like an earlier finding", "look like earlier findings")} with a new title. --match loose accepts such findings.`,
+      rewordedAdvice(blocking),
       retest &&
         `${plural(earlier.length, "is", "are")} from an earlier scan, and absence from this one is no fix. To prove one, run: ${retest}`,
     ]),
