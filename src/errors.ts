@@ -69,6 +69,11 @@ export function unknownOutcome(message: string): CliError {
   return new CliError(Exit.unknownOutcome, "outcome_unknown", message);
 }
 
+/** The same work has been bought already, and has not ended. */
+export function alreadyRunning(why: string, fix: string): CliError {
+  return new CliError(Exit.failure, "already_running", `nothing was started, since ${why}`, { fix });
+}
+
 export function interruption(message = "interrupted", fix?: string): CliError {
   return new CliError(Exit.interrupted, "interrupted", message, { fix });
 }

@@ -1,5 +1,7 @@
 import { readCommandLine } from "./cli/command-line.ts";
 import type { Context } from "./cli/context.ts";
+import { isGroup } from "./cli/group.ts";
+import { type Reading, readWords } from "./cli/words.ts";
 import { Exit, toCliError } from "./errors.ts";
 import type { System } from "./system.ts";
 import { TREE } from "./tree.ts";
@@ -12,7 +14,13 @@ export async function run(argv: string[], system: System, tree = TREE): Promise<
       await (await import("./cli/completion/answer.ts")).answerTab(system, tree);
       return Exit.ok;
     }
-    const line = await readCommandLine(argv, tree, { now: system.clock.now(), env: system.env });
+    const around = { now: system.clock.now(), env: system.env };
+    const reading = await readWords(argv.length > 0 ? argv : ["--help"], tree);
+    const reportFailure =
+      mayNameReports(reading) &&
+      (await (await import("./domain/gate/flags/reports.ts")).voidReports(argv, around));
+    const line = await readCommandLine(reading, tree, around);
+    if (reportFailure) throw reportFailure;
     if ("page" in line) {
       system.show(line.page);
       return Exit.ok;
@@ -31,6 +39,11 @@ export async function run(argv: string[], system: System, tree = TREE): Promise<
   } finally {
     await context?.close();
   }
+}
+
+/** A command that does not exist may be a mistyped gate. */
+function mayNameReports({ node, flags, typed }: Reading): boolean {
+  return !typed.help && !typed.version && (isGroup(node) || "report" in flags);
 }
 
 /** For a command line that did not parse, whose error a script still expects as JSON. */

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { route } from "../http/address.ts";
 import type { Api, Query } from "../http/client.ts";
-import { ofEachAsset, Pages, readWhole } from "../http/paging.ts";
+import { ofEachAsset, Pages, readWhole, withStatuses } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
 
@@ -60,12 +60,7 @@ export function listFindings(
   { query, statuses = [] }: Pick<FindingFilter, "query" | "statuses">,
   limit?: number,
 ): Pages<Finding> {
-  // The API takes one status. Several are picked out here, which keeps the order.
-  const narrowed =
-    statuses.length > 1
-      ? { query, keep: (finding: Finding) => statuses.includes(String(finding.status)) }
-      : { query: { ...query, status: statuses[0] } };
-  return new Pages(api, "/vulnerabilities", Finding, { ...narrowed, limit });
+  return new Pages(api, "/vulnerabilities", Finding, { ...withStatuses(query, statuses), limit });
 }
 
 /** Every match, oldest first for each asset. */

@@ -3,17 +3,16 @@ import { Exit, ignoring } from "../errors.ts";
 import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { Pages, readWhole } from "../http/paging.ts";
+import { saysMore } from "../http/paging-styles.ts";
 import { shown } from "../http/response.ts";
+import { asRecord } from "../input/json.ts";
 import { timeOf } from "../input/time.ts";
 
 const Change = v.looseObject({ id: shown, created_at: shown });
 export type Change = v.InferInput<typeof Change>;
 
-const Page = v.looseObject({
-  items: v.array(Change),
-  meta: v.optional(v.looseObject({ total_items: shown })),
-});
-const History = v.lazy((answer) => (Array.isArray(answer) ? v.array(Change) : Page));
+const Changes = v.array(Change);
+const History = v.lazy((answer) => (Array.isArray(answer) ? Changes : v.looseObject({ items: Changes })));
 
 /** When a change was made. One without a date may be the latest. */
 export const timeOfChange = ({ created_at }: Change): number => timeOf(created_at) ?? Number.MAX_VALUE;
@@ -22,8 +21,8 @@ export const timeOfChange = ({ created_at }: Change): number => timeOf(created_a
 export async function historyOf(api: Api, id: string): Promise<Change[]> {
   const path = route`/vulnerabilities/${id}/history`;
   const answer = await api.get(path, History);
-  const { items, meta } = Array.isArray(answer) ? { items: answer, meta: undefined } : answer;
-  const isPart = Number(meta?.total_items) > items.length;
+  const items = Array.isArray(answer) ? answer : answer.items;
+  const isPart = saysMore(asRecord(answer), items.length);
   const changes = isPart ? await readWhole(() => new Pages(api, path, Change)) : items;
   return changes.sort((a, b) => timeOfChange(a) - timeOfChange(b));
 }

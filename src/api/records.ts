@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Api, Query } from "../http/client.ts";
+import { requireNoMore } from "../http/lists.ts";
 import { unwrap } from "../http/response.ts";
 
 // The requests that are the same for every kind of record.
@@ -20,7 +21,9 @@ export async function listRecords(
     v.lazy((found) => (Array.isArray(found) ? Records : v.looseObject({ [key]: Records }))),
     query,
   );
-  return Array.isArray(answer) ? answer : (answer[key] ?? []);
+  const records = Array.isArray(answer) ? answer : (answer[key] ?? []);
+  requireNoMore(answer, records.length);
+  return records;
 }
 
 /** A record that may come alone, or as the field `name` of an envelope. */

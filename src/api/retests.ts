@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
+import { requireNoMore } from "../http/lists.ts";
 import { shown, unwrap } from "../http/response.ts";
 import type { Finding } from "./findings.ts";
 
@@ -9,7 +10,9 @@ export type Run = v.InferInput<typeof Run>;
 
 /** The latest retest of each of a scan's findings. */
 export async function retestsOf(api: Api, scanId: string): Promise<Run[]> {
-  return (await api.get(route`/scans/${scanId}/retests`, v.looseObject({ runs: v.array(Run) }))).runs;
+  const answer = await api.get(route`/scans/${scanId}/retests`, v.looseObject({ runs: v.array(Run) }));
+  requireNoMore(answer);
+  return answer.runs;
 }
 
 /** Never repeated, as it takes no idempotency key. Resolves with the retest's scan, if the answer names one. */

@@ -3,15 +3,14 @@ import type { Page } from "../system.ts";
 import type { Invocation } from "./context.ts";
 import { type Group, isGroup } from "./group.ts";
 import type { Surroundings } from "./input.ts";
-import { readWords } from "./words.ts";
+import type { Reading } from "./words.ts";
 
 /** The command to run, or the page that was asked for: help or the version. */
 export async function readCommandLine(
-  argv: string[],
+  reading: Reading,
   tree: Group,
   around: Surroundings,
 ): Promise<Invocation | { page: Page }> {
-  const reading = await readWords(argv.length > 0 ? argv : ["--help"], tree);
   const { path, node, typed, strays, clash } = reading;
   const complaints = () => import("./usage-errors.ts");
 

@@ -1,3 +1,4 @@
+import { isUnderWay } from "../api/scans.ts";
 import * as flag from "../cli/flags.ts";
 import type { Members } from "../cli/group.ts";
 import { ID_COLUMN, toColumns } from "../cli/resource/columns.ts";
@@ -9,9 +10,11 @@ import { listing, showing } from "../cli/resource/reads.ts";
 import type { Call, RequestSpec } from "../cli/resource/request.ts";
 import type { WriteSpec } from "../cli/resource/writes.ts";
 import { writing } from "../cli/resource/writes.ts";
-import { CliError, Exit } from "../errors.ts";
+import { alreadyRunning, CliError, Exit } from "../errors.ts";
+import { openList } from "../http/lists.ts";
 import { unwrap } from "../http/response.ts";
 import { asRecord } from "../input/json.ts";
+import { collect, textOf } from "../terminal/view.ts";
 import { present } from "../terminal/words.ts";
 import { repoFlag, repos } from "./repos/parts/resource.ts";
 
@@ -56,6 +59,19 @@ function requireScanned({ subject, ids, values, command }: Call, { snapshot }: V
   });
 }
 
+async function requireIdle({ api, ids: [id], subject, takeTurn, command }: Call): Promise<void> {
+  await takeTurn("starting a scan of dependencies");
+  const rows = await collect(openList(api, "/supply-chain/summary", { listKey: "repositories" }));
+  const latest = asRecord(
+    rows.find(({ repository }) => asRecord(repository).id === id)?.latest_supply_chain_scan,
+  );
+  if (!isUnderWay(latest.status)) return;
+  throw alreadyRunning(
+    `the dependencies of ${subject} are being scanned`,
+    command("scans", "wait", textOf(latest.id)),
+  );
+}
+
 const REPOSITORY_ROWS = toColumns([
   ["Repository", ({ repository }) => asRecord(repository).full_name ?? repository],
   ["Findings", "summary.finding_count"],
@@ -89,7 +105,10 @@ export default {
       ...SCAN,
       about: "`supply-chain summary` shows how the latest scan of each repository stands.",
       operation: "POST /repositories/{repositoryId}/supply-chain/scan",
+      alsoSends: ["GET /supply-chain/summary"],
+      scopes: ["supply_chain:write", "supply_chain:read"],
       path: { repo: repoFlag },
+      before: requireIdle,
       question: ({ subject }) => `Scan the dependencies of ${subject}? This may spend credits.`,
       done: ({ subject }) => `Started a scan of the dependencies of ${subject}`,
       examples: [],

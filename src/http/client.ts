@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type * as v from "valibot";
 import { version } from "../../package.json";
 import { CliError, Exit, failedWith, interruption, toCliError } from "../errors.ts";
-import { parseJson } from "../input/json.ts";
+import { asRecord, parseJson } from "../input/json.ts";
 import type { Clock } from "../system.ts";
 import { secretsIn, withoutSecrets } from "../terminal/masking.ts";
 import { API_PREFIX } from "./address.ts";
@@ -111,7 +111,12 @@ export class Api {
   }
 
   async json<T>(request: ApiRequest, schema: v.GenericSchema<T>): Promise<T> {
-    return decodeAnswer(request, await this.send(request), schema);
+    const answer = decodeAnswer(request, await this.send(request), schema);
+    // An envelope of the right shape may still say that it failed, and its empty list is then no evidence.
+    const isEnvelope = isRead(request) && schema !== Anything && !("id" in asRecord(answer));
+    const failure = isEnvelope && failureIn(answer, "may fail itself");
+    if (failure) throw new CliError(Exit.failure, "bad_response", `the answer is an error: ${failure}`);
+    return answer;
   }
 
   /** A write whose answer has no published shape. Any 2xx will do, unless it says itself that it failed. */

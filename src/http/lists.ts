@@ -1,13 +1,13 @@
-import { Exit, ignoring } from "../errors.ts";
+import { CliError, Exit, ignoring } from "../errors.ts";
 import { asRecord, toJsonText } from "../input/json.ts";
 import type { Api, Query } from "./client.ts";
-import { Pages } from "./paging.ts";
-import { isCounted, pagingField, styleOf } from "./paging-styles.ts";
+import { Pages, unstableList } from "./paging.ts";
+import { isCounted, saysMore, styleOf, totalIn } from "./paging-styles.ts";
 import { AnyRecord, Anything } from "./response.ts";
 import { type Row, type RowsAt, rowsIn } from "./rows.ts";
 import type { Headers } from "./transport.ts";
 
-/** One pass over a list, whatever its paging. The figures hold once it has been read. */
+/** One pass over a list, whatever its paging. It fails after its last rows if some are missing. The figures hold from then on. */
 export interface List<T> extends AsyncIterable<T[]> {
   options: { limit?: number; keep?: unknown };
   /** The platform's count, or 0 if it gives none. */
@@ -16,9 +16,7 @@ export interface List<T> extends AsyncIterable<T[]> {
   taken: number;
   /** Whether `limit` left rows out. */
   truncated: boolean;
-  /** Whether rows may be missing, because the pages contradict each other. */
-  shifted: boolean;
-  /** Whether the platform gives no more, although it may have more. */
+  /** Whether it has just as many rows as the platform ever gives, and does not say if there are more. */
   isCapped?: boolean;
   /** What the first answer has beside the rows. */
   beside?: Row;
@@ -40,16 +38,24 @@ export function openList(api: Api, path: string, options: ListOptions = {}): Lis
   return isCounted(path) ? new Pages(api, path, AnyRecord, options) : new InTurn(api, path, options);
 }
 
+/** For a list that has no further page to ask for. `rows` is how many came, if its `total` counts those. */
+export function requireNoMore(answer: unknown, rows?: number): void {
+  if (!saysMore(asRecord(answer), rows)) return;
+  const message =
+    "the platform has more rows of this list than it gives, and no known way to ask for the rest";
+  throw new CliError(Exit.temporary, "list_incomplete", message);
+}
+
 /** Each request follows from the answer before it. Rows that a later page repeats are dropped. */
 class InTurn implements List<Row> {
   total = 0;
   read = 0;
   taken = 0;
   truncated = false;
-  shifted = false;
   isCapped = false;
   beside: Row | undefined;
   lastPage: Query | undefined;
+  #last: Row = {};
   readonly #seen = new Set<string>();
 
   constructor(
@@ -66,6 +72,8 @@ class InTurn implements List<Row> {
     const size = style.size && { [style.size[0]]: Math.min(style.size[1], pageSize, limit + 1) };
     const asked = new Set<string>();
     let fruitless = 0;
+    let firstTotal: number | undefined;
+    let hasShrunk = false;
     for (let sent = options.from ?? {}; ; ) {
       const request = api.json(
         { method: "GET", path, headers, query: { ...query, ...size, ...sent } },
@@ -73,12 +81,13 @@ class InTurn implements List<Row> {
       );
       // How far a cap can be raised is not published.
       const found = await (sent.limit ? request.catch(ignoring(Exit.usage)) : request);
-      if (found === undefined && sent.limit) return;
+      if (found === undefined && sent.limit) return requireNoMore(this.#last, this.read);
       const { rows, beside } = rowsIn(found, options);
       const answer = asRecord(found);
-      const count = pagingField(answer, "total", "total_items", "total_count");
-      const turn = { answer, sent, rows: rows.length, total: typeof count === "number" ? count : undefined };
-      const hasShrunk = (turn.total ?? Infinity) < this.total;
+      const turn = { answer, sent, rows: rows.length, total: totalIn(answer) };
+      hasShrunk ||= (turn.total ?? Infinity) < this.total;
+      firstTotal ??= turn.total ?? 0;
+      this.#last = answer;
       this.total = turn.total ?? 0;
       this.beside ??= beside;
       this.lastPage = sent;
@@ -87,11 +96,10 @@ class InTurn implements List<Row> {
       const taken = fresh.slice(0, limit - this.taken);
       const next = style.next(turn);
       this.taken += taken.length;
-      this.truncated = taken.length < fresh.length || (this.taken === limit && this.read < this.total);
+      this.truncated = taken.length < fresh.length || (this.taken === limit && saysMore(answer, this.read));
       this.isCapped = !this.truncated && !!style.isCut?.(turn) && (!next || !!next.limit);
       if (taken.length > 0) yield taken;
 
-      this.shifted ||= hasShrunk;
       if (this.truncated) return;
       fruitless = fresh.length > 0 ? 0 : fruitless + 1;
       // A server that only repeats itself is not paging, and would never end.
@@ -100,8 +108,9 @@ class InTurn implements List<Row> {
           !!next &&
           !!style.patience &&
           (rows.length > 0 || fruitless > style.patience || !!style.isCut?.(turn));
-        this.shifted ||= promisesMore || (!!style.place && this.read < this.total);
-        return;
+        if (!style.place) return requireNoMore(answer, this.read);
+        if (hasShrunk || promisesMore || (!options.from && this.read < firstTotal)) throw unstableList(this);
+        return next ? undefined : requireNoMore(answer);
       }
       asked.add(toJsonText(next));
       sent = next;

@@ -35,6 +35,18 @@ export function pagingField(answer: Record<string, unknown>, ...names: string[])
   return places.flatMap((place) => names.map((name) => place[name])).find((value) => value != null);
 }
 
+/** Whether an answer says itself that there are more rows than the `rows` that it has. */
+export function saysMore(answer: Record<string, unknown>, rows = Infinity): boolean {
+  const said = pagingField(answer, "has_more", "has_next");
+  if (said !== undefined) return !!said;
+  return !!pagingField(answer, "next_cursor", "nextCursor", "next_before") || rows < (totalIn(answer) ?? 0);
+}
+
+export function totalIn(answer: Record<string, unknown>): number | undefined {
+  const count = pagingField(answer, "total", "total_items", "total_count");
+  return typeof count === "number" ? count : undefined;
+}
+
 export const PAGING_FIELDS = [
   ...ENVELOPES,
   ..."page per_page limit offset total total_items total_count total_pages has_next has_more".split(" "),
@@ -130,7 +142,7 @@ const COUNTED = [
 
 export const isCounted = (path: string): boolean => COUNTED.some((route) => fitsTemplate(route, path));
 
-/** A list that none of the styles names comes whole. */
+/** A list that none of the styles names comes in one answer. */
 export function styleOf(path: string): PagingStyle {
   const style = STYLES.find(({ routes }) => routes.some((route) => fitsTemplate(route, path)));
   return style ?? { routes: [], next: () => undefined };

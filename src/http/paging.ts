@@ -64,6 +64,8 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
   stalled = false;
   #hasEnough = false;
   #isInconsistent = false;
+  /** The count on the first page, and whether a later one was higher, or lower than the one before it. */
+  #counts = { first: 0, hasGrown: false, hasShrunk: false };
   readonly #schema: v.GenericSchema<Page<T>>;
 
   constructor(
@@ -85,7 +87,16 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     return !this.truncated && (this.#isInconsistent || (this.read !== this.total && !this.#hasEnough));
   }
 
+  /** Fails after the last page if items that were there all along may be missing. New ones may be. */
   async *[Symbol.asyncIterator](): AsyncIterator<T[]> {
+    yield* this.pass();
+    const { first, hasGrown, hasShrunk } = this.#counts;
+    const lacksItems = this.shifted && (!hasGrown || hasShrunk || this.read < first);
+    if (this.options.endsAt ? this.stalled : lacksItems) throw unstableList(this);
+  }
+
+  /** The pages, for a caller that looks at `shifted` itself. */
+  async *pass(): AsyncGenerator<T[]> {
     const { query, headers, limit = Infinity, pageSize = MAX_PAGE_SIZE, keep, endsAt } = this.options;
     const size = keep ? pageSize : Math.min(limit, pageSize);
     const fetch = (page: number) => {
@@ -108,6 +119,8 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
       const { items, meta } = await next;
       const hasTotalChanged = page > 1 && meta.total_items !== this.total;
       const hasGrown = page > 1 && meta.total_items > this.total;
+      if (page === 1) this.#counts.first = meta.total_items;
+      else if (hasTotalChanged) this.#counts[hasGrown ? "hasGrown" : "hasShrunk"] = true;
       this.total = meta.total_items;
       this.pagesRead = page;
       const fresh = items.filter(({ id }) => !isId(id) || seen.size < seen.add(keyOf(id)).size);
@@ -182,7 +195,7 @@ export async function readWhole<T extends { id?: unknown }>(
   const readOnce = async (): Promise<{ items: T[]; pagesRead: number } | undefined> => {
     const pages = open();
     const items: T[] = [];
-    for await (const page of pages) {
+    for await (const page of pages.pass()) {
       if (pages.isInconsistent) return undefined;
       items.push(...page);
     }
@@ -203,10 +216,23 @@ export async function readWhole<T extends { id?: unknown }>(
   throw new CliError(Exit.temporary, "list_unstable", message, { fix: "run it again" });
 }
 
+export function unstableList({ read, total }: { read: number; total: number }): CliError {
+  const counts = total || !read ? ` (got ${read} of ${total})` : "";
+  const message = `the list changed while it was read, or contradicts its own counts${counts}, so rows may be missing`;
+  return new CliError(Exit.temporary, "list_unstable", message, { fix: "run it again" });
+}
+
 /** The API takes one asset's filter at a time. This has what any of them matches, once, or without any the whole list. */
 export async function ofEachAsset<T extends { id: unknown }>(
   assets: Query[],
   read: (asset: Query) => Promise<T[]>,
 ): Promise<T[]> {
   return assets.length > 1 ? distinct((await Promise.all(assets.map(read))).flat()) : read(assets[0] ?? {});
+}
+
+/** The API takes one status at a time too. Several are picked out here, which keeps the order. */
+export function withStatuses(query: Query, statuses: readonly string[]): PagingOptions<{ status?: unknown }> {
+  return statuses.length > 1
+    ? { query, keep: ({ status }) => statuses.includes(String(status)) }
+    : { query: { ...query, status: statuses[0] } };
 }

@@ -26,7 +26,7 @@ export async function watch<S>(api: Api, effect: Effect<S>): Promise<Confirm<S>>
   return () => readBack(api, effect, before);
 }
 
-/** The write does not depend on this read, which may need a scope that the write does not. */
+/** For a read that only settles a lost answer. A guard, which decides whether to write at all, must fail when it cannot read. */
 export function readBefore<S>(api: Api, read: Effect<S>["read"]): Promise<S | undefined> {
   return read(api.quietly.with({ tries: 1 })).catch((error: unknown) => {
     if (failedWith(error, Exit.interrupted)) throw error;
@@ -81,15 +81,16 @@ export function oneNew<T extends { id?: unknown }>(
 
 /**
  * Notes what exists before a create, so that after a lost answer the new record is not mistaken for an
- * older one of the same name. `before` is unset if the list cannot be read.
+ * older one of the same name. `known` is the list, where a guard has just read it.
  */
 export async function watchForNew<T extends { id: string }>(
   api: Api,
   read: (api: Api) => Promise<T[]>,
   matches: (record: T) => boolean,
+  known?: T[],
 ): Promise<{ before?: T[]; findNew(): Promise<T | undefined> }> {
   const effect = oneNew(read, matches);
-  const before = await readBefore(api, read);
+  const before = known ?? (await readBefore(api, read));
   const findNew = async (): Promise<T | undefined> => {
     const now = await readBack(api, effect, before);
     return now && before && effect.answer(now, before);

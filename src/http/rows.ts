@@ -22,7 +22,10 @@ export function rowsIn(answer: unknown, { listKey, likelyKey }: RowsAt): { rows:
   const wanted = listKey ? [listKey, "items"] : [likelyKey, "items", "data", ...withRecords, ...lists];
   const key = wanted.find((name) => name && lists.includes(name));
 
-  const problem = key ? undefined : (failureIn(answer) ?? (listKey && `it has no list "${listKey}"`));
+  // Beside rows, a `status` may be that of the scan or run that they belong to.
+  const problem = key
+    ? failureIn(answer, "may fail itself")
+    : (failureIn(answer) ?? (listKey && `it has no list "${listKey}"`));
   if (problem) throw new CliError(Exit.failure, "bad_response", `the answer is not the list: ${problem}`);
   const others = Object.entries(fields).filter(([name]) => name !== key && !PAGING_FIELDS.includes(name));
   return { rows: (key ? (fields[key] as unknown[]) : []).map(asRow), beside: Object.fromEntries(others) };

@@ -88,7 +88,7 @@ const CASES = {
     ],
     [
       "scans upload-sarif s_1 --repo o/r --commit abc --yes",
-      { "POST /scans/s_1/sarif": { id: "47" } },
+      { "GET /scans/s_1": { id: "s_1", status: "completed" }, "POST /scans/s_1/sarif": { id: "47" } },
       "47",
       { repository: "o/r", commit_sha: "abc" },
     ],

@@ -132,7 +132,7 @@ test("--paginate keeps rows whose id is null or differs only in its last digit, 
   world.tap.on(/things/, { body: `{"items":${items},"meta":{"total_items":4}}` });
   expect(await world.ok("api things --paginate --jq length")).toMatchObject({ stdout: "4\n", stderr: "" });
   world.tap.on(/things/, { json: { items: [{ id: null }], meta: { total_items: 1, has_next: true } } });
-  expect((await world.ok("api things --paginate")).stderr).toContain("rows may be missing");
+  expect(await world.run("api things --paginate")).toMatchObject({ code: 7, stdout: "" });
 });
 
 test.each([

@@ -146,6 +146,5 @@ test("a gate with a test user does not pass a scan that could not sign in, nor d
     stderr: expect.stringContaining("could not sign in"),
   });
   const { fix } = await world.run(`${start} --max-wait 1ms`);
-  expect(fix).toMatch(/--fail-on low --require-login$/);
   expect((await world.run(fix.replace("pentestctl ", ""))).code).toBe(3);
 });

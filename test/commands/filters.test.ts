@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { BAD_GATEWAY } from "../support/servers.ts";
 import { subscribe, withToken } from "../support/world.ts";
 
 test.each(["vulns list", "scans list", "tickets preview --provider jira"])(
@@ -69,7 +70,16 @@ test("a business unit is found in any letter case, and one without assets is onl
   );
 });
 
-test.each(["--domain-id shop.acme.example", "--scan scan_typo"])(
+test("a name that may not be looked up, or a look-up that fails, is an error and no empty list", async () => {
+  const world = await withToken();
+  const env = { PENTESTCTL_TOKEN: world.sandbox.issue("service", ["vulnerabilities:read"]) };
+  expect((await world.run("vulns list --domain-id shop.acme.example", { env })).code).toBe(5);
+  world.tap.on(/^GET \/(domains|scans)/, BAD_GATEWAY);
+  for (const filter of ["--domain-id dom_typo", "--scan scan_typo"])
+    expect((await world.run(`vulns list ${filter}`)).code).toBe(7);
+});
+
+test.each(["--domain-id dom_typo", "--scan scan_typo"])(
   "a token that may not look up %s gets a warning and exit 0",
   async (filter) => {
     const world = await withToken({ scopes: ["vulnerabilities:read"] });
@@ -89,22 +99,6 @@ test.each(["vulns list", "vulns list --json"])(
     );
   },
 );
-
-test("a plan by asset says that findings without one come too, and marks them", async () => {
-  const world = await withToken({ quirks: ["unattributed"] });
-  const line = `tickets push --domain-id ${world.acme.domains[0].id} --provider jira`;
-  const { rows, stderr } = await world.ok(`${line} --dry-run`);
-  expect(rows.filter((row) => row[11] === "no asset?").map(([id]) => id)).toEqual([world.id(12)]);
-  expect(stderr).toContain("lets through old findings that have no asset");
-  const { json } = await world.ok(`${line} --dry-run --json`);
-  expect(json.filter((item) => item.unattributed).map((item) => item.vulnerability_id)).toEqual([
-    world.id(12),
-  ]);
-  expect((await world.ok(`${line} --yes --json`)).stderr).toContain(
-    `may belong to no asset: ${world.id(12)}`,
-  );
-  expect((await world.ok("tickets push --help")).stdout).toMatch(/old\s+ones\s+that\s+have\s+no\s+asset/);
-});
 
 test("an asset that was deleted still filters, by its id", async () => {
   const world = await withToken();

@@ -126,3 +126,50 @@ test("a schedule whose first scan did not start is exit 1, and says that it exis
   expect(result).toMatchObject({ code: 1, fix: expect.stringMatching(/^pentestctl schedules run sched_/) });
   expect(await names(world)).toContain("Nightly");
 });
+
+test("a schedule's new domain does not get the old one's test user, and that is named before a question", async () => {
+  const world = await withToken();
+  const create =
+    "schedules create --name N --cron '0 4 * * *' --timezone UTC --yes --domain shop.acme.example";
+  await world.ok(`${create} --test-user Shopper`);
+  const users = async () => (await world.ok("schedules template N --json")).json.test_user_ids;
+  await world.ok("schedules update N --domain shop.acme.example,admin.acme.example");
+  expect(await users()).toHaveLength(1);
+
+  const move = "schedules update N --domain admin.acme.example";
+  expect(await world.run(move)).toMatchObject({ code: 2, stderr: expect.stringMatching(/Shopper.*--yes/s) });
+  world.tap.on(/^PATCH/, { json: { id: "x" } }, 1);
+  expect(await world.run(`${move} --yes --json`)).toMatchObject({ code: 1, error: { code: "not_applied" } });
+  await world.ok(`${move} --yes`);
+  expect(await users()).toEqual([]);
+});
+
+test("a login that was given inline is named before it goes to a new domain", async () => {
+  const world = await withToken();
+  const input = {
+    domain_ids: [world.acme.domains[0].id],
+    credentials: [{ username: "root", password: "hunter2!" }],
+  };
+  await world.ok("schedules create --name N --cron '0 4 * * *' --timezone UTC --yes --input -", {
+    stdin: JSON.stringify(input),
+  });
+  expect(await world.run("schedules update N --domain admin.acme.example")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("root stays"),
+  });
+});
+
+test.each([
+  ["domains remove shop.acme.example", /Weekly shop pentest.*spending.*schedules delete/s],
+  ["repos remove acme/payments-api", /Monthly payments review.*paused/s],
+])("`%s` names its schedules before the question, or stops", async (line, named) => {
+  const world = await withToken();
+  const run = world.start(line, { terminal: 200, keys: true });
+  await run.answer("Remove the", "n\r");
+  expect((await run.done).stderr.split("Remove the")[0]).toMatch(named);
+  world.tap.on(/^GET \/schedules/, BAD_GATEWAY);
+  expect((await world.run(`${line} --yes`)).code).toBe(7);
+  expect(world.tap.seen(/^DELETE/)).toEqual([]);
+  world.tap.on(/^GET \/schedules/, { status: 403, json: { detail: "You need the plan pro for this" } });
+  await world.ok(`${line} --yes`);
+});

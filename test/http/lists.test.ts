@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { refused } from "../support/refused.ts";
+import { onePage, rewrite } from "../support/servers.ts";
 import { withToken } from "../support/world.ts";
 
 const ALL = Array.from({ length: 7 }, (_, n) => ({ id: `row_${n}`, event_id: `row_${n}` }));
@@ -89,9 +90,9 @@ test.each([
     "run-logs",
     (q) => ({ runs: q.get("offset") ? [] : from(0), total: 7 }),
   ],
-])("a server that %s ends the list, with a warning", async (_, line, path, answer) => {
-  const { json, stderr } = await (await serving(path, answer)).ok(`${line} --all --json`);
-  expect([json.length, stderr]).toEqual([3, expect.stringContaining("warning:")]);
+])("a server that %s ends the list, which then fails", async (_, line, path, answer) => {
+  const { json, code } = await (await serving(path, answer)).run(`${line} --all --json`);
+  expect([json.length, code]).toEqual([3, 7]);
 });
 
 test("a list that the platform caps says so, also where its limit cannot be raised", async () => {
@@ -103,7 +104,75 @@ test("a list that the platform caps says so, also where its limit cannot be rais
   world.tap.on(/^GET \/knowledge/, ({ query }) =>
     query.has("limit") ? { status: 422, json: {} } : { json: { docs: rows(60), total: 90 } },
   );
-  expect((await world.ok("knowledge list --all")).stderr).toContain("caps this list at 60 of 90");
+  const { code, fix } = await world.run("knowledge list --all");
+  expect([code, fix]).toEqual([7, "to accept these rows, add --limit 60"]);
+  expect((await world.ok("knowledge list --limit 60")).stderr).toContain("Showing 60 of 90");
+});
+
+/** The command, the list that it reads, and the field that has the rows. */
+const UNPAGED = [
+  ["schedules list", "schedules", "schedules"],
+  ["schedules get 'Weekly shop pentest'", "schedules", "schedules"],
+  ["api schedules --paginate", "schedules", "schedules"],
+  ["members list", "organization/members", "members"],
+  ["webhooks list", "webhooks", "webhooks"],
+  ["tokens list", "tokens", "tokens"],
+  ["integrations list", "integrations", "integrations"],
+  ["scans retest scan_c104e751 --yes", "scans/scan_c104e751/retests", "runs"],
+];
+
+test.each(UNPAGED)("`%s` does not take a list for whole that says it has more", async (line, path) => {
+  const world = await withToken();
+  for (const more of [{ has_more: true }, { next_cursor: "c2" }, { meta: { has_next: true } }]) {
+    world.tap.on(
+      new RegExp(`^GET /${path}$`),
+      rewrite((answer) => ({ ...answer, ...more })),
+    );
+    expect(await world.run(line)).toMatchObject({ code: 7, stderr: expect.stringContaining("more rows") });
+  }
+});
+
+test.each([
+  ...UNPAGED,
+  ["vulns list", "vulnerabilities", "items"],
+  ["vulns check --fail-on low", "vulnerabilities", "items"],
+  ["scans list", "scans", "items"],
+  ["audit list", "audit", "data"],
+])("`%s` fails on an empty list that says it is no success", async (line, path, key) => {
+  const world = await serving(path, () => ({
+    success: false,
+    message: "Index down",
+    [key]: [],
+    meta: { total_items: 0 },
+  }));
+  expect(await world.run(line)).toMatchObject({ code: 1, stderr: expect.stringContaining("Index down") });
+});
+
+test("rows that arrive while a list is read are no failure, but one that leaves is", async () => {
+  const world = await withToken({ findings: 150 });
+  const change = (by) =>
+    world.tap.on(
+      /page=2&/,
+      rewrite(({ meta }) => void Object.assign(meta, { total_items: 150 + by })),
+    );
+  change(1);
+  expect((await world.ok("vulns list --all")).rows).toHaveLength(150);
+  change(-1);
+  expect((await world.run("vulns list --all")).code).toBe(7);
+});
+
+test("`scans list` takes several statuses, and refuses one that no scan has", async () => {
+  const world = await withToken();
+  const [first, second] = world.acme.scans;
+  const listed = async (statuses) => (await world.ok(`scans list --status ${statuses} --jq .[].id`)).stdout;
+  second.status = "failed";
+  expect(await listed("completed,Failed")).toBe(`${second.id}\n${first.id}\n`);
+  expect(await listed("failed,running")).toBe(`${second.id}\n`);
+  expect(await world.run("scans list --status completed,faild")).toMatchObject(
+    refused("did you mean failed"),
+  );
+  world.tap.on(/status=queued/, onePage([{ id: "s", status: "queued" }]));
+  expect(await listed("queued")).toBe("s\n");
 });
 
 test("an error in place of a list of unknown shape is no empty list", async () => {
@@ -147,5 +216,5 @@ test("a cursor goes on past pages without a new row, but not for ever", async ()
   });
   expect(await world.ok("llm requests --all --jq length")).toMatchObject({ stdout: "6\n", stderr: "" });
   last = Infinity;
-  expect((await world.ok("llm requests --all")).stderr).toContain("rows may be missing");
+  expect((await world.run("llm requests --all")).code).toBe(7);
 });

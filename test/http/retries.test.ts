@@ -118,14 +118,14 @@ test("a list says when it left rows out, and reads no more pages than it needs",
   expect((await world.ok("vulns list --limit 500")).stderr).toBe("");
 });
 
-test("a list that shifts drops the repeat and says that it is not whole", async () => {
+test("a list that shifts drops the repeat, and fails as not whole", async () => {
   const world = await withToken({ findings: 150 });
   world.tap.on(
     /page=2&/,
     rewrite((page) => void Object.assign(page.items[0], { id: world.id(150) })),
   );
-  const { rows, stderr } = await world.ok("vulns list --all");
-  expect(rows).toHaveLength(149);
+  const { code, rows, stderr } = await world.run("vulns list --all");
+  expect([code, rows.length]).toEqual([7, 149]);
   expect(stderr).toContain("got 149 of 150");
 });
 

@@ -2,7 +2,7 @@ import { CliError, Exit } from "../../errors.ts";
 import { openList } from "../../http/lists.ts";
 import { Anything, failureIn } from "../../http/response.ts";
 import type { Row, RowsAt } from "../../http/rows.ts";
-import { isRecord } from "../../input/json.ts";
+import { asRecord, isRecord } from "../../input/json.ts";
 import { withoutLogins } from "../../terminal/masking.ts";
 import { viewOfRows } from "../../terminal/outline.ts";
 import type { Command } from "../command.ts";
@@ -47,12 +47,12 @@ export function showing(spec: ShowSpec): Command {
   };
 }
 
-/** Any 2xx will do, unless all it holds is an error. */
+/** Any 2xx will do, unless it says that it is no success, or all it holds is an error. */
 export async function readAnswer({ api, request }: Call, envelope?: string): Promise<unknown> {
   const answer = await api.json(request, Anything);
   const isBareError =
     isRecord(answer) && Object.keys(answer).every((key) => /^(error|detail|code)$/.test(key));
-  const failure = isBareError && failureIn(answer);
+  const failure = (isBareError || asRecord(answer).success === false) && failureIn(answer);
   if (failure) throw new CliError(Exit.failure, "bad_response", `the answer is an error: ${failure}`);
   return envelope && isRecord(answer) && Object.keys(answer).join() === envelope ? answer[envelope] : answer;
 }

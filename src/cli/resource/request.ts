@@ -1,3 +1,4 @@
+import type { PlainRecord } from "../../api/records.ts";
 import type { Scope } from "../../auth/scopes.ts";
 import { fillTemplate, type Operation } from "../../http/address.ts";
 import type { Api, ApiRequest, Query } from "../../http/client.ts";
@@ -37,6 +38,8 @@ export interface Call extends Session {
   subject: string;
   /** That record, if its list was read on the way. */
   record?: Values;
+  /** For a create: the records beside the new one, if a guard has read them. */
+  existing?: PlainRecord[];
 }
 
 /** All of a command but its effect and `run`. */

@@ -1,13 +1,16 @@
+import type { PlainRecord } from "../../api/records.ts";
 import { commandLine } from "../../auth/printed-commands.ts";
+import { without } from "../../auth/scopes.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Operation } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import type { Effect } from "../../http/read-back.ts";
-import { oneNew, readBefore, reflects } from "../../http/read-back.ts";
+import { oneNew, reflects } from "../../http/read-back.ts";
 import type { Row } from "../../http/rows.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
 import { nameIn } from "../input.ts";
+import type { Session } from "../session.ts";
 import { notFound } from "../steps/naming.ts";
 import type { Values } from "./fields.ts";
 import type { ShowSpec } from "./reads.ts";
@@ -80,14 +83,20 @@ export class Resource extends Records {
     };
   }
 
-  /** After a lost answer, the one new record that has the name which was sent is the proof. */
-  create(options: Options<WriteSpec> & Pick<WriteSpec, "examples" | "fields">): Command {
+  /**
+   * After a lost answer, the one new record that has the name which was sent is the proof. `once` is for a platform
+   * that would take a second record of that name.
+   */
+  create({
+    once,
+    ...options
+  }: Options<WriteSpec & { once: true }> & Pick<WriteSpec, "examples" | "fields">): Command {
     const { noun, path, scopes, requires, name } = this.spec;
     return writing({
       summary: `Add a ${noun}`,
       operation: `POST ${path}`,
       alsoSends: [`GET ${path}`],
-      scopes: [scopes.write],
+      scopes: once ? [scopes.write, scopes.read] : [scopes.write],
       requires,
       path: this.listPath,
       envelope: this.#envelope,
@@ -96,11 +105,15 @@ export class Resource extends Records {
       done: ({ values }, answer) => `Added the ${noun} ${nameAndId(values[name], answer.id)}`,
       show: (call, answer) => this.showChanged(call, answer),
       ...options,
+      before: async (call) => {
+        await options.before?.(call);
+        if (once) call.existing = await this.refuseTwin(call, call.values[name], call.ids);
+      },
     });
   }
 
   update(options: Options<WriteSpec> & Pick<WriteSpec, "examples" | "fields">): Command {
-    const ways = Object.keys(options.fields ?? {});
+    const ways = without(Object.keys(options.fields ?? {}), ["yes"]);
     const command = this.change({
       ...this.#onOne("PATCH", "update", `Change a ${this.spec.noun}`),
       done: ({ subject }) => `Changed ${subject}`,
@@ -170,30 +183,32 @@ export class Resource extends Records {
     return found;
   }
 
-  /** For before a create. A second record of one name is most likely a second run, and then neither can be named. */
-  async refuseTwin(call: Call): Promise<void> {
-    if (!call.values[this.spec.name]) return;
-    this.refuseTwinIn(await readBefore(call.api, (reader) => this.all(reader, call.ids)), call);
+  /** The guard of a create reads the list with this. No other run on this machine adds to it until this one ends. */
+  async allBeforeAdding({ api, takeTurn }: Session, ids: string[] = []): Promise<PlainRecord[]> {
+    await takeTurn(`adding a ${this.spec.noun}`);
+    return this.all(api, ids);
   }
 
-  /** The same, where the list has been read already. */
-  refuseTwinIn(
-    all: Row[] | undefined,
-    { ids, values, command }: Pick<Call, "ids" | "values" | "command">,
-  ): void {
+  /** A second record of one name is most likely a second run, and then neither can be named. Resolves with the list. */
+  async refuseTwin(session: Session, wanted: unknown, ids: string[] = []): Promise<PlainRecord[]> {
+    const all = await this.allBeforeAdding(session, ids);
+    const twin = all.find((record) => !!wanted && record[this.spec.name] === wanted);
+    if (twin) throw this.existsAlready(session, twin, ids);
+    return all;
+  }
+
+  existsAlready({ command }: Session, twin: PlainRecord, ids: string[] = []): CliError {
     const { name, noun } = this.spec;
-    const twin = all?.find((record) => !!values[name] && record[name] === values[name]);
-    if (!twin) return;
-    const fix = `choose another ${name}, or see that one with: ${command(...this.listWords(ids))}`;
-    throw usageError(`the ${noun} ${nameAndId(twin[name], twin.id)} exists already`, fix);
+    const fix = `give the new one another ${name}, or see that one with: ${command(...this.listWords(ids))}`;
+    return usageError(`the ${noun} ${nameAndId(twin[name], twin.id)} exists already`, fix);
   }
 
   /** The proof of a create: a new record with the name that was sent. */
-  appears({ ids, values }: Call): Effect<unknown> {
+  appears({ ids, values, existing }: Call): Effect<unknown> {
     const { name, spelling = String } = this.spec;
     const matches = (record: Row): boolean =>
       spelling(textOf(record[name])) === spelling(textOf(values[name]));
-    return oneNew((api) => this.all(api, ids), matches);
+    return { ...oneNew((api) => this.all(api, ids), matches), before: existing };
   }
 
   /** An answer without an id is no record, and is shown as it came. */

@@ -1,3 +1,4 @@
+import { CliError } from "../../errors.ts";
 import type { List } from "../../http/lists.ts";
 import { collect, type ListView } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
@@ -28,7 +29,7 @@ interface PagesOptions<T> {
 }
 
 /**
- * Prints a paged list as it arrives, then says if it is not the whole. A table waits for all its rows, so its view
+ * Prints a paged list as it arrives, and then fails if rows are missing. A table waits for all its rows, so its view
  * may depend on them.
  */
 export async function showPages<T>(
@@ -38,8 +39,14 @@ export async function showPages<T>(
   { ifEmpty, complete, isViewOfRows }: PagesOptions<T> = {},
 ): Promise<void> {
   const { out, progress } = context;
+  let lack: CliError | undefined;
   async function* rows(): AsyncGenerator<T[]> {
-    for await (const page of pages) yield complete ? page.map(complete) : page;
+    try {
+      for await (const page of pages) yield complete ? page.map(complete) : page;
+    } catch (error) {
+      if (!(error instanceof CliError && error.code.startsWith("list_") && pages.taken > 0)) throw error;
+      lack = error.with({ fix: error.details.fix ?? `to accept these rows, add --limit ${pages.taken}` });
+    }
     if (pages.taken === 0) await ifEmpty?.();
   }
   await progress.during("Reading the list", async () => {
@@ -47,25 +54,17 @@ export async function showPages<T>(
     await out.list(all ?? rows(), typeof view === "function" ? view(all ?? []) : view);
   });
   if (out.closed) return;
+  if (lack) throw lack;
   const { limit = Infinity, keep } = pages.options;
   if (pages.truncated) sayRowsLeftOut(context, limit, keep ? undefined : pages.total);
   warnIfShifted(context, pages);
 }
 
-/** Says if a list that was read to its end may still lack rows. */
 export function warnIfShifted(
-  { out, say }: Context,
-  { shifted, isCapped, read, total }: Pick<List<object>, "shifted" | "isCapped" | "read" | "total">,
+  { say }: Context,
+  { isCapped, read }: Pick<List<object>, "isCapped" | "read">,
 ): void {
-  if (out.closed) return;
-  if (shifted) {
-    const counts = total || !read ? ` (got ${read} of ${total})` : "";
-    say.warn(
-      `the list changed while it was read, or contradicts its own counts${counts}, so rows may be missing`,
-    );
-  } else if (isCapped) {
-    say.warn(`the platform caps this list at ${read}${total ? ` of ${total}` : ", so there may be more"}`);
-  }
+  if (isCapped) say.warn(`the platform caps this list at ${read}, so there may be more`);
 }
 
 /** For rows that are at hand, of `total` in all. */

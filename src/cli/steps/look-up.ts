@@ -1,16 +1,16 @@
-import { Exit, toCliError } from "../../errors.ts";
+import { Exit, failedWith } from "../../errors.ts";
 import type { Context } from "../context.ts";
 
-/** The look-up is an extra, and must not make a command need another scope. Without it there is a warning. */
+/** The look-up is an extra, and must not make a command need another scope. Any other failure of it is the command's. */
 export async function lookUp<T>({ say }: Context, what: string, look: Promise<T>): Promise<T | undefined> {
   try {
     return await look;
-  } catch (thrown) {
-    const { exit, details, message } = toCliError(thrown);
-    if (exit === Exit.interrupted) throw thrown;
+  } catch (error) {
     // The command's own request meets that too, and explains it.
-    if (exit === Exit.signIn) return undefined;
-    const why = details.requiredScope ? `that needs the scope ${details.requiredScope}` : message;
+    if (failedWith(error, Exit.signIn)) return undefined;
+    if (!failedWith(error, Exit.denied)) throw error;
+    const { requiredScope } = error.details;
+    const why = requiredScope ? `that needs the scope ${requiredScope}` : error.message;
     say.warn(`${what} was not looked up (${why}), so a mistake in it would go unnoticed`);
     return undefined;
   }

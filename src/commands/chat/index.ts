@@ -10,7 +10,7 @@ import { resolveTargets } from "../../domain/assets/targets.ts";
 import { textOf } from "../../terminal/view.ts";
 import { ASSET_FLAGS } from "../scans/parts/options.ts";
 import { attachFiles } from "./parts/attachments.ts";
-import { CHAT_DOMAINS, chats, OF_CHAT } from "./parts/resource.ts";
+import { CHAT_DOMAINS, chats, OF_CHAT, refuseRepeat, SENDS_ONCE } from "./parts/resource.ts";
 
 const MESSAGE = flag.asked(flag.argument(flag.text("message", "What to tell the agent")));
 
@@ -53,7 +53,11 @@ export default {
       repo: REPOS,
       file: sentAs("files", flag.files("A file to attach; repeat for more")),
     },
-    before: attachFiles,
+    ...SENDS_ONCE,
+    async before(call) {
+      await attachFiles(call);
+      await refuseRepeat(call);
+    },
     question: ({ values: { files } }) =>
       `Start a chat${files ? `, and upload ${textOf(files)}` : ""}? Each step of the agent spends a part of a credit.`,
     proof: undefined,
@@ -75,6 +79,8 @@ export default {
       agent: sentAs("agent_id", flag.id("id", "Send to this agent, by id, and not to the main one")),
       repo: REPOS,
     },
+    ...SENDS_ONCE,
+    before: refuseRepeat,
     question: ({ subject }) => `Send this to ${subject}? Each step of the agent spends a part of a credit.`,
     checkWith: ({ ids }) => ["chat", "messages", ...ids],
     done: ({ subject }) => `Sent it to ${subject}`,

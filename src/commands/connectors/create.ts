@@ -13,7 +13,7 @@ export default defineCommand({
   about:
     "The install command holds the connector's key, so it is a secret: --secret-file or --secret-cmd keeps it off the screen. `connectors install` gets it again.",
   effect: "write",
-  scopes: ["connectors:write"],
+  scopes: ["connectors:write", "connectors:read"],
   requires: ["enterprise"],
   operations: ["POST /connectors", "GET /connectors"],
   input: { name: flag.asked(flag.argument(flag.text("name", "What to call the connector"))), ...KEEP_FLAGS },
@@ -21,18 +21,19 @@ export default defineCommand({
 
   async run(context, input) {
     const handover = await planHandover(context, input, { replace: false });
-    const { api, announce, command } = await connect(context);
+    const session = await connect(context);
+    const { api, announce, command } = session;
     const name =
       input.name ??
       (await context.ask.text({ message: "What is the connector called?", flag: "<name>" }, (typed) =>
         typed.trim(),
       ));
-    const { before, findNew } = await watchForNew(
+    const { findNew } = await watchForNew(
       api,
       (reader) => connectors.all(reader),
       (connector) => connector.name === name,
+      await connectors.refuseTwin(session, name),
     );
-    connectors.refuseTwinIn(before, { command, ids: [], values: { name } });
     announce();
     await obtainSecret(context, handover, {
       ...INSTALL_TEXT,

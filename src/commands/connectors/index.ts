@@ -1,6 +1,7 @@
 import type { Members } from "../../cli/group.ts";
 import { group } from "../../cli/group.ts";
 import { showing } from "../../cli/resource/reads.ts";
+import { withItsSchedules } from "../schedules/parts/resource.ts";
 import { verifying } from "../test-users/parts/checking.ts";
 import { networkUsers } from "../test-users/parts/resource.ts";
 import { withoutInstallText } from "./parts/install-text.ts";
@@ -24,7 +25,11 @@ export default {
     examples: ["pentestctl connectors status 'Office VPN'"],
   }),
 
-  delete: connectors.delete({ about: "Its devices are cut off at once.", requires: ["enterprise", "admin"] }),
+  delete: connectors.delete({
+    about: "Its devices are cut off at once.",
+    requires: ["enterprise", "admin"],
+    ...withItsSchedules("connector_id", "connectors:write"),
+  }),
 
   "test-users": group("List, check and remove the logins for a private network", {
     list: networkUsers.list(),

@@ -9,6 +9,7 @@ import {
   newAssetName,
   TAGS,
 } from "../assets/parts/fields.ts";
+import { withItsSchedules } from "../schedules/parts/resource.ts";
 import { domains } from "./parts/resource.ts";
 
 const CONTEXT = flag.text("text", "What the agents should know about this domain");
@@ -68,6 +69,8 @@ export default {
 
   remove: domains.delete({
     verb: "remove",
-    about: "The platform does not say what becomes of its scans and schedules.",
+    about:
+      "It first names the schedules that test it. The platform does not say what becomes of those, or of its scans.",
+    ...withItsSchedules("domain_ids", "assets:write"),
   }),
 } satisfies Members;

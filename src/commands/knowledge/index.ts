@@ -62,7 +62,7 @@ export default {
       title: flag.asked(flag.argument(FIELDS.title)),
       content: flag.asked({ ...FIELDS.content, unless: ["contentFile"] }),
     },
-    before: (call) => documents.refuseTwin(call),
+    once: true,
     examples: ["pentestctl knowledge add Payments --content 'Cards that start with 4242 are test cards'"],
   }),
 

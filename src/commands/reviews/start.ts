@@ -1,13 +1,13 @@
 import { reviewsOf } from "../../api/reviews.ts";
+import { isUnderWay } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import type { FlagScope } from "../../cli/input.ts";
 import { readFields } from "../../cli/resource/fields.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { afterPurchase } from "../../cli/steps/waiting.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
-import { CliError, Exit, fixIfUnknown, ignoring, toCliError } from "../../errors.ts";
+import { CliError, Exit, fixIfUnknown, toCliError } from "../../errors.ts";
 import { startReview } from "../../features/reviews/start.ts";
 import { parseInteger } from "../../input/values.ts";
 import { textOf } from "../../terminal/view.ts";
@@ -21,22 +21,20 @@ const PR = flag.asked({
   type: "integer",
 });
 
-const READS: FlagScope = { scope: "pr_reviews:read", when: "when it waits" };
-
 export default defineCommand({
   summary: "Start the review of a pull request, which may spend credits",
   about:
-    "The platform comments on the pull request. Each run starts a new review, and none can be cancelled. --fail-on " +
+    "The platform comments on the pull request. If a review of it is under way, this joins that one. None can be cancelled. --fail-on " +
     "and --max-wait imply --wait; see `reviews wait` for the gate.",
   effect: "spend",
-  scopes: ["pr_reviews:write", "assets:read"],
+  scopes: ["pr_reviews:write", "assets:read", "pr_reviews:read"],
   operations: ["POST /pr-reviews/start", "GET /pr-reviews", "GET /pr-reviews/{prReviewId}"],
   input: {
     repo: repoFlag,
     pr: PR,
     yes: flag.yes,
-    wait: flag.toggle("Wait until the review's results are in", { scopes: [READS] }),
-    ...flag.each(REVIEW_GATE_FLAGS, () => ({ scopes: [READS] })),
+    wait: flag.toggle("Wait until the review's results are in"),
+    ...REVIEW_GATE_FLAGS,
   },
   examples: ["pentestctl reviews start --repo acme/storefront --pr 42 --fail-on high --yes"],
 
@@ -55,22 +53,30 @@ export default defineCommand({
     }
     const pr_number = Number((await readFields(context, api, { pr: PR })).pr);
     const waits = input.wait || !!input.failOn || input.maxWait !== undefined;
-    // A missing scope should fail before the review is bought.
-    if (waits)
-      await reviewsOf(api.with({ tries: 1 }), name, pr_number).catch(ignoring(Exit.temporary, Exit.failure));
-
-    session.announce();
-    await ask.consent(input.yes, `Review ${name}#${pr_number}? This comments on it, and may spend credits.`);
-    context.holdInterrupts();
-    const started = await startReview(api, {
-      provider,
-      installation_id,
-      repository_full_name: name,
-      pr_number,
-    }).catch(fixIfUnknown(command("reviews", "list", "--repo", name, "--search", String(pr_number))));
+    const endTurn = await session.takeTurn(`starting a review of ${name}#${pr_number}`);
+    const before = await reviewsOf(api, name, pr_number);
+    const running = before.find(({ status }) => isUnderWay(status));
+    const buy = async () => {
+      session.announce();
+      await ask.consent(
+        input.yes,
+        `Review ${name}#${pr_number}? This comments on it, and may spend credits.`,
+      );
+      context.holdInterrupts();
+      const body = { provider, installation_id, repository_full_name: name, pr_number };
+      return startReview(api, body, before).catch(
+        fixIfUnknown(command("reviews", "list", "--repo", name, "--search", String(pr_number))),
+      );
+    };
+    const started = running ? { review_id: running.id, status: running.status, replayed: true } : await buy();
+    endTurn();
     const { review_id: id } = started;
     const resume = resumeReview(context, session, id);
-    say.done(`Started the review ${id} of ${name}#${pr_number}`);
+    say.done(
+      running
+        ? `The review ${id} of ${name}#${pr_number} is under way already, so nothing was bought`
+        : `Started the review ${id} of ${name}#${pr_number}`,
+    );
     if (!waits) {
       say.line(`To wait for it: ${resume}`);
       return showAnswer(context, started, { title: `Review of ${name}#${pr_number}` });

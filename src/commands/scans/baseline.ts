@@ -17,7 +17,7 @@ import { listWithScan } from "../../domain/vulnerabilities/of-scan.ts";
 import { Reader } from "../../domain/vulnerabilities/reader.ts";
 import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { recordOf } from "../../domain/vulnerabilities/vulnerability.ts";
-import { firstOf } from "../../terminal/words.ts";
+import { firstOf, plural } from "../../terminal/words.ts";
 import { chooseScan, LATEST_FLAGS } from "./parts/choosing.ts";
 import { resultsOf } from "./parts/results.ts";
 
@@ -49,7 +49,7 @@ export default defineCommand({
     if (output !== "-") await proveSavable(output);
     const { api } = await connect(context);
     const chosen = await chooseScan(context, api, id, input);
-    const [{ scan, findings, lacksDependencies }] = await resultsOf(
+    const [{ scan, findings, missing, lacksDependencies }] = await resultsOf(
       context,
       api,
       [chosen],
@@ -82,6 +82,8 @@ export default defineCommand({
     );
     const snoozed = taken.filter(hasSnooze).map(({ newest }) => nameOf(newest.finding));
     if (snoozed.length > 0) say.line(`Left out, to block again after a snooze: ${firstOf(snoozed, 10)}`);
+    if (missing > 0)
+      say.line(`Left out, since this credential cannot read them: ${plural(missing, "finding")}`);
     if (out.isJson && output !== "-") {
       const dependencies_left_out = lacksDependencies || undefined;
       await out.record({ scan_id: scan.id, output, findings: accepted.length, dependencies_left_out });

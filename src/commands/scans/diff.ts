@@ -4,8 +4,9 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { findingRowsView } from "../../domain/findings/views/finding.ts";
 import { isLatest, scans } from "../../domain/scans/flags/catalog.ts";
+import { allowPartial, noRequireLogin } from "../../domain/scans/flags/whole.ts";
 import { isAfter, outlineOf, previousScan } from "../../domain/scans/related.ts";
-import { requireCompleted } from "../../domain/scans/results.ts";
+import { requireCompleted, requireSignedIn } from "../../domain/scans/results.ts";
 import { cachedReader, MODEL_OPERATIONS, matchFlag, rulesOf } from "../../domain/vulnerabilities/flags.ts";
 import {
   type Compared,
@@ -19,7 +20,7 @@ import type { Api } from "../../http/client.ts";
 import { parseReference } from "../../input/reference.ts";
 import { timeOf } from "../../input/time.ts";
 import { type Column, type ListView, textOf } from "../../terminal/view.ts";
-import { dateOf, present } from "../../terminal/words.ts";
+import { dateOf, plural, present } from "../../terminal/words.ts";
 import { type Diff, diffScans } from "./diff/changes.ts";
 import { chooseScan, LATEST_FLAGS } from "./parts/choosing.ts";
 import { resultsOf } from "./parts/results.ts";
@@ -56,6 +57,8 @@ export default defineCommand({
     match: matchFlag,
     only: flag.choices("change", "Only the findings with these changes", CHANGES),
     ...LATEST_FLAGS,
+    allowPartial,
+    noRequireLogin,
   },
   examples: [
     "pentestctl scans diff scan_c104e751 scan_5f3c6102",
@@ -77,6 +80,14 @@ export default defineCommand({
       say.warn(`${older.id} is the later scan, so new and gone have changed places`);
     }
     const [olds, news] = await resultsOf(context, api, [older, newer], "compared");
+    for (const { scan, missing } of [olds, news]) {
+      if (!input.noRequireLogin) requireSignedIn(scan, "compared");
+      if (missing === 0 || input.allowPartial) continue;
+      const message = `the scan ${scan.id} counts ${plural(missing, "finding")} that the list does not have`;
+      throw new CliError(Exit.temporary, "list_incomplete", message, {
+        fix: "to compare the rest, add --allow-partial",
+      });
+    }
     const reader = cachedReader(context, api, { details: "if allowed" });
     const diff = await context.progress.during("Comparing", () =>
       diffScans(reader, rulesOf(context, input, true), olds, news),

@@ -1,10 +1,14 @@
 import { listScans, SCAN_STATUSES, type Scan } from "../../api/scans.ts";
+import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import { assetFilters, queryOf, resolveAssets } from "../../domain/assets/flags.ts";
+import { Exit, ignoring } from "../../errors.ts";
+import { withStatuses } from "../../http/paging.ts";
 import { timeRange } from "../../input/time.ts";
+import { parseChoice } from "../../input/values.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { findingCounts } from "./parts/views.ts";
 
@@ -17,8 +21,7 @@ export default defineCommand({
   operations: ["GET /scans"],
   input: {
     ...flag.section("Filters", {
-      // The platform may have more statuses than it publishes, so any word is passed on.
-      status: flag.id("status", `Only scans with this status, such as ${SCAN_STATUSES.join(", ")}`, {
+      status: flag.list("status", `Only scans with these statuses, such as ${SCAN_STATUSES.join(", ")}`, {
         completes: SCAN_STATUSES,
       }),
       search: flag.text("text", "Only scans with this in their title"),
@@ -38,21 +41,24 @@ export default defineCommand({
   async run(context, input) {
     const limit = limitOf(input);
     const [date_from, date_to] = timeRange(input);
-    const status = input.status?.toLowerCase();
-    if (status && !SCAN_STATUSES.some((known) => known === status)) {
-      context.say.warn(`"${status}" is none of the known statuses: ${SCAN_STATUSES.join(", ")}`);
-    }
+    const statuses = input.status.map((status) => status.toLowerCase());
+    // The platform may have more statuses than it publishes. One that no scan has is a mistake.
+    const unknown = without(statuses, SCAN_STATUSES);
     const { api } = await connect(context);
     const [assets = {}] = await resolveAssets(context, api, input);
     const query = {
-      status,
       search: input.search,
       date_from,
       date_to,
       ...queryOf(assets),
       include_retests: input.includeRetests || undefined,
     };
-    await showPages(context, listScans(api, { query, limit }), view);
+    for (const status of unknown) {
+      const [scan] =
+        (await listScans(api, { query: { status }, limit: 1 }).all().catch(ignoring(Exit.usage))) ?? [];
+      if (scan?.status !== status) parseChoice(status, SCAN_STATUSES, "status");
+    }
+    await showPages(context, listScans(api, { ...withStatuses(query, statuses), limit }), view);
   },
 });
 

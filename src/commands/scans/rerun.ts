@@ -7,7 +7,14 @@ import { prepareGate } from "../../domain/gate/run.ts";
 import { dependenciesFor } from "../../domain/gate/scan-evidence.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { route } from "../../http/address.ts";
-import { buyScan, followStart, proveGateCanRead, STARTING_FLAGS, STARTING_READS } from "./parts/starting.ts";
+import {
+  buyScan,
+  confirmAnother,
+  followStart,
+  proveGateCanRead,
+  STARTING_FLAGS,
+  STARTING_READS,
+} from "./parts/starting.ts";
 
 export default defineCommand({
   summary: "Run a scan again, which spends credits",
@@ -25,9 +32,11 @@ export default defineCommand({
     const { session, gate } = await prepareGate(context, input);
     ask.requireConsent(input.yes, "a rerun spends credits, so it");
     const { id } = await chooseRecord(context, session.api, scans, input.id);
-    if (gate) await proveGateCanRead(session.api, dependenciesFor(await getScan(session.api, id), gate));
+    const original = gate || !input.yes ? await getScan(session.api, id) : { id };
+    if (gate) await proveGateCanRead(session.api, dependenciesFor(original, gate));
     session.announce();
     await ask.consent(input.yes, `Run the scan ${id} again? This spends credits.`);
+    await confirmAnother(context, session.api, input, original);
     const request = { method: "POST", path: route`/scans/${id}/rerun` };
     const started = await buyScan(context, session, request, keyFrom(input.idempotencyKey), id);
     await followStart(context, session, started, { ...input, gate });

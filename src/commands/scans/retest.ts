@@ -1,12 +1,13 @@
 import type { Run } from "../../api/retests.ts";
 import { retestsOf } from "../../api/retests.ts";
+import { isUnderWay } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { showResult } from "../../cli/resource/writes.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
-import { CliError, Exit, fixIfUnknown, ignoring } from "../../errors.ts";
+import { alreadyRunning, fixIfUnknown } from "../../errors.ts";
 import { route } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import { settle } from "../../http/read-back.ts";
@@ -22,7 +23,7 @@ export default defineCommand({
     "Nothing is started while retests of the scan are under way. A scan of uploaded source needs the current source, " +
     "with --source. To wait for the verdicts and gate on them, use `vulns retest --scan ID --wait`.",
   effect: "spend",
-  scopes: ["scans:write"],
+  scopes: ["scans:write", "scans:read"],
   operations: ["POST /scans/{scanId}/retest-all", "GET /scans/{scanId}/retests"],
   input: { id: scanId, ...SOURCE_FLAGS, yes: flag.yes },
   examples: ["pentestctl scans retest scan_c104e751 --yes"],
@@ -41,16 +42,10 @@ export default defineCommand({
 
     await session.takeTurn("starting retests");
     const read = (reader: Api): Promise<Run[]> => retestsOf(reader, id);
-    const before = await read(api.quietly).catch(ignoring(Exit.denied, Exit.notFound, Exit.failure));
+    const before = await read(api);
     const fix = command("scans", "retests", id);
-    const running = before?.filter(
-      ({ retest_status: status }) => status === "pending" || status === "running",
-    );
-    if (running?.length) {
-      const message = `nothing was started, since the scan ${id} has ${plural(running.length, "retest")} under way`;
-      throw new CliError(Exit.failure, "already_running", message, { fix });
-    }
-
+    const running = before.filter(({ retest_status }) => isUnderWay(retest_status)).length;
+    if (running > 0) throw alreadyRunning(`the scan ${id} has ${plural(running, "retest")} under way`, fix);
     const isNew = (run: Run, earlier: Run[]): boolean =>
       !earlier.some(({ retest_scan_id: scan }) => scan === run.retest_scan_id);
     const retest = (body: object): Promise<unknown> =>

@@ -1,34 +1,37 @@
-import { sarifRequest } from "../../api/scans.ts";
+import { getScan, sarifRequest } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
-import { ORDINARY_FILE } from "../../cli/steps/saving.ts";
 import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
+import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
+import { requireExportable } from "../../domain/scans/results.ts";
 import { usageError } from "../../errors.ts";
 import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
 
 export default defineCommand({
   summary: "Download a scan's findings as SARIF",
-  about: "SARIF 2.1.0, as code scanning tools read it. A file is replaced only by a whole SARIF log.",
+  about:
+    "SARIF 2.1.0, as code scanning tools read it. A file is replaced only by a whole SARIF log, of a scan that has completed and could sign in.",
   effect: "read",
   scopes: ["scans:read"],
-  operations: ["GET /scans/{scanId}/sarif"],
-  input: { id: scanOrLatest, output: outputFlag },
+  operations: ["GET /scans/{scanId}/sarif", "GET /scans/{scanId}"],
+  input: { id: scanOrLatest, output: outputFlag, noRequireLogin },
   examples: ["pentestctl scans sarif scan_c104e751 --output pentest.sarif"],
 
-  async run(context, { id, output }) {
+  async run(context, { id, output, ...input }) {
     const { out, globals, settings } = context;
     if (settings.format && !out.isJson) {
       throw usageError(`SARIF is JSON, and cannot be printed as ${settings.format}`);
     }
     if (output && globals.jq) throw usageError("--output and --jq do not go together");
     const { api } = await connect(context);
-    const request = sarifRequest((await chooseRecord(context, api, scansOrLatest, id)).id);
+    const scan = await getScan(api, (await chooseRecord(context, api, scansOrLatest, id)).id);
+    requireExportable(scan, input);
+    const request = sarifRequest(scan.id);
     const check = new SarifCheck();
-    if (!globals.jq)
-      return void (await download(context, api, request, { output, mode: ORDINARY_FILE, check }));
+    if (!globals.jq) return void (await download(context, api, request, { output, check }));
     const { body, status } = await api.send(request);
     check.write(body);
     check.end(status);

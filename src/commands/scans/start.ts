@@ -10,14 +10,21 @@ import { scanFlags, scanRequest } from "./parts/options.ts";
 import { SOURCE_FLAGS } from "./parts/source/flags.ts";
 import { amountOf, listSource, readSource, tellSource } from "./parts/source/listing.ts";
 import { withUpload } from "./parts/source/uploading.ts";
-import { buyScan, followStart, proveGateCanRead, STARTING_FLAGS, STARTING_READS } from "./parts/starting.ts";
+import {
+  buyScan,
+  confirmAnother,
+  followStart,
+  proveGateCanRead,
+  STARTING_FLAGS,
+  STARTING_READS,
+} from "./parts/starting.ts";
 
 export default defineCommand({
   summary: "Start a pentest, which spends credits",
   about:
     "With --fail-on or --max-wait, it waits for the scan; `scans wait --help` has the exit codes. A retry " +
     "with the same --idempotency-key within 24 hours gets the same scan, and buys no second one. Without " +
-    "that flag, each run starts one new scan. When --source is a folder, the upload leaves out what git " +
+    "that flag, each run starts one new scan, though a terminal asks first if one of the same targets is under way. When --source is a folder, the upload leaves out what git " +
     "ignores, hidden files, links, dependency folders and files that look like keys.",
   effect: "spend",
   scopes: ["scans:write"],
@@ -27,8 +34,7 @@ export default defineCommand({
     ...SOURCE_FLAGS,
     yes: {
       ...flag.yes,
-      help: "Upload the source without asking; a script needs this",
-      heading: "Local source",
+      help: "Ask nothing; a script needs this with --source",
     },
     ...STARTING_FLAGS,
   },
@@ -46,10 +52,7 @@ export default defineCommand({
     if (input.source && input.dryRun)
       return listSource(context, await readSource(context, input.source, reports));
 
-    const { session, gate } = await prepareGate(context, {
-      ...input,
-      requireLogin: input.requireLogin || input.testUser.length > 0,
-    });
+    const { session, gate } = await prepareGate(context, input);
     if (input.source) ask.requireConsent(input.yes, "uploading source");
     const source = input.source ? await readSource(context, input.source, reports) : undefined;
     const body = await scanRequest(context, session.api, input);
@@ -58,6 +61,7 @@ export default defineCommand({
       await proveGateCanRead(session.api, dependenciesFor({ ...body, id: "", has_code_upload }, gate));
 
     session.announce();
+    if (!source) await confirmAnother(context, session.api, input, { ...body, id: "" });
     const key = keyFrom(input.idempotencyKey);
     const buy = (more: object = {}): Promise<StartedScan> =>
       buyScan(context, session, { method: "POST", path: "/scans", body: { ...body, ...more } }, key);

@@ -1,13 +1,17 @@
+import { getScan } from "../../api/scans.ts";
 import * as flag from "../../cli/flags.ts";
-import { sentAs } from "../../cli/resource/fields.ts";
+import { sentAs, unsent } from "../../cli/resource/fields.ts";
 import { writing } from "../../cli/resource/writes.ts";
 import { scanId } from "../../domain/scans/flags/catalog.ts";
+import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
+import { requireExportable } from "../../domain/scans/results.ts";
 
 export default writing({
   summary: "Upload a scan's findings to GitHub code scanning",
   about: "Without the Enterprise plan, download them with `scans sarif` and upload that file yourself.",
   operation: "POST /scans/{scanId}/sarif",
-  scopes: ["scans:write"],
+  alsoSends: ["GET /scans/{scanId}"],
+  scopes: ["scans:write", "scans:read"],
   requires: ["enterprise"],
   path: { id: scanId },
   fields: {
@@ -16,7 +20,10 @@ export default writing({
     commit: sentAs("commit_sha", flag.id("sha", "The commit that the findings belong to")),
     checkoutUri: flag.id("uri", "The folder that the findings' paths are relative to"),
     githubApi: sentAs("github_api_base_url", flag.id("url", "The API URL of a GitHub Enterprise Server")),
+    noRequireLogin: unsent(noRequireLogin),
   },
+  before: async ({ context, api, ids: [id = ""] }) =>
+    requireExportable(await getScan(api, id), context.invocation.input),
   question: ({ subject }) => `Send the findings of ${subject} to GitHub?`,
   checkWith: () => "look at the repository's code scanning alerts on GitHub",
   done: ({ subject }) => `Sent the findings of ${subject} to GitHub`,

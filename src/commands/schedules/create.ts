@@ -1,19 +1,24 @@
 import * as v from "valibot";
 import { sendWithKey } from "../../api/idempotency.ts";
+import type { PlainRecord } from "../../api/records.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { joinFields, readFields } from "../../cli/resource/fields.ts";
+import { joinFields, readFields, type Values } from "../../cli/resource/fields.ts";
 import { connect } from "../../cli/session.ts";
-import { showAnswer } from "../../cli/steps/answer.ts";
+import { omit, showAnswer } from "../../cli/steps/answer.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
 import { assets } from "../../domain/assets/catalog.ts";
 import { CliError, Exit, unlessStopped } from "../../errors.ts";
-import { readBefore } from "../../http/read-back.ts";
+import type { Api } from "../../http/client.ts";
+import { reflects } from "../../http/read-back.ts";
+import type { Row } from "../../http/rows.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import { scanFlags, scanRequest } from "../scans/parts/options.ts";
-import { schedules, TIMING_FLAGS, tellNextRuns } from "./parts/resource.ts";
+import { schedules, TIMING_FLAGS, tellNextRuns, templateOf } from "./parts/resource.ts";
 
 const Created = v.union([v.looseObject({ schedule_id: v.string() }), v.looseObject({ id: v.string() })]);
+
+const TARGETS = ["domain_ids", "repository_ids", "internal_targets"];
 
 const TIMING = {
   ...TIMING_FLAGS,
@@ -24,11 +29,16 @@ const TIMING = {
 export default defineCommand({
   summary: "Schedule a pentest, which spends credits at each run",
   about:
-    "Shows the next three runs, and asks for confirmation. A retry with the same --idempotency-key within 24 hours creates no second schedule.",
+    "Shows the next three runs, and asks for confirmation. A second schedule of the same name, or without a name for the same times and targets, is refused. With --idempotency-key, a retry succeeds and creates none.",
   effect: "spend",
-  scopes: ["schedules:write"],
+  scopes: ["schedules:write", "schedules:read"],
   requires: ["pro"],
-  operations: ["POST /schedules", "GET /schedules", ...assets.operations],
+  operations: [
+    "POST /schedules",
+    "GET /schedules",
+    "GET /schedules/{scheduleId}/template",
+    ...assets.operations,
+  ],
   input: {
     ...TIMING,
     runNow: flag.toggle("Also start its first pentest now"),
@@ -43,17 +53,23 @@ export default defineCommand({
   async run(context, input) {
     const { ask, say } = context;
     ask.requireConsent(input.yes, "a schedule spends credits, so it");
-    const { api, announce, command } = await connect(context);
+    const session = await connect(context);
+    const { api, announce, command } = session;
     const timing = await readFields(context, api, TIMING);
     const body = joinFields(await scanRequest(context, api, input), {
       ...timing,
       also_run_now: input.runNow || undefined,
     });
-    const before = await readBefore(api, (reader) => schedules.all(reader));
     const key = keyFrom(input.idempotencyKey);
-
-    // With a key, a schedule of this name may be the one that the key stands for.
-    if (!key.isGiven) schedules.refuseTwinIn(before, { command, ids: [], values: timing });
+    const before = await schedules.allBeforeAdding(session);
+    const twin = before.find((one) => (body.name ? one.name === body.name : runsAlike(one, body)));
+    if (twin) {
+      // The platform would take a key that is new or has expired, so a retry is told by what it asks for.
+      if (!key.isGiven || !(await hasOptions(api, twin, body))) throw schedules.existsAlready(session, twin);
+      say.done(`Nothing was created, since the schedule ${nameAndId(twin.name, twin.id)} exists already.`);
+      if (!context.out.isJson) return schedules.show(context, api, twin);
+      return context.out.record({ id: twin.id, schedule_id: twin.id, name: twin.name, replayed: true });
+    }
     announce();
     tellNextRuns(context, String(timing.cron_expression), String(timing.timezone));
     await ask.consent(
@@ -70,14 +86,12 @@ export default defineCommand({
 
     const id = String(answer.schedule_id ?? answer.id);
     const name = nameAndId(answer.name, id);
-    const replayed = isReplay || before?.some((one) => one.id === id) || undefined;
+    const replayed = isReplay || before.some((one) => one.id === id) || undefined;
     say.done(
       replayed
         ? `This key was used before, so nothing was created. The schedule is ${name}.`
         : `Created the schedule ${name}`,
     );
-    const twin = before?.find((one) => one.id !== id && !!timing.name && one.name === timing.name);
-    if (twin) say.warn(`the schedule ${twin.id} has this name too, and both will run`);
     if (answer.scan_id)
       say.line(`To wait for its first pentest: ${command("scans", "wait", String(answer.scan_id))}`);
     // The answer has little more than the id.
@@ -91,3 +105,19 @@ export default defineCommand({
     throw new CliError(Exit.failure, "scan_not_started", message, { fix: command("schedules", "run", id) });
   },
 });
+
+function runsAlike(schedule: Row, body: Values): boolean {
+  const targets = (record: Row): Values =>
+    Object.fromEntries(TARGETS.map((field) => [field, record[field] ?? []]));
+  return reflects(
+    { ...schedule, ...targets(schedule) },
+    { cron: body.cron_expression, timezone: body.timezone, ...targets(body) },
+  );
+}
+
+/** As far as they can be compared: a template has no secrets. */
+async function hasOptions(api: Api, schedule: PlainRecord, body: Values): Promise<boolean> {
+  const known = { ...(await templateOf(api, schedule.id)), ...schedule };
+  const options = Object.entries(omit(body, ["credentials", "headers"])).filter(([field]) => field in known);
+  return runsAlike(schedule, body) && reflects(known, Object.fromEntries(options));
+}

@@ -1,7 +1,8 @@
+import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import type { Flag } from "../../cli/input.ts";
 import type { FieldFlag } from "../../cli/resource/fields.ts";
-import { sentAs } from "../../cli/resource/fields.ts";
+import { sentAs, unsent } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import type { ChangeSpec } from "../../cli/resource/verbs.ts";
 import { assets } from "../../domain/assets/catalog.ts";
@@ -10,6 +11,7 @@ import { usageError } from "../../errors.ts";
 import { isZone } from "../../input/cron.ts";
 import { textOf } from "../../terminal/view.ts";
 import { ASSET_FLAGS, MAX_BUDGET, TIER } from "../scans/parts/options.ts";
+import { requireLoginsOff, settleLogins } from "./parts/logins.ts";
 import { schedules, TIMING_FLAGS, tellNextRuns } from "./parts/resource.ts";
 
 /** A change is written as `action` and `cron_expression`, and read as `isPaused` and `cron`. */
@@ -50,14 +52,32 @@ export default {
   update: schedules.update({
     fields: {
       ...TIMING_FLAGS,
-      domain: assetIds("domain", ASSET_FLAGS.domain),
+      domain: {
+        ...assetIds("domain", ASSET_FLAGS.domain),
+        scopes: [
+          ...(ASSET_FLAGS.domain.scopes ?? []),
+          { scope: "schedules:read" },
+          { scope: "test_users:read", isSpare: true },
+        ],
+      },
       repo: assetIds("repository", ASSET_FLAGS.repo),
       tier: TIER,
       maxBudget: MAX_BUDGET,
+      yes: unsent({
+        ...flag.yes,
+        help: "Do not ask where --domain concerns the schedule's logins; a script needs this",
+      }),
     },
-    before({ context, values, record }) {
+    alsoSends: ["GET /schedules/{scheduleId}/template", "GET /domains/{domainId}/test-users"],
+    async before(call) {
+      const { context, values, record } = call;
       const zone = textOf(values.timezone ?? record?.timezone);
       if (values.cron_expression && isZone(zone)) tellNextRuns(context, textOf(values.cron_expression), zone);
+      if (values.domain_ids) await settleLogins(call);
+    },
+    async show(call, answer) {
+      await schedules.showChanged(call, answer);
+      if (call.values.test_user_ids) await requireLoginsOff(call);
     },
     readsBack: ({ values: { cron_expression, ...others } }) => ({ ...others, cron: cron_expression }),
     examples: ["pentestctl schedules update 'Weekly shop pentest' --cron '0 3 * * 6'"],

@@ -1,12 +1,11 @@
 import { sendWithKey } from "../../api/idempotency.ts";
-import { latestScans } from "../../api/scans.ts";
+import { isUnderWay, latestScans } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { prepare } from "../../cli/resource/request.ts";
 import { showResult } from "../../cli/resource/writes.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
-import { CliError, Exit } from "../../errors.ts";
-import { readBefore } from "../../http/read-back.ts";
+import { alreadyRunning, CliError, Exit } from "../../errors.ts";
 import { Anything, failureIn } from "../../http/response.ts";
 import { asRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
@@ -15,9 +14,9 @@ import { schedules } from "./parts/resource.ts";
 export default defineCommand({
   summary: "Start a schedule's pentest now, which spends credits",
   about:
-    "The platform also retests what earlier runs left open. A retry with the same --idempotency-key within 24 hours starts nothing new.",
+    "The platform also retests what earlier runs left open. While a pentest of the schedule is under way, only a new --idempotency-key starts another. A retry with the same key within 24 hours starts nothing new.",
   effect: "spend",
-  scopes: ["schedules:write"],
+  scopes: ["schedules:write", "scans:read"],
   requires: ["pro"],
   operations: ["POST /schedules/{scheduleId}/trigger", "GET /scans"],
   input: { id: schedules.argument, idempotencyKey: idempotencyKeyFlag("scan"), yes: flag.yes },
@@ -27,7 +26,7 @@ export default defineCommand({
     const { ask, say } = context;
     ask.requireConsent(input.yes, "running a schedule spends credits, so it");
     const operation = "POST /schedules/{scheduleId}/trigger";
-    const { api, request, subject, announce, command } = await prepare(context, {
+    const { api, request, ids, subject, announce, command, takeTurn } = await prepare(context, {
       operation,
       path: schedules.itemPath,
     });
@@ -35,7 +34,12 @@ export default defineCommand({
     await ask.consent(input.yes, `Run ${subject} now? This spends credits.`);
 
     const key = keyFrom(input.idempotencyKey);
-    const before = key.isGiven ? await readBefore(api, latestScans) : [];
+    await takeTurn(`running the schedule ${ids[0]}`);
+    const before = await latestScans(api);
+    const running =
+      !key.isGiven && before.find((scan) => scan.schedule_id === ids[0] && isUnderWay(scan.status));
+    if (running)
+      throw alreadyRunning(`its pentest ${running.id} is under way`, command("scans", "wait", running.id));
     context.holdInterrupts();
     const scans = command("scans", "list");
     const sent = await sendWithKey(api, request, key.value, Anything).catch(explainKeyed(key, "scan", scans));
@@ -47,7 +51,7 @@ export default defineCommand({
       });
 
     const scan = textOf(answer.scan_id);
-    const replayed = sent.isReplay || before?.some(({ id }) => id === scan);
+    const replayed = sent.isReplay || before.some(({ id }) => id === scan);
     say.done(
       replayed ? "This key was used before, so nothing was bought." : `Started a pentest of ${subject}`,
     );

@@ -45,10 +45,8 @@ export default {
     about:
       "A test user is a login for the target, which a scan uses with `scans start --test-user`. The platform never shows its secrets again.",
     fields: NEW_USER_FIELDS,
-    async before(call) {
-      completeSecondFactor(call);
-      await testUsers.refuseTwin(call);
-    },
+    once: true,
+    before: completeSecondFactor,
     show: showAndAdvise,
     examples: [
       "pentestctl test-users add Admin --domain shop.acme.example --username admin@acme.example --secret-file password.txt",

@@ -8,6 +8,7 @@ import {
   recordsOf,
   SELECTION_FLAGS,
   selectMatches,
+  withoutStrays,
 } from "../../domain/findings/flags/selection.ts";
 import { found } from "../../domain/findings/selection.ts";
 import { nameOf } from "../../domain/findings/views/finding.ts";
@@ -148,7 +149,7 @@ async function prepareResolved(context: Context, api: Api, input: flag.Parsed<ty
     (hasSelection ? !input.status || hasStatus(one, input.status) : (one.decision.at ?? Infinity) >= recent);
 
   return async (): Promise<{ resolved: Vulnerability[]; lacksDependencies?: true }> => {
-    const selection = await select();
+    const selection = withoutStrays(context, await select());
     const named = input.ids.length > 0 ? (await recordsOf(context, api, selection)).map(found) : [];
     const ofNamed = await vulnerabilitiesOf(cachedReader(context, api), named, rules);
     const open = named.filter(({ id }) => !ofNamed.get(id)?.decision).flatMap(({ record }) => record ?? []);

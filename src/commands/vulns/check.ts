@@ -2,27 +2,27 @@ import { isClosedStatus } from "../../api/findings.ts";
 import { getScan, hasEnded } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { namesOf } from "../../domain/assets/flags.ts";
 import { BESIDE_TYPE_FILTER } from "../../domain/findings/flags/dependencies.ts";
 import {
   describeFilter,
   FILTER_FLAGS,
-  type Filtered,
   type FilterInput,
   hasFilter,
   resolveFilter,
 } from "../../domain/findings/flags/filters.ts";
-import { warnOfStrays } from "../../domain/findings/flags/strays.ts";
+import { straysNote } from "../../domain/findings/flags/strays.ts";
 import { reaches } from "../../domain/findings/severity.ts";
 import { requireEarlier } from "../../domain/gate/flags/baseline.ts";
 import { FAIL_ON, GATES_SOURCE, JUDGING_FLAGS } from "../../domain/gate/flags/gate.ts";
 import { type Gate, thresholdOf } from "../../domain/gate/gate.ts";
 import { conclude, gateReader, prepareGate, reachVerdict } from "../../domain/gate/run.ts";
 import { rulingOn } from "../../domain/gate/views/ruling.ts";
+import { isLatest } from "../../domain/scans/flags/catalog.ts";
 import { requireTested } from "../../domain/scans/flags/filter.ts";
 import { requireCompleted } from "../../domain/scans/results.ts";
 import { MODEL_OPERATIONS, slaFlags } from "../../domain/vulnerabilities/flags.ts";
 import { usageError } from "../../errors.ts";
+import { present } from "../../terminal/words.ts";
 import { currentEvidence, filteredScanEvidence } from "./check/evidence.ts";
 
 const { scan, domain, repo, domainId, repositoryId } = FILTER_FLAGS;
@@ -34,8 +34,8 @@ export default defineCommand({
   summary: "Fail on the vulnerabilities that are open now, without starting a scan",
   about:
     "Use it to gate a deploy. It needs --fail-on, --sla or the setting sla. It exits 3 if a vulnerability blocks, and 0 " +
-    "only if all the matches were read and none does. What is fixed, dismissed or still snoozed does not count. With " +
-    "--scan, it is that scan's gate. JSON is {passed, findings, excused, caveats}.",
+    "only if all the matches were read and none does. An asset that no scan has tested fails it too. What is fixed, " +
+    "dismissed or still snoozed does not count. With --scan, it is that scan's gate. JSON is {passed, findings, excused, caveats}.",
   effect: "read",
   scopes: ["vulnerabilities:read", "scans:read"],
   spareScopes: ["scans:read"],
@@ -54,7 +54,7 @@ export default defineCommand({
     ...flag.each(
       { domain, repo, domainId: { ...domainId, conflicts: ["repositoryId"] }, repositoryId },
       () => ({
-        scopes: [{ scope: "assets:read", when: "with a filter by asset" }],
+        scopes: [{ scope: "assets:read", when: "with a filter by asset" }, { scope: "scans:read" }],
       }),
     ),
   },
@@ -68,6 +68,11 @@ export default defineCommand({
     const { session, gate } = await prepareGate(context, input);
     if (!gate) throw usageError("missing --fail-on or --sla", "pentestctl vulns check --help");
     const { api } = session;
+    if (isLatest(input.scan) && !namesAssets(input)) {
+      const why =
+        "the newest scan in the workspace may be another project's, so --scan latest needs an asset";
+      throw usageError(why, "add --domain or --repo, or give the scan's id");
+    }
     requireCanFail(input, gate);
     const filter = await resolveFilter(context, api, input, true);
     const scan = filter.scanId ? await getScan(api, filter.scanId) : undefined;
@@ -87,26 +92,17 @@ export default defineCommand({
           )
         : undefined;
 
-    warnOfStrays(
-      context,
-      verdict?.blocking.map(({ vulnerability }) => vulnerability.newest.finding) ?? [],
-      filter,
-    );
-    const facts =
-      !scan || hasFilter({ ...input, scan: undefined }) ? [`Findings of: ${describeFilter(filter)}`] : [];
-    await conclude(
-      context,
-      reader,
-      gate,
-      rulingOn(session, gate, verdict, { scan, facts, caveats: neverScanned(filter) }),
-    );
+    const blocking = verdict?.blocking.map(({ vulnerability }) => vulnerability.newest.finding) ?? [];
+    const facts = present([
+      (!scan || hasFilter({ ...input, scan: undefined })) && `Findings of: ${describeFilter(filter)}`,
+      await straysNote(api, blocking, filter),
+    ]);
+    await conclude(context, reader, gate, rulingOn(session, gate, verdict, { scan, facts }));
   },
 });
 
-function neverScanned({ named }: Filtered): string[] {
-  const assets = named.filter((one) => Object.values(one).some(({ last_scan_at }) => last_scan_at === null));
-  return assets.length > 0 ? [`The platform shows no scan of ${namesOf(assets)} so far.`] : [];
-}
+const namesAssets = ({ domain, repo, domainId, repositoryId }: FilterInput): boolean =>
+  [domain, repo, domainId ?? [], repositoryId ?? []].flat().length > 0;
 
 /** Filters that leave out all that could block make a gate that always passes. */
 function requireCanFail({ status, severity }: FilterInput, gate: Gate): void {

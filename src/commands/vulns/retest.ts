@@ -25,20 +25,18 @@ interface Row {
 export default defineCommand({
   summary: "Retest findings, which may spend credits",
   about:
-    "Filters choose each open vulnerability once, as its newest finding. A finding that is already being retested gets no second retest, provided that you have scans:read to " +
-    "see that. With --wait it exits 0 when every retest has completed and its finding is fixed, 3 when a " +
+    "Filters choose each open vulnerability once, as its newest finding. A finding that is already being retested gets no second retest. " +
+    "With --wait it exits 0 when every retest has completed and its finding is fixed, 3 when a " +
     "finding is not fixed, and 1 when a retest gave no result.",
   effect: "spend",
-  scopes: ["scans:write", "vulnerabilities:read"],
+  scopes: ["scans:write", "vulnerabilities:read", "scans:read"],
   operations: [
     "POST /vulnerabilities/{vulnerabilityId}/retest",
     "GET /scans/{scanId}/retests",
     ...MODEL_OPERATIONS,
   ],
   input: {
-    wait: flag.toggle("Wait for the results, and exit 3 if a finding is not fixed", {
-      scopes: [{ scope: "scans:read" }],
-    }),
+    wait: flag.toggle("Wait for the results, and exit 3 if a finding is not fixed"),
     maxWait: flag.duration("Stop waiting after this long, such as 90m; 12h if left out", { needs: ["wait"] }),
     dryRun: flag.dryRun,
     yes: flag.yes,

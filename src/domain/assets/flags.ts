@@ -3,6 +3,7 @@ import { assetIdsOf, listScans } from "../../api/scans.ts";
 import type { Catalog } from "../../cli/catalog.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
+import type { Traits } from "../../cli/input.ts";
 import { lookUp } from "../../cli/steps/look-up.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { domains, repositories } from "./catalog.ts";
@@ -10,24 +11,21 @@ import { findAsset, isAssetName } from "./targets.ts";
 
 // The platform answers a filter that names nothing with an empty list. So what a filter names is looked up.
 
+const lookedUp = (catalog: Catalog<Asset>): Traits => ({
+  completes: catalog,
+  operations: [...catalog.operations, "GET /scans"],
+  scopes: [{ scope: "assets:read", when: "for assets given by name", onlyFor: isAssetName }],
+});
+
 /** `--domain-id` and `--repository-id`. `help` gets "domain" or "repository". */
 export function assetFilters(help: (noun: string) => string) {
-  const filter = (catalog: Catalog<Asset>) =>
-    flag.id(catalog.noun, help(catalog.noun), {
-      completes: catalog,
-      operations: [...catalog.operations, "GET /scans"],
-    });
+  const filter = (catalog: Catalog<Asset>) => flag.id(catalog.noun, help(catalog.noun), lookedUp(catalog));
   return { domainId: filter(domains), repositoryId: filter(repositories) };
 }
 
 /** `--domain` and `--repo`. Any of the assets will do, where the two flags above must both match. */
 export function assetLists(help: (noun: string) => string) {
-  const filter = (catalog: Catalog<Asset>) =>
-    flag.list(catalog.noun, help(catalog.noun), {
-      completes: catalog,
-      operations: [...catalog.operations, "GET /scans"],
-      scopes: [{ scope: "assets:read", when: "for assets given by name", onlyFor: isAssetName }],
-    });
+  const filter = (catalog: Catalog<Asset>) => flag.list(catalog.noun, help(catalog.noun), lookedUp(catalog));
   return { domain: filter(domains), repo: filter(repositories) };
 }
 
@@ -42,8 +40,8 @@ export function queryOf({ domain, repository }: NamedAssets): Query {
 }
 
 /**
- * What the flags name: one entry for the two ids together, and one for each asset of the lists. With `mustKnow`,
- * a look-up that fails is an error, and no warning.
+ * What the flags name: one entry for the two ids together, and one for each asset of the lists. A name needs the
+ * scope to look it up, and with `mustKnow` an id does too.
  */
 export async function resolveAssets(
   context: Context,
@@ -52,31 +50,28 @@ export async function resolveAssets(
   mustKnow = false,
 ): Promise<NamedAssets[]> {
   const lists: Partial<Record<AssetType, Asset[]>> = {};
-  const resolve = async (type: AssetType, name: string, typed: string, isNeeded: boolean): Promise<Asset> => {
-    lists[type] ??= isNeeded
-      ? await listAssets(api, type).all()
-      : await lookUp(context, name, listAssets(api.quietly, type).all());
+  const resolve = async (type: AssetType, name: string, typed: string): Promise<Asset> => {
+    lists[type] ??=
+      mustKnow || isAssetName(typed)
+        ? await listAssets(api, type).all()
+        : await lookUp(context, name, listAssets(api.quietly, type).all());
     const assets = lists[type];
-    if (assets) {
-      const isUnknownId = !isAssetName(typed) && !assets.some(({ id }) => id === typed);
-      return isUnknownId && (await wasScanned(api, type, typed))
-        ? { id: typed }
-        : findAsset(typed, assets, type);
-    }
-    if (isAssetName(typed)) context.say.warn(`${name} looks like a name, which matches nothing; give the id`);
-    return { id: typed };
+    if (!assets) return { id: typed };
+    const isUnknownId = !isAssetName(typed) && !assets.some(({ id }) => id === typed);
+    return isUnknownId && (await wasScanned(api, type, typed))
+      ? { id: typed }
+      : findAsset(typed, assets, type);
   };
 
   const both: NamedAssets = {};
-  if (domainId) both.domain = await resolve("domain", "--domain-id", domainId, mustKnow);
-  if (repositoryId) both.repository = await resolve("repository", "--repository-id", repositoryId, mustKnow);
+  if (domainId) both.domain = await resolve("domain", "--domain-id", domainId);
+  if (repositoryId) both.repository = await resolve("repository", "--repository-id", repositoryId);
   const named = domainId || repositoryId ? [both] : [];
   for (const [type, name, all] of [
     ["domain", "--domain", domain],
     ["repository", "--repo", repo],
   ] as const) {
-    for (const typed of all)
-      named.push({ [type]: await resolve(type, name, typed, mustKnow || isAssetName(typed)) });
+    for (const typed of all) named.push({ [type]: await resolve(type, name, typed) });
   }
   return named;
 }

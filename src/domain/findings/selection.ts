@@ -15,7 +15,7 @@ export interface Selected {
   finding?: Finding;
   /** Its record, wherever that has been read. */
   record?: Finding;
-  /** Set under an asset filter: whether its record fails to tie it to that asset. */
+  /** Set under an asset filter: whether nothing ties it to that asset. */
   isStray?: boolean;
   /** Set where the filter could not look at dependency findings. */
   lacksDependencies?: true;

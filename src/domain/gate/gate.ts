@@ -21,6 +21,7 @@ export interface Gate extends Rules {
   includeEarlier: boolean;
   dependencies: Dependencies;
   allowPartial: boolean;
+  requireLogin: boolean;
 }
 
 export interface Evidence extends Listing {
@@ -30,17 +31,19 @@ export interface Evidence extends Listing {
   hasSeverity?(rated: { severity: unknown }): boolean;
   /** For a scan: whether it reported the finding itself. */
   isReported?(finding: Finding): boolean;
-  /** Whether findings are missing. It is asked only if none blocks. */
-  findGap?(): Promise<Gap | undefined>;
+  gaps: Gap[];
 }
 
-/** Findings that are known to exist, and were not read. */
+/** Evidence that is missing. No gate passes with one, unless a flag has waived it. */
 export interface Gap {
+  /** Something was not tested, which fails the gate. Or findings could not be read, and then there is no verdict. */
+  kind: "untested" | "unread";
   /** "the scan counts 2 findings that the list does not have" */
   problem: string;
+  /** What to do about it, as a sentence. */
   advice?: string;
-  /** Set if the gate may pass all the same: the sentence that says why. */
-  waiver?: string;
+  /** The flag that lets the gate pass all the same, if it was given. */
+  waivedBy?: string;
 }
 
 export interface Judged {
@@ -58,7 +61,7 @@ export interface Verdict {
   excused: Judged[];
   /** How many findings were judged. */
   checked: number;
-  gap?: Gap;
+  gaps: Gap[];
 }
 
 /** The lowest severity that can block. */
@@ -74,7 +77,7 @@ function breaks(vulnerability: Vulnerability, { failOn, sla }: Gate, now: number
 }
 
 export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Promise<Verdict> {
-  const { rows, isJudged, isReported } = evidence;
+  const { rows, gaps, isJudged, isReported } = evidence;
   const { baseline, match, includeEarlier } = gate;
   const vulnerabilities = await vulnerabilitiesIn(reader, evidence, gate, questionOf(gate, evidence));
   const compare =
@@ -108,13 +111,12 @@ export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Pro
     .flat()
     .sort((a, b) => worstFirst(a.vulnerability, b.vulnerability));
   const blocking = all.filter(({ likeness }) => !isLetThrough(likeness));
-  const gap = blocking.length === 0 ? await evidence.findGap?.() : undefined;
   return {
-    passed: blocking.length === 0 && (!gap || !!gap.waiver),
+    passed: blocking.length === 0 && gaps.every(({ waivedBy }) => waivedBy),
     blocking,
     excused: all.filter(({ likeness }) => isLetThrough(likeness)),
     checked: rows.filter(isJudged).length,
-    gap,
+    gaps,
   };
 }
 

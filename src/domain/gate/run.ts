@@ -11,7 +11,7 @@ import { Reader } from "../vulnerabilities/reader.ts";
 import { comparedJson, lineOf } from "../vulnerabilities/views.ts";
 import { openBaseline } from "./flags/baseline.ts";
 import type { JUDGING_FLAGS } from "./flags/gate.ts";
-import { beginReports, type Report, writeReport } from "./flags/reports.ts";
+import { checkStepSummary, type Report, writeReport } from "./flags/reports.ts";
 import { type Evidence, type Gate, judge, type Verdict } from "./gate.ts";
 import { type Ruling, rulingJson, rulingView } from "./views/ruling.ts";
 
@@ -24,18 +24,17 @@ export interface Gating extends Gate {
   reports: Report[];
   /** The stored settings that it goes by. */
   settings: Setting[];
-  requireLogin?: boolean;
 }
 
-type GateInput = Partial<Parsed<typeof JUDGING_FLAGS> & SlaInput> & Pick<Gating, "failOn" | "requireLogin">;
+type GateInput = Partial<Parsed<typeof JUDGING_FLAGS> & SlaInput> & Pick<Gating, "failOn">;
 
 /** Connects, and checks all that a gate needs before it has a scan. There is no gate without a rule. */
 export async function prepareGate(
   context: Context,
   input: GateInput,
 ): Promise<{ session: Session; gate?: Gating }> {
-  const { failOn, requireLogin, report: reports = [], allowPartial = false } = input;
-  await beginReports(context, reports, input.baseline);
+  const { failOn, report: reports = [], allowPartial = false } = input;
+  await checkStepSummary(context, reports);
   const session = await connect(context);
   // A setting is the default of a flag, so it holds only for a command that has the flag.
   const slaInput = { sla: input.sla, noSla: input.noSla ?? true };
@@ -54,7 +53,7 @@ export async function prepareGate(
     allowPartial,
     reports,
     settings: [storedSla(context, slaInput), storedMatch].filter((setting) => setting !== undefined),
-    requireLogin,
+    requireLogin: !input.noRequireLogin,
   };
   return { session, gate };
 }
@@ -62,7 +61,7 @@ export async function prepareGate(
 /** A finding whose detail is refused stays open, so a gate can go on without it. */
 export const gateReader = (api: Api): Reader => new Reader(api, { details: "if allowed" });
 
-/** The verdict on some evidence. If findings are missing from it there is none, and `fix` says how to try again. */
+/** The verdict on some evidence. If it would pass but for findings that could not be read there is none, and `fix` says how to try again. */
 export async function reachVerdict(
   reader: Reader,
   gate: Gate,
@@ -70,8 +69,9 @@ export async function reachVerdict(
   fix: string,
 ): Promise<Verdict> {
   const verdict = await judge(reader, gate, evidence);
-  const { gap } = verdict;
-  if (!gap || gap.waiver) return verdict;
+  const gaps = verdict.gaps.filter(({ waivedBy }) => !waivedBy);
+  const [gap] = gaps;
+  if (!gap || verdict.blocking.length > 0 || gaps.some(({ kind }) => kind === "untested")) return verdict;
   const message = `${gap.problem}, so the gate cannot pass${gap.advice ? `. ${gap.advice}` : ""}`;
   throw new CliError(Exit.temporary, "list_incomplete", message, { fix });
 }

@@ -1,15 +1,13 @@
-import { type AssetType, listAssets } from "../../api/assets.ts";
 import { allFindings, type Finding, type Severity } from "../../api/findings.ts";
-import { assetIdsOf, type Scan } from "../../api/scans.ts";
-import { unlessStopped } from "../../errors.ts";
+import type { Scan } from "../../api/scans.ts";
 import type { Api, Query } from "../../http/client.ts";
-import { readWhole } from "../../http/paging.ts";
 import { distinct, groupBy } from "../../input/grouping.ts";
 import { isRecord } from "../../input/json.ts";
-import { plural, present } from "../../terminal/words.ts";
+import { plural } from "../../terminal/words.ts";
 import { type Dependencies, readDependencies } from "../findings/dependencies.ts";
-import { bySeverity, reaches } from "../findings/severity.ts";
+import { bySeverity } from "../findings/severity.ts";
 import { countsOf, unaccountedFor } from "../scans/counts.ts";
+import { loginProblem } from "../scans/login.ts";
 import { hasSource, isSupplyChain, mayBeSupplyChain } from "../scans/targets.ts";
 import { listWithScan } from "../vulnerabilities/of-scan.ts";
 import type { Reader } from "../vulnerabilities/reader.ts";
@@ -41,8 +39,7 @@ export async function scanEvidence(
   const lists = { ordinary: await read(api), dependencies: await readDependencies(api, dependencies, read) };
   const rows = rowsOf(lists);
   const listed = new Set(rows.map(({ id }) => id));
-  const records = worstVersions([...rows, ...embeddedIn(scan, rows)], api.options.clock.now());
-  const own = await withoutOtherUnits(reader, scan, records, listed, thresholdOf(gate));
+  const own = worstVersions([...rows, ...embeddedIn(scan, rows)], api.options.clock.now());
 
   const { isEarlier, ...listing } = await listWithScan(reader, scan, own, {
     dependencies: lists.dependencies ? "required" : "left out",
@@ -57,7 +54,7 @@ export async function scanEvidence(
       isReported(finding)
         ? !listed.has(finding.id) || isChosen(finding)
         : gate.includeEarlier && isEarlier(finding) && isChosen(finding),
-    findGap: () => gapIn(api, scan, lists, gate),
+    gaps: [loginGap(scan, gate) ?? [], unreadGap(scan, lists, gate) ?? []].flat(),
   };
 }
 
@@ -89,40 +86,24 @@ function worstVersions(records: Finding[], now: number): Finding[] {
   );
 }
 
-/** A limited token gates on its own findings, though the scan's record may embed those of every unit. */
-async function withoutOtherUnits(
-  reader: Reader,
-  scan: Scan,
-  records: Finding[],
-  listed: Set<string>,
-  threshold: Severity,
-): Promise<Finding[]> {
-  const unlisted = records.filter(({ id, severity }) => !listed.has(id) && reaches(severity, threshold));
-  if (unlisted.length === 0 || (await reachOf(reader.api, scan)) !== "part") return records;
-  const details = await Promise.all(unlisted.map((record) => reader.details.of(record)));
-  const foreign = new Set(unlisted.filter((_, at) => !details[at]));
-  return records.filter((record) => !foreign.has(record));
+export function loginGap(scan: Scan, { requireLogin }: Gate): Gap | undefined {
+  const problem = loginProblem(scan);
+  if (!problem) return undefined;
+  const advice = "Check the login with `pentestctl test-users verify`, and scan again.";
+  return { kind: "untested", problem, advice, waivedBy: requireLogin ? undefined : "--no-require-login" };
 }
 
-async function gapIn(api: Api, scan: Scan, lists: Lists, gate: Gate): Promise<Gap | undefined> {
+function unreadGap(scan: Scan, lists: Lists, gate: Gate): Gap | undefined {
   const count = unseenIn(scan, lists, thresholdOf(gate));
   if (count === 0) return undefined;
-  const reach = await reachOf(api, scan);
-  const [waiver] = present([
-    reach === "part" && "This token does not see all the scan's assets, so only its own findings count.",
-    gate.allowPartial && `--allow-partial let through ${plural(count, "finding")} that could not be read.`,
-  ]);
-  const [advice] = present([
-    gate.dependencies === "left out" &&
-      mayBeSupplyChain(scan) &&
-      "A supply-chain scan has only dependency findings, which --no-include-dependencies leaves out",
-    reach === "unknown" &&
-      "If this token is limited to a business unit, --allow-partial gates on its own findings",
-  ]);
   return {
+    kind: "unread",
     problem: `the scan counts ${plural(count, "finding")} that the list does not have`,
-    advice,
-    waiver,
+    advice:
+      gate.dependencies === "left out" && mayBeSupplyChain(scan)
+        ? "A supply-chain scan has only dependency findings, which --no-include-dependencies leaves out."
+        : "If this token is limited to a business unit, --allow-partial gates on its own findings.",
+    waivedBy: gate.allowPartial ? "--allow-partial" : undefined,
   };
 }
 
@@ -138,20 +119,4 @@ function unseenIn(scan: Scan, lists: Lists, threshold: Severity): number {
   if (mayBeSupplyChain(scan) && counts.total === all.length && unaccountedFor(counts, all, "low") === 0)
     return 0;
   return unaccountedFor(counts, lists.ordinary, threshold);
-}
-
-/**
- * How much of a scan a credential sees. A token that is limited to a business unit shows itself by seeing only some
- * of the scan's assets. Seeing none tells nothing: such a token would not see the scan either, so the assets were
- * more likely deleted.
- */
-async function reachOf(api: Api, scan: Scan): Promise<"whole" | "part" | "unknown"> {
-  const seen = async (type: AssetType): Promise<boolean[]> => {
-    const ids = assetIdsOf(scan, type).filter((id) => id && typeof id === "string");
-    const assets = ids.length > 0 ? await readWhole(() => listAssets(api.quietly, type)) : [];
-    return ids.map((id) => assets.some((asset) => asset.id === id));
-  };
-  const answers = await Promise.all([seen("domain"), seen("repository")]).catch(unlessStopped);
-  if (!answers?.flat().includes(true)) return "unknown";
-  return answers.flat().includes(false) ? "part" : "whole";
 }

@@ -36,7 +36,7 @@ export const mayCover = (scan: Scan, assets: Query[]): boolean =>
   assetQueriesOf(scan).length === 0 || covers(scan, assets);
 
 /** The scans of any of these assets. With none, those of the workspace. */
-function scansOf(api: Api, assets: Query[], more: Query, limit?: number): Promise<Scan[]> {
+export function scansOf(api: Api, assets: Query[], more: Query, limit?: number): Promise<Scan[]> {
   const read = async (asset: Query): Promise<Scan[]> => {
     const scans = await listScans(api, { query: { ...asset, ...more, ...NEWEST_FIRST }, limit }).all();
     return scans.filter((scan) => mayCover(scan, [asset]));
@@ -57,10 +57,20 @@ export async function outlineOf(api: Api, id: string): Promise<Scan> {
   return inFullUnlessLarge(api, newest?.find((scan) => scan.id === id) ?? { id });
 }
 
-/** The newest of these that is no supply-chain scan, which tests only the dependencies. */
+/** Newest first, and read only as far as they are wanted. */
+export async function* completedScans(api: Api, assets: Query): AsyncGenerator<Scan> {
+  const query = { ...assets, status: "completed", ...NEWEST_FIRST };
+  for await (const page of listScans(api, { query }))
+    yield* page.filter(({ status }) => status === "completed");
+}
+
+/** A supply-chain scan is none, since it tests only the dependencies. */
+export const isPentest = async (api: Api, scan: Scan): Promise<boolean> =>
+  !isSupplyChain(scan) && !(await countsOnlyDependencies(api, scan));
+
 async function newestPentest(api: Api, scans: Scan[]): Promise<Scan | undefined> {
   for (const scan of scans.toSorted((a, b) => startOf(b) - startOf(a) || 0)) {
-    if (!isSupplyChain(scan) && !(await countsOnlyDependencies(api, scan))) return scan;
+    if (await isPentest(api, scan)) return scan;
   }
   return undefined;
 }

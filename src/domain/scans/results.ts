@@ -4,6 +4,7 @@ import { CliError, Exit } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { type Dependencies, withDependencies } from "../findings/dependencies.ts";
 import { countsOf } from "./counts.ts";
+import { loginProblem } from "./login.ts";
 
 /** All that a completed scan has found, as far as this credential sees. */
 export interface Results {
@@ -31,6 +32,15 @@ export function requireCompleted(scan: Scan, use: string): void {
   );
 }
 
+/** For what would present a scan's findings as all that there are. */
+export function requireSignedIn(scan: Scan, use: string): void {
+  const problem = loginProblem(scan);
+  if (!problem) return;
+  throw new CliError(Exit.failure, "login_failed", `${problem}, so it cannot be ${use}`, {
+    fix: "mend the login and scan again, or add --no-require-login",
+  });
+}
+
 /** A completed scan gains no findings, so its lists are read once. */
 export async function readResults(api: Api, scan: Scan, dependencies: Dependencies): Promise<Results> {
   const { rows: findings, lacksDependencies } = await withDependencies(
@@ -40,4 +50,10 @@ export async function readResults(api: Api, scan: Scan, dependencies: Dependenci
     (from, finding_type) => allFindings(from, { query: { scan_id: scan.id, finding_type } }, { once: true }),
   );
   return { scan, findings, lacksDependencies, missing: Math.max(0, countsOf(scan).total - findings.length) };
+}
+
+/** Code scanning closes every alert that a new log lacks, and a reader takes a short report for a clean one. */
+export function requireExportable(scan: Scan, { noRequireLogin }: { noRequireLogin?: unknown }): void {
+  requireCompleted(scan, "exported");
+  if (!noRequireLogin) requireSignedIn(scan, "exported");
 }

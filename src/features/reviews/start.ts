@@ -7,14 +7,15 @@ import { textOf } from "../../terminal/view.ts";
 
 type Started = Record<string, unknown> & { review_id: string };
 
-/** Asks for a review once. Without an answer that names it, the one new review of that pull request is the proof. */
+/** Asks for a review once. Without an answer that names it, the one review that is not among those from `before` is the proof. */
 export async function startReview(
   api: Api,
   body: { repository_full_name: string; pr_number: number; provider: unknown; installation_id: unknown },
+  before: Review[],
 ): Promise<Started> {
   const read = (reader: Api): Promise<Review[]> =>
     reviewsOf(reader, body.repository_full_name, body.pr_number);
-  const { findNew } = await watchForNew(api, read, () => true);
+  const { findNew } = await watchForNew(api, read, () => true, before);
 
   return proven<Started>({
     async write() {

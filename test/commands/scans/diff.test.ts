@@ -289,9 +289,10 @@ test("what cannot be compared is an error, and what cannot be read is said", asy
     rewrite(({ findings }) => void findings.total++),
   );
   const env = { PENTESTCTL_TOKEN: world.sandbox.issue("service", ["scans:read", "vulnerabilities:read"]) };
-  const { stderr } = await world.ok(`scans diff ${world.scanWith([]).id} ${done}`, { env });
-  expect(stderr).toMatch(
-    /is the later scan.*counts 1 finding that this credential cannot read.*dependencies:read/s,
+  const line = `scans diff ${world.scanWith([]).id} ${done}`;
+  expect(await world.run(line, { env })).toMatchObject({ code: 7, stdout: "" });
+  expect((await world.ok(`${line} --allow-partial`, { env })).stderr).toMatch(
+    /is the later scan.*dependencies:read/s,
   );
 });
 
@@ -329,10 +330,14 @@ test("one list of a diff's JSON is a selection, and the whole is not", async () 
   ]);
 });
 
-test("a scan that could not sign in is named as the cause of what is gone", async () => {
+test("a scan that could not sign in is compared only on request", async () => {
   const world = await releases();
   for (const focus of ["all", "sandbox:login-failed"]) await world.scanShop(focus);
-  expect((await world.ok("scans diff latest")).stderr).toMatch(
-    /could not sign in.*3 gone.*under its old scan/s,
+  expect(await world.run("scans diff latest --json")).toMatchObject({
+    code: 1,
+    error: { code: "login_failed" },
+  });
+  expect((await world.ok("scans diff latest --no-require-login")).stderr).toMatch(
+    /3 gone.*under its old scan/s,
   );
 });

@@ -186,7 +186,9 @@ test("without dependencies:read, a check passes only where there can be no depen
     check,
   );
   expect(await Promise.all(codes)).toEqual([0, 5, 5, 0]);
-  world.acme.repositories.length = world.acme.scans.length = 0;
+  world.acme.repositories.length = 0;
+  for (const scan of world.acme.scans)
+    Object.assign(scan, { repository_ids: [], domain_ids: [world.acme.domains[0].id] });
   expect(await check()).toBe(0);
 });
 
@@ -199,13 +201,5 @@ test("a filter does not hide a finding that only the scan's own record has", asy
   );
   expect((await world.run("vulns check --scan latest --domain shop.acme.example --fail-on high")).code).toBe(
     3,
-  );
-});
-
-test("a pass says if an asset has never been scanned", async () => {
-  const world = await releases();
-  world.acme.domains[1].last_scan_at = null;
-  expect((await world.ok("vulns check --domain admin.acme.example --fail-on low")).stderr).toContain(
-    "no scan of admin.acme.example",
   );
 });

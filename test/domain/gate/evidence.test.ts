@@ -162,28 +162,14 @@ describe("a token that is limited to a business unit", () => {
     return world;
   }
 
-  test("gates on its own findings, even if the scan embeds the others", async () => {
+  test("needs --allow-partial where the scan counts other units' findings, which never excuses a finding that it sees", async () => {
     const world = await limited();
-    expect((await world.gate()).code).toBe(3);
-    world.finding(1).status = "fixed";
-    world.tap.on(
-      /^GET \/scans\//,
-      rewrite((scan) => void scan.vulnerabilities.push(row(world.id(3), "high"))),
-    );
-    expect(await world.gate()).toMatchObject({
-      code: 0,
-      stderr: expect.stringContaining("only its own findings"),
-    });
-  });
-
-  test("needs --allow-partial where that cannot be told, which never excuses a finding that it sees", async () => {
-    const world = await limited(["scans:read", "vulnerabilities:read", "dependencies:read"]);
     expect((await world.gate("--allow-partial")).code).toBe(3);
     world.finding(1).status = "fixed";
     expect(await world.gate()).toMatchObject({ code: 7, stderr: expect.stringContaining("--allow-partial") });
     expect(await world.gate("--allow-partial")).toMatchObject({
       code: 0,
-      stderr: expect.stringContaining("let through 4 findings"),
+      stderr: expect.stringContaining("Let through by --allow-partial: the scan counts 4 findings"),
     });
   });
 
@@ -199,7 +185,7 @@ describe("a token that is limited to a business unit", () => {
       code: 1,
       stderr: expect.stringContaining("--allow-partial"),
     });
-    expect((await world.ok(`${start} --allow-partial`)).stderr).toContain("let through");
+    expect((await world.ok(`${start} --allow-partial`)).stderr).toContain("Let through");
   });
 
   test("gates a supply-chain scan on its own findings", async () => {
@@ -210,15 +196,14 @@ describe("a token that is limited to a business unit", () => {
     });
     expect((await world.run(`scans wait ${id} --fail-on high --no-include-earlier`)).code).toBe(3);
   });
+});
 
-  test("is not what a token is taken for that sees every asset, or none", async () => {
-    const world = await showing({ findings: { total: 1, high: 1 } });
-    expect((await world.gate()).stderr).not.toContain("--allow-partial");
-    world.show({ findings: { total: 1, high: 1 }, repository_ids: [null] });
+test("a finding that is counted and not listed is exit 7, whatever has become of the scan's assets", async () => {
+  const world = await showing({ findings: { total: 1, high: 1 } });
+  for (const deleted of ["repositories", "domains"]) {
+    world.acme[deleted] = [];
     expect((await world.gate()).code).toBe(7);
-    world.acme.domains = world.acme.repositories = [];
-    expect((await world.gate()).code).toBe(7);
-  });
+  }
 });
 
 describe("the gate fails on", () => {
@@ -249,17 +234,17 @@ describe("the gate fails on", () => {
     expect(json.findings.map(({ id }) => id)).toContain(world.id(4));
   });
 
+  test("a snoozed row without an end, whose record is refused", async () => {
+    const world = await showing({ rows: [row("a", "high", "snoozed")] });
+    world.tap.on(/^GET \/vulnerabilities\/a/, { status: 403, json: { detail: "No" } });
+    expect((await world.gate()).code).toBe(3);
+    expect((await world.run("vulns check --fail-on high")).code).toBe(3);
+  });
+
   test("a finding that two lists tell of differently", async () => {
     const world = await showing({ rows: [row("a", "high")], dependencies: [row("a", "low")] });
     expect((await world.gate()).code).toBe(3);
   });
-});
-
-test("a scan that could not sign in says so in its verdict", async () => {
-  const world = await withToken();
-  const line =
-    "scans start --domain shop.acme.example --focus sandbox:login-failed --fail-on low --no-include-earlier";
-  expect((await world.ok(line)).stderr).toContain("could not sign in to its target (invalid_credentials)");
 });
 
 describe.each([

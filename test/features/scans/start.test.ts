@@ -166,3 +166,11 @@ test("a scan that is still running after its cancellation is not called cancelle
   world.tap.on(/cancel$/, { json: { id: "scan_c104e751", status: "running" } });
   expect((await world.ok("scans cancel scan_c104e751 --yes")).stderr).toContain("it is still running");
 });
+
+test("--input may name the targets, and without any a script is refused", async () => {
+  const world = await withToken();
+  const domain_ids = [world.acme.domains[0].id];
+  await world.ok("scans start --input -", { stdin: JSON.stringify({ domain_ids }) });
+  expect((await world.run("scans start --input -", { stdin: '{"focus": "all"}' })).code).toBe(2);
+  expect(world.tap.seen(/^POST/).map((request) => request.json())).toEqual([{ domain_ids }]);
+});

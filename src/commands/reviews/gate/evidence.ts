@@ -1,6 +1,6 @@
 import { type Finding, isClosedStatus } from "../../../api/findings.ts";
 import type { Review } from "../../../api/reviews.ts";
-import type { Evidence, Gate } from "../../../domain/gate/gate.ts";
+import type { Evidence, Gap, Gate } from "../../../domain/gate/gate.ts";
 import { countOf } from "../../../domain/scans/counts.ts";
 import { isRecord } from "../../../input/json.ts";
 import { textOf } from "../../../terminal/view.ts";
@@ -11,10 +11,9 @@ export function reviewEvidence(review: Review, { allowPartial }: Gate): Evidence
   const listed: unknown[] = Array.isArray(review.findings) ? review.findings : [];
   const rows = listed.filter(isRecord).map((one): Finding => ({ ...one, id: textOf(one.id) }));
   const unseen = unseenIn(review, rows);
-  const isWaived = allowPartial && Array.isArray(review.findings);
-  const waiver = isWaived ? `--allow-partial let the review through, though it ${unseen}.` : undefined;
-  const gap = unseen ? { problem: `the review ${unseen}`, waiver } : undefined;
-  return { rows, assets: [], isJudged: () => true, findGap: async () => gap };
+  const waivedBy = allowPartial && Array.isArray(review.findings) ? "--allow-partial" : undefined;
+  const gaps: Gap[] = unseen ? [{ kind: "unread", problem: `the review ${unseen}`, waivedBy }] : [];
+  return { rows, assets: [], isJudged: () => true, gaps };
 }
 
 /** Completes "the review…" if it tells of findings that it does not list. */

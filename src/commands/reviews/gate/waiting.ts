@@ -61,11 +61,6 @@ export async function waitForReview(
 
   const reader = new Reader(api, { details: "never" });
   const verdict = await reachVerdict(reader, gate, reviewEvidence(review, gate), resume);
-  const isOverruled = verdict.passed && review.verdict === "request_changes";
-  const subject = {
-    review,
-    facts: [`Review: ${nameAndId(pullRequestOf(review), id)}`],
-    caveats: isOverruled ? ["By its own rules, the platform asks for changes."] : [],
-  };
+  const subject = { review, facts: [`Review: ${nameAndId(pullRequestOf(review), id)}`] };
   await conclude(context, reader, gate, rulingOn(session, gate, verdict, subject));
 }

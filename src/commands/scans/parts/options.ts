@@ -14,7 +14,7 @@ import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { distinct } from "../../../input/grouping.ts";
 import { isSurelyId } from "../../../input/id-shape.ts";
-import { collect } from "../../../terminal/view.ts";
+import { collect, textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
 import { connectors } from "../../connectors/parts/resource.ts";
 import { networkUsers, testUsers } from "../../test-users/parts/resource.ts";
@@ -109,7 +109,7 @@ const testUser = flag.section("How it tests", {
 export function scanFlags(...others: string[]) {
   const domain = flag.asked({
     ...ASSET_FLAGS.domain,
-    unless: ["repo", "internalTarget", "upload", ...others],
+    unless: ["repo", "internalTarget", "upload", "input", ...others],
   });
   return { ...ASSET_FLAGS, domain, ...FIELDS, ...testUser };
 }
@@ -124,9 +124,13 @@ export async function scanRequest(
     testUser: users,
   }: Pick<Parsed<ReturnType<typeof scanFlags>>, "domain" | "repo" | "testUser">,
 ): Promise<ScanRequest> {
-  const { command, typed } = context.invocation;
-  const isNamed = ["domain", ...(command.input.domain?.unless ?? [])].some((key) => typed[key]);
   const options = await readFields(context, api, FIELDS);
+  const ofOptions = ["domain_ids", "repository_ids", "internal_targets", "upload_ids"].map(
+    (field) => options[field],
+  );
+  const isNamed = [domain, repo, context.invocation.input.source, ...ofOptions].some((given) =>
+    textOf(given),
+  );
   const targets = isNamed ? await resolveTargets(api, domain, repo) : await pickTargets(context, api);
   const test_user_ids = await testUserIds(
     context,

@@ -1,6 +1,6 @@
 import { type Finding, listFindings } from "../../../api/findings.ts";
 import type { StartedScan } from "../../../api/scans.ts";
-import { hasEnded, latestScans, startScan } from "../../../api/scans.ts";
+import { hasEnded, isUnderWay, latestScans, type Scan, startScan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Session } from "../../../cli/session.ts";
@@ -11,6 +11,7 @@ import { assets } from "../../../domain/assets/catalog.ts";
 import { type Dependencies, readDependencies } from "../../../domain/findings/dependencies.ts";
 import { GATE_FLAGS, resumeCommand, WAITS } from "../../../domain/gate/flags/gate.ts";
 import type { Gating } from "../../../domain/gate/run.ts";
+import { targetsOf } from "../../../domain/scans/targets.ts";
 import { Exit, ignoring, toCliError } from "../../../errors.ts";
 import type { Operation } from "../../../http/address.ts";
 import type { Api, ApiRequest, Query } from "../../../http/client.ts";
@@ -57,6 +58,20 @@ export async function buyScan(
   if (!before)
     say.note("If this key was used in the last 24 hours, that is the earlier scan, and nothing was bought.");
   return started;
+}
+
+/** A script says with its key whether it means a new scan. A person is asked, if one of the same targets is under way. */
+export async function confirmAnother(
+  { ask }: Context,
+  api: Api,
+  { yes, idempotencyKey }: { yes: boolean; idempotencyKey?: string },
+  wanted: Scan,
+): Promise<void> {
+  const keyOf = (scan: Scan): string => targetsOf(scan).sort().join();
+  if (yes || idempotencyKey || !ask.available || !keyOf(wanted)) return;
+  const scans = await latestScans(api.quietly).catch(ignoring(Exit.denied));
+  const running = scans?.find((scan) => isUnderWay(scan.status) && keyOf(scan) === keyOf(wanted));
+  if (running) await ask.consent(false, `The scan ${running.id} of these targets is under way. Buy another?`);
 }
 
 /** Shows the scan that was started, or waits for it and gates on it. */

@@ -8,7 +8,6 @@ import type { Verdict } from "../../../domain/gate/gate.ts";
 import { conclude, endedBadly, type Gating, gateReader, reachVerdict } from "../../../domain/gate/run.ts";
 import { scanEvidence } from "../../../domain/gate/scan-evidence.ts";
 import { rulingOn } from "../../../domain/gate/views/ruling.ts";
-import { signInCaveat } from "../../../domain/scans/caveats.ts";
 import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { CliError, Exit, failedWith, interruption } from "../../../errors.ts";
 import { waitForScan } from "../../../features/scans/wait.ts";
@@ -71,12 +70,6 @@ async function waitInTime(
     const verdict = await progress.during("Reading the findings", async () =>
       reachVerdict(reader, gate, await scanEvidence(reader, scan, gate), resumeCommand(context, session, id)),
     );
-    const noLogin = verdict.passed && gate.requireLogin && signInCaveat(scan);
-    if (noLogin) {
-      throw new CliError(Exit.checkFailed, "gate_failed", `the gate cannot pass. ${noLogin}`, {
-        fix: "check the login with `pentestctl test-users verify`, and scan again",
-      });
-    }
     return { scan, reader, verdict };
   });
   if (outcome) return outcome;

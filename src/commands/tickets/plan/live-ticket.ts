@@ -18,8 +18,8 @@ import type { Planned } from "./plan.ts";
 /** Why a finding gets no ticket of its own. */
 export interface Repeat {
   twin: Finding;
-  /** The twin has a ticket, gets one in this run, may have got one in an earlier run, or has a decision. */
-  because: "filed" | "in this run" | "in doubt" | "triaged";
+  /** The twin has a ticket, gets one in this run, may have got one in an earlier run, or has a decision. Or the finding is its own twin, and of no asset. */
+  because: "filed" | "in this run" | "in doubt" | "triaged" | "stray";
   preview?: TicketPreview;
 }
 
@@ -80,7 +80,7 @@ export async function markRepeats(
   options: RepeatOptions,
 ): Promise<void> {
   const { api } = reader;
-  const creates = plan.filter(({ value }) => value?.mode === "create");
+  const creates = plan.filter(({ value, repeat }) => value?.mode === "create" && repeat?.because !== "stray");
   const named = creates.map(({ input }) => input).filter(({ vulnerability }) => !vulnerability);
   const ofNamed = await vulnerabilitiesOf(reader, named, rules);
   const readAnew = twinReader(api, options.target);

@@ -13,6 +13,7 @@ export function repeatNote(
 ): string | undefined {
   if (!repeat) return record && likeness && noteOf({ finding: record, likeness });
   const { twin, because } = repeat;
+  if (because === "stray") return "belongs to no asset; name it to push it";
   if (twin.id === record?.id) return `is ${textOf(twin.status)}; --no-carry-triage files it all the same`;
   return present([
     `repeats ${nameOf(twin)}`,

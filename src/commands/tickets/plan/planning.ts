@@ -70,6 +70,10 @@ export async function preparePlan(
     const plan = await progress.counting("Previewing", (report) =>
       planTickets(api, selection, target, report),
     );
+    for (const planned of purpose === "lists" ? [] : plan) {
+      const { isStray, finding } = planned.input;
+      if (isStray && finding) planned.repeat = { twin: finding, because: "stray" };
+    }
     const isAsked = input.skipRepeats || input.carryTriage || input.match;
     const isPlain = purpose === "previews" && !isAsked && !selection[0]?.vulnerability;
     if (!isPlain) await mark(reader, plan);

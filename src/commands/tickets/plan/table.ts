@@ -127,6 +127,5 @@ function totals(items: Planned[], actionOf: (item: Planned) => string): string[]
       (line) => `  ${line}`,
     ),
     ...[...groups.values()].map((name) => `  Pentest group to be made: ${name || "(not named yet)"}`),
-    ...(isByAsset(items) ? ["  A filter by asset also lets through old findings that have no asset."] : []),
   ];
 }

@@ -10,6 +10,7 @@ import { hasSource } from "../../../domain/scans/targets.ts";
 import { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { listFor, severityTest } from "../../../domain/vulnerabilities/search.ts";
 import { Exit, ignoring } from "../../../errors.ts";
+import { untested } from "./untested.ts";
 
 /** A finding whose decision has lapsed is open too. One that is more severe than the filter's raises its vulnerability out of it. */
 function isOfKind(filter: Filtered): (finding: Finding) => boolean {
@@ -30,7 +31,13 @@ export async function currentEvidence(reader: Reader, filter: Filtered, gate: Ga
   const { isMatch, rows, assets } = found;
   const isChosen = isOfKind(filter);
   const isJudged = (finding: Finding): boolean => isMatch(finding) && isChosen(finding);
-  return { rows, assets, isJudged, hasSeverity: severityTest(filter) };
+  return {
+    rows,
+    assets,
+    isJudged,
+    hasSeverity: severityTest(filter),
+    gaps: await untested(reader, filter, gate, rows),
+  };
 }
 
 /** Whether the workspace has a repository or an upload, as far as the credential can rule that out. */

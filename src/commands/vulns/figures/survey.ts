@@ -8,10 +8,10 @@ import {
   dependenciesOf,
 } from "../../../domain/findings/flags/dependencies.ts";
 import { describeFilter, FILTER_FLAGS, resolveFilter } from "../../../domain/findings/flags/filters.ts";
-import { warnOfStrays } from "../../../domain/findings/flags/strays.ts";
+import { straysNote } from "../../../domain/findings/flags/strays.ts";
 import { nameOf } from "../../../domain/findings/views/finding.ts";
-import { signInCaveat } from "../../../domain/scans/caveats.ts";
 import { requireScan } from "../../../domain/scans/flags/filter.ts";
+import { loginProblem } from "../../../domain/scans/login.ts";
 import { outlineOf } from "../../../domain/scans/related.ts";
 import {
   cachedReader,
@@ -42,9 +42,8 @@ export interface Surveyed extends Survey {
   subject: string;
   /** What is counted: "open", or the statuses that were named. */
   kind: string;
-  /** What the figures leave out. */
+  /** What the figures leave out, or take in. */
   notes: string[];
-  /** Why the named scan may have too few findings. */
   warnings: string[];
   rules: Rules;
   reader: Reader;
@@ -72,22 +71,26 @@ export async function takeSurvey(
     sla: limitsOf(context, input),
     now: context.clock.now(),
   });
-  warnOfStrays(
-    context,
-    counted.map(({ newest }) => newest.finding),
-    filter,
-  );
   const quietly = new Reader(api.quietly, reader.options);
   const warnings = (scanId && (await lookUp(context, "--scan", doubtsAbout(quietly, rules, scanId)))) || [];
   for (const warning of warnings) context.say.warn(warning);
 
   const notes = present([
+    await straysNote(
+      api,
+      counted.map(({ newest }) => newest.finding),
+      filter,
+    ),
     lacksDependencies && DEPENDENCIES_LEFT_OUT,
     dependencies === "left out" && "Dependency findings are left out.",
     !rules.skipRepeats && "A vulnerability is counted once for each scan that has reported it.",
   ]);
   return {
-    stats: { ...stats, dependencies_left_out: lacksDependencies || dependencies === "left out" || undefined },
+    stats: {
+      ...stats,
+      dependencies_left_out: lacksDependencies || dependencies === "left out" || undefined,
+      warnings: warnings.length > 0 ? warnings : undefined,
+    },
     counted,
     subject: describeFilter(filter),
     kind: statuses?.join(" or ") ?? "open",
@@ -122,8 +125,9 @@ async function doubtsAbout(reader: Reader, rules: Rules, scanId: string): Promis
     others.map(({ newest }) => nameOf(newest.finding)),
     5,
   );
+  const noLogin = loginProblem(scan);
   return present([
-    signInCaveat(scan),
+    noLogin && `Findings may be missing, since ${noLogin}.`,
     others.length > 0 &&
       `Earlier scans of these assets left ${countOf({ skipRepeats: true }, others.length)} open that this scan did not report, and --scan does not count: ${names}.`,
   ]);

@@ -1,7 +1,8 @@
-import { type Finding, getFinding } from "../../../api/findings.ts";
+import { allFindings, type Finding, getFinding } from "../../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
-import { getScan, hasEnded } from "../../../api/scans.ts";
-import { CliError, Exit, ignoring } from "../../../errors.ts";
+import { getScan, hasEnded, isUnderWay } from "../../../api/scans.ts";
+import { isDependency } from "../../../domain/findings/location.ts";
+import { CliError, Exit, isGone } from "../../../errors.ts";
 import { type WaitOptions, waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
 import { proven } from "../../../http/proven.ts";
@@ -18,7 +19,7 @@ export interface Retest {
 
 const scanOf = ({ retest_scan_id: id }: Run): string | undefined => (id ? String(id) : undefined);
 
-/** Starts retests, and none for a finding that has one under way, as far as the platform tells. */
+/** Starts retests, and none for a finding that has one under way, or where that cannot be told. */
 export class Retester {
   readonly #before = new Map<unknown, Promise<Run[] | undefined>>();
 
@@ -29,9 +30,10 @@ export class Retester {
     const read = (reader: Api): Promise<Run[]> => retestsOf(reader, String(finding.scan_id));
     const own = (runs: Run[] = []): Run[] =>
       runs.filter(({ vulnerability_id }) => vulnerability_id === finding.id);
-    // A platform that will not tell must not stop the retest. One that cannot just now does.
-    const peek = () => read(api.quietly).catch(ignoring(Exit.denied, Exit.notFound, Exit.failure));
+    const peek = () =>
+      read(api).catch((error: unknown) => (isGone(error) ? undefined : Promise.reject(error)));
     const before = finding.scan_id ? await keptIn(this.#before, finding.scan_id, peek) : undefined;
+    if (!before && (await this.#isListedAsRetesting(finding))) return { outcome: "running", finding };
     for (const run of own(before)) {
       if (await this.#isUnderWay(run)) return { outcome: "running", scanId: scanOf(run), finding };
     }
@@ -50,10 +52,16 @@ export class Retester {
     return { outcome: "started", scanId, finding };
   }
 
+  /** For a finding that has no scan, or one that is gone. */
+  async #isListedAsRetesting(finding: Finding): Promise<boolean> {
+    const query = { retesting: 1, finding_type: isDependency(finding) ? "dependency" : undefined };
+    return (await allFindings(this.api, { query })).some(({ id }) => id === finding.id);
+  }
+
   /** For a status that we have never seen, the retest's scan decides. */
   async #isUnderWay(run: Run): Promise<boolean> {
     const { retest_status: status } = run;
-    if (status === "pending" || status === "running") return true;
+    if (isUnderWay(status)) return true;
     const id = scanOf(run);
     return !!id && !hasEnded({ status }) && !hasEnded(await getScan(this.api, id));
   }

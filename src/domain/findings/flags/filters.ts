@@ -49,10 +49,7 @@ export const FILTER_FLAGS = flag.section("Filters", {
   }),
   from: flag.time("Only findings of scans since this date, time or age, such as 7d"),
   to: flag.endTime("Only findings of scans up to this date, time or age; a date includes its whole day"),
-  ...assetLists(
-    (noun) =>
-      `Only the findings of this ${noun}, by id or name, and any old ones that have no asset; repeat for more`,
-  ),
+  ...assetLists((noun) => `Only the findings of this ${noun}, by id or name; repeat for more`),
   ...assetFilters((noun) => `Only the findings of this one ${noun}, by id or name`),
 });
 

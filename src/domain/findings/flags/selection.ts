@@ -6,6 +6,7 @@ import { chooseRecord } from "../../../cli/steps/choosing.ts";
 import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { shapeOf } from "../../../input/id-shape.ts";
+import { firstOf } from "../../../terminal/words.ts";
 import { requireScan } from "../../scans/flags/filter.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { findingName } from "../reference.ts";
@@ -13,7 +14,7 @@ import { forEachFinding, found, type Selected, selectByFilter, selectByName } fr
 import { findings, NAMES_FINDINGS } from "./catalog.ts";
 import { BESIDE_TYPE_FILTER, DEPENDENCIES_LEFT_OUT, dependenciesOf } from "./dependencies.ts";
 import { FILTER_FLAGS, type Filtered, hasFilter, resolveFilter } from "./filters.ts";
-import { isStray, warnOfStrays } from "./strays.ts";
+import { straysIn } from "./strays.ts";
 
 const NAMES = flag.list(
   "finding",
@@ -122,13 +123,21 @@ export async function prepareSelection<S extends Selected>(
   return async () => named;
 }
 
+/** The selection for a change. */
 export async function select(
   context: Context,
   api: Api,
   input: SelectionInput,
   match: Matcher<Selected>,
 ): Promise<Selected[]> {
-  return (await prepareSelection(context, api, input, match))();
+  return withoutStrays(context, await (await prepareSelection(context, api, input, match))());
+}
+
+export function withoutStrays<S extends Selected>({ say }: Context, selection: S[]): S[] {
+  const ids = selection.filter(({ isStray }) => isStray).map(({ id }) => id);
+  if (ids.length > 0)
+    say.line(`Skipped, as they belong to no asset, unless you name them: ${firstOf(ids, 10)}`);
+  return selection.filter(({ isStray }) => !isStray);
 }
 
 export async function selectMatches<S extends Selected>(
@@ -141,14 +150,14 @@ export async function selectMatches<S extends Selected>(
   const { selected, lacksDependencies } = await match(filter, dependenciesOf(input));
   if (selected.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
   if (lacksDependencies) context.say.line(DEPENDENCIES_LEFT_OUT);
-  warnOfStrays(
-    context,
+  const strays = await straysIn(
+    api,
     selected.flatMap(({ finding }) => finding ?? []),
     filter,
   );
   return selected.map((one) => ({
     ...one,
-    isStray: one.finding && filter.named.length > 0 ? isStray(one.finding, filter) : undefined,
+    isStray: filter.named.length > 0 ? strays.has(one.id) : undefined,
     lacksDependencies: lacksDependencies || undefined,
   }));
 }

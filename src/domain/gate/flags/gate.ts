@@ -5,6 +5,7 @@ import type { FlagScope } from "../../../cli/input.ts";
 import { retyped } from "../../../cli/input.ts";
 import type { Session } from "../../../cli/session.ts";
 import { DEPENDENCY_FLAGS } from "../../findings/flags/dependencies.ts";
+import { allowPartial, noRequireLogin } from "../../scans/flags/whole.ts";
 import { MODEL_OPERATIONS, RULE_FLAGS } from "../../vulnerabilities/flags.ts";
 import { baselineFlag } from "./baseline.ts";
 import { reportFlag } from "./reports.ts";
@@ -20,7 +21,9 @@ export const EARLIER_FLAGS = {
 export const JUDGING_FLAGS = {
   baseline: baselineFlag,
   report: reportFlag,
-  allowPartial: flag.toggle("Judge only the findings that can be read, even if the scan counts more"),
+  allowPartial,
+  noRequireLogin: { ...noRequireLogin, conflicts: ["requireLogin"] },
+  requireLogin: flag.toggle("Fail on a scan that could not sign in to its target, as by default"),
   ...RULE_FLAGS,
   ...EARLIER_FLAGS,
   ...DEPENDENCY_FLAGS,
@@ -46,17 +49,12 @@ export const GATES_SOURCE: FlagScope = {
   isSpare: true,
 };
 
-const SCAN_GATE = {
-  ...JUDGING_FLAGS,
-  requireLogin: flag.toggle("Fail if the scan could not sign in to its target; --test-user implies this"),
-};
-
 export const GATE_FLAGS = flag.section("Failing on findings (the gate)", {
   ...flag.each({ failOn: FAIL_ON }, () => ({
     scopes: [WAITS, { scope: "vulnerabilities:read" }, GATES_SOURCE],
     operations: MODEL_OPERATIONS,
   })),
-  ...flag.each(SCAN_GATE, () => ({ needs: ["failOn"] })),
+  ...flag.each(JUDGING_FLAGS, () => ({ needs: ["failOn"] })),
   maxWait: flag.duration(
     "Stop waiting after this long, such as 90m, and leave the scan running; 12h if left out",
     {
@@ -67,12 +65,5 @@ export const GATE_FLAGS = flag.section("Failing on findings (the gate)", {
 
 /** The command that takes up the same wait, with the same gate. */
 export function resumeCommand({ invocation }: Context, { command }: Session, id: string): string {
-  const { typed } = invocation;
-  const implied = typed.failOn && typed.testUser ? { requireLogin: [""] } : {};
-  return command(
-    "scans",
-    "wait",
-    id,
-    ...retyped({ failOn: FAIL_ON, ...SCAN_GATE }, { ...typed, ...implied }),
-  );
+  return command("scans", "wait", id, ...retyped({ failOn: FAIL_ON, ...JUDGING_FLAGS }, invocation.typed));
 }

@@ -3,7 +3,7 @@ import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Surroundings } from "../../../cli/input.ts";
 import { ORDINARY_FILE, proveSavable, saveFile } from "../../../cli/steps/saving.ts";
-import { cannotWrite, usageError } from "../../../errors.ts";
+import { type CliError, cannotWrite, toCliError, usageError } from "../../../errors.ts";
 import { expandHome } from "../../../input/path.ts";
 import { parseChoice } from "../../../input/values.ts";
 import { regularFileAt } from "../../../storage/private-file.ts";
@@ -50,27 +50,46 @@ const NO_RULING: Ruling = {
 };
 
 /**
- * Writes each file as "no verdict", before anything is bought. So a run that fails or is killed never leaves the
- * passing report of an earlier one. `spared` is a file that the run reads.
+ * Writes each report that a command line names as "no verdict". It runs before that line is parsed, so a run that
+ * fails in any way, or is killed, never leaves the passing report of an earlier one. Resolves with the first failure.
  */
-export async function beginReports(context: Context, reports: Report[], spared?: string): Promise<void> {
-  const paths = [spared, ...reports.map(({ path }) => path)].filter((path) => path !== undefined);
-  const real = await Promise.all(
-    paths.map((path) =>
-      regularFileAt(path).then(
-        ({ path: at }) => at,
-        () => path,
-      ),
-    ),
+export async function voidReports(argv: string[], around: Surroundings): Promise<CliError | undefined> {
+  const words = argv.flatMap((word) => /^(--[\w-]+)=(.*)/s.exec(word)?.slice(1) ?? word);
+  const valuesOf = (name: RegExp): string[] => [
+    ...new Set(words.filter((_, at) => name.test(words[at - 1] ?? ""))),
+  ];
+  const realPath = (path: string): Promise<string> =>
+    regularFileAt(path).then(
+      (file) => file.path,
+      () => path,
+    );
+  const taken = await Promise.all(
+    valuesOf(/^--base(?!-url)/).map((path) => realPath(expandHome(path, around.env))),
   );
-  const twice = paths.find((_, index) => real.indexOf(real[index] ?? "") !== index);
-  if (twice) throw usageError(`--report would overwrite ${twice}, which is the baseline or another report`);
-  for (const { path } of reports) if (path) await proveSavable(path);
-  for (const { kind, path } of reports) {
-    if (kind !== "github") await saveFile(path, await FORMS[kind](NO_RULING), ORDINARY_FILE);
-    else if (context.system.env.GITHUB_STEP_SUMMARY) await addToStepSummary(context, "");
-    else context.say.warn("GITHUB_STEP_SUMMARY is not set, so --report github writes only its annotations");
+  let failure: CliError | undefined;
+  // The flag's own name may be the mistake.
+  for (const typed of valuesOf(/^--rep(?!o$|ository)/)) {
+    try {
+      const { kind, path } = parseReport(typed, "--report", around);
+      if (kind === "github") continue;
+      const real = await realPath(path);
+      if (taken.includes(real))
+        throw usageError(`--report would overwrite ${path}, which is the baseline or another report`);
+      taken.push(real);
+      await proveSavable(path);
+      await saveFile(path, await FORMS[kind](NO_RULING), ORDINARY_FILE);
+    } catch (error) {
+      failure ??= toCliError(error);
+    }
   }
+  return failure;
+}
+
+/** Fails before anything is bought if the summary cannot be written. */
+export async function checkStepSummary(context: Context, reports: Report[]): Promise<void> {
+  if (!reports.some(({ kind }) => kind === "github")) return;
+  if (context.system.env.GITHUB_STEP_SUMMARY) await addToStepSummary(context, "");
+  else context.say.warn("GITHUB_STEP_SUMMARY is not set, so --report github writes only its annotations");
 }
 
 export async function writeReport(

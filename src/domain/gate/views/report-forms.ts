@@ -76,7 +76,7 @@ export async function annotations(
 }
 
 /** A case for each finding. Without a failure there is one for the gate itself, so that no suite is empty. */
-function testCases({ passed, blocking, excused, reason, caveats }: Ruling): TestCase[] {
+function testCases({ passed, blocking, excused, reason, advice }: Ruling): TestCase[] {
   const caseOf = (one: Compared, kind: "failure" | "skipped"): TestCase => {
     const { finding } = one;
     const name = [textOf(finding.title), whereOf(finding), nameOf(finding)].filter(Boolean).join(" · ");
@@ -87,7 +87,7 @@ function testCases({ passed, blocking, excused, reason, caveats }: Ruling): Test
       result: { kind, message, text: lineOf(one) },
     };
   };
-  const result = passed ? undefined : ({ kind: "error", message: reason, text: caveats.join("\n") } as const);
+  const result = passed ? undefined : ({ kind: "error", message: reason, text: advice.join("\n") } as const);
   return [
     ...(blocking.length > 0 ? [] : [{ group: "pentestctl", name: "The gate", result }]),
     ...blocking.map((one) => caseOf(one, "failure")),

@@ -4,7 +4,6 @@ import type { Setting } from "../../../config/preferences.ts";
 import { type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural, present } from "../../../terminal/words.ts";
 import { findingRowsView } from "../../findings/views/finding.ts";
-import { signInCaveat } from "../../scans/caveats.ts";
 import {
   type Compared,
   comparedJson,
@@ -14,7 +13,7 @@ import {
   rewordedAdvice,
 } from "../../vulnerabilities/views.ts";
 import { recordOf } from "../../vulnerabilities/vulnerability.ts";
-import type { Gate, Judged, Verdict } from "../gate.ts";
+import type { Gap, Gate, Judged, Verdict } from "../gate.ts";
 
 /** A verdict in words, as the terminal and every report tell it. */
 export interface Ruling {
@@ -34,7 +33,7 @@ export interface Ruling {
   facts: string[];
   /** What to do about those that block. */
   advice: string[];
-  /** What the verdict does not cover. */
+  /** What the verdict does not cover, because a flag has asked for that. */
   caveats: string[];
   /** The command that retests what only earlier scans have reported. */
   retest?: string;
@@ -47,29 +46,33 @@ export interface Ruling {
 export interface Subject extends Pick<Ruling, "scan" | "review"> {
   /** Names it, if it is more or less than one scan. */
   facts?: string[];
-  caveats?: string[];
 }
 
 /** A command line has room for this many ids on every system. */
 const MOST_RETESTED = 100;
 
-const NOT_JUDGED: Verdict = { passed: false, blocking: [], excused: [], checked: 0 };
+const NOT_JUDGED: Verdict = { passed: false, blocking: [], excused: [], checked: 0, gaps: [] };
 
 /** Without a verdict, the scan did not complete. */
 export function rulingOn(
   { command }: Session,
   gate: Gate & Pick<Ruling, "settings">,
   verdict: Verdict | undefined,
-  { scan, review, facts = [], caveats = [] }: Subject,
+  { scan, review, facts = [] }: Subject,
 ): Ruling {
-  const { passed, checked, gap, ...judged } = verdict ?? NOT_JUDGED;
+  const { passed, checked, gaps, ...judged } = verdict ?? NOT_JUDGED;
   const [blocking, excused] = [judged.blocking.map(rowOf), judged.excused.map(rowOf)];
   const rules = present([gate.failOn && `at or above ${gate.failOn}`, gate.sla && "overdue"]).join(" or ");
   const count = countOf(gate, blocking.length || 1, gate.baseline ? "new" : "open").replace(
     /^1 /,
     passed ? "no " : "$&",
   );
-  const cause = `${count} ${blocking.length > 1 ? "are" : "is"} ${rules}`;
+  const untested = gaps.filter(({ kind, waivedBy }) => kind === "untested" && !waivedBy);
+  const causes = present([
+    (passed || blocking.length > 0) && `${count} ${blocking.length > 1 ? "are" : "is"} ${rules}`,
+    ...untested.map(({ problem }) => problem),
+  ]);
+  const cause = causes.join(", and ");
   const earlier = blocking.filter(({ isEarlier }) => isEarlier).map(({ finding }) => finding.id);
   const retest =
     earlier.length > 0 ? command("vulns", "retest", ...earlier.slice(0, MOST_RETESTED)) : undefined;
@@ -91,13 +94,12 @@ export function rulingOn(
       ...(verdict ? letThrough(gate, excused) : []),
     ]),
     advice: present([
+      ...new Set(untested.map(({ advice }) => advice)),
       rewordedAdvice(blocking),
       retest &&
         `${plural(earlier.length, "is", "are")} from an earlier scan, and absence from this one is no fix. To prove one, run: ${retest}`,
     ]),
-    caveats: verdict
-      ? present([...waivers(gate, scan), gap?.waiver, scan && signInCaveat(scan), ...caveats])
-      : [],
+    caveats: verdict ? present(waivers(gate, gaps, scan)) : [],
     retest,
     settings: gate.settings,
     hasLimits: !!gate.sla,
@@ -118,10 +120,11 @@ function letThrough({ baseline }: Gate, excused: Compared[]): unknown[] {
   ];
 }
 
-function waivers({ dependencies, includeEarlier }: Gate, scan?: Scan): unknown[] {
+function waivers({ dependencies, includeEarlier }: Gate, gaps: Gap[], scan?: Scan): unknown[] {
   return [
     dependencies === "left out" && "Dependency findings were not counted, as --no-include-dependencies asks.",
     scan && !includeEarlier && "What earlier scans left open was not counted, as --no-include-earlier asks.",
+    ...gaps.map(({ problem, waivedBy }) => waivedBy && `Let through by ${waivedBy}: ${problem}.`),
   ];
 }
 

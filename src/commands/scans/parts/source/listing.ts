@@ -12,11 +12,12 @@ const MOST_ROWS = 20;
 
 /** What would be uploaded. `ours` are files that this run writes, which are no part of the source. */
 export async function readSource(context: Context, path: string, ours: string[] = []): Promise<Source> {
-  const { progress, say, system } = context;
+  const { progress, system } = context;
   const { surveySource } = await import("../../../../features/source/survey.ts");
   const source = await progress.during(`Reading ${path}`, () => surveySource(path, system.env));
   if (source.keyLike.length > 0) {
-    say.warn(`a ZIP goes as it is, and these entries look like keys: ${firstOf(source.keyLike, MOST_ROWS)}`);
+    const message = `a ZIP goes as it is, and these entries look like keys: ${firstOf(source.keyLike, MOST_ROWS)}`;
+    throw usageError(message, "take them out, or give --source the folder, whose keys are left out");
   }
   if (source.kind === "zip") return source;
   const real = (file: string): Promise<string> => realpath(file).catch(() => file);

@@ -1,0 +1,50 @@
+// What was never tested has no findings, and must not pass for clean.
+
+import { ASSET_TYPES } from "../../../api/assets.ts";
+import type { Finding } from "../../../api/findings.ts";
+import { assetIdsOf, getScan, type Scan } from "../../../api/scans.ts";
+import { type NamedAssets, namesOf, queryOf } from "../../../domain/assets/flags.ts";
+import type { Filtered } from "../../../domain/findings/flags/filters.ts";
+import type { Gap, Gate } from "../../../domain/gate/gate.ts";
+import { loginGap } from "../../../domain/gate/scan-evidence.ts";
+import { completedScans, isPentest } from "../../../domain/scans/related.ts";
+import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
+import type { Api } from "../../../http/client.ts";
+
+/** A gap for each named asset that no scan has tested. Without any named, a finding shows that the workspace has been. */
+export async function untested(
+  { api }: Reader,
+  { named, query }: Filtered,
+  gate: Gate,
+  rows: Finding[],
+): Promise<Gap[]> {
+  const subjects = named.length === 0 && rows.length === 0 ? [{}] : named;
+  const counts = (scan: Scan): Promise<boolean> | true =>
+    query.finding_type === "dependency" || isPentest(api, scan);
+  const gaps = await Promise.all(subjects.map((assets) => gapOf(api, assets, gate, counts)));
+  return gaps.flatMap((gap) => gap ?? []);
+}
+
+async function gapOf(
+  api: Api,
+  assets: NamedAssets,
+  gate: Gate,
+  counts: (scan: Scan) => Promise<boolean> | true,
+): Promise<Gap | undefined> {
+  const subject = namesOf([assets]) || "anything that this credential can see";
+  let newest: Gap | undefined;
+  for await (const row of completedScans(api, queryOf(assets))) {
+    if (!isOf(row, assets) || !(await counts(row))) continue;
+    const gap = loginGap("auth_status" in row ? row : await getScan(api, row.id), gate);
+    if (!gap) return undefined;
+    newest ??= { ...gap, problem: `no scan of ${subject} has signed in: ${gap.problem}` };
+  }
+  const advice = "Start one with `pentestctl scans start`.";
+  return newest ?? { kind: "untested", problem: `there is no completed pentest of ${subject}`, advice };
+}
+
+/** A scan's row is believed over the platform's filter, if it has the field. */
+const isOf = (scan: Scan, assets: NamedAssets): boolean =>
+  ASSET_TYPES.every(
+    (type) => !assets[type] || !(`${type}_ids` in scan) || assetIdsOf(scan, type).includes(assets[type].id),
+  );

@@ -1,0 +1,16 @@
+import type { Scan } from "../../api/scans.ts";
+import { textOf } from "../../terminal/view.ts";
+
+/** The word for a login that worked is not published, so any other than these counts as a failure. */
+export const isLoginSuccess = (status: unknown): boolean =>
+  /^(ok|success(ful)?|succeeded|passed|verified|valid|authenticated|completed|(logged|signed)_in)$/i.test(
+    textOf(status),
+  );
+
+const NO_LOGIN = /^(none|n\/a|skipped|not_(required|needed|applicable|configured|attempted))?$/i;
+
+/** Set if a scan could not sign in to its target, and so may look clean. Only its own record tells, and no row of a list. */
+export function loginProblem({ id, auth_status: status, auth_failure_code: code }: Scan): string | undefined {
+  if (!code && (isLoginSuccess(status) || NO_LOGIN.test(textOf(status)))) return undefined;
+  return `the scan ${id} could not sign in to its target (${textOf(code || status)})`;
+}
