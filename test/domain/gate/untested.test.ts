@@ -28,6 +28,19 @@ describe("a scan that could not sign in", () => {
     expect(json.caveats).toEqual([expect.stringMatching(/--no-require-login: .*could not sign in/)]);
   });
 
+  test("proves no fix as a retest", async () => {
+    const world = await releases();
+    const { findings } = world.scanWith([{}]);
+    world.tap.on(
+      /^GET \/scans\/\w+$/,
+      rewrite((scan) => ({ ...scan, auth_status: "failed" })),
+    );
+    expect(await world.run(`vulns retest ${findings[0].id} --wait --yes --json`)).toMatchObject({
+      code: 1,
+      json: [{ outcome: "unfinished", error: { code: "login_failed" } }],
+    });
+  });
+
   test.each([
     [null, 0],
     ["not_required", 0],

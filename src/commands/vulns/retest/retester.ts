@@ -2,6 +2,7 @@ import { allFindings, type Finding, getFinding } from "../../../api/findings.ts"
 import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
 import { getScan, hasEnded, isUnderWay } from "../../../api/scans.ts";
 import { isDependency } from "../../../domain/findings/location.ts";
+import { loginProblem } from "../../../domain/scans/login.ts";
 import { CliError, Exit, isGone } from "../../../errors.ts";
 import { type WaitOptions, waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
@@ -76,6 +77,8 @@ export class Retester {
     if (scan.status !== "completed") {
       throw new CliError(Exit.failure, `scan_${scan.status}`, `the retest ${scanId} ended as ${scan.status}`);
     }
+    const noLogin = loginProblem(scan);
+    if (noLogin) throw new CliError(Exit.failure, "login_failed", `the retest proves nothing: ${noLogin}`);
     const now = await getFinding(this.api, finding.id);
     return { outcome: now.status === "fixed" ? "fixed" : "standing", scanId, finding: now };
   }
