@@ -40,6 +40,16 @@ export function id(value: string, help: string, traits?: Traits): Optional<strin
   return single(value, help, unwrapPasted, traits);
 }
 
+/** One word for a filter that the platform matches exactly, where a list would match nothing. */
+export function word(value: string, help: string, traits?: Traits): Optional<string> {
+  return single(value, help, (typed, name) => unwrapPasted(one(typed, name, value)), traits);
+}
+
+function one(typed: string, name: string, value: string): string {
+  if (typed.includes(",")) throw usageError(`${name} takes one ${value}, not a list`);
+  return typed;
+}
+
 /** An id, or a link to its record. */
 export function reference(kind: RecordKind, help: string, traits?: Traits): Optional<string> {
   return single(kind, help, (typed) => parseReference(typed, kind), traits);
@@ -107,10 +117,7 @@ export function choice<const T extends string>(
   choices: readonly T[],
   traits?: Traits,
 ): Optional<T> {
-  const convert: Convert<T> = (typed, name) => {
-    if (typed.includes(",")) throw usageError(`${name} takes one ${value}, not a list`);
-    return parseChoice(typed, choices, value);
-  };
+  const convert: Convert<T> = (typed, name) => parseChoice(one(typed, name, value), choices, value);
   return { ...single(value, help, convert, traits), choices };
 }
 

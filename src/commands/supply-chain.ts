@@ -131,7 +131,7 @@ export default {
     summary: "List the open findings in a repository's dependencies",
     operation: "GET /repositories/{repositoryId}/supply-chain/findings",
     fields: {
-      component: sentAs("component_id", flag.id("id", "Only the findings of this component")),
+      component: sentAs("component_id", flag.word("id", "Only the findings of this component")),
       ...WHICH_SCAN,
     },
     listKey: "findings",
@@ -155,8 +155,8 @@ export default {
     operation: "GET /repositories/{repositoryId}/supply-chain/components",
     fields: {
       search: sentAs("q", flag.text("text", "Only components that match this")),
-      ecosystem: flag.id("name", "Only components of this ecosystem, such as npm"),
-      status: flag.id("status", "Only components with this status"),
+      ecosystem: flag.word("name", "Only components of this ecosystem, such as npm"),
+      status: flag.word("status", "Only components with this status"),
       relationship: flag.choice("kind", "Only components with this relationship to the repository", [
         "direct",
         "transitive",

@@ -129,3 +129,10 @@ describe.each([
     expect(pushed.sort()).toEqual(numbers.map(world.id).sort());
   });
 });
+
+test.each(["audit list --action", "knowledge list --source", "scans trace scan_c104e751 --tool"])(
+  "`%s` refuses a list, which would match nothing",
+  async (line) => {
+    expect(await (await withToken()).run(`${line} a,b`)).toMatchObject(refused("not a list"));
+  },
+);

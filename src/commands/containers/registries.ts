@@ -32,7 +32,7 @@ export default {
     operation: "GET /containers/registries/{registryId}/repositories",
     fields: {
       search: sentAs("query", flag.text("text", "Only repositories that match this")),
-      namespace: flag.id("name", "Only repositories in this namespace"),
+      namespace: flag.word("name", "Only repositories in this namespace"),
     },
     empty: "No repositories match.",
     examples: ["pentestctl containers registries repositories registry_1 --all"],
@@ -44,7 +44,7 @@ export default {
     operation: "GET /containers/registries/{registryId}/versions",
     fields: {
       name: flag.asked(flag.argument(flag.id("repository", "The repository's name in the registry"))),
-      platform: flag.id("platform", "Only versions for this platform, such as linux/amd64"),
+      platform: flag.word("platform", "Only versions for this platform, such as linux/amd64"),
     },
     listKey: "versions",
     empty: "No versions match.",

@@ -48,7 +48,7 @@ export default {
       search: flag.text("text", "Only documents that match this"),
       source: sentAs(
         "source_type",
-        flag.id("type", "Only documents from this source, such as manual or system"),
+        flag.word("type", "Only documents from this source, such as manual or system"),
       ),
     },
   }),

@@ -30,7 +30,7 @@ export default defineCommand({
   input: {
     id: scanOrLatest,
     agent: agents.flag("The agent (if left out, a terminal prompts and a script gets the root agent)"),
-    tool: flag.id("name", "Only the steps of this tool"),
+    tool: flag.word("name", "Only the steps of this tool"),
     step: flag.id("id", "Show only this step, by id, without shortening it", {
       conflicts: ["agent", "tool", "follow", "limit", "all"],
     }),

@@ -5,6 +5,7 @@ import { RecordedUpload } from "../../../src/features/uploads/ledger.ts";
 import { refused } from "../../support/refused.ts";
 import { actThenDrop, BAD_GATEWAY, rewrite, send, serve } from "../../support/servers.ts";
 import { machine, signedIn, tempFolder, withToken } from "../../support/world.ts";
+import { zipOf } from "../source/trees.ts";
 
 function tree(files = {}) {
   const root = tempFolder();
@@ -186,4 +187,11 @@ test("a platform that answers a known key with its earlier scan does not get a g
   );
   expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("is of another upload") });
   expect(await uploadsIn(world)).toEqual([]);
+});
+
+test("a ZIP file with an entry that looks like a key is refused before anything is sent", async () => {
+  const world = await withToken();
+  const zip = world.file("code.zip", await zipOf({ "a.js": "a", ".env": "K=1" }));
+  expect(await world.run(`scans start --source ${zip} --yes`)).toMatchObject(refused("look like keys: .env"));
+  expect(world.tap.seen(/^(POST|PUT)/)).toEqual([]);
 });
