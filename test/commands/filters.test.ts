@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { refused } from "../support/refused.ts";
 import { BAD_GATEWAY } from "../support/servers.ts";
 import { subscribe, withToken } from "../support/world.ts";
 
