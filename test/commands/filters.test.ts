@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { refused } from "../support/refused.ts";
 import { BAD_GATEWAY } from "../support/servers.ts";
-import { subscribe, withToken } from "../support/world.ts";
+import { withToken } from "../support/world.ts";
 
 test.each(["vulns list", "scans list", "tickets preview --provider jira"])(
   "in `%s`, a date as an end includes its whole day",
@@ -55,20 +55,9 @@ test.each([
   });
 });
 
-test("a business unit is found in any letter case, and one without assets is only a warning for a write", async () => {
+test("a business unit is found in any letter case", async () => {
   const world = await withToken();
   expect((await world.ok("assets list --business-unit Payments")).rows).toHaveLength(1);
-  expect(
-    (await subscribe(world, "https://a.example", "--events '*' --business-unit Payments")).business_unit,
-  ).toBe("payments");
-  const { json, stderr } = await world.ok("tokens create --name ci --business-unit paymnts --json");
-  expect([json.rbac_scopes[0].value, stderr]).toEqual([
-    "paymnts",
-    expect.stringContaining("did you mean payments?"),
-  ]);
-  expect((await world.ok("assets update admin.acme.example --business-unit Retail")).stderr).toContain(
-    "spell it retail",
-  );
 });
 
 test("a name that may not be looked up, or a look-up that fails, is an error and no empty list", async () => {

@@ -5,7 +5,7 @@ import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome, warnIfShifted } from "../../cli/steps/listing.ts";
 import { withNameAndType } from "../../domain/assets/catalog.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { requireUnit, unitFlag } from "./parts/business-unit.ts";
+import { requireUnit } from "./parts/business-unit.ts";
 
 export default defineCommand({
   summary: "List domains and repositories",
@@ -16,7 +16,7 @@ export default defineCommand({
   input: {
     type: flag.choice("type", "Only assets of this type", ASSET_TYPES),
     search: flag.text("text", "Only assets with this in their name"),
-    businessUnit: unitFlag("Only the assets of this business unit"),
+    businessUnit: flag.id("unit", "Only the assets of this business unit"),
     ...LIST_FLAGS,
   },
   examples: ["pentestctl assets list --business-unit payments"],
@@ -24,7 +24,7 @@ export default defineCommand({
   async run(context, input) {
     const limit = limitOf(input);
     const { api } = await connect(context);
-    const business_unit = input.businessUnit && (await requireUnit(context, api, input.businessUnit));
+    const business_unit = input.businessUnit && (await requireUnit(api, input.businessUnit));
     const query = { search: input.search, business_unit };
     const lists = (input.type ? [input.type] : ASSET_TYPES).map((type) =>
       listAssets(api, type, { query, limit }),

@@ -5,7 +5,7 @@ import { connect } from "../../cli/session.ts";
 import { assets, withNameAndType } from "../../domain/assets/catalog.ts";
 import { findAsset } from "../../domain/assets/targets.ts";
 import { fixIfUnknown } from "../../errors.ts";
-import { explainPlanLimit } from "./parts/business-unit.ts";
+import { explainPlanLimit, NEW_UNIT, resolveUnit } from "./parts/business-unit.ts";
 import { BUSINESS_UNIT, NO_BUSINESS_UNIT } from "./parts/fields.ts";
 
 export default defineCommand({
@@ -20,22 +20,18 @@ export default defineCommand({
       flag.argument(flag.id("asset", "A domain or repository, by id or name", { completes: assets })),
     ),
     businessUnit: flag.requiredUnless(["noBusinessUnit"], BUSINESS_UNIT),
+    newUnit: NEW_UNIT,
     noBusinessUnit: NO_BUSINESS_UNIT,
   },
   examples: ["pentestctl assets update admin.acme.example --business-unit retail"],
 
   async run(context, input) {
     const { api, announce, command } = await connect(context);
-    const all = await allAssets(api);
-    const found = findAsset(input.asset, all);
-    const twin = all.find(
-      ({ id, business_unit: unit }) => id !== found.id && isOtherSpelling(unit, input.businessUnit),
-    );
-    if (twin)
-      context.say.warn(`other assets spell it ${twin.business_unit}, which may count as another unit`);
+    const found = findAsset(input.asset, await allAssets(api));
+    const unit = await resolveUnit(context, api, input.businessUnit);
     announce();
     const check = command("assets", "list", "--search", assetName(found));
-    const asset = await setBusinessUnit(api, found, input.businessUnit ?? null)
+    const asset = await setBusinessUnit(api, found, unit ?? null)
       .catch(fixIfUnknown(check))
       .catch(explainPlanLimit(input.businessUnit));
     await context.out.record(withNameAndType(asset), {
@@ -47,7 +43,3 @@ export default defineCommand({
     });
   },
 });
-
-function isOtherSpelling(unit: unknown, typed: string | undefined): boolean {
-  return typeof unit === "string" && unit !== typed && unit.toLowerCase() === typed?.toLowerCase();
-}

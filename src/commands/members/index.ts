@@ -2,25 +2,26 @@ import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import type { Call } from "../../cli/resource/request.ts";
-import { assets } from "../../domain/assets/catalog.ts";
 import { CliError, Exit, unlessStopped, usageError } from "../../errors.ts";
 import type { Row } from "../../http/rows.ts";
 import { unwrapPasted } from "../../input/text.ts";
 import { textOf } from "../../terminal/view.ts";
-import { resolveUnit } from "../assets/parts/business-unit.ts";
+import { CHECKS_UNIT, NEW_UNIT, unitResolver } from "../assets/parts/business-unit.ts";
 import { invitations, limitsIn, members } from "./parts/resource.ts";
 
 const ROLE = flag.choice("role", "The member's role", ["admin", "analyst", "viewer"]);
 
 const UNITS = sentAs(
   "scopes",
-  flag.repeated("unit", "Limit the member to this business unit; repeat for more (Enterprise plan)", {
-    operations: assets.operations,
-  }),
+  flag.repeated(
+    "unit",
+    "Limit the member to this business unit; repeat for more (Enterprise plan)",
+    CHECKS_UNIT,
+  ),
   async (units, context, api) => {
+    const resolve = unitResolver(context, api);
     const limits: Row[] = [];
-    for (const unit of units)
-      limits.push({ type: "business_unit", value: await resolveUnit(context, api, unit) });
+    for (const unit of units) limits.push({ type: "business_unit", value: await resolve(unit) });
     return limits;
   },
 );
@@ -52,7 +53,8 @@ export default {
     fields: {
       email: flag.asked(flag.argument(flag.single("email", "Their e-mail address", parseEmail))),
       role: { ...ROLE, help: "The member's role, if not the platform's default" },
-      businessUnit: { ...UNITS, scopes: [{ scope: "invitations:read" }] },
+      businessUnit: { ...UNITS, scopes: [...CHECKS_UNIT.scopes, { scope: "invitations:read" }] },
+      newUnit: NEW_UNIT,
     },
     envelope: "invitation",
     question: ({ values }) => `Invite ${values.email}${values.role ? ` as ${values.role}` : ""}?`,
@@ -80,6 +82,7 @@ export default {
     fields: {
       role: ROLE,
       businessUnit: UNITS,
+      newUnit: NEW_UNIT,
       noBusinessUnit: sentAs(
         "scopes",
         flag.toggle("Let the member see all assets", { conflicts: ["businessUnit"] }),

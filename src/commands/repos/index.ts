@@ -6,6 +6,7 @@ import { listing } from "../../cli/resource/reads.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { providerIn } from "../../input/asset-names.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
+import { NEW_UNIT } from "../assets/parts/business-unit.ts";
 import { assetFilterFields, BUSINESS_UNIT, LABEL_CHANGES, newAssetName } from "../assets/parts/fields.ts";
 import { SOURCE_CONTROL } from "../integrations/parts/providers.ts";
 import { INSTALLATION, repos } from "./parts/resource.ts";
@@ -27,6 +28,7 @@ export default {
       provider: flag.choice("provider", "Where the repository is hosted", SOURCE_CONTROL),
       installation: INSTALLATION,
       businessUnit: BUSINESS_UNIT,
+      newUnit: NEW_UNIT,
     },
     before({ values, context }) {
       values.provider ??= providerIn(context.invocation.typed.name?.[0] ?? "");

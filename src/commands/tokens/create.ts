@@ -4,7 +4,7 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { KEEP_FLAGS, planHandover } from "../../cli/steps/secret-place.ts";
-import { resolveUnit, unitFlag } from "../assets/parts/business-unit.ts";
+import { NEW_UNIT, resolveUnit, unitFlag } from "../assets/parts/business-unit.ts";
 import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
 import { issueToken } from "./parts/issuing.ts";
 
@@ -28,6 +28,7 @@ export default defineCommand({
       36_500,
     ),
     businessUnit: unitFlag("Limit the token to this business unit (Enterprise plan)"),
+    newUnit: NEW_UNIT,
     ...KEEP_FLAGS,
   },
   examples: [

@@ -2,12 +2,11 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { type Handover, keepWords, planHandover } from "../../cli/steps/secret-place.ts";
-import { assets } from "../../domain/assets/catalog.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { FILE_LIMIT } from "../../features/webhooks/file/format.ts";
 import { toJsonText } from "../../input/json.ts";
 import { plural } from "../../terminal/words.ts";
-import { warnOfUnknownUnits } from "../assets/parts/business-unit.ts";
+import { CHECKS_UNIT, NEW_UNIT } from "../assets/parts/business-unit.ts";
 import { checkSecrets, noteUnlisted } from "./parts/applying/cautions.ts";
 import { applyChanges } from "./parts/applying/changing.ts";
 import { throwIfUnfinished } from "./parts/applying/ending.ts";
@@ -23,15 +22,21 @@ export default defineCommand({
     "again. New webhooks need --secret-dir or --secret-cmd.",
   effect: "destroy",
   scopes: ["webhooks:read", "webhooks:write"],
-  operations: [
-    "GET /webhooks",
-    "POST /webhooks",
-    "GET /webhooks/{webhookId}",
-    "PATCH /webhooks/{webhookId}",
-    ...assets.operations,
-  ],
+  operations: ["GET /webhooks", "POST /webhooks", "GET /webhooks/{webhookId}", "PATCH /webhooks/{webhookId}"],
   input: {
-    file: flag.required(flag.argument(flag.file("The file of webhooks; - is stdin"))),
+    file: flag.required(
+      flag.argument(
+        flag.file("The file of webhooks; - is stdin", {
+          ...CHECKS_UNIT,
+          scopes: CHECKS_UNIT.scopes.map((one) => ({
+            ...one,
+            when: "to give a webhook a business unit",
+            isSpare: true,
+          })),
+        }),
+      ),
+    ),
+    newUnit: { ...NEW_UNIT, needs: undefined },
     prune: flag.toggle("Also delete the webhooks that the file does not have, once all else has worked", {
       operations: ["DELETE /webhooks/{webhookId}"],
     }),
@@ -49,7 +54,7 @@ export default defineCommand({
     `pentestctl webhooks apply webhooks.yaml --prune --secret-cmd 'gh secret set "HOOK_$PENTESTCTL_WEBHOOK_ID"' --yes`,
   ],
 
-  async run(context, { dryRun, check, yes, ...input }) {
+  async run(context, { dryRun, yes, ...input }) {
     const name = input.file === "-" ? "stdin" : input.file;
     const { readWebhookFile } = await import("../../features/webhooks/file/reading.ts");
     const file = readWebhookFile(name, await context.read(input.file, FILE_LIMIT));
@@ -59,19 +64,19 @@ export default defineCommand({
         "if that is meant, use `pentestctl webhooks delete`",
       );
     }
-    const isDry = dryRun || check;
+    const isDry = dryRun || input.check;
     context.ask.requireConsent(yes || isDry, "applying a file of webhooks");
     const hasPlace = !isDry && keepWords(input).length > 0;
     const handover = hasPlace ? await planHandover(context, input, { replace: false }) : undefined;
     const job = new Job(context, await connect(context), input, file);
-    return isDry ? preview(job, { check }) : apply(job, { yes, handover });
+    return isDry ? preview(job) : apply(job, { yes, handover });
   },
 });
 
-async function preview(job: Job, { check }: { check: boolean }): Promise<void> {
+async function preview(job: Job): Promise<void> {
   const { context } = job;
+  const { check } = job.input;
   const survey = await job.glance();
-  if (!check) await warnOfUnits(job, survey);
   await checkSecrets(job, survey, { isDry: true });
   noteUnlisted(job, survey);
   await showRows(context, survey.rows, { isDone: false });
@@ -94,7 +99,6 @@ async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Han
   const changes = survey.rows.filter(isChange);
   const creates = changes.filter(({ step }) => step.action === "create").length;
   if (creates > 0) requirePlaceForEach(input, `this creates ${plural(creates, "webhook")}`);
-  await warnOfUnits(job, survey);
   await checkSecrets(job, survey, { isDry: false });
   noteUnlisted(job, survey);
   if (changes.length > 0) session.announce();
@@ -109,14 +113,6 @@ async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Han
     : `Gave ${plural(made, "secret")} to --secret-cmd`;
   if (made > 0) context.say.done(place);
   throwIfUnfinished(job, applied);
-}
-
-function warnOfUnits({ context, session }: Job, { steps }: Survey): Promise<void> {
-  return warnOfUnknownUnits(
-    context,
-    session.api,
-    steps.flatMap(({ fields }) => fields.business_unit ?? []),
-  );
 }
 
 /** A person may take long to answer, and agrees to the plan that was shown. */

@@ -388,9 +388,9 @@ test("a create that is handing over while apply runs has not lost its secret", a
   expect((await world.run(world.line)).code).toBe(0);
 });
 
-test("a unit that no asset has, and an outdated file in --secret-dir, get a warning", async () => {
-  const world = await withFile([entry("a", { business_unit: "retial" })]);
-  expect((await world.ok(world.line)).stderr).toContain("did you mean retail?");
+test("an outdated file in --secret-dir gets a warning", async () => {
+  const world = await withFile([entry("a")]);
+  await world.ok(world.line);
   await world.ok(`webhooks rotate ${world.acme.webhooks[0].id} --yes --json`);
   expect((await world.ok(world.line)).stderr).toContain("has an outdated secret");
 });

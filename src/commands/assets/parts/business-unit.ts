@@ -1,19 +1,31 @@
 import { allAssets } from "../../../api/assets.ts";
-import { union, without } from "../../../auth/scopes.ts";
+import { union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import type { Flag } from "../../../cli/input.ts";
-import { lookUp } from "../../../cli/steps/look-up.ts";
+import type { Flag, FlagScope, Traits } from "../../../cli/input.ts";
+import { unsent } from "../../../cli/resource/fields.ts";
 import { assets as assetCatalog } from "../../../domain/assets/catalog.ts";
-import { CliError, Exit, failedWith } from "../../../errors.ts";
+import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
-import { didYouMean } from "../../../input/near-match.ts";
+import { didYouMean, nearest } from "../../../input/near-match.ts";
 import { textOf } from "../../../terminal/view.ts";
 
-/** `--business-unit`, for `requireUnit` or `resolveUnit`. */
+/** What a flag adds whose unit goes through `resolveUnit`. */
+export const CHECKS_UNIT = {
+  operations: assetCatalog.operations,
+  scopes: [{ scope: "assets:read", onlyFor: (_, { newUnit }) => !newUnit }] as FlagScope[],
+} satisfies Traits;
+
+/** `--business-unit` of a write. The command takes `NEW_UNIT` too, as `newUnit`. */
 export function unitFlag(help: string): Flag<string | undefined> {
-  return flag.id("unit", help, { operations: assetCatalog.operations });
+  return flag.id("unit", help, CHECKS_UNIT);
 }
+
+export const NEW_UNIT = unsent(
+  flag.toggle("Take the business unit as it is typed, even if it is close to one in use", {
+    needs: ["businessUnit"],
+  }),
+);
 
 /** For `.catch()`: a 403 that names no scope, to a request that sets a business unit, is about the plan. */
 export function explainPlanLimit(
@@ -30,42 +42,52 @@ export function explainPlanLimit(
   };
 }
 
-/** A unit exists only as a label on assets. Unset if those cannot be read. */
-async function unitsInUse(context: Context, api: Api, what: string): Promise<string[] | undefined> {
-  const assets = await lookUp(context, what, allAssets(api.quietly));
-  return assets && union(assets.map(({ business_unit }) => textOf(business_unit))).filter(Boolean);
+/** A unit exists only as a label on assets. */
+async function unitsInUse(api: Api): Promise<string[]> {
+  return union((await allAssets(api)).map(({ business_unit }) => textOf(business_unit))).filter(Boolean);
 }
 
 const notInUse = (typed: string, units: string[]): string =>
   `no asset is in the business unit ${typed}${didYouMean(typed, units)}`;
 
-/** Resolves with the unit's spelling on its assets, or with why there is none. */
-async function findUnit(context: Context, api: Api, typed: string): Promise<string | CliError> {
-  const units = await unitsInUse(context, api, "--business-unit");
-  if (!units || units.includes(typed)) return typed;
+/** The unit that differs at most in letter case, unless several do. */
+function spellingIn(units: string[], typed: string): string | undefined {
+  if (units.includes(typed)) return typed;
   const [unit, ...others] = units.filter((known) => known.toLowerCase() === typed.toLowerCase());
-  return unit && others.length === 0
-    ? unit
-    : new CliError(Exit.notFound, "not_found", notInUse(typed, units));
-}
-
-/** For units in a file, which are sent as they are written. */
-export async function warnOfUnknownUnits(context: Context, api: Api, typed: string[]): Promise<void> {
-  const units = typed.length > 0 ? await unitsInUse(context, api, "business_unit") : undefined;
-  for (const unit of units ? without(union(typed), units) : []) context.say.warn(notInUse(unit, units ?? []));
+  return others.length === 0 ? unit : undefined;
 }
 
 /** For a filter, which can match nothing with an unknown unit. */
-export async function requireUnit(context: Context, api: Api, typed: string): Promise<string> {
-  const unit = await findUnit(context, api, typed);
-  if (typeof unit !== "string") throw unit;
+export async function requireUnit(api: Api, typed: string): Promise<string> {
+  const units = await unitsInUse(api);
+  const unit = spellingIn(units, typed);
+  if (!unit) throw new CliError(Exit.notFound, "not_found", notInUse(typed, units));
   return unit;
 }
 
-/** For a webhook or a token, which may be made before its unit has any asset. */
+/**
+ * Gives the unit to write for one that was typed. The platform takes any text, and a mistyped unit has no assets
+ * and no events, so a near match is refused. The assets are read once, when first needed.
+ */
+export function unitResolver(
+  { invocation, say }: Context,
+  api: Api,
+): (typed: string, refusal?: typeof usageError) => Promise<string> {
+  let units: string[] | undefined;
+  const announced = new Set<string>();
+  return async (typed, refusal = usageError) => {
+    if (invocation.typed.newUnit) return typed;
+    units ??= await unitsInUse(api);
+    const unit = spellingIn(units, typed);
+    if (unit) return unit;
+    if (nearest(typed, units))
+      throw refusal(notInUse(typed, units), "correct it, or for a new unit add --new-unit");
+    if (!announced.has(typed)) say.warn(`the business unit ${typed} is new: no asset is in it yet`);
+    announced.add(typed);
+    return typed;
+  };
+}
+
 export async function resolveUnit(context: Context, api: Api, typed?: string): Promise<string | undefined> {
-  const unit = typed && (await findUnit(context, api, typed));
-  if (!(unit instanceof CliError)) return unit;
-  context.say.warn(unit.message);
-  return typed;
+  return typed && unitResolver(context, api)(typed);
 }

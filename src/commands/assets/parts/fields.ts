@@ -1,9 +1,10 @@
 import * as flag from "../../../cli/flags.ts";
 import type { FieldFlag, FieldFlags } from "../../../cli/resource/fields.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
+import { assets } from "../../../domain/assets/catalog.ts";
 import { usageError } from "../../../errors.ts";
 import { assetNames } from "../../../input/asset-names.ts";
-import { requireUnit, unitFlag } from "./business-unit.ts";
+import { NEW_UNIT, requireUnit, resolveUnit, unitFlag } from "./business-unit.ts";
 
 // What domains and repositories have in common.
 
@@ -11,13 +12,17 @@ export const assetFilterFields = (plural: string): FieldFlags => ({
   search: flag.text("text", `Only ${plural} with this in their name`),
   businessUnit: sentAs(
     "business_unit",
-    unitFlag(`Only the ${plural} of this business unit`),
-    (unit, context, api) => requireUnit(context, api, unit),
+    flag.id("unit", `Only the ${plural} of this business unit`, { operations: assets.operations }),
+    (unit, _, api) => requireUnit(api, unit),
   ),
   tags: flag.list("tag", `Only ${plural} that have all these tags, separated by commas`),
 });
 
-export const BUSINESS_UNIT = flag.id("unit", "Put it in this business unit (Enterprise plan)");
+export const BUSINESS_UNIT = sentAs(
+  "business_unit",
+  unitFlag("Put it in this business unit (Enterprise plan)"),
+  (unit, context, api) => resolveUnit(context, api, unit),
+);
 
 export const TAGS = flag.list(
   "tag",
@@ -30,6 +35,7 @@ export const NO_BUSINESS_UNIT = flag.toggle("Take it out of its business unit", 
 
 export const LABEL_CHANGES: FieldFlags = {
   businessUnit: BUSINESS_UNIT,
+  newUnit: NEW_UNIT,
   noBusinessUnit: sentAs("business_unit", NO_BUSINESS_UNIT, () => null),
   tags: TAGS,
   noTags: sentAs("tags", flag.toggle("Remove all its tags", { conflicts: ["tags"] }), () => []),

@@ -3,7 +3,7 @@ import type { Flag, Traits } from "../../../cli/input.ts";
 import { usageError } from "../../../errors.ts";
 import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "../../../features/webhooks/events.ts";
 import { parseEndpoint } from "../../../input/address.ts";
-import { unitFlag } from "../../assets/parts/business-unit.ts";
+import { NEW_UNIT, unitFlag } from "../../assets/parts/business-unit.ts";
 
 export const eventArgument = flag.argument(flag.choice("event", "The event", EVENT_NAMES));
 
@@ -26,4 +26,5 @@ export const SUBSCRIPTION_FLAGS = {
   url: flag.single("url", "The URL that events are sent to", parseEndpoint),
   events: flag.choices("event", "The events to send", [...EVENT_NAMES, "*"]),
   businessUnit: unitFlag("Send only this business unit's events (Enterprise plan)"),
+  newUnit: NEW_UNIT,
 };

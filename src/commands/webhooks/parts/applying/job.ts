@@ -5,18 +5,21 @@ import { type KeepInput, keepWords } from "../../../../cli/steps/secret-place.ts
 import { CliError, Exit } from "../../../../errors.ts";
 import { secretPath } from "../../../../features/secrets/destination.ts";
 import { savedSecret } from "../../../../features/secrets/saved.ts";
-import type { WebhookFile } from "../../../../features/webhooks/file/format.ts";
+import { type Entry, unitOf, type WebhookFile } from "../../../../features/webhooks/file/format.ts";
 import { type Plan, planChanges } from "../../../../features/webhooks/file/plan.ts";
 import { LANDS_WITHIN_MS, type SecretLedger } from "../../../../features/webhooks/lost-secrets.ts";
+import { groupBy } from "../../../../input/grouping.ts";
 import { normalUrl } from "../../../../input/url.ts";
 import { textOf } from "../../../../terminal/view.ts";
 import { firstOf } from "../../../../terminal/words.ts";
+import { unitResolver } from "../../../assets/parts/business-unit.ts";
 import { rotateCommand, secretLedger } from "../issuing.ts";
 import type { Row } from "./views.ts";
 
 export interface ApplyInput extends KeepInput {
   file: string;
   prune: boolean;
+  check: boolean;
 }
 
 /** A file, held against the platform at one moment. */
@@ -31,6 +34,7 @@ export interface Survey extends Plan {
 /** One run of `apply`: its file, and the way to compare that with the platform. */
 export class Job {
   readonly ledger: SecretLedger;
+  readonly #resolveUnit: ReturnType<typeof unitResolver>;
 
   constructor(
     readonly context: Context,
@@ -39,9 +43,10 @@ export class Job {
     private readonly file: WebhookFile,
   ) {
     this.ledger = secretLedger(context, session, { isOptional: false });
+    this.#resolveUnit = unitResolver(context, session.api);
   }
 
-  /** With one request, and without writing anything. */
+  /** Without waiting, and without writing anything. */
   async glance(): Promise<Survey> {
     return this.#survey(await listWebhooks(this.session.api));
   }
@@ -65,6 +70,7 @@ export class Job {
       "apply",
       file,
       ...(prune ? ["--prune"] : []),
+      ...(this.context.invocation.typed.newUnit ? ["--new-unit"] : []),
       ...keepWords(this.input),
       "--yes",
     );
@@ -87,7 +93,24 @@ export class Job {
     return secretDir ? savedSecret(secretPath(secretDir, id), secret_prefix) : undefined;
   }
 
-  #survey(live: Webhook[]): Survey {
+  /** The file, with each unit that would be written spelled as its assets have it. */
+  async #withUnitsResolved(live: Webhook[]): Promise<WebhookFile> {
+    const { errorAt } = this.file;
+    const liveByUrl = groupBy(live, ({ url }) => normalUrl(url));
+    const resolve = async ({ url, unit, line }: Entry): Promise<Entry["unit"]> => {
+      const held = liveByUrl.get(normalUrl(url))?.map(unitOf) ?? [];
+      if (!unit || held.includes(unit)) return unit;
+      // However it is spelled, it differs, and that is all that a check has to know.
+      if (this.input.check && !held.some((one) => one?.toLowerCase() === unit.toLowerCase())) return unit;
+      return this.#resolveUnit(unit, (...why) => errorAt(line, ...why));
+    };
+    const entries: Entry[] = [];
+    for (const entry of this.file.entries) entries.push({ ...entry, unit: await resolve(entry) });
+    return { entries, errorAt };
+  }
+
+  async #survey(live: Webhook[]): Promise<Survey> {
+    const file = await this.#withUnitsResolved(live);
     const gone = new Set(
       this.ledger.lostAmong(live).filter((webhook) => this.savedSecretOf(webhook) !== "current"),
     );
@@ -96,7 +119,7 @@ export class Job {
       const command = this.session.command("webhooks", "delete", useless?.id ?? "ID");
       return useless ? command : `delete the one whose secret no receiver has: ${command}`;
     };
-    const plan = planChanges(this.file, live, { prune: this.input.prune, fixForTwins });
+    const plan = planChanges(file, live, { prune: this.input.prune, fixForTwins });
     const missing = plan.steps.flatMap(({ action, url }) => (action === "create" ? url : []));
     const made = this.ledger.respelledAmong(plan.unlisted, missing);
     if (made) throw respelled(made);
