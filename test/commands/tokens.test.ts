@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { expectLimits } from "../support/lists.ts";
 import { refused } from "../support/refused.ts";
-import { actThenDrop } from "../support/servers.ts";
+import { actThenDrop, BAD_GATEWAY, rewrite } from "../support/servers.ts";
 import { signedIn, withToken } from "../support/world.ts";
 
 test("a new key has what was asked for, works, and stops when it is revoked", async () => {
@@ -69,10 +69,38 @@ test("a secret that was not handed over is recovered, and a lost one is revoked 
   ]);
 
   world.tap.on(/^POST/, actThenDrop);
-  const lost = await world.run("tokens create --name a");
+  const lost = await world.run("tokens create --name b");
   expect([lost.code, world.tap.seen(/^POST/).length]).toEqual([8, 2]);
   await world.follow(lost);
   expect(tokens.slice(-2).map(({ revoked_at }) => !!revoked_at)).toEqual([false, true]);
+});
+
+test("a create makes one token: run twice, two at once, or with a list that fails", async () => {
+  const world = await withToken();
+  const line = "tokens create --name deploy --expires-in-days 1";
+  world.tap.on(/^GET \/tokens/, BAD_GATEWAY, 4);
+  expect([(await world.run(line)).code, world.tap.seen(/^POST/)]).toEqual([7, []]);
+  const codes = (await Promise.all([world.run(line), world.run(line)])).map(({ code }) => code);
+  world.tap.on(/^GET \/tokens/, BAD_GATEWAY, 1);
+  expect(await world.run(line)).toMatchObject(refused("exists already"));
+  expect([codes.sort(), world.tap.seen(/^POST/).length]).toEqual([[0, 2], 1]);
+  world.clock.advance(2 * 86_400_000);
+  await world.ok(line);
+});
+
+test.each([
+  [{ scopes: ["scans:read"] }, "was not granted audit:read"],
+  [{ rbac_scopes: [] }, "is not limited to payments"],
+])("a token that comes back with %j is revoked, and not handed over", async (changes, cause) => {
+  const world = await withToken();
+  world.tap.on(
+    /^POST/,
+    rewrite(({ token_record }) => void Object.assign(token_record, changes)),
+  );
+  expect(
+    await world.run("tokens create --name a --scopes scans:read,audit:read --business-unit payments"),
+  ).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(cause) });
+  expect(world.sandbox.platform.tokens.at(-1).revoked_at).not.toBeNull();
 });
 
 test("a profile of the platform's is refused for a token", async () => {

@@ -1,7 +1,8 @@
 import { createHmac } from "node:crypto";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { expectLimits } from "../support/lists.ts";
-import { recorder } from "../support/servers.ts";
+import { refused } from "../support/refused.ts";
+import { BAD_GATEWAY, recorder } from "../support/servers.ts";
 import { signedIn, subscribe, until, withToken } from "../support/world.ts";
 
 test("a webhook is created, changed, listed and deleted", async () => {
@@ -132,6 +133,66 @@ test("update --business-unit limits a webhook to that unit", async () => {
   const { id } = await subscribe(world);
   await world.ok(`webhooks update ${id} --business-unit Payments`);
   expect(world.acme.webhooks).toMatchObject([{ id, business_unit: "payments" }]);
+});
+
+describe("a create makes one webhook", () => {
+  const CREATE = "webhooks create --url https://a.example --events scan.failed";
+
+  test("run twice, two at once, or with a list that fails", async () => {
+    const world = await withToken();
+    world.tap.on(/^GET \/webhooks/, BAD_GATEWAY, 4);
+    expect([(await world.run(CREATE)).code, world.acme.webhooks]).toEqual([7, []]);
+    const codes = (await Promise.all([world.run(CREATE), world.run(CREATE)])).map(({ code }) => code);
+    world.tap.on(/^GET \/webhooks/, BAD_GATEWAY, 1);
+    expect(await world.run("webhooks create --url https://A.example/ --events '*'")).toMatchObject(
+      refused("has that URL already"),
+    );
+    expect([codes.sort(), world.acme.webhooks.length]).toEqual([[0, 2], 1]);
+  });
+
+  test("beside an apply, which makes none while the list fails", async () => {
+    const world = await withToken();
+    const file = world.file("hooks.yaml", 'webhooks: [{url: "https://a.example", events: scan.failed}]');
+    const apply = `webhooks apply ${file} --secret-cmd cat --yes`;
+    world.tap.on(/^GET \/webhooks/, BAD_GATEWAY, 4);
+    expect([(await world.run(apply)).code, world.acme.webhooks]).toEqual([7, []]);
+    await Promise.all([world.ok(apply), world.run(CREATE)]);
+    expect(world.acme.webhooks).toHaveLength(1);
+  });
+
+  test("if an earlier one without an answer lands late", async () => {
+    const world = await withToken();
+    let late = null;
+    world.tap.on(
+      /^POST/,
+      (request) => {
+        late = { ...request, at: world.clock.now() + 20_000 };
+        return "drop";
+      },
+      1,
+    );
+    world.tap.on(/^GET/, async () => {
+      if (late && world.clock.now() >= late.at && world.acme.webhooks.length === 0) await late.pass();
+    });
+    const codes = [(await world.run(CREATE)).code, (await world.run(CREATE)).code];
+    expect([codes, world.acme.webhooks.length]).toEqual([[8, 2], 1]);
+  });
+
+  test("so it needs the scope to list them", async () => {
+    const world = await withToken({ scopes: ["webhooks:write"] });
+    expect(await world.run(`${CREATE} --json`)).toMatchObject({
+      code: 5,
+      error: { required_scope: "webhooks:read" },
+    });
+    expect(world.acme.webhooks).toEqual([]);
+  });
+
+  test("but a URL may have another for other events, or another unit", async () => {
+    const world = await withToken();
+    for (const line of [CREATE, CREATE.replace("failed", "completed"), `${CREATE} --business-unit retail`])
+      await world.ok(line);
+    expect(world.acme.webhooks).toHaveLength(3);
+  });
 });
 
 test("--limit and --all decide how many webhooks are listed", async () => {

@@ -32,6 +32,7 @@ test("a reader that has gone does not turn a failed gate into a pass, or cost a 
   expect((await intoClosedPipe(`scans wait ${world.acme.scans[0].id} --fail-on high`)).code).toBe(3);
   const create = "webhooks create --url https://a.example --events '*'";
   for (const run of [() => intoClosedPipe(create), () => world.sh(`pentestctl ${create} >&-`)]) {
+    world.acme.webhooks.length = 0;
     const { code, stderr } = await run();
     const saved = await world.sh(`cat ${stderr.match(/saved in (\S+)/)[1]}`);
     expect([code, saved.stdout]).toEqual([1, world.acme.webhooks.at(-1).meta.secret]);

@@ -143,7 +143,7 @@ testUnderWine("a secret reaches a file, a folder, a program and a batch file", a
   const results = await world.atOnce(
     'tokens create --name file --secret-file "my tools\\schlüssel"',
     'tokens create --name program --secret-cmd "NODE keep.cjs kept"',
-    `${CREATE_WEBHOOK} --secret-dir new\\secrets --jq .id`,
+    `${CREATE_WEBHOOK} --business-unit retail --secret-dir new\\secrets --jq .id`,
     `${CREATE_WEBHOOK} --secret-cmd "\\"my tools\\keep.cmd\\" NODE" --jq .id`,
   );
   expectCodes(results, [0, 0, 0, 0]);
@@ -159,13 +159,16 @@ testUnderWine("a place that cannot take a secret or a download is refused before
   const world = await onWindows();
   chmodSync(world.file("locked", ""), 0o444);
   const places = ["NUL", "\\\\.\\NUL", "secret.", "locked"].map((name) => `--secret-file ${name}`);
-  const lines = [...places, '--secret-cmd "vaultt kv put"'].map((place) => `tokens create --name x ${place}`);
+  const lines = [...places, '--secret-cmd "vaultt kv put"', '--secret-cmd "more | sort"'].map(
+    (place) => `tokens create --name x ${place}`,
+  );
   const results = await world.atOnce(...lines, "scans sarif scan_c104e751 --output NUL");
   expect(results).toMatchObject([
     ...Array(2).fill(refused(/cannot write the secret to .*not a regular file/)),
     refused("no dot or blank at the end"),
     refused("it is read-only"),
     refused('no command "vaultt"'),
+    refused("only the last stage"),
     refused("cannot write NUL"),
   ]);
   expect(world.tap.requests).toEqual([]);
@@ -174,7 +177,7 @@ testUnderWine("a place that cannot take a secret or a download is refused before
 testUnderWine("a secret that is left unread or sent to NUL goes to a recovery file", async () => {
   const world = await onWindows();
   const results = await world.atOnce(
-    ...['--secret-cmd "exit 0"', ">NUL"].map((place) => `tokens create --name x ${place}`),
+    ...['--secret-cmd "exit 0"', ">NUL"].map((place, at) => `tokens create --name x${at} ${place}`),
   );
   expect(results).toMatchObject(Array(2).fill({ code: 1, stderr: expect.stringContaining("recovered-") }));
   for (const { meta } of world.sandbox.platform.tokens.slice(-2)) {

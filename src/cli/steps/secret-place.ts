@@ -82,17 +82,16 @@ export async function reserveFile(context: Context, { to }: Handover): Promise<E
   return endTurn;
 }
 
-/**
- * A rotation replaces its file, which by a slip may hold some other secret than the one that starts with `prefix`.
- * That is saved. Resolves with the content that is not.
- */
+/** A rotation replaces its file, which by a slip may hold another secret than the one that starts with `prefix`. */
 export async function backUpOtherSecret(
   { say, settings }: Context,
   { secretFile = "-" }: KeepInput,
   prefix: unknown,
-): Promise<Buffer | undefined> {
-  if (secretFile === "-") return undefined;
-  const { own, copy } = await backUpUnlessOwn(secretFile, prefix, settings.configFolder);
-  if (copy) say.warn(`${secretFile} does not hold the current secret, so its content is kept in ${copy}`);
-  return own;
+): Promise<void> {
+  if (secretFile === "-") return;
+  const copy = await backUpUnlessOwn(secretFile, prefix, settings.configFolder);
+  if (copy)
+    say.warn(
+      `${secretFile} may hold something other than the current secret, so its content is kept in ${copy}`,
+    );
 }

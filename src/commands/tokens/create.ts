@@ -1,12 +1,16 @@
-import { TOKEN_TYPES, type TokenRequest } from "../../api/tokens.ts";
+import { TOKEN_TYPES, type Token, type TokenRequest } from "../../api/tokens.ts";
 import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { KEEP_FLAGS, planHandover } from "../../cli/steps/secret-place.ts";
+import { usageError } from "../../errors.ts";
+import { isValid } from "../../features/secrets/successor.ts";
+import { nameAndId } from "../../terminal/view.ts";
 import { NEW_UNIT, resolveUnit, unitFlag } from "../assets/parts/business-unit.ts";
 import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
-import { issueToken } from "./parts/issuing.ts";
+import { issueToken, listInTurn } from "./parts/issuing.ts";
+import { limitsOf } from "./parts/resource.ts";
 
 export default defineCommand({
   summary: "Create an API token: a personal token or a service key",
@@ -16,9 +20,11 @@ export default defineCommand({
     "lack integrations:read. The secret is shown only once; --secret-file or --secret-cmd keeps it off the screen.",
   effect: "write",
   scopes: ["tokens:write"],
-  operations: ["POST /tokens", "GET /tokens"],
+  operations: ["POST /tokens", "GET /tokens", "DELETE /tokens/{tokenId}"],
   input: {
-    name: flag.asked(flag.text("name", "A name that says what the token is for")),
+    name: flag.asked(
+      flag.text("name", "A name that says what the token is for, and that no valid token of its type has"),
+    ),
     type: flag.withDefault(flag.choice("type", "The kind of token", TOKEN_TYPES), "personal"),
     ...SCOPE_FLAGS,
     expiresInDays: flag.durationIn(
@@ -37,7 +43,7 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { ask, say } = context;
+    const { ask, clock } = context;
     const { type } = input;
     const scopes = tokenScopes(context, input);
     const handover = await planHandover(context, input, { replace: false });
@@ -54,8 +60,27 @@ export default defineCommand({
       rbac_scopes: businessUnit ? [{ type: "business_unit", value: businessUnit }] : undefined,
     };
 
-    const { record } = await issueToken(context, session, handover, request);
-    const withheld = scopes && Array.isArray(record.scopes) ? without(scopes, record.scopes) : [];
-    if (withheld.length > 0) say.warn(`the platform did not grant ${withheld.join(", ")}`);
+    const before = await listInTurn(session);
+    const twin = before.find((one) => one.name === name && one.type === type && isValid(one, clock.now()));
+    if (twin) {
+      throw usageError(
+        `the token ${nameAndId(name, twin.id)} exists already`,
+        `choose another name, or replace that one with: ${session.command("tokens", "rotate", twin.id)}`,
+      );
+    }
+    await issueToken(context, session, handover, {
+      request,
+      before,
+      faultOf: (made) => faultOf(made, request),
+    });
   },
 });
+
+/** How a new token falls short of its request, as far as its record tells. */
+function faultOf(made: Partial<Token>, { scopes = [], rbac_scopes }: TokenRequest): string | undefined {
+  const withheld = Array.isArray(made.scopes) ? without(scopes, made.scopes) : [];
+  if (withheld.length > 0) return `was not granted ${withheld.join(", ")}`;
+  const unit = rbac_scopes?.[0]?.value;
+  const isOpen = unit && "rbac_scopes" in made && String(limitsOf(made)).toLowerCase() !== unit.toLowerCase();
+  return isOpen ? `is not limited to ${unit}` : undefined;
+}

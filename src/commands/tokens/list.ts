@@ -4,6 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import { CliError, Exit } from "../../errors.ts";
+import { successorAmong } from "../../features/secrets/successor.ts";
 import { parseDuration, timeOf } from "../../input/time.ts";
 import { nameAndId } from "../../terminal/view.ts";
 import { dateOf, firstOf, plural } from "../../terminal/words.ts";
@@ -13,7 +14,7 @@ export default defineCommand({
   summary: "List personal tokens and service keys",
   about:
     "A token is active, expiring (within 7 days), expired or revoked. A scheduled job can run --expiring as a check. " +
-    "A token that has expired already does not fail it, and is named in a warning until it is revoked.",
+    "A token that has expired fails it too, until it is revoked.",
   effect: "read",
   scopes: ["tokens:write"],
   operations: ["GET /tokens"],
@@ -21,7 +22,7 @@ export default defineCommand({
     type: flag.choice("type", "Only tokens of this type", TOKEN_TYPES),
     expiring: flag.single(
       "duration",
-      "Only tokens that expire within this long, such as 30d, and exit 3 if there are any",
+      "Only tokens that have expired or expire within this long, such as 30d, and exit 3 if there are any",
       (typed, name) => parseDuration(typed, name, "d"),
     ),
     ...LIST_FLAGS,
@@ -34,11 +35,11 @@ export default defineCommand({
     if (expiring === undefined) return showSome(context, all, limitOf(limits), tokens.listView(api));
 
     const now = context.clock.now();
-    const ending = all.filter(({ revoked_at, expires_at }) => !revoked_at && expires_at);
     // An expiry that cannot be read may be any day.
-    const endOf = ({ expires_at }: Token): number => timeOf(expires_at) ?? now + 1;
-    const due = ending.filter((token) => endOf(token) > now && endOf(token) <= now + expiring);
-    const expired = ending.filter((token) => endOf(token) <= now);
+    const endOf = ({ expires_at }: Token): number => timeOf(expires_at) ?? now;
+    const due = all.filter(
+      (token) => !token.revoked_at && token.expires_at && endOf(token) <= now + expiring,
+    );
     const by = dateOf(now + expiring);
     await showSome(
       context,
@@ -46,22 +47,15 @@ export default defineCommand({
       limitOf(limits),
       tokens.listView(api, `No token expires by ${by}.`),
     );
-    if (expired.length > 0) context.say.warn(`expired already: ${namesOf(expired)}`);
     const [first] = due;
     if (!first) return;
-    const isRotated = all.some(
-      ({ name, type: kind, revoked_at, created_at }) =>
-        name === first.name &&
-        kind === first.type &&
-        !revoked_at &&
-        String(created_at) > String(first.created_at),
-    );
+    const verb = due.some((token) => token.state === "expired") ? "expired or will expire" : "will expire";
     throw new CliError(
       Exit.checkFailed,
       "tokens_expiring",
-      `${plural(due.length, "token")} will expire by ${by}: ${namesOf(due)}`,
+      `${plural(due.length, "token")} ${verb} by ${by}: ${namesOf(due)}`,
       {
-        fix: isRotated
+        fix: successorAmong(all, first, now)
           ? `${first.id} has a successor; once that does its job, run: ${command("tokens", "revoke", first.id)}`
           : command("tokens", "rotate", first.id),
       },

@@ -12,7 +12,7 @@ import { applyChanges } from "./parts/applying/changing.ts";
 import { throwIfUnfinished } from "./parts/applying/ending.ts";
 import { Job, type Survey } from "./parts/applying/job.ts";
 import { isChange, showPlan, showRows } from "./parts/applying/views.ts";
-import { KEEP_EACH_FLAGS, requirePlaceForEach } from "./parts/issuing.ts";
+import { KEEP_EACH_FLAGS, MAKING_WEBHOOKS, requirePlaceForEach } from "./parts/issuing.ts";
 
 export default defineCommand({
   summary: "Create and update webhooks to match a YAML or JSON file",
@@ -93,12 +93,12 @@ async function preview(job: Job): Promise<void> {
 
 async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Handover }): Promise<void> {
   const { context, session, input } = job;
-  // Two runs at once would each create what is missing.
-  await session.takeTurn("applying a file of webhooks");
+  await session.takeTurn(MAKING_WEBHOOKS);
   const survey = await job.survey();
   const changes = survey.rows.filter(isChange);
-  const creates = changes.filter(({ step }) => step.action === "create").length;
-  if (creates > 0) requirePlaceForEach(input, `this creates ${plural(creates, "webhook")}`);
+  const urls = changes.flatMap(({ step }) => (step.action === "create" ? step.url : []));
+  if (urls.length > 0)
+    await requirePlaceForEach(context, input, `this creates ${plural(urls.length, "webhook")}`, urls);
   await checkSecrets(job, survey, { isDry: false });
   noteUnlisted(job, survey);
   if (changes.length > 0) session.announce();

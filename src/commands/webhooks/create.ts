@@ -4,25 +4,31 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { planHandover } from "../../cli/steps/secret-place.ts";
+import { usageError } from "../../errors.ts";
+import { eventsOf, unitOf } from "../../features/webhooks/file/format.ts";
 import { createOf } from "../../features/webhooks/secret-notes.ts";
-import { watchForNew } from "../../http/read-back.ts";
-import type { Issued } from "../../http/response.ts";
+import { oneNew, watch } from "../../http/read-back.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { normalUrl } from "../../input/url.ts";
-import { nameAndId } from "../../terminal/view.ts";
-import { firstOf } from "../../terminal/words.ts";
 import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
-import { KEEP_WEBHOOK_FLAGS, rotateCommand, secretLedger, secretRequest } from "./parts/issuing.ts";
+import {
+  KEEP_WEBHOOK_FLAGS,
+  listSettled,
+  MAKING_WEBHOOKS,
+  rotateCommand,
+  secretLedger,
+  secretRequest,
+} from "./parts/issuing.ts";
 import { eventChoices, SUBSCRIPTION_FLAGS } from "./parts/subscription.ts";
 
 export default defineCommand({
   summary: "Create a webhook that sends events to a URL",
   about:
     "The platform shows the signing secret once. A terminal displays it, a pipe gets only the secret, and a stored " +
-    "account keeps a copy. If it cannot be handed over, it is saved in a recovery file. For a " +
-    "script that may run twice, use `webhooks apply`.",
+    "account keeps a copy. If it cannot be handed over, it is saved in a recovery file. It refuses " +
+    "a second webhook that would send the same events to the same URL; `webhooks apply` passes over those.",
   effect: "write",
-  scopes: ["webhooks:write"],
+  scopes: ["webhooks:read", "webhooks:write"],
   operations: ["POST /webhooks", "GET /webhooks"],
   input: {
     ...SUBSCRIPTION_FLAGS,
@@ -37,7 +43,7 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { ask, say } = context;
+    const { ask } = context;
     const handover = await planHandover(context, input, { replace: false });
     const session = await connect(context);
     const { api, command } = session;
@@ -53,21 +59,32 @@ export default defineCommand({
       business_unit: await resolveUnit(context, api, input.businessUnit),
     };
 
+    await session.takeTurn(MAKING_WEBHOOKS);
+    const ledger = secretLedger(context, session, { isOptional: true });
+    const before = await listSettled(context, session, ledger, [fields.url]);
     const hasUrl = ({ url }: Webhook): boolean => normalUrl(url) === normalUrl(fields.url);
-    const { before, findNew } = await watchForNew(api, listWebhooks, hasUrl);
-    session.announce();
-    const twins = before?.filter(hasUrl).map(({ id, business_unit }) => nameAndId(id, business_unit)) ?? [];
-    if (twins.length > 0) {
-      say.warn(
-        `that URL is already subscribed, as ${firstOf(twins, 5)}, so it may get events twice; \`webhooks apply\` creates only what is missing`,
+    const twin = before.find(
+      (one) =>
+        hasUrl(one) &&
+        unitOf(one) === (fields.business_unit ?? null) &&
+        overlap(eventsOf(one), fields.events),
+    );
+    if (twin) {
+      throw usageError(
+        `the webhook ${twin.id} has that URL already, and a second one would send its events twice`,
+        `change it with \`${command("webhooks", "update", twin.id)}\`, or get a new secret with: ${rotateCommand(session, [twin.id], input)}`,
       );
     }
-    const create = (): Promise<Issued> =>
+
+    const effect = { ...oneNew(listWebhooks, hasUrl), before };
+    const confirm = await watch(api, effect);
+    session.announce();
+    await ledger.during(createOf(fields, before, api), () =>
       obtainSecret(context, handover, {
         ...secretRequest(context, session, { heading: "Created webhook", url: fields.url }),
         send: () => createWebhook(api, fields).catch(explainPlanLimit(input.businessUnit)),
         async onLostAnswer(error) {
-          const made = await findNew();
+          const made = effect.answer((await confirm()) ?? [], before);
           if (!made) {
             return error.with({
               fix: `look for it with \`${command("webhooks", "list")}\`; if it is there, rotate its secret`,
@@ -76,8 +93,10 @@ export default defineCommand({
           const message = `the webhook ${made.id} was created, but the answer with its secret was lost`;
           return error.with({ message, fix: rotateCommand(session, [made.id], input) });
         },
-      });
-    const ledger = secretLedger(context, session, { isOptional: true });
-    await (before ? ledger.during(createOf(fields, before, api), create) : create());
+      }),
+    );
   },
 });
+
+const overlap = (some: string[], others: string[]): boolean =>
+  [...some, ...others].includes("*") || some.some((event) => others.includes(event));

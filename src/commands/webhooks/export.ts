@@ -1,11 +1,12 @@
+import { existsSync } from "node:fs";
 import { listWebhooks, type Webhook } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
+import { proveSavable, saveFile, saveOrPrint } from "../../cli/steps/saving.ts";
 import { usageError } from "../../errors.ts";
-import { MOST_ENTRIES, unitOf } from "../../features/webhooks/file/format.ts";
+import { FILE_LIMIT, MOST_ENTRIES, unitOf } from "../../features/webhooks/file/format.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { normalUrl, parseUrl } from "../../input/url.ts";
 import { firstIds, plural } from "../../terminal/words.ts";
@@ -13,7 +14,8 @@ import { firstIds, plural } from "../../terminal/words.ts";
 export default defineCommand({
   summary: "Write all webhooks as a file for `webhooks apply`",
   about:
-    "The file is YAML, or JSON with --json or a name that ends in .json. It holds no signing secret, and is meant for git.",
+    "The file is YAML, or JSON with --json or a name that ends in .json. It holds no signing secret, but a URL may hold a " +
+    "login or a token, so its mode is 0600. A file that has comments, or entries that differ from the platform, is not replaced.",
   effect: "read",
   scopes: ["webhooks:read"],
   operations: ["GET /webhooks"],
@@ -21,7 +23,7 @@ export default defineCommand({
   examples: ["pentestctl webhooks export --output webhooks.yaml", "pentestctl webhooks export --json"],
 
   async run(context, { output }) {
-    const { out, say } = context;
+    const { out, say, system, invocation } = context;
     if (out.options.columns || (out.isFormatChosen && !out.isJson)) {
       throw usageError(
         "export writes YAML, or JSON with --json",
@@ -30,32 +32,49 @@ export default defineCommand({
     }
     if (output !== "-") await proveSavable(output);
     const webhooks = await listWebhooks((await connect(context)).api);
-    const { asJson, asYaml, exported } = await import("../../features/webhooks/file/writing.ts");
+    const { asJson, asYaml, exported, lossIn } = await import("../../features/webhooks/file/writing.ts");
     const file = exported(webhooks);
     const isJson = /\.json$/i.test(output) || (out.isJson && !/\.ya?ml$/i.test(output));
     const isReshaped = output === "-" && (out.options.filter || out.listFormat === "ndjson");
     const write = isJson ? asJson : asYaml;
+    const text = isReshaped ? out.json(file) : write(file);
+
+    const telling = webhooks.filter(({ url }) => mayHoldSecret(String(url)));
+    const secrecy = `the URL of ${firstIds(telling)} has a login, a query or a token, which may be a secret`;
+    if (telling.length > 0 && !invocation.typed.output && !system.stdout.isTTY) {
+      throw usageError(
+        secrecy,
+        "add --output FILE, which only you can read, or --output - to print it all the same",
+      );
+    }
+    const loss =
+      output !== "-" && existsSync(output) && lossIn(await context.read(output, FILE_LIMIT), text, webhooks);
+    if (loss)
+      throw usageError(
+        `${output} ${loss}, which an export would wipe`,
+        "name another file, or delete it first",
+      );
 
     context.holdInterrupts();
-    await saveOrPrint(context, output, isReshaped ? out.json(file) : write(file), "the file");
-    if (output !== "-") {
+    if (output === "-") await saveOrPrint(context, output, text, "the file");
+    else {
+      await saveFile(output, text);
       say.done(`Saved ${plural(webhooks.length, "webhook")} in ${output}`);
       if (out.isJson) await out.record({ output, webhooks: webhooks.length });
     }
+    if (telling.length > 0) say.warn(`${secrecy}; look before you commit this`);
     warnOfPitfalls(context, webhooks);
   },
 });
 
+/** Chat services put the token in the path, as a long run of letters and digits. */
+function mayHoldSecret(url: string): boolean {
+  const { username, password, search, pathname = "" } = parseUrl(url) ?? {};
+  const isToken = (part: string): boolean => part.length >= 16 && /\d|[a-z][A-Z]/.test(part);
+  return !!(username || password || search) || pathname.split(/[^\w-]/).some(isToken);
+}
+
 function warnOfPitfalls({ say }: Context, webhooks: Webhook[]): void {
-  const telling = webhooks.filter(({ url }) => {
-    const { username, password, search } = parseUrl(String(url)) ?? {};
-    return username || password || search;
-  });
-  if (telling.length > 0) {
-    say.warn(
-      `the URL of ${firstIds(telling)} has a login or a query, which may be a secret; look before you commit this`,
-    );
-  }
   for (const twins of groupBy(webhooks, (one) => `${normalUrl(one.url)} ${unitOf(one) ?? ""}`).values()) {
     if (twins.length > 1) {
       say.warn(

@@ -44,8 +44,8 @@ export default defineCommand({
     const { ask, say, out, clock } = context;
     if (all && ids.length > 0) throw usageError("name the webhooks or give --all, not both");
     const isMany = all || ids.length > 1;
-    if (isMany)
-      requirePlaceForEach(input, all ? "--all can rotate several secrets" : "this rotates several secrets");
+    const doing = all ? "--all can rotate several secrets" : "this rotates several secrets";
+    if (isMany) await requirePlaceForEach(context, input, doing);
     ask.requireConsent(yes, "rotating a secret");
     if (!all && ids.length === 0) ask.requirePerson("the <webhook>");
     const handover = await planHandover(context, input, { replace: true });
@@ -61,6 +61,13 @@ export default defineCommand({
       const shown = record ?? (yes ? undefined : await peekWebhook(api, id));
       rotations.push(await planRotation(context, input, { id, url: shown?.url, handover }));
     }
+    if (isMany)
+      await requirePlaceForEach(
+        context,
+        input,
+        doing,
+        rotations.map(({ id, url }) => url ?? id),
+      );
     const [first] = rotations;
     if (!first) return out.list([], { columns: [], empty: "There is no webhook to rotate." });
 

@@ -1,10 +1,14 @@
 import { once } from "node:events";
+import { readFile, stat } from "node:fs/promises";
+import which from "which";
 import { usageError } from "../../errors.ts";
+import { expandHome } from "../../input/path.ts";
 import type { Env } from "../../system.ts";
 import type { Destination } from "./destination.ts";
 import { SHELL } from "./shell.ts";
 
 const MAX_OUTPUT_LENGTH = 65_536;
+const MAX_SCRIPT_BYTES = 2 ** 20;
 
 export interface CommandOptions {
   env: Env;
@@ -50,4 +54,20 @@ export function commandDestination(command: string, { env, signal, onOutput }: C
     return "given to --secret-cmd";
   };
   return { put };
+}
+
+/** The text of a command, and of each script that it names, by its path or on the PATH. */
+export async function sourcesOf(command: string, env: Env): Promise<string[]> {
+  const words = (command.match(/"[^"]*"|'[^']*'|[^\s"';|&<>()]+/g) ?? []).map((word) =>
+    expandHome(word.replace(/^["']|["']$/g, "").replace(/^\$\{?HOME\b\}?/, "~"), env),
+  );
+  const sources = [command];
+  for (const path of words.flatMap((word) =>
+    [word, which.sync(word, { nothrow: true, path: env.PATH }) ?? []].flat(),
+  )) {
+    const found = await stat(path).catch(() => undefined);
+    if (found?.isFile() && found.size <= MAX_SCRIPT_BYTES)
+      sources.push(await readFile(path, "utf8").catch(() => ""));
+  }
+  return sources;
 }

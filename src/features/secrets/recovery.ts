@@ -7,7 +7,7 @@ import { looksLikeHtml } from "../../http/response.ts";
 import { secretLimit } from "../../input/secret.ts";
 import { decodeText, readBytes } from "../../input/text.ts";
 import { makeFolder, writeWholeFile } from "../../storage/private-file.ts";
-import { matchesPrefix } from "./prefix.ts";
+import { savedSecret } from "./saved.ts";
 
 const foldersFor = (configFolder: string): string[] => [...new Set([configFolder, tmpdir()])];
 
@@ -73,20 +73,19 @@ export async function rescueAnswer(error: CliError, answer: Buffer, configFolder
   return error.with({ message: `${error.message}; the answer may hold a secret, so it is saved in ${path}` });
 }
 
-/** Saves a `copy` of what a file holds, unless that is nothing, or its `own` secret, which starts with `prefix`. */
+/** Resolves with a copy of what a file holds, unless that is nothing, or surely the secret that starts with `prefix`. */
 export async function backUpUnlessOwn(
   path: string,
   prefix: unknown,
   configFolder: string,
-): Promise<{ own?: Buffer; copy?: string }> {
-  if (!existsSync(path)) return {};
+): Promise<string | undefined> {
+  if (!existsSync(path)) return undefined;
   const content = await readBytes(path, secretLimit(`what ${path} holds`));
   const text = decodeText(content).trim();
-  if (text === "") return {};
-  if (!/\s/.test(text) && prefix && matchesPrefix(text, prefix)) return { own: content };
+  if (text === "" || (!/\s/.test(text) && savedSecret(path, prefix) === "current")) return undefined;
   const copy = await saveCopy(content, basename(path), configFolder);
   if (!copy) {
-    throw usageError(`${path} holds something other than the current secret, and no copy can be saved`);
+    throw usageError(`${path} may hold something other than the current secret, and no copy can be saved`);
   }
-  return { copy };
+  return copy;
 }

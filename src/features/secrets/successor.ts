@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { TOKEN_TYPES, type Token, type TokenRequest } from "../../api/tokens.ts";
+import { expiryState } from "../../auth/expiry.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { reflects } from "../../http/read-back.ts";
 import { mismatch } from "../../input/mismatch.ts";
@@ -44,6 +45,19 @@ export function successorOf(old: Token, now: number): TokenRequest {
     expires_in_days: isInDays ? days : undefined,
     expires_at: isInDays || lifetime === Infinity ? undefined : new Date(now + lifetime).toISOString(),
   };
+}
+
+export const isValid = ({ revoked_at, expires_at }: Token, now: number): boolean =>
+  !revoked_at && expiryState(expires_at, now) !== "expired";
+
+export const madeAt = ({ created_at }: Token): number => timeOf(created_at) ?? 0;
+
+/** The platform does not link a rotation's tokens, so this is a valid one with the same settings that is not older. */
+export function successorAmong(all: Token[], old: Token, now: number): Token | undefined {
+  const isCopy = (one: Token): boolean => one.name === old.name && differences(old, one).length === 0;
+  return all.find(
+    (one) => one.id !== old.id && isCopy(one) && isValid(one, now) && madeAt(one) >= madeAt(old),
+  );
 }
 
 /** What a new token does not share with the old, as far as its record tells. */

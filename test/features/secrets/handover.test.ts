@@ -1,8 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import which from "which";
 import { refused } from "../../support/refused.ts";
 import { actThenDrop, rewrite } from "../../support/servers.ts";
-import { everythingIn, signedIn, subscribe, withToken } from "../../support/world.ts";
+import { everythingIn, signedIn, subscribe, withToken, words } from "../../support/world.ts";
 
 const CREATE = "webhooks create --url https://a.example --events '*'";
 const secretOf = (world) => world.acme.webhooks.at(-1).meta.secret;
@@ -13,10 +15,10 @@ test("a pipe gets the secret alone, a terminal sees it once, JSON has it among t
   const piped = await world.ok(CREATE);
   expect(piped.stdout).toBe(secretOf(world));
   expect(piped.stderr).not.toContain(secretOf(world));
-  const seen = await world.ok(CREATE, { terminal: 40 });
+  const seen = await world.ok(CREATE.replace("a.example", "b.example"), { terminal: 40 });
   expect((seen.stdout + seen.stderr).split(secretOf(world))).toHaveLength(2);
-  const { json } = await world.ok(`${CREATE} --json`);
-  expect(json).toMatchObject({ url: "https://a.example", secret: secretOf(world) });
+  const { json } = await world.ok(`${CREATE.replace("a.example", "c.example")} --json`);
+  expect(json).toMatchObject({ url: "https://c.example", secret: secretOf(world) });
   expect((await world.ok(`webhooks secret ${json.id}`)).stdout).toBe(json.secret);
 });
 
@@ -104,6 +106,7 @@ test("under CI, plain output needs --secret-file -", async () => {
 
 test.each([
   ["a failed command", "--secret-cmd 'exit 3'", {}],
+  ["a failed stage of a pipeline", "--secret-cmd '(cat; exit 3) | tail'", {}],
   ["a later command that does not exist", "--secret-cmd 'cat | no-such-program'", {}],
   ["a command that does not read it", "--secret-cmd 'true | cat'", {}],
   ["a --jq whose error quotes it", "--jq .secret|fromjson", {}],
@@ -119,6 +122,19 @@ test.each([
   expect([code, read(path), statSync(path).mode & 0o777]).toEqual([1, secretOf(world), 0o600]);
   expect(path.startsWith(world.config)).toBe(true);
   expect(stderr).not.toContain(secretOf(world));
+});
+
+test("without bash, a failed stage still fails or its pipeline is refused, and a quoted | is none", async () => {
+  const world = await withToken();
+  for (const program of ["cat", "grep"]) symlinkSync(which.sync(program), world.file(program));
+  const create = (command) =>
+    world.run([...words(CREATE), "--secret-cmd", command], { env: { PATH: world.folder } });
+  const hasPipefail = spawnSync("/bin/sh", ["-o", "pipefail", "-c", ":"]).status === 0;
+  expect(await create("(cat; exit 3) | cat")).toMatchObject(
+    hasPipefail ? { code: 1 } : refused("only the last stage"),
+  );
+  world.acme.webhooks.length = 0;
+  expect((await create(`grep -E 'whsec|x' || grep "a|b"`)).code).toBe(0);
 });
 
 test("--secret-cmd can open /dev/stdin, and may leave a helper running", async () => {
@@ -142,6 +158,25 @@ test("a rotation keeps a copy of a file that held something else, and none of it
   expect((await world.ok(rotate)).stderr).not.toContain("is kept in");
 });
 
+test.each([
+  [
+    "the credential may not read the webhook",
+    (world) => world.useToken(world.sandbox.issue("service", ["webhooks:write"])),
+  ],
+  [
+    "the prefix is that of every secret",
+    (world) => Object.assign(world.acme.webhooks[1], { secret_prefix: "whsec_..." }),
+  ],
+])("a rotation keeps a copy of another webhook's secret where %s", async (_, arrange) => {
+  const world = await withToken();
+  const [a, b] = [await subscribe(world), await subscribe(world, "https://b.example")];
+  arrange(world);
+  const { stderr } = await world.ok(
+    `webhooks rotate ${b.id} --yes --secret-file ${world.file("a", a.secret)}`,
+  );
+  expect(read(stderr.match(/is kept in (\S+)/)[1])).toBe(a.secret);
+});
+
 test("a file that gains content during the request is not overwritten", async () => {
   const world = await withToken();
   world.tap.on(/^POST/, () => void world.file("late", "precious"));
@@ -162,7 +197,7 @@ test("Ctrl-C waits for a request that is on its way", async () => {
 
 test("a lost create is sent once, is told apart from an older webhook, and its fix repairs it", async () => {
   const world = await withToken();
-  await subscribe(world, "https://a.example");
+  await subscribe(world, "https://a.example", "--events '*' --business-unit retail");
   world.tap.on(/^POST/, actThenDrop);
   const failed = await world.run(`${CREATE} --secret-file ${world.file("out")}`);
   expect([failed.code, world.acme.webhooks.length]).toEqual([8, 2]);
@@ -235,6 +270,7 @@ test.each([
   "A=1 cat",
   "$READER",
   "(cat)",
+  "cat | tail",
 ])("the command `%s` is not taken for a typing mistake", async (command) => {
   const world = await withToken();
   await world.ok(`${CREATE} --secret-cmd '${command}'`, { env: { READER: "cat" } });

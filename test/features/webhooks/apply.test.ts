@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { deliver, newEnvelope } from "../../../src/sandbox/simulation/deliveries.ts";
 import { refused } from "../../support/refused.ts";
-import { actThenDrop, BAD_GATEWAY, recorder, rewrite } from "../../support/servers.ts";
+import { actThenDrop, BAD_GATEWAY, recorder, rewrite, send } from "../../support/servers.ts";
 import { isSignedBy, writesOf } from "../../support/webhooks.ts";
 import { signedIn, subscribe, until, withToken, words } from "../../support/world.ts";
 
@@ -23,6 +23,13 @@ async function withFile(entries, open = withToken) {
   world.hasEachSecret = () => world.acme.webhooks.every(({ id, meta }) => world.saved(id) === meta.secret);
   return world;
 }
+
+/** Makes a webhook as another machine would, which takes no turn and refuses no twin. */
+const madeElsewhere = (world, url, business_unit = null) =>
+  send(`${world.sandbox.url}/api/v1/webhooks`, {
+    headers: { authorization: `Bearer ${world.token}`, "content-type": "application/json" },
+    body: JSON.stringify({ url, events: ["*"], business_unit }),
+  });
 
 test("it creates what is missing, changes only what differs, and then has nothing to do", async () => {
   const world = await withFile([
@@ -95,7 +102,10 @@ test("a person sees the plan first, and what they agreed to must still be the pl
     return apply.done;
   };
   expect([(await ask("n\r")).code, world.urls()]).toEqual([1, []]);
-  expect([(await ask("y\r", () => subscribe(world, at("a")))).code, world.urls()]).toEqual([7, [at("a")]]);
+  expect([(await ask("y\r", () => madeElsewhere(world, at("a")))).code, world.urls()]).toEqual([
+    7,
+    [at("a")],
+  ]);
   world.acme.webhooks.length = 0;
   expect([(await ask("y\r")).code, world.hasEachSecret(), world.urls()]).toEqual([0, true, [at("a")]]);
 });
@@ -212,8 +222,7 @@ describe("webhooks that share a URL", () => {
     [[entry("a")], ["retail", "payments"], /line 4: .* does not say which/],
   ])("are refused where that leaves two: %j, %j", async (entries, units, cause) => {
     const world = await withFile(entries);
-    for (const unit of units)
-      await subscribe(world, at("a"), `--events '*' ${unit && `--business-unit ${unit}`}`);
+    for (const unit of units) await madeElsewhere(world, at("a"), unit || null);
     world.tap.requests.length = 0;
     expect([await world.run(`${world.line} --prune`), writesOf(world)]).toMatchObject([refused(cause), []]);
   });
@@ -295,7 +304,7 @@ describe("a create without an answer", () => {
     const world = await withFile([entry("a")]);
     world.tap.on(CREATE, actThenDrop, 1);
     await world.run(world.line);
-    await subscribe(world, at("a"));
+    await madeElsewhere(world, at("a"));
     expect((await world.run(world.line)).fix).toBe(`pentestctl webhooks delete ${world.acme.webhooks[0].id}`);
   });
 
@@ -367,25 +376,25 @@ test("a secret that comes without an id is rescued, and not given to a command t
     CREATE,
     rewrite(({ secret }) => ({ secret })),
   );
-  const { code, stderr } = await world.run(`${world.look} --secret-cmd 'cat > ${world.file("out")}' --yes`);
+  const { code, stderr } = await world.run(
+    `${world.look} --secret-cmd 'cat > ${world.file("out")}$PENTESTCTL_WEBHOOK_ID' --yes`,
+  );
   expect([code, existsSync(world.file("out")), world.urls().length]).toEqual([1, false, 1]);
   expect(readFileSync(stderr.match(/error: .*saved in (\S+\.secret)/)[1], "utf8")).toBe(
     world.acme.webhooks[0].meta.secret,
   );
 });
 
-test("a create that is handing over while apply runs has not lost its secret", async () => {
-  const world = await withFile([]);
-  await world.ok(world.line);
-  mkdirSync(world.config, { recursive: true });
-  world.tap.on(CREATE, async ({ pass }) => {
-    const answer = await pass();
-    await world.ok(world.line);
-    return answer;
-  });
-  await subscribe(world, at("a"), "--events scan.failed");
-  world.write([entry("a")]);
-  expect((await world.run(world.line)).code).toBe(0);
+test("a --secret-cmd must tell several new webhooks apart, and need not for one", async () => {
+  const world = await withFile([entry("a"), entry("b")]);
+  const line = `${world.look} --secret-cmd 'cat > ${world.file("out")}' --yes`;
+  expect([await world.run(line), writesOf(world)]).toMatchObject([
+    refused("cannot tell the webhooks apart"),
+    [],
+  ]);
+  await madeElsewhere(world, at("a"));
+  await world.ok(line);
+  expect(readFileSync(world.file("out"), "utf8")).toBe(world.acme.webhooks[1].meta.secret);
 });
 
 test("an outdated file in --secret-dir gets a warning", async () => {

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
@@ -135,27 +135,67 @@ test("merges that would multiply are each read once", async () => {
 
 test("export writes a sorted file without secrets, as YAML or JSON", async () => {
   const world = await withToken();
-  await subscribe(world, "https://b.example/y?key=1", "--events '*' --inactive");
+  await subscribe(world, "https://b.example/y", "--events '*' --inactive");
   await subscribe(world, "https://a.example/x", "--events scan.failed,scan.completed --business-unit retail");
-  const { stdout, stderr } = await world.ok("webhooks export");
+  const { stdout } = await world.ok("webhooks export");
   expect(stdout).toBe(`version: 1
 webhooks:
   - url: https://a.example/x
     events: [scan.completed, scan.failed]
     active: true
     business_unit: retail
-  - url: https://b.example/y?key=1
+  - url: https://b.example/y
     events: ["*"]
     active: false
     business_unit: null
 `);
-  expect(stderr).toContain("has a login or a query, which may be a secret");
   await world.ok(`webhooks export --output ${world.file("hooks.json")}`);
   expect(JSON.parse(readFileSync(world.file("hooks.json"), "utf8"))).toEqual(parse(stdout));
   expect((await world.ok("webhooks export --json")).json).toEqual(parse(stdout));
   await world.ok("webhooks apply - --check --prune", { stdin: stdout });
   expect(await world.run("webhooks export --format csv")).toMatchObject(refused("YAML, or JSON"));
   expect((await world.run("webhooks export", { stdoutFails: "EPIPE" })).code).toBe(1);
+});
+
+test.each([
+  "https://me:MARKER@a.example/x",
+  "https://a.example/x?token=MARKER",
+  "https://a.example/services/T0/B0/MARKER0123456789abcdef",
+])("the URL %s goes only to a private file, or where it is asked for", async (url) => {
+  const world = await withToken();
+  await subscribe(world);
+  world.acme.webhooks[0].url = url;
+  const piped = await world.run("webhooks export");
+  expect(piped).toMatchObject(refused("may be a secret"));
+  expect(piped.stdout + piped.stderr).not.toContain("MARKER");
+  await world.ok(`webhooks export --output ${world.file("hooks.yaml", "")}`);
+  expect(statSync(world.file("hooks.yaml")).mode & 0o777).toBe(0o600);
+  expect((await world.ok("webhooks export --output -")).stdout).toContain(url);
+  expect((await world.ok("webhooks export", { terminal: 80 })).stdout).toContain(url);
+});
+
+const APPLIED = '{"webhooks": [{"url": "https://a.example/x#y", "events": ["*"]}]}';
+
+test.each([
+  [`# Ours\n${stringify(JSON.parse(APPLIED))}`, "has comments"],
+  [`${APPLIED} // Ours`, "has comments"],
+  [APPLIED.replace("a.example", "new.example"), "has entries that differ"],
+  [APPLIED.replace("*", "scan.failed"), "has entries that differ"],
+  ["Dear reader", "has content that"],
+])("export does not wipe the file %j", async (content, cause) => {
+  const world = await withToken();
+  await subscribe(world, "https://a.example/x#y");
+  const line = `webhooks export --output ${world.file("hooks", content)}`;
+  expect([await world.run(line), readFileSync(world.file("hooks"), "utf8")]).toMatchObject([
+    refused(cause),
+    content,
+  ]);
+  world.file("hooks", APPLIED);
+  for (const name of "bc") {
+    await subscribe(world, `https://${name}.example//x`);
+    await world.ok(line);
+  }
+  expect(parse(readFileSync(world.file("hooks"), "utf8")).webhooks).toHaveLength(3);
 });
 
 test("whatever export writes, apply finds no drift in, and an event that is newer than the tool is kept", async () => {

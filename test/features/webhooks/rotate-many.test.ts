@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { refused } from "../../support/refused.ts";
@@ -127,12 +127,47 @@ test("a rotation that may still land is waited for, or it would end the next sec
   expect([late, world.saved()]).toEqual([null, world.live()]);
 });
 
-test("create warns of a URL that is subscribed already, and takes --secret-dir", async () => {
+test("create takes --secret-dir", async () => {
   const world = await withThree();
-  const create = (url) =>
-    world.ok(`webhooks create --url ${url} --events '*' --secret-dir ${world.file("secrets")} --json`);
-  expect((await create("https://new.example")).stderr).not.toContain("warning");
-  const { json, stderr } = await create("https://B.example");
-  expect(stderr).toContain(`already subscribed, as ${world.ids[1]}`);
-  expect(readFileSync(world.file(`secrets/${json.id}.secret`), "utf8")).toBe(world.live().at(-1));
+  const { id } = await subscribe(
+    world,
+    "https://new.example",
+    `--events '*' --secret-dir ${world.file("secrets")}`,
+  );
+  expect(readFileSync(world.file(`secrets/${id}.secret`), "utf8")).toBe(world.live().at(-1));
 });
+
+test("a --secret-cmd that cannot tell the webhooks apart is refused before any request", async () => {
+  const world = await withThree();
+  const blind = world.file("blind.sh", "cat > HOOK_");
+  for (const command of ["cat > HOOK_", "cat > HOOK_$WEBHOOK_ID", `sh ${blind}`]) {
+    for (const which of ["--all", world.ids.join(" ")]) {
+      expect(await world.run(`webhooks rotate ${which} --yes --secret-cmd '${command}'`)).toMatchObject(
+        refused("cannot tell the webhooks apart"),
+      );
+    }
+  }
+  expect(world.tap.requests).toEqual([]);
+});
+
+test("the URL does not tell two webhooks apart that share it", async () => {
+  const world = await withThree();
+  world.acme.webhooks[1].url = "https://A.example";
+  const line = "webhooks rotate --all --yes --secret-cmd 'cat; echo $PENTESTCTL_WEBHOOK_URL'";
+  expect([await world.run(line), writesOf(world)]).toMatchObject([refused("cannot tell"), []]);
+});
+
+test.each(["FOLDER/keep", "sh FOLDER/keep", "keep", "~/keep"])(
+  "the script `%s` tells them apart",
+  async (command) => {
+    const world = await withThree();
+    writeFileSync(world.file("keep"), `#!/bin/sh\ncat > ${world.folder}/$PENTESTCTL_WEBHOOK_ID\n`, {
+      mode: 0o755,
+    });
+    const env = { PATH: `${world.folder}:${process.env.PATH}`, HOME: world.folder };
+    await world.ok(`webhooks rotate --all --yes --secret-cmd '${command.replace("FOLDER", world.folder)}'`, {
+      env,
+    });
+    expect(world.ids.map((id) => readFileSync(world.file(id), "utf8"))).toEqual(world.live());
+  },
+);

@@ -1,15 +1,20 @@
+import { listWebhooks, type Webhook } from "../../../api/webhooks.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Session } from "../../../cli/session.ts";
 import type { SecretRequest } from "../../../cli/steps/new-secret.ts";
 import { KEEP_FLAGS, KEEP_HEADING, type KeepInput, keepWords } from "../../../cli/steps/secret-place.ts";
 import { usageError } from "../../../errors.ts";
-import { SecretLedger } from "../../../features/webhooks/lost-secrets.ts";
+import { LANDS_WITHIN_MS, SecretLedger } from "../../../features/webhooks/lost-secrets.ts";
+import { normalUrl } from "../../../input/url.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { keepInAccount } from "./kept-secret.ts";
 import { webhookDetail, webhooks } from "./resource.ts";
 
 // What `create`, `rotate` and `apply` have in common: each gets a secret that is shown once.
+
+/** The turn of whatever creates webhooks. Two runs at once would each find the same one missing. */
+export const MAKING_WEBHOOKS = "making webhooks";
 
 /** The places that can take the secrets of several webhooks. */
 export const KEEP_EACH_FLAGS = flag.section(KEEP_HEADING, {
@@ -31,11 +36,26 @@ export const KEEP_WEBHOOK_FLAGS = {
   ...KEEP_EACH_FLAGS,
 };
 
-/** `why` completes "…, and each secret needs a place of its own". */
-export function requirePlaceForEach({ secretDir, secretCmd }: KeepInput, why: string): void {
-  if (secretDir || secretCmd) return;
-  const fix = "give --secret-dir FOLDER or --secret-cmd COMMAND";
-  throw usageError(`${why}, and each secret needs a place of its own`, fix);
+/** Fails unless no secret can be stored over another. `urls` are those of the webhooks, and unset for any number. */
+export async function requirePlaceForEach(
+  { system }: Context,
+  { secretDir, secretCmd }: KeepInput,
+  doing: string,
+  urls?: unknown[],
+): Promise<void> {
+  if (secretDir) return;
+  const problem = `${doing}, and each secret needs a place of its own`;
+  if (!secretCmd) throw usageError(problem, "give --secret-dir FOLDER or --secret-cmd COMMAND");
+  if (urls && urls.length < 2) return;
+  const { sourcesOf } = await import("../../../features/secrets/command.ts");
+  const source = (await sourcesOf(secretCmd, system.env)).join("\n");
+  const differInUrl = !urls || new Set(urls.map(normalUrl)).size === urls.length;
+  if (/\bPENTESTCTL_WEBHOOK_ID\b/.test(source) || (differInUrl && /\bPENTESTCTL_WEBHOOK_URL\b/.test(source)))
+    return;
+  throw usageError(
+    `${problem}, but --secret-cmd cannot tell the webhooks apart`,
+    "use the variable PENTESTCTL_WEBHOOK_ID in the command or its script, within quotes that keep your own shell from filling it in",
+  );
 }
 
 export function secretLedger(
@@ -44,6 +64,22 @@ export function secretLedger(
   { isOptional }: { isOptional: boolean },
 ): SecretLedger {
   return new SecretLedger(api, { ...settings, isOptional });
+}
+
+/** The webhooks, once each create for one of `urls` that got no answer has landed, or no longer can. */
+export function listSettled(
+  { say }: Context,
+  { api }: Session,
+  ledger: SecretLedger,
+  urls: string[],
+): Promise<Webhook[]> {
+  const wanted = new Set(urls.map(normalUrl));
+  const notice = `A create got no answer. Waiting up to ${LANDS_WITHIN_MS / 1000} s in case it still lands, so that no webhook is made twice.`;
+  return ledger.settle(
+    () => listWebhooks(api),
+    (subject) => subject.kind === "create" && wanted.has(subject.url),
+    () => say.note(notice),
+  );
 }
 
 /** The command that gives these webhooks new secrets, in the place that this run was given. */

@@ -65,7 +65,7 @@ export async function rotate(
         `An earlier rotation of ${id} got no answer. Waiting up to ${LANDS_WITHIN_MS / 1000} s, in case it still lands.`,
       ),
   );
-  await backUpOtherSecret(context, keep, before?.secret_prefix ?? "whsec_");
+  await backUpOtherSecret(context, keep, before?.secret_prefix);
   const confirm =
     before &&
     (await watch(api, {

@@ -1,8 +1,13 @@
-import { Document, Scalar, visit } from "yaml";
+import { stripComments } from "jsonc-parser/lib/esm/main.js";
+import { Document, Lexer, Scalar, visit } from "yaml";
 import { isEnabled, type Webhook } from "../../../api/webhooks.ts";
+import { Exit, failedWith } from "../../../errors.ts";
 import { compareText } from "../../../input/grouping.ts";
+import { decodeText } from "../../../input/text.ts";
 import { inertJson, unicodeEscape } from "../../../terminal/inert.ts";
 import { eventsOf, unitOf, VERSION } from "./format.ts";
+import { planChanges } from "./plan.ts";
+import { readWebhookFile } from "./reading.ts";
 
 export interface Exported {
   version: number;
@@ -42,4 +47,21 @@ export function asYaml(file: Exported): string {
     },
   });
   return escaped(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true, flowCollectionPadding: false }));
+}
+
+/** What only the `old` file has, if `text` were to replace it: "has comments". */
+export function lossIn(old: Buffer, text: string, live: Webhook[]): string | undefined {
+  const held = decodeText(old);
+  if (held.trim() === "" || held === text) return undefined;
+  try {
+    const { steps } = planChanges(readWebhookFile("", old), live, { prune: false, fixForTwins: () => "" });
+    if (steps.some(({ action }) => action !== "keep")) return "has entries that differ from the platform";
+  } catch (error) {
+    if (!failedWith(error, Exit.usage)) throw error;
+    return "has content that `webhooks apply` does not take";
+  }
+  const hasComments =
+    [...new Lexer().lex(held)].some((token) => token.startsWith("#")) ||
+    (/^\s*[{/]/.test(held) && stripComments(held) !== held);
+  return hasComments ? "has comments" : undefined;
 }

@@ -7,13 +7,13 @@ import { secretPath } from "../../../../features/secrets/destination.ts";
 import { savedSecret } from "../../../../features/secrets/saved.ts";
 import { type Entry, unitOf, type WebhookFile } from "../../../../features/webhooks/file/format.ts";
 import { type Plan, planChanges } from "../../../../features/webhooks/file/plan.ts";
-import { LANDS_WITHIN_MS, type SecretLedger } from "../../../../features/webhooks/lost-secrets.ts";
+import type { SecretLedger } from "../../../../features/webhooks/lost-secrets.ts";
 import { groupBy } from "../../../../input/grouping.ts";
 import { normalUrl } from "../../../../input/url.ts";
 import { textOf } from "../../../../terminal/view.ts";
 import { firstOf } from "../../../../terminal/words.ts";
 import { unitResolver } from "../../../assets/parts/business-unit.ts";
-import { rotateCommand, secretLedger } from "../issuing.ts";
+import { listSettled, rotateCommand, secretLedger } from "../issuing.ts";
 import type { Row } from "./views.ts";
 
 export interface ApplyInput extends KeepInput {
@@ -53,14 +53,8 @@ export class Job {
 
   /** First waits for any create that got no answer, and may still land. */
   async survey(): Promise<Survey> {
-    const urls = new Set(this.file.entries.map(({ url }) => normalUrl(url)));
-    const notice = `A create got no answer. Waiting up to ${LANDS_WITHIN_MS / 1000} s in case it still lands, so that no webhook is made twice.`;
-    const live = await this.ledger.settle(
-      () => listWebhooks(this.session.api),
-      (subject) => subject.kind === "create" && urls.has(subject.url),
-      () => this.context.say.note(notice),
-    );
-    return this.#survey(live);
+    const urls = this.file.entries.map(({ url }) => url);
+    return this.#survey(await listSettled(this.context, this.session, this.ledger, urls));
   }
 
   get applyCommand(): string {
