@@ -18,7 +18,10 @@ test("a webhook is found by its URL, even one that looks like a link to another"
 
 test("two matches is exit 2 and lists them; none is exit 6 with the near match; neither writes", async () => {
   const world = await withToken();
-  const twins = [await subscribe(world), await subscribe(world)];
+  const twins = [
+    await subscribe(world),
+    await subscribe(world, undefined, "--events '*' --business-unit retail"),
+  ];
   world.tap.requests.length = 0;
   expect(await world.run("webhooks delete https://hooks.example.com/a --yes")).toMatchObject(
     refused(new RegExp(twins.map(({ id }) => id).join(".*"))),

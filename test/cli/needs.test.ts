@@ -61,10 +61,11 @@ const USES = [
   "webhooks resend WEBHOOK --failed --since 1d --yes",
   "webhooks resend WEBHOOK DELIVERY --wait",
   "webhooks resend --all --failed --since 1d --wait --yes",
-  "webhooks rotate --all --secret-cmd cat --yes",
+  "webhooks rotate --all --secret-cmd 'cat; echo $PENTESTCTL_WEBHOOK_ID' --yes",
   "webhooks export",
   "tokens list",
   "tokens create --name new",
+  "tokens create --name new --business-unit retail",
   "tokens revoke TOKEN --yes",
 ];
 
@@ -86,7 +87,7 @@ async function prepare(use) {
     TOKEN: world.sandbox.tokens.service.id,
   };
   world.tap.requests.length = 0;
-  return Object.assign(world, { line: use.replace(/[A-Z]{4,}/g, (name) => names[name]) });
+  return Object.assign(world, { line: use.replace(/\b[A-Z]{4,}\b/g, (name) => names[name]) });
 }
 
 test.each(USES)(

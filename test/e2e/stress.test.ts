@@ -54,7 +54,8 @@ describe("a short write", () => {
     const world = await installed({ token: false });
     await world.login("--scope-profile full --storage file");
     const secrets = [];
-    for (let count = 0; count < 5; count++) secrets.push(await subscribe(world));
+    for (let count = 0; count < 5; count++)
+      secrets.push(await subscribe(world, `https://a.example/${count}`));
     await world.sh("ulimit -f 1; pentestctl webhooks create --url https://a.example --events '*'");
     for (const { id, secret } of secrets)
       expect((await world.ok(`webhooks secret ${id}`)).stdout).toBe(secret);

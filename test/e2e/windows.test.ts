@@ -205,11 +205,15 @@ testUnderWine("two spellings of one file share a turn", async () => {
   });
   const results = await world.atOnce(
     `${CREATE_WEBHOOK} --secret-file hook.secret 2>a.log`,
-    `${CREATE_WEBHOOK} --secret-file HOOK.secret 2>b.log`,
+    "tokens create --name other --secret-file HOOK.secret 2>b.log",
   );
   expect(codesOf(results).sort()).toEqual([0, 2]);
   const saved = world.read(results[0].code === 0 ? "hook.secret" : "HOOK.secret");
-  expect(world.acme.webhooks.map(({ meta }) => meta.secret)).toEqual([saved]);
+  const made = [
+    ...world.acme.webhooks,
+    ...world.sandbox.platform.tokens.filter(({ name }) => name === "other"),
+  ];
+  expect(made.map(({ meta }) => meta.secret)).toEqual([saved]);
 });
 
 testUnderWine("elevated runs in a project end with the scopes as they began", async () => {

@@ -54,7 +54,8 @@ test("events are routed by name, by *, by is_active and by business unit", async
     "'*' --business-unit retail",
     "'*' --business-unit other",
   ];
-  for (const flags of subscriptions) await subscribe(world, undefined, `--events ${flags}`);
+  for (const [at, flags] of subscriptions.entries())
+    await subscribe(world, `https://a.example/${at}`, `--events ${flags}`);
   await world.ok("scans start --domain shop.acme.example --repo acme/payments-api");
   await world.ok("vulns update 1 7 --status fixed");
   expect(subscriptions.map((_, index) => logOf(world, index).length)).toEqual([3, 1, 0, 2, 1, 0]);

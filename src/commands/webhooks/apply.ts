@@ -87,7 +87,7 @@ async function preview(job: Job): Promise<void> {
   if (!check || changes === 0) return;
   const message = `the platform differs from the file in ${plural(changes, "webhook")}`;
   throw new CliError(Exit.checkFailed, "drift", message, {
-    fix: `apply the file${job.input.prune ? " with --prune" : ""}, or take over the platform's state with \`pentestctl webhooks export\``,
+    fix: `apply the file${job.input.prune ? " with --prune" : ""}, or save the platform's state in a new file with \`pentestctl webhooks export\``,
   });
 }
 

@@ -38,8 +38,8 @@ export default defineCommand({
     ...KEEP_WEBHOOK_FLAGS,
   },
   examples: [
-    "pentestctl webhooks create --url https://hooks.example.com/pentest --events scan.completed,scan.failed",
-    "pentestctl webhooks create --url https://hooks.example.com/pentest --events '*' --secret-file hook.secret",
+    "pentestctl webhooks create --url https://hooks.example.com/alerts --events scan.completed,scan.failed",
+    "pentestctl webhooks create --url https://hooks.example.com/alerts --events '*' --secret-file hook.secret",
   ],
 
   async run(context, input) {

@@ -20,7 +20,7 @@ export default defineCommand({
   scopes: ["webhooks:read"],
   operations: ["GET /webhooks"],
   input: { output: flag.withDefault(flag.file("The file to write; - is stdout"), "-") },
-  examples: ["pentestctl webhooks export --output webhooks.yaml", "pentestctl webhooks export --json"],
+  examples: ["pentestctl webhooks export --output current.yaml", "pentestctl webhooks export --json"],
 
   async run(context, { output }) {
     const { out, say, system, invocation } = context;
