@@ -4,6 +4,7 @@ import { StateFile } from "../storage/state-file.ts";
 
 export const DEFAULT_ACCOUNT = "default";
 export const DEFAULT_HEADER_PREFIX = "X-Service";
+export const workspaceHeader = (prefix: string): string => `${prefix}-Workspace`;
 export const STORAGES = ["keychain", "file"] as const;
 
 export type Storage = (typeof STORAGES)[number];
@@ -36,6 +37,8 @@ const SignIn = v.looseObject({
   device_name: text,
   token_id: text,
   expires_at: text,
+  /** The workspace header that the platform was seen to enforce for this sign-in. */
+  enforced_header: text,
   /** It stands here so that it ends with its sign-in, whichever release signs in or out. */
   elevation: v.optional(Loan),
 });

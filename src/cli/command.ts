@@ -40,6 +40,8 @@ export interface Command<F extends Flags = Flags> {
   role?: "signs in or out" | "shows settings";
   /** Why read-only mode refuses it, where its effect does not say: "prints a stored secret". */
   notReadOnly?: string;
+  /** A build passes or fails by its result, so it confirms its workspace first, as a change does. */
+  isGate?: boolean;
   /** Those of `scopes` that some uses can do without, so that lacking only these stops no run early. */
   spareScopes?: Scope[];
   /** Arguments, in their order, and flags. */

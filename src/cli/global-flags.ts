@@ -14,6 +14,7 @@ export const GLOBAL_FLAGS = {
       variable: "PENTESTCTL_WORKSPACE",
       completes: "workspace",
     }),
+    noWorkspace: flag.toggle("Act in whichever workspace the token is in, whatever a pin says"),
     headerPrefix: flag.text("prefix", "The prefix of the platform's HTTP headers (default: X-Service)", {
       variable: "PENTESTCTL_HEADER_PREFIX",
     }),
@@ -53,7 +54,7 @@ export const GLOBAL_FLAGS = {
     timeout: flag.withDefault(
       flag.durationIn(
         "s",
-        "The time limit of each request, such as 2m; a bare number is seconds",
+        "The time limit of each request, such as 2m; a bare number is seconds. By default 30 s for a read, and 120 s for a write or a download",
         0.001,
         86_400,
       ),

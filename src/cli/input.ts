@@ -47,6 +47,8 @@ export interface Traits {
   operations?: Operation[];
   /** Why read-only mode refuses it. */
   notReadOnly?: string;
+  /** With it the command is a gate; see `Command.isGate`. */
+  isGate?: boolean;
   /** With it the command changes nothing, so it needs no write scope. */
   changesNothing?: boolean;
   /** If a command has such flags, it only reads unless one is given. */

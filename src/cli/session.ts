@@ -1,5 +1,5 @@
 import type { StoredAccount } from "../auth/accounts.ts";
-import { accountIn } from "../auth/config.ts";
+import { accountIn, workspaceHeader } from "../auth/config.ts";
 import { expiryState } from "../auth/expiry.ts";
 import { accountName, type Identity, identify } from "../auth/identity.ts";
 import { explainTokenLacks } from "../auth/missing-scopes.ts";
@@ -72,15 +72,22 @@ function connectAhead({ transport, system, invocation }: Context, { baseUrl, tls
 
 export function pinOf({ pin, headerPrefix }: Identity): ApiOptions["pin"] {
   if (pin && /[^!-~]/.test(pin)) throw usageError(`--workspace takes a workspace's id here, not "${pin}"`);
-  return pin ? { header: `${headerPrefix}-Workspace`, id: pin } : undefined;
+  return pin ? { header: workspaceHeader(headerPrefix), id: pin } : undefined;
 }
 
-/** Settles who is calling, and sees to it that a sign-in has the scopes for this command. */
+/** Settles who is calling. Sees to it that a change or a gate is in the right workspace, and that a sign-in has the scopes. */
 export async function connect(context: Context): Promise<Session> {
   const { invocation, globals, ask, say } = context;
-  const identity = await identify(context.accounts, context.wanted, (to) => connectAhead(context, to));
+  const { command, typed } = invocation;
+  const unpinned = globals.noWorkspace && { workspace: undefined, workspaceFrom: undefined };
+  const wanted = { ...context.wanted, ...unpinned };
+  const identity = await identify(context.accounts, wanted, (to) => connectAhead(context, to));
   if (identity.stored) warnOfExpiry(context, identity.stored);
   const { keeper, ...session } = sessionFor(context, identity);
+  const needed = scopesFor(command, typed);
+  const isGate = command.isGate || Object.keys(typed).some((key) => command.input[key]?.isGate);
+  // A change that needs no scope is to the sign-in itself, and may be the way out of a wrong workspace.
+  if (isGate || (makesChanges(command, typed) && needed.length > 0)) await requireWorkspace(context, session);
   if (!keeper) {
     if (globals.elevate)
       say.warn("--elevate does nothing for an API token, whose scopes are fixed when it is made");
@@ -88,8 +95,6 @@ export async function connect(context: Context): Promise<Session> {
   }
 
   const elevated = identity.stored?.signIn.elevation && (await (await keeper()).loans.tidy());
-  const { command, typed } = invocation;
-  const needed = scopesFor(command, typed);
   const check = async (): Promise<void> => (await keeper()).check();
   if (needed.length === 0) return { ...session, elevated };
   if (globals.elevate || (ask.available && makesChanges(command, typed))) await check();
@@ -100,6 +105,18 @@ export async function connect(context: Context): Promise<Session> {
     elevated,
     api: session.api.with({ beforeWrite: needed.length > 1 ? check : undefined }),
   };
+}
+
+/** Fails unless a pinned run is sure to be in its workspace. */
+export async function requireWorkspace(context: Context, { api, identity }: Session): Promise<void> {
+  const { pin } = api.options;
+  const { stored } = identity;
+  if (!pin || context.globals.noWorkspace || stored?.signIn.enforced_header === pin.header) return;
+  const isEnforced = await (await import("../auth/pin.ts")).confirmWorkspace(api, identity);
+  const { command, typed } = context.invocation;
+  if (!isEnforced || !stored || !makesChanges(command, typed)) return;
+  // It only saves later runs a request.
+  await context.accounts.amend(stored.name, { enforced_header: pin.header }).catch(() => {});
 }
 
 /** For commands that only a browser sign-in can run. `why` completes "an API token…". */
@@ -163,7 +180,8 @@ function whereabouts({ stored, source, pin, baseUrl }: Identity): string {
 function connectionFlags(globals: Globals): string[] {
   const keys = CALLER_KEYS.filter((key) => key !== "account");
   const given = keys.flatMap((key) => (globals[key] ? [flagName(key), globals[key]] : []));
-  return globals.elevate ? [...given, "--elevate"] : given;
+  const switches = (["noWorkspace", "elevate"] as const).filter((key) => globals[key]);
+  return [...given, ...switches.map(flagName)];
 }
 
 /** The account that would be used if no token were given for this run. */

@@ -1,7 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
-import { connect } from "../../cli/session.ts";
+import { connect, requireWorkspace } from "../../cli/session.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
 import { readJsonText } from "../../cli/steps/json-input.ts";
 import { warnIfShifted } from "../../cli/steps/listing.ts";
@@ -74,7 +74,8 @@ export default defineCommand({
       throw usageError("--output saves the answer as it came, without --jq, --format or --columns");
     }
     const payload = await payloadOf(context, input);
-    const { api, identity, announce, command } = await connect(context);
+    const session = await connect(context);
+    const { api, identity, announce, command } = session;
     const head = input.include ? new Head(out) : undefined;
     const headers = withoutOwn(input.header, identity);
     const request = { ...payload, headers, onHead: head?.see, path: apiPath(input.path, identity.baseUrl) };
@@ -101,6 +102,7 @@ export default defineCommand({
       if (response && response.body.length > 0) await print(context, request, response);
     };
     if (isRead(request)) return show();
+    await requireWorkspace(context, session);
     announce();
     const fix = `read the record back before you send it again, as with: ${command("api", input.path)}`;
     await keepingAnswer(context, show).catch(fixIfUnknown(fix));

@@ -1,5 +1,12 @@
 import { revokeSession } from "../../api/sessions.ts";
-import { type Account, accountIn, DEFAULT_HEADER_PREFIX, type SignIn, STORAGES } from "../../auth/config.ts";
+import {
+  type Account,
+  accountIn,
+  DEFAULT_HEADER_PREFIX,
+  type SignIn,
+  STORAGES,
+  workspaceHeader,
+} from "../../auth/config.ts";
 import { accountName } from "../../auth/identity.ts";
 import { platformOf } from "../../auth/platform.ts";
 import { namesIn } from "../../auth/profiles.ts";
@@ -15,8 +22,9 @@ import { nameAndId } from "../../terminal/view.ts";
 import { profilesFlag, requestedScopes, requestNamed, SCOPE_FLAGS } from "../scopes/parts/flags.ts";
 import { type NewSignIn, signInFromBrowser } from "./parts/browser.ts";
 import { tellRemembered, tlsToRemember } from "./parts/certificates.ts";
+import { enforcedPrefix } from "./parts/prefix.ts";
 import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./parts/storage.ts";
-import { signInWithToken } from "./parts/token.ts";
+import { requireTokenIn, signInWithToken } from "./parts/token.ts";
 
 export default defineCommand({
   summary: "Sign in from the browser, or store an API token",
@@ -38,6 +46,7 @@ export default defineCommand({
     "DELETE /cli/session",
     "GET /workspaces",
     "POST /workspaces/{organizationId}/token",
+    "GET /scans",
   ],
   input: {
     ...SCOPE_FLAGS,
@@ -47,7 +56,6 @@ export default defineCommand({
     ),
     withToken: flag.toggle("Store an API token, read from stdin", {
       conflicts: ["scopes", "scopeProfile", "ceiling", "deviceName"],
-      operations: ["GET /scans"],
     }),
     storage: flag.choice("storage", "Where the token is kept", STORAGES),
     noBrowser: noBrowserFlag,
@@ -102,7 +110,10 @@ export default defineCommand({
       ? await signInWithToken(context, account)
       : await signInFromBrowser(context, account, { ...input, wish });
     context.holdInterrupts();
-    const signIn: SignIn = { ...fresh.signIn, storage };
+    const prefix = await enforcedPrefix(context, account, fresh);
+    account.header_prefix = prefix ?? account.header_prefix;
+    const signIn: SignIn = { ...fresh.signIn, storage, enforced_header: prefix && workspaceHeader(prefix) };
+    if (wanted.workspace && !signIn.workspace) await requireTokenIn(context, account, fresh.token, prefix);
     const stored = await store(context, name, account, signIn, fresh.token).catch(async (error: unknown) => {
       throw signIn.kind === "device"
         ? await abandon(context, account, fresh.token, toCliError(error))

@@ -1,10 +1,11 @@
 import { knownWorkspaces } from "../../../api/sessions.ts";
-import type { Account } from "../../../auth/config.ts";
+import { type Account, workspaceHeader } from "../../../auth/config.ts";
+import { GIVE_PREFIX } from "../../../auth/pin.ts";
 import { platformOf } from "../../../auth/platform.ts";
 import { proveToken } from "../../../auth/probe.ts";
 import type { Context } from "../../../cli/context.ts";
 import { apiAt } from "../../../cli/session.ts";
-import { Exit, failedWith, usageError } from "../../../errors.ts";
+import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
 import { cleanToken, secretLimit } from "../../../input/secret.ts";
 import { nameAndId } from "../../../terminal/view.ts";
 import type { NewSignIn } from "./browser.ts";
@@ -34,4 +35,23 @@ export async function signInWithToken(context: Context, account: Account): Promi
     token,
     signIn: { kind: "token", workspace: current && { id: current.id, name: current.name ?? undefined } },
   };
+}
+
+/** A service key does not tell its workspace, so only a request under an enforced pin shows that --workspace is right. */
+export async function requireTokenIn(
+  context: Context,
+  account: Account,
+  token: string,
+  enforcedPrefix: string | undefined,
+): Promise<void> {
+  const id = context.wanted.workspace ?? "";
+  const message = `the platform does not confirm that the token is in the workspace with the id ${id}, so it was not stored`;
+  if (!enforcedPrefix)
+    throw new CliError(Exit.signIn, "workspace_unconfirmed", message, { fix: GIVE_PREFIX });
+  const pin = { header: workspaceHeader(enforcedPrefix), id: encodeURIComponent(id) };
+  await proveToken(apiAt(context, platformOf(account), { token, pin })).catch((error: unknown) => {
+    throw failedWith(error, Exit.signIn)
+      ? error.with({ message, fix: "leave out --workspace, or use a token of that workspace" })
+      : error;
+  });
 }
