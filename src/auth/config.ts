@@ -39,6 +39,8 @@ const SignIn = v.looseObject({
   expires_at: text,
   /** The workspace header that the platform was seen to enforce for this sign-in. */
   enforced_header: text,
+  /** Those of `ALWAYS_GRANTED` that the user did not ask for. Unset where release 0.2.0 or earlier signed in. */
+  unasked_scopes: v.optional(names),
   /** It stands here so that it ends with its sign-in, whichever release signs in or out. */
   elevation: v.optional(Loan),
 });

@@ -5,7 +5,7 @@ import { reflects } from "../http/read-back.ts";
 import { timeOf } from "../input/time.ts";
 import type { StoredAccount } from "./accounts.ts";
 import type { Loan } from "./config.ts";
-import { changeGrant, type GrantChange } from "./grants.ts";
+import { changeGrant, type GrantChange, usableIn } from "./grants.ts";
 import { type Ledger, lentIn } from "./ledger.ts";
 import { customScopes, sameScopesAs } from "./profiles.ts";
 import { shared, union, without } from "./scopes.ts";
@@ -35,7 +35,8 @@ export class Elevation {
       const unsure_until = new Date(api.options.clock.now() + MAY_LAND_FOR_MS).toISOString();
       await ledger.save({ ...entered, unsure_until });
       try {
-        const change = await changeGrant(api, grant, customScopes([...grant.scopes, ...missing]), stored);
+        const request = customScopes([...usableIn(grant, ledger.current), ...missing]);
+        const change = await changeGrant(api, grant, request, stored);
         await ledger.save(entered);
         return change;
       } catch (error) {
@@ -49,8 +50,9 @@ export class Elevation {
     const { api, ledger, stored } = this;
     return ledger.inTurn(async () => {
       const grant = await getGrant(api);
-      const change = await changeGrant(api, grant, customScopes([...grant.scopes, ...scopes]), stored);
-      await ledger.keepForGood(scopes);
+      const request = customScopes([...usableIn(grant, ledger.current), ...scopes]);
+      const change = await changeGrant(api, grant, request, stored);
+      await ledger.keepForGood(request, scopes);
       return change;
     }, api.options.signal);
   }
@@ -76,7 +78,8 @@ export class Elevation {
     const held = shared(scopes, union(grant.scopes, grant.requested_scopes ?? []));
     if (held.length === 0) return [];
     const kept = without(grant.scopes, scopes);
-    const request = reflects(before, { scopes: kept }) ? before.request : customScopes(kept);
+    const own = without(usableIn(grant, this.ledger.current), scopes);
+    const request = reflects(before, { scopes: kept }) ? before.request : customScopes(own);
     const change = await changeGrant(api, grant, request, this.stored, { repeatable: true });
     const still = shared(held, change.grant.scopes);
     if (still.length === 0) return held;

@@ -3,8 +3,8 @@ import { fixIfUnknown } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import type { StoredAccount } from "./accounts.ts";
 import { commandLine, loginCommand } from "./printed-commands.ts";
-import { customScopes, scopesIn } from "./profiles.ts";
-import { isAdminOnly, roleForbids, SCOPE_NAMES, union, without } from "./scopes.ts";
+import { customScopes, sameScopesAs, scopesIn, unaskedBy } from "./profiles.ts";
+import { isAdminOnly, roleForbids, SCOPE_NAMES, shared, union, without } from "./scopes.ts";
 
 export interface GrantChange {
   grant: Grant;
@@ -30,6 +30,15 @@ export interface Remedy {
 export async function currentRole(api: Api): Promise<string | undefined> {
   return (await knownWorkspaces(api)).find(({ current }) => current)?.role ?? undefined;
 }
+
+/** The scopes that a sign-in holds only because the platform always grants them. */
+export function unaskedIn(grant: Grant, { signIn }: StoredAccount): string[] {
+  return shared(signIn.unasked_scopes ?? unaskedBy(sameScopesAs(grant)), grant.scopes);
+}
+
+/** The scopes that commands may use. A request for more starts from these, so that it asks for nothing by accident. */
+export const usableIn = (grant: Grant, stored: StoredAccount): string[] =>
+  without(grant.scopes, unaskedIn(grant, stored));
 
 /** The fix for a scope that the platform withholds although it is within the ceiling. */
 export const ASK_ABOUT_ROLE = "ask an admin of the workspace what your role allows";
@@ -108,7 +117,7 @@ export function remedyFor(
       fix: commandLine(stored, "scopes", "add", ...missing),
     };
   }
-  const own = without(grant.scopes, stored.signIn.elevation?.scopes ?? []);
+  const own = without(usableIn(grant, stored), stored.signIn.elevation?.scopes ?? []);
   const start = isBrief ? own : union(own, missing);
   // A new sign-in must not lose what this one could add.
   const more = without(union(ceiling, missing), start);

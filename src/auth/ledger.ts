@@ -1,6 +1,8 @@
+import type { ScopeRequest } from "../api/sessions.ts";
 import { type EndTurn, takeTurn, tryTurn } from "../storage/turns.ts";
 import { type Accounts, type StoredAccount, signInTurn } from "./accounts.ts";
 import { accountIn, type Loan } from "./config.ts";
+import { unaskedBy } from "./profiles.ts";
 import { shared, union, without } from "./scopes.ts";
 
 /** Longer than one change of scopes takes with all its tries. */
@@ -56,12 +58,19 @@ export class Ledger {
     this.#run = undefined;
   }
 
-  /** Scopes that the user has asked for stay when the runs end. Resolves with those that were lent. */
-  async keepForGood(scopes: string[]): Promise<string[]> {
+  /** Notes a lasting change. The `scopes` that the user named stay when the runs end. Resolves with those that were lent. */
+  async keepForGood(request: ScopeRequest, scopes: string[]): Promise<string[]> {
+    await this.accounts.amend(this.stored.name, { unasked_scopes: unaskedBy(request) });
     const loan = this.#read();
     const lent = shared(loan?.scopes ?? [], scopes);
     if (loan && lent.length > 0) await this.save({ ...loan, scopes: without(loan.scopes, lent) });
     return lent;
+  }
+
+  /** Another run may have changed the sign-in since this one began. */
+  get current(): StoredAccount {
+    const signIn = accountIn(this.accounts.config.read(), this.stored.name)?.sign_in;
+    return { ...this.stored, signIn: signIn ?? this.stored.signIn };
   }
 
   save(loan: Loan): Promise<void> {

@@ -32,6 +32,16 @@ export function signInLacks(
   });
 }
 
+/** For scopes that the platform would honour. `add` is the command that asks for them. */
+export function notAskedFor(error: CliError, missing: string[], add: string): CliError {
+  return error.with({
+    message: `this sign-in did not ask for ${theScopes(missing)}`,
+    fix: "add --elevate, which allows it for this run only",
+    instead: add,
+    missingScopes: missing,
+  });
+}
+
 /** A token does not tell its scopes, so its refusal lists all that the command needs. */
 export function explainTokenLacks(
   api: Api,

@@ -1,6 +1,6 @@
 import type { Grant, ScopeRequest } from "../api/sessions.ts";
 import { usageError } from "../errors.ts";
-import { type Scope, union } from "./scopes.ts";
+import { ALWAYS_GRANTED, type Scope, union, without } from "./scopes.ts";
 
 const READ_ONLY: Scope[] = [
   "scans:read",
@@ -81,6 +81,11 @@ export function requestFor(profiles: readonly Profile[], scopes: readonly string
 /** The scopes that a request names; none for a profile of the platform's. */
 export function scopesIn(request: ScopeRequest): string[] {
   return "scopes" in request ? request.scopes : [];
+}
+
+/** What the platform will grant on top of a request. Commands do not use these scopes without --elevate. */
+export function unaskedBy(request: ScopeRequest): string[] {
+  return "scopes" in request ? without(ALWAYS_GRANTED, request.scopes) : [];
 }
 
 /** Asks again for what a sign-in last asked for, since a move to another workspace might otherwise reset it. */

@@ -52,6 +52,9 @@ export type Scope = keyof typeof SCOPES;
 
 export const SCOPE_NAMES = Object.keys(SCOPES) as Scope[];
 
+/** The write scopes that the platform gives every sign-in, whatever it asked for. */
+export const ALWAYS_GRANTED: string[] = ["scans:write"] satisfies Scope[];
+
 export function isAdminOnly(scope: string): boolean {
   return scope === "webhooks:write" || scope === "tokens:write";
 }

@@ -1,22 +1,25 @@
 import type { Setting } from "../config/preferences.ts";
 import { CliError, Exit } from "../errors.ts";
+import type { Command } from "./command.ts";
 import type { Invocation } from "./context.ts";
 import { flagName } from "./input.ts";
 import { makesChanges, onlyShows } from "./needs.ts";
 
 // The transport is what keeps read-only mode. This refuses early what it would stop late, and what it cannot see.
 
-/** `what` completes "so…". */
-export function readOnlyRefusal({ source, from }: Setting, what: string): CliError {
-  const way =
-    source === "flag"
-      ? `leave out ${from}`
-      : source === "variable"
-        ? `unset ${from}`
-        : "set PENTESTCTL_READ_ONLY=0 for this one command";
-  return new CliError(Exit.denied, "read_only", `read-only mode is on (from ${from}), so ${what}`, {
-    fix: `if this is meant, ${way}`,
-  });
+const SPENDS = "may spend credits";
+
+/** `what` completes "so…". The reader may be the agent that the mode is to hold back, so it names no way around. */
+export function readOnlyRefusal({ source }: Setting, what: string): CliError {
+  const by = { flag: "this run", variable: "this environment", project: "this project", user: "this user" };
+  return new CliError(Exit.denied, "read_only", `read-only mode is on for ${by[source]}, so ${what}`);
+}
+
+/** Why read-only mode refuses some use of a command that sends only reads, which the transport would let through. */
+export function whyRestricted({ effect, input, notReadOnly, operations }: Command): string | undefined {
+  if (!operations.every((operation) => operation.startsWith("GET "))) return undefined;
+  const ofFlag = Object.values(input).find((flag) => flag.notReadOnly)?.notReadOnly;
+  return notReadOnly ?? (effect === "spend" ? SPENDS : ofFlag);
 }
 
 /** Fails for a command line that read-only mode rules out, before it asks or reads anything. */
@@ -25,7 +28,7 @@ export function requireReadOnly({ path, command, typed }: Invocation, mode: Sett
   const changes = makesChanges(command, typed) && !anyRoute && role !== "signs in or out";
   const reasons = [
     [path, notReadOnly],
-    [path, effect === "spend" && !onlyShows(command, typed) && "may spend credits"],
+    [path, effect === "spend" && !onlyShows(command, typed) && SPENDS],
     [path, changes && "changes something on the platform"],
     ...Object.keys(typed).map((key) => [flagName(key), input[key]?.notReadOnly]),
   ];

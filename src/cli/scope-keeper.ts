@@ -1,8 +1,15 @@
 import { type Grant, getGrant } from "../api/sessions.ts";
 import type { StoredAccount } from "../auth/accounts.ts";
-import { ASK_ABOUT_ROLE, currentRole, isWithinCeiling, remedyFor } from "../auth/grants.ts";
+import {
+  ASK_ABOUT_ROLE,
+  currentRole,
+  isWithinCeiling,
+  remedyFor,
+  unaskedIn,
+  usableIn,
+} from "../auth/grants.ts";
 import type { Identity } from "../auth/identity.ts";
-import { foreseenRefusal, signInLacks, theScopes } from "../auth/missing-scopes.ts";
+import { foreseenRefusal, notAskedFor, signInLacks, theScopes } from "../auth/missing-scopes.ts";
 import { requirePinnedWorkspace } from "../auth/refusals.ts";
 import { shared, union, without } from "../auth/scopes.ts";
 import { type CliError, Exit, ignoring, unlessStopped } from "../errors.ts";
@@ -57,6 +64,16 @@ export class ScopeKeeper {
     }
   }
 
+  /** The platform refuses no scope that it always grants, so this does, if the sign-in did not ask for it. */
+  async requireAsked(scopes: string[]): Promise<void> {
+    const grant = await getGrant(this.api);
+    await requirePinnedWorkspace(this.api, this.identity, grant.organization_id);
+    const unasked = shared(scopes, unaskedIn(grant, this.stored));
+    if (unasked.length === 0) return;
+    const refusal = await this.#obtain(foreseenRefusal(unasked), union(this.#needed, scopes), grant);
+    if (refusal) throw refusal;
+  }
+
   /** For a request that the platform refused. Resolves with nothing if it can be sent again. */
   onMissing(error: CliError, scope: string): Promise<CliError | undefined> {
     this.#last = this.#last.then(async (refusal) => {
@@ -75,11 +92,15 @@ export class ScopeKeeper {
     // A scope that this use can do without must not be the one that stops it.
     const fits = (scope: string): boolean => isWithinCeiling(grant, scope);
     const wanted = this.#vital.every(fits) && fits(refused) ? all.filter(fits) : all;
-    const missing = wanted.filter((scope) => scope === refused || (grant && !grant.scopes.includes(scope)));
+    const usable = grant && usableIn(grant, stored);
+    const missing = wanted.filter((scope) => scope === refused || (usable && !usable.includes(scope)));
     const role = await currentRole(api);
     const remedy = remedyFor(stored, { grant, role }, missing, { isBrief: elevate });
     const answer = grant && remedy.obstacle === "none" ? await this.#choose(missing) : "no";
-    if (answer === "no") return signInLacks(error, missing, remedy, role);
+    if (answer === "no") {
+      const isUnasked = grant && without(missing, unaskedIn(grant, stored)).length === 0;
+      return isUnasked ? notAskedFor(error, missing, remedy.fix) : signInLacks(error, missing, remedy, role);
+    }
 
     const withheld = await (answer === "once" ? loans.raise(wanted) : loans.addForGood(missing));
     this.#hasWidened = true;

@@ -5,6 +5,7 @@ import { accountName, type Identity, identify } from "../auth/identity.ts";
 import { explainTokenLacks } from "../auth/missing-scopes.ts";
 import { commandLine, loginCommand } from "../auth/printed-commands.ts";
 import { explainRefusals, type RefusalOptions } from "../auth/refusals.ts";
+import { ALWAYS_GRANTED, shared } from "../auth/scopes.ts";
 import { usageError } from "../errors.ts";
 import { Api, type ApiOptions, type Platform } from "../http/client.ts";
 import { timeOf } from "../input/time.ts";
@@ -29,6 +30,8 @@ export interface Session {
   announce(): void;
   /** Keeps other runs on this machine from `doing` the same on this platform, until the turn or this run ends. */
   takeTurn(doing: string): Promise<EndTurn>;
+  /** Fails if the sign-in holds one of these scopes only because the platform always grants it. */
+  requireAsked(scopes: string[]): Promise<void>;
   /** Set if the sign-in had scopes of an elevation when this run began. */
   elevated?: Elevated;
 }
@@ -97,6 +100,7 @@ export async function connect(context: Context): Promise<Session> {
   const elevated = identity.stored?.signIn.elevation && (await (await keeper()).loans.tidy());
   const check = async (): Promise<void> => (await keeper()).check();
   if (needed.length === 0) return { ...session, elevated };
+  await session.requireAsked(needed);
   if (globals.elevate || (ask.available && makesChanges(command, typed))) await check();
   else ask.beforeFirst = check;
   // Of a single scope the platform's own refusal says all, and it brings a hint.
@@ -164,6 +168,11 @@ export function sessionFor(
     keeper,
     command: (...words) => commandLine(stored, ...words, ...connectionFlags(context.globals)),
     takeTurn: (doing) => context.takeTurn(`${baseUrl} ${doing}`, doing),
+    async requireAsked(scopes) {
+      const doubtful = shared(scopes, stored?.signIn.unasked_scopes ?? ALWAYS_GRANTED);
+      if (keeper && doubtful.length > 0 && !context.globals.elevate)
+        await (await keeper()).requireAsked(doubtful);
+    },
     announce: () => say.line(whereabouts(identity), "muted"),
   };
 }

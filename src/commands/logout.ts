@@ -4,7 +4,7 @@ import { commandLine } from "../auth/printed-commands.ts";
 import { defineCommand } from "../cli/command.ts";
 import * as flag from "../cli/flags.ts";
 import { sessionFor } from "../cli/session.ts";
-import { warnIfProjectUsesOther } from "../cli/steps/project-account.ts";
+import { requireUnambiguous } from "../cli/steps/project-account.ts";
 import { reasonOf, toCliError, usageError } from "../errors.ts";
 import { plural } from "../terminal/words.ts";
 
@@ -27,6 +27,7 @@ export default defineCommand({
       throw usageError(message, "name the sign-in with --account, or stop giving that token");
     }
     const stored = storedAccount(accounts, wanted);
+    requireUnambiguous(context, stored.name);
     await accounts.config.proveWritable();
     const revoked = stored.signIn.kind === "device" && !localOnly;
     if (revoked) {
@@ -54,7 +55,6 @@ export default defineCommand({
     say.done(
       `Signed out of the account ${stored.name}${secrets === undefined ? "" : `, and erased ${plural(secrets, "webhook secret")}`}`,
     );
-    warnIfProjectUsesOther(context, stored.name);
     if (erased?.doubt) say.warn(erased.doubt);
     if (!revoked) {
       say.note("The token was not revoked: it stays valid until it expires or is revoked on the platform.");

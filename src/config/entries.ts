@@ -1,6 +1,9 @@
 import { CliError, Exit, toCliError } from "../errors.ts";
 import { isRecord } from "../input/json.ts";
-import { guessKey, isPlainKey, parseKey, parseValue, type SomeValues } from "./keys.ts";
+import { guessKey, INHERITED, isPlainKey, parseKey, parseValue, type SomeValues, spelled } from "./keys.ts";
+
+/** Without one of these a write is made, or a gate passes, so a near miss of one is an error. */
+const GUARDS = [...INHERITED, "sla"];
 
 /** What one file says. A value that is wrong is left out, and is among the `errors`. */
 export interface Entries {
@@ -20,7 +23,7 @@ export function badSettings(place: string, problem: string, fix = "correct that 
 
 /** Reads a file's JSON. `placeOf` says where the key at a path stands, and `null` counts as unset. */
 export function readEntries(
-  { profiles, version: _, ...plain }: Record<string, unknown>,
+  fields: Record<string, unknown>,
   placeOf: (path: string[]) => string,
   fix?: string,
 ): Entries {
@@ -34,21 +37,27 @@ export function readEntries(
     }
   };
 
-  for (const [name, value] of Object.entries(plain)) {
-    if (isPlainKey(name)) take([name], value);
-    else entries.warnings.push(`${placeOf([name])}: ${unknownKey(name)}`);
-  }
-  if (isRecord(profiles)) {
-    for (const [name, scopes] of Object.entries(profiles)) take(["profiles", name], scopes);
-  } else if (profiles !== undefined && profiles !== null) {
-    const problem = 'profiles takes names with their scopes, as in {"triage": ["vulnerabilities:read"]}';
-    entries.errors.push(badSettings(placeOf(["profiles"]), problem, fix));
+  const refuse = (name: string, problem: string): unknown =>
+    entries.errors.push(badSettings(placeOf([name]), problem, fix));
+
+  const seen = new Set<string>();
+  for (const [name, value] of Object.entries(fields)) {
+    const key = spelled(name);
+    if (seen.has(key)) refuse(name, `"${key}" is given twice`);
+    else if (isPlainKey(key)) take([name], value);
+    else if (key === "profiles" && isRecord(value)) {
+      for (const [profile, scopes] of Object.entries(value)) take([name, profile], scopes);
+    } else if (key === "profiles" && value !== null) {
+      refuse(name, 'profiles takes names with their scopes, as in {"triage": ["vulnerabilities:read"]}');
+    } else if (key !== "profiles" && key !== "version") {
+      const guess = guessKey(name);
+      const meant = guess === "profiles" ? '"profiles": {"NAME": [SCOPES]}' : `"${guess}"`;
+      const unknown = `the key "${name.slice(0, 60)}" is unknown`;
+      const advice = guess ? `; did you mean ${meant}?` : "";
+      if (GUARDS.some((guard) => guard === guess)) refuse(name, unknown + advice);
+      else entries.warnings.push(`${placeOf([name])}: ${unknown}, and is ignored${advice}`);
+    }
+    seen.add(key);
   }
   return entries;
-}
-
-function unknownKey(name: string): string {
-  const guess = guessKey(name);
-  const meant = guess === "profiles" ? '"profiles": {"NAME": [SCOPES]}' : `"${guess}"`;
-  return `the key "${name.slice(0, 60)}" is unknown, and is ignored${guess ? `; did you mean ${meant}?` : ""}`;
 }

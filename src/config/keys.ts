@@ -1,6 +1,6 @@
 import { PROVIDERS, type Provider } from "../api/tickets.ts";
 import { parseAccountName } from "../auth/config.ts";
-import { BUILT_IN_PROFILES, parseProfileName } from "../auth/profiles.ts";
+import { BUILT_IN_PROFILES, isSameName, parseProfileName } from "../auth/profiles.ts";
 import { SCOPE_NAMES, type Scope, union } from "../auth/scopes.ts";
 import { usageError } from "../errors.ts";
 import { isRecord } from "../input/json.ts";
@@ -42,12 +42,23 @@ export const PLAIN_KEYS = [
 ] as const;
 export const PROJECT_ONLY: readonly Key[] = ["account", "workspace"];
 
+/** These keep a command from acting where it should not, so a folder's file takes them from the files above it. */
+export const INHERITED: readonly Key[] = ["read-only", "workspace", "account"];
+
+/** A key in its usual spelling. Letter case, `-` and `_` make no difference. */
+export const spelled = (name: string): string =>
+  [...PLAIN_KEYS, "profiles", "version"].find((key) => isSameName(key, name)) ?? name;
+
+/** The name under which a file has a key, or would get it. */
+const nameIn = (fields: object, key: string): string =>
+  Object.keys(fields).find((name) => spelled(name) === key) ?? key;
+
 export const profileIn = (key: string): string | undefined => /^profiles\.(.*)$/s.exec(key)?.[1];
 
 /** Where a key stands in a file. */
-export function pathOf(key: Key): string[] {
+export function pathOf(key: Key, fields: object): [string] | [string, string] {
   const profile = profileIn(key);
-  return profile === undefined ? [key] : ["profiles", profile];
+  return profile === undefined ? [nameIn(fields, key)] : [nameIn(fields, "profiles"), profile];
 }
 
 export const isPlainKey = (key: string): key is (typeof PLAIN_KEYS)[number] =>
@@ -59,7 +70,7 @@ export function guessKey(typed: string): string | undefined {
 }
 
 export function parseKey(typed: string): Key {
-  const key = unwrapPasted(typed);
+  const key = unwrapPasted(typed).replace(/^[^.]+/, spelled);
   const profile = profileIn(key);
   if (profile !== undefined) return `profiles.${parseProfileName(profile)}`;
   if (isPlainKey(key)) return key;

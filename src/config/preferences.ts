@@ -1,8 +1,8 @@
 import type { Provider } from "../api/tickets.ts";
 import { BUILT_IN_PROFILES, isSameName, type Profile } from "../auth/profiles.ts";
 import type { CliError } from "../errors.ts";
-import { type Entries, noEntries } from "./entries.ts";
-import { type Key, profileIn, type SomeValues, type Values } from "./keys.ts";
+import type { Entries } from "./entries.ts";
+import { INHERITED, type Key, profileIn, type SomeValues, type Values } from "./keys.ts";
 import { type ProjectSearch, searchProject } from "./project-search.ts";
 import { UserFile } from "./user-file.ts";
 
@@ -24,27 +24,31 @@ export class Preferences {
   /** `given` is what flags and variables say, strongest first. It never fails: what is wrong is in `errors`. */
   static async load(given: Setting[], cwd: () => string, configFolder: string): Promise<Preferences> {
     const project = searchProject(cwd);
-    const ofProject = project.path
-      ? (await import("./project-file.ts")).readProjectFile(project.path)
-      : noEntries();
+    const ofProject: (Entries & { path: string })[] = [];
+    for (const path of project.path ? [project.path, ...project.outer] : []) {
+      ofProject.push({ ...(await import("./project-file.ts")).readProjectFile(path), path });
+    }
     return new Preferences(given, project, ofProject, new UserFile(configFolder));
   }
 
   private constructor(
     given: Setting[],
     readonly project: ProjectSearch,
-    ofProject: Entries,
+    ofProject: (Entries & { path: string })[],
     readonly userFile: UserFile,
   ) {
     const ofUser = userFile.read();
-    this.errors = [...ofProject.errors, ...ofUser.errors];
+    this.errors = [...ofProject, ofUser].flatMap(({ errors }) => errors);
     this.warnings = [
       ...project.foreign.map((path) => `${path} belongs to another user, so it is ignored`),
-      ...ofProject.warnings,
+      ...(ofProject[0]?.warnings ?? []),
       ...ofUser.warnings,
     ];
     const users = this.#withoutRedefinitions(settingsOf(ofUser.values, "user", userFile.path), []);
-    const projects = settingsOf(ofProject.values, "project", project.path ?? "");
+    const projects = ofProject
+      .flatMap(({ values, path }) => settingsOf(values, "project", path))
+      .filter(({ key, from }) => from === project.path || INHERITED.includes(key))
+      .filter(({ key }, at, all) => at === all.findIndex((nearer) => nearer.key === key));
     this.all = [...given, ...this.#withoutRedefinitions(projects, users), ...users];
   }
 

@@ -37,10 +37,11 @@ export function editedProjectFile(
   if (found?.isSymbolicLink())
     throw badSettings(path, "it is a link, so it is not written", "edit the file itself");
   const json = found ? open(path) : new TypedJson("");
-  const wasSet = !!json.nodeAt(pathOf(key));
+  const at = pathOf(key, json.fields);
+  const wasSet = !!json.nodeAt(at);
   if (value === undefined && !wasSet) return { wasSet };
 
-  const text = value === undefined ? withoutKey(json, pathOf(key)) : withValue(json, pathOf(key), value);
+  const text = value === undefined ? withoutKey(json, at) : withValue(json, at, value);
   if (text.includes("\uFFFD")) throw badSettings(path, "it is not UTF-8", "save it as UTF-8");
   return { wasSet, text, mode: found?.mode };
 }

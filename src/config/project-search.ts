@@ -4,18 +4,22 @@ import { dirname, join } from "node:path";
 export const PROJECT_FILE = ".pentestctl.json";
 
 export interface ProjectSearch {
-  /** The file in force. */
+  /** The nearest file. */
   path?: string;
+  /** The files above it, nearest first, from which some keys are inherited. */
+  outer: string[];
   /** Where a first one belongs: the repository's root, or else the working folder. */
   home?: string;
   /** Files on the way that another user owns. */
   foreign: string[];
 }
 
-/** Finds the nearest project file, from the working folder up to the repository's root, or without one to the top. */
+/** Finds the project files, from the working folder up to the repository's root, or without one to the top. */
 export function searchProject(cwd: () => string): ProjectSearch {
   const start = orNothing(cwd);
+  const paths: string[] = [];
   const foreign: string[] = [];
+  let home = start;
   for (
     let folder = start;
     start && folder;
@@ -23,11 +27,14 @@ export function searchProject(cwd: () => string): ProjectSearch {
   ) {
     const path = join(folder, PROJECT_FILE);
     const found = entryAt(path);
-    if (found && isTrusted(found, start)) return { path, foreign };
-    if (found) foreign.push(path);
-    if (entryAt(join(folder, ".git"))) return { home: folder, foreign };
+    if (found) (isTrusted(found, start) ? paths : foreign).push(path);
+    if (entryAt(join(folder, ".git"))) {
+      home = folder;
+      break;
+    }
   }
-  return { home: start, foreign };
+  const [path, ...outer] = paths;
+  return { path, outer, home, foreign };
 }
 
 /**

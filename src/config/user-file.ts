@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { isRecord } from "../input/json.ts";
 import { StateFile } from "../storage/state-file.ts";
 import { type Entries, noEntries, readEntries, unreadable } from "./entries.ts";
-import { type Key, PROJECT_ONLY, profileIn, type Values } from "./keys.ts";
+import { type Key, PROJECT_ONLY, pathOf, type Values } from "./keys.ts";
 
 const Stored = v.looseObject({ version: v.literal(1) });
 
@@ -40,11 +40,11 @@ export class UserFile {
   /** `undefined` removes the key. Resolves with whether it was there. */
   write(key: Key, value: Values[Key] | undefined): Promise<boolean> {
     return this.#file.update((stored) => {
-      const profile = profileIn(key);
-      if (profile !== undefined && !isRecord(stored.profiles)) stored.profiles = {};
-      const holder = profile !== undefined && isRecord(stored.profiles) ? stored.profiles : stored;
-      const wasSet = Object.hasOwn(holder, profile ?? key);
-      holder[profile ?? key] = value;
+      const [name, profile] = pathOf(key, stored);
+      if (profile !== undefined && !isRecord(stored[name])) stored[name] = {};
+      const holder = profile !== undefined && isRecord(stored[name]) ? stored[name] : stored;
+      const wasSet = Object.hasOwn(holder, profile ?? name);
+      holder[profile ?? name] = value;
       return wasSet;
     });
   }

@@ -14,3 +14,9 @@ export function providerIn(typed: string): string | undefined {
   const name = bare && /^[^/:]*?\b(github|gitlab|bitbucket|azure)\b/i.exec(withHost)?.[1]?.toLowerCase();
   return name === "azure" ? "azure_repos" : name;
 }
+
+/** Whether a URL or git remote names another provider than a record's, so that the same name is another repository. */
+export function isElsewhere(typed: string, { provider }: Record<string, unknown>): boolean {
+  const [named] = providerIn(typed)?.split("_") ?? [];
+  return !!named && !!provider && !String(provider).toLowerCase().includes(named);
+}

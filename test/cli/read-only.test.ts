@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { defineCommand } from "../../src/cli/command.ts";
 import { group } from "../../src/cli/group.ts";
 import { connect } from "../../src/cli/session.ts";
-import { signedIn, withToken } from "../support/world.ts";
+import { signedIn, subscribe, withToken } from "../support/world.ts";
 
 const writes = (world) => world.tap.seen(/^(?!GET |HEAD )/).map(({ line }) => line);
 const START = "scans start --domain shop.acme.example";
@@ -33,18 +33,17 @@ test.each(["POST", "PUT", "PATCH", "DELETE"])("`api -X %s` is not sent, but HEAD
 });
 
 test.each([
-  ["--read-only", {}, undefined, "leave out --read-only"],
-  ["", { PENTESTCTL_READ_ONLY: '"true"' }, undefined, "unset PENTESTCTL_READ_ONLY"],
-  ["", { PENTESTCTL_READ_ONLY: "" }, "", "set PENTESTCTL_READ_ONLY=0"],
-  ["", {}, "--project", "set PENTESTCTL_READ_ONLY=0"],
-  ["--read-only", { PENTESTCTL_READ_ONLY: "0" }, undefined, "leave out --read-only"],
-])("with %j, %j and the stored %j, the fix is to %s", async (flag, env, stored, fix) => {
+  ["--read-only", {}, undefined, "this run"],
+  ["", { PENTESTCTL_READ_ONLY: '"true"' }, undefined, "this environment"],
+  ["", { PENTESTCTL_READ_ONLY: "" }, "", "this user"],
+  ["", {}, "--project", "this project"],
+  ["--read-only", { PENTESTCTL_READ_ONLY: "0" }, undefined, "this run"],
+])("with %j, %j and the stored %j, the refusal names %s and no way around", async (flag, env, stored, by) => {
   const world = await withToken();
   if (stored !== undefined) await world.ok(`config set read-only true ${stored}`);
-  expect(await world.run(`${START} ${flag}`, { env })).toMatchObject({
-    code: 5,
-    fix: expect.stringContaining(fix),
-  });
+  const { code, stderr } = await world.run(`${START} ${flag}`, { env });
+  expect([code, stderr]).toEqual([5, expect.stringContaining(`read-only mode is on for ${by}`)]);
+  expect(stderr).not.toMatch(/fix:|PENTESTCTL_|--read-only|\.json/);
   expect(world.tap.requests).toEqual([]);
   await world.ok(START, { env: { PENTESTCTL_READ_ONLY: "0" } });
 });
@@ -68,12 +67,56 @@ test("neither --elevate nor a prompt adds a scope, but --elevate may have nothin
   expect(writes(world)).toEqual([]);
 });
 
-test("`scopes set read-only` points to the mode, and whoami and doctor name it", async () => {
+test("whoami and doctor name the mode", async () => {
   const world = await signedIn();
-  expect((await world.ok("scopes set read-only")).stderr).toMatch(/still spends credits.*--read-only/);
-  expect((await world.ok("scopes set tickets")).stderr).not.toContain("--read-only");
   await world.ok("config set read-only yes");
   expect((await world.ok("whoami")).stdout).toMatch(/Read-only +on, from .*settings\.json/);
   expect((await world.ok("whoami --json")).json.read_only).toBe(true);
   expect((await world.run("doctor")).stdout).toMatch(/pass\tread-only\ton, from .*settings\.json/);
+});
+
+test.each([
+  "vulnerabilities/v/http-exchanges",
+  "scans/s/traffic/export",
+  "scans/s/report",
+  "scans/s/report -X HEAD",
+  "scans/s/report --output report.pdf",
+  "scans/s/trace --paginate",
+  "scans/s/trace/e",
+  "scans/s/work",
+  "domains/d/test-users/u/inbox/m",
+  "containers/registries/r/webhook",
+  "connectors/c?include_command=true",
+  "connectors/c -X GET -f include_command=true",
+  "/api/v1/scans/s/report?type=pdf",
+  "URL/api/v1/scans/s/report/",
+  "v1/Scans//s/REPORT",
+  "scans/s/%72eport",
+  "scans/s%2Freport",
+  "scans/a%2Fb/report",
+  "scans\\s\\report",
+  "scans/s/report;x=1",
+  "scans/s/report.pdf",
+  "'scans/s/report ?x'",
+])("`api %s` is refused, as its command is", async (words) => {
+  const world = await withToken();
+  const { code, stderr } = await world.run(`api ${words.replace("URL", world.url)} --read-only`);
+  expect([code, stderr]).toEqual([5, expect.stringMatching(/read-only mode is on.*this route of `/)]);
+  expect(world.tap.requests).toEqual([]);
+});
+
+test("`api` still reads what a command may, and the refused routes outside the mode", async () => {
+  const world = await withToken();
+  const [scan, webhook] = [world.finding(1).scan_id, (await subscribe(world)).id];
+  const paths = [
+    "scans?limit=1",
+    `scans/${scan}`,
+    `webhooks/${webhook}`,
+    "billing/auto-topup",
+    "connectors/connector_1",
+  ];
+  world.tap.requests.length = 0;
+  for (const path of paths) await world.ok(`api ${path} --read-only`);
+  await world.ok(`api vulnerabilities/${world.id(1)}/http-exchanges`);
+  expect(world.tap.requests).toHaveLength(paths.length + 1);
 });

@@ -82,7 +82,6 @@ describe("as people type it", () => {
 
   test.each([
     ["providr", "provider"],
-    ["readOnly", "read-only"],
     ["profile", "profiles"],
   ])("the unknown key %s is a warning, with its line and %s", async (key, meant) => {
     const here = machine();
@@ -146,6 +145,74 @@ describe("as people type it", () => {
   });
 });
 
+describe("the keys that stop a write", () => {
+  const START = "scans start --domain shop.acme.example";
+
+  test.each([
+    [{ readOnly: true }, 5],
+    [{ read_only: true }, 5],
+    [{ READONLY: "yes" }, 5],
+    [{ Workspace: "org_globex" }, 4],
+    [{ Account: "initech" }, 4],
+    [{ "raed-only": true }, 2],
+    [{ read_only_mode: true }, 2],
+    [{ workspace_id: "org_globex" }, 2],
+    [{ acount: "initech" }, 2],
+    [{ slas: "high=7d" }, 2],
+    [{ readOnly: true, "read-only": false }, 2],
+  ])("%j is exit %i", async (fields, code) => {
+    const world = await signedIn();
+    const credits = world.acme.credits;
+    project(world, fields);
+    expect([(await world.run(START)).code, world.acme.credits]).toEqual([code, credits]);
+  });
+
+  test.each([
+    ['{"read-only": true}', 5],
+    ['{"workspace": "org_globex"}', 4],
+    ['{"account": "initech"}', 4],
+    ['{"read-only": true', 2],
+  ])("a nested file inherits %s, but not from outside the repository", async (outer, code) => {
+    const world = await signedIn();
+    const credits = world.acme.credits;
+    mkdirSync(world.file("app/deep"), { recursive: true });
+    mkdirSync(world.file(".git"));
+    world.file(PROJECT, outer);
+    world.file(`app/${PROJECT}`, '{"read-only": false}');
+    world.file(`app/deep/${PROJECT}`, '{"provider": "jira"}');
+    const cwd = world.file("app/deep");
+    expect([(await world.run(START, { cwd })).code, world.acme.credits]).toEqual([code, credits]);
+    mkdirSync(world.file("app/.git"));
+    await world.ok(START, { cwd });
+    expect(world.acme.credits).toBeLessThan(credits);
+  });
+
+  test("the nearer workspace wins, and other keys are not inherited", async () => {
+    const here = machine();
+    mkdirSync(here.file("app"));
+    const outer = project(here, { workspace: "org_a", provider: "jira", "read-only": true });
+    const inner = here.file(`app/${PROJECT}`, '{"workspace": "org_b"}');
+    const cwd = here.file("app");
+    expect((await here.ok("config list --project --columns key,value,from", { cwd })).rows).toEqual([
+      ["workspace", "org_b", inner],
+      ["read-only", "true", outer],
+    ]);
+    expect((await here.ok("config unset read-only --project", { cwd })).stderr).toContain(`from ${outer}`);
+  });
+
+  test("`config` changes a key under the spelling that a file has", async () => {
+    const here = machine();
+    const path = project(here, { readOnly: true, Provider: "jira", Profiles: { a: ["assets:read"] } });
+    await here.ok("config unset read_only --project");
+    await here.ok("config set provider linear --project");
+    await here.ok("config set profiles.b scans:read --project");
+    expect(JSON.parse(readFileSync(path, "utf8"))).toEqual({
+      Provider: "linear",
+      Profiles: { a: ["assets:read"], b: ["scans:read"] },
+    });
+  });
+});
+
 describe("its account and workspace", () => {
   async function twoAccounts() {
     const world = await signedIn();
@@ -182,6 +249,32 @@ describe("its account and workspace", () => {
       fix: expect.stringContaining("--account globex"),
     });
     await world.ok(`vulns list ${flags} --account globex`);
+  });
+
+  test.each(["logout", "logout --local-only", "login", "login --with-token"])(
+    "`%s` ends no sign-in if the project's account is not the current one",
+    async (line) => {
+      const world = await twoAccounts();
+      project(world, { account: "globex" });
+      world.tap.requests.length = 0;
+      const entries = new Map(world.keychain.entries);
+      expect(await world.run(line)).toMatchObject({
+        code: 2,
+        fix: "add --account globex, or --account default",
+      });
+      expect([world.tap.requests, world.keychain.entries]).toEqual([[], entries]);
+    },
+  );
+
+  test("logout needs no --account where both agree, nor a login that replaces nothing", async () => {
+    const world = await twoAccounts();
+    project(world, { account: "default" });
+    await world.ok("logout");
+    project(world, { account: "globex" });
+    expect(await world.login()).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("names the account globex"),
+    });
   });
 
   test("`sandbox run` stands in for both", async () => {
@@ -244,7 +337,7 @@ describe("a hostile one", () => {
     const token = world.sandbox.issue("service");
     await world.ok("vulns list", { env: { PENTESTCTL_TOKEN: token } });
     await world.ok(`vulns list --token-file ${world.file("token", token)}`);
-    await world.ok("login --with-token", { stdin: token });
+    expect((await world.run("login --with-token", { stdin: token })).code).toBe(2);
     expect(other.tap.requests).toEqual([]);
   });
 
@@ -258,13 +351,13 @@ describe("a hostile one", () => {
     });
     expect((await world.run("accounts token")).stdout).toBe("");
     expect(world.tap.seen(/workspaces\/.*token/)).toEqual([]);
-    expect((await world.login("--json")).json).toMatchObject({
+    expect((await world.login("--account default --json")).json).toMatchObject({
       account: "default",
       organization_id: "org_acme",
     });
-    expect(await world.ok("logout")).toMatchObject({
-      stderr: expect.stringMatching(/Signed out of the account default.*names the account other/s),
-    });
+    expect((await world.ok("logout --account default")).stderr).toContain(
+      "Signed out of the account default",
+    );
   });
 
   test("cannot turn read-only off", async () => {

@@ -210,10 +210,11 @@ export async function subscribe(world, url = "https://hooks.example.com/a", flag
 export function storeSignIns(world, names = ["default"]) {
   const config = { version: 1, current: names[0], accounts: {} };
   const entries = {};
+  const learnt = { enforced_header: "X-Service-Workspace", unasked_scopes: [] };
   for (const name of names) {
     const id = crypto.randomUUID();
     const record = world.sandbox.signIn(id);
-    const sign_in = { kind: "device", storage: "file", ...rememberedOf(record) };
+    const sign_in = { kind: "device", storage: "file", ...learnt, ...rememberedOf(record) };
     const account = { base_url: world.url, header_prefix: "X-Service", client_instance_id: id, sign_in };
     config.accounts[name] = { ...account, webhook_secrets: [], lists_all_secrets: true };
     entries[`${name}/${id}`] = JSON.stringify({ version: 1, origin: world.url, secret: record.api_token });
@@ -221,4 +222,14 @@ export function storeSignIns(world, names = ["default"]) {
   mkdirSync(world.config);
   world.file("config/config.json", JSON.stringify(config));
   world.file("config/credentials.json", JSON.stringify({ version: 1, entries }));
+}
+
+/** Leaves the current sign-in as release 0.2.0 stored it. */
+export function asStoredByOldRelease(world) {
+  const path = world.file("config/config.json");
+  const config = JSON.parse(readFileSync(path, "utf8"));
+  const account = config.accounts[config.current];
+  const { enforced_header: _, unasked_scopes: __, ...sign_in } = account.sign_in;
+  Object.assign(account, { header_prefix: "X-Service", sign_in });
+  writeFileSync(path, JSON.stringify(config));
 }

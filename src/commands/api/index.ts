@@ -11,6 +11,7 @@ import { type Headers, isRead } from "../../http/transport.ts";
 import { apiPath } from "../../input/api-path.ts";
 import { fieldsAsBody, fieldsAsQuery, parseFields } from "../../input/fields.ts";
 import { collect } from "../../terminal/view.ts";
+import { requireHarmless, scopesOf } from "./parts/guards.ts";
 import { parseHeaders, withoutOwn } from "./parts/headers.ts";
 import { everyPage } from "./parts/paging.ts";
 import { completePath } from "./parts/paths.ts";
@@ -79,6 +80,7 @@ export default defineCommand({
     const head = input.include ? new Head(out) : undefined;
     const headers = withoutOwn(input.header, identity);
     const request = { ...payload, headers, onHead: head?.see, path: apiPath(input.path, identity.baseUrl) };
+    await requireHarmless(context, request);
 
     if (input.paginate) {
       const pages = everyPage(api, request);
@@ -103,6 +105,7 @@ export default defineCommand({
     };
     if (isRead(request)) return show();
     await requireWorkspace(context, session);
+    await session.requireAsked(scopesOf(request));
     announce();
     const fix = `read the record back before you send it again, as with: ${command("api", input.path)}`;
     await keepingAnswer(context, show).catch(fixIfUnknown(fix));

@@ -8,7 +8,7 @@ export default defineCommand({
   summary: "List the settings, and where each value comes from",
   about:
     `A flag overrides a variable, which overrides the project's file, which overrides your own config. A project's file is the nearest ${PROJECT_FILE}, ` +
-    "up to the repository's root.",
+    "up to the repository's root; read-only, workspace and account are inherited from the files above it.",
   ...ON_THIS_MACHINE,
   input: { project: flag.toggle("List only what the project's file sets") },
   examples: ["pentestctl config list", "pentestctl config list --project --json"],

@@ -15,7 +15,7 @@ import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { apiAt } from "../../cli/session.ts";
 import { noBrowserFlag } from "../../cli/steps/links.ts";
-import { warnIfProjectUsesOther } from "../../cli/steps/project-account.ts";
+import { requireUnambiguous, warnIfProjectUsesOther } from "../../cli/steps/project-account.ts";
 import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
 import { parseBaseUrl } from "../../input/address.ts";
 import { nameAndId } from "../../terminal/view.ts";
@@ -84,6 +84,7 @@ export default defineCommand({
     const config = accounts.config.read();
     const name = accountName(wanted, config);
     const earlier = accountIn(config, name);
+    if (earlier?.sign_in) requireUnambiguous(context, name);
     const base_url = wanted.baseUrl ?? earlier?.base_url ?? (await askForPlatform(context));
     const account: Account = {
       ...earlier,

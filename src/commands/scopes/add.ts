@@ -14,11 +14,7 @@ export default defineCommand({
   examples: ["pentestctl scopes add webhooks:write"],
 
   async run(context, { scopes }) {
-    const { refusal } = await changeScopes(
-      context,
-      (before) => customScopes([...before.scopes, ...scopes]),
-      scopes,
-    );
+    const { refusal } = await changeScopes(context, (usable) => customScopes([...usable, ...scopes]), scopes);
     if (refusal) throw refusal;
   },
 });

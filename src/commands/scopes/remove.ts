@@ -7,7 +7,8 @@ import { scopeArguments } from "./parts/flags.ts";
 
 export default defineCommand({
   summary: "Remove scopes from this sign-in",
-  about: "The platform keeps its minimum scopes whatever you ask. Exits 5 if a scope could not be removed.",
+  about:
+    "The platform keeps its minimum scopes whatever you ask, but commands stop using scans:write. Exits 5 if a scope could not be removed.",
   effect: "write",
   scopes: [],
   operations: CHANGE_OPERATIONS,
@@ -15,12 +16,12 @@ export default defineCommand({
   examples: ["pentestctl scopes remove vulnerabilities:write"],
 
   async run(context, { scopes }) {
-    const { grant } = await changeScopes(
+    const { usable: left } = await changeScopes(
       context,
-      (before) => customScopes(without(before.scopes, scopes)),
+      (usable) => customScopes(without(usable, scopes)),
       [],
     );
-    const kept = scopes.filter((scope) => grant.scopes.includes(scope));
+    const kept = scopes.filter((scope) => left.includes(scope));
     if (kept.length === 0) return;
     const message = `the platform gives every sign-in ${kept.join(", ")}; only an API token can do without`;
     throw new CliError(Exit.denied, "scope_not_removed", message);

@@ -1,5 +1,3 @@
-import { scopesIn } from "../../auth/profiles.ts";
-import { isWriteScope } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { CHANGE_OPERATIONS, changeScopes } from "./parts/changing.ts";
@@ -9,9 +7,9 @@ import { pickProfiles } from "./parts/picker.ts";
 export default defineCommand({
   summary: "Replace this sign-in's scopes with profiles or single scopes",
   about:
-    "A profile guards against accidents and is no security boundary: a sign-in can widen itself again, " +
-    "and the platform always adds its minimum scopes, scans:write among them. To stop every write, use " +
-    "--read-only. minimal, recommended and full are the platform's own and stand alone; the others combine. " +
+    "A profile guards against accidents and is no security boundary: a sign-in can widen itself again. " +
+    "The platform always adds scans:write, which commands use only if you asked for it, or with --elevate. " +
+    "minimal, recommended and full are the platform's own and stand alone; the others combine. " +
     "Make your own with `config set profiles.NAME`.",
   effect: "write",
   scopes: [],
@@ -30,14 +28,7 @@ export default defineCommand({
     const request = profiles
       ? requestNamed(context, profiles)
       : await pickProfiles(context, { message: "Which scopes?", flag: "<profile>" });
-    const { grant, refusal } = await changeScopes(context, () => request);
+    const { refusal } = await changeScopes(context, () => request);
     if (refusal) say.warn(refusal.message, refusal.details.fix);
-    const asked = scopesIn(request);
-    if (asked.length > 0 && !asked.some(isWriteScope) && grant.scopes.includes("scans:write")) {
-      say.note(
-        "The platform always grants scans:write, so `scans start` still spends credits. To stop every write, " +
-          "add --read-only to a command, or run: pentestctl config set read-only true",
-      );
-    }
   },
 });

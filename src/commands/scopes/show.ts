@@ -1,4 +1,5 @@
 import { getGrant } from "../../api/sessions.ts";
+import { unaskedIn } from "../../auth/grants.ts";
 import { proveToken } from "../../auth/probe.ts";
 import { isWriteScope, without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
@@ -26,21 +27,26 @@ export default defineCommand({
       return context.out.record({ scopes: null, scope_ceiling: null, scope_profile: null }, detail);
     }
     const grant = await getGrant(api);
+    const unasked = identity.stored ? unaskedIn(grant, identity.stored) : [];
+    const usable = without(grant.scopes, unasked);
     await context.out.record(
-      { ...grant, elevated: elevated?.in_use },
+      { ...grant, elevated: elevated?.in_use, unasked_scopes: unasked },
       {
         title: `Scopes of the account ${identity.stored?.name}`,
         fields: [
           ["Profile", grant.scope_profile === "custom" ? undefined : grant.scope_profile],
           ["Read", grant.scopes.filter((scope) => !isWriteScope(scope))],
-          ["Write", grant.scopes.filter(isWriteScope)],
+          ["Write", usable.filter(isWriteScope)],
           [
             "Can add",
             grant.scope_ceiling &&
-              (without(grant.scope_ceiling, grant.scopes).join(", ") || "nothing without a new sign-in"),
+              (without(grant.scope_ceiling, usable).join(", ") || "nothing without a new sign-in"),
           ],
         ],
-        lateFields: [["Only for a run under way", elevated?.in_use]],
+        lateFields: [
+          ["Only for a run under way", elevated?.in_use],
+          ["Granted unasked, and not used", unasked],
+        ],
       },
     );
   },

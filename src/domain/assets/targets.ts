@@ -2,7 +2,7 @@ import { type Asset, type AssetType, assetName, listAssets } from "../../api/ass
 import type { ScanRequest } from "../../api/scans.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import { assetNames } from "../../input/asset-names.ts";
+import { assetNames, isElsewhere, providerIn } from "../../input/asset-names.ts";
 import { isSurelyId } from "../../input/id-shape.ts";
 import { didYouMean } from "../../input/near-match.ts";
 import { findByIdOrName, splitList } from "../../input/values.ts";
@@ -11,7 +11,8 @@ import { findByIdOrName, splitList } from "../../input/values.ts";
 export const isAssetName = (typed: string): boolean => /[.:/]/.test(typed);
 
 /** The asset with this id or name. A name may be pasted as a URL or a git remote. */
-export function findAsset(typed: string, assets: Asset[], noun = "asset"): Asset {
+export function findAsset(typed: string, all: Asset[], noun = "asset"): Asset {
+  const assets = all.filter((one) => !isElsewhere(typed, one));
   const names = assetNames(typed);
   const plainName = (asset: Asset): unknown => assetNames(assetName(asset))[0];
   let asset = findByIdOrName(typed, assets, assetName);
@@ -19,7 +20,11 @@ export function findAsset(typed: string, assets: Asset[], noun = "asset"): Asset
   if (asset) return asset;
   const name = names.at(-1) ?? "";
   const known = assets.flatMap((one) => [assetName(one), one.id]);
-  throw new CliError(Exit.notFound, "not_found", `no ${noun} is called ${name}${didYouMean(name, known)}`);
+  const twin = all.find((one) => assetName(one).toLowerCase() === name.toLowerCase());
+  const more = twin
+    ? ` on ${providerIn(typed)}; the one of that name is on ${twin.provider}`
+    : didYouMean(name, known);
+  throw new CliError(Exit.notFound, "not_found", `no ${noun} is called ${name}${more}`);
 }
 
 /** `NAME[@BRANCH]`, where the name may hold an `@` of its own, as in `git@host:acme/shop.git`. */

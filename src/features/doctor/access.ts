@@ -57,8 +57,9 @@ export async function checkAccess(api: Api, identity: Identity, commands: Declar
         : skip("workspace", "a service key does not tell it"),
     (error: unknown) => failure("workspace", error, "pentestctl workspaces list"),
   );
-  const [scopeResult, holds] = scopes
-    ? [pass("scopes", scopes.join(", ")), (scope: string) => scopes.includes(scope)]
+  const usable = scopes && without(scopes, identity.stored?.signIn.unasked_scopes ?? []);
+  const [scopeResult, holds] = usable
+    ? [pass("scopes", usable.join(", ")), (scope: string) => usable.includes(scope)]
     : await probeScopes(api, commands);
   return [
     pass("sign-in", "the platform accepts it"),

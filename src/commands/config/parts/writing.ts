@@ -39,7 +39,7 @@ export async function writeSetting(
   const now = await loadPreferences(context.globals, context.system);
   warnOfProblems(context, now);
   const winner = now.get(key);
-  if (winner && winner.source !== source) {
+  if (winner && winner.from !== path) {
     say.line(`Here ${key} is ${textOf(winner.value)}, from ${winner.from}.`);
   }
   const collection = now.of(source, "collection");

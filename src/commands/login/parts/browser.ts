@@ -16,6 +16,7 @@ import {
   type Selection,
 } from "../../../auth/device-flow.ts";
 import { platformOf } from "../../../auth/platform.ts";
+import { unaskedBy } from "../../../auth/profiles.ts";
 import { findWorkspace, rememberedOf } from "../../../auth/workspaces.ts";
 import type { Context } from "../../../cli/context.ts";
 import { apiAt } from "../../../cli/session.ts";
@@ -89,7 +90,7 @@ export async function signInFromBrowser(
       : await narrow(signedIn, plan.start, granted);
   return {
     token: record.api_token,
-    signIn: { kind: "device", device_name, ...rememberedOf(record) },
+    signIn: { kind: "device", device_name, unasked_scopes: unaskedBy(plan.start), ...rememberedOf(record) },
     held,
     plan,
     report: () => reportScopes(context, signedIn, plan, held),

@@ -1,6 +1,6 @@
 import { getGrant, type ScopeRequest } from "../../../api/sessions.ts";
 import { changeGrant, currentRole } from "../../../auth/grants.ts";
-import { customScopes, EVERYDAY, scopesIn } from "../../../auth/profiles.ts";
+import { customScopes, EVERYDAY, scopesIn, unaskedBy } from "../../../auth/profiles.ts";
 import { roleForbids, shared, union, without } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import { type CliError, toCliError, usageError } from "../../../errors.ts";
@@ -81,8 +81,9 @@ export async function narrow(api: Api, start: ScopeRequest, granted: string[] | 
 export async function reportScopes({ say }: Context, api: Api, plan: ScopePlan, held: Held): Promise<void> {
   const { scopes, ceiling = scopes } = held;
   if (!scopes || !ceiling) return;
-  say.line(`Scopes: ${scopes.join(", ")}`);
-  const spare = without(ceiling, scopes);
+  const usable = without(scopes, unaskedBy(plan.start));
+  say.line(`Scopes: ${usable.join(", ")}`);
+  const spare = without(ceiling, usable);
   if (spare.length > 0) say.line(`--elevate and \`scopes add\` can add: ${firstOf(spare, 8)}`);
   const withheld = union(without(scopesIn(plan.start), scopes), without(scopesIn(plan.approve), ceiling));
   if (withheld.length === 0) return;

@@ -1,7 +1,7 @@
 import * as flag from "../../../cli/flags.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
-import { assetNames, providerIn } from "../../../input/asset-names.ts";
+import { assetNames, isElsewhere } from "../../../input/asset-names.ts";
 
 export const repos = resource({
   noun: "repository",
@@ -12,7 +12,7 @@ export const repos = resource({
   name: "full_name",
   isKnownByName: true,
   spelling: (name) => assetNames(name).at(-1)?.toLowerCase() ?? name,
-  contradicts: (typed, { provider }) => !!provider && (providerIn(typed) ?? provider) !== provider,
+  contradicts: isElsewhere,
   example: "acme/storefront",
   columns: [
     ["Name", "full_name", "id"],

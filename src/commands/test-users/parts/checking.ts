@@ -15,10 +15,8 @@ import type { Row } from "../../../http/rows.ts";
 import { textOf } from "../../../terminal/view.ts";
 
 const UNDER_WAY = /^(pending|running|queued|starting|in_progress)$/;
-const SUCCEEDED = /^(succe|pass|verified|valid|authenticated|ok$|complete)/i;
-/** The word for success is not published, so each that reads as a failure counts as one. */
-const FAILED =
-  /fail|error|invalid|expire|time_?d?_?out|cancel|stop|block|denied|reject|inconclusive|unknown|skip|^(un|not?_)/i;
+/** The word for success is not published. Only these count as one, and any other end is a failure. */
+const SUCCEEDED = /^(succeeded|success(ful)?|pass(ed)?|verified|valid|authenticated|ok|completed?)$/i;
 const USUAL_WAIT_MS = 15 * 60_000;
 
 const checkIn = (answer: unknown): Row => unwrap(unwrap(answer, "check"), "auth_check");
@@ -29,8 +27,8 @@ export function verifying(users: Resource): Command {
   return defineCommand({
     summary: "Check that a test user can sign in",
     about:
-      "The platform really signs in, which takes a minute or two and needs a verified domain. Exits 3 if the login " +
-      "fails. A recent result is reused, so add --force after a change of password.",
+      "The platform really signs in, which takes a minute or two and needs a verified domain. Exits 3 unless the login " +
+      "succeeds. A recent result is reused, so add --force after a change of password.",
     effect: "write",
     scopes: ["test_users:read", "test_users:write"],
     operations: [operation, `GET ${users.item}/verify`],
@@ -80,12 +78,9 @@ export function verifying(users: Resource): Command {
               slowestMs: 5000,
             });
 
-      const status = textOf(check.status);
-      const hasFailed = !!check.failure_code || FAILED.test(status);
-      if (!hasEnded(check)) say.done(`Started the login check of ${subject}`);
-      else if (!hasFailed && SUCCEEDED.test(status)) say.done(`Signed in as ${subject}`);
-      else if (!hasFailed)
-        say.warn(`the check ended as ${status}, which is not known as a success or a failure`);
+      const hasFailed = !!check.failure_code || (hasEnded(check) && !SUCCEEDED.test(textOf(check.status)));
+      if (!hasFailed)
+        say.done(hasEnded(check) ? `Signed in as ${subject}` : `Started the login check of ${subject}`);
       await showAnswer(context, check, { title: `Login check of ${subject}` });
       if (!hasFailed) return;
       throw new CliError(

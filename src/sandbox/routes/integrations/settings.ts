@@ -24,8 +24,9 @@ const SLACK_SWITCHES = {
   slack_notify_action_approvals: true,
 };
 
-// Both are loose, as there are settings whose names are not published.
+// Both are loose: a field that is no setting is taken, and dropped.
 const TrackerChanges = v.looseObject({
+  routes: v.optional(v.array(v.looseObject({}))),
   issue_label_enabled: optionalFlag,
   issue_label_name: v.optional(filled),
   jira_priority_map: v.nullish(v.record(Severity, v.string())),
@@ -80,13 +81,15 @@ export function integrationSettingRoutes(api: App, platform: Platform): void {
   api.patch("/integrations/:provider/settings", needs("integrations:write"), asAdmin, async (call) => {
     const { workspace } = call.var;
     const provider = providerIn(call);
-    const changes = await bodyOf(call, provider === "slack" ? SlackChanges : TrackerChanges);
+    const schema = provider === "slack" ? SlackChanges : TrackerChanges;
+    const changes = await bodyOf(call, schema);
     const isForeign = (key: string): boolean =>
       provider === "slack" ? key in TrackerChanges.entries : key.startsWith("slack_");
     const foreign = Object.keys(changes).find(isForeign);
     if (foreign) refuse(422, `${foreign}: not a setting of ${provider}`);
     if (typeof changes.group_by_pentest === "boolean") workspace.groupsByPentest = changes.group_by_pentest;
-    Object.assign(settingsOf(platform, workspace)[provider], changes);
+    const known = Object.entries(changes).filter(([key]) => Object.hasOwn(schema.entries, key));
+    Object.assign(settingsOf(platform, workspace)[provider], Object.fromEntries(known));
     return call.json(shown(call, provider));
   });
 }
