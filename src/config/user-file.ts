@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { isRecord } from "../input/json.ts";
 import { StateFile } from "../storage/state-file.ts";
-import { type Entries, noEntries, readEntries, unreadable } from "./entries.ts";
+import { badSettings, type Entries, noEntries, readEntries, unreadable } from "./entries.ts";
 import { type Key, PROJECT_ONLY, pathOf, type Values } from "./keys.ts";
 
 const Stored = v.looseObject({ version: v.literal(1) });
@@ -29,7 +29,9 @@ export class UserFile {
       const entries = readEntries(this.#file.read(), () => this.path, fix);
       for (const key of PROJECT_ONLY.filter((one) => one in entries.values)) {
         delete entries.values[key];
-        entries.warnings.push(`${this.path}: ${key} is only for a project, and is ignored`);
+        entries.errors.push(
+          badSettings(this.path, `${key} is only for a project`, "remove it from that file"),
+        );
       }
       return entries;
     } catch (error) {

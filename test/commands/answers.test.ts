@@ -296,7 +296,7 @@ const CASES = {
     ],
     [
       "integrations settings slack --pr-review-failures on",
-      { "PATCH /integrations/slack/settings": { a: 1 } },
+      { "PATCH /integrations/slack/settings": { a: 1, slack_notify_pr_review_failures: true } },
       "1",
       { slack_notify_pr_review_failures: true },
     ],
@@ -424,7 +424,7 @@ const CASES = {
       "billing auto-topup --no-monthly-cap --yes",
       {
         "GET /billing/auto-topup": { enabled: true, topup_credits: 50, monthly_cap_credits: 9 },
-        "PUT /billing/auto-topup": { enabled: true },
+        "PUT /billing/auto-topup": { enabled: true, topup_credits: 50 },
       },
       "true",
       { enabled: true, topup_credits: 50, monthly_cap_credits: null },
@@ -515,7 +515,7 @@ describe.each([
     const writes = command.operations.filter((one) => !one.startsWith("GET"));
     const isShowing =
       writes.length === 0 ||
-      (!/--yes|--\w+ (on|off|block)\b|--cron/.test(line) &&
+      (!/--yes|--[\w-]+ (on|off|block)\b|--cron/.test(line) &&
         Object.values(command.input).some(({ changes }) => changes));
     const own = isShowing ? command.operations : writes;
     const patterns = own

@@ -184,7 +184,8 @@ describe("tickets", () => {
     expect(await target("--provider jira")).toEqual({ provider: "jira", collection_id: "10002" });
     world.file(PROJECT, '{"collection": "10000"}');
     expect(await target()).toEqual({ provider: "jira", collection_id: "10002" });
-    expect((await world.ok("config set provider linear")).stderr).toContain("was stored for jira");
+    expect((await world.ok("config set provider linear")).stderr).toContain("Removed the collection 10002");
+    expect(await target()).toEqual({ provider: "linear" });
   });
 
   test.each([
@@ -232,4 +233,11 @@ test("a narrow terminal shows every scope of a profile, and names the files once
   expect(stdout).toMatch(
     /\nprofiles.wide +scans:read +project\n(?: +\w+:\w+\n){8} +tokens:write\n\nProject: /,
   );
+});
+
+test("a workspace in the user's own settings, where it would pin nothing, stops every command", async () => {
+  const world = await withToken();
+  await world.ok("config set provider jira");
+  world.file("config/settings.json", '{"version": 1, "workspace": "org_globex"}');
+  expect([(await world.run("vulns list")).code, world.tap.requests]).toEqual([2, []]);
 });

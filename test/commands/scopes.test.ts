@@ -20,7 +20,7 @@ test("beyond the ceiling, the fix is a login that keeps the scopes, account, wor
   const world = await signedIn({ login: "--scope-profile tickets --account work --storage file" });
   const failed = await world.run(CREATE);
   expect(failed.fix).toMatch(
-    /^pentestctl login --scopes vulnerabilities:read,.*,webhooks:write --workspace org_acme --storage file --account work$/,
+    /^pentestctl login --scopes vulnerabilities:read,.*,webhooks:write --ceiling scans:write --workspace org_acme --storage file --account work$/,
   );
   await world.follow(failed);
   await world.ok(CREATE);
@@ -76,7 +76,7 @@ test.each([
 test("a change says what was gained, lost and withheld, and which write scopes remain", async () => {
   const world = await signedIn({ login: "--scope-profile everyday" });
   const narrowed = await world.ok("scopes set READ-ONLY");
-  expect(narrowed.stdout).toMatch(/Lost +vulnerabilities:write\n[\s\S]*Can still write +scans:write\n/);
+  expect(narrowed.stdout).toMatch(/Lost +scans:write, vulnerabilities:write\n(?![\s\S]*Can still write)/);
   expect(narrowed.stderr).toContain("Account default, workspace Acme\n");
 
   const { json, stderr } = await world.ok(
@@ -89,11 +89,12 @@ test("a change says what was gained, lost and withheld, and which write scopes r
   });
   expect(stderr).toContain("webhooks:write (it was not approved at sign-in)");
   expect((await world.ok("scopes show")).stdout).toMatch(/Can add +dependencies:read, assets:read/);
+  expect((await world.ok("scopes add scans:write")).stdout).toMatch(/Can still write .*scans:write/);
 });
 
 test("`scopes add` and `remove` exit 5 when the platform did otherwise", async () => {
   const world = await signedIn({ login: "" });
-  expect((await world.run("scopes remove scans:write")).code).toBe(5);
+  expect((await world.run("scopes remove scans:read")).code).toBe(5);
   const failed = await world.run("scopes add audit:read");
   expect(failed.code).toBe(5);
   await world.follow(failed);
@@ -166,7 +167,7 @@ test.each([
     "vulnerabilities:write,integrations:read",
     "tickets push vuln_c104e751 --provider jira --yes --no-skip-repeats --no-carry-triage",
   ],
-  ["vulnerabilities:read", "scans start --domain DOMAIN --repo REPO@release/1.2 --max-wait 1h"],
+  ["scans:write", "scans start --domain DOMAIN --repo REPO@release/1.2 --max-wait 1h"],
 ])("a sign-in with %s is not stopped for a scope that `%s` can do without", async (scopes, line) => {
   const world = await signedIn({ login: `--scopes ${scopes}` });
   await world.ok(

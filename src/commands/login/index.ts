@@ -147,19 +147,17 @@ export default defineCommand({
         expires_at,
       });
     }
-    tellIfTooWide(context, name, fresh);
+    requireNarrowed(name, fresh);
   },
 });
 
-/** Where we asked for more than the start ourselves, that is a failure. Where the platform chose it, a warning. */
-function tellIfTooWide({ say }: Context, name: string, { held, plan }: NewSignIn): void {
+function requireNarrowed(name: string, { held, plan }: NewSignIn): void {
   if (!held?.notNarrowed || !plan) return;
   const { exit, message: cause } = held.notNarrowed;
   const holds = `${exit === Exit.unknownOutcome ? "may hold" : "holds"} ${held.scopes?.join(", ") ?? "all that was approved"}`;
   const message = `the sign-in is stored, but it could not be narrowed (${cause}), so it ${holds}`;
   const fix = `pentestctl scopes set ${namesIn(plan.start)} --account ${name}`;
-  if (plan.approve !== plan.start) throw new CliError(Exit.failure, "not_narrowed", message, { fix });
-  say.warn(message, fix);
+  throw new CliError(Exit.failure, "not_narrowed", message, { fix });
 }
 
 function askForPlatform({ ask, say }: Context): Promise<string> {

@@ -29,9 +29,15 @@ export async function writeSetting(
   }
   const source = inProject ? "project" : "user";
   const path = inProject ? projectPath(context) : before.userFile.path;
-  const wasSet = await (inProject
-    ? writeProject(context, path, key, value)
-    : before.userFile.write(key, value));
+  const write = (one: Key, to?: Values[Key]): Promise<boolean> =>
+    inProject ? writeProject(context, path, one, to) : before.userFile.write(one, to);
+  const was = before.of(source, "provider")?.value;
+  // A collection is an id of one provider's, and would name another place with the next.
+  if (key === "provider" && was && was !== value && before.of(source, "collection")) {
+    await write("collection");
+    say.line(`Removed the collection ${before.of(source, "collection")?.value}, which was for ${was}.`);
+  }
+  const wasSet = await write(key, value);
   if (value !== undefined) say.done(`Set ${key} to ${textOf(value)} in ${path}`);
   else if (wasSet) say.done(`Removed ${key} from ${path}`);
   else say.line(`${key} was not set in ${path}.`);
@@ -43,14 +49,10 @@ export async function writeSetting(
     say.line(`Here ${key} is ${textOf(winner.value)}, from ${winner.from}.`);
   }
   const collection = now.of(source, "collection");
-  const [was, is] = [before, now].map((preferences) => preferences.of(source, "provider")?.value);
   const here = inProject ? " --project" : "";
-  if (collection && !is && (key === "collection" || was)) {
+  if (collection && key === "collection" && !now.of(source, "provider")) {
     const fix = `pentestctl config set provider PROVIDER${here}`;
     say.warn(`the collection ${collection.value} is not used until a provider is stored beside it`, fix);
-  } else if (collection && was && was !== is) {
-    const fix = `pentestctl config unset collection${here}`;
-    say.warn(`the collection ${collection.value} was stored for ${was}, and now goes with ${is}`, fix);
   }
   if (out.isJson) await out.record({ key, value: value ?? null, source, from: path });
 }
