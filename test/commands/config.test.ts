@@ -144,8 +144,8 @@ describe("the user's file", () => {
     expect((await here.ok("config list --columns key,value")).stdout).toBe(
       "provider\tjira\ncollection\t10001\nread-only\ttrue\naccount\t\nworkspace\t\nsla\t\nmatch\t\nprofiles.triage\tvulnerabilities:read\n",
     );
-    await here.ok("config set provider linear");
-    expect(JSON.parse(read(join(here.config, "settings.json")))).toEqual({ ...stored, provider: "linear" });
+    await here.ok("config set match loose");
+    expect(JSON.parse(read(join(here.config, "settings.json")))).toEqual({ ...stored, match: "loose" });
   });
 
   test("a damaged one stops every command, since it may say read-only, and is never replaced", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { refused } from "../support/refused.ts";
-import { BAD_GATEWAY } from "../support/servers.ts";
+import { BAD_GATEWAY, send } from "../support/servers.ts";
 import { signedOut } from "../support/world.ts";
 
 const MINIMUM = ["scans:read", "scans:write", "billing:read"];
@@ -53,6 +53,19 @@ test("if narrowing fails, the sign-in is kept, and the error says what it holds 
   });
   await world.follow(failed);
   expect((await grantOf(world))[0]).toEqual(["assets:read"]);
+});
+
+test("so it is where the platform has chosen the scopes by itself", async () => {
+  const world = await signedOut();
+  world.tap.on(/poll/, ({ json }) =>
+    send(`${world.sandbox.url}/api/v1/cli/login/poll`, {
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ ...json(), interactive: undefined }),
+    }),
+  );
+  world.tap.on(/^PATCH/, BAD_GATEWAY);
+  const { code, error } = await world.login("--workspace org_acme --scope-profile read-only --json");
+  expect([code, error.code]).toEqual([1, "not_narrowed"]);
 });
 
 test("the picker says that it fixes the ceiling, and offers a wide one with a narrow start", async () => {

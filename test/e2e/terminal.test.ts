@@ -62,7 +62,7 @@ testWith(["tmux"], "the workspace and the scope profile are picked", async () =>
   terminal.press("Down", "Enter");
   await terminal.shows(/Which scopes\?\n❯ everyday[\s\S]*Combine several/);
   terminal.press("Down", "Enter");
-  await terminal.shows(/Lost +vulnerabilities:write[\s\S]*exit=0/);
+  await terminal.shows(/Lost +scans:write, vulnerabilities:write[\s\S]*exit=0/);
   expect((await world.ok("whoami --json")).json.organization_id).toBe("org_globex");
 });
 
