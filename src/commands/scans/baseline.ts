@@ -28,6 +28,7 @@ export default defineCommand({
     "reported or earlier ones left open, and no text. What is fixed or snoozed is left out. Writing the file accepts " +
     "the rest, so review it first.",
   effect: "read",
+  isGate: true,
   ...READS_VULNERABILITIES,
   spareScopes: ["dependencies:read"],
   input: {

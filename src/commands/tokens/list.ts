@@ -24,6 +24,7 @@ export default defineCommand({
       "duration",
       "Only tokens that have expired or expire within this long, such as 30d, and exit 3 if there are any",
       (typed, name) => parseDuration(typed, name, "d"),
+      { isGate: true },
     ),
     ...LIST_FLAGS,
   },

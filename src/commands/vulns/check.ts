@@ -37,6 +37,7 @@ export default defineCommand({
     "only if all the matches were read and none does. An asset that no scan has tested fails it too. What is fixed, " +
     "dismissed or still snoozed does not count. With --scan, it is that scan's gate. JSON is {passed, findings, excused, caveats}.",
   effect: "read",
+  isGate: true,
   scopes: ["vulnerabilities:read", "scans:read"],
   spareScopes: ["scans:read"],
   operations: MODEL_OPERATIONS,

@@ -44,6 +44,7 @@ export default defineCommand({
     check: flag.toggle("Change nothing, and exit 3 if anything would change", {
       changesNothing: true,
       conflicts: ["dryRun"],
+      isGate: true,
     }),
     yes: flag.yes,
     ...KEEP_EACH_FLAGS,

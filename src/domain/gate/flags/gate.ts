@@ -33,6 +33,7 @@ export const FAIL_ON = flag.choice(
   "severity",
   "Exit 3 if an open vulnerability has this severity or a higher one",
   SEVERITIES,
+  { isGate: true },
 );
 
 /** What a flag adds that makes `scans start` wait. */
