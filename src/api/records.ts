@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Api, Query } from "../http/client.ts";
-import { requireNoMore } from "../http/lists.ts";
+import { requireNoMore } from "../http/paging-styles.ts";
 import { unwrap } from "../http/response.ts";
 
 // The requests that are the same for every kind of record.

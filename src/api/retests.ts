@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
-import { requireNoMore } from "../http/lists.ts";
+import { requireNoMore } from "../http/paging-styles.ts";
 import { shown, unwrap } from "../http/response.ts";
 import type { Finding } from "./findings.ts";
 

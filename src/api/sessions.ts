@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { Exit, failedWith } from "../errors.ts";
 import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
+import { requireNoMore } from "../http/paging-styles.ts";
 import { type Effect, reflects, settle } from "../http/read-back.ts";
 
 const text = v.nullish(v.string());
@@ -78,7 +79,9 @@ export async function revokeSession(api: Api): Promise<void> {
 
 export async function listWorkspaces(api: Api): Promise<Workspace[]> {
   const schema = v.looseObject({ workspaces: v.array(Workspace) });
-  return (await inAnyWorkspace(api, (from) => from.get("/workspaces", schema))).workspaces;
+  const answer = await inAnyWorkspace(api, (from) => from.get("/workspaces", schema));
+  requireNoMore(answer);
+  return answer.workspaces;
 }
 
 /** Service keys are refused here, and other callers can do without the answer, so it may be empty. */

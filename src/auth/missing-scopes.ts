@@ -56,8 +56,9 @@ export function explainTokenLacks(
     const all = union(needed, [scope]);
     const lacks = `the API token from ${source} lacks the scope ${scope}`;
     const needs = all.length > 1 ? `. This command needs ${all.join(", ")}` : "";
-    if (roleForbids(role, scope)) {
-      const { why, fix } = roleRemedy(role, scope, "make a new token");
+    const forbidden = union([scope], needed).find((one) => roleForbids(role, one));
+    if (forbidden) {
+      const { why, fix } = roleRemedy(role, forbidden, "make a new token");
       return error.with({ message: `${lacks}, and ${why}${needs}`, fix });
     }
     const create = `pentestctl tokens create --name NAME --scopes ${all.join(",")}`;

@@ -32,7 +32,11 @@ export const BUILT_IN_PROFILES: Profile[] = [
   { name: "read-only", purpose: "Read pentests, findings, assets and webhooks", scopes: READ_ONLY },
   { name: "tickets", purpose: "Preview and push tickets", scopes: TICKETS },
   { name: "ci", purpose: "Start a pentest, gate on it and push tickets", scopes: CI },
-  { name: "webhooks", purpose: "Manage webhooks (admins only)", scopes: ["webhooks:read", "webhooks:write"] },
+  {
+    name: "webhooks",
+    purpose: "Manage webhooks (admins only)",
+    scopes: ["webhooks:read", "webhooks:write", "assets:read"],
+  },
   {
     name: "source",
     purpose: "As ci, and upload a working tree",

@@ -20,9 +20,9 @@ const list = defineCommand({
   input: LIST_FLAGS,
   examples: ["pentestctl accounts list"],
 
-  async run(context, input) {
+  async run(context) {
     const config = context.accounts.config.read();
-    await showSome(context, accountRows(config), limitOf(input), view);
+    await showSome(context, accountRows(config), limitOf(context), view);
     if (config.current) warnIfProjectUsesOther(context, config.current);
   },
 });

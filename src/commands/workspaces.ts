@@ -10,7 +10,6 @@ import { connect, connectDevice } from "../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
 import { workspaces as catalog, pickWorkspace } from "../cli/steps/workspace.ts";
 import { fixIfUnknown, usageError } from "../errors.ts";
-import { readBefore } from "../http/read-back.ts";
 import { asRecord } from "../input/json.ts";
 import { type ListView, nameAndId } from "../terminal/view.ts";
 
@@ -23,8 +22,8 @@ const list = defineCommand({
   input: LIST_FLAGS,
   examples: ["pentestctl workspaces list"],
 
-  async run(context, input) {
-    const limit = limitOf(input);
+  async run(context) {
+    const limit = limitOf(context);
     const { api, identity, command } = await connect(context);
     const workspaces = await listWorkspaces(api);
     await showSome(context, workspaces, limit, view);
@@ -120,8 +119,9 @@ const create = writing({
   requires: ["personal", "admin"],
   fields: { name: flag.asked(flag.argument(flag.text("name", "What to call the workspace"))) },
   envelope: "workspace",
-  async before({ api, values, command }) {
-    const twin = (await readBefore(api, listWorkspaces))?.find(({ name }) => name === values.name);
+  async before({ api, values, command, takeTurn }) {
+    await takeTurn("adding a workspace");
+    const twin = (await listWorkspaces(api)).find(({ name }) => name === values.name);
     if (twin)
       throw usageError(
         `you have a workspace of this name already, ${twin.id}`,
@@ -129,6 +129,7 @@ const create = writing({
       );
   },
   proof: ({ values }) => ({
+    before: {},
     read: async (api) => (await listWorkspaces(api)).find(({ name }) => name === values.name) ?? {},
     shows: (found) => "id" in asRecord(found),
   }),

@@ -1,8 +1,8 @@
-import { CliError, Exit, ignoring } from "../errors.ts";
+import { Exit, ignoring } from "../errors.ts";
 import { asRecord, toJsonText } from "../input/json.ts";
 import type { Api, Query } from "./client.ts";
 import { Pages, unstableList } from "./paging.ts";
-import { isCounted, saysMore, styleOf, totalIn } from "./paging-styles.ts";
+import { isCounted, requireNoMore, saysMore, styleOf, totalIn } from "./paging-styles.ts";
 import { AnyRecord, Anything } from "./response.ts";
 import { type Row, type RowsAt, rowsIn } from "./rows.ts";
 import type { Headers } from "./transport.ts";
@@ -36,14 +36,6 @@ export interface ListOptions extends RowsAt {
 /** Reads the list at `path` in the style that its route has. */
 export function openList(api: Api, path: string, options: ListOptions = {}): List<Row> {
   return isCounted(path) ? new Pages(api, path, AnyRecord, options) : new InTurn(api, path, options);
-}
-
-/** For a list that has no further page to ask for. `rows` is how many came, if its `total` counts those. */
-export function requireNoMore(answer: unknown, rows?: number): void {
-  if (!saysMore(asRecord(answer), rows)) return;
-  const message =
-    "the platform has more rows of this list than it gives, and no known way to ask for the rest";
-  throw new CliError(Exit.temporary, "list_incomplete", message);
 }
 
 /** Each request follows from the answer before it. Rows that a later page repeats are dropped. */

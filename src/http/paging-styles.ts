@@ -1,4 +1,5 @@
-import { isRecord } from "../input/json.ts";
+import { CliError, Exit } from "../errors.ts";
+import { asRecord, isRecord } from "../input/json.ts";
 import { fitsTemplate } from "./address.ts";
 import type { Query } from "./client.ts";
 
@@ -40,6 +41,14 @@ export function saysMore(answer: Record<string, unknown>, rows = Infinity): bool
   const said = pagingField(answer, "has_more", "has_next");
   if (said !== undefined) return !!said;
   return !!pagingField(answer, "next_cursor", "nextCursor", "next_before") || rows < (totalIn(answer) ?? 0);
+}
+
+/** For a list that has no further page to ask for. `rows` is how many came, if its `total` counts those. */
+export function requireNoMore(answer: unknown, rows?: number): void {
+  if (!saysMore(asRecord(answer), rows)) return;
+  const message =
+    "the platform has more rows of this list than it gives, and no known way to ask for the rest";
+  throw new CliError(Exit.temporary, "list_incomplete", message);
 }
 
 export function totalIn(answer: Record<string, unknown>): number | undefined {

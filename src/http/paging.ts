@@ -61,7 +61,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
   /** Whether `limit` left items out. */
   truncated = false;
   /** Whether the server promised more, and then only repeated itself. */
-  stalled = false;
+  #hasStalled = false;
   #hasEnough = false;
   #isInconsistent = false;
   /** The count on the first page, and whether a later one was higher, or lower than the one before it. */
@@ -92,7 +92,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     yield* this.pass();
     const { first, hasGrown, hasShrunk } = this.#counts;
     const lacksItems = this.shifted && (!hasGrown || hasShrunk || this.read < first);
-    if (this.options.endsAt ? this.stalled : lacksItems) throw unstableList(this);
+    if (this.options.endsAt ? this.#hasStalled : lacksItems) throw unstableList(this);
   }
 
   /** The pages, for a caller that looks at `shifted` itself. */
@@ -142,7 +142,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
       this.#hasEnough = !!last && !!endsAt?.(last);
       // Repeats alone mean that the server is not paging, and would never end, unless new items pushed them here.
       const isStuck = !(hasGrown && last) && !fresh.some(({ id }) => isId(id) || this.read <= this.total);
-      this.stalled = isStuck && !this.#hasEnough && this.read < this.total;
+      this.#hasStalled = isStuck && !this.#hasEnough && this.read < this.total;
       const done = room === 0 || this.#hasEnough || isStuck;
       while (!done && requested < wanted && ahead.length < mostAhead) {
         ahead.push(fetch(++requested));

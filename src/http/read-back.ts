@@ -79,23 +79,15 @@ export function oneNew<T extends { id?: unknown }>(
   };
 }
 
-/**
- * Notes what exists before a create, so that after a lost answer the new record is not mistaken for an
- * older one of the same name. `known` is the list, where a guard has just read it.
- */
-export async function watchForNew<T extends { id: string }>(
+/** For a create whose guard has read what exists `before`. After a lost answer, the result finds the new record. */
+export function watchForNew<T extends { id: string }>(
   api: Api,
   read: (api: Api) => Promise<T[]>,
   matches: (record: T) => boolean,
-  known?: T[],
-): Promise<{ before?: T[]; findNew(): Promise<T | undefined> }> {
+  before: T[],
+): () => Promise<T | undefined> {
   const effect = oneNew(read, matches);
-  const before = known ?? (await readBefore(api, read));
-  const findNew = async (): Promise<T | undefined> => {
-    const now = await readBack(api, effect, before);
-    return now && before && effect.answer(now, before);
-  };
-  return { before, findNew };
+  return async () => effect.answer((await readBack(api, effect, before)) ?? [], before);
 }
 
 /** Whether a record holds every value that a change asked for. Lists may come back in another order. */

@@ -16,11 +16,11 @@ export function didYouMean(typed: string, choices: readonly string[]): string {
   return guess ? `; did you mean ${guess}?` : "";
 }
 
-/** The choice that a mistyped word most likely meant, if one is close. */
-export function nearest(typed: string, choices: readonly string[]): string | undefined {
+/** The choice that a mistyped word most likely meant, if one is close: at most this `share` of its letters differ. */
+export function nearest(typed: string, choices: readonly string[], share = 1 / 2): string | undefined {
   const word = typed.toLowerCase().slice(0, 80);
   const [best] = choices
     .map((choice) => ({ choice, distance: editDistance(word, choice.toLowerCase()) }))
     .sort((a, b) => a.distance - b.distance);
-  return best && best.distance <= Math.max(word.length, best.choice.length) / 2 ? best.choice : undefined;
+  return best && best.distance <= Math.max(word.length, best.choice.length) * share ? best.choice : undefined;
 }

@@ -22,6 +22,7 @@ describe.each([
   "webhooks apply",
   "assets update admin.acme.example",
   "repos add acme/mobile --provider github",
+  "domains add pay.acme.example",
   "repos update acme/storefront",
   "domains update shop.acme.example",
   "members invite kim@acme.example",

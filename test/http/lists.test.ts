@@ -218,3 +218,21 @@ test("a cursor goes on past pages without a new row, but not for ever", async ()
   last = Infinity;
   expect((await world.run("llm requests --all")).code).toBe(7);
 });
+
+test("only a table at a terminal stops at 30 rows, and --limit limits any output", async () => {
+  const world = await withToken({ findings: 100 });
+  const count = async (flags, options) =>
+    (await world.ok(`vulns list ${flags}`, options)).stdout.match(/vuln_/g).length;
+  for (const format of ["csv", "tsv", "json", "ndjson", "markdown", "table"])
+    expect([await count(`--format ${format}`), await count(`--format ${format} --limit 7`)]).toEqual([
+      100, 7,
+    ]);
+  const terminal = { terminal: 200 };
+  expect([
+    await count("", terminal),
+    await count("--all", terminal),
+    await count("--json", terminal),
+  ]).toEqual([30, 100, 100]);
+  const stdin = (await world.ok("vulns list --json")).stdout;
+  expect((await world.ok("vulns update - --status ignored --json", { stdin })).json).toHaveLength(100);
+});

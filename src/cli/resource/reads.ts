@@ -74,10 +74,10 @@ export function listing(spec: ListSpec): Command<typeof LIST_FLAGS> {
   return {
     ...(declared(spec, LIST_FLAGS) as Command<typeof LIST_FLAGS>),
     effect: "read",
-    async run(context, input) {
+    async run(context) {
       const call = await prepare(context, spec);
       const { path, query } = call.request;
-      const list = openList(call.api, path, { query, listKey, likelyKey, limit: limitOf(input) });
+      const list = openList(call.api, path, { query, listKey, likelyKey, limit: limitOf(context) });
       const columns = typeof spec.columns === "function" ? spec.columns(call) : spec.columns;
       const view = columns
         ? { columns: toColumns(columns), empty }

@@ -15,7 +15,7 @@ import { either } from "./either.ts";
 import { unsent, type Values } from "./fields.ts";
 import { showing } from "./reads.ts";
 import type { Call, RequestSpec } from "./request.ts";
-import { showResult, type WriteSpec, writing } from "./writes.ts";
+import { type WriteSpec, writing } from "./writes.ts";
 
 export interface SettingsSpec
   extends Omit<RequestSpec, "operation" | "scopes">,
@@ -32,7 +32,6 @@ export function settings({ noun, fields, scopes, effect, question, before, ...re
   const spec = { envelope: "settings", ...rest };
   const read = spec.operation.replace(/^\w+/, "GET") as Operation;
   const title = noun.replace(/^./, (first) => first.toUpperCase());
-  const changed = `Changed the ${noun}`;
   const hasLists = Object.values(fields ?? {}).some(({ isList, field }) => isList || field === "");
   const yes = unsent(flag.toggle("Replace a list without asking, even if entries are lost", { short: "-y" }));
   return either(
@@ -51,13 +50,9 @@ export function settings({ noun, fields, scopes, effect, question, before, ...re
       proof: (call) => readsTheSame(call, spec.envelope),
       checkWith: (call) => sameWithoutChanges(call, spec),
       // The answer may leave out a field that was saved, so only a read can show that one was not.
-      done: (call, answer) => (unheld(call, answer).length === 0 ? changed : "Sent the change"),
-      async show(call, answer) {
-        if (unheld(call, answer).length > 0) {
-          requireHeld(call, await readSettings(call, spec.envelope));
-          call.context.say.done(changed);
-        }
-        await showResult(call.context, answer);
+      async done(call, answer) {
+        if (unheld(call, answer).length > 0) requireHeld(call, await readSettings(call, spec.envelope));
+        return `Changed the ${noun}`;
       },
     }),
   );

@@ -1,6 +1,5 @@
 import type { PlainRecord } from "../../api/records.ts";
 import { commandLine } from "../../auth/printed-commands.ts";
-import { without } from "../../auth/scopes.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Operation } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
@@ -113,7 +112,7 @@ export class Resource extends Records {
   }
 
   update(options: Options<WriteSpec> & Pick<WriteSpec, "examples" | "fields">): Command {
-    const ways = without(Object.keys(options.fields ?? {}), ["yes"]);
+    const ways = Object.entries(options.fields ?? {}).flatMap(([key, { isUnsent }]) => (isUnsent ? [] : key));
     const command = this.change({
       ...this.#onOne("PATCH", "update", `Change a ${this.spec.noun}`),
       done: ({ subject }) => `Changed ${subject}`,

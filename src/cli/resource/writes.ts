@@ -31,7 +31,7 @@ export interface WriteSpec extends RequestSpec {
   checkWith(call: Call): string[] | string;
   /** The values that the answer must have, as far as it has those fields. By default those of a PATCH or PUT. */
   readsBack?(call: Call): Values;
-  done(call: Call, answer: Values): string;
+  done(call: Call, answer: Values): Promise<string> | string;
   /** The field that the answer may be wrapped in. */
   envelope?: string;
   /** Shows the answer. By default that is all that came. */
@@ -55,7 +55,7 @@ export function writing(spec: WriteSpec): Command {
       if (question) await ask.consent(isApproved, question(call));
 
       const answer = await send(call, spec);
-      say.done(spec.done(call, answer));
+      say.done(await spec.done(call, answer));
       await (spec.show ? spec.show(call, answer) : showResult(context, answer));
     },
   };

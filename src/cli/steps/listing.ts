@@ -4,13 +4,22 @@ import { collect, type ListView } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 
+export const SCREENFUL = 30;
+
 export const LIST_FLAGS = {
-  limit: flag.withDefault(flag.integer("Show at most this many rows", 1, 1e9, { short: "-L" }), 30),
-  all: flag.toggle("Show all rows, without a limit", { conflicts: ["limit"] }),
+  limit: flag.integer(
+    `Show at most this many rows; if left out, ${SCREENFUL} in a table at a terminal, and otherwise all`,
+    1,
+    1e9,
+    { short: "-L" },
+  ),
+  all: flag.toggle("Show all rows, at a terminal too", { conflicts: ["limit"] }),
 };
 
-export function limitOf(input: flag.Parsed<typeof LIST_FLAGS>): number {
-  return input.all ? Infinity : input.limit;
+/** Only a person is spared the rest of a long list. A script or a file would take a part for the whole. */
+export function limitOf({ out, invocation }: Context): number {
+  const { limit, all } = invocation.input as flag.Parsed<typeof LIST_FLAGS>;
+  return limit ?? (!all && out.options.isTerminal && out.listFormat === "table" ? SCREENFUL : Infinity);
 }
 
 function sayRowsLeftOut({ say }: Context, limit: number, total?: number): void {
@@ -57,10 +66,10 @@ export async function showPages<T>(
   if (lack) throw lack;
   const { limit = Infinity, keep } = pages.options;
   if (pages.truncated) sayRowsLeftOut(context, limit, keep ? undefined : pages.total);
-  warnIfShifted(context, pages);
+  warnIfCapped(context, pages);
 }
 
-export function warnIfShifted(
+export function warnIfCapped(
   { say }: Context,
   { isCapped, read }: Pick<List<object>, "isCapped" | "read">,
 ): void {

@@ -4,7 +4,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect, requireWorkspace } from "../../cli/session.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
 import { readJsonText } from "../../cli/steps/json-input.ts";
-import { warnIfShifted } from "../../cli/steps/listing.ts";
+import { warnIfCapped } from "../../cli/steps/listing.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
 import type { ApiRequest } from "../../http/client.ts";
 import { type Headers, isRead } from "../../http/transport.ts";
@@ -91,7 +91,7 @@ export default defineCommand({
       const others = Object.keys(pages.beside ?? {});
       if (others.length > 0)
         context.say.note(`Only the rows were printed; the answer also has ${others.join(", ")}.`, "muted");
-      return warnIfShifted(context, pages);
+      return warnIfCapped(context, pages);
     }
 
     const buffers = (answered: Headers): boolean =>

@@ -2,7 +2,7 @@ import { ASSET_TYPES, type Asset, assetName, assetType, listAssets } from "../..
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { LIST_FLAGS, limitOf, showSome, warnIfShifted } from "../../cli/steps/listing.ts";
+import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import { withNameAndType } from "../../domain/assets/catalog.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { requireUnit } from "./parts/business-unit.ts";
@@ -22,7 +22,7 @@ export default defineCommand({
   examples: ["pentestctl assets list --business-unit payments"],
 
   async run(context, input) {
-    const limit = limitOf(input);
+    const limit = limitOf(context);
     const { api } = await connect(context);
     const business_unit = input.businessUnit && (await requireUnit(api, input.businessUnit));
     const query = { search: input.search, business_unit };
@@ -37,7 +37,6 @@ export default defineCommand({
       view,
       lists.reduce((sum, { total }) => sum + total, 0),
     );
-    for (const pages of lists) warnIfShifted(context, pages);
   },
 });
 

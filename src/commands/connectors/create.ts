@@ -28,7 +28,7 @@ export default defineCommand({
       (await context.ask.text({ message: "What is the connector called?", flag: "<name>" }, (typed) =>
         typed.trim(),
       ));
-    const { findNew } = await watchForNew(
+    const findNew = watchForNew(
       api,
       (reader) => connectors.all(reader),
       (connector) => connector.name === name,

@@ -2,6 +2,7 @@ import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { usageError } from "../../errors.ts";
+import { NEW_UNIT } from "../assets/parts/business-unit.ts";
 import {
   assetFilterFields,
   BUSINESS_UNIT,
@@ -48,6 +49,7 @@ export default {
       ),
       context: CONTEXT,
       businessUnit: BUSINESS_UNIT,
+      newUnit: NEW_UNIT,
       tags: TAGS,
     },
     async show(call, answer) {

@@ -61,9 +61,9 @@ export default {
     operations: ["GET /integrations"],
     input: LIST_FLAGS,
     examples: ["pentestctl integrations list"],
-    async run(context, input) {
+    async run(context) {
       const rows = await listIntegrations((await connect(context)).api);
-      await showSome(context, rows, limitOf(input), {
+      await showSome(context, rows, limitOf(context), {
         columns: toColumns(COLUMNS),
         empty: "Nothing is connected.",
       });

@@ -9,6 +9,7 @@ import { nameAndId, textOf } from "../../terminal/view.ts";
 import { NEW_UNIT } from "../assets/parts/business-unit.ts";
 import { assetFilterFields, BUSINESS_UNIT, LABEL_CHANGES, newAssetName } from "../assets/parts/fields.ts";
 import { SOURCE_CONTROL } from "../integrations/parts/providers.ts";
+import { withItsSchedules } from "../schedules/parts/resource.ts";
 import { INSTALLATION, repos } from "./parts/resource.ts";
 
 const OF_ONE = { scopes: ["assets:read"], path: repos.itemPath } satisfies Partial<ListSpec>;
@@ -64,7 +65,9 @@ export default {
 
   remove: repos.delete({
     verb: "remove",
-    about: "This removes it from the platform only, and not from its provider.",
+    about:
+      "This removes it from the platform only, and not from its provider. It first names the schedules that test it.",
+    ...withItsSchedules("repository_ids", "assets:write"),
   }),
 
   branches: listing({

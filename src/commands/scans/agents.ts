@@ -58,6 +58,6 @@ export default defineCommand({
           ? { ...column, value: indented }
           : { ...column, optional: column.header === "Started" },
       );
-    await showSome(context, [...tree.keys()], limitOf(input), { columns, forPeople, empty });
+    await showSome(context, [...tree.keys()], limitOf(context), { columns, forPeople, empty });
   },
 });

@@ -39,7 +39,7 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const limit = limitOf(input);
+    const limit = limitOf(context);
     const [date_from, date_to] = timeRange(input);
     const statuses = input.status.map((status) => status.toLowerCase());
     // The platform may have more statuses than it publishes. One that no scan has is a mistake.

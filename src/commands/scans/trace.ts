@@ -59,7 +59,7 @@ export default defineCommand({
       openList(reader, route`/scans/${id}/trace`, { query, listKey: "steps", ...more });
     if (!input.follow) {
       const view = { columns: STEP_COLUMNS, isWhole: input.full, empty: "No steps yet." };
-      return showPages(context, open(api, { limit: limitOf(input) }), view, { complete });
+      return showPages(context, open(api, { limit: limitOf(context) }), view, { complete });
     }
 
     const told = new Set<string>();

@@ -75,9 +75,9 @@ export default {
       if (values.cron_expression && isZone(zone)) tellNextRuns(context, textOf(values.cron_expression), zone);
       if (values.domain_ids) await settleLogins(call);
     },
-    async show(call, answer) {
-      await schedules.showChanged(call, answer);
+    async done(call) {
       if (call.values.test_user_ids) await requireLoginsOff(call);
+      return `Changed ${call.subject}`;
     },
     readsBack: ({ values: { cron_expression, ...others } }) => ({ ...others, cron: cron_expression }),
     examples: ["pentestctl schedules update 'Weekly shop pentest' --cron '0 3 * * 6'"],

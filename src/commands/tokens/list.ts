@@ -30,10 +30,10 @@ export default defineCommand({
   },
   examples: ["pentestctl tokens list --type service", "pentestctl tokens list --expiring 30d"],
 
-  async run(context, { type, expiring, ...limits }) {
+  async run(context, { type, expiring }) {
     const { api, command } = await connect(context);
     const all = (await listTokens(api, type)).map((token) => tokens.complete(api, token));
-    if (expiring === undefined) return showSome(context, all, limitOf(limits), tokens.listView(api));
+    if (expiring === undefined) return showSome(context, all, limitOf(context), tokens.listView(api));
 
     const now = context.clock.now();
     // An expiry that cannot be read may be any day.
@@ -45,7 +45,7 @@ export default defineCommand({
     await showSome(
       context,
       due.sort((a, b) => endOf(a) - endOf(b)),
-      limitOf(limits),
+      limitOf(context),
       tokens.listView(api, `No token expires by ${by}.`),
     );
     const [first] = due;

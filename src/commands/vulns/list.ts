@@ -40,7 +40,7 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const limit = limitOf(input);
+    const limit = limitOf(context);
     // A mistake in the times is named even to someone who is not signed in.
     timeRange(input);
     const { api } = await connect(context);

@@ -7,7 +7,7 @@ import { planHandover } from "../../cli/steps/secret-place.ts";
 import { usageError } from "../../errors.ts";
 import { eventsOf, unitOf } from "../../features/webhooks/file/format.ts";
 import { createOf } from "../../features/webhooks/secret-notes.ts";
-import { oneNew, watch } from "../../http/read-back.ts";
+import { watchForNew } from "../../http/read-back.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { normalUrl } from "../../input/url.ts";
 import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
@@ -76,15 +76,14 @@ export default defineCommand({
       );
     }
 
-    const effect = { ...oneNew(listWebhooks, hasUrl), before };
-    const confirm = await watch(api, effect);
+    const findNew = watchForNew(api, listWebhooks, hasUrl, before);
     session.announce();
     await ledger.during(createOf(fields, before, api), () =>
       obtainSecret(context, handover, {
         ...secretRequest(context, session, { heading: "Created webhook", url: fields.url }),
         send: () => createWebhook(api, fields).catch(explainPlanLimit(input.businessUnit)),
         async onLostAnswer(error) {
-          const made = effect.answer((await confirm()) ?? [], before);
+          const made = await findNew();
           if (!made) {
             return error.with({
               fix: `look for it with \`${command("webhooks", "list")}\`; if it is there, rotate its secret`,

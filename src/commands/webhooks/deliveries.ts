@@ -4,7 +4,7 @@ import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
+import { LIST_FLAGS, limitOf, SCREENFUL, showPages } from "../../cli/steps/listing.ts";
 import { type CliError, usageError } from "../../errors.ts";
 import {
   type DeliveryFilter,
@@ -41,7 +41,7 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const limit = limitOf(input);
+    const limit = limitOf(context);
     const { status, event, since } = input;
     const filter = { status, event, since };
     if (input.delivery && (input.follow || status || event || since !== undefined)) {
@@ -50,7 +50,8 @@ export default defineCommand({
     const { api } = await connect(context);
     const { id } = await chooseRecord(context, api, webhooks.catalog, input.id);
     if (event) await requireEvent(api, id, event);
-    if (input.follow) return follow(context, api, id, limit, filter);
+    if (input.follow)
+      return follow(context, api, id, input.all ? Infinity : (input.limit ?? SCREENFUL), filter);
     if (input.delivery) {
       const delivery = await getDelivery(api, id, input.delivery);
       return context.out.record(delivery, deliveryDetail(delivery));

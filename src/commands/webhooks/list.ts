@@ -25,10 +25,10 @@ export default defineCommand({
   },
   examples: ["pentestctl webhooks list", "pentestctl webhooks list --status failing"],
 
-  async run(context, { state, ...limits }) {
+  async run(context, { state }) {
     const { api } = await connect(context);
     const all = (await listWebhooks(api)).filter((webhook) => !state || healthOf(webhook) === state);
-    const limit = limitOf(limits);
+    const limit = limitOf(context);
     const rows = await withFailingSince(context, api, all.slice(0, limit));
     const empty = state
       ? `No webhook is ${state}.`

@@ -3,7 +3,7 @@ import { textOf } from "../../terminal/view.ts";
 
 /** The word for a login that worked is not published, so any other than these counts as a failure. */
 export const isLoginSuccess = (status: unknown): boolean =>
-  /^(ok|success(ful)?|succeeded|passed|verified|valid|authenticated|completed|(logged|signed)_in)$/i.test(
+  /^(ok|success(ful)?|succeeded|pass(ed)?|verified|valid|authenticated|completed?|(logged|signed)_in)$/i.test(
     textOf(status),
   );
 

@@ -15,7 +15,7 @@ export async function startReview(
 ): Promise<Started> {
   const read = (reader: Api): Promise<Review[]> =>
     reviewsOf(reader, body.repository_full_name, body.pr_number);
-  const { findNew } = await watchForNew(api, read, () => true, before);
+  const findNew = watchForNew(api, read, () => true, before);
 
   return proven<Started>({
     async write() {

@@ -80,7 +80,8 @@ export function unitResolver(
     units ??= await unitsInUse(api);
     const unit = spellingIn(units, typed);
     if (unit) return unit;
-    if (nearest(typed, units))
+    // Stricter than a hint, or `legal` would be refused beside `retail`.
+    if (nearest(typed, units, 0.34))
       throw refusal(notInUse(typed, units), "correct it, or for a new unit add --new-unit");
     if (!announced.has(typed)) say.warn(`the business unit ${typed} is new: no asset is in it yet`);
     announced.add(typed);

@@ -3,6 +3,7 @@ import * as flag from "../../../cli/flags.ts";
 import type { Flag } from "../../../cli/input.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import type { Api } from "../../../http/client.ts";
+import { requireNoMore } from "../../../http/paging-styles.ts";
 import { AnyRecord } from "../../../http/response.ts";
 import type { Row } from "../../../http/rows.ts";
 export const TRACKERS = ["jira", "linear"];
@@ -20,12 +21,13 @@ export const COLLECTION = sentAs(
 /** Source control and trackers come in two lists. */
 export async function listIntegrations(api: Api): Promise<Row[]> {
   const Rows = v.optional(v.array(AnyRecord));
-  const { integrations = [], merge_accounts: trackers = [] } = await api.get(
+  const answer = await api.get(
     "/integrations",
     v.pipe(
       v.looseObject({ integrations: Rows, merge_accounts: Rows }),
-      v.check((answer) => !!(answer.integrations ?? answer.merge_accounts), "a list of integrations"),
+      v.check((lists) => !!(lists.integrations ?? lists.merge_accounts), "a list of integrations"),
     ),
   );
-  return [...integrations, ...trackers];
+  requireNoMore(answer);
+  return [...(answer.integrations ?? []), ...(answer.merge_accounts ?? [])];
 }

@@ -6,6 +6,7 @@ import { prepare } from "../../../cli/resource/request.ts";
 import type { Resource } from "../../../cli/resource/verbs.ts";
 import { showAnswer } from "../../../cli/steps/answer.ts";
 import { waitFor } from "../../../cli/steps/waiting.ts";
+import { isLoginSuccess } from "../../../domain/scans/login.ts";
 import { CliError, Exit, fixIfUnknown } from "../../../errors.ts";
 import type { Operation } from "../../../http/address.ts";
 import type { Api } from "../../../http/client.ts";
@@ -15,8 +16,6 @@ import type { Row } from "../../../http/rows.ts";
 import { textOf } from "../../../terminal/view.ts";
 
 const UNDER_WAY = /^(pending|running|queued|starting|in_progress)$/;
-/** The word for success is not published. Only these count as one, and any other end is a failure. */
-const SUCCEEDED = /^(succeeded|success(ful)?|pass(ed)?|verified|valid|authenticated|ok|completed?)$/i;
 const USUAL_WAIT_MS = 15 * 60_000;
 
 const checkIn = (answer: unknown): Row => unwrap(unwrap(answer, "check"), "auth_check");
@@ -78,7 +77,7 @@ export function verifying(users: Resource): Command {
               slowestMs: 5000,
             });
 
-      const hasFailed = !!check.failure_code || (hasEnded(check) && !SUCCEEDED.test(textOf(check.status)));
+      const hasFailed = !!check.failure_code || (hasEnded(check) && !isLoginSuccess(check.status));
       if (!hasFailed)
         say.done(hasEnded(check) ? `Signed in as ${subject}` : `Started the login check of ${subject}`);
       await showAnswer(context, check, { title: `Login check of ${subject}` });

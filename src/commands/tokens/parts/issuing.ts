@@ -7,7 +7,7 @@ import type { Handover } from "../../../cli/steps/secret-place.ts";
 import { CliError, Exit, toCliError } from "../../../errors.ts";
 import { matchesPrefix } from "../../../features/secrets/prefix.ts";
 import type { Api } from "../../../http/client.ts";
-import { oneNew, watch } from "../../../http/read-back.ts";
+import { watchForNew } from "../../../http/read-back.ts";
 import type { Issued } from "../../../http/response.ts";
 import { type Detail, otherFields } from "../../../terminal/view.ts";
 import { explainPlanLimit } from "../../assets/parts/business-unit.ts";
@@ -37,8 +37,7 @@ export async function issueToken(
   { request, before, faultOf, more }: Order,
 ): Promise<void> {
   const { api, announce, command } = session;
-  const effect = { ...oneNew(listTokens, ({ name }) => name === request.name), before };
-  const confirm = await watch(api, effect);
+  const findNew = watchForNew(api, listTokens, ({ name }) => name === request.name, before);
   announce();
   await obtainSecret(context, handover, {
     noun: "token",
@@ -53,7 +52,7 @@ export async function issueToken(
     view,
     complete: (token) => ({ ...tokens.complete(api, token), ...more }),
     async onLostAnswer(error) {
-      const made = effect.answer((await confirm()) ?? [], before);
+      const made = await findNew();
       if (!made) {
         return error.with({
           fix: `look for it with \`${command("tokens", "list")}\`; if it is there, revoke it`,

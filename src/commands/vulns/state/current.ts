@@ -1,6 +1,6 @@
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import { type LIST_FLAGS, limitOf, showSome } from "../../../cli/steps/listing.ts";
+import { limitOf, showSome } from "../../../cli/steps/listing.ts";
 import {
   BESIDE_TYPE_FILTER,
   DEPENDENCIES_LEFT_OUT,
@@ -48,9 +48,9 @@ export async function listCurrent(
   context: Context,
   api: Api,
   filter: Filtered,
-  input: flag.Parsed<typeof CURRENT_FLAGS & typeof LIST_FLAGS>,
+  input: flag.Parsed<typeof CURRENT_FLAGS>,
 ): Promise<void> {
-  const { out, say, clock, invocation } = context;
+  const { out, say, clock } = context;
   const limits = input.overdue ? limitsOf(context, { ...input, noSla: false }) : undefined;
   if (input.overdue && !limits) {
     throw usageError(
@@ -75,13 +75,8 @@ export async function listCurrent(
     empty: `No vulnerability is ${kind}.`,
     summary: rows.length > 0 && out.isForPeople ? [total] : [],
   };
-  // Only a person is spared the rest of a long list.
-  const limit =
-    invocation.typed.limit || (out.options.isTerminal && out.listFormat === "table")
-      ? limitOf(input)
-      : Infinity;
   const dependencies_left_out = lacksDependencies || undefined;
-  await showSome(context, rows, limit, view, rows.length, (row) => ({
+  await showSome(context, rows, limitOf(context), view, rows.length, (row) => ({
     ...comparedJson(row),
     dependencies_left_out,
   }));

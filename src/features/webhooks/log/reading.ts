@@ -1,5 +1,4 @@
 import { type Delivery, hasStatus, listDeliveries } from "../../../api/webhooks.ts";
-import { CliError, Exit } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { MAX_PAGE_SIZE } from "../../../http/paging.ts";
 import { timeOf } from "../../../input/time.ts";
@@ -39,13 +38,7 @@ export function oldestFirst(items: Delivery[]): Delivery[] {
 
 /** The log, oldest first, back to the page whose last delivery `endsAt` picks. */
 async function readBack(api: Api, id: string, endsAt: (last: Delivery) => boolean): Promise<Delivery[]> {
-  const pages = listDeliveries(api, id, { endsAt });
-  const log = await pages.all();
-  if (pages.stalled) {
-    const message = `the log of ${id} has ${pages.total} deliveries, but its pages gave only ${pages.read}`;
-    throw new CliError(Exit.temporary, "list_unstable", message, { fix: "run it again" });
-  }
-  return oldestFirst(log.reverse());
+  return oldestFirst((await listDeliveries(api, id, { endsAt }).all()).reverse());
 }
 
 /** Oldest first. */
