@@ -53,7 +53,7 @@ export class Context {
 
   static async open(system: System, invocation: Invocation): Promise<Context> {
     const { globals } = invocation;
-    const settings = readSettings(globals, system.env);
+    const settings = readSettings(globals, invocation.typed, system.env);
     const paint =
       settings.colour && (system.stdout.isTTY || system.stderr.isTTY) ? await loadColours() : plain;
     const filter = globals.jq ? await (await import("../terminal/jq.ts")).compileJq(globals.jq) : undefined;
@@ -76,7 +76,7 @@ export class Context {
     filter: Filter | undefined,
   ) {
     const { stdout, env } = system;
-    const { format, timeoutMs, columns, concurrency, debug } = settings;
+    const { format, timeoutMs, longTimeoutMs, columns, concurrency, debug } = settings;
     this.interrupts = new Interrupts(system, (notice) => say.note(notice));
     this.clock = system.clock;
     this.ask = new Prompter(
@@ -105,7 +105,15 @@ export class Context {
       readOnly &&
       (({ method, url }: HttpRequest) => readOnlyRefusal(readOnly, `${method} ${url.pathname} was not sent`));
     const { caFile } = tlsFor(settings.tls, undefined);
-    this.transport = new Transport({ env, timeoutMs, connections: concurrency, caFile, trace, refuseWrite });
+    this.transport = new Transport({
+      env,
+      timeoutMs,
+      longTimeoutMs,
+      connections: concurrency,
+      caFile,
+      trace,
+      refuseWrite,
+    });
     const keychain = system.keychain(KEYCHAIN_TIMEOUT_MS[this.ask.available ? "attended" : "unattended"]);
     this.accounts = new Accounts(settings.configFolder, keychain);
   }

@@ -11,13 +11,15 @@ import { configFolder } from "../storage/config-folder.ts";
 import type { Env, System } from "../system.ts";
 import type { Format } from "../terminal/formats.ts";
 import { GLOBAL_FLAGS, type Globals, TLS_KEYS } from "./global-flags.ts";
-import { flagName, kebabCase } from "./input.ts";
+import { flagName, kebabCase, type Typed } from "./input.ts";
 
 export interface Settings {
   configFolder: string;
   format?: Format;
   columns?: string[];
   timeoutMs: number;
+  /** For writes and downloads. */
+  longTimeoutMs: number;
   concurrency: number;
   /** As flags and variables give them. */
   tls: TlsFiles;
@@ -34,7 +36,10 @@ function variableFor(key: keyof Globals, env: Env): string | undefined {
   return unwrapPasted(env[GLOBAL_FLAGS[key].variable ?? ""] ?? "") || undefined;
 }
 
-export function readSettings(flags: Globals, env: Env): Settings {
+/** The platform opens a pull request, or makes a report, before it answers. */
+const LONG_TIMEOUT_S = 120;
+
+export function readSettings(flags: Globals, typed: Typed, env: Env): Settings {
   const format = flags.format ?? (flags.json || flags.jq ? "json" : undefined);
   if (flags.json && format !== "json") throw usageError(`--json and --format ${format} do not go together`);
   if (flags.jq && format !== "json" && format !== "ndjson") {
@@ -52,6 +57,7 @@ export function readSettings(flags: Globals, env: Env): Settings {
     format,
     columns: columns.length > 0 ? columns : undefined,
     timeoutMs: Math.round(flags.timeout * 1000),
+    longTimeoutMs: Math.round((typed.timeout ? flags.timeout : LONG_TIMEOUT_S) * 1000),
     concurrency: flags.concurrency,
     tls: readTlsFiles(flags, env),
     debug: flags.debug || isOn(variableFor("debug", env)),

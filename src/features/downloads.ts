@@ -9,6 +9,8 @@ export interface ContentCheck {
   readonly isPromising: boolean;
   /** Set if the content is JSON, which is made inert even in a pipe. */
   readonly isJson?: boolean;
+  /** Set if the format is known, whatever type the answer claims. */
+  readonly format?: FileKind;
   write(chunk: Buffer): void;
   end(status: number): void;
 }
@@ -32,12 +34,13 @@ export const isBinary = (kind: FileKind): boolean => /^(pdf|zip|binary)$/.test(k
 /** An error in place of a file is shorter than this. */
 const HEAD_BYTES = 2048;
 
-/** Judges a download by its first bytes, and JSON by all of them. The transport sees to it that the rest arrives. */
+/** Judges a download by its first bytes, and JSON by all of them. */
 export async function fileCheck(kind: FileKind): Promise<ContentCheck> {
   const json = kind === "json" ? new (await import("./whole-json.ts")).WholeJson() : undefined;
   let head = Buffer.alloc(0);
   const hasHead = (): boolean => head.length >= HEAD_BYTES;
   return {
+    format: /^(pdf|zip|csv|ndjson)$/.test(kind) ? kind : undefined,
     get isPromising() {
       return hasHead();
     },

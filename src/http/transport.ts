@@ -38,6 +38,8 @@ export interface HttpResponse {
 export interface TransportOptions {
   env: Env;
   timeoutMs: number;
+  /** For writes and downloads, if they may take longer. */
+  longTimeoutMs?: number;
   connections: number;
   /** More authorities to trust, for any host. */
   caFile?: string;
@@ -52,20 +54,34 @@ export function isRead({ method }: Pick<HttpRequest, "method">): boolean {
 
 /** Sends single HTTP requests: no retries and no redirects. */
 export class Transport {
-  /** Whether anything but a read has been sent. */
-  hasWritten = false;
-  readonly #links = new Map<string, Promise<Link>>();
-  readonly #allowance = new Allowance();
+  constructor(
+    private readonly options: TransportOptions,
+    private readonly shared = {
+      links: new Map<string, Promise<Link>>(),
+      allowance: new Allowance(),
+      hasWritten: false,
+    },
+  ) {}
 
-  constructor(private readonly options: TransportOptions) {}
+  /** Whether anything but a read has been sent. */
+  get hasWritten(): boolean {
+    return this.shared.hasWritten;
+  }
+
+  /** The same connections, with one of the two time limits for every request. */
+  waiting(time: "short" | "long"): Transport {
+    const { timeoutMs, longTimeoutMs = timeoutMs } = this.options;
+    const limit = time === "long" ? longTimeoutMs : timeoutMs;
+    return new Transport({ ...this.options, timeoutMs: limit, longTimeoutMs: limit }, this.shared);
+  }
 
   /** Rejects with a `NetworkError` unless a whole answer arrives, of whatever status. */
   async send(request: HttpRequest): Promise<HttpResponse> {
-    const { timeoutMs, trace, refuseWrite } = this.options;
+    const { timeoutMs, longTimeoutMs = timeoutMs, trace, refuseWrite } = this.options;
     if (refuseWrite && !isRead(request) && !request.isExempt) throw refuseWrite(request);
     const link = await this.#link(request);
     const started = Date.now();
-    this.hasWritten ||= !isRead(request);
+    this.shared.hasWritten ||= !isRead(request);
     // Bodies and header values are where secrets travel, so a trace leaves them out or masks them.
     const address = request.upload ? request.url.origin + request.url.pathname : request.url;
     trace?.(`> ${request.method} ${address}${link.proxy ? ` (through ${link.proxy.host})` : ""}`);
@@ -74,9 +90,10 @@ export class Transport {
         `>   ${name}: ${/auth|signature|cookie|secret|token|api-?key/i.test(name) ? "********" : value}`,
       );
     }
-    const share = this.#allowance.share();
+    const share = this.shared.allowance.share();
+    const limit = isRead(request) ? timeoutMs : longTimeoutMs;
     try {
-      const answer = await exchange(link, request, timeoutMs, share).catch((error: unknown) => {
+      const answer = await exchange(link, request, limit, share).catch((error: unknown) => {
         throw withCertificateAdvice(error, request, link.handshake?.asksForCertificate);
       });
       trace?.(`< ${answer.status} ${request.url.pathname} in ${Date.now() - started} ms`);
@@ -100,13 +117,13 @@ export class Transport {
   /** Closes the connections in a moment, which spares that work to a process that exits first. */
   close(): void {
     setImmediate(() =>
-      Promise.allSettled([...this.#links.values()].map(async (link) => (await link).close())),
+      Promise.allSettled([...this.shared.links.values()].map(async (link) => (await link).close())),
     );
   }
 
   #link({ url, tls = { caFile: this.options.caFile } }: Target): Promise<Link> {
     const key = [url.origin, tls.caFile, tls.clientCert, tls.clientKey].join("\n");
-    return keptIn(this.#links, key, () => Link.open(url, tls, this.options));
+    return keptIn(this.shared.links, key, () => Link.open(url, tls, this.options));
   }
 }
 

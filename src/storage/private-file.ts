@@ -1,13 +1,16 @@
 import { existsSync } from "node:fs";
-import { lstat, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
+import { lstat, mkdir, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { systemCode } from "../errors.ts";
 import { realClock } from "../system.ts";
 import { NOT_REGULAR, nameProblem } from "./file-names.ts";
 
+/** A large file comes in parts, which are never joined in memory. */
+export type Content = string | Buffer | Iterable<string | Buffer>;
+
 /** A new file beside its target. Readers see the old content or the new, never a part. */
 export interface PendingFile {
-  write(data: Buffer | string): Promise<void>;
+  write(data: Content): Promise<void>;
   commit(): Promise<void>;
   discard(): Promise<void>;
 }
@@ -42,11 +45,13 @@ export function draftBeside(path: string): string {
   return join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}.tmp`);
 }
 
+/** `mode` is the most that the content allows. Nobody gains a right that they lacked on the file it replaces. */
 export async function beginFile(path: string, mode = 0o600): Promise<PendingFile> {
   const draft = draftBeside(path);
-  const handle = await open(draft, "wx", mode);
+  const old = await stat(path).catch(() => undefined);
+  const handle = await open(draft, "wx", mode & (old?.mode ?? mode));
   return {
-    write: (data) => handle.appendFile(data),
+    write: (data) => writeFile(handle, data),
     async commit() {
       await handle.sync();
       await handle.close();
@@ -60,7 +65,7 @@ export async function beginFile(path: string, mode = 0o600): Promise<PendingFile
 }
 
 /** Writes a file atomically. Only its owner can read it, unless `mode` says otherwise. */
-export async function writeWholeFile(path: string, content: string | Buffer, mode?: number): Promise<void> {
+export async function writeWholeFile(path: string, content: Content, mode?: number): Promise<void> {
   const file = await beginFile(path, mode);
   try {
     await file.write(content);

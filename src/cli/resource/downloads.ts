@@ -11,7 +11,7 @@ import { type Call, declared, prepare, type RequestSpec } from "./request.ts";
 export interface DownloadSpec extends RequestSpec {
   /** What must come, so that an error page is never saved in its place. It may depend on `--as`. */
   kind: FileKind | ((as: unknown) => FileKind);
-  /** The file is meant for other people and tools, so it is not kept private. */
+  /** The file names no finding, and is meant for other people and tools, so it is not kept private. */
   isShared?: boolean;
   /** For a download that uses something up, which makes it a command that spends. */
   question?(call: Call): string;

@@ -1,8 +1,9 @@
-import { cannotWrite, outputClosed } from "../../errors.ts";
+import { CliError, cannotWrite, Exit, outputClosed, unknownOutcome } from "../../errors.ts";
 import type { ContentCheck } from "../../features/downloads.ts";
+import { EndCheck } from "../../features/file-end.ts";
 import type { Sink } from "../../http/body.ts";
 import type { Api, ApiRequest } from "../../http/client.ts";
-import type { Headers, HttpResponse } from "../../http/transport.ts";
+import { type Headers, type HttpResponse, isRead } from "../../http/transport.ts";
 import { inertStream } from "../../terminal/inert.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -41,6 +42,7 @@ export async function download(
   context.holdInterrupts();
   let streamed = false;
   const held: Buffer[] = [];
+  let end: EndCheck | undefined;
   let inert: ReturnType<typeof inertStream> | undefined;
 
   const write = async (data: Buffer | string): Promise<void> => {
@@ -55,12 +57,16 @@ export async function download(
   const sinkFor = (headers: Headers): Sink | undefined => {
     if (buffers?.(headers)) return undefined;
     streamed = true;
+    // A file of any kind may be damaged at its source, so there its length is trusted. A range has no end.
+    const mayBeCut = check?.format || !(headers["content-length"] || headers["content-range"]);
+    if (mayBeCut) end = new EndCheck(check?.format ?? String(headers["content-type"]));
     if (!file && (system.stdout.isTTY || (check?.isJson && !output))) {
       inert = inertStream(check?.isJson ? "json" : "text");
     }
     return async (chunk) => {
       onChunk?.(chunk);
       check?.write(chunk);
+      end?.write(chunk);
       held.push(chunk);
       if (check && !check.isPromising && held.length < MAX_HELD_CHUNKS) return;
       await release();
@@ -68,10 +74,13 @@ export async function download(
   };
 
   try {
-    const response = await api.send({ ...request, download: sinkFor });
+    // The platform may make a file only when it is asked for it.
+    const patient = api.with({ transport: api.options.transport.waiting("long") });
+    const response = await (buffers && !output ? api : patient).send({ ...request, download: sinkFor });
     onChunk?.(response.body);
     if (!streamed) return response;
     check?.end(response.status);
+    if (end?.isCutShort) throw cutShort(request);
     await release();
     if (inert) await write(inert.end());
     await file?.commit().catch((error: unknown) => Promise.reject(cannotWrite(String(output), error)));
@@ -83,4 +92,11 @@ export async function download(
     await file?.discard();
   }
   return undefined;
+}
+
+function cutShort(request: ApiRequest): CliError {
+  const message = "the answer was cut short";
+  return isRead(request)
+    ? new CliError(Exit.temporary, "bad_response", message, { fix: "run it again" })
+    : unknownOutcome(`the change may or may not have been made: ${message}`);
 }

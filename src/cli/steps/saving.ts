@@ -1,8 +1,14 @@
 import { cannotWrite, outputClosed, usageError } from "../../errors.ts";
-import { beginFile, type PendingFile, regularFileAt, writeWholeFile } from "../../storage/private-file.ts";
+import {
+  beginFile,
+  type Content,
+  type PendingFile,
+  regularFileAt,
+  writeWholeFile,
+} from "../../storage/private-file.ts";
 import type { Context } from "../context.ts";
 
-/** For what holds no secret: the user's umask decides who can read it. */
+/** For what holds no secret and names no finding: the user's umask decides who can read it. */
 export const ORDINARY_FILE = 0o666;
 
 /** A draft of a file that the user named. It is private unless `mode` says otherwise. */
@@ -20,7 +26,7 @@ export async function proveSavable(path: string): Promise<void> {
 }
 
 /** Replaces a file whole, or leaves it as it was. */
-export async function saveFile(path: string, content: string, mode?: number): Promise<void> {
+export async function saveFile(path: string, content: Content, mode?: number): Promise<void> {
   try {
     await writeWholeFile((await regularFileAt(path)).path, content, mode);
   } catch (error) {

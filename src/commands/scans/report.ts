@@ -53,7 +53,6 @@ export default downloading({
     }),
   },
   kind: (as) => (as === "pdf" ? "pdf" : "zip"),
-  isShared: true,
   question: ({ subject }) =>
     `Download the report of ${subject}? On the Pro plan, this uses up the one free report.`,
   examples: ["pentestctl scans report scan_c104e751 --output report.pdf --yes"],
