@@ -38,12 +38,16 @@ function pathProgram(expression: string): Program | undefined {
   };
 }
 
+/** jq refuses half of a character, as in a title that was cut inside an emoji. Our JSON escapes only such halves. */
+const withWholeCharacters = (json: string): string =>
+  json.replace(/\\(\\|ud[89a-f]..)/g, (escaped) => (escaped.length > 2 ? "\uFFFD" : escaped));
+
 async function jqProgram(expression: string): Promise<Program> {
   const jq = await (await import("jq-wasm")).loadJq();
   return (json) => {
     try {
       // The space keeps a leading minus from being read as a flag.
-      const evaluate = () => jq.raw(json, ` ${expression}`, ["-c"]);
+      const evaluate = () => jq.raw(withWholeCharacters(json), ` ${expression}`, ["-c"]);
       // Signal handlers cannot run during a call that never returns; `vm` can end one.
       const result: ReturnType<typeof evaluate> = runInNewContext(
         "evaluate()",

@@ -1,4 +1,4 @@
-import { CliError, Exit, usageError } from "../errors.ts";
+import { CliError, Exit, failedWith, usageError } from "../errors.ts";
 import { toJsonText } from "../input/json.ts";
 import type { ChosenColumns } from "./columns.ts";
 import { delimited } from "./delimited.ts";
@@ -77,7 +77,7 @@ export class Output {
     const { rows, view } = await this.#withColumns(given, usual, toJson);
     const { say } = this.options;
     const format = this.listFormat;
-    if (format === "json") return void (await this.write(this.json((await collect(rows)).map(toJson))));
+    if (format === "json") return this.record((await collect(rows)).map(toJson));
     if (format === "markdown") return void (await this.write(markdownList(await collect(rows), view)));
     if (format === "table") {
       const all = await collect(rows);
@@ -91,7 +91,7 @@ export class Output {
     }
     for await (const page of pagesOf(rows)) {
       const text =
-        format === "ndjson" ? this.#ndjson(page.map(toJson)) : await delimited(format, page.map(cells));
+        format === "ndjson" ? this.#result(page.map(toJson)) : await delimited(format, page.map(cells));
       if (!(await this.write(text))) break;
     }
     if (format !== "ndjson") for (const line of view.summary ?? []) say.note(line);
@@ -103,10 +103,10 @@ export class Output {
       const columns = flatten(details).map(([header, value, kind]) => ({ header, kind, value: () => value }));
       return this.list([data], { columns });
     }
-    await this.write(await this.render(data, [details].flat()));
+    await this.write(this.isJson ? this.#result([data]) : await this.render(data, [details].flat()));
   }
 
-  /** What `record` would write. */
+  /** What `record` would write, but a failure of `--jq` is always thrown, so this may hold a secret. */
   async render(data: unknown, details: Detail[]): Promise<string> {
     const { format } = this.options;
     if (this.isJson) return this.json(data);
@@ -142,7 +142,7 @@ export class Output {
     return columns && new (await import("./columns.ts")).ChosenColumns(columns, known, toJson);
   }
 
-  /** At the end of a run that went well: `--columns` must not have been dropped without a word. */
+  /** At the end of a run that went well: `--columns` and `--jq` must not have been dropped without a word. */
   finish(): void {
     const { columns, say } = this.options;
     if (this.#lateError) throw this.#lateError;
@@ -152,7 +152,7 @@ export class Output {
   /** One JSON value as text, through `--jq` if given. */
   json(data: unknown, oneLine = this.options.format === "ndjson"): string {
     const { filter } = this.options;
-    return filter ? filter(toJsonText(data)) : `${inertJson(toJsonText(data, oneLine ? 0 : 2))}\n`;
+    return filter ? filter(toJsonText(data)) : plainJson([data], oneLine);
   }
 
   /** For text that is inert already. Resolves with whether it was handed over. */
@@ -183,11 +183,22 @@ export class Output {
     };
   }
 
-  #ndjson(items: unknown[]): string {
-    const lines = items.map((item) => `${toJsonText(item)}\n`).join("");
-    return this.options.filter?.(lines) ?? inertJson(lines);
+  /** What was done must be told even if `--jq` fails, so then it goes out unfiltered. */
+  #result(values: unknown[]): string {
+    const { filter, format, hasActed } = this.options;
+    try {
+      if (filter) return filter(plainJson(values, true));
+    } catch (error) {
+      if (!failedWith(error, Exit.failure) || !hasActed()) throw error;
+      const message = `the work was done, and its result is printed unfiltered, since ${error.message}`;
+      this.#lateError ??= error.with({ message });
+    }
+    return plainJson(values, format === "ndjson");
   }
 }
+
+const plainJson = (values: unknown[], oneLine: boolean): string =>
+  inertJson(values.map((value) => `${toJsonText(value, oneLine ? 0 : 2)}\n`).join(""));
 
 /** A record as one row. */
 function flatten({ fields, sections = [], titleFields = [], lateFields = [] }: Detail): Field[] {

@@ -79,6 +79,7 @@ export async function keepingAnswer(
     const cause = toCliError(thrown);
     const isMade = /^(output_closed|output_failed|jq_failed)$/.test(cause.code);
     const mayHoldSecret = /"\w*(secret|token|key|password|command)"\s*:/i.test(answer.toString());
+    if (cause.code === "jq_failed" && !mayHoldSecret) await out.write(inertJson(answer.toString()));
     const why = mayHoldSecret ? reasonWithoutSecret(cause) : cause.message;
     const error = isMade
       ? cause.with({ exit: Exit.failure, message: `the change was made, but ${why}` })
