@@ -1,6 +1,6 @@
 import { html, raw } from "hono/html";
 import { type Chart, scaleOf, textOfBar } from "./chart.ts";
-import type { Document, DocumentTable, Entry } from "./document.ts";
+import type { Document, DocumentForm, DocumentTable, Entry } from "./document.ts";
 import { STYLE } from "./document-style.ts";
 import { inertLine, inertText } from "./inert.ts";
 
@@ -53,18 +53,25 @@ function article({ name, title, severity, fields, sections }: Entry, anchor: str
 <header><h3>${inertLine(`${name} ${title}`)} ${badge(severity)}</h3></header>${pairs(fields)}\n${blocks}</article>\n`;
 }
 
+const anchorAt = (index: number): string => `finding-${index + 1}`;
+
 /** One file that loads and runs nothing. Its policy forbids both, should any escaping ever fail. */
-export function htmlDocument(document: Document): string {
-  const { title, facts, summary, headlines, charts, notes, tables, entriesTitle, entries } = document;
-  const anchorAt = (index: number): string => `finding-${index + 1}`;
-  const anchors = new Map(entries.map(({ name }, index) => [name, anchorAt(index)]));
+export const HTML_FORM: DocumentForm = {
+  frame,
+  entry: (entry, index) => String(article(entry, anchorAt(index))),
+};
+
+function frame(document: Document): [string, string] {
+  const { title, facts, summary, headlines, charts, notes, tables, entriesTitle, entryNames } = document;
+  const anchors = new Map(entryNames.map((name, index) => [name, anchorAt(index)]));
   const tiles = headlines.map(
     ({ label, value, severity }) =>
       html`<div class="${classOf(severity)}"><b>${value}</b><span>${label}</span></div>`,
   );
   const legend = SEVERITIES.map((severity) => html`<span class="${severity}"><i></i>${severity}</span>`);
   const page = (content: unknown) => html`<section class="page">${content}</section>\n`;
-  return String(html`<!doctype html>
+  const hasEntries = entryNames.length > 0;
+  const before = String(html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${raw(POLICY)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -75,7 +82,6 @@ export function htmlDocument(document: Document): string {
 ${charts.length > 0 && html`<div class="legend">${legend}</div><div class="charts">\n${charts.map(figure)}</div>`}
 ${notes.map((note) => html`<p class="note">${inertLine(note)}</p>`)}</section>
 ${tables.length > 0 && page(tables.map((one) => table(one, anchors)))}
-${entries.length > 0 && page(html`<h2>${entriesTitle}</h2>\n${entries.map((entry, index) => article(entry, anchorAt(index)))}`)}
-</body></html>
-`);
+${hasEntries && html`<section class="page"><h2>${entriesTitle}</h2>\n`}`);
+  return [before, `${hasEntries ? "</section>\n" : ""}\n</body></html>\n`];
 }

@@ -1,5 +1,5 @@
 import { type Bar, type Chart, scaleOf, textOfBar } from "./chart.ts";
-import type { Document } from "./document.ts";
+import type { Document, DocumentForm } from "./document.ts";
 import { inertMarkdown } from "./inert.ts";
 import { markdownDetail, markdownList } from "./markdown.ts";
 
@@ -15,8 +15,18 @@ export function markdownChart({ title, bars }: Chart): string {
   return markdownList(bars, { title, columns });
 }
 
-export function markdownDocument(document: Document): string {
-  const { title, facts, summary, charts, notes, tables, entriesTitle, entries } = document;
+export const MARKDOWN_FORM: DocumentForm = {
+  frame: (document) => [opening(document), ""],
+  entry: ({ name, title, severity, fields, sections }) =>
+    markdownDetail({
+      title: `${name} ${title}`,
+      fields: [["Severity", severity], ...fields],
+      sections: sections.map(({ heading, text }) => [heading, text]),
+    }),
+};
+
+function opening(document: Document): string {
+  const { title, facts, summary, charts, notes, tables, entriesTitle, entryNames } = document;
   const paragraph = (text: string): string => `${inertMarkdown(text)}\n\n`;
   return [
     `# ${paragraph(title)}`,
@@ -31,13 +41,6 @@ export function markdownDocument(document: Document): string {
         columns: headers.map((header, at) => ({ header, value: (row) => row[at] })),
       }),
     ),
-    entries.length > 0 ? `## ${paragraph(entriesTitle)}` : "",
-    ...entries.map(({ name, title: own, severity, fields, sections }) =>
-      markdownDetail({
-        title: `${name} ${own}`,
-        fields: [["Severity", severity], ...fields],
-        sections: sections.map(({ heading, text }) => [heading, text]),
-      }),
-    ),
+    entryNames.length > 0 ? `## ${paragraph(entriesTitle)}` : "",
   ].join("");
 }

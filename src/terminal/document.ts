@@ -12,7 +12,14 @@ export interface Document {
   notes: string[];
   tables: DocumentTable[];
   entriesTitle: string;
-  entries: Entry[];
+  entryNames: string[];
+}
+
+/** One way to write a document. Its entries can be large, so each is written by itself. */
+export interface DocumentForm {
+  /** What stands before the entries, and what after them. */
+  frame(document: Document): [before: string, after: string];
+  entry(entry: Entry, index: number): string;
 }
 
 export interface DocumentTable {

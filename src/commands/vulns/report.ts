@@ -1,4 +1,3 @@
-import type { Finding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
@@ -6,11 +5,14 @@ import { proveSavable, saveFile } from "../../cli/steps/saving.ts";
 import { READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
 import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { recordOf } from "../../domain/vulnerabilities/vulnerability.ts";
-import { usageError } from "../../errors.ts";
-import { htmlDocument } from "../../terminal/document-html.ts";
-import { markdownDocument } from "../../terminal/document-markdown.ts";
-import { documentOf } from "./figures/document.ts";
+import { CliError, Exit, usageError } from "../../errors.ts";
+import { HTML_FORM } from "../../terminal/document-html.ts";
+import { MARKDOWN_FORM } from "../../terminal/document-markdown.ts";
+import { documentOf, entryOf, glanceOf } from "./figures/document.ts";
 import { SURVEY_FLAGS, takeSurvey } from "./figures/survey.ts";
+
+/** The entries are held until the tables before them are known. No browser opens a page of this size. */
+const MAX_MIB = 512;
 
 export default defineCommand({
   summary: "Write a report of the open vulnerabilities, as HTML or Markdown",
@@ -31,10 +33,8 @@ export default defineCommand({
   async run(context, input) {
     const { out, say, progress, clock } = context;
     const { output } = input;
-    const render = /\.html?$/i.test(output)
-      ? htmlDocument
-      : /\.(md|markdown)$/i.test(output) && markdownDocument;
-    if (!render)
+    const form = /\.html?$/i.test(output) ? HTML_FORM : /\.(md|markdown)$/i.test(output) && MARKDOWN_FORM;
+    if (!form)
       throw usageError(`--output must end in .html or .md, which says what to write; ${output} does not`);
     await proveSavable(output);
     const { api, identity } = await connect(context);
@@ -42,23 +42,34 @@ export default defineCommand({
     const { reader, stats, counted, rules } = surveyed;
 
     // A report that lacks a finding's detail would look whole, so any failure ends the run.
-    let done = 0;
-    const findings = await progress.counting("Reading", (report) =>
+    let [done, size] = [0, 0];
+    const entries = await progress.counting("Reading", (report) =>
       Promise.all(
-        counted.map(async (vulnerability): Promise<Finding> => {
+        counted.map(async (vulnerability, index) => {
           const { finding: row } = vulnerability.newest;
           const detail = await reader.details.required(row);
           report(++done, stats.total);
-          return recordOf(vulnerability, { ...row, ...detail });
+          const finding = recordOf(vulnerability, { ...row, ...detail });
+          const bytes = Buffer.from(form.entry(entryOf(finding, vulnerability), index));
+          size += bytes.length;
+          if (size <= MAX_MIB * 2 ** 20) return { glance: glanceOf(finding), bytes };
+          const fix = "write one for each asset, with --domain or --repo";
+          throw new CliError(
+            Exit.failure,
+            "report_too_large",
+            `the report is over the limit of ${MAX_MIB} MiB`,
+            { fix },
+          );
         }),
       ),
     );
     const source = [identity.stored?.signIn.workspace?.name, new URL(identity.baseUrl).host]
       .filter(Boolean)
       .join(" at ");
-    const text = render(documentOf(surveyed, findings, source, clock.now()));
+    const glances = entries.map(({ glance }) => glance);
+    const [before, after] = form.frame(documentOf(surveyed, glances, source, clock.now()));
     context.holdInterrupts();
-    await saveFile(output, text);
+    await saveFile(output, [before, ...entries.map(({ bytes }) => bytes), after]);
     say.done(`Saved ${output}, with ${countOf(rules, stats.total, surveyed.kind)}`);
     for (const note of surveyed.notes) say.line(note, "muted");
     const { total, by_severity, dependencies_left_out } = stats;

@@ -4,8 +4,12 @@ import { type Change, peekHistory } from "../../api/history.ts";
 import { Exit, failedWith, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { keptIn } from "../../input/grouping.ts";
+import { toJsonText } from "../../input/json.ts";
 
-/** What a list leaves out costs a request for each finding, so each detail and history is read at most once. */
+/** A detail with more text than this is read again when it is needed again, so that many never fill the memory. */
+const MOST_KEPT_LENGTH = 256 * 1024;
+
+/** What a list leaves out costs a request for each finding, so each detail and history is kept. */
 export class Details {
   readonly #details = new Map<string, Promise<Finding>>();
   readonly #histories = new Map<string, Promise<Change[] | undefined>>();
@@ -19,7 +23,11 @@ export class Details {
 
   /** The finding in full. A refusal is an error. */
   required({ id }: Finding): Promise<Finding> {
-    return keptIn(this.#details, id, () => this.#inTurn(() => getFinding(this.api.quietly, id)));
+    return keptIn(this.#details, id, async () => {
+      const detail = await this.#inTurn(() => getFinding(this.api.quietly, id));
+      if (toJsonText(detail).length > MOST_KEPT_LENGTH) this.#details.delete(id);
+      return detail;
+    });
   }
 
   /** The finding in full, or nothing if this credential may not see it. */

@@ -11,8 +11,20 @@ import type { Surveyed } from "./survey.ts";
 
 const capital = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
-/** `findings` are the records of what the survey counts, in full. `source` says where they were read. */
-export function documentOf(surveyed: Surveyed, findings: Finding[], source: string, now: number): Document {
+/** What a table shows of a finding, whose record may be too large to keep. */
+export type Glance = Record<"name" | "severity" | "title" | "target" | "where" | "day", string>;
+
+export const glanceOf = (finding: Finding, date = foundAt(finding)): Glance => ({
+  name: nameOf(finding),
+  severity: textOf(finding.severity),
+  title: textOf(finding.title),
+  target: textOf(finding.target),
+  where: whereOf(finding),
+  day: dayOf(date),
+});
+
+/** `findings` are what the survey counts. `source` says where they were read. */
+export function documentOf(surveyed: Surveyed, findings: Glance[], source: string, now: number): Document {
   const { stats, subject, kind, notes, rules } = surveyed;
   const noun = rules.skipRepeats ? "vulnerabilities" : "findings";
   const { total, by_severity, sla, snoozes_ending } = stats;
@@ -37,12 +49,16 @@ export function documentOf(surveyed: Surveyed, findings: Finding[], source: stri
     charts: chartsOf(stats, now),
     notes: [...notes, "The report holds only what the credential that made it may see."],
     tables: [
-      tableOf("Open for longer than the limit", sla?.findings ?? [], "Found", foundAt),
-      tableOf(SNOOZES_TITLE, snoozes_ending, "Ends", ({ snoozed_until }) => snoozed_until),
-      tableOf(`${capital(kind)} ${noun} at a glance`, findings, "Found", foundAt),
+      tableOf("Open for longer than the limit", sla?.findings.map((one) => glanceOf(one)) ?? [], "Found"),
+      tableOf(
+        SNOOZES_TITLE,
+        snoozes_ending.map((one) => glanceOf(one, one.snoozed_until ?? null)),
+        "Ends",
+      ),
+      tableOf(`${capital(kind)} ${noun} at a glance`, findings, "Found"),
     ].filter(({ rows }) => rows.length > 0),
     entriesTitle: `The ${noun} in full`,
-    entries: findings.map((finding, at) => entryOf(finding, surveyed.counted[at] as Vulnerability)),
+    entryNames: findings.map(({ name }) => name),
   };
 }
 
@@ -73,23 +89,17 @@ function summaryOf({ stats, counted, kind, warnings, rules }: Surveyed, now: num
   ]);
 }
 
-function tableOf(
-  title: string,
-  findings: Finding[],
-  header: string,
-  dateOf: (finding: Finding) => unknown,
-): DocumentTable {
+function tableOf(title: string, findings: Glance[], header: string): DocumentTable {
   const hasTargets = findings.some(({ target }) => target !== findings[0]?.target);
   return {
     title,
     headers: ["Finding", "Severity", "Title", "Where", header],
-    rows: findings.map((finding) => [
-      nameOf(finding),
-      textOf(finding.severity),
-      textOf(finding.title),
-      [hasTargets && textOf(finding.target), whereOf(finding)].filter(Boolean).join(" ") ||
-        textOf(finding.target),
-      dayOf(dateOf(finding)),
+    rows: findings.map(({ name, severity, title: own, target, where, day }) => [
+      name,
+      severity,
+      own,
+      [hasTargets && target, where].filter(Boolean).join(" ") || target,
+      day,
     ]),
   };
 }
@@ -102,7 +112,7 @@ function textIn([, value, kind]: Field): string {
 }
 
 /** All that `vulns get` shows. A field of several lines, such as a diff, gets a section of its own. */
-function entryOf(finding: Finding, vulnerability: Vulnerability): Entry {
+export function entryOf(finding: Finding, vulnerability: Vulnerability): Entry {
   const { title, fields, lateFields = [], sections = [] } = findingDetail(finding);
   const given = (some: Field[]): [string, string][] =>
     some.map((field): [string, string] => [field[0], textIn(field)]).filter(([, text]) => text.trim());
