@@ -1,8 +1,11 @@
+import { mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { refused } from "./support/refused.ts";
+import { rewrite } from "./support/servers.ts";
 import { machine, signedOut, withToken } from "./support/world.ts";
 
-// Each limit, just under and just over. The receiver's are in webhooks/listen.test.ts, and Retry-After's in api/retries.test.ts.
+// Each limit, just under and just over. The receiver's are in features/webhooks/listen.test.ts, and
+// Retry-After's in http/retries.test.ts.
 
 const MIB = 2 ** 20;
 
@@ -88,4 +91,103 @@ test("a device name may have 80 characters", async () => {
   const world = await signedOut();
   expect((await world.login(`--device-name ${"é".repeat(80)}`)).code).toBe(0);
   expect(await world.login(`--device-name ${"é".repeat(81)}`)).toMatchObject(refused("80 characters"));
+});
+
+const nested = (levels) => `{"a":${"[".repeat(levels - 1)}${"]".repeat(levels - 1)}}`;
+
+/** A file of zeros that takes no room on the disk. */
+function sparse(here, name, size) {
+  truncateSync(here.file(name, ""), size);
+  return here.file(name);
+}
+
+test("JSON that is typed may be 200 levels deep", async () => {
+  const world = await withToken();
+  world.tap.on(/^POST/, { json: {} });
+  for (const stdin of [nested(201), nested(100_000), `// it's "deep\n${nested(100_000)}`]) {
+    for (const line of ["api things --input -", "knowledge add a --content b --input -"])
+      expect(await world.run(line, { stdin })).toMatchObject(refused("200 levels"));
+  }
+  expect(await world.run(["api", "things", "-F", `a=${nested(201)}`])).toMatchObject(refused("200 levels"));
+  expect(world.tap.seen(/^POST/)).toEqual([]);
+  await world.ok("api things --input -", { stdin: nested(200) });
+  // Brackets in a string are text.
+  await world.ok("api things --input -", { stdin: JSON.stringify(["\\", `"${"[".repeat(300)}`]) });
+});
+
+test("so may an answer, in every format, and a download", async () => {
+  const world = await withToken();
+  let body = nested(200);
+  world.tap.on(/things|sbom/, () => ({ body }));
+  for (const format of ["--json", "--jq (.)", "--format table", "--format csv"])
+    expect((await world.ok(`api things ${format}`)).stdout).not.toContain("too deep");
+  body = nested(100_000);
+  const { code, stderr } = await world.run("api things --jq .a");
+  expect([code === 0, stderr]).toEqual([false, expect.not.stringContaining("call stack")]);
+  expect(await world.run("supply-chain sbom --repo acme/storefront")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("200 levels"),
+  });
+});
+
+test.each([
+  ["200 levels", "[".repeat(1e6)],
+  ["5,000,000 values", `[${"{},".repeat(2_500_000)}{}]`],
+  ["line 3", '{\n"findings": [\n12345678901234567890, "cut'],
+])("a damaged baseline is refused with its cause: %s", async (cause, text) => {
+  const world = await withToken();
+  const line = `vulns check --fail-on high --baseline ${world.file("b.json", text)}`;
+  expect(await world.run(line)).toMatchObject(refused(cause));
+});
+
+test("a chat's files may have 50 MiB between them", async () => {
+  const world = await withToken();
+  world.tap.on(/^POST \/chat/, { json: { id: "chat_1" } });
+  const start = (size) =>
+    world.run(
+      `chat start hi --yes --file ${sparse(world, "a", 49 * MIB)} --file ${sparse(world, "b", size)}`,
+    );
+  expect(await start(MIB + 1)).toMatchObject(refused("50 MiB"));
+  expect(world.tap.seen(/^POST/)).toEqual([]);
+  expect((await start(MIB)).code).toBe(0);
+  expect(world.tap.seen(/^POST/)[0].body.length).toBeGreaterThan(50 * MIB);
+});
+
+test.each([
+  ["250,000 lines", "1\n".repeat(250_001)],
+  ["4 MiB in a line", "x".repeat(4 * MIB + 1)],
+  ["5,000,000 cells", `1${",".repeat(1000)}x\n`.repeat(5001)],
+  ["250,000 items", "1 ".repeat(250_001)],
+  ["250,000 items", `[${"1,".repeat(250_000)}1]`],
+  ["200 levels", "[".repeat(201)],
+])("an id list may have %s (%#)", async (limit, stdin) => {
+  const world = await withToken();
+  expect(await world.run("tickets preview - --provider jira", { stdin })).toMatchObject(refused(limit));
+});
+
+test("the empty rows at the end of a sheet do not count", async () => {
+  const world = await withToken();
+  const stdin = `id,note\r\n${world.id(1)},\r\n${",\r\n".repeat(2 ** 20)}`;
+  expect((await world.ok("tickets preview - --provider jira --json", { stdin })).json).toHaveLength(1);
+});
+
+test("a file in the config folder may have 256 MiB", async () => {
+  const here = machine();
+  mkdirSync(here.config);
+  sparse(here, "config/config.json", 256 * MIB + 1);
+  expect(await here.run("accounts list")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("256 MiB"),
+  });
+});
+
+test.each(["html", "md"])("a report in %s has a large finding in full", async (ending) => {
+  const world = await withToken();
+  const evidence = `${"GET /a HTTP/1.1\n".repeat(20_000)}the last line`;
+  world.tap.on(
+    /vulnerabilities\/\w+$/,
+    rewrite((finding) => ({ ...finding, evidence })),
+  );
+  await world.ok(`vulns report --output ${world.file(`r.${ending}`)}`);
+  expect(readFileSync(world.file(`r.${ending}`), "utf8").includes(evidence)).toBe(true);
 });

@@ -1,5 +1,7 @@
 import { type ParsedTokenInfo, Tokenizer, TokenParser, TokenType } from "@streamparser/json";
+import { CliError, Exit } from "../errors.ts";
 import { brokenAnswer } from "../http/response.ts";
+import { MOST_DEPTH, TOO_DEEP } from "../input/json.ts";
 
 /** Reads a download as it passes, without keeping it, and fails unless it is one whole JSON document. */
 export class WholeJson {
@@ -19,14 +21,16 @@ export class WholeJson {
       if (this.#depth === 1) onTopToken?.(found);
       if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) this.#depth++;
       if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) this.#depth--;
+      if (this.#depth > MOST_DEPTH)
+        throw new CliError(Exit.failure, "response_too_large", `the answer is ${TOO_DEEP}`);
     };
   }
 
   write(chunk: Buffer): void {
     try {
       this.#tokens.write(chunk);
-    } catch {
-      throw brokenAnswer();
+    } catch (error) {
+      throw error instanceof CliError ? error : brokenAnswer();
     }
   }
 

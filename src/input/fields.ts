@@ -1,5 +1,5 @@
 import { usageError } from "../errors.ts";
-import { parseJson } from "./json.ts";
+import { excessIn, parseJson } from "./json.ts";
 import { parseAssignment } from "./values.ts";
 
 /** The values of each field, as JSON texts, so that a long number is sent as it was typed. */
@@ -13,7 +13,7 @@ export function parseFields(texts: string[], jsons: string[]): Fields {
     add(key, JSON.stringify(text));
   for (const [key, json] of jsons.map((typed) => parseAssignment(typed, "-F"))) {
     if (parseJson(json) === undefined)
-      throw usageError(`the value of -F ${key} is not JSON; for text, use -f`);
+      throw usageError(`the value of -F ${key} is ${excessIn(json) ?? "not JSON; for text, use -f"}`);
     add(key, json.trim());
   }
   return fields;

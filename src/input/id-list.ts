@@ -1,9 +1,10 @@
 import { usageError } from "../errors.ts";
 import { looksLikeId, requireId } from "./id-shape.ts";
 import { idsInTable } from "./id-table.ts";
-import { isRecord, parseJson, toJsonText } from "./json.ts";
+import { excessIn, isRecord, parseJson, toJsonText } from "./json.ts";
 import { jsonProblem } from "./mismatch.ts";
-import { decodeText } from "./text.ts";
+import { MOST_ROWS, tooLong } from "./rows.ts";
+import { decodePasted } from "./text.ts";
 
 /**
  * A list of findings as people save it: a line each, a spreadsheet, JSON, or our own piped output. It gives
@@ -13,28 +14,29 @@ export function parseIdList(bytes: Buffer): string[] {
   if (bytes.subarray(0, 4).toString("latin1") === "PK\x03\x04") {
     throw usageError("the id list is a spreadsheet file or an archive; save it as CSV");
   }
-  const text = decodeText(bytes);
+  const text = decodePasted(bytes);
   return /^\s*[[{]/.test(text) ? idsInJson(text) : idsInTable(text);
 }
 
 function idsInJson(text: string): string[] {
+  const excess = excessIn(text);
+  if (excess) throw usageError(`the id list is ${excess}`);
   // NDJSON, and what jq prints for several results. Within one document, a comma would stand between.
-  const documents = text.split(/(?<=[\]}])\s+(?=[[{])(?<=\n *)/).map(parseJson);
+  const documents = text.split(/(?<=[\]}])\s+(?=[[{])(?<=\n *)/, MOST_ROWS + 1).map(parseJson);
   if (documents.includes(undefined)) {
     const problem =
       documents.length > 1 ? `not JSON (document ${documents.indexOf(undefined) + 1})` : jsonProblem(text);
     throw usageError(`the id list is ${problem}`);
   }
-  return documents
-    .flat()
-    .flatMap(findingsIn)
-    .map((item, index) => {
-      const id = isRecord(item) ? idOf(item) : item;
-      if (id === undefined || id === null || typeof id === "boolean" || isRecord(id) || Array.isArray(id)) {
-        throw usageError(`item ${index + 1} of the id list is not JSON with an "id" or "vulnerability_id"`);
-      }
-      return requireId(typeof id === "string" ? id.trim() : toJsonText(id), `item ${index + 1}`);
-    });
+  const items = documents.flat().flatMap(findingsIn);
+  if (Math.max(documents.length, items.length) > MOST_ROWS) throw tooLong("250,000 items");
+  return items.map((item, index) => {
+    const id = isRecord(item) ? idOf(item) : item;
+    if (id === undefined || id === null || typeof id === "boolean" || isRecord(id) || Array.isArray(id)) {
+      throw usageError(`item ${index + 1} of the id list is not JSON with an "id" or "vulnerability_id"`);
+    }
+    return requireId(typeof id === "string" ? id.trim() : toJsonText(id), `item ${index + 1}`);
+  });
 }
 
 /** A gate's verdict, a diff, a scan or a page stands for the findings in it, and never for itself. */

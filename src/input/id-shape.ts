@@ -30,6 +30,6 @@ const NO_VALUE = /^(null|undefined|true|false|NaN|-.*|#(?!([a-z]+-)?\d+$).*|\d+\
 /** Refuses what no id is. `where` names its place in the list. */
 export function requireId(id: string, where: string): string {
   const stray = isLink(id) ? /[\s\p{Cc}|]|,https?:/u : /[^!-~]|[,;|"'`<>{}[\]()/\\]/;
-  if (id && !stray.test(id) && !NO_VALUE.test(id)) return id;
+  if (parseDisplayNumber(id) || (id && !stray.test(id) && !NO_VALUE.test(id))) return id;
   throw usageError(`${where} of the id list is not an id: "${id.slice(0, 60)}"`);
 }

@@ -1,7 +1,7 @@
 import { type CliError, usageError } from "../errors.ts";
 import { areAlike, isPlainWord, isSurelyId, looksLikeId, requireId, shapeOf } from "./id-shape.ts";
 import { isLink } from "./reference.ts";
-import { type Row, readRows } from "./rows.ts";
+import { MOST_ROWS, type Row, readRows, tooLong } from "./rows.ts";
 import { unwrapPasted } from "./text.ts";
 
 const FINDING_ID = /^(vulnerability|vuln|finding)[ _-]?ids?$/i;
@@ -18,7 +18,12 @@ const unsure = ({ line }: Row, why: string): CliError => usageError(`line ${line
 const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 
 const wordsIn = (cells: string[]): string[] =>
-  cells.flatMap((cell) => cell.split(/ +/).filter(Boolean).map(unwrapPasted));
+  cells.flatMap((cell) =>
+    cell
+      .split(/ +/, MOST_ROWS + 1)
+      .filter(Boolean)
+      .map(unwrapPasted),
+  );
 
 /** The ids in lines of text, or in a table with or without a header. */
 export function idsInTable(text: string): string[] {
@@ -114,6 +119,7 @@ const mayNameFinding = (cell: string): boolean =>
 function withoutHeader(rows: Row[], delimiter: string): string[] {
   const [first, second] = rows;
   const words = first && !second ? wordsIn(first.cells) : [];
+  if (words.length > MOST_ROWS) throw tooLong("250,000 items");
   const isSentence = first?.cells.some((cell) => cell.includes(" ")) && words.some(isPlainWord);
   if (first && !second && areAlike(words) && !isSentence) {
     return words.map((word) => idIn({ ...first, cells: [word] }, 0));

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { reasonOf } from "../errors.ts";
-import { splitLines } from "./text.ts";
+import { excessIn } from "./json.ts";
+import { lineAt } from "./text.ts";
 
 /** Where and how a value misses a schema. The value itself is left out, since it may be a secret. */
 export function mismatch(schema: v.GenericSchema, value: unknown): string | undefined {
@@ -14,11 +15,14 @@ export function mismatch(schema: v.GenericSchema, value: unknown): string | unde
 /** Why a text is not JSON, without quoting it: it may hold a secret. */
 export function jsonProblem(text: string): string {
   if (text.trim() === "") return "empty";
+  const excess = excessIn(text);
+  if (excess) return excess;
   try {
     JSON.parse(text);
   } catch (error) {
-    const position = reasonOf(error).match(/position (\d+)/)?.[1];
-    if (position) return `not JSON (line ${splitLines(text.slice(0, Number(position))).length})`;
+    const reason = reasonOf(error);
+    const position = /^Unexpected end/.test(reason) ? text.length : reason.match(/position (\d+)/)?.[1];
+    if (position) return `not JSON (line ${lineAt(text, Number(position))})`;
   }
   return "not JSON";
 }

@@ -54,9 +54,9 @@ export interface DisplayNumber {
   digits: string;
 }
 
-/** `12`, `#12`, or a number behind a prefix, such as `VULN-12`. */
+/** `12`, `#12`, a spreadsheet's `12.0`, or a number behind a prefix, such as `VULN-12`. */
 export function parseDisplayNumber(value: unknown): DisplayNumber | undefined {
-  const [, prefix = "", digits] = /^#?(?:([a-z]{1,10})-)?0*(\d{1,12})$/i.exec(String(value)) ?? [];
+  const [, prefix = "", digits] = /^#?(?:([a-z]{1,10})-)?0*(\d{1,12})(?:\.00?)?$/i.exec(String(value)) ?? [];
   return digits === undefined ? undefined : { prefix: prefix.toLowerCase(), digits };
 }
 

@@ -16,36 +16,36 @@ function describeBytes(bytes: number): string {
 
 /** Reads a file, or `stdin` if one is given, and stops as soon as it is too long. */
 export async function readBytes(source: string | InputStream, limit: InputLimit): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
+  const requireRoom = (size: number): void => {
+    if (size <= limit.maxBytes) return;
+    throw usageError(`${limit.what} is over the limit of ${limit.named ?? describeBytes(limit.maxBytes)}`);
+  };
   try {
-    for await (const chunk of typeof source === "string" ? chunksOf(source, limit) : source) {
-      const bytes = Buffer.from(chunk as Buffer | string);
-      chunks.push(bytes);
-      size += bytes.length;
-      if (size > limit.maxBytes) {
-        throw usageError(
-          `${limit.what} is over the limit of ${limit.named ?? describeBytes(limit.maxBytes)}`,
-        );
+    if (typeof source === "string") {
+      const stats = statSync(source);
+      // A stream takes longer to set up than an ordinary file takes to read. Others may wait, or have no end.
+      if (stats.isFile() && stats.size > 0) {
+        requireRoom(stats.size);
+        return readFileSync(source);
       }
     }
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of typeof source === "string" ? createReadStream(source) : source) {
+      const bytes = typeof chunk === "string" ? Buffer.from(chunk) : (chunk as Buffer);
+      chunks.push(bytes);
+      size += bytes.length;
+      requireRoom(size);
+    }
+    return Buffer.concat(chunks);
   } catch (error) {
     if (error instanceof CliError) throw error;
     const name = typeof source === "string" ? source : "stdin";
     throw usageError(`cannot read ${limit.what} from ${name}: ${reasonOf(error)}`);
   }
-  return Buffer.concat(chunks);
 }
 
-/** A stream takes longer to set up than an ordinary file takes to read. Others may wait, or have no end. */
-function chunksOf(path: string, { maxBytes }: InputLimit): Iterable<Buffer> | AsyncIterable<Buffer> {
-  const stats = statSync(path);
-  return stats.isFile() && stats.size > 0 && stats.size <= maxBytes
-    ? [readFileSync(path)]
-    : createReadStream(path);
-}
-
-/** Text as people save it: UTF-8 or UTF-16, with or without a byte-order mark, or pasted with its code fence. */
+/** Text as people save it: UTF-8 or UTF-16, with or without a byte-order mark. */
 export function decodeText(bytes: Buffer): string {
   const [first, second] = bytes;
   const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
@@ -53,12 +53,27 @@ export function decodeText(bytes: Buffer): string {
   const even = (): Buffer => Buffer.from(bytes.subarray(0, bytes.length & ~1));
   const text =
     littleEndian || bigEndian ? (bigEndian ? even().swap16() : even()).toString("utf16le") : bytes.toString();
-  const plain = text.replace(/^\uFEFF+/, "");
-  return /^```\w*(\r?\n.*\n)```$/s.exec(plain.trim())?.[1]?.replace(/^\r?\n/, "") ?? plain;
+  return text.replace(/^\uFEFF+/, "");
 }
 
-export function splitLines(text: string): string[] {
-  return text.split(/\r\n|\r|\n/);
+/** The same without a code fence around it. Only for what is picked apart, and never for text that is passed on. */
+export function decodePasted(bytes: Buffer): string {
+  const text = decodeText(bytes);
+  return /^```\w*(\r?\n.*\n)```$/s.exec(text.trim())?.[1]?.replace(/^\r?\n/, "") ?? text;
+}
+
+/** The number of the line that holds `offset`, or of the last that is not blank. */
+export function lineAt(text: string, offset: number): number {
+  const end = Math.min(offset, text.trimEnd().length);
+  let line = 1;
+  for (let at = 0; at < end; at++) {
+    if (text[at] === "\n" || (text[at] === "\r" && text[at + 1] !== "\n")) line++;
+  }
+  return line;
+}
+
+export function splitLines(text: string, most?: number): string[] {
+  return text.split(/\r\n|\r|\n/, most);
 }
 
 /** One pair of quotes around the whole, and not those of a first and a last item. */

@@ -1,12 +1,15 @@
 import {
   findNodeAtLocation,
   getNodeValue,
+  type JSONVisitor,
   type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
+  visit,
 } from "jsonc-parser/lib/esm/main.js";
-import { splitLines } from "./text.ts";
+import { MOST_DEPTH, TOO_DEEP } from "./json.ts";
+import { lineAt } from "./text.ts";
 
 type ErrorName = ReturnType<typeof printParseErrorCode>;
 
@@ -22,6 +25,49 @@ const PROBLEMS: Partial<Record<ErrorName, string>> = {
   UnexpectedEndOfComment: "a comment has no end",
   UnexpectedEndOfString: "a closing quote is missing",
 };
+
+const explain = (error: ParseError["error"]): string =>
+  `not JSON; ${PROBLEMS[printParseErrorCode(error)] ?? "it has a character that JSON does not allow"}`;
+
+/** Any JSON text without its comments and final commas. `refuse` gets the first thing that is wrong with it. */
+export function strictJson(text: string, refuse: (line: number, problem: string) => never): string {
+  const cuts: [offset: number, length: number][] = [];
+  let depth = 0;
+  /** The last comma, as long as no value has followed it. */
+  let comma: number | undefined;
+  const onLiteralValue = (): void => {
+    comma = undefined;
+  };
+  const begin = (offset: number): void => {
+    comma = undefined;
+    if (++depth > MOST_DEPTH) refuse(lineAt(text, offset), TOO_DEEP);
+  };
+  const end = (): void => {
+    if (comma !== undefined) cuts.push([comma, 1]);
+    comma = undefined;
+    depth--;
+  };
+  const visitor: JSONVisitor = {
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onObjectEnd: end,
+    onArrayEnd: end,
+    onLiteralValue,
+    onSeparator(mark, offset) {
+      comma = mark === "," ? offset : undefined;
+    },
+    onComment: (offset, length) => cuts.push([offset, length]),
+    onError: (error, offset) => refuse(lineAt(text, offset), explain(error)),
+  };
+  visit(text, visitor, { allowTrailingComma: true });
+
+  let [strict, from] = ["", 0];
+  for (const [offset, length] of cuts.sort(([a], [b]) => a - b)) {
+    strict += text.slice(from, offset);
+    from = offset + length;
+  }
+  return strict + text.slice(from);
+}
 
 /** Text from a web page or a word processor has blanks that JSON does not know. */
 export const withPlainBlanks = (text: string): string => text.replace(/[^\S\r\n]|\u200B/g, " ");
@@ -41,12 +87,11 @@ export class TypedJson {
     const [error] = errors;
     const twice = this.#root && repeatedName(this.#root);
     const at = (offset: number, problem: string): TypedJson["problem"] => ({
-      line: this.#lineAt(offset),
+      line: lineAt(text, offset),
       text: problem,
     });
     if (error) {
-      const why = PROBLEMS[printParseErrorCode(error.error)] ?? "it has a character that JSON does not allow";
-      this.problem = at(error.offset, `not JSON; ${why}`);
+      this.problem = at(error.offset, explain(error.error));
     } else if (this.#root && this.#root.type !== "object") {
       this.problem = at(this.#root.offset, "it must hold one object, between { and }");
     } else if (twice) {
@@ -67,15 +112,11 @@ export class TypedJson {
   /** The line of the name at a path, if it is there. */
   lineOf(path: string[]): number | undefined {
     const property = this.nodeAt(path)?.parent;
-    return property && this.#lineAt(property.offset);
+    return property && lineAt(this.text, property.offset);
   }
 
   nodeAt(path: string[]): Node | undefined {
     return this.#root && findNodeAtLocation(this.#root, path);
-  }
-
-  #lineAt(offset: number): number {
-    return splitLines(this.text.slice(0, Math.min(offset, this.text.trimEnd().length))).length;
   }
 }
 

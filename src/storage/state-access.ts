@@ -1,12 +1,18 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { CliError, Exit, reasonOf, systemCode } from "../errors.ts";
 import { isRecord } from "../input/json.ts";
 
 // How any file in the config folder is opened, and how that can fail.
 
+const MAX_MIB = 256;
+
 /** Only a file that is missing counts as holding nothing. */
 export function readIfThere(path: string): Buffer | undefined {
   try {
+    const found = statSync(path);
+    // A pipe or a device may wait, or have no end.
+    if (!found.isFile() && !found.isDirectory()) throw new Error("it is not a regular file");
+    if (found.size > MAX_MIB * 2 ** 20) throw new Error(`it is over the limit of ${MAX_MIB} MiB`);
     return readFileSync(path);
   } catch (error) {
     if (systemCode(error) === "ENOENT") return undefined;

@@ -52,10 +52,12 @@ export const moreFields = (examples: string): FieldFlag<string | undefined> => (
 export function secretField(field: string, what: string, clean = cleanSecret): FieldFlag<string | undefined> {
   const read = async (path: string, context: Context): Promise<string> => {
     const secret = clean(await context.read(path, secretLimit(what)), what);
-    // cmd's `echo` leaves one.
-    if (secret !== secret.trim())
-      context.say.warn(`${what} starts or ends with a blank, which is sent as a part of it`);
-    return secret;
+    // cmd's `echo` leaves a blank, so one counts only where quotes show that it is meant.
+    if (secret !== secret.trim()) {
+      const fix = "remove the blank, or if it belongs there, put the whole between double quotes";
+      throw usageError(`${what} starts or ends with a blank`, fix);
+    }
+    return /^"(\s.*|.*\s)"$/.exec(secret)?.[1] ?? secret;
   };
   return {
     ...sentAs(field, flag.file(`The file that holds ${what}; - is stdin`), read),

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { usageError } from "../../errors.ts";
 import { MAX_RESPONSE_BYTES } from "../../http/body.ts";
-import { isRecord, parseJson } from "../../input/json.ts";
+import { excessIn, isRecord, parseJson } from "../../input/json.ts";
 import { jsonProblem } from "../../input/mismatch.ts";
 import { decodeText } from "../../input/text.ts";
 import type { Context } from "../context.ts";
@@ -16,10 +16,18 @@ export async function readText(context: Context, path: string, what: string): Pr
   return text;
 }
 
+/** Plain JSON, with every number and string as it was typed. The file may have comments and final commas. */
 export async function readJsonText(context: Context, path: string, what: string): Promise<string> {
   const text = await readText(context, path, what);
-  if (parseJson(text) === undefined) throw usageError(`${what} in ${placeOf(path)} is ${jsonProblem(text)}`);
-  return text;
+  if (parseJson(text) !== undefined) return text;
+  const subject = `${what} in ${placeOf(path)}`;
+  const problem = text.trim() === "" ? "empty" : excessIn(text);
+  if (problem) throw usageError(`${subject} is ${problem}`);
+  const strict = (await import("../../input/typed-json.ts")).strictJson(text, (line, why) => {
+    throw usageError(`${subject}, line ${line}: ${why}`);
+  });
+  if (parseJson(strict) === undefined) throw usageError(`${subject} is ${jsonProblem(strict)}`);
+  return strict;
 }
 
 export async function readJsonObject(

@@ -4,7 +4,7 @@ import { CliError, Exit } from "../../errors.ts";
 import { distinct } from "../../input/grouping.ts";
 import { isRecord, parseJson } from "../../input/json.ts";
 import { damageIn } from "../../input/mismatch.ts";
-import { decodeText, splitLines } from "../../input/text.ts";
+import { decodeText, lineAt } from "../../input/text.ts";
 import { parseIso } from "../../input/time.ts";
 import type { Spelling } from "../findings/location.ts";
 import { rankOf } from "../findings/severity.ts";
@@ -97,9 +97,9 @@ export function parseBaseline(bytes: Buffer, path: string): BaselineFile {
     new CliError(Exit.usage, code, `the baseline ${path} ${problem}`, { fix });
   const writeAgain = "write it again with `pentestctl scans baseline`, or take one version of it from git";
   const text = decodeText(bytes);
-  const conflict = splitLines(text).findIndex((line) => /^([<>=|])\1{6,}(\s|$)/.test(line));
+  const conflict = text.search(/^(<{7,99}|>{7,99}|={7,99}|\|{7,99})(\s|$)/m);
   if (conflict >= 0)
-    throw refusal("baseline_conflict", `has a merge conflict at line ${conflict + 1}`, writeAgain);
+    throw refusal("baseline_conflict", `has a merge conflict at line ${lineAt(text, conflict)}`, writeAgain);
 
   const value = parseJson(text);
   if (isRecord(value) && Number(value.version) > VERSION) {

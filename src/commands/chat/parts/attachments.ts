@@ -1,10 +1,13 @@
 import { basename } from "node:path";
+import { Readable } from "node:stream";
 import type { Call } from "../../../cli/resource/request.ts";
+import { usageError } from "../../../errors.ts";
 import { startsAsKey } from "../../../features/source/first-bytes.ts";
 import { isKeyName } from "../../../features/source/names.ts";
 import { toJsonText } from "../../../input/json.ts";
 
-const LIMIT = { what: "an attachment", maxBytes: 50 * 2 ** 20 };
+/** For all the files together, since the request is held in memory. */
+const MAX_MIB = 50;
 
 /** With files, a request is a form, in which a list is JSON text. */
 export async function attachFiles({ context, request, values }: Call): Promise<void> {
@@ -13,13 +16,24 @@ export async function attachFiles({ context, request, values }: Call): Promise<v
   const form = new FormData();
   for (const [name, value] of Object.entries(fields))
     form.append(name, typeof value === "string" ? value : toJsonText(value));
+  const limit = {
+    what: "the attachment",
+    maxBytes: MAX_MIB * 2 ** 20,
+    named: `${MAX_MIB} MiB for all files`,
+  };
   for (const path of files.map(String)) {
-    const [name, bytes] = [basename(path), await context.read(path, LIMIT)];
-    if (isKeyName(name) || startsAsKey(bytes))
-      context.say.warn(`${path} looks like a key, and is sent as it is`);
-    form.append("files", new Blob([new Uint8Array(bytes)]), name);
+    const [name, bytes] = [basename(path), await context.read(path, limit)];
+    limit.maxBytes -= bytes.length;
+    if (startsAsKey(bytes)) {
+      throw usageError(`${path} holds a private key, so it is not uploaded`, "leave it out");
+    }
+    if (isKeyName(name)) {
+      const fix = "leave it out, or if it holds no secret, attach a copy under another name";
+      throw usageError(`${path} is named like a file of secrets, so it is not uploaded`, fix);
+    }
+    form.append("files", new Blob([bytes]), name);
   }
   const encoded = new Response(form);
   request.headers = { "content-type": encoded.headers.get("content-type") ?? undefined };
-  request.body = Buffer.from(await encoded.arrayBuffer());
+  request.body = Buffer.concat(await Readable.from(encoded.body ?? []).toArray());
 }
