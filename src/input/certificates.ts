@@ -3,7 +3,7 @@ import { CliError, Exit, reasonOf } from "../errors.ts";
 import { decodeText, readBytes } from "./text.ts";
 
 const MAX_BYTES = 4 * 2 ** 20;
-const PEM_BLOCK = /-----BEGIN ([A-Z\d ]+)-----(.*?)-----END \1-----/gs;
+const PEM_BLOCK = /-----BEGIN ([A-Z\d ]+)-----((?:(?!-----).)*?)-----END \1-----/gs;
 /** Files that people give in place of a certificate: what marks each, as PEM or as DER, and what to do. */
 const NEAR_MISSES: [RegExp, string][] = [
   [/PRIVATE KEY-----/, "that is a private key, which goes with --client-key"],

@@ -1,12 +1,13 @@
 import { usageError } from "../errors.ts";
-import { decodeText, unwrapPasted } from "./text.ts";
+import { decodeText, splitLines, unwrapPasted } from "./text.ts";
 import { parseUrl } from "./url.ts";
 
 /** A password may hold blanks and quotes, so only the end of its line is dropped. */
 export function readPassword(raw: string | Buffer, what: string): string {
-  const password = (typeof raw === "string" ? raw : decodeText(raw)).replace(/[\r\n]\s*$/, "");
-  if (password.trim() === "") throw usageError(`${what} is empty`);
-  if (/[\r\n]/.test(password)) throw usageError(`${what} has a line break inside it; it must be one line`);
+  const text = typeof raw === "string" ? raw : decodeText(raw);
+  if (text.trim() === "") throw usageError(`${what} is empty`);
+  const [password = "", ...rest] = splitLines(text);
+  if (rest.join("").trim()) throw usageError(`${what} has a line break inside it; it must be one line`);
   if (password.includes("\uFFFD")) throw usageError(`${what} is not UTF-8; save it as that`);
   return password;
 }

@@ -48,7 +48,7 @@ export function timeOf(value: unknown): number | undefined {
 /** The one reader of durations, in milliseconds. A bare number is refused unless `bareUnit` says what it is. */
 export function parseDuration(typed: string, what: string, bareUnit = ""): number {
   const text = unwrapPasted(typed);
-  const ms = durationOf(/^\d*\.?\d+$/.test(text) ? `0${text}${bareUnit}` : text, what);
+  const ms = durationOf(/^(\d*\.)?\d+$/.test(text) ? `0${text}${bareUnit}` : text, what);
   if (ms === undefined) {
     throw usageError(`${what} takes a duration such as 45s, 90m, 6h or 2d, not "${typed}"`);
   }

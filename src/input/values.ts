@@ -78,7 +78,7 @@ const numberReader =
   };
 
 export const parseInteger = numberReader("whole number", /^\d+$/);
-export const parseNumber = numberReader("number", /^\d*\.?\d+$/);
+export const parseNumber = numberReader("number", /^(\d*\.)?\d+$/);
 
 /** `key=value`, split at the first `=`. The value may be a secret, so no message quotes it. */
 export function parseAssignment(typed: string, what: string): [key: string, value: string] {

@@ -60,7 +60,8 @@ async function jqProgram(expression: string): Promise<Program> {
       return { results, problem: failed ? problem || `exit ${result.exitCode}` : undefined };
     } catch (error) {
       if (systemCode(error) === "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw interruption();
-      return { results: [], problem: reasonOf(error) };
+      const problem = reasonOf(error).replace(/^Aborted.*/s, "jq ran out of its 256 MiB of memory");
+      return { results: [], problem };
     }
   };
 }

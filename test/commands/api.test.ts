@@ -59,7 +59,7 @@ test("--input takes JSON as editors save it, and names what is not JSON", async 
   expect(
     (await world.run("api domains --input -", { stdin: Buffer.from('{"domain": "é"}', "latin1") })).stderr,
   ).toContain("not UTF-8");
-  expect(await world.run("api domains --input -", { stdin: '{\n"a": 1,\n}' })).toMatchObject({
+  expect(await world.run("api domains --input -", { stdin: '{\n"a": 1,\n,}' })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("line 3"),
   });
