@@ -122,12 +122,8 @@ test("so may an answer, in every format, and a download", async () => {
   for (const format of ["--json", "--jq (.)", "--format table", "--format csv"])
     expect((await world.ok(`api things ${format}`)).stdout).not.toContain("too deep");
   body = nested(100_000);
-  const { code, stderr } = await world.run("api things --jq .a");
-  expect([code === 0, stderr]).toEqual([false, expect.not.stringContaining("call stack")]);
-  expect(await world.run("supply-chain sbom --repo acme/storefront")).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("200 levels"),
-  });
+  for (const line of ["api things --jq .a", "supply-chain sbom --repo acme/storefront"])
+    expect(await world.run(line)).toMatchObject({ code: 1, stderr: expect.stringContaining("200 levels") });
 });
 
 test.each([

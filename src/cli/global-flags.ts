@@ -54,7 +54,7 @@ export const GLOBAL_FLAGS = {
     timeout: flag.withDefault(
       flag.durationIn(
         "s",
-        "The time limit of each request, such as 2m; a bare number is seconds. By default 30 s for a read, and 120 s for a write or a download",
+        "The time limit of each request, such as 2m; a bare number is seconds. If left out, a write or a download gets 120 s",
         0.001,
         86_400,
       ),

@@ -15,9 +15,9 @@ const AUDIT = {
 
 const FILTERS = flag.section("Filters", {
   search: sentAs("q", flag.text("text", "Only events with this in their actor's e-mail, action or resource")),
-  action: flag.id("action", "Only events of this action, such as scan.created"),
-  resourceType: flag.id("type", "Only events about this kind of record, such as scan"),
-  actorId: flag.id("id", "Only the events of this actor, by id", { alias: "actor" }),
+  action: flag.word("action", "Only events of this action, such as scan.created"),
+  resourceType: flag.word("type", "Only events about this kind of record, such as scan"),
+  actorId: flag.word("id", "Only the events of this actor, by id", { alias: "actor" }),
   ...timeFields("events"),
 });
 

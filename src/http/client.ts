@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type * as v from "valibot";
 import { version } from "../../package.json";
 import { CliError, Exit, failedWith, interruption, toCliError } from "../errors.ts";
-import { asRecord, parseJson } from "../input/json.ts";
+import { asRecord, parseJson, toJsonText } from "../input/json.ts";
 import type { Clock } from "../system.ts";
 import { secretsIn, withoutSecrets } from "../terminal/masking.ts";
 import { API_PREFIX } from "./address.ts";
@@ -220,7 +220,7 @@ export class Api {
       ...(pin && { [pin.header]: pin.id }),
       ...(token && { authorization: `Bearer ${token}` }),
     };
-    const bytes = body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body);
+    const bytes = body === undefined || Buffer.isBuffer(body) ? body : toJsonText(body);
     return {
       method,
       url,

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
-import { asRecord, isRecord, parseJson, toJsonText } from "../input/json.ts";
+import { asRecord, excessIn, isRecord, parseJson, toJsonText } from "../input/json.ts";
 import { mismatch } from "../input/mismatch.ts";
 import type { HttpResponse } from "./transport.ts";
 
@@ -29,6 +29,8 @@ export function decode<T>(response: HttpResponse, schema: v.GenericSchema<T>): T
   const text = response.body.toString();
   const value = parseJson(text);
   if (looksLikeHtml(text)) throw htmlAnswer(status);
+  const excess = value === undefined && excessIn(text);
+  if (excess) throw new CliError(Exit.failure, "response_too_large", `the answer is ${excess}`, { status });
   const problem = mismatch(schema, value);
   // An empty body, or a word such as "OK", is an answer where none is required. Broken JSON never is.
   if (!problem && (value !== undefined || !/^\s*[[{]/.test(text))) return value as T;

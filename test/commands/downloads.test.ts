@@ -169,3 +169,12 @@ test.each([
   });
   expect(await world.run(line)).toMatchObject({ code: exit, stderr: expect.stringContaining(said) });
 });
+
+onUnix.each(["scans sarif scan_c104e751 --output FILE", "vulns check --fail-on high --report junit=FILE"])(
+  "`%s` names findings, so its file is private",
+  async (line) => {
+    const world = await withToken();
+    await world.run(line.replace("FILE", world.file("out")));
+    expect(modeOf(world.file("out"))).toBe(0o600);
+  },
+);

@@ -112,3 +112,11 @@ test("a failed --jq prints nothing after a read, and never a new secret", async 
   for (const line of ["vulns list", "webhooks create --url https://hooks.example.com/a --events '*'"])
     expect(await world.run(`${line} --jq error(1)`)).toMatchObject({ code: 1, stdout: "" });
 });
+
+test("a long number in --input keeps its digits", async () => {
+  const world = await withToken();
+  await world.ok("knowledge add a --content b --input -", {
+    stdin: '{"metadata": {"n": 12345678901234567891}}',
+  });
+  expect(String(sent(world).body)).toContain('{"n":12345678901234567891}');
+});

@@ -15,6 +15,8 @@ export interface DownloadSpec extends RequestSpec {
   isShared?: boolean;
   /** For a download that uses something up, which makes it a command that spends. */
   question?(call: Call): string;
+  /** Runs before the question, and may refuse. */
+  before?(call: Call): Promise<void>;
 }
 
 /** The platform's default is not published, so a format is always named. */
@@ -35,6 +37,7 @@ export function downloading(spec: DownloadSpec): Command {
       context.ask.requireConsent(yes, `\`${context.invocation.path}\``);
       await requirePlace(context, kind, output);
       const call = await prepare(context, spec);
+      await spec.before?.(call);
       if (question) await context.ask.consent(yes, question(call));
       const request = { ...call.request, headers: { accept: "*/*" } };
       const mode = isShared ? ORDINARY_FILE : undefined;

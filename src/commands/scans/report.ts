@@ -1,9 +1,11 @@
 import * as flag from "../../cli/flags.ts";
 import { downloading } from "../../cli/resource/downloads.ts";
-import { sentAs } from "../../cli/resource/fields.ts";
+import { sentAs, unsent } from "../../cli/resource/fields.ts";
 import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
+import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
 import { usageError } from "../../errors.ts";
 import { parseAssignment } from "../../input/values.ts";
+import { requireExportable } from "./parts/exporting.ts";
 
 /** The cover has room for two people. */
 function coverMembers(typed: string[]): object {
@@ -23,6 +25,7 @@ export default downloading({
     "The Pro plan has one technical PDF for the whole workspace, which this uses up. Any other report needs the " +
     "Enterprise plan. `vulns report` writes a report in HTML or Markdown on any plan.",
   operation: "GET /scans/{scanId}/report",
+  alsoSends: ["GET /scans/{scanId}"],
   scopes: ["scans:read"],
   requires: ["reports"],
   path: { id: scanOrLatest },
@@ -51,7 +54,9 @@ export default downloading({
         coverMembers,
       ),
     }),
+    noRequireLogin: unsent(noRequireLogin),
   },
+  before: requireExportable,
   kind: (as) => (as === "pdf" ? "pdf" : "zip"),
   question: ({ subject }) =>
     `Download the report of ${subject}? On the Pro plan, this uses up the one free report.`,

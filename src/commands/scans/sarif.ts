@@ -1,14 +1,14 @@
-import { getScan, sarifRequest } from "../../api/scans.ts";
+import { sarifRequest } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
 import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
-import { requireExportable } from "../../domain/scans/results.ts";
 import { usageError } from "../../errors.ts";
 import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
+import { requireExportable } from "./parts/exporting.ts";
 
 export default defineCommand({
   summary: "Download a scan's findings as SARIF",
@@ -20,15 +20,15 @@ export default defineCommand({
   input: { id: scanOrLatest, output: outputFlag, noRequireLogin },
   examples: ["pentestctl scans sarif scan_c104e751 --output pentest.sarif"],
 
-  async run(context, { id, output, ...input }) {
+  async run(context, { id, output }) {
     const { out, globals, settings } = context;
     if (settings.format && !out.isJson) {
       throw usageError(`SARIF is JSON, and cannot be printed as ${settings.format}`);
     }
     if (output && globals.jq) throw usageError("--output and --jq do not go together");
     const { api } = await connect(context);
-    const scan = await getScan(api, (await chooseRecord(context, api, scansOrLatest, id)).id);
-    requireExportable(scan, input);
+    const scan = await chooseRecord(context, api, scansOrLatest, id);
+    await requireExportable({ context, api, ids: [scan.id] });
     const request = sarifRequest(scan.id);
     const check = new SarifCheck();
     if (!globals.jq) return void (await download(context, api, request, { output, check }));

@@ -1,10 +1,9 @@
-import { getScan } from "../../api/scans.ts";
 import * as flag from "../../cli/flags.ts";
 import { sentAs, unsent } from "../../cli/resource/fields.ts";
 import { writing } from "../../cli/resource/writes.ts";
 import { scanId } from "../../domain/scans/flags/catalog.ts";
 import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
-import { requireExportable } from "../../domain/scans/results.ts";
+import { requireExportable } from "./parts/exporting.ts";
 
 export default writing({
   summary: "Upload a scan's findings to GitHub code scanning",
@@ -22,8 +21,7 @@ export default writing({
     githubApi: sentAs("github_api_base_url", flag.id("url", "The API URL of a GitHub Enterprise Server")),
     noRequireLogin: unsent(noRequireLogin),
   },
-  before: async ({ context, api, ids: [id = ""] }) =>
-    requireExportable(await getScan(api, id), context.invocation.input),
+  before: requireExportable,
   question: ({ subject }) => `Send the findings of ${subject} to GitHub?`,
   checkWith: () => "look at the repository's code scanning alerts on GitHub",
   done: ({ subject }) => `Sent the findings of ${subject} to GitHub`,

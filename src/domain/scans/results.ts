@@ -51,9 +51,3 @@ export async function readResults(api: Api, scan: Scan, dependencies: Dependenci
   );
   return { scan, findings, lacksDependencies, missing: Math.max(0, countsOf(scan).total - findings.length) };
 }
-
-/** Code scanning closes every alert that a new log lacks, and a reader takes a short report for a clean one. */
-export function requireExportable(scan: Scan, { noRequireLogin }: { noRequireLogin?: unknown }): void {
-  requireCompleted(scan, "exported");
-  if (!noRequireLogin) requireSignedIn(scan, "exported");
-}

@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
 import type { Finding } from "../../api/findings.ts";
 import { parseJson, toJsonText } from "../../input/json.ts";
 import { makeFolder, writeWholeFile } from "../../storage/private-file.ts";
+import { readIfThere } from "../../storage/state-access.ts";
 import { hashOf } from "./fingerprints.ts";
 
 // A stored format: docs/stored-data.md. It only saves requests, so a file that cannot be read or written is no error.
@@ -80,7 +80,7 @@ export class FindingCache {
 
   #load(): Map<string, Entry> {
     try {
-      return new Map(Object.entries(v.parse(File, parseJson(readFileSync(this.#path, "utf8"))).findings));
+      return new Map(Object.entries(v.parse(File, parseJson(String(readIfThere(this.#path)))).findings));
     } catch {
       return new Map();
     }

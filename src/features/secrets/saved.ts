@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { secretLimit } from "../../input/secret.ts";
 import { decodeText } from "../../input/text.ts";
 import { matchesPrefix } from "./prefix.ts";
 
@@ -6,6 +7,7 @@ import { matchesPrefix } from "./prefix.ts";
 export function savedSecret(path: string, prefix: unknown): "current" | "outdated" | undefined {
   if (typeof prefix !== "string" || !/^[a-z]+_[\w-]{4}/.test(prefix)) return undefined;
   try {
+    if (statSync(path).size > secretLimit("").maxBytes) return "outdated";
     return matchesPrefix(decodeText(readFileSync(path)).trim(), prefix) ? "current" : "outdated";
   } catch {
     return undefined;

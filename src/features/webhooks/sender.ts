@@ -43,7 +43,7 @@ export async function post(transport: Transport, url: URL, { headers, body }: Ou
     url.username &&
     `Basic ${Buffer.from(unescapeUserInfo(`${url.username}:${url.password}`)).toString("base64")}`;
   const bare = new URL(url.origin + url.pathname + url.search);
-  const response = await transport.send({
+  const response = await transport.waiting("short").send({
     method: "POST",
     url: bare,
     headers: login ? { ...headers, authorization: login } : headers,

@@ -62,7 +62,7 @@ export function documentOf(surveyed: Surveyed, findings: Glance[], source: strin
   };
 }
 
-function summaryOf({ stats, counted, kind, warnings, rules }: Surveyed, now: number): string[] {
+function summaryOf({ stats, counted, kind, rules }: Surveyed, now: number): string[] {
   const { total, by_severity, by_status, time_to_fix, sla } = stats;
   const are = (count: number): string => `${count === 0 ? "none" : count} ${count > 1 ? "are" : "is"}`;
   const { critical = 0, high = 0 } = by_severity;
@@ -78,7 +78,7 @@ function summaryOf({ stats, counted, kind, warnings, rules }: Surveyed, now: num
     total === 0
       ? `No ${rules.skipRepeats ? "vulnerability" : "finding"} is ${kind}.`
       : `${countOf(rules, total)} ${total > 1 ? "are" : "is"} ${kind}, of which ${are(critical)} critical and ${are(high)} high.`,
-    ...warnings,
+    ...(stats.warnings ?? []),
     sla && total > 0 && `${capital(are(sla.total))} over the time limit for a fix.`,
     total > 0 && `The oldest was found ${span(now - oldest)} ago.`,
     time_to_fix.fixed > 0 &&

@@ -44,7 +44,6 @@ export interface Surveyed extends Survey {
   kind: string;
   /** What the figures leave out, or take in. */
   notes: string[];
-  warnings: string[];
   rules: Rules;
   reader: Reader;
 }
@@ -95,7 +94,6 @@ export async function takeSurvey(
     subject: describeFilter(filter),
     kind: statuses?.join(" or ") ?? "open",
     notes,
-    warnings,
     rules,
     reader,
   };

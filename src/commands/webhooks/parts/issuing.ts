@@ -63,7 +63,7 @@ export function secretLedger(
   { api }: Session,
   { isOptional }: { isOptional: boolean },
 ): SecretLedger {
-  return new SecretLedger(api, { ...settings, isOptional });
+  return new SecretLedger(api, { ...settings, timeoutMs: settings.longTimeoutMs, isOptional });
 }
 
 /** The webhooks, once each create for one of `urls` that got no answer has landed, or no longer can. */

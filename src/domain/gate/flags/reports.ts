@@ -2,7 +2,7 @@ import { appendFile } from "node:fs/promises";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Surroundings } from "../../../cli/input.ts";
-import { ORDINARY_FILE, proveSavable, saveFile } from "../../../cli/steps/saving.ts";
+import { proveSavable, saveFile } from "../../../cli/steps/saving.ts";
 import { type CliError, cannotWrite, toCliError, usageError } from "../../../errors.ts";
 import { expandHome } from "../../../input/path.ts";
 import { parseChoice } from "../../../input/values.ts";
@@ -77,7 +77,7 @@ export async function voidReports(argv: string[], around: Surroundings): Promise
         throw usageError(`--report would overwrite ${path}, which is the baseline or another report`);
       taken.push(real);
       await proveSavable(path);
-      await saveFile(path, await FORMS[kind](NO_RULING), ORDINARY_FILE);
+      await saveFile(path, await FORMS[kind](NO_RULING));
     } catch (error) {
       failure ??= toCliError(error);
     }
@@ -98,7 +98,7 @@ export async function writeReport(
   { kind, path }: Report,
   ruling: Ruling,
 ): Promise<void> {
-  if (kind !== "github") return saveFile(path, await FORMS[kind](ruling), ORDINARY_FILE);
+  if (kind !== "github") return saveFile(path, await FORMS[kind](ruling));
   // The runner reads commands from stderr too, and stdout may be a file or JSON.
   context.say.rendered(await annotations(details, ruling));
   await addToStepSummary(context, stepSummary(ruling));
