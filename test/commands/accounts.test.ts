@@ -161,7 +161,7 @@ test("`accounts token` prints the token alone, and its JSON has headers that wor
 
 test.each([0, 2])("`logout` says that it erased %i webhook secrets", async (count) => {
   const world = await signedIn();
-  for (let made = 0; made < count; made++) await subscribe(world);
+  for (let made = 0; made < count; made++) await subscribe(world, `https://hooks.example.com/${made}`);
   const { json, stderr } = await world.ok("logout --json");
   expect([json.webhook_secrets_erased, stderr]).toEqual([
     count,

@@ -116,7 +116,7 @@ const CASES = {
       "domains list --state unverified --tags a,b",
       { "GET /domains": page(DOMAIN) },
       "d_1\tunverified\ta.example\tapi",
-      { verified: "false", tags: "a,b", page: "1", limit: "30" },
+      { verified: "false", tags: "a,b", page: "1", limit: "100" },
     ],
     [
       "domains add https://A.example/",
@@ -431,7 +431,12 @@ const CASES = {
     ],
   ],
   Workspaces: [
-    ["workspaces create New", { "POST /workspaces": { id: "o_1", name: "New" } }, "o_1", { name: "New" }],
+    [
+      "workspaces create New",
+      { "GET /workspaces": { workspaces: [] }, "POST /workspaces": { id: "o_1", name: "New" } },
+      "o_1",
+      { name: "New" },
+    ],
   ],
   "Asset Discovery": [
     [
@@ -463,7 +468,7 @@ const CASES = {
         },
       },
       `${AT}\tk\tscan.created`,
-      { action: "scan.created", limit: "31" },
+      { action: "scan.created", limit: "1000" },
     ],
   ],
   LLM: [["llm costs --run s_1", { "GET /llm-costs/runs/scan/s_1": { run_id: "s_1", usage: null } }, "s_1"]],

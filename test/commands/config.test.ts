@@ -106,7 +106,7 @@ test("each comment stays with its key", async () => {
   here.file(PROJECT, '{\n  "provider": "jira", // ours\n  "workspace": "w" // production\n}\n');
   await here.ok("config set profiles.a webhooks audit:read --project");
   expect(read(here.file(PROJECT))).toBe(
-    '{\n  "provider": "jira", // ours\n  "workspace": "w", // production\n  "profiles": {\n    "a": ["webhooks:read", "webhooks:write", "audit:read"]\n  }\n}\n',
+    '{\n  "provider": "jira", // ours\n  "workspace": "w", // production\n  "profiles": {\n    "a": ["webhooks:read", "webhooks:write", "assets:read", "audit:read"]\n  }\n}\n',
   );
   here.file(PROJECT, '{\n  "provider": "jira", // ours\n  "workspace": "w"\n}\n');
   await here.ok("config unset workspace --project");

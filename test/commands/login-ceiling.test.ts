@@ -25,7 +25,11 @@ test.each([
   ],
   ["--scope-profile minimal --ceiling audit:read", [], ["audit:read"]],
   ["--scopes audit:read --ceiling minimal", ["audit:read"], ["audit:read"]],
-  ["--ceiling webhooks", ["webhooks:read"], ["webhooks:read", "webhooks:write"]],
+  [
+    "--ceiling webhooks",
+    ["assets:read", "webhooks:read"],
+    ["assets:read", "webhooks:read", "webhooks:write"],
+  ],
   ["--ceiling audit:read", [], ["audit:read"]],
 ])("`login %s` starts with %j", async (flags, scopes, ceiling) => {
   const world = await signedOut();

@@ -250,7 +250,7 @@ test("Ctrl-C while nobody has approved is exit 130, and the earlier sign-in stay
 describe("logout", () => {
   async function withSecrets() {
     const world = await signedIn();
-    const ids = [(await subscribe(world)).id, (await subscribe(world)).id];
+    const ids = [(await subscribe(world)).id, (await subscribe(world, "https://b.example")).id];
     // As on macOS, where listing asks for each secret.
     world.keychain.vault.keys = () => Promise.reject(new Error("denied"));
     return Object.assign(world, { ids });

@@ -1,19 +1,20 @@
 import { describe, expect, test } from "vitest";
 import { refused } from "../support/refused.ts";
-import { signedIn, withToken } from "../support/world.ts";
+import { signedIn, subscribe, withToken } from "../support/world.ts";
 
 const CREATE = "webhooks create --url https://a.example --events '*'";
 
 test("within the ceiling, the fix is `scopes add`", async () => {
   const world = await signedIn();
+  const rotate = `webhooks rotate ${(await subscribe(world)).id} --yes`;
   await world.ok("scopes set read-only");
-  const failed = await world.run(CREATE);
+  const failed = await world.run(rotate);
   expect(failed.code).toBe(5);
   expect(failed.stderr).toMatch(
     /error: this sign-in lacks the scope webhooks:write\n {2}fix: {2}pentestctl scopes add webhooks:write\n {2}or: +add --elevate.+\n {2}hint: .+\n {2}docs: http.+\n$/,
   );
   await world.follow(failed);
-  await world.ok(CREATE);
+  await world.ok(rotate);
 });
 
 test("beyond the ceiling, the fix is a login that keeps the scopes, account, workspace and storage", async () => {
@@ -29,7 +30,7 @@ test("beyond the ceiling, the fix is a login that keeps the scopes, account, wor
 
 test("an API token is told where it came from, and that it cannot be widened", async () => {
   const world = await withToken({ scopes: ["scans:read"] });
-  const { code, error } = await world.run(`${CREATE} --json`);
+  const { code, error } = await world.run("webhooks test wh_af9e3081 --json");
   expect(code).toBe(5);
   expect(error).toEqual({
     code: "insufficient_scope",
@@ -84,11 +85,11 @@ test("a change says what was gained, lost and withheld, and which write scopes r
   );
   expect(json).toMatchObject({
     gained: ["vulnerabilities:write"],
-    lost: ["dependencies:read", "assets:read"],
+    lost: ["dependencies:read"],
     not_granted: ["webhooks:write"],
   });
   expect(stderr).toContain("webhooks:write (it was not approved at sign-in)");
-  expect((await world.ok("scopes show")).stdout).toMatch(/Can add +dependencies:read, assets:read/);
+  expect((await world.ok("scopes show")).stdout).toMatch(/Can add +dependencies:read/);
   expect((await world.ok("scopes add scans:write")).stdout).toMatch(/Can still write .*scans:write/);
 });
 

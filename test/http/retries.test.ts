@@ -109,7 +109,7 @@ test("pages keep their order through a 429, with at most --concurrency in flight
 
 test("a list says when it left rows out, and reads no more pages than it needs", async () => {
   const world = await withToken({ findings: 500 });
-  expect(await world.ok("vulns list")).toMatchObject({
+  expect(await world.ok("vulns list --limit 30")).toMatchObject({
     rows: { length: 30 },
     stderr: expect.stringContaining("30 of 500"),
   });

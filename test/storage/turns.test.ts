@@ -84,7 +84,7 @@ test("of two rotations at once, the file and the account hold the live secret", 
 test("of two creates into one file, the second makes nothing", async () => {
   const world = await withToken();
   const create = `webhooks create --url https://a.example --events '*' --secret-file ${world.file("s")}`;
-  expect(await overlap(world, /^POST/, create, create)).toMatchObject([
+  expect(await overlap(world, /^POST/, create, create.replace("a.example", "b.example"))).toMatchObject([
     { code: 0 },
     refused("already has content"),
   ]);
@@ -103,7 +103,7 @@ test("every path to a file leads to its one turn", async () => {
 
 test("two webhooks that are rotated into one file both keep their secret", async () => {
   const world = await withToken();
-  const rotations = [await subscribe(world), await subscribe(world)].map(
+  const rotations = [await subscribe(world), await subscribe(world, "https://b.example")].map(
     ({ id }) => `webhooks rotate ${id} --yes --secret-file ${world.file("s")}`,
   );
   const [, { stderr }] = await overlap(world, /^PATCH/, ...rotations);

@@ -14,6 +14,9 @@ export const INTENDED = {
     /^gates: .*scans wait .*there were (6 rows, and there are 8|2 rows, and there are 3)$/,
     /^gates: .*BUSINESS_UNIT.*--jq \.passed: (exit was 0, and is 3|row 1 was \["true"\])/,
   ],
+  "`vulns check --scan latest` needs an asset": [
+    /: pentestctl vulns check --scan latest --(?!.*--(domain|repo))/,
+  ],
   "Dependency findings count": [
     /: \.caveats\[\] is gone$/,
     /^new findings: .*\[\]\.(cve|method|endpoint) was string, and is null\|string$/,

@@ -148,7 +148,7 @@ test.each([408, 303])(
     world.tap.on(PUSH, { status, json: {} });
     expect(await world.run("tickets push 1 --provider jira --yes --jq .outcome")).toMatchObject({
       code: 8,
-      stderr: expect.stringContaining("1 unknown"),
+      json: [{ outcome: "unknown" }],
     });
     expect(world.tap.seen(PUSH)).toHaveLength(1);
   },

@@ -288,7 +288,7 @@ test("--current gives a script every row, as ids for other commands, and a termi
   expect((await world.ok("vulns list --current", { terminal: 100 })).stderr).toContain("Showing 30 of 40");
   expect((await world.ok("vulns list", { terminal: 100 })).stderr).toContain("add --current");
   world.tap.requests.length = 0;
-  expect([(await world.ok("vulns list")).stderr, world.tap.requests.length]).toEqual([
+  expect([(await world.ok("vulns list --limit 100")).stderr, world.tap.requests.length]).toEqual([
     expect.not.stringContaining("--current"),
     1,
   ]);

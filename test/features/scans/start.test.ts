@@ -23,7 +23,7 @@ test("a scan without a domain is a code review, and help names the default tier"
 test.each([
   ["git@github.com:acme/storefront.git", {}],
   ["git@github.com:acme/storefront.git@release/1", { branch: "release/1" }],
-  ["https://ci:MARKER@gitlab.example/acme/storefront.git", {}],
+  ["https://ci:MARKER@git.example/acme/storefront.git", {}],
   ["ssh://git@github.com:22/acme/storefront", {}],
   ["github.com/acme/storefront@fix,v2", { branch: "fix,v2" }],
 ])("--repo %s is acme/storefront", async (typed, { branch }) => {
