@@ -87,6 +87,11 @@ export function isGone(error: unknown): boolean {
   return failedWith(error, Exit.notFound) && !error.details.isMisrouted;
 }
 
+/** For `.catch()` on a guard's read: a record that is gone becomes `undefined`, and a proxy's 404 does not. */
+export function ignoringGone(error: unknown): undefined {
+  if (!isGone(error)) throw error;
+}
+
 /** For `.catch()`: turns the named failures into `undefined` and lets all others through. */
 export function ignoring(...exits: ExitCode[]): (error: unknown) => undefined {
   return (error) => {

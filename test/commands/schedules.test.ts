@@ -173,3 +173,13 @@ test.each([
   world.tap.on(/^GET \/schedules/, { status: 403, json: { detail: "You need the plan pro for this" } });
   await world.ok(`${line} --yes`);
 });
+
+test("the test user of a domain that was deleted is taken off a schedule too", async () => {
+  const world = await withToken();
+  await world.ok(
+    "schedules create --name N --cron '0 4 * * *' --timezone UTC --yes --domain shop.acme.example --test-user Shopper",
+  );
+  await world.ok("domains remove shop.acme.example --yes");
+  await world.ok("schedules update N --domain admin.acme.example --yes");
+  expect((await world.ok("schedules template N --json")).json.test_user_ids).toEqual([]);
+});

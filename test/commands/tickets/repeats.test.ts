@@ -291,3 +291,12 @@ test.each([
   world.tap.on(new RegExp(`${world.id(1)}/preview`), { json: { ...preview, ticket: {} } });
   expect([outcomes(await push(world, "2")), filed(world)]).toEqual([[outcome], []]);
 });
+
+test("a proxy's 404 for a twin's preview is no sign that the twin has no ticket", async () => {
+  const world = await releases();
+  const [older, newer] = [1, 2].map(() => world.scanWith([{}]).findings[0]);
+  await push(world, older.id);
+  const page = { status: 404, headers: { "content-type": "text/html" }, body: "<html>Not Found</html>" };
+  world.tap.on(new RegExp(`${older.id}/preview`), page);
+  expect([outcomes(await push(world, newer.id)), filed(world)]).toEqual([["failed"], [older.id]]);
+});

@@ -1,12 +1,15 @@
+import type { PlainRecord } from "../../../api/records.ts";
+import { without } from "../../../auth/scopes.ts";
 import type { Call } from "../../../cli/resource/request.ts";
-import { CliError, Exit, ignoring } from "../../../errors.ts";
+import { CliError, Exit, ignoringGone } from "../../../errors.ts";
+import { distinct } from "../../../input/grouping.ts";
 import { asRecord } from "../../../input/json.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural } from "../../../terminal/words.ts";
 import { testUsers } from "../../test-users/parts/resource.ts";
 import { templateOf } from "./resource.ts";
 
-const listOf = (value: unknown): unknown[] => [value ?? []].flat();
+const idsIn = (value: unknown): string[] => [value ?? []].flat().map(String);
 
 /**
  * A schedule keeps its logins when its domains change, and would try them on the new ones. So the test users that
@@ -15,44 +18,39 @@ const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 export async function settleLogins({ context, api, ids: [id = ""], values, subject }: Call): Promise<void> {
   const { ask, say, invocation } = context;
   const template = await templateOf(api, id);
-  const [olds, news] = [template, values].map(({ domain_ids }) => listOf(domain_ids).map(String)) as [
-    string[],
-    string[],
+  const [olds, news, userIds] = [
+    idsIn(template.domain_ids),
+    idsIn(values.domain_ids),
+    idsIn(template.test_user_ids),
   ];
-  const usersOf = async (domains: string[]) =>
-    (
-      await Promise.all(domains.map((domain) => testUsers.all(api, [domain]).catch(ignoring(Exit.notFound))))
-    ).flatMap((users) => users ?? []);
+  const dropped = userIds.length > 0 ? without(olds, news) : [];
+  const usersOf = (domain: string): Promise<PlainRecord[]> => testUsers.all(api, [domain]);
+  // Any of the test users may have been those of a domain that is deleted.
+  const ofOld = async (domain: string): Promise<PlainRecord[]> =>
+    (await usersOf(domain).catch(ignoringGone)) ?? userIds.map((user) => ({ id: user }));
+  const leaving = (await Promise.all(dropped.map(ofOld))).flat().filter((user) => userIds.includes(user.id));
+  const ofNew = leaving.length > 0 ? (await Promise.all(news.map(usersOf))).flat() : [];
+  const off = distinct(leaving).filter((user) => !ofNew.some((other) => other.id === user.id));
+  const staying =
+    without(news, olds).length > 0 ? [template.credentials ?? [], template.headers ?? []].flat() : [];
+  if (off.length + staying.length === 0) return;
 
-  const userIds = listOf(template.test_user_ids);
-  const dropped = olds.filter((domain) => !news.includes(domain));
-  const [ofDropped, ofNew] =
-    userIds.length > 0 && dropped.length > 0
-      ? await Promise.all([usersOf(dropped), usersOf(news)])
-      : [[], []];
-  const leaving = ofDropped.filter(
-    (user) => userIds.includes(user.id) && !ofNew.some((other) => other.id === user.id),
-  );
-  const staying = news.some((domain) => !olds.includes(domain))
-    ? [...listOf(template.credentials), ...listOf(template.headers)]
-    : [];
-  if (leaving.length + staying.length === 0) return;
-
-  for (const user of leaving)
+  for (const user of off)
     say.line(`The test user ${nameAndId(user.label, user.id)} is of a domain that goes, so it is taken off.`);
   for (const { username, name } of staying.map(asRecord))
     say.line(`The login or header ${textOf(username ?? name)} stays, and will be sent to the new domains.`);
-  if (leaving.length > 0)
-    values.test_user_ids = userIds.filter((kept) => !leaving.some((user) => user.id === kept));
+  if (off.length > 0)
+    values.test_user_ids = without(
+      userIds,
+      off.map((user) => user.id),
+    );
   ask.requireConsent(!!invocation.input.yes, "a change that concerns logins");
   await ask.consent(!!invocation.input.yes, `Change the domains of ${subject}?`);
 }
 
 /** The answer to a change has no test users, so only the template shows that they are off. */
 export async function requireLoginsOff({ api, ids: [id = ""], values, command }: Call): Promise<void> {
-  const kept = listOf((await templateOf(api, id)).test_user_ids).filter(
-    (user) => !listOf(values.test_user_ids).includes(user),
-  );
+  const kept = without(idsIn((await templateOf(api, id)).test_user_ids), idsIn(values.test_user_ids));
   if (kept.length === 0) return;
   const message = `the domains were changed, but the schedule still has ${plural(kept.length, "test user")} of the old ones`;
   throw new CliError(Exit.failure, "not_applied", message, { fix: command("schedules", "pause", id) });

@@ -7,7 +7,7 @@ import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
 import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { vulnerabilitiesOf } from "../../../domain/vulnerabilities/search.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
-import { CliError, Exit, ignoring, toCliError } from "../../../errors.ts";
+import { CliError, Exit, ignoringGone, toCliError } from "../../../errors.ts";
 import { runBatch } from "../../../http/batch.ts";
 import type { Api } from "../../../http/client.ts";
 import { keptIn } from "../../../input/grouping.ts";
@@ -34,7 +34,7 @@ export function liveTwins({ occurrences, state }: Vulnerability, id: string): Oc
 export type TwinReader = (id: string) => Promise<TicketPreview | undefined>;
 
 export function twinReader(api: Api, target: TicketTarget): TwinReader {
-  return (id) => previewTicket(api, id, target).catch(ignoring(Exit.notFound));
+  return (id) => previewTicket(api, id, target).catch(ignoringGone);
 }
 
 export const hasTicket = (preview?: TicketPreview): boolean =>

@@ -3,7 +3,7 @@ import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
 import { getScan, hasEnded, isUnderWay } from "../../../api/scans.ts";
 import { isDependency } from "../../../domain/findings/location.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
-import { CliError, Exit, isGone } from "../../../errors.ts";
+import { CliError, Exit, ignoringGone } from "../../../errors.ts";
 import { type WaitOptions, waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
 import { proven } from "../../../http/proven.ts";
@@ -31,8 +31,7 @@ export class Retester {
     const read = (reader: Api): Promise<Run[]> => retestsOf(reader, String(finding.scan_id));
     const own = (runs: Run[] = []): Run[] =>
       runs.filter(({ vulnerability_id }) => vulnerability_id === finding.id);
-    const peek = () =>
-      read(api).catch((error: unknown) => (isGone(error) ? undefined : Promise.reject(error)));
+    const peek = () => read(api).catch(ignoringGone);
     const before = finding.scan_id ? await keptIn(this.#before, finding.scan_id, peek) : undefined;
     if (!before && (await this.#isListedAsRetesting(finding))) return { outcome: "running", finding };
     for (const run of own(before)) {
