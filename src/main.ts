@@ -14,12 +14,11 @@ export async function run(argv: string[], system: System, tree = TREE): Promise<
       await (await import("./cli/completion/answer.ts")).answerTab(system, tree);
       return Exit.ok;
     }
-    const around = { now: system.clock.now(), env: system.env };
     const reading = await readWords(argv.length > 0 ? argv : ["--help"], tree);
     const reportFailure =
       mayNameReports(reading) &&
-      (await (await import("./domain/gate/flags/reports.ts")).voidReports(argv, around));
-    const line = await readCommandLine(reading, tree, around);
+      (await (await import("./domain/gate/flags/reports.ts")).voidReports(argv, reading, system.env));
+    const line = await readCommandLine(reading, tree, { now: system.clock.now(), env: system.env });
     if (reportFailure) throw reportFailure;
     if ("page" in line) {
       system.show(line.page);
@@ -43,7 +42,7 @@ export async function run(argv: string[], system: System, tree = TREE): Promise<
 
 /** A command that does not exist may be a mistyped gate. */
 function mayNameReports({ node, flags, typed }: Reading): boolean {
-  return !typed.help && !typed.version && (isGroup(node) || "report" in flags);
+  return !typed.help && !typed.version && !typed.dryRun && (isGroup(node) || "report" in flags);
 }
 
 /** For a command line that did not parse, whose error a script still expects as JSON. */

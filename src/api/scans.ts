@@ -34,8 +34,8 @@ export function hasEnded({ status }: Partial<Scan>): boolean {
   return status === "completed" || CANCELLED.includes(status) || FAILED.includes(status);
 }
 
-/** A status that we have never seen is not this either, or it could hold back new work for ever. */
-export const isUnderWay = (status: unknown): boolean => status === "pending" || status === "running";
+/** For a guard. Without a status, nothing was started. */
+export const isUnderWay = (status: unknown): boolean => !!status && !hasEnded({ status });
 
 /** The assets of one type that a scan's record names. */
 export const assetIdsOf = (scan: Scan, type: AssetType): unknown[] => [scan[`${type}_ids`] ?? []].flat();

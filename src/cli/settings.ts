@@ -4,6 +4,7 @@ import { Preferences, type Setting } from "../config/preferences.ts";
 import { usageError } from "../errors.ts";
 import type { TlsFiles } from "../http/tls.ts";
 import { parseBaseUrl } from "../input/address.ts";
+import { nearest } from "../input/near-match.ts";
 import { expandHome } from "../input/path.ts";
 import { cleanToken, secretLimit } from "../input/secret.ts";
 import { type InputLimit, unwrapPasted } from "../input/text.ts";
@@ -39,7 +40,14 @@ function variableFor(key: keyof Globals, env: Env): string | undefined {
 /** The platform opens a pull request, or makes a report, before it answers. */
 const LONG_TIMEOUT_S = 120;
 
+/** Without one of these a write would be made, so a mistyped name must not be passed over. */
+const GUARDS = ["PENTESTCTL_READ_ONLY", "PENTESTCTL_WORKSPACE"];
+
 export function readSettings(flags: Globals, typed: Typed, env: Env): Settings {
+  for (const name of Object.keys(env).filter((one) => /^pentestctl_/i.test(one) && env[one])) {
+    const meant = nearest(name, GUARDS, 0.15);
+    if (meant && !env[meant]) throw usageError(`the variable ${name} is unknown; did you mean ${meant}?`);
+  }
   const format = flags.format ?? (flags.json || flags.jq ? "json" : undefined);
   if (flags.json && format !== "json") throw usageError(`--json and --format ${format} do not go together`);
   if (flags.jq && format !== "json" && format !== "ndjson") {

@@ -108,7 +108,7 @@ export default {
       alsoSends: ["GET /supply-chain/summary"],
       scopes: ["supply_chain:write", "supply_chain:read"],
       path: { repo: repoFlag },
-      before: requireIdle,
+      guard: requireIdle,
       question: ({ subject }) => `Scan the dependencies of ${subject}? This may spend credits.`,
       done: ({ subject }) => `Started a scan of the dependencies of ${subject}`,
       examples: [],

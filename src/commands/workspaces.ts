@@ -119,7 +119,7 @@ const create = writing({
   requires: ["personal", "admin"],
   fields: { name: flag.asked(flag.argument(flag.text("name", "What to call the workspace"))) },
   envelope: "workspace",
-  async before({ api, values, command, takeTurn }) {
+  async guard({ api, values, command, takeTurn }) {
     await takeTurn("adding a workspace");
     const twin = (await listWorkspaces(api)).find(({ name }) => name === values.name);
     if (twin)

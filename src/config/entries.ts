@@ -1,9 +1,11 @@
 import { CliError, Exit, toCliError } from "../errors.ts";
 import { isRecord } from "../input/json.ts";
+import { A_SLIP, nearest } from "../input/near-match.ts";
 import { guessKey, INHERITED, isPlainKey, parseKey, parseValue, type SomeValues, spelled } from "./keys.ts";
 
 /** Without one of these a write is made, or a gate passes, so a near miss of one is an error. */
-const GUARDS = [...INHERITED, "sla"];
+const isNearGuard = (name: string): boolean =>
+  INHERITED.some((key) => key === guessKey(name)) || !!nearest(name, ["sla"], A_SLIP);
 
 /** What one file says. A value that is wrong is left out, and is among the `errors`. */
 export interface Entries {
@@ -54,7 +56,7 @@ export function readEntries(
       const meant = guess === "profiles" ? '"profiles": {"NAME": [SCOPES]}' : `"${guess}"`;
       const unknown = `the key "${name.slice(0, 60)}" is unknown`;
       const advice = guess ? `; did you mean ${meant}?` : "";
-      if (GUARDS.some((guard) => guard === guess)) refuse(name, unknown + advice);
+      if (isNearGuard(name)) refuse(name, unknown + advice);
       else entries.warnings.push(`${placeOf([name])}: ${unknown}, and is ignored${advice}`);
     }
     seen.add(key);

@@ -10,7 +10,7 @@ import type { Sink } from "./body.ts";
 import { certificateHint } from "./certificate-errors.ts";
 import { NetworkError } from "./network-error.ts";
 import { type Refusal, refusal, retryAfterMs } from "./refusal.ts";
-import { type AnswerKind, Anything, decode, failureIn } from "./response.ts";
+import { type AnswerKind, Anything, decode, failureIn, failureInRead } from "./response.ts";
 import type { TlsFiles } from "./tls.ts";
 import { type Headers, type HttpRequest, type HttpResponse, isRead, type Transport } from "./transport.ts";
 
@@ -114,7 +114,7 @@ export class Api {
     const answer = decodeAnswer(request, await this.send(request), schema);
     // An envelope of the right shape may still say that it failed, and its empty list is then no evidence.
     const isEnvelope = isRead(request) && schema !== Anything && !("id" in asRecord(answer));
-    const failure = isEnvelope && failureIn(answer, "may fail itself");
+    const failure = isEnvelope && failureInRead(answer);
     if (failure) throw new CliError(Exit.failure, "bad_response", `the answer is an error: ${failure}`);
     return answer;
   }

@@ -3,6 +3,7 @@ import { CliError, Exit } from "../errors.ts";
 import { distinct } from "../input/grouping.ts";
 import { toJsonText } from "../input/json.ts";
 import type { Api, Query } from "./client.ts";
+import { pagingField } from "./paging-styles.ts";
 import type { Headers } from "./transport.ts";
 
 export const MAX_PAGE_SIZE = 100;
@@ -116,7 +117,9 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     let requested = 1;
     let room = limit;
     for (let page = 1, next = ahead.shift(); next; page++, next = ahead.shift()) {
-      const { items, meta } = await next;
+      const answer = await next;
+      const { items } = answer;
+      const meta = pagingField({ ...answer }, "has_more") ? { ...answer.meta, has_next: true } : answer.meta;
       const hasTotalChanged = page > 1 && meta.total_items !== this.total;
       const hasGrown = page > 1 && meta.total_items > this.total;
       if (page === 1) this.#counts.first = meta.total_items;

@@ -59,6 +59,12 @@ export function failureIn(answer: unknown, kind?: AnswerKind): string | undefine
   return words?.slice(0, 500) ?? "no reason given";
 }
 
+/** The same for a read, where a field such as `revoked` or `status` may just be a part of what was read. */
+export function failureInRead(answer: unknown): string | undefined {
+  const { pushed: _, deleted: __, revoked: ___, ...envelope } = asRecord(answer);
+  return failureIn(envelope, "may fail itself");
+}
+
 /** A record that may come alone or as the field `name` of an envelope. */
 export function unwrap(answer: unknown, name: string): Record<string, unknown> {
   const record = isRecord(answer) && isRecord(answer[name]) ? answer[name] : answer;

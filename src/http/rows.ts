@@ -1,7 +1,7 @@
 import { CliError, Exit } from "../errors.ts";
 import { asRecord, isRecord } from "../input/json.ts";
 import { PAGING_FIELDS } from "./paging-styles.ts";
-import { failureIn } from "./response.ts";
+import { failureIn, failureInRead } from "./response.ts";
 
 export type Row = Record<string, unknown>;
 
@@ -22,9 +22,8 @@ export function rowsIn(answer: unknown, { listKey, likelyKey }: RowsAt): { rows:
   const wanted = listKey ? [listKey, "items"] : [likelyKey, "items", "data", ...withRecords, ...lists];
   const key = wanted.find((name) => name && lists.includes(name));
 
-  // Beside rows, a `status` may be that of the scan or run that they belong to.
   const problem = key
-    ? failureIn(answer, "may fail itself")
+    ? failureInRead(answer)
     : (failureIn(answer) ?? (listKey && `it has no list "${listKey}"`));
   if (problem) throw new CliError(Exit.failure, "bad_response", `the answer is not the list: ${problem}`);
   const others = Object.entries(fields).filter(([name]) => name !== key && !PAGING_FIELDS.includes(name));

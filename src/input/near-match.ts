@@ -16,6 +16,9 @@ export function didYouMean(typed: string, choices: readonly string[]): string {
   return guess ? `; did you mean ${guess}?` : "";
 }
 
+/** The share of letters that a slip of the fingers changes. A hint allows more, but `legal` is no slip for `retail`. */
+export const A_SLIP = 0.34;
+
 /** The choice that a mistyped word most likely meant, if one is close: at most this `share` of its letters differ. */
 export function nearest(typed: string, choices: readonly string[], share = 1 / 2): string | undefined {
   const word = typed.toLowerCase().slice(0, 80);

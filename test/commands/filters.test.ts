@@ -126,3 +126,13 @@ test.each(["audit list --action", "knowledge list --source", "scans trace scan_c
     expect(await (await withToken()).run(`${line} a,b`)).toMatchObject(refused("not a list"));
   },
 );
+
+test.each(["PENTESTCTL_READONLY", "PENTESTCTL_WORKSPACE_ID"])(
+  "%s is refused as a near miss",
+  async (name) => {
+    const run = await (await withToken()).run("scans start --domain shop.acme.example", {
+      env: { [name]: "1" },
+    });
+    expect(run).toMatchObject(refused("did you mean PENTESTCTL_"));
+  },
+);

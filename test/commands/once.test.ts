@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ALL_COMMANDS, commandsOn } from "../support/commands.ts";
-import { BAD_GATEWAY } from "../support/servers.ts";
-import { signedIn, withToken } from "../support/world.ts";
+import { BAD_GATEWAY, rewrite } from "../support/servers.ts";
+import { signedIn, until, withToken } from "../support/world.ts";
 
 // Nothing is bought or created twice. A new command that spends, or sends a POST, must be in one of these tables.
 
@@ -175,4 +175,36 @@ test("without a key, a person is asked before a second scan of the same targets"
   await run.answer("is under way. Buy another?", "n\r");
   expect((await run.done).code).toBe(1);
   expect(world.tap.seen(/^POST/)).toHaveLength(1);
+});
+
+test("a gate shares a review with a run beside it, and never one that may be of an earlier commit", async () => {
+  const world = await withToken();
+  world.tap.on(/^GET \/pr-reviews\/\w+$/, ({ line }) => ({
+    json: { id: line.split("/").at(-1), status: "posted", findings: [] },
+  }));
+  const gate = () =>
+    world.ok("reviews start --repo acme/storefront --pr 77 --fail-on high --yes --jq .review.id");
+  const [first, second] = await Promise.all([gate(), gate()]);
+  expect(second.stdout).toBe(first.stdout);
+  expect((await gate()).stdout).not.toBe(first.stdout);
+});
+
+test("a status that is not known as an end holds a second purchase back", async () => {
+  const world = await withToken();
+  world.tap.on(
+    /^GET \/scans\?/,
+    rewrite(({ items }) => void Object.assign(items[0], { status: "queued" })),
+  );
+  for (const exit of [0, 1])
+    expect((await world.run("schedules run 'Weekly shop pentest' --yes")).code).toBe(exit);
+});
+
+test("the same words may go to another domain, or stop an agent, and a question holds up no other run", async () => {
+  const world = await withToken();
+  const asking = world.start("chat start Hello", { terminal: 100, keys: true });
+  await until(() => asking.stderr.includes("Start a chat?"));
+  for (const domain of ["shop", "admin"])
+    await world.ok(`chat start Hello --domain ${domain}.acme.example --yes`);
+  for (const flags of ["", "--stop"]) await world.ok(`chat send chat_1 Continue --yes ${flags}`);
+  expect(world.tap.seen(/^POST/)).toHaveLength(4);
 });

@@ -236,3 +236,23 @@ test("only a table at a terminal stops at 30 rows, and --limit limits any output
   const stdin = (await world.ok("vulns list --json")).stdout;
   expect((await world.ok("vulns update - --status ignored --json", { stdin })).json).toHaveLength(100);
 });
+
+test("a gate does not pass on a counted list that says it has more", async () => {
+  const world = await serving("vulnerabilities", () => ({
+    has_more: true,
+    items: [],
+    meta: { total_items: 0 },
+  }));
+  expect((await world.run("vulns check --fail-on low")).code).toBe(7);
+});
+
+test("a field that is false, in what is read, is no failure", async () => {
+  const world = await withToken();
+  world.tap.on(
+    /preview/,
+    rewrite((preview) => ({ ...preview, pushed: false })),
+  );
+  expect((await world.ok("tickets preview 1 --provider jira --json")).json).toMatchObject([
+    { pushed: false },
+  ]);
+});

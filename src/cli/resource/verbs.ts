@@ -103,11 +103,10 @@ export class Resource extends Records {
       checkWith: ({ ids }) => [...this.listWords(ids), "--all"],
       done: ({ values }, answer) => `Added the ${noun} ${nameAndId(values[name], answer.id)}`,
       show: (call, answer) => this.showChanged(call, answer),
-      ...options,
-      before: async (call) => {
-        await options.before?.(call);
+      guard: async (call) => {
         if (once) call.existing = await this.refuseTwin(call, call.values[name], call.ids);
       },
+      ...options,
     });
   }
 

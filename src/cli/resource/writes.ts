@@ -25,6 +25,8 @@ export interface WriteSpec extends RequestSpec {
   asksOnlyPeople?: boolean;
   /** Runs before the question. It may refuse, or add to the call's values. */
   before?(call: Call): Promise<void> | void;
+  /** Refuses a second run. It comes after the question, so that no lock is held while a person decides. */
+  guard?(call: Call): Promise<void>;
   /** How the write shows in what can be read, so that a lost answer can be settled. */
   proof?(call: Call): Effect<unknown>;
   /** How to find out whether it was made, where nothing proves that: the words of a command, or else a sentence. */
@@ -53,6 +55,7 @@ export function writing(spec: WriteSpec): Command {
       await spec.before?.(call);
       call.announce();
       if (question) await ask.consent(isApproved, question(call));
+      await spec.guard?.(call);
 
       const answer = await send(call, spec);
       say.done(await spec.done(call, answer));

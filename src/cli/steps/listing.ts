@@ -54,7 +54,9 @@ export async function showPages<T>(
       for await (const page of pages) yield complete ? page.map(complete) : page;
     } catch (error) {
       if (!(error instanceof CliError && error.code.startsWith("list_") && pages.taken > 0)) throw error;
-      lack = error.with({ fix: error.details.fix ?? `to accept these rows, add --limit ${pages.taken}` });
+      lack = error.with({
+        [error.details.fix ? "instead" : "fix"]: `to accept these rows, add --limit ${pages.taken}`,
+      });
     }
     if (pages.taken === 0) await ifEmpty?.();
   }

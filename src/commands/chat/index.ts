@@ -10,7 +10,7 @@ import { resolveTargets } from "../../domain/assets/targets.ts";
 import { textOf } from "../../terminal/view.ts";
 import { ASSET_FLAGS } from "../scans/parts/options.ts";
 import { attachFiles } from "./parts/attachments.ts";
-import { CHAT_DOMAINS, chats, OF_CHAT, refuseRepeat, SENDS_ONCE } from "./parts/resource.ts";
+import { CHAT_DOMAINS, chats, OF_CHAT, SENDS_ONCE } from "./parts/resource.ts";
 
 const MESSAGE = flag.asked(flag.argument(flag.text("message", "What to tell the agent")));
 
@@ -54,10 +54,7 @@ export default {
       file: sentAs("files", flag.files("A file to attach; repeat for more")),
     },
     ...SENDS_ONCE,
-    async before(call) {
-      await attachFiles(call);
-      await refuseRepeat(call);
-    },
+    before: attachFiles,
     question: ({ values: { files } }) =>
       `Start a chat${files ? `, and upload ${textOf(files)}` : ""}? Each step of the agent spends a part of a credit.`,
     proof: undefined,
@@ -80,7 +77,6 @@ export default {
       repo: REPOS,
     },
     ...SENDS_ONCE,
-    before: refuseRepeat,
     question: ({ subject }) => `Send this to ${subject}? Each step of the agent spends a part of a credit.`,
     checkWith: ({ ids }) => ["chat", "messages", ...ids],
     done: ({ subject }) => `Sent it to ${subject}`,

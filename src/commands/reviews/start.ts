@@ -1,5 +1,4 @@
-import { reviewsOf } from "../../api/reviews.ts";
-import { isUnderWay } from "../../api/scans.ts";
+import { reviewHasEnded, reviewsOf } from "../../api/reviews.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { readFields } from "../../cli/resource/fields.ts";
@@ -7,7 +6,7 @@ import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { afterPurchase } from "../../cli/steps/waiting.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
-import { CliError, Exit, fixIfUnknown, toCliError } from "../../errors.ts";
+import { alreadyRunning, CliError, Exit, fixIfUnknown, toCliError } from "../../errors.ts";
 import { startReview } from "../../features/reviews/start.ts";
 import { parseInteger } from "../../input/values.ts";
 import { textOf } from "../../terminal/view.ts";
@@ -24,7 +23,7 @@ const PR = flag.asked({
 export default defineCommand({
   summary: "Start the review of a pull request, which may spend credits",
   about:
-    "The platform comments on the pull request. If a review of it is under way, this joins that one. None can be cancelled. --fail-on " +
+    "The platform comments on the pull request. While a review of it is under way, only a run that waits starts another, since that one may be of an earlier commit. None can be cancelled. --fail-on " +
     "and --max-wait imply --wait; see `reviews wait` for the gate.",
   effect: "spend",
   scopes: ["pr_reviews:write", "assets:read", "pr_reviews:read"],
@@ -53,33 +52,35 @@ export default defineCommand({
     }
     const pr_number = Number((await readFields(context, api, { pr: PR })).pr);
     const waits = input.wait || !!input.failOn || input.maxWait !== undefined;
-    const endTurn = await session.takeTurn(`starting a review of ${name}#${pr_number}`);
+    const pull = `${name}#${pr_number}`;
+    // A review does not say which commit it is of. So a run that waits shares only one that began after it did.
+    const older = waits ? await reviewsOf(api, name, pr_number) : [];
+    session.announce();
+    await ask.consent(input.yes, `Review ${pull}? This comments on it, and may spend credits.`);
+
+    const endTurn = await session.takeTurn(`starting a review of ${pull}`);
     const before = await reviewsOf(api, name, pr_number);
-    const running = before.find(({ status }) => isUnderWay(status));
-    const buy = async () => {
-      session.announce();
-      await ask.consent(
-        input.yes,
-        `Review ${name}#${pr_number}? This comments on it, and may spend credits.`,
+    const running = before.find((one) => !reviewHasEnded(one) && !older.some(({ id }) => id === one.id));
+    if (running && !waits) {
+      throw alreadyRunning(
+        `the review ${running.id} of ${pull} is under way`,
+        resumeReview(context, session, running.id),
       );
-      context.holdInterrupts();
-      const body = { provider, installation_id, repository_full_name: name, pr_number };
-      return startReview(api, body, before).catch(
-        fixIfUnknown(command("reviews", "list", "--repo", name, "--search", String(pr_number))),
-      );
-    };
-    const started = running ? { review_id: running.id, status: running.status, replayed: true } : await buy();
+    }
+    context.holdInterrupts();
+    const body = { provider, installation_id, repository_full_name: name, pr_number };
+    const started = running
+      ? { review_id: running.id }
+      : await startReview(api, body, before).catch(
+          fixIfUnknown(command("reviews", "list", "--repo", name, "--search", String(pr_number))),
+        );
     endTurn();
     const { review_id: id } = started;
     const resume = resumeReview(context, session, id);
-    say.done(
-      running
-        ? `The review ${id} of ${name}#${pr_number} is under way already, so nothing was bought`
-        : `Started the review ${id} of ${name}#${pr_number}`,
-    );
+    say.done(`${running ? "Another run has just started" : "Started"} the review ${id} of ${pull}`);
     if (!waits) {
       say.line(`To wait for it: ${resume}`);
-      return showAnswer(context, started, { title: `Review of ${name}#${pr_number}` });
+      return showAnswer(context, started, { title: `Review of ${pull}` });
     }
     await waitForReview(context, session, id, { ...input, gate }).catch((error: unknown) => {
       throw afterPurchase(toCliError(error), "review", resume);

@@ -60,6 +60,12 @@ export default defineCommand({
       ...timing,
       also_run_now: input.runNow || undefined,
     });
+    announce();
+    tellNextRuns(context, String(timing.cron_expression), String(timing.timezone));
+    await ask.consent(
+      input.yes,
+      `Create the schedule${body.also_run_now ? ", and run it now" : ""}? Each run spends credits.`,
+    );
     const key = keyFrom(input.idempotencyKey);
     const before = await schedules.allBeforeAdding(session);
     const twin = before.find((one) => (body.name ? one.name === body.name : runsAlike(one, body)));
@@ -70,12 +76,6 @@ export default defineCommand({
       if (!context.out.isJson) return schedules.show(context, api, twin);
       return context.out.record({ id: twin.id, schedule_id: twin.id, name: twin.name, replayed: true });
     }
-    announce();
-    tellNextRuns(context, String(timing.cron_expression), String(timing.timezone));
-    await ask.consent(
-      input.yes,
-      `Create the schedule${body.also_run_now ? ", and run it now" : ""}? Each run spends credits.`,
-    );
     context.holdInterrupts();
     const { answer, isReplay } = await sendWithKey(
       api,

@@ -70,8 +70,9 @@ export default defineCommand({
 /** Chat services put the token in the path, as a long run of letters and digits. */
 function mayHoldSecret(url: string): boolean {
   const { username, password, search, pathname = "" } = parseUrl(url) ?? {};
-  const isToken = (part: string): boolean => part.length >= 16 && /\d|[a-z][A-Z]/.test(part);
-  return !!(username || password || search) || pathname.split(/[^\w-]/).some(isToken);
+  const isToken = (part: string): boolean =>
+    part.length >= (/\d.*\d|[a-z][A-Z].*[a-z][A-Z]/.test(part) ? 12 : 20);
+  return !!(username || password || search) || pathname.split(/[\W_]/).some(isToken);
 }
 
 function warnOfPitfalls({ say }: Context, webhooks: Webhook[]): void {

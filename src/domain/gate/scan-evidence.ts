@@ -86,7 +86,7 @@ function worstVersions(records: Finding[], now: number): Finding[] {
   );
 }
 
-export function loginGap(scan: Scan, { requireLogin }: Gate): Gap | undefined {
+export function loginGap(scan: Scan, { requireLogin }: Pick<Gate, "requireLogin">): Gap | undefined {
   const problem = loginProblem(scan);
   if (!problem) return undefined;
   const advice = "Check the login with `pentestctl test-users verify`, and scan again.";

@@ -56,12 +56,12 @@ export function commandDestination(command: string, { env, signal, onOutput }: C
   return { put };
 }
 
-/** The text of a command, and of each script that it names, by its path or on the PATH. */
-export async function sourcesOf(command: string, env: Env): Promise<string[]> {
+/** The text of each script that a command names, by its path or on the PATH. */
+export async function scriptsOf(command: string, env: Env): Promise<string[]> {
   const words = (command.match(/"[^"]*"|'[^']*'|[^\s"';|&<>()]+/g) ?? []).map((word) =>
     expandHome(word.replace(/^["']|["']$/g, "").replace(/^\$\{?HOME\b\}?/, "~"), env),
   );
-  const sources = [command];
+  const sources: string[] = [];
   for (const path of words.flatMap((word) =>
     [word, which.sync(word, { nothrow: true, path: env.PATH }) ?? []].flat(),
   )) {

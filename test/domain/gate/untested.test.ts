@@ -104,6 +104,16 @@ describe("`vulns check`", () => {
     expect((await check(world, `${repo} --finding-type dependency`)).code).toBe(0);
   });
 
+  test("and the figures and the report say what was never tested", async () => {
+    const world = await releases();
+    const said = "there is no completed pentest of shop.acme.example";
+    expect((await world.ok(`vulns stats ${SHOP} --json`)).json.warnings).toEqual([
+      expect.stringContaining(said),
+    ]);
+    await world.ok(`vulns report ${SHOP} --output ${world.file("report.html")}`);
+    expect(readFileSync(world.file("report.html"), "utf8")).toContain(said);
+  });
+
   test("takes --scan latest only with an asset", async () => {
     const world = await releases();
     world.scanWith([]);
@@ -143,7 +153,8 @@ describe("the green report of an earlier run is voided", () => {
 
   test.each([
     ["a mistyped flag", "vulns check --fail-onn low --report"],
-    ["a mistyped --report", `${CHECK} --reprot`],
+    ["a mistyped --report", `${CHECK} --reoprt`],
+    ["a dash too few", `${CHECK} -report`],
     ["a mistyped command", "vulns chekc --fail-on low --report"],
     ["a flag without its value", "vulns check --fail-on --report"],
     ["an empty flag", `${CHECK} --domain '' --report`],
@@ -161,11 +172,20 @@ describe("the green report of an earlier run is voided", () => {
     expect(JSON.parse(readFileSync(report, "utf8")).passed).toBe(false);
   });
 
+  test.each(["jsn=FILE", "junit=FILE.xml,json=FILE"])("where --report is %s", async (typed) => {
+    const world = await releases();
+    const report = world.file("verdict.json", '{"passed": true}');
+    expect((await world.run(`${CHECK} --report ${typed.replaceAll("FILE", report)}`)).code).toBe(2);
+    expect(JSON.parse(readFileSync(report, "utf8")).passed).toBe(false);
+  });
+
   test("but not by help, by a command that writes no report, or where it is the baseline", async () => {
     const world = await releases();
     const [report, baseline] = [world.file("verdict.json"), world.file("baseline.json", "kept")];
     await world.ok(`${CHECK} --report json=${report} --help`);
     await world.run(`vulns list --report json=${report}`);
+    await world.run(`${CHECK} --search json=${report}`);
+    await world.run(`${CHECK} --token-file ${baseline} --report json=${baseline}`);
     await world.run(`${CHECK} --baselin=${baseline} --report=json=${baseline}`);
     expect([existsSync(report), readFileSync(baseline, "utf8")]).toEqual([false, "kept"]);
   });

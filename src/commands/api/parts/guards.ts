@@ -1,5 +1,4 @@
 import { ROUTES } from "../../../api/routes.ts";
-import { without } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import { commandsIn } from "../../../cli/group.ts";
 import { readOnlyRefusal, whyRestricted } from "../../../cli/read-only.ts";
@@ -32,14 +31,15 @@ export async function requireHarmless(
 ): Promise<void> {
   if (!preferences.readOnly) return;
   const all = await commandsIn(invocation.tree);
-  // Where an unrestricted command reads the same route, it takes a query to get more than that one shows.
-  const isPlain = !request.path.includes("?") && Object.keys(request.query ?? {}).length === 0;
-  const open = isPlain
-    ? all.flatMap(({ command }) => (whyRestricted(command) ? [] : command.operations))
-    : [];
+  const open = all.flatMap(({ command }) => (whyRestricted(command) ? [] : command.operations));
+  const hasQuery = request.path.includes("?") || Object.keys(request.query ?? {}).length > 0;
   for (const { path, command } of all) {
     const reason = whyRestricted(command);
-    if (reason && without(command.operations, open).some((operation) => mayBe(request, operation))) {
+    // Where an unrestricted command has the same main route, it takes a query to get more than that one shows.
+    const own = command.operations.filter(
+      (operation, at) => (at === 0 && hasQuery) || !open.includes(operation),
+    );
+    if (reason && own.some((operation) => mayBe(request, operation))) {
       throw readOnlyRefusal(preferences.readOnly, `this route of \`${path}\` is refused: it ${reason}`);
     }
   }

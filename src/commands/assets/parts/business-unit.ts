@@ -7,7 +7,7 @@ import { unsent } from "../../../cli/resource/fields.ts";
 import { assets as assetCatalog } from "../../../domain/assets/catalog.ts";
 import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
-import { didYouMean, nearest } from "../../../input/near-match.ts";
+import { A_SLIP, didYouMean, nearest } from "../../../input/near-match.ts";
 import { textOf } from "../../../terminal/view.ts";
 
 /** What a flag adds whose unit goes through `resolveUnit`. */
@@ -80,8 +80,7 @@ export function unitResolver(
     units ??= await unitsInUse(api);
     const unit = spellingIn(units, typed);
     if (unit) return unit;
-    // Stricter than a hint, or `legal` would be refused beside `retail`.
-    if (nearest(typed, units, 0.34))
+    if (nearest(typed, units, A_SLIP))
       throw refusal(notInUse(typed, units), "correct it, or for a new unit add --new-unit");
     if (!announced.has(typed)) say.warn(`the business unit ${typed} is new: no asset is in it yet`);
     announced.add(typed);

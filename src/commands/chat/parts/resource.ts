@@ -1,11 +1,13 @@
-import { isUnderWay } from "../../../api/scans.ts";
+import type { PlainRecord } from "../../../api/records.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import type { Call, RequestSpec } from "../../../cli/resource/request.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
+import type { WriteSpec } from "../../../cli/resource/writes.ts";
 import { recordsFlag } from "../../../cli/steps/choosing.ts";
 import { alreadyRunning } from "../../../errors.ts";
 import { route } from "../../../http/address.ts";
 import { openList } from "../../../http/lists.ts";
+import { reflects } from "../../../http/read-back.ts";
 import { collect, textOf } from "../../../terminal/view.ts";
 import { domains } from "../../domains/parts/resource.ts";
 export const chats = resource({
@@ -31,23 +33,21 @@ export const CHAT_DOMAINS = sentAs(
   recordsFlag(domains.catalog, "A domain that the agent may test, by id or name"),
 );
 
-/** The guard of a message: a chat that is still working on the very same one has been paid for already. */
-export async function refuseRepeat({
-  api,
-  ids: [only],
-  values: { message, cancel_current },
-  takeTurn,
-  command,
-}: Call): Promise<void> {
-  if (!message || cancel_current) return;
+/** The platform lists only this many, and those that run are among them. */
+const LATEST_CHATS = 50;
+
+/** A chat that is still working on the very same message has been paid for already. */
+async function refuseRepeat({ api, ids: [only], values, takeTurn, command }: Call): Promise<void> {
+  const { message, cancel_current, stop_agent, domain_ids } = values;
+  if (!message || cancel_current || stop_agent) return;
   await takeTurn("sending a message to a chat");
-  const running = (await chats.all(api)).filter(
-    ({ id, status }) => isUnderWay(status) && id === (only ?? id),
-  );
-  for (const { id } of running) {
+  const mayHaveIt = (chat: PlainRecord): boolean =>
+    only ? chat.id === only : reflects({ domain_ids, ...chat }, { domain_ids });
+  const latest = await collect(chats.read(api, [], LATEST_CHATS));
+  for (const { id } of latest.filter((chat) => chat.status === "running" && mayHaveIt(chat))) {
     const messages = await collect(openList(api, route`/chat/${id}/messages`, { likelyKey: "messages" }));
-    const asked = messages.findLast(({ role }) => role === "user");
-    if (asked?.content === message || (asked?.truncated && String(message).startsWith(textOf(asked.content))))
+    const { content, truncated } = messages.findLast(({ role }) => role === "user") ?? {};
+    if (content === message || (truncated && String(message).startsWith(textOf(content))))
       throw alreadyRunning(
         `the chat ${id} is still working on this very message`,
         command("chat", "messages", id),
@@ -58,4 +58,5 @@ export async function refuseRepeat({
 export const SENDS_ONCE = {
   scopes: ["chat:write", "chat:read"],
   alsoSends: ["GET /chat", "GET /chat/{chatId}/messages"],
-} satisfies Partial<RequestSpec>;
+  guard: refuseRepeat,
+} satisfies Partial<WriteSpec>;

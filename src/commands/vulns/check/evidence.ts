@@ -36,7 +36,7 @@ export async function currentEvidence(reader: Reader, filter: Filtered, gate: Ga
     assets,
     isJudged,
     hasSeverity: severityTest(filter),
-    gaps: await untested(reader, filter, gate, rows),
+    gaps: await untested(reader, filter, gate, rows.length > 0),
   };
 }
 

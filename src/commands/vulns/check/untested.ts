@@ -1,7 +1,6 @@
 // What was never tested has no findings, and must not pass for clean.
 
 import { ASSET_TYPES } from "../../../api/assets.ts";
-import type { Finding } from "../../../api/findings.ts";
 import { assetIdsOf, getScan, type Scan } from "../../../api/scans.ts";
 import { type NamedAssets, namesOf, queryOf } from "../../../domain/assets/flags.ts";
 import type { Filtered } from "../../../domain/findings/flags/filters.ts";
@@ -15,10 +14,10 @@ import type { Api } from "../../../http/client.ts";
 export async function untested(
   { api }: Reader,
   { named, query }: Filtered,
-  gate: Gate,
-  rows: Finding[],
+  gate: Pick<Gate, "requireLogin">,
+  hasFindings: boolean,
 ): Promise<Gap[]> {
-  const subjects = named.length === 0 && rows.length === 0 ? [{}] : named;
+  const subjects = named.length === 0 && !hasFindings ? [{}] : named;
   const counts = (scan: Scan): Promise<boolean> | true =>
     query.finding_type === "dependency" || isPentest(api, scan);
   const gaps = await Promise.all(subjects.map((assets) => gapOf(api, assets, gate, counts)));
@@ -28,14 +27,14 @@ export async function untested(
 async function gapOf(
   api: Api,
   assets: NamedAssets,
-  gate: Gate,
+  gate: Pick<Gate, "requireLogin">,
   counts: (scan: Scan) => Promise<boolean> | true,
 ): Promise<Gap | undefined> {
   const subject = namesOf([assets]) || "anything that this credential can see";
   let newest: Gap | undefined;
   for await (const row of completedScans(api, queryOf(assets))) {
     if (!isOf(row, assets) || !(await counts(row))) continue;
-    const gap = loginGap("auth_status" in row ? row : await getScan(api, row.id), gate);
+    const gap = loginGap(await getScan(api, row.id), gate);
     if (!gap) return undefined;
     newest ??= { ...gap, problem: `no scan of ${subject} has signed in: ${gap.problem}` };
   }

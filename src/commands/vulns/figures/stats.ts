@@ -51,7 +51,7 @@ export interface Stats extends Tally {
   sla: (Tally & { limit_days: Record<string, number>; findings: Finding[] }) | null;
   snoozes_ending: Finding[];
   dependencies_left_out?: true;
-  /** Why the named scan may have too few findings. */
+  /** Why the named scan or assets may have too few findings. */
   warnings?: string[];
 }
 

@@ -25,9 +25,11 @@ import { listWithScan } from "../../../domain/vulnerabilities/of-scan.ts";
 import { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { vulnerabilitiesMatching } from "../../../domain/vulnerabilities/search.ts";
 import { countOf } from "../../../domain/vulnerabilities/views.ts";
+import { Exit, ignoring } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { firstOf, present } from "../../../terminal/words.ts";
+import { untested } from "../check/untested.ts";
 import { type Survey, survey } from "./stats.ts";
 
 export const SURVEY_FLAGS = {
@@ -71,7 +73,13 @@ export async function takeSurvey(
     now: context.clock.now(),
   });
   const quietly = new Reader(api.quietly, reader.options);
-  const warnings = (scanId && (await lookUp(context, "--scan", doubtsAbout(quietly, rules, scanId)))) || [];
+  const doubts = scanId
+    ? lookUp(context, "--scan", doubtsAbout(quietly, rules, scanId))
+    : untested(quietly, filter, { requireLogin: true }, true).then(
+        (gaps) => gaps.map(({ problem }) => `Findings may be missing, since ${problem}.`),
+        ignoring(Exit.denied),
+      );
+  const warnings = (await doubts) ?? [];
   for (const warning of warnings) context.say.warn(warning);
 
   const notes = present([

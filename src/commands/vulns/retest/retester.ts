@@ -1,6 +1,6 @@
 import { allFindings, type Finding, getFinding } from "../../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
-import { getScan, hasEnded, isUnderWay } from "../../../api/scans.ts";
+import { getScan, hasEnded } from "../../../api/scans.ts";
 import { isDependency } from "../../../domain/findings/location.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
 import { CliError, Exit, ignoringGone } from "../../../errors.ts";
@@ -61,7 +61,7 @@ export class Retester {
   /** For a status that we have never seen, the retest's scan decides. */
   async #isUnderWay(run: Run): Promise<boolean> {
     const { retest_status: status } = run;
-    if (isUnderWay(status)) return true;
+    if (status === "pending" || status === "running") return true;
     const id = scanOf(run);
     return !!id && !hasEnded({ status }) && !hasEnded(await getScan(this.api, id));
   }

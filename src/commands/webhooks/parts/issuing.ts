@@ -47,8 +47,13 @@ export async function requirePlaceForEach(
   const problem = `${doing}, and each secret needs a place of its own`;
   if (!secretCmd) throw usageError(problem, "give --secret-dir FOLDER or --secret-cmd COMMAND");
   if (urls && urls.length < 2) return;
-  const { sourcesOf } = await import("../../../features/secrets/command.ts");
-  const source = (await sourcesOf(secretCmd, system.env)).join("\n");
+  const { scriptsOf } = await import("../../../features/secrets/command.ts");
+  const scripts = await scriptsOf(secretCmd, system.env);
+  // Between single quotes a variable is not filled in, unless they hold a command for another shell.
+  const command = secretCmd.replace(/"[^"]*"|-\w*c\s+'[^']*'|('[^']*')/g, (all, quoted) =>
+    quoted ? all.replace(/\$\{?\w+/g, "") : all,
+  );
+  const source = [command, ...scripts].join("\n");
   const differInUrl = !urls || new Set(urls.map(normalUrl)).size === urls.length;
   if (/\bPENTESTCTL_WEBHOOK_ID\b/.test(source) || (differInUrl && /\bPENTESTCTL_WEBHOOK_URL\b/.test(source)))
     return;

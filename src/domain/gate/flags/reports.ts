@@ -1,12 +1,16 @@
 import { appendFile } from "node:fs/promises";
+import { without } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Surroundings } from "../../../cli/input.ts";
 import { proveSavable, saveFile } from "../../../cli/steps/saving.ts";
+import type { Reading } from "../../../cli/words.ts";
 import { type CliError, cannotWrite, toCliError, usageError } from "../../../errors.ts";
+import { A_SLIP, nearest } from "../../../input/near-match.ts";
 import { expandHome } from "../../../input/path.ts";
 import { parseChoice } from "../../../input/values.ts";
 import { regularFileAt } from "../../../storage/private-file.ts";
+import type { Env } from "../../../system.ts";
 import type { Details } from "../../findings/details.ts";
 import { annotations, FORMS, stepSummary } from "../views/report-forms.ts";
 import type { Ruling } from "../views/ruling.ts";
@@ -53,28 +57,36 @@ const NO_RULING: Ruling = {
  * Writes each report that a command line names as "no verdict". It runs before that line is parsed, so a run that
  * fails in any way, or is killed, never leaves the passing report of an earlier one. Resolves with the first failure.
  */
-export async function voidReports(argv: string[], around: Surroundings): Promise<CliError | undefined> {
-  const words = argv.flatMap((word) => /^(--[\w-]+)=(.*)/s.exec(word)?.slice(1) ?? word);
-  const valuesOf = (name: RegExp): string[] => [
-    ...new Set(words.filter((_, at) => name.test(words[at - 1] ?? ""))),
-  ];
+export async function voidReports(
+  argv: string[],
+  { typed, flags }: Reading,
+  env: Env,
+): Promise<CliError | undefined> {
+  const words = [...new Set(argv.map((word) => word.replace(/^--[\w-]+=/, "").trim()))];
+  const ofOtherFlags = Object.entries(typed).flatMap(([key, values = []]) =>
+    key === "report" || flags[key]?.isArgument ? [] : values,
+  );
+  // The flag's name, or the kind's, may be the mistake.
+  const named = without(words, ofOtherFlags)
+    .flatMap((word) => word.split(/,(?=\w+=)/))
+    .flatMap((word) => {
+      const [, name = "", path = "-"] = /^(\w+)=(.+)$/s.exec(word) ?? [];
+      const kind = nearest(name, Object.keys(FORMS), A_SLIP) as keyof typeof FORMS | undefined;
+      return kind && path !== "-" ? [{ kind, path: expandHome(path, env) }] : [];
+    });
   const realPath = (path: string): Promise<string> =>
     regularFileAt(path).then(
       (file) => file.path,
       () => path,
     );
-  const taken = await Promise.all(
-    valuesOf(/^--base(?!-url)/).map((path) => realPath(expandHome(path, around.env))),
-  );
+  const taken =
+    named.length > 0 ? await Promise.all(words.map((word) => realPath(expandHome(word, env)))) : [];
   let failure: CliError | undefined;
-  // The flag's own name may be the mistake.
-  for (const typed of valuesOf(/^--rep(?!o$|ository)/)) {
+  for (const { kind, path } of named) {
     try {
-      const { kind, path } = parseReport(typed, "--report", around);
-      if (kind === "github") continue;
       const real = await realPath(path);
       if (taken.includes(real))
-        throw usageError(`--report would overwrite ${path}, which is the baseline or another report`);
+        throw usageError(`--report would overwrite ${path}, which is an input or another report`);
       taken.push(real);
       await proveSavable(path);
       await saveFile(path, await FORMS[kind](NO_RULING));
