@@ -115,7 +115,12 @@ export class Api {
     // An envelope of the right shape may still say that it failed, and its empty list is then no evidence.
     const isEnvelope = isRead(request) && schema !== Anything && !("id" in asRecord(answer));
     const failure = isEnvelope && failureInRead(answer);
-    if (failure) throw new CliError(Exit.failure, "bad_response", `the answer is an error: ${failure}`);
+    if (failure)
+      throw new CliError(
+        Exit.failure,
+        "bad_response",
+        `the answer to GET ${request.path} is an error: ${failure}`,
+      );
     return answer;
   }
 

@@ -11,7 +11,11 @@ export function assetNames(typed: string): string[] {
 /** The provider of source control that a repository's URL or git remote names, if its host tells. */
 export function providerIn(typed: string): string | undefined {
   const [withHost = "", bare] = assetNames(typed);
-  const name = bare && /^[^/:]*?\b(github|gitlab|bitbucket|azure)\b/i.exec(withHost)?.[1]?.toLowerCase();
+  const name =
+    bare &&
+    /^[^/:]*?\b(github|gitlab|bitbucket|azure|codeberg|gitea|gitee|sourceforge)\b/i
+      .exec(withHost)?.[1]
+      ?.toLowerCase();
   return name === "azure" ? "azure_repos" : name;
 }
 

@@ -56,3 +56,15 @@ export function nextRuns(cron: string, timeZone: string, count: number, now: num
     .nextRuns(count, new Date(now))
     .map((run) => `${day.format(run).replace(",", "")}, ${time.format(run)}`);
 }
+
+/** Whether two schedules run at the same moments, however they are spelled. One that cannot be read runs at none. */
+export function runTogether(now: number, ...schedules: [cron: unknown, zone: unknown][]): boolean {
+  try {
+    const runs = schedules.map(([cron, zone]) =>
+      new Cron(String(cron), { timezone: String(zone) }).nextRuns(60, new Date(now)).map(Number).join(),
+    );
+    return new Set(runs).size === 1;
+  } catch {
+    return false;
+  }
+}

@@ -208,3 +208,15 @@ test("the same words may go to another domain, or stop an agent, and a question 
   for (const flags of ["", "--stop"]) await world.ok(`chat send chat_1 Continue --yes ${flags}`);
   expect(world.tap.seen(/^POST/)).toHaveLength(4);
 });
+
+test("a schedule is the same in another spelling of its times", async () => {
+  const world = await withToken();
+  const create = async (cron, zone) =>
+    (await world.run(`schedules create --cron '${cron}' --timezone ${zone} ${SHOP} --yes`)).code;
+  const codes = [
+    await create("0 2 * * 1", "UTC"),
+    await create("0 02 * * MON", "Etc/UTC"),
+    await create("0 2 * * 2", "UTC"),
+  ];
+  expect(codes).toEqual([0, 2, 0]);
+});

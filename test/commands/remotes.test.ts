@@ -8,6 +8,7 @@ test.each([
   "scans start --repo NAME",
   "scans start --repo NAME@main",
   "scans start --repo https://bitbucket.org/acme/storefront",
+  "scans start --repo https://codeberg.org/acme/storefront",
   "schedules create --repo NAME --cron '0 2 * * 1' --timezone UTC --yes",
   "chat start hello --repo NAME --yes",
   "reviews start --repo NAME --pr 42 --yes",

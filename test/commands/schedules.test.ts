@@ -167,6 +167,7 @@ test.each([
   const run = world.start(line, { terminal: 200, keys: true });
   await run.answer("Remove the", "n\r");
   expect((await run.done).stderr.split("Remove the")[0]).toMatch(named);
+  expect(await world.run(line)).toMatchObject(refused(named));
   world.tap.on(/^GET \/schedules/, BAD_GATEWAY);
   expect((await world.run(`${line} --yes`)).code).toBe(7);
   expect(world.tap.seen(/^DELETE/)).toEqual([]);

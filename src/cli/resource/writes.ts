@@ -50,10 +50,13 @@ export function writing(spec: WriteSpec): Command {
     async run(context, input) {
       const { ask, say, invocation } = context;
       const isApproved = !question || !!input.yes || (!!asksOnlyPeople && !ask.available);
-      ask.requireConsent(isApproved, `\`${invocation.path}\``);
+      const requireConsent = (): void => ask.requireConsent(isApproved, `\`${invocation.path}\``);
+      // A script is told what else a removal concerns before it is told to add --yes.
+      if (effect !== "destroy" || !spec.before) requireConsent();
       const call = await prepare(context, spec);
-      await spec.before?.(call);
       call.announce();
+      await spec.before?.(call);
+      requireConsent();
       if (question) await ask.consent(isApproved, question(call));
       await spec.guard?.(call);
 

@@ -5,6 +5,7 @@ import { moreFields, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { readText } from "../../cli/steps/json-input.ts";
 import { usageError } from "../../errors.ts";
+import { HEAD_BYTES, startsAsKey } from "../../features/source/first-bytes.ts";
 import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
 
 const documents = resource({
@@ -34,6 +35,8 @@ const FIELDS = {
     async (path, context) => {
       const text = await readText(context, path, "the document");
       if (text.trim() === "") throw usageError("the document is empty");
+      if (startsAsKey(Buffer.from(text.slice(0, HEAD_BYTES))))
+        throw usageError("the document is a private key, so it is not sent");
       return text;
     },
   ),

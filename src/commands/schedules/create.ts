@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { sendWithKey } from "../../api/idempotency.ts";
 import type { PlainRecord } from "../../api/records.ts";
+import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { joinFields, readFields, type Values } from "../../cli/resource/fields.ts";
@@ -8,10 +9,11 @@ import { connect } from "../../cli/session.ts";
 import { omit, showAnswer } from "../../cli/steps/answer.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
 import { assets } from "../../domain/assets/catalog.ts";
-import { CliError, Exit, unlessStopped } from "../../errors.ts";
+import { CliError, Exit, unlessStopped, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { reflects } from "../../http/read-back.ts";
 import type { Row } from "../../http/rows.ts";
+import { runTogether } from "../../input/cron.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import { scanFlags, scanRequest } from "../scans/parts/options.ts";
 import { schedules, TIMING_FLAGS, tellNextRuns, templateOf } from "./parts/resource.ts";
@@ -68,10 +70,14 @@ export default defineCommand({
     );
     const key = keyFrom(input.idempotencyKey);
     const before = await schedules.allBeforeAdding(session);
-    const twin = before.find((one) => (body.name ? one.name === body.name : runsAlike(one, body)));
+    const twin = before.find((one) => (body.name ? one.name === body.name : runsAlike(api, one, body)));
     if (twin) {
       // The platform would take a key that is new or has expired, so a retry is told by what it asks for.
-      if (!key.isGiven || !(await hasOptions(api, twin, body))) throw schedules.existsAlready(session, twin);
+      if (!key.isGiven) throw schedules.existsAlready(session, twin);
+      if (!(await hasOptions(api, twin, body))) {
+        const message = `the schedule ${nameAndId(twin.name, twin.id)} exists already, with other options`;
+        throw usageError(message, `change it with: ${command("schedules", "update", twin.id)}`);
+      }
       say.done(`Nothing was created, since the schedule ${nameAndId(twin.name, twin.id)} exists already.`);
       if (!context.out.isJson) return schedules.show(context, api, twin);
       return context.out.record({ id: twin.id, schedule_id: twin.id, name: twin.name, replayed: true });
@@ -106,18 +112,25 @@ export default defineCommand({
   },
 });
 
-function runsAlike(schedule: Row, body: Values): boolean {
+function runsAlike(api: Api, schedule: Row, body: Values): boolean {
   const targets = (record: Row): Values =>
     Object.fromEntries(TARGETS.map((field) => [field, record[field] ?? []]));
-  return reflects(
-    { ...schedule, ...targets(schedule) },
-    { cron: body.cron_expression, timezone: body.timezone, ...targets(body) },
+  return (
+    reflects(targets(schedule), targets(body)) &&
+    runTogether(
+      api.options.clock.now(),
+      [schedule.cron, schedule.timezone],
+      [body.cron_expression, body.timezone],
+    )
   );
 }
 
 /** As far as they can be compared: a template has no secrets. */
 async function hasOptions(api: Api, schedule: PlainRecord, body: Values): Promise<boolean> {
   const known = { ...(await templateOf(api, schedule.id)), ...schedule };
-  const options = Object.entries(omit(body, ["credentials", "headers"])).filter(([field]) => field in known);
-  return runsAlike(schedule, body) && reflects(known, Object.fromEntries(options));
+  const others = omit(body, ["credentials", "headers", "cron_expression", "timezone"]);
+  return (
+    runsAlike(api, schedule, body) &&
+    reflects(known, omit(others, without(Object.keys(others), Object.keys(known))))
+  );
 }

@@ -74,7 +74,7 @@ export default defineCommand({
         "the newest scan in the workspace may be another project's, so --scan latest needs an asset";
       throw usageError(why, "add --domain or --repo, or give the scan's id");
     }
-    requireCanFail(input, gate);
+    requireCanFail(input, gate, context.clock.now());
     const filter = await resolveFilter(context, api, input, true);
     const scan = filter.scanId ? await getScan(api, filter.scanId) : undefined;
     if (scan) {
@@ -95,7 +95,8 @@ export default defineCommand({
 
     const blocking = verdict?.blocking.map(({ vulnerability }) => vulnerability.newest.finding) ?? [];
     const facts = present([
-      (!scan || hasFilter({ ...input, scan: undefined })) && `Findings of: ${describeFilter(filter)}`,
+      (!scan || hasFilter({ ...input, scan: undefined })) &&
+        `Findings of: ${describeFilter(filter, "all that this credential can see")}`,
       await straysNote(api, blocking, filter),
     ]);
     await conclude(context, reader, gate, rulingOn(session, gate, verdict, { scan, facts }));
@@ -106,7 +107,8 @@ const namesAssets = ({ domain, repo, domainId, repositoryId }: FilterInput): boo
   [domain, repo, domainId ?? [], repositoryId ?? []].flat().length > 0;
 
 /** Filters that leave out all that could block make a gate that always passes. */
-function requireCanFail({ status, severity }: FilterInput, gate: Gate): void {
+function requireCanFail({ status, severity, from }: FilterInput, gate: Gate, now: number): void {
+  if (Number(from) > now) throw usageError("--from is in the future, so the gate could not fail");
   if (status?.every(isClosedStatus)) {
     throw usageError(
       `no finding that is ${status.join(" or ")} blocks, so with this --status the gate could not fail`,

@@ -40,6 +40,12 @@ export default defineCommand({
     const { api, identity } = await connect(context);
     const surveyed = await takeSurvey(context, api, input);
     const { reader, stats, counted, rules } = surveyed;
+    if (stats.total === 0 && stats.warnings) {
+      const fix = input.scan ? "leave out --scan, and name the asset" : "scan it first";
+      throw new CliError(Exit.failure, "untested", "no report was written, since it would look clean", {
+        fix,
+      });
+    }
 
     // A report that lacks a finding's detail would look whole, so any failure ends the run.
     let [done, size] = [0, 0];

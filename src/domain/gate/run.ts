@@ -73,7 +73,10 @@ export async function reachVerdict(
   const [gap] = gaps;
   if (!gap || verdict.blocking.length > 0 || gaps.some(({ kind }) => kind === "untested")) return verdict;
   const message = `${gap.problem}, so the gate cannot pass${gap.advice ? `. ${gap.advice}` : ""}`;
-  throw new CliError(Exit.temporary, "list_incomplete", message, { fix });
+  throw new CliError(Exit.temporary, "list_incomplete", message, {
+    fix,
+    instead: "add --allow-partial, to judge what can be read",
+  });
 }
 
 /** Tells the verdict everywhere that it is wanted, and throws unless the gate has passed and all that is written. */

@@ -102,7 +102,7 @@ function unreadGap(scan: Scan, lists: Lists, gate: Gate): Gap | undefined {
     advice:
       gate.dependencies === "left out" && mayBeSupplyChain(scan)
         ? "A supply-chain scan has only dependency findings, which --no-include-dependencies leaves out."
-        : "If this token is limited to a business unit, --allow-partial gates on its own findings.",
+        : "A token that is limited to a business unit needs --allow-partial.",
     waivedBy: gate.allowPartial ? "--allow-partial" : undefined,
   };
 }

@@ -144,7 +144,7 @@ test("a report of a scan that has not completed says so, and code keeps its line
   const { stderr } = await world.ok(`vulns report --scan latest --output ${world.file("r.html")}`);
   expect(stderr).toContain("has not completed (it is failed)");
   expect(readFileSync(world.file("r.html"), "utf8")).toMatch(
-    /<li>The scan \w+ has not completed.*<h4>Code diff<\/h4><pre>-a\n\+b/s,
+    /<li>Findings may be missing, since the scan \w+ has not completed.*<h4>Code diff<\/h4><pre>-a\n\+b/s,
   );
 });
 
@@ -167,12 +167,14 @@ test.each([
   [[], "sandbox:login-failed", /could not sign in.*left 3 vulnerabilities open/s],
   [["keeps-findings"], "all", /left 3 vulnerabilities open/],
 ])(
-  "a report of an empty scan says why it may be no clean one, with the quirks %j",
+  "a report of an empty scan is refused if it is no clean one, with the quirks %j",
   async (quirks, focus, why) => {
     const world = await releases({ quirks });
     for (const words of ["all", focus]) await world.scanShop(words);
-    await world.ok(`vulns report --scan latest --output ${world.file("r.md")}`);
-    expect(readFileSync(world.file("r.md"), "utf8").split("No vulnerability is open.")[1]).toMatch(why);
+    expect(await world.run(`vulns report --scan latest --output ${world.file("r.md")}`)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(why),
+    });
   },
 );
 

@@ -104,14 +104,24 @@ describe("`vulns check`", () => {
     expect((await check(world, `${repo} --finding-type dependency`)).code).toBe(0);
   });
 
-  test("and the figures and the report say what was never tested", async () => {
+  test("has its like in the figures, and in a report that would look clean", async () => {
     const world = await releases();
     const said = "there is no completed pentest of shop.acme.example";
     expect((await world.ok(`vulns stats ${SHOP} --json`)).json.warnings).toEqual([
       expect.stringContaining(said),
     ]);
-    await world.ok(`vulns report ${SHOP} --output ${world.file("report.html")}`);
-    expect(readFileSync(world.file("report.html"), "utf8")).toContain(said);
+    const report = world.file("report.html");
+    for (const filter of [() => SHOP, async () => `--scan ${await world.scanShop(LOCKED_OUT)}`]) {
+      const { code, stderr } = await world.run(`vulns report ${await filter()} --output ${report}`);
+      expect([code, stderr, existsSync(report)]).toEqual([
+        1,
+        expect.stringContaining("would look clean"),
+        false,
+      ]);
+    }
+    expect(await world.run("vulns check --fail-on low --from 2099-01-01")).toMatchObject(
+      refused("could not fail"),
+    );
   });
 
   test("takes --scan latest only with an asset", async () => {

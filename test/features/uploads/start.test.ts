@@ -5,7 +5,7 @@ import { RecordedUpload } from "../../../src/features/uploads/ledger.ts";
 import { refused } from "../../support/refused.ts";
 import { actThenDrop, BAD_GATEWAY, rewrite, send, serve } from "../../support/servers.ts";
 import { machine, signedIn, tempFolder, withToken } from "../../support/world.ts";
-import { zipOf } from "../source/trees.ts";
+import { pem, zipOf } from "../source/trees.ts";
 
 function tree(files = {}) {
   const root = tempFolder();
@@ -194,4 +194,15 @@ test("a ZIP file with an entry that looks like a key is refused before anything 
   const zip = world.file("code.zip", await zipOf({ "a.js": "a", ".env": "K=1" }));
   expect(await world.run(`scans start --source ${zip} --yes`)).toMatchObject(refused("look like keys: .env"));
   expect(world.tap.seen(/^(POST|PUT)/)).toEqual([]);
+});
+
+test("nor does a key leave in a chat's ZIP file, or as a document", async () => {
+  const world = await withToken();
+  const key = pem("RSA PRIVATE KEY");
+  for (const line of [
+    `chat start Look --yes --file ${world.file("a.zip", await zipOf({ "k.txt": key }))}`,
+    `knowledge add Key --content-file ${world.file("k.txt", key)}`,
+  ])
+    expect(await world.run(line)).toMatchObject(refused("private key"));
+  expect(world.tap.seen(/^POST/)).toEqual([]);
 });

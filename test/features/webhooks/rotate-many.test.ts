@@ -147,6 +147,15 @@ test("a --secret-cmd that cannot tell the webhooks apart is refused before any r
       );
     }
   }
+  const quoted = [
+    "webhooks",
+    "rotate",
+    "--all",
+    "--yes",
+    "--secret-cmd",
+    "cat > 'HOOK_$PENTESTCTL_WEBHOOK_ID'",
+  ];
+  expect(await world.run(quoted)).toMatchObject(refused("cannot tell the webhooks apart"));
   expect(world.tap.requests).toEqual([]);
 });
 

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { Readable } from "node:stream";
 import type { Call } from "../../../cli/resource/request.ts";
 import { usageError } from "../../../errors.ts";
-import { startsAsKey } from "../../../features/source/first-bytes.ts";
+import { startsAsKey, startsAsZip } from "../../../features/source/first-bytes.ts";
 import { isKeyName } from "../../../features/source/names.ts";
 import { toJsonText } from "../../../input/json.ts";
 
@@ -24,8 +24,17 @@ export async function attachFiles({ context, request, values }: Call): Promise<v
   for (const path of files.map(String)) {
     const [name, bytes] = [basename(path), await context.read(path, limit)];
     limit.maxBytes -= bytes.length;
-    if (startsAsKey(bytes)) {
-      throw usageError(`${path} holds a private key, so it is not uploaded`, "leave it out");
+    const isZip = path !== "-" && startsAsZip(bytes);
+    if (
+      startsAsKey(bytes) ||
+      (isZip &&
+        (await (await import("../../../features/source/survey.ts")).surveySource(path, context.system.env))
+          .keyLike.length > 0)
+    ) {
+      throw usageError(
+        `${path} holds a private key${isZip ? " or a file of secrets" : ""}, so it is not uploaded`,
+        "leave it out",
+      );
     }
     if (isKeyName(name)) {
       const fix = "leave it out, or if it holds no secret, attach a copy under another name";

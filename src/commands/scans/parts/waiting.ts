@@ -8,6 +8,7 @@ import type { Verdict } from "../../../domain/gate/gate.ts";
 import { conclude, endedBadly, type Gating, gateReader, reachVerdict } from "../../../domain/gate/run.ts";
 import { scanEvidence } from "../../../domain/gate/scan-evidence.ts";
 import { rulingOn } from "../../../domain/gate/views/ruling.ts";
+import { loginProblem } from "../../../domain/scans/login.ts";
 import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { CliError, Exit, failedWith, interruption } from "../../../errors.ts";
 import { waitForScan } from "../../../features/scans/wait.ts";
@@ -47,6 +48,8 @@ export async function waitAndJudge(context: Context, session: Session, wait: Wai
   await showScan(context, api, scan, { withinMs: maxWait && timeLeft() });
   const failure = endedBadly(scan);
   if (failure) throw failure;
+  const noLogin = loginProblem(scan);
+  if (noLogin) context.say.line(`No gate will pass, since ${noLogin}.`);
 }
 
 /** `--max-wait` covers every request: the polls, the pauses that the platform asks for, and the findings. */

@@ -1,6 +1,7 @@
+import { present } from "../../../terminal/words.ts";
 // What was never tested has no findings, and must not pass for clean.
 
-import { ASSET_TYPES } from "../../../api/assets.ts";
+import { ASSET_TYPES, assetName } from "../../../api/assets.ts";
 import { assetIdsOf, getScan, type Scan } from "../../../api/scans.ts";
 import { type NamedAssets, namesOf, queryOf } from "../../../domain/assets/flags.ts";
 import type { Filtered } from "../../../domain/findings/flags/filters.ts";
@@ -38,7 +39,11 @@ async function gapOf(
     if (!gap) return undefined;
     newest ??= { ...gap, problem: `no scan of ${subject} has signed in: ${gap.problem}` };
   }
-  const advice = "Start one with `pentestctl scans start`.";
+  const flags = present([
+    assets.domain && `--domain ${assetName(assets.domain)}`,
+    assets.repository && `--repo ${assetName(assets.repository)}`,
+  ]);
+  const advice = `To start one, run: ${["pentestctl scans start", ...flags].join(" ")}`;
   return newest ?? { kind: "untested", problem: `there is no completed pentest of ${subject}`, advice };
 }
 

@@ -1,4 +1,5 @@
 import type { Finding } from "../../../api/findings.ts";
+import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import type * as flag from "../../../cli/flags.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
@@ -73,13 +74,15 @@ export async function takeSurvey(
     now: context.clock.now(),
   });
   const quietly = new Reader(api.quietly, reader.options);
-  const doubts = scanId
-    ? lookUp(context, "--scan", doubtsAbout(quietly, rules, scanId))
-    : untested(quietly, filter, { requireLogin: true }, true).then(
-        (gaps) => gaps.map(({ problem }) => `Findings may be missing, since ${problem}.`),
-        ignoring(Exit.denied),
-      );
-  const warnings = (await doubts) ?? [];
+  const scan = scanId ? await lookUp(context, "--scan", outlineOf(quietly.api, scanId)) : undefined;
+  const gaps = scanId
+    ? []
+    : await untested(quietly, filter, { requireLogin: true }, true).catch(ignoring(Exit.denied));
+  const problems = present([scan && problemOf(scan), ...(gaps ?? []).map(({ problem }) => problem)]);
+  const warnings = present([
+    ...problems.map((problem) => `Findings may be missing, since ${problem}.`),
+    scan?.status === "completed" && (await lookUp(context, "--scan", leftOpenBefore(quietly, rules, scan))),
+  ]);
   for (const warning of warnings) context.say.warn(warning);
 
   const notes = present([
@@ -107,14 +110,13 @@ export async function takeSurvey(
   };
 }
 
+const problemOf = (scan: Scan): string | undefined =>
+  scan.status === "completed"
+    ? loginProblem(scan)
+    : `the scan ${scan.id} has not completed (it is ${textOf(scan.status)})`;
+
 /** Why the figures of one scan may look better than its assets are. */
-async function doubtsAbout(reader: Reader, rules: Rules, scanId: string): Promise<string[]> {
-  const scan = await outlineOf(reader.api, scanId);
-  if (scan.status !== "completed") {
-    return [
-      `The scan ${scan.id} has not completed (it is ${textOf(scan.status)}), so findings may be missing.`,
-    ];
-  }
+async function leftOpenBefore(reader: Reader, rules: Rules, scan: Scan): Promise<string | false> {
   const { isEarlier, ...listing } = await listWithScan(reader, scan, [], {
     dependencies: "if allowed",
     uploads: "apart",
@@ -131,10 +133,8 @@ async function doubtsAbout(reader: Reader, rules: Rules, scanId: string): Promis
     others.map(({ newest }) => nameOf(newest.finding)),
     5,
   );
-  const noLogin = loginProblem(scan);
-  return present([
-    noLogin && `Findings may be missing, since ${noLogin}.`,
+  return (
     others.length > 0 &&
-      `Earlier scans of these assets left ${countOf({ skipRepeats: true }, others.length)} open that this scan did not report, and --scan does not count: ${names}.`,
-  ]);
+    `Earlier scans of these assets left ${countOf({ skipRepeats: true }, others.length)} open that this scan did not report, and --scan does not count: ${names}.`
+  );
 }

@@ -87,7 +87,10 @@ export async function resolveFilter(
 }
 
 /** "shop.acme.example; scan scan_1; severity critical, high", or that there is no filter. */
-export function describeFilter({ named, query, statuses }: Filtered): string {
+export function describeFilter(
+  { named, query, statuses }: Filtered,
+  everything = "the whole workspace",
+): string {
   const { scan_id: scan, severity, finding_type: type, search, from, to } = query;
   const parts = {
     scan,
@@ -99,5 +102,5 @@ export function describeFilter({ named, query, statuses }: Filtered): string {
     to,
   };
   const given = Object.entries(parts).flatMap(([name, value]) => (value ? `${name} ${textOf(value)}` : []));
-  return [namesOf(named), ...given].filter(Boolean).join("; ") || "the whole workspace";
+  return [namesOf(named), ...given].filter(Boolean).join("; ") || everything;
 }
