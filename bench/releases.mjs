@@ -93,7 +93,10 @@ export async function repeats() {
   });
   report("details that the first vulns stats reads", (await run("vulns stats")).details.length);
   report("  and the second", (await run("vulns stats")).details.length, { atMost: 0 });
-  report("requests of vulns list", (await run("vulns list")).requests, { atLeast: 1, atMost: 1 });
+  report("requests of vulns list --limit 30", (await run("vulns list --limit 30")).requests, {
+    atLeast: 1,
+    atMost: 1,
+  });
   const preview = await run(`tickets preview ${findings[0]?.id} --provider jira`);
   report("requests of tickets preview ID", preview.requests, { atLeast: 1, atMost: 1 });
   server.kill();

@@ -28,7 +28,7 @@ function plantTree() {
 /** A platform that is its own storage, and has a very long audit log. */
 async function startPlatform() {
   const platform = { url: "", received: 0, close: () => server.close() };
-  const lines = Buffer.from('{"id":"1","action":"scan.created"}\n'.repeat(30_000)).subarray(0, MIB);
+  const lines = Buffer.from('{"id":1,"action":"scan.failed"}\n'.repeat(MIB / 32));
   const server = createServer(async (request, response) => {
     for await (const chunk of request) if (request.method === "PUT") platform.received += chunk.length;
     if (request.url?.includes("/audit")) return Readable.from(Array(EXPORT_MIB).fill(lines)).pipe(response);

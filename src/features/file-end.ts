@@ -43,7 +43,7 @@ function endingOf(start: string, type: string): Ending | undefined {
   const root = /^<\?xml.*?<([\w:.-]+)/s.exec(start.replace(/<!--.*?(-->|$)/gs, ""))?.[1];
   if (root)
     return byTail((tail) => tail.includes(`</${root}>`) || new RegExp(`<${root}\\b[^<]*/>\\s*$`).test(tail));
-  if (/json/i.test(type)) return byBrackets();
+  if (/json/i.test(type)) return byBrackets(/ndjson/i.test(type));
   return /csv/i.test(type) ? byLastRow() : undefined;
 }
 
@@ -66,12 +66,14 @@ function endsZip(tail: string): boolean {
   return size <= end.length && end.subarray(size).every((byte) => byte === 0);
 }
 
-/** JSON, or a document a line. */
-function byBrackets(): Ending {
+/** JSON. With a document on each line, only the last line has to be followed. */
+function byBrackets(isByLine: boolean): Ending {
   let [depth, isInString, isEscaped] = [0, false, false];
   return {
     write(chunk) {
-      for (let at = 0; at < chunk.length; at++) {
+      const start = isByLine ? chunk.lastIndexOf(NEWLINE) + 1 : 0;
+      if (start > 0) [depth, isInString, isEscaped] = [0, false, false];
+      for (let at = start; at < chunk.length; at++) {
         const byte = chunk[at];
         if (isEscaped) isEscaped = false;
         else if (byte === QUOTE) isInString = !isInString;
