@@ -160,7 +160,7 @@ test("a login that was given inline is named before it goes to a new domain", as
 });
 
 test.each([
-  ["domains remove shop.acme.example", /Weekly shop pentest.*spending.*schedules delete/s],
+  ["domains remove shop.acme.example", /Weekly shop pentest.*spending.*schedules pause/s],
   ["repos remove acme/payments-api", /Monthly payments review.*paused/s],
 ])("`%s` names its schedules before the question, or stops", async (line, named) => {
   const world = await withToken();

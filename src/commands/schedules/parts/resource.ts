@@ -63,10 +63,10 @@ export function withItsSchedules(field: string, scope: Scope): Partial<WriteSpec
         return [];
       });
       for (const { id, name, isPaused } of all.filter((one) => [one[field]].flat().includes(ids.at(-1)))) {
-        const state = isPaused ? "is paused" : "may go on spending credits";
-        context.say.line(
-          `The schedule ${nameAndId(name, id)} uses it, and ${state}. To end that: ${command("schedules", "delete", id)}`,
-        );
+        const state = isPaused
+          ? "is paused"
+          : `may go on spending credits. To stop it: ${command("schedules", "pause", id)}`;
+        context.say.line(`The schedule ${nameAndId(name, id)} uses it, and ${state}`);
       }
     },
   };
