@@ -3,6 +3,7 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { download, outputFlag } from "../../cli/steps/download.ts";
+import { proveSavable } from "../../cli/steps/saving.ts";
 import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
 import { usageError } from "../../errors.ts";
@@ -26,6 +27,7 @@ export default defineCommand({
       throw usageError(`SARIF is JSON, and cannot be printed as ${settings.format}`);
     }
     if (output && globals.jq) throw usageError("--output and --jq do not go together");
+    if (output && output !== "-") await proveSavable(output);
     const { api } = await connect(context);
     const scan = await chooseRecord(context, api, scansOrLatest, id);
     await requireExportable({ context, api, ids: [scan.id] });
