@@ -158,6 +158,7 @@ test("a new key does not double a schedule, and succeeds only for the same optio
     replayed: true,
   });
   expect((await world.run(`${again} --tier ultra`)).code).toBe(2);
+  expect((await world.run(`${again} --tier lite --run-now`)).error.code).toBe("scan_not_started");
   expect(world.tap.seen(/^POST/)).toHaveLength(1);
 });
 

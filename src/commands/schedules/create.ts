@@ -68,6 +68,12 @@ export default defineCommand({
       input.yes,
       `Create the schedule${body.also_run_now ? ", and run it now" : ""}? Each run spends credits.`,
     );
+    const notStarted = (id: string, why: unknown): CliError => {
+      const message = `the schedule ${id} exists, but its first pentest did not start: ${textOf(why)}`;
+      return new CliError(Exit.failure, "scan_not_started", message, {
+        fix: command("schedules", "run", id),
+      });
+    };
     const key = keyFrom(input.idempotencyKey);
     const before = await schedules.allBeforeAdding(session);
     const twin = before.find((one) => (body.name ? one.name === body.name : runsAlike(api, one, body)));
@@ -78,6 +84,8 @@ export default defineCommand({
         const message = `the schedule ${nameAndId(twin.name, twin.id)} exists already, with other options`;
         throw usageError(message, `change it with: ${command("schedules", "update", twin.id)}`);
       }
+      if (body.also_run_now && twin.run_count === 0)
+        throw notStarted(twin.id, twin.last_run_error ?? "it has never run");
       say.done(`Nothing was created, since the schedule ${nameAndId(twin.name, twin.id)} exists already.`);
       if (!context.out.isJson) return schedules.show(context, api, twin);
       return context.out.record({ id: twin.id, schedule_id: twin.id, name: twin.name, replayed: true });
@@ -106,9 +114,7 @@ export default defineCommand({
       : await schedules.find(api.quietly, [id]).catch(unlessStopped);
     if (made) await schedules.show(context, api, made);
     else await showAnswer(context, { id, ...answer, replayed }, { title: "The new schedule" });
-    if (!answer.scan_error) return;
-    const message = `the schedule ${id} exists, but its first pentest did not start: ${textOf(answer.scan_error)}`;
-    throw new CliError(Exit.failure, "scan_not_started", message, { fix: command("schedules", "run", id) });
+    if (answer.scan_error) throw notStarted(id, answer.scan_error);
   },
 });
 

@@ -36,7 +36,7 @@ export default defineCommand({
     "pentestctl vulns list --current",
     "pentestctl vulns list --min-severity high --status open",
     "pentestctl vulns list --domain shop.acme.example --scan latest",
-    "pentestctl vulns list --all --format csv > findings.csv",
+    "pentestctl vulns list --format csv > findings.csv",
   ],
 
   async run(context, input) {

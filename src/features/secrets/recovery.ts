@@ -25,7 +25,7 @@ export async function recoveryFiles(configFolder: string): Promise<string[]> {
 }
 
 /** Resolves with the path of a new private file in the config folder, or failing that the temporary one. */
-export async function saveCopy(
+async function saveCopy(
   content: string | Buffer,
   label: string,
   configFolder: string,

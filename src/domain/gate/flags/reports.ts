@@ -68,7 +68,7 @@ export async function voidReports(
   );
   // The flag's name, or the kind's, may be the mistake.
   const named = without(words, ofOtherFlags)
-    .flatMap((word) => word.split(/,(?=\w+=)/))
+    .flatMap((word) => word.split(/,(?=junit=|markdown=|json=)/i))
     .flatMap((word) => {
       const [, name = "", path = "-"] = /^(\w+)=(.+)$/s.exec(word) ?? [];
       const kind = nearest(name, Object.keys(FORMS), A_SLIP) as keyof typeof FORMS | undefined;
