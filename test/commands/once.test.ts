@@ -178,6 +178,24 @@ test("without a key, a person is asked before a second scan of the same targets"
   expect(world.tap.seen(/^POST/)).toHaveLength(1);
 });
 
+test("a person is asked before a rerun beside a scan of the same targets", async () => {
+  const world = await withToken();
+  await world.ok("scans rerun scan_c104e751 --yes");
+  const run = world.start("scans rerun scan_c104e751", { terminal: 100, keys: true, env: { TERM: "dumb" } });
+  await run.answer("again? This spends credits.", "y\n");
+  await run.answer("is under way. Buy another?", "n\n");
+  expect((await run.done).code).toBe(1);
+  expect(world.tap.seen(/^POST/)).toHaveLength(1);
+});
+
+test("a rerun at a terminal needs no scope but scans:write", async () => {
+  const world = await withToken({ scopes: ["scans:write"] });
+  const run = world.start("scans rerun scan_c104e751", { terminal: 100, keys: true });
+  await run.answer("again? This spends credits.", "y\r");
+  expect((await run.done).code).toBe(0);
+  expect(world.tap.seen(/^POST/)).toHaveLength(1);
+});
+
 test("a gate shares a review with a run beside it, and never one that may be of an earlier commit", async () => {
   const world = await withToken();
   world.tap.on(/^GET \/pr-reviews\/\w+$/, ({ line }) => ({

@@ -32,11 +32,10 @@ export default defineCommand({
     const { session, gate } = await prepareGate(context, input);
     ask.requireConsent(input.yes, "a rerun spends credits, so it");
     const { id } = await chooseRecord(context, session.api, scans, input.id);
-    const original = gate || !input.yes ? await getScan(session.api, id) : { id };
-    if (gate) await proveGateCanRead(session.api, dependenciesFor(original, gate));
+    if (gate) await proveGateCanRead(session.api, dependenciesFor(await getScan(session.api, id), gate));
     session.announce();
     await ask.consent(input.yes, `Run the scan ${id} again? This spends credits.`);
-    await confirmAnother(context, session.api, input, original);
+    await confirmAnother(context, session.api, input, (reader) => getScan(reader, id));
     const request = { method: "POST", path: route`/scans/${id}/rerun` };
     const started = await buyScan(context, session, request, keyFrom(input.idempotencyKey), id);
     await followStart(context, session, started, { ...input, gate });

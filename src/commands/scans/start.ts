@@ -61,7 +61,7 @@ export default defineCommand({
       await proveGateCanRead(session.api, dependenciesFor({ ...body, id: "", has_code_upload }, gate));
 
     session.announce();
-    if (!source) await confirmAnother(context, session.api, input, { ...body, id: "" });
+    if (!source) await confirmAnother(context, session.api, input, async () => ({ ...body, id: "" }));
     const key = keyFrom(input.idempotencyKey);
     const buy = (more: object = {}): Promise<StartedScan> =>
       buyScan(context, session, { method: "POST", path: "/scans", body: { ...body, ...more } }, key);

@@ -65,10 +65,13 @@ export async function confirmAnother(
   { ask }: Context,
   api: Api,
   { yes, idempotencyKey }: { yes: boolean; idempotencyKey?: string },
-  wanted: Scan,
+  describe: (reader: Api) => Promise<Scan>,
 ): Promise<void> {
   const keyOf = (scan: Scan): string => targetsOf(scan).sort().join();
-  if (yes || idempotencyKey || !ask.available || !keyOf(wanted)) return;
+  if (yes || idempotencyKey || !ask.available) return;
+  // Starting a scan needs no scope to read one.
+  const wanted = await describe(api.quietly).catch(ignoring(Exit.denied));
+  if (!wanted || !keyOf(wanted)) return;
   const scans = await latestScans(api.quietly).catch(ignoring(Exit.denied));
   const running = scans?.find((scan) => isUnderWay(scan.status) && keyOf(scan) === keyOf(wanted));
   if (running) await ask.consent(false, `The scan ${running.id} of these targets is under way. Buy another?`);
