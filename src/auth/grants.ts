@@ -9,7 +9,6 @@ import { isAdminOnly, roleForbids, SCOPE_NAMES, shared, union, without } from ".
 export interface GrantChange {
   grant: Grant;
   gained: string[];
-  lost: string[];
   /** Asked for, and not granted. */
   withheld: string[];
 }
@@ -66,7 +65,6 @@ export async function changeGrant(
   return {
     grant: { ...before, ...changed },
     gained: without(changed.scopes, before.scopes),
-    lost: without(before.scopes, changed.scopes),
     withheld: without("scopes" in request ? asked : beyondCeiling(request, before, changed), changed.scopes),
   };
 }

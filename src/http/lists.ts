@@ -47,7 +47,6 @@ class InTurn implements List<Row> {
   isCapped = false;
   beside: Row | undefined;
   lastPage: Query | undefined;
-  #last: Row = {};
   readonly #seen = new Set<string>();
 
   constructor(
@@ -66,6 +65,7 @@ class InTurn implements List<Row> {
     let fruitless = 0;
     let firstTotal: number | undefined;
     let hasShrunk = false;
+    let last: Row = {};
     for (let sent = options.from ?? {}; ; ) {
       const request = api.json(
         { method: "GET", path, headers, query: { ...query, ...size, ...sent } },
@@ -73,13 +73,13 @@ class InTurn implements List<Row> {
       );
       // How far a cap can be raised is not published.
       const found = await (sent.limit ? request.catch(ignoring(Exit.usage)) : request);
-      if (found === undefined && sent.limit) return requireNoMore(this.#last, this.read);
+      if (found === undefined && sent.limit) return requireNoMore(last, this.read);
       const { rows, beside } = rowsIn(found, options);
       const answer = asRecord(found);
       const turn = { answer, sent, rows: rows.length, total: totalIn(answer) };
       hasShrunk ||= (turn.total ?? Infinity) < this.total;
       firstTotal ??= turn.total ?? 0;
-      this.#last = answer;
+      last = answer;
       this.total = turn.total ?? 0;
       this.beside ??= beside;
       this.lastPage = sent;

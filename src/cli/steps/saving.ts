@@ -34,8 +34,14 @@ export async function saveFile(path: string, content: Content, mode?: number): P
   }
 }
 
-/** For a file that is meant for git, where `-` is stdout. It must arrive whole. `what` names it: "the baseline". */
-export async function saveOrPrint({ out }: Context, path: string, text: string, what: string): Promise<void> {
-  if (path !== "-") return saveFile(path, text, ORDINARY_FILE);
+/** `saveFile`, where `-` is stdout. The text must arrive whole. `what` names it: "the baseline". */
+export async function saveOrPrint(
+  { out }: Context,
+  path: string,
+  text: string,
+  what: string,
+  mode?: number,
+): Promise<void> {
+  if (path !== "-") return saveFile(path, text, mode);
   if (!(await out.write(text))) throw outputClosed(`stdout was closed before ${what} was written`);
 }

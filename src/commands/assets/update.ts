@@ -27,8 +27,9 @@ export default defineCommand({
 
   async run(context, input) {
     const { api, announce, command } = await connect(context);
-    const found = findAsset(input.asset, await allAssets(api));
-    const unit = await resolveUnit(context, api, input.businessUnit);
+    const all = await allAssets(api);
+    const found = findAsset(input.asset, all);
+    const unit = await resolveUnit(context, api, input.businessUnit, all);
     announce();
     const check = command("assets", "list", "--search", assetName(found));
     const asset = await setBusinessUnit(api, found, unit ?? null)

@@ -3,7 +3,7 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { recordArgument } from "../../cli/steps/choosing.ts";
-import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
+import { ORDINARY_FILE, proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
 import { DEPENDENCY_FLAGS, dependenciesOf } from "../../domain/findings/flags/dependencies.ts";
 import { nameOf, severityCounts } from "../../domain/findings/views/finding.ts";
 import { acceptedOf, hasSnooze } from "../../domain/gate/baseline.ts";
@@ -76,7 +76,7 @@ export default defineCommand({
     );
 
     context.holdInterrupts();
-    await saveOrPrint(context, output, text, "the baseline");
+    await saveOrPrint(context, output, text, "the baseline", ORDINARY_FILE);
     const counts = accepted.length > 0 ? ` (${severityCounts(accepted.map((one) => recordOf(one)))})` : "";
     say.done(
       `Saved ${countOf(rules, accepted.length)} as of ${scan.id}${counts}${output === "-" ? "" : ` in ${output}`}`,

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { sendWithKey } from "../../api/idempotency.ts";
 import type { PlainRecord } from "../../api/records.ts";
-import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { joinFields, readFields, type Values } from "../../cli/resource/fields.ts";
@@ -134,9 +133,7 @@ function runsAlike(api: Api, schedule: Row, body: Values): boolean {
 /** As far as they can be compared: a template has no secrets. */
 async function hasOptions(api: Api, schedule: PlainRecord, body: Values): Promise<boolean> {
   const known = { ...(await templateOf(api, schedule.id)), ...schedule };
-  const others = omit(body, ["credentials", "headers", "cron_expression", "timezone"]);
-  return (
-    runsAlike(api, schedule, body) &&
-    reflects(known, omit(others, without(Object.keys(others), Object.keys(known))))
-  );
+  const unknown = Object.keys(body).filter((key) => !Object.hasOwn(known, key));
+  const compared = omit(body, [...unknown, "credentials", "headers", "cron_expression", "timezone"]);
+  return runsAlike(api, schedule, body) && reflects(known, compared);
 }

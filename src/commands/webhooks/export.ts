@@ -4,7 +4,7 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { proveSavable, saveFile, saveOrPrint } from "../../cli/steps/saving.ts";
+import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
 import { usageError } from "../../errors.ts";
 import { FILE_LIMIT, MOST_ENTRIES, unitOf } from "../../features/webhooks/file/format.ts";
 import { groupBy } from "../../input/grouping.ts";
@@ -56,9 +56,8 @@ export default defineCommand({
       );
 
     context.holdInterrupts();
-    if (output === "-") await saveOrPrint(context, output, text, "the file");
-    else {
-      await saveFile(output, text);
+    await saveOrPrint(context, output, text, "the file");
+    if (output !== "-") {
       say.done(`Saved ${plural(webhooks.length, "webhook")} in ${output}`);
       if (out.isJson) await out.record({ output, webhooks: webhooks.length });
     }

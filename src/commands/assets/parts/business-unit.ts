@@ -1,4 +1,4 @@
-import { allAssets } from "../../../api/assets.ts";
+import { type Asset, allAssets } from "../../../api/assets.ts";
 import { union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
@@ -43,8 +43,8 @@ export function explainPlanLimit(
 }
 
 /** A unit exists only as a label on assets. */
-async function unitsInUse(api: Api): Promise<string[]> {
-  return union((await allAssets(api)).map(({ business_unit }) => textOf(business_unit))).filter(Boolean);
+function unitsOf(assets: Asset[]): string[] {
+  return union(assets.map(({ business_unit }) => textOf(business_unit))).filter(Boolean);
 }
 
 const notInUse = (typed: string, units: string[]): string =>
@@ -59,7 +59,7 @@ function spellingIn(units: string[], typed: string): string | undefined {
 
 /** For a filter, which can match nothing with an unknown unit. */
 export async function requireUnit(api: Api, typed: string): Promise<string> {
-  const units = await unitsInUse(api);
+  const units = unitsOf(await allAssets(api));
   const unit = spellingIn(units, typed);
   if (!unit) throw new CliError(Exit.notFound, "not_found", notInUse(typed, units));
   return unit;
@@ -67,17 +67,18 @@ export async function requireUnit(api: Api, typed: string): Promise<string> {
 
 /**
  * Gives the unit to write for one that was typed. The platform takes any text, and a mistyped unit has no assets
- * and no events, so a near match is refused. The assets are read once, when first needed.
+ * and no events, so a near match is refused. Unless given, the assets are read once, when first needed.
  */
 export function unitResolver(
   { invocation, say }: Context,
   api: Api,
+  assets?: Asset[],
 ): (typed: string, refusal?: typeof usageError) => Promise<string> {
   let units: string[] | undefined;
   const announced = new Set<string>();
   return async (typed, refusal = usageError) => {
     if (invocation.typed.newUnit) return typed;
-    units ??= await unitsInUse(api);
+    units ??= unitsOf(assets ?? (await allAssets(api)));
     const unit = spellingIn(units, typed);
     if (unit) return unit;
     if (nearest(typed, units, A_SLIP))
@@ -88,6 +89,11 @@ export function unitResolver(
   };
 }
 
-export async function resolveUnit(context: Context, api: Api, typed?: string): Promise<string | undefined> {
-  return typed && unitResolver(context, api)(typed);
+export async function resolveUnit(
+  context: Context,
+  api: Api,
+  typed?: string,
+  assets?: Asset[],
+): Promise<string | undefined> {
+  return typed && unitResolver(context, api, assets)(typed);
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { Readable } from "node:stream";
+import type { Context } from "../../../cli/context.ts";
 import type { Call } from "../../../cli/resource/request.ts";
 import { usageError } from "../../../errors.ts";
 import { startsAsKey, startsAsZip } from "../../../features/source/first-bytes.ts";
@@ -25,12 +26,7 @@ export async function attachFiles({ context, request, values }: Call): Promise<v
     const [name, bytes] = [basename(path), await context.read(path, limit)];
     limit.maxBytes -= bytes.length;
     const isZip = path !== "-" && startsAsZip(bytes);
-    if (
-      startsAsKey(bytes) ||
-      (isZip &&
-        (await (await import("../../../features/source/survey.ts")).surveySource(path, context.system.env))
-          .keyLike.length > 0)
-    ) {
+    if (startsAsKey(bytes) || (isZip && (await archiveHoldsKey(path, context)))) {
       throw usageError(
         `${path} holds a private key${isZip ? " or a file of secrets" : ""}, so it is not uploaded`,
         "leave it out",
@@ -45,4 +41,9 @@ export async function attachFiles({ context, request, values }: Call): Promise<v
   const encoded = new Response(form);
   request.headers = { "content-type": encoded.headers.get("content-type") ?? undefined };
   request.body = Buffer.concat(await Readable.from(encoded.body ?? []).toArray());
+}
+
+async function archiveHoldsKey(path: string, { system }: Context): Promise<boolean> {
+  const { surveySource } = await import("../../../features/source/survey.ts");
+  return (await surveySource(path, system.env)).keyLike.length > 0;
 }

@@ -31,12 +31,14 @@ export async function currentEvidence(reader: Reader, filter: Filtered, gate: Ga
   const { isMatch, rows, assets } = found;
   const isChosen = isOfKind(filter);
   const isJudged = (finding: Finding): boolean => isMatch(finding) && isChosen(finding);
+  // Where no asset is named, a finding shows that the workspace has been tested.
+  const named = filter.named.length === 0 && rows.length === 0 ? [{}] : filter.named;
   return {
     rows,
     assets,
     isJudged,
     hasSeverity: severityTest(filter),
-    gaps: await untested(reader, filter, gate, rows.length > 0),
+    gaps: await untested(reader.api, { ...filter, named }, gate),
   };
 }
 

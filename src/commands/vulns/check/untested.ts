@@ -1,4 +1,3 @@
-import { present } from "../../../terminal/words.ts";
 // What was never tested has no findings, and must not pass for clean.
 
 import { ASSET_TYPES, assetName } from "../../../api/assets.ts";
@@ -8,20 +7,17 @@ import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import type { Gap, Gate } from "../../../domain/gate/gate.ts";
 import { loginGap } from "../../../domain/gate/scan-evidence.ts";
 import { completedScans, isPentest } from "../../../domain/scans/related.ts";
-import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import type { Api } from "../../../http/client.ts";
+import { present } from "../../../terminal/words.ts";
 
-/** A gap for each named asset that no scan has tested. Without any named, a finding shows that the workspace has been. */
+/** A gap for each of the `named` that no scan has tested. An entry without assets stands for the whole workspace. */
 export async function untested(
-  { api }: Reader,
-  { named, query }: Filtered,
+  api: Api,
+  { named, query }: Pick<Filtered, "named" | "query">,
   gate: Pick<Gate, "requireLogin">,
-  hasFindings: boolean,
 ): Promise<Gap[]> {
-  const subjects = named.length === 0 && !hasFindings ? [{}] : named;
-  const counts = (scan: Scan): Promise<boolean> | true =>
-    query.finding_type === "dependency" || isPentest(api, scan);
-  const gaps = await Promise.all(subjects.map((assets) => gapOf(api, assets, gate, counts)));
+  const isDependencies = query.finding_type === "dependency";
+  const gaps = await Promise.all(named.map((assets) => gapOf(api, assets, gate, isDependencies)));
   return gaps.flatMap((gap) => gap ?? []);
 }
 
@@ -29,12 +25,12 @@ async function gapOf(
   api: Api,
   assets: NamedAssets,
   gate: Pick<Gate, "requireLogin">,
-  counts: (scan: Scan) => Promise<boolean> | true,
+  isDependencies: boolean,
 ): Promise<Gap | undefined> {
   const subject = namesOf([assets]) || "anything that this credential can see";
   let newest: Gap | undefined;
   for await (const row of completedScans(api, queryOf(assets))) {
-    if (!isOf(row, assets) || !(await counts(row))) continue;
+    if (!isOf(row, assets) || !(isDependencies || (await isPentest(api, row)))) continue;
     const gap = loginGap(await getScan(api, row.id), gate);
     if (!gap) return undefined;
     newest ??= { ...gap, problem: `no scan of ${subject} has signed in: ${gap.problem}` };

@@ -77,7 +77,7 @@ export async function takeSurvey(
   const scan = scanId ? await lookUp(context, "--scan", outlineOf(quietly.api, scanId)) : undefined;
   const gaps = scanId
     ? []
-    : await untested(quietly, filter, { requireLogin: true }, true).catch(ignoring(Exit.denied));
+    : await untested(quietly.api, filter, { requireLogin: true }).catch(ignoring(Exit.denied));
   const problems = present([scan && problemOf(scan), ...(gaps ?? []).map(({ problem }) => problem)]);
   const warnings = present([
     ...problems.map((problem) => `Findings may be missing, since ${problem}.`),

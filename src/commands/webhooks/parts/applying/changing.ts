@@ -1,6 +1,6 @@
 import { deleteWebhook, updateWebhook, type Webhook } from "../../../../api/webhooks.ts";
 import type { Handover } from "../../../../cli/steps/secret-place.ts";
-import { type CliError, Exit, failedWith, isGone, toCliError } from "../../../../errors.ts";
+import { type CliError, Exit, failedWith, ignoringGone, toCliError } from "../../../../errors.ts";
 import type { Step } from "../../../../features/webhooks/file/plan.ts";
 import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch } from "../../../../http/batch.ts";
 import { explainPlanLimit } from "../../../assets/parts/business-unit.ts";
@@ -88,9 +88,7 @@ export async function applyChanges(
   if (survey.rows.some(({ setback }) => setback)) skip(existing("delete"));
   else {
     await each("Deleting", existing("delete"), { concurrency }, async ({ step: { webhook } }) => {
-      await deleteWebhook(session.api, webhook.id).catch((error: unknown) => {
-        if (!isGone(error)) throw error;
-      });
+      await deleteWebhook(session.api, webhook.id).catch(ignoringGone);
       await forgetSecret(context, session, webhook.id);
     });
   }
