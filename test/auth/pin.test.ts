@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { BAD_GATEWAY } from "../support/servers.ts";
+import { writesOf } from "../support/webhooks.ts";
 import { asStoredByOldRelease, everythingIn, signedIn, signedOut, withToken } from "../support/world.ts";
 
 const OTHER_PREFIX = { headerPrefix: "X-Strix", quirks: ["optional-pin"] };
 const START = "scans start --domain shop.acme.example";
-const writes = (world) => world.tap.seen(/^(?!GET |HEAD )/).map(({ line }) => line);
 const probes = (world) =>
   world.tap.requests.filter(({ headers }) => Object.values(headers).includes("org_pentestctl_doctor"));
 
@@ -48,7 +48,7 @@ describe("a platform that ignores the pin", () => {
   test("a personal token's workspace is read instead", async () => {
     const world = await signedOut(OTHER_PREFIX);
     world.useToken(world.sandbox.issue("personal"));
-    expect([(await world.run(`${START} --workspace org_globex`)).code, writes(world)]).toEqual([4, []]);
+    expect([(await world.run(`${START} --workspace org_globex`)).code, writesOf(world)]).toEqual([4, []]);
     await world.ok(`${START} --workspace org_acme`);
   });
 
@@ -58,7 +58,7 @@ describe("a platform that ignores the pin", () => {
     await world.ok(START);
     world.sandbox.platform.tokens.at(-1).meta.workspace = world.sandbox.platform.workspaces[1];
     world.tap.requests.length = 0;
-    expect([(await world.run("domains add a.example")).code, writes(world)]).toEqual([4, []]);
+    expect([(await world.run("domains add a.example")).code, writesOf(world)]).toEqual([4, []]);
     await world.ok("workspaces use Acme");
   });
 
@@ -74,7 +74,7 @@ describe("a platform that ignores the pin", () => {
 test("a probe that fails lets no write through", async () => {
   const world = await withToken();
   world.tap.on(/^GET \/scans\?limit=1$/, BAD_GATEWAY);
-  expect([(await world.run(`${START} --workspace org_acme`)).code, writes(world)]).toEqual([7, []]);
+  expect([(await world.run(`${START} --workspace org_acme`)).code, writesOf(world)]).toEqual([7, []]);
 });
 
 test("reads never probe, nor does a new sign-in, and an old one only until its first change", async () => {

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { ALL_COMMANDS } from "../support/commands.ts";
 import { BAD_GATEWAY, rewrite } from "../support/servers.ts";
+import { writesOf } from "../support/webhooks.ts";
 import { asStoredByOldRelease, signedIn } from "../support/world.ts";
 
 // The platform gives every sign-in scans:write.
 
 const START = "scans start --domain shop.acme.example";
 const READ_ONLY = { login: "--scope-profile read-only --ceiling full" };
-const writes = (world) => world.tap.seen(/^(?!GET |HEAD )/).map(({ line }) => line);
 
 test.each([
   START,
@@ -20,13 +20,13 @@ test.each([
 ])("under the profile read-only, `%s` is exit 5", async (line) => {
   const world = await signedIn({ login: "--scope-profile read-only" });
   expect(await world.run(line)).toMatchObject({ code: 5, fix: expect.stringContaining("--elevate") });
-  expect(writes(world)).toEqual([]);
+  expect(writesOf(world)).toEqual([]);
 });
 
 test("--elevate allows it for one run, and changes no scope", async () => {
   const world = await signedIn({ login: "--scope-profile read-only" });
   await world.ok(`${START} --elevate`);
-  expect([(await world.run(START)).code, writes(world)]).toEqual([5, ["POST /scans"]]);
+  expect([(await world.run(START)).code, writesOf(world)]).toEqual([5, ["POST /scans"]]);
 });
 
 test.each([
@@ -68,7 +68,7 @@ test("an old sign-in whose scopes cannot be read starts nothing", async () => {
   const world = await signedIn(READ_ONLY);
   asStoredByOldRelease(world);
   world.tap.on(/cli\/session/, BAD_GATEWAY);
-  expect([(await world.run(START)).code, writes(world)]).toEqual([7, []]);
+  expect([(await world.run(START)).code, writesOf(world)]).toEqual([7, []]);
 });
 
 test("a person is asked, and may allow it once", async () => {

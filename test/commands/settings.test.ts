@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { BAD_GATEWAY, rewrite } from "../support/servers.ts";
+import { writesOf } from "../support/webhooks.ts";
 import { withToken } from "../support/world.ts";
 
 const JIRA = "integrations settings jira";
-const writes = (world) => world.tap.seen(/^(?!GET )/);
 const input = (world, fields) => `--input ${world.file("input.json", JSON.stringify(fields))}`;
 
 async function withRoutes() {
@@ -26,7 +26,7 @@ test("a list that loses entries shows them, and needs a yes", async () => {
   ]);
   const asked = world.start(line, { terminal: 100, keys: true });
   await asked.answer("Remove 39 entries?", "\r");
-  expect([(await asked.done).code, writes(world)]).toEqual([1, []]);
+  expect([(await asked.done).code, writesOf(world)]).toEqual([1, []]);
   expect((await world.ok(`${line} --yes --json`)).json.routes).toHaveLength(1);
 });
 
@@ -41,13 +41,16 @@ test.each([
   await world.ok(`discovery schedule --yes ${input(world, { seeds: ["shop.acme.example"] })}`);
   world.tap.requests.length = 0;
   const { code, stderr } = await world.run(`${line} ${fields ? input(world, fields) : ""}`);
-  expect([code, stderr, writes(world)]).toEqual([2, expect.stringContaining(loss), []]);
+  expect([code, stderr, writesOf(world)]).toEqual([2, expect.stringContaining(loss), []]);
 });
 
 test("no list is replaced while the old one cannot be read", async () => {
   const world = await withToken();
   world.tap.on(/^GET .*settings/, BAD_GATEWAY);
-  expect([(await world.run(`${JIRA} ${input(world, { routes: [] })}`)).code, writes(world)]).toEqual([7, []]);
+  expect([(await world.run(`${JIRA} ${input(world, { routes: [] })}`)).code, writesOf(world)]).toEqual([
+    7,
+    [],
+  ]);
 });
 
 test("a field that the platform drops is a failure", async () => {

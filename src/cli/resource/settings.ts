@@ -58,7 +58,10 @@ export function settings({ noun, fields, scopes, effect, question, before, ...re
   );
 }
 
-async function readSettings({ api, request }: Call, envelope: string): Promise<Values> {
+async function readSettings(
+  { api, request }: Pick<Call, "api" | "request">,
+  envelope: string,
+): Promise<Values> {
   return unwrap(await api.get(request.path, Anything), envelope);
 }
 
@@ -133,7 +136,7 @@ function sameWithoutChanges({ context, ids }: Call, { path = {} }: Pick<RequestS
 /** The proof of a change whose path can be read too, with the same names. */
 export function readsTheSame({ request, values }: Call, envelope: string): Effect<unknown> {
   return {
-    read: async (api) => unwrap(await api.get(request.path, Anything), envelope),
+    read: (api) => readSettings({ api, request }, envelope),
     shows: (state) => reflects(asRecord(state), values),
   };
 }
