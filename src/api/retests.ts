@@ -16,8 +16,13 @@ export async function retestsOf(api: Api, scanId: string): Promise<Run[]> {
 }
 
 /** Never repeated, as it takes no idempotency key. Resolves with the retest's scan, if the answer names one. */
-export async function requestRetest(api: Api, finding: Finding): Promise<string | undefined> {
-  const request = { method: "POST", path: route`/vulnerabilities/${finding.id}/retest`, body: {} };
+export async function requestRetest(
+  api: Api,
+  finding: Finding,
+  upload?: string,
+): Promise<string | undefined> {
+  const body = upload ? { upload_ids: [upload] } : {};
+  const request = { method: "POST", path: route`/vulnerabilities/${finding.id}/retest`, body };
   const { scan_id, id } = unwrap(await api.write(request), "scan");
   // An answer that is the finding itself names the scan that found it, which has long completed.
   return [scan_id, id].find(

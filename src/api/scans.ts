@@ -63,6 +63,12 @@ export async function startScan(
   return { started: { ...answer, scan_id: String(answer.scan_id || answer.id) }, isReplay };
 }
 
+/** Resolves with the title that the scan has afterwards. The field's name is not published, so that may be the old one. */
+export async function renameScan(api: Api, id: string, title: string): Promise<unknown> {
+  const request = { method: "PATCH", path: route`/scans/${id}`, body: { title }, repeatable: true };
+  return unwrap(await api.write(request), "scan").title ?? (await getScan(api, id)).title;
+}
+
 export async function cancelScan(api: Api, id: string): Promise<Record<string, unknown>> {
   const effect: Effect<Scan> = {
     read: (reader) => getScan(reader, id),

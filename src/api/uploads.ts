@@ -6,6 +6,7 @@ import { type Api, decodeAnswer, USER_AGENT, unlessFailed } from "../http/client
 import { refusal } from "../http/refusal.ts";
 import { Anything, unwrap } from "../http/response.ts";
 import type { HttpResponse } from "../http/transport.ts";
+import { asRecord, parseJson } from "../input/json.ts";
 import { isSameOrigin } from "../input/url.ts";
 import { sizeOf } from "../terminal/words.ts";
 
@@ -42,8 +43,9 @@ export async function putBytes(
     signal,
     tls: isPlatform ? tls : { caFile: tls.caFile },
   };
-  const response = await transport.send(request);
-  if (response.status < 300) return;
+  const answer = await transport.send(request);
+  if (answer.status < 300) return;
+  const response = { ...answer, status: statusIn(answer) };
   const { exit, message, details } = refusal(
     request,
     response,
@@ -53,6 +55,12 @@ export async function putBytes(
   const ours = exit === Exit.temporary ? exit : Exit.failure;
   const refused = `the storage at ${url.host} refused the upload: ${reasonFor(response, size) ?? message}`;
   throw new CliError(ours, "upload_refused", refused, { status: details.status });
+}
+
+/** Supabase answers nearly every refusal with HTTP 400, and has the real status in the body. */
+function statusIn({ status, body }: HttpResponse): number {
+  const said = Number(asRecord(parseJson(body.toString())).statusCode);
+  return status === 400 && said > 400 ? said : status;
 }
 
 /** A proxy in front of the storage says these with a page of its own. */

@@ -25,10 +25,10 @@ export interface Profile {
   yields?: boolean;
 }
 
-export const EVERYDAY: Scope[] = [...READ_ONLY, "scans:write", "vulnerabilities:write"];
+export const EVERYDAY: Scope[] = [...READ_ONLY, "scans:write", "vulnerabilities:write", "uploads:write"];
 
 export const BUILT_IN_PROFILES: Profile[] = [
-  { name: "everyday", purpose: "Read, start pentests, triage and push tickets", scopes: EVERYDAY },
+  { name: "everyday", purpose: "Read, scan targets and source, triage and push tickets", scopes: EVERYDAY },
   { name: "read-only", purpose: "Read pentests, findings, assets and webhooks", scopes: READ_ONLY },
   { name: "tickets", purpose: "Preview and push tickets", scopes: TICKETS },
   { name: "ci", purpose: "Start a pentest, gate on it and push tickets", scopes: CI },

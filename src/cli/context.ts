@@ -49,6 +49,7 @@ export class Context {
   readonly clock: Clock;
   readonly interrupts: Interrupts;
   readonly #turns = new Map<string, EndTurn>();
+  readonly #cleanUps: (() => Promise<void>)[] = [];
   #stdinUsedFor: string | undefined;
 
   static async open(system: System, invocation: Invocation): Promise<Context> {
@@ -61,7 +62,9 @@ export class Context {
     const animate = stderr.isTTY && !settings.isCi && !settings.debug && env.TERM !== "dumb";
     const progress = new Progress(animate ? { stream: stderr, colour: settings.colour } : undefined);
     const say = await Messages.open(stderr, paint, progress);
-    const preferences = await loadPreferences(globals, system);
+    const { command, input } = invocation;
+    const governed = Object.keys(input).find((key) => command.input[key]?.isInProject && input[key]);
+    const preferences = await loadPreferences(globals, system, governed && String(input[governed]));
     return new Context(system, invocation, settings, preferences, say, progress, paint, filter);
   }
 
@@ -206,7 +209,13 @@ export class Context {
     return readBytes(this.system.stdin, limit);
   }
 
+  /** For what must stay open until the run ends. */
+  onClose(cleanUp: () => Promise<void>): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
   async close(): Promise<void> {
+    await Promise.allSettled(this.#cleanUps.map((cleanUp) => cleanUp()));
     for (const endTurn of this.#turns.values()) endTurn();
     await this.say.flush();
     this.transport.close();

@@ -49,6 +49,8 @@ export interface Traits {
   notReadOnly?: string;
   /** With it the command is a gate; see `Command.isGate`. */
   isGate?: boolean;
+  /** Its value is a path, and the project that governs that path holds for this run too. */
+  isInProject?: boolean;
   /** With it the command changes nothing, so it needs no write scope. */
   changesNothing?: boolean;
   /** If a command has such flags, it only reads unless one is given. */

@@ -89,7 +89,11 @@ function readTlsFiles(flags: Globals, env: Env): TlsFiles {
 }
 
 /** What flags and variables say of the keys that a file can set too, and what the files say. */
-export function loadPreferences(flags: Globals, { env, cwd }: System): Promise<Preferences> {
+export function loadPreferences(
+  flags: Globals,
+  { env, cwd }: System,
+  governed?: string,
+): Promise<Preferences> {
   const given = (["readOnly", "account", "workspace"] as const).flatMap((name) => {
     const [key, variable] = [kebabCase(name), variableFor(name, env)];
     const value = name === "readOnly" ? isOn(variable) : variable;
@@ -98,7 +102,7 @@ export function loadPreferences(flags: Globals, { env, cwd }: System): Promise<P
       ...(variable ? [{ key, value, source: "variable", from: GLOBAL_FLAGS[name].variable }] : []),
     ] as Setting[];
   });
-  return Preferences.load(given, cwd, configFolder(env));
+  return Preferences.load(given, cwd, configFolder(env), governed);
 }
 
 /** Adds what a project says of who is calling. Its account would choose the platform that a given token goes to. */

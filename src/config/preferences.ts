@@ -1,9 +1,10 @@
+import { resolve } from "node:path";
 import type { Provider } from "../api/tickets.ts";
 import { BUILT_IN_PROFILES, isSameName, type Profile } from "../auth/profiles.ts";
-import type { CliError } from "../errors.ts";
+import { CliError, Exit } from "../errors.ts";
 import type { Entries } from "./entries.ts";
 import { INHERITED, type Key, profileIn, type SomeValues, type Values } from "./keys.ts";
-import { type ProjectSearch, searchProject } from "./project-search.ts";
+import { folderAt, type ProjectSearch, searchProject } from "./project-search.ts";
 import { UserFile } from "./user-file.ts";
 
 export interface Setting<K extends Key = Key> {
@@ -14,6 +15,8 @@ export interface Setting<K extends Key = Key> {
   from: string;
 }
 
+type ProjectEntries = Entries & { path: string; isNearest: boolean };
+
 /** The settings in force. A flag beats a variable, then the project, then the user's config. */
 export class Preferences {
   /** Strongest first, with those that another beats. */
@@ -21,20 +24,41 @@ export class Preferences {
   readonly errors: CliError[];
   readonly warnings: string[];
 
-  /** `given` is what flags and variables say, strongest first. It never fails: what is wrong is in `errors`. */
-  static async load(given: Setting[], cwd: () => string, configFolder: string): Promise<Preferences> {
+  /**
+   * `given` is what flags and variables say, strongest first. The project of the path `governed` holds too, ahead of
+   * the working folder's. It never fails: what is wrong is in `errors`.
+   */
+  static async load(
+    given: Setting[],
+    cwd: () => string,
+    configFolder: string,
+    governed?: string,
+  ): Promise<Preferences> {
     const project = searchProject(cwd);
-    const ofProject: (Entries & { path: string })[] = [];
-    for (const path of project.path ? [project.path, ...project.outer] : []) {
-      ofProject.push({ ...(await import("./project-file.ts")).readProjectFile(path), path });
+    const other = governed ? searchProject(() => folderAt(resolve(cwd(), governed))) : undefined;
+    const ofProject: ProjectEntries[] = [];
+    for (const search of other ? [other, project] : [project]) {
+      for (const path of search.path ? [search.path, ...search.outer] : []) {
+        if (ofProject.some((known) => known.path === path) && path !== search.path) continue;
+        const entries = (await import("./project-file.ts")).readProjectFile(path);
+        ofProject.push({ ...entries, path, isNearest: path === search.path });
+      }
     }
-    return new Preferences(given, project, ofProject, new UserFile(configFolder));
+    const foreign = [...new Set([...(other?.foreign ?? []), ...project.foreign])];
+    const preferences = new Preferences(
+      given,
+      { ...project, foreign },
+      ofProject,
+      new UserFile(configFolder),
+    );
+    if (other?.path) preferences.#requireOnePlace(ofProject, [other.path, ...other.outer]);
+    return preferences;
   }
 
   private constructor(
     given: Setting[],
     readonly project: ProjectSearch,
-    ofProject: (Entries & { path: string })[],
+    ofProject: ProjectEntries[],
     readonly userFile: UserFile,
   ) {
     const ofUser = userFile.read();
@@ -46,8 +70,9 @@ export class Preferences {
     ];
     const users = this.#withoutRedefinitions(settingsOf(ofUser.values, "user", userFile.path), []);
     const projects = ofProject
-      .flatMap(({ values, path }) => settingsOf(values, "project", path))
-      .filter(({ key, from }) => from === project.path || INHERITED.includes(key))
+      .flatMap(({ values, path, isNearest }) =>
+        settingsOf(values, "project", path).filter(({ key }) => isNearest || INHERITED.includes(key)),
+      )
       .filter(({ key }, at, all) => at === all.findIndex((nearer) => nearer.key === key));
     this.all = [...given, ...this.#withoutRedefinitions(projects, users), ...users];
   }
@@ -94,6 +119,20 @@ export class Preferences {
 
   #each<K extends Key>(key: K): Setting<K>[] {
     return this.all.filter((setting): setting is Setting<K> => setting.key === key);
+  }
+
+  /** Two projects that hold for one run must not send it to different places. `first` are the files of one of them. */
+  #requireOnePlace(all: ProjectEntries[], first: string[]): void {
+    for (const key of ["workspace", "account"] as const) {
+      const { source, value, from } = this.get(key) ?? {};
+      const other = all.find(({ path, values }) => values[key] && !first.includes(path));
+      if (source !== "project" || !other || other.values[key]?.toLowerCase() === value?.toLowerCase())
+        continue;
+      const message = `${from} names the ${key} ${value}, but ${other.path} names ${other.values[key]}`;
+      this.errors.push(
+        new CliError(Exit.signIn, "project_conflict", message, { fix: `choose one with --${key}` }),
+      );
+    }
   }
 
   /** A name that the user knows must never come to mean more than it did. */

@@ -1,4 +1,4 @@
-import { lstatSync, type Stats, statSync } from "node:fs";
+import { lstatSync, realpathSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 export const PROJECT_FILE = ".pentestctl.json";
@@ -35,6 +35,12 @@ export function searchProject(cwd: () => string): ProjectSearch {
   }
   const [path, ...outer] = paths;
   return { path, outer, home, foreign };
+}
+
+/** Where a folder really is, or the one that holds a file. */
+export function folderAt(path: string): string {
+  const real = realpathSync(path);
+  return statSync(real).isDirectory() ? real : dirname(real);
 }
 
 /**

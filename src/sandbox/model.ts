@@ -1,5 +1,6 @@
 import type { Clock } from "../system.ts";
 import type { ScanOptions } from "./simulation/scan-options.ts";
+import type { Contents } from "./simulation/uploads.ts";
 
 export type Role = "viewer" | "analyst" | "admin";
 export type Plan = "free" | "pro" | "enterprise";
@@ -25,6 +26,10 @@ export type Quirk =
   | "endless-snooze"
   | "keeps-findings"
   | "retest-rows"
+  | "upload-no-target"
+  | "upload-same-target"
+  | "plain-title"
+  | "no-rename"
   | "unattributed"
   | "loose-fields"
   | "cvss-order"
@@ -123,7 +128,8 @@ export interface Repository extends Asset {
 export type AnyAsset = Domain | Repository;
 
 /** What a scan tests: an asset, or a stand-in for uploaded source or an internal host. */
-export type Target = Pick<Asset, "id" | "business_unit"> & ({ domain: string } | { full_name: string });
+export type Target = Pick<Asset, "id" | "business_unit"> &
+  ({ domain: string } | { full_name: string; contents?: Contents });
 
 /** The first three are the published ones. */
 export type Ending = "completed" | "failed" | "cancelled" | "canceled" | "stopped" | "error" | "expired";
@@ -189,6 +195,7 @@ interface Detail {
   evidence: string;
   remediation_steps: string;
   code_file?: string;
+  code_locations?: { file: string; start_line: number; end_line: number; snippet: string }[];
   dependency_metadata?: { package: string; installed_version: string; manifest_path: string };
 }
 

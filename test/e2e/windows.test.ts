@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { afterAll, expect } from "vitest";
-import { named, pem, unzipped, writeFiles } from "../features/source/trees.ts";
+import { named, pem, unzipped, writeFiles } from "../domain/source/trees.ts";
 import { refused } from "../support/refused.ts";
 import { rewrite } from "../support/servers.ts";
 import { onWindows, stopWine, testUnderWine } from "../support/wine.ts";

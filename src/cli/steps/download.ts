@@ -4,6 +4,7 @@ import { EndCheck } from "../../features/file-end.ts";
 import type { Sink } from "../../http/body.ts";
 import type { Api, ApiRequest } from "../../http/client.ts";
 import { type Headers, type HttpResponse, isRead } from "../../http/transport.ts";
+import { noteSaved } from "../../storage/saved-files.ts";
 import { inertStream } from "../../terminal/inert.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -84,7 +85,10 @@ export async function download(
     await release();
     if (inert) await write(inert.end());
     await file?.commit().catch((error: unknown) => Promise.reject(cannotWrite(String(output), error)));
-    if (file) say.done(`Saved ${output}`);
+    if (file) {
+      await noteSaved(context.settings.configFolder, String(output));
+      say.done(`Saved ${output}`);
+    }
   } catch (error) {
     // A reader that has seen enough of a download, as `head` does, is no failure.
     if (!out.closed || request.method !== "GET") throw error;

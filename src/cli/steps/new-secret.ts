@@ -2,6 +2,7 @@ import { CliError, Exit, failedWith, reasonOf } from "../../errors.ts";
 import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../../features/secrets/recovery.ts";
 import type { Issued } from "../../http/response.ts";
 import { toJsonText } from "../../input/json.ts";
+import { noteSaved } from "../../storage/saved-files.ts";
 import type { Env } from "../../system.ts";
 import { inertJson, inertText } from "../../terminal/inert.ts";
 import type { Detail } from "../../terminal/view.ts";
@@ -98,7 +99,9 @@ async function deliver(
   try {
     if (typeof to !== "object")
       return { miss: await print(context, to, { record, secret }, view(record), isLong) };
-    return { done: await to.put(secret, { id: record.id, variables: variables?.(record) }) };
+    const done = await to.put(secret, { id: record.id, variables: variables?.(record) });
+    if (to.file) await noteSaved(context.settings.configFolder, to.file.path);
+    return { done };
   } catch (error) {
     return { miss: { why: reasonWithoutSecret(error) } };
   }

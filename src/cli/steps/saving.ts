@@ -6,6 +6,7 @@ import {
   regularFileAt,
   writeWholeFile,
 } from "../../storage/private-file.ts";
+import { noteSaved } from "../../storage/saved-files.ts";
 import type { Context } from "../context.ts";
 
 /** For what holds no secret and names no finding: the user's umask decides who can read it. */
@@ -36,12 +37,12 @@ export async function saveFile(path: string, content: Content, mode?: number): P
 
 /** `saveFile`, where `-` is stdout. The text must arrive whole. `what` names it: "the baseline". */
 export async function saveOrPrint(
-  { out }: Context,
+  { out, settings }: Context,
   path: string,
   text: string,
   what: string,
   mode?: number,
 ): Promise<void> {
-  if (path !== "-") return saveFile(path, text, mode);
+  if (path !== "-") return saveFile(path, text, mode).then(() => noteSaved(settings.configFolder, path));
   if (!(await out.write(text))) throw outputClosed(`stdout was closed before ${what} was written`);
 }

@@ -4,8 +4,8 @@ import { group } from "../../cli/group.ts";
 import { moreFields, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { readText } from "../../cli/steps/json-input.ts";
+import { HEAD_BYTES, startsAsKey } from "../../domain/source/first-bytes.ts";
 import { usageError } from "../../errors.ts";
-import { HEAD_BYTES, startsAsKey } from "../../features/source/first-bytes.ts";
 import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
 
 const documents = resource({

@@ -62,7 +62,7 @@ export default defineCommand({
 
     const taken = await progress.during("Reading the earlier scans", async () => {
       const dependencies = lacksDependencies ? "left out" : dependenciesOf(input);
-      const around = await listWithScan(reader, scan, findings, { dependencies, uploads: "apart" });
+      const around = await listWithScan(reader, scan, findings, { dependencies });
       const ids = new Set(findings.map((finding) => finding.id));
       const isReported = (finding: Finding): boolean => ids.has(finding.id);
       const isEarlier = (finding: Finding): boolean => !input.noIncludeEarlier && around.isEarlier(finding);

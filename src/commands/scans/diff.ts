@@ -90,7 +90,7 @@ export default defineCommand({
     }
     const reader = cachedReader(context, api, { details: "if allowed" });
     const diff = await context.progress.during("Comparing", () =>
-      diffScans(reader, rulesOf(context, input, true), olds, news),
+      diffScans(reader, rulesOf(context, input, older), olds, news),
     );
 
     const changes = CHANGES.filter(

@@ -6,6 +6,7 @@ import { keyFrom } from "../../cli/steps/idempotency.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
 import { dependenciesFor } from "../../domain/gate/scan-evidence.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
+import { originIn } from "../../domain/source/origin.ts";
 import { route } from "../../http/address.ts";
 import {
   buyScan,
@@ -15,6 +16,7 @@ import {
   STARTING_FLAGS,
   STARTING_READS,
 } from "./parts/starting.ts";
+import { nameScan } from "./start/source-scan.ts";
 
 export default defineCommand({
   summary: "Run a scan again, which spends credits",
@@ -38,6 +40,11 @@ export default defineCommand({
     await confirmAnother(context, session.api, input, (reader) => getScan(reader, id));
     const request = { method: "POST", path: route`/scans/${id}/rerun` };
     const started = await buyScan(context, session, request, keyFrom(input.idempotencyKey), id);
-    await followStart(context, session, started, { ...input, gate });
+    // The new scan is of the same upload, and its title must say so too.
+    const origin = originIn((await getScan(session.api.quietly, id).catch(() => undefined))?.title);
+    const named = origin
+      ? await nameScan(context, session.api, started, { ...origin, run: undefined })
+      : started;
+    await followStart(context, session, named, { ...input, gate });
   },
 });

@@ -1,3 +1,4 @@
+import { allFindings, isResolvedStatus } from "../../api/findings.ts";
 import type { Run } from "../../api/retests.ts";
 import { retestsOf } from "../../api/retests.ts";
 import { isUnderWay } from "../../api/scans.ts";
@@ -6,16 +7,27 @@ import * as flag from "../../cli/flags.ts";
 import { showResult } from "../../cli/resource/writes.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { withDependencies } from "../../domain/findings/dependencies.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
+import { LISTING_FLAGS, sourceFlags } from "../../domain/source/flags.ts";
+import { listSource, tellSource } from "../../domain/source/listing.ts";
+import { openSource } from "../../domain/source/opening.ts";
+import type { Source } from "../../domain/source/source.ts";
+import { withUpload } from "../../domain/source/uploading.ts";
 import { alreadyRunning, fixIfUnknown } from "../../errors.ts";
 import { route } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import { settle } from "../../http/read-back.ts";
 import { asRecord } from "../../input/json.ts";
 import { plural } from "../../terminal/words.ts";
-import { SOURCE_FLAGS } from "./parts/source/flags.ts";
-import { listSource, readSource, tellSource } from "./parts/source/listing.ts";
-import { withUpload } from "./parts/source/uploading.ts";
+
+const SOURCE_FLAGS = sourceFlags("to retest");
+
+/** The findings are read first, to check that the upload has their code. */
+const SOURCE: typeof SOURCE_FLAGS.source = {
+  ...SOURCE_FLAGS.source,
+  scopes: [{ scope: "uploads:write" }, { scope: "vulnerabilities:read" }],
+};
 
 export default defineCommand({
   summary: "Retest a scan's open findings, which may spend credits",
@@ -24,18 +36,26 @@ export default defineCommand({
     "with --source. To wait for the verdicts and gate on them, use `vulns retest --scan ID --wait`.",
   effect: "spend",
   scopes: ["scans:write", "scans:read"],
-  operations: ["POST /scans/{scanId}/retest-all", "GET /scans/{scanId}/retests"],
-  input: { id: scanId, ...SOURCE_FLAGS, yes: flag.yes },
+  operations: [
+    "POST /scans/{scanId}/retest-all",
+    "GET /scans/{scanId}/retests",
+    "GET /scans/{scanId}",
+    "GET /vulnerabilities",
+    "GET /vulnerabilities/{vulnerabilityId}",
+  ],
+  input: { id: scanId, ...SOURCE_FLAGS, source: SOURCE, ...LISTING_FLAGS, yes: flag.yes },
   examples: ["pentestctl scans retest scan_c104e751 --yes"],
 
   async run(context, input) {
     const { ask, say } = context;
-    if (input.source && input.dryRun) return listSource(context, await readSource(context, input.source));
+    if (input.source && input.dryRun)
+      return listSource(context, await openSource(context, input.source, input), input.leftOut);
     ask.requireConsent(input.yes, "a retest may spend credits, so it");
     const session = await connect(context);
     const { api, command } = session;
     const { id } = await chooseRecord(context, api, scans, input.id);
-    const source = input.source ? await readSource(context, input.source) : undefined;
+    const source = input.source ? await openSource(context, input.source, input, session) : undefined;
+    if (source) await requireCodeOf(api, id, source);
     session.announce();
     if (source) await tellSource(context, source);
     await ask.consent(input.yes, `Retest the open findings of the scan ${id}? This may spend credits.`);
@@ -68,3 +88,11 @@ export default defineCommand({
     await showResult(context, asRecord(answer));
   },
 });
+
+async function requireCodeOf(api: Api, scan_id: string, source: Source): Promise<void> {
+  const { rows } = await withDependencies(api, undefined, "if allowed", (reader, finding_type) =>
+    allFindings(reader, { query: { scan_id, finding_type } }),
+  );
+  const open = rows.filter(({ status }) => status === "snoozed" || !isResolvedStatus(status));
+  await (await import("../../domain/source/retest-check.ts")).requireRetestable(api, source, open);
+}

@@ -27,9 +27,7 @@ export default defineCommand({
     ...flag.section("Repeats", {
       match: matchFlag,
       noIncludeRepeats: flag.toggle("List only each finding's own ticket", { conflicts: ["includeRepeats"] }),
-      includeRepeats: flag.toggle(
-        "Also list the ticket of the same flaw in another scan, as by default, and in another upload",
-      ),
+      includeRepeats: flag.toggle("Also list the ticket of the same flaw in another scan, as by default"),
     }),
     ...SELECTION_FLAGS,
   },

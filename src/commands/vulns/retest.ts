@@ -5,6 +5,10 @@ import { connect } from "../../cli/session.ts";
 import { recordsOf, SELECTION_FLAGS, select } from "../../domain/findings/flags/selection.ts";
 import { findingRowsView } from "../../domain/findings/views/finding.ts";
 import { showSelection } from "../../domain/findings/views/selection.ts";
+import { sourceFlags } from "../../domain/source/flags.ts";
+import { tellSource } from "../../domain/source/listing.ts";
+import { openSource } from "../../domain/source/opening.ts";
+import { withUpload } from "../../domain/source/uploading.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
 import { eachVulnerability } from "../../domain/vulnerabilities/selection.ts";
 import { CliError, Exit, outputClosed } from "../../errors.ts";
@@ -27,7 +31,8 @@ export default defineCommand({
   about:
     "Filters choose each open vulnerability once, as its newest finding. A finding that is already being retested gets no second retest. " +
     "With --wait it exits 0 when every retest has completed and its finding is fixed, 3 when a " +
-    "finding is not fixed, and 1 when a retest gave no result.",
+    "finding is not fixed, and 1 when a retest gave no result. A finding in uploaded source needs the current code, " +
+    "with --source; that exits 2 if the finding's file is left out or its lines are masked.",
   effect: "spend",
   scopes: ["scans:write", "vulnerabilities:read", "scans:read"],
   operations: [
@@ -40,6 +45,7 @@ export default defineCommand({
     maxWait: flag.duration("Stop waiting after this long, such as 90m; 12h if left out", { needs: ["wait"] }),
     dryRun: flag.dryRun,
     yes: flag.yes,
+    ...sourceFlags("to retest"),
     ...SELECTION_FLAGS,
     ...flag.section("Repeats", RULE_FLAGS),
   },
@@ -61,6 +67,11 @@ export default defineCommand({
       eachVulnerability(cachedReader(context, api), rulesOf(context, input)),
     );
     const findings = await recordsOf(context, api, selection);
+    const source =
+      input.source && findings.length > 0 && (await openSource(context, input.source, input, session));
+    if (source)
+      await (await import("../../domain/source/retest-check.ts")).requireRetestable(api, source, findings);
+    if (source) await tellSource(context, source);
     if (dryRun || findings.length === 0) return showSelection(context, findings, true);
 
     session.announce();
@@ -69,9 +80,17 @@ export default defineCommand({
     const endTurn = await session.takeTurn("starting retests");
     context.holdInterrupts("Starting nothing new; the retests that have started go on.");
     const retester = new Retester(api);
-    const starts = await progress.counting("Starting", (onProgress) =>
-      runBatch(findings, { ...api.options, onProgress }, (finding) => retester.start(finding)),
-    );
+    const startAll = (upload?: string) =>
+      progress.counting("Starting", (onProgress) =>
+        runBatch(findings, { ...api.options, onProgress }, (finding) => retester.start(finding, upload)),
+      );
+    const startWith = async (upload: string): ReturnType<typeof startAll> => {
+      const all = await startAll(upload);
+      // If none has started, the upload is deleted again.
+      if (all.every(({ error }) => error && error.exit !== Exit.unknownOutcome)) throw all[0]?.error;
+      return all;
+    };
+    const starts = await (source ? withUpload(context, session, { source }, startWith) : startAll());
     endTurn();
     const rows = starts.map(
       ({ input: finding, value, error, started }): Row =>

@@ -35,11 +35,42 @@ export function filesOf(finding: Finding, spell = plainPath): string[] {
   return [...new Set(files.filter(Boolean).map(spell))].sort();
 }
 
-/** The line of its location in `file`, or without one that of its main location. */
-export function lineIn(finding: Finding, file?: string): number | undefined {
-  const located = locationsOf(finding).find((one) => !file || plainPath(textIn(one.file)) === file);
-  const line = Number(located?.start_line ?? asRecord(finding.location_meta).line);
-  return Number.isInteger(line) && line > 0 ? line : undefined;
+/**
+ * The file of its first location, which is the main one. In an upload, it is from the root of the checkout.
+ * `location` and `source_folder` are fields that we add.
+ */
+export function mainFileOf(finding: Finding): string | undefined {
+  const known = textIn(asRecord(finding.location).file);
+  if (known) return known;
+  const named = textIn(locationsOf(finding)[0]?.file) || filesOf(finding)[0];
+  const folder = textIn(finding.source_folder);
+  if (!named) return undefined;
+  const file = plainPath(named);
+  return folder && isRelative(file) ? `${folder}/${file}` : file;
+}
+
+/** Whether a plain path stays inside the folder that it starts from. */
+export const isRelative = (path: string): boolean => !/^\/|^\w+:|(^|\/)\.\.(\/|$)/.test(path);
+
+const lineOf = (value: unknown): number | undefined =>
+  Number.isInteger(Number(value)) && Number(value) > 0 ? Number(value) : undefined;
+
+/** The line of its main location. */
+export const lineIn = (finding: Finding): number | undefined =>
+  lineOf(
+    asRecord(finding.location).line ??
+      locationsOf(finding)[0]?.start_line ??
+      asRecord(finding.location_meta).line,
+  );
+
+/** The first and the last line of each of its locations in one file. */
+export function linesIn(finding: Finding, file: string): [first: number, last: number][] {
+  const located = locationsOf(finding).filter((one) => plainPath(textIn(one.file)) === file);
+  const all = located.length > 0 ? located : [{ start_line: asRecord(finding.location_meta).line }];
+  return all.flatMap((one: Record<string, unknown>): [number, number][] => {
+    const first = lineOf(one.start_line);
+    return first ? [[first, lineOf(one.end_line) ?? first]] : [];
+  });
 }
 
 /** The flawed code at its main location. */

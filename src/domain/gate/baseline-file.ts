@@ -50,7 +50,7 @@ type Hashes = Pick<Entry, "exact" | "loose" | "rough" | "place" | "id">;
 /** A finding's hashes, with its paths in one spelling. */
 export async function hashesOf(
   reader: Reader,
-  { finding, place }: Occurrence,
+  { finding, place }: Pick<Occurrence, "finding" | "place">,
   spell?: Spelling,
 ): Promise<Hashes> {
   const id = hashOf(finding.id);

@@ -7,7 +7,7 @@ import { endOf } from "../scans/related.ts";
 import { hashOf } from "../vulnerabilities/fingerprints.ts";
 import { type Known, type Likeness, likenessToKnown } from "../vulnerabilities/likeness.ts";
 import type { Occurrence } from "../vulnerabilities/occurrence.ts";
-import { earlierThan } from "../vulnerabilities/of-scan.ts";
+import { earlierThan, originOfScan } from "../vulnerabilities/of-scan.ts";
 import type { Reader } from "../vulnerabilities/reader.ts";
 import { narrowed, type Vulnerability } from "../vulnerabilities/vulnerability.ts";
 import { type BaselineFile, type Entry, hashesOf } from "./baseline-file.ts";
@@ -66,8 +66,8 @@ function titlesUpTo(
 
 const always = (): boolean => true;
 
-async function withScan(scan: Scan, { reader, isLoose, includeEarlier }: Comparison): Promise<Compare> {
-  const isEarlier = includeEarlier ? await earlierThan(reader, scan) : undefined;
+async function withScan(scan: Scan, { reader, rows, isLoose, includeEarlier }: Comparison): Promise<Compare> {
+  const isEarlier = includeEarlier ? await earlierThan(reader, scan, originOfScan(scan, rows)) : undefined;
   const isKnown = ({ finding }: Occurrence): boolean => finding.scan_id === scan.id || !!isEarlier?.(finding);
   const asOf = endOf(scan);
   return async (vulnerability) => {
@@ -87,9 +87,13 @@ async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison)
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
   const entryOf = ({ finding }: Occurrence): Entry | undefined => byId.get(hashOf(finding.id));
   const present = new Set(rows.map(({ id }) => hashOf(id)));
+  // A finding that release 0.2.0 uploaded matches no later one, so its line is free for that though it still exists.
+  const former = new Set(
+    vulnerabilities.flatMap(({ newest }) => newest.upload?.formerPlaces ?? []).map(hashOf),
+  );
   const adopted = await adopt(
     reader,
-    entries.filter(({ id }) => !present.has(id)),
+    entries.filter(({ id, place = "" }) => !present.has(id) || former.has(place)),
     distinctBy(vulnerabilities, ({ occurrences }) => occurrences).filter(
       (one) => !one.occurrences.some(entryOf),
     ),
@@ -139,11 +143,13 @@ async function adopt(
 ): Promise<Map<unknown, Adoption>> {
   const places = new Set(orphans.map(({ place }) => place));
   const hashAll = async (vulnerability: Vulnerability) => {
-    const near = vulnerability.occurrences
-      .filter(({ place }) => place && places.has(hashOf(place)))
-      .reverse();
+    const placesOf = ({ place, upload }: Occurrence): string[] =>
+      [place ?? [], upload?.formerPlaces ?? []].flat().filter((one) => places.has(hashOf(one)));
+    const near = vulnerability.occurrences.filter((one) => placesOf(one).length > 0).reverse();
     const spelled = distinctBy(near, ({ series }) => series).flatMap((one) =>
-      SPELLINGS.map(async (spell) => ({ one, ...(await hashesOf(reader, one, spell)) })),
+      placesOf(one).flatMap((place) =>
+        SPELLINGS.map(async (spell) => ({ one, ...(await hashesOf(reader, { ...one, place }, spell)) })),
+      ),
     );
     return { vulnerability, hashes: await Promise.all(spelled) };
   };

@@ -2,6 +2,8 @@ import { type Finding, isResolvedStatus, type Severity } from "../../api/finding
 import type { Limits } from "../../config/sla.ts";
 import type { Dependencies } from "../findings/dependencies.ts";
 import { rankOf, reaches } from "../findings/severity.ts";
+import type { Origin } from "../source/origin.ts";
+import type { Source } from "../source/source.ts";
 import { hashOf } from "../vulnerabilities/fingerprints.ts";
 import { isLetThrough, type Likeness, likenessToDecisions } from "../vulnerabilities/likeness.ts";
 import { type Question, type Rules, vulnerabilitiesIn } from "../vulnerabilities/model.ts";
@@ -22,6 +24,10 @@ export interface Gate extends Rules {
   dependencies: Dependencies;
   allowPartial: boolean;
   requireLogin: boolean;
+  /** The source that this run has packed for the scan. */
+  upload?: Source;
+  /** For a scan that another run started: its source, if this machine still has it. */
+  reopen?(origin: Origin): Promise<Source | undefined>;
 }
 
 export interface Evidence extends Listing {
@@ -31,6 +37,8 @@ export interface Evidence extends Listing {
   hasSeverity?(rated: { severity: unknown }): boolean;
   /** For a scan: whether it reported the finding itself. */
   isReported?(finding: Finding): boolean;
+  /** For an upload: those of the vulnerabilities that only earlier scans reported whose code it no longer has. */
+  goneAmong?(earlier: Vulnerability[]): Promise<Vulnerability[]>;
   gaps: Gap[];
 }
 
@@ -107,8 +115,11 @@ export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Pro
     const isEarlier = isReported && !judged.some(({ finding }) => isReported(finding));
     return [{ vulnerability, likeness, isEarlier: isEarlier || undefined }];
   };
-  const all = (await Promise.all(vulnerabilities.map(judgeOne)))
-    .flat()
+  const found = (await Promise.all(vulnerabilities.map(judgeOne))).flat();
+  const earlier = found.filter(({ isEarlier }) => isEarlier).map(({ vulnerability }) => vulnerability);
+  const gone = new Set(earlier.length > 0 ? await evidence.goneAmong?.(earlier) : []);
+  const all = found
+    .filter(({ vulnerability }) => !gone.has(vulnerability))
     .sort((a, b) => worstFirst(a.vulnerability, b.vulnerability));
   const blocking = all.filter(({ likeness }) => !isLetThrough(likeness));
   return {

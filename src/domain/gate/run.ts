@@ -3,12 +3,13 @@ import type { Context } from "../../cli/context.ts";
 import type { Parsed } from "../../cli/flags.ts";
 import { connect, type Session } from "../../cli/session.ts";
 import type { Setting } from "../../config/preferences.ts";
-import { CliError, Exit, outputClosed, toCliError } from "../../errors.ts";
+import { CliError, Exit, outputClosed, toCliError, unlessStopped } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { dependenciesOf } from "../findings/flags/dependencies.ts";
+import { kindOf, lineIn, mainFileOf } from "../findings/location.ts";
 import { limitsOf, rulesOf, type SlaInput, storedSla } from "../vulnerabilities/flags.ts";
 import { Reader } from "../vulnerabilities/reader.ts";
-import { comparedJson, lineOf } from "../vulnerabilities/views.ts";
+import { type Compared, comparedJson, lineOf } from "../vulnerabilities/views.ts";
 import { openBaseline } from "./flags/baseline.ts";
 import type { JUDGING_FLAGS } from "./flags/gate.ts";
 import { checkStepSummary, type Report, writeReport } from "./flags/reports.ts";
@@ -17,6 +18,7 @@ import { type Ruling, rulingJson, rulingView } from "./views/ruling.ts";
 
 // The steps of every command that gates: prepare, judge, and tell the verdict.
 
+/** GitHub shows no more annotations than this in a job. */
 const MOST_IN_LOG = 50;
 
 /** A gate, with where its verdict goes. */
@@ -44,7 +46,8 @@ export async function prepareGate(
   const baseline = input.baseline ? await openBaseline(context, session.api, input.baseline) : undefined;
   const storedMatch = "match" in input && !input.match ? context.preferences.get("match") : undefined;
   const gate: Gating = {
-    ...rulesOf(context, input, !!baseline),
+    ...rulesOf(context, input, baseline && "scan" in baseline ? baseline.scan : !!baseline),
+    reopen: async (origin) => (await import("../source/opening.ts")).reopenSource(context, session, origin),
     failOn,
     sla,
     baseline,
@@ -83,13 +86,14 @@ export async function reachVerdict(
 export async function conclude(
   context: Context,
   reader: Reader,
-  { reports }: Gating,
-  ruling: Ruling,
+  { reports, upload }: Gating,
+  unlocated: Ruling,
 ): Promise<void> {
   const { out, say } = context;
+  const ruling = reports.length > 0 || upload ? await located(reader, unlocated) : unlocated;
   const unwritten: CliError[] = [];
   const note = (error: unknown): unknown => unwritten.push(toCliError(error));
-  for (const report of reports) await writeReport(context, reader.details, report, ruling).catch(note);
+  for (const report of reports) await writeReport(context, report, ruling).catch(note);
   if (!reports.some(({ kind }) => kind === "github")) nameInLog(context, ruling);
   await show(context, ruling).catch(note);
 
@@ -100,6 +104,19 @@ export async function conclude(
   for (const { message } of unwritten) say.warn(message);
   if (failure) throw failure;
   if (out.closed) throw outputClosed("stdout was closed before the gate's verdict was written");
+}
+
+/** Adds the file and the line of the worst that block, which a row of a list may lack. */
+async function located({ details }: Reader, ruling: Ruling): Promise<Ruling> {
+  const locate = async (one: Compared, index: number): Promise<Compared> => {
+    const { finding } = one;
+    if (index >= MOST_IN_LOG || kindOf(finding) !== "code") return one;
+    const detail = mainFileOf(finding) ? finding : await details.of(finding).catch(unlessStopped);
+    const full = { ...finding, ...detail };
+    const file = mainFileOf(full);
+    return file ? { ...one, finding: { ...finding, location: { file, line: lineIn(full) } } } : one;
+  };
+  return { ...ruling, blocking: await Promise.all(ruling.blocking.map(locate)) };
 }
 
 export function endedBadly(scan: Scan | undefined): CliError | undefined {

@@ -12,6 +12,7 @@ import { hasSource, isSupplyChain, mayBeSupplyChain } from "../scans/targets.ts"
 import { listWithScan } from "../vulnerabilities/of-scan.ts";
 import type { Reader } from "../vulnerabilities/reader.ts";
 import { isDecided } from "../vulnerabilities/timeline.ts";
+import { earlierUploads } from "./earlier-uploads.ts";
 import { type Evidence, type Gap, type Gate, thresholdOf } from "./gate.ts";
 
 /** Source can have dependency findings, so a gate on it must be able to read them. */
@@ -43,8 +44,9 @@ export async function scanEvidence(
 
   const { isEarlier, ...listing } = await listWithScan(reader, scan, own, {
     dependencies: lists.dependencies ? "required" : "left out",
-    uploads: gate.uploads,
+    origin: gate.upload?.origin,
   });
+  const ofUploads = listing.upload && (await earlierUploads(reader, gate, scan, own, listing.upload.origin));
   const reported = new Set(own.map(({ id }) => id));
   const isReported = ({ id }: Finding): boolean => reported.has(id);
   return {
@@ -53,7 +55,10 @@ export async function scanEvidence(
     isJudged: (finding) =>
       isReported(finding)
         ? !listed.has(finding.id) || isChosen(finding)
-        : gate.includeEarlier && isEarlier(finding) && isChosen(finding),
+        : gate.includeEarlier &&
+          (isEarlier(finding) || !!ofUploads?.mayBeEarlier(finding)) &&
+          isChosen(finding),
+    goneAmong: ofUploads?.goneAmong,
     gaps: [loginGap(scan, gate) ?? [], unreadGap(scan, lists, gate) ?? []].flat(),
   };
 }

@@ -5,7 +5,7 @@ import type { Api, Query } from "../../http/client.ts";
 import { MAX_PAGE_SIZE, ofEachAsset } from "../../http/paging.ts";
 import { timeOf } from "../../input/time.ts";
 import { countsOf } from "./counts.ts";
-import { assetQueriesOf, hasSource, isSupplyChain } from "./targets.ts";
+import { assetQueriesOf, hasSource, isSupplyChain, originOf } from "./targets.ts";
 
 // How scans stand to each other. The platform leaves retests out of a list unless they are asked for.
 
@@ -94,12 +94,14 @@ export async function latestScan(api: Api, assets: Query[]): Promise<Scan | unde
   return newestPentest(api, await scansOf(api, assets, {}, MAX_PAGE_SIZE));
 }
 
-/** The last completed scan before this one that has exactly its assets. */
+/** The last completed scan before this one that has exactly its assets, and the same repository's upload or none. */
 export async function previousScan(api: Api, scan: Scan): Promise<Scan | undefined> {
   const assets = assetQueriesOf(scan);
-  if (assets.length === 0) return undefined;
+  const source = originOf(scan)?.key;
+  if (assets.length === 0 && !source) return undefined;
   const scans = await scansOf(api, assets.slice(0, 1), { status: "completed" });
-  const isAlike = (other: Scan): boolean => covers(other, assets) && covers(scan, assetQueriesOf(other));
+  const isAlike = (other: Scan): boolean =>
+    originOf(other)?.key === source && covers(other, assets) && covers(scan, assetQueriesOf(other));
   return newestPentest(
     api,
     scans.filter((other) => other.status === "completed" && isBefore(other, scan) && isAlike(other)),

@@ -1,9 +1,12 @@
 import { ASSET_TYPES } from "../../api/assets.ts";
+import type { Finding } from "../../api/findings.ts";
 import { assetIdsOf, type Scan } from "../../api/scans.ts";
 import type { Query } from "../../http/client.ts";
 import { assetNames } from "../../input/asset-names.ts";
 import { asRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
+import { kindOf } from "../findings/location.ts";
+import { type Origin, originIn } from "../source/origin.ts";
 
 // What a scan's record says that it has tested.
 
@@ -49,8 +52,19 @@ function repositoryAt(scan: Scan, target: string): Record<string, unknown> | und
 }
 
 /** For a finding in code, by its target. */
-export const isFromUpload = (scan: Scan, target: string): boolean =>
-  hasUpload(scan) && !repositoryAt(scan, target);
+const isFromUpload = (scan: Scan, target: string): boolean => hasUpload(scan) && !repositoryAt(scan, target);
+
+/** Where its upload is from, or that of one of its findings, as far as the platform gives that back. */
+export function originOf(scan: Scan, finding?: Finding): Origin | undefined {
+  if (!finding) return originIn(scan.title);
+  return originIn(finding.target) ?? (isInUpload(scan, finding) ? originIn(scan.title) : undefined);
+}
+
+/** A live finding is too, if there was nothing to test but the uploaded code. */
+export function isInUpload(scan: Scan, finding: Finding): boolean {
+  if (kindOf(finding) !== "live") return isFromUpload(scan, textOf(finding.target));
+  return targetsOf(scan).length === 0 && !!(scan.has_code_upload || originIn(scan.title));
+}
 
 /** The branch that a finding in code is on, by its target. There are none or several if the scan does not tell which. */
 export function branchesOf(scan: Scan, target: string): string[] {

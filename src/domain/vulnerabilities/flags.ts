@@ -1,3 +1,5 @@
+import { basename, resolve } from "node:path";
+import type { Scan } from "../../api/scans.ts";
 import type { Command } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
@@ -40,26 +42,28 @@ export const RULE_FLAGS = {
   noSkipRepeats: flag.toggle("Go by each scan's finding, and not by vulnerability", {
     conflicts: ["skipRepeats"],
   }),
-  skipRepeats: flag.toggle("Go by vulnerability, as by default, and also match findings between uploads"),
+  skipRepeats: flag.toggle("Go by vulnerability, as by default"),
   noCarryTriage: flag.toggle("Let a decision cover only the finding that it was made on", {
     conflicts: ["carryTriage"],
   }),
-  carryTriage: flag.toggle(
-    "Let a decision cover the same flaw in other scans, as by default, and also in other uploads",
-  ),
+  carryTriage: flag.toggle("Let a decision cover the same flaw in other scans, as by default"),
 };
 
-/** `linksUploads`: the command compares scans that the user has named. */
+/** `compared` is set if the command compares findings whatever the flags say: to an earlier scan, or `true`. */
 export function rulesOf(
-  { preferences }: Context,
+  { preferences, invocation, system }: Context,
   input: Partial<flag.Parsed<typeof RULE_FLAGS>>,
-  linksUploads = false,
+  compared: Scan | boolean = false,
 ): Rules {
+  const { source } = invocation.input;
+  const folder = typeof source === "string" ? resolve(system.cwd(), source) : preferences.project.home;
   return {
     match: input.match ?? preferences.get("match")?.value ?? "exact",
     skipRepeats: !input.noSkipRepeats,
     carryTriage: !input.noCarryTriage,
-    uploads: input.carryTriage ? "carried" : input.skipRepeats || linksUploads ? "linked" : "apart",
+    comparesAnyway: !!compared,
+    comparedScan: typeof compared === "object" ? compared.id : undefined,
+    folderNames: folder ? [basename(folder)] : [],
   };
 }
 

@@ -5,20 +5,21 @@ import { groupBy } from "../../input/grouping.ts";
 import { applyDecisions } from "./decisions.ts";
 import { type Focus, type Group, Grouper, obviousGroup } from "./grouping.ts";
 import { byAge, Occurrence } from "./occurrence.ts";
-import { locate, type Uploads } from "./origins.ts";
+import { locate, type OldUploads } from "./origins.ts";
 import type { Listing, Reader } from "./reader.ts";
 import { changeDateIn, timelineOf } from "./timeline.ts";
 import { type Vulnerability, vulnerabilityOf } from "./vulnerability.ts";
 
 // The one way from the platform's findings to vulnerabilities and their state. docs/triage.md has the rules.
 
-export interface Rules {
+export interface Rules extends OldUploads {
   match: Match;
   /** Without it, each finding counts by itself. */
   skipRepeats: boolean;
   /** Without it, a decision covers only its own finding. */
   carryTriage: boolean;
-  uploads: Uploads;
+  /** Findings are matched even without those two, for a baseline or a diff. */
+  comparesAnyway?: boolean;
 }
 
 export interface Question extends Focus {
@@ -32,17 +33,17 @@ const PLACES_AT_ONCE = 256;
 /** The vulnerabilities that have a wanted finding, oldest first. */
 export async function vulnerabilitiesIn(
   reader: Reader,
-  { rows, assets }: Listing,
+  listing: Listing,
   rules: Rules,
   question: Question = {},
 ): Promise<Vulnerability[]> {
-  const all = occurrencesOf(rows);
+  const all = occurrencesOf(listing.rows);
   const grouper = new Grouper(reader, all, rules.match, question);
-  const compares = rules.skipRepeats || rules.carryTriage || rules.uploads !== "apart";
+  const compares = rules.skipRepeats || rules.carryTriage || !!rules.comparesAnyway || !!listing.upload;
   if (compares && reader.options.details !== "never")
-    await locate(reader, assets, all, grouper.isWanted, rules.uploads);
-  for (const { retests, branch, source } of all)
-    for (const one of retests) Object.assign(one, { branch, source });
+    await locate(reader, listing, all, grouper.isWanted, rules);
+  for (const { retests, branch, source, upload } of all)
+    for (const one of retests) Object.assign(one, { branch, source, upload });
 
   const now = (): number => reader.api.options.clock.now();
   const found: Vulnerability[] = [];

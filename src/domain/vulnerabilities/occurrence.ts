@@ -1,6 +1,7 @@
 import type { Finding } from "../../api/findings.ts";
 import { timeOf } from "../../input/time.ts";
 import { isOfReview, kindOf } from "../findings/location.ts";
+import type { Origin } from "../source/origin.ts";
 import { type Fingerprint, fingerprintOf, hashed, siteOf, spaced } from "./fingerprints.ts";
 import type { Timeline } from "./timeline.ts";
 
@@ -26,6 +27,8 @@ export class Occurrence {
   place: string | undefined;
   /** A fix covers only its own branch. */
   branch: unknown;
+  /** Set if it is in uploaded source. `formerPlaces` are those under which release 0.2.0 would have hashed it. */
+  upload: { origin?: Origin; formerPlaces: string[] } | undefined;
   /** No decision covers a finding of another source. */
   source: unknown;
   /** The findings of retests that met this one again. */

@@ -6,8 +6,16 @@ import { textOf } from "../../terminal/view.ts";
 import type { Dependencies } from "../findings/dependencies.ts";
 import { isOfReview, kindOf } from "../findings/location.ts";
 import { endOf, isAfter } from "../scans/related.ts";
-import { assetQueriesOf, branchesOf, hasUpload, hostsOf, isFromUpload, targetsOf } from "../scans/targets.ts";
-import type { Uploads } from "./origins.ts";
+import {
+  assetQueriesOf,
+  branchesOf,
+  hasUpload,
+  hostsOf,
+  isInUpload,
+  originOf,
+  targetsOf,
+} from "../scans/targets.ts";
+import { type Origin, originIn } from "../source/origin.ts";
 import type { Listing, Reader } from "./reader.ts";
 import { listAll } from "./search.ts";
 
@@ -26,18 +34,30 @@ async function relativesOf(reader: Reader, scan: Scan): Promise<Scan[]> {
   );
 }
 
-/** Tells the findings of earlier scans of the same targets and branches. A date or a branch in doubt counts as such. */
-export async function earlierThan(reader: Reader, scan: Scan): Promise<Test> {
-  const earlier = (await relativesOf(reader, scan)).filter((other) => !isAfter(other, scan));
-  const byId = new Map<unknown, Scan>(earlier.map((other) => [other.id, other]));
+/** Where a scan's upload is from, by its title or else by its findings among `rows`. */
+export const originOfScan = (scan: Scan, rows: Finding[]): Origin | undefined =>
+  originOf(scan) ??
+  originIn(rows.find(({ scan_id, target }) => scan_id === scan.id && originIn(target))?.target);
+
+/**
+ * Tells the findings of earlier scans of the same targets and branches, and of uploads with this `origin`. A date or
+ * a branch in doubt counts as such.
+ */
+export async function earlierThan(reader: Reader, scan: Scan, origin: Origin | undefined): Promise<Test> {
+  const earlierAmong = (scans: Scan[]): Map<unknown, Scan> =>
+    new Map(scans.filter((one) => one.id !== scan.id && !isAfter(one, scan)).map((one) => [one.id, one]));
+  const relatives = earlierAmong(await relativesOf(reader, scan));
+  const anywhere = earlierAmong(origin ? await reader.scans([]) : []);
   return (finding) => {
-    const other = byId.get(finding.scan_id);
+    const uploaded = anywhere.get(finding.scan_id);
+    if (uploaded && originOf(uploaded, finding)?.key === origin?.key) return true;
+    const other = relatives.get(finding.scan_id);
     if (!other || kindOf(finding) === "live") return !!other;
     const target = textOf(finding.target);
     const [ours, theirs] = [branchesOf(scan, target), branchesOf(other, target)];
     const isOtherBranch =
       ours.length > 0 && theirs.length > 0 && !ours.some((branch) => theirs.includes(branch));
-    return !isOtherBranch && !isFromUpload(other, target);
+    return !isOtherBranch && !isInUpload(other, finding);
   };
 }
 
@@ -46,26 +66,34 @@ export interface Surroundings extends Listing {
   isEarlier: Test;
 }
 
-/** A scan's `own` findings, and all that could be the same flaws. `known` is a scan whose findings are among `own` too. */
+/**
+ * A scan's `own` findings, and all that could be the same flaws. `known` is a scan whose findings are among `own` too,
+ * and `origin` that of the scan's upload, if this run made it.
+ */
 export async function listWithScan(
   reader: Reader,
   scan: Scan,
   own: Finding[],
-  { dependencies, uploads, known }: { dependencies: Dependencies; uploads: Uploads; known?: Scan },
+  { dependencies, known, origin }: { dependencies: Dependencies; known?: Scan; origin?: Origin },
 ): Promise<Surroundings> {
   const assets = assetQueriesOf(scan);
   const relatives = (await relativesOf(reader, scan)).filter(({ id }) => id !== known?.id);
   // No filter leads to the findings in an upload, or on a host that is no asset.
-  const mayRepeat = (finding: Finding): boolean =>
-    uploads !== "apart" || (assets.length === 0 && kindOf(finding) === "live");
-  const needsAll = hostsOf(scan).length > 0 || (hasUpload(scan) && own.some(mayRepeat));
+  const isUpload = !!origin || hasUpload(scan);
+  const needsAll = hostsOf(scan).length > 0 || isUpload;
   const read = async (isNeeded: boolean, of: typeof assets): Promise<Finding[]> =>
     isNeeded ? (await listAll(reader, of, dependencies)).rows : [];
-  const [ofAssets, ofWorkspace, isOfEarlierScan] = await Promise.all([
+  const [ofAssets, ofWorkspace] = await Promise.all([
     read(assets.length > 0 && (!known || relatives.length > 0), assets),
     read(needsAll, []),
-    earlierThan(reader, scan),
   ]);
+  const rows =
+    ofAssets.length + ofWorkspace.length > 0 ? distinct([...own, ...ofAssets, ...ofWorkspace]) : own;
+  const upload = isUpload ? { scanId: scan.id, origin: origin ?? originOfScan(scan, rows) } : undefined;
+  const isOfEarlierScan = await earlierThan(reader, scan, upload?.origin);
+  const uploads = new Map<unknown, Scan>(
+    upload?.origin ? (await reader.scans([])).map((one) => [one.id, one]) : [],
+  );
 
   // A scan that had more targets than this one also has findings that are none of its business.
   const targets = new Set(targetsOf(scan));
@@ -75,12 +103,20 @@ export async function listWithScan(
   const hosts = new Set(hostsOf(scan));
   const isOfTargets = (finding: Finding): boolean =>
     ids.has(finding.id) || scanIds.has(finding.scan_id) || hosts.has(textOf(finding.target));
+  const isInAnUpload = (finding: Finding): boolean => {
+    const other = uploads.get(finding.scan_id);
+    return !!other && !!originOf(other, finding);
+  };
   // One that was filed from a chat may have no scan.
   const isFiledBefore = (finding: Finding): boolean =>
     !finding.scan_id && !isOfReview(finding) && !(Number(timeOf(finding.created_at)) > endOf(scan));
   return {
-    rows: ofAssets.length + ofWorkspace.length > 0 ? distinct([...own, ...ofAssets, ...ofWorkspace]) : own,
+    rows,
+    upload,
     assets: needsAll ? [] : assets,
-    isEarlier: (finding) => isOfTargets(finding) && (isOfEarlierScan(finding) || isFiledBefore(finding)),
+    isEarlier: (finding) =>
+      isOfEarlierScan(finding)
+        ? isOfTargets(finding) || isInAnUpload(finding)
+        : isOfTargets(finding) && isFiledBefore(finding),
   };
 }

@@ -1,60 +1,95 @@
 import { ASSET_TYPES, assetName, listAssets } from "../../api/assets.ts";
-import { isResolvedStatus } from "../../api/findings.ts";
 import { assetIdsOf, type Scan } from "../../api/scans.ts";
 import { Exit, failedWith, ignoring } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { groupBy } from "../../input/grouping.ts";
-import { branchesOf, isFromUpload, soleAssetOf } from "../scans/targets.ts";
-import { placeOf } from "./fingerprints.ts";
+import { branchesOf, isInUpload, originOf, soleAssetOf } from "../scans/targets.ts";
+import { formerTargets, type Origin, originIn } from "../source/origin.ts";
+import { placeOf, spaced } from "./fingerprints.ts";
 import { type Occurrence, spansScans } from "./occurrence.ts";
-import type { Reader } from "./reader.ts";
+import type { Listing, Reader } from "./reader.ts";
 
-// What only its scan can tell of a finding: a target that it lacks, its branch, and whether it is in an upload.
+// What only its scan can tell of a finding: a target that it lacks, its branch, and which upload it is in.
 
-/**
- * Nothing says which repository an upload is from, so by default no finding in one matches another.
- * - `linked`: the user has asked for them to be compared.
- * - `carried`: and for decisions to cover them.
- */
-export type Uploads = "apart" | "linked" | "carried";
+export interface OldUploads {
+  /** An earlier scan that the user has named for comparison. */
+  comparedScan?: string;
+  /** What this machine calls the uploaded folder. */
+  folderNames?: string[];
+}
 
-/** Gives each finding its place. The scans are read only if the result for a wanted finding depends on them. */
+/** Gives each finding its place. The scans are read only if the result for a wanted finding may depend on them. */
 export async function locate(
   reader: Reader,
-  assets: Query[],
+  { assets, upload }: Pick<Listing, "assets" | "upload">,
   all: Occurrence[],
   isWanted: (one: Occurrence) => boolean,
-  uploads: Uploads,
+  { comparedScan, folderNames = [] }: OldUploads,
 ): Promise<void> {
   const amongRepeats = (keyOf: (one: Occurrence) => unknown, test: (one: Occurrence) => boolean): boolean =>
     all.some(test) &&
     [...groupBy(all, keyOf).values()].some(
       (some) => spansScans(some) && some.some(isWanted) && some.some(test),
     );
+  const ifAllowed = () => scansOf(reader, assets).catch(ignoring(Exit.denied));
 
   const lacksTarget = ({ target, finding }: Occurrence): boolean => !target && !!finding.scan_id;
   if (all.some(lacksTarget)) {
-    const isNeeded = amongRepeats(({ site }) => site, lacksTarget);
-    const scans = await (isNeeded
+    const scans = await (amongRepeats(({ site }) => site, lacksTarget)
       ? scansOf(reader, assets)
-      : scansOf(reader, assets).catch(ignoring(Exit.denied)));
+      : ifAllowed());
     if (scans) await nameTargets(reader.api, all.filter(lacksTarget), scans);
   }
   for (const one of all) one.place = placeOf(one.finding, one.target, one.site);
 
-  const dependsOnScan = ({ isLive, isOfReview, status }: Occurrence): boolean =>
-    !isLive &&
-    !isOfReview &&
-    (uploads === "apart" || (uploads === "linked" ? isResolvedStatus(status) : status === "fixed"));
-  const scans = amongRepeats(({ place }) => place, dependsOnScan) ? await scansOf(reader, assets) : undefined;
+  // The platform may run uploaded code, and every repository's then has the same address.
+  const dependsOnScan = ({ isLive, isOfReview, target }: Occurrence): boolean =>
+    !isOfReview && (!isLive || /\b(localhost|127\.0\.0\.1)\b/.test(target)) && !originIn(target);
+  const isNeeded = !!upload || amongRepeats(({ place }) => place, dependsOnScan);
+  const mayHaveUploads = assets.length === 0 && all.some((one) => dependsOnScan(one) && isWanted(one));
+  const scans = isNeeded ? await scansOf(reader, assets) : mayHaveUploads ? await ifAllowed() : undefined;
   for (const one of all) {
+    const { finding, target } = one;
+    const scan = scans?.get(finding.scan_id);
     if (one.isOfReview) one.branch = one;
-    if (!scans || one.isLive || one.isOfReview) continue;
-    const scan = scans.get(one.finding.scan_id);
-    one.branch = scan && branchesOf(scan, one.target).join(" ");
-    if (scan && !isFromUpload(scan, one.target)) continue;
-    if (uploads === "apart") one.place = undefined;
-    if (uploads === "linked") one.source = one.scan;
+    else if (originIn(target) || (scan && isInUpload(scan, finding))) {
+      const known = finding.scan_id === upload?.scanId ? upload?.origin : undefined;
+      const named = originIn(target);
+      const origin = named && named.key !== known?.key ? named : (known ?? (scan && originOf(scan)));
+      placeInUpload(one, origin, folderNames);
+    } else if (scan && !one.isLive) one.branch = branchesOf(scan, target).join(" ");
+    // Without its scan, it may be in any upload.
+    else if (!scan && isNeeded && !one.isLive) one.place = undefined;
+  }
+  if (comparedScan) joinOldUpload(all, comparedScan, isWanted);
+}
+
+/** Its target is the upload's name, or says nothing, so the origin stands in for that. Without one it matches nothing. */
+function placeInUpload(one: Occurrence, origin: Origin | undefined, folderNames: string[]): void {
+  const { finding, site } = one;
+  const former = formerTargets(spaced(finding.target), origin, folderNames);
+  one.upload = { origin, formerPlaces: former.flatMap((target) => placeOf(finding, target, site) ?? []) };
+  one.target = origin ? `upload ${origin.key}` : "";
+  one.place = placeOf(finding, one.target, site);
+}
+
+/**
+ * Release 0.2.0 named an upload after its folder. A scan of one that the user names for comparison stands for the
+ * source that would have had that name. Its decisions still cover nothing else.
+ */
+function joinOldUpload(all: Occurrence[], scanId: string, isWanted: (one: Occurrence) => boolean): void {
+  const old = all.filter(
+    ({ finding, upload }) =>
+      finding.scan_id === scanId && upload && !upload.origin && /\.zip$/i.test(String(finding.target)),
+  );
+  const heirs =
+    old.length > 0 ? all.filter((one) => one.upload && one.finding.scan_id !== scanId && isWanted(one)) : [];
+  for (const one of old) {
+    const [place] = one.upload?.formerPlaces ?? [];
+    const heir = heirs.findLast(({ upload }) => place && upload?.formerPlaces.includes(place));
+    if (!heir) continue;
+    heir.place ??= place;
+    Object.assign(one, { place: heir.place, target: heir.target, source: one.scan });
   }
 }
 

@@ -6,6 +6,7 @@ import type { Api, Query } from "../../http/client.ts";
 import { ofEachAsset, readWhole } from "../../http/paging.ts";
 import { keptIn } from "../../input/grouping.ts";
 import { Details } from "../findings/details.ts";
+import type { Origin } from "../source/origin.ts";
 import type { FindingCache } from "./cache.ts";
 import { fingerprintOf, hashed, needsDetail } from "./fingerprints.ts";
 import type { Occurrence } from "./occurrence.ts";
@@ -27,6 +28,8 @@ export interface Listing {
   rows: Finding[];
   /** The filters by which they were listed. There are none for the whole workspace. */
   assets: Query[];
+  /** Set if they were listed for a scan of uploaded source. This run may know more of its origin than the platform. */
+  upload?: { scanId: string; origin?: Origin };
 }
 
 /** Reads what the model asks for, and nothing twice. */

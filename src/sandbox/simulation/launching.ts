@@ -38,11 +38,16 @@ export function targetsOf(
   return { assets, uploads: readyUploads(platform, workspace, options.upload_ids.filter(counts)) };
 }
 
-/** All uploaded source stands for one code base, so that a change to it stays for the next upload. */
+/** Uploads whose names differ only in a commit at their end are one code base, so a change to it stays for the next. */
 function standInsFor(uploads: Upload[], hosts: string[]): Target[] {
-  const source = uploads.find(({ meta }) => meta.isSource);
+  const sources = uploads.filter(({ meta }) => meta.isSource).slice(-1);
   return [
-    ...(source ? [{ id: "uploaded source", full_name: source.file_name, business_unit: null }] : []),
+    ...sources.map(({ file_name, meta: { contents } }) => ({
+      id: `upload ${file_name.replace(/--[\da-f]{7}-[\da-f-]+\.zip$|(?<=--[\da-f]{12})(-[\da-f]+)?\.zip$/, "")}`,
+      full_name: file_name,
+      business_unit: null,
+      contents,
+    })),
     ...hosts.map((host) => ({ id: `host ${host}`, domain: host, business_unit: null })),
   ];
 }
@@ -68,7 +73,7 @@ export function launch(
   for (const { meta } of uploads) meta.isUsed = true;
   const names = [
     ...assets.map(nameOf),
-    ...uploads.map(({ file_name }) => file_name),
+    ...uploads.map(({ file_name }) => (platform.has("plain-title") ? "uploaded source" : file_name)),
     ...options.internal_targets,
   ];
   const standIns = standInsFor(uploads, options.internal_targets);

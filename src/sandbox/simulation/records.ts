@@ -122,6 +122,12 @@ export const isDependency = ({ finding_type }: Finding): boolean => finding_type
 
 export const isRetesting = ({ meta }: Finding): boolean => meta.retest?.completed_at === null;
 
+function targetOf(platform: Platform, asset: Target): string | null {
+  if (!("contents" in asset)) return nameOf(asset);
+  if (platform.has("upload-no-target")) return null;
+  return platform.has("upload-same-target") ? "uploaded source" : nameOf(asset);
+}
+
 export function addFinding(
   platform: Platform,
   workspace: Workspace,
@@ -137,7 +143,7 @@ export function addFinding(
     title,
     severity,
     status: "open",
-    target: asset && nameOf(asset),
+    target: asset && targetOf(platform, asset),
     method: request?.[0] ?? null,
     endpoint: request?.[1] ?? null,
     cvss,

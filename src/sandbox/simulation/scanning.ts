@@ -5,6 +5,7 @@ import { emitFindingCreated, emitScanCreated, emitScanEnded } from "./events.ts"
 import { CHANGE_NAMES, changeAsset, flawsOf, removeFlaw, reporterFor } from "./flaws.ts";
 import { addRetestRow, addScan, assetsOf, isActive, isRetesting, registered } from "./records.ts";
 import { changeFinding, THE_PLATFORM } from "./triage.ts";
+import { flawIn } from "./uploads.ts";
 
 const STEP_MS = 700;
 /** However much a scan finds, it takes no more steps than this. */
@@ -42,7 +43,8 @@ export function runScan(platform: Platform, workspace: Workspace, scan: Scan, ha
   const finds = [...assetsOf(workspace, scan), ...(scan.meta.standIns ?? [])].flatMap((asset) => {
     for (const change of CHANGE_NAMES.filter(says)) changeAsset(workspace, asset, change);
     const report = reporterFor(platform, workspace, scan, asset);
-    return flawsIn(asset).map((flaw) => () => report(flaw));
+    const contents = "contents" in asset && asset.contents;
+    return flawsIn(asset).map((flaw) => () => report(contents ? flawIn(contents, flaw) : flaw));
   });
   play(
     platform,

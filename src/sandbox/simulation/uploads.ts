@@ -1,7 +1,9 @@
-import { fromBufferPromise } from "yauzl";
+import { text } from "node:stream/consumers";
+import { type Entry, fromBufferPromise } from "yauzl";
 import { refuse } from "../http/call.ts";
-import type { Workspace } from "../model.ts";
+import type { Flaw, Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
+import { SAMPLES } from "../samples/findings.ts";
 import { records, withId } from "../store.ts";
 
 export const MIB = 2 ** 20;
@@ -9,6 +11,8 @@ export const LIMITS = { zipped: 50 * MIB, file: 25 * MIB, unpacked: 250 * MIB, f
 
 export interface Contents {
   files: string[];
+  /** Where its findings in code are: the first line of one source file. */
+  spot?: NonNullable<Flaw["code_locations"]>[number];
   /** Why the archive is not accepted. */
   problem?: string;
 }
@@ -38,22 +42,51 @@ export function readyUploads(platform: Platform, workspace: Workspace, ids: stri
 export const uploadNamed = (platform: Platform, workspace: Workspace, id: string): Upload =>
   withId(uploadsOf(platform, workspace), id, `Upload ${id}`);
 
-/** Goes by the archive's directory, and unpacks nothing. */
+const CODE = /\.([cm]?[jt]sx?|py|rb|go|java|kt|cs|php|rs|c|cpp|swift)$/;
+
+/** Unpacks only the file that findings will be in. */
 export async function contentsOf(archive: Buffer): Promise<Contents> {
-  const files: string[] = [];
+  const entries: Entry[] = [];
   const rejected = (problem: string): Contents => ({ files: [], problem });
   let unpacked = 0;
   try {
-    for await (const { fileName, uncompressedSize } of (await fromBufferPromise(archive)).eachEntry()) {
+    const zip = await fromBufferPromise(archive);
+    for await (const entry of zip.eachEntry()) {
+      const { fileName, uncompressedSize } = entry;
       if (fileName.endsWith("/")) continue;
-      files.push(fileName);
+      entries.push(entry);
       unpacked += uncompressedSize;
       if (uncompressedSize > LIMITS.file) return rejected(`${fileName} is over ${LIMITS.file / MIB} MiB`);
       if (unpacked > LIMITS.unpacked) return rejected(`It unpacks to over ${LIMITS.unpacked / MIB} MiB`);
-      if (files.length > LIMITS.files) return rejected(`It has over ${LIMITS.files} files`);
+      if (entries.length > LIMITS.files) return rejected(`It has over ${LIMITS.files} files`);
     }
+    const rank = ({ fileName }: Entry): number =>
+      +CODE.test(fileName) + +(fileName === SAMPLES.signingKey.code_file);
+    const [chosen] = entries.toSorted((a, b) => rank(b) - rank(a));
+    if (!chosen) return rejected("It has no files");
+    const lines = (await text(await zip.openReadStreamPromise(chosen))).split("\n", 100);
+    const at = Math.max(
+      0,
+      lines.findIndex((line) => /\w/.test(line)),
+    );
+    const snippet = (lines[at] ?? "").trim().slice(0, 200);
+    const spot = { file: chosen.fileName, start_line: at + 1, end_line: at + 1, snippet };
+    return { files: entries.map(({ fileName }) => fileName), spot };
   } catch (error) {
     return rejected(`It is no readable zip archive: ${(error as Error).message}`);
   }
-  return files.length > 0 ? { files } : rejected("It has no files");
+}
+
+/** The flaw, moved into a file that the upload has. */
+export function flawIn({ files, spot }: Contents, flaw: Flaw): Flaw {
+  const { dependency_metadata: dependency, code_file: named } = flaw;
+  if (!spot) return flaw;
+  if (dependency) {
+    const manifest_path =
+      [dependency.manifest_path, "package.json"].find((name) => files.includes(name)) ?? spot.file;
+    return { ...flaw, dependency_metadata: { ...dependency, manifest_path } };
+  }
+  if (!named) return flaw;
+  const description = flaw.description.replace(named, () => spot.file);
+  return { ...flaw, description, code_file: spot.file, code_locations: [spot] };
 }

@@ -2,9 +2,9 @@ import { basename } from "node:path";
 import { Readable } from "node:stream";
 import type { Context } from "../../../cli/context.ts";
 import type { Call } from "../../../cli/resource/request.ts";
+import { startsAsKey, startsAsZip } from "../../../domain/source/first-bytes.ts";
+import { isKeyName } from "../../../domain/source/names.ts";
 import { usageError } from "../../../errors.ts";
-import { startsAsKey, startsAsZip } from "../../../features/source/first-bytes.ts";
-import { isKeyName } from "../../../features/source/names.ts";
 import { toJsonText } from "../../../input/json.ts";
 
 /** For all the files together, since the request is held in memory. */
@@ -43,7 +43,12 @@ export async function attachFiles({ context, request, values }: Call): Promise<v
   request.body = Buffer.concat(await Readable.from(encoded.body ?? []).toArray());
 }
 
-async function archiveHoldsKey(path: string, { system }: Context): Promise<boolean> {
-  const { surveySource } = await import("../../../features/source/survey.ts");
-  return (await surveySource(path, system.env)).keyLike.length > 0;
+async function archiveHoldsKey(path: string, context: Context): Promise<boolean> {
+  const [{ Archive }, { inspectZip }] = await Promise.all([
+    import("../../../domain/source/archive.ts"),
+    import("../../../domain/source/given-zip.ts"),
+  ]);
+  const archive = await Archive.create();
+  context.onClose(() => archive.close());
+  return (await inspectZip(path, archive, { credentials: [], masksSecrets: false })).keys.length > 0;
 }

@@ -23,6 +23,10 @@ export const QUIRKS = {
   "keeps-findings":
     "A finding that recurs keeps its id and its old scan. It is reworded, raised or reopened there",
   "retest-rows": "A retest that meets its finding again reports it anew, with `retest_of_vulnerability_id`",
+  "upload-no-target": "A finding in uploaded source has no `target`. By default that is the upload's name",
+  "upload-same-target": "Every finding in uploaded source has the `target` `uploaded source`",
+  "plain-title": "A scan's title does not name its upload",
+  "no-rename": "Renaming a scan gets a 422",
   unattributed:
     "There is one more open finding, old but last in the numbering, with no asset and no `target`",
   "loose-fields": "A live finding has the `finding_type` `dynamic`, and `cwe` is an array",

@@ -41,7 +41,6 @@ export async function diffScans(reader: Reader, rules: Rules, older: Results, ne
   const isNew = ({ finding }: Occurrence): boolean => newIds.has(finding.id);
   const listing = await listWithScan(reader, newer.scan, distinct([...newer.findings, ...older.findings]), {
     dependencies: newer.lacksDependencies ? "left out" : "required",
-    uploads: "apart",
     known: older.scan,
   });
   const vulnerabilities = await vulnerabilitiesIn(reader, listing, rules, {

@@ -27,7 +27,12 @@ export const STARTING_FLAGS = {
   ...GATE_FLAGS,
 };
 
-export const STARTING_READS: Operation[] = ["GET /scans", "GET /scans/{scanId}", ...assets.operations];
+export const STARTING_READS: Operation[] = [
+  "GET /scans",
+  "GET /scans/{scanId}",
+  "PATCH /scans/{scanId}",
+  ...assets.operations,
+];
 
 /** Says truly whether a scan was bought: a key that was used before gets the earlier scan, in the same answer. */
 export async function buyScan(
@@ -48,16 +53,22 @@ export async function buyScan(
   const name = nameAndId(started.title, started.scan_id);
   const earlier = before?.find(({ id }) => id === started.scan_id);
   if (earlier || (key.isGiven && (isReplay || (!before && hasEnded(started))))) {
-    const status = earlier?.status ?? started.status;
-    say.done(
-      `This key was used before, so nothing was bought. The earlier scan, ${name}, is ${textOf(status)}.`,
-    );
-    return { ...started, status, replayed: true };
+    const { title, status } = { ...started, ...earlier };
+    return { ...started, ...replayOf(context, { id: started.scan_id, title, status }) };
   }
   say.done(`Started ${name}${key.isGiven ? ", which spends credits" : ""}`);
   if (!before)
     say.note("If this key was used in the last 24 hours, that is the earlier scan, and nothing was bought.");
   return started;
+}
+
+/** The scan that a key has bought before, in the shape of a start's answer. */
+export function replayOf({ say }: Context, { id, title, status }: Scan): StartedScan {
+  const name = nameAndId(title, id);
+  say.done(
+    `This key was used before, so nothing was bought. The earlier scan, ${name}, is ${textOf(status)}.`,
+  );
+  return { scan_id: id, title, status, replayed: true };
 }
 
 /** A script says with its key whether it means a new scan. A person is asked, if one of the same targets is under way. */

@@ -119,7 +119,6 @@ const problemOf = (scan: Scan): string | undefined =>
 async function leftOpenBefore(reader: Reader, rules: Rules, scan: Scan): Promise<string | false> {
   const { isEarlier, ...listing } = await listWithScan(reader, scan, [], {
     dependencies: "if allowed",
-    uploads: "apart",
   });
   const isWanted = (finding: Finding): boolean => finding.status !== "fixed" && isEarlier(finding);
   const others = (

@@ -2,8 +2,9 @@ import { allFindings, type Finding, getFinding } from "../../../api/findings.ts"
 import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
 import { getScan, hasEnded } from "../../../api/scans.ts";
 import { isDependency } from "../../../domain/findings/location.ts";
+import { nameOf } from "../../../domain/findings/views/finding.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
-import { CliError, Exit, ignoringGone } from "../../../errors.ts";
+import { alreadyRunning, CliError, Exit, ignoringGone } from "../../../errors.ts";
 import { type WaitOptions, waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
 import { proven } from "../../../http/proven.ts";
@@ -26,16 +27,21 @@ export class Retester {
 
   constructor(private readonly api: Api) {}
 
-  async start(finding: Finding): Promise<Retest> {
+  async start(finding: Finding, upload?: string): Promise<Retest> {
     const { api } = this;
+    const running = (scanId?: string): Retest => {
+      if (!upload) return { outcome: "running", scanId, finding };
+      // Its verdict would be on other code than this upload.
+      throw alreadyRunning(`a retest of ${nameOf(finding)} is under way`, "run this again once it has ended");
+    };
     const read = (reader: Api): Promise<Run[]> => retestsOf(reader, String(finding.scan_id));
     const own = (runs: Run[] = []): Run[] =>
       runs.filter(({ vulnerability_id }) => vulnerability_id === finding.id);
     const peek = () => read(api).catch(ignoringGone);
     const before = finding.scan_id ? await keptIn(this.#before, finding.scan_id, peek) : undefined;
-    if (!before && (await this.#isListedAsRetesting(finding))) return { outcome: "running", finding };
+    if (!before && (await this.#isListedAsRetesting(finding))) return running();
     for (const run of own(before)) {
-      if (await this.#isUnderWay(run)) return { outcome: "running", scanId: scanOf(run), finding };
+      if (await this.#isUnderWay(run)) return running(scanOf(run));
     }
 
     const earlier = own(before).map(scanOf);
@@ -45,7 +51,7 @@ export class Retester {
         .find((id) => id && !earlier.includes(id));
     const confirm = before && (await watch(api, { before, read, shows: (runs) => !!newIn(runs) }));
     const scanId = await proven({
-      write: () => requestRetest(api, finding),
+      write: () => requestRetest(api, finding, upload),
       ifSilent: "the platform took the request, but names no retest",
       prove: async () => newIn(await confirm?.()),
     });

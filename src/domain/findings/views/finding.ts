@@ -2,7 +2,7 @@ import type { Finding } from "../../../api/findings.ts";
 import { asRecord, isRecord } from "../../../input/json.ts";
 import { type Column, type Detail, type ListView, otherFields, textOf } from "../../../terminal/view.ts";
 import { tally } from "../../../terminal/words.ts";
-import { filesOf } from "../location.ts";
+import { mainFileOf } from "../location.ts";
 import { bySeverity } from "../severity.ts";
 
 /** A record that stands for a vulnerability is as old as that. */
@@ -29,7 +29,7 @@ const requestOf = ({ method, endpoint }: Finding): string => [method, endpoint].
 
 /** What tells two findings of one title apart: the request, the file or the CVE. */
 export const whereOf = (finding: Finding): string =>
-  requestOf(finding) || filesOf(finding).join(", ") || textOf(finding.cve);
+  requestOf(finding) || mainFileOf(finding) || textOf(finding.cve);
 
 /** "2 critical, 1 low" */
 export function severityCounts(findings: Finding[]): string {

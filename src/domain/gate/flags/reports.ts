@@ -11,7 +11,6 @@ import { expandHome } from "../../../input/path.ts";
 import { parseChoice } from "../../../input/values.ts";
 import { regularFileAt } from "../../../storage/private-file.ts";
 import type { Env } from "../../../system.ts";
-import type { Details } from "../../findings/details.ts";
 import { annotations, FORMS, stepSummary } from "../views/report-forms.ts";
 import type { Ruling } from "../views/ruling.ts";
 
@@ -104,15 +103,10 @@ export async function checkStepSummary(context: Context, reports: Report[]): Pro
   else context.say.warn("GITHUB_STEP_SUMMARY is not set, so --report github writes only its annotations");
 }
 
-export async function writeReport(
-  context: Context,
-  details: Details,
-  { kind, path }: Report,
-  ruling: Ruling,
-): Promise<void> {
+export async function writeReport(context: Context, { kind, path }: Report, ruling: Ruling): Promise<void> {
   if (kind !== "github") return saveFile(path, await FORMS[kind](ruling));
   // The runner reads commands from stderr too, and stdout may be a file or JSON.
-  context.say.rendered(await annotations(details, ruling));
+  context.say.rendered(annotations(ruling));
   await addToStepSummary(context, stepSummary(ruling));
 }
 

@@ -1,21 +1,16 @@
-import type { Finding } from "../../../api/findings.ts";
-import { unlessStopped } from "../../../errors.ts";
 import { toJsonText } from "../../../input/json.ts";
 import { annotation } from "../../../terminal/annotation.ts";
 import { inertJson } from "../../../terminal/inert.ts";
 import type { TestCase } from "../../../terminal/junit.ts";
 import { markdownList } from "../../../terminal/markdown.ts";
 import { type ListView, textOf } from "../../../terminal/view.ts";
-import type { Details } from "../../findings/details.ts";
-import { filesOf, kindOf, lineIn } from "../../findings/location.ts";
+import { isRelative, lineIn, mainFileOf } from "../../findings/location.ts";
 import { nameOf, whereOf } from "../../findings/views/finding.ts";
 import { type Compared, lineOf, noteOf } from "../../vulnerabilities/views.ts";
 import { excusedView, type Ruling, rulingJson, rulingView } from "./ruling.ts";
 
 /** GitHub drops a step's summary of over 1 MiB. */
 const MOST_SUMMARY_BYTES = 500_000;
-/** GitHub shows no more annotations than this in a job. */
-const MOST_LOCATED = 50;
 
 /** The reports that are files. */
 export const FORMS = {
@@ -50,20 +45,12 @@ function rulingMarkdown(ruling: Ruling, most = Infinity): string {
   );
 }
 
-export async function annotations(
-  details: Details,
-  { passed, blocking, title, reason, advice, caveats }: Ruling,
-): Promise<string> {
-  const inFull = async (finding: Finding): Promise<Finding> =>
-    kindOf(finding) === "code" && filesOf(finding).length === 0
-      ? ((await details.of(finding).catch(unlessStopped)) ?? finding)
-      : finding;
-  const located = await Promise.all(blocking.slice(0, MOST_LOCATED).map(({ finding }) => inFull(finding)));
-  const errors = blocking.map((one, index) => {
-    const finding = located[index] ?? one.finding;
-    const file = filesOf(finding).find((path) => !/^[/\\]|^\w+:|(^|[/\\])\.\.([/\\]|$)/.test(path));
+export function annotations({ passed, blocking, title, reason, advice, caveats }: Ruling): string {
+  const errors = blocking.map((one) => {
+    const { finding } = one;
+    const main = mainFileOf(finding);
+    const [file, line] = main && isRelative(main) ? [main, lineIn(finding)] : [];
     const message = lineOf(one);
-    const line = file === undefined ? undefined : lineIn(finding, file);
     return annotation({ level: "error", title: `Pentest finding ${nameOf(finding)}`, file, line, message });
   });
   const failure =

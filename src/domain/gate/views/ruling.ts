@@ -4,6 +4,8 @@ import type { Setting } from "../../../config/preferences.ts";
 import { type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural, present } from "../../../terminal/words.ts";
 import { findingRowsView } from "../../findings/views/finding.ts";
+import { leftOutJson, leftOutLines } from "../../source/listing.ts";
+import type { LeftOut } from "../../source/source.ts";
 import {
   type Compared,
   comparedJson,
@@ -37,6 +39,8 @@ export interface Ruling {
   caveats: string[];
   /** The command that retests what only earlier scans have reported. */
   retest?: string;
+  /** For a run that uploaded source: the files that git tracks and the upload lacks. */
+  leftOut?: LeftOut[];
   settings: Setting[];
   /** Whether a vulnerability can block by its age. */
   hasLimits: boolean;
@@ -74,8 +78,13 @@ export function rulingOn(
   ]);
   const cause = causes.join(", and ");
   const earlier = blocking.filter(({ isEarlier }) => isEarlier).map(({ finding }) => finding.id);
+  const isOfUpload = judged.blocking.some((one) => one.isEarlier && one.vulnerability.newest.upload);
+  const source = isOfUpload ? ["--source", gate.upload?.path ?? sourceFolderOf(judged.blocking)] : [];
   const retest =
-    earlier.length > 0 ? command("vulns", "retest", ...earlier.slice(0, MOST_RETESTED)) : undefined;
+    earlier.length > 0
+      ? command("vulns", "retest", ...earlier.slice(0, MOST_RETESTED), ...source)
+      : undefined;
+  const leftOut = gate.upload?.leftOut.filter(({ isTracked }) => isTracked);
   return {
     passed,
     blocking,
@@ -90,6 +99,7 @@ export function rulingOn(
     facts: present([
       scan && `Scan: ${nameAndId(scan.title, scan.id)}`,
       ...facts,
+      ...leftOutLines(leftOut ?? [], 4),
       ...gate.settings.map(({ key, value, from }) => `Setting: ${key} is ${textOf(value)}, from ${from}`),
       ...(verdict ? letThrough(gate, excused) : []),
     ]),
@@ -101,10 +111,14 @@ export function rulingOn(
     ]),
     caveats: verdict ? present(waivers(gate, gaps, scan)) : [],
     retest,
+    leftOut,
     settings: gate.settings,
     hasLimits: !!gate.sla,
   };
 }
+
+const sourceFolderOf = (blocking: Judged[]): string =>
+  blocking.map(({ vulnerability }) => vulnerability.newest.upload?.origin?.folder).find(Boolean) ?? ".";
 
 const rowOf = ({ vulnerability, ...rest }: Judged): Compared => ({
   finding: recordOf(vulnerability),
@@ -136,6 +150,7 @@ export function rulingJson({
   excused,
   caveats,
   retest,
+  leftOut,
   settings,
 }: Ruling): object {
   return {
@@ -146,6 +161,7 @@ export function rulingJson({
     excused: excused.map(comparedJson),
     caveats,
     retest,
+    left_out: leftOut?.map(leftOutJson),
     settings: settings.length > 0 ? settings : undefined,
   };
 }

@@ -3,12 +3,13 @@ import { actorOf, needs, requireScope, seesFinding } from "../../access/access.t
 import { type App, type Call, found, refuse } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
 import { paged } from "../../http/paging.ts";
-import { bodyOf, oneOf, optionalText, queryOf, valid } from "../../http/requests.ts";
+import { bodyOf, oneOf, optionalBodyOf, optionalText, queryOf, valid } from "../../http/requests.ts";
 import { type Finding, SEVERITIES, type Severity } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
 import { isDependency, isRetesting } from "../../simulation/records.ts";
 import { runRetest } from "../../simulation/scanning.ts";
 import { changeFinding } from "../../simulation/triage.ts";
+import { readyUploads } from "../../simulation/uploads.ts";
 import { displayNumber, findingDetail, findingRow, scanIdField } from "../../views/rows.ts";
 
 const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
@@ -74,8 +75,14 @@ export function findingRoutes(api: App, platform: Platform): void {
     call.json(findingOf(platform, call).meta.history.toReversed()),
   );
 
-  api.post("/vulnerabilities/:id/retest", needs("scans:write"), (call) => {
-    const scan = runRetest(platform, call.var.workspace, [findingOf(platform, call)]);
+  api.post("/vulnerabilities/:id/retest", needs("scans:write"), async (call) => {
+    const finding = findingOf(platform, call);
+    const { upload_ids } = await optionalBodyOf(
+      call,
+      v.object({ upload_ids: v.optional(v.array(v.string()), []) }),
+    );
+    for (const { meta } of readyUploads(platform, call.var.workspace, upload_ids)) meta.isUsed = true;
+    const scan = runRetest(platform, call.var.workspace, [finding]);
     return call.json({ ...scanIdField(platform, scan), status: scan.status }, 201);
   });
 

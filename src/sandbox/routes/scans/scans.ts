@@ -1,8 +1,10 @@
+import * as v from "valibot";
 import { needs, sees } from "../../access/access.ts";
 import { allFindingsOf, reportedFindings, visibleFindings, visibleScans } from "../../access/viewpoint.ts";
 import { type App, type Call, refuse } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
 import { paged } from "../../http/paging.ts";
+import { bodyOf, filled } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
 import { assetsOf } from "../../simulation/records.ts";
@@ -26,6 +28,14 @@ export function scanRoutes(api: App, platform: Platform): void {
   api.get("/scans/:id", needs("scans:read"), (call) =>
     call.json(scanDetail(platform, call.var.token, scanOf(call))),
   );
+
+  api.patch("/scans/:id", needs("scans:write"), async (call) => {
+    const scan = scanOf(call);
+    const { title } = await bodyOf(call, v.object({ title: v.pipe(filled, v.maxLength(120)) }));
+    if (platform.has("no-rename")) refuse(422, "A scan cannot be renamed");
+    scan.title = title;
+    return call.json(scanRow(platform, call.var.token, scan));
+  });
 
   api.get("/scans/:id/sarif", needs("scans:read"), (call) => {
     const scan = scanOf(call);

@@ -1,0 +1,115 @@
+import pMap from "p-map";
+import { listFindings } from "../../../api/findings.ts";
+import { listScans, renameScan, type Scan, type ScanRequest, type StartedScan } from "../../../api/scans.ts";
+import type { Context } from "../../../cli/context.ts";
+import type { Session } from "../../../cli/session.ts";
+import type { Key } from "../../../cli/steps/idempotency.ts";
+import { amountOf, tellSource } from "../../../domain/source/listing.ts";
+import { type Origin, originIn, runOf, titleOf } from "../../../domain/source/origin.ts";
+import type { Source } from "../../../domain/source/source.ts";
+import { withUpload } from "../../../domain/source/uploading.ts";
+import { CliError, Exit, ignoring, toCliError } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
+import { DAY_MS, timeOf } from "../../../input/time.ts";
+import { buyScan, replayOf } from "../parts/starting.ts";
+
+/** Uploads the source and buys a scan of it, unless this key has bought one of the same content, on any machine. */
+export async function scanSource(
+  context: Context,
+  session: Session,
+  packed: Source,
+  { body, key, yes }: { body: ScanRequest; key: Key; yes: boolean },
+): Promise<StartedScan> {
+  const { ask, clock } = context;
+  const { api, identity } = session;
+  // A title is no place for a hash of passwords.
+  const { credentials: _, headers: __, ...options } = body;
+  const origin = { ...packed.origin, run: key.isGiven ? runOf(key.value, options) : undefined };
+  const source = { ...packed, origin };
+  await tellSource(context, source);
+  await ask.consent(yes, `Upload ${amountOf(source)} and start a pentest? This spends credits.`);
+
+  const buy = async (id: string, isNew: boolean): Promise<StartedScan> => {
+    const upload_ids = [body.upload_ids ?? [], id].flat();
+    const started = await buyScan(
+      context,
+      session,
+      { method: "POST", path: "/scans", body: { ...body, upload_ids } },
+      key,
+    );
+    if (!isNew || !started.replayed) return started;
+    // A gate on that scan would judge code that this run has never seen.
+    const message = `the scan for this key exists already, ${started.scan_id}, and is of another upload`;
+    throw new CliError(Exit.failure, "idempotency_key_conflict", message, {
+      fix: "give this scan a key of its own",
+    });
+  };
+  const lookAgain = async (error: unknown): Promise<StartedScan> => {
+    if (toCliError(error).code !== "idempotency_key_conflict") throw error;
+    // Another machine may have started it just now, and be about to name it. Its clock may differ from ours.
+    await clock.sleep(2000, context.signal);
+    const scan = await findScan(api, origin, 2 * DAY_MS);
+    if (!scan) throw error;
+    return replayOf(context, scan);
+  };
+
+  const endTurn = key.isGiven
+    ? await context.takeTurn(`${identity.baseUrl} upload ${key.value}`, "uploading with the same key")
+    : undefined;
+  // The platform forgets a key after a day, and so does this.
+  const earlier = await findScan(api, origin, DAY_MS);
+  const started = earlier
+    ? replayOf(context, earlier)
+    : await withUpload(context, session, { source, key }, buy).catch(lookAgain);
+  const named = await nameScan(context, api, started, origin);
+  endTurn?.();
+  return named;
+}
+
+/** The recent scan whose title or findings tell of this content, key and options. */
+async function findScan(api: Api, origin: Origin, withinMs: number): Promise<Scan | undefined> {
+  if (!origin.run) return undefined;
+  const isOurs = (text: unknown): boolean => {
+    const { key, digest, run } = originIn(text) ?? {};
+    return key === origin.key && digest === origin.digest && run === origin.run;
+  };
+  const hasOurTarget = async ({ id }: Scan): Promise<boolean> =>
+    (await listFindings(api.quietly, { query: { scan_id: id } }, 20).all()).some(({ target }) =>
+      isOurs(target),
+    );
+  const look = async (): Promise<Scan | undefined> => {
+    const since = api.options.clock.now() - withinMs;
+    const untitled: Scan[] = [];
+    for await (const page of listScans(api.quietly, {
+      query: { sort_by: "created_at", sort_order: "desc" },
+    })) {
+      const recent = page.filter(({ created_at }) => !(Number(timeOf(created_at)) <= since));
+      const titled = recent.find(({ title }) => isOurs(title));
+      if (titled) return titled;
+      untitled.push(...recent.filter((scan) => scan.has_code_upload !== false && !originIn(scan.title)));
+      if (recent.length < page.length) break;
+    }
+    const fits = await pMap(untitled, hasOurTarget, { concurrency: api.options.concurrency });
+    return untitled[fits.indexOf(true)];
+  };
+  // Starting a scan needs no scope to read one.
+  return look().catch(ignoring(Exit.denied));
+}
+
+/** Puts the origin into the scan's title, if the platform allows that. The scan is bought, so nothing here may fail. */
+export async function nameScan(
+  { say }: Context,
+  api: Api,
+  started: StartedScan,
+  origin: Origin,
+): Promise<StartedScan> {
+  // A title that names the origin may have been edited by hand since.
+  if (started.replayed && originIn(started.title)) return started;
+  const title = await renameScan(api.quietly, started.scan_id, titleOf(origin)).catch(() => undefined);
+  if (originIn(title)) return { ...started, title };
+  if (!originIn(started.title))
+    say.line(
+      "The platform kept its own title for the scan, so only its findings can tell which source it is of.",
+    );
+  return started;
+}

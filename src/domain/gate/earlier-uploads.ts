@@ -1,0 +1,58 @@
+import type { Finding } from "../../api/findings.ts";
+import type { Scan } from "../../api/scans.ts";
+import { isAfter } from "../scans/related.ts";
+import { originOf } from "../scans/targets.ts";
+import type { Origin } from "../source/origin.ts";
+import { titleOf } from "../vulnerabilities/fingerprints.ts";
+import type { Reader } from "../vulnerabilities/reader.ts";
+import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
+import type { Evidence, Gate } from "./gate.ts";
+
+// What an earlier upload left open blocks a later one only while its code is still there. Every branch of a
+// repository is uploaded under one origin, so a flaw on one branch would otherwise block all the others.
+
+export interface EarlierUploads extends Required<Pick<Evidence, "goneAmong">> {
+  /**
+   * Whether a finding is of an upload that nothing ties to this one, or tells apart from it. It matches nothing here,
+   * but the platform may have kept it in place of reporting the flaw again, so its code is looked for.
+   */
+  mayBeEarlier(finding: Finding): boolean;
+}
+
+export async function earlierUploads(
+  reader: Reader,
+  { upload, reopen }: Gate,
+  scan: Scan,
+  own: Finding[],
+  origin: Origin | undefined,
+): Promise<EarlierUploads> {
+  const scans = new Map<unknown, Scan>((await reader.scans([])).map((one) => [one.id, one]));
+  const titles = new Set(own.map(titleOf).filter(Boolean));
+  // With an origin on its own findings or in its title, the platform would have shown that of a like upload too.
+  const isShown = own.some((finding) => originOf(scan, finding)) || !!originOf(scan);
+
+  const mayBeEarlier = (finding: Finding): boolean => {
+    const other = scans.get(finding.scan_id);
+    if (!upload || !other?.has_code_upload || isAfter(other, scan) || titles.has(titleOf(finding)))
+      return false;
+    const theirs = originOf(other, finding);
+    return theirs ? !theirs.commit && !origin?.commit : !isShown;
+  };
+
+  const goneAmong = async (earlier: Vulnerability[]): Promise<Vulnerability[]> => {
+    const inDoubt = earlier.filter(
+      ({ newest, open }) =>
+        newest.upload && !open.some((one) => origin && one.upload?.origin?.digest === origin.digest),
+    );
+    const source = inDoubt.length > 0 ? (upload ?? (origin && (await reopen?.(origin)))) : undefined;
+    if (!source) return [];
+    const read = async ({ newest: { finding, upload: theirs } }: Vulnerability) => ({
+      finding: { ...finding, ...(await reader.detail(finding)) },
+      isOurs: theirs?.origin?.key === source.origin.key,
+    });
+    const { stillIn } = await import("../source/presence.ts");
+    const stands = await stillIn(source, await Promise.all(inDoubt.map(read)));
+    return inDoubt.filter((_, at) => !stands[at]);
+  };
+  return { mayBeEarlier, goneAmong };
+}

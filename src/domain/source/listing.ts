@@ -1,0 +1,77 @@
+import type { Context } from "../../cli/context.ts";
+import { groupBy } from "../../input/grouping.ts";
+import type { Column, ListView } from "../../terminal/view.ts";
+import { firstOf, plural, sizeOf } from "../../terminal/words.ts";
+import { totalSize } from "./limits.ts";
+import type { LeftOut, Source, SourceFile } from "./source.ts";
+
+const MOST_ROWS = 20;
+
+export const amountOf = ({ files }: Source): string =>
+  `${plural(files.length, "file")} (${sizeOf(totalSize(files))})`;
+
+/** As scripts get it. */
+export const leftOutJson = ({ path, why }: LeftOut): LeftOut => ({ path, why });
+
+/** A line for each reason. Many tracked files of one folder are told as that folder. */
+export function leftOutLines(leftOut: LeftOut[], most: number): string[] {
+  return [...groupBy(leftOut, ({ why }) => why)].map(([why, some]) => {
+    const names = [...groupBy(some, ({ path }) => topOf(path))].flatMap(([top, inside]) =>
+      inside.length > 3
+        ? `${inside.length.toLocaleString("en-US")} in ${top}`
+        : inside.map(({ path }) => path),
+    );
+    return `Left out (${why}): ${firstOf(names, most)}`;
+  });
+}
+
+const topOf = (path: string): string => path.replace(/\/.*/s, "/");
+
+function maskedLines({ masked }: Source, most: number): string[] {
+  const lines = masked.slice(0, most).map(({ path, line, kind }) => `Masked: ${path}:${line} (${kind})`);
+  return masked.length > most
+    ? [...lines, `Masked: ${masked.length - most} more, which --dry-run lists`]
+    : lines;
+}
+
+function viewOf(source: Source): ListView<SourceFile> {
+  const path: Column<SourceFile> = { header: "Path", value: (file) => file.path, kind: "id" };
+  const { name, folder, commit } = source.origin;
+  const from = commit ? `, from ${name}${folder ? `:${folder}` : ""} at ${commit}` : "";
+  return {
+    columns: [path, { header: "Size", value: ({ size }) => size }],
+    forPeople: [path, { header: "Size", value: ({ size }) => sizeOf(size) }],
+    summary: [`To upload: ${amountOf(source)}${from}`],
+  };
+}
+
+/** For `--dry-run`: every file that is sent, or with `--left-out` the rest. */
+export async function listSource(context: Context, source: Source, listsLeftOut: boolean): Promise<void> {
+  const { out, say } = context;
+  if (listsLeftOut) {
+    const columns: Column<LeftOut>[] = [
+      { header: "Path", value: ({ path }) => path, kind: "id" },
+      { header: "Why", value: ({ why }) => why },
+    ];
+    return out.list(source.leftOut, { columns, empty: "Nothing is left out." }, leftOutJson);
+  }
+  await out.list(source.files, viewOf(source), ({ path, size }) => ({ path, size }));
+  for (const line of [...maskedLines(source, Infinity), ...leftOutLines(source.leftOut, MOST_ROWS)])
+    say.line(line);
+}
+
+/** On stderr, before the question. A large tree is told by its top folders. */
+export async function tellSource(context: Context, source: Source): Promise<void> {
+  const { say } = context;
+  const { files } = source;
+  const byFolder = [...groupBy(files, ({ path }) => topOf(path))].map(([top, some]) => ({
+    path: top.endsWith("/") ? `${top} (${plural(some.length, "file")})` : top,
+    size: totalSize(some),
+  }));
+  const rows =
+    files.length <= MOST_ROWS ? files : byFolder.sort((a, b) => b.size - a.size).slice(0, MOST_ROWS);
+  say.rendered(await context.sideTable(rows, viewOf(source)));
+  for (const line of [...maskedLines(source, 50), ...leftOutLines(source.leftOut, 4)]) say.line(line);
+  if (rows !== files)
+    say.note("`scans start --dry-run` lists every file, and with --left-out the rest.", "muted");
+}

@@ -1,0 +1,87 @@
+import { identify } from "../../auth/identity.ts";
+import type { Context } from "../../cli/context.ts";
+import type { Session } from "../../cli/session.ts";
+import { usageError } from "../../errors.ts";
+import { firstOf } from "../../terminal/words.ts";
+import type { SourceInput } from "./flags.ts";
+import type { Origin } from "./origin.ts";
+import { MISSING, type Source } from "./source.ts";
+
+type Input = Partial<SourceInput> & { baseline?: string; report?: { path?: string }[] };
+
+/** Packs the source at `path`. It stays open until the run ends, and says nothing, since its own log may be in it. */
+export async function openSource(
+  context: Context,
+  path: string,
+  input: Input,
+  session?: Session,
+): Promise<Source> {
+  const { progress, system, settings, globals, invocation } = context;
+  const { prepareSource } = await import("./prepare.ts");
+  // A dry run works without a sign-in.
+  const signedIn = async (): Promise<string> => (await identify(context.accounts, context.wanted)).token;
+  const token = session?.identity.token ?? (await signedIn().catch(() => undefined));
+  const reports = (input.report ?? []).map((report) => report.path);
+  const own = [
+    globals.tokenFile,
+    settings.tls.clientKey,
+    input.baseline,
+    invocation.typed.input?.[0],
+    ...reports,
+  ];
+  const source = await progress.measuring(`Packing ${path}`, (onProgress) =>
+    prepareSource(path, {
+      env: system.env,
+      cwd: system.cwd(),
+      configFolder: settings.configFolder,
+      exclude: input.exclude ?? [],
+      include: input.include ?? [],
+      own: own.flatMap((file) => file ?? []),
+      credentials: [...new Set([token, system.env.PENTESTCTL_TOKEN?.trim()])].flatMap((one) => one || []),
+      masksSecrets: !input.noMaskSecrets,
+      onProgress,
+      onUnused: (flag, pattern) => context.say.warn(`${flag} ${pattern} matches nothing in ${path}`),
+    }),
+  );
+  context.onClose(() => source.archive.close());
+  return source;
+}
+
+/** What an earlier run uploaded, if the checkout that this one runs in still has that very content. */
+export async function reopenSource(
+  context: Context,
+  session: Session,
+  origin: Origin,
+): Promise<Source | undefined> {
+  const { home } = context.preferences.project;
+  if (!home || !origin.commit || origin.folder === undefined) return undefined;
+  const path = `${home}/${origin.folder}`;
+  const [{ checkoutRootOf }, { repositoryOf }] = await Promise.all([
+    import("./checkout.ts"),
+    import("./repository.ts"),
+  ]);
+  try {
+    const isHere =
+      checkoutRootOf(home) &&
+      (await repositoryOf(home, origin.folder, context.system.env))?.key === origin.key;
+    const source = isHere
+      ? await openSource(context, path, context.invocation.input as Input, session)
+      : undefined;
+    return source?.origin.digest === origin.digest ? source : undefined;
+  } catch {
+    // Without the content, every earlier finding counts.
+    return undefined;
+  }
+}
+
+/** A gate would pass on code that nobody has reviewed. */
+export function requireWhole({ path, leftOut }: Source): void {
+  const missing = leftOut.filter(({ why }) => MISSING.some((reason) => reason === why));
+  if (missing.length === 0) return;
+  const named = missing.map(({ path, why }) => `${path} (${why})`);
+  const isSparse = missing.some(({ why }) => why === "not in the sparse checkout");
+  throw usageError(
+    `${path} lacks code that its repository has, so a gate would not cover it: ${firstOf(named, 10)}`,
+    isSparse ? "git sparse-checkout disable" : "git submodule update --init --recursive",
+  ).with({ instead: "name what is missing in --exclude, to gate on the rest" });
+}

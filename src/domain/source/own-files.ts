@@ -1,0 +1,42 @@
+import type { BigIntStats } from "node:fs";
+import { statSync } from "node:fs";
+import { decodeText } from "../../input/text.ts";
+import { savedFiles } from "../../storage/saved-files.ts";
+import { inodeOf } from "./reading.ts";
+
+// What pentestctl wrote or reads is no source code, and may list open flaws or hold logins.
+
+/** How each starts. This also knows one that came from another machine, or through a redirect. */
+const STARTS = [
+  // A baseline.
+  /^\{\s*"format":\s*"pentestctl-/,
+  // A gate's reports.
+  /^<\?xml[^>]*>\s*<testsuites name="pentestctl"/,
+  /^### Gate (passed|failed|not finished)\r?\n/,
+  /^\{\s*("passed":\s*(true|false),\s*"findings":|"(scan|review)":\s*\{\s*"id":.*"(critical|verdict)":)/s,
+  // `vulns report`.
+  /^(# |<!doctype html>.*<title>)Penetration test findings(\r?\n|<\/title>)/s,
+  // SARIF.
+  /^\{(?=.*"version":\s*"2\.1\.0")(?=.*"runs":\s*\[)/s,
+  // The audit log, as CSV or as lines of JSON.
+  /^(\{"|"?id"?,)(?=.*\bresource_type\b)(?=.*\bactor_email\b)(?=.*\bip_address\b)/i,
+];
+
+export function startsAsOwnFile(head: Buffer): boolean {
+  const text = decodeText(head.subarray(0, 2048));
+  return STARTS.some((start) => start.test(text));
+}
+
+/** Tells the files that this run was given or will write, the config folder, and what earlier runs saved. */
+export function ownFiles(paths: string[], configFolder: string): (found: BigIntStats) => boolean {
+  const inodeAt = (path: string): string[] => {
+    try {
+      return [inodeOf(statSync(path, { bigint: true }))];
+    } catch {
+      return [];
+    }
+  };
+  const named = new Set([...paths, configFolder].flatMap(inodeAt));
+  const wasSaved = savedFiles(configFolder);
+  return (found) => named.has(inodeOf(found)) || wasSaved(found);
+}

@@ -1,0 +1,91 @@
+import type { Finding } from "../../api/findings.ts";
+import { getScan, type Scan } from "../../api/scans.ts";
+import { ignoringGone, usageError } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { keptIn } from "../../input/grouping.ts";
+import { Details } from "../findings/details.ts";
+import { kindOf, linesIn, snippetOf } from "../findings/location.ts";
+import { nameOf } from "../findings/views/finding.ts";
+import { originOf } from "../scans/targets.ts";
+import { MASK, mask } from "./masking.ts";
+import { type Origin, originIn } from "./origin.ts";
+import { filesWith, pathIn, pathsOf } from "./presence.ts";
+import type { Source } from "./source.ts";
+
+type Problem = [what: string, fix: string];
+
+/** Fails if the upload hides the code of one of the findings, since its retest would confirm a fix that nobody made. */
+export async function requireRetestable(api: Api, source: Source, rows: Finding[]): Promise<void> {
+  const details = new Details(api);
+  const scans = new Map<unknown, Promise<Scan | undefined>>();
+  const originOfOne = async (finding: Finding): Promise<Origin | undefined> => {
+    const { scan_id: id, target } = finding;
+    const scan = id ? await keptIn(scans, id, () => getScan(api, String(id)).catch(ignoringGone)) : undefined;
+    return scan ? originOf(scan, finding) : originIn(target);
+  };
+  const inCode = rows.filter((row) => kindOf(row) !== "live");
+  const findings = await Promise.all(
+    inCode.map(async (row) => ({ ...row, ...(await details.required(row)) })),
+  );
+  const holders = await filesWith(source, await Promise.all(findings.map(maskedSnippetOf)));
+  const paths = new Set(source.files.map(({ path }) => path));
+
+  for (const [at, finding] of findings.entries()) {
+    const origin = await originOfOne(finding);
+    const problems = pathsOf(finding).map((path) => {
+      const file = pathIn(paths, path);
+      return file
+        ? maskIn(source, finding, path, file, holders[at])
+        : absenceOf(source, path, !!origin?.commit);
+    });
+    const [what, fix] = [otherOrigin(source, origin), ...problems].find(Boolean) ?? [];
+    if (what) throw usageError(`a retest of ${nameOf(finding)} would prove nothing, because ${what}`, fix);
+  }
+}
+
+function otherOrigin({ path, origin: ours }: Source, origin: Origin | undefined): Problem | undefined {
+  if (!origin?.commit || origin.key === ours.key) return undefined;
+  const from = `${origin.name}${origin.folder ? `:${origin.folder}` : ""}`;
+  return [
+    `it was found in ${from}, and ${path} is another repository or folder`,
+    `give --source that of ${from}`,
+  ];
+}
+
+/** Deleting a file is a fix, but only the same repository and folder can show that it was deleted. */
+function absenceOf({ path, leftOut }: Source, file: string, isSameSource: boolean): Problem | undefined {
+  const left = leftOut.find(
+    (one) => one.path === file || (one.path.endsWith("/") && file.startsWith(one.path)),
+  );
+  const fix = "bring it into the upload, or check the fix yourself and close the finding with `vulns update`";
+  if (left) return [`its file ${file} is left out (${left.why})`, fix];
+  return isSameSource
+    ? undefined
+    : [`${path} has no file ${file}`, "give --source the folder that was scanned"];
+}
+
+function maskIn(
+  source: Source,
+  finding: Finding,
+  named: string,
+  file: string,
+  holders: string[] = [],
+): Problem | undefined {
+  const ranges = linesIn(finding, named);
+  const hiding = source.masked.find(
+    ({ path, line, endLine }) =>
+      path === file &&
+      (holders.includes(file) ||
+        ranges.length === 0 ||
+        ranges.some(([first, last]) => line <= last && first <= endLine)),
+  );
+  const fix = "take the secret out of the code, or add --no-mask-secrets to upload it";
+  return hiding && [`a secret in its code is masked, at ${file}:${hiding.line}`, fix];
+}
+
+/** Its snippet as an upload would have it, if that has a secret. This finds the lines after they have moved. */
+async function maskedSnippetOf(finding: Finding): Promise<string> {
+  const bytes = Buffer.from(snippetOf(finding));
+  await mask(bytes, "", { credentials: [], masksSecrets: true });
+  return bytes.includes(MASK) ? bytes.toString() : "";
+}

@@ -1,0 +1,137 @@
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
+
+// What a secret looks like: secretlint's recommended rules, and ours for the common kinds that those lack.
+
+export interface Secret {
+  kind: string;
+  start: number;
+  end: number;
+}
+
+/** A comment must not switch the rules off, and Google's key files are left out whole. */
+const SKIPPED_RULES = /-(filter-comments|gcp)$/;
+
+const KINDS: Record<string, string> = {
+  aws: "AWS key",
+  privatekey: "private key",
+  basicauth: "password in a URL",
+  "database-connection-string": "password in a URL",
+};
+
+let reported: { kind: string; from: number; text: string }[] = [];
+
+/** The rules are called directly, since secretlint's own runner sets them all up again for each file. */
+const LIBRARY = rules
+  .filter(({ meta }) => !SKIPPED_RULES.test(meta.id))
+  .map((rule) => {
+    const name = rule.meta.id.replace(/.*-rule-/, "");
+    const context: SecretLintRuleContext = {
+      sharedOptions: {},
+      createTranslator: () => (id, data) => ({ message: "", messageId: String(id), data }),
+      ignore() {},
+      report({ message: { messageId, data }, range: [from] }) {
+        // An account's number is no secret.
+        if (messageId === "AWSAccountID") return;
+        reported.push({
+          kind: KINDS[name] ?? `${name} token`,
+          from,
+          text: String(Object.values(data).at(-1)),
+        });
+      },
+    };
+    return rule.create(context, { enableIDScanRule: true });
+  });
+
+async function foundByLibrary(content: string, filePath: string): Promise<Secret[]> {
+  const source = { content, filePath } as SecretLintSourceCode;
+  const own: typeof reported = [];
+  reported = own;
+  await Promise.all(LIBRARY.map((rule) => rule.file?.(source)));
+  return own.map(({ kind, from, text }) => {
+    // Some rules report a range that starts before the secret, and others a whole URL with the code after it.
+    const start = content.indexOf(text, from);
+    const [first, last] = /^[\w+:]+:\/\/[^:/\s]+:([^@/\s]+)@/d.exec(text)?.indices?.[1] ?? [0, text.length];
+    return { kind, start: start + first, end: start + last };
+  });
+}
+
+/** Tokens that start with their issuer's mark. */
+const PREFIXED: Record<string, RegExp> = {
+  "Stripe key": /[sr]k_(?:live|test)_[A-Za-z\d]{24,}/,
+  "webhook secret": /whsec_[\w+/=]{24,}/,
+  "Google key": /AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{30,}/,
+  "GitLab token": /gl(?:pat|dt|rt|ptt|cbt|oas)-[\w.-]{20,}/,
+  JWT: /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{16,}/,
+  "PyPI token": /pypi-AgE[\w-]{50,}/,
+  "Vault token": /hv[sbr]\.[\w-]{24,}/,
+  "Twilio key": /SK[\da-f]{32}\b/,
+  "API token":
+    /(?:hf|gsk|glsa|glc|ntn|figd|dckr_pat|do[opr]_v1|rubygems)_[\w+/-]{27,}|(?:dapi|key-)[\da-f]{32}\b/,
+};
+const PREFIXED_KINDS = Object.keys(PREFIXED);
+const ANY_PREFIXED = new RegExp(
+  `\\b(?:${Object.values(PREFIXED)
+    .map(({ source }) => `(${source})`)
+    .join("|")})`,
+  "g",
+);
+
+/** Secrets that are known by what stands before them. Each is the end of its match. */
+const INTRODUCED: [kind: string, pattern: RegExp, isReal?: (value: string) => boolean][] = [
+  ["Azure key", /(?:Account|SharedAccess)Key=([A-Za-z\d+/]{40,}={0,2})/g],
+  [
+    "password in a URL",
+    /:\/\/[\w.%-]{0,100}:([^\s@/"'`<>{}$]{8,200})(?=@[\w[])/g,
+    (value) => switchesIn(value) > 0,
+  ],
+  [
+    "assigned secret",
+    /(?:secret|token|passw(?:or)?d|(?:api|access|auth|private|secret|signing)[_-]?key|bearer(?= ))["']?[ \t:=>]{1,40}["'`]?([\w+/.~-]{20,}={0,2})/gi,
+    looksRandom,
+  ],
+];
+
+/** How often a digit and a letter are neighbours. */
+const switchesIn = (value: string): number =>
+  value.slice(0, 200).match(/\d(?=[a-z])|[a-z](?=\d)/gi)?.length ?? 0;
+
+/** A name in code has few digits, and long runs of small letters. */
+export function looksRandom(value: string): boolean {
+  const start = value.slice(0, 200);
+  const capitals = start.match(/[a-z](?=[A-Z])/g)?.length ?? 0;
+  return switchesIn(start) >= 4 || (capitals * 5 > start.length && !/[a-z]{7}/.test(start));
+}
+
+/**
+ * The body of a key of any type, however the code breaks and quotes its lines. secretlint knows only some types, in
+ * one piece. A text that merely names the first line has no long run of Base64 after it.
+ */
+function* privateKeysIn(text: string): Generator<Secret> {
+  for (const { index, 0: header } of text.matchAll(/BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g)) {
+    const start = index + header.length;
+    const [body = ""] = text.slice(start, start + 32_000).split(/-----(?:END|BEGIN)/, 1);
+    const isClosed = text.startsWith("-----END", start + body.length);
+    const [key = ""] = isClosed ? [body] : (/^(?:\W*[A-Za-z\d+/=]{16,})+/.exec(body.slice(0, 8000)) ?? []);
+    if (/^.{0,300}[A-Za-z\d+/]{40}/s.test(key)) yield { kind: "private key", start, end: start + key.length };
+  }
+}
+
+/** In no order, and they may overlap. */
+export async function secretsIn(text: string, path: string): Promise<Secret[]> {
+  const found = await foundByLibrary(text, path);
+  for (const key of privateKeysIn(text)) found.push(key);
+  for (const { index, 0: value, ...groups } of text.matchAll(ANY_PREFIXED)) {
+    const kind = PREFIXED_KINDS.find((_, at) => groups[at + 1]) ?? "";
+    // A short mark may also start a name in code.
+    if (kind !== "API token" || /[a-z][A-Z]|\d[a-z]/.test(value))
+      found.push({ kind, start: index, end: index + value.length });
+  }
+  for (const [kind, pattern, isReal] of INTRODUCED) {
+    for (const { index, 0: whole, 1: value = "" } of text.matchAll(pattern)) {
+      const end = index + whole.length;
+      if (isReal?.(value) ?? true) found.push({ kind, start: end - value.length, end });
+    }
+  }
+  return found;
+}

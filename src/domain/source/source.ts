@@ -1,0 +1,57 @@
+import { compareText } from "../../input/grouping.ts";
+import type { Archive } from "./archive.ts";
+import type { Origin } from "./origin.ts";
+
+export interface SourceFile {
+  /** From the uploaded folder, with forward slashes. */
+  path: string;
+  size: number;
+}
+
+/** Code that the repository has and this checkout lacks. */
+export const MISSING = ["submodule not fetched", "not in the sparse checkout"] as const;
+export type Missing = (typeof MISSING)[number];
+
+export type Reason =
+  | "excluded"
+  | "ignored"
+  | "hidden"
+  | "dependency folder"
+  | "key"
+  | "pentestctl's own file"
+  | "Git LFS pointer"
+  | "archive"
+  | "link"
+  | "not a file"
+  | Missing;
+
+export interface LeftOut {
+  /** A folder in which git tracks nothing counts once, with a trailing slash. */
+  path: string;
+  why: Reason;
+  isTracked?: boolean;
+}
+
+/** Where a secret was. Lines count from 1. */
+export interface Masked {
+  path: string;
+  line: number;
+  endLine: number;
+  kind: string;
+}
+
+/** A folder or a ZIP file, packed and ready to send. Its archive must be closed. */
+export interface Source {
+  /** As the user named it. */
+  path: string;
+  origin: Origin;
+  /** SHA-256 over the paths and the contents as they are sent. Times and places play no part. */
+  digest: string;
+  /** Sorted by path, as are the next two. */
+  files: SourceFile[];
+  leftOut: LeftOut[];
+  masked: Masked[];
+  archive: Archive;
+}
+
+export const byPath = (a: { path: string }, b: { path: string }): number => compareText(a.path, b.path);
