@@ -20,8 +20,8 @@ export async function mask(bytes: Buffer, path: string, masking: Masking): Promi
   const units = bytes.subarray(0, bytes.length - (bytes.length % width));
   const encoding = width === 2 ? "utf16le" : "latin1";
   const original = (isBigEndian ? Buffer.from(units).swap16() : units).toString(encoding);
-  // To the rules, the n of `\n` would be the start of the word after it.
-  const text = original.replace(/\\[nrt]/g, "  ");
+  // To the rules, the n of `\n` would be the start of the word after it, and JSON's `\/` the end of a secret.
+  const text = original.replace(/\\[nrt]/g, "  ").replaceAll("\\/", "//");
 
   const secrets = masking.credentials.flatMap((credential) => copiesOf(credential, original));
   const all = masking.masksSecrets

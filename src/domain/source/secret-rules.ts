@@ -19,7 +19,7 @@ const KINDS: Record<string, string> = {
   "database-connection-string": "password in a URL",
 };
 
-let reported: { kind: string; from: number; text: string }[] = [];
+let reported: (Secret & { values: unknown[] })[] = [];
 
 /** The rules are called directly, since secretlint's own runner sets them all up again for each file. */
 const LIBRARY = rules
@@ -30,13 +30,14 @@ const LIBRARY = rules
       sharedOptions: {},
       createTranslator: () => (id, data) => ({ message: "", messageId: String(id), data }),
       ignore() {},
-      report({ message: { messageId, data }, range: [from] }) {
+      report({ message: { messageId, data }, range: [start, end] }) {
         // An account's number is no secret.
         if (messageId === "AWSAccountID") return;
         reported.push({
           kind: KINDS[name] ?? `${name} token`,
-          from,
-          text: String(Object.values(data).at(-1)),
+          start,
+          end,
+          values: Object.values(data ?? {}),
         });
       },
     };
@@ -48,10 +49,12 @@ async function foundByLibrary(content: string, filePath: string): Promise<Secret
   const own: typeof reported = [];
   reported = own;
   await Promise.all(LIBRARY.map((rule) => rule.file?.(source)));
-  return own.map(({ kind, from, text }) => {
-    // Some rules report a range that starts before the secret, and others a whole URL with the code after it.
-    const start = content.indexOf(text, from);
-    const [first, last] = /^[\w+:]+:\/\/[^:/\s]+:([^@/\s]+)@/d.exec(text)?.indices?.[1] ?? [0, text.length];
+  return own.map(({ kind, values, ...range }) => {
+    // Some rules give a range of the right length that starts too early, and others a whole URL with the code after it.
+    const length = range.end - range.start;
+    const quoted = values.map(String).find((value) => value.length === length) ?? "";
+    const start = Math.max(range.start, content.indexOf(quoted, range.start));
+    const [first, last] = /^[\w+:]+:\/\/[^:/\s]+:([^@/\s]+)@/d.exec(quoted)?.indices?.[1] ?? [0, length];
     return { kind, start: start + first, end: start + last };
   });
 }

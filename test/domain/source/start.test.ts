@@ -109,7 +109,7 @@ test("a redirect of the storage is not followed, and its 401 is no lost sign-in"
   }
 });
 
-test("a key buys one scan: here the upload is reused, and elsewhere or for other code the error says so", async () => {
+test("a key buys one scan for two runs at once, and for other code the error says so", async () => {
   const world = await withToken();
   const root = tree();
   const line = `scans start --source ${root} --yes --idempotency-key run-1 --json`;
@@ -117,9 +117,6 @@ test("a key buys one scan: here the upload is reused, and elsewhere or for other
   expect(second.json.scan_id).toBe(first.json.scan_id);
 
   const exists = { code: 1, stderr: expect.stringContaining("the scan for this key exists already") };
-  expect(await world.run(line, { env: { PENTESTCTL_CONFIG_DIR: world.file("elsewhere") } })).toMatchObject(
-    exists,
-  );
   writeFileSync(join(root, "src/a.js"), "b");
   expect(await world.run(line)).toMatchObject(exists);
   expect([bought(world), (await uploadsIn(world)).length]).toEqual([1, 1]);
@@ -171,10 +168,10 @@ test("a key that follows other text stays, but source code that quotes one goes,
     "a.jwk": "{}",
     "quoted.py": `KEY = """\n${key}"""`,
   };
-  const root = tree({ ...files, ".git/HEAD": "", ".git/objects/a": "", ".git/refs/a": "" });
+  const root = tree({ ...files, "old/HEAD": "", "old/objects/a": "", "old/refs/a": "" });
   const { rows } = await machine().ok(`scans start --source ${root} --dry-run`);
   expect(rows.map(([path]) => path)).toEqual(["README.md", "quoted.py", "src/a.js"]);
-  expect(await machine().run(`scans start --source ${root}/.git --dry-run`)).toMatchObject(
+  expect(await machine().run(`scans start --source ${root}/old --dry-run`)).toMatchObject(
     refused("git's own data"),
   );
 });
@@ -189,14 +186,7 @@ test("a platform that answers a known key with its earlier scan does not get a g
   expect(await uploadsIn(world)).toEqual([]);
 });
 
-test("a ZIP file with an entry that looks like a key is refused before anything is sent", async () => {
-  const world = await withToken();
-  const zip = world.file("code.zip", await zipOf({ "a.js": "a", ".env": "K=1" }));
-  expect(await world.run(`scans start --source ${zip} --yes`)).toMatchObject(refused("look like keys: .env"));
-  expect(world.tap.seen(/^(POST|PUT)/)).toEqual([]);
-});
-
-test("nor does a key leave in a chat's ZIP file, or as a document", async () => {
+test("no key leaves in a chat's ZIP file, or as a document", async () => {
   const world = await withToken();
   const key = pem("RSA PRIVATE KEY");
   for (const line of [

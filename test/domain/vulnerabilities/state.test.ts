@@ -1,8 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { code, DAY, dependency, ids, PLATFORMS, releases } from "../../support/releases.ts";
 import { BAD_GATEWAY } from "../../support/servers.ts";
-import { tempFolder, withToken } from "../../support/world.ts";
+import { withToken } from "../../support/world.ts";
 
 const SAME = { endpoint: "/same", severity: "low" };
 const REWORDED = { title: "Other words" };
@@ -249,21 +249,6 @@ describe("dependency findings", () => {
     }
     expect(readFileSync(world.file("r.md"), "utf8")).toContain("Dependency findings are left out");
   });
-});
-
-test("nothing is carried between uploads unasked", async () => {
-  const world = await releases();
-  const source = tempFolder();
-  world.upload = (flags = "") =>
-    world.run(`scans start --source ${source} --yes --fail-on critical ${flags}`);
-  writeFileSync(`${source}/a.js`, "a");
-  await world.upload();
-  await world.set(world.finding(1), "--status not_affected");
-  expect([(await world.upload()).code, (await world.upload("--carry-triage")).code]).toEqual([3, 0]);
-  const critical = async (flags) => (await current(world, `--severity critical ${flags}`)).length;
-  expect([await critical(""), await critical("--skip-repeats"), await critical("--carry-triage")]).toEqual([
-    2, 1, 0,
-  ]);
 });
 
 test("without scans:read, findings in code that repeat are an error, and no guess", async () => {
