@@ -231,7 +231,7 @@ test("a narrow terminal shows every scope of a profile, and names the files once
   await here.ok("config set profiles.wide everyday webhooks tokens:write --project");
   const { stdout } = await here.ok("config list", { terminal: 60 });
   expect(stdout).toMatch(
-    /\nprofiles.wide +scans:read +project\n(?: +\w+:\w+\n){8} +tokens:write\n\nProject: /,
+    /\nprofiles.wide +scans:read +project\n(?: +\w+:\w+\n){9} +tokens:write\n\nProject: /,
   );
 });
 

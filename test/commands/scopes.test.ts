@@ -77,7 +77,9 @@ test.each([
 test("a change says what was gained, lost and withheld, and which write scopes remain", async () => {
   const world = await signedIn({ login: "--scope-profile everyday" });
   const narrowed = await world.ok("scopes set READ-ONLY");
-  expect(narrowed.stdout).toMatch(/Lost +scans:write, vulnerabilities:write\n(?![\s\S]*Can still write)/);
+  expect(narrowed.stdout).toMatch(
+    /Lost +scans:write, vulnerabilities:write, uploads:write\n(?![\s\S]*Can still write)/,
+  );
   expect(narrowed.stderr).toContain("Account default, workspace Acme\n");
 
   const { json, stderr } = await world.ok(

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { operationsOf } from "../../src/cli/needs.ts";
 import { ALL_COMMANDS, commandsOn, patternOf, undeclared } from "../support/commands.ts";
@@ -73,13 +75,19 @@ test("between them, the runs above send every request that is declared", () => {
   expect([...declared].filter((operation) => !isSent(operation))).toEqual([]);
 });
 
+/** All but the caches, which a command that only reads may add to. */
+function storedIn({ config }) {
+  rmSync(join(config, "cache"), { recursive: true, force: true });
+  return everythingIn(config);
+}
+
 /** Without a token, it runs as a sign-in that has only the platform's minimum. */
 async function holdToDeclaration(example, tokenFor, usualExit = 0) {
   const world = await stage(example);
   const commands = commandsOn(world.line);
   const declarations = commands.map(({ command }) => command);
   const token = await tokenFor(world, commands);
-  const stored = everythingIn(world.config);
+  const stored = storedIn(world);
   world.tap.requests.length = 0;
 
   const run = FIRST.has(example) ? runToItsEnd : runQuickly;
@@ -92,5 +100,5 @@ async function holdToDeclaration(example, tokenFor, usualExit = 0) {
   if (declarations.every(({ effect }) => effect === "read" || effect === "local")) {
     expect(writesOf(world)).toEqual([]);
   }
-  if (declarations.every(({ effect }) => effect === "read")) expect(everythingIn(world.config)).toBe(stored);
+  if (declarations.every(({ effect }) => effect === "read")) expect(storedIn(world)).toBe(stored);
 }

@@ -31,7 +31,7 @@ export async function locate(
     [...groupBy(all, keyOf).values()].some(
       (some) => spansScans(some) && some.some(isWanted) && some.some(test),
     );
-  const ifAllowed = () => scansOf(reader, assets).catch(ignoring(Exit.denied));
+  const ifAllowed = () => scansOf(reader, assets, reader.api.quietly).catch(ignoring(Exit.denied));
 
   const lacksTarget = ({ target, finding }: Occurrence): boolean => !target && !!finding.scan_id;
   if (all.some(lacksTarget)) {
@@ -93,8 +93,8 @@ function joinOldUpload(all: Occurrence[], scanId: string, isWanted: (one: Occurr
   }
 }
 
-async function scansOf(reader: Reader, assets: Query[]): Promise<Map<unknown, Scan>> {
-  const scans = await reader.scans(assets).catch((error: unknown) => {
+async function scansOf(reader: Reader, assets: Query[], api = reader.api): Promise<Map<unknown, Scan>> {
+  const scans = await reader.scans(assets, api).catch((error: unknown) => {
     if (!failedWith(error, Exit.denied)) throw error;
     throw error.with({
       message: `only the scans can tell which findings are the same flaw: ${error.message}`,

@@ -53,13 +53,17 @@ export class Reader {
   }
 
   /** Their scans, with the retests. One that begins meanwhile has no findings yet, so one pass is enough. */
-  scans(assets: Query[]): Promise<Scan[]> {
+  scans(assets: Query[], api = this.api): Promise<Scan[]> {
     const more = { include_retests: true, sort_by: "created_at", sort_order: "asc" };
-    return ofEachAsset(assets, (asset) =>
-      keptIn(this.#scans, JSON.stringify(asset), () =>
-        readWhole(() => listScans(this.api, { query: { ...asset, ...more } }), { once: true }),
-      ),
-    );
+    return ofEachAsset(assets, (asset) => {
+      const key = JSON.stringify(asset);
+      const read = () => readWhole(() => listScans(api, { query: { ...asset, ...more } }), { once: true });
+      // A quiet refusal is not kept, so that a caller who needs them gets it explained.
+      return keptIn(this.#scans, key, read).catch((error: unknown) => {
+        this.#scans.delete(key);
+        throw error;
+      });
+    });
   }
 
   async detail(finding: Finding): Promise<Finding | undefined> {

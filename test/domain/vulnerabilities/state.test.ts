@@ -260,7 +260,7 @@ test("without scans:read, findings in code that repeat are an error, and no gues
     code: 5,
     error: { required_scope: "scans:read" },
   });
-  expect((await current(world, "--skip-repeats")).length).toBe(2);
+  expect((await current(world, "--no-skip-repeats --no-carry-triage")).length).toBe(4);
 });
 
 test("--current gives a script every row, as ids for other commands, and a terminal's plain list points to it", async () => {
