@@ -2,7 +2,7 @@ import type { Finding } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
 import { isAfter } from "../scans/related.ts";
 import { originOf } from "../scans/targets.ts";
-import type { Origin } from "../source/origin.ts";
+import { type Origin, originIn } from "../source/origin.ts";
 import { titleOf } from "../vulnerabilities/fingerprints.ts";
 import type { Reader } from "../vulnerabilities/reader.ts";
 import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
@@ -28,8 +28,8 @@ export async function earlierUploads(
 ): Promise<EarlierUploads> {
   const scans = new Map<unknown, Scan>((await reader.scans([])).map((one) => [one.id, one]));
   const titles = new Set(own.map(titleOf).filter(Boolean));
-  // With an origin on its own findings or in its title, the platform would have shown that of a like upload too.
-  const isShown = own.some((finding) => originOf(scan, finding)) || !!originOf(scan);
+  // A platform that names targets after uploads would have shown the origin of a like one too. A title can be lost.
+  const isShown = own.some(({ target }) => originIn(target));
 
   const mayBeEarlier = (finding: Finding): boolean => {
     const other = scans.get(finding.scan_id);
@@ -48,7 +48,7 @@ export async function earlierUploads(
     if (!source) return [];
     const read = async ({ newest: { finding, upload: theirs } }: Vulnerability) => ({
       finding: { ...finding, ...(await reader.detail(finding)) },
-      isOurs: theirs?.origin?.key === source.origin.key,
+      origin: theirs?.origin?.key === source.origin.key ? theirs.origin : undefined,
     });
     const { stillIn } = await import("../source/presence.ts");
     const stands = await stillIn(source, await Promise.all(inDoubt.map(read)));

@@ -1,4 +1,5 @@
 import { decodeText } from "../../input/text.ts";
+import { isSourceCode } from "./names.ts";
 
 /** Enough for a key that follows a chain of certificates. */
 export const HEAD_BYTES = 64 * 1024;
@@ -29,12 +30,12 @@ export function startsAsKey(bytes: Buffer): boolean {
   return PREAMBLE.test(text) ? PRIVATE_KEY.test(text) : PRIVATE_KEY.exec(text)?.index === 0;
 }
 
-/** For a file that is no source code, in which a key may follow anything. */
-export const holdsKey = (head: Buffer): boolean => PRIVATE_KEY.test(decodeText(head));
-
-/** A file that is nothing but one long word of letters and digits, as a saved token is. */
-export const isOneToken = (head: Buffer): boolean =>
-  head.length < 2048 && /^(?=.*\d[a-z].*\d)[\w+/=.~-]{24,}$/i.test(decodeText(head).trim());
+/** In a file that is no source code, a key may follow anything. A saved token is one long word and nothing else. */
+export function isKeyContent(name: string, bytes: Buffer): boolean {
+  if (startsAsKey(bytes)) return true;
+  const text = isSourceCode(name) ? "" : decodeText(bytes.subarray(0, HEAD_BYTES)).trim();
+  return PRIVATE_KEY.test(text) || /^(?=[\w+/=.~-]{24,2048}$).*\d[a-z].*\d/i.test(text);
+}
 
 /** It stands in for a file that Git LFS has not fetched. */
 export const isLfsPointer = (head: Buffer): boolean =>

@@ -3,28 +3,34 @@ import { createReadStream } from "node:fs";
 import { CliError, reasonOf, usageError } from "../../errors.ts";
 import { firstOf } from "../../terminal/words.ts";
 import type { Archive } from "./archive.ts";
-import { startsAsKey, startsAsZip } from "./first-bytes.ts";
+import { isKeyContent, startsAsArchive, startsAsZip } from "./first-bytes.ts";
 import { checkLimits, MAX_FILES, MAX_ZIPPED_BYTES, overZippedLimit, totalSize } from "./limits.ts";
 import { CREDENTIAL, mask } from "./masking.ts";
 import { isKeyFolder, isKeyName } from "./names.ts";
 import { addToDigest, type Packed, type Packing } from "./pack.ts";
 import { cannotRead } from "./reading.ts";
+import type { Masked } from "./source.ts";
 
 // A ZIP file that the user made goes as it is, or not at all.
 
 const GIVE_FOLDER = "give --source the folder, whose secrets are masked or left out";
+
+/** ZIP files by their format, such as Gradle's wrapper, in which nobody packs a tree. */
+const USUAL_IN_SOURCE = /\.(jar|docx|xlsx|pptx|od[tsp])$/i;
 
 export const notSource = (path: string): CliError =>
   usageError(`${path} is neither a folder nor a ZIP file`, "name the folder that holds the code");
 
 /** Copies it, so that what was checked is what is sent, whatever becomes of the original. */
 export async function copyZip(path: string, archive: Archive, packing: Packing): Promise<Packed> {
-  const { keys, ...packed } = await inspectZip(path, archive, packing);
+  const { keys, archives, ...packed } = await inspectZip(path, archive, packing);
   const places = packed.masked.map(({ path, line, kind }) => `${path}:${line} (${kind})`);
   const credential = places.find((place) => place.endsWith(`(${CREDENTIAL})`));
   if (credential)
     throw usageError(`${path} holds a secret that is never uploaded: ${credential}`, GIVE_FOLDER);
-  const secrets = packing.masksSecrets ? [...keys, ...places] : [];
+  const secrets = packing.masksSecrets
+    ? [...keys, ...places, ...archives.map((name) => `${name} (an archive, which may hold any)`)]
+    : [];
   if (secrets.length === 0) return packed;
   const message = `a ZIP goes as it is, and these entries hold secrets or look like keys: ${firstOf(secrets, 20)}`;
   throw usageError(message, GIVE_FOLDER).with({ instead: "add --no-mask-secrets, to upload them" });
@@ -35,7 +41,7 @@ export async function inspectZip(
   path: string,
   archive: Archive,
   packing: Packing,
-): Promise<Packed & { keys: string[] }> {
+): Promise<Packed & { keys: string[]; archives: string[] }> {
   await copyInto(archive, path);
   try {
     const entries = await archive.files(MAX_FILES + 1);
@@ -44,21 +50,23 @@ export async function inspectZip(
     checkLimits(path, entries, "zip");
 
     const [hash, keys, total] = [createHash("sha256"), new Set<string>(), totalSize(entries)];
-    const found = [];
+    const [found, archives]: [Masked[][], string[]] = [[], []];
     let done = 0;
     for (const { path: name, size, read } of entries) {
       const bytes = await read();
       addToDigest(hash, name, bytes);
       const names = name.split("/");
+      const base = names.at(-1) ?? "";
       const folder = names.slice(0, -1).findIndex(isKeyFolder);
       if (folder >= 0) keys.add(`${names.slice(0, folder + 1).join("/")}/`);
-      else if (isKeyName(names.at(-1) ?? "") || startsAsKey(bytes)) keys.add(name);
+      else if (isKeyName(base) || isKeyContent(base, bytes)) keys.add(name);
+      else if (startsAsArchive(bytes) && !USUAL_IN_SOURCE.test(base)) archives.push(name);
       found.push(await mask(bytes, name, packing));
       done += size;
       packing.onProgress?.(done, total);
     }
     const files = entries.map(({ path, size }) => ({ path, size }));
-    return { files, keys: [...keys], masked: found.flat(), digest: hash.digest("hex") };
+    return { files, keys: [...keys], archives, masked: found.flat(), digest: hash.digest("hex") };
   } catch (error) {
     if (error instanceof CliError) throw error;
     const fix = "make it again, or name the folder that holds the code";

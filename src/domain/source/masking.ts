@@ -6,6 +6,10 @@ export const CREDENTIAL = "the credential in use";
 /** Repeated to the secret's length. Letters are valid wherever a secret is, so the code still parses. */
 export const MASK = "MASKED";
 
+/** Between a key's lines stand quotes, operators and calls, which belong to the code. Its last line may be short. */
+const KEY_LINES =
+  /-----[A-Z\d ]+-----|([A-Za-z\d+/=]{16,}|[A-Za-z\d][A-Za-z\d+/=]*(?= {0,4}(?:["'`]|-----|$)))/gm;
+
 export interface Masking {
   /** They are masked whatever their shape, and whatever `masksSecrets` says. */
   credentials: string[];
@@ -34,8 +38,7 @@ export async function mask(bytes: Buffer, path: string, masking: Masking): Promi
   for (const { kind, start, end } of all.sort((a, b) => a.start - b.start)) {
     const from = Math.max(start, done);
     if (from >= end) continue;
-    // Between the lines of a key stand quotes, escapes and line ends, which belong to the code.
-    const parts = kind === "private key" ? /-----[A-Z\d ]+-----|([A-Za-z\d+/][A-Za-z\d+/=]*)/g : /(.+)/g;
+    const parts = kind === "private key" ? KEY_LINES : /(.+)/g;
     for (const { index, 1: part = "" } of text.slice(from, end).matchAll(parts)) {
       const cover = Buffer.from("".padEnd(part.length, MASK), encoding);
       (isBigEndian ? cover.swap16() : cover).copy(bytes, (from + index) * width);
@@ -61,7 +64,7 @@ function copiesOf(credential: string, text: string): Secret[] {
 function siblingsOf(credentials: string[], text: string): Secret[] {
   const prefixes = credentials.flatMap((credential) => /^[a-z]{2,12}[_-]/i.exec(credential) ?? []);
   return prefixes
-    .flatMap((prefix) => [...text.matchAll(new RegExp(`\\b${prefix}[\\w-]{24,}`, "g"))])
+    .flatMap((prefix) => [...text.matchAll(new RegExp(`\\b${prefix}[\\w-]{24,4096}`, "g"))])
     .filter(([value]) => looksRandom(value))
     .map(({ index, 0: value }) => ({ kind: "platform token", start: index, end: index + value.length }));
 }

@@ -68,7 +68,7 @@ const [KEY, COMMIT] = ["(?<key>[\\da-f]{12})", "(?<commit>[\\da-f]{7})"];
 const CONTENT = "(?<digest>[\\da-f]{12})(?:-(?<run>[\\da-f]{8}))?";
 const WORDS = "[\\w.]+(?:-[\\w.]+)*";
 const IN_NAME = new RegExp(
-  `(?<![\\w.-])(?<name>${WORDS})--(?:(?:(?<folder>${WORDS})--)?${KEY}--${COMMIT}-)?${CONTENT}(?![\\w-])`,
+  `(?<![\\w.-])(?<name>${WORDS})--(?:(?:(?<folder>${WORDS})--)?${KEY}--${COMMIT}-)?${CONTENT}(?![\\w-]|\\.(?!zip\\b))`,
   "g",
 );
 const IN_TITLE = new RegExp(
@@ -78,6 +78,8 @@ const IN_TITLE = new RegExp(
 /** The origin in a scan's title or a finding's target. A text that names two uploads tells of neither. */
 export function originIn(text: unknown): Origin | undefined {
   if (typeof text !== "string" || text.length > 1000 || !/--| \[/.test(text)) return undefined;
+  // A preview deployment may have such a host.
+  if (/^https?:\/\/[^/]*--/i.test(text)) return undefined;
   const titled = IN_TITLE.exec(text);
   const [match, other] = titled ? [titled] : text.matchAll(IN_NAME);
   if (!match || other) return undefined;

@@ -1,5 +1,5 @@
 import { realpath, stat } from "node:fs/promises";
-import { basename, resolve } from "node:path";
+import { basename, posix, resolve } from "node:path";
 import { type CliError, usageError } from "../../errors.ts";
 import { groupBy } from "../../input/grouping.ts";
 import type { Env } from "../../system.ts";
@@ -13,7 +13,7 @@ import { ownFiles } from "./own-files.ts";
 import { type Packing, packFolder } from "./pack.ts";
 import { Patterns } from "./patterns.ts";
 import { cannotRead } from "./reading.ts";
-import { folderIn, repositoryOf } from "./repository.ts";
+import { committedFile, folderIn, repositoryOf } from "./repository.ts";
 import type { LeftOut, Source } from "./source.ts";
 import { walkFolder } from "./walk.ts";
 
@@ -49,8 +49,12 @@ export async function prepareSource(path: string, options: Options): Promise<Sou
       : { leftOut: [], ...(await copyZip(root, archive, options)) };
     const digest = shortDigest(whole);
     const name = basename(resolve(options.cwd, path)).replace(/\.zip$/i, "");
+    const fileAt = top
+      ? (commit: string, file: string) => committedFile(top, commit, posix.join(folder, file), options.env)
+      : undefined;
     return {
       ...content,
+      fileAt,
       path,
       archive,
       digest: whole,

@@ -1,18 +1,31 @@
+import pMap from "p-map";
 import type { Finding } from "../../api/findings.ts";
 import { decodeText } from "../../input/text.ts";
 import { filesOf, packageOf, snippetOf } from "../findings/location.ts";
-import type { Source } from "./source.ts";
+import { mask } from "./masking.ts";
+import type { Origin } from "./origin.ts";
+import type { LeftOut, Source } from "./source.ts";
 
 // Whether the code that a finding is about is in an upload.
 
 const squeezed = (text: string): string => text.replace(/\s+/g, "");
 
-/** The pieces of a snippet that must all be there. A model wrote it, so its spacing is not trusted, and it may skip lines. */
-const piecesOf = (snippet: string): string[] =>
-  snippet
-    .split(/^\W*(?:\.\.\.|…).*$/m)
-    .map(squeezed)
-    .filter(Boolean);
+/** A model wrote the snippet, and may have skipped lines, hidden a value or added a remark. */
+const NOT_CODE = /^[^\w\n]{0,40}(?:\.\.\.|…).*|[[<]?\bredacted\b[\]>]?|\*{3,99}|…|[ \t](?:\/\/|#|<--) .*/gim;
+
+/** The pieces of a snippet that must all be there, whatever their spacing. */
+const piecesOf = (snippet: string): string[] => snippet.split(NOT_CODE).map(squeezed).filter(Boolean);
+
+/** A text as an upload would have it. */
+export async function asMasked(text: string): Promise<string> {
+  const bytes = Buffer.from(text);
+  await mask(bytes, "", { credentials: [], masksSecrets: true });
+  return bytes.toString();
+}
+
+/** Why the upload lacks a file that the tree has. */
+export const leftOutAt = ({ leftOut }: Source, file: string): LeftOut | undefined =>
+  leftOut.find(({ path }) => path === file || (path.endsWith("/") && file.startsWith(path)));
 
 /** The files that a finding names: for a dependency, its manifest. */
 export const pathsOf = (finding: Finding): string[] =>
@@ -33,36 +46,44 @@ export function pathIn(paths: ReadonlySet<string>, named: string): string | unde
   );
 }
 
-/** For each snippet, the files that have it. The archive is read once. */
-export async function filesWith({ archive }: Source, snippets: string[]): Promise<string[][]> {
-  const sought = snippets.map((snippet) => ({ pieces: piecesOf(snippet), files: [] as string[] }));
-  const wanted = sought.filter(({ pieces }) => pieces.length > 0);
-  for (const { path, read } of wanted.length > 0 ? await archive.files() : []) {
+/** For each list of snippets, the files that have one of them. The archive is read once. */
+export async function filesWith({ archive }: Source, lists: string[][]): Promise<string[][]> {
+  const sought = lists.map((snippets) => ({
+    forms: [...new Set(snippets)].map(piecesOf).filter(({ length }) => length > 0),
+    files: [] as string[],
+  }));
+  for (const { path, read } of sought.some(({ forms }) => forms.length > 0) ? await archive.files() : []) {
     const text = squeezed(decodeText(await read()));
-    for (const { pieces, files } of wanted)
-      if (pieces.every((piece) => text.includes(piece))) files.push(path);
+    for (const { forms, files } of sought) {
+      if (forms.some((pieces) => pieces.every((piece) => text.includes(piece)))) files.push(path);
+    }
   }
   return sought.map(({ files }) => files);
 }
 
-/**
- * For each finding, whether its snippet is still in the upload, or without one its file. One that names neither
- * cannot be ruled out. `isOurs` is false where nothing says that it is of the same repository: only its snippet in
- * its own file then ties it to this upload.
- */
-export async function stillIn(
-  source: Source,
-  earlier: { finding: Finding; isOurs: boolean }[],
-): Promise<boolean[]> {
+export interface Earlier {
+  finding: Finding;
+  /** Unset where nothing says that it is of the same repository. Only its snippet in its own file then ties it to this upload. */
+  origin?: Origin;
+}
+
+/** For each finding, whether its snippet is still in the upload, or without one its file. In doubt, it is. */
+export async function stillIn(source: Source, earlier: Earlier[]): Promise<boolean[]> {
   const paths = new Set(source.files.map(({ path }) => path));
-  const holders = await filesWith(
-    source,
-    earlier.map(({ finding }) => snippetOf(finding)),
-  );
-  return earlier.map(({ finding, isOurs }, at) => {
+  const signsOf = async ({ finding, origin }: Earlier): Promise<string[]> => {
+    const [snippet, [file]] = [snippetOf(finding), pathsOf(finding)];
+    // A snippet may be misquoted, and a file that has not changed since then has not been fixed.
+    const then = snippet && file && origin?.commit ? await source.fileAt?.(origin.commit, file) : undefined;
+    return [snippet, await asMasked(snippet), await asMasked(then ?? "")];
+  };
+  const signs = await pMap(earlier, signsOf, { concurrency: 4 });
+  const holders = await filesWith(source, signs);
+  return earlier.map(({ finding, origin }, at) => {
     const [named, having = []] = [pathsOf(finding), holders[at]];
     const files = named.flatMap((path) => pathIn(paths, path) ?? []);
-    if (!isOurs) return files.some((file) => having.includes(file));
+    if (!origin) return files.some((file) => having.includes(file));
+    // Only an exclusion says that the user no longer wants a file judged.
+    if (named.some((path) => (leftOutAt(source, path)?.why ?? "excluded") !== "excluded")) return true;
     return piecesOf(snippetOf(finding)).length > 0
       ? having.length > 0
       : named.length === 0 || files.length > 0;

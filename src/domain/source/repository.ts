@@ -1,4 +1,5 @@
 import { relative, sep } from "node:path";
+import { decodeText } from "../../input/text.ts";
 import type { Env } from "../../system.ts";
 import { git } from "./git.ts";
 import { keyOf, type Origin } from "./origin.ts";
@@ -25,6 +26,16 @@ export async function repositoryOf(
   if (hosted) return { key: keyOf(hosted.join("/").toLowerCase(), folder), name: hosted[1], commit };
   const [first] = head ? await ask("rev-list", "--first-parent", "--max-parents=0", head, "--") : [];
   return first ? { key: keyOf(first, folder), name: `repository-${first.slice(0, 7)}`, commit } : undefined;
+}
+
+/** Nothing, if the checkout lacks that commit, as a shallow one does, or the commit lacks the file. */
+export function committedFile(
+  root: string,
+  commit: string,
+  path: string,
+  env: Env,
+): Promise<string | undefined> {
+  return git(root, env, ["cat-file", "blob", `${commit}:${path}`]).then(decodeText, () => undefined);
 }
 
 /** The same for https and ssh, and without any login. A remote that is a folder on this machine has none. */

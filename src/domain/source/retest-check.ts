@@ -7,9 +7,9 @@ import { Details } from "../findings/details.ts";
 import { kindOf, linesIn, snippetOf } from "../findings/location.ts";
 import { nameOf } from "../findings/views/finding.ts";
 import { originOf } from "../scans/targets.ts";
-import { MASK, mask } from "./masking.ts";
+import { MASK } from "./masking.ts";
 import { type Origin, originIn } from "./origin.ts";
-import { filesWith, pathIn, pathsOf } from "./presence.ts";
+import { asMasked, filesWith, leftOutAt, pathIn, pathsOf } from "./presence.ts";
 import type { Source } from "./source.ts";
 
 type Problem = [what: string, fix: string];
@@ -53,15 +53,13 @@ function otherOrigin({ path, origin: ours }: Source, origin: Origin | undefined)
 }
 
 /** Deleting a file is a fix, but only the same repository and folder can show that it was deleted. */
-function absenceOf({ path, leftOut }: Source, file: string, isSameSource: boolean): Problem | undefined {
-  const left = leftOut.find(
-    (one) => one.path === file || (one.path.endsWith("/") && file.startsWith(one.path)),
-  );
+function absenceOf(source: Source, file: string, isSameSource: boolean): Problem | undefined {
+  const left = leftOutAt(source, file);
   const fix = "bring it into the upload, or check the fix yourself and close the finding with `vulns update`";
   if (left) return [`its file ${file} is left out (${left.why})`, fix];
   return isSameSource
     ? undefined
-    : [`${path} has no file ${file}`, "give --source the folder that was scanned"];
+    : [`${source.path} has no file ${file}`, "give --source the folder that was scanned"];
 }
 
 function maskIn(
@@ -84,8 +82,6 @@ function maskIn(
 }
 
 /** Its snippet as an upload would have it, if that has a secret. This finds the lines after they have moved. */
-async function maskedSnippetOf(finding: Finding): Promise<string> {
-  const bytes = Buffer.from(snippetOf(finding));
-  await mask(bytes, "", { credentials: [], masksSecrets: true });
-  return bytes.includes(MASK) ? bytes.toString() : "";
+async function maskedSnippetOf(finding: Finding): Promise<string[]> {
+  return [await asMasked(snippetOf(finding))].filter((snippet) => snippet.includes(MASK));
 }

@@ -2,6 +2,7 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 
 // What a secret looks like: secretlint's recommended rules, and ours for the common kinds that those lack.
+// Each repetition has a bound, since an open one overflows the stack on a very long word.
 
 export interface Secret {
   kind: string;
@@ -49,28 +50,30 @@ async function foundByLibrary(content: string, filePath: string): Promise<Secret
   const own: typeof reported = [];
   reported = own;
   await Promise.all(LIBRARY.map((rule) => rule.file?.(source)));
-  return own.map(({ kind, values, ...range }) => {
+  return own.flatMap(({ kind, values, ...range }) => {
     // Some rules give a range of the right length that starts too early, and others a whole URL with the code after it.
     const length = range.end - range.start;
     const quoted = values.map(String).find((value) => value.length === length) ?? "";
     const start = Math.max(range.start, content.indexOf(quoted, range.start));
     const [first, last] = /^[\w+:]+:\/\/[^:/\s]+:([^@/\s]+)@/d.exec(quoted)?.indices?.[1] ?? [0, length];
+    // A URL that the code joins from strings has an expression there, and no password.
+    if (first > 0 && /^["'`]/.test(quoted.slice(first))) return [];
     return { kind, start: start + first, end: start + last };
   });
 }
 
 /** Tokens that start with their issuer's mark. */
 const PREFIXED: Record<string, RegExp> = {
-  "Stripe key": /[sr]k_(?:live|test)_[A-Za-z\d]{24,}/,
-  "webhook secret": /whsec_[\w+/=]{24,}/,
-  "Google key": /AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{30,}/,
-  "GitLab token": /gl(?:pat|dt|rt|ptt|cbt|oas)-[\w.-]{20,}/,
-  JWT: /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{16,}/,
-  "PyPI token": /pypi-AgE[\w-]{50,}/,
-  "Vault token": /hv[sbr]\.[\w-]{24,}/,
+  "Stripe key": /[sr]k_(?:live|test)_[A-Za-z\d]{24,8192}/,
+  "webhook secret": /whsec_[\w+/=]{24,8192}/,
+  "Google key": /AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{30,8192}/,
+  "GitLab token": /gl(?:pat|dt|rt|ptt|cbt|oas)-[\w.-]{20,8192}/,
+  JWT: /(?<!-)eyJ[\w-]{8,8192}\.eyJ[\w-]{8,8192}\.[\w-]{16,8192}/,
+  "PyPI token": /pypi-AgE[\w-]{50,8192}/,
+  "Vault token": /hv[sbr]\.[\w-]{24,8192}/,
   "Twilio key": /SK[\da-f]{32}\b/,
   "API token":
-    /(?:hf|gsk|glsa|glc|ntn|figd|dckr_pat|do[opr]_v1|rubygems)_[\w+/-]{27,}|(?:dapi|key-)[\da-f]{32}\b/,
+    /(?:hf|gsk|glsa|glc|ntn|figd|dckr_pat|do[opr]_v1|rubygems)_[\w+/-]{27,8192}|(?:dapi|key-)[\da-f]{32}\b/,
 };
 const PREFIXED_KINDS = Object.keys(PREFIXED);
 const ANY_PREFIXED = new RegExp(
@@ -82,7 +85,7 @@ const ANY_PREFIXED = new RegExp(
 
 /** Secrets that are known by what stands before them. Each is the end of its match. */
 const INTRODUCED: [kind: string, pattern: RegExp, isReal?: (value: string) => boolean][] = [
-  ["Azure key", /(?:Account|SharedAccess)Key=([A-Za-z\d+/]{40,}={0,2})/g],
+  ["Azure key", /(?:Account|SharedAccess)Key=([A-Za-z\d+/]{40,8192}={0,2})/g],
   [
     "password in a URL",
     /:\/\/[\w.%-]{0,100}:([^\s@/"'`<>{}$]{8,200})(?=@[\w[])/g,
@@ -90,7 +93,7 @@ const INTRODUCED: [kind: string, pattern: RegExp, isReal?: (value: string) => bo
   ],
   [
     "assigned secret",
-    /(?:secret|token|passw(?:or)?d|(?:api|access|auth|private|secret|signing)[_-]?key|bearer(?= ))["']?[ \t:=>]{1,40}["'`]?([\w+/.~-]{20,}={0,2})/gi,
+    /(?:secret|token|passw(?:or)?d|(?:api|access|auth|private|secret|signing)[_-]?key(?:_base)?|bearer(?= ))[\\"'\]]{0,3}(?:: ?[a-z&]{1,10} ?(?==))?[ \t:=>,]{1,40}\\?["'`]?([\w+/.~-]{20,1024}={0,2})(?![\w+/.~(-])/gi,
     looksRandom,
   ],
 ];
@@ -99,11 +102,12 @@ const INTRODUCED: [kind: string, pattern: RegExp, isReal?: (value: string) => bo
 const switchesIn = (value: string): number =>
   value.slice(0, 200).match(/\d(?=[a-z])|[a-z](?=\d)/gi)?.length ?? 0;
 
-/** A name in code has few digits, and long runs of small letters. */
+/** A name in code has few digits, long runs of small letters, or short parts between dots and underscores. */
 export function looksRandom(value: string): boolean {
   const start = value.slice(0, 200);
   const capitals = start.match(/[a-z](?=[A-Z])/g)?.length ?? 0;
-  return switchesIn(start) >= 4 || (capitals * 5 > start.length && !/[a-z]{7}/.test(start));
+  const isMixed = switchesIn(start) >= 4 || (capitals * 5 > start.length && !/[a-z]{7}/.test(start));
+  return isMixed && /[^._]{16}/.test(start);
 }
 
 /**
@@ -115,8 +119,11 @@ function* privateKeysIn(text: string): Generator<Secret> {
     const start = index + header.length;
     const [body = ""] = text.slice(start, start + 32_000).split(/-----(?:END|BEGIN)/, 1);
     const isClosed = text.startsWith("-----END", start + body.length);
-    const [key = ""] = isClosed ? [body] : (/^(?:\W*[A-Za-z\d+/=]{16,})+/.exec(body.slice(0, 8000)) ?? []);
-    if (/^.{0,300}[A-Za-z\d+/]{40}/s.test(key)) yield { kind: "private key", start, end: start + key.length };
+    const [key = ""] = isClosed
+      ? [body]
+      : (/^(?:\W*[A-Za-z\d+/=]{16,8192})+/.exec(body.slice(0, 8000)) ?? []);
+    if (/^.{0,300}(?=\w{0,20}[a-z][A-Z])[A-Za-z\d+/]{40}/s.test(key))
+      yield { kind: "private key", start, end: start + key.length };
   }
 }
 

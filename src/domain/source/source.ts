@@ -52,6 +52,8 @@ export interface Source {
   leftOut: LeftOut[];
   masked: Masked[];
   archive: Archive;
+  /** In a checkout: a file as an earlier commit had it, if git still has that. */
+  fileAt?(commit: string, path: string): Promise<string | undefined>;
 }
 
 export const byPath = (a: { path: string }, b: { path: string }): number => compareText(a.path, b.path);

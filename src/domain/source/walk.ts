@@ -5,17 +5,10 @@ import { type CliError, usageError } from "../../errors.ts";
 import { groupBy } from "../../input/grouping.ts";
 import type { Env } from "../../system.ts";
 import { isDependencyFolder } from "./dependency-folders.ts";
-import {
-  HEAD_BYTES,
-  holdsKey,
-  isLfsPointer,
-  isOneToken,
-  startsAsArchive,
-  startsAsKey,
-} from "./first-bytes.ts";
+import { HEAD_BYTES, isKeyContent, isLfsPointer, startsAsArchive } from "./first-bytes.ts";
 import { type Entry, enter, entriesOf, type Folder, ignoredAmong, topFolder } from "./folders.ts";
 import { MAX_FILES } from "./limits.ts";
-import { isArchiveName, isKeyFolder, isKeyName, isSourceCode } from "./names.ts";
+import { isArchiveName, isKeyFolder, isKeyName } from "./names.ts";
 import { startsAsOwnFile } from "./own-files.ts";
 import type { Patterns } from "./patterns.ts";
 import { pauses } from "./pauses.ts";
@@ -64,13 +57,17 @@ export async function walkFolder(
       const { parent, found, tracked, isFolder } = entry;
       const [path, isTracked] = [pathOf(entry), !!tracked];
       let why = reasonFor(entry, staying.get(parent), ignored.has(entry), choices);
-      if (tracked === "submodule" && (!found || (isFolder && readdirSync(placeOf(entry)).length === 0))) {
+      if (tracked === "submodule" && (!found || (isFolder && isUnfetched(placeOf(entry))))) {
         leftOut.push({ path, why: why ?? "submodule not fetched", isTracked });
       } else if (isFolder) {
-        const isWanted = !why || isTracked || (INCLUDABLE.includes(why) && choices.include.leadInto(path));
+        const isWanted =
+          !why ||
+          isTracked ||
+          (INCLUDABLE.includes(why) && entry.name !== ".git" && choices.include.leadInto(path));
         const folder = isWanted ? await enter(requireUtf8(entry), choices.env) : undefined;
         // Git is asked about each entry, since it does not ignore what a submodule in here tracks.
-        if (folder) staying.set(folder, why === "ignored" && isTracked ? undefined : why);
+        const isUpToGit = why === "ignored" && isTracked && !parent.ignoring.ignores(`${entry.name}/`);
+        if (folder) staying.set(folder, isUpToGit ? undefined : why);
         if (folder) level.push(folder);
         else if (why) leftOut.push({ path, why });
       } else if (why || !found) {
@@ -110,30 +107,38 @@ function reasonFor(
   const [path, place] = [pathOf(entry), placeOf(entry)];
   const isIncluded = include.match(path);
   if (exclude.match(path) || parent.excluding.ignores(path.slice(parent.path.length))) return "excluded";
-  if (inherited && !(isIncluded && INCLUDABLE.includes(inherited))) return inherited;
-  if (!isIncluded || name === ".git") {
+  if (inherited && !INCLUDABLE.includes(inherited)) return inherited;
+  // These come first, so that no --include leads into such a folder.
+  if (name === ".git") return "hidden";
+  if (found && isOwn(found)) return "pentestctl's own file";
+  if (isFolder && isKeyFolder(name)) return "key";
+  if (isFolder && isBareRepository(place)) return "archive";
+  if (!isIncluded) {
+    if (inherited) return inherited;
     if (name.startsWith(".")) return "hidden";
     if (isFolder && isDependencyFolder(place)) return "dependency folder";
     if (isIgnored && entry.tracked !== "submodule") return "ignored";
   }
+  if (isFolder) return undefined;
   // A junction counts as a link too.
   if (found?.isSymbolicLink()) return "link";
-  if (found && isOwn(found)) return "pentestctl's own file";
-  if (isFolder) return isKeyFolder(name) ? "key" : isBareRepository(place) ? "archive" : undefined;
   if (found && !found.isFile()) return "not a file";
   if (isKeyName(name)) return "key";
   return isArchiveName(name) ? "archive" : undefined;
 }
+
+/** A file manager may have left a hidden file in it. */
+const isUnfetched = (folder: string): boolean =>
+  readdirSync(folder).every((name) => name.startsWith(".") && name !== ".git");
 
 /** One holds every secret that was ever committed. */
 const isBareRepository = (folder: string): boolean =>
   ["HEAD", "objects", "refs"].every((mark) => existsSync(join(folder, mark)));
 
 function reasonInContent(name: string, head: Buffer): Reason | undefined {
-  if (startsAsKey(head)) return "key";
+  if (isKeyContent(name, head)) return "key";
   if (isLfsPointer(head)) return "Git LFS pointer";
   if (startsAsOwnFile(head)) return "pentestctl's own file";
-  if (!isSourceCode(name) && (holdsKey(head) || isOneToken(head))) return "key";
   return startsAsArchive(head) ? "archive" : undefined;
 }
 

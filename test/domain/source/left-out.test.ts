@@ -34,6 +34,13 @@ test.each([".strixignore", ".pentestctlignore"])(
   },
 );
 
+withGit("a .gitignore that git cannot read holds for a folder with tracked files too", async () => {
+  const files = { ".gitignore": Buffer.from("\uFEFFprivate/", "utf16le"), ...named(["a.c", "private/b.c"]) };
+  const here = tree(files, { checkout: true });
+  here.commit();
+  expect(await here.uploaded()).toEqual(["a.c"]);
+});
+
 withGit("an exclusion above the uploaded folder holds too", async () => {
   const files = {
     ".pentestctlignore": "/api/private\nold",
@@ -78,6 +85,8 @@ withGit(
     );
     const including = (...include) => here.uploaded("", {}, { include });
     expect(await including(".github/**/*.yml", "node_modules/fork", "out")).toEqual([...wanted, "z.c"]);
+    expect(await including(".ssh/config", ".git/config")).toEqual(["z.c"]);
+    expect(await including("**/*")).toEqual(await including("*"));
     expect(await including("*.js")).toEqual(["z.c"]);
     expect(await including("*")).toEqual(
       [".github/notes", ".gitignore", ...wanted, "node_modules/other/c.js", "z.c"].sort(),
@@ -142,7 +151,7 @@ withGit(
     world.git("upstream", "submodule", "add", world.checkout("rules"), "rules");
     world.commit("upstream");
     world.git("", "clone", "-q", "upstream", "shop");
-    world.write("shop", { ".env": "A=1" });
+    world.write("shop", { ".env": "A=1", "rules/.DS_Store": "" });
 
     expect(await world.gate("shop")).toMatchObject(refused("rules/ (submodule not fetched)"));
     world.git("shop", "sparse-checkout", "set", "api");

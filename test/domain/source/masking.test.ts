@@ -51,12 +51,14 @@ test.each(["rsa", "ec", "ed25519"])("a %s key is masked however the code spells 
     JSON.stringify({ pem: key.replaceAll("\n", "\r\n") }).replaceAll("/", "\\/"),
     `const key = \`${key}\`;`,
     `const key =\n${lines.map((line) => `  "${line}\\n"`).join(" +\n")};`,
+    lines.map((line) => `pem.append("${line}\\n");\n`).join(""),
     `tls:\n  key: |\n${lines.map((line) => `    ${line}\n`).join("")}`,
     `const cut = \`${lines.slice(0, -1).join("\n")}\`;`,
   ]) {
     const sent = String(await masked(code));
     for (const line of bodyOf(key)) expect(sent).not.toContain(line.slice(0, 12));
     expect(sent.replace(/\\\/|[\w+/=]/g, "")).toBe(code.replace(/\\\/|[\w+/=]/g, ""));
+    expect(sent.match(/" \+\n|pem\.append\(/g)).toEqual(code.match(/" \+\n|pem\.append\(/g));
     if (code.startsWith("{")) expect(JSON.parse(sent).pem).toContain("BEGIN");
   }
 });
@@ -85,12 +87,21 @@ test("wherever secrets stand in a text, they go and its shape stays", async () =
   );
 });
 
+test.each(["eyJ-", "hvs.", "sbx_", 'token = "'])("a word of 12 MB after %s is no trouble", async (start) => {
+  const text = `${start}${noise(60).repeat(200_000)}`;
+  expect(await masked(text, ["sbx_other"])).toHaveLength(text.length);
+});
+
 test("ordinary code is left alone, this project's own among it", async () => {
   const code = `
     const token = readAccessTokenFromEnvironmentVariable;
     password: process.env.DATABASE_PASSWORD_FOR_REPLICA_2,
     url = "postgres://user:password@localhost/db"; aws_account_id = "123456789012";
     if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) return parse(pem, "-----END PRIVATE KEY-----");
+    token = jwt.signWithRs256AndX509Cert(user); secret: process.env.S3_OAUTH2_K8S_SECRET,
+    connect("mongodb://"+user+":"+req.query.pass+"@"+host);
+    const FIRST = "-----BEGIN PRIVATE KEY-----"; ${"/".repeat(60)}
+    const LAST = "-----END PRIVATE KEY-----";
     hf_hub_download_with_progress_and_retries(); integrity: "sha512-${noise(86)}=="`;
   expect(String(await masked(code))).toBe(code);
 
@@ -135,6 +146,9 @@ test("a ZIP with a secret or a key is refused, unless that is waived, which the 
   expect(await start(keys)).toMatchObject(refused(".env, .git/, id_rsa, b.js:2 (Stripe key)"));
   expect(await start({ "b.js": world.token }, "--no-mask-secrets")).toMatchObject(
     refused("the credential in use"),
+  );
+  expect(await start({ "old.zip": await zipOf({ a: world.token }) })).toMatchObject(
+    refused("old.zip (an archive"),
   );
   expect(await start({}, "--exclude a.js")).toMatchObject(refused("need a folder"));
   expect(world.writes()).toEqual([]);

@@ -191,6 +191,58 @@ withGit("an earlier upload's finding blocks while its code is there, wherever th
   expect((await world.run(high)).code).toBe(0);
 });
 
+describe("on a platform that keeps its findings, a gate still fails", () => {
+  async function failedGate(files = FLAWED, flags = "", quirks = []) {
+    const world = await sourceWorld({ quirks: ["keeps-findings", ...quirks] });
+    world.checkout("shop", files);
+    const [{ id }] = (await world.gate("shop", flags)).json.findings;
+    const quote = (snippet) =>
+      Object.assign(world.acme.findings.get(id).meta.detail.code_locations[0], { snippet });
+    const codeAfter = async (more) => {
+      world.commit("shop", { "README.md": "More", ...more });
+      return (await world.gate("shop")).code;
+    };
+    return { world, quote, codeAfter };
+  }
+  const edited = (line) => ({ "config/default.ts": `import "x";\n${line}\nmore();` });
+
+  withGit(
+    "if the snippet hides a value, has a remark, or is misquoted from a file that is unchanged",
+    async () => {
+      for (const [snippet, change] of [
+        [
+          'export const signWith = "[REDACTED]"; // hard-coded',
+          { "config/default.ts": 'export const signWith = "x";' },
+        ],
+        ["signWith = 'dev'", {}],
+      ]) {
+        const { quote, codeAfter } = await failedGate();
+        quote(snippet);
+        expect(await codeAfter(change), snippet).toBe(3);
+      }
+    },
+  );
+
+  withGit("if the snippet's secret is masked now, or its file is merely ignored", async () => {
+    const { line } = SECRETS.github;
+    const unmasked = await failedGate({ "config/default.ts": `${line}\nold();` }, "--no-mask-secrets");
+    expect(await unmasked.codeAfter(edited(line))).toBe(3);
+    expect(await (await failedGate()).codeAfter({ ".gitignore": "config/" })).toBe(3);
+  });
+
+  withGit("if the earlier scan has lost its title", async () => {
+    const { world, codeAfter } = await failedGate(FLAWED, "", ["upload-no-target"]);
+    world.acme.scans.at(-1).title = "Release check";
+    expect(await codeAfter({})).toBe(3);
+  });
+});
+
+test.each([
+  "https://shop--3fa9c1d27b40.preview.example",
+  "shop--3fa9c1d27b40.preview.example",
+  "http://a--3fa9c1d27b40/",
+])("the host %s is no upload", (target) => expect(originIn(target)).toBeUndefined());
+
 withGit("a rerun of a scan keeps its origin, and a diff finds the upload before", async () => {
   const world = await sourceWorld({ quirks: ["upload-no-target", "plain-title"] });
   world.checkout("shop");

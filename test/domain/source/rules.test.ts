@@ -34,10 +34,10 @@ describe.each([
   const app = (files) => tree({ "main.c": "int main;", ...files }, { checkout });
 
   rule("hidden files and folders stay, and a folder counts once", async () => {
-    const here = app(named([".env", "a/.env.local", ".ssh/one", ".ssh/two"]));
+    const here = app(named([".env", "a/.env.local", ".idea/one", ".idea/two"]));
     expect(await here.uploaded()).toEqual(["main.c"]);
     expect(await here.leftOut()).toEqual(
-      all([".env", "a/.env.local", ".ssh/", ...(checkout ? [".git/"] : [])], "hidden"),
+      all([".env", "a/.env.local", ".idea/", ...(checkout ? [".git/"] : [])], "hidden"),
     );
   });
 

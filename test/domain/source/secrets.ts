@@ -57,6 +57,11 @@ export const SECRETS = {
   mongo: within('use("mongodb+srv://app:', noise(12, LETTERS), '@db.internal/shop");'),
   redis: within('use("redis://:', `7a${noise(14)}`, '@cache.internal:6379");'),
   basic: within('use("https://deploy:', noise(16), '@git.internal.example/a");'),
+  rails: within("secret_key_base: ", noise(64, HEX)),
+  typed: within('const apiKey: string = "', noise(32), '";'),
+  indexed: within("config['secret'] = '", noise(32), "'"),
+  defined: within("define('API_KEY', '", noise(32), "');"),
+  escaped: within('body = "{\\"token\\":\\"', noise(32), '\\"}";'),
   assigned: within("const DATADOG_API_KEY = '", noise(32, HEX), "';"),
 };
 
