@@ -1,7 +1,7 @@
 import { allFindings, isResolvedStatus } from "../../api/findings.ts";
 import type { Run } from "../../api/retests.ts";
 import { retestsOf } from "../../api/retests.ts";
-import { isUnderWay } from "../../api/scans.ts";
+import { getScan, isUnderWay } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { showResult } from "../../cli/resource/writes.ts";
@@ -9,12 +9,13 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { withDependencies } from "../../domain/findings/dependencies.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
+import { targetsOf } from "../../domain/scans/targets.ts";
 import { LISTING_FLAGS, sourceFlags } from "../../domain/source/flags.ts";
 import { listSource, tellSource } from "../../domain/source/listing.ts";
 import { openSource } from "../../domain/source/opening.ts";
 import type { Source } from "../../domain/source/source.ts";
 import { withUpload } from "../../domain/source/uploading.ts";
-import { alreadyRunning, fixIfUnknown } from "../../errors.ts";
+import { alreadyRunning, fixIfUnknown, usageError } from "../../errors.ts";
 import { route } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import { settle } from "../../http/read-back.ts";
@@ -66,8 +67,14 @@ export default defineCommand({
     const fix = command("scans", "retests", id);
     const running = before.filter(({ retest_status }) => isUnderWay(retest_status)).length;
     if (running > 0) throw alreadyRunning(`the scan ${id} has ${plural(running, "retest")} under way`, fix);
+    const scan = source ? undefined : await getScan(api, id);
+    if (scan?.has_code_upload && targetsOf(scan).length === 0)
+      throw usageError(
+        `the scan ${id} is of uploaded source, so its retest needs the current code`,
+        "add --source",
+      );
     const isNew = (run: Run, earlier: Run[]): boolean =>
-      !earlier.some(({ retest_scan_id: scan }) => scan === run.retest_scan_id);
+      !earlier.some(({ retest_scan_id: other }) => other === run.retest_scan_id);
     const retest = (body: object): Promise<unknown> =>
       settle(
         api,

@@ -48,8 +48,11 @@ export default defineCommand({
 
   async run(context, input) {
     const { ask } = context;
-    if (input.source && input.dryRun)
-      return listSource(context, await openSource(context, input.source, input), input.leftOut);
+    if (input.source && input.dryRun) {
+      const source = await openSource(context, input.source, input);
+      await listSource(context, source, input.leftOut);
+      return input.failOn ? requireWhole(source) : undefined;
+    }
 
     const { session, gate } = await prepareGate(context, input);
     if (input.source) ask.requireConsent(input.yes, "uploading source");

@@ -67,6 +67,8 @@ export interface Verdict {
   blocking: Judged[];
   /** Those that would, but for the baseline or a decision on another finding. */
   excused: Judged[];
+  /** Those that earlier uploads left open, whose code is not in this one. */
+  gone?: Vulnerability[];
   /** How many findings were judged. */
   checked: number;
   gaps: Gap[];
@@ -126,6 +128,7 @@ export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Pro
     passed: blocking.length === 0 && gaps.every(({ waivedBy }) => waivedBy),
     blocking,
     excused: all.filter(({ likeness }) => isLetThrough(likeness)),
+    gone: [...gone],
     checked: rows.filter(isJudged).length,
     gaps,
   };

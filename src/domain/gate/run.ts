@@ -86,11 +86,12 @@ export async function reachVerdict(
 export async function conclude(
   context: Context,
   reader: Reader,
-  { reports, upload }: Gating,
+  { reports }: Gating,
   unlocated: Ruling,
 ): Promise<void> {
   const { out, say } = context;
-  const ruling = reports.length > 0 || upload ? await located(reader, unlocated) : unlocated;
+  const ruling =
+    reports.length > 0 || unlocated.scan?.has_code_upload ? await located(reader, unlocated) : unlocated;
   const unwritten: CliError[] = [];
   const note = (error: unknown): unknown => unwritten.push(toCliError(error));
   for (const report of reports) await writeReport(context, report, ruling).catch(note);

@@ -3,6 +3,7 @@ import { groupBy } from "../../input/grouping.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
 import { firstOf, plural, sizeOf } from "../../terminal/words.ts";
 import { totalSize } from "./limits.ts";
+import { labelOf } from "./origin.ts";
 import type { LeftOut, Source, SourceFile } from "./source.ts";
 
 const MOST_ROWS = 20;
@@ -13,17 +14,20 @@ export const amountOf = ({ files }: Source): string =>
 /** As scripts get it. */
 export const leftOutJson = ({ path, why }: LeftOut): LeftOut => ({ path, why });
 
-/** A line for each reason. Many tracked files of one folder are told as that folder. */
-export function leftOutLines(leftOut: LeftOut[], most: number): string[] {
+/** The paths for each reason, where many in one folder are counted: ".env, 12 entries in .github/". */
+export function byReason(leftOut: LeftOut[], most: number): [why: string, paths: string][] {
   return [...groupBy(leftOut, ({ why }) => why)].map(([why, some]) => {
     const names = [...groupBy(some, ({ path }) => topOf(path))].flatMap(([top, inside]) =>
       inside.length > 3
-        ? `${inside.length.toLocaleString("en-US")} in ${top}`
+        ? `${plural(inside.length, "entry", "entries")} in ${top}`
         : inside.map(({ path }) => path),
     );
-    return `Left out (${why}): ${firstOf(names, most)}`;
+    return [why, firstOf(names, most)];
   });
 }
+
+export const leftOutLines = (leftOut: LeftOut[], most: number): string[] =>
+  byReason(leftOut, most).map(([why, paths]) => `Left out (${why}): ${paths}`);
 
 const topOf = (path: string): string => path.replace(/\/.*/s, "/");
 
@@ -36,8 +40,8 @@ function maskedLines({ masked }: Source, most: number): string[] {
 
 function viewOf(source: Source): ListView<SourceFile> {
   const path: Column<SourceFile> = { header: "Path", value: (file) => file.path, kind: "id" };
-  const { name, folder, commit } = source.origin;
-  const from = commit ? `, from ${name}${folder ? `:${folder}` : ""} at ${commit}` : "";
+  const { origin } = source;
+  const from = origin.commit ? `, from ${labelOf(origin)} at ${origin.commit}` : "";
   return {
     columns: [path, { header: "Size", value: ({ size }) => size }],
     forPeople: [path, { header: "Size", value: ({ size }) => sizeOf(size) }],

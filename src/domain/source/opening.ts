@@ -2,8 +2,8 @@ import { identify } from "../../auth/identity.ts";
 import type { Context } from "../../cli/context.ts";
 import type { Session } from "../../cli/session.ts";
 import { usageError } from "../../errors.ts";
-import { firstOf } from "../../terminal/words.ts";
 import type { SourceInput } from "./flags.ts";
+import { byReason } from "./listing.ts";
 import type { Origin } from "./origin.ts";
 import { MISSING, type Source } from "./source.ts";
 
@@ -78,10 +78,14 @@ export async function reopenSource(
 export function requireWhole({ path, leftOut }: Source): void {
   const missing = leftOut.filter(({ why }) => MISSING.some((reason) => reason === why));
   if (missing.length === 0) return;
-  const named = missing.map(({ path, why }) => `${path} (${why})`);
-  const isSparse = missing.some(({ why }) => why === "not in the sparse checkout");
+  const named = byReason(missing, 10).map(([why, paths]) => `${paths} (${why})`);
+  const fixes = missing.map(({ why }) =>
+    why === "submodule not fetched"
+      ? "git submodule update --init --recursive"
+      : "git sparse-checkout disable",
+  );
   throw usageError(
-    `${path} lacks code that its repository has, so a gate would not cover it: ${firstOf(named, 10)}`,
-    isSparse ? "git sparse-checkout disable" : "git submodule update --init --recursive",
+    `${path} lacks code that its repository has, so a gate would not cover it: ${named.join("; ")}`,
+    [...new Set(fixes)].sort().join(" && "),
   ).with({ instead: "name what is missing in --exclude, to gate on the rest" });
 }

@@ -31,6 +31,10 @@ export const runOf = (idempotencyKey: string, options: object): string =>
 
 export const shortDigest = (digest: string): string => digest.slice(0, 12);
 
+/** For people: `acme/shop:services/api`. */
+export const labelOf = ({ name, folder, commit }: Origin): string =>
+  commit && folder ? `${name}:${folder}` : name;
+
 /** The platform's limit on a title. */
 const MOST_IN_TITLE = 120;
 /** Stands for a folder that cannot be read back from its spelling. */

@@ -1,13 +1,12 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, posix, resolve } from "node:path";
 import { type CliError, usageError } from "../../errors.ts";
-import { groupBy } from "../../input/grouping.ts";
 import type { Env } from "../../system.ts";
-import { firstOf } from "../../terminal/words.ts";
 import { Archive } from "./archive.ts";
 import { checkoutRootOf } from "./checkout.ts";
 import { copyZip, notSource } from "./given-zip.ts";
 import { checkLimits } from "./limits.ts";
+import { byReason } from "./listing.ts";
 import { shortDigest } from "./origin.ts";
 import { ownFiles } from "./own-files.ts";
 import { type Packing, packFolder } from "./pack.ts";
@@ -91,10 +90,7 @@ async function folderInto(
 
 function nothingLeft(root: string, leftOut: LeftOut[]): CliError {
   if (leftOut.length === 0) return usageError(`there is nothing to upload: ${root} holds no files`);
-  const reasons = [...groupBy(leftOut, ({ why }) => why)].map(([why, some]) => {
-    const paths = some.map(({ path }) => path);
-    return `${why}: ${firstOf(paths, 3)}`;
-  });
+  const reasons = byReason(leftOut, 3).map(([why, paths]) => `${why}: ${paths}`);
   return usageError(
     `there is nothing to upload: all of ${root} is left out (${reasons.join("; ")})`,
     leftOut.some(({ why }) => why === "ignored")

@@ -2,13 +2,15 @@ import type { Finding } from "../../api/findings.ts";
 import { getScan, type Scan } from "../../api/scans.ts";
 import { ignoringGone, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import { assetNames } from "../../input/asset-names.ts";
 import { keptIn } from "../../input/grouping.ts";
+import { textOf } from "../../terminal/view.ts";
 import { Details } from "../findings/details.ts";
 import { kindOf, linesIn, snippetOf } from "../findings/location.ts";
 import { nameOf } from "../findings/views/finding.ts";
-import { originOf } from "../scans/targets.ts";
+import { hasUpload, isInUpload, originOf } from "../scans/targets.ts";
 import { MASK } from "./masking.ts";
-import { type Origin, originIn } from "./origin.ts";
+import { labelOf, type Origin, originIn } from "./origin.ts";
 import { asMasked, filesWith, leftOutAt, pathIn, pathsOf } from "./presence.ts";
 import type { Source } from "./source.ts";
 
@@ -17,39 +19,52 @@ type Problem = [what: string, fix: string];
 /** Fails if the upload hides the code of one of the findings, since its retest would confirm a fix that nobody made. */
 export async function requireRetestable(api: Api, source: Source, rows: Finding[]): Promise<void> {
   const details = new Details(api);
-  const scans = new Map<unknown, Promise<Scan | undefined>>();
-  const originOfOne = async (finding: Finding): Promise<Origin | undefined> => {
-    const { scan_id: id, target } = finding;
-    const scan = id ? await keptIn(scans, id, () => getScan(api, String(id)).catch(ignoringGone)) : undefined;
-    return scan ? originOf(scan, finding) : originIn(target);
-  };
-  const inCode = rows.filter((row) => kindOf(row) !== "live");
-  const findings = await Promise.all(
-    inCode.map(async (row) => ({ ...row, ...(await details.required(row)) })),
-  );
+  const inFull = async (row: Finding): Promise<Finding> =>
+    kindOf(row) === "live" ? row : { ...row, ...(await details.required(row)) };
+  const findings = await Promise.all(rows.map(inFull));
   const holders = await filesWith(source, await Promise.all(findings.map(maskedSnippetOf)));
   const paths = new Set(source.files.map(({ path }) => path));
+  const scans = new Map<unknown, Promise<Scan | undefined>>();
 
   for (const [at, finding] of findings.entries()) {
-    const origin = await originOfOne(finding);
+    const { scan_id: id } = finding;
+    const scan = id ? await keptIn(scans, id, () => getScan(api, String(id)).catch(ignoringGone)) : undefined;
+    const origin = scan ? originOf(scan, finding) : originIn(finding.target);
     const problems = pathsOf(finding).map((path) => {
       const file = pathIn(paths, path);
       return file
         ? maskIn(source, finding, path, file, holders[at])
         : absenceOf(source, path, !!origin?.commit);
     });
-    const [what, fix] = [otherOrigin(source, origin), ...problems].find(Boolean) ?? [];
+    const isUploaded = origin || !scan || isInUpload(scan, finding);
+    const mismatch = isUploaded ? otherOrigin(source, origin) : otherTarget(source, finding, scan);
+    const [what, fix] = [mismatch, ...problems].find(Boolean) ?? [];
     if (what) throw usageError(`a retest of ${nameOf(finding)} would prove nothing, because ${what}`, fix);
   }
 }
 
-function otherOrigin({ path, origin: ours }: Source, origin: Origin | undefined): Problem | undefined {
-  if (!origin?.commit || origin.key === ours.key) return undefined;
-  const from = `${origin.name}${origin.folder ? `:${origin.folder}` : ""}`;
-  return [
-    `it was found in ${from}, and ${path} is another repository or folder`,
-    `give --source that of ${from}`,
-  ];
+const foundIn = (name: string, { path }: Source): Problem => [
+  `it was found in ${name}, and ${path} is another repository or folder`,
+  `give --source a checkout of ${name}`,
+];
+
+function otherOrigin(source: Source, origin: Origin | undefined): Problem | undefined {
+  return origin?.commit && origin.key !== source.origin.key ? foundIn(labelOf(origin), source) : undefined;
+}
+
+/** For a finding in a registered asset. A fork has another owner, so only the repository's own name counts. */
+function otherTarget(source: Source, finding: Finding, scan: Scan): Problem | undefined {
+  const target = textOf(finding.target);
+  if (kindOf(finding) === "live")
+    return hasUpload(scan)
+      ? undefined
+      : [`it was found by a live test of ${target}`, "retest it without --source"];
+  const { name, commit } = source.origin;
+  const ownName = (path = ""): string => path.replace(/.*\//, "").toLowerCase();
+  const hasRemote = !!commit && name.includes("/");
+  return hasRemote && target && ownName(name) !== ownName(assetNames(target).at(-1))
+    ? foundIn(target, source)
+    : undefined;
 }
 
 /** Deleting a file is a fix, but only the same repository and folder can show that it was deleted. */

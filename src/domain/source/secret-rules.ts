@@ -83,6 +83,15 @@ const ANY_PREFIXED = new RegExp(
   "g",
 );
 
+const VALUE = String.raw`[\w+/.~-]{20,1024}={0,2}`;
+
+/** What follows a name such as `secret` or `apiKey`. */
+const named = (rest: string): RegExp =>
+  new RegExp(
+    `(?:secret|token|passw(?:or)?d|(?:api|access|auth|private|secret|signing)[_-]?key(?:_base)?|bearer(?= ))(?![a-z])${rest}`,
+    "gi",
+  );
+
 /** Secrets that are known by what stands before them. Each is the end of its match. */
 const INTRODUCED: [kind: string, pattern: RegExp, isReal?: (value: string) => boolean][] = [
   ["Azure key", /(?:Account|SharedAccess)Key=([A-Za-z\d+/]{40,8192}={0,2})/g],
@@ -91,11 +100,17 @@ const INTRODUCED: [kind: string, pattern: RegExp, isReal?: (value: string) => bo
     /:\/\/[\w.%-]{0,100}:([^\s@/"'`<>{}$]{8,200})(?=@[\w[])/g,
     (value) => switchesIn(value) > 0,
   ],
+  // Right after its name, as in YAML or a shell script.
+  ["assigned secret", named(String.raw`["']?[ \t:=>]{1,40}(${VALUE})(?![\w+/.~(-])`), looksRandom],
+  ["assigned secret", named(String.raw`\r?\n {1,40}value: ["']?(${VALUE})`), looksRandom],
+  // Between quotes, after a type, a default or a line break.
   [
     "assigned secret",
-    /(?:secret|token|passw(?:or)?d|(?:api|access|auth|private|secret|signing)[_-]?key(?:_base)?|bearer(?= ))[\\"'\]]{0,3}(?:: ?[a-z&]{1,10} ?(?==))?[ \t:=>,]{1,40}\\?["'`]?([\w+/.~-]{20,1024}={0,2})(?![\w+/.~(-])/gi,
+    named(String.raw`[^\n;]{0,60}?(?:\n[ \t]{0,40})?["'\x60](${VALUE})(?=\\?["'\x60])`),
     looksRandom,
   ],
+  // Django's has punctuation.
+  ["assigned secret", /SECRET_KEY ?= ?b?["']([^\s"']{32,200})(?=["'])/g, (value) => switchesIn(value) >= 4],
 ];
 
 /** How often a digit and a letter are neighbours. */

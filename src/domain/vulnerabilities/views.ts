@@ -1,7 +1,7 @@
 import { type Finding, isDismissal, isResolvedStatus } from "../../api/findings.ts";
 import { type Column, dayOf, type Field, textOf } from "../../terminal/view.ts";
 import { dateOf, firstOf, plural, present } from "../../terminal/words.ts";
-import { nameOf, whereOf } from "../findings/views/finding.ts";
+import { nameOf, targetOf, whereOf } from "../findings/views/finding.ts";
 import { isLetThrough, type Likeness, likenessToDecisions } from "./likeness.ts";
 import type { Rules } from "./model.ts";
 import { recordOf, type Vulnerability } from "./vulnerability.ts";
@@ -69,7 +69,7 @@ export const NOTE_COLUMN: Column<Compared> = { header: "Note", value: noteOf };
 /** One line for a log. */
 export function lineOf(compared: Compared): string {
   const { finding } = compared;
-  const where = present([textOf(finding.target), whereOf(finding)]).join(" ");
+  const where = present([targetOf(finding), whereOf(finding)]).join(" ");
   const about = `${nameOf(finding)} ${textOf(finding.severity)}: ${textOf(finding.title)}`;
   return present([`${about} (${present([where, finding.id]).join(", ")})`, noteOf(compared)]).join("; ");
 }

@@ -87,6 +87,15 @@ test("wherever secrets stand in a text, they go and its shape stays", async () =
   );
 });
 
+test.each(['const secret2 =\n  "VALUE";', "- name: API_TOKEN\n  value: VALUE"])(
+  "%j is masked",
+  async (code) => {
+    expect(String(await masked(code.replace("VALUE", noise(30))))).toBe(
+      code.replace("VALUE", "MASKED".repeat(5)),
+    );
+  },
+);
+
 test.each(["eyJ-", "hvs.", "sbx_", 'token = "'])("a word of 12 MB after %s is no trouble", async (start) => {
   const text = `${start}${noise(60).repeat(200_000)}`;
   expect(await masked(text, ["sbx_other"])).toHaveLength(text.length);

@@ -344,7 +344,7 @@ describe("vulns retest --source", () => {
 
   withGit("is refused if the upload hides the finding's code, or is of another repository", async () => {
     const { line } = SECRETS.github;
-    const { world, retest, scan } = await failedGate({ "config/default.ts": line, "z.js": "z" });
+    const { world, retest, scan, id } = await failedGate({ "config/default.ts": line, "z.js": "z" });
     world.checkout("bank");
     expect(await retest("--exclude config")).toMatchObject(
       refused("config/default.ts is left out (excluded)"),
@@ -356,6 +356,15 @@ describe("vulns retest --source", () => {
     world.write("shop", { "config/default.ts": `moved();\n\n${line}` });
     expect(await retest()).toMatchObject(refused("masked, at config/default.ts:3"));
     expect(await retest("", "bank")).toMatchObject(refused("it was found in acme/shop"));
+    for (const [words, problem] of [
+      [`vulns retest 1 --source ${world.file("bank")}`, "it was found in acme/payments-api"],
+      [`vulns retest 2 --source ${world.file("bank")}`, "by a live test"],
+      [`scans retest ${scan.id}`, "needs the current code"],
+    ])
+      expect(await world.run(`${words} --yes`)).toMatchObject(refused(problem));
+    expect((await world.run(`vulns retest ${id} --yes`)).stdout).toContain(
+      "needs the current code, with --source",
+    );
     expect(world.writes()).toEqual([]);
 
     rmSync(world.file("shop/config"), { recursive: true });

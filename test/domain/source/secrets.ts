@@ -62,6 +62,10 @@ export const SECRETS = {
   indexed: within("config['secret'] = '", noise(32), "'"),
   defined: within("define('API_KEY', '", noise(32), "');"),
   escaped: within('body = "{\\"token\\":\\"', noise(32), '\\"}";'),
+  fallback: within("const key = process.env.JWT_SECRET || '", noise(32), "';"),
+  attribute: within('<add key="ApiKey" value="', noise(32), '"/>'),
+  bytes: within("app.secret_key = b'", noise(32), "'"),
+  django: within("SECRET_KEY = '", `*!${noise(16, HEX)}^%${noise(30)}`, "'"),
   assigned: within("const DATADOG_API_KEY = '", noise(32, HEX), "';"),
 };
 

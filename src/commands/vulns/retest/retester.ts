@@ -1,10 +1,11 @@
 import { allFindings, type Finding, getFinding } from "../../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
-import { getScan, hasEnded } from "../../../api/scans.ts";
-import { isDependency } from "../../../domain/findings/location.ts";
+import { getScan, hasEnded, type Scan } from "../../../api/scans.ts";
+import { isDependency, kindOf } from "../../../domain/findings/location.ts";
 import { nameOf } from "../../../domain/findings/views/finding.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
-import { alreadyRunning, CliError, Exit, ignoringGone } from "../../../errors.ts";
+import { isInUpload } from "../../../domain/scans/targets.ts";
+import { alreadyRunning, CliError, Exit, ignoringGone, usageError } from "../../../errors.ts";
 import { type WaitOptions, waitForScan } from "../../../features/scans/wait.ts";
 import type { Api } from "../../../http/client.ts";
 import { proven } from "../../../http/proven.ts";
@@ -24,6 +25,7 @@ const scanOf = ({ retest_scan_id: id }: Run): string | undefined => (id ? String
 /** Starts retests, and none for a finding that has one under way, or where that cannot be told. */
 export class Retester {
   readonly #before = new Map<unknown, Promise<Run[] | undefined>>();
+  readonly #scans = new Map<unknown, Promise<Scan | undefined>>();
 
   constructor(private readonly api: Api) {}
 
@@ -44,6 +46,7 @@ export class Retester {
       if (await this.#isUnderWay(run)) return running(scanOf(run));
     }
 
+    if (!upload) await this.#requireNoSource(finding);
     const earlier = own(before).map(scanOf);
     const newIn = (runs?: Run[]): string | undefined =>
       own(runs)
@@ -56,6 +59,17 @@ export class Retester {
       prove: async () => newIn(await confirm?.()),
     });
     return { outcome: "started", scanId, finding };
+  }
+
+  /** The platform cannot fetch code that was uploaded, so a retest would judge the old upload or nothing. */
+  async #requireNoSource(finding: Finding): Promise<void> {
+    const { scan_id: id } = finding;
+    if (!id || kindOf(finding) === "live") return;
+    const scan = await keptIn(this.#scans, id, () => getScan(this.api, String(id)).catch(ignoringGone));
+    if (scan?.has_code_upload && isInUpload(scan, finding))
+      throw usageError(
+        `${nameOf(finding)} is in uploaded source, so its retest needs the current code, with --source`,
+      );
   }
 
   /** For a finding that has no scan, or one that is gone. */

@@ -2,6 +2,7 @@ import type { Finding } from "../../../api/findings.ts";
 import { asRecord, isRecord } from "../../../input/json.ts";
 import { type Column, type Detail, type ListView, otherFields, textOf } from "../../../terminal/view.ts";
 import { tally } from "../../../terminal/words.ts";
+import { labelOf, originIn } from "../../source/origin.ts";
 import { mainFileOf } from "../location.ts";
 import { bySeverity } from "../severity.ts";
 
@@ -31,6 +32,12 @@ const requestOf = ({ method, endpoint }: Finding): string => [method, endpoint].
 export const whereOf = (finding: Finding): string =>
   requestOf(finding) || mainFileOf(finding) || textOf(finding.cve);
 
+/** For people. An upload's name is told as its repository and folder. */
+export function targetOf({ target }: Finding): string {
+  const origin = originIn(target);
+  return origin ? labelOf(origin) : textOf(target);
+}
+
 /** "2 critical, 1 low" */
 export function severityCounts(findings: Finding[]): string {
   return tally(findings.toSorted(bySeverity).map(({ severity }) => textOf(severity) || "unrated")).join(", ");
@@ -54,7 +61,7 @@ export function findingView(
   };
   const where: Column<Finding> = { header: "Where", value: whereOf, optional: varies("target") || "last" };
   const forPeople = findingColumns.flatMap((column) => [
-    { ...column, optional: optional[column.header] },
+    { ...column, optional: optional[column.header], ...(column.header === "Target" && { value: targetOf }) },
     ...(column.header === "Title" ? [where] : []),
   ]);
   if (findings.length > 0 && findings.every(({ status }) => status === "snoozed")) {

@@ -5,7 +5,7 @@ import type { TestCase } from "../../../terminal/junit.ts";
 import { markdownList } from "../../../terminal/markdown.ts";
 import { type ListView, textOf } from "../../../terminal/view.ts";
 import { isRelative, lineIn, mainFileOf } from "../../findings/location.ts";
-import { nameOf, whereOf } from "../../findings/views/finding.ts";
+import { nameOf, targetOf, whereOf } from "../../findings/views/finding.ts";
 import { type Compared, lineOf, noteOf } from "../../vulnerabilities/views.ts";
 import { excusedView, type Ruling, rulingJson, rulingView } from "./ruling.ts";
 
@@ -69,7 +69,7 @@ function testCases({ passed, blocking, excused, reason, advice }: Ruling): TestC
     const name = [textOf(finding.title), whereOf(finding), nameOf(finding)].filter(Boolean).join(" · ");
     const message = [textOf(finding.severity), noteOf(one)].filter(Boolean).join("; ");
     return {
-      group: textOf(finding.target) || "no target",
+      group: targetOf(finding) || "no target",
       name,
       result: { kind, message, text: lineOf(one) },
     };

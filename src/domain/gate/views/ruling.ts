@@ -2,8 +2,8 @@ import type { Scan } from "../../../api/scans.ts";
 import type { Session } from "../../../cli/session.ts";
 import type { Setting } from "../../../config/preferences.ts";
 import { type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
-import { plural, present } from "../../../terminal/words.ts";
-import { findingRowsView } from "../../findings/views/finding.ts";
+import { firstOf, plural, present } from "../../../terminal/words.ts";
+import { findingRowsView, nameOf } from "../../findings/views/finding.ts";
 import { leftOutJson, leftOutLines } from "../../source/listing.ts";
 import type { LeftOut } from "../../source/source.ts";
 import {
@@ -64,7 +64,7 @@ export function rulingOn(
   verdict: Verdict | undefined,
   { scan, review, facts = [] }: Subject,
 ): Ruling {
-  const { passed, checked, gaps, ...judged } = verdict ?? NOT_JUDGED;
+  const { passed, checked, gaps, gone = [], ...judged } = verdict ?? NOT_JUDGED;
   const [blocking, excused] = [judged.blocking.map(rowOf), judged.excused.map(rowOf)];
   const rules = present([gate.failOn && `at or above ${gate.failOn}`, gate.sla && "overdue"]).join(" or ");
   const count = countOf(gate, blocking.length || 1, gate.baseline ? "new" : "open").replace(
@@ -84,6 +84,9 @@ export function rulingOn(
     earlier.length > 0
       ? command("vulns", "retest", ...earlier.slice(0, MOST_RETESTED), ...source)
       : undefined;
+  const setAside = gone
+    .filter(({ newest }) => newest.upload?.origin?.commit)
+    .map(({ newest }) => nameOf(newest.finding));
   const leftOut = gate.upload?.leftOut.filter(({ isTracked }) => isTracked);
   return {
     passed,
@@ -99,6 +102,8 @@ export function rulingOn(
     facts: present([
       scan && `Scan: ${nameAndId(scan.title, scan.id)}`,
       ...facts,
+      setAside.length > 0 &&
+        `Still open from an earlier upload, but not in this code: ${firstOf(setAside, 10)}`,
       ...leftOutLines(leftOut ?? [], 4),
       ...gate.settings.map(({ key, value, from }) => `Setting: ${key} is ${textOf(value)}, from ${from}`),
       ...(verdict ? letThrough(gate, excused) : []),
