@@ -17,8 +17,10 @@ export interface Packing extends Masking {
   onProgress?(doneBytes: number, totalBytes: number): void;
 }
 
-export const addToDigest = (hash: Hash, path: string, bytes: Buffer): Hash =>
-  hash.update(`${path}\0${bytes.length}\0`).update(bytes);
+/** A log plays no part, since that of the job itself differs in each run. */
+export function addToDigest(hash: Hash, path: string, bytes: Buffer): void {
+  if (!path.endsWith(".log")) hash.update(`${path}\0${bytes.length}\0`).update(bytes);
+}
 
 /** A deflated plain file from Unix. Without its real time, the same files make the same bytes. */
 const ENTRY = { compression: 8, os: 3, attrs: 0o100644 * 2 ** 16, mtime: new Date(1980, 0, 2) };

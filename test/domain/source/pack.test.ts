@@ -32,9 +32,9 @@ testWith(["unzip"], "unzip finds nothing wrong with it", async () => {
   expect(execFileSync("unzip", ["-tq", join(here.home, "a.zip")]).toString()).toMatch(/^No errors/);
 });
 
-test("the digest follows paths and contents, not times or places", async () => {
+test("the digest follows paths and contents, not times, places or logs", async () => {
   const digest = async (here) => (await here.survey()).digest;
-  const old = tree({ a: "1", b: "2", ".env": "" });
+  const old = tree({ a: "1", b: "2", ".env": "", "scan.log": "Started" });
   utimesSync(join(old.root, "a"), 1, 1);
   const others = [
     { a: "1", b: "2" },
