@@ -17,6 +17,8 @@ export interface Setting<K extends Key = Key> {
 
 type ProjectEntries = Entries & { path: string; isNearest: boolean };
 
+const filesIn = ({ path, outer }: ProjectSearch): string[] => (path ? [path, ...outer] : []);
+
 /** The settings in force. A flag beats a variable, then the project, then the user's config. */
 export class Preferences {
   /** Strongest first, with those that another beats. */
@@ -36,22 +38,20 @@ export class Preferences {
   ): Promise<Preferences> {
     const project = searchProject(cwd);
     const other = governed ? searchProject(() => folderAt(resolve(cwd(), governed))) : undefined;
+    const searches = other ? [other, project] : [project];
     const ofProject: ProjectEntries[] = [];
-    for (const search of other ? [other, project] : [project]) {
-      for (const path of search.path ? [search.path, ...search.outer] : []) {
-        if (ofProject.some((known) => known.path === path) && path !== search.path) continue;
-        const entries = (await import("./project-file.ts")).readProjectFile(path);
-        ofProject.push({ ...entries, path, isNearest: path === search.path });
-      }
+    for (const path of new Set(searches.flatMap(filesIn))) {
+      const entries = (await import("./project-file.ts")).readProjectFile(path);
+      ofProject.push({ ...entries, path, isNearest: searches.some((search) => search.path === path) });
     }
-    const foreign = [...new Set([...(other?.foreign ?? []), ...project.foreign])];
+    const foreign = [...new Set(searches.flatMap((search) => search.foreign))];
     const preferences = new Preferences(
       given,
       { ...project, foreign },
       ofProject,
       new UserFile(configFolder),
     );
-    if (other?.path) preferences.#requireOnePlace(ofProject, [other.path, ...other.outer]);
+    if (other?.path) preferences.#requireOnePlace(ofProject, filesIn(other));
     return preferences;
   }
 

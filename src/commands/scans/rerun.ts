@@ -14,7 +14,7 @@ import {
   followStart,
   proveGateCanRead,
   STARTING_FLAGS,
-  STARTING_READS,
+  STARTING_OPERATIONS,
 } from "./parts/starting.ts";
 import { nameScan } from "./start/source-scan.ts";
 
@@ -25,7 +25,7 @@ export default defineCommand({
     "--idempotency-key and --fail-on work as in `scans start`.",
   effect: "spend",
   scopes: ["scans:write"],
-  operations: ["POST /scans/{scanId}/rerun", ...STARTING_READS],
+  operations: ["POST /scans/{scanId}/rerun", ...STARTING_OPERATIONS],
   input: { id: scanId, yes: flag.yes, ...STARTING_FLAGS },
   examples: ["pentestctl scans rerun scan_c104e751 --yes --wait"],
 
@@ -34,14 +34,16 @@ export default defineCommand({
     const { session, gate } = await prepareGate(context, input);
     ask.requireConsent(input.yes, "a rerun spends credits, so it");
     const { id } = await chooseRecord(context, session.api, scans, input.id);
-    if (gate) await proveGateCanRead(session.api, dependenciesFor(await getScan(session.api, id), gate));
+    const gated = gate && (await getScan(session.api, id));
+    if (gated) await proveGateCanRead(session.api, dependenciesFor(gated, gate));
     session.announce();
     await ask.consent(input.yes, `Run the scan ${id} again? This spends credits.`);
     await confirmAnother(context, session.api, input, (reader) => getScan(reader, id));
     const request = { method: "POST", path: route`/scans/${id}/rerun` };
     const started = await buyScan(context, session, request, keyFrom(input.idempotencyKey), id);
     // The new scan is of the same upload, and its title must say so too.
-    const origin = originIn((await getScan(session.api.quietly, id).catch(() => undefined))?.title);
+    const original = gated ?? (await getScan(session.api.quietly, id).catch(() => undefined));
+    const origin = originIn(original?.title);
     const named = origin
       ? await nameScan(context, session.api, started, { ...origin, run: undefined })
       : started;

@@ -13,7 +13,7 @@ import {
   followStart,
   proveGateCanRead,
   STARTING_FLAGS,
-  STARTING_READS,
+  STARTING_OPERATIONS,
 } from "./parts/starting.ts";
 import { scanSource } from "./start/source-scan.ts";
 
@@ -26,7 +26,7 @@ export default defineCommand({
     "and the upload leaves out keys, what git or .pentestctlignore ignores, hidden files and dependency folders.",
   effect: "spend",
   scopes: ["scans:write"],
-  operations: ["POST /scans", "GET /vulnerabilities", ...STARTING_READS],
+  operations: ["POST /scans", "GET /vulnerabilities", ...STARTING_OPERATIONS],
   input: {
     ...scanFlags("source"),
     ...sourceFlags("for a code review"),

@@ -1,7 +1,8 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { type Finding, getFinding } from "../../api/findings.ts";
 import { type Change, peekHistory } from "../../api/history.ts";
-import { Exit, failedWith, ignoring } from "../../errors.ts";
+import { getScan, type Scan } from "../../api/scans.ts";
+import { Exit, failedWith, ignoring, ignoringGone } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { keptIn } from "../../input/grouping.ts";
 import { toJsonText } from "../../input/json.ts";
@@ -13,6 +14,7 @@ const MOST_KEPT_LENGTH = 256 * 1024;
 export class Details {
   readonly #details = new Map<string, Promise<Finding>>();
   readonly #histories = new Map<string, Promise<Change[] | undefined>>();
+  readonly #scans = new Map<unknown, Promise<Scan | undefined>>();
   readonly #limit: LimitFunction;
   /** After one failure the run has no result, so the requests that still wait are not sent. */
   #failure: unknown;
@@ -38,6 +40,11 @@ export class Details {
   /** Oldest first. Unset if this credential may not read it, or the platform keeps none. */
   history({ id }: Finding): Promise<Change[] | undefined> {
     return keptIn(this.#histories, id, () => this.#inTurn(() => peekHistory(this.api, id)));
+  }
+
+  /** The scan that reported it. Unset if it has none, or that has been deleted. */
+  async scan({ scan_id: id }: Finding): Promise<Scan | undefined> {
+    return id ? keptIn(this.#scans, id, () => getScan(this.api, String(id)).catch(ignoringGone)) : undefined;
   }
 
   #inTurn<T>(read: () => Promise<T>): Promise<T> {

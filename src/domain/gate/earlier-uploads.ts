@@ -26,7 +26,7 @@ export async function earlierUploads(
   own: Finding[],
   origin: Origin | undefined,
 ): Promise<EarlierUploads> {
-  const scans = new Map<unknown, Scan>((await reader.scans([])).map((one) => [one.id, one]));
+  const scans = await reader.scansById([]);
   const titles = new Set(own.map(titleOf).filter(Boolean));
   // A platform that names targets after uploads would have shown the origin of a like one too. A title can be lost.
   const isShown = own.some(({ target }) => originIn(target));

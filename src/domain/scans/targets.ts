@@ -51,18 +51,15 @@ function repositoryAt(scan: Scan, target: string): Record<string, unknown> | und
   );
 }
 
-/** For a finding in code, by its target. */
-const isFromUpload = (scan: Scan, target: string): boolean => hasUpload(scan) && !repositoryAt(scan, target);
-
 /** Where its upload is from, or that of one of its findings, as far as the platform gives that back. */
 export function originOf(scan: Scan, finding?: Finding): Origin | undefined {
   if (!finding) return originIn(scan.title);
   return originIn(finding.target) ?? (isInUpload(scan, finding) ? originIn(scan.title) : undefined);
 }
 
-/** A live finding is too, if there was nothing to test but the uploaded code. */
+/** Whether a finding is in its scan's upload. A live one is, if there was nothing to test but the uploaded code. */
 export function isInUpload(scan: Scan, finding: Finding): boolean {
-  if (kindOf(finding) !== "live") return isFromUpload(scan, textOf(finding.target));
+  if (kindOf(finding) !== "live") return hasUpload(scan) && !repositoryAt(scan, textOf(finding.target));
   return targetsOf(scan).length === 0 && !!(scan.has_code_upload || originIn(scan.title));
 }
 

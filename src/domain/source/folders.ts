@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { type BigIntStats, lstatSync, readdirSync } from "node:fs";
 import { join, sep } from "node:path";
+import { keptIn } from "../../input/grouping.ts";
 import type { Env } from "../../system.ts";
 import { Checkout, checkoutRootOf, isCheckoutRoot, type Tracked } from "./checkout.ts";
 import { exclusionsIn, gitignoreIn, globalIgnores, IgnoreFiles } from "./ignore-files.ts";
@@ -125,7 +126,7 @@ export async function ignoredAmong(entries: Entry[]): Promise<Set<Entry>> {
     const { parent, name, bytes, found, tracked, isFolder } = entry;
     if (parent.ignoring.ignores(isFolder ? `${name}/` : name)) ignored.add(entry);
     for (const { checkout, path } of found ? parent.within.slice(0, tracked ? 1 : undefined) : []) {
-      questions.set(checkout, (questions.get(checkout) ?? new Map()).set(asBytes(path) + bytes, entry));
+      keptIn(questions, checkout, () => new Map<string, Entry>()).set(asBytes(path) + bytes, entry);
     }
   }
   for (const [checkout, asked] of questions) {

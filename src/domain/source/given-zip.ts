@@ -24,12 +24,16 @@ export const notSource = (path: string): CliError =>
 /** Copies it, so that what was checked is what is sent, whatever becomes of the original. */
 export async function copyZip(path: string, archive: Archive, packing: Packing): Promise<Packed> {
   const { keys, archives, ...packed } = await inspectZip(path, archive, packing);
-  const places = packed.masked.map(({ path, line, kind }) => `${path}:${line} (${kind})`);
-  const credential = places.find((place) => place.endsWith(`(${CREDENTIAL})`));
+  const placeOf = (one: Masked): string => `${one.path}:${one.line} (${one.kind})`;
+  const credential = packed.masked.find(({ kind }) => kind === CREDENTIAL);
   if (credential)
-    throw usageError(`${path} holds a secret that is never uploaded: ${credential}`, GIVE_FOLDER);
+    throw usageError(`${path} holds a secret that is never uploaded: ${placeOf(credential)}`, GIVE_FOLDER);
   const secrets = packing.masksSecrets
-    ? [...keys, ...places, ...archives.map((name) => `${name} (an archive, which may hold any)`)]
+    ? [
+        ...keys,
+        ...packed.masked.map(placeOf),
+        ...archives.map((name) => `${name} (an archive, which may hold any)`),
+      ]
     : [];
   if (secrets.length === 0) return packed;
   const message = `a ZIP goes as it is, and these entries hold secrets or look like keys: ${firstOf(secrets, 20)}`;

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { reasonOf, systemCode, usageError } from "../../errors.ts";
 import { homeFolder } from "../../input/path.ts";
-import { decodeText } from "../../input/text.ts";
+import { decodeText, splitLines } from "../../input/text.ts";
 import type { Env } from "../../system.ts";
 import { findGit, git } from "./git.ts";
 
@@ -49,7 +49,7 @@ export const rulesOf = (patterns: string | string[] | Ignore): Ignore =>
 
 /** What a folder's own files exclude. People write these by hand, so `./` and Windows' separator are understood. */
 export function exclusionsIn(folder: string): string {
-  const lines = EXCLUDING.flatMap((name) => readIgnoreFile(join(folder, name))?.text.split(/\r\n?|\n/) ?? []);
+  const lines = EXCLUDING.flatMap((name) => splitLines(readIgnoreFile(join(folder, name))?.text ?? ""));
   return lines.map(asPattern).join("\n").trim();
 }
 

@@ -2,6 +2,7 @@ import { identify } from "../../auth/identity.ts";
 import type { Context } from "../../cli/context.ts";
 import type { Session } from "../../cli/session.ts";
 import { usageError } from "../../errors.ts";
+import { present } from "../../terminal/words.ts";
 import type { SourceInput } from "./flags.ts";
 import { byReason } from "./listing.ts";
 import type { Origin } from "./origin.ts";
@@ -9,7 +10,7 @@ import { MISSING, type Source } from "./source.ts";
 
 type Input = Partial<SourceInput> & { baseline?: string; report?: { path?: string }[] };
 
-/** Packs the source at `path`. It stays open until the run ends, and says nothing, since its own log may be in it. */
+/** Packs the source at `path`. It stays open until the run ends. */
 export async function openSource(
   context: Context,
   path: string,
@@ -36,8 +37,8 @@ export async function openSource(
       configFolder: settings.configFolder,
       exclude: input.exclude ?? [],
       include: input.include ?? [],
-      own: own.flatMap((file) => file ?? []),
-      credentials: [...new Set([token, system.env.PENTESTCTL_TOKEN?.trim()])].flatMap((one) => one || []),
+      own: present(own),
+      credentials: [...new Set(present([token, system.env.PENTESTCTL_TOKEN?.trim()]))],
       masksSecrets: !input.noMaskSecrets,
       onProgress,
       onUnused: (flag, pattern) => context.say.warn(`${flag} ${pattern} matches nothing in ${path}`),

@@ -1,9 +1,8 @@
 import type { Finding } from "../../api/findings.ts";
-import { getScan, type Scan } from "../../api/scans.ts";
-import { ignoringGone, usageError } from "../../errors.ts";
+import type { Scan } from "../../api/scans.ts";
+import { usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { assetNames } from "../../input/asset-names.ts";
-import { keptIn } from "../../input/grouping.ts";
 import { textOf } from "../../terminal/view.ts";
 import { Details } from "../findings/details.ts";
 import { kindOf, linesIn, snippetOf } from "../findings/location.ts";
@@ -24,11 +23,9 @@ export async function requireRetestable(api: Api, source: Source, rows: Finding[
   const findings = await Promise.all(rows.map(inFull));
   const holders = await filesWith(source, await Promise.all(findings.map(maskedSnippetOf)));
   const paths = new Set(source.files.map(({ path }) => path));
-  const scans = new Map<unknown, Promise<Scan | undefined>>();
 
   for (const [at, finding] of findings.entries()) {
-    const { scan_id: id } = finding;
-    const scan = id ? await keptIn(scans, id, () => getScan(api, String(id)).catch(ignoringGone)) : undefined;
+    const scan = await details.scan(finding);
     const origin = scan ? originOf(scan, finding) : originIn(finding.target);
     const problems = pathsOf(finding).map((path) => {
       const file = pathIn(paths, path);

@@ -45,7 +45,7 @@ export interface Source {
   /** As the user named it. */
   path: string;
   origin: Origin;
-  /** SHA-256 over the paths and the contents as they are sent. Times and places play no part. */
+  /** SHA-256 over the paths and the contents as they are sent. Times, places and logs play no part. */
   digest: string;
   /** Sorted by path, as are the next two. */
   files: SourceFile[];

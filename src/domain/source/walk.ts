@@ -60,16 +60,17 @@ export async function walkFolder(
       if (tracked === "submodule" && (!found || (isFolder && isUnfetched(placeOf(entry))))) {
         leftOut.push({ path, why: why ?? "submodule not fetched", isTracked });
       } else if (isFolder) {
-        const isWanted =
-          !why ||
-          isTracked ||
-          (INCLUDABLE.includes(why) && entry.name !== ".git" && choices.include.leadInto(path));
-        const folder = isWanted ? await enter(requireUtf8(entry), choices.env) : undefined;
+        const isEntered =
+          isTracked || (INCLUDABLE.includes(why) && entry.name !== ".git" && choices.include.leadInto(path));
         // Git is asked about each entry, since it does not ignore what a submodule in here tracks.
         const isUpToGit = why === "ignored" && isTracked && !parent.ignoring.ignores(`${entry.name}/`);
-        if (folder) staying.set(folder, isUpToGit ? undefined : why);
-        if (folder) level.push(folder);
-        else if (why) leftOut.push({ path, why });
+        if (why && !isEntered) {
+          leftOut.push({ path, why });
+        } else {
+          const folder = await enter(requireUtf8(entry), choices.env);
+          staying.set(folder, isUpToGit ? undefined : why);
+          level.push(folder);
+        }
       } else if (why || !found) {
         leftOut.push({ path, why: why ?? "not in the sparse checkout", isTracked });
       } else {

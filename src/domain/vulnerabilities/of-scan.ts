@@ -91,9 +91,7 @@ export async function listWithScan(
     ofAssets.length + ofWorkspace.length > 0 ? distinct([...own, ...ofAssets, ...ofWorkspace]) : own;
   const upload = isUpload ? { scanId: scan.id, origin: origin ?? originOfScan(scan, rows) } : undefined;
   const isOfEarlierScan = await earlierThan(reader, scan, upload?.origin);
-  const uploads = new Map<unknown, Scan>(
-    upload?.origin ? (await reader.scans([])).map((one) => [one.id, one]) : [],
-  );
+  const scans = upload?.origin && (await reader.scansById([]));
 
   // A scan that had more targets than this one also has findings that are none of its business.
   const targets = new Set(targetsOf(scan));
@@ -104,7 +102,7 @@ export async function listWithScan(
   const isOfTargets = (finding: Finding): boolean =>
     ids.has(finding.id) || scanIds.has(finding.scan_id) || hosts.has(textOf(finding.target));
   const isInAnUpload = (finding: Finding): boolean => {
-    const other = uploads.get(finding.scan_id);
+    const other = scans?.get(finding.scan_id);
     return !!other && !!originOf(other, finding);
   };
   // One that was filed from a chat may have no scan.

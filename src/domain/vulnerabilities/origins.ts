@@ -50,11 +50,10 @@ export async function locate(
   const scans = isNeeded ? await scansOf(reader, assets) : mayHaveUploads ? await ifAllowed() : undefined;
   for (const one of all) {
     const { finding, target } = one;
-    const scan = scans?.get(finding.scan_id);
+    const [scan, named] = [scans?.get(finding.scan_id), originIn(target)];
     if (one.isOfReview) one.branch = one;
-    else if (originIn(target) || (scan && isInUpload(scan, finding))) {
+    else if (named || (scan && isInUpload(scan, finding))) {
       const known = finding.scan_id === upload?.scanId ? upload?.origin : undefined;
-      const named = originIn(target);
       const origin = named && named.key !== known?.key ? named : (known ?? (scan && originOf(scan)));
       placeInUpload(one, origin, folderNames);
     } else if (scan && !one.isLive) one.branch = branchesOf(scan, target).join(" ");
@@ -82,25 +81,28 @@ function joinOldUpload(all: Occurrence[], scanId: string, isWanted: (one: Occurr
     ({ finding, upload }) =>
       finding.scan_id === scanId && upload && !upload.origin && /\.zip$/i.test(String(finding.target)),
   );
-  const heirs =
-    old.length > 0 ? all.filter((one) => one.upload && one.finding.scan_id !== scanId && isWanted(one)) : [];
+  if (old.length === 0) return;
+  const later = all.filter((one) => one.finding.scan_id !== scanId && isWanted(one));
+  // The newest at each place.
+  const heirs = new Map<unknown, Occurrence>(
+    later.flatMap((one) => (one.upload?.formerPlaces ?? []).map((place) => [place, one] as const)),
+  );
   for (const one of old) {
     const [place] = one.upload?.formerPlaces ?? [];
-    const heir = heirs.findLast(({ upload }) => place && upload?.formerPlaces.includes(place));
+    const heir = heirs.get(place);
     if (!heir) continue;
     heir.place ??= place;
     Object.assign(one, { place: heir.place, target: heir.target, source: one.scan });
   }
 }
 
-async function scansOf(reader: Reader, assets: Query[], api = reader.api): Promise<Map<unknown, Scan>> {
-  const scans = await reader.scans(assets, api).catch((error: unknown) => {
+function scansOf(reader: Reader, assets: Query[], api = reader.api): Promise<Map<unknown, Scan>> {
+  return reader.scansById(assets, api).catch((error: unknown) => {
     if (!failedWith(error, Exit.denied)) throw error;
     throw error.with({
       message: `only the scans can tell which findings are the same flaw: ${error.message}`,
     });
   });
-  return new Map(scans.map((scan) => [scan.id, scan]));
 }
 
 /** An asset whose name cannot be read goes by its id, which still matches the other findings without a target. */

@@ -66,6 +66,11 @@ export class Reader {
     });
   }
 
+  /** The same, to look up by a finding's `scan_id`. */
+  async scansById(assets: Query[], api = this.api): Promise<Map<unknown, Scan>> {
+    return new Map((await this.scans(assets, api)).map((scan) => [scan.id, scan]));
+  }
+
   async detail(finding: Finding): Promise<Finding | undefined> {
     const { details } = this.options;
     if (details) return details === "never" ? undefined : this.details.of(finding);

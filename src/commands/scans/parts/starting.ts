@@ -27,7 +27,7 @@ export const STARTING_FLAGS = {
   ...GATE_FLAGS,
 };
 
-export const STARTING_READS: Operation[] = [
+export const STARTING_OPERATIONS: Operation[] = [
   "GET /scans",
   "GET /scans/{scanId}",
   "PATCH /scans/{scanId}",

@@ -1,6 +1,7 @@
 import { allFindings, type Finding, getFinding } from "../../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
-import { getScan, hasEnded, type Scan } from "../../../api/scans.ts";
+import { getScan, hasEnded } from "../../../api/scans.ts";
+import { Details } from "../../../domain/findings/details.ts";
 import { isDependency, kindOf } from "../../../domain/findings/location.ts";
 import { nameOf } from "../../../domain/findings/views/finding.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
@@ -25,9 +26,11 @@ const scanOf = ({ retest_scan_id: id }: Run): string | undefined => (id ? String
 /** Starts retests, and none for a finding that has one under way, or where that cannot be told. */
 export class Retester {
   readonly #before = new Map<unknown, Promise<Run[] | undefined>>();
-  readonly #scans = new Map<unknown, Promise<Scan | undefined>>();
+  readonly #details: Details;
 
-  constructor(private readonly api: Api) {}
+  constructor(private readonly api: Api) {
+    this.#details = new Details(api);
+  }
 
   async start(finding: Finding, upload?: string): Promise<Retest> {
     const { api } = this;
@@ -63,9 +66,7 @@ export class Retester {
 
   /** The platform cannot fetch code that was uploaded, so a retest would judge the old upload or nothing. */
   async #requireNoSource(finding: Finding): Promise<void> {
-    const { scan_id: id } = finding;
-    if (!id || kindOf(finding) === "live") return;
-    const scan = await keptIn(this.#scans, id, () => getScan(this.api, String(id)).catch(ignoringGone));
+    const scan = kindOf(finding) === "live" ? undefined : await this.#details.scan(finding);
     if (scan?.has_code_upload && isInUpload(scan, finding))
       throw usageError(
         `${nameOf(finding)} is in uploaded source, so its retest needs the current code, with --source`,
