@@ -41,7 +41,7 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     domains: group("Add domains, and prove that you own them", () => import("./commands/domains/index.ts")),
     repos: group(
       "Add repositories, and set up reviews of their pull requests",
-      () => import("./commands/repos/index.ts"),
+      () => import("./commands/repos.ts"),
     ),
     assets: group(
       "List domains and repositories, and set their business units",
@@ -75,7 +75,7 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     org: group("Show and change the workspace's name and settings", () => import("./commands/org.ts")),
     members: group(
       "List, invite and remove members, and change their roles",
-      () => import("./commands/members/index.ts"),
+      () => import("./commands/members.ts"),
     ),
     invitations: group("List and revoke pending invitations", () => import("./commands/invitations.ts")),
     integrations: group(
@@ -97,7 +97,7 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     ),
     api: () => import("./commands/api/index.ts"),
     schema: () => import("./commands/schema.ts"),
-    doctor: () => import("./commands/doctor.ts"),
+    doctor: () => import("./commands/doctor/index.ts"),
     completion: () => import("./commands/completion.ts"),
     sandbox: group("Run a local simulation of the platform", () => import("./commands/sandbox/index.ts")),
   }),

@@ -10,7 +10,7 @@ const LAYERS = [
   ["commands"],
   ["domain"],
   ["cli"],
-  ["features", "config"],
+  ["config", "secrets"],
   ["auth"],
   ["api"],
   ["http"],
@@ -47,7 +47,7 @@ test("the sandbox shares only types and the signer with the client", () => {
   const crossing = imports.filter(
     ({ from, to, isOurs, isType }) => isOurs && !isType && inSandbox(from) !== inSandbox(to),
   );
-  expect(crossing.map(({ to }) => to).sort()).toEqual(["features/webhooks/signer.ts", "sandbox/server.ts"]);
+  expect(crossing.map(({ to }) => to).sort()).toEqual(["domain/webhooks/signer.ts", "sandbox/server.ts"]);
 });
 
 test.each([

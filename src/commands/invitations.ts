@@ -1,5 +1,5 @@
 import type { Members } from "../cli/group.ts";
-import { invitations } from "./members/parts/resource.ts";
+import { invitations } from "../domain/members/resources.ts";
 
 export default {
   list: invitations.list({ about: "`members invite` sends one." }),

@@ -10,13 +10,13 @@ import { listing, showing } from "../cli/resource/reads.ts";
 import type { Call, RequestSpec } from "../cli/resource/request.ts";
 import type { WriteSpec } from "../cli/resource/writes.ts";
 import { writing } from "../cli/resource/writes.ts";
+import { repoFlag, repos } from "../domain/assets/resources/repositories.ts";
 import { alreadyRunning, CliError, Exit } from "../errors.ts";
 import { openList } from "../http/lists.ts";
 import { unwrap } from "../http/response.ts";
 import { asRecord } from "../input/json.ts";
 import { collect, textOf } from "../terminal/view.ts";
 import { present } from "../terminal/words.ts";
-import { repoFlag, repos } from "./repos/parts/resource.ts";
 
 const OF_REPO = { scopes: ["supply_chain:read"], path: { repo: repoFlag } } satisfies Partial<RequestSpec>;
 

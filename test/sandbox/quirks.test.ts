@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { QUIRKS } from "../../src/commands/sandbox/parts/options.ts";
+import { QUIRKS } from "../../src/commands/sandbox/options.ts";
 import { installed } from "../support/processes.ts";
 import { recorder } from "../support/servers.ts";
 import { approve, until } from "../support/world.ts";

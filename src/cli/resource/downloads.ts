@@ -1,5 +1,5 @@
 import { usageError } from "../../errors.ts";
-import { type FileKind, fileCheck, isBinary } from "../../features/downloads.ts";
+import { type FileKind, fileCheck, isBinary } from "../../http/downloads/content-check.ts";
 import type { Command } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";

@@ -1,8 +1,8 @@
 import { CliError, cannotWrite, Exit, outputClosed, unknownOutcome } from "../../errors.ts";
-import type { ContentCheck } from "../../features/downloads.ts";
-import { EndCheck } from "../../features/file-end.ts";
 import type { Sink } from "../../http/body.ts";
 import type { Api, ApiRequest } from "../../http/client.ts";
+import type { ContentCheck } from "../../http/downloads/content-check.ts";
+import { EndCheck } from "../../http/downloads/file-end.ts";
 import { type Headers, type HttpResponse, isRead } from "../../http/transport.ts";
 import { noteSaved } from "../../storage/saved-files.ts";
 import { inertStream } from "../../terminal/inert.ts";

@@ -1,7 +1,7 @@
 import { CliError, Exit, failedWith, reasonOf } from "../../errors.ts";
-import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../../features/secrets/recovery.ts";
 import type { Issued } from "../../http/response.ts";
 import { toJsonText } from "../../input/json.ts";
+import { reasonWithoutSecret, rescueAnswer, rescueSecret } from "../../secrets/recovery.ts";
 import { noteSaved } from "../../storage/saved-files.ts";
 import type { Env } from "../../system.ts";
 import { inertJson, inertText } from "../../terminal/inert.ts";

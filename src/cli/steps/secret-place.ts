@@ -1,6 +1,6 @@
 import { usageError } from "../../errors.ts";
-import { type Destination, fileDestination, folderDestination } from "../../features/secrets/destination.ts";
-import { backUpUnlessOwn } from "../../features/secrets/recovery.ts";
+import { type Destination, fileDestination, folderDestination } from "../../secrets/destination.ts";
+import { backUpUnlessOwn } from "../../secrets/recovery.ts";
 import type { EndTurn } from "../../storage/turns.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -54,7 +54,7 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
     );
   }
   if (secretCmd) {
-    const { commandDestination } = await import("../../features/secrets/command.ts");
+    const { commandDestination } = await import("../../secrets/command.ts");
     return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
   }
   if (settings.columns && (secretFile ?? "-") === "-") {

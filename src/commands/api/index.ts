@@ -11,11 +11,11 @@ import { type Headers, isRead } from "../../http/transport.ts";
 import { apiPath } from "../../input/api-path.ts";
 import { fieldsAsBody, fieldsAsQuery, parseFields } from "../../input/fields.ts";
 import { collect } from "../../terminal/view.ts";
-import { requireHarmless, scopesOf } from "./parts/guards.ts";
-import { parseHeaders, withoutOwn } from "./parts/headers.ts";
-import { everyPage } from "./parts/paging.ts";
-import { completePath } from "./parts/paths.ts";
-import { anyList, Head, keepingAnswer, print } from "./parts/printing.ts";
+import { requireHarmless, scopesOf } from "./guards.ts";
+import { parseHeaders, withoutOwn } from "./headers.ts";
+import { everyPage } from "./paging.ts";
+import { completePath } from "./paths.ts";
+import { anyList, Head, keepingAnswer, print } from "./printing.ts";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 

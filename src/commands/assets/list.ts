@@ -3,9 +3,9 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
-import { withNameAndType } from "../../domain/assets/catalog.ts";
+import { requireUnit } from "../../domain/assets/flags/business-unit.ts";
+import { withNameAndType } from "../../domain/assets/flags/catalog.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { requireUnit } from "./parts/business-unit.ts";
 
 export default defineCommand({
   summary: "List domains and repositories",

@@ -2,11 +2,11 @@ import { allAssets, assetName, setBusinessUnit } from "../../api/assets.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { assets, withNameAndType } from "../../domain/assets/catalog.ts";
+import { explainPlanLimit, NEW_UNIT, resolveUnit } from "../../domain/assets/flags/business-unit.ts";
+import { assets, withNameAndType } from "../../domain/assets/flags/catalog.ts";
+import { BUSINESS_UNIT, NO_BUSINESS_UNIT } from "../../domain/assets/flags/fields.ts";
 import { findAsset } from "../../domain/assets/targets.ts";
 import { fixIfUnknown } from "../../errors.ts";
-import { explainPlanLimit, NEW_UNIT, resolveUnit } from "./parts/business-unit.ts";
-import { BUSINESS_UNIT, NO_BUSINESS_UNIT } from "./parts/fields.ts";
 
 export default defineCommand({
   summary: "Set an asset's business unit",

@@ -6,7 +6,7 @@ import { showing } from "../../cli/resource/reads.ts";
 import type { Call } from "../../cli/resource/request.ts";
 import { recordsFlag } from "../../cli/steps/choosing.ts";
 import { scans } from "../../domain/scans/flags/catalog.ts";
-import { chats, OF_CHAT } from "./parts/resource.ts";
+import { chats, OF_CHAT } from "./resource.ts";
 
 const scanIds = (help: string): FieldFlag<string[]> => sentAs("scan_ids", recordsFlag(scans, help));
 const checkWith = ({ ids }: Call): string[] => ["chat", "credentials", "list", ...ids];

@@ -7,10 +7,10 @@ import { sentAs } from "../../cli/resource/fields.ts";
 import { listing, showing } from "../../cli/resource/reads.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { resolveTargets } from "../../domain/assets/targets.ts";
+import { ASSET_FLAGS } from "../../domain/scans/flags/options.ts";
 import { textOf } from "../../terminal/view.ts";
-import { ASSET_FLAGS } from "../scans/parts/options.ts";
-import { attachFiles } from "./parts/attachments.ts";
-import { CHAT_DOMAINS, chats, OF_CHAT, SENDS_ONCE } from "./parts/resource.ts";
+import { attachFiles } from "./attachments.ts";
+import { CHAT_DOMAINS, chats, OF_CHAT, SENDS_ONCE } from "./resource.ts";
 
 const MESSAGE = flag.asked(flag.argument(flag.text("message", "What to tell the agent")));
 

@@ -3,7 +3,7 @@ import * as flag from "../../cli/flags.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { inertLine } from "../../terminal/inert.ts";
 import { otherFields } from "../../terminal/view.ts";
-import { keyArgument, ON_THIS_MACHINE, rowsOf, warnOfProblems } from "./parts/rows.ts";
+import { keyArgument, ON_THIS_MACHINE, rowsOf, warnOfProblems } from "./rows.ts";
 
 export default defineCommand({
   summary: "Print the value of one setting",

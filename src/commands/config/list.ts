@@ -2,7 +2,7 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { PROJECT_FILE } from "../../config/project-search.ts";
 import { type Column, textOf } from "../../terminal/view.ts";
-import { ON_THIS_MACHINE, type Row, rowsOf, warnOfProblems } from "./parts/rows.ts";
+import { ON_THIS_MACHINE, type Row, rowsOf, warnOfProblems } from "./rows.ts";
 
 export default defineCommand({
   summary: "List the settings, and where each value comes from",

@@ -3,8 +3,8 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { parseValue, profileIn } from "../../config/keys.ts";
 import { usageError } from "../../errors.ts";
-import { keyArgument, ON_THIS_MACHINE } from "./parts/rows.ts";
-import { projectFlag, writeSetting } from "./parts/writing.ts";
+import { keyArgument, ON_THIS_MACHINE } from "./rows.ts";
+import { projectFlag, writeSetting } from "./writing.ts";
 
 export default defineCommand({
   summary: "Store a setting, for yourself or for a project",

@@ -1,6 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
-import { keyArgument, ON_THIS_MACHINE } from "./parts/rows.ts";
-import { projectFlag, writeSetting } from "./parts/writing.ts";
+import { keyArgument, ON_THIS_MACHINE } from "./rows.ts";
+import { projectFlag, writeSetting } from "./writing.ts";
 
 export default defineCommand({
   summary: "Remove a stored setting",

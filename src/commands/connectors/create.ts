@@ -3,10 +3,10 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { KEEP_FLAGS, keepWords, planHandover } from "../../cli/steps/secret-place.ts";
+import { connectors } from "../../domain/assets/resources/connectors.ts";
 import { unknownOutcome } from "../../errors.ts";
 import { watchForNew } from "../../http/read-back.ts";
-import { INSTALL_TEXT, issuedFrom } from "./parts/install-text.ts";
-import { connectors } from "./parts/resource.ts";
+import { INSTALL_TEXT, issuedFrom } from "./install-text.ts";
 
 export default defineCommand({
   summary: "Create a connector, and get its install command",

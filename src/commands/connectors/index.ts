@@ -1,11 +1,11 @@
 import type { Members } from "../../cli/group.ts";
 import { group } from "../../cli/group.ts";
 import { showing } from "../../cli/resource/reads.ts";
-import { withItsSchedules } from "../schedules/parts/resource.ts";
-import { verifying } from "../test-users/parts/checking.ts";
-import { networkUsers } from "../test-users/parts/resource.ts";
-import { withoutInstallText } from "./parts/install-text.ts";
-import { connectors } from "./parts/resource.ts";
+import { connectors } from "../../domain/assets/resources/connectors.ts";
+import { verifying } from "../../domain/assets/resources/login-check.ts";
+import { networkUsers } from "../../domain/assets/resources/test-users.ts";
+import { withItsSchedules } from "../../domain/schedules/resources.ts";
+import { withoutInstallText } from "./install-text.ts";
 
 export default {
   list: connectors.list({

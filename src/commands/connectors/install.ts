@@ -4,11 +4,11 @@ import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { KEEP_FLAGS, planHandover } from "../../cli/steps/secret-place.ts";
 import { PRINTS_SECRET } from "../../cli/steps/stored-secret.ts";
+import { connectors } from "../../domain/assets/resources/connectors.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { route } from "../../http/address.ts";
 import { Anything } from "../../http/response.ts";
-import { INSTALL_TEXT, issuedFrom } from "./parts/install-text.ts";
-import { connectors } from "./parts/resource.ts";
+import { INSTALL_TEXT, issuedFrom } from "./install-text.ts";
 
 export default defineCommand({
   summary: "Get the install command of a connector",

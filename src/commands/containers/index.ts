@@ -7,7 +7,7 @@ import { sentAs } from "../../cli/resource/fields.ts";
 import { listing, showing } from "../../cli/resource/reads.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { showResult } from "../../cli/resource/writes.ts";
-import { CONTAINERS, READS_CONTAINERS } from "./parts/area.ts";
+import { CONTAINERS, READS_CONTAINERS } from "./area.ts";
 
 const images = resource({
   ...CONTAINERS,

@@ -5,7 +5,7 @@ import { listing, showing } from "../../cli/resource/reads.ts";
 import type { RequestSpec } from "../../cli/resource/request.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { PRINTS_SECRET } from "../../cli/steps/stored-secret.ts";
-import { CONTAINERS, READS_CONTAINERS } from "./parts/area.ts";
+import { CONTAINERS, READS_CONTAINERS } from "./area.ts";
 
 const registries = resource({
   ...CONTAINERS,

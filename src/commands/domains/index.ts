@@ -1,17 +1,17 @@
 import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
-import { usageError } from "../../errors.ts";
-import { NEW_UNIT } from "../assets/parts/business-unit.ts";
+import { NEW_UNIT } from "../../domain/assets/flags/business-unit.ts";
 import {
   assetFilterFields,
   BUSINESS_UNIT,
   LABEL_CHANGES,
   newAssetName,
   TAGS,
-} from "../assets/parts/fields.ts";
-import { withItsSchedules } from "../schedules/parts/resource.ts";
-import { domains } from "./parts/resource.ts";
+} from "../../domain/assets/flags/fields.ts";
+import { domains } from "../../domain/assets/resources/domains.ts";
+import { withItsSchedules } from "../../domain/schedules/resources.ts";
+import { usageError } from "../../errors.ts";
 
 const CONTEXT = flag.text("text", "What the agents should know about this domain");
 

@@ -2,11 +2,11 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { prepare } from "../../cli/resource/request.ts";
 import { omit } from "../../cli/steps/answer.ts";
+import { domains } from "../../domain/assets/resources/domains.ts";
 import { CliError, Exit, failedWith } from "../../errors.ts";
 import { Anything } from "../../http/response.ts";
 import { asRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
-import { domains } from "./parts/resource.ts";
 
 export default defineCommand({
   summary: "Verify that you own a domain",

@@ -8,11 +8,11 @@ import { linking } from "../../cli/resource/links.ts";
 import type { RequestSpec } from "../../cli/resource/request.ts";
 import { writing } from "../../cli/resource/writes.ts";
 import { noBrowserFlag } from "../../cli/steps/links.ts";
+import { INSTALLATION } from "../../domain/assets/resources/repositories.ts";
 import { usageError } from "../../errors.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { cleanToken } from "../../input/secret.ts";
-import { INSTALLATION } from "../repos/parts/resource.ts";
-import { providerArgument } from "./parts/providers.ts";
+import { providerArgument } from "./providers.ts";
 
 const TOKEN = secretField("access_token", "the access token", cleanToken);
 

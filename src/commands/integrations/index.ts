@@ -1,9 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import type { Members } from "../../cli/group.ts";
-import { group } from "../../cli/group.ts";
-import type { ColumnSpec } from "../../cli/resource/columns.ts";
-import { ID_COLUMN, toColumns } from "../../cli/resource/columns.ts";
+import { group, type Members } from "../../cli/group.ts";
+import { type ColumnSpec, ID_COLUMN, toColumns } from "../../cli/resource/columns.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { listing, showing } from "../../cli/resource/reads.ts";
 import type { Call, RequestSpec } from "../../cli/resource/request.ts";
@@ -11,17 +9,11 @@ import { resource } from "../../cli/resource/verbs.ts";
 import { writing } from "../../cli/resource/writes.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
+import { INSTALLATION, SOURCE_CONTROL } from "../../domain/assets/resources/repositories.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import type { Row } from "../../http/rows.ts";
 import { textOf } from "../../terminal/view.ts";
-import { INSTALLATION } from "../repos/parts/resource.ts";
-import {
-  COLLECTION,
-  listIntegrations,
-  providerArgument,
-  SOURCE_CONTROL,
-  TRACKERS,
-} from "./parts/providers.ts";
+import { COLLECTION, listIntegrations, providerArgument, TRACKERS } from "./providers.ts";
 
 const OF_TRACKER = {
   scopes: ["integrations:read"],

@@ -4,7 +4,7 @@ import { kebabCase } from "../../cli/input.ts";
 import { INPUT_FILE, onOrOff, sentAs } from "../../cli/resource/fields.ts";
 import { settings } from "../../cli/resource/settings.ts";
 import { usageError } from "../../errors.ts";
-import { providerArgument, TRACKERS } from "./parts/providers.ts";
+import { providerArgument, TRACKERS } from "./providers.ts";
 
 const SLACK_SWITCHES = {
   scanStarted: "a scan starts",

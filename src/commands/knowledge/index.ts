@@ -6,7 +6,7 @@ import { resource } from "../../cli/resource/verbs.ts";
 import { readText } from "../../cli/steps/json-input.ts";
 import { HEAD_BYTES, startsAsKey } from "../../domain/source/first-bytes.ts";
 import { usageError } from "../../errors.ts";
-import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
+import { KNOWLEDGE_SCOPES } from "./scopes.ts";
 
 const documents = resource({
   noun: "document",

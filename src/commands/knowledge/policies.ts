@@ -4,7 +4,7 @@ import { moreFields, onOrOff, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { reflects } from "../../http/read-back.ts";
 import { asRecord } from "../../input/json.ts";
-import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
+import { KNOWLEDGE_SCOPES } from "./scopes.ts";
 
 const policies = resource({
   noun: "policy",

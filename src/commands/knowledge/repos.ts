@@ -4,7 +4,7 @@ import { INPUT_FILE } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { showResult } from "../../cli/resource/writes.ts";
-import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
+import { KNOWLEDGE_SCOPES } from "./scopes.ts";
 
 const notes = resource({
   noun: "repository",

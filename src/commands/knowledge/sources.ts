@@ -2,7 +2,7 @@ import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { listing } from "../../cli/resource/reads.ts";
 import { resource } from "../../cli/resource/verbs.ts";
-import { KNOWLEDGE_SCOPES } from "./parts/scopes.ts";
+import { KNOWLEDGE_SCOPES } from "./scopes.ts";
 
 const sources = resource({
   noun: "source",

@@ -16,15 +16,20 @@ import * as flag from "../../cli/flags.ts";
 import { apiAt } from "../../cli/session.ts";
 import { noBrowserFlag } from "../../cli/steps/links.ts";
 import { requireUnambiguous, warnIfProjectUsesOther } from "../../cli/steps/project-account.ts";
+import {
+  profilesFlag,
+  requestedScopes,
+  requestNamed,
+  SCOPE_FLAGS,
+} from "../../domain/scopes/flags/profiles.ts";
 import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
 import { parseBaseUrl } from "../../input/address.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { profilesFlag, requestedScopes, requestNamed, SCOPE_FLAGS } from "../scopes/parts/flags.ts";
-import { type NewSignIn, signInFromBrowser } from "./parts/browser.ts";
-import { tellRemembered, tlsToRemember } from "./parts/certificates.ts";
-import { enforcedPrefix } from "./parts/prefix.ts";
-import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./parts/storage.ts";
-import { requireTokenIn, signInWithToken } from "./parts/token.ts";
+import { type NewSignIn, signInFromBrowser } from "./browser.ts";
+import { tellRemembered, tlsToRemember } from "./certificates.ts";
+import { enforcedPrefix } from "./prefix.ts";
+import { chooseStorage, retireEarlierSignIn, store, tokenToRetire } from "./storage.ts";
+import { requireTokenIn, signInWithToken } from "./token.ts";
 
 export default defineCommand({
   summary: "Sign in from the browser, or store an API token",

@@ -6,7 +6,7 @@ import { onOrOff } from "../../cli/resource/fields.ts";
 import { timeFields } from "../../cli/resource/periods.ts";
 import { listing } from "../../cli/resource/reads.ts";
 import { settings } from "../../cli/resource/settings.ts";
-import { pullRequestOf, REVIEW_FILTERS, reviews } from "./parts/resource.ts";
+import { pullRequestOf, REVIEW_FILTERS, reviews } from "./resource.ts";
 
 export default {
   list: reviews.list({

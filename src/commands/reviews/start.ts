@@ -5,13 +5,13 @@ import { readFields } from "../../cli/resource/fields.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { afterPurchase } from "../../cli/steps/waiting.ts";
+import { repoFlag, repos } from "../../domain/assets/resources/repositories.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
 import { alreadyRunning, CliError, Exit, fixIfUnknown, toCliError } from "../../errors.ts";
-import { startReview } from "../../features/reviews/start.ts";
 import { parseInteger } from "../../input/values.ts";
 import { textOf } from "../../terminal/view.ts";
-import { repoFlag, repos } from "../repos/parts/resource.ts";
 import { REVIEW_GATE_FLAGS, resumeReview, waitForReview } from "./gate/waiting.ts";
+import { startReview } from "./request.ts";
 
 const PR = flag.asked({
   ...flag.single("n", "The number of the pull request", (typed, name) =>

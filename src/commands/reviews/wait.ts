@@ -2,7 +2,7 @@ import { defineCommand } from "../../cli/command.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
 import { REVIEW_GATE_FLAGS, waitForReview } from "./gate/waiting.ts";
-import { reviews } from "./parts/resource.ts";
+import { reviews } from "./resource.ts";
 
 export default defineCommand({
   summary: "Wait for a review, and fail on what it finds",

@@ -7,10 +7,10 @@ import { rememberedOf } from "../../auth/workspaces.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
+import { SCOPE_FLAGS, tokenScopes } from "../../domain/scopes/flags/profiles.ts";
 import type { Sandbox } from "../../sandbox/server.ts";
-import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
-import { isolatedEnv, runChild, userShell } from "./parts/child.ts";
-import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./parts/options.ts";
+import { isolatedEnv, runChild, userShell } from "./child.ts";
+import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./options.ts";
 
 export default defineCommand({
   summary: "Run a command, or a shell, signed in to a new sandbox",

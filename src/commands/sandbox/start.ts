@@ -1,6 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./parts/options.ts";
+import { openSandbox, SANDBOX_FLAGS, SIMULATION } from "./options.ts";
 
 const DEFAULT_PORT = 8470;
 

@@ -9,8 +9,8 @@ import type { Row } from "../../http/rows.ts";
 import type { Column } from "../../terminal/view.ts";
 import { textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-import { agents, asTree } from "./parts/agents.ts";
-import { followFlag, followScan } from "./parts/following.ts";
+import { agents, asTree } from "./agents/catalog.ts";
+import { followFlag, followScan } from "./agents/following.ts";
 
 const LIVE_COLUMNS: Column<Row>[] = [
   { header: "ID", value: ({ id }) => id, kind: "id", liveWidth: 14 },

@@ -2,9 +2,9 @@ import { getScan } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { assets } from "../../domain/assets/catalog.ts";
+import { assets } from "../../domain/assets/flags/catalog.ts";
 import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
-import { showScan } from "./parts/views.ts";
+import { showScan } from "./views.ts";
 
 export default defineCommand({
   summary: "Show one scan",

@@ -4,13 +4,13 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
-import { assetFilters, queryOf, resolveAssets } from "../../domain/assets/flags.ts";
+import { assetFilters, queryOf, resolveAssets } from "../../domain/assets/flags/filters.ts";
 import { Exit, ignoring } from "../../errors.ts";
 import { withStatuses } from "../../http/paging.ts";
 import { timeRange } from "../../input/time.ts";
 import { parseChoice } from "../../input/values.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { findingCounts } from "./parts/views.ts";
+import { findingCounts } from "./views.ts";
 
 const { domainId, repositoryId } = assetFilters((noun) => `Only the scans of this ${noun}, by id or name`);
 

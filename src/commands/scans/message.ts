@@ -2,7 +2,7 @@ import * as flag from "../../cli/flags.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { writing } from "../../cli/resource/writes.ts";
 import { scanId } from "../../domain/scans/flags/catalog.ts";
-import { agents } from "./parts/agents.ts";
+import { agents } from "./agents/catalog.ts";
 
 export default writing({
   summary: "Steer a running scan with a message",

@@ -5,7 +5,7 @@ import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
 import { usageError } from "../../errors.ts";
 import { parseAssignment } from "../../input/values.ts";
-import { requireExportable } from "./parts/exporting.ts";
+import { requireExportable } from "./export/readiness.ts";
 
 /** The cover has room for two people. */
 function coverMembers(typed: string[]): object {

@@ -8,6 +8,7 @@ import { dependenciesFor } from "../../domain/gate/scan-evidence.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { originIn } from "../../domain/source/origin.ts";
 import { route } from "../../http/address.ts";
+import { nameScan } from "./start/source-scan.ts";
 import {
   buyScan,
   confirmAnother,
@@ -15,8 +16,7 @@ import {
   proveGateCanRead,
   STARTING_FLAGS,
   STARTING_OPERATIONS,
-} from "./parts/starting.ts";
-import { nameScan } from "./start/source-scan.ts";
+} from "./start/starting.ts";
 
 export default defineCommand({
   summary: "Run a scan again, which spends credits",

@@ -7,9 +7,9 @@ import { proveSavable } from "../../cli/steps/saving.ts";
 import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
 import { usageError } from "../../errors.ts";
-import { SarifCheck } from "../../features/scans/sarif.ts";
 import { parseJson } from "../../input/json.ts";
-import { requireExportable } from "./parts/exporting.ts";
+import { requireExportable } from "./export/readiness.ts";
+import { SarifCheck } from "./export/sarif-check.ts";
 
 export default defineCommand({
   summary: "Download a scan's findings as SARIF",

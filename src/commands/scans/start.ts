@@ -3,10 +3,11 @@ import * as flag from "../../cli/flags.ts";
 import { keyFrom } from "../../cli/steps/idempotency.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
 import { dependenciesFor } from "../../domain/gate/scan-evidence.ts";
+import { scanFlags, scanRequest } from "../../domain/scans/flags/options.ts";
 import { LISTING_FLAGS, sourceFlags } from "../../domain/source/flags.ts";
 import { listSource } from "../../domain/source/listing.ts";
 import { openSource, requireWhole } from "../../domain/source/opening.ts";
-import { scanFlags, scanRequest } from "./parts/options.ts";
+import { scanSource } from "./start/source-scan.ts";
 import {
   buyScan,
   confirmAnother,
@@ -14,8 +15,7 @@ import {
   proveGateCanRead,
   STARTING_FLAGS,
   STARTING_OPERATIONS,
-} from "./parts/starting.ts";
-import { scanSource } from "./start/source-scan.ts";
+} from "./start/starting.ts";
 
 export default defineCommand({
   summary: "Start a pentest, which spends credits",

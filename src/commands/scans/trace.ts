@@ -15,9 +15,9 @@ import { openList } from "../../http/lists.ts";
 import { Anything, unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
 import { collect, nameAndId, textOf } from "../../terminal/view.ts";
-import { agents, asTree } from "./parts/agents.ts";
-import { followFlag, followScan } from "./parts/following.ts";
-import { STEP_COLUMNS, withoutPayload } from "./parts/steps.ts";
+import { agents, asTree } from "./agents/catalog.ts";
+import { followFlag, followScan } from "./agents/following.ts";
+import { STEP_COLUMNS, withoutPayload } from "./agents/steps.ts";
 
 export default defineCommand({
   summary: "Show what one agent of a scan did, step by step",

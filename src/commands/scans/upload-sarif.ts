@@ -3,7 +3,7 @@ import { sentAs, unsent } from "../../cli/resource/fields.ts";
 import { writing } from "../../cli/resource/writes.ts";
 import { scanId } from "../../domain/scans/flags/catalog.ts";
 import { noRequireLogin } from "../../domain/scans/flags/whole.ts";
-import { requireExportable } from "./parts/exporting.ts";
+import { requireExportable } from "./export/readiness.ts";
 
 export default writing({
   summary: "Upload a scan's findings to GitHub code scanning",

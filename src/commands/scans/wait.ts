@@ -1,11 +1,11 @@
 import { defineCommand } from "../../cli/command.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { assets } from "../../domain/assets/catalog.ts";
+import { assets } from "../../domain/assets/flags/catalog.ts";
 import { GATE_FLAGS } from "../../domain/gate/flags/gate.ts";
 import { prepareGate } from "../../domain/gate/run.ts";
 import { isLatest, scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { usageError } from "../../errors.ts";
-import { waitAndJudge } from "./parts/waiting.ts";
+import { waitAndJudge } from "./wait/waiting.ts";
 
 export default defineCommand({
   summary: "Wait for a scan, and fail on what it finds",

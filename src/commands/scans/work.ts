@@ -2,7 +2,7 @@ import { either } from "../../cli/resource/either.ts";
 import type { ShowSpec } from "../../cli/resource/reads.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
-import { agents } from "./parts/agents.ts";
+import { agents } from "./agents/catalog.ts";
 
 const WORK = {
   summary: "Show a scan's progress: its agents, leads and findings",

@@ -7,15 +7,15 @@ import { joinFields, readFields, type Values } from "../../cli/resource/fields.t
 import { connect } from "../../cli/session.ts";
 import { omit, showAnswer } from "../../cli/steps/answer.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
-import { assets } from "../../domain/assets/catalog.ts";
+import { assets } from "../../domain/assets/flags/catalog.ts";
+import { scanFlags, scanRequest } from "../../domain/scans/flags/options.ts";
+import { schedules, TIMING_FLAGS, tellNextRuns, templateOf } from "../../domain/schedules/resources.ts";
 import { CliError, Exit, unlessStopped, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { reflects } from "../../http/read-back.ts";
 import type { Row } from "../../http/rows.ts";
 import { runTogether } from "../../input/cron.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
-import { scanFlags, scanRequest } from "../scans/parts/options.ts";
-import { schedules, TIMING_FLAGS, tellNextRuns, templateOf } from "./parts/resource.ts";
 
 const Created = v.union([v.looseObject({ schedule_id: v.string() }), v.looseObject({ id: v.string() })]);
 

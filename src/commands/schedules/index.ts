@@ -5,14 +5,14 @@ import type { FieldFlag } from "../../cli/resource/fields.ts";
 import { sentAs, unsent } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import type { ChangeSpec } from "../../cli/resource/verbs.ts";
-import { assets } from "../../domain/assets/catalog.ts";
+import { assets } from "../../domain/assets/flags/catalog.ts";
 import { resolveTargets } from "../../domain/assets/targets.ts";
+import { ASSET_FLAGS, MAX_BUDGET, TIER } from "../../domain/scans/flags/options.ts";
+import { schedules, TIMING_FLAGS, tellNextRuns } from "../../domain/schedules/resources.ts";
 import { usageError } from "../../errors.ts";
 import { isZone } from "../../input/cron.ts";
 import { textOf } from "../../terminal/view.ts";
-import { ASSET_FLAGS, MAX_BUDGET, TIER } from "../scans/parts/options.ts";
-import { requireLoginsOff, settleLogins } from "./parts/logins.ts";
-import { schedules, TIMING_FLAGS, tellNextRuns } from "./parts/resource.ts";
+import { requireLoginsOff, settleLogins } from "./logins.ts";
 
 /** A change is written as `action` and `cron_expression`, and read as `isPaused` and `cron`. */
 const switching = (action: "pause" | "resume") =>

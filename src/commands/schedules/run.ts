@@ -5,11 +5,11 @@ import * as flag from "../../cli/flags.ts";
 import { prepare } from "../../cli/resource/request.ts";
 import { showResult } from "../../cli/resource/writes.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
+import { schedules } from "../../domain/schedules/resources.ts";
 import { alreadyRunning, CliError, Exit } from "../../errors.ts";
 import { Anything, failureIn } from "../../http/response.ts";
 import { asRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
-import { schedules } from "./parts/resource.ts";
 
 export default defineCommand({
   summary: "Start a schedule's pentest now, which spends credits",

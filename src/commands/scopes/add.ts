@@ -1,7 +1,7 @@
 import { customScopes } from "../../auth/profiles.ts";
 import { defineCommand } from "../../cli/command.ts";
-import { CHANGE_OPERATIONS, changeScopes } from "./parts/changing.ts";
-import { scopeArguments } from "./parts/flags.ts";
+import { scopeArguments } from "../../domain/scopes/flags/profiles.ts";
+import { CHANGE_OPERATIONS, changeScopes } from "./changing.ts";
 
 export default defineCommand({
   summary: "Add scopes to this sign-in",

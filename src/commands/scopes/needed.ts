@@ -2,7 +2,7 @@ import { type Scope, union } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { conditionalScopes } from "../../cli/needs.ts";
-import { usesOn } from "./parts/uses.ts";
+import { usesOn } from "./uses.ts";
 
 export default defineCommand({
   summary: "Print the minimum scopes that the given commands need",

@@ -1,9 +1,9 @@
 import { customScopes } from "../../auth/profiles.ts";
 import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
+import { scopeArguments } from "../../domain/scopes/flags/profiles.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { CHANGE_OPERATIONS, changeScopes } from "./parts/changing.ts";
-import { scopeArguments } from "./parts/flags.ts";
+import { CHANGE_OPERATIONS, changeScopes } from "./changing.ts";
 
 export default defineCommand({
   summary: "Remove scopes from this sign-in",

@@ -1,8 +1,8 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { CHANGE_OPERATIONS, changeScopes } from "./parts/changing.ts";
-import { profilesFlag, requestNamed } from "./parts/flags.ts";
-import { pickProfiles } from "./parts/picker.ts";
+import { pickProfiles } from "../../domain/scopes/flags/picker.ts";
+import { profilesFlag, requestNamed } from "../../domain/scopes/flags/profiles.ts";
+import { CHANGE_OPERATIONS, changeScopes } from "./changing.ts";
 
 export default defineCommand({
   summary: "Replace this sign-in's scopes with profiles or single scopes",

@@ -4,13 +4,13 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { KEEP_FLAGS, planHandover } from "../../cli/steps/secret-place.ts";
+import { NEW_UNIT, resolveUnit, unitFlag } from "../../domain/assets/flags/business-unit.ts";
+import { SCOPE_FLAGS, tokenScopes } from "../../domain/scopes/flags/profiles.ts";
 import { usageError } from "../../errors.ts";
-import { isValid } from "../../features/secrets/successor.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { NEW_UNIT, resolveUnit, unitFlag } from "../assets/parts/business-unit.ts";
-import { SCOPE_FLAGS, tokenScopes } from "../scopes/parts/flags.ts";
-import { issueToken, listInTurn } from "./parts/issuing.ts";
-import { limitsOf } from "./parts/resource.ts";
+import { issueToken, listInTurn } from "./issuing.ts";
+import { limitsOf } from "./resource.ts";
+import { isValid } from "./successor.ts";
 
 export default defineCommand({
   summary: "Create an API token: a personal token or a service key",

@@ -4,11 +4,11 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { successorAmong } from "../../features/secrets/successor.ts";
 import { parseDuration, timeOf } from "../../input/time.ts";
 import { nameAndId } from "../../terminal/view.ts";
 import { dateOf, firstOf, plural } from "../../terminal/words.ts";
-import { tokens } from "./parts/resource.ts";
+import { tokens } from "./resource.ts";
+import { successorAmong } from "./successor.ts";
 
 export default defineCommand({
   summary: "List personal tokens and service keys",

@@ -5,8 +5,8 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { fixIfUnknown } from "../../errors.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { inUseWarning, isInUse } from "./parts/issuing.ts";
-import { tokens } from "./parts/resource.ts";
+import { inUseWarning, isInUse } from "./issuing.ts";
+import { tokens } from "./resource.ts";
 
 export default defineCommand({
   summary: "Revoke a token",

@@ -8,17 +8,11 @@ import { connect, type Session } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { backUpOtherSecret, KEEP_FLAGS, planHandover, reserveFile } from "../../cli/steps/secret-place.ts";
 import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
-import {
-  differences,
-  isValid,
-  madeAt,
-  successorAmong,
-  successorOf,
-} from "../../features/secrets/successor.ts";
 import type { Api } from "../../http/client.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { inUseWarning, isInUse, issueToken, listInTurn } from "./parts/issuing.ts";
-import { tokens } from "./parts/resource.ts";
+import { inUseWarning, isInUse, issueToken, listInTurn } from "./issuing.ts";
+import { tokens } from "./resource.ts";
+import { differences, isValid, madeAt, successorAmong, successorOf } from "./successor.ts";
 
 export default defineCommand({
   summary: "Replace a token with a new one that has the same settings",

@@ -2,17 +2,17 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { type Handover, keepWords, planHandover } from "../../cli/steps/secret-place.ts";
+import { CHECKS_UNIT, NEW_UNIT } from "../../domain/assets/flags/business-unit.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
-import { FILE_LIMIT } from "../../features/webhooks/file/format.ts";
 import { toJsonText } from "../../input/json.ts";
 import { plural } from "../../terminal/words.ts";
-import { CHECKS_UNIT, NEW_UNIT } from "../assets/parts/business-unit.ts";
-import { checkSecrets, noteUnlisted } from "./parts/applying/cautions.ts";
-import { applyChanges } from "./parts/applying/changing.ts";
-import { throwIfUnfinished } from "./parts/applying/ending.ts";
-import { Job, type Survey } from "./parts/applying/job.ts";
-import { isChange, showPlan, showRows } from "./parts/applying/views.ts";
-import { KEEP_EACH_FLAGS, MAKING_WEBHOOKS, requirePlaceForEach } from "./parts/issuing.ts";
+import { checkSecrets, noteUnlisted } from "./apply/cautions.ts";
+import { applyChanges } from "./apply/changing.ts";
+import { throwIfUnfinished } from "./apply/ending.ts";
+import { Job, type Survey } from "./apply/job.ts";
+import { isChange, showPlan, showRows } from "./apply/views.ts";
+import { FILE_LIMIT } from "./file/format.ts";
+import { KEEP_EACH_FLAGS, MAKING_WEBHOOKS, requirePlaceForEach } from "./secret/issuing.ts";
 
 export default defineCommand({
   summary: "Create and update webhooks to match a YAML or JSON file",
@@ -57,7 +57,7 @@ export default defineCommand({
 
   async run(context, { dryRun, yes, ...input }) {
     const name = input.file === "-" ? "stdin" : input.file;
-    const { readWebhookFile } = await import("../../features/webhooks/file/reading.ts");
+    const { readWebhookFile } = await import("./file/reading.ts");
     const file = readWebhookFile(name, await context.read(input.file, FILE_LIMIT));
     if (input.prune && file.entries.length === 0) {
       throw usageError(

@@ -1,11 +1,11 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { type CheckResult, checkReceiver } from "../../features/webhooks/check.ts";
-import { post } from "../../features/webhooks/sender.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
+import { type CheckResult, checkReceiver } from "./check/probes.ts";
+import { post } from "./events/sender.ts";
+import { headerPrefix, readSecrets, SECRET_FLAGS } from "./secret/signing.ts";
 
 export default defineCommand({
   summary: "Test that your receiver is safe",

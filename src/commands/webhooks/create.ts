@@ -4,13 +4,13 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { planHandover } from "../../cli/steps/secret-place.ts";
+import { explainPlanLimit, resolveUnit } from "../../domain/assets/flags/business-unit.ts";
 import { usageError } from "../../errors.ts";
-import { eventsOf, unitOf } from "../../features/webhooks/file/format.ts";
-import { createOf } from "../../features/webhooks/secret-notes.ts";
 import { watchForNew } from "../../http/read-back.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { normalUrl } from "../../input/url.ts";
-import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
+import { eventChoices, SUBSCRIPTION_FLAGS } from "./events/flags.ts";
+import { eventsOf, unitOf } from "./file/format.ts";
 import {
   KEEP_WEBHOOK_FLAGS,
   listSettled,
@@ -18,8 +18,8 @@ import {
   rotateCommand,
   secretLedger,
   secretRequest,
-} from "./parts/issuing.ts";
-import { eventChoices, SUBSCRIPTION_FLAGS } from "./parts/subscription.ts";
+} from "./secret/issuing.ts";
+import { createOf } from "./secret/secret-notes.ts";
 
 export default defineCommand({
   summary: "Create a webhook that sends events to a URL",

@@ -4,8 +4,8 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { fixIfUnknown } from "../../errors.ts";
-import { forgetSecret } from "./parts/kept-secret.ts";
-import { webhooks } from "./parts/resource.ts";
+import { webhooks } from "./resource.ts";
+import { forgetSecret } from "./secret/kept-secret.ts";
 
 export default defineCommand({
   summary: "Delete a webhook",

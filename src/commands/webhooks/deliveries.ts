@@ -6,18 +6,14 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, SCREENFUL, showPages } from "../../cli/steps/listing.ts";
 import { type CliError, usageError } from "../../errors.ts";
-import {
-  type DeliveryFilter,
-  filterDeliveries,
-  followDeliveries,
-} from "../../features/webhooks/deliveries.ts";
-import { DELIVERED_EVENTS, isDeliveredEvent } from "../../features/webhooks/events.ts";
 import type { Api } from "../../http/client.ts";
 import { didYouMean } from "../../input/near-match.ts";
 import { LiveList } from "../../terminal/live.ts";
-import { deliveryDetail, deliveryList } from "./parts/delivery-views.ts";
-import { webhooks } from "./parts/resource.ts";
-import { eventName } from "./parts/subscription.ts";
+import { eventName } from "./events/flags.ts";
+import { DELIVERED_EVENTS, isDeliveredEvent } from "./events/types.ts";
+import { type DeliveryFilter, filterDeliveries, followDeliveries } from "./log/deliveries.ts";
+import { deliveryDetail, deliveryList } from "./log/views.ts";
+import { webhooks } from "./resource.ts";
 
 export default defineCommand({
   summary: "List a webhook's deliveries, or show one",

@@ -1,8 +1,8 @@
 import { defineCommand } from "../../cli/command.ts";
-import { EVENT_NAMES, EVENTS, type EventName } from "../../features/webhooks/events.ts";
-import { sampleEvent } from "../../features/webhooks/samples.ts";
 import type { Detail, Field } from "../../terminal/view.ts";
-import { eventArgument } from "./parts/subscription.ts";
+import { eventArgument } from "./events/flags.ts";
+import { sampleEvent } from "./events/samples.ts";
+import { EVENT_NAMES, EVENTS, type EventName } from "./events/types.ts";
 
 export default defineCommand({
   summary: "List the webhook events and their fields",

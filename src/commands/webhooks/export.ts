@@ -6,10 +6,10 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
 import { usageError } from "../../errors.ts";
-import { FILE_LIMIT, MOST_ENTRIES, unitOf } from "../../features/webhooks/file/format.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { normalUrl, parseUrl } from "../../input/url.ts";
 import { firstIds, plural } from "../../terminal/words.ts";
+import { FILE_LIMIT, MOST_ENTRIES, unitOf } from "./file/format.ts";
 
 export default defineCommand({
   summary: "Write all webhooks as a file for `webhooks apply`",
@@ -32,7 +32,7 @@ export default defineCommand({
     }
     if (output !== "-") await proveSavable(output);
     const webhooks = await listWebhooks((await connect(context)).api);
-    const { asJson, asYaml, exported, lossIn } = await import("../../features/webhooks/file/writing.ts");
+    const { asJson, asYaml, exported, lossIn } = await import("./file/writing.ts");
     const file = exported(webhooks);
     const isJson = /\.json$/i.test(output) || (out.isJson && !/\.ya?ml$/i.test(output));
     const isReshaped = output === "-" && (out.options.filter || out.listFormat === "ndjson");

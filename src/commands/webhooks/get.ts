@@ -1,4 +1,4 @@
-import { webhooks } from "./parts/resource.ts";
+import { webhooks } from "./resource.ts";
 
 export default webhooks.get({
   examples: [

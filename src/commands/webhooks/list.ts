@@ -5,11 +5,11 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import { Exit } from "../../errors.ts";
-import { failingSince } from "../../features/webhooks/log/failing.ts";
 import { runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
-import { HEALTH_STATES, healthOf, webhooks } from "./parts/resource.ts";
+import { failingSince } from "./log/failing.ts";
+import { HEALTH_STATES, healthOf, webhooks } from "./resource.ts";
 
 export default defineCommand({
   summary: "List webhooks and their health",

@@ -1,10 +1,10 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { usageError } from "../../errors.ts";
-import { DELIVERED_EVENTS } from "../../features/webhooks/events.ts";
 import { parseHttpUrl } from "../../input/address.ts";
-import { READS_LOG } from "./parts/resource.ts";
-import { SECRET_FLAGS, secretSources } from "./parts/signing.ts";
+import { DELIVERED_EVENTS } from "./events/types.ts";
+import { READS_LOG } from "./resource.ts";
+import { SECRET_FLAGS, secretSources } from "./secret/signing.ts";
 
 export default defineCommand({
   summary: "Receive webhook events on this machine, and print or forward them",
@@ -52,11 +52,11 @@ export default defineCommand({
     const handling = { events: events?.includes("*") ? undefined : events, forwardTo, count };
     if (poll && webhook) {
       if (secretFile.length > 1) throw usageError("--poll signs with one secret, so give one --secret-file");
-      const { pollEvents } = await import("./parts/listening/polling.ts");
+      const { pollEvents } = await import("./listen/polling.ts");
       return pollEvents(context, handling, { webhook, since, secretFile: secretFile[0] });
     }
     const sources = await secretSources(context, { secretFile, webhook });
-    const { serveEvents } = await import("./parts/listening/serving.ts");
+    const { serveEvents } = await import("./listen/serving.ts");
     return serveEvents(context, handling, { host, port, sources });
   },
 });

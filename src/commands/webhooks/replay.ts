@@ -6,16 +6,16 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { findRecord } from "../../cli/steps/naming.ts";
 import { CliError, Exit, interruption } from "../../errors.ts";
-import { type Envelope, parseEnvelope } from "../../features/webhooks/envelope.ts";
-import { payloadIn } from "../../features/webhooks/log/payload.ts";
-import { oldestFirst } from "../../features/webhooks/log/reading.ts";
-import { type Answer, isAccepted, post, signedNow } from "../../features/webhooks/sender.ts";
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstIds } from "../../terminal/words.ts";
-import { deliveryArguments } from "./parts/delivery-argument.ts";
-import { webhooks } from "./parts/resource.ts";
-import { headerPrefix, localSecret, receiverFlag, VARIABLE } from "./parts/signing.ts";
+import { type Envelope, parseEnvelope } from "./events/envelope.ts";
+import { type Answer, isAccepted, post, signedNow } from "./events/sender.ts";
+import { deliveryArguments } from "./log/flags.ts";
+import { payloadIn } from "./log/payload.ts";
+import { oldestFirst } from "./log/reading.ts";
+import { webhooks } from "./resource.ts";
+import { headerPrefix, localSecret, receiverFlag, VARIABLE } from "./secret/signing.ts";
 
 interface Logged {
   delivery: Delivery;

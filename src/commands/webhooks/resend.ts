@@ -6,13 +6,13 @@ import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { EndTurn } from "../../storage/turns.ts";
 import { plural } from "../../terminal/words.ts";
-import { deliveryArguments } from "./parts/delivery-argument.ts";
-import { deliveryCount } from "./parts/delivery-views.ts";
-import { enabledWebhooks, explainBacklog, failedLanes, namedLane } from "./parts/resending/lanes.ts";
-import { resendAll, sendByName } from "./parts/resending/sending.ts";
-import { showAttempts, showDue } from "./parts/resending/views.ts";
-import { awaitReceivers } from "./parts/resending/waiting.ts";
-import { READS_LOG, webhooks } from "./parts/resource.ts";
+import { deliveryArguments } from "./log/flags.ts";
+import { deliveryCount } from "./log/views.ts";
+import { enabledWebhooks, explainBacklog, failedLanes, namedLane } from "./resend/lanes.ts";
+import { resendAll, sendByName } from "./resend/sending.ts";
+import { showAttempts, showDue } from "./resend/views.ts";
+import { awaitReceivers } from "./resend/waiting.ts";
+import { READS_LOG, webhooks } from "./resource.ts";
 
 const DEFAULT_MAX_WAIT_MS = 2 * 60_000;
 

@@ -7,10 +7,10 @@ import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { planHandover } from "../../cli/steps/secret-place.ts";
 import { usageError } from "../../errors.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
-import { KEEP_WEBHOOK_FLAGS, requirePlaceForEach } from "./parts/issuing.ts";
-import { webhooks } from "./parts/resource.ts";
-import { mayHaveRotated, planRotation, type Rotation, rotate } from "./parts/rotating.ts";
-import { rotateMany } from "./parts/rotating-many.ts";
+import { webhooks } from "./resource.ts";
+import { rotateMany } from "./rotate/many.ts";
+import { mayHaveRotated, planRotation, type Rotation, rotate } from "./rotate/one.ts";
+import { KEEP_WEBHOOK_FLAGS, requirePlaceForEach } from "./secret/issuing.ts";
 
 /** Reaches back to deliveries that were being retried, and allows for a clock that is off. */
 const GAP_MARGIN_MS = 5 * 60_000;

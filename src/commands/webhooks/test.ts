@@ -4,10 +4,10 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
-import { TEST_WAIT_MS, testAndWait } from "../../features/webhooks/test-delivery.ts";
 import { textOf } from "../../terminal/view.ts";
-import { deliveryDetail } from "./parts/delivery-views.ts";
-import { READS_LOG, webhooks } from "./parts/resource.ts";
+import { TEST_WAIT_MS, testAndWait } from "./log/test-delivery.ts";
+import { deliveryDetail } from "./log/views.ts";
+import { READS_LOG, webhooks } from "./resource.ts";
 
 export default defineCommand({
   summary: "Have the platform send a test event",

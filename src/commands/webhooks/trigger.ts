@@ -2,15 +2,15 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
-import { parseEnvelope } from "../../features/webhooks/envelope.ts";
-import { DELIVERED_EVENTS, type DeliveredEvent, TEST_EVENT } from "../../features/webhooks/events.ts";
-import { override, sampleEvent } from "../../features/webhooks/samples.ts";
-import { fitsHeader, isAccepted, post, signedNow } from "../../features/webhooks/sender.ts";
 import { isRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
 import { parseAssignment, parseChoice } from "../../input/values.ts";
-import { BODY_LIMIT, headerPrefix, readSecrets, receiverFlag, SECRET_FLAGS } from "./parts/signing.ts";
-import { eventChoices, eventName } from "./parts/subscription.ts";
+import { parseEnvelope } from "./events/envelope.ts";
+import { eventChoices, eventName } from "./events/flags.ts";
+import { override, sampleEvent } from "./events/samples.ts";
+import { fitsHeader, isAccepted, post, signedNow } from "./events/sender.ts";
+import { DELIVERED_EVENTS, type DeliveredEvent, TEST_EVENT } from "./events/types.ts";
+import { BODY_LIMIT, headerPrefix, readSecrets, receiverFlag, SECRET_FLAGS } from "./secret/signing.ts";
 
 export default defineCommand({
   summary: "Send a signed sample event to a receiver",

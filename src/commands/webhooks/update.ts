@@ -3,10 +3,10 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { explainPlanLimit, resolveUnit } from "../../domain/assets/flags/business-unit.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
-import { explainPlanLimit, resolveUnit } from "../assets/parts/business-unit.ts";
-import { webhookDetail, webhooks } from "./parts/resource.ts";
-import { SUBSCRIPTION_FLAGS } from "./parts/subscription.ts";
+import { SUBSCRIPTION_FLAGS } from "./events/flags.ts";
+import { webhookDetail, webhooks } from "./resource.ts";
 
 export default defineCommand({
   summary: "Enable or disable a webhook, or change its URL, events or business unit",

@@ -1,13 +1,13 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { isSignedWith, type Signed, timeProblem } from "../../domain/webhooks/signature.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { likelyCause } from "../../features/webhooks/diagnose.ts";
-import { parseEnvelope } from "../../features/webhooks/envelope.ts";
-import { isSignedWith, type Signed, timeProblem } from "../../features/webhooks/signature.ts";
 import { findHeader } from "../../input/headers.ts";
 import { parseIso } from "../../input/time.ts";
 import { span } from "../../terminal/words.ts";
-import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./parts/signing.ts";
+import { parseEnvelope } from "./events/envelope.ts";
+import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./secret/signing.ts";
+import { likelyCause } from "./verify/diagnose.ts";
 
 export default defineCommand({
   summary: "Check the signature of a captured delivery",

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
-import { deliveryHeaders } from "../../features/webhooks/signer.ts";
+import { deliveryHeaders } from "../../domain/webhooks/signer.ts";
 import type { Delivery, Envelope, Webhook, Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
 

@@ -11,7 +11,7 @@ import { rulingOn } from "../../../domain/gate/views/ruling.ts";
 import { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { CliError, Exit } from "../../../errors.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
-import { pullRequestOf, reviews } from "../parts/resource.ts";
+import { pullRequestOf, reviews } from "../resource.ts";
 import { reviewEvidence } from "./evidence.ts";
 
 const GATE = {

@@ -11,7 +11,7 @@ import { withUpload } from "../../../domain/source/uploading.ts";
 import { CliError, Exit, ignoring, toCliError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { DAY_MS, timeOf } from "../../../input/time.ts";
-import { buyScan, replayOf } from "../parts/starting.ts";
+import { buyScan, replayOf } from "./starting.ts";
 
 /** Uploads the source and buys a scan of it, unless this key has bought one of the same content, on any machine. */
 export async function scanSource(

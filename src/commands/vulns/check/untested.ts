@@ -2,7 +2,7 @@
 
 import { ASSET_TYPES, assetName } from "../../../api/assets.ts";
 import { assetIdsOf, getScan, type Scan } from "../../../api/scans.ts";
-import { type NamedAssets, namesOf, queryOf } from "../../../domain/assets/flags.ts";
+import { type NamedAssets, namesOf, queryOf } from "../../../domain/assets/flags/filters.ts";
 import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import type { Gap, Gate } from "../../../domain/gate/gate.ts";
 import { loginGap } from "../../../domain/gate/scan-evidence.ts";

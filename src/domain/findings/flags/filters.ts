@@ -18,7 +18,7 @@ import {
   namesOf,
   queryOf,
   resolveAssets,
-} from "../../assets/flags.ts";
+} from "../../assets/flags/filters.ts";
 import { isLatest, scans } from "../../scans/flags/catalog.ts";
 import { findLatest } from "../../scans/flags/filter.ts";
 

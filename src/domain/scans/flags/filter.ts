@@ -5,7 +5,7 @@ import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
-import { type NamedAssets, namesOf, queryOf } from "../../assets/flags.ts";
+import { type NamedAssets, namesOf, queryOf } from "../../assets/flags/filters.ts";
 import { latestScan, mayCover } from "../related.ts";
 
 /** For a `--scan` that matched nothing. */

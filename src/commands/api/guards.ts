@@ -1,0 +1,46 @@
+import { ROUTES } from "../../api/routes.ts";
+import type { Context } from "../../cli/context.ts";
+import { commandsIn } from "../../cli/group.ts";
+import { readOnlyRefusal, whyRestricted } from "../../cli/read-only.ts";
+import { fitsTemplate } from "../../http/address.ts";
+import type { ApiRequest } from "../../http/client.ts";
+
+// What stops a command also stops the same request through `api`.
+
+/** Whether a server or a proxy could take the request for this operation, as in "GET /scans/{scanId}". */
+function mayBe({ method, path }: ApiRequest, operation: string): boolean {
+  const [wanted, template = ""] = operation.split(" ");
+  if (wanted !== (method === "HEAD" ? "GET" : method)) return false;
+  const [typed = ""] = path.split("?");
+  const decoded = (text: string): string =>
+    text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return [typed, decoded(typed), decoded(decoded(typed))].some((spelling) => {
+    const segments = spelling.split(/[/\\]/).map((part) => part.replace(/;.*/, "").trim());
+    const plain = `/${segments.filter(Boolean).join("/")}`.replace(/\.\w*$/, "");
+    return fitsTemplate(template.toLowerCase(), plain.toLowerCase());
+  });
+}
+
+export const scopesOf = (request: ApiRequest): string[] =>
+  ROUTES.flatMap(({ method, path, scope }) => (scope && mayBe(request, `${method} ${path}`) ? [scope] : []));
+
+/** The transport stops every write. This stops the reads that print a secret or use something up. */
+export async function requireHarmless(
+  { preferences, invocation }: Context,
+  request: ApiRequest,
+): Promise<void> {
+  if (!preferences.readOnly) return;
+  const all = await commandsIn(invocation.tree);
+  const open = all.flatMap(({ command }) => (whyRestricted(command) ? [] : command.operations));
+  const hasQuery = request.path.includes("?") || Object.keys(request.query ?? {}).length > 0;
+  for (const { path, command } of all) {
+    const reason = whyRestricted(command);
+    // Where an unrestricted command has the same main route, it takes a query to get more than that one shows.
+    const own = command.operations.filter(
+      (operation, at) => (at === 0 && hasQuery) || !open.includes(operation),
+    );
+    if (reason && own.some((operation) => mayBe(request, operation))) {
+      throw readOnlyRefusal(preferences.readOnly, `this route of \`${path}\` is refused: it ${reason}`);
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { listWebhooks, type Webhook } from "../../../api/webhooks.ts";
+import type { Context } from "../../../cli/context.ts";
+import type { Session } from "../../../cli/session.ts";
+import { type KeepInput, keepWords } from "../../../cli/steps/secret-place.ts";
+import { unitResolver } from "../../../domain/assets/flags/business-unit.ts";
+import { CliError, Exit } from "../../../errors.ts";
+import { groupBy } from "../../../input/grouping.ts";
+import { normalUrl } from "../../../input/url.ts";
+import { secretPath } from "../../../secrets/destination.ts";
+import { savedSecret } from "../../../secrets/saved.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { firstOf } from "../../../terminal/words.ts";
+import { type Entry, unitOf, type WebhookFile } from "../file/format.ts";
+import { listSettled, rotateCommand, secretLedger } from "../secret/issuing.ts";
+import type { SecretLedger } from "../secret/lost-secrets.ts";
+import { type Plan, planChanges } from "./plan.ts";
+import type { Row } from "./views.ts";
+
+export interface ApplyInput extends KeepInput {
+  file: string;
+  prune: boolean;
+  check: boolean;
+}
+
+/** A file, held against the platform at one moment. */
+export interface Survey extends Plan {
+  live: Webhook[];
+  /** The steps, none of which is taken yet. */
+  rows: Row[];
+  /** The file's webhooks whose secret nobody has. */
+  lost: string[];
+}
+
+/** One run of `apply`: its file, and the way to compare that with the platform. */
+export class Job {
+  readonly ledger: SecretLedger;
+  readonly #resolveUnit: ReturnType<typeof unitResolver>;
+
+  constructor(
+    readonly context: Context,
+    readonly session: Session,
+    readonly input: ApplyInput,
+    private readonly file: WebhookFile,
+  ) {
+    this.ledger = secretLedger(context, session, { isOptional: false });
+    this.#resolveUnit = unitResolver(context, session.api);
+  }
+
+  /** Without waiting, and without writing anything. */
+  async glance(): Promise<Survey> {
+    return this.#survey(await listWebhooks(this.session.api));
+  }
+
+  /** First waits for any create that got no answer, and may still land. */
+  async survey(): Promise<Survey> {
+    const urls = this.file.entries.map(({ url }) => url);
+    return this.#survey(await listSettled(this.context, this.session, this.ledger, urls));
+  }
+
+  get applyCommand(): string {
+    const { file, prune } = this.input;
+    return this.session.command(
+      "webhooks",
+      "apply",
+      file,
+      ...(prune ? ["--prune"] : []),
+      ...(this.context.invocation.typed.newUnit ? ["--new-unit"] : []),
+      ...keepWords(this.input),
+      "--yes",
+    );
+  }
+
+  /** `more` ends the message. */
+  secretsLost(ids: string[], more = ""): CliError {
+    const [secrets, its] = ids.length > 1 ? ["secrets", "their"] : ["secret", "its"];
+    const message = `the answer with the ${secrets} of ${firstOf(ids, 5)} was lost, so no receiver can verify ${its} deliveries${more}`;
+    // Without a place, the new secret would go to the screen, or into a log.
+    const place = keepWords(this.input).length > 0 ? this.input : { secretDir: "secrets" };
+    return new CliError(Exit.unknownOutcome, "secret_lost", message, {
+      fix: rotateCommand(this.session, ids, place),
+    });
+  }
+
+  /** What `--secret-dir` holds for a webhook. */
+  savedSecretOf({ id, secret_prefix }: Webhook): ReturnType<typeof savedSecret> {
+    const { secretDir } = this.input;
+    return secretDir ? savedSecret(secretPath(secretDir, id), secret_prefix) : undefined;
+  }
+
+  /** The file, with each unit that would be written spelled as its assets have it. */
+  async #withUnitsResolved(live: Webhook[]): Promise<WebhookFile> {
+    const { errorAt } = this.file;
+    const liveByUrl = groupBy(live, ({ url }) => normalUrl(url));
+    const resolve = async ({ url, unit, line }: Entry): Promise<Entry["unit"]> => {
+      const held = liveByUrl.get(normalUrl(url))?.map(unitOf) ?? [];
+      if (!unit || held.includes(unit)) return unit;
+      // However it is spelled, it differs, and that is all that a check has to know.
+      if (this.input.check && !held.some((one) => one?.toLowerCase() === unit.toLowerCase())) return unit;
+      return this.#resolveUnit(unit, (...why) => errorAt(line, ...why));
+    };
+    const entries: Entry[] = [];
+    for (const entry of this.file.entries) entries.push({ ...entry, unit: await resolve(entry) });
+    return { entries, errorAt };
+  }
+
+  async #survey(live: Webhook[]): Promise<Survey> {
+    const file = await this.#withUnitsResolved(live);
+    const gone = new Set(
+      this.ledger.lostAmong(live).filter((webhook) => this.savedSecretOf(webhook) !== "current"),
+    );
+    const fixForTwins = (twins: Webhook[]): string => {
+      const useless = twins.find((twin) => gone.has(twin));
+      const command = this.session.command("webhooks", "delete", useless?.id ?? "ID");
+      return useless ? command : `delete the one whose secret no receiver has: ${command}`;
+    };
+    const plan = planChanges(file, live, { prune: this.input.prune, fixForTwins });
+    const missing = plan.steps.flatMap(({ action, url }) => (action === "create" ? url : []));
+    const made = this.ledger.respelledAmong(plan.unlisted, missing);
+    if (made) throw respelled(made);
+    const rows = plan.steps.map((step): Row => {
+      const isLost = step.action !== "delete" && step.webhook && gone.has(step.webhook);
+      return { step, id: step.webhook?.id, setback: isLost ? "secret_lost" : undefined };
+    });
+    return { ...plan, live, rows, lost: rows.flatMap(({ id, setback }) => (id && setback ? id : [])) };
+  }
+}
+
+export function respelled({ id, url }: Webhook): CliError {
+  const message = `${id} was created for an entry of the file, but the platform spells its URL ${textOf(url)}`;
+  return new CliError(Exit.failure, "url_respelled", message, {
+    fix: "write it so in the file, or other machines will create it again",
+  });
+}

@@ -1,0 +1,30 @@
+import * as flag from "../../../cli/flags.ts";
+import type { Flag, Traits } from "../../../cli/input.ts";
+import { NEW_UNIT, unitFlag } from "../../../domain/assets/flags/business-unit.ts";
+import { usageError } from "../../../errors.ts";
+import { parseEndpoint } from "../../../input/address.ts";
+import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "./types.ts";
+
+export const eventArgument = flag.argument(flag.choice("event", "The event", EVENT_NAMES));
+
+/** For an event that may be newer than this tool. */
+export function eventName(help: string, traits?: Traits): Flag<string | undefined> {
+  const parse = (typed: string, name: string): string => {
+    if (typed.includes(",")) throw usageError(`${name} takes one event here, not a list`);
+    return spellEvent(typed);
+  };
+  return flag.single("event", help, parse, { completes: DELIVERED_EVENTS, ...traits });
+}
+
+export const eventChoices = EVENT_NAMES.map((name) => ({
+  name,
+  value: name,
+  description: EVENTS[name].meaning,
+}));
+
+export const SUBSCRIPTION_FLAGS = {
+  url: flag.single("url", "The URL that events are sent to", parseEndpoint),
+  events: flag.choices("event", "The events to send", [...EVENT_NAMES, "*"]),
+  businessUnit: unitFlag("Send only this business unit's events (Enterprise plan)"),
+  newUnit: NEW_UNIT,
+};

@@ -1,0 +1,64 @@
+import type { Webhook } from "../../api/webhooks.ts";
+import { isEnabled } from "../../api/webhooks.ts";
+import type { Traits } from "../../cli/input.ts";
+import { resource } from "../../cli/resource/verbs.ts";
+import { isLink } from "../../input/reference.ts";
+import { timeOf } from "../../input/time.ts";
+import { type Detail, otherFields } from "../../terminal/view.ts";
+
+export const webhooks = resource({
+  noun: "webhook",
+  path: "/webhooks",
+  scopes: { read: "webhooks:read", write: "webhooks:write" },
+  name: "url",
+  isName: isLink,
+  link: "webhook",
+  example: "wh_af9e3081",
+  derive: (webhook) => ({ state: healthOf(webhook) }),
+  detail: webhookDetail,
+  columns: [
+    ["State", "state", "state"],
+    ["URL", "url", "url"],
+    ["Events", "events"],
+    ["Unit", "business_unit"],
+    ["Last success", "last_success_at", "time"],
+    ["Last failure", "last_failure_at", "time"],
+  ],
+});
+
+export const HEALTH_STATES = ["active", "failing", "disabled"] as const;
+
+/** A webhook is failing if its last delivery attempt failed. */
+export function healthOf(webhook: Partial<Webhook>): (typeof HEALTH_STATES)[number] {
+  if (!isEnabled(webhook)) return "disabled";
+  return (timeOf(webhook.last_failure_at) ?? 0) > (timeOf(webhook.last_success_at) ?? 0)
+    ? "failing"
+    : "active";
+}
+
+export function webhookDetail(webhook: Partial<Webhook>, heading = "Webhook"): Detail {
+  const known =
+    "id url events is_active business_unit secret_prefix last_success_at last_failure_at created_at updated_at organization_id secret state";
+  return {
+    title: `${heading} ${webhook.id ?? ""}`.trim(),
+    titleFields: [["ID", webhook.id, "id"]],
+    fields: [
+      ["URL", webhook.url, "url"],
+      ["Events", webhook.events],
+      ["State", "is_active" in webhook ? healthOf(webhook) : undefined, "state"],
+      ["Business unit", webhook.business_unit === null ? "none: the whole workspace" : webhook.business_unit],
+      ["Secret starts", webhook.secret_prefix],
+      ["Last success", webhook.last_success_at, "time"],
+      ["Last failure", webhook.last_failure_at, "time"],
+      ["Created", webhook.created_at, "time"],
+      ["Updated", webhook.updated_at === webhook.created_at ? undefined : webhook.updated_at, "time"],
+      ...otherFields(webhook, known),
+    ],
+  };
+}
+
+/** What a flag adds that reads the log of a webhook, with its payloads. */
+export const READS_LOG: Traits = {
+  scopes: [{ scope: "webhooks:read" }],
+  operations: ["GET /webhooks/{webhookId}/deliveries", "GET /webhooks/{webhookId}/deliveries/{deliveryId}"],
+};

@@ -1,0 +1,111 @@
+import { listWebhooks, type Webhook } from "../../../api/webhooks.ts";
+import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
+import type { Session } from "../../../cli/session.ts";
+import type { SecretRequest } from "../../../cli/steps/new-secret.ts";
+import { KEEP_FLAGS, KEEP_HEADING, type KeepInput, keepWords } from "../../../cli/steps/secret-place.ts";
+import { usageError } from "../../../errors.ts";
+import { normalUrl } from "../../../input/url.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { webhookDetail, webhooks } from "../resource.ts";
+import { keepInAccount } from "./kept-secret.ts";
+import { LANDS_WITHIN_MS, SecretLedger } from "./lost-secrets.ts";
+
+// What `create`, `rotate` and `apply` have in common: each gets a secret that is shown once.
+
+/** The turn of whatever creates webhooks. Two runs at once would each find the same one missing. */
+export const MAKING_WEBHOOKS = "making webhooks";
+
+/** The places that can take the secrets of several webhooks. */
+export const KEEP_EACH_FLAGS = flag.section(KEEP_HEADING, {
+  secretDir: {
+    ...flag.file("Write each secret to ID.secret in this folder (mode 0600), and nowhere else", {
+      conflicts: ["secretCmd"],
+    }),
+    value: "folder",
+  },
+  secretCmd: flag.text(
+    "command",
+    "Give each secret to this shell command on stdin, and keep it nowhere else. It runs with " +
+      "PENTESTCTL_WEBHOOK_ID and PENTESTCTL_WEBHOOK_URL set",
+  ),
+});
+
+export const KEEP_WEBHOOK_FLAGS = {
+  secretFile: { ...KEEP_FLAGS.secretFile, conflicts: ["secretDir", "secretCmd"] },
+  ...KEEP_EACH_FLAGS,
+};
+
+/** Fails unless no secret can be stored over another. `urls` are those of the webhooks, and unset for any number. */
+export async function requirePlaceForEach(
+  { system }: Context,
+  { secretDir, secretCmd }: KeepInput,
+  doing: string,
+  urls?: unknown[],
+): Promise<void> {
+  if (secretDir) return;
+  const problem = `${doing}, and each secret needs a place of its own`;
+  if (!secretCmd) throw usageError(problem, "give --secret-dir FOLDER or --secret-cmd COMMAND");
+  if (urls && urls.length < 2) return;
+  const { scriptsOf } = await import("../../../secrets/command.ts");
+  const scripts = await scriptsOf(secretCmd, system.env);
+  // Between single quotes a variable is not filled in, unless they hold a command for another shell.
+  const command = secretCmd.replace(/"[^"]*"|-\w*c\s+'[^']*'|('[^']*')/g, (all, quoted) =>
+    quoted ? all.replace(/\$\{?\w+/g, "") : all,
+  );
+  const source = [command, ...scripts].join("\n");
+  const differInUrl = !urls || new Set(urls.map(normalUrl)).size === urls.length;
+  if (/\bPENTESTCTL_WEBHOOK_ID\b/.test(source) || (differInUrl && /\bPENTESTCTL_WEBHOOK_URL\b/.test(source)))
+    return;
+  throw usageError(
+    `${problem}, but --secret-cmd cannot tell the webhooks apart`,
+    "use the variable PENTESTCTL_WEBHOOK_ID in the command or its script, within quotes that keep your own shell from filling it in",
+  );
+}
+
+export function secretLedger(
+  { settings }: Context,
+  { api }: Session,
+  { isOptional }: { isOptional: boolean },
+): SecretLedger {
+  return new SecretLedger(api, { ...settings, timeoutMs: settings.longTimeoutMs, isOptional });
+}
+
+/** The webhooks, once each create for one of `urls` that got no answer has landed, or no longer can. */
+export function listSettled(
+  { say }: Context,
+  { api }: Session,
+  ledger: SecretLedger,
+  urls: string[],
+): Promise<Webhook[]> {
+  const wanted = new Set(urls.map(normalUrl));
+  const notice = `A create got no answer. Waiting up to ${LANDS_WITHIN_MS / 1000} s in case it still lands, so that no webhook is made twice.`;
+  return ledger.settle(
+    () => listWebhooks(api),
+    (subject) => subject.kind === "create" && wanted.has(subject.url),
+    () => say.note(notice),
+  );
+}
+
+/** The command that gives these webhooks new secrets, in the place that this run was given. */
+export function rotateCommand({ command }: Session, ids: string[], keep: KeepInput): string {
+  return command("webhooks", "rotate", ...ids, ...keepWords(keep), "--yes");
+}
+
+/** `url` is the one known before, for an answer that has only the secret. */
+export function secretRequest(
+  context: Context,
+  session: Session,
+  { heading, url }: { heading: string; url: unknown },
+): Omit<SecretRequest, "send" | "onLostAnswer"> {
+  return {
+    noun: "webhook",
+    complete: (record) => webhooks.complete(session.api, record),
+    view: (record) => webhookDetail(record, heading),
+    variables: (record) => ({
+      PENTESTCTL_WEBHOOK_ID: textOf(record.id),
+      PENTESTCTL_WEBHOOK_URL: textOf(url ?? record.url),
+    }),
+    keep: keepInAccount(context, session),
+  };
+}

@@ -1,0 +1,35 @@
+import * as flag from "../../../cli/flags.ts";
+import { sentAs } from "../../../cli/resource/fields.ts";
+import { resource } from "../../../cli/resource/verbs.ts";
+import { assetNames, isElsewhere } from "../../../input/asset-names.ts";
+
+export const SOURCE_CONTROL = ["github", "gitlab", "bitbucket", "azure_repos"];
+
+export const repos = resource({
+  noun: "repository",
+  plural: "repositories",
+  group: "repos",
+  path: "/repositories",
+  scopes: { read: "assets:read", write: "assets:write" },
+  name: "full_name",
+  isKnownByName: true,
+  spelling: (name) => assetNames(name).at(-1)?.toLowerCase() ?? name,
+  contradicts: isElsewhere,
+  example: "acme/storefront",
+  columns: [
+    ["Name", "full_name", "id"],
+    ["Provider", "provider"],
+    ["PR reviews", "pr_review_enabled"],
+    ["Business unit", "business_unit"],
+    ["Tags", "tags"],
+    ["Last scan", "last_scan_at", "time"],
+  ],
+});
+
+/** `--repo`, for what belongs to one. */
+export const repoFlag = flag.asked(repos.flag());
+
+export const INSTALLATION = sentAs(
+  "installation_id",
+  flag.integer("The provider's installation id, as `integrations list` shows it", 1, Number.MAX_SAFE_INTEGER),
+);

@@ -1,0 +1,73 @@
+import * as v from "valibot";
+import type { Scope } from "../../auth/scopes.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import { sentAs } from "../../cli/resource/fields.ts";
+import { resource } from "../../cli/resource/verbs.ts";
+import type { WriteSpec } from "../../cli/resource/writes.ts";
+import { CRON_FLAGS } from "../../cli/steps/cron-flags.ts";
+import { Exit, failedWith } from "../../errors.ts";
+import { route } from "../../http/address.ts";
+import type { Api } from "../../http/client.ts";
+import { unwrap } from "../../http/response.ts";
+import type { Row } from "../../http/rows.ts";
+import { nextRuns } from "../../input/cron.ts";
+import { nameAndId } from "../../terminal/view.ts";
+
+export const schedules = resource({
+  noun: "schedule",
+  path: "/schedules",
+  scopes: { read: "schedules:read", write: "schedules:write" },
+  requires: ["pro"],
+  name: "name",
+  example: "Weekly shop pentest",
+  derive: ({ isPaused }) => (isPaused === undefined ? {} : { state: isPaused ? "paused" : "active" }),
+  hidden: ["isPaused"],
+  columns: [
+    ["State", "state", "state"],
+    ["Name", "name"],
+    ["Next run", "next_run_at", "time"],
+    ["Cron", "cron"],
+    ["Time zone", "timezone"],
+    ["Last run", "last_run_at", "time"],
+    ["Last result", "last_run_status"],
+    ["Created", "createdAt", "time"],
+  ],
+});
+
+export const TIMING_FLAGS = {
+  name: flag.text("name", "What to call the schedule"),
+  cron: sentAs("cron_expression", CRON_FLAGS.cron),
+  timezone: CRON_FLAGS.timezone,
+};
+
+export function tellNextRuns({ say, clock }: Context, cron: string, zone: string): void {
+  say.line(`The next runs, in ${zone}:`);
+  for (const run of nextRuns(cron, zone, 3, clock.now())) say.line(`  ${run}`);
+}
+
+/** All its options, with the logins' secrets left out. */
+export async function templateOf(api: Api, id: string): Promise<Row> {
+  return unwrap(await api.get(route`/schedules/${id}/template`, v.looseObject({})), "template");
+}
+
+/** For the removal of a record that schedules name in `field`. The platform does not say that it stops them. */
+export function withItsSchedules(field: string, scope: Scope): Partial<WriteSpec> {
+  return {
+    scopes: [scope, "schedules:read"],
+    alsoSends: ["GET /schedules"],
+    async before({ context, api, ids, command }) {
+      const all = await schedules.all(api).catch((error: unknown) => {
+        // A plan without schedules has none to name.
+        if (!failedWith(error, Exit.denied) || error.details.requiredScope) throw error;
+        return [];
+      });
+      for (const { id, name, isPaused } of all.filter((one) => [one[field]].flat().includes(ids.at(-1)))) {
+        const state = isPaused
+          ? "is paused"
+          : `may go on spending credits. To stop it: ${command("schedules", "pause", id)}`;
+        context.say.line(`The schedule ${nameAndId(name, id)} uses it, and ${state}`);
+      }
+    },
+  };
+}

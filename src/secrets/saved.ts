@@ -1,0 +1,15 @@
+import { readFileSync, statSync } from "node:fs";
+import { secretLimit } from "../input/secret.ts";
+import { decodeText } from "../input/text.ts";
+import { matchesPrefix } from "./prefix.ts";
+
+/** Whether a file holds the secret that starts with `prefix`. Unset if there is no file, or the prefix is too short to tell. */
+export function savedSecret(path: string, prefix: unknown): "current" | "outdated" | undefined {
+  if (typeof prefix !== "string" || !/^[a-z]+_[\w-]{4}/.test(prefix)) return undefined;
+  try {
+    if (statSync(path).size > secretLimit("").maxBytes) return "outdated";
+    return matchesPrefix(decodeText(readFileSync(path)).trim(), prefix) ? "current" : "outdated";
+  } catch {
+    return undefined;
+  }
+}
