@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { expect, test } from "vitest";
+import { endpointOf, OPERATIONS } from "../src/api/operations.ts";
 
 const SOURCE = join(import.meta.dirname, "../src");
 
@@ -19,21 +20,21 @@ const LAYERS = [
   ["errors.ts", "system.ts"],
 ];
 
-const imports = readdirSync(SOURCE, { recursive: true })
+const files = readdirSync(SOURCE, { recursive: true })
   .map((file) => file.replaceAll("\\", "/"))
-  .filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts"))
-  .flatMap((from) =>
-    [
-      ...readFileSync(join(SOURCE, from), "utf8").matchAll(
-        /(?:^import (type )?[^;"]*?from |import\()"([^"]+)"/gm,
-      ),
-    ].map(([, type, to]) => ({
-      from,
-      to: to.startsWith(".") ? posix.join(posix.dirname(from), to) : to,
-      isOurs: to.startsWith(".") && to.endsWith(".ts"),
-      isType: !!type,
-    })),
-  );
+  .filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts"));
+const imports = files.flatMap((from) =>
+  [
+    ...readFileSync(join(SOURCE, from), "utf8").matchAll(
+      /(?:^(?:import|export) (type )?[^;"]*?from |import\()"([^"]+)"/gm,
+    ),
+  ].map(([, type, to]) => ({
+    from,
+    to: to.startsWith(".") ? posix.join(posix.dirname(from), to) : to,
+    isOurs: to.startsWith(".") && to.endsWith(".ts"),
+    isType: !!type,
+  })),
+);
 const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(file.split("/")[0]));
 const inSandbox = (file) => file.startsWith("sandbox/");
 
@@ -41,6 +42,33 @@ test("imports point one way", () => {
   const client = imports.filter(({ from, to, isOurs }) => isOurs && !inSandbox(from) && !inSandbox(to));
   expect(client.length).toBeGreaterThan(100);
   expect(client.filter(({ from, to }) => layerOf(from) < 0 || layerOf(to) < layerOf(from))).toEqual([]);
+});
+
+test("there is no features/ and no parts/", () => {
+  const names = readdirSync(SOURCE, { recursive: true });
+  expect(names.filter((name) => /\b(features|parts)\b/.test(name))).toEqual([]);
+});
+
+test("no area imports another", () => {
+  const areaOf = (file) => /^commands\/([^/.]+)/.exec(file)?.[1];
+  const within = imports.filter(({ from, to }) => areaOf(from) && areaOf(to));
+  expect(within.length).toBeGreaterThan(100);
+  expect(within.filter(({ from, to }) => areaOf(from) !== areaOf(to))).toEqual([]);
+});
+
+test("a file of rules imports nothing that prints", () => {
+  const facesTheUser = (file) => /^domain\/.*\/(flags|views|steps|resources)(\/|\.ts)/.test(file);
+  const isRules = (file) => /^(domain|config|secrets|auth|api|http)\//.test(file) && !facesTheUser(file);
+  // These three only turn values into text.
+  const prints = (file) => facesTheUser(file) || /^(cli\/|terminal\/(?!(words|view|masking)\.ts))/.test(file);
+  expect(imports.filter(({ from, to }) => isRules(from) && prints(to))).toEqual([]);
+});
+
+test("only the table spells a route, so http/ knows none", () => {
+  const roots = new Set(OPERATIONS.map((operation) => endpointOf(operation).split("/")[1]).filter(Boolean));
+  const route = new RegExp(`["'\`]([A-Z]+ )?/(${[...roots].join("|")})[/?"'\`]`);
+  const code = (file) => readFileSync(join(SOURCE, file), "utf8").replace(/^\s*(\/\/|\/?\*).*/gm, "");
+  expect(files.filter((file) => !inSandbox(file) && route.test(code(file)))).toEqual(["api/routes.ts"]);
 });
 
 test("the sandbox shares only types and the signer with the client", () => {
@@ -81,7 +109,6 @@ test.each(["docs/architecture.md", "CONTRIBUTING.md"])("every path that %s names
 });
 
 test("Node's modules are imported by name, which lets the build load them on first use", () => {
-  const files = [...new Set(imports.map(({ from }) => from))];
   const importsWhole = (file) =>
     /^import (?!type )[^{;]+ from "node:/m.test(readFileSync(join(SOURCE, file), "utf8"));
   expect(files.filter(importsWhole)).toEqual([]);

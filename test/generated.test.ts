@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { endpointOf } from "../src/api/operations.ts";
 import { flagSections, usageLine } from "../src/cli/help/flag-text.ts";
 import { describeScopes, operationsOf } from "../src/cli/needs.ts";
 import { describeRequirements } from "../src/cli/requirements.ts";
@@ -11,7 +12,7 @@ function section({ path, command }) {
     "|---|---|",
     ...rows.map(([term, help]) => `| \`${term}\` | ${help.replace(/[*<]/g, "\\$&")} |`),
   ];
-  const requests = operationsOf(command, ALL_COMMANDS).map((operation) => `\`${operation}\``);
+  const requests = operationsOf(command, ALL_COMMANDS).map((operation) => `\`${endpointOf(operation)}\``);
   const facts = [
     `- Effect: ${command.effect}`,
     `- Scopes: ${describeScopes(command).join("; ")}`,

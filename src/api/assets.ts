@@ -1,14 +1,14 @@
 import * as v from "valibot";
-import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { Pages, type PagingOptions } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
+import { route } from "./operations.ts";
 
 export const ASSET_TYPES = ["domain", "repository"] as const;
 export type AssetType = (typeof ASSET_TYPES)[number];
 
-const COLLECTIONS = { domain: "domains", repository: "repositories" };
+const COLLECTIONS = { domain: "domains", repository: "repositories" } as const;
 
 const Asset = v.looseObject({ id: v.string(), domain: shown, full_name: shown, business_unit: shown });
 export type Asset = v.InferInput<typeof Asset>;
@@ -17,7 +17,7 @@ export const assetName = (asset: Asset): string => String(asset.domain ?? asset.
 export const assetType = (asset: Asset): AssetType => ("full_name" in asset ? "repository" : "domain");
 
 export function listAssets(api: Api, type: AssetType, options: PagingOptions<Asset> = {}): Pages<Asset> {
-  return new Pages(api, `/${COLLECTIONS[type]}`, Asset, options);
+  return new Pages(api, route(`${COLLECTIONS[type]}.list`), Asset, options);
 }
 
 export async function allAssets(api: Api): Promise<Asset[]> {
@@ -35,7 +35,7 @@ export async function setBusinessUnit(api: Api, asset: Asset, business_unit: str
     },
     shows: (found) => "id" in found && reflects(found, body),
   };
-  const request = { method: "PATCH", path: route`/${COLLECTIONS[type]}/${asset.id}`, body };
+  const request = { ...route(`${COLLECTIONS[type]}.update`, asset.id), body };
   const answer = unwrap(await settle(api, request, effect), type);
   requireApplied(answer, asset.id, body);
   return { ...asset, ...body, ...answer };

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { route } from "../http/address.ts";
 import type { Api, Query } from "../http/client.ts";
 import { ofEachAsset, Pages, readWhole, withStatuses } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
+import { route } from "./operations.ts";
 
 /** Most severe first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
@@ -60,7 +60,7 @@ export function listFindings(
   { query, statuses = [] }: Pick<FindingFilter, "query" | "statuses">,
   limit?: number,
 ): Pages<Finding> {
-  return new Pages(api, "/vulnerabilities", Finding, { ...withStatuses(query, statuses), limit });
+  return new Pages(api, route("findings.list"), Finding, { ...withStatuses(query, statuses), limit });
 }
 
 /** Every match, oldest first for each asset. */
@@ -82,12 +82,12 @@ const Newest = v.looseObject({ items: v.array(Finding) });
 export function findingsEver(api: Api, query: Query): Promise<Finding[]> {
   const newestFirst = { ...query, ...OLDEST_FIRST, sort_order: "desc", limit: 1 };
   return readWhole(() => listFindings(api, { query: { ...query, ...OLDEST_FIRST } }), {
-    newest: async () => (await api.get("/vulnerabilities", Newest, newestFirst)).items[0]?.id,
+    newest: async () => (await api.get(route("findings.list"), Newest, newestFirst)).items[0]?.id,
   });
 }
 
 export function getFinding(api: Api, id: string): Promise<Finding> {
-  return api.get(route`/vulnerabilities/${id}`, Finding);
+  return api.get(route("findings.get", id), Finding);
 }
 
 export interface FindingChanges {
@@ -112,7 +112,7 @@ export async function updateFinding(
     read: (reader) => getFinding(reader, id),
     shows: (finding) => reflects({ note: finding.status_note, ...finding }, { status, severity, note }),
   };
-  const request = { method: "PATCH", path: route`/vulnerabilities/${id}`, body };
+  const request = { ...route("findings.update", id), body };
   const answer = unwrap(await settle(api, request, effect), "vulnerability");
   requireApplied(answer, id, { status, severity });
   return { id, status, severity, ...answer };

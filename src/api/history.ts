@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { Exit, ignoring } from "../errors.ts";
-import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { Pages, readWhole } from "../http/paging.ts";
 import { saysMore } from "../http/paging-styles.ts";
 import { shown } from "../http/response.ts";
 import { asRecord } from "../input/json.ts";
 import { timeOf } from "../input/time.ts";
+import { route } from "./operations.ts";
 
 const Change = v.looseObject({ id: shown, created_at: shown });
 export type Change = v.InferInput<typeof Change>;
@@ -19,11 +19,11 @@ export const timeOfChange = ({ created_at }: Change): number => timeOf(created_a
 
 /** A finding's changes, oldest first. The platform gives them in no order, as an array or in pages. */
 export async function historyOf(api: Api, id: string): Promise<Change[]> {
-  const path = route`/vulnerabilities/${id}/history`;
-  const answer = await api.get(path, History);
+  const request = route("findings.history", id);
+  const answer = await api.get(request, History);
   const items = Array.isArray(answer) ? answer : answer.items;
   const isPart = saysMore(asRecord(answer), items.length);
-  const changes = isPart ? await readWhole(() => new Pages(api, path, Change)) : items;
+  const changes = isPart ? await readWhole(() => new Pages(api, request, Change)) : items;
   return changes.sort((a, b) => timeOfChange(a) - timeOfChange(b));
 }
 

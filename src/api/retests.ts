@@ -1,16 +1,17 @@
 import * as v from "valibot";
-import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { requireNoMore } from "../http/paging-styles.ts";
 import { shown, unwrap } from "../http/response.ts";
 import type { Finding } from "./findings.ts";
+import { route } from "./operations.ts";
 
 const Run = v.looseObject({ vulnerability_id: shown, retest_scan_id: shown, retest_status: shown });
 export type Run = v.InferInput<typeof Run>;
 
 /** The latest retest of each of a scan's findings. */
 export async function retestsOf(api: Api, scanId: string): Promise<Run[]> {
-  const answer = await api.get(route`/scans/${scanId}/retests`, v.looseObject({ runs: v.array(Run) }));
+  const answer = await api.get(route("scans.retests", scanId), v.looseObject({ runs: v.array(Run) }));
+  // Its `total` tells the progress of a round, and may be more than the rows.
   requireNoMore(answer);
   return answer.runs;
 }
@@ -22,7 +23,7 @@ export async function requestRetest(
   upload?: string,
 ): Promise<string | undefined> {
   const body = upload ? { upload_ids: [upload] } : {};
-  const request = { method: "POST", path: route`/vulnerabilities/${finding.id}/retest`, body };
+  const request = { ...route("findings.retest", finding.id), body };
   const { scan_id, id } = unwrap(await api.write(request), "scan");
   // An answer that is the finding itself names the scan that found it, which has long completed.
   return [scan_id, id].find(

@@ -1,21 +1,24 @@
 import * as v from "valibot";
-import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { Pages } from "../http/paging.ts";
 import { shown } from "../http/response.ts";
+import { route } from "./operations.ts";
 import { hasEnded } from "./scans.ts";
 
 const Review = v.looseObject({ id: v.string(), status: shown, findings: shown });
 export type Review = v.InferInput<typeof Review>;
 
 export function getReview(api: Api, id: string): Promise<Review> {
-  return api.get(route`/pr-reviews/${id}`, Review);
+  return api.get(route("reviews.get", id), Review);
 }
 
 /** `search` also matches titles and parts of numbers. */
 export function reviewsOf(api: Api, repository_full_name: string, pr: number): Promise<Review[]> {
   const keep = ({ pr_number }: Review): boolean => Number(pr_number) === pr;
-  return new Pages(api, "/pr-reviews", Review, { query: { repository_full_name, search: pr }, keep }).all();
+  return new Pages(api, route("reviews.list"), Review, {
+    query: { repository_full_name, search: pr },
+    keep,
+  }).all();
 }
 
 /** `posted` is the normal end, and a poll can miss the `completed` before it. */

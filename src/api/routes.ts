@@ -1,276 +1,274 @@
-export interface Route {
-  method: string;
-  path: string;
-  /** Null if it needs none. */
-  scope: string | null;
-  /** The scope is not published, and follows from the area. */
-  is_scope_assumed: boolean;
-  /** Its answer is one list, paged or not. */
-  is_list: boolean;
-}
+import {
+  BY_OFFSET,
+  byCursor,
+  COUNTED,
+  capped,
+  numbered,
+  type PagingStyle,
+  UNPAGED,
+} from "../http/paging-styles.ts";
+import type { Scope } from "./scopes.ts";
 
-/** Every operation of the API, with its scope, and whether it is a list. A question mark follows a scope that is assumed. */
-const TABLE = `
-GET /scans scans:read list
-POST /scans scans:write
-GET /scans/{scanId} scans:read
-PATCH /scans/{scanId} scans:write
-DELETE /scans/{scanId} scans:write
-POST /scans/{scanId}/cancel scans:write
-POST /scans/{scanId}/rerun scans:write
-POST /scans/{scanId}/retest-all scans:write
-GET /scans/{scanId}/retests scans:read list
-GET /scans/{scanId}/template scans:read
-GET /scans/{scanId}/report scans:read
-POST /scans/{scanId}/report/exports scans:write?
-GET /scans/{scanId}/sarif scans:read
-POST /scans/{scanId}/sarif scans:write?
-GET /scans/{scanId}/traffic/export scans:read
-GET /scans/{scanId}/agents scans:read list
-GET /scans/{scanId}/trace scans:read list
-GET /scans/{scanId}/trace/{eventId} scans:read
-GET /scans/{scanId}/work scans:read
-GET /scans/{scanId}/work/{agentId} scans:read
-POST /scans/{scanId}/message scans:message?
-GET /scans/{scanId}/budget scans:read
-POST /scans/{scanId}/budget scans:write
-GET /scans/{scanId}/approvals scans:read list
-POST /scans/{scanId}/approvals/{approvalId} scans:approve
-GET /vulnerabilities vulnerabilities:read list
-GET /vulnerabilities/{vulnerabilityId} vulnerabilities:read
-PATCH /vulnerabilities/{vulnerabilityId} vulnerabilities:write
-POST /vulnerabilities/bulk-update vulnerabilities:write
-GET /vulnerabilities/{vulnerabilityId}/history vulnerabilities:read list
-GET /vulnerabilities/{vulnerabilityId}/http-exchanges vulnerabilities:read list
-GET /vulnerabilities/{vulnerabilityId}/screenshots vulnerabilities:read list
-GET /vulnerabilities/{vulnerabilityId}/screenshots/{ordinal} vulnerabilities:read
-POST /vulnerabilities/{vulnerabilityId}/retest scans:write
-POST /vulnerabilities/retest scans:write
-POST /vulnerabilities/{vulnerabilityId}/create-fix-pr vulnerabilities:write
-PUT /vulnerabilities/{vulnerabilityId}/fix-pr vulnerabilities:write
-DELETE /vulnerabilities/{vulnerabilityId}/fix-pr vulnerabilities:write
-GET /fix-pr-settings vulnerabilities:read?
-PATCH /fix-pr-settings vulnerabilities:write?
-GET /vulnerabilities/{vulnerabilityId}/preview integrations:read
-POST /vulnerabilities/{vulnerabilityId}/push vulnerabilities:write?
-POST /vulnerabilities/bulk-push vulnerabilities:write?
-GET /vulnerabilities/{vulnerabilityId}/share vulnerabilities:read?
-POST /vulnerabilities/{vulnerabilityId}/share vulnerabilities:write?
-DELETE /vulnerabilities/{vulnerabilityId}/share vulnerabilities:write?
-GET /domains assets:read list
-POST /domains assets:write
-PATCH /domains/{domainId} assets:write
-DELETE /domains/{domainId} assets:write
-POST /domains/{domainId}/verify assets:write
-POST /domains/{domainId}/auto-verify assets:write
-GET /repositories assets:read list
-POST /repositories assets:write
-PATCH /repositories/{repositoryId} assets:write
-DELETE /repositories/{repositoryId} assets:write
-GET /repositories/{repositoryId}/branches assets:read list
-GET /repositories/{repositoryId}/pull-requests assets:read list
-GET /schedules schedules:read list
-POST /schedules schedules:write
-GET /schedules/{scheduleId} schedules:read
-PATCH /schedules/{scheduleId} schedules:write
-DELETE /schedules/{scheduleId} schedules:write
-GET /schedules/{scheduleId}/template schedules:read
-POST /schedules/{scheduleId}/trigger schedules:write
-GET /search none?
-GET /tokens tokens:write? list
-POST /tokens tokens:write
-DELETE /tokens/{tokenId} tokens:write
-GET /webhooks webhooks:read list
-POST /webhooks webhooks:write
-GET /webhooks/{webhookId} webhooks:read
-PATCH /webhooks/{webhookId} webhooks:write
-DELETE /webhooks/{webhookId} webhooks:write
-GET /webhooks/{webhookId}/deliveries webhooks:read list
-GET /webhooks/{webhookId}/deliveries/{deliveryId} webhooks:read
-POST /webhooks/{webhookId}/deliveries/{deliveryId}/resend webhooks:write?
-POST /webhooks/{webhookId}/test webhooks:write?
-GET /organization organizations:read
-PATCH /organization organizations:write
-GET /settings/notifications organizations:read
-PATCH /settings/notifications organizations:write
-GET /organization/members members:read list
-POST /organization/members members:write?
-PATCH /organization/members/{membershipId} members:write
-DELETE /organization/members/{membershipId} members:write
-GET /organization/invitations invitations:read list
-DELETE /organization/invitations/{invitationId} invitations:write
-GET /pr-reviews pr_reviews:read list
-GET /pr-reviews/{prReviewId} pr_reviews:read
-GET /pr-reviews/findings pr_reviews:read list
-POST /pr-reviews/start pr_reviews:write
-GET /pr-reviews/settings pr_reviews:read
-PATCH /pr-reviews/settings pr_reviews:write
-GET /connectors connectors:read list
-POST /connectors connectors:write
-GET /connectors/{connectorId} connectors:read
-GET /connectors/{connectorId}/status connectors:read
-DELETE /connectors/{connectorId} connectors:write
-GET /knowledge knowledge:read list
-POST /knowledge knowledge:write
-PATCH /knowledge/{documentId} knowledge:write
-DELETE /knowledge/{documentId} knowledge:write
-GET /knowledge/policies knowledge:read list
-POST /knowledge/policies knowledge:write
-DELETE /knowledge/policies/{policyKey} knowledge:write
-GET /knowledge/repos knowledge:read list
-GET /knowledge/repos/{repo}/entries knowledge:read
-PATCH /knowledge/repos/{repo}/profile knowledge:write
-GET /knowledge/sources knowledge:read list
-PATCH /knowledge/sources/{sourceId} knowledge:write
-DELETE /knowledge/sources/{sourceId} knowledge:write
-GET /knowledge/sources/{sourceId}/documents knowledge:read list
-POST /uploads/request uploads:write
-PUT {signed_url} none
-POST /uploads/complete uploads:write
-DELETE /uploads/{uploadId} uploads:write
-GET /integrations integrations:read
-DELETE /integrations/{provider} integrations:write
-POST /integrations/{provider}/install-url integrations:write
-GET /integrations/{provider}/settings integrations:read
-PATCH /integrations/{provider}/settings integrations:write
-GET /integrations/{provider}/preview integrations:read?
-POST /integrations/{provider}/test-ticket integrations:write?
-GET /integrations/{provider}/priorities integrations:read? list
-GET /integrations/{provider}/users integrations:read? list
-POST /integrations/jira/server/connect integrations:write
-POST /integrations/gitlab/connect integrations:write
-POST /integrations/gitlab/validate integrations:write
-POST /integrations/bitbucket/connect integrations:write
-POST /integrations/bitbucket/validate integrations:write
-POST /integrations/{provider}/connect integrations:write?
-POST /integrations/{provider}/validate integrations:write?
-POST /integrations/azure_repos/connect integrations:write
-POST /integrations/azure_repos/validate integrations:write
-POST /integrations/azure_repos/verify integrations:write
-POST /integrations/azure_repos/hooks integrations:write
-GET /integrations/azure_repos/repositories integrations:read list
-GET /integrations/cloud integrations:read list
-POST /integrations/cloud integrations:write
-POST /integrations/cloud/{id}/projects integrations:write
-DELETE /integrations/cloud/{id} integrations:write
-GET /chat chat:read list
-POST /chat chat:write
-GET /chat/usage chat:read
-GET /chat/{chatId} chat:read
-POST /chat/{chatId}/message chat:write
-GET /chat/{chatId}/messages chat:read list
-POST /chat/{chatId}/wake chat:write
-GET /chat/{chatId}/approvals/{approvalId} chat:read
-POST /chat/{chatId}/approvals/{approvalId} chat:write?
-PUT /chat/{chatId}/auto-topup-limit chat:write?
-GET /chat/{chatId}/credentials chat:read
-POST /chat/{chatId}/credentials chat:write
-DELETE /chat/{chatId}/credentials chat:write
-PUT /chat/{chatId}/domains chat:write
-GET /chat/{chatId}/files chat:read list
-GET /chat/{chatId}/files/download chat:read
-GET /chat/{chatId}/files/archive chat:read
-GET /chat/{chatId}/findings chat:read list
-GET /chat/{chatId}/findings/{findingId} chat:read
-POST /chat/{chatId}/findings/{findingId}/file chat:write?
-POST /chat/{chatId}/share chat:write?
-POST /chat/{chatId}/terminal chat:write?
-GET /analytics/overview analytics:read
-GET /analytics/stats analytics:read
-GET /analytics/scan-frequency analytics:read
-GET /domains/{domainId}/test-users test_users:read list
-POST /domains/{domainId}/test-users test_users:write
-PATCH /domains/{domainId}/test-users/{userId} test_users:write
-DELETE /domains/{domainId}/test-users/{userId} test_users:write
-POST /domains/{domainId}/test-users/provision-inbox test_users:write
-GET /domains/{domainId}/test-users/{userId}/inbox test_users:read list
-GET /domains/{domainId}/test-users/{userId}/inbox/{messageId} test_users:read
-POST /domains/{domainId}/test-users/{userId}/verify test_users:write
-GET /domains/{domainId}/test-users/{userId}/verify test_users:read
-GET /domains/{domainId}/login-evidence/{checkId}/{attempt}/{kind} test_users:read
-GET /networks/{networkId}/test-users test_users:read? list
-POST /networks/{networkId}/test-users test_users:write?
-PATCH /networks/{networkId}/test-users/{userId} test_users:write?
-DELETE /networks/{networkId}/test-users/{userId} test_users:write?
-POST /networks/{networkId}/test-users/{userId}/verify test_users:write?
-GET /networks/{networkId}/test-users/{userId}/verify test_users:read?
-GET /license license:read
-GET /supply-chain/summary supply_chain:read?
-POST /supply-chain/pentest supply_chain:write?
-POST /repositories/{repositoryId}/supply-chain/scan supply_chain:write?
-GET /repositories/{repositoryId}/supply-chain/summary supply_chain:read?
-GET /repositories/{repositoryId}/supply-chain/findings supply_chain:read? list
-GET /repositories/{repositoryId}/supply-chain/components supply_chain:read? list
-GET /repositories/{repositoryId}/supply-chain/sbom supply_chain:read?
-PATCH /repositories/{repositoryId}/supply-chain/policy supply_chain:write?
-POST /cli/login none
-POST /cli/login/poll none
-POST /cli/login/complete none
-GET /cli/login none
-GET /cli/login/poll none
-GET /cli/session none
-PATCH /cli/session none
-DELETE /cli/session none
-GET /billing/credits billing:read
-GET /billing/scan-limit billing:read?
-POST /billing/topup billing:write
-POST /billing/checkout billing:write
-POST /billing/portal billing:write
-GET /billing/auto-topup billing:read
-PUT /billing/auto-topup billing:write
-GET /workspaces none list
-POST /workspaces organizations:write
-POST /workspaces/{organizationId}/token none
-GET /asset-discovery discovery:read? list
-POST /asset-discovery discovery:write?
-GET /asset-discovery/runs/{runId} discovery:read?
-GET /asset-discovery/assets discovery:read? list
-PATCH /asset-discovery/assets/{assetId} discovery:write?
-POST /asset-discovery/assets/{assetId}/import discovery:write?
-GET /asset-discovery/schedule discovery:read?
-PATCH /asset-discovery/schedule discovery:write?
-GET /containers/summary containers:read?
-GET /containers/images containers:read? list
-POST /containers/images containers:write?
-GET /containers/images/{imageId} containers:read?
-PATCH /containers/images/{imageId} containers:write?
-DELETE /containers/images/{imageId} containers:write?
-GET /containers/images/{imageId}/components containers:read? list
-GET /containers/images/{imageId}/findings containers:read? list
-GET /containers/images/{imageId}/sbom containers:read?
-GET /containers/images/{imageId}/scans containers:read? list
-POST /containers/images/{imageId}/scans containers:write?
-GET /containers/registries containers:read? list
-POST /containers/registries containers:write?
-GET /containers/registries/ecr-setup containers:read?
-GET /containers/registries/{registryId} containers:read?
-DELETE /containers/registries/{registryId} containers:write?
-POST /containers/registries/{registryId}/verify containers:write?
-GET /containers/registries/{registryId}/repositories containers:read list
-GET /containers/registries/{registryId}/versions containers:read list
-GET /containers/registries/{registryId}/webhook containers:write
-POST /containers/registries/{registryId}/webhook containers:write?
-GET /run-logs logs:read? list
-GET /run-logs/{run_type}/{run_id} logs:read?
-GET /run-logs/diagnostics logs:read?
-GET /metrics logs:read?
-GET /llm-requests logs:read? list
-GET /audit audit:read list
-GET /llm-costs llm:read?
-GET /llm-costs/runs/{runType}/{runId} llm:read?
-GET /llm-settings llm:read?
-PUT /llm-settings llm:write?`;
+/** A `?` after a scope or a field marks it as our assumption: the platform does not publish it. */
+type Entry = readonly [
+  endpoint: `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} ${string}`,
+  // The platform names `scans:approve` for one route, but not in its list of scopes.
+  scope: `${Scope | "scans:approve" | "none"}${"" | "?"}`,
+  /** Only a list has these two: how it pages, and the field of the answer that holds its rows. */
+  paging?: PagingStyle,
+  rowsField?: string,
+];
 
-export const ROUTES: Route[] = TABLE.trim()
-  .split("\n")
-  .map((line) => {
-    const [method = "", path = "", scope = "", kind] = line.split(" ");
-    const name = scope.replace("?", "");
-    return {
-      method,
-      path,
-      scope: name === "none" ? null : name,
-      is_scope_assumed: name !== scope,
-      is_list: kind === "list",
-    };
-  });
+/** Every operation of the API. The rest of the client names one by its key, and spells no path. */
+// biome-ignore format: a table has one line for each entry
+export const ROUTES = {
+  "scans.list": ["GET /scans", "scans:read", COUNTED],
+  "scans.create": ["POST /scans", "scans:write"],
+  "scans.get": ["GET /scans/{scanId}", "scans:read"],
+  "scans.update": ["PATCH /scans/{scanId}", "scans:write"],
+  "scans.delete": ["DELETE /scans/{scanId}", "scans:write"],
+  "scans.cancel": ["POST /scans/{scanId}/cancel", "scans:write"],
+  "scans.rerun": ["POST /scans/{scanId}/rerun", "scans:write"],
+  "scans.retestAll": ["POST /scans/{scanId}/retest-all", "scans:write"],
+  "scans.retests": ["GET /scans/{scanId}/retests", "scans:read", UNPAGED, "runs"],
+  "scans.template": ["GET /scans/{scanId}/template", "scans:read"],
+  "scans.report": ["GET /scans/{scanId}/report", "scans:read"],
+  "scans.exportReport": ["POST /scans/{scanId}/report/exports", "scans:write?"],
+  "sarif.get": ["GET /scans/{scanId}/sarif", "scans:read"],
+  "sarif.upload": ["POST /scans/{scanId}/sarif", "scans:write?"],
+  "scans.traffic": ["GET /scans/{scanId}/traffic/export", "scans:read"],
+  "agents.list": ["GET /scans/{scanId}/agents", "scans:read", UNPAGED, "agents"],
+  "trace.list": ["GET /scans/{scanId}/trace", "scans:read", byCursor("cursor", "cursor", 100), "steps"],
+  "trace.get": ["GET /scans/{scanId}/trace/{eventId}", "scans:read"],
+  "scans.work": ["GET /scans/{scanId}/work", "scans:read"],
+  "scans.agentWork": ["GET /scans/{scanId}/work/{agentId}", "scans:read"],
+  "scans.message": ["POST /scans/{scanId}/message", "scans:message?"],
+  "scanBudget.get": ["GET /scans/{scanId}/budget", "scans:read"],
+  "scanBudget.update": ["POST /scans/{scanId}/budget", "scans:write"],
+  "scanApprovals.list": ["GET /scans/{scanId}/approvals", "scans:read", UNPAGED, "approvals"],
+  "scanApprovals.answer": ["POST /scans/{scanId}/approvals/{approvalId}", "scans:approve"],
+  "findings.list": ["GET /vulnerabilities", "vulnerabilities:read", COUNTED],
+  "findings.get": ["GET /vulnerabilities/{vulnerabilityId}", "vulnerabilities:read"],
+  "findings.update": ["PATCH /vulnerabilities/{vulnerabilityId}", "vulnerabilities:write"],
+  "findings.bulkUpdate": ["POST /vulnerabilities/bulk-update", "vulnerabilities:write"],
+  "findings.history": ["GET /vulnerabilities/{vulnerabilityId}/history", "vulnerabilities:read", UNPAGED],
+  "findings.httpExchanges": ["GET /vulnerabilities/{vulnerabilityId}/http-exchanges", "vulnerabilities:read", UNPAGED],
+  "screenshots.list": ["GET /vulnerabilities/{vulnerabilityId}/screenshots", "vulnerabilities:read", UNPAGED],
+  "screenshots.get": ["GET /vulnerabilities/{vulnerabilityId}/screenshots/{ordinal}", "vulnerabilities:read"],
+  "findings.retest": ["POST /vulnerabilities/{vulnerabilityId}/retest", "scans:write"],
+  "findings.bulkRetest": ["POST /vulnerabilities/retest", "scans:write"],
+  "fixPr.create": ["POST /vulnerabilities/{vulnerabilityId}/create-fix-pr", "vulnerabilities:write"],
+  "fixPr.attach": ["PUT /vulnerabilities/{vulnerabilityId}/fix-pr", "vulnerabilities:write"],
+  "fixPr.detach": ["DELETE /vulnerabilities/{vulnerabilityId}/fix-pr", "vulnerabilities:write"],
+  "fixPrSettings.get": ["GET /fix-pr-settings", "vulnerabilities:read?"],
+  "fixPrSettings.update": ["PATCH /fix-pr-settings", "vulnerabilities:write?"],
+  "tickets.preview": ["GET /vulnerabilities/{vulnerabilityId}/preview", "integrations:read"],
+  "tickets.push": ["POST /vulnerabilities/{vulnerabilityId}/push", "vulnerabilities:write?"],
+  "tickets.bulkPush": ["POST /vulnerabilities/bulk-push", "vulnerabilities:write?"],
+  "shares.get": ["GET /vulnerabilities/{vulnerabilityId}/share", "vulnerabilities:read?"],
+  "shares.create": ["POST /vulnerabilities/{vulnerabilityId}/share", "vulnerabilities:write?"],
+  "shares.delete": ["DELETE /vulnerabilities/{vulnerabilityId}/share", "vulnerabilities:write?"],
+  "domains.list": ["GET /domains", "assets:read", COUNTED],
+  "domains.create": ["POST /domains", "assets:write"],
+  "domains.update": ["PATCH /domains/{domainId}", "assets:write"],
+  "domains.delete": ["DELETE /domains/{domainId}", "assets:write"],
+  "domains.verify": ["POST /domains/{domainId}/verify", "assets:write"],
+  "domains.autoVerify": ["POST /domains/{domainId}/auto-verify", "assets:write"],
+  "repositories.list": ["GET /repositories", "assets:read", COUNTED],
+  "repositories.create": ["POST /repositories", "assets:write"],
+  "repositories.update": ["PATCH /repositories/{repositoryId}", "assets:write"],
+  "repositories.delete": ["DELETE /repositories/{repositoryId}", "assets:write"],
+  "repositories.branches": ["GET /repositories/{repositoryId}/branches", "assets:read", numbered("per_page", 100)],
+  "repositories.pullRequests": ["GET /repositories/{repositoryId}/pull-requests", "assets:read", UNPAGED],
+  "schedules.list": ["GET /schedules", "schedules:read", UNPAGED, "schedules"],
+  "schedules.create": ["POST /schedules", "schedules:write"],
+  "schedules.get": ["GET /schedules/{scheduleId}", "schedules:read"],
+  "schedules.update": ["PATCH /schedules/{scheduleId}", "schedules:write"],
+  "schedules.delete": ["DELETE /schedules/{scheduleId}", "schedules:write"],
+  "schedules.template": ["GET /schedules/{scheduleId}/template", "schedules:read"],
+  "schedules.trigger": ["POST /schedules/{scheduleId}/trigger", "schedules:write"],
+  "search.get": ["GET /search", "none?"],
+  "tokens.list": ["GET /tokens", "tokens:write?", UNPAGED, "tokens"],
+  "tokens.create": ["POST /tokens", "tokens:write"],
+  "tokens.delete": ["DELETE /tokens/{tokenId}", "tokens:write"],
+  "webhooks.list": ["GET /webhooks", "webhooks:read", UNPAGED, "webhooks"],
+  "webhooks.create": ["POST /webhooks", "webhooks:write"],
+  "webhooks.get": ["GET /webhooks/{webhookId}", "webhooks:read"],
+  "webhooks.update": ["PATCH /webhooks/{webhookId}", "webhooks:write"],
+  "webhooks.delete": ["DELETE /webhooks/{webhookId}", "webhooks:write"],
+  "deliveries.list": ["GET /webhooks/{webhookId}/deliveries", "webhooks:read", COUNTED],
+  "deliveries.get": ["GET /webhooks/{webhookId}/deliveries/{deliveryId}", "webhooks:read"],
+  "deliveries.resend": ["POST /webhooks/{webhookId}/deliveries/{deliveryId}/resend", "webhooks:write?"],
+  "webhooks.test": ["POST /webhooks/{webhookId}/test", "webhooks:write?"],
+  "organization.get": ["GET /organization", "organizations:read"],
+  "organization.update": ["PATCH /organization", "organizations:write"],
+  "notifications.get": ["GET /settings/notifications", "organizations:read"],
+  "notifications.update": ["PATCH /settings/notifications", "organizations:write"],
+  "members.list": ["GET /organization/members", "members:read", UNPAGED, "members"],
+  "members.create": ["POST /organization/members", "members:write?"],
+  "members.update": ["PATCH /organization/members/{membershipId}", "members:write"],
+  "members.delete": ["DELETE /organization/members/{membershipId}", "members:write"],
+  "invitations.list": ["GET /organization/invitations", "invitations:read", UNPAGED, "invitations"],
+  "invitations.delete": ["DELETE /organization/invitations/{invitationId}", "invitations:write"],
+  "reviews.list": ["GET /pr-reviews", "pr_reviews:read", COUNTED],
+  "reviews.get": ["GET /pr-reviews/{prReviewId}", "pr_reviews:read"],
+  "reviews.findings": ["GET /pr-reviews/findings", "pr_reviews:read", COUNTED],
+  "reviews.start": ["POST /pr-reviews/start", "pr_reviews:write"],
+  "reviewSettings.get": ["GET /pr-reviews/settings", "pr_reviews:read"],
+  "reviewSettings.update": ["PATCH /pr-reviews/settings", "pr_reviews:write"],
+  "connectors.list": ["GET /connectors", "connectors:read", UNPAGED, "connectors"],
+  "connectors.create": ["POST /connectors", "connectors:write"],
+  "connectors.get": ["GET /connectors/{connectorId}", "connectors:read"],
+  "connectors.status": ["GET /connectors/{connectorId}/status", "connectors:read"],
+  "connectors.delete": ["DELETE /connectors/{connectorId}", "connectors:write"],
+  "documents.list": ["GET /knowledge", "knowledge:read", capped(60, 100_000), "docs"],
+  "documents.create": ["POST /knowledge", "knowledge:write"],
+  "documents.update": ["PATCH /knowledge/{documentId}", "knowledge:write"],
+  "documents.delete": ["DELETE /knowledge/{documentId}", "knowledge:write"],
+  "policies.list": ["GET /knowledge/policies", "knowledge:read", UNPAGED, "policies?"],
+  "policies.create": ["POST /knowledge/policies", "knowledge:write"],
+  "policies.delete": ["DELETE /knowledge/policies/{policyKey}", "knowledge:write"],
+  "repoNotes.list": ["GET /knowledge/repos", "knowledge:read", UNPAGED, "repos"],
+  "repoNotes.get": ["GET /knowledge/repos/{repo}/entries", "knowledge:read"],
+  "repoNotes.update": ["PATCH /knowledge/repos/{repo}/profile", "knowledge:write"],
+  "sources.list": ["GET /knowledge/sources", "knowledge:read", UNPAGED, "sources?"],
+  "sources.update": ["PATCH /knowledge/sources/{sourceId}", "knowledge:write"],
+  "sources.delete": ["DELETE /knowledge/sources/{sourceId}", "knowledge:write"],
+  "sources.documents": ["GET /knowledge/sources/{sourceId}/documents", "knowledge:read", byCursor("cursor", "nextCursor")],
+  "uploads.request": ["POST /uploads/request", "uploads:write"],
+  "uploads.put": ["PUT {signed_url}", "none"],
+  "uploads.complete": ["POST /uploads/complete", "uploads:write"],
+  "uploads.delete": ["DELETE /uploads/{uploadId}", "uploads:write"],
+  "integrations.overview": ["GET /integrations", "integrations:read"],
+  "integrations.delete": ["DELETE /integrations/{provider}", "integrations:write"],
+  "integrations.installUrl": ["POST /integrations/{provider}/install-url", "integrations:write"],
+  "integrationSettings.get": ["GET /integrations/{provider}/settings", "integrations:read"],
+  "integrationSettings.update": ["PATCH /integrations/{provider}/settings", "integrations:write"],
+  "integrations.preview": ["GET /integrations/{provider}/preview", "integrations:read?"],
+  "integrations.testTicket": ["POST /integrations/{provider}/test-ticket", "integrations:write?"],
+  "integrations.priorities": ["GET /integrations/{provider}/priorities", "integrations:read?", UNPAGED],
+  "integrations.users": ["GET /integrations/{provider}/users", "integrations:read?", UNPAGED],
+  "jiraServer.connect": ["POST /integrations/jira/server/connect", "integrations:write"],
+  "gitlab.connect": ["POST /integrations/gitlab/connect", "integrations:write"],
+  "gitlab.validate": ["POST /integrations/gitlab/validate", "integrations:write"],
+  "bitbucket.connect": ["POST /integrations/bitbucket/connect", "integrations:write"],
+  "bitbucket.validate": ["POST /integrations/bitbucket/validate", "integrations:write"],
+  "integrations.connect": ["POST /integrations/{provider}/connect", "integrations:write?"],
+  "integrations.validate": ["POST /integrations/{provider}/validate", "integrations:write?"],
+  "azureRepos.connect": ["POST /integrations/azure_repos/connect", "integrations:write"],
+  "azureRepos.validate": ["POST /integrations/azure_repos/validate", "integrations:write"],
+  "azureRepos.verify": ["POST /integrations/azure_repos/verify", "integrations:write"],
+  "azureRepos.hooks": ["POST /integrations/azure_repos/hooks", "integrations:write"],
+  "azureRepos.repositories": ["GET /integrations/azure_repos/repositories", "integrations:read", numbered("per_page", 100)],
+  "cloudAccounts.list": ["GET /integrations/cloud", "integrations:read", UNPAGED, "accounts?"],
+  "cloudAccounts.create": ["POST /integrations/cloud", "integrations:write"],
+  "cloudAccounts.projects": ["POST /integrations/cloud/{id}/projects", "integrations:write"],
+  "cloudAccounts.delete": ["DELETE /integrations/cloud/{id}", "integrations:write"],
+  "chats.list": ["GET /chat", "chat:read", capped(50), "chats"],
+  "chats.create": ["POST /chat", "chat:write"],
+  "chats.usage": ["GET /chat/usage", "chat:read"],
+  "chats.get": ["GET /chat/{chatId}", "chat:read"],
+  "chats.message": ["POST /chat/{chatId}/message", "chat:write"],
+  "chats.messages": ["GET /chat/{chatId}/messages", "chat:read", UNPAGED, "messages?"],
+  "chats.wake": ["POST /chat/{chatId}/wake", "chat:write"],
+  "chatApprovals.get": ["GET /chat/{chatId}/approvals/{approvalId}", "chat:read"],
+  "chatApprovals.answer": ["POST /chat/{chatId}/approvals/{approvalId}", "chat:write?"],
+  "chats.setTopupLimit": ["PUT /chat/{chatId}/auto-topup-limit", "chat:write?"],
+  "chatCredentials.get": ["GET /chat/{chatId}/credentials", "chat:read"],
+  "chatCredentials.create": ["POST /chat/{chatId}/credentials", "chat:write"],
+  "chatCredentials.delete": ["DELETE /chat/{chatId}/credentials", "chat:write"],
+  "chats.setDomains": ["PUT /chat/{chatId}/domains", "chat:write"],
+  "chatFiles.list": ["GET /chat/{chatId}/files", "chat:read", UNPAGED, "files"],
+  "chatFiles.download": ["GET /chat/{chatId}/files/download", "chat:read"],
+  "chatFiles.archive": ["GET /chat/{chatId}/files/archive", "chat:read"],
+  "chatFindings.list": ["GET /chat/{chatId}/findings", "chat:read", UNPAGED, "findings"],
+  "chatFindings.get": ["GET /chat/{chatId}/findings/{findingId}", "chat:read"],
+  "chatFindings.file": ["POST /chat/{chatId}/findings/{findingId}/file", "chat:write?"],
+  "chats.share": ["POST /chat/{chatId}/share", "chat:write?"],
+  "chats.terminal": ["POST /chat/{chatId}/terminal", "chat:write?"],
+  "analytics.overview": ["GET /analytics/overview", "analytics:read"],
+  "analytics.stats": ["GET /analytics/stats", "analytics:read"],
+  "analytics.scanFrequency": ["GET /analytics/scan-frequency", "analytics:read"],
+  "testUsers.list": ["GET /domains/{domainId}/test-users", "test_users:read", UNPAGED, "items"],
+  "testUsers.create": ["POST /domains/{domainId}/test-users", "test_users:write"],
+  "testUsers.update": ["PATCH /domains/{domainId}/test-users/{userId}", "test_users:write"],
+  "testUsers.delete": ["DELETE /domains/{domainId}/test-users/{userId}", "test_users:write"],
+  "testUsers.provisionInbox": ["POST /domains/{domainId}/test-users/provision-inbox", "test_users:write"],
+  "inbox.list": ["GET /domains/{domainId}/test-users/{userId}/inbox", "test_users:read", capped(25, 100), "messages"],
+  "inbox.get": ["GET /domains/{domainId}/test-users/{userId}/inbox/{messageId}", "test_users:read"],
+  "testUsers.verify": ["POST /domains/{domainId}/test-users/{userId}/verify", "test_users:write"],
+  "testUsers.lastCheck": ["GET /domains/{domainId}/test-users/{userId}/verify", "test_users:read"],
+  "testUsers.evidence": ["GET /domains/{domainId}/login-evidence/{checkId}/{attempt}/{kind}", "test_users:read"],
+  "networkUsers.list": ["GET /networks/{networkId}/test-users", "test_users:read?", UNPAGED, "users?"],
+  "networkUsers.create": ["POST /networks/{networkId}/test-users", "test_users:write?"],
+  "networkUsers.update": ["PATCH /networks/{networkId}/test-users/{userId}", "test_users:write?"],
+  "networkUsers.delete": ["DELETE /networks/{networkId}/test-users/{userId}", "test_users:write?"],
+  "networkUsers.verify": ["POST /networks/{networkId}/test-users/{userId}/verify", "test_users:write?"],
+  "networkUsers.lastCheck": ["GET /networks/{networkId}/test-users/{userId}/verify", "test_users:read?"],
+  "license.get": ["GET /license", "license:read"],
+  "supplyChain.summary": ["GET /supply-chain/summary", "supply_chain:read?"],
+  "supplyChain.pentest": ["POST /supply-chain/pentest", "supply_chain:write?"],
+  "dependencies.scan": ["POST /repositories/{repositoryId}/supply-chain/scan", "supply_chain:write?"],
+  "dependencies.summary": ["GET /repositories/{repositoryId}/supply-chain/summary", "supply_chain:read?"],
+  "dependencies.findings": ["GET /repositories/{repositoryId}/supply-chain/findings", "supply_chain:read?", UNPAGED, "findings"],
+  "dependencies.list": ["GET /repositories/{repositoryId}/supply-chain/components", "supply_chain:read?", BY_OFFSET, "components"],
+  "dependencies.sbom": ["GET /repositories/{repositoryId}/supply-chain/sbom", "supply_chain:read?"],
+  "dependencies.setPolicy": ["PATCH /repositories/{repositoryId}/supply-chain/policy", "supply_chain:write?"],
+  "login.start": ["POST /cli/login", "none"],
+  "login.poll": ["POST /cli/login/poll", "none"],
+  "login.complete": ["POST /cli/login/complete", "none"],
+  "login.startByGet": ["GET /cli/login", "none"],
+  "login.pollByGet": ["GET /cli/login/poll", "none"],
+  "session.get": ["GET /cli/session", "none"],
+  "session.update": ["PATCH /cli/session", "none"],
+  "session.delete": ["DELETE /cli/session", "none"],
+  "billing.credits": ["GET /billing/credits", "billing:read"],
+  "billing.scanLimit": ["GET /billing/scan-limit", "billing:read?"],
+  "billing.topup": ["POST /billing/topup", "billing:write"],
+  "billing.checkout": ["POST /billing/checkout", "billing:write"],
+  "billing.portal": ["POST /billing/portal", "billing:write"],
+  "autoTopup.get": ["GET /billing/auto-topup", "billing:read"],
+  "autoTopup.update": ["PUT /billing/auto-topup", "billing:write"],
+  "workspaces.list": ["GET /workspaces", "none", UNPAGED, "workspaces"],
+  "workspaces.create": ["POST /workspaces", "organizations:write"],
+  "workspaces.switch": ["POST /workspaces/{organizationId}/token", "none"],
+  "discoveryRuns.list": ["GET /asset-discovery", "discovery:read?", capped(20, 100), "runs?"],
+  "discoveryRuns.create": ["POST /asset-discovery", "discovery:write?"],
+  "discoveryRuns.get": ["GET /asset-discovery/runs/{runId}", "discovery:read?"],
+  "discovered.list": ["GET /asset-discovery/assets", "discovery:read?", BY_OFFSET, "assets?"],
+  "discovered.update": ["PATCH /asset-discovery/assets/{assetId}", "discovery:write?"],
+  "discovered.import": ["POST /asset-discovery/assets/{assetId}/import", "discovery:write?"],
+  "discoverySchedule.get": ["GET /asset-discovery/schedule", "discovery:read?"],
+  "discoverySchedule.update": ["PATCH /asset-discovery/schedule", "discovery:write?"],
+  "containers.summary": ["GET /containers/summary", "containers:read?"],
+  "images.list": ["GET /containers/images", "containers:read?", UNPAGED, "images?"],
+  "images.create": ["POST /containers/images", "containers:write?"],
+  "images.get": ["GET /containers/images/{imageId}", "containers:read?"],
+  "images.update": ["PATCH /containers/images/{imageId}", "containers:write?"],
+  "images.delete": ["DELETE /containers/images/{imageId}", "containers:write?"],
+  "images.components": ["GET /containers/images/{imageId}/components", "containers:read?", UNPAGED],
+  "images.findings": ["GET /containers/images/{imageId}/findings", "containers:read?", UNPAGED],
+  "images.sbom": ["GET /containers/images/{imageId}/sbom", "containers:read?"],
+  "imageScans.list": ["GET /containers/images/{imageId}/scans", "containers:read?", capped(50)],
+  "imageScans.create": ["POST /containers/images/{imageId}/scans", "containers:write?"],
+  "registries.list": ["GET /containers/registries", "containers:read?", UNPAGED, "registries?"],
+  "registries.create": ["POST /containers/registries", "containers:write?"],
+  "registries.ecrSetup": ["GET /containers/registries/ecr-setup", "containers:read?"],
+  "registries.get": ["GET /containers/registries/{registryId}", "containers:read?"],
+  "registries.delete": ["DELETE /containers/registries/{registryId}", "containers:write?"],
+  "registries.verify": ["POST /containers/registries/{registryId}/verify", "containers:write?"],
+  "registries.repositories": ["GET /containers/registries/{registryId}/repositories", "containers:read", byCursor("cursor", "next_cursor")],
+  "registries.versions": ["GET /containers/registries/{registryId}/versions", "containers:read", byCursor("cursor", "next_cursor"), "versions"],
+  "registryWebhook.get": ["GET /containers/registries/{registryId}/webhook", "containers:write"],
+  "registryWebhook.create": ["POST /containers/registries/{registryId}/webhook", "containers:write?"],
+  "logs.list": ["GET /run-logs", "logs:read?", BY_OFFSET],
+  "logs.get": ["GET /run-logs/{run_type}/{run_id}", "logs:read?"],
+  "logs.diagnostics": ["GET /run-logs/diagnostics", "logs:read?"],
+  "metrics.get": ["GET /metrics", "logs:read?"],
+  "llmRequests.list": ["GET /llm-requests", "logs:read?", byCursor("before", "next_before")],
+  "audit.list": ["GET /audit", "audit:read", numbered("limit", 1000), "data"],
+  "llmCosts.get": ["GET /llm-costs", "llm:read?"],
+  "llmCosts.ofRun": ["GET /llm-costs/runs/{runType}/{runId}", "llm:read?"],
+  "llmSettings.get": ["GET /llm-settings", "llm:read?"],
+  "llmSettings.update": ["PUT /llm-settings", "llm:write?"],
+} as const satisfies Record<string, Entry>;

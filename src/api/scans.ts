@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { route } from "../http/address.ts";
 import type { Api, ApiRequest } from "../http/client.ts";
 import { Pages, type PagingOptions } from "../http/paging.ts";
 import { type Effect, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
 import type { AssetType } from "./assets.ts";
 import { sendWithKey } from "./idempotency.ts";
+import { route } from "./operations.ts";
 
 export const SCAN_STATUSES = ["pending", "running", "completed", "failed", "cancelled"] as const;
 
@@ -41,14 +41,14 @@ export const isUnderWay = (status: unknown): boolean => !!status && !hasEnded({ 
 export const assetIdsOf = (scan: Scan, type: AssetType): unknown[] => [scan[`${type}_ids`] ?? []].flat();
 
 export function listScans(api: Api, options: PagingOptions<Scan>): Pages<Scan> {
-  return new Pages(api, "/scans", Scan, options);
+  return new Pages(api, route("scans.list"), Scan, options);
 }
 
 /** Read before a start with a given key, they tell an earlier scan from a new one. */
 export const latestScans = (api: Api): Promise<Scan[]> => listScans(api, { limit: 100 }).all();
 
 export function getScan(api: Api, id: string): Promise<Scan> {
-  return api.get(route`/scans/${id}`, Scan);
+  return api.get(route("scans.get", id), Scan);
 }
 
 /** Sends a request that starts a scan. `earlier` is a scan that the answer may name, and that is not the new one. */
@@ -65,7 +65,7 @@ export async function startScan(
 
 /** Resolves with the title that the scan has afterwards. The field's name is not published, so that may be the old one. */
 export async function renameScan(api: Api, id: string, title: string): Promise<unknown> {
-  const request = { method: "PATCH", path: route`/scans/${id}`, body: { title }, repeatable: true };
+  const request = { ...route("scans.update", id), body: { title }, repeatable: true };
   return unwrap(await api.write(request), "scan").title ?? (await getScan(api, id)).title;
 }
 
@@ -74,7 +74,7 @@ export async function cancelScan(api: Api, id: string): Promise<Record<string, u
     read: (reader) => getScan(reader, id),
     shows: ({ status }) => CANCELLED.includes(status),
   };
-  const request = { method: "POST", path: route`/scans/${id}/cancel` };
+  const request = route("scans.cancel", id);
   const answer = unwrap(await settle(api, request, effect), "scan");
   if (hasEnded(answer) && !CANCELLED.includes(answer.status))
     requireApplied(answer, id, { status: "cancelled" });
@@ -83,8 +83,7 @@ export async function cancelScan(api: Api, id: string): Promise<Record<string, u
 
 export function sarifRequest(id: string): ApiRequest {
   return {
-    method: "GET",
-    path: route`/scans/${id}/sarif`,
+    ...route("sarif.get", id),
     headers: { accept: "application/sarif+json, application/json" },
   };
 }

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { Exit, failedWith } from "../errors.ts";
-import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
-import { requireNoMore } from "../http/paging-styles.ts";
 import { type Effect, reflects, settle } from "../http/read-back.ts";
+import { route } from "./operations.ts";
+import { listRecords } from "./records.ts";
 
 const text = v.nullish(v.string());
 const names = v.array(v.string());
@@ -47,7 +47,7 @@ export interface Device {
 }
 
 export function getGrant(api: Api): Promise<Grant> {
-  return inAnyWorkspace(api, (from) => from.get("/cli/session", Grant));
+  return inAnyWorkspace(api, (from) => from.get(route("session.get"), Grant));
 }
 
 /** A first try may land after its repetition, and after later changes. So only a narrowing should be `repeatable`. */
@@ -64,24 +64,21 @@ export async function setGrant(
     shows: (grant) =>
       !reflects(grant, { scopes: before.scopes }) && asked.every((scope) => grant.scopes.includes(scope)),
   };
-  const request = { method: "PATCH", path: "/cli/session", body, repeatable };
+  const request = { ...route("session.update"), body, repeatable };
   const answer = await inAnyWorkspace(api, (from) => settle(from, request, effect));
   return v.is(Grant, answer) ? answer : getGrant(api);
 }
 
 /** Repeating is safe, and a 401 means that the sign-in is already gone. */
 export async function revokeSession(api: Api): Promise<void> {
-  const request = { method: "DELETE", path: "/cli/session", repeatable: true };
+  const request = { ...route("session.delete"), repeatable: true };
   await inAnyWorkspace(api.quietly, (from) => from.write(request)).catch((error: unknown) => {
     if (!failedWith(error, Exit.signIn) || error.details.status !== 401) throw error;
   });
 }
 
-export async function listWorkspaces(api: Api): Promise<Workspace[]> {
-  const schema = v.looseObject({ workspaces: v.array(Workspace) });
-  const answer = await inAnyWorkspace(api, (from) => from.get("/workspaces", schema));
-  requireNoMore(answer);
-  return answer.workspaces;
+export function listWorkspaces(api: Api): Promise<Workspace[]> {
+  return inAnyWorkspace(api, (from) => listRecords(from, route("workspaces.list"), Workspace));
 }
 
 /** Service keys are refused here, and other callers can do without the answer, so it may be empty. */
@@ -95,10 +92,8 @@ export function moveSession(
   workspaceId: string,
   body: Device & ScopeRequest,
 ): Promise<SignInRecord> {
-  const path = route`/workspaces/${workspaceId}/token`;
-  return inAnyWorkspace(api, (from) =>
-    from.json({ method: "POST", path, body, repeatable: true }, SignInRecord),
-  );
+  const request = { ...route("workspaces.switch", workspaceId), body, repeatable: true };
+  return inAnyWorkspace(api, (from) => from.json(request, SignInRecord));
 }
 
 /** These routes are the way out of a workspace switch. Should one insist on the pin, it gets the one it names. */

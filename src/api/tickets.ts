@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { shown } from "../http/response.ts";
+import { route } from "./operations.ts";
 
 export const PROVIDERS = ["linear", "jira"] as const;
 
@@ -38,17 +38,17 @@ export type TicketPreview = v.InferInput<typeof TicketPreview>;
 /** The providers that the workspace is connected to, whatever the state of each link. */
 export async function listProviders(api: Api): Promise<Provider[]> {
   const schema = v.looseObject({ merge_accounts: v.array(v.looseObject({ provider: shown })) });
-  const { merge_accounts: links } = await api.get("/integrations", schema);
+  const { merge_accounts: links } = await api.get(route("integrations.overview"), schema);
   return PROVIDERS.filter((name) => links.some(({ provider }) => String(provider).toLowerCase() === name));
 }
 
 export function previewTicket(api: Api, findingId: string, target: TicketTarget): Promise<TicketPreview> {
-  return api.get(route`/vulnerabilities/${findingId}/preview`, TicketPreview, { ...target });
+  return api.get(route("tickets.preview", findingId), TicketPreview, { ...target });
 }
 
 /** Never repeated: a second push could race the first into a second ticket or group. */
 export async function pushTicket(api: Api, findingId: string, body: TicketTarget): Promise<void> {
-  await api.write({ method: "POST", path: route`/vulnerabilities/${findingId}/push`, body });
+  await api.write({ ...route("tickets.push", findingId), body });
 }
 
 export const MOST_IN_BULK = 100;
@@ -56,8 +56,7 @@ export const MOST_IN_BULK = 100;
 /** The platform settles each finding by itself, and the shape of those results is not published. */
 export async function pushInBulk(api: Api, vulnerability_ids: string[], target: TicketTarget): Promise<void> {
   await api.write({
-    method: "POST",
-    path: "/vulnerabilities/bulk-push",
+    ...route("tickets.bulkPush"),
     body: { ...target, vulnerability_ids },
   });
 }

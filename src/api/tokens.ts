@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import { Exit, failedWith } from "../errors.ts";
-import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { settle } from "../http/read-back.ts";
 import { type Issued, shown } from "../http/response.ts";
 import { asRecord } from "../input/json.ts";
-import { listRecords, type PlainRecord } from "./records.ts";
+import { route } from "./operations.ts";
+import { listRecords, PlainRecord } from "./records.ts";
 
 export const TOKEN_TYPES = ["personal", "service"] as const;
 
@@ -22,12 +22,12 @@ export interface TokenRequest {
 
 /** Revoked and expired tokens stay in the list. */
 export function listTokens(api: Api, type?: TokenRequest["type"]): Promise<Token[]> {
-  return listRecords(api, "/tokens", "tokens", { type });
+  return listRecords(api, route("tokens.list"), PlainRecord, { type });
 }
 
 export async function createToken(api: Api, body: TokenRequest): Promise<Issued> {
   const schema = v.looseObject({ token: v.pipe(v.string(), v.nonEmpty()), token_record: shown });
-  const { token, token_record } = await api.json({ method: "POST", path: "/tokens", body }, schema);
+  const { token, token_record } = await api.json({ ...route("tokens.create"), body }, schema);
   return { record: asRecord(token_record), secret: token };
 }
 
@@ -46,5 +46,5 @@ export async function revokeToken(
     }
   };
   const effect = { read: isRevoked, shows: Boolean, before: known && !!known.revoked_at };
-  await settle(api, { method: "DELETE", path: route`/tokens/${id}` }, effect);
+  await settle(api, route("tokens.delete", id), effect);
 }

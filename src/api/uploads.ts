@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
-import { route } from "../http/address.ts";
 import { refusesCertificate } from "../http/certificate-errors.ts";
 import { type Api, decodeAnswer, USER_AGENT, unlessFailed } from "../http/client.ts";
 import { refusal } from "../http/refusal.ts";
@@ -9,6 +8,7 @@ import type { HttpResponse } from "../http/transport.ts";
 import { asRecord, parseJson } from "../input/json.ts";
 import { isSameOrigin } from "../input/url.ts";
 import { sizeOf } from "../terminal/words.ts";
+import { route, unfilled } from "./operations.ts";
 
 const text = v.pipe(v.string(), v.nonEmpty());
 const Slot = v.looseObject({ upload_id: text, signed_url: text, token: text });
@@ -18,7 +18,7 @@ export type Slot = v.InferInput<typeof Slot>;
 
 export function requestUpload(api: Api, file_name: string, file_size: number): Promise<Slot> {
   const body = { file_name, file_size, category: "repository" };
-  return api.json({ method: "POST", path: "/uploads/request", body }, Slot);
+  return api.json({ ...route("uploads.request"), body }, Slot);
 }
 
 /** The storage is another service. It gets the upload's own token, and never the API token, the workspace or, on another host, the client certificate. */
@@ -36,7 +36,7 @@ export async function putBytes(
   };
   const isPlatform = isSameOrigin(url, baseUrl);
   const request = {
-    method: "PUT",
+    method: unfilled("uploads.put").method,
     url,
     headers,
     upload,
@@ -74,7 +74,7 @@ function reasonFor(response: HttpResponse, size: number): string | undefined {
 
 /** Resolves with the upload's id once its archive is checked. Until then it is meant to be asked again. */
 export async function completeUpload(api: Api, upload_id: string): Promise<string | undefined> {
-  const request = { method: "POST", path: "/uploads/complete", body: { upload_id }, repeatable: true };
+  const request = { ...route("uploads.complete"), body: { upload_id }, repeatable: true };
   const response = await api.send(request);
   const { id, status } = unwrap(unlessFailed(decodeAnswer(request, response, Anything)), "upload");
   if (response.status === 202 || status === "processing") return undefined;
@@ -82,5 +82,5 @@ export async function completeUpload(api: Api, upload_id: string): Promise<strin
 }
 
 export async function deleteUpload(api: Api, id: string): Promise<void> {
-  await api.write({ method: "DELETE", path: route`/uploads/${id}` });
+  await api.write(route("uploads.delete", id));
 }

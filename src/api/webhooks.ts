@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import { Exit, ignoring, isGone } from "../errors.ts";
-import { route } from "../http/address.ts";
 import type { Api } from "../http/client.ts";
 import { Pages, type PagingOptions, readPage } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { type Issued, unwrap } from "../http/response.ts";
 import { parseUrl } from "../input/url.ts";
+import { type Route, route } from "./operations.ts";
 import { getRecord, listRecords, PlainRecord } from "./records.ts";
 
 export const DELIVERY_STATUSES = ["pending", "sending", "sent", "failed"] as const;
@@ -29,11 +29,11 @@ export interface WebhookFields {
 }
 
 export function listWebhooks(api: Api): Promise<Webhook[]> {
-  return listRecords(api, "/webhooks", "webhooks");
+  return listRecords(api, route("webhooks.list"), PlainRecord);
 }
 
 export function getWebhook(api: Api, id: string): Promise<Webhook> {
-  return getRecord(api, route`/webhooks/${id}`, "webhook");
+  return getRecord(api, route("webhooks.get", id), "webhook");
 }
 
 /** For commands that write: they work without `webhooks:read`, and then know less. */
@@ -44,19 +44,19 @@ export function peekWebhook(api: Api, id: string): Promise<Webhook | undefined> 
 const WithSecret = v.looseObject({ secret: v.pipe(v.string(), v.nonEmpty()) });
 
 /** Only the secret is required: no other surprise in an answer may cost the user a secret. */
-async function requestSecret(api: Api, method: string, path: string, body: object) {
+async function requestSecret(api: Api, request: Route, body: object): Promise<Issued> {
   const schema = v.union([WithSecret, v.looseObject({ webhook: WithSecret })]);
-  const answer = await api.json({ method, path, body }, schema);
+  const answer = await api.json({ ...request, body }, schema);
   const { secret: inner, ...record } = unwrap(answer, "webhook");
   return { record, secret: String(answer.secret ?? inner) };
 }
 
 export function createWebhook(api: Api, fields: WebhookFields): Promise<Issued> {
-  return requestSecret(api, "POST", "/webhooks", fields);
+  return requestSecret(api, route("webhooks.create"), fields);
 }
 
 export async function rotateWebhookSecret(api: Api, id: string): Promise<Issued> {
-  const { record, secret } = await requestSecret(api, "PATCH", route`/webhooks/${id}`, {
+  const { record, secret } = await requestSecret(api, route("webhooks.update", id), {
     rotate_secret: true,
   });
   return { record: { id, ...record }, secret };
@@ -74,7 +74,7 @@ export async function updateWebhook(
     read: (reader) => getWebhook(reader, id),
     shows: (webhook) => reflects(webhook, fields),
   };
-  const request = { method: "PATCH", path: route`/webhooks/${id}`, body: fields };
+  const request = { ...route("webhooks.update", id), body: fields };
   const answer = unwrap(await settle(api, request, effect), "webhook");
   // The platform may respell a URL or hide its query, and may spell out `*`.
   const place = (text: unknown): string | undefined => {
@@ -99,16 +99,16 @@ export async function deleteWebhook(api: Api, id: string): Promise<void> {
         return true;
       },
     );
-  await settle(api, { method: "DELETE", path: route`/webhooks/${id}` }, { read: isMissing, shows: Boolean });
+  await settle(api, route("webhooks.delete", id), { read: isMissing, shows: Boolean });
 }
 
 export async function sendTestDelivery(api: Api, id: string): Promise<void> {
-  await api.write({ method: "POST", path: route`/webhooks/${id}/test` }, "may fail itself");
+  await api.write(route("webhooks.test", id), "may fail itself");
 }
 
 /** Newest first. */
 export function listDeliveries(api: Api, id: string, options: PagingOptions<Delivery> = {}): Pages<Delivery> {
-  return new Pages(api, route`/webhooks/${id}/deliveries`, PlainRecord, options);
+  return new Pages(api, route("deliveries.list", id), PlainRecord, options);
 }
 
 export function deliveryPage(
@@ -116,16 +116,16 @@ export function deliveryPage(
   id: string,
   page: number,
 ): Promise<{ items: Delivery[]; total: number }> {
-  return readPage(api, route`/webhooks/${id}/deliveries`, PlainRecord, page);
+  return readPage(api, route("deliveries.list", id), PlainRecord, page);
 }
 
 export function getDelivery(api: Api, id: string, deliveryId: string): Promise<Delivery> {
-  return getRecord(api, route`/webhooks/${id}/deliveries/${deliveryId}`, "delivery");
+  return getRecord(api, route("deliveries.get", id, deliveryId), "delivery");
 }
 
 /** Resolves with the id of the new delivery, if the answer has one. Its shape is not published. */
 export async function resendDelivery(api: Api, id: string, deliveryId: string): Promise<string | undefined> {
-  const path = route`/webhooks/${id}/deliveries/${deliveryId}/resend`;
-  const made = unwrap(await api.write({ method: "POST", path }, "may fail itself"), "delivery").id;
+  const request = route("deliveries.resend", id, deliveryId);
+  const made = unwrap(await api.write(request, "may fail itself"), "delivery").id;
   return typeof made === "string" && made !== deliveryId ? made : undefined;
 }

@@ -1,8 +1,8 @@
+import { without } from "../input/sets.ts";
 import type { StateFile } from "../storage/state-file.ts";
 import type { Vault } from "../system.ts";
 import { type Account, accountIn, type Config, configFile, type SignIn, type Storage } from "./config.ts";
 import { Credentials, fileVault, type SecretIndex } from "./credentials.ts";
-import { without } from "./scopes.ts";
 
 export interface StoredAccount {
   name: string;
@@ -14,7 +14,7 @@ export interface StoredAccount {
 }
 
 /** The subject of the turn for changing a sign-in. A change replaces all its scopes, so two at once would undo each other. */
-export const signInTurn = ({ name, account }: StoredAccount): string =>
+export const signInLock = ({ name, account }: StoredAccount): string =>
   `${name}/${account.client_instance_id}`;
 
 /** What the run that has that turn is doing. */

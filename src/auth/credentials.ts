@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { CliError, Exit, reasonOf } from "../errors.ts";
 import { isRecord, parseJson } from "../input/json.ts";
+import { union } from "../input/sets.ts";
 import { StateFile } from "../storage/state-file.ts";
 import type { Vault } from "../system.ts";
-import { union } from "./scopes.ts";
 
 const ENTRY_VERSION = 1;
 const Entry = v.looseObject({ version: v.literal(ENTRY_VERSION), origin: v.string(), secret: v.string() });

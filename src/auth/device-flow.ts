@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { route } from "../api/operations.ts";
 import { type Device, type ScopeRequest, SignInRecord, Workspace } from "../api/sessions.ts";
 import { CliError, Exit, failedWith, fixIfUnknown, interruption, toCliError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
@@ -39,7 +40,7 @@ const seconds = (value: unknown, fallback: number): number => (Number(value) > 0
 /** A code that nobody approves costs nothing, so asking again is safe. */
 export async function requestCode(api: Api): Promise<Challenge> {
   try {
-    return decode(await api.send({ method: "POST", path: "/cli/login", repeatable: true }), Challenge);
+    return decode(await api.send({ ...route("login.start"), repeatable: true }), Challenge);
   } catch (error) {
     const cause = causeOf(error);
     const fix = cause.details.fix ?? (cause.exit === Exit.temporary ? undefined : "check the base URL");
@@ -83,7 +84,7 @@ export async function awaitApproval(
     if (signal?.aborted) throw interruption();
     if (clock.now() >= deadline) throw expired(failures.at(-1));
     const response = await poller
-      .send({ method: "POST", path: "/cli/login/poll", body, expected: isUnfinished })
+      .send({ ...route("login.poll"), body, expected: isUnfinished })
       .catch((error: unknown) => {
         if (!failedWith(error, Exit.temporary, Exit.unknownOutcome)) throw error;
         if (failures.length === 0) onTrouble(causeOf(error));
@@ -135,6 +136,6 @@ export async function completeSelection(
   const body = { selection_token, organization_id: workspaceId, ...scopes };
   return api
     .with({ secrets: [selection_token] })
-    .json({ method: "POST", path: "/cli/login/complete", body }, SignInRecord)
+    .json({ ...route("login.complete"), body }, SignInRecord)
     .catch(fixIfUnknown("run the same login again"));
 }

@@ -2,13 +2,13 @@ import { getGrant } from "../api/sessions.ts";
 import { CliError, Exit, failedWith } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { reflects } from "../http/read-back.ts";
+import { shared, union, without } from "../input/sets.ts";
 import { timeOf } from "../input/time.ts";
 import type { StoredAccount } from "./accounts.ts";
 import type { Loan } from "./config.ts";
 import { changeGrant, type GrantChange, usableIn } from "./grants.ts";
 import { type Ledger, lentIn } from "./ledger.ts";
 import { customScopes, sameScopesAs } from "./profiles.ts";
-import { shared, union, without } from "./scopes.ts";
 
 const MAY_LAND_FOR_MS = 10 * 60_000;
 
@@ -23,7 +23,7 @@ export class Elevation {
   /** Adds those of `scopes` that the sign-in lacks. `onLoan` is told first of those that need a `lower`. */
   raise(scopes: string[], onLoan: (lent: string[]) => void): Promise<GrantChange | undefined> {
     const { api, ledger, stored } = this;
-    return ledger.inTurn(async (loan) => {
+    return ledger.withLock(async (loan) => {
       const grant = await getGrant(api);
       const missing = without(scopes, grant.scopes);
       const lent = union(loan?.scopes ?? [], missing);
@@ -48,7 +48,7 @@ export class Elevation {
 
   addForGood(scopes: string[]): Promise<GrantChange> {
     const { api, ledger, stored } = this;
-    return ledger.inTurn(async () => {
+    return ledger.withLock(async () => {
       const grant = await getGrant(api);
       const request = customScopes([...usableIn(grant, ledger.current), ...scopes]);
       const change = await changeGrant(api, grant, request, stored);
@@ -60,8 +60,8 @@ export class Elevation {
   /** Ends this run's part, and takes away all that no live run needs. */
   async lower(): Promise<{ taken: string[]; inUse: string[] }> {
     // After Ctrl-C, this run's own `raise` may still have the turn.
-    await this.ledger.inTurn(() => this.ledger.leave());
-    return this.ledger.inTurn(async (loan) => {
+    await this.ledger.withLock(() => this.ledger.leave());
+    return this.ledger.withLock(async (loan) => {
       const { inUse, leftBehind } = lentIn(loan);
       const taken = loan && leftBehind.length > 0 ? await this.#takeAway(leftBehind, loan) : [];
       // Those that may yet arrive stay in the ledger, so that later runs look again.

@@ -1,10 +1,12 @@
+import { SCOPE_NAMES } from "../api/scopes.ts";
 import { type Grant, knownWorkspaces, type ScopeRequest, setGrant } from "../api/sessions.ts";
 import { fixIfUnknown } from "../errors.ts";
 import type { Api } from "../http/client.ts";
+import { shared, union, without } from "../input/sets.ts";
 import type { StoredAccount } from "./accounts.ts";
 import { commandLine, loginCommand } from "./printed-commands.ts";
 import { customScopes, sameScopesAs, scopesIn, unaskedBy } from "./profiles.ts";
-import { isAdminOnly, roleForbids, SCOPE_NAMES, shared, union, without } from "./scopes.ts";
+import { isAdminOnly, roleForbids } from "./scopes.ts";
 
 export interface GrantChange {
   grant: Grant;

@@ -1,9 +1,9 @@
 import type { ScopeRequest } from "../api/sessions.ts";
-import { type EndTurn, takeTurn, tryTurn } from "../storage/turns.ts";
-import { type Accounts, type StoredAccount, signInTurn } from "./accounts.ts";
+import { shared, union, without } from "../input/sets.ts";
+import { lock, tryLock, type Unlock } from "../storage/locks.ts";
+import { type Accounts, type StoredAccount, signInLock } from "./accounts.ts";
 import { accountIn, type Loan } from "./config.ts";
 import { unaskedBy } from "./profiles.ts";
-import { shared, union, without } from "./scopes.ts";
 
 /** Longer than one change of scopes takes with all its tries. */
 const TURN_WAIT_MS = 180_000;
@@ -13,7 +13,7 @@ const TURN_WAIT_MS = 180_000;
  * turn, which ends with its process, so any later run can tell what a killed one left behind.
  */
 export class Ledger {
-  #run: { number: string; end: EndTurn } | undefined;
+  #run: { number: string; end: Unlock } | undefined;
 
   constructor(
     private readonly accounts: Accounts,
@@ -22,30 +22,30 @@ export class Ledger {
   ) {}
 
   /** `work` gets the loan as it is now, without the runs that have ended. The methods that write need this turn. */
-  async inTurn<T>(work: (loan: Loan | undefined) => T | Promise<T>, signal?: AbortSignal): Promise<T> {
+  async withLock<T>(work: (loan: Loan | undefined) => T | Promise<T>, signal?: AbortSignal): Promise<T> {
     const onWait = (waitedMs: number): void => {
       if (waitedMs > TURN_WAIT_MS)
         throw new Error("another run keeps the sign-in locked, and may be suspended");
       if (waitedMs > 1000) this.onWait?.();
     };
-    const endTurn = await takeTurn(signInTurn(this.stored), { signal, onWait });
+    const unlock = await lock(signInLock(this.stored), { signal, onWait });
     try {
       const loan = this.#read();
       for (const number of Object.keys(loan?.runs ?? {})) {
-        const endProbe = await tryTurn(this.#turnOf(number));
+        const endProbe = await tryLock(this.#lockOf(number));
         if (endProbe) delete loan?.runs[number];
         endProbe?.();
       }
       return await work(loan);
     } finally {
-      endTurn();
+      unlock();
     }
   }
 
   /** The loan to save for a run that needs some scopes. It counts as live until `leave`. */
   async withThisRun(loan: Loan, needs: string[]): Promise<Loan> {
     for (let next = 1; !this.#run; next++) {
-      const end = await tryTurn(this.#turnOf(`${next}`));
+      const end = await tryLock(this.#lockOf(`${next}`));
       if (end) this.#run = { number: `${next}`, end };
     }
     const { number } = this.#run;
@@ -81,8 +81,8 @@ export class Ledger {
     return accountIn(this.accounts.config.read(), this.stored.name)?.sign_in?.elevation;
   }
 
-  #turnOf(number: string): string {
-    return `${signInTurn(this.stored)} elevated run ${number}`;
+  #lockOf(number: string): string {
+    return `${signInLock(this.stored)} elevated run ${number}`;
   }
 }
 

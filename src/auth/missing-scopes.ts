@@ -1,9 +1,10 @@
 import { CliError, Exit } from "../errors.ts";
 import type { Api } from "../http/client.ts";
+import { union } from "../input/sets.ts";
 import { currentRole, type Remedy, roleRemedy } from "./grants.ts";
 import type { Identity } from "./identity.ts";
 import { loginCommand } from "./printed-commands.ts";
-import { roleForbids, union } from "./scopes.ts";
+import { roleForbids } from "./scopes.ts";
 
 // The errors for scopes that a command lacks. Each names all of them, so that one fix is enough.
 

@@ -1,12 +1,13 @@
+import { route } from "../api/operations.ts";
 import { getGrant, listWorkspaces } from "../api/sessions.ts";
 import { CliError, Exit, ignoring, toCliError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { Anything } from "../http/response.ts";
+import { union } from "../input/sets.ts";
 import { DEFAULT_HEADER_PREFIX, workspaceHeader } from "./config.ts";
 import type { Identity } from "./identity.ts";
 import { proveToken } from "./probe.ts";
 import { requirePinnedWorkspace } from "./refusals.ts";
-import { union } from "./scopes.ts";
 
 // A platform that names its headers otherwise ignores our pin without a word. Only a wrong pin shows that.
 
@@ -18,7 +19,7 @@ export const GIVE_PREFIX = "give the platform's own prefix with --header-prefix,
 /** Whether the platform refuses a wrong workspace in this header. `undefined` if a missing scope hides the answer. */
 export async function isPinEnforced(api: Api, header: string): Promise<boolean | undefined> {
   const refusalOf = (from: Api): Promise<CliError | undefined> =>
-    from.quietly.get("/scans", Anything, { limit: 1 }).then(
+    from.quietly.get(route("scans.list"), Anything, { limit: 1 }).then(
       () => undefined,
       (thrown: unknown) => {
         const error = toCliError(thrown);

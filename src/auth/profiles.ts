@@ -1,6 +1,8 @@
+import type { Scope } from "../api/scopes.ts";
 import type { Grant, ScopeRequest } from "../api/sessions.ts";
 import { usageError } from "../errors.ts";
-import { ALWAYS_GRANTED, type Scope, union, without } from "./scopes.ts";
+import { union, without } from "../input/sets.ts";
+import { ALWAYS_GRANTED } from "./scopes.ts";
 
 const READ_ONLY: Scope[] = [
   "scans:read",

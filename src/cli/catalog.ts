@@ -1,5 +1,4 @@
-import type { Scope } from "../auth/scopes.ts";
-import type { Operation } from "../http/address.ts";
+import type { Operation } from "../api/operations.ts";
 import type { Api } from "../http/client.ts";
 import type { RecordKind } from "../input/reference.ts";
 import type { Rows } from "../terminal/view.ts";
@@ -13,9 +12,8 @@ export interface Identified {
 /** The records of one kind, as pickers, Tab and look-ups by name see them. */
 export interface Catalog<T extends Identified = Identified> {
   noun: string;
-  /** What `list` sends, and needs. */
+  /** What `list` sends. */
   operations: Operation[];
-  scope?: Scope;
   /** The command that shows them, for the fix of an error. */
   listedBy?: string;
   /** It may stop after `most`. */

@@ -1,5 +1,5 @@
-import type { Scope } from "../auth/scopes.ts";
-import type { Operation } from "../http/address.ts";
+import { type Operation, scopesOf } from "../api/operations.ts";
+import type { Scope } from "../api/scopes.ts";
 import type { Context } from "./context.ts";
 import type { Globals } from "./global-flags.ts";
 import type { Members } from "./group.ts";
@@ -62,6 +62,12 @@ export interface NamedCommand {
 /** A flag that has the name of a global one does not compile, so neither can swallow the other. */
 export type OwnFlags = Flags & { [K in keyof Globals | "help" | "version"]?: never };
 
-export function defineCommand<F extends OwnFlags>(command: Command<F>): Command<F> {
-  return command;
+type Defaulted = "scopes" | "operations";
+
+/** `scopes` defaults to those of all the operations. Give it where a request is optional, or needs one more. */
+export function defineCommand<F extends OwnFlags>(
+  spec: Omit<Command<F>, Defaulted> & Partial<Pick<Command, Defaulted>>,
+): Command<F> {
+  const { operations = [], scopes = scopesOf(...operations) } = spec;
+  return { ...spec, operations, scopes };
 }

@@ -6,7 +6,7 @@ import type { Preferences } from "../config/preferences.ts";
 import { CliError, usageError } from "../errors.ts";
 import { type HttpRequest, Transport } from "../http/transport.ts";
 import { type InputLimit, readBytes } from "../input/text.ts";
-import type { EndTurn } from "../storage/turns.ts";
+import type { Unlock } from "../storage/locks.ts";
 import type { Clock, OutputStream, System } from "../system.ts";
 import type { Filter } from "../terminal/jq.ts";
 import { Messages } from "../terminal/messages.ts";
@@ -48,7 +48,7 @@ export class Context {
   readonly accounts: Accounts;
   readonly clock: Clock;
   readonly interrupts: Interrupts;
-  readonly #turns = new Map<string, EndTurn>();
+  readonly #locks = new Map<string, Unlock>();
   readonly #cleanUps: (() => Promise<void>)[] = [];
   #stdinUsedFor: string | undefined;
 
@@ -158,17 +158,14 @@ export class Context {
   }
 
   /** Waits until no other run on this machine has the turn for `subject`, and keeps it until it is ended, or this run is. */
-  async takeTurn(subject: string, doing: string): Promise<EndTurn> {
+  async lock(subject: string, doing: string): Promise<Unlock> {
     const end = (): void => {
-      this.#turns.get(subject)?.();
-      this.#turns.delete(subject);
+      this.#locks.get(subject)?.();
+      this.#locks.delete(subject);
     };
-    if (this.#turns.has(subject)) return end;
-    const { takeTurn } = await import("../storage/turns.ts");
-    this.#turns.set(
-      subject,
-      await takeTurn(subject, { signal: this.signal, onWait: this.waitNotice(doing) }),
-    );
+    if (this.#locks.has(subject)) return end;
+    const { lock } = await import("../storage/locks.ts");
+    this.#locks.set(subject, await lock(subject, { signal: this.signal, onWait: this.waitNotice(doing) }));
     return end;
   }
 
@@ -216,7 +213,7 @@ export class Context {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.#cleanUps.map((cleanUp) => cleanUp()));
-    for (const endTurn of this.#turns.values()) endTurn();
+    for (const unlock of this.#locks.values()) unlock();
     await this.say.flush();
     this.transport.close();
     this.interrupts.release();

@@ -1,5 +1,5 @@
-import type { Scope } from "../auth/scopes.ts";
-import type { Operation } from "../http/address.ts";
+import type { Operation } from "../api/operations.ts";
+import type { Scope } from "../api/scopes.ts";
 import type { Env } from "../system.ts";
 import type { Catalog } from "./catalog.ts";
 

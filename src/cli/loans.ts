@@ -2,9 +2,9 @@ import { CHANGING, type StoredAccount } from "../auth/accounts.ts";
 import { Elevation } from "../auth/elevation.ts";
 import { Ledger, lentIn } from "../auth/ledger.ts";
 import { commandLine } from "../auth/printed-commands.ts";
-import { shared, union } from "../auth/scopes.ts";
 import { CliError, Exit, toCliError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
+import { shared, union } from "../input/sets.ts";
 import type { Context } from "./context.ts";
 
 /** What `whoami` tells of scopes that are held only for a while. */
@@ -38,11 +38,11 @@ export class Loans {
   /** Takes away what a killed run left behind, and keeps a live one from taking away what this command needs. */
   async tidy(): Promise<Elevated> {
     const ledger = this.#ledger;
-    const { inUse, leftBehind } = await ledger.inTurn(lentIn);
+    const { inUse, leftBehind } = await ledger.withLock(lentIn);
     const taken = leftBehind.length > 0 ? await this.#takeLeftovers(leftBehind) : [];
     if (shared(inUse, this.needed).length > 0) {
       this.#endWithCommand(shared(inUse, this.needed));
-      await ledger.inTurn(async (loan) => loan && ledger.save(await ledger.withThisRun(loan, this.needed)));
+      await ledger.withLock(async (loan) => loan && ledger.save(await ledger.withThisRun(loan, this.needed)));
     }
     return { in_use: inUse, left_behind: taken ?? leftBehind, undone: !!taken };
   }

@@ -1,5 +1,7 @@
-import { isWriteScope, type Scope, union, without } from "../auth/scopes.ts";
-import type { Operation } from "../http/address.ts";
+import type { Operation } from "../api/operations.ts";
+import type { Scope } from "../api/scopes.ts";
+import { isWriteScope } from "../auth/scopes.ts";
+import { union, without } from "../input/sets.ts";
 import type { Command, NamedCommand } from "./command.ts";
 import { each } from "./flags.ts";
 import { flagName, type Typed } from "./input.ts";

@@ -1,3 +1,4 @@
+import { isReading } from "../api/operations.ts";
 import type { Setting } from "../config/preferences.ts";
 import { CliError, Exit } from "../errors.ts";
 import type { Command } from "./command.ts";
@@ -17,7 +18,7 @@ export function readOnlyRefusal({ source }: Setting, what: string): CliError {
 
 /** Why read-only mode refuses some use of a command that sends only reads, which the transport would let through. */
 export function whyRestricted({ effect, input, notReadOnly, operations }: Command): string | undefined {
-  if (!operations.every((operation) => operation.startsWith("GET "))) return undefined;
+  if (!operations.every(isReading)) return undefined;
   const ofFlag = Object.values(input).find((flag) => flag.notReadOnly)?.notReadOnly;
   return notReadOnly ?? (effect === "spend" ? SPENDS : ofFlag);
 }

@@ -1,13 +1,14 @@
+import { endpointOf } from "../api/operations.ts";
 import type { Command, NamedCommand } from "./command.ts";
 import { type Flag, type Flags, flagName, kebabCase } from "./input.ts";
 import { conditionalScopes, operationsOf } from "./needs.ts";
 import { describeRequirements } from "./requirements.ts";
 
 /** A command as `schema` prints it. Scripts depend on this shape. */
-export interface DescribedCommand
-  extends Pick<Command, "summary" | "effect" | "scopes" | "operations" | "examples"> {
+export interface DescribedCommand extends Pick<Command, "summary" | "effect" | "scopes" | "examples"> {
   name: string;
   description: string | null;
+  operations: string[];
   conditional_scopes: ReturnType<typeof conditionalScopes>;
   requires?: string[];
   input: object;
@@ -22,7 +23,7 @@ export function describeCommand({ path, command }: NamedCommand, all: NamedComma
     scopes: command.scopes,
     conditional_scopes: conditionalScopes(command),
     requires: command.requires && describeRequirements(command.requires),
-    operations: operationsOf(command, all),
+    operations: operationsOf(command, all).map(endpointOf),
     input: inputSchema(command.input),
     examples: command.examples,
   };

@@ -11,9 +11,9 @@ import {
 import type { Identity } from "../auth/identity.ts";
 import { foreseenRefusal, notAskedFor, signInLacks, theScopes } from "../auth/missing-scopes.ts";
 import { requirePinnedWorkspace } from "../auth/refusals.ts";
-import { shared, union, without } from "../auth/scopes.ts";
 import { type CliError, Exit, ignoring, unlessStopped } from "../errors.ts";
 import type { Api } from "../http/client.ts";
+import { shared, union, without } from "../input/sets.ts";
 import type { Context } from "./context.ts";
 import { Loans } from "./loans.ts";
 import { scopesFor, vitalScopesFor } from "./needs.ts";

@@ -5,12 +5,13 @@ import { accountName, type Identity, identify } from "../auth/identity.ts";
 import { explainTokenLacks } from "../auth/missing-scopes.ts";
 import { commandLine, loginCommand } from "../auth/printed-commands.ts";
 import { explainRefusals, type RefusalOptions } from "../auth/refusals.ts";
-import { ALWAYS_GRANTED, shared } from "../auth/scopes.ts";
+import { ALWAYS_GRANTED } from "../auth/scopes.ts";
 import { usageError } from "../errors.ts";
 import { Api, type ApiOptions, type Platform } from "../http/client.ts";
+import { shared } from "../input/sets.ts";
 import { timeOf } from "../input/time.ts";
 import { isLoopback } from "../input/url.ts";
-import type { EndTurn } from "../storage/turns.ts";
+import type { Unlock } from "../storage/locks.ts";
 import type { Env } from "../system.ts";
 import { relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";
@@ -29,7 +30,7 @@ export interface Session {
   /** Says where a change is about to be made. */
   announce(): void;
   /** Keeps other runs on this machine from `doing` the same on this platform, until the turn or this run ends. */
-  takeTurn(doing: string): Promise<EndTurn>;
+  lock(doing: string): Promise<Unlock>;
   /** Fails if the sign-in holds one of these scopes only because the platform always grants it. */
   requireAsked(scopes: string[]): Promise<void>;
   /** Set if the sign-in had scopes of an elevation when this run began. */
@@ -167,7 +168,7 @@ export function sessionFor(
     identity,
     keeper,
     command: (...words) => commandLine(stored, ...words, ...connectionFlags(context.globals)),
-    takeTurn: (doing) => context.takeTurn(`${baseUrl} ${doing}`, doing),
+    lock: (doing) => context.lock(`${baseUrl} ${doing}`, doing),
     async requireAsked(scopes) {
       const doubtful = shared(scopes, stored?.signIn.unasked_scopes ?? ALWAYS_GRANTED);
       if (keeper && doubtful.length > 0 && !context.globals.elevate)

@@ -8,8 +8,7 @@ import { parseTimeZone } from "../input/cron.ts";
 export default {
   overview: showing({
     summary: "Show the main statistics, and how they have changed",
-    operation: "GET /analytics/overview",
-    scopes: ["analytics:read"],
+    operation: "analytics.overview",
     fields: PERIOD_FIELDS,
     title: "Overview",
     examples: ["pentestctl analytics overview --range 90d", "pentestctl analytics overview --from 14d"],
@@ -17,8 +16,7 @@ export default {
 
   stats: showing({
     summary: "Show the workspace's totals",
-    operation: "GET /analytics/stats",
-    scopes: ["analytics:read"],
+    operation: "analytics.stats",
     requires: ["unrestricted"],
     title: "Totals",
     examples: ["pentestctl analytics stats"],
@@ -26,8 +24,7 @@ export default {
 
   "scan-frequency": showing({
     summary: "Show the number of scans per day, for about the last ten months",
-    operation: "GET /analytics/scan-frequency",
-    scopes: ["analytics:read"],
+    operation: "analytics.scanFrequency",
     requires: ["unrestricted"],
     fields: {
       timezone: sentAs(

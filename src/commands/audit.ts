@@ -8,8 +8,7 @@ import { listing } from "../cli/resource/reads.ts";
 import type { RequestSpec } from "../cli/resource/request.ts";
 
 const AUDIT = {
-  operation: "GET /audit",
-  scopes: ["audit:read"],
+  operation: "audit.list",
   requires: ["enterprise"],
 } satisfies Partial<RequestSpec>;
 
@@ -26,7 +25,6 @@ export default {
     ...AUDIT,
     summary: "List the audit log: who did what, and when",
     fields: FILTERS,
-    listKey: "data",
     empty: "No events match.",
     columns: [
       ["When", "created_at", "time"],

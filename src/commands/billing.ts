@@ -14,7 +14,7 @@ const credits = (help: string): Flag<number | undefined> => flag.integer(help, 1
 
 /** The request replaces the settings, so those that were not given are sent as they are now. */
 async function keepTheRest({ api, request, values }: Call): Promise<void> {
-  const now = unwrap(await api.get(request.path, Anything), "settings");
+  const now = unwrap(await api.get(request, Anything), "settings");
   for (const name of ["enabled", "topup_credits", "chat_cap_credits"])
     values[name] ??= now[name] ?? undefined;
   if (values.enabled === undefined || values.topup_credits === undefined) {
@@ -25,8 +25,7 @@ async function keepTheRest({ api, request, values }: Call): Promise<void> {
 export default {
   credits: showing({
     summary: "Show how many credits are left",
-    operation: "GET /billing/credits",
-    scopes: ["billing:read"],
+    operation: "billing.credits",
     requires: ["hosted"],
     title: "Credits",
     examples: ["pentestctl billing credits"],
@@ -35,8 +34,7 @@ export default {
   limit: showing({
     summary: "Show the limit on scans, and how much of it is used",
     about: "Periods are in UTC, and weeks start on Monday. Failed scans and retests do not count.",
-    operation: "GET /billing/scan-limit",
-    scopes: ["billing:read"],
+    operation: "billing.scanLimit",
     requires: ["hosted"],
     title: "Limit on scans",
     examples: ["pentestctl billing limit"],
@@ -45,8 +43,7 @@ export default {
   checkout: linking("checkout_url", {
     summary: "Get a link to pay for a plan or for credits",
     effect: "spend",
-    operation: "POST /billing/checkout",
-    scopes: ["billing:write"],
+    operation: "billing.checkout",
     requires: ["hosted", "admin"],
     fields: {
       product: flag.asked(
@@ -66,8 +63,7 @@ export default {
 
   portal: linking("portal_url", {
     summary: "Get a link to your invoices and payment methods",
-    operation: "POST /billing/portal",
-    scopes: ["billing:write"],
+    operation: "billing.portal",
     requires: ["hosted", "admin"],
     done: () => "The billing portal is at this link",
     examples: ["pentestctl billing portal"],
@@ -78,8 +74,7 @@ export default {
     about: "While it is on, your card is charged without a confirmation whenever credits run low.",
     noun: "settings of automatic top-ups",
     effect: "spend",
-    operation: "PUT /billing/auto-topup",
-    scopes: { read: "billing:read", write: "billing:write" },
+    routes: "autoTopup",
     requires: ["hosted", "admin", "unrestricted"],
     fields: {
       enabled: onOrOff("enabled", "Whether credits are bought when they run low"),

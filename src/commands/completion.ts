@@ -17,8 +17,6 @@ export default defineCommand({
     "and the ids of workspaces, scans, unresolved findings, assets, webhooks and other records, as far as " +
     "the platform lists them within a second. New commands need no new script.",
   effect: "local",
-  scopes: [],
-  operations: [],
   input: {
     shell: flag.required(
       flag.argument(flag.choice("shell", "Your shell", ["bash", "zsh", "fish", "powershell"])),

@@ -6,15 +6,10 @@ import { resource } from "../cli/resource/verbs.ts";
 import { writing } from "../cli/resource/writes.ts";
 import { CRON_FLAGS } from "../cli/steps/cron-flags.ts";
 
-const SCOPES = { read: "discovery:read", write: "discovery:write" } as const;
-
 const runs = resource({
   noun: "run",
   group: "discovery",
-  path: "/asset-discovery",
-  item: "/asset-discovery/runs/{runId}",
-  listKey: null,
-  scopes: SCOPES,
+  routes: "discoveryRuns",
   name: "id",
   example: "run_1",
 });
@@ -23,10 +18,7 @@ const found = resource({
   noun: "discovered asset",
   group: "discovery",
   listVerb: "assets",
-  path: "/asset-discovery/assets",
-  place: "assetId",
-  listKey: null,
-  scopes: SCOPES,
+  routes: "discovered",
   name: "name",
   example: "found_1",
 });
@@ -36,8 +28,7 @@ export default {
     summary: "Look for hosts under your verified domains",
     about:
       "Discovery is free, and sends no traffic to the hosts. If a run is already under way, this shows that one.",
-    operation: "POST /asset-discovery",
-    scopes: [SCOPES.write],
+    operation: "discoveryRuns.create",
     envelope: "run",
     checkWith: () => ["discovery", "list"],
     done: (_, { reused }) => (reused ? "A discovery is under way already" : "Started a discovery"),
@@ -73,7 +64,7 @@ export default {
     summary: "Add a discovered asset as a domain",
     about:
       "A host under a verified domain needs no proof of its own. An import cannot be undone here; `domains remove` removes the domain.",
-    operation: "POST /asset-discovery/assets/{assetId}/import",
+    operation: "discovered.import",
     checkWith: () => ["discovery", "assets", "--status", "imported", "--all"],
     done: ({ subject }) => `Imported ${subject}`,
     examples: ["pentestctl discovery import found_1"],
@@ -82,8 +73,7 @@ export default {
   schedule: settings({
     summary: "Show or change the schedule of automatic discovery",
     noun: "schedule of discovery",
-    operation: "PATCH /asset-discovery/schedule",
-    scopes: SCOPES,
+    routes: "discoverySchedule",
     envelope: "schedule",
     fields: {
       ...CRON_FLAGS,

@@ -10,7 +10,6 @@ import { scans } from "../domain/scans/flags/catalog.ts";
 
 const COSTS = {
   summary: "Show what the language model has cost, in total or for one run",
-  scopes: ["llm:read"],
   requires: ["own model keys", "unrestricted"],
   title: "Costs of the language model",
 } satisfies Partial<ShowSpec>;
@@ -19,13 +18,13 @@ export default {
   costs: either(
     showing({
       ...COSTS,
-      operation: "GET /llm-costs",
+      operation: "llmCosts.get",
       fields: PERIOD_FIELDS,
       examples: ["pentestctl llm costs --range 7d"],
     }),
     showing({
       ...COSTS,
-      operation: "GET /llm-costs/runs/{runType}/{runId}",
+      operation: "llmCosts.ofRun",
       path: {
         type: flag.withDefault(
           flag.choice("type", "The type of the run that --run names", ["scan", "pr_review", "chat"]),
@@ -39,8 +38,7 @@ export default {
 
   settings: showing({
     summary: "Show which language models are used for what",
-    operation: "GET /llm-settings",
-    scopes: ["llm:read"],
+    operation: "llmSettings.get",
     requires: ["own model keys"],
     title: "Language models",
     examples: ["pentestctl llm settings"],
@@ -48,8 +46,7 @@ export default {
 
   requests: listing({
     summary: "List the requests to the language model",
-    operation: "GET /llm-requests",
-    scopes: ["logs:read"],
+    operation: "llmRequests.list",
     requires: ["own model keys"],
     fields: {
       search: sentAs("q", flag.text("text", "Only requests that match this")),

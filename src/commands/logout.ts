@@ -14,9 +14,8 @@ export default defineCommand({
     "Revokes the sign-in on the platform first, and keeps it if that fails. Then erases the token and " +
     "the webhook secrets that the account keeps. An API token is only forgotten, and stays valid.",
   effect: "destroy",
-  scopes: [],
   role: "signs in or out",
-  operations: ["DELETE /cli/session"],
+  operations: ["session.delete"],
   input: { localOnly: flag.toggle("Forget the token without revoking it") },
   examples: ["pentestctl logout", "pentestctl logout --account acme"],
 

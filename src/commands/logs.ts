@@ -8,13 +8,12 @@ import type { RequestSpec } from "../cli/resource/request.ts";
 import { recordArgument } from "../cli/steps/choosing.ts";
 import { scans } from "../domain/scans/flags/catalog.ts";
 
-const LOGS = { scopes: ["logs:read"], requires: ["self-hosted"] } satisfies Partial<RequestSpec>;
 const RUN_TYPES = ["scan", "pr_review", "chat", "auth_check"];
 
 const ONE_LOG = {
-  ...LOGS,
+  requires: ["self-hosted"],
   summary: "Show the end of one run's log",
-  operation: "GET /run-logs/{run_type}/{run_id}",
+  operation: "logs.get",
   path: {
     type: flag.withDefault(flag.choice("type", "The kind of run", RUN_TYPES), "scan"),
     id: recordArgument(scans, "The run, by id"),
@@ -29,9 +28,9 @@ const BYTES = flag.integer(
 
 export default {
   list: listing({
-    ...LOGS,
+    requires: ["self-hosted"],
     summary: "List the runs that have a log",
-    operation: "GET /run-logs",
+    operation: "logs.list",
     fields: {
       type: sentAs("run_type", flag.choice("type", "Only runs of this kind", RUN_TYPES)),
       search: sentAs("q", flag.text("text", "Only runs that match this")),
@@ -62,17 +61,17 @@ export default {
   ),
 
   diagnostics: downloading({
-    ...LOGS,
+    requires: ["self-hosted"],
     summary: "Download a ZIP file of diagnostics for the vendor's support",
-    operation: "GET /run-logs/diagnostics",
+    operation: "logs.diagnostics",
     kind: "zip",
     examples: ["pentestctl logs diagnostics --output diagnostics.zip"],
   }),
 
   metrics: downloading({
-    ...LOGS,
+    requires: ["self-hosted"],
     summary: "Print the install's metrics, in Prometheus format",
-    operation: "GET /metrics",
+    operation: "metrics.get",
     kind: "text",
     isShared: true,
     examples: ["pentestctl logs metrics"],

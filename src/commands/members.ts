@@ -49,7 +49,7 @@ export default {
   invite: members.create({
     summary: "Invite a person to the workspace, by e-mail",
     about: "They are in `invitations list` until they accept. Without --business-unit, they see all assets.",
-    alsoSends: ["GET /organization/invitations"],
+    alsoSends: ["invitations.list"],
     fields: {
       email: flag.asked(flag.argument(flag.single("email", "Their e-mail address", parseEmail))),
       role: { ...ROLE, help: "The member's role, if not the platform's default" },
@@ -78,7 +78,7 @@ export default {
 
   update: members.update({
     summary: "Change a member's role, or the assets that they see",
-    scopes: ["members:read", "members:write"],
+    alsoNeeds: ["members.list"],
     fields: {
       role: ROLE,
       businessUnit: UNITS,

@@ -8,8 +8,7 @@ import { writing } from "../cli/resource/writes.ts";
 export default {
   show: showing({
     summary: "Show the workspace",
-    operation: "GET /organization",
-    scopes: ["organizations:read"],
+    operation: "organization.get",
     envelope: "organization",
     title: "Workspace",
     examples: ["pentestctl org show"],
@@ -17,9 +16,8 @@ export default {
 
   rename: writing({
     summary: "Rename the workspace",
-    operation: "PATCH /organization",
-    alsoSends: ["GET /organization"],
-    scopes: ["organizations:write"],
+    operation: "organization.update",
+    alsoSends: ["organization.get"],
     requires: ["admin"],
     fields: { name: flag.asked(flag.argument(flag.text("name", "Its new name"))) },
     envelope: "organization",
@@ -32,8 +30,7 @@ export default {
   notifications: settings({
     summary: "Show or change the SLA reminders for findings that are due",
     noun: "settings of reminders",
-    operation: "PATCH /settings/notifications",
-    scopes: { read: "organizations:read", write: "organizations:write" },
+    routes: "notifications",
     requires: ["admin to change"],
     fields: {
       reminders: onOrOff("sla_reminders_enabled", "Whether reminders are sent"),
@@ -52,8 +49,7 @@ export default {
 
   "fix-prs": showing({
     summary: "Show how the pull requests of `vulns fix-pr` are named",
-    operation: "GET /fix-pr-settings",
-    scopes: ["vulnerabilities:read"],
+    operation: "fixPrSettings.get",
     title: "Names of fix pull requests (what is not shown has its default)",
     examples: ["pentestctl org fix-prs"],
   }),

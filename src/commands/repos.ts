@@ -1,7 +1,7 @@
 import * as flag from "../cli/flags.ts";
 import type { Members } from "../cli/group.ts";
 import { onOrOff, sentAs } from "../cli/resource/fields.ts";
-import { type ListSpec, listing } from "../cli/resource/reads.ts";
+import { listing } from "../cli/resource/reads.ts";
 import { NEW_UNIT } from "../domain/assets/flags/business-unit.ts";
 import {
   assetFilterFields,
@@ -14,8 +14,6 @@ import { withItsSchedules } from "../domain/schedules/resources.ts";
 import { CliError, Exit } from "../errors.ts";
 import { providerIn } from "../input/asset-names.ts";
 import { nameAndId, textOf } from "../terminal/view.ts";
-
-const OF_ONE = { scopes: ["assets:read"], path: repos.itemPath } satisfies Partial<ListSpec>;
 
 export default {
   list: repos.list({ fields: assetFilterFields("repositories") }),
@@ -70,22 +68,22 @@ export default {
     verb: "remove",
     about:
       "This removes it from the platform only, and not from its provider. It first names the schedules that test it.",
-    ...withItsSchedules("repository_ids", "assets:write"),
+    ...withItsSchedules("repository_ids"),
   }),
 
   branches: listing({
-    ...OF_ONE,
+    path: repos.itemPath,
     summary: "List a repository's branches",
-    operation: "GET /repositories/{repositoryId}/branches",
+    operation: "repositories.branches",
     fields: { search: flag.text("text", "Only branches with this in their name") },
     empty: "No branches match.",
     examples: ["pentestctl repos branches acme/storefront"],
   }),
 
   pulls: listing({
-    ...OF_ONE,
+    path: repos.itemPath,
     summary: "List a repository's pull requests",
-    operation: "GET /repositories/{repositoryId}/pull-requests",
+    operation: "repositories.pullRequests",
     fields: { search: flag.text("text", "Only pull requests that match this") },
     empty: "No pull requests match.",
     examples: ["pentestctl repos pulls acme/storefront"],

@@ -6,8 +6,7 @@ export default showing({
   summary: "Search findings, scans, assets and more",
   about:
     "Findings are found by number, title, CVE, CWE and host. Types of record that you may not read are left out.",
-  operation: "GET /search",
-  scopes: [],
+  operation: "search.get",
   fields: {
     text: sentAs(
       "q",

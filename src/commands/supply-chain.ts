@@ -1,15 +1,14 @@
+import { route } from "../api/operations.ts";
 import { isUnderWay } from "../api/scans.ts";
 import * as flag from "../cli/flags.ts";
 import type { Members } from "../cli/group.ts";
 import { ID_COLUMN, toColumns } from "../cli/resource/columns.ts";
 import { downloading, SBOM_FORMAT } from "../cli/resource/downloads.ts";
 import { either } from "../cli/resource/either.ts";
-import type { Values } from "../cli/resource/fields.ts";
-import { onOrOff, sentAs, unsent } from "../cli/resource/fields.ts";
+import { onOrOff, sentAs, unsent, type Values } from "../cli/resource/fields.ts";
 import { listing, showing } from "../cli/resource/reads.ts";
 import type { Call, RequestSpec } from "../cli/resource/request.ts";
-import type { WriteSpec } from "../cli/resource/writes.ts";
-import { writing } from "../cli/resource/writes.ts";
+import { type WriteSpec, writing } from "../cli/resource/writes.ts";
 import { repoFlag, repos } from "../domain/assets/resources/repositories.ts";
 import { alreadyRunning, CliError, Exit } from "../errors.ts";
 import { openList } from "../http/lists.ts";
@@ -17,8 +16,6 @@ import { unwrap } from "../http/response.ts";
 import { asRecord } from "../input/json.ts";
 import { collect, textOf } from "../terminal/view.ts";
 import { present } from "../terminal/words.ts";
-
-const OF_REPO = { scopes: ["supply_chain:read"], path: { repo: repoFlag } } satisfies Partial<RequestSpec>;
 
 /** By default the latest scan of the repository is meant. */
 const WHICH_SCAN = {
@@ -37,14 +34,13 @@ const WHICH_SCAN = {
 const SCAN = {
   summary: "Scan a repository's dependencies, which may spend credits",
   effect: "spend",
-  scopes: ["supply_chain:write"],
   checkWith: () => ["supply-chain", "summary"],
 } satisfies Partial<WriteSpec>;
 
 const SUMMARY = {
-  ...OF_REPO,
+  path: { repo: repoFlag },
   summary: "Show the dependency totals of the workspace, or of one repository",
-  operation: "GET /repositories/{repositoryId}/supply-chain/summary",
+  operation: "dependencies.summary",
 } satisfies Partial<RequestSpec>;
 
 const policyIn = (summary: unknown): Values =>
@@ -59,9 +55,9 @@ function requireScanned({ subject, ids, values, command }: Call, { snapshot }: V
   });
 }
 
-async function requireIdle({ api, ids: [id], subject, takeTurn, command }: Call): Promise<void> {
-  await takeTurn("starting a scan of dependencies");
-  const rows = await collect(openList(api, "/supply-chain/summary", { listKey: "repositories" }));
+async function requireIdle({ api, ids: [id], subject, lock, command }: Call): Promise<void> {
+  await lock("starting a scan of dependencies");
+  const rows = await collect(openList(api, { ...route("supplyChain.summary"), listKey: "repositories" }));
   const latest = asRecord(
     rows.find(({ repository }) => asRecord(repository).id === id)?.latest_supply_chain_scan,
   );
@@ -85,7 +81,7 @@ export default {
   summary: either(
     showing({
       ...SUMMARY,
-      operation: "GET /supply-chain/summary",
+      operation: "supplyChain.summary",
       path: {},
       title: "Supply chain",
       lists: { repositories: REPOSITORY_ROWS },
@@ -104,9 +100,8 @@ export default {
     writing({
       ...SCAN,
       about: "`supply-chain summary` shows how the latest scan of each repository stands.",
-      operation: "POST /repositories/{repositoryId}/supply-chain/scan",
-      alsoSends: ["GET /supply-chain/summary"],
-      scopes: ["supply_chain:write", "supply_chain:read"],
+      operation: "dependencies.scan",
+      alsoNeeds: ["supplyChain.summary"],
       path: { repo: repoFlag },
       guard: requireIdle,
       question: ({ subject }) => `Scan the dependencies of ${subject}? This may spend credits.`,
@@ -115,7 +110,7 @@ export default {
     }),
     writing({
       ...SCAN,
-      operation: "POST /supply-chain/pentest",
+      operation: "supplyChain.pentest",
       fields: { all: unsent(flag.toggle("Scan every repository that is eligible and idle")) },
       question: () => "Scan the dependencies of every repository? This may spend credits.",
       done: () => "Asked for a scan of the dependencies of every repository",
@@ -127,14 +122,13 @@ export default {
   ),
 
   findings: listing({
-    ...OF_REPO,
+    path: { repo: repoFlag },
     summary: "List the open findings in a repository's dependencies",
-    operation: "GET /repositories/{repositoryId}/supply-chain/findings",
+    operation: "dependencies.findings",
     fields: {
       component: sentAs("component_id", flag.word("id", "Only the findings of this component")),
       ...WHICH_SCAN,
     },
-    listKey: "findings",
     empty: "No open findings.",
     ifEmpty: requireScanned,
     columns: [
@@ -150,9 +144,9 @@ export default {
   }),
 
   components: listing({
-    ...OF_REPO,
+    path: { repo: repoFlag },
     summary: "List a repository's dependencies",
-    operation: "GET /repositories/{repositoryId}/supply-chain/components",
+    operation: "dependencies.list",
     fields: {
       search: sentAs("q", flag.text("text", "Only components that match this")),
       ecosystem: flag.word("name", "Only components of this ecosystem, such as npm"),
@@ -165,7 +159,6 @@ export default {
       changed: flag.toggle("Only components that the pull request changes"),
       ...WHICH_SCAN,
     },
-    listKey: "components",
     empty: "No components match.",
     ifEmpty: requireScanned,
     columns: [
@@ -182,9 +175,9 @@ export default {
   }),
 
   sbom: downloading({
-    ...OF_REPO,
+    path: { repo: repoFlag },
     summary: "Download a repository's software bill of materials (SBOM)",
-    operation: "GET /repositories/{repositoryId}/supply-chain/sbom",
+    operation: "dependencies.sbom",
     fields: { as: SBOM_FORMAT, ...WHICH_SCAN },
     kind: "json",
     isShared: true,
@@ -201,8 +194,7 @@ export default {
     }),
     writing({
       ...SUMMARY,
-      operation: "PATCH /repositories/{repositoryId}/supply-chain/policy",
-      scopes: ["supply_chain:write"],
+      operation: "dependencies.setPolicy",
       fields: {
         scans: onOrOff("supply_chain_enabled", "Whether the repository's dependencies are scanned"),
         prChecks: onOrOff(

@@ -11,7 +11,7 @@ export default defineCommand({
     "Asks the platform, so it also proves that the credential works. Exits 4 if it does not. Also names the project's file, read-only mode, and scopes from --elevate.",
   effect: "read",
   scopes: [],
-  operations: ["GET /cli/session", "GET /workspaces", "GET /scans"],
+  operations: ["session.get", "workspaces.list", "scans.list"],
   input: {},
   examples: ["pentestctl whoami", "pentestctl whoami --jq .organization_id"],
 

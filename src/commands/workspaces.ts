@@ -1,7 +1,6 @@
 import { getGrant, listWorkspaces, moveSession, type Workspace } from "../api/sessions.ts";
-import { CHANGING, signInTurn } from "../auth/accounts.ts";
+import { CHANGING, signInLock } from "../auth/accounts.ts";
 import { sameScopesAs } from "../auth/profiles.ts";
-import { without } from "../auth/scopes.ts";
 import { findWorkspace, rememberedOf } from "../auth/workspaces.ts";
 import { defineCommand } from "../cli/command.ts";
 import * as flag from "../cli/flags.ts";
@@ -11,14 +10,14 @@ import { LIST_FLAGS, limitOf, showSome } from "../cli/steps/listing.ts";
 import { workspaces as catalog, pickWorkspace } from "../cli/steps/workspace.ts";
 import { fixIfUnknown, usageError } from "../errors.ts";
 import { asRecord } from "../input/json.ts";
+import { without } from "../input/sets.ts";
 import { type ListView, nameAndId } from "../terminal/view.ts";
 
 const list = defineCommand({
   summary: "List your workspaces",
   about: "Needs a browser sign-in or a personal token; a service key belongs to one workspace.",
   effect: "read",
-  scopes: [],
-  operations: ["GET /workspaces"],
+  operations: ["workspaces.list"],
   input: LIST_FLAGS,
   examples: ["pentestctl workspaces list"],
 
@@ -54,8 +53,7 @@ const use = defineCommand({
     "two workspaces open at once, sign in twice, with `login --account NAME`. It is safe to repeat, and " +
     "also repairs a stored workspace that is out of date.",
   effect: "write",
-  scopes: [],
-  operations: ["POST /workspaces/{organizationId}/token", "GET /workspaces", "GET /cli/session"],
+  operations: ["workspaces.switch", "workspaces.list", "session.get"],
   input: {
     name: flag.asked(
       flag.argument(
@@ -81,7 +79,7 @@ const use = defineCommand({
       : await pickWorkspace(context, workspaces, workspaces.find(({ current }) => current)?.id);
 
     await accounts.config.proveWritable();
-    await context.takeTurn(signInTurn(stored), CHANGING);
+    await context.lock(signInLock(stored), CHANGING);
     context.holdInterrupts();
     // An elevation may have begun or ended while this run asked or waited.
     const grant = await getGrant(api);
@@ -113,14 +111,13 @@ const create = writing({
   summary: "Create a workspace",
   about:
     "The API cannot delete a workspace. This sign-in stays where it is, until `workspaces use` moves it.",
-  operation: "POST /workspaces",
-  alsoSends: ["GET /workspaces"],
-  scopes: ["organizations:write"],
+  operation: "workspaces.create",
+  alsoSends: ["workspaces.list"],
   requires: ["personal", "admin"],
   fields: { name: flag.asked(flag.argument(flag.text("name", "What to call the workspace"))) },
   envelope: "workspace",
-  async guard({ api, values, command, takeTurn }) {
-    await takeTurn("adding a workspace");
+  async guard({ api, values, command, lock }) {
+    await lock("adding a workspace");
     const twin = (await listWorkspaces(api)).find(({ name }) => name === values.name);
     if (twin)
       throw usageError(

@@ -1,10 +1,11 @@
+import { SCOPE_NAMES, type Scope } from "../api/scopes.ts";
 import { PROVIDERS, type Provider } from "../api/tickets.ts";
 import { parseAccountName } from "../auth/config.ts";
 import { BUILT_IN_PROFILES, isSameName, parseProfileName } from "../auth/profiles.ts";
-import { SCOPE_NAMES, type Scope, union } from "../auth/scopes.ts";
 import { usageError } from "../errors.ts";
 import { isRecord } from "../input/json.ts";
 import { nearest } from "../input/near-match.ts";
+import { union } from "../input/sets.ts";
 import { unwrapPasted } from "../input/text.ts";
 import { parseChoice, parseChoices } from "../input/values.ts";
 import { limitsIn, parseLimits } from "./sla.ts";

@@ -4,14 +4,6 @@ import type { Env } from "../system.ts";
 
 export const API_PREFIX = "/api/v1";
 
-/** A kind of request, as the API's reference writes it: "GET /scans/{scanId}". */
-export type Operation = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}` | "PUT {signed_url}";
-
-/** Builds an API path in which each interpolated id stays one segment. */
-export function route(parts: TemplateStringsArray, ...ids: string[]): string {
-  return String.raw(parts, ...ids.map((id) => segment(id)));
-}
-
 /** Puts `ids` into the places of a path such as `/scans/{scanId}`, in their order. */
 export function fillTemplate(template: string, ids: readonly string[], mayHoldSlash = false): string {
   const rest = [...ids];

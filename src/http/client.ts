@@ -29,7 +29,7 @@ export interface ApiResponse extends HttpResponse {
 }
 
 export interface ApiRequest extends Pick<HttpRequest, "method" | "download" | "onHead"> {
-  /** Below `/api/v1`. Build it with `route` when it holds an id. */
+  /** Below `/api/v1`. */
   path: string;
   query?: Query;
   /** Sent as JSON; a Buffer is sent as it is. */
@@ -106,7 +106,7 @@ export class Api {
     return this.with({ onRefusal: undefined });
   }
 
-  get<T>(path: string, schema: v.GenericSchema<T>, query?: Query): Promise<T> {
+  get<T>({ path }: Pick<ApiRequest, "path">, schema: v.GenericSchema<T>, query?: Query): Promise<T> {
     return this.json({ method: "GET", path, query }, schema);
   }
 
@@ -178,7 +178,7 @@ export class Api {
     const http = this.#toHttp(request);
     let response: HttpResponse;
     try {
-      await this.#waitForTurn();
+      await this.#waitOutPause();
       response = await transport.send(http);
     } catch (error) {
       return { error: toCliError(error), mayHaveActed: error instanceof NetworkError && error.sent };
@@ -198,7 +198,7 @@ export class Api {
     return { error: wait > MAX_RETRY_AFTER_MS ? retryLater(wait, response.status) : error, mayHaveActed };
   }
 
-  async #waitForTurn(): Promise<void> {
+  async #waitOutPause(): Promise<void> {
     const { clock, signal } = this.options;
     for (;;) {
       if (signal?.aborted) throw interruption();

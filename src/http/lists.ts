@@ -2,7 +2,7 @@ import { Exit, ignoring } from "../errors.ts";
 import { asRecord, toJsonText } from "../input/json.ts";
 import type { Api, Query } from "./client.ts";
 import { Pages, unstableList } from "./paging.ts";
-import { isCounted, requireNoMore, saysMore, styleOf, totalIn } from "./paging-styles.ts";
+import { COUNTED, type PagingStyle, requireNoMore, saysMore, totalIn, UNPAGED } from "./paging-styles.ts";
 import { AnyRecord, Anything } from "./response.ts";
 import { type Row, type RowsAt, rowsIn } from "./rows.ts";
 import type { Headers } from "./transport.ts";
@@ -24,7 +24,12 @@ export interface List<T> extends AsyncIterable<T[]> {
   lastPage?: Query;
 }
 
-export interface ListOptions extends RowsAt {
+export interface ListRequest extends RowsAt {
+  path: string;
+  paging?: PagingStyle;
+}
+
+export interface ListOptions {
   query?: Query;
   headers?: Headers;
   limit?: number;
@@ -33,13 +38,15 @@ export interface ListOptions extends RowsAt {
   from?: Query;
 }
 
-/** Reads the list at `path` in the style that its route has. */
-export function openList(api: Api, path: string, options: ListOptions = {}): List<Row> {
-  return isCounted(path) ? new Pages(api, path, AnyRecord, options) : new InTurn(api, path, options);
+/** Reads a list in the paging style of its route. */
+export function openList(api: Api, request: ListRequest, options: ListOptions = {}): List<Row> {
+  return request.paging === COUNTED
+    ? new Pages(api, request, AnyRecord, options)
+    : new SerialPages(api, request, options);
 }
 
 /** Each request follows from the answer before it. Rows that a later page repeats are dropped. */
-class InTurn implements List<Row> {
+class SerialPages implements List<Row> {
   total = 0;
   read = 0;
   taken = 0;
@@ -51,14 +58,14 @@ class InTurn implements List<Row> {
 
   constructor(
     private readonly api: Api,
-    private readonly path: string,
+    private readonly request: ListRequest,
     readonly options: ListOptions,
   ) {}
 
   async *[Symbol.asyncIterator](): AsyncIterator<Row[]> {
-    const { api, path, options } = this;
+    const { api, options } = this;
+    const { path, paging: style = UNPAGED } = this.request;
     const { query, headers, limit = Infinity, pageSize = Infinity } = options;
-    const style = styleOf(path);
     // One more than is wanted tells whether there are more.
     const size = style.size && { [style.size[0]]: Math.min(style.size[1], pageSize, limit + 1) };
     const asked = new Set<string>();
@@ -74,22 +81,22 @@ class InTurn implements List<Row> {
       // How far a cap can be raised is not published.
       const found = await (sent.limit ? request.catch(ignoring(Exit.usage)) : request);
       if (found === undefined && sent.limit) return requireNoMore(last, this.read);
-      const { rows, beside } = rowsIn(found, options);
+      const { rows, beside } = rowsIn(found, this.request);
       const answer = asRecord(found);
-      const turn = { answer, sent, rows: rows.length, total: totalIn(answer) };
-      hasShrunk ||= (turn.total ?? Infinity) < this.total;
-      firstTotal ??= turn.total ?? 0;
+      const page = { answer, sent, rows: rows.length, total: totalIn(answer) };
+      hasShrunk ||= (page.total ?? Infinity) < this.total;
+      firstTotal ??= page.total ?? 0;
       last = answer;
-      this.total = turn.total ?? 0;
+      this.total = page.total ?? 0;
       this.beside ??= beside;
       this.lastPage = sent;
 
       const fresh = this.#fresh(rows);
       const taken = fresh.slice(0, limit - this.taken);
-      const next = style.next(turn);
+      const next = style.next(page);
       this.taken += taken.length;
       this.truncated = taken.length < fresh.length || (this.taken === limit && saysMore(answer, this.read));
-      this.isCapped = !this.truncated && !!style.isCut?.(turn) && (!next || !!next.limit);
+      this.isCapped = !this.truncated && !!style.isCut?.(page) && (!next || !!next.limit);
       if (taken.length > 0) yield taken;
 
       if (this.truncated) return;
@@ -99,7 +106,7 @@ class InTurn implements List<Row> {
         const promisesMore =
           !!next &&
           !!style.patience &&
-          (rows.length > 0 || fruitless > style.patience || !!style.isCut?.(turn));
+          (rows.length > 0 || fruitless > style.patience || !!style.isCut?.(page));
         if (!style.place) return requireNoMore(answer, this.read);
         if (hasShrunk || promisesMore || (!options.from && this.read < firstTotal)) throw unstableList(this);
         return next ? undefined : requireNoMore(answer);

@@ -1,12 +1,11 @@
 import { CliError, Exit } from "../errors.ts";
 import { asRecord, isRecord } from "../input/json.ts";
-import { fitsTemplate } from "./address.ts";
 import type { Query } from "./client.ts";
 
-// Every way in which the platform pages a list, but for `{items, meta}`, which is in paging.ts.
+// Every way in which the platform pages a list. The table of routes gives each list one of them.
 
 /** One answer to a list's request. */
-export interface Turn {
+export interface PageRead {
   answer: Record<string, unknown>;
   /** The paging parameters that were sent for it. */
   sent: Query;
@@ -15,7 +14,6 @@ export interface Turn {
 }
 
 export interface PagingStyle {
-  routes: string[];
   /** The parameter that sets the size of a page, and the size that is safe to ask for. */
   size?: [name: string, most: number];
   /** The parameter that moves on. */
@@ -23,10 +21,12 @@ export interface PagingStyle {
   /** How many pages in a row may bring no new row. A cursor can pass over rows that a filter leaves out. */
   patience?: number;
   /** The parameters for more rows, unless this was the last page. */
-  next(turn: Turn): Query | undefined;
+  next(page: PageRead): Query | undefined;
   /** Whether the last page says, or suggests, that the platform holds rows back. */
-  isCut?(turn: Turn): boolean;
+  isCut?(page: PageRead): boolean;
 }
+
+export const MAX_PAGE_SIZE = 100;
 
 const ENVELOPES = ["meta", "pagination"];
 
@@ -63,96 +63,58 @@ export const PAGING_FIELDS = [
 ];
 
 /** A short page proves nothing, as a server may give fewer than it was asked for. So in doubt, an empty one ends. */
-function hasMore({ answer, rows, total }: Turn, passed: number): boolean {
+function hasMore({ answer, rows, total }: PageRead, passed: number): boolean {
   const said = pagingField(answer, "has_more", "has_next");
   return rows > 0 && said !== false && (said === true || passed < (total ?? Infinity));
 }
 
-const numbered = (size: PagingStyle["size"], routes: string[]): PagingStyle => ({
-  routes,
-  size,
+/** The list comes in one answer. */
+export const UNPAGED: PagingStyle = { next: () => undefined };
+
+export const numbered = (sizeParameter: string, maxSize: number): PagingStyle => ({
+  size: [sizeParameter, maxSize],
   place: "page",
-  next(turn) {
-    const page = Number(turn.sent.page ?? 1);
-    const isLast = page >= Number(pagingField(turn.answer, "total_pages") ?? Infinity);
-    return !isLast && hasMore(turn, page * turn.rows) ? { page: page + 1 } : undefined;
+  next(page) {
+    const number = Number(page.sent.page ?? 1);
+    const isLast = number >= Number(pagingField(page.answer, "total_pages") ?? Infinity);
+    return !isLast && hasMore(page, number * page.rows) ? { page: number + 1 } : undefined;
   },
 });
 
-const byOffset = (routes: string[]): PagingStyle => ({
-  routes,
-  size: ["limit", 100],
+/** Numbered pages that come as `{items, meta}`. The total is known, so `Pages` fetches them concurrently. */
+export const COUNTED = numbered("limit", MAX_PAGE_SIZE);
+
+export const BY_OFFSET: PagingStyle = {
+  size: ["limit", MAX_PAGE_SIZE],
   place: "offset",
-  next(turn) {
-    const offset = Number(turn.sent.offset ?? 0) + turn.rows;
-    return hasMore(turn, offset) ? { offset } : undefined;
+  next(page) {
+    const offset = Number(page.sent.offset ?? 0) + page.rows;
+    return hasMore(page, offset) ? { offset } : undefined;
   },
-});
+};
 
-const byCursor = (
-  place: string,
-  field: string,
-  routes: string[],
-  size?: PagingStyle["size"],
-): PagingStyle => ({
-  routes,
-  size,
-  place,
+/** Each answer has a cursor in `field`, which the next request sends as `parameter`. */
+export const byCursor = (parameter: string, field: string, maxSize?: number): PagingStyle => ({
+  size: maxSize ? ["limit", maxSize] : undefined,
+  place: parameter,
   patience: 20,
   next({ answer }) {
     const cursor = pagingField(answer, field);
     const isLast = !cursor || pagingField(answer, "has_more") === false;
-    return isLast ? undefined : { [place]: String(cursor) };
+    return isLast ? undefined : { [parameter]: String(cursor) };
   },
   isCut: ({ answer }) => pagingField(answer, "has_more") === true,
 });
 
-/** There is no second page. Where `limit` can be raised, the list is read once more with a higher one. */
-function capped(usual: number, routes: string[], most = usual): PagingStyle {
-  const isCut = ({ rows, total, sent }: Turn): boolean =>
+/** There is no second page. Where `limit` can be raised to `most`, a full list is read once more with a higher one. */
+export function capped(usual: number, most = usual): PagingStyle {
+  const isCut = ({ rows, total, sent }: PageRead): boolean =>
     total === undefined ? rows === usual || rows >= Number(sent.limit ?? usual) : rows < total;
   return {
-    routes,
     isCut,
-    next: (turn) =>
-      isCut(turn) && most > usual && !turn.sent.limit
-        ? { limit: Math.min(turn.total ?? most, most) }
+    next: (page) =>
+      isCut(page) && most > usual && !page.sent.limit
+        ? { limit: Math.min(page.total ?? most, most) }
         : undefined,
   };
-}
-
-const STYLES: PagingStyle[] = [
-  numbered(["limit", 1000], ["/audit"]),
-  numbered(["per_page", 100], ["/repositories/{id}/branches", "/integrations/azure_repos/repositories"]),
-  byOffset(["/repositories/{id}/supply-chain/components", "/asset-discovery/assets", "/run-logs"]),
-  byCursor("cursor", "cursor", ["/scans/{id}/trace"], ["limit", 100]),
-  byCursor("cursor", "next_cursor", [
-    "/containers/registries/{id}/repositories",
-    "/containers/registries/{id}/versions",
-  ]),
-  byCursor("cursor", "nextCursor", ["/knowledge/sources/{id}/documents"]),
-  byCursor("before", "next_before", ["/llm-requests"]),
-  capped(60, ["/knowledge"], 100_000),
-  capped(25, ["/domains/{id}/test-users/{id}/inbox"], 100),
-  capped(20, ["/asset-discovery"], 100),
-  capped(50, ["/chat", "/containers/images/{id}/scans"]),
-];
-
-/** The lists that come as `{items, meta}`. */
-const COUNTED = [
-  "/scans",
-  "/vulnerabilities",
-  "/domains",
-  "/repositories",
-  "/pr-reviews",
-  "/pr-reviews/findings",
-  "/webhooks/{id}/deliveries",
-];
-
-export const isCounted = (path: string): boolean => COUNTED.some((route) => fitsTemplate(route, path));
-
-/** A list that none of the styles names comes in one answer. */
-export function styleOf(path: string): PagingStyle {
-  const style = STYLES.find(({ routes }) => routes.some((route) => fitsTemplate(route, path)));
-  return style ?? { routes: [], next: () => undefined };
 }

@@ -2,11 +2,10 @@ import * as v from "valibot";
 import { CliError, Exit } from "../errors.ts";
 import { distinct } from "../input/grouping.ts";
 import { toJsonText } from "../input/json.ts";
-import type { Api, Query } from "./client.ts";
-import { pagingField } from "./paging-styles.ts";
+import type { Api, ApiRequest, Query } from "./client.ts";
+import { MAX_PAGE_SIZE, pagingField } from "./paging-styles.ts";
 import type { Headers } from "./transport.ts";
 
-export const MAX_PAGE_SIZE = 100;
 const STABLE_READ_TRIES = 3;
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -30,11 +29,11 @@ const pageOf = <T>(item: v.GenericSchema<T>): v.GenericSchema<Page<T>> =>
 /** One page alone, for a search in a sorted list. */
 export async function readPage<T>(
   api: Api,
-  path: string,
+  request: Pick<ApiRequest, "path">,
   item: v.GenericSchema<T>,
   page: number,
 ): Promise<{ items: T[]; total: number }> {
-  const { items, meta } = await api.get(path, pageOf(item), { page, limit: MAX_PAGE_SIZE });
+  const { items, meta } = await api.get(request, pageOf(item), { page, limit: MAX_PAGE_SIZE });
   return { items, total: meta.total_items };
 }
 
@@ -71,7 +70,7 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
 
   constructor(
     private readonly api: Api,
-    private readonly path: string,
+    private readonly request: Pick<ApiRequest, "path">,
     item: v.GenericSchema<T>,
     readonly options: PagingOptions<T> = {},
   ) {
@@ -102,15 +101,15 @@ export class Pages<T extends { id?: unknown }> implements AsyncIterable<T[]> {
     const size = keep ? pageSize : Math.min(limit, pageSize);
     const fetch = (page: number) => {
       const request = this.api.json(
-        { method: "GET", path: this.path, headers, query: { ...query, page, limit: size } },
+        { method: "GET", path: this.request.path, headers, query: { ...query, page, limit: size } },
         this.#schema,
       );
-      // A page fetched ahead may fail before its turn, or never get one.
+      // A page fetched ahead may fail before it is awaited, or never be.
       request.catch(() => {});
       return request;
     };
 
-    // New items push old ones onto later pages, so only reading in turn is sure to reach the end without a gap.
+    // New items push old ones onto later pages, so only reading one page at a time is sure to reach the end without a gap.
     const mostAhead = endsAt ? 1 : this.api.options.concurrency;
     const seen = new Set<unknown>();
     const ahead = [fetch(1)];

@@ -31,14 +31,18 @@ export function decode<T>(response: HttpResponse, schema: v.GenericSchema<T>): T
   if (looksLikeHtml(text)) throw htmlAnswer(status);
   const excess = value === undefined && excessIn(text);
   if (excess) throw new CliError(Exit.failure, "response_too_large", `the answer is ${excess}`, { status });
-  const problem = mismatch(schema, value);
   // An empty body, or a word such as "OK", is an answer where none is required. Broken JSON never is.
-  if (!problem && (value !== undefined || !/^\s*[[{]/.test(text))) return value as T;
-  throw value === undefined
-    ? brokenAnswer(status)
-    : new CliError(Exit.failure, "bad_response", `the answer has an unexpected shape: ${problem}`, {
-        status,
-      });
+  if (value === undefined && (/^\s*[[{]/.test(text) || mismatch(schema, value))) throw brokenAnswer(status);
+  return checked(value, schema, status);
+}
+
+/** The value itself, once it is known to fit the schema. */
+export function checked<T>(value: unknown, schema: v.GenericSchema<T>, status?: number): T {
+  const problem = mismatch(schema, value);
+  if (!problem) return value as T;
+  throw new CliError(Exit.failure, "bad_response", `the answer has an unexpected shape: ${problem}`, {
+    status,
+  });
 }
 
 /** `may fail itself`: it may be a record, such as a delivery, whose `status` and `error` are its own. */

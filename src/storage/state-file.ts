@@ -47,16 +47,16 @@ export class StateFile<T extends { version: number }> {
   /** Reads, changes and atomically replaces the file, in its turn. */
   update<R>(change: (state: T) => R): Promise<R> {
     return this.#writing(async (files) => {
-      const { takeTurn } = await import("./turns.ts");
+      const { lock } = await import("./locks.ts");
       await files.makeFolder(this.folder);
-      const endTurn = await takeTurn(resolve(this.folder, this.format.name), { onWait: limitWait });
+      const unlock = await lock(resolve(this.folder, this.format.name), { onWait: limitWait });
       try {
         const state = this.read();
         const result = change(state);
         await this.#replace(state, files);
         return result;
       } finally {
-        endTurn();
+        unlock();
       }
     });
   }

@@ -1,7 +1,8 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
+import { endpointOf, isReading } from "../../src/api/operations.ts";
 import { GLOBAL_FLAGS, PAGE_FLAGS } from "../../src/cli/global-flags.ts";
 import { flagName } from "../../src/cli/input.ts";
 import { operationsOf } from "../../src/cli/needs.ts";
@@ -28,7 +29,7 @@ test.each(ALL_COMMANDS)("the declaration of `$path` agrees with itself", ({ path
   ]);
   expect(named.filter((key) => !(key in input))).toEqual([]);
 
-  const writes = operationsOf(command, ALL_COMMANDS).some((operation) => !operation.startsWith("GET "));
+  const writes = operationsOf(command, ALL_COMMANDS).some((operation) => !isReading(operation));
   // A report is read with a GET, and can use up the only free one.
   expect(writes || !!command.anyRoute || path === "scans report").toBe(
     effect !== "read" && effect !== "local",
@@ -45,18 +46,23 @@ test("the sandbox serves every request that is declared", async () => {
     ALL_COMMANDS.flatMap(({ command }) => operationsOf(command, ALL_COMMANDS)),
   )) {
     // The storage is outside the API.
-    if (operation === "PUT {signed_url}") continue;
-    const [method, path] = operation.replace(/\{\w+\}/g, "none").split(" ");
+    if (operation === "uploads.put") continue;
+    const [method, path] = endpointOf(operation)
+      .replace(/\{\w+\}/g, "none")
+      .split(" ");
     const { body } = await send(`${sandbox.url}/api/v1${path}`, { method, headers });
     if (body.includes("has no route")) missing.push(operation);
   }
   expect(missing).toEqual([]);
 });
 
-test("an area holds only what can be typed, and folders of what that uses", () => {
-  const files = readdirSync(join(import.meta.dirname, "../../src/commands"), { recursive: true })
+test("each command is in the file that its words name", () => {
+  const folder = join(import.meta.dirname, "../../src/commands");
+  const files = readdirSync(folder, { recursive: true })
     .map((file) => file.replaceAll("\\", "/"))
-    .filter((file) => file.endsWith(".ts") && file.split("/").length <= 2)
+    .filter(
+      (file) => file.endsWith(".ts") && /^export default/m.test(readFileSync(join(folder, file), "utf8")),
+    )
     .map((file) => file.replace(/(\/index)?\.ts$/, "").replaceAll("/", " "));
   expect(files.filter((name) => !ALL_COMMANDS.some(({ path }) => `${path} `.startsWith(`${name} `)))).toEqual(
     [],

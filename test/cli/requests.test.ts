@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ROUTES } from "../../src/api/routes.ts";
+import { scopesOf } from "../../src/api/operations.ts";
 import { operationsOf, scopesFor } from "../../src/cli/needs.ts";
 import { ALL_COMMANDS } from "../support/commands.ts";
 import { refused } from "../support/refused.ts";
@@ -11,13 +11,11 @@ import { machine, signedIn, withToken } from "../support/world.ts";
 
 const WRITES = /^(?!GET)/;
 
-test("every declared request is a route of the API, and a command's main one has that route's scope", () => {
-  const routes = new Map(ROUTES.map((route) => [`${route.method} ${route.path}`, route]));
+test("a command that names its scopes has that of its main request among them", () => {
   const declared = new Set(ALL_COMMANDS.flatMap(({ command }) => operationsOf(command, ALL_COMMANDS)));
-  expect([...declared].filter((operation) => !routes.has(operation))).toEqual([]);
   expect(declared.size).toBeGreaterThanOrEqual(165);
   const lacking = ALL_COMMANDS.filter(({ command }) => {
-    const { scope } = routes.get(command.operations[0]) ?? {};
+    const [scope] = scopesOf(...command.operations.slice(0, 1));
     return scope && command.scopes.length > 0 && !scopesFor(command, {}).includes(scope);
   });
   expect(lacking.map(({ path }) => path)).toEqual([]);

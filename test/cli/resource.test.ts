@@ -6,9 +6,7 @@ import { withToken } from "../support/world.ts";
 const policies = resource({
   noun: "review policy",
   plural: "review policies",
-  path: "/rules",
-  listKey: "docs",
-  scopes: { read: "knowledge:read", write: "knowledge:write" },
+  routes: "schedules",
   name: "title",
   example: "Strict",
   columns: [["Title", "title"]],
@@ -19,10 +17,10 @@ const tree = group("Top", {
 });
 const row = { id: "p1", title: "Strict", key: "MARKER", madeBy: "me" };
 
-test.each([[[row]], [{ docs: [row] }]])("a list may come as %j", async (json) => {
+test.each([[[row]], [{ schedules: [row] }]])("a list may come as %j", async (json) => {
   const world = await withToken();
-  world.tap.on(/rules$/, { json });
-  world.tap.on(/rules\/p1$/, { json: { review_policy: row } });
+  world.tap.on(/schedules$/, { json });
+  world.tap.on(/schedules\/p1$/, { json: { review_policy: row } });
   expect((await world.ok("review-policies list", { tree })).stdout).toBe("p1\tStrict\n");
   expect((await world.ok("review-policies get Strict", { tree })).stdout).toBe(
     "Strict\n  ID       p1\n  Title    Strict\n  Made by  me\n",
@@ -30,10 +28,10 @@ test.each([[[row]], [{ docs: [row] }]])("a list may come as %j", async (json) =>
   expect((await world.ok("review-policies get Strict --json", { tree })).json).toEqual(row);
 });
 
-test("the words of help and of the requests follow from the noun", () => {
+test("help follows from the noun, and requests and scopes from the table of routes", () => {
   expect(policies.list()).toMatchObject({
     summary: "List review policies",
     examples: ["pentestctl review-policies list"],
   });
-  expect(policies.delete().operations).toEqual(["DELETE /rules/{reviewPolicyId}"]);
+  expect(policies.delete()).toMatchObject({ operations: ["schedules.delete"], scopes: ["schedules:write"] });
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { endpointOf } from "../../src/api/operations.ts";
 import { shellWords } from "../../src/input/shell-words.ts";
 import { ALL_COMMANDS } from "../support/commands.ts";
 import { onePage } from "../support/servers.ts";
@@ -517,12 +518,13 @@ describe.each([
         : word.replace("junit=", (kind) => kind + world.file("")),
     );
     // A command that writes reads only to look something up, or to read back.
-    const writes = command.operations.filter((one) => !one.startsWith("GET"));
+    const endpoints = command.operations.map(endpointOf);
+    const writes = endpoints.filter((one) => !one.startsWith("GET"));
     const isShowing =
       writes.length === 0 ||
       (!/--yes|--[\w-]+ (on|off|block)\b|--cron/.test(line) &&
         Object.values(command.input).some(({ changes }) => changes));
-    const own = isShowing ? command.operations : writes;
+    const own = isShowing ? endpoints : writes;
     const patterns = own
       .map((one) => one.replace(/\{\w+\}/g, "[^/?]+"))
       .filter((one) => !(line.includes("--follow") && one === "GET /scans/[^/?]+"));

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { endpointOf } from "../../src/api/operations.ts";
 import { ALL_COMMANDS, commandsOn } from "../support/commands.ts";
 import { BAD_GATEWAY, rewrite } from "../support/servers.ts";
 import { signedIn, until, withToken } from "../support/world.ts";
@@ -80,7 +81,7 @@ const REPEATABLE = {
 
 test("every command that spends or posts is in a table", () => {
   const posts = ({ effect, operations }) =>
-    effect === "spend" || operations.some((one) => one.startsWith("POST"));
+    effect === "spend" || operations.some((one) => endpointOf(one).startsWith("POST"));
   const named = [
     ...ONCE.map(([line]) => commandsOn(`pentestctl ${line}`)[0].path),
     ...Object.values(REPEATABLE).flat(),

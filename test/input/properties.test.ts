@@ -1,8 +1,8 @@
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { route } from "../../src/api/operations.ts";
 import { CliError } from "../../src/errors.ts";
-import { route } from "../../src/http/address.ts";
 import { parseBaseUrl } from "../../src/input/address.ts";
 import { apiPath } from "../../src/input/api-path.ts";
 import { findHeader } from "../../src/input/headers.ts";
@@ -101,7 +101,7 @@ test("no id leaves its path segment, and no path leaves the API", () => {
   property(
     madeOf("..", ".", "/", "\\", "%2e", "%2F", "?", "#", " ", "\t", "a", "//", "https://", base),
     (typed) => {
-      const path = orRefused(() => route`/webhooks/${typed}/test`);
+      const path = orRefused(() => route("webhooks.test", typed).path);
       if (path) {
         expect(new URL(base + path).pathname.split("/").map(decodeURIComponent)).toEqual([
           "",

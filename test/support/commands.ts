@@ -1,3 +1,4 @@
+import { endpointOf } from "../../src/api/operations.ts";
 import { commandsIn } from "../../src/cli/group.ts";
 import { operationsOf } from "../../src/cli/needs.ts";
 import { TREE } from "../../src/tree.ts";
@@ -12,7 +13,11 @@ export const commandsOn = (line) =>
 
 /** The lines that a wiretap records for an operation. */
 export const patternOf = (operation) =>
-  new RegExp(`^${operation.replace("{signed_url}", "/storage/.*").replace(/\{\w+\}/g, "[^/?]+")}(\\?|$)`);
+  new RegExp(
+    `^${endpointOf(operation)
+      .replace("{signed_url}", "/storage/.*")
+      .replace(/\{\w+\}/g, "[^/?]+")}(\\?|$)`,
+  );
 
 /** The requests that none of the commands declares. */
 export function undeclared(requests, commands) {

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
+import { SCOPES } from "../../api/scopes.ts";
 import { accountRows } from "../../auth/account-rows.ts";
 import { Accounts } from "../../auth/accounts.ts";
 import { identify } from "../../auth/identity.ts";
-import { SCOPES } from "../../auth/scopes.ts";
 import type { Preferences } from "../../config/preferences.ts";
 import { usageError } from "../../errors.ts";
 import { Api } from "../../http/client.ts";

@@ -1,4 +1,4 @@
-import { union, without } from "../../auth/scopes.ts";
+import { union, without } from "../../input/sets.ts";
 import type { Command } from "../command.ts";
 import type { Flag } from "../input.ts";
 

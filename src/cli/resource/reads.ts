@@ -1,7 +1,9 @@
+import type { ListOperation } from "../../api/operations.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { openList } from "../../http/lists.ts";
+import { COUNTED } from "../../http/paging-styles.ts";
 import { Anything, failureIn } from "../../http/response.ts";
-import type { Row, RowsAt } from "../../http/rows.ts";
+import type { Row } from "../../http/rows.ts";
 import { asRecord, isRecord } from "../../input/json.ts";
 import { withoutLogins } from "../../terminal/masking.ts";
 import { viewOfRows } from "../../terminal/outline.ts";
@@ -57,7 +59,8 @@ export async function readAnswer({ api, request }: Call, envelope?: string): Pro
   return envelope && isRecord(answer) && Object.keys(answer).join() === envelope ? answer[envelope] : answer;
 }
 
-export interface ListSpec extends RequestSpec, RowsAt {
+export interface ListSpec extends RequestSpec {
+  operation: ListOperation;
   /** Said when there are none. */
   empty: string;
   /** Without them, every field of the rows is shown. */
@@ -70,14 +73,14 @@ export interface ListSpec extends RequestSpec, RowsAt {
 
 /** A command that shows a list, in whatever way its route pages. */
 export function listing(spec: ListSpec): Command<typeof LIST_FLAGS> {
-  const { listKey, likelyKey, empty, complete } = spec;
+  const { empty, complete } = spec;
   return {
     ...(declared(spec, LIST_FLAGS) as Command<typeof LIST_FLAGS>),
     effect: "read",
     async run(context) {
       const call = await prepare(context, spec);
-      const { path, query } = call.request;
-      const list = openList(call.api, path, { query, listKey, likelyKey, limit: limitOf(context) });
+      const { request } = call;
+      const list = openList(call.api, request, { query: request.query, limit: limitOf(context) });
       const columns = typeof spec.columns === "function" ? spec.columns(call) : spec.columns;
       const view = columns
         ? { columns: toColumns(columns), empty }
@@ -87,7 +90,7 @@ export function listing(spec: ListSpec): Command<typeof LIST_FLAGS> {
         ifEmpty: async () => spec.ifEmpty?.(call, list.beside ?? {}),
         complete: complete && ((row) => complete(row, call, list.beside ?? {})),
       });
-      if (!listKey) await sayBeside(context, list.beside);
+      if (!request.listKey && request.paging !== COUNTED) await sayBeside(context, list.beside);
     },
   };
 }

@@ -1,40 +1,31 @@
+import { type ListOperation, routeWith } from "../../api/operations.ts";
 import type { PlainRecord } from "../../api/records.ts";
 import { commandLine } from "../../auth/printed-commands.ts";
-import { fillTemplate } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import { openList } from "../../http/lists.ts";
-import type { Row, RowsAt } from "../../http/rows.ts";
+import type { Row } from "../../http/rows.ts";
 import { viewOfRows } from "../../terminal/outline.ts";
-import type { Field } from "../../terminal/view.ts";
-import { collect, type ListView, textOf } from "../../terminal/view.ts";
+import { collect, type Field, type ListView, textOf } from "../../terminal/view.ts";
 import { type Catalog, isCatalog } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import { type Flag, type Flags, flagName } from "../input.ts";
 import { showAnswer } from "../steps/answer.ts";
 import { recordArgument, recordFlag } from "../steps/choosing.ts";
 import { type ColumnSpec, fieldsIn, ID_COLUMN, MAIN_COLUMNS, toColumns } from "./columns.ts";
-import type { ResourceSpec } from "./spec.ts";
+import type { Listable, ResourceSpec } from "./spec.ts";
 
 /** How the records of a resource are listed, named and shown. */
-export class Records {
+export class Records<Name extends Listable> {
   readonly catalog: Catalog<PlainRecord>;
   /** Names one record, for `chooseRecord`. */
   readonly argument: Flag<string | undefined>;
   readonly plural: string;
   readonly group: string;
-  /** The path of one record. */
-  readonly item: `/${string}`;
-  protected readonly rowsAt: RowsAt;
 
-  constructor(readonly spec: ResourceSpec) {
-    const { noun, path, within, plural = `${noun}s`, group = plural.replaceAll(" ", "-") } = spec;
-    const { place = `${noun.replace(/ (.)/g, (_, first) => first.toUpperCase())}Id` } = spec;
-    const last = path.slice(path.lastIndexOf("/") + 1).replaceAll("-", "_");
+  constructor(readonly spec: ResourceSpec<Name>) {
+    const { noun, within, plural = `${noun}s`, group = plural.replaceAll(" ", "-") } = spec;
     this.plural = plural;
     this.group = group;
-    this.item = spec.item ?? `${path}/{${place}}`;
-    this.rowsAt =
-      spec.listKey === null ? { likelyKey: plural.split(" ").at(-1) } : { listKey: spec.listKey ?? last };
     const parent = within?.flag.completes;
     this.catalog = {
       ...this.catalogIn(),
@@ -44,6 +35,11 @@ export class Records {
           : undefined,
     };
     this.argument = recordArgument(this.catalog, `The ${noun}, ${this.#ways}`);
+  }
+
+  protected get listOperation(): ListOperation {
+    const name: Listable = this.spec.routes;
+    return `${name}.list`;
   }
 
   /** What fills the path of the list. */
@@ -111,8 +107,8 @@ export class Records {
 
   /** Those without an id cannot be named, and are left out. */
   async *read(api: Api, ids: string[], limit = Infinity): AsyncGenerator<PlainRecord[]> {
-    const { path, idField = "id" } = this.spec;
-    for await (const rows of openList(api, fillTemplate(path, ids), { ...this.rowsAt, limit })) {
+    const { idField = "id" } = this.spec;
+    for await (const rows of openList(api, routeWith(this.listOperation, ids), { limit })) {
       yield rows.filter((row) => textOf(row[idField])).map((row) => ({ ...row, id: textOf(row[idField]) }));
     }
   }
@@ -136,7 +132,7 @@ export class Records {
 
   /** The catalog of the records that belong to one other. */
   catalogIn(parentId?: string): Catalog<PlainRecord> {
-    const { path, scopes, name } = this.spec;
+    const { name } = this.spec;
     const ids = parentId === undefined ? [] : [parentId];
     const describe = (record: PlainRecord): unknown[] => {
       const columns = this.spec.columns ? toColumns(this.spec.columns) : viewOfRows([record]).columns;
@@ -146,8 +142,7 @@ export class Records {
     const self = this;
     return {
       ...this.spec,
-      operations: [`GET ${path}`],
-      scope: scopes.read,
+      operations: [this.listOperation],
       listedBy: commandLine(undefined, ...this.listWords(ids)),
       async *list(api, most) {
         for await (const page of self.read(api, ids, most)) yield page.map((one) => self.#asShown(api, one));

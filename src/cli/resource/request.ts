@@ -1,6 +1,5 @@
+import { type Operation, type Route, routeWith, scopesOf } from "../../api/operations.ts";
 import type { PlainRecord } from "../../api/records.ts";
-import type { Scope } from "../../auth/scopes.ts";
-import { fillTemplate, type Operation } from "../../http/address.ts";
 import type { Api, ApiRequest, Query } from "../../http/client.ts";
 import { isRead } from "../../http/transport.ts";
 import { nameAndId } from "../../terminal/view.ts";
@@ -16,21 +15,22 @@ import { type FieldFlags, narrowed, readFields, type Values } from "./fields.ts"
 export interface RequestSpec
   extends Pick<Command, "summary" | "about" | "examples" | "requires" | "notReadOnly"> {
   operation: Operation;
-  scopes: Scope[];
   /** What fills each `{place}` of the path, in their order. */
   path?: Flags;
   /** The query of a GET or DELETE, and otherwise the body. */
   fields?: FieldFlags;
   /** Sent with every use. */
   fixed?: Values;
-  /** What else it may send. */
+  /** Other requests that it cannot do without, so it needs their scopes too. */
+  alsoNeeds?: Operation[];
+  /** Other requests that it may send, and can do without. */
   alsoSends?: Operation[];
 }
 
 /** A request, with all that it names looked up. */
 export interface Call extends Session {
   context: Context;
-  request: ApiRequest;
+  request: ApiRequest & Route;
   /** What fills the path. */
   ids: string[];
   values: Values;
@@ -44,18 +44,11 @@ export interface Call extends Session {
 
 /** All of a command but its effect and `run`. */
 export function declared(spec: RequestSpec, more: Flags = {}): Omit<Command, "effect" | "run"> {
-  const { summary, about, examples, requires, notReadOnly, scopes, operation, alsoSends = [] } = spec;
+  const { summary, about, examples, requires, notReadOnly, operation, alsoNeeds = [], alsoSends = [] } = spec;
+  const scopes = scopesOf(operation, ...alsoNeeds);
+  const operations = [operation, ...alsoNeeds, ...alsoSends];
   const input = { ...spec.path, ...spec.fields, ...more };
-  return {
-    summary,
-    about,
-    examples,
-    requires,
-    notReadOnly,
-    scopes,
-    operations: [operation, ...alsoSends],
-    input,
-  };
+  return { summary, about, examples, requires, notReadOnly, scopes, operations, input };
 }
 
 export async function prepare(
@@ -66,12 +59,11 @@ export async function prepare(
   const { ids, mayHoldSlash, ...named } = await readPath(context, session.api, path);
   const values = { ...fixed, ...(await readFields(context, session.api, fields, ids[0])) };
 
-  const [method = "", template = ""] = operation.split(" ");
-  const inQuery = isRead({ method }) || method === "DELETE";
+  const target = routeWith(operation, ids, mayHoldSlash);
+  const inQuery = isRead(target) || target.method === "DELETE";
   const hasBody = !inQuery && (!!fixed || Object.values(fields).some(({ isUnsent }) => !isUnsent));
   const request = {
-    method,
-    path: fillTemplate(template, ids, mayHoldSlash),
+    ...target,
     query: inQuery ? asQuery(values) : undefined,
     body: hasBody ? values : undefined,
   };

@@ -1,8 +1,6 @@
-import type { Scope } from "../../auth/scopes.ts";
+import type { Having } from "../../api/operations.ts";
 import { CliError, Exit } from "../../errors.ts";
-import type { Operation } from "../../http/address.ts";
-import type { Effect } from "../../http/read-back.ts";
-import { reflects } from "../../http/read-back.ts";
+import { type Effect, reflects } from "../../http/read-back.ts";
 import { Anything, unwrap } from "../../http/response.ts";
 import { asRecord, isRecord, toJsonText } from "../../input/json.ts";
 import { didYouMean } from "../../input/near-match.ts";
@@ -18,26 +16,25 @@ import type { Call, RequestSpec } from "./request.ts";
 import { type WriteSpec, writing } from "./writes.ts";
 
 export interface SettingsSpec
-  extends Omit<RequestSpec, "operation" | "scopes">,
+  extends Omit<RequestSpec, "operation">,
     Pick<WriteSpec, "effect" | "question" | "before" | "envelope"> {
   /** "PR review settings" */
   noun: string;
-  /** The request that changes them. A GET of the same path reads them. */
-  operation: Operation;
-  scopes: { read: Scope; write: Scope };
+  /** The first part of the keys of its `get` and `update` in the table of routes. */
+  routes: Having<"get"> & Having<"update">;
 }
 
 /** A command that shows some settings, or changes those that its flags name. */
-export function settings({ noun, fields, scopes, effect, question, before, ...rest }: SettingsSpec): Command {
+export function settings({ noun, fields, routes, effect, question, before, ...rest }: SettingsSpec): Command {
   const spec = { envelope: "settings", ...rest };
-  const read = spec.operation.replace(/^\w+/, "GET") as Operation;
   const title = noun.replace(/^./, (first) => first.toUpperCase());
   const hasLists = Object.values(fields ?? {}).some(({ isList, field }) => isList || field === "");
   const yes = unsent(flag.toggle("Replace a list without asking, even if entries are lost", { short: "-y" }));
   return either(
-    showing({ ...spec, operation: read, scopes: [scopes.read], title }),
+    showing({ ...spec, operation: `${routes}.get`, title }),
     writing({
       ...spec,
+      operation: `${routes}.update`,
       fields: { ...fields, ...(hasLists && { yes }) },
       effect,
       question,
@@ -45,7 +42,6 @@ export function settings({ noun, fields, scopes, effect, question, before, ...re
         await before?.(call);
         await confirmLosses(call, spec.envelope);
       },
-      scopes: [scopes.write],
       examples: [],
       proof: (call) => readsTheSame(call, spec.envelope),
       checkWith: (call) => sameWithoutChanges(call, spec),
@@ -62,7 +58,7 @@ async function readSettings(
   { api, request }: Pick<Call, "api" | "request">,
   envelope: string,
 ): Promise<Values> {
-  return unwrap(await api.get(request.path, Anything), envelope);
+  return unwrap(await api.get(request, Anything), envelope);
 }
 
 /** A list or a map replaces the one that is there. So this shows the entries that would go, and asks. */

@@ -1,6 +1,6 @@
+import type { Having } from "../../api/operations.ts";
 import type { PlainRecord } from "../../api/records.ts";
-import type { Scope } from "../../auth/scopes.ts";
-import type { Row, RowsAt } from "../../http/rows.ts";
+import type { Row } from "../../http/rows.ts";
 import type { Detail } from "../../terminal/view.ts";
 import type { Catalog } from "../catalog.ts";
 import type { Flag } from "../input.ts";
@@ -11,28 +11,25 @@ import type { ColumnSpec } from "./columns.ts";
 type OfCatalog =
   "noun" | "isName" | "isCurrent" | "link" | "isKnownByName" | "spelling" | "contradicts" | "idsHoldSlashes";
 
-/** A kind of record that has a list at `path`, and each record at `path/{nounId}`. */
-export interface ResourceSpec extends Pick<Catalog<PlainRecord>, OfCatalog> {
+export type Listable = Having<"list">;
+
+/** A kind of record that can be listed. */
+export interface ResourceSpec<Name extends Listable = Listable>
+  extends Pick<Catalog<PlainRecord>, OfCatalog> {
   /** By default the noun and an s. */
   plural?: string;
   /** The words before its verbs. By default the plural, with dashes for blanks. */
   group?: string;
   /** The verb that lists them, if not `list`. */
   listVerb?: string;
-  /** It has a `{place}` if the records belong to another one, which `within` then names. */
-  path: `/${string}`;
+  /** The first part of its keys in the table of routes: "webhooks" for `webhooks.list`, `webhooks.get` and so on. */
+  routes: Name;
+  /** For records that belong to another one: the flag that names that one. */
   within?: { key: string; flag: Flag<string | undefined>; example: string };
-  /** What the API's reference calls the id in a path, if not `nounId`. */
-  place?: string;
-  /** The path of one record, if that is not below `path`. */
-  item?: `/${string}`;
   /** The field that one record may be wrapped in, by default the noun. */
   envelope?: string;
   /** The field that a path takes, if not `id`. */
   idField?: string;
-  /** The field of the answer that holds the list, by default the end of the path. `null`: it is not published. */
-  listKey?: RowsAt["listKey"] | null;
-  scopes: { read: Scope; write: Scope };
   requires?: Requirement[];
   /** The field that can stand for the id. */
   name: string;

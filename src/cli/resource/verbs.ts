@@ -1,10 +1,9 @@
+import type { Having, Operation } from "../../api/operations.ts";
 import type { PlainRecord } from "../../api/records.ts";
 import { commandLine } from "../../auth/printed-commands.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
-import type { Operation } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
-import type { Effect } from "../../http/read-back.ts";
-import { oneNew, reflects } from "../../http/read-back.ts";
+import { type Effect, oneNew, reflects } from "../../http/read-back.ts";
 import type { Row } from "../../http/rows.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
@@ -12,30 +11,31 @@ import { nameIn } from "../input.ts";
 import type { Session } from "../session.ts";
 import { notFound } from "../steps/naming.ts";
 import type { Values } from "./fields.ts";
-import type { ShowSpec } from "./reads.ts";
-import { type ListSpec, listing, readAnswer } from "./reads.ts";
+import { type ListSpec, listing, readAnswer, type ShowSpec } from "./reads.ts";
 import { Records } from "./records.ts";
 import { type Call, declared, prepare, type RequestSpec } from "./request.ts";
-import type { ResourceSpec } from "./spec.ts";
+import type { Listable, ResourceSpec } from "./spec.ts";
 import { flattened, showDeleted, showResult, type WriteSpec, writing } from "./writes.ts";
 
-export const resource = (spec: ResourceSpec): Resource => new Resource(spec);
+export const resource = <Name extends Listable>(spec: ResourceSpec<Name>): Resource<Name> =>
+  new Resource(spec);
 
 /** `verb` is the command's last word, where that is not the method's name. */
 type Options<Spec> = Partial<Spec> & { verb?: string };
 
 export type ChangeSpec = Partial<WriteSpec> & Pick<WriteSpec, "summary" | "examples" | "operation" | "done">;
 
+/** A resource that has this verb in the table of routes. Calling the verb on another does not compile. */
+type With<Verb extends string> = Resource<Listable & Having<Verb>>;
+
 /** The plain verbs of a resource. Each is an ordinary command; write one that does not fit by hand, beside them. */
-export class Resource extends Records {
+export class Resource<Name extends Listable> extends Records<Name> {
   list(options: Options<ListSpec> = {}): Command {
-    const { path, scopes, requires, within } = this.spec;
+    const { requires, within } = this.spec;
     return listing({
-      ...this.rowsAt,
       summary: `List ${this.plural}`,
       examples: [commandLine(undefined, ...this.listWords(within && [within.example]))],
-      operation: `GET ${path}`,
-      scopes: [scopes.read],
+      operation: this.listOperation,
       requires,
       path: this.listPath,
       empty: `No ${this.plural}${options.fields ? " match" : ""}.`,
@@ -45,8 +45,11 @@ export class Resource extends Records {
     });
   }
 
-  get({ pick, ...options }: Options<RequestSpec & Pick<ShowSpec, "pick">> = {}): Command {
-    const spec = { ...this.#onOne("GET", options.verb ?? "get", `Show one ${this.spec.noun}`), ...options };
+  get(this: With<"get">, { pick, ...options }: Options<RequestSpec & Pick<ShowSpec, "pick">> = {}): Command {
+    const spec = {
+      ...this.#onOne(`${this.spec.routes}.get`, options.verb ?? "get", `Show one ${this.spec.noun}`),
+      ...options,
+    };
     return {
       ...declared(spec),
       effect: "read",
@@ -68,10 +71,7 @@ export class Resource extends Records {
 
   /** For a resource whose list has all of a record, and that cannot be read by id. */
   getFromList(): Command {
-    const spec = {
-      ...this.#onOne("GET", "get", `Show one ${this.spec.noun}`),
-      operation: `GET ${this.spec.path}` as const,
-    };
+    const spec = this.#onOne(this.listOperation, "get", `Show one ${this.spec.noun}`);
     return {
       ...declared(spec),
       effect: "read",
@@ -86,16 +86,15 @@ export class Resource extends Records {
    * After a lost answer, the one new record that has the name which was sent is the proof. `once` is for a platform
    * that would take a second record of that name.
    */
-  create({
-    once,
-    ...options
-  }: Options<WriteSpec & { once: true }> & Pick<WriteSpec, "examples" | "fields">): Command {
-    const { noun, path, scopes, requires, name } = this.spec;
+  create(
+    this: With<"create">,
+    { once, ...options }: Options<WriteSpec & { once: true }> & Pick<WriteSpec, "examples" | "fields">,
+  ): Command {
+    const { noun, routes, requires, name } = this.spec;
     return writing({
       summary: `Add a ${noun}`,
-      operation: `POST ${path}`,
-      alsoSends: [`GET ${path}`],
-      scopes: once ? [scopes.write, scopes.read] : [scopes.write],
+      operation: `${routes}.create`,
+      [once ? "alsoNeeds" : "alsoSends"]: [this.listOperation],
       requires,
       path: this.listPath,
       envelope: this.#envelope,
@@ -110,10 +109,13 @@ export class Resource extends Records {
     });
   }
 
-  update(options: Options<WriteSpec> & Pick<WriteSpec, "examples" | "fields">): Command {
+  update(
+    this: With<"update">,
+    options: Options<WriteSpec> & Pick<WriteSpec, "examples" | "fields">,
+  ): Command {
     const ways = Object.entries(options.fields ?? {}).flatMap(([key, { isUnsent }]) => (isUnsent ? [] : key));
     const command = this.change({
-      ...this.#onOne("PATCH", "update", `Change a ${this.spec.noun}`),
+      ...this.#onOne(`${this.spec.routes}.update`, "update", `Change a ${this.spec.noun}`),
       done: ({ subject }) => `Changed ${subject}`,
       ...options,
     });
@@ -128,9 +130,9 @@ export class Resource extends Records {
     };
   }
 
-  delete({ verb = "delete", ...options }: Options<WriteSpec> = {}): Command {
+  delete(this: With<"delete">, { verb = "delete", ...options }: Options<WriteSpec> = {}): Command {
     const word = verb.replace(/^./, (first) => first.toUpperCase());
-    const spec = this.#onOne("DELETE", verb, `${word} one ${this.spec.noun}`);
+    const spec = this.#onOne(`${this.spec.routes}.delete`, verb, `${word} one ${this.spec.noun}`);
     return this.action({
       ...spec,
       examples: [`${spec.examples[0]} --yes`],
@@ -157,10 +159,8 @@ export class Resource extends Records {
 
   /** Any other request about one record. */
   action(options: ChangeSpec): Command {
-    const { scopes, requires } = this.spec;
     return writing({
-      scopes: [scopes.write],
-      requires,
+      requires: this.spec.requires,
       path: this.itemPath,
       envelope: this.#envelope,
       checkWith: ({ ids }) => [...this.listWords(ids), "--all"],
@@ -182,8 +182,8 @@ export class Resource extends Records {
   }
 
   /** The guard of a create reads the list with this. No other run on this machine adds to it until this one ends. */
-  async allBeforeAdding({ api, takeTurn }: Session, ids: string[] = []): Promise<PlainRecord[]> {
-    await takeTurn(`adding a ${this.spec.noun}`);
+  async allBeforeAdding({ api, lock }: Session, ids: string[] = []): Promise<PlainRecord[]> {
+    await lock(`adding a ${this.spec.noun}`);
     return this.all(api, ids);
   }
 
@@ -219,13 +219,12 @@ export class Resource extends Records {
     return this.spec.envelope ?? this.spec.noun.replaceAll(" ", "_");
   }
 
-  #onOne(method: "GET" | "PATCH" | "DELETE", verb: string, summary: string): RequestSpec {
-    const { scopes, requires, example, within } = this.spec;
+  #onOne(operation: Operation, verb: string, summary: string): RequestSpec {
+    const { requires, example, within } = this.spec;
     return {
       summary,
       examples: [commandLine(undefined, ...this.words(verb, within?.example), example)],
-      operation: `${method} ${this.item}` as Operation,
-      scopes: [method === "GET" ? scopes.read : scopes.write],
+      operation,
       requires,
       path: this.itemPath,
     };

@@ -1,3 +1,4 @@
+import { scopesOf } from "../../api/operations.ts";
 import { CliError, Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { distinct } from "../../input/grouping.ts";
@@ -19,10 +20,11 @@ export function recordFlag<T extends Identified>(
   catalog: Catalog<T>,
   help: string,
 ): Flag<string | undefined> {
-  const { noun, operations, scope, name } = catalog;
+  const { noun, operations, name } = catalog;
   const onlyFor = (typed: string): boolean =>
     mayBeName(catalog, typed) && (isLink(typed) || !isSurelyId(typed));
-  const scopes = name && scope ? [{ scope, when: `for a ${noun} that is not given by id`, onlyFor }] : [];
+  const when = `for a ${noun} that is not given by id`;
+  const scopes = name ? scopesOf(...operations).map((scope) => ({ scope, when, onlyFor })) : [];
   return flag.id(noun.replaceAll(" ", "-"), help, { completes: catalog, operations, scopes });
 }
 

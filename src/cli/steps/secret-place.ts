@@ -1,7 +1,7 @@
 import { usageError } from "../../errors.ts";
 import { type Destination, fileDestination, folderDestination } from "../../secrets/destination.ts";
 import { backUpUnlessOwn } from "../../secrets/recovery.ts";
-import type { EndTurn } from "../../storage/turns.ts";
+import type { Unlock } from "../../storage/locks.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { flagName } from "../input.ts";
@@ -75,11 +75,11 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
 }
 
 /** Keeps other runs away from the secret's file until the turn or this run ends, and checks it again after any wait. */
-export async function reserveFile(context: Context, { to }: Handover): Promise<EndTurn | undefined> {
+export async function reserveFile(context: Context, { to }: Handover): Promise<Unlock | undefined> {
   if (typeof to !== "object" || !to.file) return undefined;
-  const endTurn = await context.takeTurn(to.file.path, `writing ${to.file.path}`);
+  const unlock = await context.lock(to.file.path, `writing ${to.file.path}`);
   await to.file.check();
-  return endTurn;
+  return unlock;
 }
 
 /** A rotation replaces its file, which by a slip may hold another secret than the one that starts with `prefix`. */

@@ -5,7 +5,7 @@ import type { Context } from "../context.ts";
 
 export const workspaces: Catalog<Workspace> = {
   noun: "workspace",
-  operations: ["GET /workspaces"],
+  operations: ["workspaces.list"],
   list: listWorkspaces,
   describe: ({ name, role }) => [name, role],
 };

@@ -1,4 +1,4 @@
-import { ROUTES } from "../../api/routes.ts";
+import { OPERATIONS, type Operation, scopesOf, unfilled } from "../../api/operations.ts";
 import type { Context } from "../../cli/context.ts";
 import { commandsIn } from "../../cli/group.ts";
 import { readOnlyRefusal, whyRestricted } from "../../cli/read-only.ts";
@@ -7,9 +7,9 @@ import type { ApiRequest } from "../../http/client.ts";
 
 // What stops a command also stops the same request through `api`.
 
-/** Whether a server or a proxy could take the request for this operation, as in "GET /scans/{scanId}". */
-function mayBe({ method, path }: ApiRequest, operation: string): boolean {
-  const [wanted, template = ""] = operation.split(" ");
+/** Whether a server or a proxy could take the request for this operation. */
+function mayBe({ method, path }: ApiRequest, operation: Operation): boolean {
+  const { method: wanted, path: template } = unfilled(operation);
   if (wanted !== (method === "HEAD" ? "GET" : method)) return false;
   const [typed = ""] = path.split("?");
   const decoded = (text: string): string =>
@@ -21,8 +21,8 @@ function mayBe({ method, path }: ApiRequest, operation: string): boolean {
   });
 }
 
-export const scopesOf = (request: ApiRequest): string[] =>
-  ROUTES.flatMap(({ method, path, scope }) => (scope && mayBe(request, `${method} ${path}`) ? [scope] : []));
+export const scopesNeededBy = (request: ApiRequest): string[] =>
+  scopesOf(...OPERATIONS.filter((operation) => mayBe(request, operation)));
 
 /** The transport stops every write. This stops the reads that print a secret or use something up. */
 export async function requireHarmless(

@@ -11,7 +11,7 @@ import { type Headers, isRead } from "../../http/transport.ts";
 import { apiPath } from "../../input/api-path.ts";
 import { fieldsAsBody, fieldsAsQuery, parseFields } from "../../input/fields.ts";
 import { collect } from "../../terminal/view.ts";
-import { requireHarmless, scopesOf } from "./guards.ts";
+import { requireHarmless, scopesNeededBy } from "./guards.ts";
 import { parseHeaders, withoutOwn } from "./headers.ts";
 import { everyPage } from "./paging.ts";
 import { completePath } from "./paths.ts";
@@ -58,8 +58,6 @@ export default defineCommand({
     "Uses the same sign-in, retries and error messages as every other command, and prints the answer as it " +
     "came. Anything but JSON is streamed. A write is never repeated once it may have arrived. `api routes` lists the routes.",
   effect: "write",
-  scopes: [],
-  operations: [],
   anyRoute: true,
   subcommands: { routes: () => import("./routes.ts") },
   input: INPUT,
@@ -105,7 +103,7 @@ export default defineCommand({
     };
     if (isRead(request)) return show();
     await requireWorkspace(context, session);
-    await session.requireAsked(scopesOf(request));
+    await session.requireAsked(scopesNeededBy(request));
     announce();
     const fix = `read the record back before you send it again, as with: ${command("api", input.path)}`;
     await keepingAnswer(context, show).catch(fixIfUnknown(fix));

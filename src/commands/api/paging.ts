@@ -1,13 +1,10 @@
-import { ROUTES } from "../../api/routes.ts";
+import { OPERATIONS, unfilled } from "../../api/operations.ts";
 import { omit } from "../../cli/steps/answer.ts";
 import { usageError } from "../../errors.ts";
 import { fitsTemplate } from "../../http/address.ts";
 import type { Api, ApiRequest, Query } from "../../http/client.ts";
-import type { List } from "../../http/lists.ts";
-import { openList } from "../../http/lists.ts";
-import { MAX_PAGE_SIZE, Pages } from "../../http/paging.ts";
-import { isCounted, styleOf } from "../../http/paging-styles.ts";
-import { AnyRecord } from "../../http/response.ts";
+import { type List, openList } from "../../http/lists.ts";
+import { COUNTED } from "../../http/paging-styles.ts";
 import type { Row } from "../../http/rows.ts";
 import { parseInteger } from "../../input/values.ts";
 import { present } from "../../terminal/words.ts";
@@ -15,12 +12,10 @@ import { present } from "../../terminal/words.ts";
 /** The paging parameters are the pager's to send, so those that were typed are taken out of the request. */
 export function everyPage(api: Api, { path, query = {}, headers }: ApiRequest): List<Row> {
   const [bare = "", search] = path.split(/\?(.*)/s);
-  const isKnown = ROUTES.some((route) => route.is_list && fitsTemplate(route.path, bare));
-  // Any other route must page as the main lists do, or it is refused as no list.
-  const isNumbered = !isKnown || isCounted(bare);
-  const { place, size } = isNumbered
-    ? { place: "page", size: ["limit", MAX_PAGE_SIZE] as const }
-    : styleOf(bare);
+  // A route that is not known as a list must page as the main lists do, or it is refused as no list.
+  const known = OPERATIONS.map(unfilled).find((list) => list.paging && fitsTemplate(list.path, bare));
+  const { paging = COUNTED } = known ?? {};
+  const { place, size } = paging;
 
   const inPath = new URLSearchParams(search);
   const typed = (name = ""): string[] => [inPath.getAll(name), query[name] ?? []].flat().map(String);
@@ -34,5 +29,5 @@ export function everyPage(api: Api, { path, query = {}, headers }: ApiRequest): 
   for (const name of taken) inPath.delete(name);
   const rest = inPath.size > 0 ? `${bare}?${inPath}` : bare;
   const options = { query: omit(query, taken) as Query, headers, pageSize };
-  return isNumbered ? new Pages(api, rest, AnyRecord, options) : openList(api, rest, options);
+  return openList(api, { path: rest, paging }, options);
 }

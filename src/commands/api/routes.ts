@@ -1,4 +1,4 @@
-import type { Route } from "../../api/routes.ts";
+import { OPERATIONS, scopesOf, unfilled } from "../../api/operations.ts";
 import { ROUTES } from "../../api/routes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
@@ -7,15 +7,22 @@ import { operationsOf } from "../../cli/needs.ts";
 import { fold } from "../../input/values.ts";
 import type { ListView } from "../../terminal/view.ts";
 
-type Listed = Route & { command: string | null; commands: string[] };
+interface Listed {
+  method: string;
+  path: string;
+  /** Null if it needs none. */
+  scope: string | null;
+  is_scope_assumed: boolean;
+  is_list: boolean;
+  command: string | null;
+  commands: string[];
+}
 
 export default defineCommand({
   summary: "List the routes of the API, with their scopes and commands",
   about:
     "A route without a command can be called with `api`. A * marks a scope that the platform does not document, so it is a guess.",
   effect: "local",
-  scopes: [],
-  operations: [],
   input: {
     word: flag.argument(flag.text("word", "Only routes with this in their method, path, scope or command")),
   },
@@ -25,18 +32,28 @@ export default defineCommand({
     const all = await commandsIn(invocation.tree);
     const senders = all.map(({ path, command }) => ({
       path,
-      own: command.operations as string[],
-      sends: operationsOf({ ...command, moreOperations: undefined }, all) as string[],
+      own: command.operations,
+      sends: operationsOf({ ...command, moreOperations: undefined }, all),
     }));
-    const rows = ROUTES.map((route): Listed => {
-      const operation = `${route.method} ${route.path}`;
+    const rows = OPERATIONS.map((operation): Listed => {
+      const { method, path, paging } = unfilled(operation);
+      const [scope = null] = scopesOf(operation);
+      const is_scope_assumed = ROUTES[operation][1].endsWith("?");
       // A command declares its main request first.
       const rank = ({ own }: { own: string[] }): number => own.indexOf(operation) >>> 0;
       const commands = senders
         .filter(({ sends }) => sends.includes(operation))
         .sort((a, b) => rank(a) - rank(b))
         .map(({ path }) => path);
-      return { ...route, command: commands[0] ?? null, commands };
+      return {
+        method,
+        path,
+        scope,
+        is_scope_assumed,
+        is_list: !!paging,
+        command: commands[0] ?? null,
+        commands,
+      };
     });
     const fits = ({ method, path, scope, command }: Listed): boolean =>
       fold([method, path, scope, command].join(" ")).includes(fold(word));

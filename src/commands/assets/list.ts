@@ -11,8 +11,7 @@ export default defineCommand({
   summary: "List domains and repositories",
   about: "Domains come first, then repositories.",
   effect: "read",
-  scopes: ["assets:read"],
-  operations: ["GET /domains", "GET /repositories"],
+  operations: ["domains.list", "repositories.list"],
   input: {
     type: flag.choice("type", "Only assets of this type", ASSET_TYPES),
     search: flag.text("text", "Only assets with this in their name"),

@@ -13,8 +13,7 @@ export default defineCommand({
   about:
     "An asset's business unit decides which restricted tokens can see it, and which webhooks get its events.",
   effect: "write",
-  scopes: ["assets:read", "assets:write"],
-  operations: ["PATCH /domains/{domainId}", "PATCH /repositories/{repositoryId}", ...assets.operations],
+  operations: ["domains.update", "repositories.update", ...assets.operations],
   input: {
     asset: flag.required(
       flag.argument(flag.id("asset", "A domain or repository, by id or name", { completes: assets })),

@@ -1,21 +1,20 @@
 import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
-import type { FieldFlag } from "../../cli/resource/fields.ts";
-import { INPUT_FILE, sentAs } from "../../cli/resource/fields.ts";
+import { type FieldFlag, INPUT_FILE, sentAs } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import type { Call } from "../../cli/resource/request.ts";
 import { recordsFlag } from "../../cli/steps/choosing.ts";
 import { scans } from "../../domain/scans/flags/catalog.ts";
-import { chats, OF_CHAT } from "./resource.ts";
+import { chats } from "./resource.ts";
 
 const scanIds = (help: string): FieldFlag<string[]> => sentAs("scan_ids", recordsFlag(scans, help));
 const checkWith = ({ ids }: Call): string[] => ["chat", "credentials", "list", ...ids];
 
 export default {
   list: showing({
-    ...OF_CHAT,
+    path: chats.itemPath,
     summary: "Show the logins that the agent has, and those it could be given",
-    operation: "GET /chat/{chatId}/credentials",
+    operation: "chatCredentials.get",
     fields: { scan: scanIds("Also list the logins of this scan") },
     title: ({ subject }) => `Logins of ${subject}`,
     examples: ["pentestctl chat credentials list chat_1"],
@@ -23,7 +22,7 @@ export default {
 
   add: chats.action({
     summary: "Give a chat's agent logins for the target",
-    operation: "POST /chat/{chatId}/credentials",
+    operation: "chatCredentials.create",
     fields: {
       scan: flag.requiredUnless(
         ["testUser", "secretFile"],
@@ -46,7 +45,7 @@ export default {
   clear: chats.action({
     summary: "Remove all logins from a chat's agent",
     effect: "destroy",
-    operation: "DELETE /chat/{chatId}/credentials",
+    operation: "chatCredentials.delete",
     question: ({ subject }) => `Take all logins away from ${subject}?`,
     checkWith,
     done: ({ subject }) => `Took all logins away from ${subject}`,

@@ -1,6 +1,5 @@
 import * as flag from "../../cli/flags.ts";
-import type { Members } from "../../cli/group.ts";
-import { group } from "../../cli/group.ts";
+import { group, type Members } from "../../cli/group.ts";
 import { downloading } from "../../cli/resource/downloads.ts";
 import { either } from "../../cli/resource/either.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
@@ -10,13 +9,13 @@ import { resolveTargets } from "../../domain/assets/targets.ts";
 import { ASSET_FLAGS } from "../../domain/scans/flags/options.ts";
 import { textOf } from "../../terminal/view.ts";
 import { attachFiles } from "./attachments.ts";
-import { CHAT_DOMAINS, chats, OF_CHAT, SENDS_ONCE } from "./resource.ts";
+import { CHAT_DOMAINS, chats, SENDS_ONCE } from "./resource.ts";
 
 const MESSAGE = flag.asked(flag.argument(flag.text("message", "What to tell the agent")));
 
 const REPOS = sentAs(
   "repos",
-  { ...ASSET_FLAGS.repo, operations: ["GET /repositories"] },
+  { ...ASSET_FLAGS.repo, operations: ["repositories.list"] },
   async (typed, _, api) => {
     const { repository_ids: ids = [], repository_branches: branches } = await resolveTargets(api, [], typed);
     return ids.map((repoId) => ({ repoId, branch: branches?.[repoId] }));
@@ -27,9 +26,8 @@ const findings = resource({
   noun: "finding",
   group: "chat",
   listVerb: "findings",
-  path: "/chat/{chatId}/findings",
+  routes: "chatFindings",
   within: { key: "chat", flag: chats.argument, example: "chat_1" },
-  scopes: chats.spec.scopes,
   name: "title",
   example: "chatvuln_1",
   columns: [
@@ -65,7 +63,7 @@ export default {
   send: chats.action({
     summary: "Send a message to a chat, which spends credits",
     effect: "spend",
-    operation: "POST /chat/{chatId}/message",
+    operation: "chats.message",
     fields: {
       message: { ...MESSAGE, unless: ["interrupt", "stop"] },
       interrupt: sentAs(
@@ -86,9 +84,9 @@ export default {
   get: chats.get(),
 
   messages: showing({
-    ...OF_CHAT,
+    path: chats.itemPath,
     summary: "Show the latest messages of a chat",
-    operation: "GET /chat/{chatId}/messages",
+    operation: "chats.messages",
     fields: { limit: flag.integer("Show at most this many messages", 1, 1e4, { short: "-L" }) },
     title: ({ subject }) => `Messages of ${subject}`,
     examples: ["pentestctl chat messages chat_1"],
@@ -102,7 +100,7 @@ export default {
 
   "file-finding": findings.action({
     summary: "Add a chat's finding to the workspace's findings",
-    operation: "POST /chat/{chatId}/findings/{findingId}/file",
+    operation: "chatFindings.file",
     checkWith: () => "run it again; a finding is filed only once",
     done: ({ subject }, { duplicate_of: twin }) =>
       twin ? `Nothing was filed, since ${subject} repeats ${textOf(twin)}` : `Filed ${subject}`,
@@ -110,11 +108,10 @@ export default {
   }),
 
   files: listing({
-    ...OF_CHAT,
+    path: chats.itemPath,
     summary: "List the files that a chat's agent has",
     about: "The chat's machine must be running; `chat wake` starts it.",
-    operation: "GET /chat/{chatId}/files",
-    listKey: "files",
+    operation: "chatFiles.list",
     empty: "No files.",
     columns: [
       ["Path", "path", "id"],
@@ -125,16 +122,16 @@ export default {
 
   download: either(
     downloading({
-      ...OF_CHAT,
+      path: chats.itemPath,
       summary: "Download a chat's files as a ZIP file, or one of them",
-      operation: "GET /chat/{chatId}/files/archive",
+      operation: "chatFiles.archive",
       kind: "zip",
       examples: ["pentestctl chat download chat_1 --output files.zip"],
     }),
     downloading({
-      ...OF_CHAT,
+      path: chats.itemPath,
       summary: "Download one file of a chat",
-      operation: "GET /chat/{chatId}/files/download",
+      operation: "chatFiles.download",
       fields: { path: flag.text("path", "Only this file, as `chat files` names it") },
       kind: "file",
       examples: ["pentestctl chat download chat_1 --path notes.md"],
@@ -143,7 +140,7 @@ export default {
 
   domains: chats.action({
     summary: "Replace the domains that a chat's agent may test",
-    operation: "PUT /chat/{chatId}/domains",
+    operation: "chats.setDomains",
     fields: {
       domain: flag.requiredUnless(["default"], CHAT_DOMAINS),
       default: sentAs(
@@ -166,7 +163,7 @@ export default {
   share: chats.action({
     summary: "Create a public link to a chat",
     about: "Anyone who has the link can read the chat, and the API cannot revoke it.",
-    operation: "POST /chat/{chatId}/share",
+    operation: "chats.share",
     question: ({ subject }) => `Let anyone with the link read ${subject}, for good?`,
     checkWith: () => "look at the chat in the dashboard",
     done: ({ subject }) => `Shared ${subject}`,
@@ -175,16 +172,15 @@ export default {
 
   wake: chats.action({
     summary: "Start the machine of a chat that has gone to sleep",
-    operation: "POST /chat/{chatId}/wake",
+    operation: "chats.wake",
     checkWith: ({ ids }) => ["chat", "get", ...ids],
     done: ({ subject }) => `Asked to wake ${subject}`,
     examples: ["pentestctl chat wake chat_1"],
   }),
 
   approval: showing({
-    ...OF_CHAT,
     summary: "Show what a chat's agent has asked permission to do",
-    operation: "GET /chat/{chatId}/approvals/{approvalId}",
+    operation: "chatApprovals.get",
     path: {
       ...chats.itemPath,
       approval: flag.required(flag.argument(flag.id("approval", "The approval, by the id in its message"))),
@@ -196,8 +192,7 @@ export default {
 
   usage: showing({
     summary: "Show the credits that are left for chats",
-    operation: "GET /chat/usage",
-    scopes: ["chat:read"],
+    operation: "chats.usage",
     requires: ["hosted"],
     fields: { chat: sentAs("chat_id", chats.flag("Also show the credits that this chat has used")) },
     title: "Credits for chats",

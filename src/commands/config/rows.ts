@@ -1,15 +1,13 @@
-import { union } from "../../auth/scopes.ts";
 import type { Command } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { type Key, PLAIN_KEYS, parseKey, type Values } from "../../config/keys.ts";
 import type { Preferences, Setting } from "../../config/preferences.ts";
+import { union } from "../../input/sets.ts";
 
 /** What every `config` command declares. */
 export const ON_THIS_MACHINE = {
   effect: "local",
-  scopes: [],
-  operations: [],
   role: "shows settings",
 } satisfies Partial<Command>;
 

@@ -64,7 +64,7 @@ async function writeProject(
   key: Key,
   value: Values[Key] | undefined,
 ): Promise<boolean> {
-  await context.takeTurn(path, `writing ${path}`);
+  await context.lock(path, `writing ${path}`);
   const { wasSet, text, mode = ORDINARY_FILE } = editedProjectFile(path, key, value);
   if (text !== undefined) await saveFile(path, text, mode);
   return wasSet;

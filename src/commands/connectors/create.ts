@@ -1,3 +1,4 @@
+import { route } from "../../api/operations.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
@@ -13,9 +14,8 @@ export default defineCommand({
   about:
     "The install command holds the connector's key, so it is a secret: --secret-file or --secret-cmd keeps it off the screen. `connectors install` gets it again.",
   effect: "write",
-  scopes: ["connectors:write", "connectors:read"],
   requires: ["enterprise"],
-  operations: ["POST /connectors", "GET /connectors"],
+  operations: ["connectors.create", "connectors.list"],
   input: { name: flag.asked(flag.argument(flag.text("name", "What to call the connector"))), ...KEEP_FLAGS },
   examples: ["pentestctl connectors create Datacenter --secret-file install.txt"],
 
@@ -38,7 +38,7 @@ export default defineCommand({
     await obtainSecret(context, handover, {
       ...INSTALL_TEXT,
       async send() {
-        const issued = issuedFrom(await api.write({ method: "POST", path: "/connectors", body: { name } }));
+        const issued = issuedFrom(await api.write({ ...route("connectors.create"), body: { name } }));
         if (issued) return issued;
         throw unknownOutcome("the platform took the request, but its answer has no install text");
       },

@@ -17,8 +17,7 @@ export default {
 
   status: showing({
     summary: "Check a connector's status now",
-    operation: "GET /connectors/{connectorId}/status",
-    scopes: ["connectors:read"],
+    operation: "connectors.status",
     requires: ["enterprise"],
     path: connectors.itemPath,
     title: ({ subject }) => `Status of ${subject}`,
@@ -28,7 +27,7 @@ export default {
   delete: connectors.delete({
     about: "Its devices are cut off at once.",
     requires: ["enterprise", "admin"],
-    ...withItsSchedules("connector_id", "connectors:write"),
+    ...withItsSchedules("connector_id"),
   }),
 
   "test-users": group("List, check and remove the logins for a private network", {

@@ -1,3 +1,4 @@
+import { route } from "../../api/operations.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
@@ -6,7 +7,6 @@ import { KEEP_FLAGS, planHandover } from "../../cli/steps/secret-place.ts";
 import { PRINTS_SECRET } from "../../cli/steps/stored-secret.ts";
 import { connectors } from "../../domain/assets/resources/connectors.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { route } from "../../http/address.ts";
 import { Anything } from "../../http/response.ts";
 import { INSTALL_TEXT, issuedFrom } from "./install-text.ts";
 
@@ -18,7 +18,7 @@ export default defineCommand({
   scopes: ["connectors:read", "connectors:write"],
   requires: ["enterprise", "admin"],
   ...PRINTS_SECRET,
-  operations: ["GET /connectors/{connectorId}"],
+  operations: ["connectors.get"],
   input: { id: connectors.argument, ...KEEP_FLAGS },
   examples: ["pentestctl connectors install 'Office VPN' --secret-file install.txt"],
 
@@ -26,7 +26,9 @@ export default defineCommand({
     const handover = await planHandover(context, input, { replace: false });
     const { api } = await connect(context);
     const { id } = await chooseRecord(context, api, connectors.catalog, input.id);
-    const issued = issuedFrom(await api.get(route`/connectors/${id}`, Anything, { include_command: true }));
+    const issued = issuedFrom(
+      await api.get(route("connectors.get", id), Anything, { include_command: true }),
+    );
     if (!issued) throw new CliError(Exit.failure, "bad_response", "the answer has no install text");
     await obtainSecret(context, handover, {
       ...INSTALL_TEXT,

@@ -1,23 +1,23 @@
 import { SEVERITIES } from "../../api/findings.ts";
 import * as flag from "../../cli/flags.ts";
-import type { Members } from "../../cli/group.ts";
-import { group } from "../../cli/group.ts";
+import { group, type Members } from "../../cli/group.ts";
 import { downloading, SBOM_FORMAT } from "../../cli/resource/downloads.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { listing, showing } from "../../cli/resource/reads.ts";
+import type { RequestSpec } from "../../cli/resource/request.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { showResult } from "../../cli/resource/writes.ts";
-import { CONTAINERS, READS_CONTAINERS } from "./area.ts";
 
 const images = resource({
-  ...CONTAINERS,
+  requires: ["enterprise"],
+  name: "name",
   noun: "image",
   group: "containers",
-  path: "/containers/images",
+  routes: "images",
   example: "image_1",
 });
 
-const OF_IMAGE = { ...READS_CONTAINERS, path: images.itemPath };
+const OF_IMAGE = { requires: ["enterprise"], path: images.itemPath } satisfies Partial<RequestSpec>;
 const SCAN = sentAs(
   "scan_id",
   flag.id("id", "Use this earlier scan of the image, by id, and not the latest"),
@@ -25,9 +25,9 @@ const SCAN = sentAs(
 
 export default {
   summary: showing({
-    ...READS_CONTAINERS,
+    requires: ["enterprise"],
     summary: "Show the totals of all images",
-    operation: "GET /containers/summary",
+    operation: "containers.summary",
     title: "Containers",
     examples: ["pentestctl containers summary"],
   }),
@@ -41,7 +41,7 @@ export default {
   findings: listing({
     ...OF_IMAGE,
     summary: "List an image's findings",
-    operation: "GET /containers/images/{imageId}/findings",
+    operation: "images.findings",
     fields: {
       severity: flag.choice("severity", "Only findings of this severity", [...SEVERITIES, "info", "unknown"]),
       state: flag.choice("state", "Only findings in this state", ["open", "fixed", "ignored"], {
@@ -62,7 +62,7 @@ export default {
   components: listing({
     ...OF_IMAGE,
     summary: "List the packages in an image",
-    operation: "GET /containers/images/{imageId}/components",
+    operation: "images.components",
     fields: { scan: SCAN },
     empty: "No components.",
     examples: ["pentestctl containers components image_1"],
@@ -71,7 +71,7 @@ export default {
   sbom: downloading({
     ...OF_IMAGE,
     summary: "Download an image's software bill of materials (SBOM)",
-    operation: "GET /containers/images/{imageId}/sbom",
+    operation: "images.sbom",
     fields: { as: SBOM_FORMAT, scan: SCAN },
     kind: "json",
     isShared: true,
@@ -81,14 +81,14 @@ export default {
   scans: listing({
     ...OF_IMAGE,
     summary: "List the latest scans of an image",
-    operation: "GET /containers/images/{imageId}/scans",
+    operation: "imageScans.list",
     empty: "No scans.",
     examples: ["pentestctl containers scans image_1"],
   }),
 
   scan: images.action({
     summary: "Scan an image now",
-    operation: "POST /containers/images/{imageId}/scans",
+    operation: "imageScans.create",
     envelope: "scan",
     checkWith: ({ ids }) => ["containers", "scans", ...ids],
     done: ({ subject }) => `Started a scan of ${subject}`,

@@ -5,19 +5,18 @@ import { listing, showing } from "../../cli/resource/reads.ts";
 import type { RequestSpec } from "../../cli/resource/request.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { PRINTS_SECRET } from "../../cli/steps/stored-secret.ts";
-import { CONTAINERS, READS_CONTAINERS } from "./area.ts";
 
 const registries = resource({
-  ...CONTAINERS,
+  requires: ["enterprise"],
+  name: "name",
   noun: "registry",
   plural: "registries",
   group: "containers registries",
-  path: "/containers/registries",
+  routes: "registries",
   example: "registry_1",
 });
 
 const OF_REGISTRY = {
-  ...READS_CONTAINERS,
   requires: ["enterprise", "unrestricted"],
   path: registries.itemPath,
 } satisfies Partial<RequestSpec>;
@@ -29,7 +28,7 @@ export default {
   repositories: listing({
     ...OF_REGISTRY,
     summary: "List the repositories in a registry",
-    operation: "GET /containers/registries/{registryId}/repositories",
+    operation: "registries.repositories",
     fields: {
       search: sentAs("query", flag.text("text", "Only repositories that match this")),
       namespace: flag.word("name", "Only repositories in this namespace"),
@@ -41,19 +40,18 @@ export default {
   versions: listing({
     ...OF_REGISTRY,
     summary: "List the versions of one repository in a registry",
-    operation: "GET /containers/registries/{registryId}/versions",
+    operation: "registries.versions",
     fields: {
       name: flag.asked(flag.argument(flag.id("repository", "The repository's name in the registry"))),
       platform: flag.word("platform", "Only versions for this platform, such as linux/amd64"),
     },
-    listKey: "versions",
     empty: "No versions match.",
     examples: ["pentestctl containers registries versions registry_1 acme/shop"],
   }),
 
   verify: registries.action({
     summary: "Test the credential that is stored for a registry",
-    operation: "POST /containers/registries/{registryId}/verify",
+    operation: "registries.verify",
     isCheck: true,
     checkWith: ({ ids }) => ["containers", "registries", "get", ...ids],
     done: ({ subject }) => `The platform has tried the credential of ${subject}`,
@@ -64,16 +62,15 @@ export default {
     ...OF_REGISTRY,
     ...PRINTS_SECRET,
     summary: "Show the webhook that a registry calls on a push, with its secret",
-    operation: "GET /containers/registries/{registryId}/webhook",
-    scopes: ["containers:write"],
+    operation: "registryWebhook.get",
     title: ({ subject }) => `Webhook of ${subject}`,
     examples: ["pentestctl containers registries webhook registry_1"],
   }),
 
   "ecr-setup": showing({
-    ...READS_CONTAINERS,
+    requires: ["enterprise"],
     summary: "Show the AWS role to set up before ECR is added",
-    operation: "GET /containers/registries/ecr-setup",
+    operation: "registries.ecrSetup",
     title: "Set-up for ECR",
     examples: ["pentestctl containers registries ecr-setup"],
   }),

@@ -1,38 +1,36 @@
+import { endpointOf, type Operation } from "../../api/operations.ts";
+import type { Scope } from "../../api/scopes.ts";
 import { type Caller, describeCaller } from "../../auth/describe.ts";
 import { expiryState } from "../../auth/expiry.ts";
 import type { Identity } from "../../auth/identity.ts";
 import { loginCommand } from "../../auth/printed-commands.ts";
 import { canRead } from "../../auth/probe.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
-import { isWriteScope, type Scope, without } from "../../auth/scopes.ts";
+import { isWriteScope } from "../../auth/scopes.ts";
+import type { NamedCommand } from "../../cli/command.ts";
 import { toCliError } from "../../errors.ts";
-import type { Operation } from "../../http/address.ts";
 import type { Api, Query } from "../../http/client.ts";
+import { without } from "../../input/sets.ts";
 import { checkPin } from "./pin.ts";
 import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
 
-/** What `doctor` knows of a command. */
-export interface Declared {
-  path: string;
-  command: { effect: string; scopes: Scope[]; spareScopes?: Scope[]; operations: Operation[] };
-}
-
-type Probe = [path: `/${string}`, query?: Query];
+type Probe = [Operation, query?: Query];
 
 /** For the read scopes that no list command needs on its own. */
 const OTHER_PROBES: [Scope, Probe][] = [
-  ["dependencies:read", ["/vulnerabilities", { finding_type: "dependency" }]],
-  ["integrations:read", ["/integrations"]],
+  ["dependencies:read", ["findings.list", { finding_type: "dependency" }]],
+  ["integrations:read", ["integrations.overview"]],
 ];
 
 /** A harmless request for each read scope: that of the first command which needs only it, and takes no id. */
-export function readProbes(commands: Declared[]): Map<Scope, Probe> {
+export function readProbes(commands: NamedCommand[]): Map<Scope, Probe> {
   const probes = new Map<Scope, Probe>();
   for (const { command } of commands) {
     const [scope, ...others] = command.scopes;
-    const path = /^GET \/([^{]*)$/.exec(command.operations[0] ?? "")?.[1];
-    if (!scope || !path || others.length > 0 || command.effect !== "read" || isWriteScope(scope)) continue;
-    if (!probes.has(scope)) probes.set(scope, [`/${path}`]);
+    const [operation] = command.operations;
+    if (!scope || !operation || others.length > 0 || command.effect !== "read" || isWriteScope(scope))
+      continue;
+    if (!probes.has(scope) && !endpointOf(operation).includes("{")) probes.set(scope, [operation]);
   }
   return new Map([...probes, ...OTHER_PROBES]);
 }
@@ -41,7 +39,11 @@ export function readProbes(commands: Declared[]): Map<Scope, Probe> {
 type Holds = (scope: string) => boolean | undefined;
 
 /** What the platform makes of the credential. */
-export async function checkAccess(api: Api, identity: Identity, commands: Declared[]): Promise<Diagnosis[]> {
+export async function checkAccess(
+  api: Api,
+  identity: Identity,
+  commands: NamedCommand[],
+): Promise<Diagnosis[]> {
   let caller: Caller;
   try {
     caller = await describeCaller(api, identity);
@@ -78,9 +80,9 @@ function checkExpiry({ expires_at }: Caller, { stored }: Identity, now: number):
     : warn("expiry", `soon: ${expires_at}`, loginCommand(stored));
 }
 
-async function probeScopes(api: Api, commands: Declared[]): Promise<[Diagnosis, Holds]> {
-  const probe = async ([scope, [path, query]]: [Scope, Probe]) =>
-    [scope, await canRead(api, path, query).catch(() => undefined)] as const;
+async function probeScopes(api: Api, commands: NamedCommand[]): Promise<[Diagnosis, Holds]> {
+  const probe = async ([scope, [operation, query]]: [Scope, Probe]) =>
+    [scope, await canRead(api, operation, query).catch(() => undefined)] as const;
   const held = new Map<string, boolean | undefined>(await Promise.all([...readProbes(commands)].map(probe)));
   // Its probe needs both scopes, so without the first it tells nothing of the second.
   if (!held.get("vulnerabilities:read")) held.set("dependencies:read", undefined);
@@ -98,7 +100,7 @@ async function probeScopes(api: Api, commands: Declared[]): Promise<[Diagnosis, 
 }
 
 /** Narrow scopes are a choice, so commands that they rule out are no failure. */
-function checkCommands(commands: Declared[], holds: Holds): Diagnosis[] {
+function checkCommands(commands: NamedCommand[], holds: Holds): Diagnosis[] {
   const groups = { allowed: [] as string[], "not allowed": [] as string[], unknown: [] as string[] };
   for (const { path, command } of commands) {
     if (command.scopes.length === 0) continue;

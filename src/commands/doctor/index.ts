@@ -26,8 +26,8 @@ export default defineCommand({
   effect: "read",
   scopes: [],
   role: "shows settings",
-  operations: ["GET /cli/session", "GET /workspaces", "GET /scans"],
-  moreOperations: (all) => [...readProbes(all).values()].map(([path]) => `GET ${path}` as const),
+  operations: ["session.get", "workspaces.list", "scans.list"],
+  moreOperations: (all) => [...readProbes(all).values()].map(([operation]) => operation),
   input: {},
   examples: ["pentestctl doctor", "pentestctl doctor --format markdown"],
 

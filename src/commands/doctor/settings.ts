@@ -20,7 +20,7 @@ export async function checkElevation(
   stored: StoredAccount | undefined,
 ): Promise<Diagnosis[]> {
   if (!stored?.signIn.elevation) return [];
-  const { inUse, leftBehind } = await new Ledger(accounts, stored).inTurn(lentIn);
+  const { inUse, leftBehind } = await new Ledger(accounts, stored).withLock(lentIn);
   const fix = `${commandLine(stored, "whoami")} takes it away if it is there, as any other run does`;
   return [
     ...(inUse.length > 0 ? [pass("elevation", `${inUse.join(", ")}, for a run that is under way`)] : []),

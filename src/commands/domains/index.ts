@@ -73,6 +73,6 @@ export default {
     verb: "remove",
     about:
       "It first names the schedules that test it. The platform does not say what becomes of those, or of its scans.",
-    ...withItsSchedules("domain_ids", "assets:write"),
+    ...withItsSchedules("domain_ids"),
   }),
 } satisfies Members;

@@ -14,8 +14,7 @@ export default defineCommand({
     "Exits 0 once the domain is verified. Otherwise it shows the ways to prove it, and exits 3. A DNS record can take " +
     "some minutes to be seen.",
   effect: "write",
-  scopes: ["assets:read", "assets:write"],
-  operations: ["POST /domains/{domainId}/verify", "POST /domains/{domainId}/auto-verify"],
+  operations: ["domains.verify", "domains.autoVerify", "domains.list"],
   input: {
     id: domains.argument,
     provider: flag.id(
@@ -35,7 +34,7 @@ export default defineCommand({
   async run(context, { provider, yes }) {
     const { ask, say } = context;
     if (provider) ask.requireConsent(yes, "writing a DNS record");
-    const operation = `POST /domains/{domainId}/${provider ? "auto-verify" : "verify"}` as const;
+    const operation = provider ? "domains.autoVerify" : "domains.verify";
     const call = await prepare(context, {
       operation,
       path: domains.itemPath,

@@ -1,6 +1,4 @@
-import { without } from "../../auth/scopes.ts";
-import type { Command } from "../../cli/command.ts";
-import { defineCommand } from "../../cli/command.ts";
+import { type Command, defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { flagName } from "../../cli/input.ts";
 import { secretField } from "../../cli/resource/fields.ts";
@@ -12,6 +10,7 @@ import { INSTALLATION } from "../../domain/assets/resources/repositories.ts";
 import { usageError } from "../../errors.ts";
 import { parseEndpoint } from "../../input/address.ts";
 import { cleanToken } from "../../input/secret.ts";
+import { without } from "../../input/sets.ts";
 import { providerArgument } from "./providers.ts";
 
 const TOKEN = secretField("access_token", "the access token", cleanToken);
@@ -26,12 +25,11 @@ const BY_TOKEN = {
 const WORDS = {
   summary: "Connect GitHub, GitLab, Bitbucket or Slack",
   examples: [],
-  scopes: ["integrations:write"],
 } satisfies Partial<RequestSpec>;
 
 const inBrowser = linking("url", {
   ...WORDS,
-  operation: "POST /integrations/{provider}/install-url",
+  operation: "integrations.installUrl",
   path: { provider: providerArgument(["github", "slack"]) },
   done: () => "Finish connecting at this link",
 });
@@ -39,7 +37,7 @@ const inBrowser = linking("url", {
 function byToken(provider: keyof typeof BY_TOKEN, isCheck: boolean): Command {
   return writing({
     ...WORDS,
-    operation: `POST /integrations/${provider}/${isCheck ? "validate" : "connect"}`,
+    operation: `${provider}.${isCheck ? "validate" : "connect"}`,
     fields: { secretFile: flag.asked(TOKEN), installation: INSTALLATION, ...BY_TOKEN[provider] },
     checkWith: () => (isCheck ? "run it again; a check stores nothing" : ["integrations", "list"]),
     isCheck,
@@ -57,11 +55,11 @@ export default defineCommand({
   effect: "write",
   requires: ["admin"],
   operations: [
-    "POST /integrations/{provider}/install-url",
-    "POST /integrations/gitlab/connect",
-    "POST /integrations/gitlab/validate",
-    "POST /integrations/bitbucket/connect",
-    "POST /integrations/bitbucket/validate",
+    "integrations.installUrl",
+    "gitlab.connect",
+    "gitlab.validate",
+    "bitbucket.connect",
+    "bitbucket.validate",
   ],
   input: {
     provider: providerArgument(["github", "slack", "gitlab", "bitbucket"]),

@@ -16,7 +16,6 @@ import { textOf } from "../../terminal/view.ts";
 import { COLLECTION, listIntegrations, providerArgument, TRACKERS } from "./providers.ts";
 
 const OF_TRACKER = {
-  scopes: ["integrations:read"],
   path: { provider: providerArgument(TRACKERS) },
   fields: { collection: COLLECTION },
 } satisfies Partial<RequestSpec>;
@@ -24,10 +23,7 @@ const OF_TRACKER = {
 const cloud = resource({
   noun: "cloud account",
   group: "integrations cloud",
-  path: "/integrations/cloud",
-  place: "id",
-  listKey: null,
-  scopes: { read: "integrations:read", write: "integrations:write" },
+  routes: "cloudAccounts",
   name: "name",
   example: "cloud_1",
 });
@@ -49,8 +45,7 @@ export default {
   list: defineCommand({
     summary: "List the connected integrations",
     effect: "read",
-    scopes: ["integrations:read"],
-    operations: ["GET /integrations"],
+    operations: ["integrations.overview"],
     input: LIST_FLAGS,
     examples: ["pentestctl integrations list"],
     async run(context) {
@@ -68,9 +63,8 @@ export default {
     summary: "Disconnect a provider",
     about: "For a source control provider with several installations, name one with --installation.",
     effect: "destroy",
-    operation: "DELETE /integrations/{provider}",
-    alsoSends: ["GET /integrations"],
-    scopes: ["integrations:read", "integrations:write"],
+    operation: "integrations.delete",
+    alsoNeeds: ["integrations.overview"],
     requires: ["admin"],
     path: { provider: providerArgument([...SOURCE_CONTROL, ...TRACKERS, "slack"]) },
     fields: { installation: INSTALLATION },
@@ -104,7 +98,7 @@ export default {
   preview: showing({
     ...OF_TRACKER,
     summary: "Preview a Jira or Linear ticket for a sample finding",
-    operation: "GET /integrations/{provider}/preview",
+    operation: "integrations.preview",
     title: ({ subject }) => `A ticket in ${subject}`,
     examples: ["pentestctl integrations preview jira"],
   }),
@@ -113,8 +107,7 @@ export default {
     summary: "Create a test ticket in Jira or Linear",
     about:
       "It is a real ticket, which is never updated and must be deleted by hand. `integrations preview` files nothing.",
-    operation: "POST /integrations/{provider}/test-ticket",
-    scopes: ["integrations:write"],
+    operation: "integrations.testTicket",
     requires: ["admin"],
     path: OF_TRACKER.path,
     question: ({ subject }) => `File a real test ticket in ${subject}?`,
@@ -126,7 +119,7 @@ export default {
   priorities: listing({
     ...OF_TRACKER,
     summary: "List the ticket priorities of Jira or Linear",
-    operation: "GET /integrations/{provider}/priorities",
+    operation: "integrations.priorities",
     requires: ["admin"],
     empty: "No priorities.",
     examples: ["pentestctl integrations priorities jira"],
@@ -135,7 +128,7 @@ export default {
   users: listing({
     ...OF_TRACKER,
     summary: "List the people that tickets can be assigned to",
-    operation: "GET /integrations/{provider}/users",
+    operation: "integrations.users",
     requires: ["admin"],
     fields: { search: sentAs("q", flag.text("text", "Only people that match this")), collection: COLLECTION },
     empty: "Nobody matches.",
@@ -144,8 +137,7 @@ export default {
 
   "azure-repos": listing({
     summary: "List the repositories that Azure Repos offers",
-    operation: "GET /integrations/azure_repos/repositories",
-    scopes: ["integrations:read"],
+    operation: "azureRepos.repositories",
     requires: ["admin"],
     fields: { search: flag.text("text", "Only repositories that match this"), installation: INSTALLATION },
     empty: "No repositories match.",

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { route } from "../../api/operations.ts";
 import * as flag from "../../cli/flags.ts";
 import type { Flag } from "../../cli/input.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
@@ -22,7 +23,7 @@ export const COLLECTION = sentAs(
 export async function listIntegrations(api: Api): Promise<Row[]> {
   const Rows = v.optional(v.array(AnyRecord));
   const answer = await api.get(
-    "/integrations",
+    route("integrations.overview"),
     v.pipe(
       v.looseObject({ integrations: Rows, merge_accounts: Rows }),
       v.check((lists) => !!(lists.integrations ?? lists.merge_accounts), "a list of integrations"),

@@ -27,8 +27,7 @@ export default settings({
   about:
     "Jira and Linear have no flags here, since most of their fields are undocumented. Run this without flags to see the fields, and change them with --input.",
   noun: "settings of the integration",
-  operation: "PATCH /integrations/{provider}/settings",
-  scopes: { read: "integrations:read", write: "integrations:write" },
+  routes: "integrationSettings",
   requires: ["admin to change"],
   path: { provider: providerArgument([...TRACKERS, "slack"]) },
   fields: {

@@ -1,20 +1,16 @@
 import * as flag from "../../cli/flags.ts";
-import type { Members } from "../../cli/group.ts";
-import { group } from "../../cli/group.ts";
+import { group, type Members } from "../../cli/group.ts";
 import { moreFields, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { readText } from "../../cli/steps/json-input.ts";
 import { HEAD_BYTES, startsAsKey } from "../../domain/source/first-bytes.ts";
 import { usageError } from "../../errors.ts";
-import { KNOWLEDGE_SCOPES } from "./scopes.ts";
 
 const documents = resource({
   noun: "document",
   group: "knowledge",
-  path: "/knowledge",
-  listKey: "docs",
+  routes: "documents",
   envelope: "doc",
-  scopes: KNOWLEDGE_SCOPES,
   name: "title",
   idsHoldSlashes: true,
   example: "Staging notes",

@@ -4,17 +4,13 @@ import { moreFields, onOrOff, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { reflects } from "../../http/read-back.ts";
 import { asRecord } from "../../input/json.ts";
-import { KNOWLEDGE_SCOPES } from "./scopes.ts";
 
 const policies = resource({
   noun: "policy",
   plural: "policies",
   group: "knowledge policies",
-  path: "/knowledge/policies",
-  place: "policyKey",
+  routes: "policies",
   idField: "policy_key",
-  listKey: null,
-  scopes: KNOWLEDGE_SCOPES,
   name: "policy_key",
   idsHoldSlashes: true,
   example: "no-production-writes",

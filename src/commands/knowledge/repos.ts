@@ -4,16 +4,13 @@ import { INPUT_FILE } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { showResult } from "../../cli/resource/writes.ts";
-import { KNOWLEDGE_SCOPES } from "./scopes.ts";
 
 const notes = resource({
   noun: "repository",
   plural: "repositories that have notes",
   group: "knowledge repos",
-  path: "/knowledge/repos",
-  place: "repo",
+  routes: "repoNotes",
   idField: "repo_key",
-  scopes: KNOWLEDGE_SCOPES,
   name: "id",
   idsHoldSlashes: true,
   example: "acme/storefront",
@@ -31,8 +28,7 @@ export default {
 
   get: showing({
     summary: "Show a repository's profile, documents and insights",
-    operation: "GET /knowledge/repos/{repo}/entries",
-    scopes: ["knowledge:read"],
+    operation: "repoNotes.get",
     path,
     title: ({ subject }) => `Notes on ${subject}`,
     examples: ["pentestctl knowledge repos get acme/storefront"],
@@ -41,7 +37,7 @@ export default {
   update: notes.action({
     summary: "Change a repository's profile",
     about: "The profile's fields are undocumented; `knowledge repos get` shows those that it has.",
-    operation: "PATCH /knowledge/repos/{repo}/profile",
+    operation: "repoNotes.update",
     path,
     fields: { input: flag.required(INPUT_FILE) },
     envelope: "profile",

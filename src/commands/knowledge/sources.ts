@@ -2,14 +2,11 @@ import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { listing } from "../../cli/resource/reads.ts";
 import { resource } from "../../cli/resource/verbs.ts";
-import { KNOWLEDGE_SCOPES } from "./scopes.ts";
 
 const sources = resource({
   noun: "source",
   group: "knowledge sources",
-  path: "/knowledge/sources",
-  listKey: null,
-  scopes: KNOWLEDGE_SCOPES,
+  routes: "sources",
   requires: ["unrestricted"],
   name: "name",
   example: "source_1",
@@ -20,8 +17,7 @@ export default {
 
   documents: listing({
     summary: "List the documents in a source",
-    operation: "GET /knowledge/sources/{sourceId}/documents",
-    scopes: ["knowledge:read"],
+    operation: "sources.documents",
     requires: ["unrestricted"],
     path: sources.itemPath,
     fields: {

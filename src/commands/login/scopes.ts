@@ -1,11 +1,12 @@
 import { getGrant, type ScopeRequest } from "../../api/sessions.ts";
 import { changeGrant, currentRole } from "../../auth/grants.ts";
 import { customScopes, EVERYDAY, scopesIn, unaskedBy } from "../../auth/profiles.ts";
-import { roleForbids, shared, union, without } from "../../auth/scopes.ts";
+import { roleForbids } from "../../auth/scopes.ts";
 import type { Context } from "../../cli/context.ts";
 import { pickProfiles } from "../../domain/scopes/flags/picker.ts";
 import { type CliError, toCliError, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import { shared, union, without } from "../../input/sets.ts";
 import { firstOf } from "../../terminal/words.ts";
 
 /** What the flags say. Either may be left out. */

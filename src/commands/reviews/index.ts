@@ -39,8 +39,7 @@ export default {
     summary: "List what reviews have found",
     about:
       "A finding that several reviews of one pull request repeat is listed once. Dependency findings are not listed.",
-    operation: "GET /pr-reviews/findings",
-    scopes: ["pr_reviews:read"],
+    operation: "reviews.findings",
     fields: {
       ...REVIEW_FILTERS,
       severity: flag.choice("severity", "Only findings of this severity", SEVERITIES),
@@ -62,8 +61,7 @@ export default {
     summary: "Show or change when reviews run, and when they block a merge",
     about: "These settings apply to the whole workspace. For one repository, use `repos update`.",
     noun: "settings of reviews",
-    operation: "PATCH /pr-reviews/settings",
-    scopes: { read: "pr_reviews:read", write: "pr_reviews:write" },
+    routes: "reviewSettings",
     requires: ["admin to change"],
     fields: {
       onPush: onOrOff("review_on_push", "Whether each push is reviewed again"),

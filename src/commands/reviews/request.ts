@@ -1,3 +1,4 @@
+import { route } from "../../api/operations.ts";
 import { type Review, reviewsOf } from "../../api/reviews.ts";
 import type { Api } from "../../http/client.ts";
 import { proven } from "../../http/proven.ts";
@@ -19,7 +20,7 @@ export async function startReview(
 
   return proven<Started>({
     async write() {
-      const answer = unwrap(await api.write({ method: "POST", path: "/pr-reviews/start", body }), "review");
+      const answer = unwrap(await api.write({ ...route("reviews.start"), body }), "review");
       const id = textOf(answer.review_id ?? answer.id);
       return id ? { ...answer, review_id: id } : undefined;
     },

@@ -32,9 +32,7 @@ export const pullRequestOf = ({ repository_full_name: repo, pr_number: pr }: Row
 
 export const reviews = resource({
   noun: "review",
-  path: "/pr-reviews",
-  place: "prReviewId",
-  scopes: { read: "pr_reviews:read", write: "pr_reviews:write" },
+  routes: "reviews",
   name: "id",
   example: "review_1",
   titleOf: (review) => present([pullRequestOf(review), review.pr_title]).join(": "),

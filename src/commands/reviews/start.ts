@@ -6,7 +6,7 @@ import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { afterPurchase } from "../../cli/steps/waiting.ts";
 import { repoFlag, repos } from "../../domain/assets/resources/repositories.ts";
-import { prepareGate } from "../../domain/gate/run.ts";
+import { prepareGate } from "../../domain/gate/steps.ts";
 import { alreadyRunning, CliError, Exit, fixIfUnknown, toCliError } from "../../errors.ts";
 import { parseInteger } from "../../input/values.ts";
 import { textOf } from "../../terminal/view.ts";
@@ -26,8 +26,7 @@ export default defineCommand({
     "The platform comments on the pull request. While a review of it is under way, only a run that waits starts another, since that one may be of an earlier commit. None can be cancelled. --fail-on " +
     "and --max-wait imply --wait; see `reviews wait` for the gate.",
   effect: "spend",
-  scopes: ["pr_reviews:write", "assets:read", "pr_reviews:read"],
-  operations: ["POST /pr-reviews/start", "GET /pr-reviews", "GET /pr-reviews/{prReviewId}"],
+  operations: ["reviews.start", "reviews.list", "reviews.get", "repositories.list"],
   input: {
     repo: repoFlag,
     pr: PR,
@@ -58,7 +57,7 @@ export default defineCommand({
     session.announce();
     await ask.consent(input.yes, `Review ${pull}? This comments on it, and may spend credits.`);
 
-    const endTurn = await session.takeTurn(`starting a review of ${pull}`);
+    const unlock = await session.lock(`starting a review of ${pull}`);
     const before = await reviewsOf(api, name, pr_number);
     const running = before.find((one) => !reviewHasEnded(one) && !older.some(({ id }) => id === one.id));
     if (running && !waits) {
@@ -74,7 +73,7 @@ export default defineCommand({
       : await startReview(api, body, before).catch(
           fixIfUnknown(command("reviews", "list", "--repo", name, "--search", String(pr_number))),
         );
-    endTurn();
+    unlock();
     const { review_id: id } = started;
     const resume = resumeReview(context, session, id);
     say.done(`${running ? "Another run has just started" : "Started"} the review ${id} of ${pull}`);

@@ -1,6 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { prepareGate } from "../../domain/gate/run.ts";
+import { prepareGate } from "../../domain/gate/steps.ts";
 import { REVIEW_GATE_FLAGS, waitForReview } from "./gate/waiting.ts";
 import { reviews } from "./resource.ts";
 
@@ -10,8 +10,7 @@ export default defineCommand({
     "Exits 0 once its results are in, 1 for a review that failed, 3 if the gate fails, and 7 if the wait runs out or " +
     "the review counts findings that it does not list. Without --fail-on, findings do not fail it. Ctrl-C leaves the review running.",
   effect: "read",
-  scopes: ["pr_reviews:read"],
-  operations: ["GET /pr-reviews/{prReviewId}"],
+  operations: ["reviews.get"],
   input: { id: reviews.argument, ...REVIEW_GATE_FLAGS },
   examples: ["pentestctl reviews wait review_1 --fail-on high --report junit=review.xml"],
 

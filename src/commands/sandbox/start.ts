@@ -8,8 +8,6 @@ export default defineCommand({
   summary: "Serve a sandbox until Ctrl-C",
   about: `${SIMULATION} It keeps its state in memory, and listens on port ${DEFAULT_PORT} unless told otherwise.`,
   effect: "local",
-  scopes: [],
-  operations: [],
   input: {
     ...SANDBOX_FLAGS,
     auth: flag.withDefault(

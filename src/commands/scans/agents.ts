@@ -22,8 +22,7 @@ const LIVE_COLUMNS: Column<Row>[] = [
 export default defineCommand({
   summary: "List the agents of a scan, as a tree",
   effect: "read",
-  scopes: ["scans:read"],
-  operations: ["GET /scans/{scanId}/agents"],
+  operations: ["agents.list"],
   input: { id: scanOrLatest, follow: followFlag("each change"), ...LIST_FLAGS },
   examples: ["pentestctl scans agents scan_c104e751", "pentestctl scans agents scan_c104e751 --follow"],
 

@@ -3,8 +3,7 @@ import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 
 export default showing({
   summary: "Show what a scan has spent on the language model",
-  operation: "GET /scans/{scanId}/budget",
-  scopes: ["scans:read"],
+  operation: "scanBudget.get",
   requires: ["self-hosted"],
   path: { id: scanOrLatest },
   title: ({ subject }) => `Budget of ${subject}`,

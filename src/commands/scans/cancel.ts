@@ -10,7 +10,7 @@ export default defineCommand({
   summary: "Stop a scan",
   effect: "destroy",
   scopes: ["scans:write"],
-  operations: ["POST /scans/{scanId}/cancel", "GET /scans/{scanId}"],
+  operations: ["scans.cancel", "scans.get"],
   input: { id: scanId, yes: flag.yes },
   examples: ["pentestctl scans cancel scan_9bab5464 --yes"],
 

@@ -7,9 +7,8 @@ export default writing({
   summary: "Delete a scan and its findings",
   about: "Neither can be brought back. To stop a scan and keep what it found, use `scans cancel`.",
   effect: "destroy",
-  operation: "DELETE /scans/{scanId}",
-  alsoSends: ["GET /scans/{scanId}"],
-  scopes: ["scans:write"],
+  operation: "scans.delete",
+  alsoSends: ["scans.get"],
   path: { id: scanId },
   question: ({ subject }) => `Delete ${subject} and all its findings?`,
   proof: ({ ids: [id = ""] }) => ({

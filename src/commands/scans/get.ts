@@ -10,7 +10,7 @@ export default defineCommand({
   summary: "Show one scan",
   effect: "read",
   scopes: ["scans:read"],
-  operations: ["GET /scans/{scanId}", ...assets.operations],
+  operations: ["scans.get", ...assets.operations],
   input: { id: scanOrLatest },
   examples: ["pentestctl scans get scan_c104e751", "pentestctl scans get latest"],
 

@@ -1,5 +1,4 @@
 import { listScans, SCAN_STATUSES, type Scan } from "../../api/scans.ts";
-import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
@@ -7,6 +6,7 @@ import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import { assetFilters, queryOf, resolveAssets } from "../../domain/assets/flags/filters.ts";
 import { Exit, ignoring } from "../../errors.ts";
 import { withStatuses } from "../../http/paging.ts";
+import { without } from "../../input/sets.ts";
 import { timeRange } from "../../input/time.ts";
 import { parseChoice } from "../../input/values.ts";
 import type { ListView } from "../../terminal/view.ts";
@@ -17,8 +17,7 @@ const { domainId, repositoryId } = assetFilters((noun) => `Only the scans of thi
 export default defineCommand({
   summary: "List scans",
   effect: "read",
-  scopes: ["scans:read"],
-  operations: ["GET /scans"],
+  operations: ["scans.list"],
   input: {
     ...flag.section("Filters", {
       status: flag.list("status", `Only scans with these statuses, such as ${SCAN_STATUSES.join(", ")}`, {

@@ -7,8 +7,7 @@ import { agents } from "./agents/catalog.ts";
 export default writing({
   summary: "Steer a running scan with a message",
   about: "This prints no reply. `scans trace --follow` shows what the agent does next.",
-  operation: "POST /scans/{scanId}/message",
-  scopes: ["scans:message"],
+  operation: "scans.message",
   path: { id: scanId },
   fields: {
     message: flag.asked(

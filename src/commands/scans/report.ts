@@ -24,9 +24,8 @@ export default downloading({
   about:
     "The Pro plan has one technical PDF for the whole workspace, which this uses up. Any other report needs the " +
     "Enterprise plan. `vulns report` writes a report in HTML or Markdown on any plan.",
-  operation: "GET /scans/{scanId}/report",
-  alsoSends: ["GET /scans/{scanId}"],
-  scopes: ["scans:read"],
+  operation: "scans.report",
+  alsoSends: ["scans.get"],
   requires: ["reports"],
   path: { id: scanOrLatest },
   fields: {

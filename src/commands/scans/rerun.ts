@@ -1,13 +1,13 @@
+import { route } from "../../api/operations.ts";
 import { getScan } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { keyFrom } from "../../cli/steps/idempotency.ts";
-import { prepareGate } from "../../domain/gate/run.ts";
 import { dependenciesFor } from "../../domain/gate/scan-evidence.ts";
+import { prepareGate } from "../../domain/gate/steps.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { originIn } from "../../domain/source/origin.ts";
-import { route } from "../../http/address.ts";
 import { nameScan } from "./start/source-scan.ts";
 import {
   buyScan,
@@ -25,7 +25,7 @@ export default defineCommand({
     "--idempotency-key and --fail-on work as in `scans start`.",
   effect: "spend",
   scopes: ["scans:write"],
-  operations: ["POST /scans/{scanId}/rerun", ...STARTING_OPERATIONS],
+  operations: ["scans.rerun", ...STARTING_OPERATIONS],
   input: { id: scanId, yes: flag.yes, ...STARTING_FLAGS },
   examples: ["pentestctl scans rerun scan_c104e751 --yes --wait"],
 
@@ -39,7 +39,7 @@ export default defineCommand({
     session.announce();
     await ask.consent(input.yes, `Run the scan ${id} again? This spends credits.`);
     await confirmAnother(context, session.api, input, (reader) => getScan(reader, id));
-    const request = { method: "POST", path: route`/scans/${id}/rerun` };
+    const request = route("scans.rerun", id);
     const started = await buyScan(context, session, request, keyFrom(input.idempotencyKey), id);
     // The new scan is of the same upload, and its title must say so too.
     const original = gated ?? (await getScan(session.api.quietly, id).catch(() => undefined));

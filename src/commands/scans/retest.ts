@@ -1,6 +1,6 @@
 import { allFindings, isResolvedStatus } from "../../api/findings.ts";
-import type { Run } from "../../api/retests.ts";
-import { retestsOf } from "../../api/retests.ts";
+import { route } from "../../api/operations.ts";
+import { type Run, retestsOf } from "../../api/retests.ts";
 import { getScan, isUnderWay } from "../../api/scans.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
@@ -11,12 +11,11 @@ import { withDependencies } from "../../domain/findings/dependencies.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { targetsOf } from "../../domain/scans/targets.ts";
 import { LISTING_FLAGS, sourceFlags } from "../../domain/source/flags.ts";
-import { listSource, tellSource } from "../../domain/source/listing.ts";
-import { openSource } from "../../domain/source/opening.ts";
 import type { Source } from "../../domain/source/source.ts";
-import { withUpload } from "../../domain/source/uploading.ts";
+import { listSource, tellSource } from "../../domain/source/steps/listing.ts";
+import { openSource } from "../../domain/source/steps/opening.ts";
+import { withUpload } from "../../domain/source/steps/uploading.ts";
 import { alreadyRunning, fixIfUnknown, usageError } from "../../errors.ts";
-import { route } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import { settle } from "../../http/read-back.ts";
 import { asRecord } from "../../input/json.ts";
@@ -37,13 +36,7 @@ export default defineCommand({
     "with --source. To wait for the verdicts and gate on them, use `vulns retest --scan ID --wait`.",
   effect: "spend",
   scopes: ["scans:write", "scans:read"],
-  operations: [
-    "POST /scans/{scanId}/retest-all",
-    "GET /scans/{scanId}/retests",
-    "GET /scans/{scanId}",
-    "GET /vulnerabilities",
-    "GET /vulnerabilities/{vulnerabilityId}",
-  ],
+  operations: ["scans.retestAll", "scans.retests", "scans.get", "findings.list", "findings.get"],
   input: { id: scanId, ...SOURCE_FLAGS, source: SOURCE, ...LISTING_FLAGS, yes: flag.yes },
   examples: ["pentestctl scans retest scan_c104e751 --yes"],
 
@@ -61,7 +54,7 @@ export default defineCommand({
     if (source) await tellSource(context, source);
     await ask.consent(input.yes, `Retest the open findings of the scan ${id}? This may spend credits.`);
 
-    await session.takeTurn("starting retests");
+    await session.lock("starting retests");
     const read = (reader: Api): Promise<Run[]> => retestsOf(reader, id);
     const before = await read(api);
     const fix = command("scans", "retests", id);
@@ -78,7 +71,7 @@ export default defineCommand({
     const retest = (body: object): Promise<unknown> =>
       settle(
         api,
-        { method: "POST", path: route`/scans/${id}/retest-all`, body },
+        { ...route("scans.retestAll", id), body },
         {
           before,
           read,

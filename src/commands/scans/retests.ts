@@ -4,10 +4,8 @@ import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 export default listing({
   summary: "List the latest retest of each of a scan's findings",
   about: "Completed means only that the retest has run. The finding's status says whether it is fixed.",
-  operation: "GET /scans/{scanId}/retests",
-  scopes: ["scans:read"],
+  operation: "scans.retests",
   path: { id: scanOrLatest },
-  listKey: "runs",
   empty: "No finding of this scan has been retested.",
   columns: [
     ["Finding", "vulnerability_id", "id"],

@@ -16,8 +16,7 @@ export default defineCommand({
   about:
     "SARIF 2.1.0, as code scanning tools read it. A file is replaced only by a whole SARIF log, of a scan that has completed and could sign in.",
   effect: "read",
-  scopes: ["scans:read"],
-  operations: ["GET /scans/{scanId}/sarif", "GET /scans/{scanId}"],
+  operations: ["sarif.get", "scans.get"],
   input: { id: scanOrLatest, output: outputFlag, noRequireLogin },
   examples: ["pentestctl scans sarif scan_c104e751 --output pentest.sarif"],
 

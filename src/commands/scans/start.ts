@@ -1,12 +1,13 @@
+import { route } from "../../api/operations.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { keyFrom } from "../../cli/steps/idempotency.ts";
-import { prepareGate } from "../../domain/gate/run.ts";
 import { dependenciesFor } from "../../domain/gate/scan-evidence.ts";
+import { prepareGate } from "../../domain/gate/steps.ts";
 import { scanFlags, scanRequest } from "../../domain/scans/flags/options.ts";
 import { LISTING_FLAGS, sourceFlags } from "../../domain/source/flags.ts";
-import { listSource } from "../../domain/source/listing.ts";
-import { openSource, requireWhole } from "../../domain/source/opening.ts";
+import { listSource } from "../../domain/source/steps/listing.ts";
+import { openSource, requireWhole } from "../../domain/source/steps/opening.ts";
 import { scanSource } from "./start/source-scan.ts";
 import {
   buyScan,
@@ -26,7 +27,7 @@ export default defineCommand({
     "and the upload leaves out keys, what git or .pentestctlignore ignores, hidden files and dependency folders.",
   effect: "spend",
   scopes: ["scans:write"],
-  operations: ["POST /scans", "GET /vulnerabilities", ...STARTING_OPERATIONS],
+  operations: ["scans.create", "findings.list", ...STARTING_OPERATIONS],
   input: {
     ...scanFlags("source"),
     ...sourceFlags("for a code review"),
@@ -68,7 +69,7 @@ export default defineCommand({
     const key = keyFrom(input.idempotencyKey);
     const started = await (source
       ? scanSource(context, session, source, { body, key, yes: input.yes })
-      : buyScan(context, session, { method: "POST", path: "/scans", body }, key));
+      : buyScan(context, session, { ...route("scans.create"), body }, key));
     await followStart(context, session, started, { ...input, gate: gate && { ...gate, upload: source } });
   },
 });

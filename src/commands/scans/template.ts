@@ -5,8 +5,7 @@ export default showing({
   summary: "Show the targets and options that a scan was started with",
   about:
     "Its logins come without their secrets, so it cannot be sent again as it is. `scans rerun` repeats a scan.",
-  operation: "GET /scans/{scanId}/template",
-  scopes: ["scans:read"],
+  operation: "scans.template",
   path: { id: scanOrLatest },
   title: ({ subject }) => `Template of ${subject}`,
   examples: ["pentestctl scans template scan_c104e751"],

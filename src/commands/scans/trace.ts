@@ -1,3 +1,4 @@
+import { route } from "../../api/operations.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
@@ -8,10 +9,8 @@ import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, showPages } from "../../cli/steps/listing.ts";
 import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { CliError, Exit } from "../../errors.ts";
-import { route } from "../../http/address.ts";
 import type { Api, Query } from "../../http/client.ts";
-import type { List, ListOptions } from "../../http/lists.ts";
-import { openList } from "../../http/lists.ts";
+import { type List, type ListOptions, openList } from "../../http/lists.ts";
 import { Anything, unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
 import { collect, nameAndId, textOf } from "../../terminal/view.ts";
@@ -25,8 +24,7 @@ export default defineCommand({
     "The oldest step comes first. A trace can hold the target's passwords, so the arguments and results of " +
     "tools show only with --full, in JSON too.",
   effect: "read",
-  scopes: ["scans:read"],
-  operations: ["GET /scans/{scanId}/trace", "GET /scans/{scanId}/trace/{eventId}"],
+  operations: ["trace.list", "trace.get"],
   input: {
     id: scanOrLatest,
     agent: agents.flag("The agent (if left out, a terminal prompts and a script gets the root agent)"),
@@ -50,13 +48,13 @@ export default defineCommand({
     const { id } = await chooseRecord(context, api, scansOrLatest, input.id);
     const complete = (step: Row): Row => (input.full ? step : withoutPayload(step));
     if (input.step) {
-      const step = unwrap(await api.get(route`/scans/${id}/trace/${input.step}`, Anything), "step");
+      const step = unwrap(await api.get(route("trace.get", id, input.step), Anything), "step");
       return showAnswer(context, complete(step), { title: `Step ${input.step}` });
     }
 
     const query = { agent_id: await chooseAgent(context, api, id, input.agent), tool_name: input.tool };
     const open = (reader: Api, more: ListOptions): List<Row> =>
-      openList(reader, route`/scans/${id}/trace`, { query, listKey: "steps", ...more });
+      openList(reader, route("trace.list", id), { query, ...more });
     if (!input.follow) {
       const view = { columns: STEP_COLUMNS, isWhole: input.full, empty: "No steps yet." };
       return showPages(context, open(api, { limit: limitOf(context) }), view, { complete });

@@ -7,8 +7,7 @@ import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 export default downloading({
   summary: "Download the HTTP traffic of a scan",
   about: "It can hold the target's passwords and sessions, so only you can read the file.",
-  operation: "GET /scans/{scanId}/traffic/export",
-  scopes: ["scans:read"],
+  operation: "scans.traffic",
   ...SHOWS_LOGINS,
   path: { id: scanOrLatest },
   fields: {

@@ -8,9 +8,8 @@ import { requireExportable } from "./export/readiness.ts";
 export default writing({
   summary: "Upload a scan's findings to GitHub code scanning",
   about: "Without the Enterprise plan, download them with `scans sarif` and upload that file yourself.",
-  operation: "POST /scans/{scanId}/sarif",
-  alsoSends: ["GET /scans/{scanId}"],
-  scopes: ["scans:write", "scans:read"],
+  operation: "sarif.upload",
+  alsoNeeds: ["scans.get"],
   requires: ["enterprise"],
   path: { id: scanId },
   fields: {

@@ -2,7 +2,7 @@ import { defineCommand } from "../../cli/command.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { assets } from "../../domain/assets/flags/catalog.ts";
 import { GATE_FLAGS } from "../../domain/gate/flags/gate.ts";
-import { prepareGate } from "../../domain/gate/run.ts";
+import { prepareGate } from "../../domain/gate/steps.ts";
 import { isLatest, scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { usageError } from "../../errors.ts";
 import { waitAndJudge } from "./wait/waiting.ts";
@@ -16,7 +16,7 @@ export default defineCommand({
     "Ctrl-C leaves the scan running.",
   effect: "read",
   scopes: ["scans:read"],
-  operations: ["GET /scans/{scanId}", ...assets.operations],
+  operations: ["scans.get", ...assets.operations],
   input: { id: scanOrLatest, ...GATE_FLAGS },
   examples: [
     "pentestctl scans wait scan_c104e751 --fail-on high",

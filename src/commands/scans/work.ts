@@ -6,7 +6,6 @@ import { agents } from "./agents/catalog.ts";
 
 const WORK = {
   summary: "Show a scan's progress: its agents, leads and findings",
-  scopes: ["scans:read"],
   title: ({ subject }) => `Work of ${subject}`,
   masks: true,
 } satisfies Partial<ShowSpec>;
@@ -14,13 +13,13 @@ const WORK = {
 export default either(
   showing({
     ...WORK,
-    operation: "GET /scans/{scanId}/work",
+    operation: "scans.work",
     path: { id: scanOrLatest },
     examples: ["pentestctl scans work scan_c104e751"],
   }),
   showing({
     ...WORK,
-    operation: "GET /scans/{scanId}/work/{agentId}",
+    operation: "scans.agentWork",
     path: { id: scanOrLatest, agent: agents.flag("Only this agent, with its actions") },
     examples: ["pentestctl scans work scan_c104e751 --agent agent_recon"],
   }),

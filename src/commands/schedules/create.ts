@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { sendWithKey } from "../../api/idempotency.ts";
+import { route } from "../../api/operations.ts";
 import type { PlainRecord } from "../../api/records.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
@@ -34,12 +35,7 @@ export default defineCommand({
   effect: "spend",
   scopes: ["schedules:write", "schedules:read"],
   requires: ["pro"],
-  operations: [
-    "POST /schedules",
-    "GET /schedules",
-    "GET /schedules/{scheduleId}/template",
-    ...assets.operations,
-  ],
+  operations: ["schedules.create", "schedules.list", "schedules.template", ...assets.operations],
   input: {
     ...TIMING,
     runNow: flag.toggle("Also start its first pentest now"),
@@ -92,7 +88,7 @@ export default defineCommand({
     context.holdInterrupts();
     const { answer, isReplay } = await sendWithKey(
       api,
-      { method: "POST", path: "/schedules", body },
+      { ...route("schedules.create"), body },
       key.value,
       Created,
     ).catch(explainKeyed(key, "schedule", command("schedules", "list")));

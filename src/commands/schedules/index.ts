@@ -17,7 +17,7 @@ import { requireLoginsOff, settleLogins } from "./logins.ts";
 /** A change is written as `action` and `cron_expression`, and read as `isPaused` and `cron`. */
 const switching = (action: "pause" | "resume") =>
   ({
-    operation: "PATCH /schedules/{scheduleId}",
+    operation: "schedules.update",
     fixed: { action },
     readsBack: () => ({ isPaused: action === "pause" }),
     done: ({ subject }) => `${action === "pause" ? "Paused" : "Resumed"} ${subject}`,
@@ -68,7 +68,7 @@ export default {
         help: "Do not ask where --domain concerns the schedule's logins; a script needs this",
       }),
     },
-    alsoSends: ["GET /schedules/{scheduleId}/template", "GET /domains/{domainId}/test-users"],
+    alsoSends: ["schedules.template", "testUsers.list"],
     async before(call) {
       const { context, values, record } = call;
       const zone = textOf(values.timezone ?? record?.timezone);
@@ -102,8 +102,7 @@ export default {
 
   template: showing({
     summary: "Show the targets and options of a schedule",
-    operation: "GET /schedules/{scheduleId}/template",
-    scopes: ["schedules:read"],
+    operation: "schedules.template",
     requires: ["pro"],
     path: schedules.itemPath,
     title: ({ subject }) => `Template of ${subject}`,

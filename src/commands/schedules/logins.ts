@@ -1,11 +1,11 @@
 import type { PlainRecord } from "../../api/records.ts";
-import { without } from "../../auth/scopes.ts";
 import type { Call } from "../../cli/resource/request.ts";
 import { testUsers } from "../../domain/assets/resources/test-users.ts";
 import { templateOf } from "../../domain/schedules/resources.ts";
 import { CliError, Exit, ignoringGone } from "../../errors.ts";
 import { distinct } from "../../input/grouping.ts";
 import { asRecord } from "../../input/json.ts";
+import { without } from "../../input/sets.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 

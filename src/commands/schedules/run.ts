@@ -16,17 +16,16 @@ export default defineCommand({
   about:
     "The platform also retests what earlier runs left open. While a pentest of the schedule is under way, only a new --idempotency-key starts another. A retry with the same key within 24 hours starts nothing new.",
   effect: "spend",
-  scopes: ["schedules:write", "scans:read"],
   requires: ["pro"],
-  operations: ["POST /schedules/{scheduleId}/trigger", "GET /scans"],
+  operations: ["schedules.trigger", "scans.list"],
   input: { id: schedules.argument, idempotencyKey: idempotencyKeyFlag("scan"), yes: flag.yes },
   examples: ["pentestctl schedules run 'Weekly shop pentest' --yes"],
 
   async run(context, input) {
     const { ask, say } = context;
     ask.requireConsent(input.yes, "running a schedule spends credits, so it");
-    const operation = "POST /schedules/{scheduleId}/trigger";
-    const { api, request, ids, subject, announce, command, takeTurn } = await prepare(context, {
+    const operation = "schedules.trigger";
+    const { api, request, ids, subject, announce, command, lock } = await prepare(context, {
       operation,
       path: schedules.itemPath,
     });
@@ -34,7 +33,7 @@ export default defineCommand({
     await ask.consent(input.yes, `Run ${subject} now? This spends credits.`);
 
     const key = keyFrom(input.idempotencyKey);
-    await takeTurn(`running the schedule ${ids[0]}`);
+    await lock(`running the schedule ${ids[0]}`);
     const before = await latestScans(api);
     const running =
       !key.isGiven && before.find((scan) => scan.schedule_id === ids[0] && isUnderWay(scan.status));

@@ -1,5 +1,6 @@
+import type { Operation } from "../../api/operations.ts";
 import { getGrant, type ScopeRequest } from "../../api/sessions.ts";
-import { CHANGING, signInTurn } from "../../auth/accounts.ts";
+import { CHANGING, signInLock } from "../../auth/accounts.ts";
 import {
   ASK_ABOUT_ROLE,
   changeGrant,
@@ -11,13 +12,13 @@ import {
 } from "../../auth/grants.ts";
 import { Ledger } from "../../auth/ledger.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
-import { isWriteScope, union, without } from "../../auth/scopes.ts";
+import { isWriteScope } from "../../auth/scopes.ts";
 import type { Context } from "../../cli/context.ts";
 import { connectDevice } from "../../cli/session.ts";
 import { CliError, Exit } from "../../errors.ts";
-import type { Operation } from "../../http/address.ts";
+import { union, without } from "../../input/sets.ts";
 
-export const CHANGE_OPERATIONS: Operation[] = ["PATCH /cli/session", "GET /cli/session", "GET /workspaces"];
+export const CHANGE_OPERATIONS: Operation[] = ["session.update", "session.get", "workspaces.list"];
 
 /**
  * Changes the sign-in's scopes and says what came of it. `refusal` explains the ones that were withheld. `named` are
@@ -33,7 +34,7 @@ export async function changeScopes(
     "its scopes are fixed when it is made",
   );
   await context.accounts.config.proveWritable();
-  await context.takeTurn(signInTurn(stored), CHANGING);
+  await context.lock(signInLock(stored), CHANGING);
   const ledger = new Ledger(context.accounts, stored);
   const before = await getGrant(api);
   await requirePinnedWorkspace(api, identity, before.organization_id);

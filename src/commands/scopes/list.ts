@@ -1,12 +1,11 @@
-import { isAdminOnly, SCOPE_NAMES, SCOPES } from "../../auth/scopes.ts";
+import { SCOPE_NAMES, SCOPES } from "../../api/scopes.ts";
+import { isAdminOnly } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 
 export default defineCommand({
   summary: "List all scopes, and what each allows",
   about: "Needs no sign-in. For the scopes that you hold, see `scopes show`.",
   effect: "local",
-  scopes: [],
-  operations: [],
   input: {},
   examples: ["pentestctl scopes list"],
 

@@ -1,7 +1,8 @@
-import { type Scope, union } from "../../auth/scopes.ts";
+import type { Scope } from "../../api/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { conditionalScopes } from "../../cli/needs.ts";
+import { union } from "../../input/sets.ts";
 import { usesOn } from "./uses.ts";
 
 export default defineCommand({
@@ -11,8 +12,6 @@ export default defineCommand({
     "that the command would refuse is exit 2. For a value that it cannot know, such as $DOMAIN or NAME, it includes " +
     "every scope that some value could need. In a pipe it prints one scope per line, which --scopes accepts, and JSON is an array of names.",
   effect: "local",
-  scopes: [],
-  operations: [],
   input: {
     commands: flag.required(
       flag.argument(flag.repeated("command", 'A command line in quotes, such as "tickets push"')),

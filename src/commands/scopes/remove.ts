@@ -1,8 +1,8 @@
 import { customScopes } from "../../auth/profiles.ts";
-import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { scopeArguments } from "../../domain/scopes/flags/profiles.ts";
 import { CliError, Exit } from "../../errors.ts";
+import { without } from "../../input/sets.ts";
 import { CHANGE_OPERATIONS, changeScopes } from "./changing.ts";
 
 export default defineCommand({
@@ -10,7 +10,6 @@ export default defineCommand({
   about:
     "The platform keeps its minimum scopes whatever you ask, but commands stop using scans:write. Exits 5 if a scope could not be removed.",
   effect: "write",
-  scopes: [],
   operations: CHANGE_OPERATIONS,
   input: { scopes: scopeArguments("The scopes to take away") },
   examples: ["pentestctl scopes remove vulnerabilities:write"],

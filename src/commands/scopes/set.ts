@@ -12,7 +12,6 @@ export default defineCommand({
     "minimal, recommended and full are the platform's own and stand alone; the others combine. " +
     "Make your own with `config set profiles.NAME`.",
   effect: "write",
-  scopes: [],
   operations: CHANGE_OPERATIONS,
   input: {
     profiles: flag.asked(flag.argument(profilesFlag("Names of scopes, or profiles", "profile or scope"))),

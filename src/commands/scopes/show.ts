@@ -1,9 +1,10 @@
 import { getGrant } from "../../api/sessions.ts";
 import { unaskedIn } from "../../auth/grants.ts";
 import { proveToken } from "../../auth/probe.ts";
-import { isWriteScope, without } from "../../auth/scopes.ts";
+import { isWriteScope } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
+import { without } from "../../input/sets.ts";
 
 export default defineCommand({
   summary: "Show this sign-in's scopes, and which more it can add",
@@ -11,7 +12,7 @@ export default defineCommand({
     "The most that a sign-in can have (its ceiling) is fixed when you sign in. Within it, `scopes add` and --elevate need no browser.",
   effect: "read",
   scopes: [],
-  operations: ["GET /cli/session", "GET /scans"],
+  operations: ["session.get", "scans.list"],
   input: {},
   examples: ["pentestctl scopes show", "pentestctl scopes show --jq .scopes"],
 

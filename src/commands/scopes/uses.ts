@@ -1,5 +1,5 @@
 import { parse } from "shell-quote";
-import type { Scope } from "../../auth/scopes.ts";
+import type { Scope } from "../../api/scopes.ts";
 import type { NamedCommand } from "../../cli/command.ts";
 import { commandsIn, type Group, isGroup } from "../../cli/group.ts";
 import type { Surroundings } from "../../cli/input.ts";

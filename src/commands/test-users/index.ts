@@ -24,7 +24,6 @@ function withCheck(user: Row, _: Call, { auth_checks: checks }: Row): Row {
 
 const INBOX = {
   summary: "Show the mail of a test user, with the codes found in it",
-  scopes: ["test_users:read"],
   notReadOnly: "prints codes for signing in",
 } satisfies Partial<RequestSpec>;
 
@@ -75,9 +74,8 @@ export default {
   inbox: either(
     listing({
       ...INBOX,
-      operation: "GET /domains/{domainId}/test-users/{userId}/inbox",
+      operation: "inbox.list",
       path: testUsers.itemPath,
-      listKey: "messages",
       empty: "The inbox is empty.",
       columns: [
         ID_COLUMN,
@@ -91,7 +89,7 @@ export default {
     }),
     showing({
       ...INBOX,
-      operation: "GET /domains/{domainId}/test-users/{userId}/inbox/{messageId}",
+      operation: "inbox.get",
       path: { ...testUsers.itemPath, message: flag.id("id", "Show this message in full, by id") },
       title: "Message",
       examples: ["pentestctl test-users inbox 'Mail shopper' --domain shop.acme.example --message msg_1"],
@@ -101,8 +99,7 @@ export default {
   "new-inbox": writing({
     summary: "Create an inbox for the sign-in codes that a test user gets by e-mail",
     about: "Give its address to the site, and to `test-users add --mfa-email`.",
-    operation: "POST /domains/{domainId}/test-users/provision-inbox",
-    scopes: ["test_users:write"],
+    operation: "testUsers.provisionInbox",
     path: testUsers.listPath,
     fields: { label: flag.text("label", "What to call the inbox", { alias: "name" }) },
     checkWith: () => "run it again; an inbox that no test user has does no harm",
@@ -112,8 +109,7 @@ export default {
 
   evidence: downloading({
     summary: "Download the screenshot, recording or response of a login check",
-    operation: "GET /domains/{domainId}/login-evidence/{checkId}/{attempt}/{kind}",
-    scopes: ["test_users:read"],
+    operation: "testUsers.evidence",
     path: {
       ...testUsers.listPath,
       check: flag.required(

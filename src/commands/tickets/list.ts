@@ -21,7 +21,7 @@ export default defineCommand({
   effect: "read",
   scopes: ["integrations:read", "vulnerabilities:read", "scans:read"],
   spareScopes: ["vulnerabilities:read", "scans:read"],
-  operations: ["GET /vulnerabilities/{vulnerabilityId}/preview", ...MODEL_OPERATIONS],
+  operations: ["tickets.preview", ...MODEL_OPERATIONS],
   input: {
     provider: providerFlag("Where the tickets are"),
     ...flag.section("Repeats", {

@@ -16,7 +16,7 @@ export default defineCommand({
     "repeats; `tickets push --dry-run` has the plan for those. JSON is always an array.",
   effect: "read",
   scopes: ["integrations:read"],
-  operations: ["GET /vulnerabilities/{vulnerabilityId}/preview", ...MODEL_OPERATIONS],
+  operations: ["tickets.preview", ...MODEL_OPERATIONS],
   input: { ...TICKET_FLAGS, details: flag.toggle("Show each ticket in full") },
   examples: [
     "pentestctl tickets preview 1 --provider jira",

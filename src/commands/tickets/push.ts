@@ -11,7 +11,7 @@ import { repeatedId, repeatNote } from "./plan/notes.ts";
 import { type Planned, ticketOf } from "./plan/plan.ts";
 import { preparePlan, previewJson, TICKET_FLAGS } from "./plan/planning.ts";
 import { planTable, titleAndNumber, titleOf, withTitles } from "./plan/table.ts";
-import { PROVIDER_NAMES, pushTurn } from "./plan/target.ts";
+import { PROVIDER_NAMES, pushLock } from "./plan/target.ts";
 import { PushLedger } from "./push/ledger.ts";
 import { dueIn, type Pushed, pushTickets } from "./push/pusher.ts";
 import { report } from "./push/report.ts";
@@ -26,16 +26,12 @@ export default defineCommand({
   effect: "write",
   scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read", "scans:read"],
   spareScopes: ["vulnerabilities:read", "scans:read"],
-  operations: [
-    "POST /vulnerabilities/{vulnerabilityId}/push",
-    "GET /vulnerabilities/{vulnerabilityId}/preview",
-    ...MODEL_OPERATIONS,
-  ],
+  operations: ["tickets.push", "tickets.preview", ...MODEL_OPERATIONS],
   input: {
     ...TICKET_FLAGS,
     only: flag.choice("mode", "Only create new tickets, or only update existing ones", ["create", "update"]),
     bulk: flag.toggle("Create up to 100 tickets in each request, and then check that each exists", {
-      operations: ["POST /vulnerabilities/bulk-push"],
+      operations: ["tickets.bulkPush"],
     }),
     dryRun: flag.dryRun,
     yes: flag.yes,
@@ -54,7 +50,7 @@ export default defineCommand({
     const { session, destination, makePlan, recheck } = await preparePlan(context, input, "pushes");
     const { target } = destination;
     // No turn is kept while a person decides.
-    if (yes && !dryRun) await pushTurn(session, target);
+    if (yes && !dryRun) await pushLock(session, target);
     const plannedAt = clock.now();
     const items = await makePlan();
     const plan = planTable(items, destination, only);
@@ -70,7 +66,7 @@ export default defineCommand({
         say.rendered(`${await context.sideTable(items, plan)}\n`);
       }
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
-      await pushTurn(session, target);
+      await pushLock(session, target);
       if (!yes) await recheck(dueIn(items, only));
     }
     const ledger = new PushLedger(context, session.api, target);

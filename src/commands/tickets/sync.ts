@@ -10,8 +10,8 @@ import {
   selectMatches,
   withoutStrays,
 } from "../../domain/findings/flags/selection.ts";
+import { nameOf } from "../../domain/findings/reference.ts";
 import { found } from "../../domain/findings/selection.ts";
-import { nameOf } from "../../domain/findings/views/finding.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
 import { hasStatus, vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
 import { eachVulnerability } from "../../domain/vulnerabilities/selection.ts";
@@ -22,7 +22,7 @@ import type { Api } from "../../http/client.ts";
 import { DAY_MS } from "../../input/time.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
 import type { Chosen } from "./plan/plan.ts";
-import { PROVIDER_NAMES, providerFlag, pushTurn, settleDestination } from "./plan/target.ts";
+import { PROVIDER_NAMES, providerFlag, pushLock, settleDestination } from "./plan/target.ts";
 import { report } from "./push/report.ts";
 import { planSync, type Syncing, syncTicket } from "./sync/plan.ts";
 import { type Row, syncJson, syncTable } from "./sync/views.ts";
@@ -54,12 +54,7 @@ export default defineCommand({
     "dependencies:read",
   ],
   spareScopes: ["scans:read", "dependencies:read"],
-  operations: [
-    "PATCH /vulnerabilities/{vulnerabilityId}",
-    "POST /vulnerabilities/{vulnerabilityId}/push",
-    "GET /vulnerabilities/{vulnerabilityId}/preview",
-    ...MODEL_OPERATIONS,
-  ],
+  operations: ["findings.update", "tickets.push", "tickets.preview", ...MODEL_OPERATIONS],
   input: INPUT,
   examples: [
     "pentestctl tickets sync --provider jira --dry-run",
@@ -89,7 +84,7 @@ export default defineCommand({
     };
     const toJson = (row: Row): object => ({ ...syncJson(row), dependencies_left_out });
 
-    if (yes && !dryRun) await pushTurn(session, target);
+    if (yes && !dryRun) await pushLock(session, target);
     let plan = await makePlan();
     if (plan.length === 0) say.line(`No ticket in ${name} needs an update.`);
     if (dryRun) {
@@ -101,7 +96,7 @@ export default defineCommand({
     if (due > 0 && !yes) {
       say.rendered(`${await context.sideTable(plan, syncTable(plan, name, true))}\n`);
       await ask.consent(false, `Update ${plural(due, "ticket")} in ${name}?`);
-      await pushTurn(session, target);
+      await pushLock(session, target);
       plan = stillTrue(plan, await makePlan());
     }
 

@@ -1,5 +1,4 @@
 import { TOKEN_TYPES, type Token, type TokenRequest } from "../../api/tokens.ts";
-import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
@@ -7,8 +6,9 @@ import { KEEP_FLAGS, planHandover } from "../../cli/steps/secret-place.ts";
 import { NEW_UNIT, resolveUnit, unitFlag } from "../../domain/assets/flags/business-unit.ts";
 import { SCOPE_FLAGS, tokenScopes } from "../../domain/scopes/flags/profiles.ts";
 import { usageError } from "../../errors.ts";
+import { without } from "../../input/sets.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { issueToken, listInTurn } from "./issuing.ts";
+import { issueToken, listUnderLock } from "./issuing.ts";
 import { limitsOf } from "./resource.ts";
 import { isValid } from "./successor.ts";
 
@@ -19,8 +19,7 @@ export default defineCommand({
     "to the workspace and has no default expiry. Without scopes, either gets the platform's defaults, which " +
     "lack integrations:read. The secret is shown only once; --secret-file or --secret-cmd keeps it off the screen.",
   effect: "write",
-  scopes: ["tokens:write"],
-  operations: ["POST /tokens", "GET /tokens", "DELETE /tokens/{tokenId}"],
+  operations: ["tokens.create", "tokens.list", "tokens.delete"],
   input: {
     name: flag.asked(
       flag.text("name", "A name that says what the token is for, and that no valid token of its type has"),
@@ -60,7 +59,7 @@ export default defineCommand({
       rbac_scopes: businessUnit ? [{ type: "business_unit", value: businessUnit }] : undefined,
     };
 
-    const before = await listInTurn(session);
+    const before = await listUnderLock(session);
     const twin = before.find((one) => one.name === name && one.type === type && isValid(one, clock.now()));
     if (twin) {
       throw usageError(

@@ -14,14 +14,14 @@ import { type Detail, otherFields } from "../../terminal/view.ts";
 import { limitsOf, tokens } from "./resource.ts";
 
 /** The tokens, read in a turn that keeps other runs from making one before this run has. */
-export async function listInTurn({ api, takeTurn }: Session): Promise<Token[]> {
-  await takeTurn("making a token");
+export async function listUnderLock({ api, lock }: Session): Promise<Token[]> {
+  await lock("making a token");
   return listTokens(api);
 }
 
 interface Order {
   request: TokenRequest;
-  /** From `listInTurn`. */
+  /** From `listUnderLock`. */
   before: Token[];
   /** Why the new token must not be handed over. `api` calls as that token. */
   faultOf(made: Issued["record"], api: Api): Promise<string | undefined> | string | undefined;

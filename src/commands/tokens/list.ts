@@ -16,8 +16,7 @@ export default defineCommand({
     "A token is active, expiring (within 7 days), expired or revoked. A scheduled job can run --expiring as a check. " +
     "A token that has expired fails it too, until it is revoked.",
   effect: "read",
-  scopes: ["tokens:write"],
-  operations: ["GET /tokens"],
+  operations: ["tokens.list"],
   input: {
     type: flag.choice("type", "Only tokens of this type", TOKEN_TYPES),
     expiring: flag.single(

@@ -6,8 +6,7 @@ import { textOf } from "../../terminal/view.ts";
 
 export const tokens = resource({
   noun: "token",
-  path: "/tokens",
-  scopes: { read: "tokens:write", write: "tokens:write" },
+  routes: "tokens",
   name: "name",
   link: "token",
   example: "tok_5689059a",

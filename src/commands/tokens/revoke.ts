@@ -12,8 +12,7 @@ export default defineCommand({
   summary: "Revoke a token",
   about: "The token stops working with its next request. Warns first if it is the one in use.",
   effect: "destroy",
-  scopes: ["tokens:write"],
-  operations: ["DELETE /tokens/{tokenId}"],
+  operations: ["tokens.delete"],
   input: { id: tokens.argument, yes: flag.yes },
   examples: ["pentestctl tokens revoke tok_5689059a --yes"],
 

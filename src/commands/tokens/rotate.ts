@@ -10,7 +10,7 @@ import { backUpOtherSecret, KEEP_FLAGS, planHandover, reserveFile } from "../../
 import { CliError, Exit, toCliError, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { nameAndId } from "../../terminal/view.ts";
-import { inUseWarning, isInUse, issueToken, listInTurn } from "./issuing.ts";
+import { inUseWarning, isInUse, issueToken, listUnderLock } from "./issuing.ts";
 import { tokens } from "./resource.ts";
 import { differences, isValid, madeAt, successorAmong, successorOf } from "./successor.ts";
 
@@ -22,7 +22,7 @@ export default defineCommand({
     "you revoke it, as --revoke-old does. A new personal token acts as you, whoever made the old one.",
   effect: "destroy",
   scopes: ["tokens:write"],
-  operations: ["POST /tokens", "GET /tokens", "GET /scans", "DELETE /tokens/{tokenId}"],
+  operations: ["tokens.create", "tokens.list", "scans.list", "tokens.delete"],
   input: {
     id: tokens.argument,
     revokeOld: flag.toggle(
@@ -54,7 +54,7 @@ export default defineCommand({
     if (revokeOld && isOwn) say.warn(inUseWarning(session.identity));
     await ask.consent(yes || !revokeOld, `Make a new token, and then revoke ${nameAndId(record?.name, id)}?`);
 
-    const before = await listInTurn(session);
+    const before = await listUnderLock(session);
     const old = requireRotatable(session, before, id, clock.now());
     const request = successorOf(old, clock.now());
     await reserveFile(context, handover);

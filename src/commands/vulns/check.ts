@@ -15,7 +15,7 @@ import { reaches } from "../../domain/findings/severity.ts";
 import { requireEarlier } from "../../domain/gate/flags/baseline.ts";
 import { FAIL_ON, GATES_SOURCE, JUDGING_FLAGS } from "../../domain/gate/flags/gate.ts";
 import { type Gate, thresholdOf } from "../../domain/gate/gate.ts";
-import { conclude, gateReader, prepareGate, reachVerdict } from "../../domain/gate/run.ts";
+import { conclude, gateReader, prepareGate, reachVerdict } from "../../domain/gate/steps.ts";
 import { rulingOn } from "../../domain/gate/views/ruling.ts";
 import { isLatest } from "../../domain/scans/flags/catalog.ts";
 import { requireTested } from "../../domain/scans/flags/filter.ts";

@@ -1,14 +1,13 @@
+import { type Route, route } from "../../api/operations.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { fullFlag } from "../../cli/resource/reads.ts";
 import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { findingArgument, findings } from "../../domain/findings/flags/catalog.ts";
-import { route } from "../../http/address.ts";
 import type { Query } from "../../http/client.ts";
 import { Anything } from "../../http/response.ts";
-import type { Row } from "../../http/rows.ts";
-import { rowsIn } from "../../http/rows.ts";
+import { type Row, rowsIn } from "../../http/rows.ts";
 import { asRecord } from "../../input/json.ts";
 import { withoutLogins } from "../../terminal/masking.ts";
 
@@ -17,22 +16,18 @@ export default defineCommand({
   about:
     "Headers, bodies and queries can hold the target's passwords, so they show only with --full. `vulns screenshot` saves an image.",
   effect: "read",
-  scopes: ["vulnerabilities:read"],
-  operations: [
-    "GET /vulnerabilities/{vulnerabilityId}/http-exchanges",
-    "GET /vulnerabilities/{vulnerabilityId}/screenshots",
-  ],
+  operations: ["findings.httpExchanges", "screenshots.list"],
   input: { id: findingArgument, full: fullFlag },
   examples: ["pentestctl vulns evidence 1", "pentestctl vulns evidence 1 --full"],
 
   async run(context, { id: typed, full }) {
     const { api } = await connect(context);
     const { id } = await chooseRecord(context, api, findings, typed);
-    const read = async (path: string, query?: Query): Promise<{ rows: Row[]; beside: Row }> =>
-      rowsIn(await api.get(path, Anything, query), {});
+    const read = async (list: Route, query?: Query): Promise<{ rows: Row[]; beside: Row }> =>
+      rowsIn(await api.get(list, Anything, query), list);
     const [traffic, images] = await Promise.all([
-      read(route`/vulnerabilities/${id}/http-exchanges`, { include_content: full || undefined }),
-      read(route`/vulnerabilities/${id}/screenshots`),
+      read(route("findings.httpExchanges", id), { include_content: full || undefined }),
+      read(route("screenshots.list", id)),
     ]);
     const exchanges = { ...traffic.beside, http_exchanges: traffic.rows };
     const evidence = {

@@ -12,11 +12,11 @@ export default writing({
   summary: "Open a pull request that fixes a finding",
   about:
     "The platform writes the fix, for code findings and npm dependencies. A finding that already has a pull request gets no second one.",
-  operation: "POST /vulnerabilities/{vulnerabilityId}/create-fix-pr",
-  scopes: ["vulnerabilities:read", "vulnerabilities:write"],
+  operation: "fixPr.create",
+  alsoNeeds: ["findings.get"],
   path: { id: findingArgument },
-  async before({ api, ids: [id = ""], subject, takeTurn, command }) {
-    await takeTurn(`opening a pull request for ${id}`);
+  async before({ api, ids: [id = ""], subject, lock, command }) {
+    await lock(`opening a pull request for ${id}`);
     const { fix_pr_url: url, fix_pr_eligible: isEligible, fix_pr_reason: why } = await getFinding(api, id);
     if (url) {
       const fix = `for a new one, first run: ${command("vulns", "detach-pr", id)}`;

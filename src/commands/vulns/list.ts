@@ -18,8 +18,7 @@ export default defineCommand({
     "By default this is the platform's own list: each scan's findings, of every status unless --status names some. " +
     "The # column is the display number, which can stand for the id.",
   effect: "read",
-  scopes: ["vulnerabilities:read"],
-  operations: ["GET /vulnerabilities"],
+  operations: ["findings.list"],
   input: {
     ...CURRENT_FLAGS,
     ...FILTER_FLAGS,

@@ -6,9 +6,9 @@ import { recordsOf, SELECTION_FLAGS, select } from "../../domain/findings/flags/
 import { findingRowsView } from "../../domain/findings/views/finding.ts";
 import { showSelection } from "../../domain/findings/views/selection.ts";
 import { sourceFlags } from "../../domain/source/flags.ts";
-import { tellSource } from "../../domain/source/listing.ts";
-import { openSource } from "../../domain/source/opening.ts";
-import { withUpload } from "../../domain/source/uploading.ts";
+import { tellSource } from "../../domain/source/steps/listing.ts";
+import { openSource } from "../../domain/source/steps/opening.ts";
+import { withUpload } from "../../domain/source/steps/uploading.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
 import { eachVulnerability } from "../../domain/vulnerabilities/selection.ts";
 import { CliError, Exit, outputClosed } from "../../errors.ts";
@@ -35,11 +35,7 @@ export default defineCommand({
     "with --source; that exits 2 if the finding's file is left out or its lines are masked.",
   effect: "spend",
   scopes: ["scans:write", "vulnerabilities:read", "scans:read"],
-  operations: [
-    "POST /vulnerabilities/{vulnerabilityId}/retest",
-    "GET /scans/{scanId}/retests",
-    ...MODEL_OPERATIONS,
-  ],
+  operations: ["findings.retest", "scans.retests", ...MODEL_OPERATIONS],
   input: {
     wait: flag.toggle("Wait for the results, and exit 3 if a finding is not fixed"),
     maxWait: flag.duration("Stop waiting after this long, such as 90m; 12h if left out", { needs: ["wait"] }),
@@ -77,7 +73,7 @@ export default defineCommand({
     session.announce();
     if (!yes) await showSelection(context, findings, false);
     await ask.consent(yes, `Retest ${plural(findings.length, "finding")}? This may spend credits.`);
-    const endTurn = await session.takeTurn("starting retests");
+    const unlock = await session.lock("starting retests");
     context.holdInterrupts("Starting nothing new; the retests that have started go on.");
     const retester = new Retester(api);
     const startAll = (upload?: string) =>
@@ -91,7 +87,7 @@ export default defineCommand({
       return all;
     };
     const starts = await (source ? withUpload(context, session, { source }, startWith) : startAll());
-    endTurn();
+    unlock();
     const rows = starts.map(
       ({ input: finding, value, error, started }): Row =>
         value ?? { finding, error, outcome: error ? outcomeOfFailure(error, started) : "failed" },

@@ -4,8 +4,7 @@ import { findingArgument } from "../../domain/findings/flags/catalog.ts";
 
 export default downloading({
   summary: "Download a screenshot of a finding",
-  operation: "GET /vulnerabilities/{vulnerabilityId}/screenshots/{ordinal}",
-  scopes: ["vulnerabilities:read"],
+  operation: "screenshots.get",
   path: {
     id: findingArgument,
     ordinal: flag.required(

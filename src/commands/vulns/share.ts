@@ -8,8 +8,7 @@ export default writing({
   summary: "Create a public link to a finding",
   about:
     "Anyone who has the link can read the finding. A password covers all its links, earlier ones too. `vulns unshare` revokes them all.",
-  operation: "POST /vulnerabilities/{vulnerabilityId}/share",
-  scopes: ["vulnerabilities:write"],
+  operation: "shares.create",
   path: { id: findingArgument },
   fields: {
     secretFile: secretField("password", "a password for its links", readPassword),

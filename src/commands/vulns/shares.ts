@@ -3,8 +3,7 @@ import { findingArgument } from "../../domain/findings/flags/catalog.ts";
 
 export default showing({
   summary: "Show how a finding is shared",
-  operation: "GET /vulnerabilities/{vulnerabilityId}/share",
-  scopes: ["vulnerabilities:read"],
+  operation: "shares.get",
   path: { id: findingArgument },
   title: ({ subject }) => `Sharing of ${subject}`,
   examples: ["pentestctl vulns shares 1"],

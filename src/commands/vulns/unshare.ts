@@ -4,8 +4,7 @@ import { findingArgument } from "../../domain/findings/flags/catalog.ts";
 export default writing({
   summary: "Revoke all public links to a finding",
   effect: "destroy",
-  operation: "DELETE /vulnerabilities/{vulnerabilityId}/share",
-  scopes: ["vulnerabilities:write"],
+  operation: "shares.delete",
   path: { id: findingArgument },
   question: ({ subject }) => `End every shared link to ${subject}?`,
   checkWith: ({ ids }) => ["vulns", "shares", ...ids],

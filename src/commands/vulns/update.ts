@@ -33,7 +33,7 @@ export default defineCommand({
     "scans; if that leaves some of its findings open, a terminal offers to change those too. JSON is always an array, in the order given.",
   effect: "write",
   scopes: ["vulnerabilities:write"],
-  operations: ["PATCH /vulnerabilities/{vulnerabilityId}", ...MODEL_OPERATIONS],
+  operations: ["findings.update", ...MODEL_OPERATIONS],
   input: {
     status: flag.choice("status", "The new status", FINDING_STATUSES),
     until: flag.futureTime(

@@ -21,8 +21,7 @@ export default defineCommand({
     "leaves out is left alone. This shows the plan, asks, and changes only what differs, so it is safe to run " +
     "again. New webhooks need --secret-dir or --secret-cmd.",
   effect: "destroy",
-  scopes: ["webhooks:read", "webhooks:write"],
-  operations: ["GET /webhooks", "POST /webhooks", "GET /webhooks/{webhookId}", "PATCH /webhooks/{webhookId}"],
+  operations: ["webhooks.list", "webhooks.create", "webhooks.get", "webhooks.update"],
   input: {
     file: flag.required(
       flag.argument(
@@ -38,7 +37,7 @@ export default defineCommand({
     ),
     newUnit: { ...NEW_UNIT, needs: undefined },
     prune: flag.toggle("Also delete the webhooks that the file does not have, once all else has worked", {
-      operations: ["DELETE /webhooks/{webhookId}"],
+      operations: ["webhooks.delete"],
     }),
     dryRun: flag.dryRun,
     check: flag.toggle("Change nothing, and exit 3 if anything would change", {
@@ -94,7 +93,7 @@ async function preview(job: Job): Promise<void> {
 
 async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Handover }): Promise<void> {
   const { context, session, input } = job;
-  await session.takeTurn(MAKING_WEBHOOKS);
+  await session.lock(MAKING_WEBHOOKS);
   const survey = await job.survey();
   const changes = survey.rows.filter(isChange);
   const urls = changes.flatMap(({ step }) => (step.action === "create" ? step.url : []));

@@ -13,8 +13,6 @@ export default defineCommand({
     "Sends deliveries that your receiver must accept, and forged ones that it must refuse. It will act on " +
     "the ones that it accepts, which are sample scan.completed events. Exits 3 if any check fails.",
   effect: "local",
-  scopes: [],
-  operations: [],
   notReadOnly: "sends events to a receiver",
   input: {
     url: flag.required(flag.argument(flag.single("url", "Your receiver", parseHttpUrl))),

@@ -28,8 +28,7 @@ export default defineCommand({
     "account keeps a copy. If it cannot be handed over, it is saved in a recovery file. It refuses " +
     "a second webhook that would send the same events to the same URL; `webhooks apply` passes over those.",
   effect: "write",
-  scopes: ["webhooks:read", "webhooks:write"],
-  operations: ["POST /webhooks", "GET /webhooks"],
+  operations: ["webhooks.create", "webhooks.list"],
   input: {
     ...SUBSCRIPTION_FLAGS,
     url: flag.asked(SUBSCRIPTION_FLAGS.url),
@@ -59,7 +58,7 @@ export default defineCommand({
       business_unit: await resolveUnit(context, api, input.businessUnit),
     };
 
-    await session.takeTurn(MAKING_WEBHOOKS);
+    await session.lock(MAKING_WEBHOOKS);
     const ledger = secretLedger(context, session, { isOptional: true });
     const before = await listSettled(context, session, ledger, [fields.url]);
     const hasUrl = ({ url }: Webhook): boolean => normalUrl(url) === normalUrl(fields.url);

@@ -13,7 +13,7 @@ export default defineCommand({
     "Also erases the secret that this account keeps for it. To pause one, use `webhooks update --disable`.",
   effect: "destroy",
   scopes: ["webhooks:write"],
-  operations: ["DELETE /webhooks/{webhookId}", "GET /webhooks/{webhookId}"],
+  operations: ["webhooks.delete", "webhooks.get"],
   input: { id: webhooks.argument, yes: flag.yes },
   examples: ["pentestctl webhooks delete wh_af9e3081 --yes"],
 

@@ -19,8 +19,7 @@ export default defineCommand({
   summary: "List a webhook's deliveries, or show one",
   about: "Lists deliveries, newest first, or shows one with its payload and the receiver's answer.",
   effect: "read",
-  scopes: ["webhooks:read"],
-  operations: ["GET /webhooks/{webhookId}/deliveries", "GET /webhooks/{webhookId}/deliveries/{deliveryId}"],
+  operations: ["deliveries.list", "deliveries.get"],
   input: {
     id: webhooks.argument,
     delivery: flag.argument(flag.reference("delivery", "One delivery, to see in full")),

@@ -9,8 +9,6 @@ export default defineCommand({
   about:
     "Every delivery is {id, event, created_at, data}. Name an event for the fields of its data, and a sample.",
   effect: "local",
-  scopes: [],
-  operations: [],
   input: { event: eventArgument },
   examples: ["pentestctl webhooks events", "pentestctl webhooks events scan.completed --jq .sample"],
 

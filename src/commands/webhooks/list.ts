@@ -17,8 +17,7 @@ export default defineCommand({
     "A webhook is `failing` if its last delivery attempt failed. It has been failing since the first " +
     "delivery after its last success.",
   effect: "read",
-  scopes: ["webhooks:read"],
-  operations: ["GET /webhooks", "GET /webhooks/{webhookId}/deliveries"],
+  operations: ["webhooks.list", "deliveries.list"],
   input: {
     state: flag.choice("state", "Only webhooks in this state", HEALTH_STATES, { alias: "status" }),
     ...LIST_FLAGS,

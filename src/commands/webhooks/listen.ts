@@ -16,8 +16,6 @@ export default defineCommand({
     "duplicates, and answers 2xx only once the event is printed or forwarded. Either way, a changed secret " +
     "is picked up without a restart.",
   effect: "local",
-  scopes: [],
-  operations: [],
   input: {
     poll: flag.toggle("Take the events from the log of --webhook, every 2 s, and open no port", {
       needs: ["webhook"],

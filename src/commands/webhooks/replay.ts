@@ -1,12 +1,12 @@
 import pMap from "p-map";
 import { type Delivery, getDelivery } from "../../api/webhooks.ts";
-import { without } from "../../auth/scopes.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { findRecord } from "../../cli/steps/naming.ts";
 import { CliError, Exit, interruption } from "../../errors.ts";
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../http/batch.ts";
+import { without } from "../../input/sets.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstIds } from "../../terminal/words.ts";
 import { type Envelope, parseEnvelope } from "./events/envelope.ts";
@@ -31,8 +31,7 @@ export default defineCommand({
     "Reads each payload from the webhook's log, whatever its status, signs it anew and sends it from this " +
     "machine, oldest first. Nothing changes on the platform. Fails unless the receiver answers 2xx to each.",
   effect: "read",
-  scopes: ["webhooks:read"],
-  operations: ["GET /webhooks/{webhookId}/deliveries/{deliveryId}", "GET /webhooks/{webhookId}"],
+  operations: ["deliveries.get", "webhooks.get"],
   notReadOnly: "sends events to a receiver",
   input: {
     id: flag.required(webhooks.argument),

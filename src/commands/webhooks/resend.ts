@@ -4,7 +4,7 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import type { EndTurn } from "../../storage/turns.ts";
+import type { Unlock } from "../../storage/locks.ts";
 import { plural } from "../../terminal/words.ts";
 import { deliveryArguments } from "./log/flags.ts";
 import { deliveryCount } from "./log/views.ts";
@@ -23,14 +23,13 @@ export default defineCommand({
     "at a time. It skips what this machine has resent before, and events that the log shows were recovered. " +
     "A delivery that you name is always sent.",
   effect: "write",
-  scopes: ["webhooks:write"],
-  operations: ["POST /webhooks/{webhookId}/deliveries/{deliveryId}/resend"],
+  operations: ["deliveries.resend"],
   input: {
     id: { ...webhooks.argument, unless: ["all"] },
     deliveries: flag.requiredUnless(["failed", "all"], deliveryArguments("The deliveries to send again")),
     all: flag.toggle("Resend for every enabled webhook", {
       needs: ["failed"],
-      operations: ["GET /webhooks"],
+      operations: ["webhooks.list"],
     }),
     failed: flag.toggle("Resend every failed delivery", { needs: ["since"], ...READS_LOG }),
     since: flag.time("Only deliveries created since this date, time or age, such as 2h", {
@@ -60,8 +59,8 @@ export default defineCommand({
     const ids = named === undefined ? await enabledWebhooks(context, session) : [named];
 
     // Taken before the log is read, so that this run sees all that another has resent.
-    const turns: EndTurn[] = [];
-    for (const id of dryRun ? [] : ids) turns.push(await session.takeTurn(`resending deliveries of ${id}`));
+    const turns: Unlock[] = [];
+    for (const id of dryRun ? [] : ids) turns.push(await session.lock(`resending deliveries of ${id}`));
     const lanes =
       since === undefined
         ? await Promise.all(ids.map((id) => namedLane(context, session, id, input)))
@@ -82,7 +81,7 @@ export default defineCommand({
     }
     context.holdInterrupts("Starting nothing new.");
     const attempts = await resendAll(context, session, lanes);
-    for (const endTurn of turns) endTurn();
+    for (const unlock of turns) unlock();
     const waited = wait ? await awaitReceivers(context, session, { lanes, attempts, maxWait }) : undefined;
     await showAttempts(context, waited?.attempts ?? attempts, input);
     throwIfAnyFailed(attempts, "resends");

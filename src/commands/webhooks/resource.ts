@@ -8,8 +8,7 @@ import { type Detail, otherFields } from "../../terminal/view.ts";
 
 export const webhooks = resource({
   noun: "webhook",
-  path: "/webhooks",
-  scopes: { read: "webhooks:read", write: "webhooks:write" },
+  routes: "webhooks",
   name: "url",
   isName: isLink,
   link: "webhook",
@@ -60,5 +59,5 @@ export function webhookDetail(webhook: Partial<Webhook>, heading = "Webhook"): D
 /** What a flag adds that reads the log of a webhook, with its payloads. */
 export const READS_LOG: Traits = {
   scopes: [{ scope: "webhooks:read" }],
-  operations: ["GET /webhooks/{webhookId}/deliveries", "GET /webhooks/{webhookId}/deliveries/{deliveryId}"],
+  operations: ["deliveries.list", "deliveries.get"],
 };

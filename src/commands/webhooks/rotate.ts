@@ -23,12 +23,12 @@ export default defineCommand({
     "secret. Several webhooks need --secret-dir or --secret-cmd, go one at a time, and stop at the first failure.",
   effect: "destroy",
   scopes: ["webhooks:write"],
-  operations: ["PATCH /webhooks/{webhookId}", "GET /webhooks/{webhookId}"],
+  operations: ["webhooks.update", "webhooks.get"],
   input: {
     ids: { ...recordArguments(webhooks.catalog, "The webhooks, by id or URL"), unless: ["all"] },
     all: flag.toggle("Rotate the secret of every webhook, disabled ones too", {
       scopes: [{ scope: "webhooks:read" }],
-      operations: ["GET /webhooks"],
+      operations: ["webhooks.list"],
     }),
     ...KEEP_WEBHOOK_FLAGS,
     yes: flag.yes,

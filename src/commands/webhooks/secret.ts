@@ -12,7 +12,7 @@ export default defineCommand({
     "--secret-cmd. Where the webhook can be read, the secret is checked against it first.",
   effect: "read",
   scopes: [],
-  operations: ["GET /webhooks/{webhookId}"],
+  operations: ["webhooks.get"],
   ...PRINTS_SECRET,
   input: { id: webhooks.argument },
   examples: ["pentestctl webhooks secret wh_af9e3081"],

@@ -13,8 +13,7 @@ export default defineCommand({
   summary: "Have the platform send a test event",
   about: "The event is webhook.test. It is signed, retried and logged like any other.",
   effect: "write",
-  scopes: ["webhooks:write"],
-  operations: ["POST /webhooks/{webhookId}/test"],
+  operations: ["webhooks.test"],
   input: {
     id: webhooks.argument,
     wait: flag.toggle("Wait up to a minute, and fail unless the receiver accepts it", READS_LOG),

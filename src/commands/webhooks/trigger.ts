@@ -17,8 +17,6 @@ export default defineCommand({
   about:
     "Sends it straight from this machine, signed as the platform would. Fails unless the receiver answers 2xx.",
   effect: "local",
-  scopes: [],
-  operations: [],
   notReadOnly: "sends an event to a receiver",
   input: {
     event: {

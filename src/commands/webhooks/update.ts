@@ -13,7 +13,7 @@ export default defineCommand({
   about: "Give at least one flag; only what you name changes. --events replaces the whole list.",
   effect: "write",
   scopes: ["webhooks:write"],
-  operations: ["PATCH /webhooks/{webhookId}", "GET /webhooks/{webhookId}"],
+  operations: ["webhooks.update", "webhooks.get"],
   input: {
     id: webhooks.argument,
     ...SUBSCRIPTION_FLAGS,

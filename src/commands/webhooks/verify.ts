@@ -15,8 +15,6 @@ export default defineCommand({
     "Exits 0 for a valid delivery, and 3 with the likely cause for any other. The body is taken byte for " +
     "byte. A delivery is valid for 5 minutes, so an older capture needs --at.",
   effect: "local",
-  scopes: [],
-  operations: [],
   input: {
     ...SECRET_FLAGS,
     bodyFile: flag.required(flag.file("The file that holds the body, exactly as it arrived")),

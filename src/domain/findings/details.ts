@@ -26,7 +26,7 @@ export class Details {
   /** The finding in full. A refusal is an error. */
   required({ id }: Finding): Promise<Finding> {
     return keptIn(this.#details, id, async () => {
-      const detail = await this.#inTurn(() => getFinding(this.api.quietly, id));
+      const detail = await this.#withLock(() => getFinding(this.api.quietly, id));
       if (toJsonText(detail).length > MOST_KEPT_LENGTH) this.#details.delete(id);
       return detail;
     });
@@ -39,7 +39,7 @@ export class Details {
 
   /** Oldest first. Unset if this credential may not read it, or the platform keeps none. */
   history({ id }: Finding): Promise<Change[] | undefined> {
-    return keptIn(this.#histories, id, () => this.#inTurn(() => peekHistory(this.api, id)));
+    return keptIn(this.#histories, id, () => this.#withLock(() => peekHistory(this.api, id)));
   }
 
   /** The scan that reported it. Unset if it has none, or that has been deleted. */
@@ -47,7 +47,7 @@ export class Details {
     return id ? keptIn(this.#scans, id, () => getScan(this.api, String(id)).catch(ignoringGone)) : undefined;
   }
 
-  #inTurn<T>(read: () => Promise<T>): Promise<T> {
+  #withLock<T>(read: () => Promise<T>): Promise<T> {
     return this.#limit(async () => {
       if (this.#failure) throw this.#failure;
       return read().catch((error: unknown) => {

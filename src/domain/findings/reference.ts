@@ -9,6 +9,7 @@ import {
   parseReference,
 } from "../../input/reference.ts";
 import { unwrapPasted } from "../../input/text.ts";
+import { textOf } from "../../terminal/view.ts";
 
 /** The one prefix that may be typed where the record has none. Any other, such as SEC-101, may be a ticket's. */
 const USUAL_PREFIX = "vuln";
@@ -111,4 +112,9 @@ async function findByNumber(api: Api, name: string, { prefix, digits }: DisplayN
     );
   }
   return finding;
+}
+
+/** How a person names a finding: "#12", or else its id. */
+export function nameOf({ id, display_number: number }: Finding): string {
+  return textOf(number) ? `#${textOf(number).replace(/^#/, "")}` : id;
 }

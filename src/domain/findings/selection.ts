@@ -4,6 +4,7 @@ import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts
 import type { Api } from "../../http/client.ts";
 import { distinctBy, keptIn } from "../../input/grouping.ts";
 import { type Dependencies, type Listed, withDependencies } from "./dependencies.ts";
+import type { Filtered } from "./flags/filters.ts";
 import { withFinding } from "./reference.ts";
 
 const MAX_SELECTION = 100_000;
@@ -71,3 +72,9 @@ export async function forEachFinding<S extends Selected, T>(
   });
   return distinctBy(items, ({ input }) => input.id);
 }
+
+/** What a filter selects. */
+export type Matcher<S extends Selected> = (
+  filter: Filtered,
+  dependencies: Dependencies,
+) => Promise<{ selected: S[]; lacksDependencies: boolean }>;

@@ -22,9 +22,7 @@ const BY_EMAIL = {
 export const members = resource({
   ...BY_EMAIL,
   noun: "member",
-  path: "/organization/members",
-  place: "membershipId",
-  scopes: { read: "members:read", write: "members:write" },
+  routes: "members",
   example: "lee@acme.example",
   columns: [
     ["E-mail", "email", "id"],
@@ -39,8 +37,7 @@ export const members = resource({
 export const invitations = resource({
   ...BY_EMAIL,
   noun: "invitation",
-  path: "/organization/invitations",
-  scopes: { read: "invitations:read", write: "invitations:write" },
+  routes: "invitations",
   example: "sam@acme.example",
   columns: [
     ["E-mail", "email", "id"],

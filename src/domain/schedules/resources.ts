@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Scope } from "../../auth/scopes.ts";
+import { route } from "../../api/operations.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
@@ -7,7 +7,6 @@ import { resource } from "../../cli/resource/verbs.ts";
 import type { WriteSpec } from "../../cli/resource/writes.ts";
 import { CRON_FLAGS } from "../../cli/steps/cron-flags.ts";
 import { Exit, failedWith } from "../../errors.ts";
-import { route } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import { unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
@@ -16,8 +15,7 @@ import { nameAndId } from "../../terminal/view.ts";
 
 export const schedules = resource({
   noun: "schedule",
-  path: "/schedules",
-  scopes: { read: "schedules:read", write: "schedules:write" },
+  routes: "schedules",
   requires: ["pro"],
   name: "name",
   example: "Weekly shop pentest",
@@ -48,14 +46,13 @@ export function tellNextRuns({ say, clock }: Context, cron: string, zone: string
 
 /** All its options, with the logins' secrets left out. */
 export async function templateOf(api: Api, id: string): Promise<Row> {
-  return unwrap(await api.get(route`/schedules/${id}/template`, v.looseObject({})), "template");
+  return unwrap(await api.get(route("schedules.template", id), v.looseObject({})), "template");
 }
 
 /** For the removal of a record that schedules name in `field`. The platform does not say that it stops them. */
-export function withItsSchedules(field: string, scope: Scope): Partial<WriteSpec> {
+export function withItsSchedules(field: string): Partial<WriteSpec> {
   return {
-    scopes: [scope, "schedules:read"],
-    alsoSends: ["GET /schedules"],
+    alsoNeeds: ["schedules.list"],
     async before({ context, api, ids, command }) {
       const all = await schedules.all(api).catch((error: unknown) => {
         // A plan without schedules has none to name.

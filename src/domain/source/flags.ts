@@ -9,12 +9,7 @@ export function sourceFlags(purpose: string) {
       ...flag.file(`Upload this folder or ZIP file ${purpose}, after listing it and asking`, {
         isInProject: true,
         scopes: [{ scope: "uploads:write" }],
-        operations: [
-          "POST /uploads/request",
-          "PUT {signed_url}",
-          "POST /uploads/complete",
-          "DELETE /uploads/{uploadId}",
-        ],
+        operations: ["uploads.request", "uploads.put", "uploads.complete", "uploads.delete"],
       }),
       value: "folder|zip",
     },

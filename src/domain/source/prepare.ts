@@ -6,7 +6,6 @@ import { Archive } from "./archive.ts";
 import { checkoutRootOf } from "./checkout.ts";
 import { copyZip, notSource } from "./given-zip.ts";
 import { checkLimits } from "./limits.ts";
-import { byReason } from "./listing.ts";
 import { shortDigest } from "./origin.ts";
 import { ownFiles } from "./own-files.ts";
 import { type Packing, packFolder } from "./pack.ts";
@@ -14,6 +13,7 @@ import { Patterns } from "./patterns.ts";
 import { cannotRead } from "./reading.ts";
 import { committedFile, folderIn, repositoryOf } from "./repository.ts";
 import type { LeftOut, Source } from "./source.ts";
+import { byReason } from "./steps/listing.ts";
 import { walkFolder } from "./walk.ts";
 
 export interface Options extends Packing {

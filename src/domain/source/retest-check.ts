@@ -6,7 +6,7 @@ import { assetNames } from "../../input/asset-names.ts";
 import { textOf } from "../../terminal/view.ts";
 import { Details } from "../findings/details.ts";
 import { kindOf, linesIn, snippetOf } from "../findings/location.ts";
-import { nameOf } from "../findings/views/finding.ts";
+import { nameOf } from "../findings/reference.ts";
 import { hasUpload, isInUpload, originOf } from "../scans/targets.ts";
 import { MASK } from "./masking.ts";
 import { labelOf, type Origin, originIn } from "./origin.ts";

@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import type { Operation } from "../../api/operations.ts";
 import type { Scan } from "../../api/scans.ts";
 import type { Command } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
@@ -7,7 +8,6 @@ import type { Flag } from "../../cli/input.ts";
 import { MATCHES } from "../../config/keys.ts";
 import type { Setting } from "../../config/preferences.ts";
 import { type Limits, parseLimits } from "../../config/sla.ts";
-import type { Operation } from "../../http/address.ts";
 import type { Api } from "../../http/client.ts";
 import { FindingCache } from "./cache.ts";
 import type { Rules } from "./model.ts";
@@ -15,13 +15,13 @@ import { Reader, type ReaderOptions } from "./reader.ts";
 
 /** All that the model may read. */
 export const MODEL_OPERATIONS: Operation[] = [
-  "GET /vulnerabilities",
-  "GET /vulnerabilities/{vulnerabilityId}",
-  "GET /vulnerabilities/{vulnerabilityId}/history",
-  "GET /scans",
-  "GET /scans/{scanId}",
-  "GET /domains",
-  "GET /repositories",
+  "findings.list",
+  "findings.get",
+  "findings.history",
+  "scans.list",
+  "scans.get",
+  "domains.list",
+  "repositories.list",
 ];
 
 /** What a command declares that works out vulnerabilities. It can do without the spare scopes on some workspaces. */

@@ -1,5 +1,4 @@
-import type { Matcher } from "../findings/flags/selection.ts";
-import { found, type Selected, withinLimit } from "../findings/selection.ts";
+import { found, type Matcher, type Selected, withinLimit } from "../findings/selection.ts";
 import type { Rules } from "./model.ts";
 import { byAge, type Occurrence } from "./occurrence.ts";
 import type { Reader } from "./reader.ts";

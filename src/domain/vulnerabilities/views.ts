@@ -1,7 +1,8 @@
 import { type Finding, isDismissal, isResolvedStatus } from "../../api/findings.ts";
 import { type Column, dayOf, type Field, textOf } from "../../terminal/view.ts";
 import { dateOf, firstOf, plural, present } from "../../terminal/words.ts";
-import { nameOf, targetOf, whereOf } from "../findings/views/finding.ts";
+import { nameOf } from "../findings/reference.ts";
+import { targetOf, whereOf } from "../findings/views/finding.ts";
 import { isLetThrough, type Likeness, likenessToDecisions } from "./likeness.ts";
 import type { Rules } from "./model.ts";
 import { recordOf, type Vulnerability } from "./vulnerability.ts";

@@ -5,11 +5,10 @@ import { groupBy } from "../../../input/grouping.ts";
 
 export const agents = resource({
   noun: "agent",
-  path: "/scans/{scanId}/agents",
+  routes: "agents",
   within: { key: "id", flag: scanOrLatest, example: "scan_c104e751" },
   group: "scans",
   listVerb: "agents",
-  scopes: { read: "scans:read", write: "scans:write" },
   name: "name",
   example: "agent_root",
   columns: [

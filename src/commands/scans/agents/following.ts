@@ -17,7 +17,7 @@ export const followFlag = (what: string): Flag<boolean> =>
   flag.toggle(`Keep printing ${what} until the scan has ended`, {
     short: "-f",
     conflicts: ["limit"],
-    operations: ["GET /scans/{scanId}"],
+    operations: ["scans.get"],
   });
 
 /** Prints what `readNew` brings, a line each, until the scan has ended or nobody reads on. */

@@ -1,13 +1,14 @@
 import pMap from "p-map";
 import { listFindings } from "../../../api/findings.ts";
+import { route } from "../../../api/operations.ts";
 import { listScans, renameScan, type Scan, type ScanRequest, type StartedScan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import type { Key } from "../../../cli/steps/idempotency.ts";
-import { amountOf, tellSource } from "../../../domain/source/listing.ts";
 import { type Origin, originIn, runOf, titleOf } from "../../../domain/source/origin.ts";
 import type { Source } from "../../../domain/source/source.ts";
-import { withUpload } from "../../../domain/source/uploading.ts";
+import { amountOf, tellSource } from "../../../domain/source/steps/listing.ts";
+import { withUpload } from "../../../domain/source/steps/uploading.ts";
 import { CliError, Exit, ignoring, toCliError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { DAY_MS, timeOf } from "../../../input/time.ts";
@@ -34,7 +35,7 @@ export async function scanSource(
     const started = await buyScan(
       context,
       session,
-      { method: "POST", path: "/scans", body: { ...body, upload_ids } },
+      { ...route("scans.create"), body: { ...body, upload_ids } },
       key,
     );
     if (!isNew || !started.replayed) return started;
@@ -53,8 +54,8 @@ export async function scanSource(
     return replayOf(context, scan);
   };
 
-  const endTurn = key.isGiven
-    ? await context.takeTurn(`${identity.baseUrl} upload ${key.value}`, "uploading with the same key")
+  const unlock = key.isGiven
+    ? await context.lock(`${identity.baseUrl} upload ${key.value}`, "uploading with the same key")
     : undefined;
   // The platform forgets a key after a day, and so does this.
   const earlier = await findScan(api, origin, DAY_MS);
@@ -62,7 +63,7 @@ export async function scanSource(
     ? replayOf(context, earlier)
     : await withUpload(context, session, { source, key }, buy).catch(lookAgain);
   const named = await nameScan(context, api, started, origin);
-  endTurn?.();
+  unlock?.();
   return named;
 }
 

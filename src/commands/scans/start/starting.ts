@@ -1,19 +1,24 @@
 import { type Finding, listFindings } from "../../../api/findings.ts";
-import type { StartedScan } from "../../../api/scans.ts";
-import { hasEnded, isUnderWay, latestScans, type Scan, startScan } from "../../../api/scans.ts";
+import type { Operation } from "../../../api/operations.ts";
+import {
+  hasEnded,
+  isUnderWay,
+  latestScans,
+  type Scan,
+  type StartedScan,
+  startScan,
+} from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Session } from "../../../cli/session.ts";
-import type { Key } from "../../../cli/steps/idempotency.ts";
-import { explainKeyed, idempotencyKeyFlag } from "../../../cli/steps/idempotency.ts";
+import { explainKeyed, idempotencyKeyFlag, type Key } from "../../../cli/steps/idempotency.ts";
 import { afterPurchase } from "../../../cli/steps/waiting.ts";
 import { assets } from "../../../domain/assets/flags/catalog.ts";
 import { type Dependencies, readDependencies } from "../../../domain/findings/dependencies.ts";
 import { GATE_FLAGS, resumeCommand, WAITS } from "../../../domain/gate/flags/gate.ts";
-import type { Gating } from "../../../domain/gate/run.ts";
+import type { Gating } from "../../../domain/gate/steps.ts";
 import { targetsOf } from "../../../domain/scans/targets.ts";
 import { Exit, ignoring, toCliError } from "../../../errors.ts";
-import type { Operation } from "../../../http/address.ts";
 import type { Api, ApiRequest, Query } from "../../../http/client.ts";
 import { readBefore } from "../../../http/read-back.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
@@ -28,9 +33,9 @@ export const STARTING_FLAGS = {
 };
 
 export const STARTING_OPERATIONS: Operation[] = [
-  "GET /scans",
-  "GET /scans/{scanId}",
-  "PATCH /scans/{scanId}",
+  "scans.list",
+  "scans.get",
+  "scans.update",
   ...assets.operations,
 ];
 

@@ -1,5 +1,5 @@
+import { nameOf } from "../../../domain/findings/reference.ts";
 import { mayBeWorse } from "../../../domain/findings/severity.ts";
-import { nameOf } from "../../../domain/findings/views/finding.ts";
 import { noteOf } from "../../../domain/vulnerabilities/views.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";

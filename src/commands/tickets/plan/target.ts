@@ -14,7 +14,7 @@ export const providerFlag = (help: string) =>
     `${help}, by default the one from \`config\` or the workspace's only one`,
     PROVIDERS,
     {
-      operations: ["GET /integrations"],
+      operations: ["integrations.overview"],
     },
   );
 
@@ -48,8 +48,8 @@ export async function settleDestination(
 }
 
 /** A plan holds only if no other run on this machine pushes meanwhile. */
-export const pushTurn = (session: Session, { provider }: TicketTarget): Promise<unknown> =>
-  session.takeTurn(`pushing tickets to ${PROVIDER_NAMES[provider]}`);
+export const pushLock = (session: Session, { provider }: TicketTarget): Promise<unknown> =>
+  session.lock(`pushing tickets to ${PROVIDER_NAMES[provider]}`);
 
 export const storedNote = ({ stored }: Destination): string[] =>
   stored ? [`New tickets go to the collection ${stored.value}, which ${stored.from} names.`] : [];

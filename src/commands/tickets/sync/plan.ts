@@ -1,7 +1,7 @@
 import { type Finding, isClosedStatus } from "../../../api/findings.ts";
 import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../../../api/tickets.ts";
 import { Changer } from "../../../domain/findings/changer.ts";
-import { nameOf } from "../../../domain/findings/views/finding.ts";
+import { nameOf } from "../../../domain/findings/reference.ts";
 import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import type { CliError } from "../../../errors.ts";

@@ -1,4 +1,4 @@
-import { nameOf } from "../../../domain/findings/views/finding.ts";
+import { nameOf } from "../../../domain/findings/reference.ts";
 import type { ListView } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
 import type { Outcome } from "../push/pusher.ts";

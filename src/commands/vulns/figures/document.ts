@@ -1,5 +1,6 @@
 import { type Finding, SEVERITIES } from "../../../api/findings.ts";
-import { findingDetail, foundAt, nameOf, whereOf } from "../../../domain/findings/views/finding.ts";
+import { nameOf } from "../../../domain/findings/reference.ts";
+import { findingDetail, foundAt, whereOf } from "../../../domain/findings/views/finding.ts";
 import { countOf, stateFields } from "../../../domain/vulnerabilities/views.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { isRecord, toJsonText } from "../../../input/json.ts";

@@ -10,7 +10,7 @@ import {
 } from "../../../domain/findings/flags/dependencies.ts";
 import { describeFilter, FILTER_FLAGS, resolveFilter } from "../../../domain/findings/flags/filters.ts";
 import { straysNote } from "../../../domain/findings/flags/strays.ts";
-import { nameOf } from "../../../domain/findings/views/finding.ts";
+import { nameOf } from "../../../domain/findings/reference.ts";
 import { requireScan } from "../../../domain/scans/flags/filter.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
 import { outlineOf } from "../../../domain/scans/related.ts";

@@ -3,7 +3,7 @@ import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
 import { getScan, hasEnded } from "../../../api/scans.ts";
 import { Details } from "../../../domain/findings/details.ts";
 import { isDependency, kindOf } from "../../../domain/findings/location.ts";
-import { nameOf } from "../../../domain/findings/views/finding.ts";
+import { nameOf } from "../../../domain/findings/reference.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
 import { isInUpload } from "../../../domain/scans/targets.ts";
 import { type WaitOptions, waitForScan } from "../../../domain/scans/wait.ts";

@@ -2,9 +2,9 @@ import { type FindingChanges, isResolvedStatus } from "../../../api/findings.ts"
 import type { Context } from "../../../cli/context.ts";
 import type { Match } from "../../../config/keys.ts";
 import { recordsOf } from "../../../domain/findings/flags/selection.ts";
+import { nameOf } from "../../../domain/findings/reference.ts";
 import { found, type Selected } from "../../../domain/findings/selection.ts";
 import { mayBeWorse } from "../../../domain/findings/severity.ts";
-import { nameOf } from "../../../domain/findings/views/finding.ts";
 import { showSelection } from "../../../domain/findings/views/selection.ts";
 import { cachedReader, rulesOf } from "../../../domain/vulnerabilities/flags.ts";
 import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";

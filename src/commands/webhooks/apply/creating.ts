@@ -1,9 +1,9 @@
 import { createWebhook, type Webhook } from "../../../api/webhooks.ts";
-import { union } from "../../../auth/scopes.ts";
 import { secureSecret } from "../../../cli/steps/new-secret.ts";
 import type { Handover } from "../../../cli/steps/secret-place.ts";
 import { explainPlanLimit } from "../../../domain/assets/flags/business-unit.ts";
 import { CliError, Exit } from "../../../errors.ts";
+import { union } from "../../../input/sets.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { secretRequest } from "../secret/issuing.ts";
 import { createOf } from "../secret/secret-notes.ts";

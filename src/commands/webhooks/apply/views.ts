@@ -1,6 +1,6 @@
-import { without } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { CliError } from "../../../errors.ts";
+import { without } from "../../../input/sets.ts";
 import type { Column, ListView } from "../../../terminal/view.ts";
 import { present, tally } from "../../../terminal/words.ts";
 import { eventsOf, unitOf } from "../file/format.ts";

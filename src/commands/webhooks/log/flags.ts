@@ -1,7 +1,7 @@
-import { union } from "../../../auth/scopes.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Flag } from "../../../cli/input.ts";
 import { parseReference } from "../../../input/reference.ts";
+import { union } from "../../../input/sets.ts";
 import { splitList } from "../../../input/values.ts";
 
 /** Deliveries by id or link, each once. */

@@ -1,6 +1,6 @@
 import { type Delivery, hasStatus, listDeliveries } from "../../../api/webhooks.ts";
 import type { Api } from "../../../http/client.ts";
-import { MAX_PAGE_SIZE } from "../../../http/paging.ts";
+import { MAX_PAGE_SIZE } from "../../../http/paging-styles.ts";
 import { timeOf } from "../../../input/time.ts";
 
 // A webhook's log of deliveries is paged newest first, and grows while it is read.

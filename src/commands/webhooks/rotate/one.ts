@@ -51,10 +51,7 @@ export async function rotate(
 ): Promise<Issued["record"]> {
   const { api } = session;
   // Held until the secret is stored: of two rotations at once, the later one must also be stored last.
-  const turns = [
-    await session.takeTurn(`rotating the secret of ${id}`),
-    await reserveFile(context, handover),
-  ];
+  const turns = [await session.lock(`rotating the secret of ${id}`), await reserveFile(context, handover)];
   // An earlier rotation that lands after this one would end the secret that we store.
   const ledger = secretLedger(context, session, { isOptional: true });
   const [before] = await ledger.settle(
@@ -86,6 +83,6 @@ export async function rotate(
       onLostAnswer,
     }),
   );
-  for (const endTurn of turns) endTurn?.();
+  for (const unlock of turns) unlock?.();
   return record;
 }

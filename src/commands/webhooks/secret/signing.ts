@@ -29,7 +29,7 @@ export const SECRET_FLAGS = flag.section("The signing secret, which is required"
   }),
   webhook: {
     ...KEPT_SECRET,
-    operations: [...webhooks.catalog.operations, "GET /webhooks/{webhookId}" as const],
+    operations: [...webhooks.catalog.operations, "webhooks.get" as const],
   },
 });
 

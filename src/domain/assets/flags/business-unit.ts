@@ -1,5 +1,4 @@
 import { type Asset, allAssets } from "../../../api/assets.ts";
-import { union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Flag, FlagScope, Traits } from "../../../cli/input.ts";
@@ -7,6 +6,7 @@ import { unsent } from "../../../cli/resource/fields.ts";
 import { CliError, Exit, failedWith, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { A_SLIP, didYouMean, nearest } from "../../../input/near-match.ts";
+import { union } from "../../../input/sets.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { assets as assetCatalog } from "./catalog.ts";
 

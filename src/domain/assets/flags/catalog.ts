@@ -10,7 +10,7 @@ import type { Catalog } from "../../../cli/catalog.ts";
 
 export const assets: Catalog<Asset> = {
   noun: "asset",
-  operations: ["GET /domains", "GET /repositories"],
+  operations: ["domains.list", "repositories.list"],
   list: allAssets,
   name: assetName,
   isKnownByName: true,
@@ -25,14 +25,14 @@ const only =
 export const domains: Catalog<Asset> = {
   ...assets,
   noun: "domain",
-  operations: ["GET /domains"],
+  operations: ["domains.list"],
   list: only("domain"),
 };
 
 export const repositories: Catalog<Asset> = {
   ...assets,
   noun: "repository",
-  operations: ["GET /repositories"],
+  operations: ["repositories.list"],
   list: only("repository"),
 };
 

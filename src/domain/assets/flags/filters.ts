@@ -13,7 +13,7 @@ import { domains, repositories } from "./catalog.ts";
 
 const lookedUp = (catalog: Catalog<Asset>): Traits => ({
   completes: catalog,
-  operations: [...catalog.operations, "GET /scans"],
+  operations: [...catalog.operations, "scans.list"],
   scopes: [{ scope: "assets:read", when: "for assets given by name", onlyFor: isAssetName }],
 });
 

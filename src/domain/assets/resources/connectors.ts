@@ -2,8 +2,7 @@ import { resource } from "../../../cli/resource/verbs.ts";
 
 export const connectors = resource({
   noun: "connector",
-  path: "/connectors",
-  scopes: { read: "connectors:read", write: "connectors:write" },
+  routes: "connectors",
   requires: ["enterprise"],
   name: "name",
   example: "Office VPN",

@@ -4,8 +4,7 @@ import { assetNames } from "../../../input/asset-names.ts";
 
 export const domains = resource({
   noun: "domain",
-  path: "/domains",
-  scopes: { read: "assets:read", write: "assets:write" },
+  routes: "domains",
   name: "domain",
   isKnownByName: true,
   spelling: (name) => assetNames(name)[0]?.toLowerCase() ?? name,

@@ -1,13 +1,11 @@
 import { commandLine } from "../../../auth/printed-commands.ts";
-import type { Command } from "../../../cli/command.ts";
-import { defineCommand } from "../../../cli/command.ts";
+import { type Command, defineCommand } from "../../../cli/command.ts";
 import * as flag from "../../../cli/flags.ts";
 import { prepare } from "../../../cli/resource/request.ts";
 import type { Resource } from "../../../cli/resource/verbs.ts";
 import { showAnswer } from "../../../cli/steps/answer.ts";
 import { waitFor } from "../../../cli/steps/waiting.ts";
 import { CliError, Exit, fixIfUnknown } from "../../../errors.ts";
-import type { Operation } from "../../../http/address.ts";
 import type { Api } from "../../../http/client.ts";
 import { readBefore } from "../../../http/read-back.ts";
 import { Anything, unwrap } from "../../../http/response.ts";
@@ -21,16 +19,15 @@ const USUAL_WAIT_MS = 15 * 60_000;
 const checkIn = (answer: unknown): Row => unwrap(unwrap(answer, "check"), "auth_check");
 
 /** The command that has the platform sign in as one of these users. */
-export function verifying(users: Resource): Command {
-  const operation: Operation = `POST ${users.item}/verify`;
+export function verifying(users: Resource<"testUsers" | "networkUsers">): Command {
+  const operation = `${users.spec.routes}.verify` as const;
   return defineCommand({
     summary: "Check that a test user can sign in",
     about:
       "The platform really signs in, which takes a minute or two and needs a verified domain. Exits 3 unless the login " +
       "succeeds. A recent result is reused, so add --force after a change of password.",
     effect: "write",
-    scopes: ["test_users:read", "test_users:write"],
-    operations: [operation, `GET ${users.item}/verify`],
+    operations: [operation, `${users.spec.routes}.lastCheck`],
     input: {
       ...users.itemPath,
       force: flag.toggle("Check again, even if there is a recent result"),
@@ -55,7 +52,7 @@ export function verifying(users: Resource): Command {
       const resume = command(...users.words("verify", parent), user);
       announce();
       const start = { ...request, query: force ? { force: 1 } : undefined };
-      const read = async (reader: Api): Promise<Row> => checkIn(await reader.get(request.path, Anything));
+      const read = async (reader: Api): Promise<Row> => checkIn(await reader.get(request, Anything));
       const before = force ? await readBefore(api, read) : undefined;
       const begun = checkIn(await api.json(start, Anything).catch(fixIfUnknown(resume)));
 

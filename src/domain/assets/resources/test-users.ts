@@ -8,8 +8,6 @@ import { domainFlag } from "./domains.ts";
 
 const TEST_USER = {
   noun: "test user",
-  place: "userId",
-  scopes: { read: "test_users:read", write: "test_users:write" },
   name: "label",
 } satisfies Partial<ResourceSpec>;
 
@@ -24,9 +22,8 @@ const TEST_USER_COLUMNS: ColumnSpec[] = [
 
 export const testUsers = resource({
   ...TEST_USER,
-  path: "/domains/{domainId}/test-users",
+  routes: "testUsers",
   within: { key: "domain", flag: domainFlag, example: "shop.acme.example" },
-  listKey: "items",
   example: "Shopper",
   columns: TEST_USER_COLUMNS,
 });
@@ -34,7 +31,7 @@ export const testUsers = resource({
 export const networkUsers = resource({
   ...TEST_USER,
   group: "connectors test-users",
-  path: "/networks/{networkId}/test-users",
+  routes: "networkUsers",
   within: {
     key: "connector",
     flag: flag.asked(
@@ -45,6 +42,5 @@ export const networkUsers = resource({
     ),
     example: "Office VPN",
   },
-  listKey: null,
   example: "Operator",
 });

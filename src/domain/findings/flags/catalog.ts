@@ -11,7 +11,7 @@ import { findingName, withFinding } from "../reference.ts";
 
 export const findings: Catalog<Finding> = {
   noun: "finding",
-  operations: ["GET /vulnerabilities"],
+  operations: ["findings.list"],
   list: (api, limit) => listFindings(api, { query: {}, statuses: UNRESOLVED_STATUSES }, limit),
   find: (api, typed) =>
     withFinding(api, findingName(typed, api.options.baseUrl), async (id, record) => ({ id, record })),
@@ -26,7 +26,7 @@ export const findings: Catalog<Finding> = {
 /** For an argument that names findings. A display number has to be looked up. */
 export const NAMES_FINDINGS: Traits = {
   completes: findings,
-  operations: [...findings.operations, "GET /vulnerabilities/{vulnerabilityId}"],
+  operations: [...findings.operations, "findings.get"],
   scopes: [
     {
       scope: "vulnerabilities:read",

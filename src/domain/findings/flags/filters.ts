@@ -29,7 +29,7 @@ export const FILTER_FLAGS = flag.section("Filters", {
     {
       scopes: [{ scope: "scans:read", when: "with --scan latest", onlyFor: isLatest }],
       completes: scans,
-      operations: ["GET /scans/{scanId}", "GET /vulnerabilities", ...scans.operations],
+      operations: ["scans.get", "findings.list", ...scans.operations],
     },
   ),
   severity: flag.choices("severity", "Only findings with these severities", SEVERITIES),

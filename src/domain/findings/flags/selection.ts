@@ -8,12 +8,18 @@ import type { Api } from "../../../http/client.ts";
 import { shapeOf } from "../../../input/id-shape.ts";
 import { firstOf } from "../../../terminal/words.ts";
 import { requireScan } from "../../scans/flags/filter.ts";
-import type { Dependencies } from "../dependencies.ts";
 import { findingName } from "../reference.ts";
-import { forEachFinding, found, type Selected, selectByFilter, selectByName } from "../selection.ts";
+import {
+  forEachFinding,
+  found,
+  type Matcher,
+  type Selected,
+  selectByFilter,
+  selectByName,
+} from "../selection.ts";
 import { findings, NAMES_FINDINGS } from "./catalog.ts";
 import { BESIDE_TYPE_FILTER, DEPENDENCIES_LEFT_OUT, dependenciesOf } from "./dependencies.ts";
-import { FILTER_FLAGS, type Filtered, hasFilter, resolveFilter } from "./filters.ts";
+import { FILTER_FLAGS, hasFilter, resolveFilter } from "./filters.ts";
 import { straysIn } from "./strays.ts";
 
 const NAMES = flag.list(
@@ -87,12 +93,6 @@ async function selectNamed(context: Context, api: Api, typed: string[]): Promise
   }
   return selectByName(names.map((name) => findingName(name, api.options.baseUrl)));
 }
-
-/** What a filter selects. */
-export type Matcher<S extends Selected> = (
-  filter: Filtered,
-  dependencies: Dependencies,
-) => Promise<{ selected: S[]; lacksDependencies: boolean }>;
 
 /** Each finding by itself, whatever its vulnerability's state. */
 export const eachFinding =

@@ -21,11 +21,6 @@ const findingColumns: Column<Finding>[] = [
   { header: "Found", value: foundAt, kind: "time", optional: true },
 ];
 
-/** How a person names a finding: "#12", or else its id. */
-export function nameOf({ id, display_number: number }: Finding): string {
-  return textOf(number) ? `#${textOf(number).replace(/^#/, "")}` : id;
-}
-
 const requestOf = ({ method, endpoint }: Finding): string => [method, endpoint].map(textOf).join(" ").trim();
 
 /** What tells two findings of one title apart: the request, the file or the CVE. */

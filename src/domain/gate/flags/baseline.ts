@@ -29,7 +29,7 @@ export const baselineFlag = flag.single(
   {
     completes: "file",
     scopes: [{ scope: "scans:read", when: "with a scan as --baseline", onlyFor: (typed) => !isFile(typed) }],
-    operations: ["GET /scans/{scanId}", "GET /vulnerabilities/{vulnerabilityId}/history"],
+    operations: ["scans.get", "findings.history"],
   },
 );
 

@@ -1,5 +1,4 @@
 import { appendFile } from "node:fs/promises";
-import { without } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Surroundings } from "../../../cli/input.ts";
@@ -8,6 +7,7 @@ import type { Reading } from "../../../cli/words.ts";
 import { type CliError, cannotWrite, toCliError, usageError } from "../../../errors.ts";
 import { A_SLIP, nearest } from "../../../input/near-match.ts";
 import { expandHome } from "../../../input/path.ts";
+import { without } from "../../../input/sets.ts";
 import { parseChoice } from "../../../input/values.ts";
 import { regularFileAt } from "../../../storage/private-file.ts";
 import type { Env } from "../../../system.ts";

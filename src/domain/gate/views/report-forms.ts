@@ -5,7 +5,8 @@ import type { TestCase } from "../../../terminal/junit.ts";
 import { markdownList } from "../../../terminal/markdown.ts";
 import { type ListView, textOf } from "../../../terminal/view.ts";
 import { isRelative, lineIn, mainFileOf } from "../../findings/location.ts";
-import { nameOf, targetOf, whereOf } from "../../findings/views/finding.ts";
+import { nameOf } from "../../findings/reference.ts";
+import { targetOf, whereOf } from "../../findings/views/finding.ts";
 import { type Compared, lineOf, noteOf } from "../../vulnerabilities/views.ts";
 import { excusedView, type Ruling, rulingJson, rulingView } from "./ruling.ts";
 

@@ -3,9 +3,10 @@ import type { Session } from "../../../cli/session.ts";
 import type { Setting } from "../../../config/preferences.ts";
 import { type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { firstOf, plural, present } from "../../../terminal/words.ts";
-import { findingRowsView, nameOf } from "../../findings/views/finding.ts";
-import { leftOutJson, leftOutLines } from "../../source/listing.ts";
+import { nameOf } from "../../findings/reference.ts";
+import { findingRowsView } from "../../findings/views/finding.ts";
 import type { LeftOut } from "../../source/source.ts";
+import { leftOutJson, leftOutLines } from "../../source/steps/listing.ts";
 import {
   type Compared,
   comparedJson,

@@ -8,7 +8,7 @@ export const scans: Catalog<Scan> = {
   noun: "scan",
   link: "scan",
   listedBy: "pentestctl scans list",
-  operations: ["GET /scans"],
+  operations: ["scans.list"],
   list: (api, limit) => listScans(api, { limit }),
   describe: ({ status, title }) => [status, title],
 };

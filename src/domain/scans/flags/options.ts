@@ -1,7 +1,6 @@
 import { allAssets, assetName, assetType } from "../../../api/assets.ts";
 import type { PlainRecord } from "../../../api/records.ts";
 import type { ScanRequest } from "../../../api/scans.ts";
-import { union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { FlagScope, Parsed } from "../../../cli/input.ts";
@@ -12,6 +11,7 @@ import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { distinct } from "../../../input/grouping.ts";
 import { isSurelyId } from "../../../input/id-shape.ts";
+import { union } from "../../../input/sets.ts";
 import { collect, textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
 import { domains, repositories } from "../../assets/flags/catalog.ts";

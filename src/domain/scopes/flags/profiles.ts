@@ -1,10 +1,11 @@
+import { SCOPE_NAMES } from "../../../api/scopes.ts";
 import type { ScopeRequest } from "../../../api/sessions.ts";
 import { BUILT_IN_PROFILES, customScopes, type Profile, requestFor } from "../../../auth/profiles.ts";
-import { SCOPE_NAMES, union } from "../../../auth/scopes.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Flag } from "../../../cli/input.ts";
 import { usageError } from "../../../errors.ts";
+import { union } from "../../../input/sets.ts";
 import { parseChoices } from "../../../input/values.ts";
 
 const PROFILE_LIST = `${BUILT_IN_PROFILES.map(({ name }) => name).join(", ")}, or one of your own`;

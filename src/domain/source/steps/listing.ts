@@ -1,10 +1,10 @@
-import type { Context } from "../../cli/context.ts";
-import { groupBy } from "../../input/grouping.ts";
-import type { Column, ListView } from "../../terminal/view.ts";
-import { firstOf, plural, sizeOf } from "../../terminal/words.ts";
-import { totalSize } from "./limits.ts";
-import { labelOf } from "./origin.ts";
-import type { LeftOut, Source, SourceFile } from "./source.ts";
+import type { Context } from "../../../cli/context.ts";
+import { groupBy } from "../../../input/grouping.ts";
+import type { Column, ListView } from "../../../terminal/view.ts";
+import { firstOf, plural, sizeOf } from "../../../terminal/words.ts";
+import { totalSize } from "../limits.ts";
+import { labelOf } from "../origin.ts";
+import type { LeftOut, Source, SourceFile } from "../source.ts";
 
 const MOST_ROWS = 20;
 

@@ -1,12 +1,12 @@
-import { identify } from "../../auth/identity.ts";
-import type { Context } from "../../cli/context.ts";
-import type { Session } from "../../cli/session.ts";
-import { usageError } from "../../errors.ts";
-import { present } from "../../terminal/words.ts";
-import type { SourceInput } from "./flags.ts";
+import { identify } from "../../../auth/identity.ts";
+import type { Context } from "../../../cli/context.ts";
+import type { Session } from "../../../cli/session.ts";
+import { usageError } from "../../../errors.ts";
+import { present } from "../../../terminal/words.ts";
+import type { SourceInput } from "../flags.ts";
+import type { Origin } from "../origin.ts";
+import { MISSING, type Source } from "../source.ts";
 import { byReason } from "./listing.ts";
-import type { Origin } from "./origin.ts";
-import { MISSING, type Source } from "./source.ts";
 
 type Input = Partial<SourceInput> & { baseline?: string; report?: { path?: string }[] };
 
@@ -18,7 +18,7 @@ export async function openSource(
   session?: Session,
 ): Promise<Source> {
   const { progress, system, settings, globals, invocation } = context;
-  const { prepareSource } = await import("./prepare.ts");
+  const { prepareSource } = await import("../prepare.ts");
   // A dry run works without a sign-in.
   const signedIn = async (): Promise<string> => (await identify(context.accounts, context.wanted)).token;
   const token = session?.identity.token ?? (await signedIn().catch(() => undefined));
@@ -58,8 +58,8 @@ export async function reopenSource(
   if (!home || !origin.commit || origin.folder === undefined) return undefined;
   const path = `${home}/${origin.folder}`;
   const [{ checkoutRootOf }, { repositoryOf }] = await Promise.all([
-    import("./checkout.ts"),
-    import("./repository.ts"),
+    import("../checkout.ts"),
+    import("../repository.ts"),
   ]);
   try {
     const isHere =

@@ -1,12 +1,12 @@
-import type { Context } from "../../cli/context.ts";
-import { requireReachable, type Session } from "../../cli/session.ts";
-import type { Key } from "../../cli/steps/idempotency.ts";
-import { Exit, failedWith, reasonOf } from "../../errors.ts";
-import { sizeOf } from "../../terminal/words.ts";
-import { RecordedUpload } from "./ledger.ts";
-import { uploadNameOf } from "./origin.ts";
-import { discardUpload, sendArchive } from "./sending.ts";
-import type { Source } from "./source.ts";
+import type { Context } from "../../../cli/context.ts";
+import { requireReachable, type Session } from "../../../cli/session.ts";
+import type { Key } from "../../../cli/steps/idempotency.ts";
+import { Exit, failedWith, reasonOf } from "../../../errors.ts";
+import { sizeOf } from "../../../terminal/words.ts";
+import { RecordedUpload } from "../ledger.ts";
+import { uploadNameOf } from "../origin.ts";
+import { discardUpload, sendArchive } from "../sending.ts";
+import type { Source } from "../source.ts";
 
 export interface Upload {
   source: Source;

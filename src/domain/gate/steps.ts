@@ -47,7 +47,8 @@ export async function prepareGate(
   const storedMatch = "match" in input && !input.match ? context.preferences.get("match") : undefined;
   const gate: Gating = {
     ...rulesOf(context, input, baseline && "scan" in baseline ? baseline.scan : !!baseline),
-    reopen: async (origin) => (await import("../source/opening.ts")).reopenSource(context, session, origin),
+    reopen: async (origin) =>
+      (await import("../source/steps/opening.ts")).reopenSource(context, session, origin),
     failOn,
     sla,
     baseline,

@@ -7,8 +7,9 @@ import { basename, dirname, isAbsolute, join } from "node:path";
 import { CliError, Exit, interruption, reasonOf, systemCode } from "../errors.ts";
 import { realClock } from "../system.ts";
 
-// How runs on one machine take turns. A turn is held by the kernel, which ends it with the process, however
-// that dies. So nothing goes stale, and no config folder is needed.
+// Locks between the runs on one machine. The kernel holds each, and releases it when its process ends, even by a
+// kill. A lock that was only a file's presence would go stale. The price: containers that share only a volume do
+// not see each other's locks, and another user of the machine could hold one.
 
 const POLL_MS = 15;
 /** Node 20 pads a shorter name with zeros and later versions do not, so only a full one is the same in all. */
@@ -16,40 +17,40 @@ const ABSTRACT_NAME_LENGTH = 107;
 /** The flags that lock a file on opening it, of libuv on Windows and of macOS and the BSDs. Node has no name for them. */
 const O_EXLOCK = process.platform === "win32" ? 0x1000_0000 : 0x20;
 
-export type EndTurn = () => void;
+export type Unlock = () => void;
 
-export interface TurnOptions {
+export interface LockOptions {
   signal?: AbortSignal;
-  /** Called each time that the turn is found taken, with how long the wait has lasted. It may throw to give up. */
+  /** Called each time that another run is found to hold the lock, with how long the wait has lasted. It may throw to give up. */
   onWait?(waitedMs: number): void;
 }
 
-/** Waits until no other run holds the turn for `subject`, and takes it. An absolute path stands for its file. */
-export async function takeTurn(subject: string, { signal, onWait }: TurnOptions = {}): Promise<EndTurn> {
+/** Waits until no other run holds the lock for `subject`, and takes it. An absolute path stands for its file. */
+export async function lock(subject: string, { signal, onWait }: LockOptions = {}): Promise<Unlock> {
   const started = Date.now();
   for (;;) {
-    const end = await tryTurn(subject);
-    if (end) return end;
+    const unlock = await tryLock(subject);
+    if (unlock) return unlock;
     onWait?.(Date.now() - started);
     await realClock.sleep(POLL_MS * (1 + Math.random()), signal);
     if (signal?.aborted) throw interruption();
   }
 }
 
-/** Takes the turn for `subject`, unless another run holds it. */
-export async function tryTurn(subject: string): Promise<EndTurn | undefined> {
-  const plain = isAbsolute(subject) ? oneSpelling(subject) : subject;
+/** Takes the lock for `subject`, unless another run holds it. */
+export async function tryLock(subject: string): Promise<Unlock | undefined> {
+  const plain = isAbsolute(subject) ? canonicalPath(subject) : subject;
   const name = `pentestctl-${createHash("sha256").update(plain).digest("hex")}`;
   try {
     return /^(linux|android)$/.test(process.platform) ? await listenAt(name) : lockFile(name);
   } catch (error) {
     if (/^(EADDRINUSE|EAGAIN|EBUSY)$/.test(systemCode(error) ?? "")) return undefined;
-    throw new CliError(Exit.failure, "no_turn", `cannot take turns with other runs: ${reasonOf(error)}`);
+    throw new CliError(Exit.failure, "no_turn", `cannot take a lock against other runs: ${reasonOf(error)}`);
   }
 }
 
 /** The same for every path to a file, which need not exist yet. */
-function oneSpelling(path: string): string {
+function canonicalPath(path: string): string {
   let real = path;
   try {
     // Only the native call sees through Windows' short names and substituted drives.
@@ -62,14 +63,14 @@ function oneSpelling(path: string): string {
 }
 
 /** Only one process can listen at a name. Nothing is ever read or written there. */
-async function listenAt(name: string): Promise<EndTurn> {
+async function listenAt(name: string): Promise<Unlock> {
   const server = createServer((socket) => socket.destroy()).unref();
   await once(server.listen(`\0${name.padEnd(ABSTRACT_NAME_LENGTH, "-")}`), "listening");
   return () => void server.close();
 }
 
 /** The file stays, empty and harmless: removing it would let two runs lock two files of one name. */
-function lockFile(name: string): EndTurn {
+function lockFile(name: string): Unlock {
   const { O_CREAT, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = constants;
   // On macOS, each kind of session has its own TMPDIR.
   const path = join(process.platform === "win32" ? tmpdir() : "/tmp", `${name}.lock`);

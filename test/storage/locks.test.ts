@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { takeTurn, tryTurn } from "../../src/storage/turns.ts";
+import { lock, tryLock } from "../../src/storage/locks.ts";
 import { installed } from "../support/processes.ts";
 import { refused } from "../support/refused.ts";
 import { signedIn, subscribe, tempFolder, until, withToken } from "../support/world.ts";
@@ -94,9 +94,9 @@ test("of two creates into one file, the second makes nothing", async () => {
 test("every path to a file leads to its one turn", async () => {
   const [folder, link] = [tempFolder(), join(tempFolder(), "link")];
   symlinkSync(folder, link, "junction");
-  onTestFinished(await takeTurn(join(folder, "new")));
-  expect(await tryTurn(join(link, "new"))).toBeUndefined();
-  const endOther = await tryTurn(join(link, "other"));
+  onTestFinished(await lock(join(folder, "new")));
+  expect(await tryLock(join(link, "new"))).toBeUndefined();
+  const endOther = await tryLock(join(link, "other"));
   expect(endOther).toBeTypeOf("function");
   endOther();
 });
