@@ -66,7 +66,7 @@ test("a file of rules imports nothing that prints", () => {
 
 test("only the table spells a route, so http/ knows none", () => {
   const roots = new Set(OPERATIONS.map((operation) => endpointOf(operation).split("/")[1]).filter(Boolean));
-  const route = new RegExp(`["'\`]([A-Z]+ )?/(${[...roots].join("|")})[/?"'\`]`);
+  const route = new RegExp(`["'\`}]([A-Z]+ )?/(${[...roots].join("|")})[/?"'\`]`);
   const code = (file) => readFileSync(join(SOURCE, file), "utf8").replace(/^\s*(\/\/|\/?\*).*/gm, "");
   expect(files.filter((file) => !inSandbox(file) && route.test(code(file)))).toEqual(["api/routes.ts"]);
 });

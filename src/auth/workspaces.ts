@@ -1,12 +1,20 @@
+import { matchRecord, type Naming } from "../api/naming.ts";
 import type { SignInRecord, Workspace } from "../api/sessions.ts";
 import { CliError, Exit } from "../errors.ts";
-import { findByIdOrName } from "../input/values.ts";
+import { nameAndId } from "../terminal/view.ts";
 import type { SignIn } from "./config.ts";
 
+export const WORKSPACE_NAMING: Naming<Workspace> = {
+  noun: "workspace",
+  name: ({ name }) => name,
+  spelling: (name) => name.toLowerCase(),
+  describe: ({ name, role }) => [name, role],
+};
+
 export function findWorkspace(typed: string, workspaces: Workspace[]): Workspace {
-  const found = findByIdOrName(typed, workspaces, ({ name }) => name);
+  const found = matchRecord(WORKSPACE_NAMING, workspaces, typed);
   if (found) return found;
-  const known = workspaces.map(({ id, name }) => (name ? `${name} (${id})` : id)).join(", ");
+  const known = workspaces.map(({ id, name }) => nameAndId(name, id)).join(", ");
   throw new CliError(
     Exit.notFound,
     "workspace_not_found",

@@ -1,3 +1,4 @@
+import type { Identified, Naming } from "../api/naming.ts";
 import type { Operation } from "../api/operations.ts";
 import type { Api } from "../http/client.ts";
 import type { RecordKind } from "../input/reference.ts";
@@ -5,35 +6,18 @@ import type { Rows } from "../terminal/view.ts";
 import type { Context } from "./context.ts";
 import type { Traits } from "./input.ts";
 
-export interface Identified {
-  id: string;
-}
-
 /** The records of one kind, as pickers, Tab and look-ups by name see them. */
-export interface Catalog<T extends Identified = Identified> {
-  noun: string;
+export interface Catalog<T extends Identified = Identified> extends Naming<T> {
   /** What `list` sends. */
   operations: Operation[];
-  /** The command that shows them, for the fix of an error. */
-  listedBy?: string;
   /** It may stop after `most`. */
   list(api: Api, most: number): Rows<T> | Promise<readonly T[]>;
-  /** What tells a record from the others, besides its id. */
-  describe(record: T): unknown[];
-  /** What can stand for its id. */
-  name?(record: T): unknown;
   /** Set if a name can be told by its look, so that an id needs no look-up. */
   isName?(typed: string): boolean;
   /** Tab offers the name, and not the id. */
   isKnownByName?: boolean;
-  /** One that is not, such as a revoked token, is not offered, and yields its name to one that is. */
-  isCurrent?(record: T): boolean;
   /** Set if a link to the dashboard can stand for its id. */
   link?: RecordKind;
-  /** What two ways to write one name have in common. */
-  spelling?(name: string): string;
-  /** Whether what was typed says more than the name, and that is not true of the record. */
-  contradicts?(typed: string, record: T): boolean;
   /** Set if an id may hold a slash, which a path then has escaped. */
   idsHoldSlashes?: boolean;
   /** For a kind that has its own rules for what names a record. */

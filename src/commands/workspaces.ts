@@ -56,11 +56,7 @@ const use = defineCommand({
   operations: ["workspaces.switch", "workspaces.list", "session.get"],
   input: {
     name: flag.asked(
-      flag.argument(
-        flag.id("workspace", "The workspace, by id or name", {
-          completes: { ...catalog, name: ({ name }: Workspace) => name },
-        }),
-      ),
+      flag.argument(flag.id("workspace", "The workspace, by id or name", { completes: catalog })),
     ),
   },
   examples: ["pentestctl workspaces use Globex"],

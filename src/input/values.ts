@@ -42,18 +42,6 @@ export function parseChoices<T extends string>(typed: string, choices: readonly 
     });
 }
 
-/** The one item whose id, or else whose name in any letter case, is `typed`. */
-export function findByIdOrName<T extends { id: string }>(
-  typed: string,
-  items: readonly T[],
-  nameOf: (item: T) => unknown,
-): T | undefined {
-  const byId = items.find(({ id }) => id === typed);
-  const named = items.filter((item) => String(nameOf(item)).toLowerCase() === typed.toLowerCase());
-  if (byId || named.length <= 1) return byId ?? named[0];
-  throw usageError(`"${typed}" names more than one; use an id: ${named.map(({ id }) => id).join(", ")}`);
-}
-
 /**
  * Items between commas or blanks, however the shell has cut them into words: `1, 2, 3` arrives as three, and
  * PowerShell's `1,2,3` as "1 2 3". A gap, as an unset variable leaves, is refused.

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { matchRecord } from "../../api/naming.ts";
 import { SCOPES } from "../../api/scopes.ts";
 import { accountRows } from "../../auth/account-rows.ts";
 import { Accounts } from "../../auth/accounts.ts";
@@ -85,7 +86,7 @@ async function narrowed(
 ): Promise<Catalog> {
   const [word = ""] = typed[key] ?? [];
   const records = catalog.name && word ? await collect(await catalog.list(api, MOST_RECORDS_READ)) : [];
-  return narrow(records.find((record) => catalog.name?.(record) === word)?.id ?? word);
+  return narrow(matchRecord(catalog, records, word)?.id ?? word);
 }
 
 /** The caller that the line would run as. It tries once, and neither explains nor repairs a refusal. */

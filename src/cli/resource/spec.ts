@@ -1,3 +1,4 @@
+import type { Naming } from "../../api/naming.ts";
 import type { Having } from "../../api/operations.ts";
 import type { PlainRecord } from "../../api/records.ts";
 import type { Row } from "../../http/rows.ts";
@@ -9,7 +10,11 @@ import type { AnswerView } from "../steps/answer.ts";
 import type { ColumnSpec } from "./columns.ts";
 
 type OfCatalog =
-  "noun" | "isName" | "isCurrent" | "link" | "isKnownByName" | "spelling" | "contradicts" | "idsHoldSlashes";
+  | Exclude<keyof Naming, "name" | "describe" | "listedBy">
+  | "isName"
+  | "link"
+  | "isKnownByName"
+  | "idsHoldSlashes";
 
 export type Listable = Having<"list">;
 

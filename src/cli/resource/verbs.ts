@@ -1,3 +1,4 @@
+import { notFound } from "../../api/naming.ts";
 import type { Having, Operation } from "../../api/operations.ts";
 import type { PlainRecord } from "../../api/records.ts";
 import { commandLine } from "../../auth/printed-commands.ts";
@@ -9,7 +10,6 @@ import { nameAndId, textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
 import { nameIn } from "../input.ts";
 import type { Session } from "../session.ts";
-import { notFound } from "../steps/naming.ts";
 import type { Values } from "./fields.ts";
 import { type ListSpec, listing, readAnswer, type ShowSpec } from "./reads.ts";
 import { Records } from "./records.ts";

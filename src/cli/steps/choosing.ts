@@ -1,3 +1,4 @@
+import { type Identified, notFound } from "../../api/naming.ts";
 import { scopesOf } from "../../api/operations.ts";
 import { CliError, Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
@@ -7,11 +8,11 @@ import { isLink } from "../../input/reference.ts";
 import { unwrapPasted } from "../../input/text.ts";
 import { splitList } from "../../input/values.ts";
 import { collect, textOf } from "../../terminal/view.ts";
-import type { Catalog, Chosen, Identified } from "../catalog.ts";
+import type { Catalog, Chosen } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import type { Flag } from "../input.ts";
-import { findRecord, mayBeName, notFound } from "./naming.ts";
+import { findRecord, mayBeName } from "./naming.ts";
 
 const MOST_CHOICES = 1000;
 
@@ -49,7 +50,7 @@ export function recordArguments<T extends Identified>(catalog: Catalog<T>, help:
   return { ...recordArgument(catalog, help), isList: true, parse };
 }
 
-/** Each record once. Where the list can be read, an id that it lacks is refused now, before work on the others starts. */
+/** Looks up several records, and drops repeats. Where the list can be read, an id that it lacks is refused now, before work on the others starts. */
 export async function findRecords<T extends Identified>(
   context: Context,
   api: Api,
@@ -61,12 +62,8 @@ export async function findRecords<T extends Identified>(
   const known = records ? { ...catalog, list: () => records } : catalog;
   const chosen: Chosen<T>[] = [];
   for (const word of typed) {
-    const { id, record = records?.find((one) => one.id === id) } = await findRecord(
-      context,
-      api,
-      known,
-      word,
-    );
+    const { id } = await findRecord(context, api, known, word);
+    const record = records?.find((one) => one.id === id);
     if (records && !record) throw notFound(catalog, word);
     chosen.push({ id, record });
   }

@@ -1,13 +1,13 @@
 import { listWorkspaces, type Workspace } from "../../api/sessions.ts";
+import { WORKSPACE_NAMING } from "../../auth/workspaces.ts";
 import { nameAndId } from "../../terminal/view.ts";
 import type { Catalog } from "../catalog.ts";
 import type { Context } from "../context.ts";
 
 export const workspaces: Catalog<Workspace> = {
-  noun: "workspace",
+  ...WORKSPACE_NAMING,
   operations: ["workspaces.list"],
   list: listWorkspaces,
-  describe: ({ name, role }) => [name, role],
 };
 
 export function pickWorkspace({ ask }: Context, known: Workspace[], initial?: string): Promise<Workspace> {

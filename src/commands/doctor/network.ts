@@ -1,3 +1,4 @@
+import { route } from "../../api/operations.ts";
 import { TOLERANCE_MS } from "../../domain/webhooks/signature.ts";
 import { toCliError } from "../../errors.ts";
 import { API_PREFIX, proxyFor } from "../../http/address.ts";
@@ -24,14 +25,14 @@ export async function checkNetwork(
   env: Env,
   clock: Clock,
 ): Promise<Diagnosis[]> {
-  const url = new URL(`${baseUrl}${API_PREFIX}/scans?limit=1`);
+  const url = new URL(`${baseUrl}${API_PREFIX}${route("scans.list").path}?limit=1`);
   let proxy: URL | undefined;
   try {
     proxy = proxyFor(url, env);
   } catch (error) {
     return [failure("proxy", error, "correct that variable")];
   }
-  const route = pass(
+  const way = pass(
     "proxy",
     proxy
       ? `through ${proxy.protocol}//${proxy.host}`
@@ -44,19 +45,19 @@ export async function checkNetwork(
   } catch (thrown) {
     const { code, details } = toCliError(thrown);
     if (code === "client_certificate")
-      return [route, failure(CLIENT, thrown, "correct --client-cert or --client-key")];
+      return [way, failure(CLIENT, thrown, "correct --client-cert or --client-key")];
     if (details.suggestsCertificate) {
       const fix = tls.clientCert ? "check that this server accepts the certificate" : GIVE_A_CERTIFICATE;
-      return [route, failure(CLIENT, thrown, fix)];
+      return [way, failure(CLIENT, thrown, fix)];
     }
-    if (code === "ca_file") return [route, failure("tls", thrown, "correct --ca-file")];
+    if (code === "ca_file") return [way, failure("tls", thrown, "correct --ca-file")];
     if (code === "tls_error") {
-      return [route, failure("tls", thrown, "check the base URL, and this machine's date")];
+      return [way, failure("tls", thrown, "check the base URL, and this machine's date")];
     }
     const isProxyDown = proxy && (code === "connection_refused" || code === "unknown_host");
     if (code === "proxy_error") return [failure("proxy", thrown, "check HTTPS_PROXY and NO_PROXY")];
     return [
-      isProxyDown ? fail("proxy", `${proxy?.host} cannot be reached`, "check HTTPS_PROXY") : route,
+      isProxyDown ? fail("proxy", `${proxy?.host} cannot be reached`, "check HTTPS_PROXY") : way,
       failure(
         "reachability",
         thrown,
@@ -65,7 +66,7 @@ export async function checkNetwork(
     ];
   }
   return [
-    route,
+    way,
     checkTls(url, tls, env),
     ...checkClient(tls, response, clock.now()),
     checkAnswer(baseUrl, url, response),

@@ -1,4 +1,3 @@
-import type { Asset } from "../../api/assets.ts";
 import { assetName, listAssets } from "../../api/assets.ts";
 import type { Finding } from "../../api/findings.ts";
 import { SEVERITIES } from "../../api/findings.ts";
@@ -11,7 +10,6 @@ import { lookUp } from "../../cli/steps/look-up.ts";
 import { repos } from "../../domain/assets/resources/repositories.ts";
 import { findAsset } from "../../domain/assets/targets.ts";
 import { severityCounts, whereOf } from "../../domain/findings/views/finding.ts";
-import type { Api } from "../../http/client.ts";
 import type { Row } from "../../http/rows.ts";
 import { isRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
@@ -66,12 +64,10 @@ export const REVIEW_FILTERS: FieldFlags = {
       operations: repos.catalog.operations,
     }),
     async (typed, context, api) => {
-      const known = await lookUp(context, "--repo", allRepositories(api.quietly));
+      const known = await lookUp(context, "--repo", listAssets(api.quietly, "repository").all());
       return known ? assetName(findAsset(typed, known, "repository")) : typed;
     },
   ),
   prState: flag.choice("state", "Only from pull requests in this state", ["open", "merged", "closed"]),
   search: flag.text("text", "Only from pull requests with this in their repository, title or number"),
 };
-
-const allRepositories = (api: Api): Promise<Asset[]> => listAssets(api, "repository").all();

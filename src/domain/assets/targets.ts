@@ -1,31 +1,31 @@
-import { type Asset, type AssetType, assetName, listAssets } from "../../api/assets.ts";
+import { type Asset, type AssetType, assetName, assetType, listAssets } from "../../api/assets.ts";
+import { type Naming, requireRecord } from "../../api/naming.ts";
 import type { ScanRequest } from "../../api/scans.ts";
-import { CliError, Exit, usageError } from "../../errors.ts";
+import { usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import { assetNames, isElsewhere, providerIn } from "../../input/asset-names.ts";
+import { assetNames, isElsewhere } from "../../input/asset-names.ts";
 import { isSurelyId } from "../../input/id-shape.ts";
-import { didYouMean } from "../../input/near-match.ts";
-import { findByIdOrName, splitList } from "../../input/values.ts";
+import { splitList } from "../../input/values.ts";
 
 /** Only a name has a dot, a colon or a slash. An id needs no look-up, and so no scope for one. */
 export const isAssetName = (typed: string): boolean => /[.:/]/.test(typed);
 
-/** The asset with this id or name. A name may be pasted as a URL or a git remote. */
-export function findAsset(typed: string, all: Asset[], noun = "asset"): Asset {
-  const assets = all.filter((one) => !isElsewhere(typed, one));
-  const names = assetNames(typed);
-  const plainName = (asset: Asset): unknown => assetNames(assetName(asset))[0];
-  let asset = findByIdOrName(typed, assets, assetName);
-  for (const name of names) asset ??= findByIdOrName(name, assets, plainName);
-  if (asset) return asset;
-  const name = names.at(-1) ?? "";
-  const known = assets.flatMap((one) => [assetName(one), one.id]);
-  const twin = all.find((one) => assetName(one).toLowerCase() === name.toLowerCase());
-  const more = twin
-    ? ` on ${providerIn(typed)}; the one of that name is on ${twin.provider}`
-    : didYouMean(name, known);
-  throw new CliError(Exit.notFound, "not_found", `no ${noun} is called ${name}${more}`);
-}
+/** The name of a domain or a repository may be pasted as a URL or a git remote, in any letter case. */
+export const ASSET_NAMES = {
+  spelling: (name) => assetNames(name)[0]?.toLowerCase() ?? name,
+  namesIn: assetNames,
+  conflict: (typed, asset) => (isElsewhere(typed, asset) ? `is on ${asset.provider}` : undefined),
+} satisfies Partial<Naming<Asset>>;
+
+export const ASSET_NAMING: Naming<Asset> = {
+  ...ASSET_NAMES,
+  noun: "asset",
+  name: assetName,
+  describe: (asset) => [assetName(asset), assetType(asset), asset.business_unit],
+};
+
+export const findAsset = (typed: string, all: Asset[], noun = "asset"): Asset =>
+  requireRecord({ ...ASSET_NAMING, noun }, all, typed);
 
 /** `NAME[@BRANCH]`, where the name may hold an `@` of its own, as in `git@host:acme/shop.git`. */
 function splitBranch(typed: string): [name: string, branch?: string] {

@@ -6,35 +6,26 @@ import {
   assetType,
   listAssets,
 } from "../../../api/assets.ts";
+import type { Operation } from "../../../api/operations.ts";
 import type { Catalog } from "../../../cli/catalog.ts";
+import { ASSET_NAMING } from "../targets.ts";
 
 export const assets: Catalog<Asset> = {
-  noun: "asset",
+  ...ASSET_NAMING,
   operations: ["domains.list", "repositories.list"],
   list: allAssets,
-  name: assetName,
   isKnownByName: true,
-  describe: (asset) => [assetName(asset), assetType(asset), asset.business_unit],
 };
 
-const only =
-  (type: AssetType): Catalog<Asset>["list"] =>
-  (api, limit) =>
-    listAssets(api, type, { limit });
-
-export const domains: Catalog<Asset> = {
+const only = (type: AssetType, operation: Operation): Catalog<Asset> => ({
   ...assets,
-  noun: "domain",
-  operations: ["domains.list"],
-  list: only("domain"),
-};
+  noun: type,
+  operations: [operation],
+  list: (api, limit) => listAssets(api, type, { limit }),
+});
 
-export const repositories: Catalog<Asset> = {
-  ...assets,
-  noun: "repository",
-  operations: ["repositories.list"],
-  list: only("repository"),
-};
+export const domains = only("domain", "domains.list");
+export const repositories = only("repository", "repositories.list");
 
 /** What a table shows, for JSON. A field of the platform's own is never overwritten. */
 export const withNameAndType = (asset: Asset): Asset => ({

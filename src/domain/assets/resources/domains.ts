@@ -1,13 +1,13 @@
 import * as flag from "../../../cli/flags.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
-import { assetNames } from "../../../input/asset-names.ts";
+import { ASSET_NAMES } from "../targets.ts";
 
 export const domains = resource({
   noun: "domain",
   routes: "domains",
   name: "domain",
   isKnownByName: true,
-  spelling: (name) => assetNames(name)[0]?.toLowerCase() ?? name,
+  ...ASSET_NAMES,
   example: "admin.acme.example",
   derive: ({ verified }) =>
     verified === undefined ? {} : { state: verified === true ? "verified" : "unverified" },

@@ -1,7 +1,7 @@
 import * as flag from "../../../cli/flags.ts";
 import { sentAs } from "../../../cli/resource/fields.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
-import { assetNames, isElsewhere } from "../../../input/asset-names.ts";
+import { ASSET_NAMES } from "../targets.ts";
 
 export const SOURCE_CONTROL = ["github", "gitlab", "bitbucket", "azure_repos"];
 
@@ -12,8 +12,7 @@ export const repos = resource({
   routes: "repositories",
   name: "full_name",
   isKnownByName: true,
-  spelling: (name) => assetNames(name).at(-1)?.toLowerCase() ?? name,
-  contradicts: isElsewhere,
+  ...ASSET_NAMES,
   example: "acme/storefront",
   columns: [
     ["Name", "full_name", "id"],
