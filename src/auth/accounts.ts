@@ -13,11 +13,11 @@ export interface StoredAccount {
   needsNaming: boolean;
 }
 
-/** The subject of the turn for changing a sign-in. A change replaces all its scopes, so two at once would undo each other. */
+/** Names the lock for changing a sign-in. A change replaces all its scopes, so two at once would undo each other. */
 export const signInLock = ({ name, account }: StoredAccount): string =>
   `${name}/${account.client_instance_id}`;
 
-/** What the run that has that turn is doing. */
+/** What a run that waits for that lock is told the holder is doing. */
 export const CHANGING = "changing this sign-in";
 
 const NO_SECRETS = { webhook_secrets: [], lists_all_secrets: true };

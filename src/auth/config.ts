@@ -13,12 +13,12 @@ const text = v.optional(v.string());
 
 const names = v.array(v.string());
 
-const Loan = v.looseObject({
+const ElevationRecord = v.looseObject({
   /** What `--elevate` has added, and must take away again. */
   scopes: names,
-  /** The scopes that each run needs, by the number of the turn that it holds while it lives. */
+  /** The scopes that each run needs, by the number of the lock that it holds while it lives. */
   runs: v.record(v.string(), names),
-  /** Until then, a request to add some may still land, since no answer to it has come. */
+  /** A request to add scopes got no answer. Until this time, it may still take effect. */
   unsure_until: text,
   /** The scopes before the first run, and the request that gave them, which may name a profile. */
   before: v.looseObject({
@@ -26,7 +26,7 @@ const Loan = v.looseObject({
     request: v.looseObject({ scope_profile: v.string(), scopes: v.optional(names) }),
   }),
 });
-export type Loan = v.InferInput<typeof Loan>;
+export type ElevationRecord = v.InferInput<typeof ElevationRecord>;
 
 const SignIn = v.looseObject({
   /** `device`: made in the browser. `token`: an API token, stored by `login --with-token`. */
@@ -42,7 +42,7 @@ const SignIn = v.looseObject({
   /** Those of `ALWAYS_GRANTED` that the user did not ask for. Unset where release 0.2.0 or earlier signed in. */
   unasked_scopes: v.optional(names),
   /** It stands here so that it ends with its sign-in, whichever release signs in or out. */
-  elevation: v.optional(Loan),
+  elevation: v.optional(ElevationRecord),
 });
 export type SignIn = v.InferInput<typeof SignIn>;
 

@@ -18,7 +18,7 @@ export const EFFECTS = {
 /** Help, usage errors, completion, the reference, `schema`, `scopes needed` and `doctor` all read this. */
 export interface Command<F extends Flags = Flags> {
   summary: string;
-  /** What help says below the summary. */
+  /** What help says below the summary. An empty line starts a new paragraph. */
   about?: string;
   effect: keyof typeof EFFECTS;
   /** What every use needs and may send. A flag brings what it adds to these two. */

@@ -157,7 +157,7 @@ export class Context {
     this.interrupts.hold(notice);
   }
 
-  /** Waits until no other run on this machine has the turn for `subject`, and keeps it until it is ended, or this run is. */
+  /** Takes the lock for `subject` against other runs on this machine. It holds until it is released, or this run ends. */
   async lock(subject: string, doing: string): Promise<Unlock> {
     const end = (): void => {
       this.#locks.get(subject)?.();

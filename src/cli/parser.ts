@@ -1,9 +1,9 @@
-import { Command as Commander, CommanderError, Option } from "commander";
+import { Command as Commander, CommanderError } from "commander";
 import type { Invocation } from "./context.ts";
 import { GLOBAL_FLAGS } from "./global-flags.ts";
 import { isGroup } from "./group.ts";
 import { type Flags, longNames, type Surroundings, type Typed } from "./input.ts";
-import { parseValues, unmetRule } from "./values.ts";
+import { conflictIn, parseValues, unmetRule } from "./values.ts";
 import type { Reading } from "./words.ts";
 
 const ownFlags = ({ node }: Reading): Flags => (isGroup(node) ? {} : node.input);
@@ -25,7 +25,8 @@ export async function sortWords(reading: Reading): Promise<Typed> {
   const flags = [...Object.entries(ownFlags(reading)), ...Object.entries(GLOBAL_FLAGS)];
   const parser = new Commander().helpOption(false).showSuggestionAfterError(false).exitOverride();
   parser.configureOutput({ outputError: () => {} });
-  for (const [key, flag] of flags) declare(parser, key, flag);
+  const typed: Typed = {};
+  for (const [key, flag] of flags) declare(parser, key, flag, typed);
   try {
     parser.parse(reading.rest, { from: "user" });
   } catch (error) {
@@ -34,28 +35,25 @@ export async function sortWords(reading: Reading): Promise<Typed> {
       : error;
   }
 
-  const positional = [...parser.processedArgs];
-  const typed: Typed = {};
-  for (const [key, { isArgument }] of flags) {
-    const values = [(isArgument ? positional.shift() : parser.getOptionValue(key)) ?? []].flat().map(String);
+  const argumentKeys = flags.flatMap(([key, { isArgument }]) => (isArgument ? key : []));
+  for (const [at, key] of argumentKeys.entries()) {
+    const values: string[] = [parser.processedArgs[at] ?? []].flat();
     if (values.length > 0) typed[key] = values;
   }
+  const conflict = conflictIn(Object.fromEntries(flags), typed);
+  if (conflict) throw (await import("./usage-errors.ts")).wrongUsage(conflict, reading.path);
   return typed;
 }
 
-function declare(parser: Commander, key: string, flag: Flags[string]): void {
-  const { isArgument, isList, short, value, conflicts = [] } = flag;
-  if (isArgument) {
-    parser.argument(`[${key}${isList ? "..." : ""}]`);
-    return;
-  }
+function declare(parser: Commander, key: string, flag: Flags[string], typed: Typed): void {
+  const { isArgument, isList, short, value } = flag;
+  if (isArgument) parser.argument(`[${key}${isList ? "..." : ""}]`);
   for (const [at, name] of longNames(key, flag).entries()) {
-    const option = new Option([at === 0 && short, name, value && "<value>"].filter(Boolean).join(" "));
-    // Every name fills the same value, so repeats and conflicts do not depend on the spelling.
-    option.attributeName = () => key;
-    // `--no-browser` is a switch of its own here, not the negation of another.
-    option.negate = false;
-    if (value) option.argParser((word, seen: string[] = []) => [...seen, word]);
-    parser.addOption(option.conflicts(conflicts));
+    parser.option([at === 0 && short, name, value && "<value>"].filter(Boolean).join(" "));
+    // Every name of a flag adds to one list, so repeats and conflicts do not depend on the spelling.
+    parser.on(`option:${name.slice(2)}`, (word = "true") => {
+      typed[key] ??= [];
+      typed[key].push(word);
+    });
   }
 }

@@ -15,15 +15,15 @@ import { type CliError, Exit, ignoring, unlessStopped } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { shared, union, without } from "../input/sets.ts";
 import type { Context } from "./context.ts";
-import { Loans } from "./loans.ts";
+import { ElevatedRun } from "./elevated-run.ts";
 import { scopesFor, vitalScopesFor } from "./needs.ts";
 import { readOnlyRefusal } from "./read-only.ts";
 
-type Answer = "once" | "for good" | "no";
+type Answer = "once" | "permanently" | "no";
 
-/** Sees to it that a browser sign-in has the scopes that the command needs, or says which it lacks. */
+/** Makes sure that a browser sign-in has the scopes that the command needs, or says which it lacks. */
 export class ScopeKeeper {
-  readonly loans: Loans;
+  readonly elevatedRun: ElevatedRun;
   readonly #needed: string[];
   readonly #vital: string[];
   /** A batch meets the same refusal many times at once, so each waits for the one before it. */
@@ -40,7 +40,7 @@ export class ScopeKeeper {
     const { command, typed } = context.invocation;
     this.#needed = scopesFor(command, typed);
     this.#vital = vitalScopesFor(command, typed);
-    this.loans = new Loans(context, api, stored, this.#needed);
+    this.elevatedRun = new ElevatedRun(context, api, stored, this.#needed);
   }
 
   /** Fails now if the command would be refused later. Where the platform does not tell, its first refusal will. */
@@ -59,12 +59,12 @@ export class ScopeKeeper {
       const refusal = await this.#obtain(foreseenRefusal(vital), this.#needed, grant);
       if (refusal) throw refusal;
     } else if (globals.elevate) {
-      // They may be another run's, which must then leave them.
-      await this.loans.raise(shared(this.#needed, grant.scopes));
+      // Another elevated run may have added these, and must not remove them while this one needs them.
+      await this.elevatedRun.raise(shared(this.#needed, grant.scopes));
     }
   }
 
-  /** The platform refuses no scope that it always grants, so this does, if the sign-in did not ask for it. */
+  /** The platform always grants some scopes. This refuses those that the user did not ask for at sign-in. */
   async requireAsked(scopes: string[]): Promise<void> {
     const grant = await getGrant(this.api);
     await requirePinnedWorkspace(this.api, this.identity, grant.organization_id);
@@ -86,7 +86,7 @@ export class ScopeKeeper {
   }
 
   async #obtain(error: CliError, all: string[], grant: Grant | undefined): Promise<CliError | undefined> {
-    const { api, stored, loans } = this;
+    const { api, stored, elevatedRun } = this;
     const { elevate } = this.context.globals;
     const { requiredScope: refused = "" } = error.details;
     // A scope that this use can do without must not be the one that stops it.
@@ -102,7 +102,9 @@ export class ScopeKeeper {
       return isUnasked ? notAskedFor(error, missing, remedy.fix) : signInLacks(error, missing, remedy, role);
     }
 
-    const withheld = await (answer === "once" ? loans.raise(wanted) : loans.addForGood(missing));
+    const withheld = await (answer === "once"
+      ? elevatedRun.raise(wanted)
+      : elevatedRun.addPermanently(missing));
     this.#hasWidened = true;
     if (withheld.length === 0) return undefined;
     const why = "the platform would not add more";
@@ -116,7 +118,7 @@ export class ScopeKeeper {
     }
     if (globals.elevate) return "once";
     if (!ask.available || preferences.readOnly) return "no";
-    // This question is itself the check's.
+    // The scope check normally runs before the first question, and this question is part of it.
     ask.beforeFirst = undefined;
     say.line(`This sign-in lacks ${theScopes(missing)}.`);
     const message = `Add ${missing.length > 1 ? "them" : "it"} and go on?`;
@@ -126,7 +128,7 @@ export class ScopeKeeper {
         value: "once",
         description: "As --elevate does. Until the command ends, your other terminals have them too.",
       },
-      { name: "Yes, from now on", value: "for good", description: "As `scopes add` does." },
+      { name: "Yes, from now on", value: "permanently", description: "As `scopes add` does." },
       { name: "No", value: "no" },
     ]);
   }

@@ -15,9 +15,9 @@ import type { Unlock } from "../storage/locks.ts";
 import type { Env } from "../system.ts";
 import { relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";
+import type { Elevated } from "./elevated-run.ts";
 import { CALLER_KEYS, type Globals } from "./global-flags.ts";
 import { flagName } from "./input.ts";
-import type { Elevated } from "./loans.ts";
 import { makesChanges, scopesFor } from "./needs.ts";
 import type { ScopeKeeper } from "./scope-keeper.ts";
 
@@ -29,7 +29,7 @@ export interface Session {
   command(...words: string[]): string;
   /** Says where a change is about to be made. */
   announce(): void;
-  /** Keeps other runs on this machine from `doing` the same on this platform, until the turn or this run ends. */
+  /** Keeps other runs on this machine from `doing` the same on this platform, until the lock is released or this run ends. */
   lock(doing: string): Promise<Unlock>;
   /** Fails if the sign-in holds one of these scopes only because the platform always grants it. */
   requireAsked(scopes: string[]): Promise<void>;
@@ -79,7 +79,7 @@ export function pinOf({ pin, headerPrefix }: Identity): ApiOptions["pin"] {
   return pin ? { header: workspaceHeader(headerPrefix), id: pin } : undefined;
 }
 
-/** Settles who is calling. Sees to it that a change or a gate is in the right workspace, and that a sign-in has the scopes. */
+/** Works out who is calling. Makes sure that a change or a gate is in the right workspace, and that a sign-in has the scopes. */
 export async function connect(context: Context): Promise<Session> {
   const { invocation, globals, ask, say } = context;
   const { command, typed } = invocation;
@@ -98,13 +98,13 @@ export async function connect(context: Context): Promise<Session> {
     return session;
   }
 
-  const elevated = identity.stored?.signIn.elevation && (await (await keeper()).loans.tidy());
+  const elevated = identity.stored?.signIn.elevation && (await (await keeper()).elevatedRun.join());
   const check = async (): Promise<void> => (await keeper()).check();
   if (needed.length === 0) return { ...session, elevated };
   await session.requireAsked(needed);
   if (globals.elevate || (ask.available && makesChanges(command, typed))) await check();
   else ask.beforeFirst = check;
-  // Of a single scope the platform's own refusal says all, and it brings a hint.
+  // With a single scope no check is needed first: the platform's own refusal names it, and has a hint.
   return {
     ...session,
     elevated,
@@ -120,7 +120,7 @@ export async function requireWorkspace(context: Context, { api, identity }: Sess
   const isEnforced = await (await import("../auth/pin.ts")).confirmWorkspace(api, identity);
   const { command, typed } = context.invocation;
   if (!isEnforced || !stored || !makesChanges(command, typed)) return;
-  // It only saves later runs a request.
+  // Storing this only saves later runs a request, so a failure is ignored.
   await context.accounts.amend(stored.name, { enforced_header: pin.header }).catch(() => {});
 }
 

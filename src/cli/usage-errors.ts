@@ -84,14 +84,10 @@ export function missingValue({ word, key, follower }: NonNullable<Reading["clash
 
 /** commander's complaint in our words, with what the user most likely meant. */
 export function reword({ code, message }: { code: string; message: string }, reading: Reading): CliError {
-  const named: string[] = message.match(/--[\w-]+/g) ?? [];
   const { flags } = reading;
-  const [first, second] = Object.keys(flags)
-    .filter((key) => named.some((name) => findFlag(flags, name) === key))
-    .map((key) => nameIn(flags, key));
+  const [named = ""] = /--[\w-]+/.exec(message) ?? [];
   const texts: Record<string, () => string> = {
-    "commander.conflictingOption": () => `${first} and ${second} do not go together`,
-    "commander.optionMissingArgument": () => `${first} needs a value`,
+    "commander.optionMissingArgument": () => `${nameIn(flags, findFlag(flags, named) ?? "")} needs a value`,
     "commander.unknownOption": () => unknownFlag(message, reading),
     "commander.excessArguments": () => tooManyArguments(reading),
   };

@@ -15,6 +15,17 @@ export function parseValues<F extends Flags>(flags: F, typed: Typed, around: Sur
   return Object.fromEntries(entries);
 }
 
+/** Names two flags that were given and do not go together. */
+export function conflictIn(flags: Flags, typed: Typed): string | undefined {
+  const given = Object.keys(flags).filter((key) => typed[key]);
+  const clashes = (key: string, other: string): boolean => !!flags[key]?.conflicts?.includes(other);
+  for (const first of given) {
+    const second = given.find((other) => clashes(first, other) || clashes(other, first));
+    if (second) return `${nameIn(flags, first)} and ${nameIn(flags, second)} do not go together`;
+  }
+  return undefined;
+}
+
 /** Says which required flag is missing, or which flag lacks another that it needs. */
 export function unmetRule(flags: Flags, typed: Typed): string | undefined {
   const name = (key: string): string => nameIn(flags, key);

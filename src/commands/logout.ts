@@ -58,9 +58,9 @@ export default defineCommand({
     if (!revoked) {
       say.note("The token was not revoked: it stays valid until it expires or is revoked on the platform.");
     }
-    const lent = stored.signIn.elevation?.scopes;
-    if (!revoked && lent)
-      say.warn(`it may still hold ${lent.join(", ")} from an elevation, which nothing will undo now`);
+    const temporary = stored.signIn.elevation?.scopes;
+    if (!revoked && temporary)
+      say.warn(`it may still hold ${temporary.join(", ")} from an elevation, which nothing will undo now`);
     if (out.isJson)
       await out.record({ account: stored.name, revoked, webhook_secrets_erased: secrets ?? null });
   },

@@ -1,14 +1,14 @@
 import { type Caller, describeCaller } from "../auth/describe.ts";
 import { requirePinnedWorkspace } from "../auth/refusals.ts";
 import { defineCommand } from "../cli/command.ts";
-import type { Elevated } from "../cli/loans.ts";
+import type { Elevated } from "../cli/elevated-run.ts";
 import { connect, hiddenAccount } from "../cli/session.ts";
 import { type Detail, type Field, nameAndId } from "../terminal/view.ts";
 
 export default defineCommand({
-  summary: "Show who you are to the platform",
+  summary: "Show your account, workspace and scopes",
   about:
-    "Asks the platform, so it also proves that the credential works. Exits 4 if it does not. Also names the project's file, read-only mode, and scopes from --elevate.",
+    "Checks the credential with the platform, and exits 4 if it is refused. Also shows the project file in use, whether read-only mode is on, and any scopes that --elevate has added.",
   effect: "read",
   scopes: [],
   operations: ["session.get", "workspaces.list", "scans.list"],
@@ -43,14 +43,14 @@ function describeElevation({ in_use, left_behind, undone }: Elevated): string {
 }
 
 function view(caller: Caller): Detail {
-  const unknown = "unknown: the platform does not tell this of an API token";
+  const unknown = "unknown for an API token";
   const isToken = caller.kind === "token";
   return {
     title: `Signed in to ${caller.base_url}`,
     fields: [
       ["Account", caller.account],
       ["User", caller.email],
-      ["Credential", `${isToken ? "API token" : "device sign-in"}, from ${caller.source}`],
+      ["Credential", `${isToken ? "API token" : "browser sign-in"}, from ${caller.source}`],
       ["Device", caller.device_name],
       ["Workspace", nameAndId(caller.organization_name, caller.organization_id) || unknown],
       ["Role", caller.role],

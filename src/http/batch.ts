@@ -5,7 +5,7 @@ export interface BatchItem<I, T> {
   input: I;
   value?: T;
   error?: CliError;
-  /** False if the batch had stopped before this item's turn; `error` is then what stopped it. */
+  /** False if the batch had stopped before this item was started; `error` is then what stopped it. */
   started: boolean;
 }
 

@@ -7,8 +7,8 @@ import { damageIn } from "../input/mismatch.ts";
 import { decodeText } from "../input/text.ts";
 import { readIfThere, requireKnownVersion, unwritable } from "./state-access.ts";
 
-/** A change takes milliseconds, so a run that keeps its turn this long has been suspended. */
-const TURN_WAIT_MS = 20_000;
+/** A change takes milliseconds, so a run that holds the lock this long has been suspended. */
+const LOCK_WAIT_MS = 20_000;
 const ROOM_TO_GROW_BYTES = 512;
 
 export interface StateFormat<T> {
@@ -44,7 +44,7 @@ export class StateFile<T extends { version: number }> {
     throw new CliError(Exit.failure, "state_corrupt", message, { fix: "repair the file, or move it away" });
   }
 
-  /** Reads, changes and atomically replaces the file, in its turn. */
+  /** Reads, changes and atomically replaces the file, under its lock. */
   update<R>(change: (state: T) => R): Promise<R> {
     return this.#writing(async (files) => {
       const { lock } = await import("./locks.ts");
@@ -100,5 +100,5 @@ export class StateFile<T extends { version: number }> {
 type Files = typeof import("./private-file.ts");
 
 function limitWait(waitedMs: number): void {
-  if (waitedMs > TURN_WAIT_MS) throw new Error("another run keeps it locked, and may be suspended");
+  if (waitedMs > LOCK_WAIT_MS) throw new Error("another run keeps it locked, and may be suspended");
 }

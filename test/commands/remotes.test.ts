@@ -36,3 +36,27 @@ test("a remote tells apart two repositories of one name", async () => {
   await world.ok("scans start --repo git@github.com:acme/storefront.git");
   expect(world.tap.seen(/^POST/)[0].json().repository_ids).toEqual([own.id]);
 });
+
+test.each([
+  "scans start --repo NAME",
+  "repos update NAME --reviews on",
+  "assets update NAME --no-business-unit",
+])("`%s` reads a name by the same rule", async (line) => {
+  const world = await withToken();
+  const own = world.acme.repositories.find(({ full_name }) => full_name === "acme/storefront");
+  own.full_name = "acme.eu/web/storefront";
+  await world.ok(line.replace("NAME", "https://github.com/ACME.eu/web/storefront.git"));
+
+  const part = await world.run(line.replace("NAME", "web/storefront"));
+  expect([part.code, part.stderr]).toEqual([
+    6,
+    expect.stringContaining("did you mean acme.eu/web/storefront?"),
+  ]);
+  const other = await world.run(line.replace("NAME", "https://me:hunter2@gitlab.com/acme.eu/web/storefront"));
+  expect([other.code, other.stderr]).toEqual([
+    6,
+    expect.stringContaining("the one of that name is on github"),
+  ]);
+  expect(other.stderr).not.toContain("hunter2");
+  expect(world.tap.seen(/^(?!GET )/)).toHaveLength(1);
+});

@@ -21,7 +21,7 @@ test("beyond the ceiling, the fix is a login that keeps the scopes, account, wor
   const world = await signedIn({ login: "--scope-profile tickets --account work --storage file" });
   const failed = await world.run(CREATE);
   expect(failed.fix).toMatch(
-    /^pentestctl login --scopes vulnerabilities:read,.*,webhooks:write --ceiling scans:write --workspace org_acme --storage file --account work$/,
+    /^pentestctl login --scopes vulnerabilities:read,.*,webhooks:write,webhooks:read --ceiling scans:write --workspace org_acme --storage file --account work$/,
   );
   await world.follow(failed);
   await world.ok(CREATE);

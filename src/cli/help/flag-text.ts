@@ -6,7 +6,7 @@ import { byHeading, type Row } from "./layout.ts";
 const MOST_CHOICES_SHOWN = 9;
 
 /** Only a set of filters has more flags than this that can stand in for a required one. */
-const MOST_ALTERNATIVES_SHOWN = 4;
+const MOST_ALTERNATIVES_SHOWN = 5;
 
 const isAlwaysTyped = ({ required, unless }: Flag<unknown>): boolean => !!required && !unless;
 
@@ -20,7 +20,10 @@ function termOf(flag: Flag<unknown>, names: (string | undefined)[]): string {
 
 function requirementOf(flags: Flags, { required, unless = [] }: Flag<unknown>): string | undefined {
   const others = unless.map((key) => nameIn(flags, key));
-  const instead = others.length > MOST_ALTERNATIVES_SHOWN ? "one of the filters below" : others.join(" or ");
+  const instead =
+    others.length > MOST_ALTERNATIVES_SHOWN
+      ? "one of the filters below"
+      : others.join(", ").replace(/, (?=[^,]*$)/, " or ");
   const need = `required${instead ? ` unless you give ${instead}` : ""}`;
   return required && (required === "always" ? need : `${need}; a terminal prompts for it`);
 }
@@ -30,18 +33,17 @@ function describe(flags: Flags, flag: Flag<unknown>): string {
   const { help, value, choices = [], needs, conflicts, variable } = flag;
   const names = (keys: string[], between = ", "): string =>
     keys.map((key) => nameIn(flags, key)).join(between);
+  const showsChoices =
+    choices.length > 0 && choices.length <= MOST_CHOICES_SHOWN && value !== choices.join("|");
   const notes = [
     requirementOf(flags, flag),
+    showsChoices && `${flag.isList ? "any" : "one"} of: ${choices.join(", ")}`,
     flag.default !== undefined && `default: ${flag.default}`,
     needs && `needs ${names(needs, " or ")}`,
     conflicts && `not with ${names(conflicts)}`,
     variable && `variable: ${variable}`,
   ].filter(Boolean);
-  const offer =
-    choices.length > 0 && choices.length <= MOST_CHOICES_SHOWN && value !== choices.join("|")
-      ? `: ${choices.join(", ")}`
-      : "";
-  return `${help}${offer}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+  return `${help}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
 }
 
 /** Arguments first, then flags without a heading, then the other headings. */

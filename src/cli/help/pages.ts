@@ -22,7 +22,7 @@ function commandHelp(path: string, command: Command): Page {
   const { summary, about = "", input, effect, examples } = command;
   return page(
     prose(`${summary}.`),
-    prose(about),
+    ...about.split("\n\n").map((paragraph) => prose(paragraph)),
     section("Usage", prose(usageLine(path, command))),
     ...tables(flagSections(input)),
     section("Effect", prose(`${effect}: ${EFFECTS[effect]}`)),

@@ -8,12 +8,12 @@ export const SCREENFUL = 30;
 
 export const LIST_FLAGS = {
   limit: flag.integer(
-    `Show at most this many rows; if left out, ${SCREENFUL} in a table at a terminal, and otherwise all`,
+    `Show at most this many rows. By default a table at a terminal has ${SCREENFUL}, and any other output has all`,
     1,
     1e9,
     { short: "-L" },
   ),
-  all: flag.toggle("Show all rows, at a terminal too", { conflicts: ["limit"] }),
+  all: flag.toggle("Show all rows, even in a table at a terminal", { conflicts: ["limit"] }),
 };
 
 /** Only a person is spared the rest of a long list. A script or a file would take a part for the whole. */

@@ -27,7 +27,7 @@ const INPUT = {
       }),
     ),
   ),
-  method: flag.choice("method", "The HTTP method, by default GET, or POST if there is a body", METHODS, {
+  method: flag.choice("method", "The HTTP method; GET by default, or POST if there is a body", METHODS, {
     short: "-X",
   }),
   rawField: flag.repeated("key=text", "A string field, or for GET a query parameter; key[] makes an array", {

@@ -1,5 +1,5 @@
 import type { Accounts, StoredAccount } from "../../auth/accounts.ts";
-import { Ledger, lentIn } from "../../auth/ledger.ts";
+import { ElevationLedger, temporaryScopesIn } from "../../auth/elevation-ledger.ts";
 import { commandLine } from "../../auth/printed-commands.ts";
 import type { Preferences } from "../../config/preferences.ts";
 import { PROJECT_FILE } from "../../config/project-search.ts";
@@ -20,7 +20,7 @@ export async function checkElevation(
   stored: StoredAccount | undefined,
 ): Promise<Diagnosis[]> {
   if (!stored?.signIn.elevation) return [];
-  const { inUse, leftBehind } = await new Ledger(accounts, stored).withLock(lentIn);
+  const { inUse, leftBehind } = await new ElevationLedger(accounts, stored).withLock(temporaryScopesIn);
   const fix = `${commandLine(stored, "whoami")} takes it away if it is there, as any other run does`;
   return [
     ...(inUse.length > 0 ? [pass("elevation", `${inUse.join(", ")}, for a run that is under way`)] : []),

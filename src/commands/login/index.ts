@@ -34,11 +34,13 @@ import { requireTokenIn, signInWithToken } from "./token.ts";
 export default defineCommand({
   summary: "Sign in from the browser, or store an API token",
   about:
-    "Shows a code, waits while you approve it in the browser, and keeps the token in the OS keychain. " +
-    "The first time, give the platform with --base-url, and --ca-file, --client-cert and --client-key if it needs them: all are remembered. " +
-    "Here --workspace chooses the workspace, by id or name, and --account names the sign-in, so that " +
-    "several can stand side by side. The scopes that you approve are the most that it can ever hold, its ceiling; " +
-    "--ceiling approves more than the sign-in starts with. In CI, set PENTESTCTL_TOKEN instead.",
+    "Shows a code, waits while you approve it in the browser, and keeps the token in the OS keychain. In CI, set " +
+    "PENTESTCTL_TOKEN instead.\n\n" +
+    "The first time, give the platform's address with --base-url. It is remembered, and so are --ca-file, " +
+    "--client-cert and --client-key. Choose a workspace with --workspace, by id or name. To keep several sign-ins, " +
+    "name each with --account.\n\n" +
+    "A sign-in can never hold more scopes than you approve in the browser. That limit is its ceiling. To approve " +
+    "more scopes than it starts with, add --ceiling.",
   effect: "write",
   scopes: [],
   role: "signs in or out",

@@ -21,10 +21,12 @@ import {
 export default defineCommand({
   summary: "Start a pentest, which spends credits",
   about:
-    "With --fail-on or --max-wait, it waits for the scan; `scans wait --help` has the exit codes. A retry " +
-    "with the same --idempotency-key within 24 hours gets the same scan, and buys no second one. Without " +
-    "that flag, each run starts one new scan, though a terminal asks first if one of the same targets is under way. When --source is a folder, secrets in the code are masked, " +
-    "and the upload leaves out keys, what git or .pentestctlignore ignores, hidden files and dependency folders.",
+    "Returns once the scan has started. With --wait, --fail-on or --max-wait it waits for the end, and exits as " +
+    "`scans wait` does.\n\n" +
+    "Each run buys a new scan. At a terminal, it asks first if a scan of the same targets is running. In CI, give " +
+    "--idempotency-key: a retry with the same key within 24 hours gets the same scan.\n\n" +
+    "With --source, secrets in the code are masked. Key files, hidden files, dependency folders and whatever git or " +
+    ".pentestctlignore ignores are not uploaded.",
   effect: "spend",
   scopes: ["scans:write"],
   operations: ["scans.create", "findings.list", ...STARTING_OPERATIONS],
@@ -34,7 +36,7 @@ export default defineCommand({
     ...LISTING_FLAGS,
     yes: {
       ...flag.yes,
-      help: "Ask nothing; a script needs this with --source",
+      help: "Skip every confirmation prompt; a script needs this with --source",
     },
     ...STARTING_FLAGS,
   },

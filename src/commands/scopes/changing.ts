@@ -1,6 +1,7 @@
 import type { Operation } from "../../api/operations.ts";
 import { getGrant, type ScopeRequest } from "../../api/sessions.ts";
 import { CHANGING, signInLock } from "../../auth/accounts.ts";
+import { ElevationLedger } from "../../auth/elevation-ledger.ts";
 import {
   ASK_ABOUT_ROLE,
   changeGrant,
@@ -10,7 +11,6 @@ import {
   unaskedIn,
   usableIn,
 } from "../../auth/grants.ts";
-import { Ledger } from "../../auth/ledger.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
 import { isWriteScope } from "../../auth/scopes.ts";
 import type { Context } from "../../cli/context.ts";
@@ -35,7 +35,7 @@ export async function changeScopes(
   );
   await context.accounts.config.proveWritable();
   await context.lock(signInLock(stored), CHANGING);
-  const ledger = new Ledger(context.accounts, stored);
+  const ledger = new ElevationLedger(context.accounts, stored);
   const before = await getGrant(api);
   await requirePinnedWorkspace(api, identity, before.organization_id);
   const usableBefore = usableIn(before, ledger.current);
@@ -43,7 +43,7 @@ export async function changeScopes(
   announce();
   const change = await changeGrant(api, before, request, stored);
   const { grant } = change;
-  const kept = await ledger.keepForGood(request, named ?? grant.scopes);
+  const kept = await ledger.keepPermanently(request, named ?? grant.scopes);
   const now = ledger.current;
   const usable = usableIn(grant, now);
   const [gained, lost] = [without(usable, usableBefore), without(usableBefore, usable)];

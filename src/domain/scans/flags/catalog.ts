@@ -27,7 +27,7 @@ export const scansOrLatest: Catalog<Scan> = {
 
 export const scanOrLatest = recordArgument(
   scansOrLatest,
-  "The scan, by id or link, or latest for the newest in the workspace",
+  "The scan's id or link, or `latest` for the newest scan in the workspace",
 );
 
 const BY_ID = recordArgument(scans, "The scan, by id or link");

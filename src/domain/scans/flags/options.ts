@@ -43,7 +43,7 @@ export const ASSET_FLAGS = {
 
 export const TIER = sentAs(
   "scan_tier",
-  flag.choice("tier", "How thorough the pentest is (the platform's default is ultra)", [
+  flag.choice("tier", "How thorough the pentest is; the platform's default is ultra", [
     "lite",
     "standard",
     "ultra",
@@ -76,7 +76,7 @@ const FIELDS = {
     tier: TIER,
     engagementType: flag.choice(
       "type",
-      "The kind of pentest (if left out: live_test with a domain, internal_infra with --internal-target, or else code_review)",
+      "The kind of pentest. The default is live_test with --domain, internal_infra with --internal-target, and otherwise code_review",
       ["live_test", "code_review", "internal_infra", "compliance_pentest"],
     ),
     connector: sentAs("connector_id", connectors.flag("The connector that reaches the private network")),
@@ -101,7 +101,7 @@ const testUser = flag.section("How it tests", {
       ...testUsers.catalog,
       operations: [...testUsers.catalog.operations, ...networkUsers.catalog.operations],
     },
-    "Sign in as this test user of the domains or the connector, by id or label",
+    "Sign in to the target as this test user, by id or label",
   ),
 });
 

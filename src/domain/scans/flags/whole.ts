@@ -4,4 +4,6 @@ import * as flag from "../../../cli/flags.ts";
 
 export const noRequireLogin = flag.toggle("Accept a scan that could not sign in to its target");
 
-export const allowPartial = flag.toggle("Go by the findings that can be read, even if the scan counts more");
+export const allowPartial = flag.toggle(
+  "Use the findings that can be read, even if the scan reports a higher count",
+);

@@ -1,6 +1,6 @@
 import { CHANGING, type StoredAccount } from "../auth/accounts.ts";
 import { Elevation } from "../auth/elevation.ts";
-import { Ledger, lentIn } from "../auth/ledger.ts";
+import { ElevationLedger, temporaryScopesIn } from "../auth/elevation-ledger.ts";
 import { commandLine } from "../auth/printed-commands.ts";
 import { CliError, Exit, toCliError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
@@ -17,12 +17,12 @@ export interface Elevated {
   undone: boolean;
 }
 
-/** An elevation as the user sees it: what is said of it, and that it ends with the command. */
-export class Loans {
-  readonly #ledger: Ledger;
+/** One run's part in an elevation. It tells the user of each change, and removes the scopes when the command ends. */
+export class ElevatedRun {
+  readonly #ledger: ElevationLedger;
   readonly #elevation: Elevation;
   /** What this run has added, or relies on. */
-  #lent: string[] = [];
+  #temporary: string[] = [];
   #hasRaised = false;
 
   constructor(
@@ -31,18 +31,20 @@ export class Loans {
     private readonly stored: StoredAccount,
     private readonly needed: string[],
   ) {
-    this.#ledger = new Ledger(context.accounts, stored, context.waitNotice(CHANGING));
+    this.#ledger = new ElevationLedger(context.accounts, stored, context.waitNotice(CHANGING));
     this.#elevation = new Elevation(api, this.#ledger, stored);
   }
 
-  /** Takes away what a killed run left behind, and keeps a live one from taking away what this command needs. */
-  async tidy(): Promise<Elevated> {
+  /** Joins an elevation that exists: removes what a killed run left behind, and keeps live runs from removing what this one needs. */
+  async join(): Promise<Elevated> {
     const ledger = this.#ledger;
-    const { inUse, leftBehind } = await ledger.withLock(lentIn);
+    const { inUse, leftBehind } = await ledger.withLock(temporaryScopesIn);
     const taken = leftBehind.length > 0 ? await this.#takeLeftovers(leftBehind) : [];
     if (shared(inUse, this.needed).length > 0) {
       this.#endWithCommand(shared(inUse, this.needed));
-      await ledger.withLock(async (loan) => loan && ledger.save(await ledger.withThisRun(loan, this.needed)));
+      await ledger.withLock(
+        async (record) => record && ledger.save(await ledger.withThisRun(record, this.needed)),
+      );
     }
     return { in_use: inUse, left_behind: taken ?? leftBehind, undone: !!taken };
   }
@@ -51,7 +53,7 @@ export class Loans {
   async raise(scopes: string[]): Promise<string[]> {
     this.#hasRaised = true;
     const { gained = [], withheld = [] } =
-      (await this.#elevation.raise(scopes, (lent) => this.#endWithCommand(lent))) ?? {};
+      (await this.#elevation.raise(scopes, (temporary) => this.#endWithCommand(temporary))) ?? {};
     if (gained.length > 0) {
       this.context.say.line(
         `Added ${gained.join(", ")} for this run. Other terminals share the sign-in.`,
@@ -62,11 +64,11 @@ export class Loans {
   }
 
   /** Resolves with those that the platform withheld. */
-  async addForGood(scopes: string[]): Promise<string[]> {
-    return shared((await this.#elevation.addForGood(scopes)).withheld, scopes);
+  async addPermanently(scopes: string[]): Promise<string[]> {
+    return shared((await this.#elevation.addPermanently(scopes)).withheld, scopes);
   }
 
-  /** Resolves with those that were there, or with nothing if they could not be taken away. The command goes on. */
+  /** Resolves with the scopes that were removed, or with nothing if that failed. The command goes on either way. */
   async #takeLeftovers(scopes: string[]): Promise<string[] | undefined> {
     try {
       const { taken } = await this.#elevation.lower();
@@ -79,8 +81,8 @@ export class Loans {
     }
   }
 
-  #endWithCommand(lent: string[]): void {
-    this.#lent = union(this.#lent, lent);
+  #endWithCommand(temporary: string[]): void {
+    this.#temporary = union(this.#temporary, temporary);
     this.context.interrupts.undoAtEnd({
       notice: "Taking the added scopes away first. Press Ctrl-C again to leave that to the next run.",
       run: (failure) => this.#lower(failure),
@@ -91,12 +93,12 @@ export class Loans {
     const { say } = this.context;
     try {
       const { taken, inUse } = await this.#elevation.lower();
-      const staying = shared(this.#lent, inUse);
+      const staying = shared(this.#temporary, inUse);
       if (taken.length > 0) say.line(`Took ${taken.join(", ")} away again.`, "muted");
       if (staying.length > 0)
         say.line(`Left ${staying.join(", ")} for another run that is under way.`, "muted");
     } catch (thrown) {
-      const error = this.#stillHeld(this.#lent, toCliError(thrown));
+      const error = this.#stillHeld(this.#temporary, toCliError(thrown));
       if (!error || failure || !this.#hasRaised) return this.#tell(error);
       throw error.with({ message: `the command succeeded, so do not repeat it, but ${error.message}` });
     }
