@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { route } from "../api/operations.ts";
 import { type Device, type ScopeRequest, SignInRecord, Workspace } from "../api/sessions.ts";
-import { CliError, Exit, failedWith, fixIfUnknown, interruption, toCliError } from "../errors.ts";
+import { CliError, Exit, failedWith, fixIfUnknown, toCliError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
+import { poll } from "../http/polling.ts";
 import { decode, shown } from "../http/response.ts";
-import { asRecord, isRecord, parseJson } from "../input/json.ts";
+import { asRecord, parseJson } from "../input/json.ts";
 import { isSameOrigin, parseUrl } from "../input/url.ts";
 
 // Device authorization, as in RFC 8628.
@@ -58,7 +59,7 @@ export interface Polling {
   device: Device;
   /** Without them the choice is made afterwards. */
   scopes?: ScopeRequest;
-  /** The first of a run of failed polls. */
+  /** Called with the first error of each outage. */
   onTrouble(error: CliError): void;
 }
 
@@ -68,21 +69,21 @@ export async function awaitApproval(
   challenge: Challenge,
   { device, scopes, onTrouble }: Polling,
 ): Promise<Approval> {
-  const { clock, signal } = api.options;
+  const { clock } = api.options;
   const asked = !scopes ? { interactive: true } : "scopes" in scopes ? { scopes: scopes.scopes } : scopes;
   const body = { device_code: challenge.device_code, ...device, ...asked };
   const poller = api.with({ tries: 1, secrets: [challenge.device_code] });
   const deadline = clock.now() + seconds(challenge.expires_in, DEFAULT_LIFETIME_S) * 1000;
   let interval = seconds(challenge.interval, DEFAULT_INTERVAL_S);
   let stretch = 1;
-  /** The latest polls, as far as they failed. */
+  /** The errors since the last poll that was answered. */
   let failures: CliError[] = [];
 
-  for (;;) {
-    const wait = Math.max(interval * stretch, Math.min(interval * 2 ** failures.length, SLOWEST_BACKOFF_S));
-    await clock.sleep(Math.min(wait * 1000, deadline - clock.now()), signal);
-    if (signal?.aborted) throw interruption();
-    if (clock.now() >= deadline) throw expired(failures.at(-1));
+  const pauseMs = (): number =>
+    1000 * Math.max(interval * stretch, Math.min(interval * 2 ** failures.length, SLOWEST_BACKOFF_S));
+
+  const approval = await poll<Approval>(api, { pauseMs, startsWithPause: true, deadline }, async () => {
+    if (clock.now() >= deadline) return false;
     const response = await poller
       .send({ ...route("login.poll"), body, expected: isUnfinished })
       .catch((error: unknown) => {
@@ -90,10 +91,9 @@ export async function awaitApproval(
         if (failures.length === 0) onTrouble(causeOf(error));
         failures.push(causeOf(error));
       });
-    if (!response) continue;
+    if (!response) return false;
 
-    const answer = parseJson(response.body.toString());
-    const fields = asRecord(answer);
+    const fields = asRecord(parseJson(response.body.toString()));
     if (response.status < 300) {
       return fields.selection_required
         ? { selection: decode(response, Selection) }
@@ -106,7 +106,10 @@ export async function awaitApproval(
     failures = [];
     if (fields.error === "slow_down") [interval, stretch] = [interval + SLOW_DOWN_S, stretch + MARGIN];
     interval = Math.max(interval, seconds(fields.interval, 0));
-  }
+    return false;
+  });
+  if (!approval) throw expired(failures.at(-1));
+  return approval;
 }
 
 /** These requests are safe to lose, so only what went wrong matters, and not that the outcome is unknown. */
@@ -114,9 +117,8 @@ const causeOf = (error: unknown): CliError =>
   toCliError(failedWith(error, Exit.unknownOutcome) ? error.cause : error);
 
 function isUnfinished(answer: unknown): boolean {
-  return (
-    isRecord(answer) &&
-    /^(authorization_pending|slow_down|access_denied|expired_token)$/.test(String(answer.error))
+  return /^(authorization_pending|slow_down|access_denied|expired_token)$/.test(
+    String(asRecord(answer).error),
   );
 }
 

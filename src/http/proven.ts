@@ -9,7 +9,7 @@ interface Attempt<T> {
   prove(): Promise<T | undefined>;
 }
 
-/** For a write whose answer has no published shape: a yes that shows nothing is as unsure as a lost answer. */
+/** For a write whose answer has no published shape: a 2xx that names no result is treated as a lost answer. */
 export async function proven<T>({ write, ifSilent, prove }: Attempt<T>): Promise<T> {
   let doubt = unknownOutcome(ifSilent);
   try {

@@ -1,11 +1,12 @@
 import { CliError, Exit, failedWith } from "../errors.ts";
 import { toJsonText } from "../input/json.ts";
 import type { Api, ApiRequest } from "./client.ts";
+import { type Pace, poll } from "./polling.ts";
 
-// The one rule for a write whose answer was lost: reading back proves only what was not so before.
+// When the answer to a write is lost, reading back proves the write only if the state has changed.
 
-/** A write can land after its connection broke, so one look is not enough. */
-const LOOK_AFTER_MS = [250, 1000, 2000, 4000];
+/** A write can still take effect after its connection broke, so one read is not enough. */
+const PACE: Pace = { pauseMs: (index) => [250, 1000, 2000, 4000][index], startsWithPause: true };
 
 /** How a write shows in what can be read. */
 export interface Effect<S> {
@@ -17,11 +18,11 @@ export interface Effect<S> {
   answer?(state: S, before: S): unknown;
 }
 
-/** Resolves with the state that proves the write, or with `undefined` if nothing does. */
-export type Confirm<S> = () => Promise<S | undefined>;
-
-/** Call this before the write. If the state cannot be read now, or shows the effect already, no later one is proof. */
-export async function watch<S>(api: Api, effect: Effect<S>): Promise<Confirm<S>> {
+/**
+ * Call this before the write. After a lost answer, the function that it gives finds the state that proves the write.
+ * If the state cannot be read now, or shows the effect already, no later one is proof.
+ */
+export async function watch<S>(api: Api, effect: Effect<S>): Promise<() => Promise<S | undefined>> {
   const before = effect.before ?? (await readBefore(api, effect.read));
   return () => readBack(api, effect, before);
 }
@@ -34,21 +35,19 @@ export function readBefore<S>(api: Api, read: Effect<S>["read"]): Promise<S | un
   });
 }
 
-/** After Ctrl-C it still looks once. */
+/** After Ctrl-C it still reads once. A failure that waiting cannot cure leaves the write unproven. */
 async function readBack<S>(api: Api, { read, shows }: Effect<S>, before?: S): Promise<S | undefined> {
   if (before === undefined || shows(before, before)) return undefined;
-  const { clock, signal } = api.options;
-  for (const delay of LOOK_AFTER_MS) {
-    await clock.sleep(delay, signal);
+  const proof = await poll(api, PACE, async () => {
     try {
       const state = await read(api.quietly.with({ signal: undefined, tries: 1 }));
-      if (shows(state, before)) return state;
+      return shows(state, before) && { state };
     } catch (error) {
-      if (!failedWith(error, Exit.temporary) || error.code === "timeout") break;
+      if (!failedWith(error, Exit.temporary) || error.code === "timeout") throw error;
+      return false;
     }
-    if (signal?.aborted) break;
-  }
-  return undefined;
+  }).catch(() => undefined);
+  return proof?.state;
 }
 
 /** Makes a write, and resolves with its answer, or else with the state that proves it. Otherwise it is exit 8. */
@@ -57,15 +56,14 @@ export async function settle<S>(api: Api, request: ApiRequest, effect: Effect<S>
   try {
     return await api.write(request);
   } catch (error) {
-    if (!failedWith(error, Exit.unknownOutcome)) throw error;
-    if (before === undefined) throw error;
+    if (!failedWith(error, Exit.unknownOutcome) || before === undefined) throw error;
     const proof = await readBack(api, effect, before);
     if (proof === undefined) throw error;
     return effect.answer ? effect.answer(proof, before) : proof;
   }
 }
 
-/** The proof of a create: one new record that `matches`. Of two, either may be another run's. */
+/** The proof of a create: exactly one new record that `matches`. If there are two, either may be another run's. */
 export function oneNew<T extends { id?: unknown }>(
   read: (api: Api) => Promise<T[]>,
   matches: (record: T) => boolean,

@@ -1,61 +1,61 @@
 import { CliError, Exit, failedWith, interruption } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import { DEFAULT_MAX_WAIT_MS, type Poll, poll } from "../../http/polling.ts";
+import { DEFAULT_MAX_WAIT_MS, type LongJob, pollUntilEnded } from "../../http/polling.ts";
 import type { Context } from "../context.ts";
 
-export interface Wait<T> extends Pick<Poll<T>, "read" | "hasEnded" | "slowestMs"> {
+export interface Wait<T> extends Pick<LongJob<T>, "read" | "hasEnded" | "slowestMs"> {
   /** "the review rev_1" */
   subject: string;
   /** Completes "the review rev_1 is…". */
   stateOf(state: T): string;
+  /** Replaces that sentence as the line that shows progress. */
+  progressOf?(state: T): string;
   maxWait?: number;
   /** The command that takes the wait up again. */
   resume: string;
 }
 
-/** What `work` tells becomes the spinner's label. A log has no spinner, so it gets a line for each change. */
-export function tellingChanges<T>(
-  { say, progress }: Context,
-  label: string,
-  work: (tell: (line: string) => void) => Promise<T>,
-): Promise<T> {
-  let last = "";
-  return progress.during(label, (relabel) =>
-    work((line) => {
-      relabel(line);
-      if (!progress.isShown && line !== last) say.line(line);
-      last = line;
-    }),
-  );
-}
-
-/** Tells each change on the way. `maxWait` covers every request, and Ctrl-C leaves the work running. */
+/** Shows each change on the way. `maxWait` covers every request, and Ctrl-C leaves the work running. */
 export async function waitFor<T>(context: Context, api: Api, wait: Wait<T>): Promise<T> {
-  const { say, clock, settings } = context;
-  const { subject, stateOf, maxWait = DEFAULT_MAX_WAIT_MS, resume: fix } = wait;
-  let last: string | undefined;
-  const watch = (reader: Api): Promise<T | undefined> =>
-    tellingChanges(context, `Waiting for ${subject}`, (tell) =>
-      poll(reader, {
+  const { say, clock, settings, progress } = context;
+  const { subject, stateOf, progressOf, maxWait = DEFAULT_MAX_WAIT_MS } = wait;
+  let [status, lastLine] = ["could not be read", ""];
+  const watch = (timed: Api): Promise<T | undefined> =>
+    progress.during(`Waiting for ${subject}`, (relabel) =>
+      pollUntilEnded(timed, {
         ...wait,
         deadline: clock.now() + maxWait,
         onTrouble: ({ message }) => say.warn(`cannot read ${subject}, and will keep trying: ${message}`),
-        onState(state) {
-          last = stateOf(state);
-          tell(`${subject.replace(/^t/, "T")} is ${last}`);
+        async read(reader) {
+          const state = await wait.read(reader);
+          const line = progressOf?.(state) ?? `${subject.replace(/^t/, "T")} is ${stateOf(state)}`;
+          relabel(line);
+          // A log has no spinner, so it gets a line for each change.
+          if (!progress.isShown && line !== lastLine) say.line(line);
+          [status, lastLine] = [`is still ${stateOf(state)}`, line];
+          return state;
         },
       }),
     );
-
   context.holdInterrupts();
-  // 0 means to look once, which needs some time too.
-  const ended = await api.within(maxWait || settings.timeoutMs, watch).catch((error: unknown) => {
+  // 0 means to check once, which needs some time too.
+  return withinMaxWait(api, { ...wait, ms: maxWait || settings.timeoutMs, status: () => status }, watch);
+}
+
+/** Runs one stage of a wait, and names `resume` if it times out or is stopped. `status` completes "the scan…". */
+export async function withinMaxWait<T>(
+  api: Api,
+  { subject, resume: fix, ms, status }: { subject: string; resume: string; ms: number; status(): string },
+  work: (api: Api) => Promise<T | undefined>,
+): Promise<T> {
+  const result = await api.within(ms, work).catch((error: unknown) => {
     if (failedWith(error, Exit.interrupted)) throw interruption(`stopped waiting; ${subject} goes on`, fix);
-    throw failedWith(error, Exit.temporary) ? error.with({ fix }) : error;
+    throw failedWith(error, Exit.temporary) && error.code !== "list_incomplete" ? error.with({ fix }) : error;
   });
-  if (ended !== undefined) return ended;
-  const state = last === undefined ? "could not be read" : `is still ${last}`;
-  throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out, and ${subject} ${state}`, { fix });
+  if (result !== undefined) return result;
+  throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out, and ${subject} ${status()}`, {
+    fix,
+  });
 }
 
 /** Running the command again would buy `what` again, so no failure may invite that. */

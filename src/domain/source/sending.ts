@@ -1,11 +1,12 @@
 import { completeUpload, deleteUpload, putBytes, requestUpload } from "../../api/uploads.ts";
 import { CliError, Exit, failedWith, isGone, toCliError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
+import { poll } from "../../http/polling.ts";
 import { isSecure, parseUrl } from "../../input/url.ts";
 import type { Archive } from "./archive.ts";
 
 const PUT_TRIES = 3;
-const CHECK = { everyMs: 5000, withinMs: 5 * 60_000 };
+const MAX_CHECK_MS = 5 * 60_000;
 
 export interface SendOptions {
   name: string;
@@ -16,7 +17,7 @@ export interface SendOptions {
 
 /** Uploads an archive, and resolves with its id once the platform has checked it. A failure leaves no upload behind. */
 export async function sendArchive(api: Api, archive: Archive, options: SendOptions): Promise<string> {
-  const slot = await requestUpload(api, options.name, archive.size).catch(asUnbought);
+  const slot = await requestUpload(api, options.name, archive.size).catch(failBeforePurchase);
   try {
     const url = storageAt(slot.signed_url);
     options.admit(url);
@@ -24,7 +25,7 @@ export async function sendArchive(api: Api, archive: Archive, options: SendOptio
     return await whenChecked(api, slot.upload_id);
   } catch (error) {
     await discardUpload(api, slot.upload_id);
-    return asUnbought(error);
+    return failBeforePurchase(error);
   }
 }
 
@@ -34,7 +35,7 @@ export function discardUpload(api: Api, id: string): Promise<boolean> {
 }
 
 /** Whatever became of an upload, no scan has been asked for, so it is safe to start over. */
-function asUnbought(error: unknown): never {
+function failBeforePurchase(error: unknown): never {
   if (!failedWith(error, Exit.unknownOutcome)) throw error;
   const cause = toCliError(error.cause ?? error);
   const exit = cause.exit === Exit.temporary ? Exit.temporary : Exit.failure;
@@ -55,7 +56,6 @@ async function put(
   archive: Archive,
   { onProgress }: SendOptions,
 ): Promise<void> {
-  const { clock, signal } = api.options;
   async function* bytes(): AsyncGenerator<Buffer> {
     let done = 0;
     for await (const chunk of archive.open()) {
@@ -64,26 +64,26 @@ async function put(
       onProgress(done, archive.size);
     }
   }
-  for (let tried = 1; ; tried++) {
+  let tried = 0;
+  await poll(api, { pauseMs: () => tried * 1000 }, async () => {
+    tried++;
     try {
-      return await putBytes(api, storage, archive.size, bytes());
+      await putBytes(api, storage, archive.size, bytes());
+      return true;
     } catch (error) {
       // An earlier try has arrived after all. The platform's check will tell if it is whole.
-      if (tried > 1 && toCliError(error).details.status === 409) return;
+      if (tried > 1 && toCliError(error).details.status === 409) return true;
       if (tried === PUT_TRIES || !failedWith(error, Exit.temporary)) throw error;
-      await clock.sleep(tried * 1000, signal);
+      return false;
     }
-  }
+  });
 }
 
 async function whenChecked(api: Api, id: string): Promise<string> {
-  const { clock, signal } = api.options;
-  const deadline = clock.now() + CHECK.withinMs;
-  for (let pause = 500; clock.now() < deadline; pause = Math.min(2 * pause, CHECK.everyMs)) {
-    const checked = await completeUpload(api, id);
-    if (checked) return checked;
-    await clock.sleep(pause, signal);
-  }
+  const deadline = api.options.clock.now() + MAX_CHECK_MS;
+  const pauseMs = (index: number): number => Math.min(500 * 2 ** index, 5000);
+  const checked = await poll(api, { pauseMs, deadline }, () => completeUpload(api, id));
+  if (checked) return checked;
   const message = "the platform did not finish checking the upload within 5 minutes, and nothing was bought";
   throw new CliError(Exit.temporary, "wait_timed_out", message);
 }

@@ -1,5 +1,4 @@
-import type { Scan } from "../../../api/scans.ts";
-import { getScan, hasEnded } from "../../../api/scans.ts";
+import { getScan, hasEnded, type Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Flag } from "../../../cli/input.ts";
@@ -8,8 +7,7 @@ import { waitFor } from "../../../cli/steps/waiting.ts";
 import type { Api } from "../../../http/client.ts";
 import type { Row } from "../../../http/rows.ts";
 import { LiveList } from "../../../terminal/live.ts";
-import type { Column } from "../../../terminal/view.ts";
-import { textOf } from "../../../terminal/view.ts";
+import { type Column, textOf } from "../../../terminal/view.ts";
 
 const SLOWEST_POLL_MS = 3000;
 
@@ -20,7 +18,7 @@ export const followFlag = (what: string): Flag<boolean> =>
     operations: ["scans.get"],
   });
 
-/** Prints what `readNew` brings, a line each, until the scan has ended or nobody reads on. */
+/** Prints what `readNew` brings, a line each, until the scan has ended or stdout is closed. */
 export async function followScan(
   context: Context,
   { api, command }: Session,
@@ -35,7 +33,7 @@ export async function followScan(
     stateOf: (scan: Scan) => textOf(scan.status),
     slowestMs: SLOWEST_POLL_MS,
     resume: command("scans", "wait", id),
-    // The scan is read first, so that the last look comes after its end.
+    // The scan is read first, so that the last rows are read after it has ended.
     async read(reader) {
       const scan = await getScan(reader, id);
       for (const row of await readNew(reader)) await list.add(row);

@@ -11,6 +11,7 @@ import { amountOf, tellSource } from "../../../domain/source/steps/listing.ts";
 import { withUpload } from "../../../domain/source/steps/uploading.ts";
 import { CliError, Exit, ignoring, toCliError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
+import { type Pace, poll } from "../../../http/polling.ts";
 import { DAY_MS, timeOf } from "../../../input/time.ts";
 import { buyScan, replayOf } from "./starting.ts";
 
@@ -21,7 +22,7 @@ export async function scanSource(
   packed: Source,
   { body, key, yes }: { body: ScanRequest; key: Key; yes: boolean },
 ): Promise<StartedScan> {
-  const { ask, clock } = context;
+  const { ask } = context;
   const { api, identity } = session;
   // A title is no place for a hash of passwords.
   const { credentials: _, headers: __, ...options } = body;
@@ -48,8 +49,8 @@ export async function scanSource(
   const lookAgain = async (error: unknown): Promise<StartedScan> => {
     if (toCliError(error).code !== "idempotency_key_conflict") throw error;
     // Another machine may have started it just now, and be about to name it. Its clock may differ from ours.
-    await clock.sleep(2000, context.signal);
-    const scan = await findScan(api, origin, 2 * DAY_MS);
+    const onceIn2s: Pace = { pauseMs: (index) => [2000][index], startsWithPause: true };
+    const scan = await poll(api, onceIn2s, () => findScan(api, origin, 2 * DAY_MS));
     if (!scan) throw error;
     return replayOf(context, scan);
   };

@@ -6,9 +6,9 @@ import { isDependency, kindOf } from "../../../domain/findings/location.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
 import { isInUpload } from "../../../domain/scans/targets.ts";
-import { type WaitOptions, waitForScan } from "../../../domain/scans/wait.ts";
 import { alreadyRunning, CliError, Exit, ignoringGone, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
+import { type LongJob, pollUntilEnded } from "../../../http/polling.ts";
 import { proven } from "../../../http/proven.ts";
 import { watch } from "../../../http/read-back.ts";
 import { keptIn } from "../../../input/grouping.ts";
@@ -88,10 +88,13 @@ export class Retester {
   }
 
   /** `completed` only says that the retest ran. The verdict is the finding's status after that. */
-  async finish({ scanId, finding }: Retest, options: WaitOptions): Promise<Retest> {
+  async finish(
+    { scanId, finding }: Retest,
+    wait: Pick<LongJob<unknown>, "deadline" | "onTrouble">,
+  ): Promise<Retest> {
     if (!scanId)
       throw new CliError(Exit.failure, "no_scan", "its retest is under way, but has no scan to wait for yet");
-    const scan = await waitForScan(this.api, scanId, options);
+    const scan = await pollUntilEnded(this.api, { ...wait, read: (api) => getScan(api, scanId), hasEnded });
     if (!scan)
       throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out; the retest ${scanId} goes on`);
     if (scan.status !== "completed") {
