@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { Exit, ignoring, isGone } from "../errors.ts";
+import { Exit, ignoring, ignoringGone } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { Pages, type PagingOptions, readPage } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { type Issued, unwrap } from "../http/response.ts";
-import { parseUrl } from "../input/url.ts";
+import { normalUrl, parseUrl } from "../input/url.ts";
 import { type Route, route } from "./operations.ts";
 import { getRecord, listRecords, PlainRecord } from "./records.ts";
 
@@ -18,8 +18,25 @@ export function hasStatus({ status }: Delivery, wanted: string): boolean {
   return status === wanted || (status === "delivered" && wanted === "sent");
 }
 
-/** One whose record does not say is taken to be. */
+/** A record without `is_active` counts as enabled. */
 export const isEnabled = ({ is_active }: Partial<Webhook>): boolean => is_active !== false;
+
+/** Null for the whole workspace. */
+export const unitOf = ({ business_unit }: Partial<Webhook>): string | null =>
+  typeof business_unit === "string" && business_unit !== "" ? business_unit : null;
+
+/** Sorted, and only `*` if that is among them, so that two lists that mean the same are equal. */
+export function eventsOf({ events }: Partial<Webhook>): string[] {
+  const names = Array.isArray(events) ? events.map(String) : [];
+  return names.includes("*") ? ["*"] : [...new Set(names)].sort();
+}
+
+/**
+ * The one rule for "the same webhook": the same URL once normalised, and the same business unit in any letter
+ * case. Another query or a trailing slash may be another receiver, so that is another webhook.
+ */
+export const identityOf = (webhook: Partial<Webhook>): string =>
+  `${normalUrl(webhook.url)} ${unitOf(webhook)?.trim().toLowerCase() ?? ""}`;
 
 export interface WebhookFields {
   url?: string;
@@ -36,7 +53,7 @@ export function getWebhook(api: Api, id: string): Promise<Webhook> {
   return getRecord(api, route("webhooks.get", id), "webhook");
 }
 
-/** For commands that write: they work without `webhooks:read`, and then know less. */
+/** Resolves with `undefined` without `webhooks:read`, which commands that only write do not need. */
 export function peekWebhook(api: Api, id: string): Promise<Webhook | undefined> {
   return getWebhook(api.quietly, id).catch(ignoring(Exit.denied, Exit.signIn));
 }
@@ -76,14 +93,14 @@ export async function updateWebhook(
   };
   const request = { ...route("webhooks.update", id), body: fields };
   const answer = unwrap(await settle(api, request, effect), "webhook");
-  // The platform may respell a URL or hide its query, and may spell out `*`.
-  const place = (text: unknown): string | undefined => {
+  // The answer may mask the URL's login or query, or drop its last slash, and may spell out `*`. That is no failed change.
+  const [sent, shown] = [fields.url, answer.url].map((text) => {
     const url = parseUrl(String(text));
     return url && url.origin + url.pathname.replace(/\/$/, "");
-  };
+  });
   requireApplied(answer, id, {
     ...fields,
-    url: place(fields.url) === place(answer.url) ? undefined : fields.url,
+    url: sent === shown ? undefined : fields.url,
     events: fields.events?.includes("*") ? undefined : fields.events,
   });
   return { id, ...fields, ...answer };
@@ -91,14 +108,8 @@ export async function updateWebhook(
 
 /** Should the answer be lost, a webhook that was there and is now gone proves it. */
 export async function deleteWebhook(api: Api, id: string): Promise<void> {
-  const isMissing = (reader: Api): Promise<boolean> =>
-    getWebhook(reader, id).then(
-      () => false,
-      (error: unknown) => {
-        if (!isGone(error)) throw error;
-        return true;
-      },
-    );
+  const isMissing = async (reader: Api): Promise<boolean> =>
+    !(await getWebhook(reader, id).catch(ignoringGone));
   await settle(api, route("webhooks.delete", id), { read: isMissing, shows: Boolean });
 }
 

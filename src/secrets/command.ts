@@ -29,14 +29,14 @@ export function commandDestination(command: string, { env, signal, onOutput }: C
       signal: signal.aborted ? undefined : signal,
       stdio: Array<"pipe">(4).fill("pipe"),
     });
-    const [stdin, stdout, stderr, watch] = child.stdio;
+    const [stdin, stdout, stderr, unreadSignal] = child.stdio;
     let [output, isUnread] = ["", false];
     const collect = (chunk: Buffer): void => {
       if (output.length < MAX_OUTPUT_LENGTH) output += chunk;
     };
     stdout?.on("data", collect);
     stderr?.on("data", collect);
-    watch?.on("data", () => {
+    unreadSignal?.on("data", () => {
       isUnread = true;
     });
     stdin?.on("error", () => {}).end(secret);

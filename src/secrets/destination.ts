@@ -3,17 +3,17 @@ import { reasonOf, usageError } from "../errors.ts";
 import { makeFolder, proveWritable, regularFileAt, writeWholeFile } from "../storage/private-file.ts";
 import type { Env } from "../system.ts";
 
-/** What has the secret, for a place that takes those of several. */
+/** The record that a secret belongs to, for a destination that takes several secrets. */
 export interface Owner {
   id: unknown;
-  /** What a command is told about it. */
+  /** Environment variables that describe it to `--secret-cmd`. */
   variables?: Env;
 }
 
 /** A place, other than stdout, that takes a secret. */
 export interface Destination {
-  /** Set for a file: its real path, and the check that it can still take a secret. */
-  file?: { path: string; check(): Promise<unknown> };
+  /** Set for a file: the name as typed, its real path, and the check that it can still take a secret. */
+  file?: { name: string; path: string; check(): Promise<unknown> };
   /** Resolves with what completes "The secret was …". */
   put(secret: string, owner: Owner): Promise<string>;
 }
@@ -37,7 +37,7 @@ export async function fileDestination(path: string, replace: boolean): Promise<D
     }
   };
   return {
-    file: { path: await check(), check },
+    file: { name: path, path: await check(), check },
     async put(secret) {
       await writeWholeFile(await inspect(), secret);
       return `saved in ${path}`;
@@ -50,10 +50,10 @@ export function secretPath(folder: string, id: string): string {
   return join(folder, `${encodeURIComponent(id).replaceAll("*", "%2A")}.secret`);
 }
 
-/** Makes the folder, and proves that it takes files. `makeRoom` saves whatever a file of the same name holds. */
+/** Makes the folder, and proves that it takes files. `backUp` is called before a file is replaced. */
 export async function folderDestination(
   folder: string,
-  makeRoom: (path: string) => Promise<unknown>,
+  backUp: (path: string) => Promise<unknown>,
 ): Promise<Destination> {
   try {
     await makeFolder(folder);
@@ -66,7 +66,7 @@ export async function folderDestination(
       if (typeof owner.id !== "string") throw new Error("the answer has no id to name its file by");
       const path = secretPath(folder, owner.id);
       const file = await fileDestination(path, true);
-      await makeRoom(path);
+      await backUp(path);
       return file.put(secret, owner);
     },
   };

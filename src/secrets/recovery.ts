@@ -7,7 +7,7 @@ import { looksLikeHtml } from "../http/response.ts";
 import { secretLimit } from "../input/secret.ts";
 import { decodeText, readBytes } from "../input/text.ts";
 import { makeFolder, writeWholeFile } from "../storage/private-file.ts";
-import { savedSecret } from "./saved.ts";
+import { savedSecret } from "./prefix.ts";
 
 const foldersFor = (configFolder: string): string[] => [...new Set([configFolder, tmpdir()])];
 
@@ -56,7 +56,7 @@ export async function rescueSecret(
   configFolder: string,
 ): Promise<CliError> {
   const path = await saveCopy(secret, label, configFolder);
-  // A secret in a log can be rotated; one that is lost may have cut a receiver off.
+  // As a last resort it is printed: a secret in a log can be rotated, but a lost one may leave a receiver cut off.
   const where = path ? `it is saved in ${path}` : `no file can be written either, so here it is: ${secret}`;
   const fix = path
     ? "put it where it belongs, then delete that file"
@@ -73,7 +73,7 @@ export async function rescueAnswer(error: CliError, answer: Buffer, configFolder
   return error.with({ message: `${error.message}; the answer may hold a secret, so it is saved in ${path}` });
 }
 
-/** Resolves with a copy of what a file holds, unless that is nothing, or surely the secret that starts with `prefix`. */
+/** Copies a file, unless it is empty or surely holds the secret that starts with `prefix`. Resolves with the copy's path. */
 export async function backUpUnlessOwn(
   path: string,
   prefix: unknown,

@@ -25,7 +25,7 @@ function strictShellFor(command: string, env: Env | undefined): string[] | undef
   return found ? [found, ...options] : undefined;
 }
 
-/** What holds no pipeline. Between double quotes, a substitution can. */
+/** The parts of a command in which `|` is no pipe. A substitution between double quotes can hold one. */
 const PIPELESS_IN_SH = /\\.|'[^']*'|"(?:(?!\$\()[^"`])*"|\|\|/g;
 
 /** `cat` makes the input a real pipe: Node's own is a socket, which a command cannot open as /dev/stdin. */
@@ -56,7 +56,7 @@ const sh: Shell = {
 const BUILT_INTO_CMD =
   /^(assoc|break|call|cd|chdir|cls|color|copy|date|del|dir|echo|endlocal|erase|exit|for|ftype|goto|if|md|mkdir|mklink|move|path|pause|popd|prompt|pushd|rd|rem|ren|rename|rmdir|set|setlocal|shift|start|time|title|type|ver|verify|vol)(\W|$)/i;
 
-/** cmd.exe cannot look at what is left of its input, so a second Node stands around it. */
+/** cmd.exe cannot look at what is left of its input, so a second Node process runs it and checks. */
 const WATCHED_BY_NODE = `
   const { readSync, writeSync } = require("node:fs");
   const { status } = require("node:child_process").spawnSync(process.argv[1], { shell: true, stdio: "inherit" });

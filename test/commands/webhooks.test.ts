@@ -73,7 +73,7 @@ test("a test delivery is really signed and sent, with the rotated secret after a
   });
   const rotated = await world.ok(`webhooks rotate ${id} --yes`);
   expect(rotated.stderr).toMatch(
-    new RegExp(`ends at once[\\s\\S]*pentestctl webhooks resend ${id} --failed --since 2026-`),
+    new RegExp(`stops working at once[\\s\\S]*pentestctl webhooks resend ${id} --failed --since 2026-`),
   );
   await world.ok(`webhooks test ${id} --wait`);
 

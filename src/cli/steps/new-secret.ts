@@ -12,12 +12,12 @@ import { type Handover, reserveFile } from "./secret-place.ts";
 // The platform shows a new secret once. From the request on, every path here ends with it somewhere safe.
 
 export interface SecretRequest {
-  /** What has the secret: "webhook". */
+  /** What the secret belongs to: "webhook". */
   noun: string;
   send(): Promise<Issued>;
   /** The error for an answer that was lost, after looking at what happened. */
   onLostAnswer(error: CliError): Promise<CliError>;
-  /** Adds the fields that we work out. */
+  /** Adds the derived fields to the record. */
   complete(record: Issued["record"]): Issued["record"];
   view(record: Issued["record"]): Detail;
   /** The secret is a text of several lines. */
@@ -44,12 +44,12 @@ export async function obtainSecret(
   return { record, secret };
 }
 
-/** Makes the request and hands its secret over. Ctrl-C waits for both. */
+/** Makes the request and hands its secret over. Ctrl-C waits for both. `done` says where it went, unless to stdout. */
 export async function secureSecret(
   context: Context,
   handover: Handover,
   request: SecretRequest,
-): Promise<Issued & Pick<Arrival, "done">> {
+): Promise<Issued & { done?: string }> {
   const { say, settings } = context;
   const { to, exclusive } = handover;
   await reserveFile(context, handover);
@@ -62,25 +62,31 @@ export async function secureSecret(
   });
   const [record, secret] = [request.complete(issued.record), issued.secret];
 
-  const { done, miss } = await deliver(context, to, { record, secret }, request);
-  const keptBy = await request.keep?.(record, exclusive ? undefined : secret).catch((error: unknown) => {
-    say.warn(`the account's copy of the secret was not updated: ${reasonOf(error)}`);
-  });
+  let done: string | undefined;
+  let miss: Miss | undefined;
+  try {
+    if (typeof to === "object") {
+      const where = await to.put(secret, { id: record.id, variables: request.variables?.(record) });
+      if (to.file) await noteSaved(settings.configFolder, to.file.path);
+      done = where;
+    } else miss = await print(context, to, { record, secret }, request);
+  } catch (error) {
+    miss = { why: reasonWithoutSecret(error) };
+  }
+  const printCopyCommand = await request
+    .keep?.(record, exclusive ? undefined : secret)
+    .catch((error: unknown) => {
+      say.warn(`the account's copy of the secret was not updated: ${reasonOf(error)}`);
+    });
   const label = `${request.noun} ${record.id ?? ""}`.trim();
-  if (miss && !keptBy) throw await rescueSecret(secret, label, miss.why, settings.configFolder);
+  if (miss && !printCopyCommand) throw await rescueSecret(secret, label, miss.why, settings.configFolder);
   if (miss && !miss.isAsAsked) {
     const message = `the ${label} has a new secret, but it was not handed over (${miss.why}); the account keeps it`;
-    throw new CliError(Exit.failure, "secret_not_delivered", message, { fix: keptBy || undefined });
+    throw new CliError(Exit.failure, "secret_not_delivered", message, { fix: printCopyCommand || undefined });
   }
-  if (!done && !keptBy && !request.canBeReadAgain)
+  if (!done && !printCopyCommand && !request.canBeReadAgain)
     say.note("Store the secret now: it cannot be shown again.");
   return { record, secret, done };
-}
-
-interface Arrival {
-  /** Where the secret went, unless that is stdout. */
-  done?: string;
-  miss?: Miss;
 }
 
 /** Why a secret did not arrive. */
@@ -90,33 +96,16 @@ interface Miss {
   isAsAsked?: boolean;
 }
 
-async function deliver(
-  context: Context,
-  to: Handover["to"],
-  { record, secret }: Issued,
-  { view, variables, isLong }: SecretRequest,
-): Promise<Arrival> {
-  try {
-    if (typeof to !== "object")
-      return { miss: await print(context, to, { record, secret }, view(record), isLong) };
-    const done = await to.put(secret, { id: record.id, variables: variables?.(record) });
-    if (to.file) await noteSaved(context.settings.configFolder, to.file.path);
-    return { done };
-  } catch (error) {
-    return { miss: { why: reasonWithoutSecret(error) } };
-  }
-}
-
 async function print(
   context: Context,
   how: "alone" | "in-record",
   { record, secret }: Issued,
-  detail: Detail,
-  isLong = false,
+  { view, isLong }: SecretRequest,
 ): Promise<Miss | undefined> {
   const { out, say, system, globals } = context;
+  const detail = view(record);
   let text = secret;
-  // A view would break the lines of a long one, which people copy.
+  // A view would wrap the lines of a long secret, which people copy.
   if (how === "alone" || (isLong && !out.isFormatChosen)) {
     const { renderDetail } = await import("../../terminal/detail.ts");
     say.rendered(renderDetail(detail, context.screenOf(system.stderr)));
@@ -130,12 +119,8 @@ async function print(
   // Where both streams go to one place, the next message must not run on from the secret.
   if (text === secret) say.note("");
   if (system.discardsStdout()) return { why: "stdout is discarded", isAsAsked: true };
-  if (
-    [secret, ...(isLong ? [inertText(secret), inertJson(toJsonText(secret))] : [])].some((form) =>
-      text.includes(form),
-    )
-  )
-    return undefined;
+  const forms = isLong ? [secret, inertText(secret), inertJson(toJsonText(secret))] : [secret];
+  if (forms.some((form) => text.includes(form))) return undefined;
   return globals.jq
     ? { why: "--jq left it out", isAsAsked: true }
     : { why: "this format cannot show it as it is" };

@@ -29,7 +29,7 @@ export function keepWords(input: KeepInput): string[] {
 }
 
 export interface Handover {
-  /** A place of its own, stdout alone, or stdout within the record. */
+  /** A file or command, or else stdout: the secret alone, or as a field of its record. */
   to: Destination | "alone" | "in-record";
   /** The user named the place, so no copy is kept. */
   exclusive: boolean;
@@ -48,11 +48,7 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
   const { out, say, settings, system, signal } = context;
   const { secretFile, secretDir, secretCmd } = input;
   if (secretDir === "-") throw usageError("--secret-dir takes a folder, and cannot be stdout");
-  if (secretDir) {
-    return folderDestination(secretDir, (path) =>
-      backUpOtherSecret(context, { secretFile: path }, undefined),
-    );
-  }
+  if (secretDir) return folderDestination(secretDir, (path) => backUpFile(context, path));
   if (secretCmd) {
     const { commandDestination } = await import("../../secrets/command.ts");
     return commandDestination(secretCmd, { env: system.env, signal, onOutput: (text) => say.note(text) });
@@ -74,7 +70,7 @@ async function choosePlace(context: Context, input: KeepInput, replace: boolean)
   return settings.format || system.stdout.isTTY ? "in-record" : "alone";
 }
 
-/** Keeps other runs away from the secret's file until the turn or this run ends, and checks it again after any wait. */
+/** Locks the secret's file, at most until this run ends. It is checked again, since another run may have written it. */
 export async function reserveFile(context: Context, { to }: Handover): Promise<Unlock | undefined> {
   if (typeof to !== "object" || !to.file) return undefined;
   const unlock = await context.lock(to.file.path, `writing ${to.file.path}`);
@@ -82,16 +78,13 @@ export async function reserveFile(context: Context, { to }: Handover): Promise<U
   return unlock;
 }
 
-/** A rotation replaces its file, which by a slip may hold another secret than the one that starts with `prefix`. */
-export async function backUpOtherSecret(
-  { say, settings }: Context,
-  { secretFile = "-" }: KeepInput,
-  prefix: unknown,
-): Promise<void> {
-  if (secretFile === "-") return;
-  const copy = await backUpUnlessOwn(secretFile, prefix, settings.configFolder);
+/** A rotation replaces its file, which by mistake may hold something other than the secret that starts with `prefix`. */
+export async function backUpOtherSecret(context: Context, { to }: Handover, prefix: unknown): Promise<void> {
+  if (typeof to === "object" && to.file) await backUpFile(context, to.file.name, prefix);
+}
+
+async function backUpFile({ say, settings }: Context, path: string, prefix?: unknown): Promise<void> {
+  const copy = await backUpUnlessOwn(path, prefix, settings.configFolder);
   if (copy)
-    say.warn(
-      `${secretFile} may hold something other than the current secret, so its content is kept in ${copy}`,
-    );
+    say.warn(`${path} may hold something other than the current secret, so its content is kept in ${copy}`);
 }

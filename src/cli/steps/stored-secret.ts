@@ -1,7 +1,7 @@
 import { outputClosed } from "../../errors.ts";
 import type { Context } from "../context.ts";
 
-/** What a command that prints one declares. */
+/** Part of the declaration of each command that prints a stored secret. */
 export const PRINTS_SECRET = { notReadOnly: "prints a stored secret" };
 
 /** Prints a secret alone, as another program wants it, or as JSON within its record. */

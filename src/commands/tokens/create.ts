@@ -60,11 +60,13 @@ export default defineCommand({
     };
 
     const before = await listUnderLock(session);
-    const twin = before.find((one) => one.name === name && one.type === type && isValid(one, clock.now()));
-    if (twin) {
+    const existing = before.find(
+      (one) => one.name === name && one.type === type && isValid(one, clock.now()),
+    );
+    if (existing) {
       throw usageError(
-        `the token ${nameAndId(name, twin.id)} exists already`,
-        `choose another name, or replace that one with: ${session.command("tokens", "rotate", twin.id)}`,
+        `the token ${nameAndId(name, existing.id)} exists already`,
+        `choose another name, or replace that one with: ${session.command("tokens", "rotate", existing.id)}`,
       );
     }
     await issueToken(context, session, handover, {

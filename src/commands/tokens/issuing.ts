@@ -13,17 +13,17 @@ import { matchesPrefix } from "../../secrets/prefix.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
 import { limitsOf, tokens } from "./resource.ts";
 
-/** The tokens, read in a turn that keeps other runs from making one before this run has. */
+/** Lists the tokens under a lock, which keeps other runs from making one until this run ends. */
 export async function listUnderLock({ api, lock }: Session): Promise<Token[]> {
   await lock("making a token");
   return listTokens(api);
 }
 
-interface Order {
+interface NewToken {
   request: TokenRequest;
   /** From `listUnderLock`. */
   before: Token[];
-  /** Why the new token must not be handed over. `api` calls as that token. */
+  /** The reason, if any, why the new token must not be handed over. `api` calls as that token. */
   faultOf(made: Issued["record"], api: Api): Promise<string | undefined> | string | undefined;
   /** Added to its record. */
   more?: object;
@@ -34,7 +34,7 @@ export async function issueToken(
   context: Context,
   session: Session,
   handover: Handover,
-  { request, before, faultOf, more }: Order,
+  { request, before, faultOf, more }: NewToken,
 ): Promise<void> {
   const { api, announce, command } = session;
   const findNew = watchForNew(api, listTokens, ({ name }) => name === request.name, before);
@@ -43,10 +43,10 @@ export async function issueToken(
     noun: "token",
     async send() {
       const made = await createToken(api, request).catch(explainPlanLimit(request.rbac_scopes?.[0]?.value));
-      // Ctrl-C must not leave the token neither checked nor taken back.
-      const steady = api.quietly.with({ signal: undefined });
-      const fault = await faultOf(made.record, steady.with({ token: made.secret }));
-      if (fault) throw await takeBack({ ...session, api: steady }, made.record, before, fault);
+      // Ctrl-C must not leave the token neither checked nor revoked.
+      const uninterruptible = api.quietly.with({ signal: undefined });
+      const fault = await faultOf(made.record, uninterruptible.with({ token: made.secret }));
+      if (fault) throw await revokeFaulty({ ...session, api: uninterruptible }, made.record, before, fault);
       return made;
     },
     view,
@@ -54,9 +54,8 @@ export async function issueToken(
     async onLostAnswer(error) {
       const made = await findNew();
       if (!made) {
-        return error.with({
-          fix: `look for it with \`${command("tokens", "list")}\`; if it is there, revoke it`,
-        });
+        const fix = `look for it with \`${command("tokens", "list")}\`; if it is there, revoke it`;
+        return error.with({ fix });
       }
       const message = `the token ${made.id} was created, but the answer with its secret was lost; revoke it, and create another`;
       return error.with({ message, fix: command("tokens", "revoke", made.id, "--yes") });
@@ -65,7 +64,7 @@ export async function issueToken(
 }
 
 /** Revokes a new token that nobody gets, and returns the error that says so. */
-async function takeBack(
+async function revokeFaulty(
   { api, command }: Session,
   { id }: Issued["record"],
   before: Token[],

@@ -41,30 +41,16 @@ export default defineCommand({
       (token) => !token.revoked_at && token.expires_at && endOf(token) <= now + expiring,
     );
     const by = dateOf(now + expiring);
-    await showSome(
-      context,
-      due.sort((a, b) => endOf(a) - endOf(b)),
-      limitOf(context),
-      tokens.listView(api, `No token expires by ${by}.`),
-    );
+    due.sort((a, b) => endOf(a) - endOf(b));
+    await showSome(context, due, limitOf(context), tokens.listView(api, `No token expires by ${by}.`));
     const [first] = due;
     if (!first) return;
     const verb = due.some((token) => token.state === "expired") ? "expired or will expire" : "will expire";
-    throw new CliError(
-      Exit.checkFailed,
-      "tokens_expiring",
-      `${plural(due.length, "token")} ${verb} by ${by}: ${namesOf(due)}`,
-      {
-        fix: successorAmong(all, first, now)
-          ? `${first.id} has a successor; once that does its job, run: ${command("tokens", "revoke", first.id)}`
-          : command("tokens", "rotate", first.id),
-      },
-    );
+    const names = due.map(({ name, id }) => nameAndId(name, id));
+    const message = `${plural(due.length, "token")} ${verb} by ${by}: ${firstOf(names, 5)}`;
+    const fix = successorAmong(all, first, now)
+      ? `${first.id} has a successor; once that does its job, run: ${command("tokens", "revoke", first.id)}`
+      : command("tokens", "rotate", first.id);
+    throw new CliError(Exit.checkFailed, "tokens_expiring", message, { fix });
   },
 });
-
-const namesOf = (some: Token[]): string =>
-  firstOf(
-    some.map(({ name, id }) => nameAndId(name, id)),
-    5,
-  );

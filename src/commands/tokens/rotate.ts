@@ -26,7 +26,7 @@ export default defineCommand({
   input: {
     id: tokens.argument,
     revokeOld: flag.toggle(
-      "Revoke the old token once the new one is stored; this asks first, and takes no pipe",
+      "Revoke the old token once the new one is stored; this asks first, and refuses to print the secret into a pipe",
     ),
     yes: flag.yes,
     ...KEEP_FLAGS,
@@ -58,7 +58,7 @@ export default defineCommand({
     const old = requireRotatable(session, before, id, clock.now());
     const request = successorOf(old, clock.now());
     await reserveFile(context, handover);
-    await backUpOtherSecret(context, input, old.secret_prefix);
+    await backUpOtherSecret(context, handover, old.secret_prefix);
     await issueToken(context, session, handover, {
       request,
       before,
@@ -73,7 +73,7 @@ export default defineCommand({
         fix,
       });
     });
-    if (revokeOld) await retire(context, session, old);
+    if (revokeOld) await revokeOldToken(context, session, old);
     else say.line(`The old token still works; ${revokeLater(session, id)}`);
   },
 });
@@ -114,7 +114,7 @@ async function chooseToken(
   return { id: newest.id, record: newest };
 }
 
-/** The platform lists browser sign-ins among the tokens, unmarked. Only those of this machine can be told. */
+/** The platform lists browser sign-ins among the tokens, and does not say so. Only this machine's can be recognised. */
 function refuseSignIn({ accounts }: Context, { identity }: Session, id: string, isOwn: boolean): void {
   // A run with a token must do without the config.
   const stored = identity.stored ? accounts.config.read().accounts : {};
@@ -123,11 +123,11 @@ function refuseSignIn({ accounts }: Context, { identity }: Session, id: string, 
     return kind === "device" && (token_id === id || (isOwn && one === identity.stored?.name));
   });
   if (!name) return;
-  const message = `${id} is the browser sign-in of the account ${name}, and no API token`;
+  const message = `${id} is the browser sign-in of the account ${name}, not an API token`;
   throw usageError(message, `to renew it, run: pentestctl login --account ${name}`);
 }
 
-/** Another rotation may have had its turn first. */
+/** Another rotation may have held the lock first. */
 function requireRotatable(session: Session, all: Token[], id: string, now: number): Token {
   const token = all.find((one) => one.id === id);
   const fix = `see them with: ${session.command("tokens", "list")}`;
@@ -150,21 +150,15 @@ async function faultOf(made: Partial<Token>, api: Api, old: Token): Promise<stri
   );
 }
 
-async function retire({ say }: Context, session: Session, old: Token): Promise<void> {
+async function revokeOldToken({ say }: Context, session: Session, old: Token): Promise<void> {
   const isOwn = isInUse(session.identity, old.id, old);
   await revokeToken(session.api, old.id, { known: old, isOwn }).catch((thrown: unknown) => {
     const { exit, code, message } = toCliError(thrown);
     const state = exit === Exit.unknownOutcome ? "may still work" : "was not revoked";
     // The new token is in use by now, so no exit code may invite another run.
     const safeExit = exit === Exit.unknownOutcome || exit === Exit.interrupted ? exit : Exit.failure;
-    throw new CliError(
-      safeExit,
-      code,
-      `the new token was handed over, but the old one ${state}: ${message}`,
-      {
-        fix: revokeLater(session, old.id),
-      },
-    );
+    const problem = `the new token was handed over, but the old one ${state}: ${message}`;
+    throw new CliError(safeExit, code, problem, { fix: revokeLater(session, old.id) });
   });
   say.done(`Revoked the old token, ${old.id}`);
 }

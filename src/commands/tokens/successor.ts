@@ -6,7 +6,7 @@ import { reflects } from "../../http/read-back.ts";
 import { mismatch } from "../../input/mismatch.ts";
 import { DAY_MS, parseIso, timeOf } from "../../input/time.ts";
 
-/** The platform reads its clock once for a token's start, and again for its end. */
+/** A lifetime can be off by this much, since the platform reads its clock separately for the start and the end. */
 const SLACK_MS = 5 * 60_000;
 
 const time = v.pipe(

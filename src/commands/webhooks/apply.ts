@@ -6,13 +6,11 @@ import { CHECKS_UNIT, NEW_UNIT } from "../../domain/assets/flags/business-unit.t
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { toJsonText } from "../../input/json.ts";
 import { plural } from "../../terminal/words.ts";
-import { checkSecrets, noteUnlisted } from "./apply/cautions.ts";
-import { applyChanges } from "./apply/changing.ts";
-import { throwIfUnfinished } from "./apply/ending.ts";
-import { Job, type Survey } from "./apply/job.ts";
+import { applyChanges, throwIfUnfinished } from "./apply/changing.ts";
+import { FILE_LIMIT } from "./apply/format.ts";
+import { type Comparison, checkSecrets, Job, noteUnlisted } from "./apply/job.ts";
 import { isChange, showPlan, showRows } from "./apply/views.ts";
-import { FILE_LIMIT } from "./file/format.ts";
-import { KEEP_EACH_FLAGS, MAKING_WEBHOOKS, requirePlaceForEach } from "./secret/issuing.ts";
+import { KEEP_EACH_FLAGS, MAKING_WEBHOOKS, requirePlaceForEach } from "./secrets/issuing.ts";
 
 export default defineCommand({
   summary: "Create and update webhooks to match a YAML or JSON file",
@@ -56,7 +54,7 @@ export default defineCommand({
 
   async run(context, { dryRun, yes, ...input }) {
     const name = input.file === "-" ? "stdin" : input.file;
-    const { readWebhookFile } = await import("./file/reading.ts");
+    const { readWebhookFile } = await import("./apply/read-file.ts");
     const file = readWebhookFile(name, await context.read(input.file, FILE_LIMIT));
     if (input.prune && file.entries.length === 0) {
       throw usageError(
@@ -76,12 +74,12 @@ export default defineCommand({
 async function preview(job: Job): Promise<void> {
   const { context } = job;
   const { check } = job.input;
-  const survey = await job.glance();
-  await checkSecrets(job, survey, { isDry: true });
-  noteUnlisted(job, survey);
-  await showRows(context, survey.rows, { isDone: false });
-  const changes = survey.rows.filter(isChange).length;
-  const lost = survey.lost.length > 0 ? job.secretsLost(survey.lost) : undefined;
+  const comparison = await job.compareNow();
+  await checkSecrets(job, comparison, { isDry: true });
+  noteUnlisted(job, comparison);
+  await showRows(context, comparison.rows, { isDone: false });
+  const changes = comparison.rows.filter(isChange).length;
+  const lost = comparison.lost.length > 0 ? job.secretsLost(comparison.lost) : undefined;
   if (lost && check && changes === 0) throw lost.with({ exit: Exit.checkFailed });
   if (lost) context.say.warn(lost.message, lost.details.fix);
   if (!check || changes === 0) return;
@@ -94,20 +92,20 @@ async function preview(job: Job): Promise<void> {
 async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Handover }): Promise<void> {
   const { context, session, input } = job;
   await session.lock(MAKING_WEBHOOKS);
-  const survey = await job.survey();
-  const changes = survey.rows.filter(isChange);
+  const comparison = await job.compare();
+  const changes = comparison.rows.filter(isChange);
   const urls = changes.flatMap(({ step }) => (step.action === "create" ? step.url : []));
   if (urls.length > 0)
     await requirePlaceForEach(context, input, `this creates ${plural(urls.length, "webhook")}`, urls);
-  await checkSecrets(job, survey, { isDry: false });
-  noteUnlisted(job, survey);
+  await checkSecrets(job, comparison, { isDry: false });
+  noteUnlisted(job, comparison);
   if (changes.length > 0) session.announce();
-  if (changes.length > 0 && !yes) await askFirst(job, survey, changes.length);
+  if (changes.length > 0 && !yes) await askFirst(job, comparison, changes.length);
 
   context.holdInterrupts("Finishing what is under way, so that no secret is lost.");
-  const applied = await applyChanges(job, survey, handover);
+  const applied = await applyChanges(job, comparison, handover);
   await showRows(context, applied.rows, { isDone: true });
-  const made = applied.rows.filter(({ step, setback }) => step.action === "create" && !setback).length;
+  const made = applied.rows.filter(({ step, problem }) => step.action === "create" && !problem).length;
   const place = input.secretDir
     ? `Saved ${plural(made, "secret")} in the folder ${input.secretDir}, as ID.secret`
     : `Gave ${plural(made, "secret")} to --secret-cmd`;
@@ -116,12 +114,12 @@ async function apply(job: Job, { yes, handover }: { yes: boolean; handover?: Han
 }
 
 /** A person may take long to answer, and agrees to the plan that was shown. */
-async function askFirst(job: Job, survey: Survey, changes: number): Promise<void> {
-  await showPlan(job.context, survey.rows);
+async function askFirst(job: Job, comparison: Comparison, changes: number): Promise<void> {
+  await showPlan(job.context, comparison.rows);
   await job.context.ask.consent(false, `Make ${plural(changes, "change")}?`);
-  const gist = ({ rows }: Survey): string =>
+  const summaryOf = ({ rows }: Comparison): string =>
     toJsonText(rows.map(({ step, id }) => [step.action, step.fields, id]));
-  if (gist(await job.glance()) === gist(survey)) return;
+  if (summaryOf(await job.compareNow()) === summaryOf(comparison)) return;
   throw new CliError(Exit.temporary, "plan_outdated", "the webhooks changed meanwhile, so nothing was done", {
     fix: "run it again",
   });

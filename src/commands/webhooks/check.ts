@@ -4,8 +4,7 @@ import { CliError, Exit } from "../../errors.ts";
 import { parseHttpUrl } from "../../input/address.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { type CheckResult, checkReceiver } from "./check/probes.ts";
-import { post } from "./events/sender.ts";
-import { headerPrefix, readSecrets, SECRET_FLAGS } from "./secret/signing.ts";
+import { readSecrets, SECRET_FLAGS } from "./signing/secret-sources.ts";
 
 export default defineCommand({
   summary: "Test that your receiver is safe",
@@ -21,13 +20,12 @@ export default defineCommand({
   examples: ["pentestctl webhooks check http://localhost:3000/hooks --secret-file hook.secret"],
 
   async run(context, { url, ...secretInput }) {
-    const { out, say, clock, transport, progress } = context;
+    const { out, say, progress } = context;
     const [secret] = await readSecrets(context, secretInput);
     say.note(
       `This sends sample scan.completed events to ${url.host}, and the receiver will act on those that it accepts.`,
     );
-    const options = { secret, clock, prefix: headerPrefix(context), post: post.bind(null, transport, url) };
-    const results = await progress.during("Checking", () => checkReceiver(options));
+    const results = await progress.during("Checking", () => checkReceiver(context, url, secret));
 
     const failed = results.filter(({ passed }) => !passed);
     // Advice is too long for a terminal's table, so there it follows the table.

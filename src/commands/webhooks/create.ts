@@ -1,4 +1,4 @@
-import { createWebhook, listWebhooks, type Webhook } from "../../api/webhooks.ts";
+import { createWebhook, eventsOf, identityOf, listWebhooks } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
@@ -8,25 +8,17 @@ import { explainPlanLimit, resolveUnit } from "../../domain/assets/flags/busines
 import { usageError } from "../../errors.ts";
 import { watchForNew } from "../../http/read-back.ts";
 import { parseEndpoint } from "../../input/address.ts";
-import { normalUrl } from "../../input/url.ts";
 import { eventChoices, SUBSCRIPTION_FLAGS } from "./events/flags.ts";
-import { eventsOf, unitOf } from "./file/format.ts";
-import {
-  KEEP_WEBHOOK_FLAGS,
-  listSettled,
-  MAKING_WEBHOOKS,
-  rotateCommand,
-  secretLedger,
-  secretRequest,
-} from "./secret/issuing.ts";
-import { createOf } from "./secret/secret-notes.ts";
+import { KEEP_WEBHOOK_FLAGS, MAKING_WEBHOOKS, rotateCommand, secretRequest } from "./secrets/issuing.ts";
+import { SecretLedger } from "./secrets/ledger.ts";
+import { createOf, mayBeMadeBy } from "./secrets/pending.ts";
 
 export default defineCommand({
   summary: "Create a webhook that sends events to a URL",
   about:
     "The platform shows the signing secret once. A terminal displays it, a pipe gets only the secret, and a stored " +
     "account keeps a copy. If it cannot be handed over, it is saved in a recovery file. It refuses " +
-    "a second webhook that would send the same events to the same URL; `webhooks apply` passes over those.",
+    "a second webhook that would send the same events to the same URL; `webhooks apply` leaves such a webhook as it is.",
   effect: "write",
   operations: ["webhooks.create", "webhooks.list"],
   input: {
@@ -59,34 +51,30 @@ export default defineCommand({
     };
 
     await session.lock(MAKING_WEBHOOKS);
-    const ledger = secretLedger(context, session, { isOptional: true });
-    const before = await listSettled(context, session, ledger, [fields.url]);
-    const hasUrl = ({ url }: Webhook): boolean => normalUrl(url) === normalUrl(fields.url);
-    const twin = before.find(
-      (one) =>
-        hasUrl(one) &&
-        unitOf(one) === (fields.business_unit ?? null) &&
-        overlap(eventsOf(one), fields.events),
+    const ledger = new SecretLedger(context, api, "optional");
+    const before = await ledger.listAfterPendingCreates([fields.url]);
+    const existing = before.find(
+      (one) => identityOf(one) === identityOf(fields) && overlap(eventsOf(one), fields.events),
     );
-    if (twin) {
+    if (existing) {
       throw usageError(
-        `the webhook ${twin.id} has that URL already, and a second one would send its events twice`,
-        `change it with \`${command("webhooks", "update", twin.id)}\`, or get a new secret with: ${rotateCommand(session, [twin.id], input)}`,
+        `the webhook ${existing.id} has that URL already, and a second one would send its events twice`,
+        `change it with \`${command("webhooks", "update", existing.id)}\`, or get a new secret with: ${rotateCommand(session, [existing.id], input)}`,
       );
     }
 
-    const findNew = watchForNew(api, listWebhooks, hasUrl, before);
+    const subject = createOf(fields, before, api);
+    const findNew = watchForNew(api, listWebhooks, (one) => mayBeMadeBy(one, subject), before);
     session.announce();
-    await ledger.during(createOf(fields, before, api), () =>
+    await ledger.during(subject, () =>
       obtainSecret(context, handover, {
         ...secretRequest(context, session, { heading: "Created webhook", url: fields.url }),
         send: () => createWebhook(api, fields).catch(explainPlanLimit(input.businessUnit)),
         async onLostAnswer(error) {
           const made = await findNew();
           if (!made) {
-            return error.with({
-              fix: `look for it with \`${command("webhooks", "list")}\`; if it is there, rotate its secret`,
-            });
+            const fix = `look for it with \`${command("webhooks", "list")}\`; if it is there, rotate its secret`;
+            return error.with({ fix });
           }
           const message = `the webhook ${made.id} was created, but the answer with its secret was lost`;
           return error.with({ message, fix: rotateCommand(session, [made.id], input) });

@@ -5,7 +5,7 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { fixIfUnknown } from "../../errors.ts";
 import { webhooks } from "./resource.ts";
-import { forgetSecret } from "./secret/kept-secret.ts";
+import { forgetSecret } from "./secrets/account-copy.ts";
 
 export default defineCommand({
   summary: "Delete a webhook",

@@ -1,8 +1,8 @@
 import { defineCommand } from "../../cli/command.ts";
 import type { Detail, Field } from "../../terminal/view.ts";
+import { EVENT_NAMES, EVENTS, type EventName } from "./events/catalog.ts";
 import { eventArgument } from "./events/flags.ts";
 import { sampleEvent } from "./events/samples.ts";
-import { EVENT_NAMES, EVENTS, type EventName } from "./events/types.ts";
 
 export default defineCommand({
   summary: "List the webhook events and their fields",

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { listWebhooks, type Webhook } from "../../api/webhooks.ts";
+import { identityOf, listWebhooks, type Webhook } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
@@ -7,9 +7,9 @@ import { connect } from "../../cli/session.ts";
 import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
 import { usageError } from "../../errors.ts";
 import { groupBy } from "../../input/grouping.ts";
-import { normalUrl, parseUrl } from "../../input/url.ts";
+import { parseUrl } from "../../input/url.ts";
 import { firstIds, plural } from "../../terminal/words.ts";
-import { FILE_LIMIT, MOST_ENTRIES, unitOf } from "./file/format.ts";
+import { FILE_LIMIT, MAX_ENTRIES } from "./apply/format.ts";
 
 export default defineCommand({
   summary: "Write all webhooks as a file for `webhooks apply`",
@@ -31,16 +31,16 @@ export default defineCommand({
     }
     if (output !== "-") await proveSavable(output);
     const webhooks = await listWebhooks((await connect(context)).api);
-    const { asJson, asYaml, exported, lossIn } = await import("./file/writing.ts");
+    const { asJson, asYaml, exported, lossIn } = await import("./export/write-file.ts");
     const file = exported(webhooks);
     const isJson = /\.json$/i.test(output) || (out.isJson && !/\.ya?ml$/i.test(output));
     const isReshaped = output === "-" && (out.options.filter || out.listFormat === "ndjson");
     const write = isJson ? asJson : asYaml;
     const text = isReshaped ? out.json(file) : write(file);
 
-    const telling = webhooks.filter(({ url }) => mayHoldSecret(String(url)));
-    const secrecy = `the URL of ${firstIds(telling)} has a login, a query or a token, which may be a secret`;
-    if (telling.length > 0 && !invocation.typed.output && !system.stdout.isTTY) {
+    const sensitive = webhooks.filter(({ url }) => mayHoldSecret(String(url)));
+    const secrecy = `the URL of ${firstIds(sensitive)} has a login, a query or a token, which may be a secret`;
+    if (sensitive.length > 0 && !invocation.typed.output && !system.stdout.isTTY) {
       throw usageError(
         secrecy,
         "add --output FILE, which only you can read, or --output - to print it all the same",
@@ -60,7 +60,7 @@ export default defineCommand({
       say.done(`Saved ${plural(webhooks.length, "webhook")} in ${output}`);
       if (out.isJson) await out.record({ output, webhooks: webhooks.length });
     }
-    if (telling.length > 0) say.warn(`${secrecy}; look before you commit this`);
+    if (sensitive.length > 0) say.warn(`${secrecy}; look before you commit this`);
     warnOfPitfalls(context, webhooks);
   },
 });
@@ -74,14 +74,14 @@ function mayHoldSecret(url: string): boolean {
 }
 
 function warnOfPitfalls({ say }: Context, webhooks: Webhook[]): void {
-  for (const twins of groupBy(webhooks, (one) => `${normalUrl(one.url)} ${unitOf(one) ?? ""}`).values()) {
-    if (twins.length > 1) {
+  for (const duplicates of groupBy(webhooks, identityOf).values()) {
+    if (duplicates.length > 1) {
       say.warn(
-        `${firstIds(twins)} have the same URL and business unit, which \`webhooks apply\` refuses`,
+        `${firstIds(duplicates)} have the same URL and business unit, which \`webhooks apply\` refuses`,
         "delete all but one, and export again",
       );
     }
   }
-  if (webhooks.length > MOST_ENTRIES)
-    say.warn(`\`webhooks apply\` takes at most ${MOST_ENTRIES} entries in a file`);
+  if (webhooks.length > MAX_ENTRIES)
+    say.warn(`\`webhooks apply\` takes at most ${MAX_ENTRIES} entries in a file`);
 }

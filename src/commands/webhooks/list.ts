@@ -8,7 +8,7 @@ import { Exit } from "../../errors.ts";
 import { runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
-import { failingSince } from "./log/failing.ts";
+import { failingSince } from "./log/reader.ts";
 import { HEALTH_STATES, healthOf, webhooks } from "./resource.ts";
 
 export default defineCommand({
@@ -44,11 +44,11 @@ async function withFailingSince({ say, settings }: Context, api: Api, some: Webh
     async (webhook) => (healthOf(webhook) === "failing" ? failingSince(api.quietly, webhook) : null),
   );
   const error = items.find((item) => item.error)?.error;
-  if (error) say.warn(`could not read since when each webhook has been failing: ${error.message}`);
+  if (error) say.warn(`could not find out when the failing webhooks began to fail: ${error.message}`);
   return items.map(({ input, value = null }) => ({ ...webhooks.complete(api, input), failing_since: value }));
 }
 
-/** A script gets it last. A person sees it beside the state, where a narrow terminal drops the events first. */
+/** Scripts get the column last. People see it beside the state, and a narrow terminal drops the events instead. */
 function withSinceColumn({ columns, empty }: ListView<Webhook>): ListView<Webhook> {
   const since: Column<Webhook> = { header: "Failing since", value: (row) => row.failing_since, kind: "time" };
   const forPeople = columns.flatMap((column): Column<Webhook>[] => {

@@ -2,9 +2,9 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { usageError } from "../../errors.ts";
 import { parseHttpUrl } from "../../input/address.ts";
-import { DELIVERED_EVENTS } from "./events/types.ts";
+import { DELIVERED_EVENTS } from "./events/catalog.ts";
 import { READS_LOG } from "./resource.ts";
-import { SECRET_FLAGS, secretSources } from "./secret/signing.ts";
+import { SECRET_FLAGS, secretSources } from "./signing/secret-sources.ts";
 
 export default defineCommand({
   summary: "Receive webhook events on this machine, and print or forward them",
@@ -47,14 +47,14 @@ export default defineCommand({
   ],
 
   async run(context, { poll, since, host, port, events, forwardTo, count, secretFile, webhook }) {
-    const handling = { events: events?.includes("*") ? undefined : events, forwardTo, count };
+    const options = { events: events?.includes("*") ? undefined : events, forwardTo, count };
     if (poll && webhook) {
       if (secretFile.length > 1) throw usageError("--poll signs with one secret, so give one --secret-file");
-      const { pollEvents } = await import("./listen/polling.ts");
-      return pollEvents(context, handling, { webhook, since, secretFile: secretFile[0] });
+      const { pollEvents } = await import("./listen/poller.ts");
+      return pollEvents(context, options, { webhook, since, secretFile: secretFile[0] });
     }
     const sources = await secretSources(context, { secretFile, webhook });
-    const { serveEvents } = await import("./listen/serving.ts");
-    return serveEvents(context, handling, { host, port, sources });
+    const { serveEvents } = await import("./listen/server.ts");
+    return serveEvents(context, options, { host, port, sources });
   },
 });

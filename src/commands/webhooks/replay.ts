@@ -6,16 +6,13 @@ import { connect } from "../../cli/session.ts";
 import { findRecord } from "../../cli/steps/naming.ts";
 import { CliError, Exit, interruption } from "../../errors.ts";
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../http/batch.ts";
-import { without } from "../../input/sets.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstIds } from "../../terminal/words.ts";
-import { type Envelope, parseEnvelope } from "./events/envelope.ts";
-import { type Answer, isAccepted, post, signedNow } from "./events/sender.ts";
-import { deliveryArguments } from "./log/flags.ts";
-import { payloadIn } from "./log/payload.ts";
-import { oldestFirst } from "./log/reading.ts";
-import { webhooks } from "./resource.ts";
-import { headerPrefix, localSecret, receiverFlag, VARIABLE } from "./secret/signing.ts";
+import { type Envelope, parseEnvelope } from "./events/catalog.ts";
+import { oldestFirst, payloadIn } from "./log/reader.ts";
+import { deliveryArguments, webhooks } from "./resource.ts";
+import { headerPrefix, localSecret, receiverFlag, SECRET_VARIABLE } from "./signing/secret-sources.ts";
+import { type Answer, isAccepted, post, signDelivery } from "./signing/sender.ts";
 
 interface Logged {
   delivery: Delivery;
@@ -28,7 +25,7 @@ type Item = BatchItem<Logged, Answer>;
 export default defineCommand({
   summary: "Replay past deliveries to a receiver of your own",
   about:
-    "Reads each payload from the webhook's log, whatever its status, signs it anew and sends it from this " +
+    "Reads each payload from the webhook's log, whatever its status, signs it again and sends it from this " +
     "machine, oldest first. Nothing changes on the platform. Fails unless the receiver answers 2xx to each.",
   effect: "read",
   operations: ["deliveries.get", "webhooks.get"],
@@ -39,9 +36,7 @@ export default defineCommand({
     to: receiverFlag,
     secretFile: flag.file(
       "The file that holds the secret to sign with. Without it or the variable, the account's copy is used",
-      {
-        variable: VARIABLE,
-      },
+      { variable: SECRET_VARIABLE },
     ),
   },
   examples: [
@@ -53,10 +48,8 @@ export default defineCommand({
     const session = await connect(context);
     const { api } = session;
     const { id } = await findRecord(context, api, webhooks.catalog, input.id);
-    const secret = await (
-      await localSecret(context, session, { path: input.secretFile, webhookId: id })
-    ).read();
-    const prefix = headerPrefix(context);
+    const source = await localSecret(context, session, id, input.secretFile);
+    const signing = { secret: await source.read(), prefix: headerPrefix(context) };
     const deliveries = await pMap(input.deliveries, (one) => getDelivery(api, id, one), {
       concurrency: settings.concurrency,
     });
@@ -67,7 +60,8 @@ export default defineCommand({
       // Without an answer the receiver is most likely down, and the later events must not overtake this one.
       runBatch(logged, { concurrency: 1, onProgress, stopsAt: () => true }, async ({ body, envelope }) => {
         if (signal.aborted) throw interruption();
-        return post(transport, input.to, signedNow(body, envelope, { prefix, secret, now: clock.now() }));
+        const timestamp = new Date(clock.now()).toISOString();
+        return post(transport, input.to, signDelivery(body, envelope, { ...signing, timestamp }));
       }),
     );
     await out.list(items, VIEW, (item: Item) => ({
@@ -90,16 +84,15 @@ export default defineCommand({
 
 /** Nothing is sent unless all can be. */
 function withPayloads(deliveries: Delivery[]): Logged[] {
-  const logged = deliveries.flatMap((delivery) => {
+  const logged: Logged[] = [];
+  const lacking: Delivery[] = [];
+  for (const delivery of deliveries) {
     const body = payloadIn(delivery);
     const envelope = body && parseEnvelope(body);
-    return envelope ? { delivery, body, envelope } : [];
-  });
-  if (logged.length === deliveries.length) return logged;
-  const lacking = without(
-    deliveries,
-    logged.map(({ delivery }) => delivery),
-  );
+    if (envelope) logged.push({ delivery, body, envelope });
+    else lacking.push(delivery);
+  }
+  if (lacking.length === 0) return logged;
   const what = lacking.some(payloadIn) ? "payload with id, event and data" : "payload";
   const message = `the log has no ${what} for ${firstIds(lacking)}, so nothing was sent`;
   throw new CliError(Exit.failure, "no_payload", message, {

@@ -6,13 +6,12 @@ import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { Unlock } from "../../storage/locks.ts";
 import { plural } from "../../terminal/words.ts";
-import { deliveryArguments } from "./log/flags.ts";
 import { deliveryCount } from "./log/views.ts";
-import { enabledWebhooks, explainBacklog, failedLanes, namedLane } from "./resend/lanes.ts";
+import { awaitReceipts } from "./resend/receipts.ts";
 import { resendAll, sendByName } from "./resend/sending.ts";
+import { enabledWebhooks, explainBacklog, failedTargets, namedTarget } from "./resend/targets.ts";
 import { showAttempts, showDue } from "./resend/views.ts";
-import { awaitReceivers } from "./resend/waiting.ts";
-import { READS_LOG, webhooks } from "./resource.ts";
+import { deliveryArguments, READS_LOG, webhooks } from "./resource.ts";
 
 const DEFAULT_MAX_WAIT_MS = 2 * 60_000;
 
@@ -58,32 +57,32 @@ export default defineCommand({
     const named = all ? undefined : (await chooseRecord(context, session.api, webhooks.catalog, input.id)).id;
     const ids = named === undefined ? await enabledWebhooks(context, session) : [named];
 
-    // Taken before the log is read, so that this run sees all that another has resent.
-    const turns: Unlock[] = [];
-    for (const id of dryRun ? [] : ids) turns.push(await session.lock(`resending deliveries of ${id}`));
-    const lanes =
+    // The locks are taken before the log is read, so that this run sees all that another has resent.
+    const locks: Unlock[] = [];
+    for (const id of dryRun ? [] : ids) locks.push(await session.lock(`resending deliveries of ${id}`));
+    const targets =
       since === undefined
-        ? await Promise.all(ids.map((id) => namedLane(context, session, id, input)))
-        : await failedLanes(context, session, ids, since);
-    explainBacklog(context, lanes, { wait: wait && !dryRun });
+        ? await Promise.all(ids.map((id) => namedTarget(context, session, id, input)))
+        : await failedTargets(context, session, ids, since);
+    explainBacklog(context, targets, { wait: wait && !dryRun });
     if (dryRun) {
-      const unsure = lanes.flatMap((lane) => lane.backlog.unconfirmed.map((row) => ({ lane, row })));
+      const unsure = targets.flatMap((target) => target.backlog.unconfirmed.map((row) => ({ target, row })));
       const message = `it is unknown whether an earlier run resent ${deliveryCount(unsure.length)}`;
       if (unsure.length > 0) say.warn(message, sendByName(session, unsure));
-      return showDue(context, lanes, input);
+      return showDue(context, targets, input);
     }
 
-    const counts = lanes.map(({ backlog }) => backlog.due.length).filter(Boolean);
+    const counts = targets.map(({ backlog }) => backlog.due.length).filter(Boolean);
     if (counts.length > 0) {
       const where = all ? ` to ${plural(counts.length, "webhook")}` : "";
       session.announce();
       await ask.consent(yes || !failed, `Resend ${deliveryCount(counts.reduce((a, b) => a + b))}${where}?`);
     }
     context.holdInterrupts("Starting nothing new.");
-    const attempts = await resendAll(context, session, lanes);
-    for (const unlock of turns) unlock();
-    const waited = wait ? await awaitReceivers(context, session, { lanes, attempts, maxWait }) : undefined;
-    await showAttempts(context, waited?.attempts ?? attempts, input);
+    const attempts = await resendAll(context, session, targets);
+    for (const unlock of locks) unlock();
+    const waited = wait ? await awaitReceipts(context, session, { targets, attempts, maxWait }) : undefined;
+    await showAttempts(context, [...attempts, ...(waited?.stillOpen ?? [])], input);
     throwIfAnyFailed(attempts, "resends");
     if (waited?.failure) throw waited.failure;
   },

@@ -6,13 +6,13 @@ import { chooseRecord, findRecords, recordArguments } from "../../cli/steps/choo
 import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { planHandover } from "../../cli/steps/secret-place.ts";
 import { usageError } from "../../errors.ts";
+import { secretPath } from "../../secrets/destination.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
 import { webhooks } from "./resource.ts";
-import { rotateMany } from "./rotate/many.ts";
-import { mayHaveRotated, planRotation, type Rotation, rotate } from "./rotate/one.ts";
-import { KEEP_WEBHOOK_FLAGS, requirePlaceForEach } from "./secret/issuing.ts";
+import { mayHaveRotated, type Rotation, rotate, rotateMany } from "./rotate/rotating.ts";
+import { KEEP_WEBHOOK_FLAGS, requirePlaceForEach } from "./secrets/issuing.ts";
 
-/** Reaches back to deliveries that were being retried, and allows for a clock that is off. */
+/** The printed `resend --since` starts this much earlier, for deliveries that were being retried and for clock skew. */
 const GAP_MARGIN_MS = 5 * 60_000;
 
 export default defineCommand({
@@ -59,26 +59,20 @@ export default defineCommand({
     const rotations: Rotation[] = [];
     for (const { id, record } of chosen) {
       const shown = record ?? (yes ? undefined : await peekWebhook(api, id));
-      rotations.push(await planRotation(context, input, { id, url: shown?.url, handover }));
+      // With `--secret-dir`, each webhook has a file of its own, which is checked like a `--secret-file`.
+      const secretFile = input.secretDir && secretPath(input.secretDir, id);
+      const own = secretFile ? await planHandover(context, { secretFile }, { replace: true }) : handover;
+      rotations.push({ id, url: shown?.url, handover: own });
     }
-    if (isMany)
-      await requirePlaceForEach(
-        context,
-        input,
-        doing,
-        rotations.map(({ id, url }) => url ?? id),
-      );
+    const urls = rotations.map(({ id, url }) => String(url ?? id));
+    if (isMany) await requirePlaceForEach(context, input, doing, urls);
     const [first] = rotations;
     if (!first) return out.list([], { columns: [], empty: "There is no webhook to rotate." });
 
     session.announce();
-    say.note("The old secret ends at once: deliveries fail until the receiver has the new one.");
-    const names = firstOf(
-      rotations.map(({ id, url }) => String(url ?? id)),
-      3,
-    );
+    say.note("The old secret stops working at once: deliveries fail until the receiver has the new one.");
     const what = rotations.length > 1 ? `secrets of ${plural(rotations.length, "webhook")}, to` : "secret of";
-    await ask.consent(yes, `Rotate the ${what} ${names}?`);
+    await ask.consent(yes, `Rotate the ${what} ${firstOf(urls, 3)}?`);
     const since = new Date(clock.now() - GAP_MARGIN_MS).toISOString().replace(/\.\d+/, "");
     const sayHowToRecover = (ended: string[]): void => {
       if (ended.length === 0) return;

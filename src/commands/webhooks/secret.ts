@@ -3,7 +3,7 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { PRINTS_SECRET, printSecret } from "../../cli/steps/stored-secret.ts";
 import { webhooks } from "./resource.ts";
-import { checkedSecret } from "./secret/kept-secret.ts";
+import { checkedSecret } from "./secrets/account-copy.ts";
 
 export default defineCommand({
   summary: "Print the signing secret that this account keeps",

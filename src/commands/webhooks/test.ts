@@ -1,13 +1,17 @@
-import { hasStatus, sendTestDelivery } from "../../api/webhooks.ts";
+import { type Delivery, getDelivery, hasStatus, sendTestDelivery } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
-import { textOf } from "../../terminal/view.ts";
-import { TEST_WAIT_MS, testAndWait } from "./log/test-delivery.ts";
-import { deliveryDetail } from "./log/views.ts";
+import { CliError, Exit, fixIfUnknown, ignoring } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { poll } from "../../http/polling.ts";
+import { TEST_EVENT } from "./events/catalog.ts";
+import { LogTail, mayFinishBy } from "./log/reader.ts";
+import { deliveryDetail, lastErrorOf } from "./log/views.ts";
 import { READS_LOG, webhooks } from "./resource.ts";
+
+const MAX_WAIT_MS = 60_000;
 
 export default defineCommand({
   summary: "Have the platform send a test event",
@@ -38,20 +42,30 @@ export default defineCommand({
       .catch(withFix);
     if (delivery) await out.record(delivery, deliveryDetail(delivery));
     if (delivery && hasStatus(delivery, "sent")) return;
-    const why = textOf(delivery?.last_error ?? delivery?.response_status);
+    const why = lastErrorOf(delivery);
     if (!why && delivery?.status !== "failed") {
-      throw new CliError(
-        Exit.temporary,
-        "timeout",
-        `the test event was not delivered within ${TEST_WAIT_MS / 1000} s`,
-        { fix },
-      );
+      const message = `the test event was not delivered within ${MAX_WAIT_MS / 1000} s`;
+      throw new CliError(Exit.temporary, "timeout", message, { fix });
     }
     const still = delivery?.status === "failed" ? "" : "; the platform is still trying";
-    throw new CliError(
-      Exit.failure,
-      "delivery_failed",
-      `the receiver did not accept the test event (${why || "no reason given"})${still}`,
-    );
+    const message = `the receiver did not accept the test event (${why || "no reason given"})${still}`;
+    throw new CliError(Exit.failure, "delivery_failed", message);
   },
 });
+
+/** The answer to the request has no published shape, so the delivery is found as a new test event in the log. */
+async function testAndWait(api: Api, id: string): Promise<Delivery | undefined> {
+  const tail = await LogTail.atEnd(api, id);
+  await sendTestDelivery(api, id);
+  const deadline = api.options.clock.now() + MAX_WAIT_MS;
+  let delivery: Delivery | undefined;
+  const check = async (timed: Api): Promise<boolean> => {
+    delivery ??= (await tail.readNew(timed)).find(({ event_type }) => event_type === TEST_EVENT);
+    delivery &&= (await getDelivery(timed, id, delivery.id).catch(ignoring(Exit.temporary))) ?? delivery;
+    return !!delivery && !mayFinishBy(delivery, deadline);
+  };
+  await api.within(MAX_WAIT_MS, (timed) =>
+    poll(timed, { pauseMs: () => 500 }, () => check(timed).catch(ignoring(Exit.temporary))),
+  );
+  return delivery;
+}

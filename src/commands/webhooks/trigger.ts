@@ -2,15 +2,20 @@ import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
-import { isRecord, parseJson, toJsonText } from "../../input/json.ts";
+import { asRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
 import { parseAssignment, parseChoice } from "../../input/values.ts";
-import { parseEnvelope } from "./events/envelope.ts";
+import { DELIVERED_EVENTS, type DeliveredEvent, parseEnvelope, TEST_EVENT } from "./events/catalog.ts";
 import { eventChoices, eventName } from "./events/flags.ts";
 import { override, sampleEvent } from "./events/samples.ts";
-import { fitsHeader, isAccepted, post, signedNow } from "./events/sender.ts";
-import { DELIVERED_EVENTS, type DeliveredEvent, TEST_EVENT } from "./events/types.ts";
-import { BODY_LIMIT, headerPrefix, readSecrets, receiverFlag, SECRET_FLAGS } from "./secret/signing.ts";
+import {
+  BODY_LIMIT,
+  headerPrefix,
+  readSecrets,
+  receiverFlag,
+  SECRET_FLAGS,
+} from "./signing/secret-sources.ts";
+import { fitsHeader, isAccepted, post, signDelivery } from "./signing/sender.ts";
 
 export default defineCommand({
   summary: "Send a signed sample event to a receiver",
@@ -28,9 +33,7 @@ export default defineCommand({
     set: flag.repeated("field=value", "Override a field, such as data.severity=low or id=…; null is null"),
     bodyFile: flag.file(
       "Send this body, byte for byte, instead of the sample; it names the event, which may be any",
-      {
-        conflicts: ["set"],
-      },
+      { conflicts: ["set"] },
     ),
   },
   examples: [
@@ -55,8 +58,8 @@ export default defineCommand({
       );
     }
 
-    const signing = { prefix: headerPrefix(context), secret, now: clock.now() };
-    const { id, ...delivery } = signedNow(body, { id: parseEnvelope(body)?.id, event }, signing);
+    const signing = { prefix: headerPrefix(context), secret, timestamp: new Date(clock.now()).toISOString() };
+    const { id, ...delivery } = signDelivery(body, { id: parseEnvelope(body)?.id, event }, signing);
     const answer = await post(transport, input.to, delivery);
     await out.record(
       { id, event, response_status: answer.status, response_body: answer.body },
@@ -77,11 +80,10 @@ export default defineCommand({
 
 /** The header must say what the signed body says. */
 function eventIn(body: Buffer): string | undefined {
-  const value = parseJson(decodeText(body));
-  const event = isRecord(value) ? value.event : undefined;
+  const { event } = asRecord(parseJson(decodeText(body)));
   if (typeof event !== "string") return undefined;
   if (fitsHeader(event)) return event;
-  throw usageError(`the body's event, "${event}", cannot stand in a header`);
+  throw usageError(`the body's event, "${event}", is not valid in an HTTP header`);
 }
 
 function sampleBody({ say, clock }: Context, event: DeliveredEvent, assignments: string[]): Buffer {

@@ -5,8 +5,8 @@ import { CliError, Exit } from "../../errors.ts";
 import { findHeader } from "../../input/headers.ts";
 import { parseIso } from "../../input/time.ts";
 import { span } from "../../terminal/words.ts";
-import { parseEnvelope } from "./events/envelope.ts";
-import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./secret/signing.ts";
+import { parseEnvelope } from "./events/catalog.ts";
+import { BODY_LIMIT, headerPrefix, readSecrets, SECRET_FLAGS } from "./signing/secret-sources.ts";
 import { likelyCause } from "./verify/diagnose.ts";
 
 export default defineCommand({

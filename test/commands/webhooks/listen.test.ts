@@ -3,8 +3,8 @@ import { connect } from "node:net";
 import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Intake } from "../../../src/commands/webhooks/listen/intake.ts";
-import { Once, REMEMBERED_IDS } from "../../../src/commands/webhooks/listen/once.ts";
+import { Deduplicator, REMEMBERED_IDS } from "../../../src/commands/webhooks/listen/deduplicator.ts";
+import { RequestBodies } from "../../../src/commands/webhooks/listen/request-bodies.ts";
 import { delivery, listener, SECRET } from "../../support/listener.ts";
 import { recorder, send, serve } from "../../support/servers.ts";
 import { machine, signedIn, subscribe, until } from "../../support/world.ts";
@@ -96,14 +96,14 @@ test("a slow and an endless body are cut off, while other deliveries go on", asy
 });
 
 test("a slow body gets its whole time, though an earlier one has run out of its own", async () => {
-  const intake = new Intake(400);
+  const reader = new RequestBodies(400);
   const [first, second] = [new PassThrough(), new PassThrough()];
-  const early = intake.read(first);
+  const early = reader.read(first);
   await delay(200);
   const began = performance.now();
-  const late = intake.read(second).then((result) => [result, performance.now() - began >= 400]);
+  const late = reader.read(second).then((result) => [result, performance.now() - began >= 400]);
   expect([await early, await late]).toEqual(["too_slow", ["too_slow", true]]);
-  expect(await intake.read(new PassThrough())).toBe("too_slow");
+  expect(await reader.read(new PassThrough())).toBe("too_slow");
 });
 
 test("unfinished bodies share a fixed budget: the oldest make room, and a delivery still gets through", async () => {
@@ -214,7 +214,7 @@ test("an idle connection does not keep it from stopping, and a busy port is name
 });
 
 test("the latest 100,000 ids are remembered, and no more", async () => {
-  const memory = new Once();
+  const memory = new Deduplicator();
   const isNew = (id) => memory.run(`${id}`, async () => {});
   for (let id = 0; id < REMEMBERED_IDS; id++) await isNew(id);
   expect([REMEMBERED_IDS, await isNew(0), await isNew("one more"), await isNew(1), await isNew(0)]).toEqual([

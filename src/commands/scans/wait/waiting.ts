@@ -1,4 +1,4 @@
-import { getScan, hasEnded } from "../../../api/scans.ts";
+import { getScan, hasEnded, type Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import { waitFor, withinMaxWait } from "../../../cli/steps/waiting.ts";
@@ -24,7 +24,7 @@ export async function waitAndJudge(
   // `--max-wait` also covers reading the findings.
   const deadline = clock.now() + (maxWait || settings.timeoutMs);
   const timeLeft = (): number => Math.max(0, deadline - clock.now());
-  const scan = await waitFor(context, api, {
+  const scan = await waitFor<Scan>(context, api, {
     ...wait,
     async read(reader) {
       const seen = await getScan(reader, id);

@@ -1,6 +1,6 @@
 import { allFindings, type Finding, getFinding } from "../../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
-import { getScan, hasEnded } from "../../../api/scans.ts";
+import { getScan, hasEnded, type Scan } from "../../../api/scans.ts";
 import { Details } from "../../../domain/findings/details.ts";
 import { isDependency, kindOf } from "../../../domain/findings/location.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
@@ -94,7 +94,11 @@ export class Retester {
   ): Promise<Retest> {
     if (!scanId)
       throw new CliError(Exit.failure, "no_scan", "its retest is under way, but has no scan to wait for yet");
-    const scan = await pollUntilEnded(this.api, { ...wait, read: (api) => getScan(api, scanId), hasEnded });
+    const scan = await pollUntilEnded<Scan>(this.api, {
+      ...wait,
+      read: (api) => getScan(api, scanId),
+      hasEnded,
+    });
     if (!scan)
       throw new CliError(Exit.temporary, "wait_timed_out", `the wait ran out; the retest ${scanId} goes on`);
     if (scan.status !== "completed") {

@@ -5,8 +5,8 @@ import { explainPlanLimit } from "../../../domain/assets/flags/business-unit.ts"
 import { CliError, Exit } from "../../../errors.ts";
 import { union } from "../../../input/sets.ts";
 import { normalUrl } from "../../../input/url.ts";
-import { secretRequest } from "../secret/issuing.ts";
-import { createOf } from "../secret/secret-notes.ts";
+import { secretRequest } from "../secrets/issuing.ts";
+import { createOf } from "../secrets/pending.ts";
 import { type Job, respelled } from "./job.ts";
 import type { Row } from "./views.ts";
 
@@ -42,18 +42,19 @@ async function requireSpelling({ ledger }: Job, made: Webhook, url: string): Pro
   throw respelled(made);
 }
 
-/** Holds the creates against the platform's list, and corrects their rows. Resolves with the secrets that are lost. */
+/** Compares the creates with the platform's list, and corrects their rows. Resolves with the secrets that are lost. */
 export async function verifyCreates(job: Job, rows: Row[]): Promise<string[]> {
-  const { rows: after, live, lost } = await job.survey();
+  const { rows: after, live, lost } = await job.compare();
   // Both have the file's entries first, in their order.
   for (const [at, row] of rows.entries()) {
     const now = after[at];
     if (row.step.action !== "create" || !now) continue;
-    if (row.setback === "unknown") Object.assign(row, now.id ? madeUnseen(row, now.id) : notMade(row));
-    const made = !row.setback && live.find(({ id }) => id === row.id);
+    if (row.problem === "unknown")
+      Object.assign(row, now.id ? madeWithLostSecret(row, now.id) : notMade(row));
+    const made = !row.problem && live.find(({ id }) => id === row.id);
     if (!made) continue;
     await requireSpelling(job, made, row.step.url).catch((error: unknown) =>
-      Object.assign(row, { setback: "failed", error }),
+      Object.assign(row, { problem: "failed", error }),
     );
     // The platform may spell out `*`, so events are not compared.
     const [ignored] = Object.keys(now.step.action === "update" ? now.step.fields : {}).filter(
@@ -61,25 +62,25 @@ export async function verifyCreates(job: Job, rows: Row[]): Promise<string[]> {
     );
     const message = `${made.id} was created, but not with the ${ignored} that the file gives`;
     if (ignored)
-      Object.assign(row, { setback: "failed", error: new CliError(Exit.failure, "not_applied", message) });
+      Object.assign(row, { problem: "failed", error: new CliError(Exit.failure, "not_applied", message) });
   }
   return union(
     lost,
-    rows.flatMap(({ id, step, setback }) =>
-      id && step.action === "create" && setback === "secret_lost" ? id : [],
+    rows.flatMap(({ id, step, problem }) =>
+      id && step.action === "create" && problem === "secret_lost" ? id : [],
     ),
   );
 }
 
-function madeUnseen({ error }: Row, id: string): Partial<Row> {
+function madeWithLostSecret({ error }: Row, id: string): Partial<Row> {
   // Where an answer came, the error says where that is saved.
   const message = error?.details.unreadAnswer
     ? error.message
     : "it was created, but the answer with its secret was lost";
-  return { id, setback: "secret_lost", error: error?.with({ message }) };
+  return { id, problem: "secret_lost", error: error?.with({ message }) };
 }
 
 function notMade({ error }: Row): Partial<Row> {
   const message = "its request got no proper answer, and no webhook has come of it";
-  return { setback: "failed", error: error?.with({ exit: Exit.temporary, code: "not_created", message }) };
+  return { problem: "failed", error: error?.with({ exit: Exit.temporary, code: "not_created", message }) };
 }

@@ -1,4 +1,5 @@
-import { listWebhooks, type Webhook } from "../../../api/webhooks.ts";
+import { basename } from "node:path";
+import { listWebhooks, unitOf, type Webhook } from "../../../api/webhooks.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import { type KeepInput, keepWords } from "../../../cli/steps/secret-place.ts";
@@ -7,12 +8,13 @@ import { CliError, Exit } from "../../../errors.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { secretPath } from "../../../secrets/destination.ts";
-import { savedSecret } from "../../../secrets/saved.ts";
+import { savedSecret } from "../../../secrets/prefix.ts";
+import { recoveryFiles } from "../../../secrets/recovery.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { firstOf } from "../../../terminal/words.ts";
-import { type Entry, unitOf, type WebhookFile } from "../file/format.ts";
-import { listSettled, rotateCommand, secretLedger } from "../secret/issuing.ts";
-import type { SecretLedger } from "../secret/lost-secrets.ts";
+import { firstIds, firstOf, plural } from "../../../terminal/words.ts";
+import { rotateCommand } from "../secrets/issuing.ts";
+import { SecretLedger } from "../secrets/ledger.ts";
+import type { Entry, WebhookFile } from "./format.ts";
 import { type Plan, planChanges } from "./plan.ts";
 import type { Row } from "./views.ts";
 
@@ -22,8 +24,8 @@ export interface ApplyInput extends KeepInput {
   check: boolean;
 }
 
-/** A file, held against the platform at one moment. */
-export interface Survey extends Plan {
+/** A file, compared with the platform at one moment. */
+export interface Comparison extends Plan {
   live: Webhook[];
   /** The steps, none of which is taken yet. */
   rows: Row[];
@@ -42,19 +44,19 @@ export class Job {
     readonly input: ApplyInput,
     private readonly file: WebhookFile,
   ) {
-    this.ledger = secretLedger(context, session, { isOptional: false });
+    this.ledger = new SecretLedger(context, session.api, "required");
     this.#resolveUnit = unitResolver(context, session.api);
   }
 
-  /** Without waiting, and without writing anything. */
-  async glance(): Promise<Survey> {
-    return this.#survey(await listWebhooks(this.session.api));
+  /** Compares at once, and writes nothing. */
+  async compareNow(): Promise<Comparison> {
+    return this.#compareWith(await listWebhooks(this.session.api));
   }
 
-  /** First waits for any create that got no answer, and may still land. */
-  async survey(): Promise<Survey> {
+  /** First waits for any create that got no answer, and may still take effect. */
+  async compare(): Promise<Comparison> {
     const urls = this.file.entries.map(({ url }) => url);
-    return this.#survey(await listSettled(this.context, this.session, this.ledger, urls));
+    return this.#compareWith(await this.ledger.listAfterPendingCreates(urls));
   }
 
   get applyCommand(): string {
@@ -103,31 +105,71 @@ export class Job {
     return { entries, errorAt };
   }
 
-  async #survey(live: Webhook[]): Promise<Survey> {
+  async #compareWith(live: Webhook[]): Promise<Comparison> {
     const file = await this.#withUnitsResolved(live);
     const gone = new Set(
       this.ledger.lostAmong(live).filter((webhook) => this.savedSecretOf(webhook) !== "current"),
     );
-    const fixForTwins = (twins: Webhook[]): string => {
-      const useless = twins.find((twin) => gone.has(twin));
+    const fixForDuplicates = (duplicates: Webhook[]): string => {
+      const useless = duplicates.find((one) => gone.has(one));
       const command = this.session.command("webhooks", "delete", useless?.id ?? "ID");
       return useless ? command : `delete the one whose secret no receiver has: ${command}`;
     };
-    const plan = planChanges(file, live, { prune: this.input.prune, fixForTwins });
+    const plan = planChanges(file, live, { prune: this.input.prune, fixForDuplicates });
     const missing = plan.steps.flatMap(({ action, url }) => (action === "create" ? url : []));
     const made = this.ledger.respelledAmong(plan.unlisted, missing);
     if (made) throw respelled(made);
     const rows = plan.steps.map((step): Row => {
       const isLost = step.action !== "delete" && step.webhook && gone.has(step.webhook);
-      return { step, id: step.webhook?.id, setback: isLost ? "secret_lost" : undefined };
+      return { step, id: step.webhook?.id, problem: isLost ? "secret_lost" : undefined };
     });
-    return { ...plan, live, rows, lost: rows.flatMap(({ id, setback }) => (id && setback ? id : [])) };
+    return { ...plan, live, rows, lost: rows.flatMap(({ id, problem }) => (id && problem ? id : [])) };
   }
 }
 
 export function respelled({ id, url }: Webhook): CliError {
   const message = `${id} was created for an entry of the file, but the platform spells its URL ${textOf(url)}`;
   return new CliError(Exit.failure, "url_respelled", message, {
-    fix: "write it so in the file, or other machines will create it again",
+    fix: "use that spelling in the file, or other machines will create it again",
   });
+}
+
+export function noteUnlisted({ context, input }: Job, { unlisted }: Comparison): void {
+  if (input.prune || unlisted.length === 0) return;
+  context.say.line(
+    `Leaving alone ${plural(unlisted.length, "webhook")} that the file does not have, which --prune would delete: ${firstIds(unlisted)}.`,
+  );
+}
+
+/** Fails if something would be pruned while a secret still waits in a recovery file. */
+export async function checkSecrets(
+  job: Job,
+  { steps, lost }: Comparison,
+  { isDry }: { isDry: boolean },
+): Promise<void> {
+  const { session, input } = job;
+  const { say, settings } = job.context;
+  const kept = steps.flatMap(({ action, webhook }) =>
+    webhook && action !== "delete" && !lost.includes(webhook.id) ? webhook : [],
+  );
+  for (const path of await recoveryFiles(settings.configFolder)) {
+    const owner = kept.find(({ id }) => basename(path).startsWith(`recovered-webhook-${id}-`));
+    if (!owner) continue;
+    if (savedSecret(path, owner.secret_prefix) === "outdated") {
+      say.warn(`${path} holds a secret of ${owner.id} that has been rotated since, so delete that file`);
+      continue;
+    }
+    const message = `a secret of ${owner.id} that was not handed over is still in ${path}`;
+    const fix = "put it where it belongs, then delete that file";
+    if (!isDry && steps.some(({ action }) => action === "delete")) {
+      const refusal = `${message}, so nothing was changed or pruned`;
+      throw new CliError(Exit.failure, "secret_not_delivered", refusal, { fix });
+    }
+    say.warn(`${message}; ${fix}`);
+  }
+  const outdated = kept.filter((webhook) => job.savedSecretOf(webhook) === "outdated").map(({ id }) => id);
+  if (outdated.length === 0) return;
+  say.warn(
+    `${input.secretDir} has an outdated secret for ${firstOf(outdated, 5)}; if nobody has the current one: ${rotateCommand(session, outdated, input)}`,
+  );
 }

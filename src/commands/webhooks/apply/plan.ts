@@ -1,9 +1,16 @@
-import { isEnabled, type Webhook, type WebhookFields } from "../../../api/webhooks.ts";
+import {
+  eventsOf,
+  identityOf,
+  isEnabled,
+  unitOf,
+  type Webhook,
+  type WebhookFields,
+} from "../../../api/webhooks.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { normalUrl } from "../../../input/url.ts";
-import { EVENT_NAMES, TEST_EVENT } from "../events/types.ts";
-import { type Entry, eventsOf, plainEvents, unitOf, type WebhookFile } from "../file/format.ts";
+import { EVENT_NAMES, TEST_EVENT } from "../events/catalog.ts";
+import type { Entry, WebhookFile } from "./format.ts";
 
 /** `fields` is what is sent: all for a new webhook, and otherwise what differs. */
 export type Step =
@@ -20,16 +27,20 @@ export interface Plan {
 export interface PlanOptions {
   prune: boolean;
   /** What to do about webhooks that nothing tells apart. */
-  fixForTwins(twins: Webhook[]): string;
+  fixForDuplicates(duplicates: Webhook[]): string;
 }
 
-/** What makes the `live` webhooks as the file has them. Where an entry could mean either of two, it is refused. */
-export function planChanges(file: WebhookFile, live: Webhook[], { prune, fixForTwins }: PlanOptions): Plan {
+/** The steps that make the `live` webhooks match the file. An entry that could mean either of two is refused. */
+export function planChanges(
+  file: WebhookFile,
+  live: Webhook[],
+  { prune, fixForDuplicates }: PlanOptions,
+): Plan {
   requireKnownEvents(file, live);
   const liveByUrl = groupBy(live, ({ url }) => normalUrl(url));
   const matches = new Map(
     [...groupBy(file.entries, ({ url }) => normalUrl(url))].flatMap(([url, entries]) =>
-      pair(file, entries, liveByUrl.get(url) ?? [], fixForTwins),
+      pair(file, entries, liveByUrl.get(url) ?? [], fixForDuplicates),
     ),
   );
   const listed = new Set(matches.values());
@@ -62,39 +73,32 @@ function pair(
   { errorAt }: WebhookFile,
   entries: Entry[],
   webhooks: Webhook[],
-  fixForTwins: PlanOptions["fixForTwins"],
+  fixForDuplicates: PlanOptions["fixForDuplicates"],
 ): [Entry, Webhook | undefined][] {
   if (entries.length === 1 && webhooks.length <= 1) return entries.map((entry) => [entry, webhooks[0]]);
-  const [entriesByUnit, webhooksByUnit] = [
-    groupBy(entries, ({ unit }) => unit ?? null),
-    groupBy(webhooks, unitOf),
-  ];
+  const identityOfEntry = ({ url, unit }: Entry): string => identityOf({ url, business_unit: unit });
+  const [wanted, existing] = [groupBy(entries, identityOfEntry), groupBy(webhooks, identityOf)];
   const idsOf = (some: Webhook[]): string => some.map(({ id }) => id).join(", ");
   return entries.map((entry) => {
-    const [first] = entriesByUnit.get(entry.unit ?? null) ?? [];
+    const [first] = wanted.get(identityOfEntry(entry)) ?? [];
     if (first !== entry)
       throw errorAt(entry.line, `the entry at line ${first?.line} has the same URL and business unit`);
-    const found = webhooksByUnit.get(entry.unit ?? null) ?? [];
+    const found = existing.get(identityOfEntry(entry)) ?? [];
     if (found.length > 1) {
-      const fix = fixForTwins(found);
+      const fix = fixForDuplicates(found);
       throw errorAt(entry.line, `several webhooks have this URL and business unit: ${idsOf(found)}`, fix);
     }
-    const spare =
-      entry.unit === undefined && !found[0] ? webhooks.filter((one) => !entriesByUnit.has(unitOf(one))) : [];
-    if (spare.length > 0) {
-      const fix = `add business_unit: ${spare.map(unitOf).join(" or ")}, or null for a new one for the whole workspace`;
-      throw errorAt(
-        entry.line,
-        `several webhooks have this URL, and this entry does not say which it is: ${idsOf(spare)}`,
-        fix,
-      );
-    }
-    return [entry, found[0]];
+    if (found[0] || entry.unit !== undefined) return [entry, found[0]];
+    const spare = webhooks.filter((one) => !wanted.has(identityOf(one)));
+    if (spare.length === 0) return [entry, undefined];
+    const problem = `several webhooks have this URL, and this entry does not say which it is: ${idsOf(spare)}`;
+    const fix = `add business_unit: ${spare.map(unitOf).join(" or ")}, or null for a new one for the whole workspace`;
+    throw errorAt(entry.line, problem, fix);
   });
 }
 
 function stepFor({ url, events: named, active, unit }: Entry, webhook: Webhook | undefined): Step {
-  const events = plainEvents(named.map(({ name }) => name));
+  const events = eventsOf({ events: named.map(({ name }) => name) });
   if (!webhook) {
     return {
       action: "create",

@@ -1,9 +1,9 @@
+import { eventsOf, unitOf } from "../../../api/webhooks.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { CliError } from "../../../errors.ts";
 import { without } from "../../../input/sets.ts";
 import type { Column, ListView } from "../../../terminal/view.ts";
 import { present, tally } from "../../../terminal/words.ts";
-import { eventsOf, unitOf } from "../file/format.ts";
 import type { Step } from "./plan.ts";
 
 /** A step, and how it went. */
@@ -11,7 +11,7 @@ export interface Row {
   step: Step;
   id?: string;
   /** Unset while it is only planned, and once it is done. */
-  setback?: "secret_lost" | "skipped" | "failed" | "unknown";
+  problem?: "secret_lost" | "skipped" | "failed" | "unknown";
   error?: CliError;
 }
 
@@ -33,8 +33,8 @@ function changesOf({ action, fields, webhook }: Step): string {
 }
 
 function viewOf(rows: Row[], isDone: boolean): ListView<Row> {
-  const outcomeOf = ({ step, setback }: Row): string | undefined =>
-    setback ?? (isDone ? DONE[step.action] : undefined);
+  const outcomeOf = ({ step, problem }: Row): string | undefined =>
+    problem ?? (isDone ? DONE[step.action] : undefined);
   const action: Column<Row> = { header: "Action", value: ({ step }) => step.action, kind: "state" };
   const url: Column<Row> = { header: "URL", value: ({ step }) => step.url, kind: "url" };
   const id: Column<Row> = { header: "ID", value: (row) => row.id, kind: "id" };
@@ -46,19 +46,19 @@ function viewOf(rows: Row[], isDone: boolean): ListView<Row> {
       (isDone ? outcomeOf(row) : `to ${row.step.action}`)?.replace("secret_lost", "with a lost secret") ?? "",
   );
   const counts = tally(words).join(", ");
-  const hasFailed = rows.some(({ setback }) => setback);
+  const hasFailed = rows.some(({ problem }) => problem);
   return {
     columns: [action, url, id, changes, outcome, error],
     forPeople: [...(isDone && !hasFailed ? [outcome] : [action, outcome]), url, id, changes, error],
     summary: [
-      rows.some((row) => isChange(row) || row.setback)
+      rows.some((row) => isChange(row) || row.problem)
         ? counts
         : `Nothing to change${counts && `: ${counts}`}.`,
     ],
   };
 }
 
-function toJson({ step, id, setback, error }: Row): object {
+function toJson({ step, id, problem, error }: Row): object {
   const { action, url, fields, webhook } = step;
   const { is_active: active, ...others } = fields;
   const unit = fields.business_unit === undefined && webhook ? unitOf(webhook) : fields.business_unit;
@@ -68,14 +68,14 @@ function toJson({ step, id, setback, error }: Row): object {
     id: id ?? null,
     business_unit: unit ?? undefined,
     changes: action === "update" ? { ...others, active } : undefined,
-    outcome: setback,
+    outcome: problem,
     error,
   };
 }
 
 /** A person sees only what differs, and the counts. */
 export function showRows({ out }: Context, rows: Row[], { isDone }: { isDone: boolean }): Promise<void> {
-  const shown = out.isForPeople ? rows.filter((row) => isChange(row) || row.setback) : rows;
+  const shown = out.isForPeople ? rows.filter((row) => isChange(row) || row.problem) : rows;
   return out.list(shown, viewOf(rows, isDone), toJson);
 }
 

@@ -1,8 +1,10 @@
+import type { Context } from "../../../cli/context.ts";
 import { TOLERANCE_MS } from "../../../domain/webhooks/signature.ts";
 import { NetworkError } from "../../../http/network-error.ts";
 import type { Clock } from "../../../system.ts";
 import { sampleEvent } from "../events/samples.ts";
-import { type Answer, isAccepted, type Outgoing, signed } from "../events/sender.ts";
+import { headerPrefix } from "../signing/secret-sources.ts";
+import { isAccepted, type Outgoing, post, signDelivery } from "../signing/sender.ts";
 
 export interface CheckResult {
   check: string;
@@ -17,17 +19,10 @@ export interface CheckResult {
 interface Probe {
   check: string;
   expected: CheckResult["expected"];
-  /** Called when its turn comes, so that a slow receiver does not age the timestamp. */
+  /** Called just before it is sent, so that a slow receiver does not age the timestamp. */
   make(): Outgoing;
   fix: string;
   mustNotThrow?: boolean;
-}
-
-export interface CheckOptions {
-  secret: string;
-  prefix: string;
-  clock: Clock;
-  post(delivery: Outgoing): Promise<Answer>;
 }
 
 const expecting =
@@ -35,7 +30,7 @@ const expecting =
   (check: string, make: Probe["make"], fix: string): Probe => ({ check, expected, make, fix });
 const [accept, refuse] = [expecting("accept"), expecting("refuse")];
 
-function probes({ secret, prefix, clock }: CheckOptions): Probe[] {
+function probes(clock: Clock, signing: { prefix: string; secret: string }): Probe[] {
   const at = (offsetMs: number): string => new Date(clock.now() + offsetMs).toISOString();
   // Each has an id of its own, or a receiver could pass by dropping it as a duplicate.
   const delivery = (
@@ -43,19 +38,11 @@ function probes({ secret, prefix, clock }: CheckOptions): Probe[] {
     write: (envelope: object) => string = JSON.stringify,
   ): Outgoing => {
     const envelope = sampleEvent("scan.completed", clock.now());
-    return signed({
-      prefix,
-      secret,
-      id: envelope.id,
-      event: envelope.event,
-      timestamp: at(0),
-      body: Buffer.from(write(envelope)),
-      ...changes,
-    });
+    return signDelivery(Buffer.from(write(envelope)), envelope, { ...signing, timestamp: at(0), ...changes });
   };
   const withHeaders = (changes: Record<string, string | undefined>) => (): Outgoing => {
     const { headers, body } = delivery();
-    for (const [name, value] of Object.entries(changes)) headers[`${prefix}-${name}`] = value;
+    for (const [name, value] of Object.entries(changes)) headers[`${signing.prefix}-${name}`] = value;
     return { headers, body };
   };
   const unusual = (envelope: object): string =>
@@ -85,7 +72,7 @@ function probes({ secret, prefix, clock }: CheckOptions): Probe[] {
     ),
     refuse(
       "wrong signature",
-      () => delivery({ secret: `not ${secret}` }),
+      () => delivery({ secret: `not ${signing.secret}` }),
       "Compute the signature, and compare it before doing anything else.",
     ),
     refuse("changed body", tampered, "Compute the signature over the body that arrived."),
@@ -119,11 +106,12 @@ function probes({ secret, prefix, clock }: CheckOptions): Probe[] {
 }
 
 /** Tests a receiver, one delivery at a time. It throws only if the receiver cannot be reached at all. */
-export async function checkReceiver(options: CheckOptions): Promise<CheckResult[]> {
+export async function checkReceiver(context: Context, url: URL, secret: string): Promise<CheckResult[]> {
+  const all = probes(context.clock, { secret, prefix: headerPrefix(context) });
   const results: CheckResult[] = [];
-  for (const { check, expected, make, fix, mustNotThrow } of probes(options)) {
+  for (const { check, expected, make, fix, mustNotThrow } of all) {
     try {
-      const answer = await options.post(make());
+      const answer = await post(context.transport, url, make());
       const { status } = answer;
       const passed =
         expected === "accept" ? isAccepted(answer) : status >= 400 && !(mustNotThrow && status >= 500);

@@ -3,7 +3,7 @@ import type { Flag, Traits } from "../../../cli/input.ts";
 import { NEW_UNIT, unitFlag } from "../../../domain/assets/flags/business-unit.ts";
 import { usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
-import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "./types.ts";
+import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "./catalog.ts";
 
 export const eventArgument = flag.argument(flag.choice("event", "The event", EVENT_NAMES));
 

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { usageError } from "../../../errors.ts";
 import { isRecord, parseJson } from "../../../input/json.ts";
-import type { Envelope } from "./envelope.ts";
-import { type DeliveredEvent, EVENTS, type EventName, TEST_EVENT } from "./types.ts";
+import { type DeliveredEvent, type Envelope, EVENTS, type EventName, TEST_EVENT } from "./catalog.ts";
 
 /** The ids say that they are samples, in case a receiver acts on one. */
 const COMMON = {

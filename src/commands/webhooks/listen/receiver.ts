@@ -1,13 +1,20 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { Context } from "../../../cli/context.ts";
 import { isSignedWith, MAX_BODY_BYTES, timeProblem } from "../../../domain/webhooks/signature.ts";
 import { reasonOf } from "../../../errors.ts";
-import type { Clock } from "../../../system.ts";
-import { type Envelope, parseEnvelope } from "../events/envelope.ts";
-import { Intake } from "./intake.ts";
-import { Once } from "./once.ts";
-import type { LiveSecrets } from "./secrets.ts";
-import { Busy } from "./slots.ts";
+import { type Envelope, parseEnvelope } from "../events/catalog.ts";
+import type { LiveSecrets } from "../signing/live-secrets.ts";
+import { headerPrefix } from "../signing/secret-sources.ts";
+import { RequestBodies } from "./request-bodies.ts";
+import { NotStarted, Semaphore } from "./semaphore.ts";
+import type { EventSink, Rejection } from "./sink.ts";
 
+const BODY_TIMEOUT_MS = 10_000;
+/** Leaves the target most of the 10 s or so that a sender waits for its answer. */
+const FORWARD_QUEUE_MS = 3000;
+/** Headers that belong to one connection, and so are not forwarded. */
+const HOP_BY_HOP =
+  /^(host|connection|keep-alive|content-length|transfer-encoding|te|trailer|upgrade|expect|proxy-.*)$/;
 /** What all verified deliveries together may hold until they are handled, and what each costs beyond its body. */
 const BACKLOG = { bytes: 16 * 1024 * 1024, overhead: 8 * 1024 };
 
@@ -21,125 +28,86 @@ const REJECTIONS = {
   stale_timestamp: [401, "the timestamp is over 5 minutes from this machine's clock"],
   bad_signature: [401, "the signature matches no secret"],
   not_an_envelope: [400, "the body is signed, but is not an event with id, event and data"],
-  not_handled: [502, "it could not be handed on"],
-  busy: [503, "too many deliveries are waiting, so this one was not handed on"],
+  not_handled: [502, "it could not be printed or forwarded"],
+  busy: [503, "too many deliveries are waiting, so this one was not handled"],
   shutting_down: [503, "the receiver is stopping"],
 } as const;
 
-export interface Rejection {
-  type: "rejected";
-  reason: keyof typeof REJECTIONS;
-  status: number;
-  message: string;
-}
+export type Verdict =
+  (Rejection & { status: number }) | { type: "delivery" | "duplicate" | "filtered"; envelope: Envelope };
 
-export type Verdict = Rejection | { type: "delivery" | "duplicate" | "filtered"; envelope: Envelope };
-
-export interface Incoming {
-  envelope: Envelope;
-  body: Buffer;
-  headers: IncomingHttpHeaders;
-}
-
-export interface ReceiverOptions {
-  prefix: string;
-  secrets: LiveSecrets;
-  clock: Clock;
-  bodyTimeoutMs: number;
-  /** Unset for all. */
-  events?: readonly string[];
-  /** How many deliveries to handle at most. */
-  count?: number;
-  /** The sender gets a 2xx only once this has resolved. It rejects with `Busy` if it did not start. */
-  handle(delivery: Incoming): Promise<void>;
-  warn(message: string): void;
-}
-
-function reject(reason: Rejection["reason"], detail?: string): Rejection {
+function reject(reason: keyof typeof REJECTIONS, detail?: string): Verdict {
   const [status, message] = REJECTIONS[reason];
   return { type: "rejected", reason, status, message: detail ? `${message}: ${detail}` : message };
 }
 
-/** Decides what becomes of each request: verify, filter, drop duplicates, handle. */
+/** Verifies each request, and gives the genuine events to the sink. The sender gets a 2xx only after that. */
 export class Receiver {
-  handled = 0;
-  /** Handled, or being handled. */
-  #admitted = 0;
   #backlogBytes = 0;
-  readonly #once = new Once();
-  readonly #intake: Intake;
-  readonly #names: Record<"signature" | "timestamp" | "delivery" | "event", string>;
+  readonly #prefix: string;
+  readonly #bodies: RequestBodies;
+  /** Deliveries wait here and not in the connection pool, where the wait would use up their time-out. */
+  readonly #forwarding: Semaphore;
 
-  constructor(private readonly options: ReceiverOptions) {
-    this.#intake = new Intake(options.bodyTimeoutMs);
-    const name = (part: string): string => `${options.prefix}-${part}`.toLowerCase();
-    this.#names = {
-      signature: name("signature"),
-      timestamp: name("timestamp"),
-      delivery: name("delivery"),
-      event: name("event"),
-    };
+  constructor(
+    private readonly context: Context,
+    private readonly secrets: LiveSecrets,
+    private readonly sink: EventSink,
+  ) {
+    const { concurrency, timeoutMs } = context.settings;
+    this.#prefix = headerPrefix(context).toLowerCase();
+    this.#bodies = new RequestBodies(Math.min(BODY_TIMEOUT_MS, timeoutMs));
+    this.#forwarding = new Semaphore(concurrency, Math.min(FORWARD_QUEUE_MS, timeoutMs));
   }
 
   async receive(request: IncomingMessage): Promise<Verdict> {
-    const { secrets, clock, events } = this.options;
     const { headers } = request;
     if (request.method !== "POST") return reject("wrong_method");
     if (Number(headers["content-length"]) > MAX_BODY_BYTES) return reject("too_large");
-    const body = await this.#intake.read(request);
+    const body = await this.#bodies.read(request);
     if (typeof body === "string") return reject(body);
 
-    const [signature, timestamp] = [headers[this.#names.signature], headers[this.#names.timestamp]];
+    const signature = headers[`${this.#prefix}-signature`];
+    const timestamp = headers[`${this.#prefix}-timestamp`];
     if (typeof signature !== "string" || typeof timestamp !== "string") return reject("missing_headers");
-    const problem = timeProblem(timestamp, clock.now());
+    const problem = timeProblem(timestamp, this.context.clock.now());
     if (problem) return reject(problem);
-    if (!(await secrets.satisfy((known) => isSignedWith(known, { timestamp, signature, body })))) {
-      return reject("bad_signature");
-    }
+    const isGenuine = await this.secrets.anyMatch((keys) =>
+      isSignedWith(keys, { timestamp, signature, body }),
+    );
+    if (!isGenuine) return reject("bad_signature");
 
     const envelope = parseEnvelope(body);
     if (!envelope) return reject("not_an_envelope");
-    this.#compareWithBody(headers, "delivery", envelope.id);
-    this.#compareWithBody(headers, "event", envelope.event);
-    if (events && !events.includes(envelope.event)) return { type: "filtered", envelope };
-    return await this.#handleOnce({ envelope, body, headers });
+    this.#compareWithBody(headers, `${this.#prefix}-delivery`, envelope.id);
+    this.#compareWithBody(headers, `${this.#prefix}-event`, envelope.event);
+    if (!this.sink.wants(envelope.event)) return { type: "filtered", envelope };
+    return await this.#handle(envelope, headers, body);
   }
 
   /** These headers are not signed, so anyone who replays a delivery can change them. The body decides. */
-  #compareWithBody(headers: IncomingHttpHeaders, part: "delivery" | "event", signed: string): void {
-    const name = this.#names[part];
-    const claimed = headers[name];
-    if (claimed !== undefined && claimed !== signed) {
-      this.options.warn(
-        `the header ${name} says ${claimed}, but the signed body says ${signed}; going by the body`,
-      );
-    }
+  #compareWithBody(headers: IncomingHttpHeaders, name: string, signed: string): void {
+    const claimed = headers[name] ?? signed;
+    if (claimed === signed) return;
+    this.context.say.warn(
+      `the header ${name} says ${claimed}, but the signed body says ${signed}; going by the body`,
+    );
   }
 
-  async #handleOnce(delivery: Incoming): Promise<Verdict> {
-    const { envelope } = delivery;
-    const { count = Infinity, handle } = this.options;
-    const cost = delivery.body.length + BACKLOG.overhead;
+  async #handle(envelope: Envelope, received: IncomingHttpHeaders, body: Buffer): Promise<Verdict> {
+    const cost = body.length + BACKLOG.overhead;
     if (this.#backlogBytes + cost > BACKLOG.bytes) return reject("busy");
     this.#backlogBytes += cost;
-    let isFull = false;
     try {
-      const isNew = await this.#once.run(envelope.id, async () => {
-        isFull = this.#admitted >= count;
-        if (isFull) throw new Error("the receiver is stopping");
-        this.#admitted++;
-        try {
-          await handle(delivery);
-        } catch (error) {
-          this.#admitted--;
-          throw error;
-        }
-        this.handled++;
+      const isNew = await this.sink.handle(envelope, (to) => {
+        const headers = Object.fromEntries(
+          Object.entries(received).filter(([name]) => !HOP_BY_HOP.test(name)),
+        );
+        return this.#forwarding.run(() => this.sink.forward(to, { headers, body }));
       });
       return { type: isNew ? "delivery" : "duplicate", envelope };
     } catch (error) {
-      if (error instanceof Busy) return reject("busy");
-      return isFull ? reject("shutting_down") : reject("not_handled", reasonOf(error));
+      return error instanceof NotStarted ? reject(error.reason) : reject("not_handled", reasonOf(error));
     } finally {
       this.#backlogBytes -= cost;
     }

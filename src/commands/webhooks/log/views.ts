@@ -1,6 +1,6 @@
 import type { Delivery } from "../../../api/webhooks.ts";
 import { parseJson, toJsonText } from "../../../input/json.ts";
-import { type Detail, type ListView, otherFields } from "../../../terminal/view.ts";
+import { type Detail, type ListView, otherFields, textOf } from "../../../terminal/view.ts";
 import { plural } from "../../../terminal/words.ts";
 
 export const deliveryList: ListView<Delivery> = {
@@ -42,5 +42,9 @@ export function deliveryDetail(delivery: Delivery): Detail {
     ],
   };
 }
+
+/** Why the receiver did not accept the last attempt, as the platform logged it. */
+export const lastErrorOf = (delivery?: Delivery): string =>
+  textOf(delivery?.last_error ?? delivery?.response_status);
 
 export const deliveryCount = (count: number): string => plural(count, "delivery", "deliveries");

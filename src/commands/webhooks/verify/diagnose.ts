@@ -55,7 +55,7 @@ function reformattings(text: string): Buffer[] {
       (found, string) => string ?? replace(found),
     );
   const compact = [outsideStrings(text, "\\s+", () => ""), toJsonText(value)];
-  const spaced = compact.map((json) => outsideStrings(json, "[:,]", (mark) => `${mark} `));
+  const spaced = compact.map((json) => outsideStrings(json, "[:,]", (separator) => `${separator} `));
   const ascii = (json: string): string => json.replace(/[\u0080-\uFFFF]/g, unicodeEscape);
   const layouts = [...compact, ...spaced, toJsonText(value, 2), toJsonText(value, 4)];
   return layouts.flatMap((json) => [json, ascii(json)]).map((json) => Buffer.from(json));
@@ -91,12 +91,7 @@ export function likelyCause(secrets: string[], signed: Signed): string {
   if (secrets.some((secret) => createHmac("sha256", secret).update(body).digest("hex") === signature)) {
     return "the sender signed the body alone, without the timestamp and the dot";
   }
-  if (
-    isSignedWith(
-      secrets.map((secret) => `whsec_${secret}`),
-      signed,
-    )
-  )
-    return "the secret lacks its whsec_ prefix, which is part of the key";
+  const prefixed = secrets.map((secret) => `whsec_${secret}`);
+  if (isSignedWith(prefixed, signed)) return "the secret lacks its whsec_ prefix, which is part of the key";
   return "it was signed with another secret (was that rotated?), or the body or timestamp was changed";
 }

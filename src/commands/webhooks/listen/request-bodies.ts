@@ -6,23 +6,23 @@ const BUDGET_BYTES = 8 * 1024 * 1024;
 /** Each chunk costs memory beyond its bytes, which a sender of single bytes would otherwise get for free. */
 const CHUNK_OVERHEAD_BYTES = 256;
 
-export type IntakeProblem = "too_large" | "too_slow" | "aborted";
+export type BodyProblem = "too_large" | "too_slow" | "aborted";
 
-/** Reads request bodies from senders that nobody has vouched for yet, in bounded memory and time. */
-export class Intake {
+/** Reads request bodies from senders that are not yet verified, in bounded memory and time. */
+export class RequestBodies {
   /** For each unfinished body, oldest first, the function that gives it up, and when that is due. */
-  readonly #reading = new Map<(problem: IntakeProblem) => void, number>();
+  readonly #reading = new Map<(problem: BodyProblem) => void, number>();
   #held = 0;
-  /** One serves all bodies, since nearly all end before a timer of their own would be worth its cost. */
+  /** One timer serves all bodies. Nearly all end at once, so a timer each would only cost time. */
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly timeoutMs: number) {}
 
-  read(request: IncomingMessage): Promise<Buffer | IntakeProblem> {
+  read(request: IncomingMessage): Promise<Buffer | BodyProblem> {
     return new Promise((resolve) => {
       const chunks: Buffer[] = [];
       let [size, cost] = [0, 0];
-      const finish = (result: Buffer | IntakeProblem): void => {
+      const finish = (result: Buffer | BodyProblem): void => {
         if (!this.#reading.delete(finish)) return;
         request.off("data", take);
         this.#held -= cost;

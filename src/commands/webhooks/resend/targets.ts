@@ -1,25 +1,26 @@
-import { type Delivery, isEnabled, listWebhooks } from "../../../api/webhooks.ts";
+import { isEnabled, listWebhooks } from "../../../api/webhooks.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
-import { isGone } from "../../../errors.ts";
+import { ignoringGone } from "../../../errors.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { firstIds, firstOf, plural } from "../../../terminal/words.ts";
-import { deliveriesSince } from "../log/reading.ts";
+import { LogTail } from "../log/reader.ts";
 import { deliveryCount } from "../log/views.ts";
 import { type Backlog, readBacklog, type Skip } from "./backlog.ts";
-import { ResendLedger } from "./ledger.ts";
-import { Prints } from "./prints.ts";
-import { latestDeliveries, Receipts } from "./receipts.ts";
+import { Fingerprints } from "./fingerprints.ts";
+import { ResendHistory } from "./history.ts";
 
-/** One webhook's part in a run of `resend`. */
-export interface Lane {
+/** One webhook whose deliveries are resent. */
+export interface Target {
   id: string;
-  ledger: ResendLedger;
+  history: ResendHistory;
+  fingerprints: Fingerprints;
   backlog: Backlog;
-  receipts: Receipts;
+  /** Gives what is logged from now on, which includes the copies that the resends make. */
+  tail: LogTail;
 }
 
-/** The webhooks of `--all`, in the order in which every run takes their turns. */
+/** The webhooks of `--all`. They are sorted, so that two runs take their locks in one order and cannot deadlock. */
 export async function enabledWebhooks({ say }: Context, { api }: Session): Promise<string[]> {
   const all = await listWebhooks(api);
   const disabled = all.filter((webhook) => !isEnabled(webhook)).map(({ id }) => id);
@@ -32,41 +33,41 @@ export async function enabledWebhooks({ say }: Context, { api }: Session): Promi
     .sort();
 }
 
-export async function namedLane(
+/** For deliveries that the user names, which are always sent. The log is read only for `--wait`. */
+export async function namedTarget(
   { settings }: Context,
   { api }: Session,
   id: string,
   { deliveries, wait }: { deliveries: string[]; wait: boolean },
-): Promise<Lane> {
-  const due: Delivery[] = deliveries.map((name) => ({ id: name }));
+): Promise<Target> {
+  const due = deliveries.map((name) => ({ id: name }));
   return {
     id,
-    ledger: new ResendLedger(api, id, settings.configFolder),
+    history: new ResendHistory(api, id, settings.configFolder),
+    fingerprints: new Fingerprints(id),
     backlog: { due, unconfirmed: [], doubtful: [], underWay: [], skipped: [] },
-    receipts: new Receipts(id, wait ? await latestDeliveries(api, id) : [], new Prints(id)),
+    tail: wait ? await LogTail.atEnd(api, id) : new LogTail(id, Infinity),
   };
 }
 
-/** Of several webhooks, one that was deleted meanwhile is left out. */
-export async function failedLanes(
+/** For `--failed`. If one of several webhooks was deleted meanwhile, it has nothing to resend. */
+export async function failedTargets(
   { settings, progress }: Context,
   { api }: Session,
   ids: string[],
   since: number,
-): Promise<Lane[]> {
-  const lanes: Lane[] = [];
+): Promise<Target[]> {
+  const targets: Target[] = [];
   for (const id of ids) {
-    const [ledger, prints] = [new ResendLedger(api, id, settings.configFolder), new Prints(id)];
-    const log = await deliveriesSince(api, id, since).catch((error: unknown) => {
-      if (ids.length === 1 || !isGone(error)) throw error;
-      return [];
-    });
+    const history = new ResendHistory(api, id, settings.configFolder);
+    const [fingerprints, tail] = [new Fingerprints(id), new LogTail(id, since)];
+    const log = (await tail.readChanges(api).catch(ids.length > 1 ? ignoringGone : undefined)) ?? [];
     const backlog = await progress.counting("Comparing payloads", (onProgress) =>
-      readBacklog(api, log, { ledger, prints, onProgress }),
+      readBacklog(api, log, { history, fingerprints, onProgress }),
     );
-    lanes.push({ id, ledger, backlog, receipts: new Receipts(id, log, prints) });
+    targets.push({ id, history, fingerprints, backlog, tail });
   }
-  return lanes;
+  return targets;
 }
 
 const SKIPS: Record<Skip, string> = {
@@ -76,9 +77,9 @@ const SKIPS: Record<Skip, string> = {
 };
 
 /** Says what is not sent, and what is sent in doubt. */
-export function explainBacklog({ say }: Context, lanes: Lane[], { wait }: { wait: boolean }): void {
+export function explainBacklog({ say }: Context, targets: Target[], { wait }: { wait: boolean }): void {
   const all = <K extends keyof Backlog>(key: K): Backlog[K][number][] =>
-    lanes.flatMap<Backlog[K][number]>(({ backlog }) => backlog[key]);
+    targets.flatMap<Backlog[K][number]>(({ backlog }) => backlog[key]);
   for (const [why, some] of groupBy(all("skipped"), (skip) => skip)) {
     say.note(`Skipping ${deliveryCount(some.length)} ${SKIPS[why]}.`);
   }

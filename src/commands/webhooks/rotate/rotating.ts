@@ -1,18 +1,77 @@
+import { getWebhook, rotateWebhookSecret } from "../../../api/webhooks.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
-import { secureSecret } from "../../../cli/steps/new-secret.ts";
-import type { KeepInput } from "../../../cli/steps/secret-place.ts";
-import { type CliError, Exit, isGone } from "../../../errors.ts";
+import { type obtainSecret, secureSecret } from "../../../cli/steps/new-secret.ts";
+import {
+  backUpOtherSecret,
+  type Handover,
+  type KeepInput,
+  reserveFile,
+} from "../../../cli/steps/secret-place.ts";
+import { type CliError, Exit, isGone, toCliError } from "../../../errors.ts";
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../../http/batch.ts";
+import { watch } from "../../../http/read-back.ts";
 import type { Issued } from "../../../http/response.ts";
 import type { ListView } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
-import { rotateCommand } from "../secret/issuing.ts";
-import { mayHaveRotated, type Rotation, rotate } from "./one.ts";
+import { rotateCommand, secretRequest } from "../secrets/issuing.ts";
+import { SecretLedger } from "../secrets/ledger.ts";
+import { rotationOf } from "../secrets/pending.ts";
+
+/** A webhook, and the checked destination of its next secret. */
+export interface Rotation {
+  id: string;
+  url?: unknown;
+  handover: Handover;
+}
+
+/** Whether a rotation that failed may have replaced the old secret all the same. */
+export function mayHaveRotated(error: unknown): boolean {
+  const { exit, code } = toCliError(error);
+  return exit === Exit.unknownOutcome || code === "secret_not_delivered";
+}
+
+/** Rotates one secret. `obtain` decides whether the record is shown. */
+export async function rotate(
+  context: Context,
+  session: Session,
+  { id, handover }: Rotation,
+  { input, obtain }: { input: KeepInput; obtain: typeof obtainSecret },
+): Promise<Issued["record"]> {
+  const { api } = session;
+  // Held until the secret is stored: of two rotations at once, the later one must also be stored last.
+  const locks = [await session.lock(`rotating the secret of ${id}`), await reserveFile(context, handover)];
+  // An earlier rotation that takes effect after this one would invalidate the secret that we store.
+  const ledger = new SecretLedger(context, api, "optional");
+  const before = await ledger.getAfterPendingRotations(id);
+  await backUpOtherSecret(context, handover, before?.secret_prefix);
+  const confirm =
+    before &&
+    (await watch(api, {
+      before,
+      read: (reader) => getWebhook(reader, id),
+      shows: (now, earlier) => now.secret_prefix !== earlier.secret_prefix,
+    }));
+  const onLostAnswer = async (error: CliError): Promise<CliError> => {
+    const message = (await confirm?.())
+      ? `the secret of ${id} was rotated, but the answer with the new one was lost`
+      : error.message;
+    return error.with({ message, fix: rotateCommand(session, [id], input) });
+  };
+  const { record } = await ledger.during(rotationOf(id, before), () =>
+    obtain(context, handover, {
+      ...secretRequest(context, session, { heading: "Rotated the secret of", url: before?.url }),
+      send: () => rotateWebhookSecret(api, id),
+      onLostAnswer,
+    }),
+  );
+  for (const unlock of locks) unlock?.();
+  return record;
+}
 
 type Item = BatchItem<Rotation, Issued["record"]>;
 
-/** One at a time, and no further after a failure: what stopped one secret would most likely stop the next. */
+/** Rotates one at a time, and stops at a failure: what stopped one would most likely stop the next. */
 export async function rotateMany(
   context: Context,
   session: Session,
@@ -46,10 +105,11 @@ export async function rotateMany(
   const kept = waiting.length > 1 ? "their secrets" : "its secret";
   const cause = error.message.includes(failed.id) ? error.message : `${failed.id}: ${error.message}`;
   const message = `${cause}${waiting.length > 0 ? `. The ${plural(waiting.length, "webhook")} after it kept ${kept}` : ""}`;
-  // Running the same line again would end secrets that may be in use by now.
+  // Running the same line again would replace secrets that may be in use by now.
   const isSettled = isGone(error) || error.code === "secret_not_delivered";
   const rest = isSettled ? waiting : [failed.id, ...waiting];
   const goOn = rest.length > 0 ? rotateCommand(session, rest, input) : undefined;
+  // After these failures, the command that rotates the rest is the whole fix.
   const needsNoMore = [Exit.temporary, Exit.unknownOutcome, Exit.notFound].some(
     (exit) => exit === error.exit,
   );

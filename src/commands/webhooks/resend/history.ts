@@ -25,13 +25,13 @@ const Entry = v.looseObject({
 });
 type Entry = v.InferInput<typeof Entry>;
 
-export type ResendState = Entry["state"];
+type ResendState = Entry["state"];
 
 /**
  * Resends one webhook's deliveries, and remembers which: an original stays `failed` for good. A run notes each in a
- * journal, and moves them to the state file at its end. Open it in the webhook's turn, unless it is only read.
+ * journal, and moves them to the state file at its end. To resend, hold the webhook's lock before opening it.
  */
-export class ResendLedger {
+export class ResendHistory {
   readonly #file: StateFile<File>;
   readonly #journal: Journal<Entry>;
   readonly #key: string;
@@ -49,7 +49,7 @@ export class ResendLedger {
     const name = createHash("sha256").update(this.#key).digest("hex").slice(0, 16);
     this.#journal = new Journal(join(configFolder, `resending-${name}.jsonl`), Entry);
 
-    // In this order, a run that saves in between hides nothing.
+    // The journal is read first, so that no entry is missed if another run moves it to the state file meanwhile.
     const recent = this.#journal.read();
     const { resent, unconfirmed } = this.#file.read();
     const saved = (times: File["resent"] | undefined, state: ResendState): Entry[] =>
@@ -77,7 +77,7 @@ export class ResendLedger {
     return copyId;
   }
 
-  /** If this fails, the journal stays, and says the same. */
+  /** Moves the journal into the state file. If this fails, the journal stays, so nothing is forgotten. */
   async save(): Promise<void> {
     this.#journal.close();
     if (this.#isSaved) return;

@@ -1,3 +1,4 @@
+import { isRecord, parseJson } from "../../../input/json.ts";
 import { unwrapPasted } from "../../../input/text.ts";
 import { fold } from "../../../input/values.ts";
 
@@ -95,4 +96,22 @@ export const isDeliveredEvent = (name: string): name is DeliveredEvent =>
 export function spellEvent(typed: string): string {
   const folded = fold(typed);
   return DELIVERED_EVENTS.find((event) => event === folded) ?? unwrapPasted(typed);
+}
+
+export interface Envelope {
+  id: string;
+  event: string;
+  created_at?: unknown;
+  data: Record<string, unknown>;
+}
+
+export function parseEnvelope(body: Buffer): Envelope | undefined {
+  const value = parseJson(body.toString());
+  const isEnvelope =
+    isRecord(value) &&
+    typeof value.id === "string" &&
+    value.id !== "" &&
+    typeof value.event === "string" &&
+    isRecord(value.data);
+  return isEnvelope ? (value as unknown as Envelope) : undefined;
 }

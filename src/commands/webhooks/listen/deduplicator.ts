@@ -1,7 +1,7 @@
 export const REMEMBERED_IDS = 100_000;
 
 /** Runs work at most once for each id, as long as it succeeds and the id is among the latest. */
-export class Once {
+export class Deduplicator {
   readonly #runs = new Map<string, Promise<void> | "done">();
   /** The ids that are done, in a ring, so that the oldest is found at once. */
   readonly #done: string[] = [];

@@ -1,5 +1,5 @@
 import { escape as escapeForHeader, unescape as unescapeUserInfo } from "node:querystring";
-import { deliveryHeaders, type Signing } from "../../../domain/webhooks/signer.ts";
+import { deliveryHeaders } from "../../../domain/webhooks/signer.ts";
 import { USER_AGENT } from "../../../http/client.ts";
 import type { Headers, Transport } from "../../../http/transport.ts";
 
@@ -15,26 +15,20 @@ export interface Answer {
 
 export const isAccepted = ({ status }: Answer): boolean => status >= 200 && status < 300;
 
-export function signed(signing: Signing & { body: Buffer }): Outgoing {
-  return { headers: { "User-Agent": USER_AGENT, ...deliveryHeaders(signing) }, body: signing.body };
-}
-
 export const fitsHeader = (text: string): boolean => /^[!-~]+$/.test(text);
 
-/** Signs a body as the platform would at this moment. The headers repeat its id and event, where they can hold them. */
-export function signedNow(
+/** Signs a body as the platform would. The headers repeat its id and event, if those are valid in a header. */
+export function signDelivery(
   body: Buffer,
   { id, event }: { id?: string; event: string },
-  { prefix, secret, now }: { prefix: string; secret: string; now: number },
+  signing: { prefix: string; secret: string; timestamp: string },
 ): Outgoing & { id: string } {
   const names = {
     id: id && fitsHeader(id) ? id : crypto.randomUUID(),
     event: fitsHeader(event) ? event : escapeForHeader(Buffer.from(event).toString()),
   };
-  return {
-    id: names.id,
-    ...signed({ prefix, secret, ...names, timestamp: new Date(now).toISOString(), body }),
-  };
+  const headers = { "User-Agent": USER_AGENT, ...deliveryHeaders({ ...signing, ...names, body }) };
+  return { id: names.id, headers, body };
 }
 
 /** Posts a delivery to a receiver, once. No token goes with it. */
@@ -50,11 +44,4 @@ export async function post(transport: Transport, url: URL, { headers, body }: Ou
     body,
   });
   return { status: response.status, body: response.body.toString("utf8", 0, 2000) };
-}
-
-/** What arrived, for passing on: all but the headers that belong to one connection. */
-export function forwardable(headers: Headers): Headers {
-  const ownedByHop =
-    /^(host|connection|keep-alive|content-length|transfer-encoding|te|trailer|upgrade|expect|proxy-.*)$/;
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !ownedByHop.test(name)));
 }

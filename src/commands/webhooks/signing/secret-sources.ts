@@ -10,30 +10,28 @@ import { MAX_BODY_BYTES } from "../../../domain/webhooks/signature.ts";
 import { Exit, toCliError, usageError } from "../../../errors.ts";
 import { parseHttpUrl } from "../../../input/address.ts";
 import { cleanSecret, secretLimit } from "../../../input/secret.ts";
-import type { SecretSource } from "../listen/secrets.ts";
 import { webhooks } from "../resource.ts";
-import { checkedSecret } from "./kept-secret.ts";
+import { checkedSecret } from "../secrets/account-copy.ts";
+import type { SecretSource } from "./live-secrets.ts";
 
-// What the commands that sign or verify deliveries have in common.
+// Where the commands that sign or verify deliveries get their secret, and the flags that they share.
 
-export const VARIABLE = "PENTESTCTL_WEBHOOK_SECRET";
+export const SECRET_VARIABLE = "PENTESTCTL_WEBHOOK_SECRET";
 const FRESH_FOR_MS = { file: 100, keychain: 30_000 };
 
 export const BODY_LIMIT = { what: "the body", maxBytes: MAX_BODY_BYTES };
 
-const KEPT_SECRET = recordFlag(webhooks.catalog, "Use the secret that the account keeps for this webhook");
-
 export const SECRET_FLAGS = flag.section("The signing secret, which is required", {
   secretFile: flag.files("The file that holds the signing secret; repeat for several", {
-    variable: VARIABLE,
+    variable: SECRET_VARIABLE,
   }),
   webhook: {
-    ...KEPT_SECRET,
+    ...recordFlag(webhooks.catalog, "Use the secret that the account keeps for this webhook"),
     operations: [...webhooks.catalog.operations, "webhooks.get" as const],
   },
 });
 
-/** `--to` is a time in other commands, so help leads with the name that `listen` has. */
+/** `--to` takes a time in other commands, so help shows `--forward-to` first, as in `listen`. */
 export const receiverFlag = flag.required(
   flag.single("url", "The URL of your receiver", parseHttpUrl, { alias: "forwardTo" }),
 );
@@ -50,16 +48,18 @@ export async function secretSources(
     const { id } = await findRecord(context, session.api, webhooks.catalog, webhook);
     sources.push(await accountSource(session, id));
   }
-  const source = sources[0] ?? variableSource(context);
-  if (!source) throw usageError(`missing the signing secret: give --secret-file, --webhook or ${VARIABLE}`);
-  return [source, ...sources.slice(1)];
+  if (sources.length > 0) return sources;
+  const variable = variableSource(context);
+  if (variable) return [variable];
+  throw usageError(`missing the signing secret: give --secret-file, --webhook or ${SECRET_VARIABLE}`);
 }
 
-/** What signs a logged event anew: a file, or else the variable, or else what the account keeps for the webhook. */
+/** The secret to sign a logged event with: a file, or else the variable, or else what the account keeps for the webhook. */
 export async function localSecret(
   context: Context,
   session: Session,
-  { path, webhookId }: { path?: string; webhookId: string },
+  webhookId: string,
+  path?: string,
 ): Promise<SecretSource> {
   const source = path ? fileSource(context, path) : variableSource(context);
   return (
@@ -68,7 +68,7 @@ export async function localSecret(
       const { exit, code, message } = toCliError(error);
       if (exit !== Exit.usage && !code.startsWith("secret_")) throw error;
       // The usual advice is to rotate, which would cut the real receiver off.
-      const fix = `give --secret-file or ${VARIABLE}; any secret will do that your own receiver has too`;
+      const fix = `give --secret-file or ${SECRET_VARIABLE}; any secret will do that your own receiver has too`;
       throw usageError(`missing the secret to sign with: ${message}`, fix);
     })
   );
@@ -84,8 +84,10 @@ function fileSource(context: Context, path: string): SecretSource {
 }
 
 function variableSource({ system }: Context): SecretSource | undefined {
-  const value = system.env[VARIABLE];
-  return value === undefined ? undefined : { name: VARIABLE, read: async () => cleanSecret(value, VARIABLE) };
+  const value = system.env[SECRET_VARIABLE];
+  return value === undefined
+    ? undefined
+    : { name: SECRET_VARIABLE, read: async () => cleanSecret(value, SECRET_VARIABLE) };
 }
 
 async function accountSource(session: Session, id: string): Promise<SecretSource> {

@@ -1,6 +1,5 @@
 import { type Column, nameAndId, textOf } from "../../../terminal/view.ts";
-import type { Envelope } from "../events/envelope.ts";
-import { type DeliveredEvent, TEST_EVENT } from "../events/types.ts";
+import { type DeliveredEvent, type Envelope, TEST_EVENT } from "../events/catalog.ts";
 
 type Data = Envelope["data"];
 
@@ -27,13 +26,14 @@ const SUMMARIES = new Map<string, (data: Data) => string>(
   } satisfies Record<DeliveredEvent, (data: Data) => string>),
 );
 
+/** One line for each event, in its own terms. */
 const EVENT_COLUMNS: Column<Envelope>[] = [
   { header: "Created", value: (envelope) => envelope.created_at, kind: "time" },
   { header: "Event", value: (envelope) => envelope.event, liveWidth: 30 },
   { header: "What happened", value: ({ event, data }) => (SUMMARIES.get(event) ?? textOf)(data) },
 ];
 
-/** One line for each event, in its own terms. A script also gets the delivery's id. */
+/** A script also gets the delivery's id. */
 export function eventColumns(forPerson: boolean): Column<Envelope>[] {
   return forPerson
     ? EVENT_COLUMNS

@@ -1,13 +1,13 @@
 import { stripComments } from "jsonc-parser/lib/esm/main.js";
 import { Document, Lexer, Scalar, visit } from "yaml";
-import { isEnabled, type Webhook } from "../../../api/webhooks.ts";
+import { eventsOf, isEnabled, unitOf, type Webhook } from "../../../api/webhooks.ts";
 import { Exit, failedWith } from "../../../errors.ts";
 import { compareText } from "../../../input/grouping.ts";
 import { decodeText } from "../../../input/text.ts";
 import { inertJson, unicodeEscape } from "../../../terminal/inert.ts";
+import { VERSION } from "../apply/format.ts";
 import { planChanges } from "../apply/plan.ts";
-import { eventsOf, unitOf, VERSION } from "./format.ts";
-import { readWebhookFile } from "./reading.ts";
+import { readWebhookFile } from "../apply/read-file.ts";
 
 export interface Exported {
   version: number;
@@ -30,7 +30,7 @@ export function exported(webhooks: Webhook[]): Exported {
   };
 }
 
-/** For text in which all odd characters stand between double quotes. The reader takes odd blanks for an editor's. */
+/** Escapes unusual characters, which must all be in double quotes. `apply` would read an unusual blank as a space. */
 const escaped = (text: string): string => inertJson(text).replace(/[^\S \n]|[\u200B\uFFFD]/g, unicodeEscape);
 
 export const asJson = (file: Exported): string => escaped(`${JSON.stringify(file, null, 2)}\n`);
@@ -49,12 +49,15 @@ export function asYaml(file: Exported): string {
   return escaped(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true, flowCollectionPadding: false }));
 }
 
-/** What only the `old` file has, if `text` were to replace it: "has comments". */
+/** What would be lost if `text` replaced the `old` file, as words that follow its name: "has comments". */
 export function lossIn(old: Buffer, text: string, live: Webhook[]): string | undefined {
   const held = decodeText(old);
   if (held.trim() === "" || held === text) return undefined;
   try {
-    const { steps } = planChanges(readWebhookFile("", old), live, { prune: false, fixForTwins: () => "" });
+    const { steps } = planChanges(readWebhookFile("", old), live, {
+      prune: false,
+      fixForDuplicates: () => "",
+    });
     if (steps.some(({ action }) => action !== "keep")) return "has entries that differ from the platform";
   } catch (error) {
     if (!failedWith(error, Exit.usage)) throw error;

@@ -1,15 +1,15 @@
 import { toCliError, usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { type Place, TypedYaml } from "../../../input/typed-yaml.ts";
-import { spellEvent } from "../events/types.ts";
-import { type Entry, MOST_ENTRIES, VERSION, type WebhookFile } from "./format.ts";
+import { spellEvent } from "../events/catalog.ts";
+import { type Entry, MAX_ENTRIES, VERSION, type WebhookFile } from "./format.ts";
 
-const MOST_EVENTS = 100;
+const MAX_EVENTS = 100;
 const LONGEST = { url: 8192, events: 1000, business_unit: 1000 };
 
 /** All of the file is understood, or it is refused with a line. `name` starts each error. */
 export function readWebhookFile(name: string, bytes: Buffer): WebhookFile {
-  const yaml = new TypedYaml(name, bytes, `${MOST_ENTRIES} entries`);
+  const yaml = new TypedYaml(name, bytes, `${MAX_ENTRIES} entries`);
   const example = "start from what `pentestctl webhooks export` prints";
   if (yaml.isBlank(yaml.root)) throw usageError(`${name} is empty`, example);
   // A newer file may have keys that we do not know.
@@ -17,7 +17,7 @@ export function readWebhookFile(name: string, bytes: Buffer): WebhookFile {
   const { version, webhooks } = yaml.fields(yaml.root, "the file", ["version", "webhooks"]);
   requireVersion(yaml, version);
   if (!webhooks) throw yaml.error(yaml.root, "the key webhooks is missing", example);
-  const items = yaml.isNull(webhooks) ? [] : yaml.items(webhooks, "webhooks", MOST_ENTRIES);
+  const items = yaml.isNull(webhooks) ? [] : yaml.items(webhooks, "webhooks", MAX_ENTRIES);
   if (!items) throw yaml.error(webhooks, 'webhooks takes a list, in which each entry starts with "- "');
   return {
     entries: items.map((item) => readEntry(yaml, item)),
@@ -68,12 +68,12 @@ function readUrl(yaml: TypedYaml, place: Place): string {
 /** A list, or names between commas as on the command line. */
 function readEvents(yaml: TypedYaml, place: Place): Entry["events"] {
   const events: Entry["events"] = [];
-  for (const item of yaml.items(place, "events", MOST_EVENTS) ?? [place]) {
+  for (const item of yaml.items(place, "events", MAX_EVENTS) ?? [place]) {
     const names = shortText(yaml, item, "events")
       .split(/[\s,]+/)
       .filter(Boolean);
-    if (events.length + names.length > MOST_EVENTS)
-      throw yaml.error(place, `events has over ${MOST_EVENTS} names`);
+    if (events.length + names.length > MAX_EVENTS)
+      throw yaml.error(place, `events has over ${MAX_EVENTS} names`);
     events.push(...names.map((name) => ({ name: spellEvent(name), line: item.line })));
   }
   if (events.length === 0) throw yaml.error(place, 'events is empty; "*" stands for all');

@@ -1,18 +1,18 @@
 import * as v from "valibot";
-import type { Webhook, WebhookFields } from "../../../api/webhooks.ts";
+import { identityOf, type Webhook, type WebhookFields } from "../../../api/webhooks.ts";
 import type { Api } from "../../../http/client.ts";
 import { distinct } from "../../../input/grouping.ts";
 import { timeOf } from "../../../input/time.ts";
 import { normalUrl } from "../../../input/url.ts";
 
-// What `SecretLedger` keeps for one platform, and what follows from it.
+// The format in which `SecretLedger` stores requests for a secret, and the rules that tell a secret is lost.
 
-/** A request that was seen not to have landed still explains a change for this long. Later ones are someone else's. */
+/** For this long, a change is still blamed on an overdue request. A later change is someone else's. */
 const GRACE_MS = 10 * 60_000;
 
 const Prefix = v.nullable(v.string());
 
-/** A rotation, with the prefix that it replaces, or a create, with the webhooks that had its URL already. */
+/** A rotation has the prefix of the secret that it replaces. A create has the `others` that had its URL already. */
 const Subject = v.variant("kind", [
   v.object({ kind: v.literal("rotation"), id: v.string(), secret_prefix: Prefix }),
   v.object({
@@ -24,12 +24,13 @@ const Subject = v.variant("kind", [
   }),
 ]);
 export type Subject = v.InferInput<typeof Subject>;
+type Create = Extract<Subject, { kind: "create" }>;
 
 const Request = v.object({
   key: v.string(),
   unsure_until: v.string(),
   subject: Subject,
-  /** Set once it has been waited for, and had not landed. */
+  /** Set once it has been waited for, and had not taken effect. */
   overdue: v.optional(v.boolean()),
 });
 export type Request = v.InferInput<typeof Request>;
@@ -52,7 +53,7 @@ export function rotationOf(id: string, before: Webhook | undefined): Subject {
 }
 
 /** An API token does not tell its workspace, so the webhooks that it sees are asked. */
-export function createOf({ url, business_unit = null }: WebhookFields, before: Webhook[], api: Api): Subject {
+export function createOf({ url, business_unit = null }: WebhookFields, before: Webhook[], api: Api): Create {
   return {
     kind: "create",
     url: normalUrl(url),
@@ -63,11 +64,11 @@ export function createOf({ url, business_unit = null }: WebhookFields, before: W
 }
 
 /** Once the secret of the webhook `id` is handed over, earlier requests for the same one no longer matter. */
-export function withSecretOf(done: Subject, id: unknown, notes: Notes): Notes {
+export function withoutRequestsFor(done: Subject, id: unknown, notes: Notes): Notes {
   const isSame = (other: Subject): boolean => {
     if (done.kind === "rotation") return other.kind === "rotation" && other.id === done.id;
     if (other.kind !== "create" || !mayBeSame(other.workspace, done.workspace)) return false;
-    return other.url === done.url && other.business_unit === done.business_unit;
+    return identityOf(other) === identityOf(done);
   };
   const owner = done.kind === "rotation" ? done.id : id;
   return {
@@ -77,35 +78,38 @@ export function withSecretOf(done: Subject, id: unknown, notes: Notes): Notes {
   };
 }
 
-/** Whether a webhook shows that a request has landed. A rotation that no prefix can show is taken to have. */
-function showsLanded(webhook: Webhook, { subject, overdue, unsure_until }: Request): boolean {
-  const changedAt = timeOf(subject.kind === "create" ? webhook.created_at : webhook.updated_at) ?? 0;
-  if (overdue && changedAt > (timeOf(unsure_until) ?? Infinity) + GRACE_MS) return false;
-  if (subject.kind === "rotation")
-    return webhook.id === subject.id && webhook.secret_prefix !== subject.secret_prefix;
-  const plain = (unit: unknown): string => (textIn(unit) ?? "").trim().toLowerCase();
+/** Whether a webhook can be the result of a create. A record that omits its unit or workspace may have any. */
+export function mayBeMadeBy(webhook: Webhook, create: Create): boolean {
   return (
-    normalUrl(webhook.url) === subject.url &&
-    !subject.others.includes(webhook.id) &&
-    (webhook.business_unit === undefined || plain(webhook.business_unit) === plain(subject.business_unit)) &&
-    mayBeSame(webhook.organization_id, subject.workspace)
+    identityOf({ business_unit: create.business_unit, ...webhook }) === identityOf(create) &&
+    !create.others.includes(webhook.id) &&
+    mayBeSame(webhook.organization_id, create.workspace)
   );
 }
 
-/** The notes, as these webhooks leave them: a request that landed has lost its secret, and a new prefix ends that. */
-export function reviewed(notes: Notes, webhooks: Webhook[]): Notes {
-  const landed = (request: Request): Webhook[] => webhooks.filter((webhook) => showsLanded(webhook, request));
-  const newlyLost = distinct(notes.requests.flatMap(landed));
+/** Whether a webhook shows that a request took effect. If the old prefix is unknown, a rotation is assumed to have. */
+function showsEffectOf(webhook: Webhook, { subject, overdue, unsure_until }: Request): boolean {
+  const changedAt = timeOf(subject.kind === "create" ? webhook.created_at : webhook.updated_at) ?? 0;
+  if (overdue && changedAt > (timeOf(unsure_until) ?? Infinity) + GRACE_MS) return false;
+  if (subject.kind === "create") return mayBeMadeBy(webhook, subject);
+  return webhook.id === subject.id && webhook.secret_prefix !== subject.secret_prefix;
+}
+
+/** Updates the notes from the webhooks. A request that took effect has lost its secret, until the prefix changes again. */
+export function reconciled(notes: Notes, webhooks: Webhook[]): Notes {
+  const changedBy = (request: Request): Webhook[] =>
+    webhooks.filter((webhook) => showsEffectOf(webhook, request));
+  const newlyLost = distinct(notes.requests.flatMap(changedBy));
   const stillLost = notes.lost.filter(({ id, secret_prefix }) => {
     const webhook = webhooks.find((one) => one.id === id);
     return !webhook || (!newlyLost.includes(webhook) && mayBeSame(webhook.secret_prefix, secret_prefix));
   });
   // Without a prefix to compare, a rotation may be still to come.
-  const isBlind = ({ subject }: Request): boolean =>
+  const cannotBeSeen = ({ subject }: Request): boolean =>
     subject.kind === "rotation" && subject.secret_prefix === null;
   return {
     ...notes,
-    requests: notes.requests.filter((request) => isBlind(request) || landed(request).length === 0),
+    requests: notes.requests.filter((request) => cannotBeSeen(request) || changedBy(request).length === 0),
     lost: [
       ...stillLost,
       ...newlyLost.map(({ id, secret_prefix }) => ({ id, secret_prefix: textIn(secret_prefix) })),

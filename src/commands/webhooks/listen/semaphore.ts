@@ -1,13 +1,17 @@
 /** Thrown for work that was never started, so that trying it again cannot do it twice. */
-export class Busy extends Error {}
+export class NotStarted extends Error {
+  constructor(readonly reason: "busy" | "shutting_down") {
+    super(reason);
+  }
+}
 
 /** Lets a number of tasks run at once. The others wait in their order, but only for a while. */
-export class Slots {
+export class Semaphore {
   readonly #waiting = new Set<() => void>();
 
   constructor(
     private free: number,
-    private readonly patienceMs: number,
+    private readonly maxWaitMs: number,
   ) {}
 
   async run<T>(task: () => Promise<T>): Promise<T> {
@@ -31,8 +35,8 @@ export class Slots {
       };
       const timer = setTimeout(() => {
         this.#waiting.delete(start);
-        reject(new Busy());
-      }, this.patienceMs);
+        reject(new NotStarted("busy"));
+      }, this.maxWaitMs);
       this.#waiting.add(start);
     });
   }

@@ -1,4 +1,3 @@
-import { listWebhooks, type Webhook } from "../../../api/webhooks.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import type { Session } from "../../../cli/session.ts";
@@ -8,15 +7,14 @@ import { usageError } from "../../../errors.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { webhookDetail, webhooks } from "../resource.ts";
-import { keepInAccount } from "./kept-secret.ts";
-import { LANDS_WITHIN_MS, SecretLedger } from "./lost-secrets.ts";
+import { saveCopy } from "./account-copy.ts";
 
 // What `create`, `rotate` and `apply` have in common: each gets a secret that is shown once.
 
-/** The turn of whatever creates webhooks. Two runs at once would each find the same one missing. */
+/** The lock around creating webhooks. Without it, two runs would each find the same one missing. */
 export const MAKING_WEBHOOKS = "making webhooks";
 
-/** The places that can take the secrets of several webhooks. */
+/** The destinations that can take the secrets of several webhooks. */
 export const KEEP_EACH_FLAGS = flag.section(KEEP_HEADING, {
   secretDir: {
     ...flag.file("Write each secret to ID.secret in this folder (mode 0600), and nowhere else", {
@@ -63,36 +61,12 @@ export async function requirePlaceForEach(
   );
 }
 
-export function secretLedger(
-  { settings }: Context,
-  { api }: Session,
-  { isOptional }: { isOptional: boolean },
-): SecretLedger {
-  return new SecretLedger(api, { ...settings, timeoutMs: settings.longTimeoutMs, isOptional });
-}
-
-/** The webhooks, once each create for one of `urls` that got no answer has landed, or no longer can. */
-export function listSettled(
-  { say }: Context,
-  { api }: Session,
-  ledger: SecretLedger,
-  urls: string[],
-): Promise<Webhook[]> {
-  const wanted = new Set(urls.map(normalUrl));
-  const notice = `A create got no answer. Waiting up to ${LANDS_WITHIN_MS / 1000} s in case it still lands, so that no webhook is made twice.`;
-  return ledger.settle(
-    () => listWebhooks(api),
-    (subject) => subject.kind === "create" && wanted.has(subject.url),
-    () => say.note(notice),
-  );
-}
-
 /** The command that gives these webhooks new secrets, in the place that this run was given. */
 export function rotateCommand({ command }: Session, ids: string[], keep: KeepInput): string {
   return command("webhooks", "rotate", ...ids, ...keepWords(keep), "--yes");
 }
 
-/** `url` is the one known before, for an answer that has only the secret. */
+/** All of a `SecretRequest` that is the same for every webhook. `url` stands in if the answer has only the secret. */
 export function secretRequest(
   context: Context,
   session: Session,
@@ -106,6 +80,6 @@ export function secretRequest(
       PENTESTCTL_WEBHOOK_ID: textOf(record.id),
       PENTESTCTL_WEBHOOK_URL: textOf(url ?? record.url),
     }),
-    keep: keepInAccount(context, session),
+    keep: (record, secret) => saveCopy(context, session, record.id, secret),
   };
 }
