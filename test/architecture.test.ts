@@ -88,6 +88,25 @@ test.each([
   );
 });
 
+test("only `poll` waits in a loop, beside the retries of one request, a lock and a batching delay", () => {
+  const sleeps = (file) => /\.sleep\(|timers\/promises/.test(readFileSync(join(SOURCE, file), "utf8"));
+  expect(files.filter((file) => !inSandbox(file) && sleeps(file)).sort()).toEqual([
+    "commands/tickets/push/bulk.ts",
+    "http/client.ts",
+    "http/polling.ts",
+    "storage/locks.ts",
+    "storage/private-file.ts",
+  ]);
+});
+
+test("one file pages through the delivery log", () => {
+  const pages = (file) => /\b(listDeliveries|deliveryPage)\(/.test(readFileSync(join(SOURCE, file), "utf8"));
+  expect(files.filter((file) => !inSandbox(file) && pages(file)).sort()).toEqual([
+    "api/webhooks.ts",
+    "commands/webhooks/log/reader.ts",
+  ]);
+});
+
 test("no file is named for nothing in particular", () => {
   expect(
     readdirSync(SOURCE, { recursive: true }).filter((file) =>

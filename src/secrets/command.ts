@@ -10,7 +10,7 @@ import { SHELL } from "./shell.ts";
 const MAX_OUTPUT_LENGTH = 65_536;
 const MAX_SCRIPT_BYTES = 2 ** 20;
 
-export interface CommandOptions {
+interface CommandOptions {
   env: Env;
   signal: AbortSignal;
   /** Gets what the command printed, with the secret masked. */

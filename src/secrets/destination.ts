@@ -4,7 +4,7 @@ import { makeFolder, proveWritable, regularFileAt, writeWholeFile } from "../sto
 import type { Env } from "../system.ts";
 
 /** The record that a secret belongs to, for a destination that takes several secrets. */
-export interface Owner {
+interface Owner {
   id: unknown;
   /** Environment variables that describe it to `--secret-cmd`. */
   variables?: Env;

@@ -195,6 +195,43 @@ describe("a create makes one webhook", () => {
   });
 });
 
+describe("the same webhook", () => {
+  const entry = (url, unit) => `{url: "${url}", events: scan.failed, business_unit: ${unit}}`;
+  const create = (url, unit) =>
+    `webhooks create --url '${url}' --events scan.failed --business-unit ${unit} --new-unit`;
+
+  test.each([
+    ["https://A.example:443/hook", "retail", true],
+    ["https://a.example/hook", "Retail", true],
+    ["https://a.example/hook", "payments", false],
+    ["https://a.example/hook/", "retail", false],
+    ["https://a.example/hook?key=2", "retail", false],
+  ])("create, apply and export agree on %s in the unit %s", async (url, unit, isSame) => {
+    const world = await withToken();
+    const file = world.file(
+      "hooks.yaml",
+      `webhooks: [${entry("https://a.example/hook", "retail")}, ${entry(url, unit)}]`,
+    );
+    const applied = await world.run(`webhooks apply ${file} --new-unit --dry-run`);
+    await world.ok(create("https://a.example/hook", "retail"));
+    const created = await world.run(create(url, unit));
+    expect([applied.code, created.code]).toEqual(isSame ? [2, 2] : [0, 0]);
+
+    const [first] = world.acme.webhooks;
+    world.acme.webhooks[1] = { ...first, id: "wh_second", url, business_unit: unit };
+    const { stderr } = await world.ok("webhooks export --output -");
+    expect(stderr.includes("have the same URL and business unit")).toBe(isSame);
+  });
+
+  test("apply corrects the letter case of a unit, and makes no second webhook", async () => {
+    const world = await withToken();
+    for (const unit of ["Retail", "payments"]) await world.ok(create("https://a.example", unit));
+    const file = world.file("hooks.yaml", `webhooks: [${entry("https://a.example", "retail")}]`);
+    await world.ok(`webhooks apply ${file} --yes`);
+    expect(world.acme.webhooks.map(({ business_unit }) => business_unit)).toEqual(["retail", "payments"]);
+  });
+});
+
 test("--limit and --all decide how many webhooks are listed", async () => {
   const world = await withToken();
   for (let index = 0; index < 31; index++) await subscribe(world, `https://a.example/${index}`);

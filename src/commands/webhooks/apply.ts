@@ -7,7 +7,6 @@ import { CliError, Exit, usageError } from "../../errors.ts";
 import { toJsonText } from "../../input/json.ts";
 import { plural } from "../../terminal/words.ts";
 import { applyChanges, throwIfUnfinished } from "./apply/changing.ts";
-import { FILE_LIMIT } from "./apply/format.ts";
 import { type Comparison, checkSecrets, Job, noteUnlisted } from "./apply/job.ts";
 import { isChange, showPlan, showRows } from "./apply/views.ts";
 import { KEEP_EACH_FLAGS, MAKING_WEBHOOKS, requirePlaceForEach } from "./secrets/issuing.ts";
@@ -54,7 +53,7 @@ export default defineCommand({
 
   async run(context, { dryRun, yes, ...input }) {
     const name = input.file === "-" ? "stdin" : input.file;
-    const { readWebhookFile } = await import("./apply/read-file.ts");
+    const { FILE_LIMIT, readWebhookFile } = await import("./apply/read-file.ts");
     const file = readWebhookFile(name, await context.read(input.file, FILE_LIMIT));
     if (input.prune && file.entries.length === 0) {
       throw usageError(

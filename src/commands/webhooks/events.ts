@@ -1,7 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
 import type { Detail, Field } from "../../terminal/view.ts";
 import { EVENT_NAMES, EVENTS, type EventName } from "./events/catalog.ts";
-import { eventArgument } from "./events/flags.ts";
 import { sampleEvent } from "./events/samples.ts";
 
 export default defineCommand({
@@ -9,7 +9,7 @@ export default defineCommand({
   about:
     "Every delivery is {id, event, created_at, data}. Name an event for the fields of its data, and a sample.",
   effect: "local",
-  input: { event: eventArgument },
+  input: { event: flag.argument(flag.choice("event", "The event", EVENT_NAMES)) },
   examples: ["pentestctl webhooks events", "pentestctl webhooks events scan.completed --jq .sample"],
 
   async run({ out, clock }, { event }) {

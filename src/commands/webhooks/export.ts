@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { identityOf, listWebhooks, type Webhook } from "../../api/webhooks.ts";
+import { identityOf, listWebhooks } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
-import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { proveSavable, saveOrPrint } from "../../cli/steps/saving.ts";
@@ -9,7 +8,6 @@ import { usageError } from "../../errors.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { parseUrl } from "../../input/url.ts";
 import { firstIds, plural } from "../../terminal/words.ts";
-import { FILE_LIMIT, MAX_ENTRIES } from "./apply/format.ts";
 
 export default defineCommand({
   summary: "Write all webhooks as a file for `webhooks apply`",
@@ -32,6 +30,7 @@ export default defineCommand({
     if (output !== "-") await proveSavable(output);
     const webhooks = await listWebhooks((await connect(context)).api);
     const { asJson, asYaml, exported, lossIn } = await import("./export/write-file.ts");
+    const { FILE_LIMIT, MAX_ENTRIES } = await import("./apply/read-file.ts");
     const file = exported(webhooks);
     const isJson = /\.json$/i.test(output) || (out.isJson && !/\.ya?ml$/i.test(output));
     const isReshaped = output === "-" && (out.options.filter || out.listFormat === "ndjson");
@@ -61,7 +60,12 @@ export default defineCommand({
       if (out.isJson) await out.record({ output, webhooks: webhooks.length });
     }
     if (sensitive.length > 0) say.warn(`${secrecy}; look before you commit this`);
-    warnOfPitfalls(context, webhooks);
+    for (const duplicates of groupBy(webhooks, identityOf).values()) {
+      const message = `${firstIds(duplicates)} have the same URL and business unit, which \`webhooks apply\` refuses`;
+      if (duplicates.length > 1) say.warn(message, "delete all but one, and export again");
+    }
+    if (webhooks.length > MAX_ENTRIES)
+      say.warn(`\`webhooks apply\` takes at most ${MAX_ENTRIES} entries in a file`);
   },
 });
 
@@ -71,17 +75,4 @@ function mayHoldSecret(url: string): boolean {
   const isToken = (part: string): boolean =>
     part.length >= (/\d.*\d|[a-z][A-Z].*[a-z][A-Z]/.test(part) ? 12 : 20);
   return !!(username || password || search) || pathname.split(/[\W_]/).some(isToken);
-}
-
-function warnOfPitfalls({ say }: Context, webhooks: Webhook[]): void {
-  for (const duplicates of groupBy(webhooks, identityOf).values()) {
-    if (duplicates.length > 1) {
-      say.warn(
-        `${firstIds(duplicates)} have the same URL and business unit, which \`webhooks apply\` refuses`,
-        "delete all but one, and export again",
-      );
-    }
-  }
-  if (webhooks.length > MAX_ENTRIES)
-    say.warn(`\`webhooks apply\` takes at most ${MAX_ENTRIES} entries in a file`);
 }

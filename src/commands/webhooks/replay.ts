@@ -11,8 +11,8 @@ import { firstIds } from "../../terminal/words.ts";
 import { type Envelope, parseEnvelope } from "./events/catalog.ts";
 import { oldestFirst, payloadIn } from "./log/reader.ts";
 import { deliveryArguments, webhooks } from "./resource.ts";
-import { headerPrefix, localSecret, receiverFlag, SECRET_VARIABLE } from "./signing/secret-sources.ts";
-import { type Answer, isAccepted, post, signDelivery } from "./signing/sender.ts";
+import { localSecret, receiverFlag, SECRET_VARIABLE } from "./signing/secret-sources.ts";
+import { type Answer, isAccepted, post, signerFor } from "./signing/sender.ts";
 
 interface Logged {
   delivery: Delivery;
@@ -44,12 +44,12 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { out, clock, settings, transport, progress, signal } = context;
+    const { out, settings, transport, progress, signal } = context;
     const session = await connect(context);
     const { api } = session;
     const { id } = await findRecord(context, api, webhooks.catalog, input.id);
     const source = await localSecret(context, session, id, input.secretFile);
-    const signing = { secret: await source.read(), prefix: headerPrefix(context) };
+    const [secret, sign] = [await source.read(), signerFor(context)];
     const deliveries = await pMap(input.deliveries, (one) => getDelivery(api, id, one), {
       concurrency: settings.concurrency,
     });
@@ -60,8 +60,7 @@ export default defineCommand({
       // Without an answer the receiver is most likely down, and the later events must not overtake this one.
       runBatch(logged, { concurrency: 1, onProgress, stopsAt: () => true }, async ({ body, envelope }) => {
         if (signal.aborted) throw interruption();
-        const timestamp = new Date(clock.now()).toISOString();
-        return post(transport, input.to, signDelivery(body, envelope, { ...signing, timestamp }));
+        return post(transport, input.to, sign(body, envelope, secret));
       }),
     );
     await out.list(items, VIEW, (item: Item) => ({

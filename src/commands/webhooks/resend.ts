@@ -9,7 +9,7 @@ import { plural } from "../../terminal/words.ts";
 import { deliveryCount } from "./log/views.ts";
 import { awaitReceipts } from "./resend/receipts.ts";
 import { resendAll, sendByName } from "./resend/sending.ts";
-import { enabledWebhooks, explainBacklog, failedTargets, namedTarget } from "./resend/targets.ts";
+import { enabledWebhooks, explainBacklog, openTarget, type Target } from "./resend/targets.ts";
 import { showAttempts, showDue } from "./resend/views.ts";
 import { deliveryArguments, READS_LOG, webhooks } from "./resource.ts";
 
@@ -47,7 +47,7 @@ export default defineCommand({
 
   async run(context, input) {
     const { ask, say } = context;
-    const { all, failed, since, wait, maxWait = DEFAULT_MAX_WAIT_MS, dryRun, yes } = input;
+    const { all, failed, wait, maxWait = DEFAULT_MAX_WAIT_MS, dryRun, yes } = input;
     if (all && input.id) throw usageError("name a webhook or give --all, not both");
     if (failed && input.deliveries.length > 0)
       throw usageError("name the deliveries or give --failed, not both");
@@ -60,10 +60,10 @@ export default defineCommand({
     // The locks are taken before the log is read, so that this run sees all that another has resent.
     const locks: Unlock[] = [];
     for (const id of dryRun ? [] : ids) locks.push(await session.lock(`resending deliveries of ${id}`));
-    const targets =
-      since === undefined
-        ? await Promise.all(ids.map((id) => namedTarget(context, session, id, input)))
-        : await failedTargets(context, session, ids, since);
+    const targets: Target[] = [];
+    // One of several webhooks may be deleted meanwhile, and then has nothing to resend.
+    const options = { ...input, mayBeGone: ids.length > 1 };
+    for (const id of ids) targets.push(await openTarget(context, session.api, id, options));
     explainBacklog(context, targets, { wait: wait && !dryRun });
     if (dryRun) {
       const unsure = targets.flatMap((target) => target.backlog.unconfirmed.map((row) => ({ target, row })));

@@ -8,14 +8,8 @@ import { parseAssignment, parseChoice } from "../../input/values.ts";
 import { DELIVERED_EVENTS, type DeliveredEvent, parseEnvelope, TEST_EVENT } from "./events/catalog.ts";
 import { eventChoices, eventName } from "./events/flags.ts";
 import { override, sampleEvent } from "./events/samples.ts";
-import {
-  BODY_LIMIT,
-  headerPrefix,
-  readSecrets,
-  receiverFlag,
-  SECRET_FLAGS,
-} from "./signing/secret-sources.ts";
-import { fitsHeader, isAccepted, post, signDelivery } from "./signing/sender.ts";
+import { BODY_LIMIT, readSecrets, receiverFlag, SECRET_FLAGS } from "./signing/secret-sources.ts";
+import { fitsHeader, isAccepted, post, signerFor } from "./signing/sender.ts";
 
 export default defineCommand({
   summary: "Send a signed sample event to a receiver",
@@ -41,7 +35,7 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { out, ask, clock, transport } = context;
+    const { out, ask, transport } = context;
     const [secret] = await readSecrets(context, input);
     const chosen = async (): Promise<DeliveredEvent> =>
       input.event === undefined
@@ -58,8 +52,7 @@ export default defineCommand({
       );
     }
 
-    const signing = { prefix: headerPrefix(context), secret, timestamp: new Date(clock.now()).toISOString() };
-    const { id, ...delivery } = signDelivery(body, { id: parseEnvelope(body)?.id, event }, signing);
+    const { id, ...delivery } = signerFor(context)(body, { id: parseEnvelope(body)?.id, event }, secret);
     const answer = await post(transport, input.to, delivery);
     await out.record(
       { id, event, response_status: answer.status, response_body: answer.body },

@@ -8,7 +8,7 @@ export function sign(secret: Secret, timestamp: string, body: Uint8Array): strin
   return createHmac("sha256", secret).update(`${timestamp}.`).update(body).digest("hex");
 }
 
-export interface Signing {
+interface Signing {
   prefix: string;
   secret: string;
   id: string;
@@ -18,14 +18,8 @@ export interface Signing {
 }
 
 /** The headers of one delivery. */
-export function deliveryHeaders({
-  prefix,
-  secret,
-  id,
-  event,
-  timestamp,
-  body,
-}: Signing): Record<string, string> {
+export function deliveryHeaders(signing: Signing): Record<string, string> {
+  const { prefix, secret, id, event, timestamp, body } = signing;
   return {
     "Content-Type": "application/json",
     [`${prefix}-Event`]: event,

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { jsonLines } from "../../support/listener.ts";
 import { refused } from "../../support/refused.ts";
 import { BAD_GATEWAY } from "../../support/servers.ts";
 import { logEvent } from "../../support/webhooks.ts";
-import { subscribe, withToken } from "../../support/world.ts";
+import { subscribe, until, withToken } from "../../support/world.ts";
 
 test("the list says since when a webhook has been failing, in few requests however long its log is", async () => {
   const world = await withToken();
@@ -24,7 +25,7 @@ test("the list says since when a webhook has been failing, in few requests howev
 
   world.tap.on(/deliveries/, BAD_GATEWAY);
   const { rows, stderr } = await world.ok("webhooks list");
-  expect([rows.length, stderr]).toEqual([2, expect.stringContaining("could not read since when")]);
+  expect([rows.length, stderr]).toEqual([2, expect.stringContaining("could not find out when")]);
 });
 
 test("deliveries are filtered by time and event, and the log is read no further than needed", async () => {
@@ -43,4 +44,21 @@ test("deliveries are filtered by time and event, and the log is read no further 
   expect(await world.run(`webhooks deliveries ${id} --event scan.faild`)).toMatchObject(
     refused("did you mean scan.failed?"),
   );
+});
+
+test("--follow sees an unfinished delivery change several pages back, and then reads only the first page", async () => {
+  const world = await withToken();
+  await subscribe(world);
+  const [webhook] = world.acme.webhooks;
+  const old = logEvent(world, webhook, { status: "pending" });
+  const newest = Array.from({ length: 250 }, () => logEvent(world, webhook)).at(-1);
+  const follow = world.start(`webhooks deliveries ${webhook.id} --follow --limit 1 --json`);
+  await until(() => follow.stdout.includes(newest.id));
+  old.status = "sent";
+  await until(() => follow.stdout.includes(old.id));
+  world.tap.requests.length = 0;
+  await until(() => world.tap.seen(/page=1/).length >= 3);
+  follow.interrupt();
+  expect([(await follow.done).code, world.tap.seen(/page=2/)]).toEqual([0, []]);
+  expect(jsonLines(follow.stdout).map(({ id }) => id)).toEqual([newest.id, old.id]);
 });

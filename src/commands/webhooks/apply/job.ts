@@ -14,11 +14,11 @@ import { textOf } from "../../../terminal/view.ts";
 import { firstIds, firstOf, plural } from "../../../terminal/words.ts";
 import { rotateCommand } from "../secrets/issuing.ts";
 import { SecretLedger } from "../secrets/ledger.ts";
-import type { Entry, WebhookFile } from "./format.ts";
 import { type Plan, planChanges } from "./plan.ts";
+import type { Entry, WebhookFile } from "./read-file.ts";
 import type { Row } from "./views.ts";
 
-export interface ApplyInput extends KeepInput {
+interface ApplyInput extends KeepInput {
   file: string;
   prune: boolean;
   check: boolean;

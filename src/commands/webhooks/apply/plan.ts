@@ -10,7 +10,7 @@ import { groupBy } from "../../../input/grouping.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { EVENT_NAMES, TEST_EVENT } from "../events/catalog.ts";
-import type { Entry, WebhookFile } from "./format.ts";
+import type { Entry, WebhookFile } from "./read-file.ts";
 
 /** `fields` is what is sent: all for a new webhook, and otherwise what differs. */
 export type Step =
@@ -24,7 +24,7 @@ export interface Plan {
   unlisted: Webhook[];
 }
 
-export interface PlanOptions {
+interface PlanOptions {
   prune: boolean;
   /** What to do about webhooks that nothing tells apart. */
   fixForDuplicates(duplicates: Webhook[]): string;

@@ -1,8 +1,29 @@
+import type { CliError } from "../../../errors.ts";
 import { toCliError, usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { type Place, TypedYaml } from "../../../input/typed-yaml.ts";
 import { spellEvent } from "../events/catalog.ts";
-import { type Entry, MAX_ENTRIES, VERSION, type WebhookFile } from "./format.ts";
+
+// The file that `export` writes and `apply` reads.
+
+export const VERSION = 1;
+export const MAX_ENTRIES = 1000;
+export const FILE_LIMIT = { what: "the file of webhooks", maxBytes: 2 ** 20 };
+
+/** A key that an entry leaves out keeps its value on the platform. */
+export interface Entry {
+  line: number;
+  url: string;
+  events: { name: string; line: number }[];
+  active?: boolean;
+  /** Null for the whole workspace. */
+  unit?: string | null;
+}
+
+export interface WebhookFile {
+  entries: Entry[];
+  errorAt(line: number, problem: string, fix?: string): CliError;
+}
 
 const MAX_EVENTS = 100;
 const LONGEST = { url: 8192, events: 1000, business_unit: 1000 };

@@ -1,10 +1,8 @@
 import type { Context } from "../../../cli/context.ts";
-import { TOLERANCE_MS } from "../../../domain/webhooks/signature.ts";
 import { NetworkError } from "../../../http/network-error.ts";
-import type { Clock } from "../../../system.ts";
 import { sampleEvent } from "../events/samples.ts";
-import { headerPrefix } from "../signing/secret-sources.ts";
-import { isAccepted, type Outgoing, post, signDelivery } from "../signing/sender.ts";
+import { headerPrefix, isAccepted, type Outgoing, post, signerFor } from "../signing/sender.ts";
+import { TOLERANCE_MS } from "../signing/verification.ts";
 
 export interface CheckResult {
   check: string;
@@ -30,7 +28,9 @@ const expecting =
   (check: string, make: Probe["make"], fix: string): Probe => ({ check, expected, make, fix });
 const [accept, refuse] = [expecting("accept"), expecting("refuse")];
 
-function probes(clock: Clock, signing: { prefix: string; secret: string }): Probe[] {
+function probes(context: Context, secret: string): Probe[] {
+  const { clock } = context;
+  const [sign, prefix] = [signerFor(context), headerPrefix(context)];
   const at = (offsetMs: number): string => new Date(clock.now() + offsetMs).toISOString();
   // Each has an id of its own, or a receiver could pass by dropping it as a duplicate.
   const delivery = (
@@ -38,11 +38,11 @@ function probes(clock: Clock, signing: { prefix: string; secret: string }): Prob
     write: (envelope: object) => string = JSON.stringify,
   ): Outgoing => {
     const envelope = sampleEvent("scan.completed", clock.now());
-    return signDelivery(Buffer.from(write(envelope)), envelope, { ...signing, timestamp: at(0), ...changes });
+    return sign(Buffer.from(write(envelope)), envelope, changes.secret ?? secret, changes.timestamp);
   };
   const withHeaders = (changes: Record<string, string | undefined>) => (): Outgoing => {
     const { headers, body } = delivery();
-    for (const [name, value] of Object.entries(changes)) headers[`${signing.prefix}-${name}`] = value;
+    for (const [name, value] of Object.entries(changes)) headers[`${prefix}-${name}`] = value;
     return { headers, body };
   };
   const unusual = (envelope: object): string =>
@@ -72,7 +72,7 @@ function probes(clock: Clock, signing: { prefix: string; secret: string }): Prob
     ),
     refuse(
       "wrong signature",
-      () => delivery({ secret: `not ${signing.secret}` }),
+      () => delivery({ secret: `not ${secret}` }),
       "Compute the signature, and compare it before doing anything else.",
     ),
     refuse("changed body", tampered, "Compute the signature over the body that arrived."),
@@ -107,9 +107,8 @@ function probes(clock: Clock, signing: { prefix: string; secret: string }): Prob
 
 /** Tests a receiver, one delivery at a time. It throws only if the receiver cannot be reached at all. */
 export async function checkReceiver(context: Context, url: URL, secret: string): Promise<CheckResult[]> {
-  const all = probes(context.clock, { secret, prefix: headerPrefix(context) });
   const results: CheckResult[] = [];
-  for (const { check, expected, make, fix, mustNotThrow } of all) {
+  for (const { check, expected, make, fix, mustNotThrow } of probes(context, secret)) {
     try {
       const answer = await post(context.transport, url, make());
       const { status } = answer;

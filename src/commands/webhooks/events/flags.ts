@@ -5,8 +5,6 @@ import { usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "./catalog.ts";
 
-export const eventArgument = flag.argument(flag.choice("event", "The event", EVENT_NAMES));
-
 /** For an event that may be newer than this tool. */
 export function eventName(help: string, traits?: Traits): Flag<string | undefined> {
   const parse = (typed: string, name: string): string => {

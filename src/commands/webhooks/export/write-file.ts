@@ -5,11 +5,10 @@ import { Exit, failedWith } from "../../../errors.ts";
 import { compareText } from "../../../input/grouping.ts";
 import { decodeText } from "../../../input/text.ts";
 import { inertJson, unicodeEscape } from "../../../terminal/inert.ts";
-import { VERSION } from "../apply/format.ts";
 import { planChanges } from "../apply/plan.ts";
-import { readWebhookFile } from "../apply/read-file.ts";
+import { readWebhookFile, VERSION } from "../apply/read-file.ts";
 
-export interface Exported {
+interface Exported {
   version: number;
   webhooks: { url: string; events: string[]; active: boolean; business_unit: string | null }[];
 }

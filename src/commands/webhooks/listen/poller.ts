@@ -11,9 +11,8 @@ import { parseEnvelope } from "../events/catalog.ts";
 import { LogTail, POLL_EVERY_MS, readPayload } from "../log/reader.ts";
 import { deliveryCount } from "../log/views.ts";
 import { webhooks } from "../resource.ts";
-import { LiveSecrets } from "../signing/live-secrets.ts";
-import { headerPrefix, localSecret } from "../signing/secret-sources.ts";
-import { signDelivery } from "../signing/sender.ts";
+import { LiveSecrets, localSecret } from "../signing/secret-sources.ts";
+import { signerFor } from "../signing/sender.ts";
 import { EventSink, type SinkOptions } from "./sink.ts";
 
 /** After this many failures, a delivery no longer keeps the later ones waiting. */
@@ -67,7 +66,7 @@ const isRetryable = ({ exit, details }: CliError): boolean =>
 class Poller {
   readonly #queue = new Set<Queued>();
   readonly #payloads = { usable: 0, unusable: 0 };
-  readonly #prefix: string;
+  readonly #sign: ReturnType<typeof signerFor>;
   #isPlatformDown = false;
 
   constructor(
@@ -77,7 +76,7 @@ class Poller {
     private readonly secrets: LiveSecrets,
     private readonly sink: EventSink,
   ) {
-    this.#prefix = headerPrefix(context);
+    this.#sign = signerFor(context);
   }
 
   /** Starts with `backlog`, which was read just now, and goes on until Ctrl-C or the sink is done. */
@@ -189,11 +188,9 @@ class Poller {
     if (!envelope)
       return this.#reject(row, "not_an_envelope", "its payload is not an event with id, event and data");
     if (!sink.wants(envelope.event)) return sink.reportSkipped("filtered", envelope);
-    const isNew = await sink.handle(envelope, async (to) => {
-      const secret = await this.secrets.first();
-      const timestamp = new Date(this.context.clock.now()).toISOString();
-      await sink.forward(to, signDelivery(body, envelope, { prefix: this.#prefix, secret, timestamp }));
-    });
+    const isNew = await sink.handle(envelope, async (to) =>
+      sink.forward(to, this.#sign(body, envelope, await this.secrets.first())),
+    );
     return isNew || sink.reportSkipped("duplicate", envelope);
   }
 

@@ -1,13 +1,13 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Context } from "../../../cli/context.ts";
-import { isSignedWith, MAX_BODY_BYTES, timeProblem } from "../../../domain/webhooks/signature.ts";
 import { reasonOf } from "../../../errors.ts";
 import { type Envelope, parseEnvelope } from "../events/catalog.ts";
-import type { LiveSecrets } from "../signing/live-secrets.ts";
-import { headerPrefix } from "../signing/secret-sources.ts";
+import type { LiveSecrets } from "../signing/secret-sources.ts";
+import { headerPrefix } from "../signing/sender.ts";
+import { isSignedWith, MAX_BODY_BYTES, timeProblem } from "../signing/verification.ts";
 import { RequestBodies } from "./request-bodies.ts";
-import { NotStarted, Semaphore } from "./semaphore.ts";
-import type { EventSink, Rejection } from "./sink.ts";
+import { type EventSink, NotStarted, type Rejection } from "./sink.ts";
 
 const BODY_TIMEOUT_MS = 10_000;
 /** Leaves the target most of the 10 s or so that a sender waits for its answer. */
@@ -46,8 +46,7 @@ export class Receiver {
   #backlogBytes = 0;
   readonly #prefix: string;
   readonly #bodies: RequestBodies;
-  /** Deliveries wait here and not in the connection pool, where the wait would use up their time-out. */
-  readonly #forwarding: Semaphore;
+  readonly #forwarding: LimitFunction;
 
   constructor(
     private readonly context: Context,
@@ -57,7 +56,7 @@ export class Receiver {
     const { concurrency, timeoutMs } = context.settings;
     this.#prefix = headerPrefix(context).toLowerCase();
     this.#bodies = new RequestBodies(Math.min(BODY_TIMEOUT_MS, timeoutMs));
-    this.#forwarding = new Semaphore(concurrency, Math.min(FORWARD_QUEUE_MS, timeoutMs));
+    this.#forwarding = pLimit(concurrency);
   }
 
   async receive(request: IncomingMessage): Promise<Verdict> {
@@ -99,11 +98,12 @@ export class Receiver {
     if (this.#backlogBytes + cost > BACKLOG.bytes) return reject("busy");
     this.#backlogBytes += cost;
     try {
-      const isNew = await this.sink.handle(envelope, (to) => {
+      const isNew = await this.sink.handle(envelope, async (to) => {
         const headers = Object.fromEntries(
           Object.entries(received).filter(([name]) => !HOP_BY_HOP.test(name)),
         );
-        return this.#forwarding.run(() => this.sink.forward(to, { headers, body }));
+        const release = await this.#forwardingSlot();
+        await this.sink.forward(to, { headers, body }).finally(release);
       });
       return { type: isNew ? "delivery" : "duplicate", envelope };
     } catch (error) {
@@ -111,5 +111,23 @@ export class Receiver {
     } finally {
       this.#backlogBytes -= cost;
     }
+  }
+
+  /** Resolves with the function that frees the slot. In the connection pool, the wait would use up the time-out. */
+  #forwardingSlot(): Promise<() => void> {
+    return new Promise((grant, refuse) => {
+      let isLate = false;
+      const timer = setTimeout(
+        () => {
+          isLate = true;
+          refuse(new NotStarted("busy"));
+        },
+        Math.min(FORWARD_QUEUE_MS, this.context.settings.timeoutMs),
+      );
+      this.#forwarding(async () => {
+        clearTimeout(timer);
+        if (!isLate) await new Promise<void>((release) => grant(release));
+      });
+    });
   }
 }

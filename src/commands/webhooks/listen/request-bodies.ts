@@ -1,12 +1,12 @@
 import type { IncomingMessage } from "node:http";
-import { MAX_BODY_BYTES } from "../../../domain/webhooks/signature.ts";
+import { MAX_BODY_BYTES } from "../signing/verification.ts";
 
 /** What all unfinished bodies together may hold. */
 const BUDGET_BYTES = 8 * 1024 * 1024;
 /** Each chunk costs memory beyond its bytes, which a sender of single bytes would otherwise get for free. */
 const CHUNK_OVERHEAD_BYTES = 256;
 
-export type BodyProblem = "too_large" | "too_slow" | "aborted";
+type BodyProblem = "too_large" | "too_slow" | "aborted";
 
 /** Reads request bodies from senders that are not yet verified, in bounded memory and time. */
 export class RequestBodies {

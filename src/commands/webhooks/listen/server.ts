@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import type { Context } from "../../../cli/context.ts";
 import { cannotListen } from "../../../errors.ts";
-import { LiveSecrets, type SecretSource } from "../signing/live-secrets.ts";
+import { LiveSecrets, type SecretSource } from "../signing/secret-sources.ts";
 import { Receiver, type Verdict } from "./receiver.ts";
 import { EventSink, type SinkOptions } from "./sink.ts";
 

@@ -4,7 +4,6 @@ import { LiveList } from "../../../terminal/live.ts";
 import type { Envelope } from "../events/catalog.ts";
 import { isAccepted, type Outgoing, post } from "../signing/sender.ts";
 import { Deduplicator } from "./deduplicator.ts";
-import { NotStarted } from "./semaphore.ts";
 import { eventColumns } from "./views.ts";
 
 export interface SinkOptions {
@@ -13,6 +12,13 @@ export interface SinkOptions {
   forwardTo?: URL;
   /** How many events to handle at most. */
   count?: number;
+}
+
+/** Thrown for an event whose handling never began, so that a retry cannot handle it twice. */
+export class NotStarted extends Error {
+  constructor(readonly reason: "busy" | "shutting_down") {
+    super(reason);
+  }
 }
 
 /** The JSON line of an event that was not handled. */

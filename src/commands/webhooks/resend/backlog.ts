@@ -25,6 +25,14 @@ export interface Backlog {
   skipped: Skip[];
 }
 
+export const emptyBacklog = (): Backlog => ({
+  due: [],
+  unconfirmed: [],
+  doubtful: [],
+  underWay: [],
+  skipped: [],
+});
+
 /** The deliveries of one event: the original, and then its resends. */
 type Chain = [Delivery, ...Delivery[]];
 
@@ -60,7 +68,7 @@ export async function readBacklog(
   const copies = new Set(chainGroups.flat().flatMap(([, ...later]) => later));
   const doubts = new Set(kinds.flatMap((rows) => doubtsIn(rows, fingerprints, copies)));
 
-  const backlog: Backlog = { due: [], unconfirmed: [], doubtful: [], underWay: [], skipped: [] };
+  const backlog = emptyBacklog();
   for (const row of log) {
     if (!isFinished(row)) backlog.underWay.push(row);
     if (!hasFailed(row)) continue;

@@ -2,11 +2,12 @@ import { isEnabled, listWebhooks } from "../../../api/webhooks.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import { ignoringGone } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { firstIds, firstOf, plural } from "../../../terminal/words.ts";
 import { LogTail } from "../log/reader.ts";
 import { deliveryCount } from "../log/views.ts";
-import { type Backlog, readBacklog, type Skip } from "./backlog.ts";
+import { type Backlog, emptyBacklog, readBacklog, type Skip } from "./backlog.ts";
 import { Fingerprints } from "./fingerprints.ts";
 import { ResendHistory } from "./history.ts";
 
@@ -33,41 +34,32 @@ export async function enabledWebhooks({ say }: Context, { api }: Session): Promi
     .sort();
 }
 
-/** For deliveries that the user names, which are always sent. The log is read only for `--wait`. */
-export async function namedTarget(
-  { settings }: Context,
-  { api }: Session,
-  id: string,
-  { deliveries, wait }: { deliveries: string[]; wait: boolean },
-): Promise<Target> {
-  const due = deliveries.map((name) => ({ id: name }));
-  return {
-    id,
-    history: new ResendHistory(api, id, settings.configFolder),
-    fingerprints: new Fingerprints(id),
-    backlog: { due, unconfirmed: [], doubtful: [], underWay: [], skipped: [] },
-    tail: wait ? await LogTail.atEnd(api, id) : new LogTail(id, Infinity),
-  };
-}
-
-/** For `--failed`. If one of several webhooks was deleted meanwhile, it has nothing to resend. */
-export async function failedTargets(
+/** With `since`, finds what has failed and is still due. Without it, the `deliveries` that were named are due. */
+export async function openTarget(
   { settings, progress }: Context,
-  { api }: Session,
-  ids: string[],
-  since: number,
-): Promise<Target[]> {
-  const targets: Target[] = [];
-  for (const id of ids) {
-    const history = new ResendHistory(api, id, settings.configFolder);
-    const [fingerprints, tail] = [new Fingerprints(id), new LogTail(id, since)];
-    const log = (await tail.readChanges(api).catch(ids.length > 1 ? ignoringGone : undefined)) ?? [];
-    const backlog = await progress.counting("Comparing payloads", (onProgress) =>
-      readBacklog(api, log, { history, fingerprints, onProgress }),
-    );
-    targets.push({ id, history, fingerprints, backlog, tail });
+  api: Api,
+  id: string,
+  {
+    deliveries,
+    since,
+    wait,
+    mayBeGone,
+  }: { deliveries: string[]; since?: number; wait: boolean; mayBeGone: boolean },
+): Promise<Target> {
+  const history = new ResendHistory(api, id, settings.configFolder);
+  const fingerprints = new Fingerprints(id);
+  if (since === undefined) {
+    // Only `--wait` reads the log, so that a resend by name needs no scope for that.
+    const tail = wait ? await LogTail.atEnd(api, id) : new LogTail(id, Infinity);
+    const due = deliveries.map((name) => ({ id: name }));
+    return { id, history, fingerprints, tail, backlog: { ...emptyBacklog(), due } };
   }
-  return targets;
+  const tail = new LogTail(id, since);
+  const log = (await tail.readChanges(api).catch(mayBeGone ? ignoringGone : undefined)) ?? [];
+  const backlog = await progress.counting("Comparing payloads", (onProgress) =>
+    readBacklog(api, log, { history, fingerprints, onProgress }),
+  );
+  return { id, history, fingerprints, tail, backlog };
 }
 
 const SKIPS: Record<Skip, string> = {

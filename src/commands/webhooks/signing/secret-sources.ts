@@ -1,20 +1,26 @@
+import { createSecretKey, type KeyObject } from "node:crypto";
 import { statSync } from "node:fs";
-import { accountIn, DEFAULT_HEADER_PREFIX } from "../../../auth/config.ts";
-import { accountName } from "../../../auth/identity.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { connect, type Session } from "../../../cli/session.ts";
 import { recordFlag } from "../../../cli/steps/choosing.ts";
 import { findRecord } from "../../../cli/steps/naming.ts";
-import { MAX_BODY_BYTES } from "../../../domain/webhooks/signature.ts";
-import { Exit, toCliError, usageError } from "../../../errors.ts";
+import { Exit, reasonOf, toCliError, usageError } from "../../../errors.ts";
 import { parseHttpUrl } from "../../../input/address.ts";
 import { cleanSecret, secretLimit } from "../../../input/secret.ts";
 import { webhooks } from "../resource.ts";
 import { checkedSecret } from "../secrets/account-copy.ts";
-import type { SecretSource } from "./live-secrets.ts";
+import { MAX_BODY_BYTES } from "./verification.ts";
 
 // Where the commands that sign or verify deliveries get their secret, and the flags that they share.
+
+export interface SecretSource {
+  /** For messages: a file's path, or "the keychain". */
+  name: string;
+  read(): Promise<string>;
+  /** How long a secret is trusted before it is read again. Unset for one that cannot change. */
+  freshForMs?: number;
+}
 
 export const SECRET_VARIABLE = "PENTESTCTL_WEBHOOK_SECRET";
 const FRESH_FOR_MS = { file: 100, keychain: 30_000 };
@@ -108,8 +114,78 @@ export async function readSecrets(context: Context, input: SecretInput): Promise
   return secrets as [string, ...string[]];
 }
 
-export function headerPrefix({ wanted, accounts }: Context): string {
-  if (wanted.headerPrefix) return wanted.headerPrefix;
-  const config = accounts.config.read();
-  return accountIn(config, accountName(wanted, config))?.header_prefix ?? DEFAULT_HEADER_PREFIX;
+interface Loaded {
+  source: SecretSource;
+  secret: string;
+  readAt: number;
+  reading?: Promise<void>;
+  problem?: string;
+}
+
+const keysOf = (secrets: Loaded[]): KeyObject[] =>
+  secrets.map(({ secret }) => createSecretKey(secret, "utf8"));
+
+/** A receiver's secrets, reloaded from their sources so that a rotation needs no restart. */
+export class LiveSecrets {
+  #keys: KeyObject[];
+
+  /** Fails if any source has no secret now. */
+  static async open(context: Context, sources: SecretSource[]): Promise<LiveSecrets> {
+    const secrets: Loaded[] = [];
+    for (const source of sources)
+      secrets.push({ source, secret: await source.read(), readAt: context.clock.now() });
+    return new LiveSecrets(context, secrets);
+  }
+
+  private constructor(
+    private readonly context: Context,
+    private readonly secrets: Loaded[],
+  ) {
+    this.#keys = keysOf(secrets);
+  }
+
+  /** The first secret as it is now, to sign with. */
+  async first(): Promise<string> {
+    await this.#refresh(this.#outdated());
+    return (this.secrets[0] as Loaded).secret;
+  }
+
+  /** Whether `matches` holds for the secrets. A miss may mean a rotation, so the sources are read again first. */
+  async anyMatch(matches: (keys: readonly KeyObject[]) => boolean): Promise<boolean> {
+    const outdated = this.#outdated();
+    if (outdated.length > 0) await this.#refresh(outdated);
+    if (matches(this.#keys)) return true;
+    await this.#refresh(
+      this.secrets.filter((loaded) => loaded.source.freshForMs !== undefined && !outdated.includes(loaded)),
+    );
+    return matches(this.#keys);
+  }
+
+  #outdated(): Loaded[] {
+    const now = this.context.clock.now();
+    return this.secrets.filter(
+      ({ source, readAt }) => Math.abs(now - readAt) > (source.freshForMs ?? Infinity),
+    );
+  }
+
+  async #refresh(secrets: Loaded[]): Promise<void> {
+    for (const loaded of secrets) loaded.reading ??= this.#reread(loaded);
+    await Promise.all(secrets.map(({ reading }) => reading));
+  }
+
+  async #reread(loaded: Loaded): Promise<void> {
+    try {
+      const secret = await loaded.source.read();
+      if (secret !== loaded.secret) this.context.say.line(`Using the new secret from ${loaded.source.name}`);
+      Object.assign(loaded, { secret, problem: undefined });
+      this.#keys = keysOf(this.secrets);
+    } catch (error) {
+      // A file is empty for a moment while some programs rewrite it.
+      if (loaded.problem !== reasonOf(error)) {
+        this.context.say.line(`Keeping the last secret from ${loaded.source.name}: ${reasonOf(error)}`);
+      }
+      loaded.problem = reasonOf(error);
+    }
+    Object.assign(loaded, { readAt: this.context.clock.now(), reading: undefined });
+  }
 }

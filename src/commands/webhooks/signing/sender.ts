@@ -1,4 +1,7 @@
 import { escape as escapeForHeader, unescape as unescapeUserInfo } from "node:querystring";
+import { accountIn, DEFAULT_HEADER_PREFIX } from "../../../auth/config.ts";
+import { accountName } from "../../../auth/identity.ts";
+import type { Context } from "../../../cli/context.ts";
 import { deliveryHeaders } from "../../../domain/webhooks/signer.ts";
 import { USER_AGENT } from "../../../http/client.ts";
 import type { Headers, Transport } from "../../../http/transport.ts";
@@ -17,18 +20,31 @@ export const isAccepted = ({ status }: Answer): boolean => status >= 200 && stat
 
 export const fitsHeader = (text: string): boolean => /^[!-~]+$/.test(text);
 
-/** Signs a body as the platform would. The headers repeat its id and event, if those are valid in a header. */
-export function signDelivery(
-  body: Buffer,
-  { id, event }: { id?: string; event: string },
-  signing: { prefix: string; secret: string; timestamp: string },
-): Outgoing & { id: string } {
-  const names = {
-    id: id && fitsHeader(id) ? id : crypto.randomUUID(),
-    event: fitsHeader(event) ? event : escapeForHeader(Buffer.from(event).toString()),
+export function headerPrefix({ wanted, accounts }: Context): string {
+  if (wanted.headerPrefix) return wanted.headerPrefix;
+  const config = accounts.config.read();
+  return accountIn(config, accountName(wanted, config))?.header_prefix ?? DEFAULT_HEADER_PREFIX;
+}
+
+/**
+ * Gives a function that signs a body as the platform would. The headers repeat the body's id and event, if those
+ * are valid in a header.
+ */
+export function signerFor(context: Context) {
+  const prefix = headerPrefix(context);
+  return (
+    body: Buffer,
+    envelope: { id?: string; event: string },
+    secret: string,
+    timestamp = new Date(context.clock.now()).toISOString(),
+  ): Outgoing & { id: string } => {
+    const id = envelope.id && fitsHeader(envelope.id) ? envelope.id : crypto.randomUUID();
+    const event = fitsHeader(envelope.event)
+      ? envelope.event
+      : escapeForHeader(Buffer.from(envelope.event).toString());
+    const signed = deliveryHeaders({ prefix, secret, id, event, timestamp, body });
+    return { id, headers: { "User-Agent": USER_AGENT, ...signed }, body };
   };
-  const headers = { "User-Agent": USER_AGENT, ...deliveryHeaders({ ...signing, ...names, body }) };
-  return { id: names.id, headers, body };
 }
 
 /** Posts a delivery to a receiver, once. No token goes with it. */

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
-import { parseIso } from "../../input/time.ts";
-import { type Secret, sign } from "./signer.ts";
+import { type Secret, sign } from "../../../domain/webhooks/signer.ts";
+import { parseIso } from "../../../input/time.ts";
 
 export const TOLERANCE_MS = 5 * 60_000;
 export const MAX_BODY_BYTES = 1024 * 1024;
@@ -12,10 +12,8 @@ export interface Signed {
   body: Buffer;
 }
 
-export type TimeProblem = "bad_timestamp" | "stale_timestamp";
-
 /** Guards against replay: the timestamp must be within five minutes of `now`, either way. */
-export function timeProblem(timestamp: string, now: number): TimeProblem | undefined {
+export function timeProblem(timestamp: string, now: number): "bad_timestamp" | "stale_timestamp" | undefined {
   const sent = parseIso(timestamp);
   if (sent === undefined) return "bad_timestamp";
   return Math.abs(now - sent) > TOLERANCE_MS ? "stale_timestamp" : undefined;
