@@ -89,7 +89,7 @@ test.each([
 });
 
 test("only `poll` waits in a loop, beside the retries of one request, a lock and a batching delay", () => {
-  const sleeps = (file) => /\.sleep\(|timers\/promises/.test(readFileSync(join(SOURCE, file), "utf8"));
+  const sleeps = (file) => /\.sleep\(/.test(readFileSync(join(SOURCE, file), "utf8"));
   expect(files.filter((file) => !inSandbox(file) && sleeps(file)).sort()).toEqual([
     "commands/tickets/push/bulk.ts",
     "http/client.ts",

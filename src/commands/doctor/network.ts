@@ -1,4 +1,5 @@
 import { route } from "../../api/operations.ts";
+import { TOLERANCE_MS } from "../../domain/webhooks/signature.ts";
 import { toCliError } from "../../errors.ts";
 import { API_PREFIX, proxyFor } from "../../http/address.ts";
 import { GIVE_A_CERTIFICATE } from "../../http/certificate-errors.ts";
@@ -11,7 +12,6 @@ import { DAY_MS } from "../../input/time.ts";
 import { isLoopback } from "../../input/url.ts";
 import type { Clock, Env } from "../../system.ts";
 import { dateOf } from "../../terminal/words.ts";
-import { TOLERANCE_MS } from "../webhooks/signing/verification.ts";
 import { type Diagnosis, fail, failure, pass, skip, warn } from "./result.ts";
 
 const CLIENT = "client certificate";

@@ -1,5 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { isSignedWith, type Signed, timeProblem } from "../../domain/webhooks/signature.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { findHeader } from "../../input/headers.ts";
 import { parseIso } from "../../input/time.ts";
@@ -7,7 +8,6 @@ import { span } from "../../terminal/words.ts";
 import { parseEnvelope } from "./events/catalog.ts";
 import { BODY_LIMIT, readSecrets, SECRET_FLAGS } from "./signing/secret-sources.ts";
 import { headerPrefix } from "./signing/sender.ts";
-import { isSignedWith, type Signed, timeProblem } from "./signing/verification.ts";
 import { likelyCause } from "./verify/diagnose.ts";
 
 export default defineCommand({

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isSignedWith } from "../../../src/commands/webhooks/signing/verification.ts";
+import { isSignedWith } from "../../../src/domain/webhooks/signature.ts";
 import { sign } from "../../../src/domain/webhooks/signer.ts";
 import { refused } from "../../support/refused.ts";
 import { machine, signedIn, subscribe } from "../../support/world.ts";

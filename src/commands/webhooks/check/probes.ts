@@ -1,8 +1,8 @@
 import type { Context } from "../../../cli/context.ts";
+import { TOLERANCE_MS } from "../../../domain/webhooks/signature.ts";
 import { NetworkError } from "../../../http/network-error.ts";
 import { sampleEvent } from "../events/samples.ts";
 import { headerPrefix, isAccepted, type Outgoing, post, signerFor } from "../signing/sender.ts";
-import { TOLERANCE_MS } from "../signing/verification.ts";
 
 export interface CheckResult {
   check: string;

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { MAX_BODY_BYTES } from "../signing/verification.ts";
+import { MAX_BODY_BYTES } from "../../../domain/webhooks/signature.ts";
 
 /** What all unfinished bodies together may hold. */
 const BUDGET_BYTES = 8 * 1024 * 1024;

@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
+import { isSignedWith, type Signed } from "../../../domain/webhooks/signature.ts";
 import { parseJson, toJsonText } from "../../../input/json.ts";
 import { decodeText } from "../../../input/text.ts";
 import { parseIso } from "../../../input/time.ts";
 import { unicodeEscape } from "../../../terminal/inert.ts";
-import { isSignedWith, type Signed } from "../signing/verification.ts";
 
 // Guesses at what was done to a delivery on its way into a file. A guess explains; it never makes one valid.
 

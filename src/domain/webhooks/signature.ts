@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
-import { type Secret, sign } from "../../../domain/webhooks/signer.ts";
-import { parseIso } from "../../../input/time.ts";
+import { parseIso } from "../../input/time.ts";
+import { type Secret, sign } from "./signer.ts";
 
 export const TOLERANCE_MS = 5 * 60_000;
 export const MAX_BODY_BYTES = 1024 * 1024;
