@@ -1,5 +1,6 @@
 import { CliError, Exit, failedWith } from "../errors.ts";
-import { toJsonText } from "../input/json.ts";
+import { isRecord, toJsonText } from "../input/json.ts";
+import { textOf } from "../terminal/view.ts";
 import type { Api, ApiRequest } from "./client.ts";
 import { type Pace, poll } from "./polling.ts";
 
@@ -97,12 +98,23 @@ export function reflects(record: Record<string, unknown>, changes: object): bool
   );
 }
 
-/** A 2xx that comes with the record, and the old value in it, has changed nothing. */
-export function requireApplied(answer: Record<string, unknown>, id: string, changes: object): void {
-  const kept = Object.entries(changes).find(
-    ([name, value]) => answer.id === id && name in answer && !reflects(answer, { [name]: value }),
-  )?.[0];
-  if (kept === undefined) return;
-  const message = `the platform took the request, but the ${kept} of ${id} is ${toJsonText(answer[kept])}`;
-  throw new CliError(Exit.failure, "not_applied", message);
+/** A 2xx answer that still has the old value has changed nothing. With `id`, only that record's answer is checked. */
+export function requireApplied(
+  answer: Record<string, unknown>,
+  id: string | undefined,
+  changes: object,
+): void {
+  if (id && answer.id !== id) return;
+  for (const [name, value] of Object.entries(changes)) {
+    // An object may come back with more fields, and an empty list as null.
+    const isComparable = name in answer && ![value].flat().some(isRecord);
+    if (
+      !isComparable ||
+      reflects(answer, { [name]: value }) ||
+      (answer[name] === null && textOf(value) === "")
+    )
+      continue;
+    const message = `the platform took the request, but ${id ? `the ${name} of ${id}` : name} is ${toJsonText(answer[name])}`;
+    throw new CliError(Exit.failure, "not_applied", message);
+  }
 }

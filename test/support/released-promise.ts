@@ -138,9 +138,10 @@ export function brokenPromises(then, now) {
   const flags = Object.entries(then.flags).flatMap(([command, names]) => {
     const current = now.flags[command]?.split(" ");
     if (!current) return `${command} is gone`;
-    return names
-      .split(" ")
-      .filter((name) => name && !current.includes(name))
+    const recorded = names.split(" ");
+    // A wrapped line of help can start with the name of a flag, which was then recorded again, without its `=`.
+    return recorded
+      .filter((name) => name && !current.includes(name) && !recorded.includes(`${name}=`))
       .map((name) => `${command} has lost ${name}`);
   });
   const lines = Object.entries(then.scenes).flatMap(([scene, recorded]) =>

@@ -1,9 +1,8 @@
 import { CliError, Exit, fixIfUnknown } from "../../errors.ts";
-import { type Effect, reflects, settle } from "../../http/read-back.ts";
+import { type Effect, requireApplied, settle } from "../../http/read-back.ts";
 import { Anything, failureIn } from "../../http/response.ts";
-import { asRecord, isRecord, toJsonText } from "../../input/json.ts";
+import { asRecord, isRecord } from "../../input/json.ts";
 import { secretsIn, withoutSecrets } from "../../terminal/masking.ts";
-import { textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -77,8 +76,11 @@ async function send(
   context.holdInterrupts("Waiting for the answer, since the request is on its way.");
   const sent = proof ? settle(api, request, proof(call)) : isCheck ? tryOut(call) : api.write(request);
   const found = await sent.catch(fixIfUnknown(typeof check === "string" ? check : call.command(...check)));
-  const answer = withoutSecrets(flattened(found, envelope), secretsIn(request.body));
-  requireHeld(answer, readsBack?.(call) ?? (/^(PATCH|PUT)$/.test(request.method) ? call.values : {}), call);
+  const secrets = secretsIn(request.body);
+  const answer = withoutSecrets(flattened(found, envelope), secrets);
+  const changes = readsBack?.(call) ?? (/^(PATCH|PUT)$/.test(request.method) ? call.values : {});
+  const visible = Object.entries(changes).filter(([, value]) => !secrets.includes(String(value)));
+  requireApplied(answer, undefined, Object.fromEntries(visible));
   return answer;
 }
 
@@ -98,24 +100,6 @@ export function flattened(found: unknown, envelope: string): Values {
   const whole = Array.isArray(found) ? { items: found } : asRecord(found);
   const [inner, ...more] = [whole[envelope]].flat();
   return isRecord(inner) && more.length === 0 ? { ...omit(whole, [envelope]), ...inner } : whole;
-}
-
-/** A 2xx that comes with the old value has changed nothing. Objects may come back with more in them. */
-function requireHeld(answer: Values, wanted: Values, { values }: Call): void {
-  const secrets = secretsIn(values);
-  const [kept] =
-    Object.entries(wanted).find(
-      ([name, value]) =>
-        name in answer &&
-        ![value].flat().some(isRecord) &&
-        !secrets.includes(String(value)) &&
-        !reflects(answer, { [name]: value }) &&
-        // An empty list may come back as null.
-        !(answer[name] === null && textOf(value) === ""),
-    ) ?? [];
-  if (kept === undefined) return;
-  const message = `the platform took the request, but ${kept} is ${toJsonText(answer[kept])}`;
-  throw new CliError(Exit.failure, "not_applied", message);
 }
 
 /** A record that was only taken off its parent is `detached`. */
