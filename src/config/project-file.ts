@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { reasonOf } from "../errors.ts";
 import { withoutKey, withValue } from "../input/json-edit.ts";
-import { decodeText } from "../input/text.ts";
+import { decodeInput } from "../input/text.ts";
 import { TypedJson } from "../input/typed-json.ts";
 import { badSettings, type Entries, readEntries, unreadable } from "./entries.ts";
 import { type Key, pathOf, type Values } from "./keys.ts";
@@ -53,7 +53,7 @@ function open(path: string): TypedJson {
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found?.isFile()) throw new Error("it is not a regular file");
     if (found.size > MAX_KIB * 1024) throw new Error(`it is over the limit of ${MAX_KIB} KiB`);
-    json = new TypedJson(found.size === 0 ? "" : decodeText(readFileSync(path)));
+    json = new TypedJson(found.size === 0 ? "" : decodeInput(readFileSync(path), "it"));
   } catch (error) {
     const problem = error instanceof RangeError ? "it is nested too deeply" : reasonOf(error);
     throw badSettings(path, problem, "repair the file, or move it away");

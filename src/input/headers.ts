@@ -1,5 +1,5 @@
 import { usageError } from "../errors.ts";
-import { decodeText } from "./text.ts";
+import { decodeInput } from "./text.ts";
 
 /**
  * One header's value from headers as people paste them: raw HTTP, `curl -v`, a `-H` flag, a log line,
@@ -11,7 +11,7 @@ export function findHeader(bytes: Buffer, name: string): string | undefined {
     "gi",
   );
   // Logs write line ends as escapes, and colour their text.
-  const text = decodeText(bytes)
+  const text = decodeInput(bytes, "the headers file")
     .replace(/\\[rn]|\p{Cc}\[[\d;]{0,20}m/gu, " ")
     .replaceAll('\\"', '"');
   if (text.trim() === "") throw usageError("the headers file is empty");

@@ -4,7 +4,7 @@ import { idsInTable } from "./id-table.ts";
 import { excessIn, isRecord, parseJson, toJsonText } from "./json.ts";
 import { jsonProblem } from "./mismatch.ts";
 import { MOST_ROWS, tooLong } from "./rows.ts";
-import { decodePasted } from "./text.ts";
+import { decodeInput } from "./text.ts";
 
 /**
  * A list of findings as people save it: a line each, a spreadsheet, JSON, or our own piped output. It gives
@@ -14,7 +14,7 @@ export function parseIdList(bytes: Buffer): string[] {
   if (bytes.subarray(0, 4).toString("latin1") === "PK\x03\x04") {
     throw usageError("the id list is a spreadsheet file or an archive; save it as CSV");
   }
-  const text = decodePasted(bytes);
+  const text = decodeInput(bytes, "the id list");
   return /^\s*[[{]/.test(text) ? idsInJson(text) : idsInTable(text);
 }
 

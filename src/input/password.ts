@@ -1,10 +1,10 @@
 import { usageError } from "../errors.ts";
-import { decodeText, splitLines, unwrapPasted } from "./text.ts";
+import { decodeInput, splitLines, unwrapPasted } from "./text.ts";
 import { parseUrl } from "./url.ts";
 
 /** A password may hold blanks and quotes, so only the end of its line is dropped. */
 export function readPassword(raw: string | Buffer, what: string): string {
-  const text = typeof raw === "string" ? raw : decodeText(raw);
+  const text = typeof raw === "string" ? raw : decodeInput(raw, what);
   if (text.trim() === "") throw usageError(`${what} is empty`);
   const [password = "", ...rest] = splitLines(text);
   if (rest.join("").trim()) throw usageError(`${what} has a line break inside it; it must be one line`);

@@ -1,5 +1,5 @@
 import { usageError } from "../errors.ts";
-import { decodePasted, type InputLimit, unwrapPasted } from "./text.ts";
+import { decodeInput, type InputLimit, unwrapPasted } from "./text.ts";
 
 const MAX_SECRET_BYTES = 8 * 1024;
 
@@ -29,7 +29,7 @@ export function secretLimit(what: string): InputLimit {
 
 /** A token or secret as people save and paste it → the thing itself. No message here ever quotes it. */
 export function cleanSecret(raw: string | Buffer, what: string): string {
-  const text = unwrapPasted(typeof raw === "string" ? raw : decodePasted(raw));
+  const text = unwrapPasted(typeof raw === "string" ? raw : decodeInput(raw, what));
   if (/[\r\n]/.test(text)) throw usageError(`${what} has a line break inside it; it must be one line`);
   const value = unwrapPasted(
     text.replace(LEAD_IN.test(text) ? LEAD_IN : ASSIGNMENT, "").replace(/[,;]$/, ""),

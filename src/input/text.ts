@@ -45,21 +45,21 @@ export async function readBytes(source: string | InputStream, limit: InputLimit)
   }
 }
 
-/** Text as people save it: UTF-8 or UTF-16, with or without a byte-order mark. */
+type Encodings = typeof import("@exodus/bytes/encoding-lite.js");
+
+/** UTF-8, or UTF-16 with a byte-order mark. Bytes that are neither become U+FFFD, so this never fails. */
 export function decodeText(bytes: Buffer): string {
-  const [first, second] = bytes;
-  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const even = (): Buffer => Buffer.from(bytes.subarray(0, bytes.length & ~1));
-  const text =
-    littleEndian || bigEndian ? (bigEndian ? even().swap16() : even()).toString("utf16le") : bytes.toString();
-  return text.replace(/^\uFEFF+/, "");
+  // Required here, so that a command that reads no file does not wait for the library to start.
+  return (require("@exodus/bytes/encoding-lite.js") as Encodings).legacyHookDecode(bytes);
 }
 
-/** The same without a code fence around it. Only for what is picked apart, and never for text that is passed on. */
-export function decodePasted(bytes: Buffer): string {
-  const text = decodeText(bytes);
-  return /^```\w*(\r?\n.*\n)```$/s.exec(text.trim())?.[1]?.replace(/^\r?\n/, "") ?? text;
+/** For a file whose content is acted on. A NUL is refused: it shows a binary file, or UTF-16 without its mark. */
+export function decodeInput(bytes: Buffer, what: string): string {
+  // A pipe in Windows PowerShell can add a second byte-order mark.
+  const text = decodeText(bytes).replace(/^\uFEFF+/, "");
+  if (!text.includes("\0")) return text;
+  const line = lineAt(text, text.indexOf("\0"));
+  throw usageError(`${what} is not UTF-8 text (line ${line} has a NUL byte)`, "save it as UTF-8");
 }
 
 /** The number of the line that holds `offset`, or of the last that is not blank. */

@@ -14,7 +14,7 @@ import {
 } from "yaml";
 import { type CliError, usageError } from "../errors.ts";
 import { didYouMean } from "./near-match.ts";
-import { decodePasted, splitLines, unwrapPasted } from "./text.ts";
+import { decodeInput, splitLines, unwrapPasted } from "./text.ts";
 import { fold } from "./values.ts";
 
 /** A value in the file, with the line of its key, or else its own. */
@@ -53,7 +53,7 @@ export class TypedYaml {
     bytes: Buffer,
     limit: string,
   ) {
-    this.#text = plainText(decodePasted(bytes));
+    this.#text = plainText(decodeInput(bytes, name));
     if (hasTooManyTokens(this.#text)) throw usageError(`${name} holds far too much; the limit is ${limit}`);
 
     const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: this.#lines };

@@ -12,7 +12,6 @@ test.each([
   ["UTF-16", (token) => utf16(`${token}\r\n`)],
   ["UTF-16, big-endian", (token) => utf16(token).swap16()],
   ["quotes", (token) => `"${token}"`],
-  ["a code fence", (token) => `\`\`\`\n${token}\n\`\`\`\n`],
   ["a header", (token) => `Authorization: Bearer ${token}`],
   ["a shell line", (token) => `export PENTESTCTL_TOKEN='${token}'`],
   ["a line of JSON", (token) => `  "secret": "${token}",`],
@@ -25,6 +24,7 @@ test.each([
 
 test.each([
   ["MARKER\nMARKER", "line break"],
+  ["```\nMARKER\n```\n", "line break"],
   ["MARKER MARKER", "a space"],
   ["MARKER…", "not ASCII"],
   ["\n", "is empty"],

@@ -61,7 +61,7 @@ describe("as people type it", () => {
     ["a byte-order mark and CRLF", `\uFEFF${TEXT.replaceAll("\n", "\r\n")}`],
     ["CR alone", TEXT.replaceAll("\n", "\r")],
     ["UTF-16", Buffer.from(`\uFEFF${TEXT}`, "utf16le")],
-    ["big-endian UTF-16 without a mark", Buffer.from(TEXT, "utf16le").swap16()],
+    ["big-endian UTF-16", Buffer.from(`\uFEFF${TEXT}`, "utf16le").swap16()],
     ["no-break spaces", TEXT.replaceAll(" ", "\u00A0")],
     [
       "comments in Latin-1, and a final comma",

@@ -19,7 +19,7 @@ test.each([
   ["one line", (a, b) => `${a}, ${b}`],
   ["spaces", (a, b) => `${a} ${b}\n`],
   ["comments and a repeat", (a, b) => `# from Monday\n${a}\n${b}\n${a}\n`],
-  ["a code fence and a total", (a, b) => `\`\`\`csv\nid,cvss\n${a},1\n${b},2\nTotal,3\n\`\`\`\n`],
+  ["a total", (a, b) => `id,cvss\n${a},1\n${b},2\nTotal,3\n`],
   ["a JSON array", (a, b) => JSON.stringify([a, b], null, 2)],
 ])("a list with %s gives the same result as a clean one", async (_, save) => {
   const world = await withToken();
@@ -74,6 +74,8 @@ test("an empty list selects nothing", async () => {
 test.each([
   ["a CSV row", "vuln_b2c0b4d9,9,low,open,OAuth 2 state is not checked\n"],
   ["a row between blanks", "vuln_b2c0b4d9 9 low\n"],
+  ["a code fence", "```\nvuln_b2c0b4d9\n```\n"],
+  ["a table in a code fence", "```csv\nid,cvss\nvuln_b2c0b4d9,1\n```\n"],
   ["a sentence", "Fix 2 of these\n"],
   ["a count before an id", "      3 vuln_b2c0b4d9\n"],
   ["numbered lines", "1\tvuln_b2c0b4d9\n2\tvuln_c104e751\n"],

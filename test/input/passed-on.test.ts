@@ -120,3 +120,25 @@ test("a long number in --input keeps its digits", async () => {
   });
   expect(String(sent(world).body)).toContain('{"n":12345678901234567891}');
 });
+
+test.each([
+  ["vulns list --token-file -", "MARKER"],
+  ["vulns share 1 --secret-file - --yes", "MARKER"],
+  ["vulns update - --status fixed", "1\n"],
+  ["knowledge add a --content-file -", "MARKER"],
+  ["api things --input -", '{"a": "MARKER"}'],
+])("`%s` refuses UTF-16 that has no byte-order mark", async (line, text) => {
+  const world = await withToken();
+  for (const stdin of [Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()]) {
+    const result = await world.run(line, { stdin });
+    expect(result).toMatchObject(refused("is not UTF-8 text (line 1 has a NUL byte)"));
+    expect(result.stderr).not.toContain("MARKER");
+  }
+  expect(world.tap.seen(/^(?!GET)/)).toEqual([]);
+});
+
+test("a password loses each byte-order mark before it", async () => {
+  const world = await withToken();
+  await world.ok("vulns share 1 --secret-file - --yes", { stdin: "\uFEFF\uFEFFhunter2 hunter2\r\n" });
+  expect(sent(world).json()).toEqual({ password: "hunter2 hunter2" });
+});

@@ -3,7 +3,7 @@ import { usageError } from "../../errors.ts";
 import { MAX_RESPONSE_BYTES } from "../../http/body.ts";
 import { excessIn, isRecord, parseJson } from "../../input/json.ts";
 import { jsonProblem } from "../../input/mismatch.ts";
-import { decodeText } from "../../input/text.ts";
+import { decodeInput } from "../../input/text.ts";
 import type { Context } from "../context.ts";
 
 const placeOf = (path: string): string => (path === "-" ? "stdin" : path);
@@ -11,7 +11,7 @@ const placeOf = (path: string): string => (path === "-" ? "stdin" : path);
 /** The text of a file that the user named. `what` names it: "the request body". */
 export async function readText(context: Context, path: string, what: string): Promise<string> {
   const bytes = await context.read(path, { what, maxBytes: MAX_RESPONSE_BYTES });
-  const text = decodeText(bytes);
+  const text = decodeInput(bytes, what);
   if (text.includes("\uFFFD") && !isUtf8(bytes)) throw usageError(`${what} is not UTF-8; save it as that`);
   return text;
 }

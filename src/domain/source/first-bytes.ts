@@ -19,13 +19,16 @@ const BINARY_KEY = /^(30([0-7].|81..|82....)0201(00(02|30)|0104|0330)|feedfeed|c
 const COMPRESSED =
   /^(1f8b08|1f9d|425a683.314159|fd377a585a00|28b52ffd|04224d18|377abcaf271c|526172211a07|4d53434600000000)/;
 
+/** Without NUL bytes, so that they cannot hide a key, as they would in UTF-16 that has no byte-order mark. */
+const searchable = (head: Buffer): string => decodeText(head).replaceAll("\0", "");
+
 const hexOf = (head: Buffer): string => head.toString("hex", 0, 16);
 
 /** Source code that quotes a key further down is what a review should see, with the key masked. */
 export function startsAsKey(bytes: Buffer): boolean {
   const head = bytes.subarray(0, START_BYTES);
   if (BINARY_KEY.test(hexOf(head))) return true;
-  const text = decodeText(head).replace(/^(\s|#.*)+/, "");
+  const text = searchable(head).replace(/^(\s|#.*)+/, "");
   if (text.startsWith("{")) return isAccountKey(text);
   return PREAMBLE.test(text) ? PRIVATE_KEY.test(text) : PRIVATE_KEY.exec(text)?.index === 0;
 }
@@ -33,7 +36,7 @@ export function startsAsKey(bytes: Buffer): boolean {
 /** In a file that is no source code, a key may follow anything. A saved token is one long word and nothing else. */
 export function isKeyContent(name: string, bytes: Buffer): boolean {
   if (startsAsKey(bytes)) return true;
-  const text = isSourceCode(name) ? "" : decodeText(bytes.subarray(0, HEAD_BYTES)).trim();
+  const text = isSourceCode(name) ? "" : searchable(bytes.subarray(0, HEAD_BYTES)).trim();
   return PRIVATE_KEY.test(text) || /^(?=[\w+/=.~-]{24,2048}$).*\d[a-z].*\d/i.test(text);
 }
 

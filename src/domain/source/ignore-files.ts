@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { reasonOf, systemCode, usageError } from "../../errors.ts";
 import { homeFolder } from "../../input/path.ts";
-import { decodeText, splitLines } from "../../input/text.ts";
+import { decodeInput, splitLines } from "../../input/text.ts";
 import type { Env } from "../../system.ts";
 import { findGit, git } from "./git.ts";
 
@@ -49,7 +49,7 @@ export const rulesOf = (patterns: string | string[] | Ignore): Ignore =>
 
 /** What a folder's own files exclude. People write these by hand, so `./` and Windows' separator are understood. */
 export function exclusionsIn(folder: string): string {
-  const lines = EXCLUDING.flatMap((name) => splitLines(readIgnoreFile(join(folder, name))?.text ?? ""));
+  const lines = EXCLUDING.flatMap((name) => splitLines(readIgnoreFile(join(folder, name)) ?? ""));
   return lines.map(asPattern).join("\n").trim();
 }
 
@@ -61,9 +61,11 @@ export const asPattern = (typed: string): string =>
 
 /** The rules of a folder's .gitignore that are left to us. In a checkout, that is a file which git would not read. */
 export function gitignoreIn(folder: string, isInCheckout: boolean): string | undefined {
-  const file = readIgnoreFile(join(folder, ".gitignore"));
-  if (file?.isOdd) return file.text.replace(/^!.*/gm, "");
-  return isInCheckout ? undefined : file?.text;
+  return readIgnoreFile(join(folder, ".gitignore"), (bytes, isLink) => {
+    // git follows no link to this file, and cannot read UTF-16.
+    if (isLink || bytes.includes(0)) return rulesIn(bytes).replace(/^!.*/gm, "");
+    return isInCheckout ? undefined : rulesIn(bytes);
+  });
 }
 
 /** The user's own rules, for a folder that is in no checkout. */
@@ -71,11 +73,24 @@ export async function globalIgnores(folder: string, env: Env): Promise<string | 
   const words = ["config", "--path", "--get", "core.excludesFile"];
   const named = findGit(env) && (await git(folder, env, words)).toString().trimEnd();
   const usual = join(env.XDG_CONFIG_HOME || join(homeFolder(env), ".config"), "git", "ignore");
-  return readIgnoreFile(resolve(folder, named || usual))?.text;
+  return readIgnoreFile(resolve(folder, named || usual));
 }
 
-/** Only a file that is not there at all counts as saying nothing. `isOdd`: it is a link, or has UTF-16 in it. */
-function readIgnoreFile(path: string): { text: string; isOdd: boolean } | undefined {
+/** A rule that cannot be decoded would match nothing, and its files would be uploaded. */
+function rulesIn(bytes: Buffer): string {
+  const text = decodeInput(bytes, "it");
+  const damaged = splitLines(text).findIndex((line) => /^(?!\s*#).*\uFFFD/.test(line));
+  if (damaged >= 0) throw new Error(`line ${damaged + 1} is not UTF-8`);
+  // A line that a shell appended to a UTF-16 file decodes as one long word, without its line end.
+  if (bytes.at(-1) === 0x0a && !text.endsWith("\n")) throw new Error("it mixes UTF-16 and UTF-8");
+  return text;
+}
+
+/** Only a file that is not there at all counts as saying nothing. */
+function readIgnoreFile(
+  path: string,
+  read: (bytes: Buffer, isLink: boolean) => string | undefined = rulesIn,
+): string | undefined {
   let isLink: boolean | undefined;
   try {
     isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
@@ -85,9 +100,7 @@ function readIgnoreFile(path: string): { text: string; isOdd: boolean } | undefi
     if (found.isCharacterDevice()) return undefined;
     if (!found.isFile()) throw new Error(found.isDirectory() ? "it is a folder" : "it is not a regular file");
     if (found.size > MAX_BYTES) throw new Error("it is over the limit of 16 MiB");
-    const bytes = readFileSync(path);
-    // `echo name >> FILE` in Windows PowerShell adds UTF-16 to a file that is UTF-8.
-    return { text: decodeText(bytes).replaceAll("\0", ""), isOdd: isLink || bytes.includes(0) };
+    return read(readFileSync(path), isLink);
   } catch (error) {
     if (isLink === undefined && systemCode(error) === "ENOTDIR") return undefined;
     const reason = isLink && systemCode(error) === "ENOENT" ? "it is a link to nothing" : reasonOf(error);

@@ -8,7 +8,7 @@ import type { LeftOut, Source } from "./source.ts";
 
 // Whether the code that a finding is about is in an upload.
 
-const squeezed = (text: string): string => text.replace(/\s+/g, "");
+const squeezed = (text: string): string => text.replace(/[\s\0]+/g, "");
 
 /** A model wrote the snippet, and may have skipped lines, hidden a value or added a remark. */
 const NOT_CODE = /^[^\w\n]{0,40}(?:\.\.\.|…).*|[[<]?\bredacted\b[\]>]?|\*{3,99}|…|[ \t](?:\/\/|#|<--) .*/gim;

@@ -35,7 +35,6 @@ test.each(
     "UTF-16": Buffer.from(`\uFEFF${YAML}`, "utf16le"),
     "non-breaking spaces": YAML.replaceAll(" ", "\u00A0"),
     "curly quotes": YAML.replace('"*"', "“*”").replace("retail", "‘retail’"),
-    "a code fence": `\`\`\`yaml\n${YAML}\`\`\`\n`,
     "a Latin-1 comment": Buffer.from(`# für uns\n${YAML.replace("retail", "retail # Büro")}`, "latin1"),
     "document marks": `---\n${YAML}...\n`,
     "no version": YAML.replace("version: 1\n", ""),
@@ -105,6 +104,8 @@ test.each([
     "1001 entries, and the limit is 1000",
   ],
   ["a megabyte of brackets", "[".repeat(2 ** 20), "far too much; the limit is 1000 entries"],
+  ["a code fence", `\`\`\`yaml\n${YAML}\`\`\`\n`, "line 1: "],
+  ["UTF-16 without a byte-order mark", Buffer.from(YAML, "utf16le"), "is not UTF-8 text (line 1"],
   ["over 1 MiB", `${YAML}#${"x".repeat(2 ** 20)}`, "over the limit of 1 MiB"],
   ["Latin-1 in a value", Buffer.from(YAML.replace("retail", "Büro"), "latin1"), "line 6: this is not UTF-8"],
 ])("a file with %s is refused before any request", async (_, content, cause) => {

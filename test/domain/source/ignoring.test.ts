@@ -44,14 +44,28 @@ describe.each([
     for (const saved of [
       text,
       `\uFEFF${text}`,
-      utf16(text),
       utf16(`\uFEFF${text}`),
       utf16(`\uFEFF${text}`).swap16(),
-      Buffer.concat([Buffer.from("é.c\n"), utf16("b.c\r\n")]),
+      Buffer.concat([Buffer.from("# für uns\n", "latin1"), Buffer.from(text)]),
     ]) {
       here.write({ ".gitignore": saved });
       expect(await here.uploaded()).toEqual(["a.c"]);
     }
+  });
+
+  withGit("a rule that cannot be decoded is an error", async () => {
+    const utf16 = (text) => Buffer.from(text, "utf16le");
+    for (const name of [".gitignore", ".pentestctlignore"]) {
+      for (const [saved, cause] of [
+        [utf16("b.c\r\n"), /line 1 has a NUL byte/],
+        [Buffer.concat([Buffer.from("é.c\n"), utf16("b.c\r\n")]), /line 2 has a NUL byte/],
+        [Buffer.concat([utf16("\uFEFFé.c\r\n"), Buffer.from("b.c\n")]), /mixes UTF-16 and UTF-8/],
+      ]) {
+        await refuses(tree({ [name]: saved, ...named(["a.c"]) }, options).survey(), cause);
+      }
+    }
+    const latin1 = { ".pentestctlignore": Buffer.from("b.c\né.c\n", "latin1"), ...named(["é.c"]) };
+    await refuses(tree(latin1, options).survey(), /\.pentestctlignore.*line 2 is not UTF-8/);
   });
 
   withGit("a file that git does not read takes nothing back in", async () => {

@@ -66,6 +66,7 @@ describe.each([
       "c.asc": pem("PGP PRIVATE KEY BLOCK"),
       "d.crt": pem("CERTIFICATE") + pem("PRIVATE KEY"),
       e: Buffer.from(`\uFEFF${pem("ENCRYPTED PRIVATE KEY")}`, "utf16le"),
+      "no-mark": Buffer.from(pem("PRIVATE KEY"), "utf16le"),
       f: "PuTTY-User-Key-File-3: ssh-ed25519\n",
       g: "# created: today\nAGE-SECRET-KEY-1NOTAKEY\n",
       "h.json": JSON.stringify({ type: "service_account", private_key_id: "1" }, null, 2),
