@@ -1,15 +1,15 @@
 import { type ParseError, parse as parseJsonc, stripComments } from "jsonc-parser/lib/esm/main.js";
 import {
-  type Alias,
   isAlias,
   isMap,
+  isNode,
   isScalar,
   isSeq,
   Lexer,
   LineCounter,
   type Node,
+  type Pair,
   parseDocument,
-  visit,
   type YAMLError,
 } from "yaml";
 import { type CliError, usageError } from "../errors.ts";
@@ -17,16 +17,30 @@ import { didYouMean } from "./near-match.ts";
 import { decodeInput, splitLines, unwrapPasted } from "./text.ts";
 import { fold } from "./values.ts";
 
-/** A value in the file, with the line of its key, or else its own. */
 export interface Place {
-  node: Node | undefined;
+  /** A Map, an array or a scalar's node, with aliases and merges resolved. */
+  value: unknown;
+  /** What is written at this place. Unset below an alias or a merge. */
+  node: unknown;
+  /** The line of its key, or else its own. */
   line: number;
 }
 
 /** Twice what a thousand full entries need. A megabyte of brackets would take seconds and a gigabyte to parse. */
 const MOST_TOKENS = 100_000;
 
-const MOST_MERGES = 100;
+/** With every alias written out. The library's `maxAliasCount` counts aliases, and not how much each one repeats. */
+const MOST_VALUES = 100_000;
+/** The library searches all earlier aliases to resolve one, so each counts as this many values more. */
+const ALIAS_COST = 10;
+
+const OPTIONS = {
+  schema: "failsafe",
+  resolveKnownTags: false,
+  merge: true,
+  uniqueKeys: false,
+  prettyErrors: false,
+};
 
 const PROBLEMS: Partial<Record<YAMLError["code"], string>> = {
   MULTIPLE_DOCS: "a second document starts here, and only one is read",
@@ -37,14 +51,13 @@ const PROBLEMS: Partial<Record<YAMLError["code"], string>> = {
 };
 
 /**
- * YAML or JSON as people type it. Every value is text until its reader says otherwise. An alias is followed only when
- * its value is asked for, so none can multiply the work. No error quotes a value, which could be a secret.
+ * YAML or JSON as people type it. Every value is text until its reader says otherwise. No error quotes a value, which
+ * could be a secret.
  */
 export class TypedYaml {
   readonly root: Place;
   readonly #lines = new LineCounter();
-  readonly #targets = new Map<Alias, Node>();
-  readonly #fields = new Map<Node, Map<string, Place> | "being read">();
+  readonly #anchors = new Map<string, { node: Node; size: number }>();
   readonly #text: string;
 
   /** `name` starts each error, and `limit` says how much a file may hold: "1000 entries". */
@@ -56,19 +69,18 @@ export class TypedYaml {
     this.#text = plainText(decodeInput(bytes, name));
     if (hasTooManyTokens(this.#text)) throw usageError(`${name} holds far too much; the limit is ${limit}`);
 
-    const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: this.#lines };
-    const { contents, errors, warnings } = parseDocument(this.#text, options);
+    const document = parseDocument(this.#text, { ...OPTIONS, lineCounter: this.#lines });
+    const { contents, errors, warnings } = document;
     const problem = errors[0] ?? warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
     if (problem) throw this.error({ line: this.#lineAt(problem.pos[0]) }, this.#explain(problem));
-    const anchors = new Map<string, Node>();
-    visit(contents, {
-      Node: (_, node) => {
-        const target = isAlias(node) && anchors.get(node.source);
-        if (isAlias(node) && target) this.#targets.set(node, target);
-        else if (node.anchor) anchors.set(node.anchor, node);
-      },
-    });
-    this.root = this.#place(contents);
+    try {
+      this.#prepare(contents);
+      this.root = this.#place(contents, document.toJS({ mapAsMap: true, maxAliasCount: -1 }));
+    } catch (error) {
+      throw error instanceof RangeError
+        ? this.error(this.#place(contents), "it is nested too deeply")
+        : error;
+    }
   }
 
   error({ line }: Pick<Place, "line">, problem: string, fix?: string): CliError {
@@ -76,29 +88,24 @@ export class TypedYaml {
   }
 
   /** Whether nothing stands there, or `null` does. */
-  isNull({ node }: Place): boolean {
-    return (
-      !node || (isScalar(node) && node.type === "PLAIN" && /^(|~|null)$/i.test(String(node.value ?? "")))
-    );
+  isNull({ value }: Place): boolean {
+    return !value || (isScalar(value) && value.type === "PLAIN" && /^(|~|null)$/i.test(value.source ?? ""));
   }
 
-  isBlank({ node }: Place): boolean {
-    return !node || (isScalar(node) && unwrapPasted(String(node.value ?? "")) === "");
+  isBlank({ value }: Place): boolean {
+    return !value || (isScalar(value) && unwrapPasted(value.source ?? "") === "");
   }
 
   /** Between straight quotes, text is taken as it is. */
   text(place: Place, what: string): string {
-    const { node } = place;
+    const { value } = place;
     if (this.isBlank(place)) throw this.error(place, `${what} is empty`);
-    if (!isScalar(node)) throw this.error(place, `${what} takes one value, not a list or more keys`);
-    if (/[\uFFFD\0]/.test(this.#text.slice(node.range?.[0], node.range?.[1]))) {
-      throw this.error(
-        { line: this.#lineAt(node.range?.[0] ?? 0) },
-        "this is not UTF-8",
-        "save the file as UTF-8",
-      );
+    if (!isScalar(value)) throw this.error(place, `${what} takes one value, not a list or more keys`);
+    const { range, type, source = "" } = value;
+    if (this.#text.slice(range?.[0], range?.[1]).includes("\uFFFD")) {
+      throw this.error(this.#place(value), "this is not UTF-8", "save the file as UTF-8");
     }
-    return node.type?.startsWith("QUOTE") ? String(node.value) : unwrapPasted(String(node.value));
+    return type?.startsWith("QUOTE") ? source : unwrapPasted(source);
   }
 
   boolean(place: Place, what: string): boolean {
@@ -109,75 +116,82 @@ export class TypedYaml {
 
   /** Unset if it is not a list. One with more than `most` items is refused. */
   items(place: Place, what: string, most: number): Place[] | undefined {
-    if (!isSeq(place.node)) return undefined;
-    const { items } = place.node;
-    if (items.length > most)
-      throw this.error(place, `${what} has ${items.length} entries, and the limit is ${most}`);
-    return items.map((item) => this.#place(item));
+    const { value, node, line } = place;
+    if (!Array.isArray(value)) return undefined;
+    if (value.length > most)
+      throw this.error(place, `${what} has ${value.length} entries, and the limit is ${most}`);
+    return value.map((item, index) => this.#place(isSeq(node) ? node.items[index] : undefined, item, line));
   }
 
-  /** The values of a mapping, which may have only the `known` keys. `<<` brings in those of other mappings. */
+  /** The values of a mapping, which may have only the `known` keys. */
   fields<K extends string>(place: Place, what: string, known: readonly K[]): Partial<Record<K, Place>> {
-    const fields = this.#read(place, what, known);
-    // An alias may lead to a mapping that was read as something else.
-    for (const [key, { line }] of fields) this.#requireKnown(key, line, known);
-    return Object.fromEntries(fields) as Partial<Record<K, Place>>;
-  }
-
-  /** The value of one key, without a look at the others. */
-  peek({ node }: Place, key: string): Place | undefined {
-    const pair = isMap(node)
-      ? node.items.find((item) => isScalar(item.key) && item.key.value === key)
-      : undefined;
-    return pair && this.#place(pair.value);
-  }
-
-  #read(place: Place, what: string, known: readonly string[], depth = 0): Map<string, Place> {
-    const { node } = place;
-    if (!isMap(node)) throw this.error(place, `${what} must have keys with values: ${known.join(", ")}`);
-    const read = this.#fields.get(node);
-    if (read === "being read") throw this.error(place, "this merges a mapping into itself");
-    if (read) return read;
-    if (depth > MOST_MERGES) throw this.error(place, "merges are nested too deeply");
-
-    this.#fields.set(node, "being read");
-    const [own, merged] = [new Map<string, Place>(), new Map<string, Place>()];
-    for (const pair of node.items) {
-      const name = this.#place(pair.key);
-      const [key, value] = [this.text(name, "a key"), { ...this.#place(pair.value), line: name.line }];
-      if (own.has(key)) throw this.error(name, `${key} is given twice`);
-      own.set(key, value);
-      if (key !== "<<") this.#requireKnown(key, name.line, known);
-      else {
-        const sources = this.items(value, key, MOST_MERGES) ?? [value];
-        for (const source of sources.toReversed()) {
-          for (const field of this.#read(source, "what << merges", known, depth + 1)) merged.set(...field);
-        }
-      }
+    const { value } = place;
+    if (!(value instanceof Map))
+      throw this.error(place, `${what} must have keys with values: ${known.join(", ")}`);
+    const fields: Partial<Record<K, Place>> = {};
+    for (const key of value.keys() as Iterable<K>) {
+      fields[key] = this.peek(place, key);
+      if (known.includes(key)) continue;
+      const advice = didYouMean(key, known) || `; the keys here are ${known.join(", ")}`;
+      throw this.error(fields[key] ?? place, `unknown key${isSafeToShow(key) ? ` "${key}"` : ""}${advice}`);
     }
-    own.delete("<<");
-    const fields = new Map([...merged, ...own]);
-    this.#fields.set(node, fields);
     return fields;
   }
 
-  #requireKnown(key: string, line: number, known: readonly string[]): void {
-    if (known.includes(key)) return;
-    const shown = /^[\p{L}\w -]{1,30}$/u.test(key) && !/\w{24}/.test(key) ? ` "${key}"` : "";
-    throw this.error(
-      { line },
-      `unknown key${shown}${didYouMean(key, known) || `; the keys here are ${known.join(", ")}`}`,
-    );
+  /** The value of one key, without a look at the others. */
+  peek({ value, node, line }: Place, key: string): Place | undefined {
+    if (!(value instanceof Map) || !value.has(key)) return undefined;
+    const pair = isMap(node)
+      ? node.items.find((one) => isScalar(one.key) && one.key.value === key)
+      : undefined;
+    return { ...this.#place(pair?.key, value.get(key), line), node: pair?.value };
   }
 
-  #place(found: unknown): Place {
-    const node = (found ?? undefined) as Node | undefined;
-    const line = this.#lineAt(node?.range?.[0] ?? 0);
-    if (!isAlias(node)) return { node, line };
-    const target = this.#targets.get(node);
-    if (!target)
-      throw this.error({ line }, "this alias has no anchor above it; text that starts with * needs quotes");
-    return { node: target, line };
+  /**
+   * Refuses, with a line, what `toJS` would refuse without one or could not finish. Returns the number of values in
+   * the node, with its aliases written out.
+   */
+  #prepare(node: unknown): number {
+    if (!isNode(node)) return 0;
+    const refuse = (problem: string): CliError => this.error(this.#place(node), problem);
+    if (isAlias(node)) {
+      const size = this.#anchors.get(node.source)?.size;
+      if (size) return size + ALIAS_COST;
+      if (size === 0) throw refuse("this alias is inside the value that it names");
+      throw refuse("this alias has no anchor above it; text that starts with * needs quotes");
+    }
+    const anchor = { node, size: 0 };
+    if (node.anchor) this.#anchors.set(node.anchor, anchor);
+    let size = 1;
+    // `toJS` then hands back the node itself, which knows its line and its quotes.
+    if (isScalar(node)) node.value = node;
+    if (isSeq(node)) for (const item of node.items) size += this.#prepare(item);
+    const keys = new Set<string>();
+    if (isMap(node)) for (const pair of node.items) size += this.#preparePair(pair, keys);
+    if (size > MOST_VALUES) throw refuse("the aliases here repeat too much; use fewer of them");
+    anchor.size = size;
+    return size;
+  }
+
+  #preparePair({ key, value }: Pair, earlierKeys: Set<string>): number {
+    const size = this.#prepare(key) + this.#prepare(value);
+    const place = this.#place(key);
+    const name = this.text(place, "a key");
+    if (isScalar(key)) key.value = name;
+    if (earlierKeys.has(name))
+      throw this.error(place, `${isSafeToShow(name) ? name : "a key"} is given twice`);
+    earlierKeys.add(name);
+    const isMapping = (one: unknown): boolean =>
+      isMap(isAlias(one) ? this.#anchors.get(one.source)?.node : one);
+    if (name === "<<" && !(isSeq(value) ? value.items : [value]).every(isMapping)) {
+      throw this.error(place, "what << merges must have keys with values");
+    }
+    return size;
+  }
+
+  #place(node: unknown, value = node, outerLine = 1): Place {
+    const offset = [node, value].find(isNode)?.range?.[0];
+    return { value, node, line: offset === undefined ? outerLine : this.#lineAt(offset) };
   }
 
   #lineAt(offset: number): number {
@@ -196,6 +210,9 @@ export class TypedYaml {
     );
   }
 }
+
+/** A secret that was pasted in the wrong place may have become a key. */
+const isSafeToShow = (key: string): boolean => /^[\p{L}\w -]{1,30}$/u.test(key) && !/\w{24}/.test(key);
 
 function hasTooManyTokens(text: string): boolean {
   let count = 0;

@@ -88,15 +88,31 @@ const merges = Array.from(
   { length: 60 },
   (_, n) => `  - &m${n + 1} {<<: [*m${n}, *m${n}, *m${n}], url: "https://a.example/${n}"}`,
 );
+let nestedMerges = "&n0 {a: b}";
+for (let n = 0; n < 40; n++) nestedMerges = `&n${n + 1} {a: ${nestedMerges}, <<: [*n${n}, *n${n}]}`;
 
 test.each([
   [
     "nested aliases",
     `webhooks:\n  - url: https://a.example\n    events: [&l0 x, ${laughs}]`,
-    "line 3: events takes one value",
+    "line 3: the aliases here repeat too much",
   ],
-  ["an alias of itself", "webhooks: &all\n  - *all", "line 2: an entry must have keys"],
-  ["a merge of itself", "webhooks:\n  - &a {<<: *a}", "line 2: this merges a mapping into itself"],
+  [
+    "merges that multiply",
+    `webhooks:\n  - &m0 {url: "https://a.example", events: "*"}\n${merges.join("\n")}`,
+    "line 10: the aliases here repeat too much",
+  ],
+  ["merges that multiply inside one another", `webhooks: ${nestedMerges}`, "line 1: the aliases here"],
+  ["45,000 aliases", `version: &v 1\nwebhooks: [${"*v,".repeat(45_000)}]`, "line 2: the aliases here"],
+  ["an alias of itself", "webhooks: &all\n  - *all", "line 2: this alias is inside the value"],
+  ["a merge of itself", "webhooks:\n  - &a {<<: *a}", "line 2: this alias is inside the value"],
+  ["a merge of text", "version: &v 1\nwebhooks:\n  - <<: [*v]", "line 3: what << merges must have keys"],
+  [
+    "a mistake in what is merged",
+    "webhooks:\n  - url: https://a.example\n    <<: &usual\n      events: '*'\n      active: maybe",
+    "line 5: active takes true or false",
+  ],
+  ["a tag that the library knows", "webhooks: !!set {a}", "line 1: tags"],
   ["deep nesting", `webhooks: ${"[".repeat(20_000)}`, "line 1: "],
   [
     "1,001 entries",
@@ -126,12 +142,11 @@ test("1,000 entries with every key and every event are within the limits", async
   }
 });
 
-test("merges that would multiply are each read once", async () => {
-  const { stdout } = await plan(
-    `webhooks:\n  - &m0 {url: "https://a.example", events: "*"}\n${merges.join("\n")}`,
-    "--json",
-  );
-  expect(JSON.parse(stdout)).toHaveLength(61);
+test("1,000 entries may all merge the first", async () => {
+  const others = Array.from({ length: 999 }, (_, n) => `  - {<<: *first, url: "https://a.example/${n}"}`);
+  const first = `  - &first {url: "https://a.example", events: [${EVENT_NAMES}], active: false}`;
+  const { stdout } = await plan(["webhooks:", first, ...others].join("\n"), "--json");
+  expect(JSON.parse(stdout)).toHaveLength(1000);
 });
 
 test("export writes a sorted file without secrets, as YAML or JSON", async () => {
