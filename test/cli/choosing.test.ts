@@ -88,7 +88,7 @@ test.each([
 
 test("several targets are picked from a long list, a search at a time", async () => {
   const world = await withToken();
-  for (let n = 1; n <= 12; n++) await world.ok(`api domains -f domain=site${n}.example`);
+  for (let n = 1; n <= 12; n++) await world.ok(`api domains -f domain=site${n}.example -f asset_type=api`);
   const picker = world.start("scans start --json", { terminal: 80, keys: true, env: { TERM: "dumb" } });
   await picker.answer("Type to search", "site7\n1\ny\nstorefront\n1\nn\n");
   expect((await picker.done).json.title).toBe("Pentest of site7.example, acme/storefront");

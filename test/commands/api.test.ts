@@ -39,7 +39,7 @@ test("another origin, or a path that climbs out, is refused and the token does n
 test("fields make a POST, or with GET a query", async () => {
   const world = await withToken();
   const { json, stderr } = await world.ok(
-    `api domains -f domain=a=b.example -f business_unit=payments -F 'tags=["x"]' -F n=12345678901234567890`,
+    `api domains -f domain=a=b.example -f asset_type=api -f business_unit=payments -F 'tags=["x"]' -F n=12345678901234567890`,
   );
   expect(json).toMatchObject({ domain: "a=b.example", business_unit: "payments", tags: ["x"] });
   expect(world.tap.requests[0].body.toString()).toContain(":12345678901234567890}");
@@ -53,7 +53,7 @@ test("fields make a POST, or with GET a query", async () => {
 test("--input takes JSON as editors save it, and names what is not JSON", async () => {
   const world = await withToken();
   await world.ok("api domains --input -", {
-    stdin: Buffer.from('\uFEFF{"domain": "é.example"}\r\n', "utf16le"),
+    stdin: Buffer.from('\uFEFF{"domain": "é.example", "asset_type": "api"}\r\n', "utf16le"),
   });
   expect(world.acme.domains.at(-1).domain).toBe("é.example");
   expect(
@@ -100,9 +100,10 @@ test("failures are those of every other command, and a lost write is sent once",
   world.tap.on(/page/, { body: "<html>Portal</html>", headers: { "content-type": "text/html" } });
   expect(await world.run("api page")).toMatchObject({ code: 1, stdout: "" });
   world.tap.on(/^POST/, actThenDrop);
-  expect([(await world.run("api domains -f domain=b.example")).code, world.tap.seen(/^POST/).length]).toEqual(
-    [8, 1],
-  );
+  expect([
+    (await world.run("api domains -f domain=b.example -f asset_type=api")).code,
+    world.tap.seen(/^POST/).length,
+  ]).toEqual([8, 1]);
 });
 
 test("nothing that is typed is dropped from a query or a body", async () => {

@@ -100,7 +100,7 @@ test.each([
   [START, /"scan_\w+"/],
   ["vulns update 1 2 --status in_progress --yes", /in_progress/],
   ["vulns update 1 2 --status in_progress --yes --format ndjson", /^(\{.*\}\n){2}$/],
-  ["api domains -f domain=pay.acme.example", /"dom_\w+"/],
+  ["api domains -f domain=pay.acme.example -f asset_type=api", /"dom_\w+"/],
 ])("`%s` prints its result unfiltered if --jq fails after the write", async (line, result) => {
   const world = await withToken();
   const { code, stdout, error } = await world.run(`${line} --jq error(1)`);

@@ -92,10 +92,26 @@ test.each([
 ])("%s page by 25, and every tag must match", async (kind, name) => {
   const { call, get } = await served();
   for (let index = 0; index < 25; index++) {
-    await call(`POST /${kind}`, { body: { [name]: `asset-${index}`, tags: index ? ["a"] : ["a", "b"] } });
+    const body = { [name]: `asset-${index}`, asset_type: "api", tags: index ? ["a"] : ["a", "b"] };
+    await call(`POST /${kind}`, { body });
   }
   expect((await get(`/${kind}`)).meta).toMatchObject({ limit: 25, total_items: 27, has_next: true });
   expect((await get(`/${kind}?tags=a,b`)).items).toMatchObject([{ [name]: "asset-0" }]);
+});
+
+test("a domain without a known type, a field of the wrong type and an unknown upload are refused", async () => {
+  const { acme, start, status } = await served();
+  const [[shop], [payments]] = [acme.domains, acme.repositories];
+  for (const [line, body] of [
+    ["POST /domains", { domain: "a.example" }],
+    ["POST /domains", { domain: "a.example", asset_type: "shop" }],
+    [`PATCH /domains/${shop.id}`, { context: 1 }],
+    ["POST /repositories", { full_name: "a/a", installation_id: "4242" }],
+    [`PATCH /repositories/${payments.id}`, { pr_review_enabled: "false" }],
+  ]) {
+    expect(await status(line, body), JSON.stringify(body)).toBe(422);
+  }
+  expect((await start("a", { domain_ids: [shop.id], upload_ids: ["unknown"] })).status).toBe(404);
 });
 
 test("severity may be repeated, and an unknown one is a 400", async () => {

@@ -70,7 +70,7 @@ test("strict-domains wraps a new domain, and scans it only once it is verified",
 
 test("repositories come singly or as a bare array, all or none", async () => {
   const { post, status, get } = await journey();
-  const one = await post("/repositories", { full_name: "a/a", installation_id: "ignored" });
+  const one = await post("/repositories", { full_name: "a/a" });
   expect(one).toMatchObject({ installation_id: 4242, repositories: [{ id: one.id, full_name: "a/a" }] });
   expect(await status("POST /repositories", { repositories: [{ full_name: "a/b" }] })).toBe(400);
   expect(await status("POST /repositories", [{ full_name: "a/b" }, { full_name: "a/a" }])).toBe(409);
@@ -233,7 +233,6 @@ test("a scan is repeated with its options, and deleted with its findings", async
   const { acme, post, status, get, clock, numbers } = await journey();
   const { scan_id } = await post("/scans", {
     domain_ids: [acme.domains[0].id],
-    upload_ids: ["unknown"],
     credentials: [{ username: "ann", password: "hunter2" }],
     headers: [{ name: "X-Key", value: "hunter2" }],
   });

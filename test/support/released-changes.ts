@@ -33,6 +33,9 @@ export const INTENDED = {
     /^repeated tickets: .*tickets list .*5 rows, and there are 6$/,
   ],
   "Commands need more read scopes": [/^scopes: .*'tickets push': there were 3 rows, and there are 4$/],
+  "`POST /domains` needs a known `asset_type`": [
+    /^administration: pentestctl api domains -f domain=pay\.acme\.example -f business_unit=payments: /,
+  ],
   "`sla` and `match` are settings": [
     /^settings: pentestctl config list --json: \.\[\]\.value was .*\|null\|/,
     /^tools: pentestctl schema tickets push --json: .*(\.not\S*|match\.default) is gone$/,

@@ -102,6 +102,7 @@ async function administration({ run, file, vars }) {
   await run("pentestctl assets list --business-unit payments --json");
   await run("pentestctl assets update admin.acme.example --business-unit retail --json");
   await run("pentestctl api domains -f domain=pay.acme.example -f business_unit=payments");
+  await run("pentestctl api domains -f domain=pay.acme.example -f asset_type=api -f business_unit=payments");
   await run("pentestctl api /api/v1/domains --paginate --jq '.[].domain'");
   await run("pentestctl api vulnerabilities -X GET -f severity=critical");
   await run("pentestctl api scans/scan_missing --json");

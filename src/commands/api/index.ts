@@ -62,7 +62,7 @@ export default defineCommand({
   subcommands: { routes: () => import("./routes.ts") },
   input: INPUT,
   examples: [
-    "pentestctl api domains -f domain=pay.acme.example -f business_unit=payments",
+    "pentestctl api domains -f domain=pay.acme.example -f asset_type=api",
     "pentestctl api domains --paginate --jq '.[].domain'",
     "pentestctl api vulnerabilities -X GET -f severity=critical",
   ],

@@ -66,9 +66,6 @@ export const someOf = <const T extends string[]>(...options: T) =>
     ),
   );
 
-/** For a field that a released route once ignored: a value of another type still is. */
-export const tolerant = <S extends v.GenericSchema>(schema: S) => v.fallback(v.optional(schema), undefined);
-
 /** Without the fields that are undefined, which would erase a record's own. */
 export function given<T extends object>(fields: T): T {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;

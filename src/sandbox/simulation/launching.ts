@@ -9,7 +9,7 @@ import { addScan, nameOf } from "./records.ts";
 import type { ScanOptions } from "./scan-options.ts";
 import { runScan } from "./scanning.ts";
 import { cannotLogIn, testUsersOf } from "./test-users.ts";
-import { readyUploads, type Upload, uploadsOf } from "./uploads.ts";
+import { readyUploads, type Upload } from "./uploads.ts";
 
 /** The assets and uploads that some options name. Refuses options that could start no scan. */
 export function targetsOf(
@@ -31,11 +31,7 @@ export function targetsOf(
   if (assets.length === 0) requireUnit(call, null);
   const unproven = assets.find((asset) => "verified" in asset && !asset.verified);
   if (unproven && platform.has("strict-domains")) refuse(422, `${nameOf(unproven)} is not verified`);
-
-  // Beside an asset, released scripts may name uploads that do not exist.
-  const counts = (id: string): boolean =>
-    assets.length === 0 || uploadsOf(platform, workspace).some((upload) => upload.id === id);
-  return { assets, uploads: readyUploads(platform, workspace, options.upload_ids.filter(counts)) };
+  return { assets, uploads: readyUploads(platform, workspace, options.upload_ids) };
 }
 
 /** Uploads whose names differ only in a commit at their end are one code base, so a change to it stays for the next. */

@@ -4,7 +4,7 @@ import { visibleAssets } from "../../access/viewpoint.ts";
 import { type App, type Call, outward, refuse } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { paged } from "../../http/paging.ts";
-import { bodyOf, filled, given, optionalTexts, tolerant } from "../../http/requests.ts";
+import { bodyOf, filled, given, optionalFlag, optionalTexts } from "../../http/requests.ts";
 import type { AnyAsset, Domain, Repository } from "../../model.ts";
 import { allAssets, nameOf } from "../../simulation/records.ts";
 import { named, remove } from "../../store.ts";
@@ -12,16 +12,16 @@ import { named, remove } from "../../store.ts";
 const PAGE_SIZE = 25;
 
 export const LABELS = { business_unit: v.nullish(filled), tags: optionalTexts };
-export const CONTEXT = { context: tolerant(v.nullable(v.string())) };
+export const CONTEXT = { context: v.nullish(v.string()) };
 
 const CHANGES = {
   domains: v.object({ ...LABELS, ...CONTEXT }),
   repositories: v.object({
     ...LABELS,
-    pr_review_enabled: tolerant(v.boolean()),
-    pr_review_approvals_enabled: tolerant(v.boolean()),
-    pr_review_non_blocking: tolerant(v.boolean()),
-    pr_review_on_push: tolerant(v.boolean()),
+    pr_review_enabled: optionalFlag,
+    pr_review_approvals_enabled: optionalFlag,
+    pr_review_non_blocking: optionalFlag,
+    pr_review_on_push: optionalFlag,
   }),
 };
 

@@ -8,6 +8,7 @@ import { addDomain } from "../../simulation/records.ts";
 import { admit, CONTEXT, domainOf, LABELS } from "./assets.ts";
 
 export const AssetType = v.picklist(["web_app", "api", "attack_surface"]);
+const NewDomain = v.object({ domain: filled, asset_type: AssetType, ...LABELS, ...CONTEXT });
 const AutoVerify = v.object({ provider: v.picklist(["vercel", "cloudflare"]) });
 
 /** The ways to prove that a domain is one's own. */
@@ -22,15 +23,8 @@ function proofsFor({ id, domain }: Domain): object {
 
 export function domainRoutes(api: App, platform: Platform): void {
   const write = needs("assets:write");
-  const isStrict = platform.has("strict-domains");
-  const NewDomain = v.object({
-    domain: filled,
-    asset_type: v.optional(isStrict ? AssetType : filled),
-    ...LABELS,
-    ...CONTEXT,
-  });
   const answer = (domain: Domain): object => ({
-    ...(isStrict ? { domain } : domain),
+    ...(platform.has("strict-domains") ? { domain } : domain),
     status: domain.verified ? "verified" : "pending_verification",
     reachable: true,
     verification: proofsFor(domain),
@@ -39,9 +33,7 @@ export function domainRoutes(api: App, platform: Platform): void {
   api.post("/domains", write, async (call) => {
     const body = await bodyOf(call, NewDomain);
     admit(call, body.domain, body.business_unit);
-    // Released scripts name no type, and count on a verified domain.
-    const verified = body.asset_type === undefined;
-    return call.json(answer(addDomain(platform, call.var.workspace, { ...body, verified })), 201);
+    return call.json(answer(addDomain(platform, call.var.workspace, { ...body, verified: false })), 201);
   });
 
   api.post("/domains/:id/verify", write, (call) => {

@@ -3,16 +3,7 @@ import { needs } from "../../access/access.ts";
 import { type App, refuse } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { byPage } from "../../http/paging.ts";
-import {
-  bodyOf,
-  filled,
-  optionalText,
-  positive,
-  queryOf,
-  tolerant,
-  valid,
-  whole,
-} from "../../http/requests.ts";
+import { bodyOf, filled, optionalText, positive, queryOf, valid, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
 import { BRANCHES, DEFAULT_BRANCH, PULL_REQUESTS, pullRequestUrl } from "../../samples/pull-requests.ts";
 import { addRepository } from "../../simulation/records.ts";
@@ -22,7 +13,7 @@ const NewRepository = v.object({
   full_name: filled,
   provider: v.optional(filled),
   ...LABELS,
-  installation_id: tolerant(positive),
+  installation_id: v.optional(positive),
 });
 const Wrapper = v.object({ repositories: v.array(v.unknown()), full_name: v.optional(v.never()) });
 const BRANCH_QUERY = { search: optionalText, page: whole(1), per_page: whole(30, 100) };
