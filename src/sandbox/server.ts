@@ -13,7 +13,7 @@ import { faults } from "./http/faults.ts";
 import { gzip } from "./http/gzip.ts";
 import type { SandboxOptions, Token, Workspace } from "./model.ts";
 import { Platform } from "./platform.ts";
-import { auditTrail } from "./routes/audit/parts/trail.ts";
+import { auditTrail } from "./routes/audit/trail.ts";
 import { API_ROUTES, OUTSIDE_ROUTES } from "./routes/index.ts";
 import { loginRoutes } from "./routes/sign-in/login.ts";
 import { type SeededTokens, seed } from "./samples/seed.ts";

@@ -10,7 +10,7 @@ import { nameOf } from "../simulation/records.ts";
 import { visibleReviews } from "../simulation/reviews.ts";
 import { SCHEDULE_PLANS, visibleSchedules } from "../simulation/schedules.ts";
 import { displayNumber } from "../views/rows.ts";
-import { visibleChats } from "./chat/parts/store.ts";
+import { visibleChats } from "./chat/store.ts";
 import { connectorsOf } from "./connectors.ts";
 
 /** What a row is found by. The first is its title. */

@@ -8,7 +8,7 @@ import { periodOf } from "../../http/periods.ts";
 import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
 import { sum } from "../../views/tally.ts";
-import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./parts/runs.ts";
+import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./runs.ts";
 
 const MODELS = {
   scan: { id: "model_1", provider: "local", model: "example-large", hasApiKey: true },

@@ -9,7 +9,7 @@ import { oneOf, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
 import { MIB } from "../../simulation/uploads.ts";
 import { tally } from "../../views/tally.ts";
-import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./parts/runs.ts";
+import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./runs.ts";
 
 const RUN_TYPES = ["scan", "pr_review", "chat", "auth_check"];
 const TOOLS = ["browser", "http_request", "terminal", "notes"];

@@ -8,7 +8,7 @@ import { byPage } from "../../http/paging.ts";
 import { untilEndOf } from "../../http/periods.ts";
 import { oneOf, optionalDate, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { type AuditEvent, eventsOf } from "./parts/trail.ts";
+import { type AuditEvent, eventsOf } from "./trail.ts";
 
 const QUERY = {
   page: whole(1),

@@ -6,7 +6,7 @@ import { type App, type Call, outward, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
 import { named, withId } from "../../store.ts";
-import { chatInputOf } from "./parts/input.ts";
+import { chatInputOf } from "./request-body.ts";
 import {
   type Chat,
   chatBalance,
@@ -18,7 +18,7 @@ import {
   STEP_CREDITS,
   say,
   visibleChats,
-} from "./parts/store.ts";
+} from "./store.ts";
 
 const REPLY_MS = 1000;
 const MOST_CHATS = 50;

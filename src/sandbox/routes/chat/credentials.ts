@@ -6,7 +6,7 @@ import { bodyOf, filled, optionalTexts } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
 import { visibleTestUsers } from "../../simulation/test-users.ts";
 import { withId } from "../../store.ts";
-import { chatOf } from "./parts/store.ts";
+import { chatOf } from "./store.ts";
 
 /** Passwords and other secrets are dropped here, so no answer can hold one. */
 const Logins = v.object({

@@ -7,7 +7,7 @@ import type { Platform } from "../../platform.ts";
 import { emitFindingCreated } from "../../simulation/events.ts";
 import { addFinding, nameOf } from "../../simulation/records.ts";
 import { named } from "../../store.ts";
-import { type ChatFinding, chatOf } from "./parts/store.ts";
+import { type ChatFinding, chatOf } from "./store.ts";
 
 /** Two findings with the same of these are one. */
 const identityOf = ({ flaw, asset }: ChatFinding) => ({

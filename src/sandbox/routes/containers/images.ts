@@ -12,7 +12,7 @@ import { RATINGS } from "../../simulation/supply-chain.ts";
 import { named, records, remove } from "../../store.ts";
 import { sbomOf } from "../../views/bills-of-materials.ts";
 import { bySeverity } from "../../views/tally.ts";
-import { COMPONENTS, IMAGE_FINDINGS, LAYERS } from "./parts/image-contents.ts";
+import { COMPONENTS, IMAGE_FINDINGS, LAYERS } from "./image-contents.ts";
 
 const SCAN_MS = 2000;
 const MOST_SCANS = 50;

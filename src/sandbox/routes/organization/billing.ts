@@ -7,7 +7,7 @@ import { isWithin } from "../../http/filters.ts";
 import { bodyOf, count, link, positive } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
 import { perWorkspace } from "../../store.ts";
-import { chatBalance } from "../chat/parts/store.ts";
+import { chatBalance } from "../chat/store.ts";
 
 /** A product's id starts with its vendor's name, and the sandbox stands for any vendor. */
 const Checkout = v.object({

@@ -7,7 +7,7 @@ import { bodyOf, optionalFlag } from "../../http/requests.ts";
 import type { DeviceRequest, Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
 import { withId } from "../../store.ts";
-import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./parts/fields.ts";
+import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./request-fields.ts";
 
 const LIFETIME_S = 900;
 const INTERVAL_S = 1;

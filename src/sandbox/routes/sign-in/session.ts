@@ -9,7 +9,7 @@ import type { CliSession, Token } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
 import { addWorkspace } from "../../simulation/records.ts";
 import { named } from "../../store.ts";
-import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./parts/fields.ts";
+import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./request-fields.ts";
 
 function sessionOf(call: Call): CliSession {
   return (

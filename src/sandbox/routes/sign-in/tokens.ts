@@ -6,7 +6,7 @@ import { bodyOf, filled } from "../../http/requests.ts";
 import type { Token } from "../../model.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
 import { named } from "../../store.ts";
-import { Scopes } from "./parts/fields.ts";
+import { Scopes } from "./request-fields.ts";
 
 const Create = v.object({
   type: v.picklist(["personal", "service"]),

@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { visibleScans } from "../../../access/viewpoint.ts";
-import { type Call, found } from "../../../http/call.ts";
-import { hasAll } from "../../../http/filters.ts";
-import { valid } from "../../../http/requests.ts";
-import type { Platform } from "../../../platform.ts";
-import { visibleChats } from "../../chat/parts/store.ts";
+import { visibleScans } from "../../access/viewpoint.ts";
+import { type Call, found } from "../../http/call.ts";
+import { hasAll } from "../../http/filters.ts";
+import { valid } from "../../http/requests.ts";
+import type { Platform } from "../../platform.ts";
+import { visibleChats } from "../chat/store.ts";
 
 const STEPS_OF_A_SCAN = 60;
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { ALL_SCOPES, NAMED_PROFILES } from "../../../access/scopes.ts";
-import { refuse } from "../../../http/call.ts";
-import { oneOf } from "../../../http/requests.ts";
+import { ALL_SCOPES, NAMED_PROFILES } from "../../access/scopes.ts";
+import { refuse } from "../../http/call.ts";
+import { oneOf } from "../../http/requests.ts";
 
 export const Scopes = v.array(v.picklist(ALL_SCOPES, (issue) => `unknown scope ${issue.received}`));
 

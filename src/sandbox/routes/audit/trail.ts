@@ -1,11 +1,11 @@
 import type { MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
-import { actorOf } from "../../../access/access.ts";
-import type { Call } from "../../../http/call.ts";
-import type { Token } from "../../../model.ts";
-import { DAY_MS, type Platform, USER_EMAIL } from "../../../platform.ts";
-import { records } from "../../../store.ts";
-import { userIdOf } from "../../organization/members.ts";
+import { actorOf } from "../../access/access.ts";
+import type { Call } from "../../http/call.ts";
+import type { Token } from "../../model.ts";
+import { DAY_MS, type Platform, USER_EMAIL } from "../../platform.ts";
+import { records } from "../../store.ts";
+import { userIdOf } from "../organization/members.ts";
 
 export interface AuditEvent {
   id: string;

@@ -1,10 +1,10 @@
-import { refuseUnpaid } from "../../../access/limits.ts";
-import { seesAssetsOf } from "../../../access/viewpoint.ts";
-import type { Call } from "../../../http/call.ts";
-import type { AnyAsset, Flaw, Token, Workspace } from "../../../model.ts";
-import { DAY_MS, type Platform } from "../../../platform.ts";
-import { named, records } from "../../../store.ts";
-import { sum } from "../../../views/tally.ts";
+import { refuseUnpaid } from "../../access/limits.ts";
+import { seesAssetsOf } from "../../access/viewpoint.ts";
+import type { Call } from "../../http/call.ts";
+import type { AnyAsset, Flaw, Token, Workspace } from "../../model.ts";
+import { DAY_MS, type Platform } from "../../platform.ts";
+import { named, records } from "../../store.ts";
+import { sum } from "../../views/tally.ts";
 
 export const STEP_CREDITS = 0.25;
 

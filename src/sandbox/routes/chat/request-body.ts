@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { type Call, refuse } from "../../../http/call.ts";
-import { bodyOf, valid } from "../../../http/requests.ts";
+import { type Call, refuse } from "../../http/call.ts";
+import { bodyOf, valid } from "../../http/requests.ts";
 
 /** Names that a zip takes, and that stay inside the folder where it is unpacked. */
 const FileName = v.pipe(v.string(), v.regex(/^(?!\.\.?$)[^/\\:]+$/, "a file needs a plain name"));
