@@ -1,4 +1,5 @@
 import type { Clock } from "../system.ts";
+import type { Platform } from "./platform.ts";
 import type { ScanOptions } from "./simulation/scan-options.ts";
 import type { Contents } from "./simulation/uploads.ts";
 
@@ -277,6 +278,7 @@ export interface Delivery {
 }
 
 export interface Workspace {
+  platform: Platform;
   id: string;
   name: string;
   role: Role;

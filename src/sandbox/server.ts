@@ -44,7 +44,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     platform,
     tokens,
     signIn(instanceId = randomUUID(), scopes = undefined) {
-      const token = signInDevice(platform, home, {
+      const token = signInDevice(home, {
         instanceId,
         deviceName: "sandbox",
         profile: "full",
@@ -56,7 +56,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
       }
       return signInRecord(token);
     },
-    issue: (type, scopes) => issueToken(platform, home, { type, name: "sandbox run", scopes }).meta.secret,
+    issue: (type, scopes) => issueToken(home, { type, name: "sandbox run", scopes }).meta.secret,
     async close() {
       platform.stop();
       server.close().closeAllConnections();

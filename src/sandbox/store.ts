@@ -1,20 +1,20 @@
 import { type Call, found } from "./http/call.ts";
 import type { Workspace } from "./model.ts";
-import type { Platform } from "./platform.ts";
 
-/** What an area keeps for each workspace, made when it is first wanted. */
-export function perWorkspace<T>(make: (workspace: Workspace, platform: Platform) => T) {
+/** What an area keeps for each workspace, made on first use. A request stands for its caller's workspace. */
+export function perWorkspace<T>(make: (workspace: Workspace) => T): (owner: Workspace | Call) => T {
   const kept = new WeakMap<Workspace, T>();
-  return (platform: Platform, workspace: Workspace): T => {
-    if (!kept.has(workspace)) kept.set(workspace, make(workspace, platform));
+  return (owner) => {
+    const workspace = "var" in owner ? owner.var.workspace : owner;
+    if (!kept.has(workspace)) kept.set(workspace, make(workspace));
     return kept.get(workspace) as T;
   };
 }
 
 /** The records of one kind, oldest first. Only the first workspace starts with the samples. */
-export function records<T>(samples: (acme: Workspace, platform: Platform) => T[]) {
-  return perWorkspace((workspace, platform) =>
-    workspace === platform.workspaces[0] ? samples(workspace, platform) : [],
+export function records<T>(samples: (acme: Workspace) => T[]) {
+  return perWorkspace((workspace) =>
+    workspace === workspace.platform.workspaces[0] ? samples(workspace) : [],
   );
 }
 

@@ -23,7 +23,7 @@ export async function stage(example) {
   }
   world.file("webhooks.yaml", `webhooks:\n  - {url: ${hook.url}/new, events: [scan.failed]}\n`);
   await world.ok("scopes set minimal");
-  addScan(platform, world.acme, world.acme.domains);
+  addScan(world.acme, world.acme.domains);
 
   // So that the wiretap sees the upload too.
   world.tap.on(

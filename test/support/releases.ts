@@ -22,13 +22,13 @@ export async function releases(options = {}) {
   /** A completed scan, a day after the last. Each draft changes a high live finding; `detail` is what no list shows. */
   world.scanWith = (drafts, { asset = shop, ...fields } = {}) => {
     world.clock.advance(DAY);
-    const scan = addScan(platform, world.acme, [asset], {
+    const scan = addScan(world.acme, [asset], {
       status: "completed",
       completed_at: platform.iso(),
       ...fields,
     });
     const findings = drafts.map(({ detail, ...row }) =>
-      addFinding(platform, world.acme, { ...SAMPLES.brokenAccess, ...detail }, asset, {
+      addFinding(world.acme, { ...SAMPLES.brokenAccess, ...detail }, asset, {
         scan_id: scan.id,
         ...row,
       }),

@@ -30,6 +30,7 @@ export function authenticate(platform: Platform): MiddlewareHandler {
       }
     }
     token.last_used_at = platform.iso();
+    call.set("platform", platform);
     call.set("token", token);
     call.set("workspace", workspace);
     await next();

@@ -28,7 +28,7 @@ export function refuseUnpaid(platform: Platform, kind: "scan" | "chat", more: ob
 }
 
 /** The sandbox is both kinds of install at once, unless a quirk makes it one. */
-export const onInstall = (platform: Platform, kind: "hosted" | "self-hosted"): MiddlewareHandler =>
-  guard(() => {
+export const onInstall = (kind: "hosted" | "self-hosted"): MiddlewareHandler =>
+  guard(({ var: { platform } }) => {
     if (platform.has(kind === "hosted" ? "self-hosted" : "hosted")) refuse(404, "Not found");
   });

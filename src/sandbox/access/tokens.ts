@@ -1,5 +1,5 @@
 import type { CliSession, Token, Workspace } from "../model.ts";
-import { DAY_MS, type Platform, USER_EMAIL } from "../platform.ts";
+import { DAY_MS, USER_EMAIL } from "../platform.ts";
 import { DEFAULT_SCOPES, grantable } from "./scopes.ts";
 
 const PERSONAL_LIFETIME_MS = 90 * DAY_MS;
@@ -7,7 +7,8 @@ const PERSONAL_LIFETIME_MS = 90 * DAY_MS;
 export type NewToken = Pick<Token, "type" | "name"> &
   Partial<Pick<Token, "scopes" | "expires_at" | "rbac_scopes">> & { secret?: string };
 
-export function issueToken(platform: Platform, workspace: Workspace, wanted: NewToken): Token {
+export function issueToken(workspace: Workspace, wanted: NewToken): Token {
+  const { platform } = workspace;
   const { type, name, secret = platform.secret(`sbx_${type}`) } = wanted;
   const token: Token = {
     id: platform.id("tok"),
@@ -34,13 +35,13 @@ export interface DeviceSignIn {
 }
 
 /** A second sign-in of the same client instance replaces the first. */
-export function signInDevice(platform: Platform, workspace: Workspace, wanted: DeviceSignIn): Token {
+export function signInDevice(workspace: Workspace, wanted: DeviceSignIn): Token {
   const { instanceId, deviceName, profile, requested } = wanted;
-  for (const earlier of platform.tokens) {
-    if (earlier.meta.session?.instanceId === instanceId) earlier.revoked_at ??= platform.iso();
+  for (const earlier of workspace.platform.tokens) {
+    if (earlier.meta.session?.instanceId === instanceId) earlier.revoked_at ??= workspace.platform.iso();
   }
   const scopes = grantable(workspace.role, requested);
-  const token = issueToken(platform, workspace, { type: "personal", name: deviceName, scopes });
+  const token = issueToken(workspace, { type: "personal", name: deviceName, scopes });
   token.meta.session = { instanceId, profile, requested, approved: requested };
   return token;
 }

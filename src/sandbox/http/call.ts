@@ -4,7 +4,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Token, Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
 
-type Variables = { token: Token; workspace: Workspace };
+type Variables = { platform: Platform; token: Token; workspace: Workspace };
 
 export type App = Hono<{ Variables: Variables }>;
 export type Call = Context<{ Variables: Variables }>;

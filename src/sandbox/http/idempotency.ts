@@ -1,4 +1,4 @@
-import { DAY_MS, type Platform } from "../platform.ts";
+import { DAY_MS } from "../platform.ts";
 import { perWorkspace } from "../store.ts";
 import { type Call, refuse } from "./call.ts";
 
@@ -11,7 +11,6 @@ const keysOf = perWorkspace(() => new Map<string, { request: string; at: number;
 
 /** Acts once for each `Idempotency-Key`, and answers a repeat with a 200. A refusal leaves the key unused. */
 export async function idempotent(
-  platform: Platform,
   call: Call,
   { body, status }: { body?: object; status: 200 | 201 },
   act: () => Answer,
@@ -22,8 +21,8 @@ export async function idempotent(
     refuse(400, "Idempotency-Key takes 1 to 200 of A-Za-z0-9._:/=- and starts with a letter or digit");
   }
 
-  const { workspace } = call.var;
-  const keys = keysOf(platform, workspace);
+  const { platform, workspace } = call.var;
+  const keys = keysOf(workspace);
   const request = JSON.stringify([call.req.path, body]);
   const earlier = keys.get(key);
   if (earlier && platform.now() - earlier.at < DAY_MS) {

@@ -1,4 +1,4 @@
-import { DAY_MS, type Platform } from "../platform.ts";
+import { DAY_MS } from "../platform.ts";
 import type { Call } from "./call.ts";
 import { oneOf, optionalDate, queryOf } from "./requests.ts";
 
@@ -12,10 +12,14 @@ export interface Period {
   to?: string;
 }
 
-export function periodOf(platform: Platform, call: Call): Period {
+export function periodOf(call: Call): Period {
   const entries = { range: oneOf("7d", "30d", "90d", "all", "custom"), from: optionalDate, to: optionalDate };
   const { range = "30d", from, to } = queryOf(call, entries);
   if (range === "custom") return { range, from, to: untilEndOf(to) };
   if (range === "all") return { range };
-  return { range, from: platform.iso(-Number.parseInt(range, 10) * DAY_MS), to: platform.iso() };
+  return {
+    range,
+    from: call.var.platform.iso(-Number.parseInt(range, 10) * DAY_MS),
+    to: call.var.platform.iso(),
+  };
 }

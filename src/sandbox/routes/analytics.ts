@@ -1,10 +1,10 @@
 import { needs } from "../access/access.ts";
 import { unrestricted } from "../access/limits.ts";
 import { readableFindings, visiblePentests } from "../access/viewpoint.ts";
-import { type App, type Call, refuse } from "../http/call.ts";
+import { type Call, type Routes, refuse } from "../http/call.ts";
 import { isWithin } from "../http/filters.ts";
 import { type Period, periodOf } from "../http/periods.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import { DAY_MS } from "../platform.ts";
 import { allAssets, isActive } from "../simulation/records.ts";
 import { bySeverity, tally } from "../views/tally.ts";
 
@@ -45,11 +45,11 @@ function calendarOf(call: Call): Intl.DateTimeFormat {
   }
 }
 
-export function analyticsRoutes(api: App, platform: Platform): void {
+export const analyticsRoutes: Routes = (api, platform) => {
   const read = needs("analytics:read");
 
   api.get("/analytics/overview", read, (call) => {
-    const period = periodOf(platform, call);
+    const period = periodOf(call);
     const all = readableFindings(call);
     const findings = madeIn(all, period);
     const active = findings.filter(isActive);
@@ -87,4 +87,4 @@ export function analyticsRoutes(api: App, platform: Platform): void {
       days: perDay(tally(scans, ({ created_at }) => calendar.format(Date.parse(created_at)))),
     });
   });
-}
+};

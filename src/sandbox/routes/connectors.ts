@@ -2,9 +2,9 @@ import { every } from "hono/combine";
 import * as v from "valibot";
 import { isAdmin, needs, requireScope } from "../access/access.ts";
 import { asAdmin, onPlan } from "../access/limits.ts";
-import { type App, type Call, outward, refuse } from "../http/call.ts";
+import { type Call, outward, type Routes, refuse } from "../http/call.ts";
 import { bodyOf, filled, oneOf, queryOf } from "../http/requests.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import { DAY_MS } from "../platform.ts";
 import { named, records, remove } from "../store.ts";
 
 interface Connector {
@@ -18,8 +18,8 @@ interface Connector {
 
 const IMAGE = "registry.sandbox.example/connector:1";
 
-export const connectorsOf = records<Connector>((acme, platform) =>
-  acme.plan === "enterprise"
+export const connectorsOf = records<Connector>(({ plan, platform }) =>
+  plan === "enterprise"
     ? [
         {
           id: "connector_1",
@@ -50,13 +50,12 @@ spec:
 `,
 });
 
-export function connectorRoutes(api: App, platform: Platform): void {
+export const connectorRoutes: Routes = (api, platform) => {
   const read = every(needs("connectors:read"), onPlan("enterprise"));
   const write = every(needs("connectors:write"), onPlan("enterprise"));
-  const connectors = (call: Call): Connector[] => connectorsOf(platform, call.var.workspace);
-  const connectorOf = (call: Call): Connector => named(call, connectors(call), "Connector");
+  const connectorOf = (call: Call): Connector => named(call, connectorsOf(call), "Connector");
 
-  api.get("/connectors", read, (call) => call.json(connectors(call).map(outward)));
+  api.get("/connectors", read, (call) => call.json(connectorsOf(call).map(outward)));
 
   api.post("/connectors", write, async (call) => {
     const { name } = await bodyOf(call, v.object({ name: filled }));
@@ -68,7 +67,7 @@ export function connectorRoutes(api: App, platform: Platform): void {
       created_at: platform.iso(),
       meta: { key: platform.secret("connkey") },
     };
-    connectors(call).push(connector);
+    connectorsOf(call).push(connector);
     return call.json(withInstallText(connector), 201);
   });
 
@@ -88,7 +87,7 @@ export function connectorRoutes(api: App, platform: Platform): void {
   });
 
   api.delete("/connectors/:id", write, asAdmin, (call) => {
-    remove(connectors(call), connectorOf(call));
+    remove(connectorsOf(call), connectorOf(call));
     return call.body(null, 204);
   });
-}
+};

@@ -1,53 +1,116 @@
 import type { Routes } from "../http/call.ts";
-import { AGENT_RUN_ROUTES } from "./agent-runs/index.ts";
+import { llmRoutes } from "./agent-runs/llm.ts";
+import { runLogRoutes } from "./agent-runs/logs.ts";
 import { analyticsRoutes } from "./analytics.ts";
-import { ASSET_ROUTES } from "./assets/index.ts";
+import { assetRoutes } from "./assets/assets.ts";
+import { domainRoutes } from "./assets/domains.ts";
+import { repositoryRoutes } from "./assets/repositories.ts";
 import { auditRoutes } from "./audit/audit.ts";
-import { CHAT_ROUTES } from "./chat/index.ts";
+import { chatRoutes } from "./chat/chats.ts";
+import { chatCredentialRoutes } from "./chat/credentials.ts";
+import { chatResultRoutes } from "./chat/results.ts";
 import { connectorRoutes } from "./connectors.ts";
-import { CONTAINER_ROUTES } from "./containers/index.ts";
-import { DISCOVERY_ROUTES } from "./discovery/index.ts";
-import { FINDING_ROUTES } from "./findings/index.ts";
-import { sharedPageRoutes } from "./findings/shares.ts";
-import { INTEGRATION_ROUTES } from "./integrations/index.ts";
-import { KNOWLEDGE_ROUTES } from "./knowledge/index.ts";
-import { ORGANIZATION_ROUTES } from "./organization/index.ts";
-import { acceptanceRoutes } from "./organization/invitations.ts";
+import { imageRoutes } from "./containers/images.ts";
+import { registryRoutes } from "./containers/registries.ts";
+import { discoveredAssetRoutes } from "./discovery/assets.ts";
+import { discoveryRoutes } from "./discovery/runs.ts";
+import { bulkPushRoutes } from "./findings/bulk-push.ts";
+import { findingRoutes } from "./findings/findings.ts";
+import { fixPrRoutes } from "./findings/fix-prs.ts";
+import { proofRoutes } from "./findings/proof.ts";
+import { sharedPageRoutes, shareRoutes } from "./findings/shares.ts";
+import { ticketRoutes } from "./findings/tickets.ts";
+import { cloudAccountRoutes } from "./integrations/cloud-accounts.ts";
+import { integrationRoutes } from "./integrations/integrations.ts";
+import { integrationSettingRoutes } from "./integrations/settings.ts";
+import { trackerRoutes } from "./integrations/trackers.ts";
+import { knowledgeRoutes } from "./knowledge/documents.ts";
+import { policyRoutes } from "./knowledge/policies.ts";
+import { repoKnowledgeRoutes } from "./knowledge/repos.ts";
+import { sourceRoutes } from "./knowledge/sources.ts";
+import { billingRoutes } from "./organization/billing.ts";
+import { acceptanceRoutes, invitationRoutes } from "./organization/invitations.ts";
+import { licenseRoutes } from "./organization/license.ts";
+import { memberRoutes } from "./organization/members.ts";
+import { organizationRoutes } from "./organization/organization.ts";
 import { pageRoutes } from "./pages.ts";
-import { REVIEW_ROUTES } from "./reviews/index.ts";
-import { SCAN_ROUTES } from "./scans/index.ts";
+import { reviewListRoutes } from "./reviews/lists.ts";
+import { reviewRoutes } from "./reviews/reviews.ts";
+import { scanAgentRoutes } from "./scans/agents.ts";
+import { scanExportRoutes } from "./scans/exports.ts";
+import { scanRepeatRoutes } from "./scans/repeats.ts";
+import { scanRoutes } from "./scans/scans.ts";
+import { scanStartRoutes } from "./scans/start.ts";
 import { scheduleRoutes } from "./schedules.ts";
 import { searchRoutes } from "./search.ts";
-import { SIGN_IN_ROUTES } from "./sign-in/index.ts";
-import { SUPPLY_CHAIN_ROUTES } from "./supply-chain/index.ts";
-import { TEST_USER_ROUTES } from "./test-users/index.ts";
+import { sessionRoutes } from "./sign-in/session.ts";
+import { tokenRoutes } from "./sign-in/tokens.ts";
+import { inventoryRoutes } from "./supply-chain/inventories.ts";
+import { supplyChainRoutes } from "./supply-chain/supply-chain.ts";
+import { inboxRoutes } from "./test-users/inboxes.ts";
+import { loginCheckRoutes } from "./test-users/login-checks.ts";
+import { testUserRoutes } from "./test-users/test-users.ts";
 import { storageRoutes } from "./uploads/storage.ts";
 import { uploadRoutes } from "./uploads/uploads.ts";
 import { webhookRoutes } from "./webhooks.ts";
 
 /** Those that take a token. Of two routes that match a path, the earlier answers. */
 export const API_ROUTES: Routes[] = [
-  ...SIGN_IN_ROUTES,
-  ...FINDING_ROUTES,
-  ...SCAN_ROUTES,
+  sessionRoutes,
+  tokenRoutes,
+
+  findingRoutes,
+  ticketRoutes,
+  proofRoutes,
+  fixPrRoutes,
+  shareRoutes,
+  bulkPushRoutes,
+  scanStartRoutes,
+  scanRoutes,
+  scanRepeatRoutes,
+  scanAgentRoutes,
+  scanExportRoutes,
   uploadRoutes,
-  ...ASSET_ROUTES,
+  domainRoutes,
+  repositoryRoutes,
+  assetRoutes,
   scheduleRoutes,
-  ...REVIEW_ROUTES,
-  ...TEST_USER_ROUTES,
-  ...SUPPLY_CHAIN_ROUTES,
+  reviewListRoutes,
+  reviewRoutes,
+  testUserRoutes,
+  loginCheckRoutes,
+  inboxRoutes,
+  supplyChainRoutes,
+  inventoryRoutes,
   webhookRoutes,
   searchRoutes,
-  ...ORGANIZATION_ROUTES,
+
+  organizationRoutes,
+  memberRoutes,
+  invitationRoutes,
+  licenseRoutes,
+  billingRoutes,
   auditRoutes,
   connectorRoutes,
-  ...KNOWLEDGE_ROUTES,
-  ...INTEGRATION_ROUTES,
-  ...CHAT_ROUTES,
+  knowledgeRoutes,
+  policyRoutes,
+  repoKnowledgeRoutes,
+  sourceRoutes,
+
+  integrationRoutes,
+  integrationSettingRoutes,
+  trackerRoutes,
+  cloudAccountRoutes,
+  chatRoutes,
+  chatCredentialRoutes,
+  chatResultRoutes,
   analyticsRoutes,
-  ...DISCOVERY_ROUTES,
-  ...CONTAINER_ROUTES,
-  ...AGENT_RUN_ROUTES,
+  discoveryRoutes,
+  discoveredAssetRoutes,
+  imageRoutes,
+  registryRoutes,
+  runLogRoutes,
+  llmRoutes,
 ];
 
 /** Those outside the API, which take none of its tokens. */

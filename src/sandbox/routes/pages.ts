@@ -1,9 +1,9 @@
 import { html } from "hono/html";
 import * as v from "valibot";
-import type { App } from "../http/call.ts";
+import type { Routes } from "../http/call.ts";
 import { notePage, page } from "../http/page.ts";
 import { valid } from "../http/requests.ts";
-import { type Platform, USER_EMAIL } from "../platform.ts";
+import { USER_EMAIL } from "../platform.ts";
 import { CHANGE_NAMES, changeAsset } from "../simulation/flaws.ts";
 import { allAssets } from "../simulation/records.ts";
 
@@ -14,7 +14,7 @@ const approvalForm = (code: string) => html`<p>A terminal wants to sign in as <b
 </form>`;
 
 /** Outside the API: what a person sees in the browser, and the sandbox's own state. */
-export function pageRoutes(app: App, platform: Platform): void {
+export const pageRoutes: Routes = (app, platform) => {
   app.get("/device", (call) =>
     call.html(page("Sign in to pentestctl", approvalForm(call.req.query("code") ?? ""))),
   );
@@ -65,4 +65,4 @@ export function pageRoutes(app: App, platform: Platform): void {
   for (const provider of ["jira", "linear"]) {
     note(`/${provider}/:key`, "A simulated ticket", `The sandbox never reaches ${provider}.`);
   }
-}
+};

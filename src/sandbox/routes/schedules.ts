@@ -2,12 +2,11 @@ import * as v from "valibot";
 import { actorOf, needs } from "../access/access.ts";
 import { onPlan } from "../access/limits.ts";
 import { visibleFindings } from "../access/viewpoint.ts";
-import { type App, type Call, refuse } from "../http/call.ts";
+import { type Call, type Routes, refuse } from "../http/call.ts";
 import { idempotent } from "../http/idempotency.ts";
 import { bodyOf, filled, oneOf, optionalFlag, valid } from "../http/requests.ts";
 import { settled } from "../http/settled.ts";
 import type { Scan } from "../model.ts";
-import type { Platform } from "../platform.ts";
 import { launch, targetsOf } from "../simulation/launching.ts";
 import { ScanOptions, templateOf, withDefaults } from "../simulation/scan-options.ts";
 import { retestActive } from "../simulation/scanning.ts";
@@ -42,20 +41,20 @@ function changed(options: ScanOptions, changes: object): ScanOptions {
   return isStranded && !("engagement_type" in changes) ? { ...next, engagement_type: "code_review" } : next;
 }
 
-export function scheduleRoutes(api: App, platform: Platform): void {
+export const scheduleRoutes: Routes = (api, platform) => {
   const [read, write, paid] = [needs("schedules:read"), needs("schedules:write"), onPlan(...SCHEDULE_PLANS)];
-  const scheduleOf = (call: Call): Schedule => named(call, visibleSchedules(platform, call), "Schedule");
+  const scheduleOf = (call: Call): Schedule => named(call, visibleSchedules(call), "Schedule");
 
   const check = (call: Call, options: ScanOptions): void => {
     if (options.action_approvals?.enabled) refuse(422, "action_approvals: cannot be enabled on a schedule");
-    for (const { meta } of targetsOf(platform, call, options).uploads) meta.isUsed = true;
+    for (const { meta } of targetsOf(call, options).uploads) meta.isUsed = true;
   };
 
   const run = (call: Call, schedule: Schedule): Scan => {
     const { token, workspace } = call.var;
     const earlier = runsOf(call, schedule).flatMap((scan) => visibleFindings(token, scan));
-    const scan = launch(platform, call, schedule.meta.options, { schedule_id: schedule.id });
-    retestActive(platform, workspace, earlier);
+    const scan = launch(call, schedule.meta.options, { schedule_id: schedule.id });
+    retestActive(workspace, earlier);
     Object.assign(schedule, { last_run_status: "ok", last_run_error: null, last_run_at: scan.created_at });
     schedule.run_count++;
     return scan;
@@ -68,13 +67,13 @@ export function scheduleRoutes(api: App, platform: Platform): void {
   };
 
   api.get("/schedules", read, paid, (call) =>
-    call.json({ schedules: visibleSchedules(platform, call).map(scheduleRow) }),
+    call.json({ schedules: visibleSchedules(call).map(scheduleRow) }),
   );
 
   api.post("/schedules", write, paid, async (call) => {
     const { token, workspace } = call.var;
     const body = await bodyOf(call, Create);
-    return idempotent(platform, call, { body, status: 200 }, () => {
+    return idempotent(call, { body, status: 200 }, () => {
       const { cron_expression: cron, timezone, name = `Pentest at ${cron}` } = body;
       const next_run_at = nextRun(platform, cron, timezone);
       const options = withDefaults(body);
@@ -91,7 +90,7 @@ export function scheduleRoutes(api: App, platform: Platform): void {
         createdAt: platform.iso(),
         meta: { options },
       };
-      schedulesOf(platform, workspace).push(schedule);
+      schedulesOf(workspace).push(schedule);
       const firstRun = body.also_run_now ? runAtOnce(call, schedule) : { scan_id: null, scan_error: null };
       return async () => ({ schedule_id: schedule.id, name, ...(await firstRun) });
     });
@@ -131,14 +130,14 @@ export function scheduleRoutes(api: App, platform: Platform): void {
   });
 
   api.delete("/schedules/:id", write, paid, (call) => {
-    remove(schedulesOf(platform, call.var.workspace), scheduleOf(call));
+    remove(schedulesOf(call), scheduleOf(call));
     return call.body(null, 204);
   });
 
   api.post("/schedules/:id/trigger", write, paid, (call) =>
-    idempotent(platform, call, { status: 200 }, () => {
+    idempotent(call, { status: 200 }, () => {
       const scan = run(call, scheduleOf(call));
       return () => ({ ...startAnswer(platform, scan), schedule_id: scan.schedule_id });
     }),
   );
-}
+};

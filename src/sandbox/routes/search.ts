@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { holds } from "../access/access.ts";
 import { readableFindings, visibleAssets, visibleScans } from "../access/viewpoint.ts";
-import type { App, Call } from "../http/call.ts";
+import type { Call, Routes } from "../http/call.ts";
 import { contains } from "../http/filters.ts";
 import { queryOf, someOf, whole } from "../http/requests.ts";
 import type { Finding } from "../model.ts";
@@ -50,22 +50,22 @@ function kindsOf(platform: Platform): Record<string, Kind> {
     ),
     connectors: kind(
       "connectors:read",
-      (call) => connectorsOf(platform, call.var.workspace),
+      (call) => connectorsOf(call),
       ({ name }) => [name],
     ),
     chats: kind(
       "chat:read",
-      (call) => visibleChats(platform, call),
+      (call) => visibleChats(call),
       ({ title }) => [title],
     ),
     schedules: kind(
       "schedules:read",
-      (call) => (SCHEDULE_PLANS.includes(call.var.workspace.plan) ? visibleSchedules(platform, call) : []),
+      (call) => (SCHEDULE_PLANS.includes(call.var.workspace.plan) ? visibleSchedules(call) : []),
       ({ name }) => [name],
     ),
     pr_reviews: kind(
       "pr_reviews:read",
-      (call) => visibleReviews(platform, call),
+      (call) => visibleReviews(call),
       ({ pr_title, pr_number, repository_full_name }) => [pr_title, String(pr_number), repository_full_name],
     ),
   };
@@ -82,7 +82,7 @@ function hitsIn(rows: ReturnType<Kind["rows"]>, q: string): { id: string; title:
     .map(({ id, terms: [title] }) => ({ id, title }));
 }
 
-export function searchRoutes(api: App, platform: Platform): void {
+export const searchRoutes: Routes = (api, platform) => {
   const all = kindsOf(platform);
   const query = {
     q: v.optional(v.pipe(v.string(), v.maxLength(200), v.trim()), ""),
@@ -100,4 +100,4 @@ export function searchRoutes(api: App, platform: Platform): void {
       });
     return call.json({ query: q, groups });
   });
-}
+};

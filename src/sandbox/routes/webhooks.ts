@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { actorOf, needs, requireUnit, sees } from "../access/access.ts";
-import { type App, type Call, outward, refuse } from "../http/call.ts";
+import { type Call, outward, type Routes, refuse } from "../http/call.ts";
 import { paged } from "../http/paging.ts";
 import { bodyOf, filled, optionalFlag } from "../http/requests.ts";
 import type { Delivery, Webhook } from "../model.ts";
-import type { Platform } from "../platform.ts";
 import { deliver, isLoopback, newEnvelope } from "../simulation/deliveries.ts";
 import { named, remove } from "../store.ts";
 
@@ -37,7 +36,7 @@ const deliveryOf = (call: Call): Delivery =>
 const hasStatus = ({ status }: Delivery, wanted: string): boolean =>
   status === wanted || (status === "delivered" && wanted === "sent");
 
-export function webhookRoutes(api: App, platform: Platform): void {
+export const webhookRoutes: Routes = (api, platform) => {
   const [read, write] = [needs("webhooks:read"), needs("webhooks:write")];
   const newSecret = (webhook: Webhook): string => {
     webhook.meta.secret = platform.secret("whsec");
@@ -94,7 +93,7 @@ export function webhookRoutes(api: App, platform: Platform): void {
       organization_id: workspace.id,
       message: "A test delivery from the sandbox",
     };
-    const delivery = deliver(platform, workspace, webhook, newEnvelope(platform, "webhook.test", data));
+    const delivery = deliver(workspace, webhook, newEnvelope(platform, "webhook.test", data));
     return call.json({ delivery: outward(delivery) }, 202);
   });
 
@@ -103,10 +102,7 @@ export function webhookRoutes(api: App, platform: Platform): void {
     if (status !== "failed") refuse(409, `Only a failed delivery can be resent, and this one is ${status}`);
     const id = crypto.randomUUID();
     const payload = platform.options.resendSameId ? meta.payload : { ...meta.payload, id };
-    return call.json(
-      { delivery: outward(deliver(platform, call.var.workspace, webhookOf(call), payload, id)) },
-      202,
-    );
+    return call.json({ delivery: outward(deliver(call.var.workspace, webhookOf(call), payload, id)) }, 202);
   });
 
   api.get("/webhooks/:id/deliveries", read, (call) => {
@@ -125,4 +121,4 @@ export function webhookRoutes(api: App, platform: Platform): void {
     const payload = platform.has("no-payloads") ? undefined : delivery.meta.payload;
     return call.json({ delivery: { ...outward(delivery), payload, response_body: responseBody } });
   });
-}
+};

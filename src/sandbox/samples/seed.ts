@@ -32,19 +32,19 @@ export function seed(platform: Platform): SeededTokens {
     providers: ["linear"],
     groupsByPentest: false,
   });
-  seedAcme(platform, acme);
+  seedAcme(acme);
 
-  const portal = addDomain(platform, globex, { domain: "portal.globex.example" });
-  const { id: scan_id, created_at } = finishedScan(platform, globex, [portal], 5);
+  const portal = addDomain(globex, { domain: "portal.globex.example" });
+  const { id: scan_id, created_at } = finishedScan(globex, [portal], 5);
   for (const sample of [SAMPLES.ssrf, SAMPLES.hsts]) {
-    addFinding(platform, globex, sample, portal, { scan_id, created_at });
+    addFinding(globex, sample, portal, { scan_id, created_at });
   }
-  seedQuirks(platform, acme);
+  seedQuirks(acme);
   // Made now, so that they take the first ids and know only the sample assets.
-  for (const samplesOf of [schedulesOf, reviewsOf, testUsersOf, sampleSnapshotsOf]) samplesOf(platform, acme);
+  for (const samplesOf of [schedulesOf, reviewsOf, testUsersOf, sampleSnapshotsOf]) samplesOf(acme);
 
   const token = (key: string, wanted: NewToken): Token =>
-    issueToken(platform, acme, { ...wanted, secret: `sbx_${key}_token_for_the_sandbox` });
+    issueToken(acme, { ...wanted, secret: `sbx_${key}_token_for_the_sandbox` });
   const rbac_scopes = [{ type: "business_unit", value: "payments" }];
   return {
     personal: token("personal", { type: "personal", name: "Personal token, default scopes" }),
@@ -60,38 +60,40 @@ export function seed(platform: Platform): SeededTokens {
 }
 
 /** Runs last, so that the other samples keep their ids. */
-function seedQuirks(platform: Platform, acme: Workspace): void {
+function seedQuirks(acme: Workspace): void {
+  const { platform } = acme;
   if (platform.has("unattributed")) {
-    addFinding(platform, acme, SAMPLES.brokenAccess, null, { created_at: platform.iso(-400 * DAY_MS) });
+    addFinding(acme, SAMPLES.brokenAccess, null, { created_at: platform.iso(-400 * DAY_MS) });
   }
   if (platform.has("hidden-retest")) {
-    const retest = finishedScan(platform, acme, acme.domains.slice(0, 1), 1);
+    const retest = finishedScan(acme, acme.domains.slice(0, 1), 1);
     retest.title = retest.title.replace("Pentest", "Retest");
     retest.meta.kind = "retest";
   }
 }
 
-function seedAcme(platform: Platform, acme: Workspace): void {
-  const shop = addDomain(platform, acme, { domain: "shop.acme.example", business_unit: "retail" });
-  const admin = addDomain(platform, acme, { domain: "admin.acme.example" });
-  const payments = addRepository(platform, acme, {
+function seedAcme(acme: Workspace): void {
+  const { platform } = acme;
+  const shop = addDomain(acme, { domain: "shop.acme.example", business_unit: "retail" });
+  const admin = addDomain(acme, { domain: "admin.acme.example" });
+  const payments = addRepository(acme, {
     full_name: "acme/payments-api",
     business_unit: "payments",
   });
-  const storefront = addRepository(platform, acme, { full_name: "acme/storefront", business_unit: "retail" });
+  const storefront = addRepository(acme, { full_name: "acme/storefront", business_unit: "retail" });
   if (platform.options.releases) {
-    seedReleases(platform, acme, shop, platform.options.releases);
+    seedReleases(acme, shop, platform.options.releases);
     return;
   }
-  const older = finishedScan(platform, acme, [shop, payments], 9);
-  const newer = finishedScan(platform, acme, [admin, storefront], 2);
+  const older = finishedScan(acme, [shop, payments], 9);
+  const newer = finishedScan(acme, [admin, storefront], 2);
   const add = (
     sample: Flaw,
     asset: AnyAsset,
     scan: Scan | undefined,
     fields: Partial<Finding> = {},
   ): Finding =>
-    addFinding(platform, acme, sample, asset, {
+    addFinding(acme, sample, asset, {
       scan_id: scan?.id ?? null,
       created_at: scan?.completed_at ?? platform.iso(-DAY_MS),
       ...fields,
@@ -108,19 +110,19 @@ function seedAcme(platform: Platform, acme: Workspace): void {
   }
 
   // Between them these take every route, both modes, and each field that can be null.
-  addGroup(platform, acme, "jira", older);
-  addGroup(platform, acme, "linear", older);
+  addGroup(acme, "jira", older);
+  addGroup(acme, "linear", older);
   add(SAMPLES.sqlInjection, payments, older);
   const linked = add(SAMPLES.brokenAccess, shop, older, { status: "in_progress" });
-  addTicket(platform, acme, "jira", linked);
-  addTicket(platform, acme, "linear", linked);
+  addTicket(acme, "jira", linked);
+  addTicket(acme, "linear", linked);
   add(SAMPLES.storedXss, shop, older);
   const snoozeDays = platform.has("ended-snooze") ? -1 : 21;
   add(SAMPLES.rateLimit, shop, older, {
     status: "snoozed",
     snoozed_until: platform.iso(snoozeDays * DAY_MS),
   });
-  addTicket(platform, acme, "jira", add(SAMPLES.hsts, shop, older, { status: "fixed" })).url = null;
+  addTicket(acme, "jira", add(SAMPLES.hsts, shop, older, { status: "fixed" })).url = null;
   add(SAMPLES.signingKey, storefront, newer);
   add(SAMPLES.localeBypass, admin, newer);
   add(SAMPLES.csvInjection, admin, newer);

@@ -19,12 +19,12 @@ export function newEnvelope(platform: Platform, event: string, data: object): En
 
 /** Logs a delivery and starts sending it. */
 export function deliver(
-  platform: Platform,
   workspace: Workspace,
   webhook: Webhook,
   payload: Envelope,
   id = payload.id,
 ): Delivery {
+  const { platform } = workspace;
   const delivery: Delivery = {
     id,
     subscription_id: webhook.id,

@@ -1,5 +1,4 @@
 import type { Ending, Finding, Scan, Target, Workspace } from "../model.ts";
-import type { Platform } from "../platform.ts";
 import { deliver, newEnvelope } from "./deliveries.ts";
 import { assetsOf } from "./records.ts";
 
@@ -15,30 +14,23 @@ const PUBLISHED: Record<Ending, string> = {
 };
 
 /** Delivers an event to each active webhook that wants it, and whose business unit, if any, it involves. */
-function emit(
-  platform: Platform,
-  workspace: Workspace,
-  event: string,
-  involved: (Target | null)[],
-  data: object,
-): void {
+function emit(workspace: Workspace, event: string, involved: (Target | null)[], data: object): void {
   for (const webhook of workspace.webhooks) {
     const { is_active, events, business_unit } = webhook;
     const inUnit = business_unit === null || involved.some((asset) => asset?.business_unit === business_unit);
     if (is_active && inUnit && (events.includes(event) || events.includes("*"))) {
       deliver(
-        platform,
         workspace,
         webhook,
-        newEnvelope(platform, event, { ...data, organization_id: workspace.id }),
+        newEnvelope(workspace.platform, event, { ...data, organization_id: workspace.id }),
       );
     }
   }
 }
 
-export function emitScanCreated(platform: Platform, workspace: Workspace, scan: Scan): void {
+export function emitScanCreated(workspace: Workspace, scan: Scan): void {
   const { id: scan_id, status, title, created_at } = scan;
-  emit(platform, workspace, "scan.created", assetsOf(workspace, scan), {
+  emit(workspace, "scan.created", assetsOf(workspace, scan), {
     scan_id,
     status,
     title,
@@ -47,7 +39,6 @@ export function emitScanCreated(platform: Platform, workspace: Workspace, scan: 
 }
 
 export function emitScanEnded(
-  platform: Platform,
   workspace: Workspace,
   scan: Scan,
   ending: Ending,
@@ -55,13 +46,13 @@ export function emitScanEnded(
 ): void {
   const { id: scan_id, title, schedule_id } = scan;
   const status = PUBLISHED[ending];
-  const data = { scan_id, status, title, previous_status, schedule_id, updated_at: platform.iso() };
-  emit(platform, workspace, `scan.${status}`, assetsOf(workspace, scan), data);
+  const data = { scan_id, status, title, previous_status, schedule_id, updated_at: workspace.platform.iso() };
+  emit(workspace, `scan.${status}`, assetsOf(workspace, scan), data);
 }
 
-export function emitFindingCreated(platform: Platform, workspace: Workspace, finding: Finding): void {
+export function emitFindingCreated(workspace: Workspace, finding: Finding): void {
   const { id: vulnerability_id, scan_id, title, severity, status, created_at, meta } = finding;
-  emit(platform, workspace, "vulnerability.created", [meta.asset], {
+  emit(workspace, "vulnerability.created", [meta.asset], {
     vulnerability_id,
     scan_id,
     title,
@@ -72,21 +63,20 @@ export function emitFindingCreated(platform: Platform, workspace: Workspace, fin
 }
 
 export function emitFindingChanged(
-  platform: Platform,
   workspace: Workspace,
   finding: Finding,
   field: "status" | "severity",
   actor: string,
   more: object,
 ): void {
-  emit(platform, workspace, `vulnerability.${field}_changed`, [finding.meta.asset], {
+  emit(workspace, `vulnerability.${field}_changed`, [finding.meta.asset], {
     vulnerability_id: finding.id,
     scan_id: finding.scan_id,
     pr_review_id: finding.scan_id ? null : "review_sample",
     [field]: finding[field],
     ...more,
-    [`${field}_changed_at`]: platform.iso(),
+    [`${field}_changed_at`]: workspace.platform.iso(),
     [`${field}_changed_by`]: actor,
-    updated_at: platform.iso(),
+    updated_at: workspace.platform.iso(),
   });
 }

@@ -1,5 +1,4 @@
 import type { Finding, Flaw, Scan, Severity, Target, Workspace } from "../model.ts";
-import type { Platform } from "../platform.ts";
 import { SAMPLES } from "../samples/findings.ts";
 import { emitFindingCreated } from "./events.ts";
 import { addFinding } from "./records.ts";
@@ -59,20 +58,19 @@ export function removeFlaw(workspace: Workspace, asset: Target, finding: Finding
 
 /** Makes the function with which one scan reports the flaws of one asset. */
 export function reporterFor(
-  platform: Platform,
   workspace: Workspace,
   scan: Scan,
   asset: Target,
 ): (flaw: Flaw, at?: string) => Finding {
-  const earlier = platform.has("keeps-findings") ? [...workspace.findings.values()] : [];
+  const earlier = workspace.platform.has("keeps-findings") ? [...workspace.findings.values()] : [];
   const kept = new Map(
     earlier.filter(({ meta }) => meta.asset?.id === asset.id).map((one) => [natureIn(one), one]),
   );
-  return (flaw, at = platform.iso()) => {
+  return (flaw, at = workspace.platform.iso()) => {
     const known = kept.get(natureOf(flaw));
     if (!known) {
-      const finding = addFinding(platform, workspace, flaw, asset, { scan_id: scan.id, created_at: at });
-      emitFindingCreated(platform, workspace, finding);
+      const finding = addFinding(workspace, flaw, asset, { scan_id: scan.id, created_at: at });
+      emitFindingCreated(workspace, finding);
       return finding;
     }
     const status = known.status === "fixed" ? "open" : undefined;
@@ -81,7 +79,7 @@ export function reporterFor(
       severity_reason: "Rated anew by a scan",
     };
     Object.assign(known, { title: flaw.title, cvss: flaw.cvss });
-    changeFinding(platform, workspace, known, { status, ...rating }, THE_PLATFORM, at);
+    changeFinding(workspace, known, { status, ...rating }, THE_PLATFORM, at);
     return known;
   };
 }

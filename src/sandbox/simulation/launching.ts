@@ -4,7 +4,6 @@ import { refuseUnpaid } from "../access/limits.ts";
 import { assetsWithIds } from "../access/viewpoint.ts";
 import { type Call, refuse } from "../http/call.ts";
 import type { AnyAsset, Scan, Target, Workspace } from "../model.ts";
-import type { Platform } from "../platform.ts";
 import { addScan, nameOf } from "./records.ts";
 import type { ScanOptions } from "./scan-options.ts";
 import { runScan } from "./scanning.ts";
@@ -12,12 +11,8 @@ import { cannotLogIn, testUsersOf } from "./test-users.ts";
 import { readyUploads, type Upload } from "./uploads.ts";
 
 /** The assets and uploads that some options name. Refuses options that could start no scan. */
-export function targetsOf(
-  platform: Platform,
-  call: Call,
-  options: ScanOptions,
-): { assets: AnyAsset[]; uploads: Upload[] } {
-  const { workspace } = call.var;
+export function targetsOf(call: Call, options: ScanOptions): { assets: AnyAsset[]; uploads: Upload[] } {
+  const { platform, workspace } = call.var;
   const assets = [
     ...assetsWithIds(call, "domains", options.domain_ids),
     ...assetsWithIds(call, "repositories", options.repository_ids),
@@ -31,7 +26,7 @@ export function targetsOf(
   if (assets.length === 0) requireUnit(call, null);
   const unproven = assets.find((asset) => "verified" in asset && !asset.verified);
   if (unproven && platform.has("strict-domains")) refuse(422, `${nameOf(unproven)} is not verified`);
-  return { assets, uploads: readyUploads(platform, workspace, options.upload_ids) };
+  return { assets, uploads: readyUploads(workspace, options.upload_ids) };
 }
 
 /** Uploads whose names differ only in a commit at their end are one code base, so a change to it stays for the next. */
@@ -48,24 +43,20 @@ function standInsFor(uploads: Upload[], hosts: string[]): Target[] {
   ];
 }
 
-function spendCredit(platform: Platform, workspace: Workspace): void {
+function spendCredit(workspace: Workspace): void {
   if (workspace.credits < 1) {
-    if (platform.has("bare-402")) throw new HTTPException(402, { res: Response.json({}, { status: 402 }) });
-    refuseUnpaid(platform, "scan", { hint: "Add credits." });
+    if (workspace.platform.has("bare-402"))
+      throw new HTTPException(402, { res: Response.json({}, { status: 402 }) });
+    refuseUnpaid(workspace.platform, "scan", { hint: "Add credits." });
   }
   workspace.credits--;
 }
 
 /** The one way that a paid scan starts. */
-export function launch(
-  platform: Platform,
-  call: Call,
-  options: ScanOptions,
-  fields: Partial<Scan> = {},
-): Scan {
-  const { workspace } = call.var;
-  const { assets, uploads } = targetsOf(platform, call, options);
-  spendCredit(platform, workspace);
+export function launch(call: Call, options: ScanOptions, fields: Partial<Scan> = {}): Scan {
+  const { platform, workspace } = call.var;
+  const { assets, uploads } = targetsOf(call, options);
+  spendCredit(workspace);
   for (const { meta } of uploads) meta.isUsed = true;
   const names = [
     ...assets.map(nameOf),
@@ -73,13 +64,13 @@ export function launch(
     ...options.internal_targets,
   ];
   const standIns = standInsFor(uploads, options.internal_targets);
-  const scan = addScan(platform, workspace, assets, {
+  const scan = addScan(workspace, assets, {
     title: `Pentest of ${names.join(", ")}`,
     engagement_type: options.engagement_type,
     meta: { kind: "pentest", loginFailed: false, options, standIns },
     ...fields,
   });
-  const logins = testUsersOf(platform, workspace).filter(({ id }) => options.test_user_ids.includes(id));
-  runScan(platform, workspace, scan, logins.some(cannotLogIn));
+  const logins = testUsersOf(workspace).filter(({ id }) => options.test_user_ids.includes(id));
+  runScan(workspace, scan, logins.some(cannotLogIn));
   return scan;
 }

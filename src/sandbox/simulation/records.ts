@@ -21,13 +21,12 @@ export function addWorkspace(
     groups: [],
     webhooks: [],
   };
-  const workspace: Workspace = { ...fields, ...empty, credits: fields.plan === "free" ? 1 : 1000 };
+  const workspace: Workspace = { platform, ...fields, ...empty, credits: fields.plan === "free" ? 1 : 1000 };
   platform.workspaces.push(workspace);
   return workspace;
 }
 
 export function addDomain(
-  platform: Platform,
   workspace: Workspace,
   { context = null, ...fields }: Pick<Domain, "domain"> & Partial<Domain>,
 ): Domain {
@@ -38,13 +37,12 @@ export function addDomain(
     business_unit: null,
     last_scan_at: null,
   };
-  const domain = { id: platform.id("dom"), ...defaults, ...fields, context };
+  const domain = { id: workspace.platform.id("dom"), ...defaults, ...fields, context };
   workspace.domains.push(domain);
   return domain;
 }
 
 export function addRepository(
-  platform: Platform,
   workspace: Workspace,
   { installation_id = INSTALLATION_ID, ...fields }: Pick<Repository, "full_name"> & Partial<Repository>,
 ): Repository {
@@ -55,21 +53,22 @@ export function addRepository(
     pr_review_non_blocking: false,
     pr_review_on_push: true,
   };
-  const repository = { id: platform.id("repo"), ...defaults, ...fields, installation_id, ...switches };
+  const repository = {
+    id: workspace.platform.id("repo"),
+    ...defaults,
+    ...fields,
+    installation_id,
+    ...switches,
+  };
   workspace.repositories.push(repository);
   return repository;
 }
 
-export function addScan(
-  platform: Platform,
-  workspace: Workspace,
-  assets: AnyAsset[],
-  fields: Partial<Scan> = {},
-): Scan {
+export function addScan(workspace: Workspace, assets: AnyAsset[], fields: Partial<Scan> = {}): Scan {
   const domain_ids = assets.filter((asset) => "domain" in asset).map(({ id }) => id);
   const { engagement_type = domain_ids.length > 0 ? "live_test" : "code_review" } = fields;
   const scan: Scan = {
-    id: platform.id("scan"),
+    id: workspace.platform.id("scan"),
     title: `Pentest of ${assets.map(nameOf).join(", ")}`,
     status: "pending",
     scan_type: engagement_type,
@@ -77,7 +76,7 @@ export function addScan(
     repository_ids: assets.filter((asset) => "full_name" in asset).map(({ id }) => id),
     schedule_id: null,
     duration: null,
-    created_at: platform.iso(),
+    created_at: workspace.platform.iso(),
     completed_at: null,
     engagement_type,
     meta: { kind: "pentest", loginFailed: false },
@@ -88,16 +87,11 @@ export function addScan(
   return scan;
 }
 
-export function finishedScan(
-  platform: Platform,
-  workspace: Workspace,
-  assets: AnyAsset[],
-  daysAgo: number,
-): Scan {
+export function finishedScan(workspace: Workspace, assets: AnyAsset[], daysAgo: number): Scan {
   const duration = 4200;
-  const created_at = platform.iso(-daysAgo * DAY_MS);
-  const completed_at = platform.iso(-daysAgo * DAY_MS + duration * 1000);
-  return addScan(platform, workspace, assets, { status: "completed", created_at, completed_at, duration });
+  const created_at = workspace.platform.iso(-daysAgo * DAY_MS);
+  const completed_at = workspace.platform.iso(-daysAgo * DAY_MS + duration * 1000);
+  return addScan(workspace, assets, { status: "completed", created_at, completed_at, duration });
 }
 
 export const allAssets = ({ domains, repositories }: Workspace): AnyAsset[] => [...domains, ...repositories];
@@ -129,12 +123,12 @@ function targetOf(platform: Platform, asset: Target): string | null {
 }
 
 export function addFinding(
-  platform: Platform,
   workspace: Workspace,
   flaw: Flaw,
   asset: Target | null,
   fields: Partial<Finding>,
 ): Finding {
+  const { platform } = workspace;
   const { title, severity, cvss, request, cve, otherTitle: _, ...detail } = flaw;
   const finding: Finding = {
     id: platform.id("vuln"),
@@ -161,14 +155,9 @@ export function addFinding(
 }
 
 /** The finding once more, in the retest that has met it again. */
-export function addRetestRow(
-  platform: Platform,
-  workspace: Workspace,
-  finding: Finding,
-  retest: Scan,
-): Finding {
+export function addRetestRow(workspace: Workspace, finding: Finding, retest: Scan): Finding {
   const { title, severity, cvss, method, endpoint, cve, finding_type, meta } = finding;
   const flaw = { ...meta.detail, title: `Still there: ${title}`, otherTitle: title, severity, cvss };
   const fields = { method, endpoint, cve, finding_type, retest_of_vulnerability_id: finding.id };
-  return addFinding(platform, workspace, flaw, meta.asset, { ...fields, scan_id: retest.id });
+  return addFinding(workspace, flaw, meta.asset, { ...fields, scan_id: retest.id });
 }

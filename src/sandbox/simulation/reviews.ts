@@ -54,18 +54,19 @@ export const reviewSettingsOf = perWorkspace(() => ({
   target_branches: ["main"],
 }));
 
-export const reviewsOf = records<Review>((acme, platform) => {
+export const reviewsOf = records<Review>((acme) => {
+  const { platform } = acme;
   const [payments, storefront] = acme.repositories as [Repository, Repository];
   const posted = (repository: Repository, number: number, daysAgo: number): Review => {
     const review = newReview(platform, repository, number, platform.iso(-daysAgo * DAY_MS));
-    conclude(platform, acme, review);
+    conclude(acme, review);
     return { ...review, status: "posted" };
   };
   return [posted(storefront, 41, 3), posted(payments, CLEAN_PR, 1)];
 });
 
-export function visibleReviews(platform: Platform, { var: { token, workspace } }: Call): Review[] {
-  return reviewsOf(platform, workspace).filter(({ meta }) => sees(token, meta.repository.business_unit));
+export function visibleReviews({ var: { token, workspace } }: Call): Review[] {
+  return reviewsOf(workspace).filter(({ meta }) => sees(token, meta.repository.business_unit));
 }
 
 function newReview(platform: Platform, repository: Repository, number: number, at: string): Review {
@@ -88,10 +89,10 @@ function newReview(platform: Platform, repository: Repository, number: number, a
   };
 }
 
-function conclude(platform: Platform, workspace: Workspace, review: Review): void {
+function conclude(workspace: Workspace, review: Review): void {
   const { meta } = review;
   meta.findings = (review.pr_number === CLEAN_PR ? [] : FLAWS).map(([flaw, file, line]) => ({
-    id: platform.id("prvuln"),
+    id: workspace.platform.id("prvuln"),
     pr_review_id: review.id,
     title: flaw.title,
     severity: flaw.severity,
@@ -102,26 +103,22 @@ function conclude(platform: Platform, workspace: Workspace, review: Review): voi
     code_file: file,
     code_locations: [{ file, start_line: line, end_line: line + 2 }],
   }));
-  const { block_on_findings, blocking_severities } = reviewSettingsOf(platform, workspace);
+  const { block_on_findings, blocking_severities } = reviewSettingsOf(workspace);
   const mayBlock = block_on_findings && !meta.repository.pr_review_non_blocking;
   const blocks = mayBlock && meta.findings.some(({ severity }) => blocking_severities.includes(severity));
   review.verdict = blocks ? "request_changes" : "pass";
 }
 
-export function startReview(
-  platform: Platform,
-  workspace: Workspace,
-  repository: Repository,
-  number: number,
-): Review {
+export function startReview(workspace: Workspace, repository: Repository, number: number): Review {
+  const { platform } = workspace;
   const review = newReview(platform, repository, number, platform.iso());
-  reviewsOf(platform, workspace).push(review);
+  reviewsOf(workspace).push(review);
   const course: Review["status"][] =
     number === FAILING_PR ? ["running", "failed"] : ["running", "completed", "posting", "posted"];
   const advance = (): void => {
     review.status = course.shift() ?? review.status;
     review.updated_at = platform.iso();
-    if (review.status === "completed") conclude(platform, workspace, review);
+    if (review.status === "completed") conclude(workspace, review);
     if (course.length > 0) platform.later(STEP_MS, advance);
   };
   platform.later(STEP_MS, advance);

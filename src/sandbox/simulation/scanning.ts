@@ -1,5 +1,4 @@
 import type { Ending, Finding, Flaw, Scan, Target, Workspace } from "../model.ts";
-import type { Platform } from "../platform.ts";
 import { SAMPLES } from "../samples/findings.ts";
 import { emitFindingCreated, emitScanCreated, emitScanEnded } from "./events.ts";
 import { CHANGE_NAMES, changeAsset, flawsOf, removeFlaw, reporterFor } from "./flaws.ts";
@@ -28,7 +27,7 @@ const endingIn = (text: string): Ending =>
   ENDING_WORDS.find(([word]) => text.includes(`sandbox:${word}`))?.[1] ?? "completed";
 
 /** Words in a new scan's focus decide what it finds and how it ends. */
-export function runScan(platform: Platform, workspace: Workspace, scan: Scan, hasBadLogin = false): void {
+export function runScan(workspace: Workspace, scan: Scan, hasBadLogin = false): void {
   const focus = scan.meta.options?.focus ?? "";
   const says = (word: string): boolean => focus.includes(`sandbox:${word}`);
   const loginFailed = hasBadLogin || says("login-failed");
@@ -42,25 +41,18 @@ export function runScan(platform: Platform, workspace: Workspace, scan: Scan, ha
   };
   const finds = [...assetsOf(workspace, scan), ...(scan.meta.standIns ?? [])].flatMap((asset) => {
     for (const change of CHANGE_NAMES.filter(says)) changeAsset(workspace, asset, change);
-    const report = reporterFor(platform, workspace, scan, asset);
+    const report = reporterFor(workspace, scan, asset);
     const contents = "contents" in asset && asset.contents;
     return flawsIn(asset).map((flaw) => () => report(contents ? flawIn(contents, flaw) : flaw));
   });
-  play(
-    platform,
-    workspace,
-    scan,
-    says("slow") ? slowly(finds) : briskly(finds),
-    endingIn(focus),
-    loginFailed,
-  );
+  play(workspace, scan, says("slow") ? slowly(finds) : briskly(finds), endingIn(focus), loginFailed);
 }
 
 /** A retest confirms the fix of a finding that is in progress or fixed. Any other still stands. */
-export function runRetest(platform: Platform, workspace: Workspace, findings: Finding[]): Scan {
+export function runRetest(workspace: Workspace, findings: Finding[]): Scan {
   const targets = findings.map(({ meta }) => meta.asset);
   const subject = findings.length === 1 ? `#${findings[0]?.display_number}` : `${findings.length} findings`;
-  const scan = addScan(platform, workspace, registered(workspace, targets), {
+  const scan = addScan(workspace, registered(workspace, targets), {
     title: `Retest of ${subject}`,
     meta: { kind: "retest", loginFailed: false },
   });
@@ -70,27 +62,26 @@ export function runRetest(platform: Platform, workspace: Workspace, findings: Fi
     if (finding.status === "in_progress" || finding.status === "fixed") {
       if (finding.meta.asset) removeFlaw(workspace, finding.meta.asset, finding);
       changeFinding(
-        platform,
         workspace,
         finding,
         { status: "fixed", note: "A retest confirmed the fix" },
         THE_PLATFORM,
       );
-    } else if (platform.has("retest-rows")) {
-      emitFindingCreated(platform, workspace, addRetestRow(platform, workspace, finding, scan));
+    } else if (workspace.platform.has("retest-rows")) {
+      emitFindingCreated(workspace, addRetestRow(workspace, finding, scan));
     }
   };
   const ending = endingIn(findings.map(({ meta }) => meta.detail.note).join(" "));
   const work = ending === "completed" ? findings.map((finding) => () => conclude(finding)) : [];
-  play(platform, workspace, scan, briskly(work), ending);
+  play(workspace, scan, briskly(work), ending);
   return scan;
 }
 
 /** Retests those of the findings that are active and not being retested already. */
-export function retestActive(platform: Platform, workspace: Workspace, findings: Finding[]) {
+export function retestActive(workspace: Workspace, findings: Finding[]) {
   const due = findings.filter((finding) => isActive(finding) && !isRetesting(finding));
   return batchesOf(due, RETEST_BATCH).map((batch) => ({
-    scan_id: runRetest(platform, workspace, batch).id,
+    scan_id: runRetest(workspace, batch).id,
     accepted: batch.length,
   }));
 }
@@ -109,34 +100,27 @@ function slowly(work: Work): Work[] {
 }
 
 /** Moves a scan through its states, and does each step's work on the way. */
-function play(
-  platform: Platform,
-  workspace: Workspace,
-  scan: Scan,
-  steps: Work[],
-  ending: Ending,
-  loginFailed = false,
-): void {
+function play(workspace: Workspace, scan: Scan, steps: Work[], ending: Ending, loginFailed = false): void {
   const begin = (): void => {
     scan.status = "running";
     scan.meta.loginFailed = loginFailed;
   };
-  const all: Work[] = [[begin], ...steps, [() => endScan(platform, workspace, scan, ending)]];
+  const all: Work[] = [[begin], ...steps, [() => endScan(workspace, scan, ending)]];
   const take = (step: number): void => {
     if (scan.completed_at) return;
     scan.meta.progress = (step + 1) / all.length;
     for (const part of all[step] ?? []) part();
-    if (!scan.completed_at) platform.later(STEP_MS, () => take(step + 1));
+    if (!scan.completed_at) workspace.platform.later(STEP_MS, () => take(step + 1));
   };
   scan.meta.progress = 0;
-  emitScanCreated(platform, workspace, scan);
-  platform.later(STEP_MS, () => take(0));
+  emitScanCreated(workspace, scan);
+  workspace.platform.later(STEP_MS, () => take(0));
 }
 
-export function endScan(platform: Platform, workspace: Workspace, scan: Scan, status: Ending): void {
+export function endScan(workspace: Workspace, scan: Scan, status: Ending): void {
   const previous = scan.status;
   scan.status = status;
-  scan.completed_at = platform.iso();
-  scan.duration = Math.round((platform.now() - Date.parse(scan.created_at)) / 1000);
-  emitScanEnded(platform, workspace, scan, status, previous);
+  scan.completed_at = workspace.platform.iso();
+  scan.duration = Math.round((workspace.platform.now() - Date.parse(scan.created_at)) / 1000);
+  emitScanEnded(workspace, scan, status, previous);
 }

@@ -26,7 +26,7 @@ export const SCHEDULE_PLANS: Plan[] = ["pro", "enterprise"];
 
 export const NEVER_RUN = { last_run_status: null, last_run_at: null, run_count: 0, last_run_error: null };
 
-export const schedulesOf = records<Schedule>(({ domains: [shop], repositories: [payments] }, platform) => {
+export const schedulesOf = records<Schedule>(({ domains: [shop], repositories: [payments], platform }) => {
   const made = { ...NEVER_RUN, created_by: USER_EMAIL, createdAt: platform.iso(-90 * DAY_MS) };
   return [
     {
@@ -55,8 +55,8 @@ export const schedulesOf = records<Schedule>(({ domains: [shop], repositories: [
   ];
 });
 
-export function visibleSchedules(platform: Platform, call: Call): Schedule[] {
-  return schedulesOf(platform, call.var.workspace).filter(({ meta }) => seesAssetsOf(call, meta.options));
+export function visibleSchedules(call: Call): Schedule[] {
+  return schedulesOf(call).filter(({ meta }) => seesAssetsOf(call, meta.options));
 }
 
 /** Refuses an expression or a time zone that gives no next run. */

@@ -1,5 +1,5 @@
 import type { Repository, Scan, Workspace } from "../model.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import { DAY_MS } from "../platform.ts";
 import { SAMPLES } from "../samples/findings.ts";
 import { perWorkspace, records } from "../store.ts";
 import { tally } from "../views/tally.ts";
@@ -63,7 +63,7 @@ export const COMPONENTS = PACKAGES.map(([ecosystem, name, version, relationship]
   };
 });
 
-export const sampleSnapshotsOf = records<Snapshot>(({ repositories }, platform) =>
+export const sampleSnapshotsOf = records<Snapshot>(({ repositories, platform }) =>
   repositories.map(({ id }, index) => ({
     id: `snapshot_${index + 1}`,
     job_id: `job_${index + 1}`,
@@ -76,8 +76,8 @@ export const supplyScansOf = ({ scans }: Workspace, { id }: Repository): Scan[] 
   scans.filter(({ meta, repository_ids }) => meta.kind === "supply chain" && repository_ids.includes(id));
 
 /** Oldest first. Each completed supply-chain scan adds one. */
-export function snapshotsOf(platform: Platform, workspace: Workspace, repository: Repository): Snapshot[] {
-  const samples = sampleSnapshotsOf(platform, workspace).filter((one) => one.repository_id === repository.id);
+export function snapshotsOf(workspace: Workspace, repository: Repository): Snapshot[] {
+  const samples = sampleSnapshotsOf(workspace).filter((one) => one.repository_id === repository.id);
   const completed = supplyScansOf(workspace, repository).filter(({ status }) => status === "completed");
   return samples.concat(
     completed.map(({ id, created_at }) => ({
@@ -97,8 +97,8 @@ interface Policy {
 
 const policiesOf = perWorkspace(() => new Map<string, Policy>());
 
-export function policyOf(platform: Platform, workspace: Workspace, { id }: Repository): Policy {
-  const policies = policiesOf(platform, workspace);
+export function policyOf(workspace: Workspace, { id }: Repository): Policy {
+  const policies = policiesOf(workspace);
   const policy = policies.get(id) ?? { enabled: true, pr_checks_enabled: false, mode: "monitor" };
   policies.set(id, policy);
   return policy;

@@ -93,7 +93,7 @@ function addMail(platform: Platform, user: TestUser, timestamp: string): void {
   });
 }
 
-export const testUsersOf = records<TestUser>(({ domains: [shop] }, platform) => {
+export const testUsersOf = records<TestUser>(({ domains: [shop], platform }) => {
   const then = platform.iso(-2 * DAY_MS);
   const home = { domain_id: shop?.id, login_url: `https://${shop?.domain}/login`, updated_at: then };
   const shopper = newTestUser(
@@ -119,10 +119,10 @@ export const servesDomain = ({ domain_id, scope_domain_ids }: TestUser, id: stri
   domain_id === id || scope_domain_ids.includes(id);
 
 /** Those of the domains that the caller sees, and of networks, which are in no business unit. */
-export function visibleTestUsers(platform: Platform, call: Call): TestUser[] {
+export function visibleTestUsers(call: Call): TestUser[] {
   const { token, workspace } = call.var;
   const domains = visibleAssets(call, "domains");
-  return testUsersOf(platform, workspace).filter((user) =>
+  return testUsersOf(workspace).filter((user) =>
     user.network_id ? sees(token, null) : domains.some(({ id }) => servesDomain(user, id)),
   );
 }
@@ -130,11 +130,13 @@ export function visibleTestUsers(platform: Platform, call: Call): TestUser[] {
 const knownNetworksOf = perWorkspace(() => new Set<string>());
 
 /** Any id names a network, which has one test user when it is first looked at. */
-export function usersOfNetwork(platform: Platform, workspace: Workspace, network_id: string): TestUser[] {
-  const [users, known] = [testUsersOf(platform, workspace), knownNetworksOf(platform, workspace)];
+export function usersOfNetwork(workspace: Workspace, network_id: string): TestUser[] {
+  const [users, known] = [testUsersOf(workspace), knownNetworksOf(workspace)];
   if (!known.has(network_id)) {
     known.add(network_id);
-    users.push(newTestUser(platform, { network_id, label: "Operator", username: "operator" }, "made-up"));
+    users.push(
+      newTestUser(workspace.platform, { network_id, label: "Operator", username: "operator" }, "made-up"),
+    );
   }
   return users.filter((user) => user.network_id === network_id);
 }

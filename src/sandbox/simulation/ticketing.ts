@@ -1,7 +1,7 @@
 import type { TicketPreview } from "../../api/tickets.ts";
 import { refuse } from "../http/call.ts";
 import type { Finding, Group, Provider, Scan, Severity, Ticket, Workspace } from "../model.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import { DAY_MS } from "../platform.ts";
 
 interface Collection {
   id: string;
@@ -98,26 +98,25 @@ export function groupingOf(
   );
 }
 
-export function addGroup(platform: Platform, workspace: Workspace, provider: Provider, scan: Scan): void {
-  const id = `${provider === "jira" ? "EPIC" : "PROJECT"}-${platform.count(`${provider} group`)}`;
+export function addGroup(workspace: Workspace, provider: Provider, scan: Scan): void {
+  const id = `${provider === "jira" ? "EPIC" : "PROJECT"}-${workspace.platform.count(`${provider} group`)}`;
   workspace.groups.push({ id, provider, scan_id: scan.id, name: scan.title });
 }
 
 export function addTicket(
-  platform: Platform,
   workspace: Workspace,
   provider: Provider,
   finding: Finding,
   explicit?: string,
 ): Ticket {
   const { collection } = routeFor(provider, finding, explicit);
-  const key = `${collection.key}-${100 + platform.count(`${provider}/${collection.key}`)}`;
+  const key = `${collection.key}-${100 + workspace.platform.count(`${provider}/${collection.key}`)}`;
   const group_id = groupingOf(workspace, provider, finding)?.group?.id ?? null;
   const ticket = {
     provider,
     vulnerability_id: finding.id,
     key,
-    url: `${platform.url}/${provider}/${key}`,
+    url: `${workspace.platform.url}/${provider}/${key}`,
     group_id,
     updates: 0,
   };
@@ -126,7 +125,6 @@ export function addTicket(
 }
 
 export function previewOf(
-  platform: Platform,
   workspace: Workspace,
   provider: Provider,
   finding: Finding,
@@ -152,7 +150,7 @@ export function previewOf(
     };
   }
   const grouping = groupingOf(workspace, provider, finding);
-  const due = finding.snoozed_until ?? (dueInDays && platform.iso(dueInDays * DAY_MS));
+  const due = finding.snoozed_until ?? (dueInDays && workspace.platform.iso(dueInDays * DAY_MS));
   return {
     mode: "create",
     existing_ticket: null,
@@ -163,7 +161,7 @@ export function previewOf(
       ? {
           remote_id: grouping.group?.id ?? null,
           remote_name: grouping.scan.title,
-          remote_url: grouping.group ? `${platform.url}/${provider}/${grouping.group.id}` : null,
+          remote_url: grouping.group ? `${workspace.platform.url}/${provider}/${grouping.group.id}` : null,
           status: grouping.group ? "existing" : "pending",
         }
       : null,

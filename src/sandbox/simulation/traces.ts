@@ -1,6 +1,5 @@
 import { allFindingsOf, visibleFindings } from "../access/viewpoint.ts";
 import type { Finding, Scan, Token } from "../model.ts";
-import type { Platform } from "../platform.ts";
 import { type Action, type Agent, SCRIPT } from "../samples/trace-script.ts";
 
 const LONGEST_RESULT = 400;
@@ -25,7 +24,7 @@ function append(steps: Step[], action: Action, time: number): void {
 }
 
 /** A trace is written only when it is wanted: what has happened since the last look is spread over that time. */
-function caughtUp(platform: Platform, token: Token, scan: Scan): Step[] {
+function caughtUp(token: Token, scan: Scan): Step[] {
   const { steps, scripted } = traces.get(scan) ?? { steps: [], scripted: 0 };
   const due = Math.ceil(progressOf(scan) * SCRIPT.length);
   traces.set(scan, { steps, scripted: due });
@@ -33,7 +32,7 @@ function caughtUp(platform: Platform, token: Token, scan: Scan): Step[] {
   const unreported = allFindingsOf(token, scan).filter(({ id }) => !reported.has(id));
   const actions = [...SCRIPT.slice(scripted, due), ...unreported.map(reportOf)];
   const from = Date.parse(steps.at(-1)?.timestamp ?? scan.created_at);
-  const span = Date.parse(scan.completed_at ?? platform.iso()) - from;
+  const span = Date.parse(scan.completed_at ?? token.meta.workspace.platform.iso()) - from;
   for (const [index, action] of actions.entries()) {
     append(steps, action, from + (span * (index + 1)) / actions.length);
   }
@@ -41,19 +40,13 @@ function caughtUp(platform: Platform, token: Token, scan: Scan): Step[] {
 }
 
 /** The steps of all agents so far, without the findings that the token may not see. */
-export function traceOf(platform: Platform, token: Token, scan: Scan): Step[] {
+export function traceOf(token: Token, scan: Scan): Step[] {
   const seen = new Set(visibleFindings(token, scan).map(({ id }) => id));
-  return caughtUp(platform, token, scan).filter(({ finding }) => !finding || seen.has(finding.id));
+  return caughtUp(token, scan).filter(({ finding }) => !finding || seen.has(finding.id));
 }
 
-export function tell(
-  platform: Platform,
-  token: Token,
-  scan: Scan,
-  agent: Agent["id"],
-  content: string,
-): void {
-  append(caughtUp(platform, token, scan), { agent, kind: "message", content }, platform.now());
+export function tell(token: Token, scan: Scan, agent: Agent["id"], content: string): void {
+  append(caughtUp(token, scan), { agent, kind: "message", content }, token.meta.workspace.platform.now());
 }
 
 export function stepView(step: Step, longest = LONGEST_RESULT): object {

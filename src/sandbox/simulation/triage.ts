@@ -1,5 +1,5 @@
 import type { Finding, Severity, Workspace } from "../model.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import { DAY_MS } from "../platform.ts";
 import { emitFindingChanged } from "./events.ts";
 
 const USUAL_SNOOZE_MS = 30 * DAY_MS;
@@ -17,13 +17,13 @@ export interface Changes {
 
 /** The one way that a finding changes: with its history and its events. */
 export function changeFinding(
-  platform: Platform,
   workspace: Workspace,
   finding: Finding,
   { status, snoozed_until, note, severity, severity_reason }: Changes,
   actor: string,
-  at = platform.iso(),
+  at = workspace.platform.iso(),
 ): void {
+  const { platform } = workspace;
   const before = { ...finding };
   const { detail, history } = finding.meta;
   if (note) detail.note = note;
@@ -32,17 +32,17 @@ export function changeFinding(
     finding.status = status;
     finding.status_changed_at = at;
     finding.snoozed_until = status === "snoozed" ? usualEnd : null;
-    emitFindingChanged(platform, workspace, finding, "status", actor, { previous_status: before.status });
+    emitFindingChanged(workspace, finding, "status", actor, { previous_status: before.status });
   }
   if (snoozed_until && finding.status === "snoozed" && !platform.has("endless-snooze")) {
     finding.snoozed_until = snoozed_until;
-    if (!platform.has("ended-snooze")) wakeAtItsEnd(platform, workspace, finding, snoozed_until);
+    if (!platform.has("ended-snooze")) wakeAtItsEnd(workspace, finding, snoozed_until);
   }
   if (severity && severity !== finding.severity) {
     finding.original_severity ??= finding.severity;
     finding.severity = severity;
     detail.severity_override_reason = severity_reason;
-    emitFindingChanged(platform, workspace, finding, "severity", actor, {
+    emitFindingChanged(workspace, finding, "severity", actor, {
       previous_severity: before.severity,
       original_severity: finding.original_severity,
       severity_override_reason: severity_reason,
@@ -73,16 +73,9 @@ export function changeFinding(
   });
 }
 
-function wakeAtItsEnd(platform: Platform, workspace: Workspace, finding: Finding, end: string): void {
-  platform.at(Date.parse(end), () => {
+function wakeAtItsEnd(workspace: Workspace, finding: Finding, end: string): void {
+  workspace.platform.at(Date.parse(end), () => {
     if (finding.snoozed_until !== end) return;
-    changeFinding(
-      platform,
-      workspace,
-      finding,
-      { status: "open", note: "The snooze ended" },
-      THE_PLATFORM,
-      end,
-    );
+    changeFinding(workspace, finding, { status: "open", note: "The snooze ended" }, THE_PLATFORM, end);
   });
 }

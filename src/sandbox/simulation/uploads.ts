@@ -2,7 +2,6 @@ import { text } from "node:stream/consumers";
 import { type Entry, fromBufferPromise } from "yauzl";
 import { refuse } from "../http/call.ts";
 import type { Flaw, Workspace } from "../model.ts";
-import type { Platform } from "../platform.ts";
 import { SAMPLES } from "../samples/findings.ts";
 import { records, withId } from "../store.ts";
 
@@ -30,17 +29,17 @@ export interface Upload {
 export const uploadsOf = records<Upload>(() => []);
 
 /** Refuses an upload that is unknown or not completed. */
-export function readyUploads(platform: Platform, workspace: Workspace, ids: string[]): Upload[] {
+export function readyUploads(workspace: Workspace, ids: string[]): Upload[] {
   return ids.map((id) => {
-    const upload = uploadNamed(platform, workspace, id);
+    const upload = uploadNamed(workspace, id);
     return upload.status === "completed"
       ? upload
       : refuse(409, `Upload ${id} is ${upload.status}, not completed`);
   });
 }
 
-export const uploadNamed = (platform: Platform, workspace: Workspace, id: string): Upload =>
-  withId(uploadsOf(platform, workspace), id, `Upload ${id}`);
+export const uploadNamed = (workspace: Workspace, id: string): Upload =>
+  withId(uploadsOf(workspace), id, `Upload ${id}`);
 
 const CODE = /\.([cm]?[jt]sx?|py|rb|go|java|kt|cs|php|rs|c|cpp|swift)$/;
 

@@ -42,12 +42,12 @@ export function findingDetail(platform: Platform, finding: Finding): object {
   };
 }
 
-function countsOf(platform: Platform, token: Token, scan: Scan): object {
+function countsOf(token: Token, scan: Scan): object {
   const withDependencies = scan.meta.kind === "supply chain" && holds(token, "dependencies:read");
   const counted = allFindingsOf(token, scan)
     .filter((finding) => withDependencies || !isDependency(finding))
-    .filter((finding) => seesFinding(token, finding) || platform.has("whole-counts"));
-  const byOriginal = platform.has("original-counts");
+    .filter((finding) => seesFinding(token, finding) || token.meta.workspace.platform.has("whole-counts"));
+  const byOriginal = token.meta.workspace.platform.has("original-counts");
   return countBySeverity(
     counted.map((one) => ({ severity: (byOriginal && one.original_severity) || one.severity })),
   );
@@ -61,9 +61,9 @@ export function scanIdField(platform: Platform, { id }: Scan): object {
   return { [platform.has("start-answers-id") ? "id" : "scan_id"]: id };
 }
 
-function outlineOf(platform: Platform, token: Token, scan: Scan): object {
+function outlineOf(token: Token, scan: Scan): object {
   const { engagement_type, ...fields } = outward(scan);
-  return { ...fields, findings: countsOf(platform, token, scan), engagement_type };
+  return { ...fields, findings: countsOf(token, scan), engagement_type };
 }
 
 function targetsOf({ meta }: Token, scan: Scan): object {
@@ -79,17 +79,19 @@ function targetsOf({ meta }: Token, scan: Scan): object {
   };
 }
 
-export function scanRow(platform: Platform, token: Token, scan: Scan): object {
-  return { ...outlineOf(platform, token, scan), ...targetsOf(token, scan) };
+export function scanRow(token: Token, scan: Scan): object {
+  return { ...outlineOf(token, scan), ...targetsOf(token, scan) };
 }
 
-export function scanDetail(platform: Platform, token: Token, scan: Scan): object {
+export function scanDetail(token: Token, scan: Scan): object {
   const { loginFailed } = scan.meta;
   return {
-    ...outlineOf(platform, token, scan),
+    ...outlineOf(token, scan),
     auth_status: loginFailed ? "failed" : null,
     auth_failure_code: loginFailed ? "invalid_credentials" : null,
-    vulnerabilities: reportedFindings(token, scan).map((finding) => findingRow(platform, finding)),
+    vulnerabilities: reportedFindings(token, scan).map((finding) =>
+      findingRow(token.meta.workspace.platform, finding),
+    ),
     ...targetsOf(token, scan),
   };
 }

@@ -428,12 +428,7 @@ test.each([1, 2, 3])(
     ]).toEqual([true, 50, 50, 50]);
     const { platform } = world.sandbox;
     for (const webhook of webhooks) {
-      deliver(
-        platform,
-        world.acme,
-        webhook,
-        newEnvelope(platform, "webhook.test", { webhook_id: webhook.id }),
-      );
+      deliver(world.acme, webhook, newEnvelope(platform, "webhook.test", { webhook_id: webhook.id }));
     }
     await until(() => receiver.got.length === 50);
     expect(receiver.got.filter((got) => !isSignedBy(world.saved(got.envelope.data.webhook_id), got))).toEqual(

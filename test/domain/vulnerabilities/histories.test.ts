@@ -53,11 +53,11 @@ class Truth {
   scan(missed) {
     const { sandbox, acme, clock } = this.world;
     clock.advance(DAY);
-    this.lastScan = addScan(sandbox.platform, acme, [this.asset], {
+    this.lastScan = addScan(acme, [this.asset], {
       status: "completed",
       completed_at: sandbox.platform.iso(),
     });
-    const report = reporterFor(sandbox.platform, acme, this.lastScan, this.asset);
+    const report = reporterFor(acme, this.lastScan, this.asset);
     for (const flaw of this.flaws.filter((one) => one.isThere && one !== missed)) {
       flaw.reports.push({ id: report(flaw.sample).id, at: clock.now(), severity: flaw.sample.severity });
     }

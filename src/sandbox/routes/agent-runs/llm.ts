@@ -1,12 +1,11 @@
 import { every } from "hono/combine";
 import { needs } from "../../access/access.ts";
 import { onInstall, unrestricted } from "../../access/limits.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { contains, hasAll, isWithin } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";
 import { periodOf } from "../../http/periods.ts";
 import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { sum } from "../../views/tally.ts";
 import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./runs.ts";
 
@@ -56,12 +55,11 @@ function usageOf(requests: LlmRequest[]): object {
   return { requests: requests.length, input_tokens, output_tokens, cost_usd };
 }
 
-export function llmRoutes(api: App, platform: Platform): void {
-  const ownModel = onInstall(platform, "self-hosted");
+export const llmRoutes: Routes = (api) => {
+  const ownModel = onInstall("self-hosted");
   const read = every(ownModel, needs("llm:read"));
   /** Run by run, newest first. */
-  const requests = (call: Call): LlmRequest[] =>
-    agentRuns(platform, call).flatMap((run) => requestsOf(run).reverse());
+  const requests = (call: Call): LlmRequest[] => agentRuns(call).flatMap((run) => requestsOf(run).reverse());
 
   api.get("/llm-requests", ownModel, needs("logs:read"), (call) => {
     const { q, before, ...exact } = queryOf(call, QUERY);
@@ -77,7 +75,7 @@ export function llmRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/llm-costs", read, unrestricted, (call) => {
-    const period = periodOf(platform, call);
+    const period = periodOf(call);
     const made = requests(call).filter(({ created_at }) => isWithin(created_at, period.from, period.to));
     const by_model = Object.values(MODELS).map(({ model }) => ({
       model,
@@ -87,7 +85,7 @@ export function llmRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/llm-costs/runs/:run_type/:run_id", read, unrestricted, (call) => {
-    const run = agentRunOf(platform, call, ["scan", "pr_review", "chat"]);
+    const run = agentRunOf(call, ["scan", "pr_review", "chat"]);
     const usage = run.meta.steps > 0 ? usageOf(requestsOf(run)) : null;
     return call.json({ run_type: run.run_type, run_id: run.run_id, usage });
   });
@@ -98,4 +96,4 @@ export function llmRoutes(api: App, platform: Platform): void {
       assignments: { scan: MODELS.scan.id, pr_review: MODELS.scan.id, chat: MODELS.chat.id },
     }),
   );
-}
+};

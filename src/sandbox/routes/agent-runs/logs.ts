@@ -2,11 +2,10 @@ import { every } from "hono/combine";
 import { needs } from "../../access/access.ts";
 import { onInstall } from "../../access/limits.ts";
 import { attachWhole, attachZip } from "../../http/attachments.ts";
-import { type App, type Call, outward } from "../../http/call.ts";
+import { type Call, outward, type Routes } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf, whole } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { MIB } from "../../simulation/uploads.ts";
 import { tally } from "../../views/tally.ts";
 import { type AgentRun, agentRunOf, agentRuns, stepTimes } from "./runs.ts";
@@ -23,14 +22,11 @@ function logOf(run: AgentRun): string {
   );
 }
 
-export function runLogRoutes(api: App, platform: Platform): void {
-  const read = every(onInstall(platform, "self-hosted"), needs("logs:read"));
+export const runLogRoutes: Routes = (api) => {
+  const read = every(onInstall("self-hosted"), needs("logs:read"));
 
   const metricsOf = (call: Call): string => {
-    const counts = tally(
-      agentRuns(platform, call),
-      ({ run_type, status }) => `type="${run_type}",status="${status}"`,
-    );
+    const counts = tally(agentRuns(call), ({ run_type, status }) => `type="${run_type}",status="${status}"`);
     const samples = Object.entries(counts).map(([labels, count]) => `platform_runs{${labels}} ${count}\n`);
     return [
       "# HELP platform_runs Runs by type and status.\n",
@@ -41,7 +37,7 @@ export function runLogRoutes(api: App, platform: Platform): void {
 
   api.get("/run-logs", read, (call) => {
     const { q, ...exact } = queryOf(call, { run_type: oneOf(...RUN_TYPES), q: optionalText });
-    const matches = agentRuns(platform, call).filter(
+    const matches = agentRuns(call).filter(
       (run) => hasAll(run, exact) && contains(`${run.title}\n${run.run_id}`, q),
     );
     const { rows, ...meta } = byOffset(call, matches, 50, 200);
@@ -51,12 +47,12 @@ export function runLogRoutes(api: App, platform: Platform): void {
   api.get("/run-logs/diagnostics", read, (call) =>
     attachZip("diagnostics.zip", [
       ["metrics.txt", metricsOf(call)],
-      ...agentRuns(platform, call).map((run): [string, string] => [`logs/${run.run_id}.log`, logOf(run)]),
+      ...agentRuns(call).map((run): [string, string] => [`logs/${run.run_id}.log`, logOf(run)]),
     ]),
   );
 
   api.get("/run-logs/:run_type/:run_id", read, (call) => {
-    const run = agentRunOf(platform, call, RUN_TYPES);
+    const run = agentRunOf(call, RUN_TYPES);
     const { format, download } = queryOf(call, { format: oneOf("json", "raw"), download: oneOf("1") });
     const isRaw = format === "raw" || download === "1";
     const { bytes } = queryOf(call, { bytes: whole(MIB / 2, (isRaw ? 32 : 8) * MIB) });
@@ -70,4 +66,4 @@ export function runLogRoutes(api: App, platform: Platform): void {
   api.get("/metrics", read, (call) =>
     call.body(metricsOf(call), 200, { "Content-Type": "text/plain; version=0.0.4" }),
   );
-}
+};

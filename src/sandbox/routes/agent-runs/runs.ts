@@ -3,7 +3,6 @@ import { visibleScans } from "../../access/viewpoint.ts";
 import { type Call, found } from "../../http/call.ts";
 import { hasAll } from "../../http/filters.ts";
 import { valid } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { visibleChats } from "../chat/store.ts";
 
 const STEPS_OF_A_SCAN = 60;
@@ -19,12 +18,12 @@ export interface AgentRun {
 }
 
 /** Newest first. */
-export function agentRuns(platform: Platform, call: Call): AgentRun[] {
+export function agentRuns(call: Call): AgentRun[] {
   const scans = visibleScans(call).map(({ id, title, status, created_at, completed_at }): AgentRun => {
     const meta = { steps: status === "pending" ? 0 : STEPS_OF_A_SCAN, endedAt: completed_at };
     return { run_type: "scan", run_id: id, title, status, created_at, meta };
   });
-  const chats = visibleChats(platform, call).map((chat): AgentRun => {
+  const chats = visibleChats(call).map((chat): AgentRun => {
     const { id, title, status, created_at, last_message_at } = chat;
     const meta = { steps: chat.meta.messages.length, endedAt: last_message_at };
     return { run_type: "chat", run_id: id, title, status, created_at, meta };
@@ -33,10 +32,10 @@ export function agentRuns(platform: Platform, call: Call): AgentRun[] {
 }
 
 /** The run that the path names, on a route for these types. */
-export function agentRunOf(platform: Platform, call: Call, types: string[]): AgentRun {
+export function agentRunOf(call: Call, types: string[]): AgentRun {
   const wanted = valid(v.object({ run_type: v.picklist(types), run_id: v.string() }), call.req.param(), 400);
   return found(
-    agentRuns(platform, call).find((run) => hasAll(run, wanted)),
+    agentRuns(call).find((run) => hasAll(run, wanted)),
     "Run",
   );
 }

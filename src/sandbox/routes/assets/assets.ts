@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { needs, requireUnit } from "../../access/access.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { paged } from "../../http/paging.ts";
 import { bodyOf, filled, given, optionalFlag, optionalTexts } from "../../http/requests.ts";
@@ -46,7 +46,7 @@ function ordered(call: Call, assets: AnyAsset[]): AnyAsset[] {
   return sort_order === "desc" ? assets.reverse() : assets;
 }
 
-export function assetRoutes(api: App): void {
+export const assetRoutes: Routes = (api) => {
   for (const kind of ["domains", "repositories"] as const) {
     const assetOf = (call: Call): AnyAsset => named(call, visibleAssets(call, kind), "Asset");
 
@@ -74,4 +74,4 @@ export function assetRoutes(api: App): void {
       return call.body(null, 204);
     });
   }
-}
+};

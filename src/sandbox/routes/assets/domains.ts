@@ -1,9 +1,8 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import type { App } from "../../http/call.ts";
+import type { Routes } from "../../http/call.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Domain } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { addDomain } from "../../simulation/records.ts";
 import { admit, CONTEXT, domainOf, LABELS } from "./assets.ts";
 
@@ -21,7 +20,7 @@ function proofsFor({ id, domain }: Domain): object {
   };
 }
 
-export function domainRoutes(api: App, platform: Platform): void {
+export const domainRoutes: Routes = (api, platform) => {
   const write = needs("assets:write");
   const answer = (domain: Domain): object => ({
     ...(platform.has("strict-domains") ? { domain } : domain),
@@ -33,7 +32,7 @@ export function domainRoutes(api: App, platform: Platform): void {
   api.post("/domains", write, async (call) => {
     const body = await bodyOf(call, NewDomain);
     admit(call, body.domain, body.business_unit);
-    return call.json(answer(addDomain(platform, call.var.workspace, { ...body, verified: false })), 201);
+    return call.json(answer(addDomain(call.var.workspace, { ...body, verified: false })), 201);
   });
 
   api.post("/domains/:id/verify", write, (call) => {
@@ -48,4 +47,4 @@ export function domainRoutes(api: App, platform: Platform): void {
     domain.verified = true;
     return call.json({ ...answer(domain), provider });
   });
-}
+};

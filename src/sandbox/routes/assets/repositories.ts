@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import { type App, refuse } from "../../http/call.ts";
+import { type Routes, refuse } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { byPage } from "../../http/paging.ts";
 import { bodyOf, filled, optionalText, positive, queryOf, valid, whole } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { BRANCHES, DEFAULT_BRANCH, PULL_REQUESTS, pullRequestUrl } from "../../samples/pull-requests.ts";
 import { addRepository } from "../../simulation/records.ts";
 import { admit, LABELS, repositoryOf } from "./assets.ts";
@@ -18,7 +17,7 @@ const NewRepository = v.object({
 const Wrapper = v.object({ repositories: v.array(v.unknown()), full_name: v.optional(v.never()) });
 const BRANCH_QUERY = { search: optionalText, page: whole(1), per_page: whole(30, 100) };
 
-export function repositoryRoutes(api: App, platform: Platform): void {
+export const repositoryRoutes: Routes = (api) => {
   api.post("/repositories", needs("assets:write"), async (call) => {
     const body = await bodyOf(call, v.unknown());
     if (v.is(Wrapper, body)) refuse(400, "Send one repository, or a bare array of them");
@@ -29,7 +28,7 @@ export function repositoryRoutes(api: App, platform: Platform): void {
     if (new Set(wanted.map(({ full_name }) => full_name)).size < wanted.length) {
       refuse(422, "A repository is named twice");
     }
-    const added = wanted.map((fields) => addRepository(platform, call.var.workspace, fields));
+    const added = wanted.map((fields) => addRepository(call.var.workspace, fields));
     const repositories = added.map(({ id, full_name }) => ({ id, full_name }));
     return call.json({ ...(!Array.isArray(body) && added[0]), repositories }, 201);
   });
@@ -52,4 +51,4 @@ export function repositoryRoutes(api: App, platform: Platform): void {
     ).map((one) => ({ ...one, url: pullRequestUrl(full_name, one.number) }));
     return call.json({ pull_requests });
   });
-}
+};

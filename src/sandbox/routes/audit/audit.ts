@@ -2,12 +2,11 @@ import { Readable } from "node:stream";
 import { needs } from "../../access/access.ts";
 import { onPlan } from "../../access/limits.ts";
 import { attachWhole } from "../../http/attachments.ts";
-import type { App } from "../../http/call.ts";
+import type { Routes } from "../../http/call.ts";
 import { contains, hasAll, isWithin } from "../../http/filters.ts";
 import { byPage } from "../../http/paging.ts";
 import { untilEndOf } from "../../http/periods.ts";
 import { oneOf, optionalDate, optionalText, queryOf, whole } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { type AuditEvent, eventsOf } from "./trail.ts";
 
 const QUERY = {
@@ -60,10 +59,10 @@ function exported(format: FileFormat, events: AuditEvent[]): Response {
   return attachWhole(`audit-log.${format === "jsonl" ? format : "ndjson"}`, "application/x-ndjson", stream);
 }
 
-export function auditRoutes(api: App, platform: Platform): void {
+export const auditRoutes: Routes = (api) => {
   api.get("/audit", needs("audit:read"), onPlan("enterprise"), (call) => {
     const { page, limit, q, date_from, date_to, format = "json", all, ...exact } = queryOf(call, QUERY);
-    const matches = eventsOf(platform, call.var.workspace)
+    const matches = eventsOf(call)
       .filter(
         (event) =>
           hasAll(event, exact) &&
@@ -76,4 +75,4 @@ export function auditRoutes(api: App, platform: Platform): void {
     const total = matches.length;
     return call.json({ data, pagination: { page, limit, total, total_pages: Math.ceil(total / limit) } });
   });
-}
+};

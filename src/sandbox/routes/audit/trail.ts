@@ -33,7 +33,7 @@ const SAMPLE_ACTIONS = [
 
 const person = (email: string) => ({ actor_id: userIdOf(email), actor_email: email });
 
-export const eventsOf = records((_, platform) =>
+export const eventsOf = records(({ platform }) =>
   Array.from({ length: SAMPLE_COUNT }, (_, index): AuditEvent => {
     const action = SAMPLE_ACTIONS[index % SAMPLE_ACTIONS.length] as string;
     const resource_type = action.replace(/\..*/, "");
@@ -97,7 +97,7 @@ export function auditTrail(platform: Platform): MiddlewareHandler {
     const token: Token | undefined = call.var.token ?? platform.tokens.find(({ id }) => id === made);
     if (!token) return;
     const { action, id } = deedOf(call);
-    eventsOf(platform, call.var.workspace ?? token.meta.workspace).push({
+    eventsOf(call.var.workspace ?? token.meta.workspace).push({
       id: platform.id("audit"),
       action,
       resource_type: action.replace(/\..*/, ""),

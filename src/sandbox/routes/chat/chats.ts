@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { onInstall } from "../../access/limits.ts";
 import { type AssetKind, assetsWithIds } from "../../access/viewpoint.ts";
-import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
 import { named, withId } from "../../store.ts";
@@ -65,11 +65,11 @@ const repositoriesIn = (call: Call, wanted: { repoId: string }[]): string[] =>
     wanted.map(({ repoId }) => repoId),
   );
 
-export function chatRoutes(api: App, platform: Platform): void {
+export const chatRoutes: Routes = (api, platform) => {
   const [read, write] = [needs("chat:read"), needs("chat:write")];
 
   api.get("/chat", read, (call) =>
-    call.json({ chats: visibleChats(platform, call).slice(-MOST_CHATS).reverse().map(outward) }),
+    call.json({ chats: visibleChats(call).slice(-MOST_CHATS).reverse().map(outward) }),
   );
 
   api.post("/chat", write, async (call) => {
@@ -79,34 +79,34 @@ export function chatRoutes(api: App, platform: Platform): void {
       domain_ids: knownAssets(call, "domains", body.domain_ids),
       repository_ids: repositoriesIn(call, body.repos),
     };
-    requireChatCredit(platform, workspace);
+    requireChatCredit(workspace);
     const title = [...body.message.replace(/\s+/g, " ")].slice(0, LONGEST_TITLE).join("");
     const chat = { ...newChat(platform.id("chat"), title, platform.iso()), ...targets };
     Object.assign(chat.meta, { starter: token, files });
-    chatsOf(platform, workspace).push(chat);
+    chatsOf(workspace).push(chat);
     ask(platform, chat, body.message);
     settle(chat);
     return call.json({ chat: outward(chat) }, 201);
   });
 
-  api.get("/chat/usage", onInstall(platform, "hosted"), read, (call) => {
+  api.get("/chat/usage", onInstall("hosted"), read, (call) => {
     const chat_id = call.req.query("chat_id");
-    const chat = chat_id && withId(visibleChats(platform, call), chat_id, "Chat");
+    const chat = chat_id && withId(visibleChats(call), chat_id, "Chat");
     return call.json({
-      credits_remaining: chatBalance(platform, call.var.workspace),
+      credits_remaining: chatBalance(call.var.workspace),
       typical_step_credits: STEP_CREDITS,
       ...(chat && { chat_id, chat_credits_used: creditsUsedBy(chat) }),
     });
   });
 
-  api.get("/chat/:id", read, (call) => call.json({ chat: outward(chatOf(platform, call)) }));
+  api.get("/chat/:id", read, (call) => call.json({ chat: outward(chatOf(call)) }));
 
   api.post("/chat/:id/message", write, async (call) => {
-    const chat = chatOf(platform, call);
+    const chat = chatOf(call);
     const { body, files } = await chatInputOf(call, Message);
     const interrupts = body.cancel_current || body.stop_agent;
     if (!body.message && !interrupts) refuse(422, "Give a message, cancel_current or stop_agent");
-    if (body.message) requireChatCredit(platform, call.var.workspace);
+    if (body.message) requireChatCredit(call.var.workspace);
     chat.repository_ids = [...new Set([...chat.repository_ids, ...repositoriesIn(call, body.repos)])];
     chat.meta.files = new Map([...chat.meta.files, ...files]);
     if (interrupts) chat.meta.unanswered.clear();
@@ -116,7 +116,7 @@ export function chatRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/chat/:id/messages", read, (call) => {
-    const all = chatOf(platform, call).meta.messages;
+    const all = chatOf(call).meta.messages;
     const messages = all.slice(-queryOf(call, { limit: whole(50, 200) }).limit).map((message) => ({
       ...message,
       content: message.content.slice(0, LONGEST_MESSAGE),
@@ -125,22 +125,20 @@ export function chatRoutes(api: App, platform: Platform): void {
     return call.json({ messages, omitted: all.length - messages.length });
   });
 
-  api.post("/chat/:id/wake", write, (call) =>
-    call.json({ workspace_state: chatOf(platform, call).workspace_state }),
-  );
+  api.post("/chat/:id/wake", write, (call) => call.json({ workspace_state: chatOf(call).workspace_state }));
 
   api.get("/chat/:id/approvals/:approval", read, (call) =>
-    call.json({ approval: named(call, chatOf(platform, call).meta.approvals, "Approval", "approval") }),
+    call.json({ approval: named(call, chatOf(call).meta.approvals, "Approval", "approval") }),
   );
 
   api.put("/chat/:id/domains", write, async (call) => {
-    const chat = chatOf(platform, call);
+    const chat = chatOf(call);
     const body = await bodyOf(call, v.object({ domain_ids }));
     chat.domain_ids = knownAssets(call, "domains", body.domain_ids);
     return call.json({ domain_ids: chat.domain_ids, uses_workspace_default: chat.domain_ids.length === 0 });
   });
 
   api.post("/chat/:id/share", write, (call) =>
-    call.json({ url: `${platform.url}/share/chat/${chatOf(platform, call).id}` }, 201),
+    call.json({ url: `${platform.url}/share/chat/${chatOf(call).id}` }, 201),
   );
-}
+};

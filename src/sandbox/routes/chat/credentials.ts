@@ -1,9 +1,8 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { visibleScans } from "../../access/viewpoint.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalTexts } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { visibleTestUsers } from "../../simulation/test-users.ts";
 import { withId } from "../../store.ts";
 import { chatOf } from "./store.ts";
@@ -26,13 +25,13 @@ function loginsOfScans(call: Call, ids: string[] = []) {
   }));
 }
 
-export function chatCredentialRoutes(api: App, platform: Platform): void {
+export const chatCredentialRoutes: Routes = (api) => {
   const write = needs("chat:write");
 
   api.get("/chat/:id/credentials", needs("chat:read"), (call) =>
     call.json({
-      credentials: chatOf(platform, call).meta.credentials,
-      available_test_users: visibleTestUsers(platform, call).map(({ id, label, username }) => ({
+      credentials: chatOf(call).meta.credentials,
+      available_test_users: visibleTestUsers(call).map(({ id, label, username }) => ({
         id,
         label,
         username,
@@ -42,9 +41,9 @@ export function chatCredentialRoutes(api: App, platform: Platform): void {
   );
 
   api.post("/chat/:id/credentials", write, async (call) => {
-    const { meta } = chatOf(platform, call);
+    const { meta } = chatOf(call);
     const { test_user_ids = [], credentials = [], scan_ids } = await bodyOf(call, Logins);
-    for (const id of test_user_ids) withId(visibleTestUsers(platform, call), id, `Test user ${id}`);
+    for (const id of test_user_ids) withId(visibleTestUsers(call), id, `Test user ${id}`);
     const added = [
       ...test_user_ids.map((test_user_id) => ({ ...BLANK, test_user_id })),
       ...credentials.map((login) => ({ ...BLANK, ...login })),
@@ -56,6 +55,6 @@ export function chatCredentialRoutes(api: App, platform: Platform): void {
   });
 
   api.delete("/chat/:id/credentials", write, (call) =>
-    call.json({ removed: chatOf(platform, call).meta.credentials.splice(0).length }),
+    call.json({ removed: chatOf(call).meta.credentials.splice(0).length }),
   );
-}
+};

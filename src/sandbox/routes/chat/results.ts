@@ -1,9 +1,8 @@
 import { actorOf, needs } from "../../access/access.ts";
 import { attachWhole, attachZip } from "../../http/attachments.ts";
-import { type App, type Call, found } from "../../http/call.ts";
+import { type Call, found, type Routes } from "../../http/call.ts";
 import { hasAll } from "../../http/filters.ts";
 import { filled, queryOf } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { emitFindingCreated } from "../../simulation/events.ts";
 import { addFinding, nameOf } from "../../simulation/records.ts";
 import { named } from "../../store.ts";
@@ -31,10 +30,10 @@ function rowOf(call: Call, finding: ChatFinding): object {
   };
 }
 
-export function chatResultRoutes(api: App, platform: Platform): void {
+export const chatResultRoutes: Routes = (api) => {
   const read = needs("chat:read");
-  const filesOf = (call: Call): Map<string, Buffer> => chatOf(platform, call).meta.files;
-  const findingsOf = (call: Call): ChatFinding[] => chatOf(platform, call).meta.findings;
+  const filesOf = (call: Call): Map<string, Buffer> => chatOf(call).meta.files;
+  const findingsOf = (call: Call): ChatFinding[] => chatOf(call).meta.findings;
   const findingOf = (call: Call): ChatFinding => named(call, findingsOf(call), "Finding", "finding");
 
   api.get("/chat/:id/files", read, (call) =>
@@ -63,9 +62,9 @@ export function chatResultRoutes(api: App, platform: Platform): void {
     const finding = findingOf(call);
     const twin = [...workspace.findings.values()].find((other) => hasAll(other, identityOf(finding)));
     if (twin) return call.json({ vulnerability_id: null, duplicate_of: twin.id });
-    const filed = addFinding(platform, workspace, finding.flaw, finding.asset, {});
+    const filed = addFinding(workspace, finding.flaw, finding.asset, {});
     Object.assign(finding, { filed_at: filed.created_at, filed_by: actorOf(token) });
-    emitFindingCreated(platform, workspace, filed);
+    emitFindingCreated(workspace, filed);
     return call.json({ vulnerability_id: filed.id, duplicate_of: null }, 201);
   });
-}
+};

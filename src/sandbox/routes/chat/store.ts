@@ -2,7 +2,7 @@ import { refuseUnpaid } from "../../access/limits.ts";
 import { seesAssetsOf } from "../../access/viewpoint.ts";
 import type { Call } from "../../http/call.ts";
 import type { AnyAsset, Flaw, Token, Workspace } from "../../model.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { named, records } from "../../store.ts";
 import { sum } from "../../views/tally.ts";
 
@@ -101,25 +101,22 @@ function loginReview({ domains: [shop] }: Workspace, at: string): Chat {
   return chat;
 }
 
-export const chatsOf = records((acme, platform) => [loginReview(acme, platform.iso(-DAY_MS))]);
+export const chatsOf = records((acme) => [loginReview(acme, acme.platform.iso(-DAY_MS))]);
 
-export function visibleChats(platform: Platform, call: Call): Chat[] {
-  return chatsOf(platform, call.var.workspace).filter(
-    (chat) => chat.meta.starter === call.var.token || seesAssetsOf(call, chat),
-  );
+export function visibleChats(call: Call): Chat[] {
+  return chatsOf(call).filter((chat) => chat.meta.starter === call.var.token || seesAssetsOf(call, chat));
 }
 
-export const chatOf = (platform: Platform, call: Call): Chat =>
-  named(call, visibleChats(platform, call), "Chat");
+export const chatOf = (call: Call): Chat => named(call, visibleChats(call), "Chat");
 
 export const creditsUsedBy = ({ meta }: Chat): number =>
   meta.messages.filter(({ role }) => role === "user").length * STEP_CREDITS;
 
 /** Chats have an allowance of their own, so that they leave the credits for scans whole. */
-export function chatBalance(platform: Platform, workspace: Workspace): number {
-  return (workspace.plan === "free" ? 2 : 100) - sum(chatsOf(platform, workspace), creditsUsedBy);
+export function chatBalance(workspace: Workspace): number {
+  return (workspace.plan === "free" ? 2 : 100) - sum(chatsOf(workspace), creditsUsedBy);
 }
 
-export function requireChatCredit(platform: Platform, workspace: Workspace): void {
-  if (chatBalance(platform, workspace) < STEP_CREDITS) refuseUnpaid(platform, "chat");
+export function requireChatCredit(workspace: Workspace): void {
+  if (chatBalance(workspace) < STEP_CREDITS) refuseUnpaid(workspace.platform, "chat");
 }

@@ -4,10 +4,10 @@ import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { onPlan } from "../../access/limits.ts";
 import { attach } from "../../http/attachments.ts";
-import { type App, type Call, found, outward, refuse } from "../../http/call.ts";
+import { type Call, found, outward, type Routes, refuse } from "../../http/call.ts";
 import { hasAll } from "../../http/filters.ts";
 import { filled, oneOf, optionalBodyOf, queryOf } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { RATINGS } from "../../simulation/supply-chain.ts";
 import { named, records, remove } from "../../store.ts";
 import { sbomOf } from "../../views/bills-of-materials.ts";
@@ -48,7 +48,7 @@ const FINDING_QUERY = {
   state: oneOf("open", "fixed", "ignored"),
 };
 
-export const imagesOf = records<Image>((_, platform) => [
+export const imagesOf = records<Image>(({ platform }) => [
   {
     id: "image_1",
     name: "acme/shop",
@@ -89,21 +89,20 @@ function finishedScanOf(call: Call, { meta }: Image): ImageScan {
   );
 }
 
-export function imageRoutes(api: App, platform: Platform): void {
+export const imageRoutes: Routes = (api, platform) => {
   const [read, write] = [needsContainers("read"), needsContainers("write")];
-  const images = (call: Call): Image[] => imagesOf(platform, call.var.workspace);
-  const imageOf = (call: Call): Image => named(call, images(call), "Image");
+  const imageOf = (call: Call): Image => named(call, imagesOf(call), "Image");
 
   api.get("/containers/summary", read, (call) => {
-    const open = images(call).flatMap(openIn);
+    const open = imagesOf(call).flatMap(openIn);
     return call.json({
-      images: images(call).length,
+      images: imagesOf(call).length,
       open_findings: open.length,
       severities: bySeverity(open),
     });
   });
 
-  api.get("/containers/images", read, (call) => call.json({ images: images(call).map(rowOf) }));
+  api.get("/containers/images", read, (call) => call.json({ images: imagesOf(call).map(rowOf) }));
 
   api.get("/containers/images/:id", read, (call) => {
     const image = imageOf(call);
@@ -111,7 +110,7 @@ export function imageRoutes(api: App, platform: Platform): void {
   });
 
   api.delete("/containers/images/:id", write, (call) => {
-    remove(images(call), imageOf(call));
+    remove(imagesOf(call), imageOf(call));
     return call.body(null, 204);
   });
 
@@ -149,4 +148,4 @@ export function imageRoutes(api: App, platform: Platform): void {
     platform.later(SCAN_MS, () => Object.assign(scan, { status: "completed", completed_at: platform.iso() }));
     return call.json({ scan }, 202);
   });
-}
+};

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { unrestricted } from "../../access/limits.ts";
-import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byCursor } from "../../http/paging.ts";
 import { filled, optionalText, queryOf } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { named, records, remove } from "../../store.ts";
 import { imagesOf, needsContainers } from "./images.ts";
 
@@ -20,7 +20,7 @@ interface Registry {
   meta: { webhookSecret: string };
 }
 
-const registriesOf = records<Registry>((_, platform) => [
+const registriesOf = records<Registry>(({ platform }) => [
   {
     id: "registry_1",
     name: "Acme images",
@@ -46,12 +46,13 @@ const versionsOf = (name: string) =>
     platform: "linux/amd64",
   }));
 
-export function registryRoutes(api: App, platform: Platform): void {
+export const registryRoutes: Routes = (api, platform) => {
   const [read, write] = [needsContainers("read"), needsContainers("write")];
-  const registries = (call: Call): Registry[] => registriesOf(platform, call.var.workspace);
-  const registryOf = (call: Call): Registry => named(call, registries(call), "Registry");
+  const registryOf = (call: Call): Registry => named(call, registriesOf(call), "Registry");
 
-  api.get("/containers/registries", read, (call) => call.json({ registries: registries(call).map(outward) }));
+  api.get("/containers/registries", read, (call) =>
+    call.json({ registries: registriesOf(call).map(outward) }),
+  );
 
   api.get("/containers/registries/ecr-setup", read, (call) =>
     call.json({
@@ -65,10 +66,10 @@ export function registryRoutes(api: App, platform: Platform): void {
 
   api.delete("/containers/registries/:id", write, (call) => {
     const registry = registryOf(call);
-    const images = imagesOf(platform, call.var.workspace);
+    const images = imagesOf(call);
     for (const image of images.filter(({ registry_id }) => registry_id === registry.id))
       remove(images, image);
-    remove(registries(call), registry);
+    remove(registriesOf(call), registry);
     return call.body(null, 204);
   });
 
@@ -103,4 +104,4 @@ export function registryRoutes(api: App, platform: Platform): void {
     const url = `${platform.url}/hooks/registries/${id}`;
     return call.json({ url, secret: meta.webhookSecret, scan_on_push: false, tag_pattern: "*" });
   });
-}
+};

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { needs, requireUnit } from "../../access/access.ts";
-import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { outward, type Routes, refuse } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";
 import { filled, oneOf, optionalBodyOf, optionalText, queryOf } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { addDomain } from "../../simulation/records.ts";
 import { named, records } from "../../store.ts";
 import { AssetType } from "../assets/domains.ts";
@@ -62,20 +62,18 @@ const SAMPLES: [name: string, fields: Partial<Discovered>][] = [
   ["admin.acme.example", { status: "imported" }],
 ];
 
-export const discoveredOf = records((_, platform) =>
+export const discoveredOf = records(({ platform }) =>
   SAMPLES.map(([name, fields], index) => ({
     ...newDiscovered(`found_${index + 1}`, name, "run_1", platform.iso(-3 * DAY_MS)),
     ...fields,
   })),
 );
 
-export function discoveredAssetRoutes(api: App, platform: Platform): void {
-  const discovered = (call: Call): Discovered[] => discoveredOf(platform, call.var.workspace);
-
+export const discoveredAssetRoutes: Routes = (api) => {
   api.get("/asset-discovery/assets", needs("discovery:read"), (call) => {
     const { search, status = "new", sort_by = "last_seen_at", sort_order, ...exact } = queryOf(call, QUERY);
     const direction = sort_order === "asc" ? 1 : -1;
-    const matches = discovered(call)
+    const matches = discoveredOf(call)
       .filter(
         (asset) =>
           (status === "all" || asset.status === status) &&
@@ -89,7 +87,7 @@ export function discoveredAssetRoutes(api: App, platform: Platform): void {
 
   api.post("/asset-discovery/assets/:id/import", needs("discovery:write"), async (call) => {
     const { workspace } = call.var;
-    const asset = named(call, discovered(call), "Asset");
+    const asset = named(call, discoveredOf(call), "Asset");
     const fields = await optionalBodyOf(call, Import);
     requireUnit(call, fields.business_unit);
     if (asset.kind === "ip") refuse(422, "Only a host name can become a domain");
@@ -100,7 +98,7 @@ export function discoveredAssetRoutes(api: App, platform: Platform): void {
       (parent) => parent.verified && asset.name.endsWith(`.${parent.domain}`),
     );
     asset.status = "imported";
-    const domain = addDomain(platform, workspace, { domain: asset.name, verified, ...fields });
+    const domain = addDomain(workspace, { domain: asset.name, verified, ...fields });
     return call.json({ domain: outward(domain), asset }, 201);
   });
-}
+};

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalBodyOf, queryOf, whole } from "../../http/requests.ts";
 import type { Workspace } from "../../model.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
@@ -25,8 +25,8 @@ const ScheduleChanges = v.object({ cron: v.optional(filled), timezone: v.optiona
 const verifiedIn = ({ domains }: Workspace): string[] =>
   domains.filter(({ verified }) => verified).map(({ domain }) => domain);
 
-const runsOf = records<Run>((acme, platform) => {
-  const at = platform.iso(-3 * DAY_MS);
+const runsOf = records<Run>((acme) => {
+  const at = acme.platform.iso(-3 * DAY_MS);
   return [
     {
       id: "run_1",
@@ -49,8 +49,9 @@ function withNextRun(platform: Platform, schedule: Schedule): object {
 }
 
 /** A run finds `www.` under each seed. */
-function finish(platform: Platform, workspace: Workspace, run: Run): void {
-  const known = discoveredOf(platform, workspace);
+function finish(workspace: Workspace, run: Run): void {
+  const { platform } = workspace;
+  const known = discoveredOf(workspace);
   for (const name of run.seeds.map((seed) => `www.${seed}`)) {
     const earlier = known.find((asset) => asset.name === name);
     if (earlier) {
@@ -64,22 +65,20 @@ function finish(platform: Platform, workspace: Workspace, run: Run): void {
   run.completed_at = platform.iso();
 }
 
-export function discoveryRoutes(api: App, platform: Platform): void {
+export const discoveryRoutes: Routes = (api, platform) => {
   const [read, write] = [needs("discovery:read"), needs("discovery:write")];
-  const runs = (call: Call): Run[] => runsOf(platform, call.var.workspace);
-  const activeRun = (call: Call): Run | undefined => runs(call).find(({ status }) => status === "running");
-  const schedule = (call: Call): Schedule => scheduleOf(platform, call.var.workspace);
+  const activeRun = (call: Call): Run | undefined => runsOf(call).find(({ status }) => status === "running");
   const usualSeeds = (call: Call): string[] =>
-    schedule(call).seeds.length > 0 ? schedule(call).seeds : verifiedIn(call.var.workspace);
+    scheduleOf(call).seeds.length > 0 ? scheduleOf(call).seeds : verifiedIn(call.var.workspace);
 
   api.get("/asset-discovery", read, (call) =>
     call.json({
-      runs: runs(call)
+      runs: runsOf(call)
         .slice(-queryOf(call, { limit: whole(20, 100) }).limit)
         .reverse(),
       active_run: activeRun(call) ?? null,
       seeds: usualSeeds(call),
-      schedule: withNextRun(platform, schedule(call)),
+      schedule: withNextRun(platform, scheduleOf(call)),
     }),
   );
 
@@ -98,21 +97,21 @@ export function discoveryRoutes(api: App, platform: Platform): void {
       created_at: platform.iso(),
       completed_at: null,
     };
-    runs(call).push(run);
-    platform.later(RUN_MS, () => finish(platform, workspace, run));
+    runsOf(call).push(run);
+    platform.later(RUN_MS, () => finish(workspace, run));
     return call.json({ run, reused: false }, 202);
   });
 
-  api.get("/asset-discovery/runs/:id", read, (call) => call.json({ run: named(call, runs(call), "Run") }));
+  api.get("/asset-discovery/runs/:id", read, (call) => call.json({ run: named(call, runsOf(call), "Run") }));
 
   api.get("/asset-discovery/schedule", read, (call) =>
-    call.json({ schedule: withNextRun(platform, schedule(call)) }),
+    call.json({ schedule: withNextRun(platform, scheduleOf(call)) }),
   );
 
   api.patch("/asset-discovery/schedule", write, async (call) => {
     const changes = await bodyOf(call, ScheduleChanges);
-    const checked = withNextRun(platform, { ...schedule(call), ...changes });
-    Object.assign(schedule(call), changes);
+    const checked = withNextRun(platform, { ...scheduleOf(call), ...changes });
+    Object.assign(scheduleOf(call), changes);
     return call.json({ schedule: checked });
   });
-}
+};

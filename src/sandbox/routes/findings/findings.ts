@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { actorOf, needs, requireScope, seesFinding } from "../../access/access.ts";
-import { type App, type Call, found, refuse } from "../../http/call.ts";
+import { type Call, found, type Routes, refuse } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
 import { paged } from "../../http/paging.ts";
 import { bodyOf, oneOf, optionalBodyOf, optionalText, queryOf, valid } from "../../http/requests.ts";
 import { type Finding, SEVERITIES, type Severity } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { isDependency, isRetesting } from "../../simulation/records.ts";
 import { runRetest } from "../../simulation/scanning.ts";
 import { changeFinding } from "../../simulation/triage.ts";
@@ -47,8 +46,8 @@ const SORT_KEYS = {
   status_changed_at: (finding: Finding) => Date.parse(finding.status_changed_at ?? finding.created_at),
 };
 
-export function findingOf(platform: Platform, call: Call, id = call.req.param("id") ?? ""): Finding {
-  if (platform.has("number-is-500") && !id.startsWith("vuln_")) refuse(500, "Internal server error");
+export function findingOf(call: Call, id = call.req.param("id") ?? ""): Finding {
+  if (call.var.platform.has("number-is-500") && !id.startsWith("vuln_")) refuse(500, "Internal server error");
   const finding = call.var.workspace.findings.get(id);
   return found(finding && seesFinding(call.var.token, finding) ? finding : undefined, "Vulnerability");
 }
@@ -61,28 +60,28 @@ const Changes = v.object({
   severity_reason: optionalText,
 });
 
-export function findingRoutes(api: App, platform: Platform): void {
+export const findingRoutes: Routes = (api, platform) => {
   api.patch("/vulnerabilities/:id", needs("vulnerabilities:write"), async (call) => {
-    const finding = findingOf(platform, call);
+    const finding = findingOf(call);
     const changes = await bodyOf(call, Changes);
     if (changes.severity && !changes.severity_reason) refuse(422, "A new severity needs a severity_reason");
-    changeFinding(platform, call.var.workspace, finding, changes, actorOf(call.var.token));
+    changeFinding(call.var.workspace, finding, changes, actorOf(call.var.token));
     return call.json(findingDetail(platform, finding));
   });
 
   // The platform promises no order.
   api.get("/vulnerabilities/:id/history", needs("vulnerabilities:read"), (call) =>
-    call.json(findingOf(platform, call).meta.history.toReversed()),
+    call.json(findingOf(call).meta.history.toReversed()),
   );
 
   api.post("/vulnerabilities/:id/retest", needs("scans:write"), async (call) => {
-    const finding = findingOf(platform, call);
+    const finding = findingOf(call);
     const { upload_ids } = await optionalBodyOf(
       call,
       v.object({ upload_ids: v.optional(v.array(v.string()), []) }),
     );
-    for (const { meta } of readyUploads(platform, call.var.workspace, upload_ids)) meta.isUsed = true;
-    const scan = runRetest(platform, call.var.workspace, [finding]);
+    for (const { meta } of readyUploads(call.var.workspace, upload_ids)) meta.isUsed = true;
+    const scan = runRetest(call.var.workspace, [finding]);
     return call.json({ ...scanIdField(platform, scan), status: scan.status }, 201);
   });
 
@@ -122,6 +121,6 @@ export function findingRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/vulnerabilities/:id", needs("vulnerabilities:read"), (call) =>
-    call.json(findingDetail(platform, findingOf(platform, call))),
+    call.json(findingDetail(platform, findingOf(call))),
   );
-}
+};

@@ -1,15 +1,14 @@
 import { needs } from "../../access/access.ts";
-import { type App, refuse } from "../../http/call.ts";
-import type { Platform } from "../../platform.ts";
+import { type Routes, refuse } from "../../http/call.ts";
 import { pullRequestUrl } from "../../samples/pull-requests.ts";
 import { fixPrObstacle } from "../../simulation/fix-prs.ts";
 import { findingOf } from "./findings.ts";
 
-export function fixPrRoutes(api: App, platform: Platform): void {
+export const fixPrRoutes: Routes = (api, platform) => {
   const write = needs("vulnerabilities:write");
 
   api.post("/vulnerabilities/:id/create-fix-pr", write, (call) => {
-    const finding = findingOf(platform, call);
+    const finding = findingOf(call);
     const obstacle = fixPrObstacle(finding);
     if (obstacle) refuse(409, obstacle);
     finding.meta.fixPrUrl = pullRequestUrl(String(finding.target), 100 + platform.count("fix pull request"));
@@ -17,11 +16,11 @@ export function fixPrRoutes(api: App, platform: Platform): void {
   });
 
   api.delete("/vulnerabilities/:id/fix-pr", write, (call) => {
-    findingOf(platform, call).meta.fixPrUrl = undefined;
+    findingOf(call).meta.fixPrUrl = undefined;
     return call.body(null, 204);
   });
 
   api.get("/fix-pr-settings", needs("vulnerabilities:read"), (call) =>
     call.json({ title_template: null, branch_prefix: "security/" }),
   );
-}
+};

@@ -1,8 +1,7 @@
 import { needs } from "../../access/access.ts";
 import { type Attachment, attach, SCREENSHOT } from "../../http/attachments.ts";
-import { type App, found } from "../../http/call.ts";
+import { found, type Routes } from "../../http/call.ts";
 import type { Finding } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { type Exchange, exchangesOf } from "../../views/traffic.ts";
 import { findingOf } from "./findings.ts";
 
@@ -15,18 +14,18 @@ const withoutBodies = ({ request, response, ...fields }: Exchange): object => ({
   response: { headers: response.headers },
 });
 
-export function proofRoutes(api: App, platform: Platform): void {
+export const proofRoutes: Routes = (api) => {
   const read = needs("vulnerabilities:read");
 
   api.get("/vulnerabilities/:id/http-exchanges", read, (call) => {
-    const all = exchangesOf(findingOf(platform, call));
+    const all = exchangesOf(findingOf(call));
     return call.json({
       exchanges: call.req.query("include_content") === "true" ? all : all.map(withoutBodies),
     });
   });
 
   api.get("/vulnerabilities/:id/screenshots", read, (call) => {
-    const screenshots = screenshotsOf(findingOf(platform, call)).map(({ type }, ordinal) => ({
+    const screenshots = screenshotsOf(findingOf(call)).map(({ type }, ordinal) => ({
       ordinal,
       url: `${call.req.path}/${ordinal}`,
       content_type: type,
@@ -35,7 +34,7 @@ export function proofRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/vulnerabilities/:id/screenshots/:ordinal", read, (call) => {
-    const screenshots = screenshotsOf(findingOf(platform, call));
+    const screenshots = screenshotsOf(findingOf(call));
     return attach(call, found(screenshots[Number(call.req.param("ordinal"))], "Screenshot"));
   });
-}
+};

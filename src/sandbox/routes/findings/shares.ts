@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import type { App, Call } from "../../http/call.ts";
+import type { Call, Routes } from "../../http/call.ts";
 import { notePage } from "../../http/page.ts";
 import { filled, optionalBodyOf } from "../../http/requests.ts";
 import type { Finding } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { findingOf } from "./findings.ts";
 
 interface Sharing {
@@ -15,10 +14,10 @@ interface Sharing {
 
 const sharings = new WeakMap<Finding, Sharing>();
 
-export function shareRoutes(api: App, platform: Platform): void {
+export const shareRoutes: Routes = (api, platform) => {
   const [path, write] = ["/vulnerabilities/:id/share", needs("vulnerabilities:write")];
   const sharingOf = (call: Call): Sharing => {
-    const finding = findingOf(platform, call);
+    const finding = findingOf(call);
     const sharing = sharings.get(finding) ?? { links: [], hasPassword: false, revokedAt: null };
     sharings.set(finding, sharing);
     return sharing;
@@ -42,10 +41,10 @@ export function shareRoutes(api: App, platform: Platform): void {
     Object.assign(sharingOf(call), { links: [], revokedAt: platform.iso() });
     return call.body(null, 204);
   });
-}
+};
 
 /** Where a link leads, without a token. */
-export function sharedPageRoutes(app: App, platform: Platform): void {
+export const sharedPageRoutes: Routes = (app, platform) => {
   app.get("/share/:link", (call) => {
     const finding = platform.workspaces
       .flatMap(({ findings }) => [...findings.values()])
@@ -56,4 +55,4 @@ export function sharedPageRoutes(app: App, platform: Platform): void {
     }
     return call.html(notePage(finding.title, finding.meta.detail.description));
   });
-}
+};

@@ -1,10 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import type { App } from "../../http/call.ts";
+import type { Routes } from "../../http/call.ts";
 import { bodyOf, optionalText, valid } from "../../http/requests.ts";
 import type { Finding, Workspace } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { addGroup, addTicket, groupingOf, previewOf, ticketOf } from "../../simulation/ticketing.ts";
 import { findingOf } from "./findings.ts";
 
@@ -17,34 +16,31 @@ const GROUP_CREATION_MS = 20;
 
 /** Files a finding's ticket, or syncs the one that it has. */
 export async function push(
-  platform: Platform,
   workspace: Workspace,
   finding: Finding,
   { provider, collection_id }: v.InferOutput<typeof Target>,
 ): Promise<void> {
-  const { pentest_group } = previewOf(platform, workspace, provider, finding, collection_id);
+  const { pentest_group } = previewOf(workspace, provider, finding, collection_id);
   const scan = pentest_group?.status === "pending" && groupingOf(workspace, provider, finding)?.scan;
   if (scan) {
     // Like a real provider it takes a moment, so two pushes at once would each make the group.
     await delay(GROUP_CREATION_MS);
-    addGroup(platform, workspace, provider, scan);
+    addGroup(workspace, provider, scan);
   }
   const linked = ticketOf(workspace, provider, finding);
   if (linked) linked.updates++;
-  else addTicket(platform, workspace, provider, finding, collection_id);
+  else addTicket(workspace, provider, finding, collection_id);
 }
 
-export function ticketRoutes(api: App, platform: Platform): void {
+export const ticketRoutes: Routes = (api) => {
   api.get("/vulnerabilities/:id/preview", needs("integrations:read"), (call) => {
     const { provider, collection_id } = valid(Target, call.req.query(), 400);
-    return Response.json(
-      previewOf(platform, call.var.workspace, provider, findingOf(platform, call), collection_id),
-    );
+    return Response.json(previewOf(call.var.workspace, provider, findingOf(call), collection_id));
   });
 
   api.post("/vulnerabilities/:id/push", needs("vulnerabilities:write"), async (call) => {
     const target = await bodyOf(call, Target);
-    await push(platform, call.var.workspace, findingOf(platform, call), target);
+    await push(call.var.workspace, findingOf(call), target);
     return call.json({ pushed: true });
   });
-}
+};

@@ -1,14 +1,14 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { asAdmin, unrestricted } from "../../access/limits.ts";
-import type { App } from "../../http/call.ts";
+import type { Routes } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byPage } from "../../http/paging.ts";
 import { digits, optionalText, queryOf, whole } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { records, remove } from "../../store.ts";
 
-const accountsOf = records((_, platform) => [
+const accountsOf = records(({ platform }) => [
   {
     id: "cloud_1",
     provider: "supabase",
@@ -34,15 +34,13 @@ const AZURE_QUERY = {
   installation_id: v.optional(digits(0)),
 };
 
-export function cloudAccountRoutes(api: App, platform: Platform): void {
+export const cloudAccountRoutes: Routes = (api) => {
   const read = needs("integrations:read");
 
-  api.get("/integrations/cloud", read, (call) =>
-    call.json({ connections: accountsOf(platform, call.var.workspace) }),
-  );
+  api.get("/integrations/cloud", read, (call) => call.json({ connections: accountsOf(call) }));
 
   api.delete("/integrations/cloud/:id", needs("integrations:write"), asAdmin, unrestricted, (call) => {
-    const accounts = accountsOf(platform, call.var.workspace);
+    const accounts = accountsOf(call);
     const account = accounts.find(({ id }) => id === call.req.param("id"));
     if (account) remove(accounts, account);
     return call.body(null, 204);
@@ -50,7 +48,7 @@ export function cloudAccountRoutes(api: App, platform: Platform): void {
 
   api.get("/integrations/azure_repos/repositories", read, asAdmin, (call) => {
     const { page, per_page, search, ...exact } = queryOf(call, AZURE_QUERY);
-    const matches = azureRepositoriesOf(platform, call.var.workspace).filter(
+    const matches = azureRepositoriesOf(call).filter(
       (repository) => hasAll(repository, exact) && contains(repository.full_name, search),
     );
     return call.json({
@@ -60,4 +58,4 @@ export function cloudAccountRoutes(api: App, platform: Platform): void {
       total_count: matches.length,
     });
   });
-}
+};

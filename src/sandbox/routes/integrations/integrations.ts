@@ -2,9 +2,9 @@ import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { asAdmin } from "../../access/limits.ts";
-import { type App, type Call, found, refuse } from "../../http/call.ts";
+import { type Call, found, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, count, digits, filled, link, queryOf, valid } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { INSTALLATION_ID } from "../../simulation/records.ts";
 import { records, remove } from "../../store.ts";
 
@@ -38,7 +38,7 @@ function newIntegration(
   return { id, provider, installation_id, ...account, repository_selection, connected_at };
 }
 
-export const integrationsOf = records((_, platform) => [
+export const integrationsOf = records(({ platform }) => [
   newIntegration("integration_1", "github", INSTALLATION_ID, platform.iso(-120 * DAY_MS)),
   newIntegration("integration_2", "slack", null, platform.iso(-80 * DAY_MS)),
 ]);
@@ -47,12 +47,11 @@ export function providerOf<const T extends string[]>(call: Call, ...providers: T
   return valid(v.object({ provider: v.picklist(providers) }), call.req.param(), 400).provider;
 }
 
-export function integrationRoutes(api: App, platform: Platform): void {
+export const integrationRoutes: Routes = (api, platform) => {
   const write = every(needs("integrations:write"), asAdmin);
-  const integrations = (call: Call): Integration[] => integrationsOf(platform, call.var.workspace);
   const installed = (call: Call, provider: string, id: number | null): Integration =>
     found(
-      integrations(call).find((one) => one.provider === provider && one.installation_id === id),
+      integrationsOf(call).find((one) => one.provider === provider && one.installation_id === id),
       "Integration",
     );
 
@@ -63,7 +62,7 @@ export function integrationRoutes(api: App, platform: Platform): void {
       status: "linked",
       default_collection_name: "Security",
     }));
-    return call.json({ integrations: integrations(call), merge_accounts, bitbucket_oauth_enabled: false });
+    return call.json({ integrations: integrationsOf(call), merge_accounts, bitbucket_oauth_enabled: false });
   });
 
   api.delete("/integrations/:provider", write, (call) => {
@@ -75,7 +74,7 @@ export function integrationRoutes(api: App, platform: Platform): void {
     }
     const { providers } = call.var.workspace;
     if (providers.some((tracker) => tracker === provider)) remove<string>(providers, provider);
-    else remove(integrations(call), installed(call, provider, installation_id));
+    else remove(integrationsOf(call), installed(call, provider, installation_id));
     return call.json({ success: true });
   });
 
@@ -103,8 +102,8 @@ export function integrationRoutes(api: App, platform: Platform): void {
         ...newIntegration(platform.id("integration"), provider, number, platform.iso()),
         ...account,
       };
-      integrations(call).push(integration);
+      integrationsOf(call).push(integration);
       return call.json({ integration }, 201);
     });
   }
-}
+};

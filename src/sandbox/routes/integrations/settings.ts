@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { isAdmin, needs } from "../../access/access.ts";
 import { asAdmin } from "../../access/limits.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, count, filled, optionalFlag } from "../../http/requests.ts";
 import { SEVERITIES } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { trackerSettings } from "../../simulation/ticketing.ts";
 import { perWorkspace } from "../../store.ts";
 import { integrationsOf, providerOf } from "./integrations.ts";
@@ -53,23 +52,19 @@ const settingsOf = perWorkspace(
   }),
 );
 
-export function connected<const T extends Configurable[]>(
-  platform: Platform,
-  call: Call,
-  ...among: T
-): T[number] {
+export function connected<const T extends Configurable[]>(call: Call, ...among: T): T[number] {
   const { workspace } = call.var;
   const provider = providerOf(call, ...among);
-  const all = [...workspace.providers, ...integrationsOf(platform, workspace).map((one) => one.provider)];
+  const all = [...workspace.providers, ...integrationsOf(workspace).map((one) => one.provider)];
   return all.includes(provider) ? provider : refuse(400, `${provider} is not connected to this workspace`);
 }
 
-export function integrationSettingRoutes(api: App, platform: Platform): void {
-  const providerIn = (call: Call): Configurable => connected(platform, call, "jira", "linear", "slack");
+export const integrationSettingRoutes: Routes = (api) => {
+  const providerIn = (call: Call): Configurable => connected(call, "jira", "linear", "slack");
 
   const shown = (call: Call, provider: Configurable): object => {
     const { workspace } = call.var;
-    const { routes, ...settings } = settingsOf(platform, workspace)[provider];
+    const { routes, ...settings } = settingsOf(workspace)[provider];
     if (provider === "slack") return settings;
     return { ...settings, group_by_pentest: workspace.groupsByPentest, ...(isAdmin(call) && { routes }) };
   };
@@ -89,7 +84,7 @@ export function integrationSettingRoutes(api: App, platform: Platform): void {
     if (foreign) refuse(422, `${foreign}: not a setting of ${provider}`);
     if (typeof changes.group_by_pentest === "boolean") workspace.groupsByPentest = changes.group_by_pentest;
     const known = Object.entries(changes).filter(([key]) => Object.hasOwn(schema.entries, key));
-    Object.assign(settingsOf(platform, workspace)[provider], Object.fromEntries(known));
+    Object.assign(settingsOf(workspace)[provider], Object.fromEntries(known));
     return call.json(shown(call, provider));
   });
-}
+};

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { asAdmin } from "../../access/limits.ts";
-import type { App, Call } from "../../http/call.ts";
+import type { Call, Routes } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { optionalBodyOf, optionalText } from "../../http/requests.ts";
 import type { Finding, Provider } from "../../model.ts";
@@ -22,35 +22,26 @@ const USERS = [
   { id: "usr-12", name: "Payments on-call", email: "payments@acme.example" },
 ];
 
-export function trackerRoutes(api: App, platform: Platform): void {
-  const read = needs("integrations:read");
-  const trackerOf = (call: Call): Provider => connected(platform, call, "jira", "linear");
+/** Added to copies, so that it takes no id or number from the real findings. */
+function madeUp({ var: { platform, workspace } }: Call, id: string): Finding {
+  const copy = { ...workspace, platform: new Platform(platform.options), findings: new Map() };
+  return addFinding(copy, SAMPLES.brokenAccess, null, { id, title: "An example finding" });
+}
 
-  /** Added to copies, so that it takes no id or number from the real findings. */
-  const madeUp = ({ var: { workspace } }: Call, id: string): Finding =>
-    addFinding(
-      new Platform(platform.options),
-      { ...workspace, findings: new Map() },
-      SAMPLES.brokenAccess,
-      null,
-      {
-        id,
-        title: "An example finding",
-      },
-    );
+export const trackerRoutes: Routes = (api, platform) => {
+  const read = needs("integrations:read");
+  const trackerOf = (call: Call): Provider => connected(call, "jira", "linear");
 
   api.get("/integrations/:provider/preview", read, (call) => {
     const collection = call.req.query("collection_id");
-    return Response.json(
-      previewOf(platform, call.var.workspace, trackerOf(call), madeUp(call, "example"), collection),
-    );
+    return Response.json(previewOf(call.var.workspace, trackerOf(call), madeUp(call, "example"), collection));
   });
 
   api.post("/integrations/:provider/test-ticket", needs("integrations:write"), asAdmin, async (call) => {
     const provider = trackerOf(call);
     const { collection_id } = await optionalBodyOf(call, v.object({ collection_id: optionalText }));
     const finding = madeUp(call, platform.id("example"));
-    const { key, url } = addTicket(platform, call.var.workspace, provider, finding, collection_id);
+    const { key, url } = addTicket(call.var.workspace, provider, finding, collection_id);
     return call.json({ remote_ticket_id: key, ticket_url: url }, 201);
   });
 
@@ -62,4 +53,4 @@ export function trackerRoutes(api: App, platform: Platform): void {
     const users = USERS.filter(({ name, email }) => contains(`${name}\n${email}`, call.req.query("q")));
     return call.json({ provider: trackerOf(call), users });
   });
-}
+};

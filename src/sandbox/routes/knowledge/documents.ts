@@ -2,7 +2,7 @@ import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { unrestricted } from "../../access/limits.ts";
-import type { App, Call } from "../../http/call.ts";
+import type { Routes } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import {
   anyObject,
@@ -13,7 +13,7 @@ import {
   queryOf,
   whole,
 } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { named, records, remove } from "../../store.ts";
 
 const Written = v.object({
@@ -52,7 +52,7 @@ export function newDoc(
   };
 }
 
-const docsOf = records((_, platform) => [
+const docsOf = records(({ platform }) => [
   newDoc("doc_1", platform.iso(-20 * DAY_MS), {
     title: "Staging notes",
     content: "Staging is rebuilt every night at 03:00 UTC.\nIts payments go to a test gateway.",
@@ -66,9 +66,8 @@ const docsOf = records((_, platform) => [
   }),
 ]);
 
-export function knowledgeRoutes(api: App, platform: Platform): void {
+export const knowledgeRoutes: Routes = (api, platform) => {
   const write = every(needs("knowledge:write"), unrestricted);
-  const docs = (call: Call): Doc[] => docsOf(platform, call.var.workspace);
 
   api.get("/knowledge", needs("knowledge:read"), (call) => {
     const { search, limit, ...exact } = queryOf(call, {
@@ -76,7 +75,7 @@ export function knowledgeRoutes(api: App, platform: Platform): void {
       search: optionalText,
       limit: whole(60, 1000),
     });
-    const matches = docs(call)
+    const matches = docsOf(call)
       .filter((doc) => hasAll(doc, exact) && contains(`${doc.title}\n${doc.content}`, search))
       .reverse();
     return call.json({ docs: matches.slice(0, limit), total: matches.length });
@@ -85,18 +84,18 @@ export function knowledgeRoutes(api: App, platform: Platform): void {
   api.post("/knowledge", write, async (call) => {
     const body = await bodyOf(call, Written);
     const doc = newDoc(platform.id("doc"), platform.iso(), body);
-    docs(call).push(doc);
+    docsOf(call).push(doc);
     return call.json({ doc }, 201);
   });
 
   api.patch("/knowledge/:id", write, async (call) => {
-    const doc = named(call, docs(call), "Document");
+    const doc = named(call, docsOf(call), "Document");
     Object.assign(doc, await bodyOf(call, v.partial(Written)), { updated_at: platform.iso() });
     return call.json({ doc });
   });
 
   api.delete("/knowledge/:id", write, (call) => {
-    remove(docs(call), named(call, docs(call), "Document"));
+    remove(docsOf(call), named(call, docsOf(call), "Document"));
     return call.json({ success: true });
   });
-}
+};

@@ -2,9 +2,9 @@ import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { asAdmin, unrestricted } from "../../access/limits.ts";
-import { type App, type Call, found } from "../../http/call.ts";
+import { type Call, found, type Routes } from "../../http/call.ts";
 import { anyObject, bodyOf, filled } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { records, remove } from "../../store.ts";
 
 const Written = v.object({
@@ -17,7 +17,7 @@ const Written = v.object({
 
 type Policy = v.InferOutput<typeof Written> & { id: string; created_at: string; updated_at: string };
 
-export const policiesOf = records<Policy>((_, platform) => [
+export const policiesOf = records<Policy>(({ platform }) => [
   {
     id: "policy_1",
     policy_key: "no-production-writes",
@@ -30,25 +30,26 @@ export const policiesOf = records<Policy>((_, platform) => [
   },
 ]);
 
-export function policyRoutes(api: App, platform: Platform): void {
+export const policyRoutes: Routes = (api, platform) => {
   const write = every(needs("knowledge:write"), asAdmin, unrestricted);
-  const policies = (call: Call): Policy[] => policiesOf(platform, call.var.workspace);
   const withKey = (call: Call, key: string | undefined): Policy | undefined =>
-    policies(call).find(({ policy_key }) => policy_key === key);
+    policiesOf(call).find(({ policy_key }) => policy_key === key);
 
-  api.get("/knowledge/policies", needs("knowledge:read"), (call) => call.json({ policies: policies(call) }));
+  api.get("/knowledge/policies", needs("knowledge:read"), (call) =>
+    call.json({ policies: policiesOf(call) }),
+  );
 
   api.post("/knowledge/policies", write, async (call) => {
     const fields = { ...(await bodyOf(call, Written)), updated_at: platform.iso() };
     const earlier = withKey(call, fields.policy_key);
     if (earlier) return call.json({ policy: Object.assign(earlier, fields) });
     const policy = { id: platform.id("policy"), ...fields, created_at: platform.iso() };
-    policies(call).push(policy);
+    policiesOf(call).push(policy);
     return call.json({ policy }, 201);
   });
 
   api.delete("/knowledge/policies/:key", write, (call) => {
-    remove(policies(call), found(withKey(call, call.req.param("key")), "Policy"));
+    remove(policiesOf(call), found(withKey(call, call.req.param("key")), "Policy"));
     return call.body(null, 204);
   });
-}
+};

@@ -1,8 +1,8 @@
 import { needs } from "../../access/access.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import { type App, type Call, found } from "../../http/call.ts";
+import { type Call, found, type Routes } from "../../http/call.ts";
 import { anyObject, bodyOf } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { nameOf } from "../../simulation/records.ts";
 import { records } from "../../store.ts";
 import { type Doc, newDoc } from "./documents.ts";
@@ -16,7 +16,7 @@ interface Notes {
   last_updated_at: string;
 }
 
-const notesOf = records<Notes>((_, platform) => [
+const notesOf = records<Notes>(({ platform }) => [
   {
     repo_key: "acme/storefront",
     profile: { language: "TypeScript", framework: "Express" },
@@ -34,9 +34,8 @@ const notesOf = records<Notes>((_, platform) => [
   },
 ]);
 
-export function repoKnowledgeRoutes(api: App, platform: Platform): void {
+export const repoKnowledgeRoutes: Routes = (api, platform) => {
   const read = needs("knowledge:read");
-  const kept = (call: Call): Notes[] => notesOf(platform, call.var.workspace);
 
   /** A repository without notes has blank ones, which are kept once they are written to. */
   const notesIn = (call: Call): Notes => {
@@ -46,12 +45,12 @@ export function repoKnowledgeRoutes(api: App, platform: Platform): void {
     );
     const repo_key = nameOf(found(repository, "Repository"));
     const blank = { repo_key, profile: {}, docs: [], insights: [], last_updated_at: platform.iso() };
-    return kept(call).find((notes) => notes.repo_key === repo_key) ?? blank;
+    return notesOf(call).find((notes) => notes.repo_key === repo_key) ?? blank;
   };
 
   api.get("/knowledge/repos", read, (call) => {
     const names = visibleAssets(call, "repositories").map(nameOf);
-    const repos = kept(call)
+    const repos = notesOf(call)
       .filter(({ repo_key }) => names.includes(repo_key))
       .map(({ repo_key, docs, last_updated_at }) => ({ repo_key, docs_count: docs.length, last_updated_at }));
     return call.json({ repos });
@@ -59,7 +58,7 @@ export function repoKnowledgeRoutes(api: App, platform: Platform): void {
 
   api.get("/knowledge/repos/:repo/entries", read, (call) => {
     const { repo_key, profile, docs, insights } = notesIn(call);
-    const policies = policiesOf(platform, call.var.workspace);
+    const policies = policiesOf(call);
     const stats = { docs: docs.length, insights: insights.length, policies: policies.length };
     return call.json({ repo_key, profile, docs, insights, policies, stats });
   });
@@ -69,7 +68,7 @@ export function repoKnowledgeRoutes(api: App, platform: Platform): void {
     const notes = notesIn(call);
     notes.profile = { ...notes.profile, ...changes };
     notes.last_updated_at = platform.iso();
-    if (!kept(call).includes(notes)) kept(call).push(notes);
+    if (!notesOf(call).includes(notes)) notesOf(call).push(notes);
     return call.json({ repo_key: notes.repo_key, profile: notes.profile });
   });
-}
+};

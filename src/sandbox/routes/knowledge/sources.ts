@@ -1,11 +1,11 @@
 import { every } from "hono/combine";
 import { needs } from "../../access/access.ts";
 import { unrestricted } from "../../access/limits.ts";
-import { type App, type Call, outward } from "../../http/call.ts";
+import { type Call, outward, type Routes } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { byCursor } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { named, records, remove } from "../../store.ts";
 
 const PAGE_SIZE = 25;
@@ -20,7 +20,7 @@ interface Source {
   meta: { documents: { id: string; title: string; url: string; updatedAt: string }[] };
 }
 
-const sourcesOf = records<Source>((_, platform) => [
+const sourcesOf = records<Source>(({ platform }) => [
   {
     id: "source_1",
     provider: "confluence",
@@ -38,12 +38,11 @@ const sourcesOf = records<Source>((_, platform) => [
   },
 ]);
 
-export function sourceRoutes(api: App, platform: Platform): void {
+export const sourceRoutes: Routes = (api) => {
   const read = every(needs("knowledge:read"), unrestricted);
-  const sources = (call: Call): Source[] => sourcesOf(platform, call.var.workspace);
-  const sourceOf = (call: Call): Source => named(call, sources(call), "Source");
+  const sourceOf = (call: Call): Source => named(call, sourcesOf(call), "Source");
 
-  api.get("/knowledge/sources", read, (call) => call.json({ sources: sources(call).map(outward) }));
+  api.get("/knowledge/sources", read, (call) => call.json({ sources: sourcesOf(call).map(outward) }));
 
   api.get("/knowledge/sources/:id/documents", read, (call) => {
     const { search } = queryOf(call, { search: optionalText, refresh: oneOf("true", "1") });
@@ -53,7 +52,7 @@ export function sourceRoutes(api: App, platform: Platform): void {
   });
 
   api.delete("/knowledge/sources/:id", needs("knowledge:write"), (call) => {
-    remove(sources(call), sourceOf(call));
+    remove(sourcesOf(call), sourceOf(call));
     return call.json({ deleted: true, grant_revoked: true });
   });
-}
+};

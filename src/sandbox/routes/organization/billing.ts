@@ -2,10 +2,9 @@ import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { asAdmin, onInstall, unrestricted } from "../../access/limits.ts";
-import type { App } from "../../http/call.ts";
+import type { Routes } from "../../http/call.ts";
 import { isWithin } from "../../http/filters.ts";
 import { bodyOf, count, link, positive } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { perWorkspace } from "../../store.ts";
 import { chatBalance } from "../chat/store.ts";
 
@@ -34,13 +33,13 @@ const autoTopUpOf = perWorkspace(
   }),
 );
 
-export function billingRoutes(api: App, platform: Platform): void {
-  const read = every(onInstall(platform, "hosted"), needs("billing:read"));
-  const write = every(onInstall(platform, "hosted"), needs("billing:write"), asAdmin);
+export const billingRoutes: Routes = (api, platform) => {
+  const read = every(onInstall("hosted"), needs("billing:read"));
+  const write = every(onInstall("hosted"), needs("billing:write"), asAdmin);
 
   api.get("/billing/credits", read, (call) => {
     const { workspace } = call.var;
-    return call.json({ balance: workspace.credits, chat_balance: chatBalance(platform, workspace) });
+    return call.json({ balance: workspace.credits, chat_balance: chatBalance(workspace) });
   });
 
   api.get("/billing/scan-limit", read, (call) => {
@@ -62,10 +61,8 @@ export function billingRoutes(api: App, platform: Platform): void {
 
   api.post("/billing/portal", write, (call) => call.json({ portal_url: `${platform.url}/billing/portal` }));
 
-  api.get("/billing/auto-topup", read, asAdmin, unrestricted, (call) =>
-    call.json(autoTopUpOf(platform, call.var.workspace)),
-  );
+  api.get("/billing/auto-topup", read, asAdmin, unrestricted, (call) => call.json(autoTopUpOf(call)));
   api.put("/billing/auto-topup", write, async (call) =>
-    call.json(Object.assign(autoTopUpOf(platform, call.var.workspace), await bodyOf(call, AutoTopUp))),
+    call.json(Object.assign(autoTopUpOf(call), await bodyOf(call, AutoTopUp))),
   );
-}
+};

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Routes, refuse } from "../../http/call.ts";
 import { bodyOf } from "../../http/requests.ts";
 import { DAY_MS, type Platform } from "../../platform.ts";
 import { named, records, remove } from "../../store.ts";
@@ -25,44 +25,41 @@ function newInvitation(platform: Platform, id: string, grant: Grant): Invitation
   return { id, ...grant, state: "pending", expiresAt: platform.iso(LIFETIME_MS), createdAt: platform.iso() };
 }
 
-const invitationsOf = records((_, platform) => [
+const invitationsOf = records(({ platform }) => [
   newInvitation(platform, "invitation_1", { email: "sam@acme.example", role: "viewer", scopes: [] }),
 ]);
 
-export function invitationRoutes(api: App, platform: Platform): void {
-  const invitations = (call: Call): Invitation[] => invitationsOf(platform, call.var.workspace);
-
+export const invitationRoutes: Routes = (api, platform) => {
   api.post("/organization/members", needs("members:write"), async (call) => {
     const grant = await bodyOf(call, Invite);
     requireRankFor(call, grant.role);
     const isThem = ({ email }: Grant): boolean => email === grant.email;
-    if (membersOf(platform, call.var.workspace).some(isThem))
-      refuse(409, `${grant.email} is a member already`);
-    if (invitations(call).some(isThem)) refuse(409, `${grant.email} is invited already`);
+    if (membersOf(call).some(isThem)) refuse(409, `${grant.email} is a member already`);
+    if (invitationsOf(call).some(isThem)) refuse(409, `${grant.email} is invited already`);
     const invitation = newInvitation(platform, platform.id("invitation"), grant);
-    invitations(call).push(invitation);
+    invitationsOf(call).push(invitation);
     return call.json({ invitation }, 201);
   });
 
   api.get("/organization/invitations", needs("invitations:read"), (call) =>
-    call.json({ invitations: invitations(call) }),
+    call.json({ invitations: invitationsOf(call) }),
   );
 
   api.delete("/organization/invitations/:id", needs("invitations:write"), (call) => {
-    remove(invitations(call), named(call, invitations(call), "Invitation"));
+    remove(invitationsOf(call), named(call, invitationsOf(call), "Invitation"));
     return call.body(null, 204);
   });
-}
+};
 
 /** Outside the API: stands for everyone who was invited following the link in their mail. */
-export function acceptanceRoutes(app: App, platform: Platform): void {
+export const acceptanceRoutes: Routes = (app, platform) => {
   app.post("/sandbox/invitations/accept", (call) => {
     const accepted = platform.workspaces.flatMap((workspace) => {
-      const waiting = invitationsOf(platform, workspace).splice(0);
+      const waiting = invitationsOf(workspace).splice(0);
       const joined = waiting.map((grant) => newMember(platform.id("member"), grant, platform.iso()));
-      membersOf(platform, workspace).push(...joined);
+      membersOf(workspace).push(...joined);
       return joined.map(({ email }) => email);
     });
     return call.json({ accepted });
   });
-}
+};

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { isAdmin, needs } from "../../access/access.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Role, Token } from "../../model.ts";
-import { DAY_MS, type Platform, USER_EMAIL } from "../../platform.ts";
+import { DAY_MS, USER_EMAIL } from "../../platform.ts";
 import { named, perWorkspace, remove } from "../../store.ts";
 
 export interface Grant {
@@ -44,7 +44,8 @@ const ACME: Sample[] = [
 ];
 const GLOBEX: Sample[] = [["Gil Moreau", "gil@globex.example", "admin"]];
 
-export const membersOf = perWorkspace((workspace, platform) => {
+export const membersOf = perWorkspace((workspace) => {
+  const { platform } = workspace;
   const colleagues = [ACME, GLOBEX][platform.workspaces.indexOf(workspace)] ?? [];
   const everyone: Sample[] = [["Sandbox User", USER_EMAIL, workspace.role], ...colleagues];
   return everyone.map(([name, email, role, scopes = []], index) =>
@@ -57,20 +58,19 @@ export function requireRankFor(call: Call, ...roles: (Role | undefined)[]): void
   if (roles.includes("admin") && !isAdmin(call)) refuse(403, "Only an admin may make or change an admin");
 }
 
-export function memberRoutes(api: App, platform: Platform): void {
+export const memberRoutes: Routes = (api) => {
   const write = needs("members:write");
-  const members = (call: Call): Member[] => membersOf(platform, call.var.workspace);
 
   /** The member in the path, if they may be given this role, or with none be removed. */
   const changeable = (call: Call, role?: Role): Member => {
-    const member = named(call, members(call), "Member");
+    const member = named(call, membersOf(call), "Member");
     requireRankFor(call, member.role, role);
-    const hasOtherAdmin = members(call).some((other) => other !== member && other.role === "admin");
+    const hasOtherAdmin = membersOf(call).some((other) => other !== member && other.role === "admin");
     if (role !== "admin" && !hasOtherAdmin) refuse(409, "The workspace would be left without an admin");
     return member;
   };
 
-  api.get("/organization/members", needs("members:read"), (call) => call.json({ members: members(call) }));
+  api.get("/organization/members", needs("members:read"), (call) => call.json({ members: membersOf(call) }));
 
   api.patch("/organization/members/:id", write, async (call) => {
     const changes = await bodyOf(call, v.object({ role: MemberRole, scopes: AssetLimits }));
@@ -82,7 +82,7 @@ export function memberRoutes(api: App, platform: Platform): void {
   api.delete("/organization/members/:id", write, (call) => {
     const member = changeable(call);
     if (member.email === USER_EMAIL) refuse(409, "The sandbox's own user cannot be removed");
-    remove(members(call), member);
+    remove(membersOf(call), member);
     return call.json({ success: true });
   });
-}
+};

@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { asAdmin } from "../../access/limits.ts";
-import type { App } from "../../http/call.ts";
+import type { Routes } from "../../http/call.ts";
 import { bodyOf, count, filled, optionalFlag } from "../../http/requests.ts";
 import type { Workspace } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { perWorkspace } from "../../store.ts";
 
 const Reminders = v.object({
@@ -23,7 +22,7 @@ const remindersOf = perWorkspace(() => ({
 
 const shown = ({ id, name, plan }: Workspace): object => ({ id, name, plan });
 
-export function organizationRoutes(api: App, platform: Platform): void {
+export const organizationRoutes: Routes = (api) => {
   const [read, write] = [needs("organizations:read"), needs("organizations:write")];
 
   api.get("/organization", read, (call) => call.json(shown(call.var.workspace)));
@@ -31,8 +30,8 @@ export function organizationRoutes(api: App, platform: Platform): void {
     call.json(shown(Object.assign(call.var.workspace, await bodyOf(call, v.object({ name: filled }))))),
   );
 
-  api.get("/settings/notifications", read, (call) => call.json(remindersOf(platform, call.var.workspace)));
+  api.get("/settings/notifications", read, (call) => call.json(remindersOf(call)));
   api.patch("/settings/notifications", write, asAdmin, async (call) =>
-    call.json(Object.assign(remindersOf(platform, call.var.workspace), await bodyOf(call, Reminders))),
+    call.json(Object.assign(remindersOf(call), await bodyOf(call, Reminders))),
   );
-}
+};

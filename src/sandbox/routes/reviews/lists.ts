@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import { type App, outward } from "../../http/call.ts";
+import { outward, type Routes } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
 import { pageOf } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf, someOf } from "../../http/requests.ts";
 import { SEVERITIES } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { REVIEW_STATUSES, type Review, reviewFields, visibleReviews } from "../../simulation/reviews.ts";
 import { countBySeverity } from "../../views/tally.ts";
 
@@ -89,11 +88,11 @@ function statsOf(reviews: Review[]): object {
   };
 }
 
-export function reviewListRoutes(api: App, platform: Platform): void {
+export const reviewListRoutes: Routes = (api) => {
   api.get("/pr-reviews", needs("pr_reviews:read"), (call) => {
     const query = queryOf(call, REVIEW_QUERY);
     const { status, group, sort_by } = query;
-    const all = visibleReviews(platform, call).filter(
+    const all = visibleReviews(call).filter(
       (review) => passes(review, query) && isWithin(review.created_at, query.date_from, query.date_to),
     );
     const matches = all
@@ -107,7 +106,7 @@ export function reviewListRoutes(api: App, platform: Platform): void {
 
   api.get("/pr-reviews/findings", needs("pr_reviews:read"), (call) => {
     const query = queryOf(call, FINDING_QUERY);
-    const reviews = latestOfEach(visibleReviews(platform, call)).reverse();
+    const reviews = latestOfEach(visibleReviews(call)).reverse();
     const rows = reviews.flatMap((review) => {
       const { provider, repository_full_name, pr_number, pr_title, pr_state, meta } = review;
       return meta.findings
@@ -122,4 +121,4 @@ export function reviewListRoutes(api: App, platform: Platform): void {
       ...(query.include_stats === "true" && { stats: statsOf(reviews) }),
     });
   });
-}
+};

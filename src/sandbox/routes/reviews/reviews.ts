@@ -2,10 +2,9 @@ import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { asAdmin } from "../../access/limits.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import { type App, found, refuse } from "../../http/call.ts";
+import { found, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalFlag, positive } from "../../http/requests.ts";
 import { SEVERITIES } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { reviewFields, reviewSettingsOf, startReview, visibleReviews } from "../../simulation/reviews.ts";
 import { named } from "../../store.ts";
 
@@ -24,13 +23,13 @@ const Settings = v.object({
   target_branches: v.optional(v.array(filled)),
 });
 
-export function reviewRoutes(api: App, platform: Platform): void {
+export const reviewRoutes: Routes = (api) => {
   const [read, write] = [needs("pr_reviews:read"), needs("pr_reviews:write")];
 
-  api.get("/pr-reviews/settings", read, (call) => call.json(reviewSettingsOf(platform, call.var.workspace)));
+  api.get("/pr-reviews/settings", read, (call) => call.json(reviewSettingsOf(call)));
 
   api.patch("/pr-reviews/settings", write, asAdmin, async (call) =>
-    call.json(Object.assign(reviewSettingsOf(platform, call.var.workspace), await bodyOf(call, Settings))),
+    call.json(Object.assign(reviewSettingsOf(call), await bodyOf(call, Settings))),
   );
 
   api.post("/pr-reviews/start", write, async (call) => {
@@ -42,12 +41,12 @@ export function reviewRoutes(api: App, platform: Platform): void {
     if (repository.provider !== provider || repository.installation_id !== installation_id) {
       refuse(422, `${repository_full_name} is not in the ${provider} installation ${installation_id}`);
     }
-    const { id, status } = startReview(platform, call.var.workspace, repository, pr_number);
+    const { id, status } = startReview(call.var.workspace, repository, pr_number);
     return call.json({ review_id: id, status }, 202);
   });
 
   api.get("/pr-reviews/:id", read, (call) => {
-    const review = named(call, visibleReviews(platform, call), "Review");
+    const review = named(call, visibleReviews(call), "Review");
     return call.json({ ...reviewFields(review), findings: review.meta.findings });
   });
-}
+};

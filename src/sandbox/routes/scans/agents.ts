@@ -2,10 +2,9 @@ import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { onInstall } from "../../access/limits.ts";
 import { visibleFindings } from "../../access/viewpoint.ts";
-import { type App, type Call, found, refuse } from "../../http/call.ts";
+import { type Call, found, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { AGENTS, type Agent } from "../../samples/trace-script.ts";
 import { optionsOf } from "../../simulation/scan-options.ts";
 import { finderOf, progressOf, type Step, stepView, tell, traceOf } from "../../simulation/traces.ts";
@@ -34,10 +33,10 @@ function agentRow({ var: { token } }: Call, scan: Scan, { id, name, task, parent
   return { id, name, status: scan.status, task, parent_id, finding_count, created_at: scan.created_at };
 }
 
-export function scanAgentRoutes(api: App, platform: Platform): void {
+export const scanAgentRoutes: Routes = (api) => {
   const read = needs("scans:read");
   const stepsOf = (call: Call, scan: Scan, { id }: Agent): Step[] =>
-    traceOf(platform, call.var.token, scan).filter(({ agent }) => agent === id);
+    traceOf(call.var.token, scan).filter(({ agent }) => agent === id);
   const workOf = (call: Call, scan: Scan, agent: Agent): object => {
     const { id, ...row } = agentRow(call, scan, agent);
     return { agent_id: id, ...row, action_count: stepsOf(call, scan, agent).length };
@@ -67,7 +66,7 @@ export function scanAgentRoutes(api: App, platform: Platform): void {
   });
 
   api.get("/scans/:id/trace/:event", read, (call) => {
-    const steps = traceOf(platform, call.var.token, scanOf(call));
+    const steps = traceOf(call.var.token, scanOf(call));
     const step = found(
       steps.find(({ event_id }) => event_id === call.req.param("event")),
       "Event",
@@ -110,15 +109,15 @@ export function scanAgentRoutes(api: App, platform: Platform): void {
     if (!message && !cancel_current) refuse(422, "Send a message, or cancel_current");
     const agent = agentNamed(agent_id);
     requireRunning(scan);
-    if (cancel_current) tell(platform, call.var.token, scan, agent.id, "The current action was interrupted.");
-    if (message) tell(platform, call.var.token, scan, agent.id, message);
+    if (cancel_current) tell(call.var.token, scan, agent.id, "The current action was interrupted.");
+    if (message) tell(call.var.token, scan, agent.id, message);
     return call.json({ scan_id: scan.id, agent_id, delivered: true });
   });
 
-  api.get("/scans/:id/budget", onInstall(platform, "self-hosted"), read, (call) => {
+  api.get("/scans/:id/budget", onInstall("self-hosted"), read, (call) => {
     const scan = scanOf(call);
     const spent_usd = Math.round(progressOf(scan) * WHOLE_SCAN_USD * 100) / 100;
     const { max_budget_usd } = optionsOf(scan);
     return call.json({ scan_id: scan.id, status: scan.status, max_budget_usd, spent_usd });
   });
-}
+};

@@ -3,10 +3,9 @@ import { needs } from "../../access/access.ts";
 import { onPlan } from "../../access/limits.ts";
 import { reportedFindings } from "../../access/viewpoint.ts";
 import { attach } from "../../http/attachments.ts";
-import { type App, refuse } from "../../http/call.ts";
+import { type Routes, refuse } from "../../http/call.ts";
 import { optionalBodyOf, optionalText, queryOf } from "../../http/requests.ts";
 import type { Finding, Scan, Workspace } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { assetsOf, isActive, nameOf } from "../../simulation/records.ts";
 import { perWorkspace } from "../../store.ts";
 import { DOCX_TYPE, docxOf, pdfOf } from "../../views/documents.ts";
@@ -43,9 +42,9 @@ const SarifUpload = v.object({
 const freeReportOf = perWorkspace((): { scanId?: string } => ({}));
 
 /** The Pro plan has one technical PDF, which may be downloaded again. */
-function spendFreeReport(platform: Platform, workspace: Workspace, scan: Scan, isPlain: boolean): void {
+function spendFreeReport(workspace: Workspace, scan: Scan, isPlain: boolean): void {
   if (!isPlain) refuse(403, "You need the plan enterprise for other formats, DOCX and cover names");
-  const free = freeReportOf(platform, workspace);
+  const free = freeReportOf(workspace);
   free.scanId ??= scan.id;
   if (free.scanId !== scan.id) {
     refuse(403, `You need the plan enterprise for more reports: the free one went to ${free.scanId}`);
@@ -65,7 +64,7 @@ function sectionOn(
   return ["", `#${display_number} [${severity}, ${status}] ${title}`, ...(isDetailed ? details : [])];
 }
 
-export function scanExportRoutes(api: App, platform: Platform): void {
+export const scanExportRoutes: Routes = (api, platform) => {
   api.get("/scans/:id/report", needs("scans:read"), onPlan("pro", "enterprise"), async (call) => {
     const { token, workspace } = call.var;
     const scan = scanOf(call);
@@ -73,12 +72,7 @@ export function scanExportRoutes(api: App, platform: Platform): void {
     const names = Object.values(cover).filter((name) => name !== undefined);
     requireCompleted(scan);
     if (workspace.plan === "pro") {
-      spendFreeReport(
-        platform,
-        workspace,
-        scan,
-        format === "technical" && type === "pdf" && names.length === 0,
-      );
+      spendFreeReport(workspace, scan, format === "technical" && type === "pdf" && names.length === 0);
     }
     const findings = reportedFindings(token, scan);
     const paragraphs = [
@@ -117,4 +111,4 @@ export function scanExportRoutes(api: App, platform: Platform): void {
     const file = TRAFFIC_FORMATS[format](reportedFindings(call.var.token, scan).flatMap(exchangesOf));
     return attach(call, { ...file, name: `${scan.id}-${file.name}` });
   });
-}
+};

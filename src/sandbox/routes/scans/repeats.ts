@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { visibleFindings } from "../../access/viewpoint.ts";
-import { type App, refuse } from "../../http/call.ts";
+import { type Routes, refuse } from "../../http/call.ts";
 import { idempotent } from "../../http/idempotency.ts";
 import { optionalBodyOf, optionalText } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { launch } from "../../simulation/launching.ts";
 import { optionsOf, templateOf } from "../../simulation/scan-options.ts";
 import { retestActive } from "../../simulation/scanning.ts";
@@ -15,18 +14,18 @@ import { startAnswer } from "./start.ts";
 
 const RetestAll = v.object({ scope: optionalText, upload_ids: v.optional(v.array(v.string()), []) });
 
-export function scanRepeatRoutes(api: App, platform: Platform): void {
+export const scanRepeatRoutes: Routes = (api, platform) => {
   api.get("/scans/:id/template", needs("scans:read"), (call) =>
     call.json(templateOf(optionsOf(scanOf(call)))),
   );
 
   api.post("/scans/:id/rerun", needs("scans:write"), (call) =>
-    idempotent(platform, call, { status: 201 }, () => {
+    idempotent(call, { status: 201 }, () => {
       const { token, workspace } = call.var;
       const earlier = scanOf(call);
       if (earlier.meta.kind === "retest") refuse(409, "A retest cannot be rerun");
-      const scan = launch(platform, call, optionsOf(earlier));
-      retestActive(platform, workspace, visibleFindings(token, earlier));
+      const scan = launch(call, optionsOf(earlier));
+      retestActive(workspace, visibleFindings(token, earlier));
       return () => startAnswer(platform, scan);
     }),
   );
@@ -36,10 +35,10 @@ export function scanRepeatRoutes(api: App, platform: Platform): void {
     const scan = scanOf(call);
     const { upload_ids } = await optionalBodyOf(call, RetestAll);
     if (!scan.completed_at) refuse(409, "This scan has not ended yet");
-    for (const { meta } of readyUploads(platform, workspace, upload_ids)) meta.isUsed = true;
+    for (const { meta } of readyUploads(workspace, upload_ids)) meta.isUsed = true;
     const findings = visibleFindings(token, scan);
-    const batches = retestActive(platform, workspace, findings);
+    const batches = retestActive(workspace, findings);
     const accepted = sum(batches, (batch) => batch.accepted);
     return call.json({ accepted, total: findings.length, batches }, accepted > 0 ? 202 : 200);
   });
-}
+};

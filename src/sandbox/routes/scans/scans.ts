@@ -1,12 +1,11 @@
 import * as v from "valibot";
 import { needs, sees } from "../../access/access.ts";
 import { allFindingsOf, reportedFindings, visibleFindings, visibleScans } from "../../access/viewpoint.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
 import { paged } from "../../http/paging.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { assetsOf } from "../../simulation/records.ts";
 import { endScan } from "../../simulation/scanning.ts";
 import { named, remove } from "../../store.ts";
@@ -24,17 +23,15 @@ function hasType(scan: Scan, type: string | undefined): boolean {
   return type !== (hasSource ? "blackbox" : "whitebox");
 }
 
-export function scanRoutes(api: App, platform: Platform): void {
-  api.get("/scans/:id", needs("scans:read"), (call) =>
-    call.json(scanDetail(platform, call.var.token, scanOf(call))),
-  );
+export const scanRoutes: Routes = (api, platform) => {
+  api.get("/scans/:id", needs("scans:read"), (call) => call.json(scanDetail(call.var.token, scanOf(call))));
 
   api.patch("/scans/:id", needs("scans:write"), async (call) => {
     const scan = scanOf(call);
     const { title } = await bodyOf(call, v.object({ title: v.pipe(filled, v.maxLength(120)) }));
     if (platform.has("no-rename")) refuse(422, "A scan cannot be renamed");
     scan.title = title;
-    return call.json(scanRow(platform, call.var.token, scan));
+    return call.json(scanRow(call.var.token, scan));
   });
 
   api.get("/scans/:id/sarif", needs("scans:read"), (call) => {
@@ -67,8 +64,8 @@ export function scanRoutes(api: App, platform: Platform): void {
   api.post("/scans/:id/cancel", needs("scans:write"), (call) => {
     const scan = scanOf(call);
     requireRunning(scan);
-    endScan(platform, call.var.workspace, scan, "cancelled");
-    return call.json(scanRow(platform, call.var.token, scan));
+    endScan(call.var.workspace, scan, "cancelled");
+    return call.json(scanRow(call.var.token, scan));
   });
 
   api.delete("/scans/:id", needs("scans:write"), (call) => {
@@ -77,7 +74,7 @@ export function scanRoutes(api: App, platform: Platform): void {
     if (!assetsOf(workspace, scan).every((asset) => sees(token, asset.business_unit))) {
       refuse(403, "This scan also covers assets that the token may not see");
     }
-    if (!scan.completed_at) endScan(platform, workspace, scan, "cancelled");
+    if (!scan.completed_at) endScan(workspace, scan, "cancelled");
     for (const { id } of allFindingsOf(token, scan)) workspace.findings.delete(id);
     remove(workspace.scans, scan);
     return call.body(null, 204);
@@ -96,7 +93,7 @@ export function scanRoutes(api: App, platform: Platform): void {
         isWithin(scan.created_at, query.date_from, query.date_to),
     );
     return paged(call, query.sort_order === "asc" ? matches : matches.reverse(), (scan) =>
-      scanRow(platform, call.var.token, scan),
+      scanRow(call.var.token, scan),
     );
   });
-}
+};

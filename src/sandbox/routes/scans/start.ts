@@ -1,5 +1,5 @@
 import { needs } from "../../access/access.ts";
-import type { App } from "../../http/call.ts";
+import type { Routes } from "../../http/call.ts";
 import { idempotent } from "../../http/idempotency.ts";
 import { bodyOf } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
@@ -12,12 +12,12 @@ export function startAnswer(platform: Platform, scan: Scan): object {
   return { ...scanIdField(platform, scan), title: scan.title, status: scan.status };
 }
 
-export function scanStartRoutes(api: App, platform: Platform): void {
+export const scanStartRoutes: Routes = (api, platform) => {
   api.post("/scans", needs("scans:write"), async (call) => {
     const body = await bodyOf(call, ScanOptions);
-    return idempotent(platform, call, { body, status: 201 }, () => {
-      const scan = launch(platform, call, body);
+    return idempotent(call, { body, status: 201 }, () => {
+      const scan = launch(call, body);
       return () => startAnswer(platform, scan);
     });
   });
-}
+};

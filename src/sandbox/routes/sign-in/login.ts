@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import * as v from "valibot";
 import { ALL_SCOPES, leastRole, MINIMUM_SCOPES, NAMED_PROFILES } from "../../access/scopes.ts";
 import { signInDevice, signInRecord } from "../../access/tokens.ts";
-import { type App, refuse } from "../../http/call.ts";
+import { type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, optionalFlag } from "../../http/requests.ts";
 import type { DeviceRequest, Workspace } from "../../model.ts";
 import type { Platform } from "../../platform.ts";
@@ -37,7 +37,7 @@ function isTooEarly(platform: Platform, request: DeviceRequest): boolean {
 }
 
 /** The device flow. These routes take no token. */
-export function loginRoutes(api: App, platform: Platform): void {
+export const loginRoutes: Routes = (api, platform) => {
   const selections = new Map<string, { instanceId: string; deviceName: string; expiresAt: number }>();
 
   api.post("/cli/login", (call) => {
@@ -79,7 +79,7 @@ export function loginRoutes(api: App, platform: Platform): void {
     const device = { instanceId: body.client_instance_id, deviceName: body.device_name };
     if (!body.interactive) {
       const workspace = platform.workspaces[0] as Workspace;
-      return call.json(signInRecord(signInDevice(platform, workspace, { ...device, ...chosenScopes(body) })));
+      return call.json(signInRecord(signInDevice(workspace, { ...device, ...chosenScopes(body) })));
     }
     const selection_token = platform.secret("selection");
     selections.set(selection_token, { ...device, expiresAt: request.expiresAt });
@@ -102,8 +102,8 @@ export function loginRoutes(api: App, platform: Platform): void {
     const device = selections.get(body.selection_token);
     if (!device || device.expiresAt <= platform.now()) refuse(400, "This sign-in has expired; start again");
     const workspace = withId(platform.workspaces, body.organization_id, "Workspace");
-    const token = signInDevice(platform, workspace, { ...device, ...chosenScopes(body) });
+    const token = signInDevice(workspace, { ...device, ...chosenScopes(body) });
     selections.delete(body.selection_token);
     return call.json(signInRecord(token));
   });
-}
+};

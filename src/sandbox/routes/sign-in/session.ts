@@ -3,10 +3,9 @@ import { needs } from "../../access/access.ts";
 import { asAdmin } from "../../access/limits.ts";
 import { grantable } from "../../access/scopes.ts";
 import { ceilingOf, grantOf, signInRecord } from "../../access/tokens.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { CliSession, Token } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { addWorkspace } from "../../simulation/records.ts";
 import { named } from "../../store.ts";
 import { chosenScopes, DEVICE, SCOPE_CHOICE } from "./request-fields.ts";
@@ -30,7 +29,7 @@ function regrant(token: Token, session: CliSession): void {
   );
 }
 
-export function sessionRoutes(api: App, platform: Platform): void {
+export const sessionRoutes: Routes = (api, platform) => {
   api.get("/cli/session", (call) => {
     const { token, workspace } = call.var;
     return call.json({
@@ -92,4 +91,4 @@ export function sessionRoutes(api: App, platform: Platform): void {
     regrant(token, session);
     return call.json(signInRecord(token));
   });
-}
+};

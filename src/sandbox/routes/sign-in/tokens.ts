@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { holds, requireScope, requireUnit, sees, unitsOf } from "../../access/access.ts";
 import { issueToken } from "../../access/tokens.ts";
-import { type App, type Call, outward, refuse } from "../../http/call.ts";
+import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Token } from "../../model.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import { DAY_MS } from "../../platform.ts";
 import { named } from "../../store.ts";
 import { Scopes } from "./request-fields.ts";
 
@@ -20,7 +20,7 @@ const Create = v.object({
   ),
 });
 
-export function tokenRoutes(api: App, platform: Platform): void {
+export const tokenRoutes: Routes = (api, platform) => {
   const requireManager = (call: Call): void => {
     requireScope(call, "tokens:write");
     if (platform.has("token-rules") && call.var.token.rbac_scopes.length > 0) {
@@ -59,7 +59,7 @@ export function tokenRoutes(api: App, platform: Platform): void {
       requireUnit(call, unit);
     }
     const expires_at = expires_in_days ? platform.iso(expires_in_days * DAY_MS) : body.expires_at;
-    const token = issueToken(platform, call.var.workspace, { ...body, expires_at });
+    const token = issueToken(call.var.workspace, { ...body, expires_at });
     return call.json({ token: token.meta.secret, token_record: outward(token) }, 201);
   });
 
@@ -68,4 +68,4 @@ export function tokenRoutes(api: App, platform: Platform): void {
     named(call, visibleTokens(call), "Token").revoked_at ??= platform.iso();
     return call.body(null, 204);
   });
-}
+};

@@ -1,11 +1,10 @@
 import { needs } from "../../access/access.ts";
 import { attach } from "../../http/attachments.ts";
-import { type App, type Call, found, outward, refuse } from "../../http/call.ts";
+import { type Call, found, outward, type Routes, refuse } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
 import type { Repository } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { reviewsOf } from "../../simulation/reviews.ts";
 import {
   COMPONENTS,
@@ -37,30 +36,22 @@ interface Inventory {
 
 /** The latest, or the one that the query names. A review's id names its pull request's job, which has no snapshot. */
 export function inventoryOf(
-  platform: Platform,
   { var: { workspace } }: Call,
   repository: Repository,
   { job_id, snapshot_id }: Record<string, string> = {},
 ): Inventory {
-  if (
-    reviewsOf(platform, workspace).some(({ id, meta }) => id === job_id && meta.repository === repository)
-  ) {
+  if (reviewsOf(workspace).some(({ id, meta }) => id === job_id && meta.repository === repository)) {
     return { snapshot: null, components: COMPONENTS };
   }
-  const snapshot = snapshotsOf(platform, workspace, repository).findLast(
+  const snapshot = snapshotsOf(workspace, repository).findLast(
     (one) => (!job_id || one.job_id === job_id) && (!snapshot_id || one.id === snapshot_id),
   );
   if (job_id || snapshot_id) found(snapshot, job_id ? "Job" : "Snapshot");
   return { snapshot: snapshot ?? null, components: snapshot ? COMPONENTS : [] };
 }
 
-export function summaryOf(
-  platform: Platform,
-  call: Call,
-  repository: Repository,
-  inventory: Inventory,
-): object {
-  const policy = policyOf(platform, call.var.workspace, repository);
+export function summaryOf(call: Call, repository: Repository, inventory: Inventory): object {
+  const policy = policyOf(call.var.workspace, repository);
   return { ...tallyOf(inventory.components), policy, snapshot: inventory.snapshot };
 }
 
@@ -94,13 +85,12 @@ const componentRow = (component: Component): object => ({
 
 const fits = (value: string, wanted: string | undefined): boolean => !wanted || value === wanted;
 
-export function inventoryRoutes(api: App, platform: Platform): void {
+export const inventoryRoutes: Routes = (api, platform) => {
   const read = needs("supply_chain:read");
-  const askedFor = (call: Call): Inventory =>
-    inventoryOf(platform, call, repositoryOf(call), call.req.query());
+  const askedFor = (call: Call): Inventory => inventoryOf(call, repositoryOf(call), call.req.query());
 
   api.get(`${OF_REPOSITORY}/summary`, read, (call) =>
-    call.json(summaryOf(platform, call, repositoryOf(call), askedFor(call))),
+    call.json(summaryOf(call, repositoryOf(call), askedFor(call))),
   );
 
   api.get(`${OF_REPOSITORY}/findings`, read, (call) => {
@@ -134,4 +124,4 @@ export function inventoryRoutes(api: App, platform: Platform): void {
     const at = snapshot?.created_at ?? platform.iso();
     return attach(call, sbomOf(call, { id, name: full_name, type: "application" }, components, at));
   });
-}
+};

@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import { type App, type Call, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, given, optionalFlag } from "../../http/requests.ts";
 import { settled } from "../../http/settled.ts";
 import type { Repository, Scan } from "../../model.ts";
-import type { Platform } from "../../platform.ts";
 import { launch } from "../../simulation/launching.ts";
 import { withDefaults } from "../../simulation/scan-options.ts";
 import { policyOf, supplyScansOf, totalsOf } from "../../simulation/supply-chain.ts";
@@ -19,19 +18,18 @@ const PolicyChanges = v.object({
   supply_chain_policy_mode: v.optional(filled),
 });
 
-export function supplyChainRoutes(api: App, platform: Platform): void {
+export const supplyChainRoutes: Routes = (api, platform) => {
   const write = needs("supply_chain:write");
 
   const scan = (call: Call, repository: Repository): Scan => {
     const { workspace } = call.var;
     const { id, full_name } = repository;
-    if (!policyOf(platform, workspace, repository).enabled)
-      refuse(409, `The policy of ${full_name} is not enabled`);
+    if (!policyOf(workspace, repository).enabled) refuse(409, `The policy of ${full_name} is not enabled`);
     if (supplyScansOf(workspace, repository).some(({ completed_at }) => !completed_at)) {
       refuse(409, `${full_name} is being scanned already`);
     }
     const options = { repository_ids: [id], engagement_type: "code_review", focus: "sandbox:supply-chain" };
-    return launch(platform, call, withDefaults(options));
+    return launch(call, withDefaults(options));
   };
 
   api.get("/supply-chain/summary", needs("supply_chain:read"), (call) => {
@@ -41,13 +39,13 @@ export function supplyChainRoutes(api: App, platform: Platform): void {
       const latest = supplyScansOf(call.var.workspace, repository).at(-1);
       return {
         repository: { id, full_name, provider },
-        summary: summaryOf(platform, call, repository, inventoryOf(platform, call, repository)),
+        summary: summaryOf(call, repository, inventoryOf(call, repository)),
         latest_supply_chain_scan: latest
           ? { id: latest.id, status: latest.status, created_at: latest.created_at }
           : null,
       };
     });
-    const components = all.flatMap((repository) => inventoryOf(platform, call, repository).components);
+    const components = all.flatMap((repository) => inventoryOf(call, repository).components);
     return call.json({ totals: { repositories: all.length, ...totalsOf(components) }, repositories });
   });
 
@@ -66,7 +64,7 @@ export function supplyChainRoutes(api: App, platform: Platform): void {
   );
 
   api.patch(`${OF_REPOSITORY}/policy`, write, async (call) => {
-    const policy = policyOf(platform, call.var.workspace, repositoryOf(call));
+    const policy = policyOf(call.var.workspace, repositoryOf(call));
     const body = await bodyOf(call, PolicyChanges);
     const changes = {
       enabled: body.supply_chain_enabled,
@@ -75,4 +73,4 @@ export function supplyChainRoutes(api: App, platform: Platform): void {
     };
     return call.json({ policy: Object.assign(policy, given(changes)) });
   });
-}
+};

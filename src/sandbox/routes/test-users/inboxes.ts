@@ -1,13 +1,12 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import { type App, refuse } from "../../http/call.ts";
+import { type Routes, refuse } from "../../http/call.ts";
 import { optionalBodyOf, optionalText, queryOf, whole } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { named } from "../../store.ts";
 import { domainOf } from "../assets/assets.ts";
 import { OF_DOMAIN, testUserOf } from "./test-users.ts";
 
-export function inboxRoutes(api: App, platform: Platform): void {
+export const inboxRoutes: Routes = (api, platform) => {
   const read = needs("test_users:read");
 
   api.post(`${OF_DOMAIN}/provision-inbox`, needs("test_users:write"), async (call) => {
@@ -17,7 +16,7 @@ export function inboxRoutes(api: App, platform: Platform): void {
   });
 
   api.get(`${OF_DOMAIN}/:user/inbox`, read, (call) => {
-    const { mfa_email, meta } = testUserOf(platform, call);
+    const { mfa_email, meta } = testUserOf(call);
     const { limit } = queryOf(call, { limit: whole(25, 100) });
     if (!mfa_email) refuse(409, "This test user has no inbox");
     const latest = meta.mails.slice(-limit).reverse();
@@ -26,6 +25,6 @@ export function inboxRoutes(api: App, platform: Platform): void {
   });
 
   api.get(`${OF_DOMAIN}/:user/inbox/:mail`, read, (call) =>
-    call.json(named(call, testUserOf(platform, call).meta.mails, "Message", "mail")),
+    call.json(named(call, testUserOf(call).meta.mails, "Message", "mail")),
   );
-}
+};

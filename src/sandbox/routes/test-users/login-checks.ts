@@ -1,7 +1,6 @@
 import { needs } from "../../access/access.ts";
 import { type Attachment, attach, SCREENSHOT } from "../../http/attachments.ts";
-import { type App, type Call, found, refuse } from "../../http/call.ts";
-import type { Platform } from "../../platform.ts";
+import { type Call, found, type Routes, refuse } from "../../http/call.ts";
 import { type Check, startCheck } from "../../simulation/test-users.ts";
 import { named } from "../../store.ts";
 import { domainOf } from "../assets/assets.ts";
@@ -39,12 +38,12 @@ function checkView(call: Call, check: Check): object {
   return { ...check, evidence };
 }
 
-export function loginCheckRoutes(api: App, platform: Platform): void {
+export const loginCheckRoutes: Routes = (api, platform) => {
   const read = needs("test_users:read");
 
   for (const path of [OF_DOMAIN, OF_NETWORK]) {
     api.post(`${path}/:user/verify`, needs("test_users:write"), (call) => {
-      const user = testUserOf(platform, call);
+      const user = testUserOf(call);
       if (path === OF_DOMAIN && !domainOf(call).verified)
         refuse(409, "A login check needs a verified domain");
       const last = user.meta.checks.at(-1);
@@ -54,15 +53,15 @@ export function loginCheckRoutes(api: App, platform: Platform): void {
     });
 
     api.get(`${path}/:user/verify`, read, (call) => {
-      const last = testUserOf(platform, call).meta.checks.at(-1);
+      const last = testUserOf(call).meta.checks.at(-1);
       return call.json(last ? checkView(call, last) : null);
     });
   }
 
   api.get("/domains/:id/login-evidence/:check/:attempt/:kind", read, (call) => {
-    const checks = usersInPath(platform, call).flatMap(({ meta }) => meta.checks);
+    const checks = usersInPath(call).flatMap(({ meta }) => meta.checks);
     const evidence = evidenceOf(named(call, checks, "Check", "check"));
     const { attempt, kind } = call.req.param();
     return attach(call, found(attempt === "0" ? evidence.get(kind) : undefined, "Evidence"));
   });
-}
+};

@@ -1,9 +1,8 @@
 import * as v from "valibot";
 import { needs, requireUnit } from "../../access/access.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import type { App, Call } from "../../http/call.ts";
+import type { Call, Routes } from "../../http/call.ts";
 import { bodyOf, filled, given, optionalTexts } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import {
   MFA_METHODS,
   newTestUser,
@@ -34,20 +33,19 @@ const Create = v.object({
 const Update = v.partial(Create);
 
 /** The test users of the domain or the network in the path. A network is in no business unit. */
-export function usersInPath(platform: Platform, call: Call): TestUser[] {
+export function usersInPath(call: Call): TestUser[] {
   const network = call.req.param("network");
   if (network) {
     requireUnit(call, null);
-    return usersOfNetwork(platform, call.var.workspace, network);
+    return usersOfNetwork(call.var.workspace, network);
   }
   const { id } = domainOf(call);
-  return testUsersOf(platform, call.var.workspace).filter((user) => servesDomain(user, id));
+  return testUsersOf(call).filter((user) => servesDomain(user, id));
 }
 
-export const testUserOf = (platform: Platform, call: Call): TestUser =>
-  named(call, usersInPath(platform, call), "Test user", "user");
+export const testUserOf = (call: Call): TestUser => named(call, usersInPath(call), "Test user", "user");
 
-export function testUserRoutes(api: App, platform: Platform): void {
+export const testUserRoutes: Routes = (api, platform) => {
   const [read, write] = [needs("test_users:read"), needs("test_users:write")];
 
   const change = (call: Call, user: TestUser, changes: v.InferOutput<typeof Update>): void => {
@@ -61,7 +59,7 @@ export function testUserRoutes(api: App, platform: Platform): void {
 
   for (const path of [OF_DOMAIN, OF_NETWORK]) {
     api.get(path, read, (call) => {
-      const users = usersInPath(platform, call);
+      const users = usersInPath(call);
       const latest = users.flatMap(({ meta }) => meta.checks.slice(-1));
       return call.json({
         items: users.map(testUserRow),
@@ -71,11 +69,11 @@ export function testUserRoutes(api: App, platform: Platform): void {
     });
 
     api.delete(`${path}/:user`, write, (call) => {
-      const user = testUserOf(platform, call);
+      const user = testUserOf(call);
       const domain = call.req.param("id");
       const detached = domain !== undefined && domain !== user.domain_id;
       if (detached) user.scope_domain_ids = user.scope_domain_ids.filter((id) => id !== domain);
-      else remove(testUsersOf(platform, call.var.workspace), user);
+      else remove(testUsersOf(call), user);
       return call.json({ id: user.id, deleted: !detached, detached });
     });
   }
@@ -85,13 +83,13 @@ export function testUserRoutes(api: App, platform: Platform): void {
     const { label, username, ...more } = await bodyOf(call, Create);
     const user = newTestUser(platform, { domain_id, label, username });
     change(call, user, more);
-    testUsersOf(platform, call.var.workspace).push(user);
+    testUsersOf(call).push(user);
     return call.json(testUserRow(user), 201);
   });
 
   api.patch(`${OF_DOMAIN}/:user`, write, async (call) => {
-    const user = testUserOf(platform, call);
+    const user = testUserOf(call);
     change(call, user, await bodyOf(call, Update));
     return call.json(testUserRow(user));
   });
-}
+};

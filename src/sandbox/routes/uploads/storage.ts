@@ -1,5 +1,4 @@
-import { type App, type Call, refuse } from "../../http/call.ts";
-import type { Platform } from "../../platform.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { contentsOf, type Upload, uploadsOf } from "../../simulation/uploads.ts";
 import { named } from "../../store.ts";
 
@@ -18,8 +17,8 @@ async function bytesOf(call: Call, announced: number): Promise<Buffer> {
 }
 
 /** The store that uploads go to, which is outside the API and knows none of its tokens. */
-export function storageRoutes(app: App, platform: Platform): void {
-  const all = (): Upload[] => platform.workspaces.flatMap((workspace) => uploadsOf(platform, workspace));
+export const storageRoutes: Routes = (app, platform) => {
+  const all = (): Upload[] => platform.workspaces.flatMap((workspace) => uploadsOf(workspace));
 
   app.put(`${STORAGE_PATH}/:id`, async (call) => {
     const upload = named(call, all(), "Upload");
@@ -45,4 +44,4 @@ export function storageRoutes(app: App, platform: Platform): void {
       })),
     }),
   );
-}
+};

@@ -1,8 +1,7 @@
 import * as v from "valibot";
 import { needs } from "../../access/access.ts";
-import { type App, outward, refuse } from "../../http/call.ts";
+import { outward, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, positive } from "../../http/requests.ts";
-import type { Platform } from "../../platform.ts";
 import { LIMITS, type Upload, uploadNamed, uploadsOf } from "../../simulation/uploads.ts";
 import { remove } from "../../store.ts";
 import { STORAGE_PATH } from "./storage.ts";
@@ -13,7 +12,7 @@ const Wanted = v.object({
   category: v.nullish(v.string(), null),
 });
 
-export function uploadRoutes(api: App, platform: Platform): void {
+export const uploadRoutes: Routes = (api, platform) => {
   const write = needs("uploads:write");
 
   api.post("/uploads/request", write, async (call) => {
@@ -27,7 +26,7 @@ export function uploadRoutes(api: App, platform: Platform): void {
       created_at: platform.iso(),
       meta: { token, isSource, isUsed: false, contents: { files: [] } },
     };
-    uploadsOf(platform, call.var.workspace).push(upload);
+    uploadsOf(call).push(upload);
     return call.json({
       upload_id: upload.id,
       signed_url: `${platform.url}${STORAGE_PATH}/${upload.id}`,
@@ -37,7 +36,7 @@ export function uploadRoutes(api: App, platform: Platform): void {
 
   api.post("/uploads/complete", write, async (call) => {
     const { upload_id } = await bodyOf(call, v.object({ upload_id: filled }));
-    const upload = uploadNamed(platform, call.var.workspace, upload_id);
+    const upload = uploadNamed(call.var.workspace, upload_id);
     if (upload.status === "requested") refuse(409, "The file has not been sent to its signed_url");
     if (upload.status === "uploaded") {
       upload.status = "processing";
@@ -51,9 +50,9 @@ export function uploadRoutes(api: App, platform: Platform): void {
 
   api.delete("/uploads/:id", write, (call) => {
     const { workspace } = call.var;
-    const upload = uploadNamed(platform, workspace, call.req.param("id"));
+    const upload = uploadNamed(workspace, call.req.param("id"));
     if (upload.meta.isUsed) refuse(409, "A scan uses this upload");
-    remove(uploadsOf(platform, workspace), upload);
+    remove(uploadsOf(workspace), upload);
     return call.body(null, 204);
   });
-}
+};
