@@ -1,3 +1,4 @@
+import type { QUIRKS } from "../commands/sandbox/options.ts";
 import type { Clock } from "../system.ts";
 import type { Platform } from "./platform.ts";
 import type { ScanOptions } from "./simulation/scan-options.ts";
@@ -12,39 +13,7 @@ export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
 /** What the platform does only at times, or is not sure to do. docs/sandbox.md has the meanings. */
-export type Quirk =
-  | "start-outcome-unknown"
-  | "start-retry-safe"
-  | "start-answers-id"
-  | "bare-402"
-  | "hidden-retest"
-  | "whole-counts"
-  | "original-counts"
-  | "sarif-pending"
-  | "number-is-500"
-  | "prefixed-numbers"
-  | "ended-snooze"
-  | "endless-snooze"
-  | "keeps-findings"
-  | "retest-rows"
-  | "upload-no-target"
-  | "upload-same-target"
-  | "plain-title"
-  | "no-rename"
-  | "unattributed"
-  | "loose-fields"
-  | "cvss-order"
-  | "delivered"
-  | "no-payloads"
-  | "slow-clock"
-  | "failing-poll"
-  | "optional-pin"
-  | "token-rules"
-  | "token-conflict"
-  | "strict-domains"
-  | "hosted"
-  | "self-hosted"
-  | "gzip";
+export type Quirk = keyof typeof QUIRKS;
 
 export interface SandboxOptions {
   clock: Clock;
@@ -182,7 +151,7 @@ export interface Finding {
     /** Left out of lists. */
     detail: Detail & { note?: string; severity_override_reason?: string };
     /** Oldest first. */
-    history: HistoryEntry[];
+    history: object[];
     /** Its latest retest. */
     retest?: Scan;
     fixPrUrl?: string;
@@ -206,21 +175,6 @@ export interface Flaw extends Detail, Pick<Finding, "title" | "severity" | "cvss
   otherTitle: string;
   request?: [method: string, endpoint: string];
   cve?: string;
-}
-
-export interface HistoryEntry {
-  id: string;
-  vulnerability_id: string;
-  previous_status: string | null;
-  new_status: string | null;
-  previous_severity: Severity | null;
-  new_severity: Severity | null;
-  previous_snoozed_until: string | null;
-  new_snoozed_until: string | null;
-  changed_by: string;
-  note: string | null;
-  reason: string | null;
-  created_at: string;
 }
 
 export interface Ticket {

@@ -38,6 +38,14 @@ export class Platform {
     return new Date(this.now() + offsetMs).toISOString();
   }
 
+  inDays(days: number): string {
+    return this.iso(days * DAY_MS);
+  }
+
+  daysAgo(days: number): string {
+    return this.inDays(-days);
+  }
+
   count(what: string): number {
     const next = (this.#counters.get(what) ?? 0) + 1;
     this.#counters.set(what, next);

@@ -1,14 +1,19 @@
 import { type Call, found } from "./http/call.ts";
 import type { Workspace } from "./model.ts";
 
-/** What an area keeps for each workspace, made on first use. A request stands for its caller's workspace. */
-export function perWorkspace<T>(make: (workspace: Workspace) => T): (owner: Workspace | Call) => T {
-  const kept = new WeakMap<Workspace, T>();
+/** State that belongs to an object, and is made on first use. */
+export function stateFor<K extends object, T>(make: (owner: K) => T): (owner: K) => T {
+  const states = new WeakMap<K, T>();
   return (owner) => {
-    const workspace = "var" in owner ? owner.var.workspace : owner;
-    if (!kept.has(workspace)) kept.set(workspace, make(workspace));
-    return kept.get(workspace) as T;
+    if (!states.has(owner)) states.set(owner, make(owner));
+    return states.get(owner) as T;
   };
+}
+
+/** What an area keeps for each workspace. A request stands for its caller's workspace. */
+export function perWorkspace<T>(make: (workspace: Workspace) => T): (owner: Workspace | Call) => T {
+  const stateOf = stateFor(make);
+  return (owner) => stateOf("var" in owner ? owner.var.workspace : owner);
 }
 
 /** The records of one kind, oldest first. Only the first workspace starts with the samples. */
@@ -18,16 +23,16 @@ export function records<T>(samples: (acme: Workspace) => T[]) {
   );
 }
 
-export function withId<T extends { id: string }>(
-  rows: readonly T[],
-  wanted: string | undefined,
-  noun: string,
-): T {
-  return found(
-    rows.find(({ id }) => id === wanted),
-    noun,
-  );
+/** The first row that passes the test, or a 404. */
+export function firstOf<T>(rows: readonly T[], noun: string, test: (row: T) => boolean): T {
+  return found(rows.find(test), noun);
 }
+
+export const withId = <T extends { id: string }>(
+  rows: readonly T[],
+  id: string | undefined,
+  noun: string,
+): T => firstOf(rows, noun, (row) => row.id === id);
 
 /** The record that a parameter of the path names. */
 export function named<T extends { id: string }>(call: Call, rows: T[], noun: string, parameter = "id"): T {

@@ -2,7 +2,6 @@ import { parseHeaderPrefix } from "../../auth/config.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { cannotListen } from "../../errors.ts";
-import type { Quirk } from "../../sandbox/model.ts";
 import type { Sandbox } from "../../sandbox/server.ts";
 
 /** Kept on this side, so that help and completion need not load the sandbox. */
@@ -44,7 +43,7 @@ export const QUIRKS = {
   hosted: "Run logs, a scan's budget and the language model's routes answer 404",
   "self-hosted": "Billing and a chat's usage answer 404",
   gzip: "API answers are gzipped, asked for or not",
-} satisfies Record<Quirk, string>;
+};
 
 export const SANDBOX_FLAGS = flag.section("The simulation", {
   port: flag.integer("The port on 127.0.0.1; 0 takes a free one", 0, 65_535),
@@ -76,7 +75,7 @@ export const SANDBOX_FLAGS = flag.section("The simulation", {
   quirk: flag.choices(
     "name",
     "Simulate an oddity of the platform, such as gzip; docs/sandbox.md has the names",
-    Object.keys(QUIRKS) as Quirk[],
+    Object.keys(QUIRKS) as (keyof typeof QUIRKS)[],
   ),
 });
 

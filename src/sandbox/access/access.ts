@@ -1,5 +1,5 @@
 import type { MiddlewareHandler } from "hono";
-import { type Call, guard, refuse } from "../http/call.ts";
+import { type Call, refuse } from "../http/call.ts";
 import type { Finding, Token } from "../model.ts";
 import { type Platform, USER_EMAIL } from "../platform.ts";
 import { leastRole, roleHolds } from "./scopes.ts";
@@ -56,8 +56,6 @@ export function requireScope(call: Call, scope: string): void {
   const more = { code: "insufficient_scope", required_scope: scope, hint, docs: `${origin}/docs/scopes` };
   refuse(403, `This token lacks the scope ${scope}`, more);
 }
-
-export const needs = (scope: string): MiddlewareHandler => guard((call) => requireScope(call, scope));
 
 /** A service key acts for no user. */
 export function actorOf(token: Token): string {

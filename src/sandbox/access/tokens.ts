@@ -1,8 +1,8 @@
 import type { CliSession, Token, Workspace } from "../model.ts";
-import { DAY_MS, USER_EMAIL } from "../platform.ts";
+import { USER_EMAIL } from "../platform.ts";
 import { DEFAULT_SCOPES, grantable } from "./scopes.ts";
 
-const PERSONAL_LIFETIME_MS = 90 * DAY_MS;
+const PERSONAL_LIFETIME_DAYS = 90;
 
 export type NewToken = Pick<Token, "type" | "name"> &
   Partial<Pick<Token, "scopes" | "expires_at" | "rbac_scopes">> & { secret?: string };
@@ -17,7 +17,7 @@ export function issueToken(workspace: Workspace, wanted: NewToken): Token {
     scopes: wanted.scopes ?? DEFAULT_SCOPES[type],
     rbac_scopes: wanted.rbac_scopes ?? [],
     secret_prefix: secret.slice(0, type.length + 9),
-    expires_at: wanted.expires_at ?? (type === "personal" ? platform.iso(PERSONAL_LIFETIME_MS) : null),
+    expires_at: wanted.expires_at ?? (type === "personal" ? platform.inDays(PERSONAL_LIFETIME_DAYS) : null),
     last_used_at: null,
     revoked_at: null,
     created_at: platform.iso(),
@@ -27,12 +27,7 @@ export function issueToken(workspace: Workspace, wanted: NewToken): Token {
   return token;
 }
 
-export interface DeviceSignIn {
-  instanceId: string;
-  deviceName: string;
-  profile: string;
-  requested: string[];
-}
+type DeviceSignIn = Omit<CliSession, "approved"> & { deviceName: string };
 
 /** A second sign-in of the same client instance replaces the first. */
 export function signInDevice(workspace: Workspace, wanted: DeviceSignIn): Token {

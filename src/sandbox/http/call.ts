@@ -1,4 +1,4 @@
-import type { Context, Hono, MiddlewareHandler } from "hono";
+import type { Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Token, Workspace } from "../model.ts";
@@ -19,16 +19,19 @@ export function found<T>(record: T | undefined, what: string): T {
   return record ?? refuse(404, `${what} not found`);
 }
 
-/** Middleware that lets a request through unless `require` refuses it. */
-export const guard =
-  (require: (call: Call) => void): MiddlewareHandler =>
-  async (call, next) => {
-    require(call);
-    await next();
-  };
-
 /** A record without the sandbox's own bookkeeping. */
 export function outward<T extends object>(record: T): Omit<T, "meta"> {
   const { meta: _, ...fields } = record as T & { meta?: unknown };
   return fields;
+}
+
+/** Runs one part of a request, whose refusal is reported in the answer and does not end it. */
+export async function settled<T>(work: () => T | Promise<T>): Promise<{ value?: T; error: string | null }> {
+  try {
+    return { value: await work(), error: null };
+  } catch (error) {
+    if (!(error instanceof HTTPException)) throw error;
+    const { detail } = (await error.getResponse().json()) as { detail?: string };
+    return { error: detail ?? `Refused with status ${error.status}` };
+  }
 }

@@ -26,15 +26,6 @@ export function pageOf<T extends object>(
   };
 }
 
-export function paged<T extends object>(
-  call: Call,
-  all: T[],
-  show?: (item: T) => object,
-  defaultLimit?: number,
-): Response {
-  return call.json(pageOf(call, all, show, defaultLimit));
-}
-
 // For the ways other than by number, each route makes its own envelope.
 
 export function byOffset<T>(call: Call, all: T[], fallback: number, max: number) {

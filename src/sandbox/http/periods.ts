@@ -1,4 +1,3 @@
-import { DAY_MS } from "../platform.ts";
 import type { Call } from "./call.ts";
 import { oneOf, optionalDate, queryOf } from "./requests.ts";
 
@@ -17,9 +16,6 @@ export function periodOf(call: Call): Period {
   const { range = "30d", from, to } = queryOf(call, entries);
   if (range === "custom") return { range, from, to: untilEndOf(to) };
   if (range === "all") return { range };
-  return {
-    range,
-    from: call.var.platform.iso(-Number.parseInt(range, 10) * DAY_MS),
-    to: call.var.platform.iso(),
-  };
+  const { platform } = call.var;
+  return { range, from: platform.daysAgo(Number.parseInt(range, 10)), to: platform.iso() };
 }

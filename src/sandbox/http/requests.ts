@@ -40,6 +40,7 @@ export const link = v.pipe(v.string(), v.url(), v.regex(/^https?:/i, "must be ht
 
 export const optionalText = v.optional(v.string());
 export const optionalTexts = v.optional(v.array(v.string()));
+export const textsOrNone = v.optional(v.array(v.string()), []);
 export const optionalFlag = v.optional(v.boolean());
 export const optionalDate = v.optional(
   v.pipe(

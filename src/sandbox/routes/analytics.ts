@@ -1,10 +1,8 @@
-import { needs } from "../access/access.ts";
-import { unrestricted } from "../access/limits.ts";
+import { needs, unrestricted } from "../access/guards.ts";
 import { readableFindings, visiblePentests } from "../access/viewpoint.ts";
 import { type Call, type Routes, refuse } from "../http/call.ts";
 import { isWithin } from "../http/filters.ts";
 import { type Period, periodOf } from "../http/periods.ts";
-import { DAY_MS } from "../platform.ts";
 import { allAssets, isActive } from "../simulation/records.ts";
 import { bySeverity, tally } from "../views/tally.ts";
 
@@ -80,7 +78,7 @@ export const analyticsRoutes: Routes = (api, platform) => {
     const calendar = calendarOf(call);
     const scans = madeIn(visiblePentests(call), {
       range: "custom",
-      from: platform.iso(-CALENDAR_DAYS * DAY_MS),
+      from: platform.daysAgo(CALENDAR_DAYS),
     });
     return call.json({
       timezone: calendar.resolvedOptions().timeZone,

@@ -1,37 +1,26 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { isAdmin, needs, requireScope } from "../access/access.ts";
-import { asAdmin, onPlan } from "../access/limits.ts";
+import { isAdmin, requireScope } from "../access/access.ts";
+import { asAdmin, needs, onPlan } from "../access/guards.ts";
 import { type Call, outward, type Routes, refuse } from "../http/call.ts";
 import { bodyOf, filled, oneOf, queryOf } from "../http/requests.ts";
-import { DAY_MS } from "../platform.ts";
+import type { Platform } from "../platform.ts";
 import { named, records, remove } from "../store.ts";
 
-interface Connector {
-  id: string;
-  name: string;
-  last_status: "pending" | "healthy";
-  last_status_checked_at: string | null;
-  created_at: string;
-  meta: { key: string };
-}
+type Connector = ReturnType<typeof newConnector>;
 
 const IMAGE = "registry.sandbox.example/connector:1";
 
-export const connectorsOf = records<Connector>(({ plan, platform }) =>
-  plan === "enterprise"
-    ? [
-        {
-          id: "connector_1",
-          name: "Office VPN",
-          last_status: "healthy",
-          last_status_checked_at: platform.iso(-DAY_MS),
-          created_at: platform.iso(-60 * DAY_MS),
-          meta: { key: platform.secret("connkey") },
-        },
-      ]
-    : [],
-);
+function newConnector(platform: Platform, id: string, name: string, created_at: string) {
+  const health = { last_status: "pending", last_status_checked_at: null as string | null };
+  return { id, name, ...health, created_at, meta: { key: platform.secret("connkey") } };
+}
+
+export const connectorsOf = records<Connector>(({ plan, platform }) => {
+  if (plan !== "enterprise") return [];
+  const connector = newConnector(platform, "connector_1", "Office VPN", platform.daysAgo(60));
+  return [{ ...connector, last_status: "healthy", last_status_checked_at: platform.daysAgo(1) }];
+});
 
 const withInstallText = (connector: Connector): object => ({
   ...outward(connector),
@@ -59,14 +48,7 @@ export const connectorRoutes: Routes = (api, platform) => {
 
   api.post("/connectors", write, async (call) => {
     const { name } = await bodyOf(call, v.object({ name: filled }));
-    const connector: Connector = {
-      id: platform.id("connector"),
-      name,
-      last_status: "pending",
-      last_status_checked_at: null,
-      created_at: platform.iso(),
-      meta: { key: platform.secret("connkey") },
-    };
+    const connector = newConnector(platform, platform.id("connector"), name, platform.iso());
     connectorsOf(call).push(connector);
     return call.json(withInstallText(connector), 201);
   });

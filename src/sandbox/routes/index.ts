@@ -14,7 +14,6 @@ import { imageRoutes } from "./containers/images.ts";
 import { registryRoutes } from "./containers/registries.ts";
 import { discoveredAssetRoutes } from "./discovery/assets.ts";
 import { discoveryRoutes } from "./discovery/runs.ts";
-import { bulkPushRoutes } from "./findings/bulk-push.ts";
 import { findingRoutes } from "./findings/findings.ts";
 import { fixPrRoutes } from "./findings/fix-prs.ts";
 import { proofRoutes } from "./findings/proof.ts";
@@ -30,7 +29,6 @@ import { repoKnowledgeRoutes } from "./knowledge/repos.ts";
 import { sourceRoutes } from "./knowledge/sources.ts";
 import { billingRoutes } from "./organization/billing.ts";
 import { acceptanceRoutes, invitationRoutes } from "./organization/invitations.ts";
-import { licenseRoutes } from "./organization/license.ts";
 import { memberRoutes } from "./organization/members.ts";
 import { organizationRoutes } from "./organization/organization.ts";
 import { pageRoutes } from "./pages.ts";
@@ -38,7 +36,6 @@ import { reviewListRoutes } from "./reviews/lists.ts";
 import { reviewRoutes } from "./reviews/reviews.ts";
 import { scanAgentRoutes } from "./scans/agents.ts";
 import { scanExportRoutes } from "./scans/exports.ts";
-import { scanRepeatRoutes } from "./scans/repeats.ts";
 import { scanRoutes } from "./scans/scans.ts";
 import { scanStartRoutes } from "./scans/start.ts";
 import { scheduleRoutes } from "./schedules.ts";
@@ -64,10 +61,8 @@ export const API_ROUTES: Routes[] = [
   proofRoutes,
   fixPrRoutes,
   shareRoutes,
-  bulkPushRoutes,
   scanStartRoutes,
   scanRoutes,
-  scanRepeatRoutes,
   scanAgentRoutes,
   scanExportRoutes,
   uploadRoutes,
@@ -88,7 +83,6 @@ export const API_ROUTES: Routes[] = [
   organizationRoutes,
   memberRoutes,
   invitationRoutes,
-  licenseRoutes,
   billingRoutes,
   auditRoutes,
   connectorRoutes,

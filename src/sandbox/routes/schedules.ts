@@ -1,11 +1,10 @@
 import * as v from "valibot";
-import { actorOf, needs } from "../access/access.ts";
-import { onPlan } from "../access/limits.ts";
+import { actorOf } from "../access/access.ts";
+import { needs, onPlan } from "../access/guards.ts";
 import { visibleFindings } from "../access/viewpoint.ts";
-import { type Call, type Routes, refuse } from "../http/call.ts";
+import { type Call, type Routes, refuse, settled } from "../http/call.ts";
 import { idempotent } from "../http/idempotency.ts";
 import { bodyOf, filled, oneOf, optionalFlag, valid } from "../http/requests.ts";
-import { settled } from "../http/settled.ts";
 import type { Scan } from "../model.ts";
 import { launch, targetsOf } from "../simulation/launching.ts";
 import { ScanOptions, templateOf, withDefaults } from "../simulation/scan-options.ts";

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { holds } from "../access/access.ts";
-import { readableFindings, visibleAssets, visibleScans } from "../access/viewpoint.ts";
+import { type AssetKind, readableFindings, visibleAssets, visibleScans } from "../access/viewpoint.ts";
 import type { Call, Routes } from "../http/call.ts";
 import { contains } from "../http/filters.ts";
 import { queryOf, someOf, whole } from "../http/requests.ts";
@@ -30,6 +30,13 @@ function kind<T extends { id: string }>(
   return { scope, rows: (call) => rowsOf(call).map((row) => ({ id: row.id, terms: termsOf(row) })) };
 }
 
+const assets = (which: AssetKind): Kind =>
+  kind(
+    "assets:read",
+    (call) => visibleAssets(call, which),
+    (asset) => [nameOf(asset)],
+  );
+
 function kindsOf(platform: Platform): Record<string, Kind> {
   const findingTerms = (finding: Finding): Terms => {
     const { title, cve, target, meta } = finding;
@@ -38,36 +45,20 @@ function kindsOf(platform: Platform): Record<string, Kind> {
   return {
     findings: kind("vulnerabilities:read", readableFindings, findingTerms),
     scans: kind("scans:read", visibleScans, ({ title }) => [title]),
-    domains: kind(
-      "assets:read",
-      (call) => visibleAssets(call, "domains"),
-      (asset) => [nameOf(asset)],
-    ),
-    repositories: kind(
-      "assets:read",
-      (call) => visibleAssets(call, "repositories"),
-      (asset) => [nameOf(asset)],
-    ),
-    connectors: kind(
-      "connectors:read",
-      (call) => connectorsOf(call),
-      ({ name }) => [name],
-    ),
-    chats: kind(
-      "chat:read",
-      (call) => visibleChats(call),
-      ({ title }) => [title],
-    ),
+    domains: assets("domains"),
+    repositories: assets("repositories"),
+    connectors: kind("connectors:read", connectorsOf, ({ name }) => [name]),
+    chats: kind("chat:read", visibleChats, ({ title }) => [title]),
     schedules: kind(
       "schedules:read",
       (call) => (SCHEDULE_PLANS.includes(call.var.workspace.plan) ? visibleSchedules(call) : []),
       ({ name }) => [name],
     ),
-    pr_reviews: kind(
-      "pr_reviews:read",
-      (call) => visibleReviews(call),
-      ({ pr_title, pr_number, repository_full_name }) => [pr_title, String(pr_number), repository_full_name],
-    ),
+    pr_reviews: kind("pr_reviews:read", visibleReviews, ({ pr_title, pr_number, repository_full_name }) => [
+      pr_title,
+      String(pr_number),
+      repository_full_name,
+    ]),
   };
 }
 

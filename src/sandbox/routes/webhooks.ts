@@ -1,7 +1,8 @@
 import * as v from "valibot";
-import { actorOf, needs, requireUnit, sees } from "../access/access.ts";
+import { actorOf, requireUnit, sees } from "../access/access.ts";
+import { needs } from "../access/guards.ts";
 import { type Call, outward, type Routes, refuse } from "../http/call.ts";
-import { paged } from "../http/paging.ts";
+import { pageOf } from "../http/paging.ts";
 import { bodyOf, filled, optionalFlag } from "../http/requests.ts";
 import type { Delivery, Webhook } from "../model.ts";
 import { deliver, isLoopback, newEnvelope } from "../simulation/deliveries.ts";
@@ -102,17 +103,14 @@ export const webhookRoutes: Routes = (api, platform) => {
     if (status !== "failed") refuse(409, `Only a failed delivery can be resent, and this one is ${status}`);
     const id = crypto.randomUUID();
     const payload = platform.options.resendSameId ? meta.payload : { ...meta.payload, id };
-    return call.json({ delivery: outward(deliver(call.var.workspace, webhookOf(call), payload, id)) }, 202);
+    const delivery = deliver(call.var.workspace, webhookOf(call), payload, id);
+    return call.json({ delivery: outward(delivery) }, 202);
   });
 
   api.get("/webhooks/:id/deliveries", read, (call) => {
     const status = call.req.query("status");
-    return paged(
-      call,
-      webhookOf(call)
-        .meta.deliveries.filter((delivery) => !status || hasStatus(delivery, status))
-        .reverse(),
-    );
+    const matches = webhookOf(call).meta.deliveries.filter((one) => !status || hasStatus(one, status));
+    return call.json(pageOf(call, matches.reverse()));
   });
 
   api.get("/webhooks/:id/deliveries/:delivery", read, (call) => {

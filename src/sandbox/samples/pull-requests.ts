@@ -1,14 +1,6 @@
-export interface PullRequest {
-  number: number;
-  title: string;
-  state: "open" | "merged" | "closed";
-  head_branch: string;
-  base_branch: string;
-}
-
 export const DEFAULT_BRANCH = "main";
 
-const open = (number: number, title: string, head_branch: string): PullRequest => ({
+const open = (number: number, title: string, head_branch: string) => ({
   number,
   title,
   state: "open",
@@ -27,7 +19,7 @@ export const PULL_REQUESTS = [
 export const BRANCHES = [DEFAULT_BRANCH, "develop", ...PULL_REQUESTS.map(({ head_branch }) => head_branch)];
 
 /** Any number will do, so that a script can be tried with its own. */
-export function pullRequest(wanted: number): PullRequest {
+export function pullRequest(wanted: number) {
   return (
     PULL_REQUESTS.find(({ number }) => number === wanted) ??
     open(wanted, `Change ${wanted}`, `change-${wanted}`)

@@ -1,7 +1,7 @@
 import { ALL_SCOPES } from "../access/scopes.ts";
 import { issueToken, type NewToken } from "../access/tokens.ts";
 import type { AnyAsset, Finding, Flaw, Scan, Token, Workspace } from "../model.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import type { Platform } from "../platform.ts";
 import { addDomain, addFinding, addRepository, addWorkspace, finishedScan } from "../simulation/records.ts";
 import { reviewsOf } from "../simulation/reviews.ts";
 import { schedulesOf } from "../simulation/schedules.ts";
@@ -63,7 +63,7 @@ export function seed(platform: Platform): SeededTokens {
 function seedQuirks(acme: Workspace): void {
   const { platform } = acme;
   if (platform.has("unattributed")) {
-    addFinding(acme, SAMPLES.brokenAccess, null, { created_at: platform.iso(-400 * DAY_MS) });
+    addFinding(acme, SAMPLES.brokenAccess, null, { created_at: platform.daysAgo(400) });
   }
   if (platform.has("hidden-retest")) {
     const retest = finishedScan(acme, acme.domains.slice(0, 1), 1);
@@ -95,7 +95,7 @@ function seedAcme(acme: Workspace): void {
   ): Finding =>
     addFinding(acme, sample, asset, {
       scan_id: scan?.id ?? null,
-      created_at: scan?.completed_at ?? platform.iso(-DAY_MS),
+      created_at: scan?.completed_at ?? platform.daysAgo(1),
       ...fields,
     });
 
@@ -120,7 +120,7 @@ function seedAcme(acme: Workspace): void {
   const snoozeDays = platform.has("ended-snooze") ? -1 : 21;
   add(SAMPLES.rateLimit, shop, older, {
     status: "snoozed",
-    snoozed_until: platform.iso(snoozeDays * DAY_MS),
+    snoozed_until: platform.inDays(snoozeDays),
   });
   addTicket(acme, "jira", add(SAMPLES.hsts, shop, older, { status: "fixed" })).url = null;
   add(SAMPLES.signingKey, storefront, newer);

@@ -15,27 +15,19 @@ const PUBLISHED: Record<Ending, string> = {
 
 /** Delivers an event to each active webhook that wants it, and whose business unit, if any, it involves. */
 function emit(workspace: Workspace, event: string, involved: (Target | null)[], data: object): void {
+  const payload = { ...data, organization_id: workspace.id };
   for (const webhook of workspace.webhooks) {
     const { is_active, events, business_unit } = webhook;
     const inUnit = business_unit === null || involved.some((asset) => asset?.business_unit === business_unit);
     if (is_active && inUnit && (events.includes(event) || events.includes("*"))) {
-      deliver(
-        workspace,
-        webhook,
-        newEnvelope(workspace.platform, event, { ...data, organization_id: workspace.id }),
-      );
+      deliver(workspace, webhook, newEnvelope(workspace.platform, event, payload));
     }
   }
 }
 
 export function emitScanCreated(workspace: Workspace, scan: Scan): void {
   const { id: scan_id, status, title, created_at } = scan;
-  emit(workspace, "scan.created", assetsOf(workspace, scan), {
-    scan_id,
-    status,
-    title,
-    created_at,
-  });
+  emit(workspace, "scan.created", assetsOf(workspace, scan), { scan_id, status, title, created_at });
 }
 
 export function emitScanEnded(

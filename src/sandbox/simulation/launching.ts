@@ -1,6 +1,6 @@
 import { HTTPException } from "hono/http-exception";
 import { requireUnit } from "../access/access.ts";
-import { refuseUnpaid } from "../access/limits.ts";
+import { refuseUnpaid } from "../access/guards.ts";
 import { assetsWithIds } from "../access/viewpoint.ts";
 import { type Call, refuse } from "../http/call.ts";
 import type { AnyAsset, Scan, Target, Workspace } from "../model.ts";

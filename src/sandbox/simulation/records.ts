@@ -89,7 +89,7 @@ export function addScan(workspace: Workspace, assets: AnyAsset[], fields: Partia
 
 export function finishedScan(workspace: Workspace, assets: AnyAsset[], daysAgo: number): Scan {
   const duration = 4200;
-  const created_at = workspace.platform.iso(-daysAgo * DAY_MS);
+  const created_at = workspace.platform.daysAgo(daysAgo);
   const completed_at = workspace.platform.iso(-daysAgo * DAY_MS + duration * 1000);
   return addScan(workspace, assets, { status: "completed", created_at, completed_at, duration });
 }
@@ -160,4 +160,12 @@ export function addRetestRow(workspace: Workspace, finding: Finding, retest: Sca
   const flaw = { ...meta.detail, title: `Still there: ${title}`, otherTitle: title, severity, cvss };
   const fields = { method, endpoint, cve, finding_type, retest_of_vulnerability_id: finding.id };
   return addFinding(workspace, flaw, meta.asset, { ...fields, scan_id: retest.id });
+}
+
+/** Why no pull request can be opened for a finding, or null if one can. */
+export function fixPrObstacle(finding: Finding): string | null {
+  const { asset, fixPrUrl } = finding.meta;
+  if (!asset || !("provider" in asset)) return "The finding is not in a connected repository";
+  if (fixPrUrl) return "The finding has a fix pull request already";
+  return isActive(finding) ? null : `The finding is ${finding.status}`;
 }

@@ -1,9 +1,9 @@
 import { sees } from "../access/access.ts";
 import { type Call, outward } from "../http/call.ts";
 import type { Flaw, Repository, Severity, Workspace } from "../model.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import type { Platform } from "../platform.ts";
 import { SAMPLES } from "../samples/findings.ts";
-import { type PullRequest, pullRequest } from "../samples/pull-requests.ts";
+import { pullRequest } from "../samples/pull-requests.ts";
 import { perWorkspace, records } from "../store.ts";
 
 const STEP_MS = 600;
@@ -16,35 +16,10 @@ const FLAWS: [flaw: Flaw, file: string, line: number][] = [
   [SAMPLES.hsts, "src/server/headers.ts", 9],
 ];
 
-export interface ReviewFinding {
-  id: string;
-  pr_review_id: string;
-  title: string;
-  severity: Severity;
-  status: "open";
-  created_at: string;
-  description: string;
-  remediation_steps: string;
-  code_file: string;
-  code_locations: { file: string; start_line: number; end_line: number }[];
-}
+type ReviewStatus = (typeof REVIEW_STATUSES)[number];
+type Verdict = "pass" | "request_changes" | null;
 
-export interface Review {
-  id: string;
-  provider: string;
-  repository_full_name: string;
-  pr_number: number;
-  pr_title: string;
-  pr_state: PullRequest["state"];
-  head_branch: string;
-  base_branch: string;
-  installation_id: number;
-  status: (typeof REVIEW_STATUSES)[number];
-  verdict: "pass" | "request_changes" | null;
-  created_at: string;
-  updated_at: string;
-  meta: { repository: Repository; findings: ReviewFinding[] };
-}
+export type Review = ReturnType<typeof newReview>;
 
 export const reviewSettingsOf = perWorkspace(() => ({
   review_on_push: true,
@@ -58,7 +33,7 @@ export const reviewsOf = records<Review>((acme) => {
   const { platform } = acme;
   const [payments, storefront] = acme.repositories as [Repository, Repository];
   const posted = (repository: Repository, number: number, daysAgo: number): Review => {
-    const review = newReview(platform, repository, number, platform.iso(-daysAgo * DAY_MS));
+    const review = newReview(platform, repository, number, platform.daysAgo(daysAgo));
     conclude(acme, review);
     return { ...review, status: "posted" };
   };
@@ -69,7 +44,7 @@ export function visibleReviews({ var: { token, workspace } }: Call): Review[] {
   return reviewsOf(workspace).filter(({ meta }) => sees(token, meta.repository.business_unit));
 }
 
-function newReview(platform: Platform, repository: Repository, number: number, at: string): Review {
+function newReview(platform: Platform, repository: Repository, number: number, at: string) {
   const { title, state, head_branch, base_branch } = pullRequest(number);
   return {
     id: `review_${platform.count("review")}`,
@@ -81,11 +56,11 @@ function newReview(platform: Platform, repository: Repository, number: number, a
     head_branch,
     base_branch,
     installation_id: repository.installation_id,
-    status: "pending",
-    verdict: null,
+    status: "pending" as ReviewStatus,
+    verdict: null as Verdict,
     created_at: at,
     updated_at: at,
-    meta: { repository, findings: [] },
+    meta: { repository, findings: [] as { title: string; severity: Severity }[] },
   };
 }
 
@@ -113,7 +88,7 @@ export function startReview(workspace: Workspace, repository: Repository, number
   const { platform } = workspace;
   const review = newReview(platform, repository, number, platform.iso());
   reviewsOf(workspace).push(review);
-  const course: Review["status"][] =
+  const course: ReviewStatus[] =
     number === FAILING_PR ? ["running", "failed"] : ["running", "completed", "posting", "posted"];
   const advance = (): void => {
     review.status = course.shift() ?? review.status;

@@ -1,9 +1,9 @@
+import { Cron } from "croner";
 import { seesAssetsOf } from "../access/viewpoint.ts";
 import { type Call, refuse } from "../http/call.ts";
 import type { Plan } from "../model.ts";
-import { DAY_MS, type Platform, USER_EMAIL } from "../platform.ts";
+import { type Platform, USER_EMAIL } from "../platform.ts";
 import { records } from "../store.ts";
-import { nextDue } from "./cron.ts";
 import { type ScanOptions, withDefaults } from "./scan-options.ts";
 
 export interface Schedule {
@@ -27,7 +27,7 @@ export const SCHEDULE_PLANS: Plan[] = ["pro", "enterprise"];
 export const NEVER_RUN = { last_run_status: null, last_run_at: null, run_count: 0, last_run_error: null };
 
 export const schedulesOf = records<Schedule>(({ domains: [shop], repositories: [payments], platform }) => {
-  const made = { ...NEVER_RUN, created_by: USER_EMAIL, createdAt: platform.iso(-90 * DAY_MS) };
+  const made = { ...NEVER_RUN, created_by: USER_EMAIL, createdAt: platform.daysAgo(90) };
   return [
     {
       ...made,
@@ -37,8 +37,8 @@ export const schedulesOf = records<Schedule>(({ domains: [shop], repositories: [
       timezone: "Europe/Berlin",
       isPaused: false,
       last_run_status: "ok",
-      last_run_at: platform.iso(-4 * DAY_MS),
-      next_run_at: platform.iso(3 * DAY_MS),
+      last_run_at: platform.daysAgo(4),
+      next_run_at: platform.inDays(3),
       run_count: 12,
       meta: { options: withDefaults({ domain_ids: [shop?.id] }) },
     },
@@ -92,4 +92,15 @@ export function scheduleRow(schedule: Schedule): object {
     internal_targets: orNull(options.internal_targets),
     connector_id: options.connector_id,
   };
+}
+
+/** When an expression next comes due, or null if never. Refuses one that cannot be read in that time zone. */
+export function nextDue(platform: Platform, cron: string, timezone: string): string | null {
+  try {
+    return (
+      new Cron(cron, { timezone, mode: "5-part" }).nextRun(new Date(platform.now()))?.toISOString() ?? null
+    );
+  } catch {
+    return refuse(422, `"${cron}" in ${timezone} is no cron expression in a known time zone`);
+  }
 }

@@ -1,7 +1,6 @@
 import type { Repository, Scan, Workspace } from "../model.ts";
-import { DAY_MS } from "../platform.ts";
 import { SAMPLES } from "../samples/findings.ts";
-import { perWorkspace, records } from "../store.ts";
+import { records, stateFor } from "../store.ts";
 import { tally } from "../views/tally.ts";
 
 export const RATINGS = ["critical", "high", "medium", "low", "info", "unknown"] as const;
@@ -68,7 +67,7 @@ export const sampleSnapshotsOf = records<Snapshot>(({ repositories, platform }) 
     id: `snapshot_${index + 1}`,
     job_id: `job_${index + 1}`,
     repository_id: id,
-    created_at: platform.iso(-2 * DAY_MS),
+    created_at: platform.daysAgo(2),
   })),
 );
 
@@ -89,20 +88,11 @@ export function snapshotsOf(workspace: Workspace, repository: Repository): Snaps
   );
 }
 
-interface Policy {
-  enabled: boolean;
-  pr_checks_enabled: boolean;
-  mode: string;
-}
-
-const policiesOf = perWorkspace(() => new Map<string, Policy>());
-
-export function policyOf(workspace: Workspace, { id }: Repository): Policy {
-  const policies = policiesOf(workspace);
-  const policy = policies.get(id) ?? { enabled: true, pr_checks_enabled: false, mode: "monitor" };
-  policies.set(id, policy);
-  return policy;
-}
+export const policyOf = stateFor((_: Repository) => ({
+  enabled: true,
+  pr_checks_enabled: false,
+  mode: "monitor",
+}));
 
 export function tallyOf(components: Component[]) {
   const issues = components.flatMap(({ meta }) => meta.issue ?? []);

@@ -2,30 +2,16 @@ import { sees } from "../access/access.ts";
 import { visibleAssets } from "../access/viewpoint.ts";
 import { type Call, outward } from "../http/call.ts";
 import type { Workspace } from "../model.ts";
-import { DAY_MS, type Platform } from "../platform.ts";
+import type { Platform } from "../platform.ts";
 import { perWorkspace, records } from "../store.ts";
 
 const STEP_MS = 900;
 
 export const MFA_METHODS = ["none", "totp", "email_otp", "magic_link"] as const;
 
-export interface Check {
-  id: string;
-  test_user_id: string;
-  status: "pending" | "running" | "succeeded" | "failed";
-  failure_code: string | null;
-  created_at: string;
-  completed_at: string | null;
-}
+export type Check = ReturnType<typeof newCheck>;
 
-export interface Mail {
-  id: string;
-  from: string;
-  subject: string;
-  timestamp: string;
-  detected_code: string;
-  text: string;
-}
+type Mail = ReturnType<typeof newMail>;
 
 export interface TestUser {
   id: string;
@@ -66,42 +52,43 @@ export function newTestUser(
   };
 }
 
-function addCheck(platform: Platform, user: TestUser, created_at: string): Check {
-  const id = `check_${platform.count("check")}`;
-  const check: Check = {
-    id,
-    test_user_id: user.id,
+function newCheck(platform: Platform, test_user_id: string, created_at: string) {
+  return {
+    id: `check_${platform.count("check")}`,
+    test_user_id,
     status: "pending",
-    failure_code: null,
+    failure_code: null as string | null,
     created_at,
-    completed_at: null,
+    completed_at: null as string | null,
   };
-  user.meta.checks.push(check);
-  return check;
 }
 
-function addMail(platform: Platform, user: TestUser, timestamp: string): void {
+function newMail(platform: Platform, timestamp: string) {
   const number = platform.count("login mail");
   const detected_code = String(100_000 + ((number * 382_913) % 900_000));
-  user.meta.mails.push({
+  return {
     id: `msg_${number}`,
     from: "no-reply@sandbox.example",
     subject: "Your sign-in code",
     timestamp,
     detected_code,
     text: `Your sign-in code is ${detected_code}.\n\nIt is good for ten minutes.\n`,
-  });
+  };
 }
 
 export const testUsersOf = records<TestUser>(({ domains: [shop], platform }) => {
-  const then = platform.iso(-2 * DAY_MS);
+  const then = platform.daysAgo(2);
   const home = { domain_id: shop?.id, login_url: `https://${shop?.domain}/login`, updated_at: then };
   const shopper = newTestUser(
     platform,
     { ...home, label: "Shopper", username: "shopper@acme.example" },
     "made-up",
   );
-  Object.assign(addCheck(platform, shopper, then), { status: "succeeded", completed_at: then });
+  shopper.meta.checks.push({
+    ...newCheck(platform, shopper.id, then),
+    status: "succeeded",
+    completed_at: then,
+  });
 
   const address = "mail-shopper@inbox.sandbox.example";
   const byMail = {
@@ -111,7 +98,7 @@ export const testUsersOf = records<TestUser>(({ domains: [shop], platform }) => 
     mfa_email: address,
   } as const;
   const mailShopper = newTestUser(platform, { ...home, ...byMail }, "made-up");
-  addMail(platform, mailShopper, then);
+  mailShopper.meta.mails.push(newMail(platform, then));
   return [shopper, mailShopper];
 });
 
@@ -144,13 +131,14 @@ export function usersOfNetwork(workspace: Workspace, network_id: string): TestUs
 export const cannotLogIn = ({ meta }: TestUser): boolean => meta.password?.includes("wrong") ?? false;
 
 export function startCheck(platform: Platform, user: TestUser): Check {
-  const check = addCheck(platform, user, platform.iso());
+  const check = newCheck(platform, user.id, platform.iso());
+  user.meta.checks.push(check);
   const fails = cannotLogIn(user);
   const end = (): void => {
     check.status = fails ? "failed" : "succeeded";
     check.failure_code = fails ? "invalid_credentials" : null;
     check.completed_at = platform.iso();
-    if (user.mfa_email && !fails) addMail(platform, user, check.completed_at);
+    if (user.mfa_email && !fails) user.meta.mails.push(newMail(platform, check.completed_at));
   };
   platform.later(STEP_MS, () => {
     check.status = "running";

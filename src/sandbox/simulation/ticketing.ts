@@ -1,7 +1,6 @@
 import type { TicketPreview } from "../../api/tickets.ts";
 import { refuse } from "../http/call.ts";
 import type { Finding, Group, Provider, Scan, Severity, Ticket, Workspace } from "../model.ts";
-import { DAY_MS } from "../platform.ts";
 
 interface Collection {
   id: string;
@@ -150,7 +149,7 @@ export function previewOf(
     };
   }
   const grouping = groupingOf(workspace, provider, finding);
-  const due = finding.snoozed_until ?? (dueInDays && workspace.platform.iso(dueInDays * DAY_MS));
+  const due = finding.snoozed_until ?? (dueInDays && workspace.platform.inDays(dueInDays));
   return {
     mode: "create",
     existing_ticket: null,

@@ -1,8 +1,7 @@
 import type { Finding, Severity, Workspace } from "../model.ts";
-import { DAY_MS } from "../platform.ts";
 import { emitFindingChanged } from "./events.ts";
 
-const USUAL_SNOOZE_MS = 30 * DAY_MS;
+const USUAL_SNOOZE_DAYS = 30;
 
 /** The actor of what no user did. */
 export const THE_PLATFORM = "system";
@@ -28,7 +27,7 @@ export function changeFinding(
   const { detail, history } = finding.meta;
   if (note) detail.note = note;
   if (status && status !== finding.status) {
-    const usualEnd = platform.has("endless-snooze") ? null : platform.iso(USUAL_SNOOZE_MS);
+    const usualEnd = platform.has("endless-snooze") ? null : platform.inDays(USUAL_SNOOZE_DAYS);
     finding.status = status;
     finding.status_changed_at = at;
     finding.snoozed_until = status === "snoozed" ? usualEnd : null;
@@ -49,23 +48,17 @@ export function changeFinding(
     });
   }
 
-  const changeOf = <K extends "status" | "severity" | "snoozed_until">(field: K) =>
-    before[field] === finding[field] ? undefined : { from: before[field], to: finding[field] };
-  const [ofStatus, ofSeverity, ofSnooze] = [
-    changeOf("status"),
-    changeOf("severity"),
-    changeOf("snoozed_until"),
-  ];
-  if (!ofStatus && !ofSeverity && !ofSnooze && !note) return;
+  const fields = ["status", "severity", "snoozed_until"] as const;
+  const changed = fields.filter((field) => before[field] !== finding[field]);
+  if (changed.length === 0 && !note) return;
+  const values = fields.flatMap((field) => [
+    [`previous_${field}`, changed.includes(field) ? before[field] : null],
+    [`new_${field}`, changed.includes(field) ? finding[field] : null],
+  ]);
   history.push({
     id: platform.id("change"),
     vulnerability_id: finding.id,
-    previous_status: ofStatus?.from ?? null,
-    new_status: ofStatus?.to ?? null,
-    previous_severity: ofSeverity?.from ?? null,
-    new_severity: ofSeverity?.to ?? null,
-    previous_snoozed_until: ofSnooze?.from ?? null,
-    new_snoozed_until: ofSnooze?.to ?? null,
+    ...Object.fromEntries(values),
     changed_by: actor,
     note: note ?? null,
     reason: severity_reason ?? null,

@@ -3,8 +3,7 @@ import { allFindingsOf, reportedFindings } from "../access/viewpoint.ts";
 import { outward } from "../http/call.ts";
 import type { Finding, Scan, Token } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { fixPrObstacle } from "../simulation/fix-prs.ts";
-import { isDependency } from "../simulation/records.ts";
+import { fixPrObstacle, isDependency } from "../simulation/records.ts";
 import { countBySeverity } from "./tally.ts";
 
 // Findings and scans as the API shows them. TSV columns follow the order of fields, so new ones go last.

@@ -2,34 +2,13 @@ import { html } from "hono/html";
 import type { Attachment } from "../http/attachments.ts";
 import type { Finding } from "../model.ts";
 
-interface Message {
-  headers: Record<string, string>;
-  body: string;
-}
-
-export interface Exchange {
-  id: string;
-  method: string;
-  url: string;
-  status_code: number;
-  created_at: string;
-  request: Message;
-  response: Message;
-}
+export type Exchange = ReturnType<typeof exchangesOf>[number];
 
 /** The requests that prove a finding: one that is refused, and the one that works. */
-export function exchangesOf({
-  id,
-  method,
-  endpoint,
-  finding_type,
-  target,
-  created_at,
-  meta,
-}: Finding): Exchange[] {
+export function exchangesOf({ id, method, endpoint, finding_type, target, created_at, meta }: Finding) {
   if (!method || !endpoint) return [];
   const host = finding_type === "live_pentest" && target ? target : "staging.sandbox.example";
-  const exchange = (ordinal: number, login: object, status_code: number, answer: object): Exchange => ({
+  const exchange = (ordinal: number, login: object, status_code: number, answer: object) => ({
     id: `${id.replace("vuln", "http")}_${ordinal}`,
     method,
     url: `https://${host}${endpoint.replace("{id}", "90210")}`,
@@ -44,11 +23,8 @@ export function exchangesOf({
   ];
 }
 
-function onTheWire({ method, url, status_code, request, response }: Exchange): {
-  request: string;
-  response: string;
-} {
-  const text = (start: string, { headers, body }: Message): string =>
+function onTheWire({ method, url, status_code, request, response }: Exchange) {
+  const text = (start: string, { headers, body }: Exchange["request" | "response"]): string =>
     [start, ...Object.entries(headers).map((header) => header.join(": ")), "", body].join("\r\n");
   return {
     request: text(`${method} ${url.replace(/^https:\/\/[^/]*/, "")} HTTP/1.1`, request),

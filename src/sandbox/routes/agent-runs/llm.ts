@@ -1,6 +1,5 @@
 import { every } from "hono/combine";
-import { needs } from "../../access/access.ts";
-import { onInstall, unrestricted } from "../../access/limits.ts";
+import { needs, onInstall, unrestricted } from "../../access/guards.ts";
 import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { contains, hasAll, isWithin } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";

@@ -1,6 +1,5 @@
 import { every } from "hono/combine";
-import { needs } from "../../access/access.ts";
-import { onInstall } from "../../access/limits.ts";
+import { needs, onInstall } from "../../access/guards.ts";
 import { attachWhole, attachZip } from "../../http/attachments.ts";
 import { type Call, outward, type Routes } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";

@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { visibleScans } from "../../access/viewpoint.ts";
-import { type Call, found } from "../../http/call.ts";
+import type { Call } from "../../http/call.ts";
 import { hasAll } from "../../http/filters.ts";
 import { valid } from "../../http/requests.ts";
+import { firstOf } from "../../store.ts";
 import { visibleChats } from "../chat/store.ts";
 
 const STEPS_OF_A_SCAN = 60;
@@ -34,10 +35,7 @@ export function agentRuns(call: Call): AgentRun[] {
 /** The run that the path names, on a route for these types. */
 export function agentRunOf(call: Call, types: string[]): AgentRun {
   const wanted = valid(v.object({ run_type: v.picklist(types), run_id: v.string() }), call.req.param(), 400);
-  return found(
-    agentRuns(call).find((run) => hasAll(run, wanted)),
-    "Run",
-  );
+  return firstOf(agentRuns(call), "Run", (run) => hasAll(run, wanted));
 }
 
 /** When each step was taken, oldest first. */

@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import { needs, requireUnit } from "../../access/access.ts";
+import { requireUnit } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
 import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
-import { paged } from "../../http/paging.ts";
+import { pageOf } from "../../http/paging.ts";
 import { bodyOf, filled, given, optionalFlag, optionalTexts } from "../../http/requests.ts";
 import type { AnyAsset, Domain, Repository } from "../../model.ts";
 import { allAssets, nameOf } from "../../simulation/records.ts";
@@ -59,7 +60,7 @@ export const assetRoutes: Routes = (api) => {
           (!tags || tags.split(",").every((tag) => asset.tags.includes(tag))) &&
           !("verified" in asset && verified === String(!asset.verified)),
       );
-      return paged(call, ordered(call, matches), outward, PAGE_SIZE);
+      return call.json(pageOf(call, ordered(call, matches), outward, PAGE_SIZE));
     });
 
     api.patch(`/${kind}/:id`, needs("assets:write"), async (call) => {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import type { Routes } from "../../http/call.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Domain } from "../../model.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Routes, refuse } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { byPage } from "../../http/paging.ts";

@@ -1,6 +1,5 @@
 import { Readable } from "node:stream";
-import { needs } from "../../access/access.ts";
-import { onPlan } from "../../access/limits.ts";
+import { needs, onPlan } from "../../access/guards.ts";
 import { attachWhole } from "../../http/attachments.ts";
 import type { Routes } from "../../http/call.ts";
 import { contains, hasAll, isWithin } from "../../http/filters.ts";

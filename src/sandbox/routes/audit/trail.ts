@@ -3,7 +3,7 @@ import { routePath } from "hono/route";
 import { actorOf } from "../../access/access.ts";
 import type { Call } from "../../http/call.ts";
 import type { Token } from "../../model.ts";
-import { DAY_MS, type Platform, USER_EMAIL } from "../../platform.ts";
+import { type Platform, USER_EMAIL } from "../../platform.ts";
 import { records } from "../../store.ts";
 import { userIdOf } from "../organization/members.ts";
 
@@ -45,7 +45,7 @@ export const eventsOf = records(({ platform }) =>
       ...person(SAMPLE_ACTORS[index % SAMPLE_ACTORS.length] as string),
       ip_address: `203.0.113.${10 + (index % SAMPLE_ACTORS.length)}`,
       metadata: { via: "dashboard" },
-      created_at: platform.iso(((index - SAMPLE_COUNT) * DAY_MS) / 2),
+      created_at: platform.daysAgo((SAMPLE_COUNT - index) / 2),
     };
   }),
 );

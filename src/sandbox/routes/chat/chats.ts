@@ -1,9 +1,16 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { onInstall } from "../../access/limits.ts";
+import { needs, onInstall } from "../../access/guards.ts";
 import { type AssetKind, assetsWithIds } from "../../access/viewpoint.ts";
 import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
-import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../http/requests.ts";
+import {
+  bodyOf,
+  filled,
+  optionalFlag,
+  optionalText,
+  queryOf,
+  textsOrNone,
+  whole,
+} from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
 import { named, withId } from "../../store.ts";
 import { chatInputOf } from "./request-body.ts";
@@ -25,9 +32,12 @@ const MOST_CHATS = 50;
 const LONGEST_TITLE = 60;
 const LONGEST_MESSAGE = 8000;
 
-const domain_ids = v.optional(v.array(v.string()), []);
-const repos = v.optional(v.array(v.object({ repoId: v.string(), branch: optionalText })), []);
-const Start = v.object({ message: filled, repos, domain_ids });
+const Repo = v.pipe(
+  v.object({ repoId: v.string(), branch: optionalText }),
+  v.transform(({ repoId }) => repoId),
+);
+const repos = v.optional(v.array(Repo), []);
+const Start = v.object({ message: filled, repos, domain_ids: textsOrNone });
 const Message = v.object({
   message: v.optional(filled),
   cancel_current: optionalFlag,
@@ -45,25 +55,14 @@ function ask(platform: Platform, chat: Chat, content: string): void {
   chat.meta.unanswered.add(message);
   platform.later(REPLY_MS, () => {
     if (!chat.meta.unanswered.delete(message)) return;
-    say(
-      chat,
-      "assistant",
-      `The sandbox has no agent, so nothing was tested. You wrote: ${content}`,
-      platform.iso(),
-    );
+    const reply = `The sandbox has no agent, so nothing was tested. You wrote: ${content}`;
+    say(chat, "assistant", reply, platform.iso());
     settle(chat);
   });
 }
 
 const knownAssets = (call: Call, kind: AssetKind, ids: string[]): string[] =>
   assetsWithIds(call, kind, ids).map(({ id }) => id);
-
-const repositoriesIn = (call: Call, wanted: { repoId: string }[]): string[] =>
-  knownAssets(
-    call,
-    "repositories",
-    wanted.map(({ repoId }) => repoId),
-  );
 
 export const chatRoutes: Routes = (api, platform) => {
   const [read, write] = [needs("chat:read"), needs("chat:write")];
@@ -77,7 +76,7 @@ export const chatRoutes: Routes = (api, platform) => {
     const { body, files } = await chatInputOf(call, Start);
     const targets = {
       domain_ids: knownAssets(call, "domains", body.domain_ids),
-      repository_ids: repositoriesIn(call, body.repos),
+      repository_ids: knownAssets(call, "repositories", body.repos),
     };
     requireChatCredit(workspace);
     const title = [...body.message.replace(/\s+/g, " ")].slice(0, LONGEST_TITLE).join("");
@@ -107,7 +106,9 @@ export const chatRoutes: Routes = (api, platform) => {
     const interrupts = body.cancel_current || body.stop_agent;
     if (!body.message && !interrupts) refuse(422, "Give a message, cancel_current or stop_agent");
     if (body.message) requireChatCredit(call.var.workspace);
-    chat.repository_ids = [...new Set([...chat.repository_ids, ...repositoriesIn(call, body.repos)])];
+    chat.repository_ids = [
+      ...new Set([...chat.repository_ids, ...knownAssets(call, "repositories", body.repos)]),
+    ];
     chat.meta.files = new Map([...chat.meta.files, ...files]);
     if (interrupts) chat.meta.unanswered.clear();
     if (body.message) ask(platform, chat, body.message);
@@ -133,7 +134,7 @@ export const chatRoutes: Routes = (api, platform) => {
 
   api.put("/chat/:id/domains", write, async (call) => {
     const chat = chatOf(call);
-    const body = await bodyOf(call, v.object({ domain_ids }));
+    const body = await bodyOf(call, v.object({ domain_ids: textsOrNone }));
     chat.domain_ids = knownAssets(call, "domains", body.domain_ids);
     return call.json({ domain_ids: chat.domain_ids, uses_workspace_default: chat.domain_ids.length === 0 });
   });

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { visibleScans } from "../../access/viewpoint.ts";
 import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalTexts } from "../../http/requests.ts";

@@ -1,4 +1,5 @@
-import { actorOf, needs } from "../../access/access.ts";
+import { actorOf } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { attachWhole, attachZip } from "../../http/attachments.ts";
 import { type Call, found, type Routes } from "../../http/call.ts";
 import { hasAll } from "../../http/filters.ts";

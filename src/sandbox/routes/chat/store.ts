@@ -1,8 +1,7 @@
-import { refuseUnpaid } from "../../access/limits.ts";
+import { refuseUnpaid } from "../../access/guards.ts";
 import { seesAssetsOf } from "../../access/viewpoint.ts";
 import type { Call } from "../../http/call.ts";
 import type { AnyAsset, Flaw, Token, Workspace } from "../../model.ts";
-import { DAY_MS } from "../../platform.ts";
 import { named, records } from "../../store.ts";
 import { sum } from "../../views/tally.ts";
 
@@ -101,7 +100,7 @@ function loginReview({ domains: [shop] }: Workspace, at: string): Chat {
   return chat;
 }
 
-export const chatsOf = records((acme) => [loginReview(acme, acme.platform.iso(-DAY_MS))]);
+export const chatsOf = records((acme) => [loginReview(acme, acme.platform.daysAgo(1))]);
 
 export function visibleChats(call: Call): Chat[] {
   return chatsOf(call).filter((chat) => chat.meta.starter === call.var.token || seesAssetsOf(call, chat));

@@ -1,15 +1,13 @@
 import type { MiddlewareHandler } from "hono";
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { onPlan } from "../../access/limits.ts";
+import { needs, onPlan } from "../../access/guards.ts";
 import { attach } from "../../http/attachments.ts";
-import { type Call, found, outward, type Routes, refuse } from "../../http/call.ts";
+import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
 import { hasAll } from "../../http/filters.ts";
 import { filled, oneOf, optionalBodyOf, queryOf } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { RATINGS } from "../../simulation/supply-chain.ts";
-import { named, records, remove } from "../../store.ts";
+import { firstOf, named, records, remove } from "../../store.ts";
 import { sbomOf } from "../../views/bills-of-materials.ts";
 import { bySeverity } from "../../views/tally.ts";
 import { COMPONENTS, IMAGE_FINDINGS, LAYERS } from "./image-contents.ts";
@@ -17,23 +15,10 @@ import { COMPONENTS, IMAGE_FINDINGS, LAYERS } from "./image-contents.ts";
 const SCAN_MS = 2000;
 const MOST_SCANS = 50;
 
-interface ImageScan {
-  id: string;
-  tag: string;
-  status: "running" | "completed";
-  created_at: string;
-  completed_at: string | null;
-}
+type Image = ReturnType<typeof imagesOf>[number];
 
-interface Image {
-  id: string;
-  name: string;
-  registry_id: string;
-  tags: string[];
-  enabled: boolean;
-  created_at: string;
-  /** `scans` is newest first. */
-  meta: { scans: ImageScan[]; findings: typeof IMAGE_FINDINGS };
+function newScan(id: string, tag: string, created_at: string, completed_at: string | null) {
+  return { id, tag, status: completed_at ? "completed" : "running", created_at, completed_at };
 }
 
 const FINDING_QUERY = {
@@ -48,25 +33,19 @@ const FINDING_QUERY = {
   state: oneOf("open", "fixed", "ignored"),
 };
 
-export const imagesOf = records<Image>(({ platform }) => [
+export const imagesOf = records(({ platform }) => [
   {
     id: "image_1",
     name: "acme/shop",
     registry_id: "registry_1",
     tags: ["latest"],
     enabled: true,
-    created_at: platform.iso(-30 * DAY_MS),
+    created_at: platform.daysAgo(30),
     meta: {
-      scans: [1, 8].map((daysAgo, index) => {
-        const at = platform.iso(-daysAgo * DAY_MS);
-        return {
-          id: `imagescan_${2 - index}`,
-          tag: "latest",
-          status: "completed",
-          created_at: at,
-          completed_at: at,
-        };
-      }),
+      // Newest first.
+      scans: [platform.daysAgo(1), platform.daysAgo(8)].map((at, index) =>
+        newScan(`imagescan_${2 - index}`, "latest", at, at),
+      ),
       findings: IMAGE_FINDINGS,
     },
   },
@@ -81,12 +60,9 @@ const openIn = ({ meta }: Image): typeof IMAGE_FINDINGS =>
 const rowOf = (image: Image): object => ({ ...outward(image), open_findings: openIn(image).length });
 
 /** The one that the query names, or else the last. */
-function finishedScanOf(call: Call, { meta }: Image): ImageScan {
+function finishedScanOf(call: Call, { meta }: Image) {
   const wanted = { id: call.req.query("scan_id"), status: "completed" };
-  return found(
-    meta.scans.find((scan) => hasAll(scan, wanted)),
-    "Finished scan",
-  );
+  return firstOf(meta.scans, "Finished scan", (scan) => hasAll(scan, wanted));
 }
 
 export const imageRoutes: Routes = (api, platform) => {
@@ -137,13 +113,7 @@ export const imageRoutes: Routes = (api, platform) => {
     const { scans } = imageOf(call).meta;
     const { tag } = await optionalBodyOf(call, v.object({ tag: v.optional(filled, "latest") }));
     if (scans[0]?.status === "running") refuse(409, "This image is being scanned already");
-    const scan: ImageScan = {
-      id: platform.id("imagescan"),
-      tag,
-      status: "running",
-      created_at: platform.iso(),
-      completed_at: null,
-    };
+    const scan = newScan(platform.id("imagescan"), tag, platform.iso(), null);
     scans.unshift(scan);
     platform.later(SCAN_MS, () => Object.assign(scan, { status: "completed", completed_at: platform.iso() }));
     return call.json({ scan }, 202);

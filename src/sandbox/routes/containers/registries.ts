@@ -1,33 +1,22 @@
 import { createHash } from "node:crypto";
-import { unrestricted } from "../../access/limits.ts";
+import { unrestricted } from "../../access/guards.ts";
 import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byCursor } from "../../http/paging.ts";
 import { filled, optionalText, queryOf } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { named, records, remove } from "../../store.ts";
 import { imagesOf, needsContainers } from "./images.ts";
 
 const PAGE_SIZE = 50;
 
-interface Registry {
-  id: string;
-  name: string;
-  provider: string;
-  host: string;
-  last_verified_at: string;
-  created_at: string;
-  meta: { webhookSecret: string };
-}
-
-const registriesOf = records<Registry>(({ platform }) => [
+const registriesOf = records(({ platform }) => [
   {
     id: "registry_1",
     name: "Acme images",
     provider: "generic",
     host: "registry.acme.example",
-    last_verified_at: platform.iso(-DAY_MS),
-    created_at: platform.iso(-30 * DAY_MS),
+    last_verified_at: platform.daysAgo(1),
+    created_at: platform.daysAgo(30),
     meta: { webhookSecret: platform.secret("regsec") },
   },
 ]);
@@ -48,7 +37,7 @@ const versionsOf = (name: string) =>
 
 export const registryRoutes: Routes = (api, platform) => {
   const [read, write] = [needsContainers("read"), needsContainers("write")];
-  const registryOf = (call: Call): Registry => named(call, registriesOf(call), "Registry");
+  const registryOf = (call: Call) => named(call, registriesOf(call), "Registry");
 
   api.get("/containers/registries", read, (call) =>
     call.json({ registries: registriesOf(call).map(outward) }),

@@ -1,26 +1,15 @@
 import * as v from "valibot";
-import { needs, requireUnit } from "../../access/access.ts";
+import { requireUnit } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { outward, type Routes, refuse } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";
 import { filled, oneOf, optionalBodyOf, optionalText, queryOf } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { addDomain } from "../../simulation/records.ts";
 import { named, records } from "../../store.ts";
 import { AssetType } from "../assets/domains.ts";
 
-interface Discovered {
-  id: string;
-  name: string;
-  kind: string;
-  source: string;
-  apex: string;
-  status: "new" | "imported" | "ignored";
-  /** The last run that saw it. */
-  run_id: string;
-  first_seen_at: string;
-  last_seen_at: string;
-}
+type Discovered = ReturnType<typeof newDiscovered>;
 
 const QUERY = {
   search: optionalText,
@@ -48,7 +37,8 @@ const Import = v.object({
   business_unit: v.nullish(filled, null),
 });
 
-export function newDiscovered(id: string, name: string, run_id: string, at: string): Discovered {
+/** `run_id` is the last run that saw it. */
+export function newDiscovered(id: string, name: string, run_id: string, at: string) {
   const apex = name.split(".").slice(-2).join(".");
   const origin = { kind: "subdomain", source: "certificate_transparency", apex };
   return { id, name, ...origin, status: "new", run_id, first_seen_at: at, last_seen_at: at };
@@ -64,7 +54,7 @@ const SAMPLES: [name: string, fields: Partial<Discovered>][] = [
 
 export const discoveredOf = records(({ platform }) =>
   SAMPLES.map(([name, fields], index) => ({
-    ...newDiscovered(`found_${index + 1}`, name, "run_1", platform.iso(-3 * DAY_MS)),
+    ...newDiscovered(`found_${index + 1}`, name, "run_1", platform.daysAgo(3)),
     ...fields,
   })),
 );

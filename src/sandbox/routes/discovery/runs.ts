@@ -1,22 +1,19 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalBodyOf, queryOf, whole } from "../../http/requests.ts";
 import type { Workspace } from "../../model.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
-import { nextDue } from "../../simulation/cron.ts";
+import type { Platform } from "../../platform.ts";
+import { nextDue } from "../../simulation/schedules.ts";
 import { named, perWorkspace, records } from "../../store.ts";
 import { discoveredOf, newDiscovered } from "./assets.ts";
 
 const RUN_MS = 2000;
 
-interface Run {
-  id: string;
-  status: "running" | "completed";
-  seeds: string[];
-  new_assets: number;
-  created_at: string;
-  completed_at: string | null;
+type Run = ReturnType<typeof newRun>;
+
+function newRun(id: string, seeds: string[], created_at: string) {
+  return { id, status: "running", seeds, new_assets: 0, created_at, completed_at: null as string | null };
 }
 
 const seeds = v.optional(v.array(filled));
@@ -26,17 +23,8 @@ const verifiedIn = ({ domains }: Workspace): string[] =>
   domains.filter(({ verified }) => verified).map(({ domain }) => domain);
 
 const runsOf = records<Run>((acme) => {
-  const at = acme.platform.iso(-3 * DAY_MS);
-  return [
-    {
-      id: "run_1",
-      status: "completed",
-      seeds: verifiedIn(acme),
-      new_assets: 5,
-      created_at: at,
-      completed_at: at,
-    },
-  ];
+  const at = acme.platform.daysAgo(3);
+  return [{ ...newRun("run_1", verifiedIn(acme), at), status: "completed", new_assets: 5, completed_at: at }];
 });
 
 /** Without seeds of its own, discovery starts from the verified domains. It never runs by itself. */
@@ -89,14 +77,7 @@ export const discoveryRoutes: Routes = (api, platform) => {
     if (active) return call.json({ run: active, reused: true });
     const from = body.seeds ?? usualSeeds(call);
     if (from.length === 0) refuse(422, "Discovery needs a verified domain to start from");
-    const run: Run = {
-      id: platform.id("discovery"),
-      status: "running",
-      seeds: from,
-      new_assets: 0,
-      created_at: platform.iso(),
-      completed_at: null,
-    };
+    const run = newRun(platform.id("discovery"), from, platform.iso());
     runsOf(call).push(run);
     platform.later(RUN_MS, () => finish(workspace, run));
     return call.json({ run, reused: false }, 202);

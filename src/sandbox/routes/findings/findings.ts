@@ -1,9 +1,18 @@
 import * as v from "valibot";
-import { actorOf, needs, requireScope, seesFinding } from "../../access/access.ts";
+import { actorOf, requireScope, seesFinding } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Call, found, type Routes, refuse } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
-import { paged } from "../../http/paging.ts";
-import { bodyOf, oneOf, optionalBodyOf, optionalText, queryOf, valid } from "../../http/requests.ts";
+import { pageOf } from "../../http/paging.ts";
+import {
+  bodyOf,
+  oneOf,
+  optionalBodyOf,
+  optionalText,
+  queryOf,
+  textsOrNone,
+  valid,
+} from "../../http/requests.ts";
 import { type Finding, SEVERITIES, type Severity } from "../../model.ts";
 import { isDependency, isRetesting } from "../../simulation/records.ts";
 import { runRetest } from "../../simulation/scanning.ts";
@@ -76,10 +85,7 @@ export const findingRoutes: Routes = (api, platform) => {
 
   api.post("/vulnerabilities/:id/retest", needs("scans:write"), async (call) => {
     const finding = findingOf(call);
-    const { upload_ids } = await optionalBodyOf(
-      call,
-      v.object({ upload_ids: v.optional(v.array(v.string()), []) }),
-    );
+    const { upload_ids } = await optionalBodyOf(call, v.object({ upload_ids: textsOrNone }));
     for (const { meta } of readyUploads(call.var.workspace, upload_ids)) meta.isUsed = true;
     const scan = runRetest(call.var.workspace, [finding]);
     return call.json({ ...scanIdField(platform, scan), status: scan.status }, 201);
@@ -115,9 +121,8 @@ export const findingRoutes: Routes = (api, platform) => {
     // Findings are stored oldest first, but for the unattributed one.
     if (query.sort_by !== "created_at" || platform.has("unattributed"))
       matches.sort((a, b) => key(a) - key(b));
-    return paged(call, query.sort_order === "asc" ? matches : matches.reverse(), (finding) =>
-      findingRow(platform, finding),
-    );
+    if (query.sort_order !== "asc") matches.reverse();
+    return call.json(pageOf(call, matches, (finding) => findingRow(platform, finding)));
   });
 
   api.get("/vulnerabilities/:id", needs("vulnerabilities:read"), (call) =>

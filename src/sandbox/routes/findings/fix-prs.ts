@@ -1,7 +1,7 @@
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Routes, refuse } from "../../http/call.ts";
 import { pullRequestUrl } from "../../samples/pull-requests.ts";
-import { fixPrObstacle } from "../../simulation/fix-prs.ts";
+import { fixPrObstacle } from "../../simulation/records.ts";
 import { findingOf } from "./findings.ts";
 
 export const fixPrRoutes: Routes = (api, platform) => {

@@ -1,4 +1,4 @@
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Attachment, attach, SCREENSHOT } from "../../http/attachments.ts";
 import { found, type Routes } from "../../http/call.ts";
 import type { Finding } from "../../model.ts";

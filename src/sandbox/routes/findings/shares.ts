@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import type { Call, Routes } from "../../http/call.ts";
+import { needs } from "../../access/guards.ts";
+import type { Routes } from "../../http/call.ts";
 import { notePage } from "../../http/page.ts";
 import { filled, optionalBodyOf } from "../../http/requests.ts";
 import type { Finding } from "../../model.ts";
+import { stateFor } from "../../store.ts";
 import { findingOf } from "./findings.ts";
 
 interface Sharing {
@@ -12,24 +13,18 @@ interface Sharing {
   revokedAt: string | null;
 }
 
-const sharings = new WeakMap<Finding, Sharing>();
+const sharingOf = stateFor<Finding, Sharing>(() => ({ links: [], hasPassword: false, revokedAt: null }));
 
 export const shareRoutes: Routes = (api, platform) => {
   const [path, write] = ["/vulnerabilities/:id/share", needs("vulnerabilities:write")];
-  const sharingOf = (call: Call): Sharing => {
-    const finding = findingOf(call);
-    const sharing = sharings.get(finding) ?? { links: [], hasPassword: false, revokedAt: null };
-    sharings.set(finding, sharing);
-    return sharing;
-  };
 
   api.get(path, needs("vulnerabilities:read"), (call) => {
-    const { hasPassword, revokedAt } = sharingOf(call);
+    const { hasPassword, revokedAt } = sharingOf(findingOf(call));
     return call.json({ password_protected: hasPassword, revoked_at: revokedAt, access_requests: [] });
   });
 
   api.post(path, write, async (call) => {
-    const sharing = sharingOf(call);
+    const sharing = sharingOf(findingOf(call));
     const { password } = await optionalBodyOf(call, v.object({ password: v.nullish(filled) }));
     if (password !== undefined) sharing.hasPassword = password !== null;
     const link = platform.secret("link");
@@ -38,7 +33,7 @@ export const shareRoutes: Routes = (api, platform) => {
   });
 
   api.delete(path, write, (call) => {
-    Object.assign(sharingOf(call), { links: [], revokedAt: platform.iso() });
+    Object.assign(sharingOf(findingOf(call)), { links: [], revokedAt: platform.iso() });
     return call.body(null, 204);
   });
 };
@@ -48,9 +43,9 @@ export const sharedPageRoutes: Routes = (app, platform) => {
   app.get("/share/:link", (call) => {
     const finding = platform.workspaces
       .flatMap(({ findings }) => [...findings.values()])
-      .find((one) => sharings.get(one)?.links.includes(call.req.param("link")));
+      .find((one) => sharingOf(one).links.includes(call.req.param("link")));
     if (!finding) return call.html(notePage("No such link", "This link is unknown or revoked."), 404);
-    if (sharings.get(finding)?.hasPassword) {
+    if (sharingOf(finding).hasPassword) {
       return call.html(notePage("A shared finding", "This finding has a password."), 401);
     }
     return call.html(notePage(finding.title, finding.meta.detail.description));

@@ -1,11 +1,9 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { asAdmin, unrestricted } from "../../access/limits.ts";
+import { asAdmin, needs, unrestricted } from "../../access/guards.ts";
 import type { Routes } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byPage } from "../../http/paging.ts";
 import { digits, optionalText, queryOf, whole } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { records, remove } from "../../store.ts";
 
 const accountsOf = records(({ platform }) => [
@@ -14,7 +12,7 @@ const accountsOf = records(({ platform }) => [
     provider: "supabase",
     name: "Acme production",
     status: "connected",
-    created_at: platform.iso(-30 * DAY_MS),
+    created_at: platform.daysAgo(30),
   },
 ]);
 

@@ -1,23 +1,12 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { asAdmin } from "../../access/limits.ts";
-import { type Call, found, type Routes, refuse } from "../../http/call.ts";
+import { asAdmin, needs } from "../../access/guards.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, count, digits, filled, link, queryOf, valid } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { INSTALLATION_ID } from "../../simulation/records.ts";
-import { records, remove } from "../../store.ts";
+import { firstOf, records, remove } from "../../store.ts";
 
-interface Integration {
-  id: string;
-  provider: string;
-  installation_id: number | null;
-  account_login: string;
-  account_email: string | null;
-  instance_url: string | null;
-  repository_selection: string | null;
-  connected_at: string;
-}
+type Integration = ReturnType<typeof newIntegration>;
 
 const SOURCE_CONTROL = ["github", "gitlab", "bitbucket", "azure_repos"];
 
@@ -27,20 +16,15 @@ const LOGINS = {
   bitbucket: v.object({ ...LOGIN, account_email: v.optional(v.pipe(v.string(), v.rfcEmail())) }),
 };
 
-function newIntegration(
-  id: string,
-  provider: string,
-  installation_id: number | null,
-  connected_at: string,
-): Integration {
+function newIntegration(id: string, provider: string, installation_id: number | null, connected_at: string) {
   const account = { account_login: "acme", account_email: null, instance_url: null };
   const repository_selection = SOURCE_CONTROL.includes(provider) ? "all" : null;
   return { id, provider, installation_id, ...account, repository_selection, connected_at };
 }
 
 export const integrationsOf = records(({ platform }) => [
-  newIntegration("integration_1", "github", INSTALLATION_ID, platform.iso(-120 * DAY_MS)),
-  newIntegration("integration_2", "slack", null, platform.iso(-80 * DAY_MS)),
+  newIntegration("integration_1", "github", INSTALLATION_ID, platform.daysAgo(120)),
+  newIntegration("integration_2", "slack", null, platform.daysAgo(80)),
 ]);
 
 export function providerOf<const T extends string[]>(call: Call, ...providers: T): T[number] {
@@ -50,9 +34,10 @@ export function providerOf<const T extends string[]>(call: Call, ...providers: T
 export const integrationRoutes: Routes = (api, platform) => {
   const write = every(needs("integrations:write"), asAdmin);
   const installed = (call: Call, provider: string, id: number | null): Integration =>
-    found(
-      integrationsOf(call).find((one) => one.provider === provider && one.installation_id === id),
+    firstOf(
+      integrationsOf(call),
       "Integration",
+      (one) => one.provider === provider && one.installation_id === id,
     );
 
   api.get("/integrations", needs("integrations:read"), (call) => {
@@ -98,12 +83,9 @@ export const integrationRoutes: Routes = (api, platform) => {
       const { account, earlier } = await tried(call);
       if (earlier) return call.json({ integration: Object.assign(earlier, account) });
       const number = 5000 + platform.count("installation");
-      const integration = {
-        ...newIntegration(platform.id("integration"), provider, number, platform.iso()),
-        ...account,
-      };
+      const integration = newIntegration(platform.id("integration"), provider, number, platform.iso());
       integrationsOf(call).push(integration);
-      return call.json({ integration }, 201);
+      return call.json({ integration: Object.assign(integration, account) }, 201);
     });
   }
 };

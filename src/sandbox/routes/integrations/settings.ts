@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { isAdmin, needs } from "../../access/access.ts";
-import { asAdmin } from "../../access/limits.ts";
+import { isAdmin } from "../../access/access.ts";
+import { asAdmin, needs } from "../../access/guards.ts";
 import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, count, filled, optionalFlag } from "../../http/requests.ts";
 import { SEVERITIES } from "../../model.ts";

@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { asAdmin } from "../../access/limits.ts";
+import { asAdmin, needs } from "../../access/guards.ts";
 import type { Call, Routes } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { optionalBodyOf, optionalText } from "../../http/requests.ts";

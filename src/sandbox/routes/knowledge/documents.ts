@@ -1,7 +1,6 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { unrestricted } from "../../access/limits.ts";
+import { needs, unrestricted } from "../../access/guards.ts";
 import type { Routes } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import {
@@ -13,7 +12,6 @@ import {
   queryOf,
   whole,
 } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { named, records, remove } from "../../store.ts";
 
 const Written = v.object({
@@ -23,20 +21,11 @@ const Written = v.object({
   metadata: v.optional(anyObject),
 });
 
-export interface Doc extends v.InferOutput<typeof Written> {
-  id: string;
-  source_type: "manual" | "system";
-  source_id: string | null;
-  severity: null;
-  status: "active";
-  updated_at: string;
-}
+type Origin = { source_type?: "manual" | "system"; source_id?: string };
 
-export function newDoc(
-  id: string,
-  updated_at: string,
-  fields: v.InferOutput<typeof Written> & Partial<Doc>,
-): Doc {
+export type Doc = ReturnType<typeof newDoc>;
+
+export function newDoc(id: string, updated_at: string, fields: v.InferOutput<typeof Written> & Origin) {
   const { title, content, tags = [], metadata = {}, source_type = "manual", source_id = null } = fields;
   return {
     id,
@@ -53,12 +42,12 @@ export function newDoc(
 }
 
 const docsOf = records(({ platform }) => [
-  newDoc("doc_1", platform.iso(-20 * DAY_MS), {
+  newDoc("doc_1", platform.daysAgo(20), {
     title: "Staging notes",
     content: "Staging is rebuilt every night at 03:00 UTC.\nIts payments go to a test gateway.",
     tags: ["staging"],
   }),
-  newDoc("doc_2", platform.iso(-2 * DAY_MS), {
+  newDoc("doc_2", platform.daysAgo(2), {
     title: "How the shop signs customers in",
     content: "A session is a signed cookie. Staff use single sign-on at admin.acme.example.",
     tags: ["auth"],

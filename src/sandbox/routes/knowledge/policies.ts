@@ -1,10 +1,8 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { asAdmin, unrestricted } from "../../access/limits.ts";
+import { asAdmin, needs, unrestricted } from "../../access/guards.ts";
 import { type Call, found, type Routes } from "../../http/call.ts";
 import { anyObject, bodyOf, filled } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { records, remove } from "../../store.ts";
 
 const Written = v.object({
@@ -25,8 +23,8 @@ export const policiesOf = records<Policy>(({ platform }) => [
     policy_type: "constraint",
     is_active: true,
     metadata: {},
-    created_at: platform.iso(-40 * DAY_MS),
-    updated_at: platform.iso(-40 * DAY_MS),
+    created_at: platform.daysAgo(40),
+    updated_at: platform.daysAgo(40),
   },
 ]);
 

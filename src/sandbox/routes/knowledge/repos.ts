@@ -1,27 +1,18 @@
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
 import { type Call, found, type Routes } from "../../http/call.ts";
 import { anyObject, bodyOf } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { nameOf } from "../../simulation/records.ts";
 import { records } from "../../store.ts";
-import { type Doc, newDoc } from "./documents.ts";
+import { newDoc } from "./documents.ts";
 import { policiesOf } from "./policies.ts";
 
-interface Notes {
-  repo_key: string;
-  profile: Record<string, unknown>;
-  docs: Doc[];
-  insights: { text: string }[];
-  last_updated_at: string;
-}
-
-const notesOf = records<Notes>(({ platform }) => [
+const notesOf = records(({ platform }) => [
   {
     repo_key: "acme/storefront",
-    profile: { language: "TypeScript", framework: "Express" },
+    profile: { language: "TypeScript", framework: "Express" } as object,
     docs: [
-      newDoc("repodoc_1", platform.iso(-2 * DAY_MS), {
+      newDoc("repodoc_1", platform.daysAgo(2), {
         title: "Where the storefront checks access",
         content:
           "Routes under /api pass through src/middleware/session.ts. Each handler checks ownership itself.",
@@ -30,7 +21,7 @@ const notesOf = records<Notes>(({ platform }) => [
       }),
     ],
     insights: [{ text: "Settings in config/default.ts also apply in production." }],
-    last_updated_at: platform.iso(-2 * DAY_MS),
+    last_updated_at: platform.daysAgo(2),
   },
 ]);
 
@@ -38,7 +29,7 @@ export const repoKnowledgeRoutes: Routes = (api, platform) => {
   const read = needs("knowledge:read");
 
   /** A repository without notes has blank ones, which are kept once they are written to. */
-  const notesIn = (call: Call): Notes => {
+  const notesIn = (call: Call) => {
     const wanted = call.req.param("repo");
     const repository = visibleAssets(call, "repositories").find(
       (asset) => asset.id === wanted || nameOf(asset) === wanted,

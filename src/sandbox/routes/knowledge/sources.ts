@@ -1,38 +1,27 @@
 import { every } from "hono/combine";
-import { needs } from "../../access/access.ts";
-import { unrestricted } from "../../access/limits.ts";
+import { needs, unrestricted } from "../../access/guards.ts";
 import { type Call, outward, type Routes } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { byCursor } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
-import { DAY_MS } from "../../platform.ts";
 import { named, records, remove } from "../../store.ts";
 
 const PAGE_SIZE = 25;
 const TOPICS = ["Runbook", "Design review", "Incident report"];
 
-interface Source {
-  id: string;
-  provider: string;
-  name: string;
-  note: string;
-  connected_at: string;
-  meta: { documents: { id: string; title: string; url: string; updatedAt: string }[] };
-}
-
-const sourcesOf = records<Source>(({ platform }) => [
+const sourcesOf = records(({ platform }) => [
   {
     id: "source_1",
     provider: "confluence",
     name: "Engineering wiki",
     note: "Architecture and runbooks",
-    connected_at: platform.iso(-50 * DAY_MS),
+    connected_at: platform.daysAgo(50),
     meta: {
       documents: Array.from({ length: 30 }, (_, index) => ({
         id: `page_${index + 1}`,
         title: `${TOPICS[index % TOPICS.length]} ${index + 1}`,
         url: `https://wiki.acme.example/pages/${index + 1}`,
-        updatedAt: platform.iso(-(index + 1) * DAY_MS),
+        updatedAt: platform.daysAgo(index + 1),
       })),
     },
   },
@@ -40,7 +29,7 @@ const sourcesOf = records<Source>(({ platform }) => [
 
 export const sourceRoutes: Routes = (api) => {
   const read = every(needs("knowledge:read"), unrestricted);
-  const sourceOf = (call: Call): Source => named(call, sourcesOf(call), "Source");
+  const sourceOf = (call: Call) => named(call, sourcesOf(call), "Source");
 
   api.get("/knowledge/sources", read, (call) => call.json({ sources: sourcesOf(call).map(outward) }));
 

@@ -1,12 +1,12 @@
 import { every } from "hono/combine";
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { asAdmin, onInstall, unrestricted } from "../../access/limits.ts";
+import { asAdmin, needs, onInstall, unrestricted } from "../../access/guards.ts";
 import type { Routes } from "../../http/call.ts";
 import { isWithin } from "../../http/filters.ts";
 import { bodyOf, count, link, positive } from "../../http/requests.ts";
 import { perWorkspace } from "../../store.ts";
 import { chatBalance } from "../chat/store.ts";
+import { membersOf } from "./members.ts";
 
 /** A product's id starts with its vendor's name, and the sandbox stands for any vendor. */
 const Checkout = v.object({
@@ -65,4 +65,16 @@ export const billingRoutes: Routes = (api, platform) => {
   api.put("/billing/auto-topup", write, async (call) =>
     call.json(Object.assign(autoTopUpOf(call), await bodyOf(call, AutoTopUp))),
   );
+
+  const expires_at = platform.inDays(200);
+
+  api.get("/license", needs("license:read"), (call) => {
+    const { workspace } = call.var;
+    const usage = { seats: membersOf(workspace).length, scans: workspace.scans.length };
+    return call.json(
+      workspace.plan === "enterprise"
+        ? { state: "valid", expires_at, limits: { seats: 50, scans: 1000 }, usage }
+        : { state: "unlicensed", expires_at: null, limits: null, usage },
+    );
+  });
 };

@@ -1,19 +1,12 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Routes, refuse } from "../../http/call.ts";
 import { bodyOf } from "../../http/requests.ts";
-import { DAY_MS, type Platform } from "../../platform.ts";
+import type { Platform } from "../../platform.ts";
 import { named, records, remove } from "../../store.ts";
 import { AssetLimits, type Grant, MemberRole, membersOf, newMember, requireRankFor } from "./members.ts";
 
-const LIFETIME_MS = 7 * DAY_MS;
-
-interface Invitation extends Grant {
-  id: string;
-  state: "pending";
-  expiresAt: string;
-  createdAt: string;
-}
+const LIFETIME_DAYS = 7;
 
 const Invite = v.object({
   email: v.pipe(v.string(), v.rfcEmail(), v.toLowerCase()),
@@ -21,8 +14,14 @@ const Invite = v.object({
   scopes: AssetLimits,
 });
 
-function newInvitation(platform: Platform, id: string, grant: Grant): Invitation {
-  return { id, ...grant, state: "pending", expiresAt: platform.iso(LIFETIME_MS), createdAt: platform.iso() };
+function newInvitation(platform: Platform, id: string, grant: Grant) {
+  return {
+    id,
+    ...grant,
+    state: "pending",
+    expiresAt: platform.inDays(LIFETIME_DAYS),
+    createdAt: platform.iso(),
+  };
 }
 
 const invitationsOf = records(({ platform }) => [

@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import { isAdmin, needs } from "../../access/access.ts";
+import { isAdmin } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Role, Token } from "../../model.ts";
-import { DAY_MS, USER_EMAIL } from "../../platform.ts";
+import { USER_EMAIL } from "../../platform.ts";
 import { named, perWorkspace, remove } from "../../store.ts";
 
 export interface Grant {
@@ -12,14 +13,7 @@ export interface Grant {
   scopes: Token["rbac_scopes"];
 }
 
-interface Member extends Grant {
-  id: string;
-  userId: string;
-  firstName: string | null;
-  lastName: string | null;
-  status: "active";
-  joinedAt: string;
-}
+type Member = ReturnType<typeof newMember>;
 
 export const MemberRole = v.picklist(["admin", "analyst", "viewer"]);
 export const AssetLimits = v.optional(
@@ -29,7 +23,7 @@ export const AssetLimits = v.optional(
 
 export const userIdOf = (email: string): string => `user_${email.replace(/\W/g, "_")}`;
 
-export function newMember(id: string, { email, role, scopes }: Grant, joinedAt: string, name = ""): Member {
+export function newMember(id: string, { email, role, scopes }: Grant, joinedAt: string, name = "") {
   const [firstName, lastName = null] = name.split(" ");
   const names = { firstName: firstName || null, lastName };
   return { id, userId: userIdOf(email), email, ...names, role, scopes, status: "active", joinedAt };
@@ -49,7 +43,7 @@ export const membersOf = perWorkspace((workspace) => {
   const colleagues = [ACME, GLOBEX][platform.workspaces.indexOf(workspace)] ?? [];
   const everyone: Sample[] = [["Sandbox User", USER_EMAIL, workspace.role], ...colleagues];
   return everyone.map(([name, email, role, scopes = []], index) =>
-    newMember(`member_${index + 1}`, { email, role, scopes }, platform.iso((index - 9) * 30 * DAY_MS), name),
+    newMember(`member_${index + 1}`, { email, role, scopes }, platform.inDays((index - 9) * 30), name),
   );
 });
 

@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { asAdmin } from "../../access/limits.ts";
+import { asAdmin, needs } from "../../access/guards.ts";
 import type { Routes } from "../../http/call.ts";
 import { bodyOf, count, filled, optionalFlag } from "../../http/requests.ts";
 import type { Workspace } from "../../model.ts";

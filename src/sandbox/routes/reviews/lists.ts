@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { outward, type Routes } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
 import { pageOf } from "../../http/paging.ts";

@@ -1,12 +1,11 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { asAdmin } from "../../access/limits.ts";
+import { asAdmin, needs } from "../../access/guards.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import { found, type Routes, refuse } from "../../http/call.ts";
+import { type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalFlag, positive } from "../../http/requests.ts";
 import { SEVERITIES } from "../../model.ts";
 import { reviewFields, reviewSettingsOf, startReview, visibleReviews } from "../../simulation/reviews.ts";
-import { named } from "../../store.ts";
+import { firstOf, named } from "../../store.ts";
 
 const Start = v.object({
   provider: v.picklist(["github", "gitlab", "bitbucket"]),
@@ -34,9 +33,10 @@ export const reviewRoutes: Routes = (api) => {
 
   api.post("/pr-reviews/start", write, async (call) => {
     const { provider, installation_id, repository_full_name, pr_number } = await bodyOf(call, Start);
-    const repository = found(
-      visibleAssets(call, "repositories").find(({ full_name }) => full_name === repository_full_name),
+    const repository = firstOf(
+      visibleAssets(call, "repositories"),
       "Repository",
+      ({ full_name }) => full_name === repository_full_name,
     );
     if (repository.provider !== provider || repository.installation_id !== installation_id) {
       refuse(422, `${repository_full_name} is not in the ${provider} installation ${installation_id}`);

@@ -1,14 +1,13 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { onInstall } from "../../access/limits.ts";
+import { needs, onInstall } from "../../access/guards.ts";
 import { visibleFindings } from "../../access/viewpoint.ts";
-import { type Call, found, type Routes, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, optionalFlag, optionalText, queryOf, whole } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
 import { AGENTS, type Agent } from "../../samples/trace-script.ts";
 import { optionsOf } from "../../simulation/scan-options.ts";
 import { finderOf, progressOf, type Step, stepView, tell, traceOf } from "../../simulation/traces.ts";
-import { withId } from "../../store.ts";
+import { firstOf, withId } from "../../store.ts";
 import { requireRunning, scanOf } from "./scans.ts";
 
 const WHOLE_SCAN_USD = 12.5;
@@ -67,10 +66,7 @@ export const scanAgentRoutes: Routes = (api) => {
 
   api.get("/scans/:id/trace/:event", read, (call) => {
     const steps = traceOf(call.var.token, scanOf(call));
-    const step = found(
-      steps.find(({ event_id }) => event_id === call.req.param("event")),
-      "Event",
-    );
+    const step = firstOf(steps, "Event", ({ event_id }) => event_id === call.req.param("event"));
     return call.json({ ...stepView(step, Infinity), agent_id: step.agent });
   });
 

@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { onPlan } from "../../access/limits.ts";
+import { needs, onPlan } from "../../access/guards.ts";
 import { reportedFindings } from "../../access/viewpoint.ts";
 import { attach } from "../../http/attachments.ts";
 import { type Routes, refuse } from "../../http/call.ts";
@@ -71,9 +70,8 @@ export const scanExportRoutes: Routes = (api, platform) => {
     const { format, type, ...cover } = queryOf(call, REPORT_QUERY);
     const names = Object.values(cover).filter((name) => name !== undefined);
     requireCompleted(scan);
-    if (workspace.plan === "pro") {
-      spendFreeReport(workspace, scan, format === "technical" && type === "pdf" && names.length === 0);
-    }
+    const isPlain = format === "technical" && type === "pdf" && names.length === 0;
+    if (workspace.plan === "pro") spendFreeReport(workspace, scan, isPlain);
     const findings = reportedFindings(token, scan);
     const paragraphs = [
       `${HEADINGS[format]}: ${scan.title}`,

@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import { needs, sees } from "../../access/access.ts";
+import { sees } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { allFindingsOf, reportedFindings, visibleFindings, visibleScans } from "../../access/viewpoint.ts";
 import { type Call, type Routes, refuse } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
-import { paged } from "../../http/paging.ts";
+import { pageOf } from "../../http/paging.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
 import { assetsOf } from "../../simulation/records.ts";
@@ -92,8 +93,7 @@ export const scanRoutes: Routes = (api, platform) => {
         contains(scan.title, query.search) &&
         isWithin(scan.created_at, query.date_from, query.date_to),
     );
-    return paged(call, query.sort_order === "asc" ? matches : matches.reverse(), (scan) =>
-      scanRow(call.var.token, scan),
-    );
+    if (query.sort_order !== "asc") matches.reverse();
+    return call.json(pageOf(call, matches, (scan) => scanRow(call.var.token, scan)));
   });
 };

@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
-import { asAdmin } from "../../access/limits.ts";
+import { asAdmin, needs } from "../../access/guards.ts";
 import { grantable } from "../../access/scopes.ts";
 import { ceilingOf, grantOf, signInRecord } from "../../access/tokens.ts";
 import { type Call, type Routes, refuse } from "../../http/call.ts";

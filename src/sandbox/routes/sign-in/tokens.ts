@@ -4,7 +4,6 @@ import { issueToken } from "../../access/tokens.ts";
 import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Token } from "../../model.ts";
-import { DAY_MS } from "../../platform.ts";
 import { named } from "../../store.ts";
 import { Scopes } from "./request-fields.ts";
 
@@ -58,7 +57,7 @@ export const tokenRoutes: Routes = (api, platform) => {
     for (const unit of body.rbac_scopes.length > 0 ? body.rbac_scopes.map(({ value }) => value) : [null]) {
       requireUnit(call, unit);
     }
-    const expires_at = expires_in_days ? platform.iso(expires_in_days * DAY_MS) : body.expires_at;
+    const expires_at = expires_in_days ? platform.inDays(expires_in_days) : body.expires_at;
     const token = issueToken(call.var.workspace, { ...body, expires_at });
     return call.json({ token: token.meta.secret, token_record: outward(token) }, 201);
   });

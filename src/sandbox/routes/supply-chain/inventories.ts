@@ -1,4 +1,4 @@
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { attach } from "../../http/attachments.ts";
 import { type Call, found, outward, type Routes, refuse } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
@@ -50,32 +50,26 @@ export function inventoryOf(
   return { snapshot: snapshot ?? null, components: snapshot ? COMPONENTS : [] };
 }
 
-export function summaryOf(call: Call, repository: Repository, inventory: Inventory): object {
-  const policy = policyOf(call.var.workspace, repository);
-  return { ...tallyOf(inventory.components), policy, snapshot: inventory.snapshot };
+export function summaryOf(repository: Repository, { components, snapshot }: Inventory): object {
+  return { ...tallyOf(components), policy: policyOf(repository), snapshot };
 }
 
-function findingsOf(
-  { id, name, version, relationship, manifest_path, meta }: Component,
-  snapshot: Snapshot | null,
-): object[] {
-  if (!meta.issue) return [];
+function findingOf(component: Component, snapshot: Snapshot | null): object {
+  const { id, name, version, relationship, manifest_path, meta } = component;
   const seen = snapshot?.created_at ?? null;
-  return [
-    {
-      id: snapshot && `issue_${snapshot.repository_id}_${id}`,
-      ...meta.issue,
-      package_name: name,
-      package_version: version,
-      status: "open",
-      manifest_path,
-      direct: relationship === "direct",
-      source: snapshot && "sandbox",
-      first_seen_at: seen,
-      last_seen_at: seen,
-      component_id: id,
-    },
-  ];
+  return {
+    id: snapshot && `issue_${snapshot.repository_id}_${id}`,
+    ...meta.issue,
+    package_name: name,
+    package_version: version,
+    status: "open",
+    manifest_path,
+    direct: relationship === "direct",
+    source: snapshot && "sandbox",
+    first_seen_at: seen,
+    last_seen_at: seen,
+    component_id: id,
+  };
 }
 
 const componentRow = (component: Component): object => ({
@@ -90,13 +84,15 @@ export const inventoryRoutes: Routes = (api, platform) => {
   const askedFor = (call: Call): Inventory => inventoryOf(call, repositoryOf(call), call.req.query());
 
   api.get(`${OF_REPOSITORY}/summary`, read, (call) =>
-    call.json(summaryOf(call, repositoryOf(call), askedFor(call))),
+    call.json(summaryOf(repositoryOf(call), askedFor(call))),
   );
 
   api.get(`${OF_REPOSITORY}/findings`, read, (call) => {
     const { snapshot, components } = askedFor(call);
-    const wanted = components.filter(({ id }) => fits(id, call.req.query("component_id")));
-    return call.json({ snapshot, findings: wanted.flatMap((component) => findingsOf(component, snapshot)) });
+    const wanted = components.filter(
+      ({ id, meta }) => meta.issue && fits(id, call.req.query("component_id")),
+    );
+    return call.json({ snapshot, findings: wanted.map((component) => findingOf(component, snapshot)) });
   });
 
   api.get(`${OF_REPOSITORY}/components`, read, (call) => {

@@ -1,9 +1,8 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import { type Call, type Routes, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse, settled } from "../../http/call.ts";
 import { bodyOf, filled, given, optionalFlag } from "../../http/requests.ts";
-import { settled } from "../../http/settled.ts";
 import type { Repository, Scan } from "../../model.ts";
 import { launch } from "../../simulation/launching.ts";
 import { withDefaults } from "../../simulation/scan-options.ts";
@@ -24,7 +23,7 @@ export const supplyChainRoutes: Routes = (api, platform) => {
   const scan = (call: Call, repository: Repository): Scan => {
     const { workspace } = call.var;
     const { id, full_name } = repository;
-    if (!policyOf(workspace, repository).enabled) refuse(409, `The policy of ${full_name} is not enabled`);
+    if (!policyOf(repository).enabled) refuse(409, `The policy of ${full_name} is not enabled`);
     if (supplyScansOf(workspace, repository).some(({ completed_at }) => !completed_at)) {
       refuse(409, `${full_name} is being scanned already`);
     }
@@ -39,7 +38,7 @@ export const supplyChainRoutes: Routes = (api, platform) => {
       const latest = supplyScansOf(call.var.workspace, repository).at(-1);
       return {
         repository: { id, full_name, provider },
-        summary: summaryOf(call, repository, inventoryOf(call, repository)),
+        summary: summaryOf(repository, inventoryOf(call, repository)),
         latest_supply_chain_scan: latest
           ? { id: latest.id, status: latest.status, created_at: latest.created_at }
           : null,
@@ -64,7 +63,7 @@ export const supplyChainRoutes: Routes = (api, platform) => {
   );
 
   api.patch(`${OF_REPOSITORY}/policy`, write, async (call) => {
-    const policy = policyOf(call.var.workspace, repositoryOf(call));
+    const policy = policyOf(repositoryOf(call));
     const body = await bodyOf(call, PolicyChanges);
     const changes = {
       enabled: body.supply_chain_enabled,

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Routes, refuse } from "../../http/call.ts";
 import { optionalBodyOf, optionalText, queryOf, whole } from "../../http/requests.ts";
 import { named } from "../../store.ts";

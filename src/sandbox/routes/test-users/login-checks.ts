@@ -1,4 +1,4 @@
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { type Attachment, attach, SCREENSHOT } from "../../http/attachments.ts";
 import { type Call, found, type Routes, refuse } from "../../http/call.ts";
 import { type Check, startCheck } from "../../simulation/test-users.ts";

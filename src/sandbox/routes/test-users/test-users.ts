@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { needs, requireUnit } from "../../access/access.ts";
+import { requireUnit } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
 import type { Call, Routes } from "../../http/call.ts";
 import { bodyOf, filled, given, optionalTexts } from "../../http/requests.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { needs } from "../../access/access.ts";
+import { needs } from "../../access/guards.ts";
 import { outward, type Routes, refuse } from "../../http/call.ts";
 import { bodyOf, filled, positive } from "../../http/requests.ts";
 import { LIMITS, type Upload, uploadNamed, uploadsOf } from "../../simulation/uploads.ts";

@@ -1,10 +1,20 @@
 import type { MiddlewareHandler } from "hono";
-import { guard, refuse } from "../http/call.ts";
+import { type Call, refuse } from "../http/call.ts";
 import type { Plan } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { isAdmin } from "./access.ts";
+import { isAdmin, requireScope } from "./access.ts";
 
-// What a route asks of the workspace, the install and the caller, besides a scope.
+// What a route asks of the caller, the workspace and the install.
+
+/** Middleware that lets a request through unless `check` refuses it. */
+const guard =
+  (check: (call: Call) => void): MiddlewareHandler =>
+  async (call, next) => {
+    check(call);
+    await next();
+  };
+
+export const needs = (scope: string): MiddlewareHandler => guard((call) => requireScope(call, scope));
 
 export const onPlan = (...plans: Plan[]): MiddlewareHandler =>
   guard(({ var: { workspace } }) => {
