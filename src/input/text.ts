@@ -76,7 +76,7 @@ export function splitLines(text: string, most?: number): string[] {
   return text.split(/\r\n|\r|\n/, most);
 }
 
-/** One pair of quotes around the whole, and not those of a first and a last item. */
+/** One pair of quotes around the whole value. `"a", "b"` does not match. */
 const QUOTED = /^(?:"([^"]*)"|'([^']*)'|`([^`]*)`|“([^”]*)”|‘([^’]*)’|<([^>]*)>)$/;
 
 /** A pasted value without the invisible characters, blanks and quotes that came with it. */

@@ -69,7 +69,7 @@ export function strictJson(text: string, refuse: (line: number, problem: string)
   return strict + text.slice(from);
 }
 
-/** Text from a web page or a word processor has blanks that JSON does not know. */
+/** Text from a web page or a word processor has spaces that JSON does not allow, such as no-break ones. */
 export const withPlainBlanks = (text: string): string => text.replace(/[^\S\r\n]|\u200B/g, " ");
 
 /** A JSON object as people type it, with comments and final commas. One with nothing in it is `{}`. */

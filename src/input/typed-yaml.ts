@@ -222,7 +222,7 @@ function hasTooManyTokens(text: string): boolean {
   return false;
 }
 
-/** With one kind of line end and of blank, and for JSON without its comments. Every line keeps its number. */
+/** Makes all line ends and spaces plain ones, and blanks out the comments of JSON. Every line keeps its number. */
 function plainText(text: string): string {
   const plain = splitLines(text)
     .join("\n")

@@ -245,7 +245,7 @@ export interface Workspace {
   /** These two are oldest first. */
   scans: Scan[];
   findings: Map<string, Finding>;
-  /** What the next scan of an asset will find, by its id, once that is no longer the usual. */
+  /** By asset id: what its next scan will find. An asset that is not here has the default samples. */
   flaws: Map<string, Flaw[]>;
   /** By provider and finding: `jira/vuln_…`. */
   tickets: Map<string, Ticket>;

@@ -69,7 +69,7 @@ export class Platform {
     return delay;
   }
 
-  /** Background work for a date, which no speed brings nearer. A timer may be cut short, so it checks. */
+  /** Background work at a fixed time, whatever the speed. A long timer may fire early, and is then set again. */
   at(time: number, work: () => void): void {
     this.#after(time - this.now(), () => (this.now() < time ? this.at(time, work) : work()));
   }

@@ -10,7 +10,7 @@ export function stateFor<K extends object, T>(make: (owner: K) => T): (owner: K)
   };
 }
 
-/** What an area keeps for each workspace. A request stands for its caller's workspace. */
+/** State that an area keeps for each workspace. Given a request, it takes the caller's workspace. */
 export function perWorkspace<T>(make: (workspace: Workspace) => T): (owner: Workspace | Call) => T {
   const stateOf = stateFor(make);
   return (owner) => stateOf("var" in owner ? owner.var.workspace : owner);
@@ -41,4 +41,10 @@ export function named<T extends { id: string }>(call: Call, rows: T[], noun: str
 
 export function remove<T>(rows: T[], row: T): void {
   rows.splice(rows.indexOf(row), 1);
+}
+
+/** Removes the row, and answers 204. */
+export function deleted<T>(rows: T[], row: T): Response {
+  remove(rows, row);
+  return new Response(null, { status: 204 });
 }

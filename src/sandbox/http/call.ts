@@ -19,13 +19,13 @@ export function found<T>(record: T | undefined, what: string): T {
   return record ?? refuse(404, `${what} not found`);
 }
 
-/** A record without the sandbox's own bookkeeping. */
-export function outward<T extends object>(record: T): Omit<T, "meta"> {
+/** A record as the API shows it. `meta` is the sandbox's own bookkeeping. */
+export function withoutMeta<T extends object>(record: T): Omit<T, "meta"> {
   const { meta: _, ...fields } = record as T & { meta?: unknown };
   return fields;
 }
 
-/** Runs one part of a request, whose refusal is reported in the answer and does not end it. */
+/** Runs one item of a bulk request. A refusal comes back as `error`, so that the other items still run. */
 export async function settled<T>(work: () => T | Promise<T>): Promise<{ value?: T; error: string | null }> {
   try {
     return { value: await work(), error: null };

@@ -1,4 +1,4 @@
-// What the parameters of a list keep. One that is left out keeps all.
+// Filters for a list's query parameters. A parameter that is left out matches every row.
 
 export function contains(text: string, search: string | undefined): boolean {
   return search === undefined || text.toLowerCase().includes(search.toLowerCase());

@@ -4,7 +4,7 @@ import { type Call, refuse } from "./call.ts";
 
 const KEY_SHAPE = /^[A-Za-z0-9][A-Za-z0-9._:/=-]{0,199}$/;
 
-/** Called for each repeat too, so that a repeat tells how things stand by then. */
+/** Called again for a repeated request, so that its answer shows the current state. */
 type Answer = () => object | Promise<object>;
 
 const keysOf = perWorkspace(() => new Map<string, { request: string; at: number; answer: Answer }>());

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Call, outward, refuse } from "./call.ts";
+import { type Call, refuse, withoutMeta } from "./call.ts";
 import { digits, queryOf, whole } from "./requests.ts";
 
 export const byPage = <T>(all: T[], page: number, size: number): T[] =>
@@ -8,7 +8,7 @@ export const byPage = <T>(all: T[], page: number, size: number): T[] =>
 export function pageOf<T extends object>(
   call: Call,
   all: T[],
-  show: (item: T) => object = outward,
+  show: (item: T) => object = withoutMeta,
   defaultLimit = 20,
 ): object {
   const { page, limit } = queryOf(call, { page: whole(1), limit: whole(defaultLimit, 100) });
@@ -26,7 +26,7 @@ export function pageOf<T extends object>(
   };
 }
 
-// For the ways other than by number, each route makes its own envelope.
+// With an offset or a cursor, the shape of the answer differs from route to route, so these give only the rows.
 
 export function byOffset<T>(call: Call, all: T[], fallback: number, max: number) {
   const { limit, offset } = queryOf(call, {
@@ -38,13 +38,8 @@ export function byOffset<T>(call: Call, all: T[], fallback: number, max: number)
 
 export function byCursor<T>(call: Call, all: T[], size: number): { rows: T[]; next: string | null } {
   const cursor = call.req.query("cursor");
-  const start = cursor
-    ? Number(
-        Buffer.from(cursor, "base64url")
-          .toString()
-          .match(/^at (\d+)$/)?.[1],
-      )
-    : 0;
+  const place = cursor ? Buffer.from(cursor, "base64url").toString() : "at 0";
+  const start = Number(/^at (\d+)$/.exec(place)?.[1]);
   if (Number.isNaN(start)) refuse(400, "Unknown cursor");
   const end = start + size;
   const next = end < all.length ? Buffer.from(`at ${end}`).toString("base64url") : null;

@@ -21,7 +21,7 @@ export function queryOf<E extends v.ObjectEntries>(call: Call, entries: E) {
   return valid(v.object(entries), call.req.query());
 }
 
-/** For a request whose fields are all optional, and so its body too. */
+/** For a request whose fields are all optional. An empty body counts as `{}`. */
 export async function optionalBodyOf<S extends v.GenericSchema>(
   call: Call,
   schema: S,

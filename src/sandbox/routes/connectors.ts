@@ -2,10 +2,10 @@ import { every } from "hono/combine";
 import * as v from "valibot";
 import { isAdmin, requireScope } from "../access/access.ts";
 import { asAdmin, needs, onPlan } from "../access/guards.ts";
-import { type Call, outward, type Routes, refuse } from "../http/call.ts";
+import { type Call, type Routes, refuse, withoutMeta } from "../http/call.ts";
 import { bodyOf, filled, oneOf, queryOf } from "../http/requests.ts";
 import type { Platform } from "../platform.ts";
-import { named, records, remove } from "../store.ts";
+import { deleted, named, records } from "../store.ts";
 
 type Connector = ReturnType<typeof newConnector>;
 
@@ -23,7 +23,7 @@ export const connectorsOf = records<Connector>(({ plan, platform }) => {
 });
 
 const withInstallText = (connector: Connector): object => ({
-  ...outward(connector),
+  ...withoutMeta(connector),
   docker_command: `docker run -d --restart always -e CONNECTOR_KEY=${connector.meta.key} ${IMAGE}`,
   kubernetes_manifest: `apiVersion: v1
 kind: Pod
@@ -44,7 +44,7 @@ export const connectorRoutes: Routes = (api, platform) => {
   const write = every(needs("connectors:write"), onPlan("enterprise"));
   const connectorOf = (call: Call): Connector => named(call, connectorsOf(call), "Connector");
 
-  api.get("/connectors", read, (call) => call.json(connectorsOf(call).map(outward)));
+  api.get("/connectors", read, (call) => call.json(connectorsOf(call).map(withoutMeta)));
 
   api.post("/connectors", write, async (call) => {
     const { name } = await bodyOf(call, v.object({ name: filled }));
@@ -55,7 +55,7 @@ export const connectorRoutes: Routes = (api, platform) => {
 
   api.get("/connectors/:id", read, (call) => {
     const { include_command } = queryOf(call, { include_command: oneOf("true", "false") });
-    if (include_command !== "true") return call.json(outward(connectorOf(call)));
+    if (include_command !== "true") return call.json(withoutMeta(connectorOf(call)));
     requireScope(call, "connectors:write");
     if (!isAdmin(call)) refuse(403, "Only an admin may see the install command");
     return call.json(withInstallText(connectorOf(call)));
@@ -68,8 +68,5 @@ export const connectorRoutes: Routes = (api, platform) => {
     return call.json({ id: connector.id, status: connector.last_status, checked_at: platform.iso() });
   });
 
-  api.delete("/connectors/:id", write, asAdmin, (call) => {
-    remove(connectorsOf(call), connectorOf(call));
-    return call.body(null, 204);
-  });
+  api.delete("/connectors/:id", write, asAdmin, (call) => deleted(connectorsOf(call), connectorOf(call)));
 };

@@ -51,7 +51,7 @@ import { storageRoutes } from "./uploads/storage.ts";
 import { uploadRoutes } from "./uploads/uploads.ts";
 import { webhookRoutes } from "./webhooks.ts";
 
-/** Those that take a token. Of two routes that match a path, the earlier answers. */
+/** The routes that need a token. Of two routes that match a path, the earlier answers. */
 export const API_ROUTES: Routes[] = [
   sessionRoutes,
   tokenRoutes,
@@ -107,5 +107,5 @@ export const API_ROUTES: Routes[] = [
   llmRoutes,
 ];
 
-/** Those outside the API, which take none of its tokens. */
+/** The routes outside the API, which need no API token. */
 export const OUTSIDE_ROUTES: Routes[] = [pageRoutes, acceptanceRoutes, storageRoutes, sharedPageRoutes];

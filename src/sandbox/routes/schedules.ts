@@ -10,7 +10,7 @@ import { launch, targetsOf } from "../simulation/launching.ts";
 import { ScanOptions, templateOf, withDefaults } from "../simulation/scan-options.ts";
 import { retestActive } from "../simulation/scanning.ts";
 import {
-  NEVER_RUN,
+  newSchedule,
   nextRun,
   SCHEDULE_PLANS,
   type Schedule,
@@ -18,7 +18,7 @@ import {
   schedulesOf,
   visibleSchedules,
 } from "../simulation/schedules.ts";
-import { named, remove } from "../store.ts";
+import { deleted, named } from "../store.ts";
 import { startAnswer } from "./scans/start.ts";
 
 const LATEST_RUNS = 10;
@@ -77,18 +77,8 @@ export const scheduleRoutes: Routes = (api, platform) => {
       const next_run_at = nextRun(platform, cron, timezone);
       const options = withDefaults(body);
       check(call, options);
-      const schedule: Schedule = {
-        id: platform.id("sched"),
-        name,
-        cron,
-        timezone,
-        isPaused: false,
-        next_run_at,
-        ...NEVER_RUN,
-        created_by: actorOf(token),
-        createdAt: platform.iso(),
-        meta: { options },
-      };
+      const schedule = newSchedule(platform, { name, cron, timezone }, options);
+      Object.assign(schedule, { next_run_at, created_by: actorOf(token) });
       schedulesOf(workspace).push(schedule);
       const firstRun = body.also_run_now ? runAtOnce(call, schedule) : { scan_id: null, scan_error: null };
       return async () => ({ schedule_id: schedule.id, name, ...(await firstRun) });
@@ -117,7 +107,7 @@ export const scheduleRoutes: Routes = (api, platform) => {
       ...changes
     } = await bodyOf(call, Update);
     const next = nextRun(platform, cron, timezone);
-    // One whose asset is gone can still be paused or renamed.
+    // Only changed options are checked, so a schedule whose asset was deleted can still be paused or renamed.
     if (Object.keys(changes).length > 0) {
       const options = changed(schedule.meta.options, changes);
       check(call, options);
@@ -128,10 +118,7 @@ export const scheduleRoutes: Routes = (api, platform) => {
     return call.json(scheduleRow(schedule));
   });
 
-  api.delete("/schedules/:id", write, paid, (call) => {
-    remove(schedulesOf(call), scheduleOf(call));
-    return call.body(null, 204);
-  });
+  api.delete("/schedules/:id", write, paid, (call) => deleted(schedulesOf(call), scheduleOf(call)));
 
   api.post("/schedules/:id/trigger", write, paid, (call) =>
     idempotent(call, { status: 200 }, () => {

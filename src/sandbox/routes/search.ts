@@ -13,7 +13,7 @@ import { displayNumber } from "../views/rows.ts";
 import { visibleChats } from "./chat/store.ts";
 import { connectorsOf } from "./connectors.ts";
 
-/** What a row is found by. The first is its title. */
+/** The texts that a search looks in. The first is the row's title. */
 type Terms = [title: string, ...others: (string | null)[]];
 
 interface Kind {

@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { actorOf, requireUnit, sees } from "../access/access.ts";
 import { needs } from "../access/guards.ts";
-import { type Call, outward, type Routes, refuse } from "../http/call.ts";
+import { type Call, type Routes, refuse, withoutMeta } from "../http/call.ts";
 import { pageOf } from "../http/paging.ts";
 import { bodyOf, filled, optionalFlag } from "../http/requests.ts";
 import type { Delivery, Webhook } from "../model.ts";
 import { deliver, isLoopback, newEnvelope } from "../simulation/deliveries.ts";
-import { named, remove } from "../store.ts";
+import { deleted, named } from "../store.ts";
 
 const EVENTS = [
   "*",
@@ -45,8 +45,8 @@ export const webhookRoutes: Routes = (api, platform) => {
     return webhook.meta.secret;
   };
 
-  api.get("/webhooks", read, (call) => call.json({ webhooks: visibleWebhooks(call).map(outward) }));
-  api.get("/webhooks/:id", read, (call) => call.json({ webhook: outward(webhookOf(call)) }));
+  api.get("/webhooks", read, (call) => call.json({ webhooks: visibleWebhooks(call).map(withoutMeta) }));
+  api.get("/webhooks/:id", read, (call) => call.json({ webhook: withoutMeta(webhookOf(call)) }));
 
   api.post("/webhooks", write, async (call) => {
     const { token, workspace } = call.var;
@@ -69,7 +69,7 @@ export const webhookRoutes: Routes = (api, platform) => {
     };
     const secret = newSecret(webhook);
     workspace.webhooks.push(webhook);
-    return call.json({ webhook: outward(webhook), secret }, 201);
+    return call.json({ webhook: withoutMeta(webhook), secret }, 201);
   });
 
   api.patch("/webhooks/:id", write, async (call) => {
@@ -78,13 +78,10 @@ export const webhookRoutes: Routes = (api, platform) => {
     if (changes.business_unit !== undefined) requireUnit(call, changes.business_unit);
     Object.assign(webhook, changes, { updated_at: platform.iso() });
     const secret = rotate_secret ? newSecret(webhook) : undefined;
-    return call.json({ webhook: outward(webhook), secret });
+    return call.json({ webhook: withoutMeta(webhook), secret });
   });
 
-  api.delete("/webhooks/:id", write, (call) => {
-    remove(call.var.workspace.webhooks, webhookOf(call));
-    return call.body(null, 204);
-  });
+  api.delete("/webhooks/:id", write, (call) => deleted(call.var.workspace.webhooks, webhookOf(call)));
 
   api.post("/webhooks/:id/test", write, (call) => {
     const { workspace } = call.var;
@@ -95,7 +92,7 @@ export const webhookRoutes: Routes = (api, platform) => {
       message: "A test delivery from the sandbox",
     };
     const delivery = deliver(workspace, webhook, newEnvelope(platform, "webhook.test", data));
-    return call.json({ delivery: outward(delivery) }, 202);
+    return call.json({ delivery: withoutMeta(delivery) }, 202);
   });
 
   api.post("/webhooks/:id/deliveries/:delivery/resend", write, (call) => {
@@ -104,7 +101,7 @@ export const webhookRoutes: Routes = (api, platform) => {
     const id = crypto.randomUUID();
     const payload = platform.options.resendSameId ? meta.payload : { ...meta.payload, id };
     const delivery = deliver(call.var.workspace, webhookOf(call), payload, id);
-    return call.json({ delivery: outward(delivery) }, 202);
+    return call.json({ delivery: withoutMeta(delivery) }, 202);
   });
 
   api.get("/webhooks/:id/deliveries", read, (call) => {
@@ -117,6 +114,6 @@ export const webhookRoutes: Routes = (api, platform) => {
     const delivery = deliveryOf(call);
     const { responseBody } = delivery.meta;
     const payload = platform.has("no-payloads") ? undefined : delivery.meta.payload;
-    return call.json({ delivery: { ...outward(delivery), payload, response_body: responseBody } });
+    return call.json({ delivery: { ...withoutMeta(delivery), payload, response_body: responseBody } });
   });
 };

@@ -18,7 +18,7 @@ export const PULL_REQUESTS = [
 
 export const BRANCHES = [DEFAULT_BRANCH, "develop", ...PULL_REQUESTS.map(({ head_branch }) => head_branch)];
 
-/** Any number will do, so that a script can be tried with its own. */
+/** Every number names a pull request, so that a script can be tried with its real ones. */
 export function pullRequest(wanted: number) {
   return (
     PULL_REQUESTS.find(({ number }) => number === wanted) ??

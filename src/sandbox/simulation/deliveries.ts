@@ -68,7 +68,7 @@ interface Answer {
   error: string | null;
 }
 
-/** One attempt, signed with the secret and the time of now. */
+/** One attempt, signed with the webhook's current secret and the current time. */
 function post(
   platform: Platform,
   { url, meta }: Webhook,

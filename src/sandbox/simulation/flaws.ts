@@ -47,12 +47,15 @@ export function changeAsset(workspace: Workspace, asset: Target, change: Change)
 }
 
 /** What stays the same however a flaw is worded or rated. */
-const natureOf = ({ cwe, request, evidence }: Flaw): string => `${cwe} ${request?.[1] ?? null} ${evidence}`;
-const natureIn = ({ meta, endpoint }: Finding): string =>
+const identityOfFlaw = ({ cwe, request, evidence }: Flaw): string =>
+  `${cwe} ${request?.[1] ?? null} ${evidence}`;
+const identityOfFinding = ({ meta, endpoint }: Finding): string =>
   `${meta.detail.cwe} ${endpoint} ${meta.detail.evidence}`;
 
 export function removeFlaw(workspace: Workspace, asset: Target, finding: Finding): void {
-  const others = flawsOf(workspace, asset).filter((flaw) => natureOf(flaw) !== natureIn(finding));
+  const others = flawsOf(workspace, asset).filter(
+    (flaw) => identityOfFlaw(flaw) !== identityOfFinding(finding),
+  );
   workspace.flaws.set(asset.id, others);
 }
 
@@ -64,10 +67,10 @@ export function reporterFor(
 ): (flaw: Flaw, at?: string) => Finding {
   const earlier = workspace.platform.has("keeps-findings") ? [...workspace.findings.values()] : [];
   const kept = new Map(
-    earlier.filter(({ meta }) => meta.asset?.id === asset.id).map((one) => [natureIn(one), one]),
+    earlier.filter(({ meta }) => meta.asset?.id === asset.id).map((one) => [identityOfFinding(one), one]),
   );
   return (flaw, at = workspace.platform.iso()) => {
-    const known = kept.get(natureOf(flaw));
+    const known = kept.get(identityOfFlaw(flaw));
     if (!known) {
       const finding = addFinding(workspace, flaw, asset, { scan_id: scan.id, created_at: at });
       emitFindingCreated(workspace, finding);

@@ -105,7 +105,7 @@ export function assetsOf(
   return allAssets(workspace).filter(({ id }) => ids.includes(id));
 }
 
-/** Those of some targets that are assets of the workspace: no stand-in, and none that was deleted. */
+/** The targets that are still assets of the workspace. Uploads, internal hosts and deleted assets are left out. */
 export function registered(workspace: Workspace, targets: (Target | null)[]): AnyAsset[] {
   return allAssets(workspace).filter((asset) => targets.includes(asset));
 }
@@ -154,7 +154,7 @@ export function addFinding(
   return finding;
 }
 
-/** The finding once more, in the retest that has met it again. */
+/** Adds a copy of the finding to a retest that found it again. */
 export function addRetestRow(workspace: Workspace, finding: Finding, retest: Scan): Finding {
   const { title, severity, cvss, method, endpoint, cve, finding_type, meta } = finding;
   const flaw = { ...meta.detail, title: `Still there: ${title}`, otherTitle: title, severity, cvss };

@@ -1,5 +1,5 @@
 import { sees } from "../access/access.ts";
-import { type Call, outward } from "../http/call.ts";
+import { type Call, withoutMeta } from "../http/call.ts";
 import type { Flaw, Repository, Severity, Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { SAMPLES } from "../samples/findings.ts";
@@ -103,5 +103,5 @@ export function startReview(workspace: Workspace, repository: Repository, number
 /** `findings` is left to the caller, as a list counts them and a detail holds them. */
 export function reviewFields(review: Review): object {
   const { length } = review.meta.findings;
-  return { ...outward(review), findings_count: length, open_findings_count: length };
+  return { ...withoutMeta(review), findings_count: length, open_findings_count: length };
 }

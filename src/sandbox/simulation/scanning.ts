@@ -45,7 +45,7 @@ export function runScan(workspace: Workspace, scan: Scan, hasBadLogin = false): 
     const contents = "contents" in asset && asset.contents;
     return flawsIn(asset).map((flaw) => () => report(contents ? flawIn(contents, flaw) : flaw));
   });
-  play(workspace, scan, says("slow") ? slowly(finds) : briskly(finds), endingIn(focus), loginFailed);
+  play(workspace, scan, says("slow") ? inManySteps(finds) : inFewSteps(finds), endingIn(focus), loginFailed);
 }
 
 /** A retest confirms the fix of a finding that is in progress or fixed. Any other still stands. */
@@ -73,7 +73,7 @@ export function runRetest(workspace: Workspace, findings: Finding[]): Scan {
   };
   const ending = endingIn(findings.map(({ meta }) => meta.detail.note).join(" "));
   const work = ending === "completed" ? findings.map((finding) => () => conclude(finding)) : [];
-  play(workspace, scan, briskly(work), ending);
+  play(workspace, scan, inFewSteps(work), ending);
   return scan;
 }
 
@@ -92,9 +92,9 @@ function batchesOf<T>(all: T[], size: number): T[][] {
   );
 }
 
-const briskly = (work: Work): Work[] => batchesOf(work, Math.ceil(work.length / MOST_STEPS) || 1);
+const inFewSteps = (work: Work): Work[] => batchesOf(work, Math.ceil(work.length / MOST_STEPS) || 1);
 
-function slowly(work: Work): Work[] {
+function inManySteps(work: Work): Work[] {
   const doneBefore = (step: number): number => Math.round((step * work.length) / SLOW_STEPS);
   return Array.from({ length: SLOW_STEPS }, (_, step) => work.slice(doneBefore(step), doneBefore(step + 1)));
 }

@@ -4,54 +4,47 @@ import { type Call, refuse } from "../http/call.ts";
 import type { Plan } from "../model.ts";
 import { type Platform, USER_EMAIL } from "../platform.ts";
 import { records } from "../store.ts";
-import { type ScanOptions, withDefaults } from "./scan-options.ts";
+import { withDefaults } from "./scan-options.ts";
 
-export interface Schedule {
-  id: string;
-  name: string;
-  cron: string;
-  timezone: string;
-  isPaused: boolean;
-  last_run_status: "ok" | "error" | null;
-  last_run_at: string | null;
-  next_run_at: string | null;
-  run_count: number;
-  last_run_error: string | null;
-  created_by: string;
-  createdAt: string;
-  meta: { options: ScanOptions };
-}
+export type Schedule = ReturnType<typeof newSchedule>;
 
 export const SCHEDULE_PLANS: Plan[] = ["pro", "enterprise"];
 
-export const NEVER_RUN = { last_run_status: null, last_run_at: null, run_count: 0, last_run_error: null };
+export function newSchedule(
+  platform: Platform,
+  timing: Record<"name" | "cron" | "timezone", string>,
+  options: object,
+) {
+  return {
+    id: platform.id("sched"),
+    ...timing,
+    isPaused: false,
+    last_run_status: null as string | null,
+    last_run_at: null as string | null,
+    next_run_at: null as string | null,
+    run_count: 0,
+    last_run_error: null as string | null,
+    created_by: USER_EMAIL,
+    createdAt: platform.iso(),
+    meta: { options: withDefaults(options) },
+  };
+}
 
 export const schedulesOf = records<Schedule>(({ domains: [shop], repositories: [payments], platform }) => {
-  const made = { ...NEVER_RUN, created_by: USER_EMAIL, createdAt: platform.daysAgo(90) };
+  const createdAt = platform.daysAgo(90);
+  const weekly = { name: "Weekly shop pentest", cron: "0 2 * * 1", timezone: "Europe/Berlin" };
+  const monthly = { name: "Monthly payments review", cron: "0 6 1 * *", timezone: "UTC" };
+  const review = { repository_ids: [payments?.id], engagement_type: "code_review" };
   return [
     {
-      ...made,
-      id: platform.id("sched"),
-      name: "Weekly shop pentest",
-      cron: "0 2 * * 1",
-      timezone: "Europe/Berlin",
-      isPaused: false,
+      ...newSchedule(platform, weekly, { domain_ids: [shop?.id] }),
+      createdAt,
       last_run_status: "ok",
       last_run_at: platform.daysAgo(4),
       next_run_at: platform.inDays(3),
       run_count: 12,
-      meta: { options: withDefaults({ domain_ids: [shop?.id] }) },
     },
-    {
-      ...made,
-      id: platform.id("sched"),
-      name: "Monthly payments review",
-      cron: "0 6 1 * *",
-      timezone: "UTC",
-      isPaused: true,
-      next_run_at: null,
-      meta: { options: withDefaults({ repository_ids: [payments?.id], engagement_type: "code_review" }) },
-    },
+    { ...newSchedule(platform, monthly, review), createdAt, isPaused: true },
   ];
 });
 

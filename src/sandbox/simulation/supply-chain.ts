@@ -5,16 +5,9 @@ import { tally } from "../views/tally.ts";
 
 export const RATINGS = ["critical", "high", "medium", "low", "info", "unknown"] as const;
 
-export interface Component {
-  id: string;
-  name: string;
-  version: string;
-  ecosystem: "npm" | "pypi";
-  relationship: "direct" | "transitive";
-  status: "ok" | "vulnerable" | "suspicious" | "malicious";
-  manifest_path: string;
-  meta: { issue?: { title: string; severity: (typeof RATINGS)[number]; fixed_version: string | null } };
-}
+type Issue = { title: string; severity: (typeof RATINGS)[number]; fixed_version: string | null };
+
+export type Component = (typeof COMPONENTS)[number];
 
 export interface Snapshot {
   id: string;
@@ -25,7 +18,7 @@ export interface Snapshot {
 
 const MANIFESTS = { npm: "package-lock.json", pypi: "tools/requirements.txt" };
 
-const PACKAGES: [Component["ecosystem"], name: string, version: string, Component["relationship"]][] = [
+const PACKAGES: [keyof typeof MANIFESTS, name: string, version: string, "direct" | "transitive"][] = [
   ["npm", "express", "4.21.2", "direct"],
   ["npm", "lodash", "4.17.20", "direct"],
   ["npm", "minimist", "1.2.5", "transitive"],
@@ -34,7 +27,7 @@ const PACKAGES: [Component["ecosystem"], name: string, version: string, Componen
   ["pypi", "six", "1.16.0", "direct"],
 ];
 
-const ISSUES: Record<string, [Component["status"], Component["meta"]["issue"]]> = {
+const ISSUES: Record<string, [status: string, Issue]> = {
   lodash: ["vulnerable", { title: SAMPLES.dependency.title, severity: "high", fixed_version: "4.17.21" }],
   minimist: [
     "vulnerable",
@@ -47,7 +40,7 @@ const ISSUES: Record<string, [Component["status"], Component["meta"]["issue"]]> 
 };
 
 /** What every inventory holds. */
-export const COMPONENTS = PACKAGES.map(([ecosystem, name, version, relationship], index): Component => {
+export const COMPONENTS = PACKAGES.map(([ecosystem, name, version, relationship], index) => {
   const [status, issue] = ISSUES[name] ?? ["ok"];
   const manifest_path = MANIFESTS[ecosystem];
   return {

@@ -1,6 +1,6 @@
 import { sees } from "../access/access.ts";
 import { visibleAssets } from "../access/viewpoint.ts";
-import { type Call, outward } from "../http/call.ts";
+import { type Call, withoutMeta } from "../http/call.ts";
 import type { Workspace } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { perWorkspace, records } from "../store.ts";
@@ -15,7 +15,7 @@ type Mail = ReturnType<typeof newMail>;
 
 export interface TestUser {
   id: string;
-  /** It is at home in one of these two. */
+  /** A test user belongs to one domain or to one network. */
   domain_id: string | null;
   network_id: string | null;
   label: string;
@@ -105,7 +105,7 @@ export const testUsersOf = records<TestUser>(({ domains: [shop], platform }) => 
 export const servesDomain = ({ domain_id, scope_domain_ids }: TestUser, id: string): boolean =>
   domain_id === id || scope_domain_ids.includes(id);
 
-/** Those of the domains that the caller sees, and of networks, which are in no business unit. */
+/** The test users that the caller sees. Those of a network are in no business unit. */
 export function visibleTestUsers(call: Call): TestUser[] {
   const { token, workspace } = call.var;
   const domains = visibleAssets(call, "domains");
@@ -149,5 +149,5 @@ export function startCheck(platform: Platform, user: TestUser): Check {
 
 export function testUserRow(user: TestUser): object {
   const { password, totp_secret } = user.meta;
-  return { ...outward(user), has_password: Boolean(password), has_totp_secret: Boolean(totp_secret) };
+  return { ...withoutMeta(user), has_password: Boolean(password), has_totp_secret: Boolean(totp_secret) };
 }

@@ -24,7 +24,7 @@ function append(steps: Step[], action: Action, time: number): void {
 }
 
 /** A trace is written only when it is wanted: what has happened since the last look is spread over that time. */
-function caughtUp(token: Token, scan: Scan): Step[] {
+function updatedTrace(token: Token, scan: Scan): Step[] {
   const { steps, scripted } = traces.get(scan) ?? { steps: [], scripted: 0 };
   const due = Math.ceil(progressOf(scan) * SCRIPT.length);
   traces.set(scan, { steps, scripted: due });
@@ -42,11 +42,11 @@ function caughtUp(token: Token, scan: Scan): Step[] {
 /** The steps of all agents so far, without the findings that the token may not see. */
 export function traceOf(token: Token, scan: Scan): Step[] {
   const seen = new Set(visibleFindings(token, scan).map(({ id }) => id));
-  return caughtUp(token, scan).filter(({ finding }) => !finding || seen.has(finding.id));
+  return updatedTrace(token, scan).filter(({ finding }) => !finding || seen.has(finding.id));
 }
 
 export function tell(token: Token, scan: Scan, agent: Agent["id"], content: string): void {
-  append(caughtUp(token, scan), { agent, kind: "message", content }, token.meta.workspace.platform.now());
+  append(updatedTrace(token, scan), { agent, kind: "message", content }, token.meta.workspace.platform.now());
 }
 
 export function stepView(step: Step, longest = LONGEST_RESULT): object {

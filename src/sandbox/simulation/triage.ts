@@ -1,24 +1,28 @@
-import type { Finding, Severity, Workspace } from "../model.ts";
+import * as v from "valibot";
+import { optionalText } from "../http/requests.ts";
+import { type Finding, SEVERITIES, type Workspace } from "../model.ts";
 import { emitFindingChanged } from "./events.ts";
 
 const USUAL_SNOOZE_DAYS = 30;
 
-/** The actor of what no user did. */
+/** The actor of changes that the platform makes by itself. */
 export const THE_PLATFORM = "system";
 
-export interface Changes {
-  status?: string;
-  snoozed_until?: string;
-  note?: string;
-  severity?: Severity;
-  severity_reason?: string;
-}
+export const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
+
+export const Changes = v.object({
+  status: v.optional(Status),
+  snoozed_until: v.optional(v.pipe(v.string(), v.isoTimestamp())),
+  note: optionalText,
+  severity: v.optional(v.picklist(SEVERITIES)),
+  severity_reason: optionalText,
+});
 
 /** The one way that a finding changes: with its history and its events. */
 export function changeFinding(
   workspace: Workspace,
   finding: Finding,
-  { status, snoozed_until, note, severity, severity_reason }: Changes,
+  { status, snoozed_until, note, severity, severity_reason }: v.InferOutput<typeof Changes>,
   actor: string,
   at = workspace.platform.iso(),
 ): void {

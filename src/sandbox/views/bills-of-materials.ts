@@ -7,7 +7,7 @@ interface Package {
   name: string;
   version: string;
   ecosystem: string;
-  /** For one that does not follow from the other three. */
+  /** Set only if it cannot be built from the name, version and ecosystem. */
   purl?: string;
 }
 

@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { html } from "hono/html";
 import { ZipFile } from "yazl";
 
-// The least that a reader opens as a zip archive, a PDF or a Word document.
+// Minimal zip archives, PDFs and Word documents: just enough for other programs to open them.
 
 export type Files = Iterable<[path: string, content: string | Buffer]>;
 

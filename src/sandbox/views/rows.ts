@@ -1,6 +1,6 @@
 import { holds, seesFinding } from "../access/access.ts";
 import { allFindingsOf, reportedFindings } from "../access/viewpoint.ts";
-import { outward } from "../http/call.ts";
+import { withoutMeta } from "../http/call.ts";
 import type { Finding, Scan, Token } from "../model.ts";
 import type { Platform } from "../platform.ts";
 import { fixPrObstacle, isDependency } from "../simulation/records.ts";
@@ -15,7 +15,7 @@ export function displayNumber(platform: Platform, { display_number }: Finding): 
 export function findingRow(platform: Platform, finding: Finding) {
   const isDynamic = platform.has("loose-fields") && finding.finding_type === "live_pentest";
   return {
-    ...outward(finding),
+    ...withoutMeta(finding),
     display_number: displayNumber(platform, finding),
     finding_type: isDynamic ? "dynamic" : finding.finding_type,
   };
@@ -61,7 +61,7 @@ export function scanIdField(platform: Platform, { id }: Scan): object {
 }
 
 function outlineOf(token: Token, scan: Scan): object {
-  const { engagement_type, ...fields } = outward(scan);
+  const { engagement_type, ...fields } = withoutMeta(scan);
   return { ...fields, findings: countsOf(token, scan), engagement_type };
 }
 

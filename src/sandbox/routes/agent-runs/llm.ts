@@ -57,7 +57,7 @@ function usageOf(requests: LlmRequest[]): object {
 export const llmRoutes: Routes = (api) => {
   const ownModel = onInstall("self-hosted");
   const read = every(ownModel, needs("llm:read"));
-  /** Run by run, newest first. */
+  /** The requests to the model of all runs, newest first. */
   const requests = (call: Call): LlmRequest[] => agentRuns(call).flatMap((run) => requestsOf(run).reverse());
 
   api.get("/llm-requests", ownModel, needs("logs:read"), (call) => {

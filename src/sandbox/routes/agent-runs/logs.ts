@@ -1,7 +1,7 @@
 import { every } from "hono/combine";
 import { needs, onInstall } from "../../access/guards.ts";
 import { attachWhole, attachZip } from "../../http/attachments.ts";
-import { type Call, outward, type Routes } from "../../http/call.ts";
+import { type Call, type Routes, withoutMeta } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf, whole } from "../../http/requests.ts";
@@ -40,7 +40,10 @@ export const runLogRoutes: Routes = (api) => {
       (run) => hasAll(run, exact) && contains(`${run.title}\n${run.run_id}`, q),
     );
     const { rows, ...meta } = byOffset(call, matches, 50, 200);
-    return call.json({ runs: rows.map((run) => ({ ...outward(run), size_bytes: logOf(run).length })), meta });
+    return call.json({
+      runs: rows.map((run) => ({ ...withoutMeta(run), size_bytes: logOf(run).length })),
+      meta,
+    });
   });
 
   api.get("/run-logs/diagnostics", read, (call) =>
@@ -59,7 +62,7 @@ export const runLogRoutes: Routes = (api) => {
     const content = log.slice(-bytes);
     if (download) return attachWhole(`${run.run_id}.log`, "text/plain", content);
     if (isRaw) return call.text(content);
-    return call.json({ ...outward(run), size_bytes: log.length, truncated: log.length > bytes, content });
+    return call.json({ ...withoutMeta(run), size_bytes: log.length, truncated: log.length > bytes, content });
   });
 
   api.get("/metrics", read, (call) =>

@@ -2,13 +2,13 @@ import * as v from "valibot";
 import { requireUnit } from "../../access/access.ts";
 import { needs } from "../../access/guards.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse, withoutMeta } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { pageOf } from "../../http/paging.ts";
 import { bodyOf, filled, given, optionalFlag, optionalTexts } from "../../http/requests.ts";
 import type { AnyAsset, Domain, Repository } from "../../model.ts";
 import { allAssets, nameOf } from "../../simulation/records.ts";
-import { named, remove } from "../../store.ts";
+import { deleted, named } from "../../store.ts";
 
 const PAGE_SIZE = 25;
 
@@ -60,7 +60,7 @@ export const assetRoutes: Routes = (api) => {
           (!tags || tags.split(",").every((tag) => asset.tags.includes(tag))) &&
           !("verified" in asset && verified === String(!asset.verified)),
       );
-      return call.json(pageOf(call, ordered(call, matches), outward, PAGE_SIZE));
+      return call.json(pageOf(call, ordered(call, matches), withoutMeta, PAGE_SIZE));
     });
 
     api.patch(`/${kind}/:id`, needs("assets:write"), async (call) => {
@@ -70,9 +70,8 @@ export const assetRoutes: Routes = (api) => {
       return call.json(Object.assign(asset, given(changes)));
     });
 
-    api.delete(`/${kind}/:id`, needs("assets:write"), (call) => {
-      remove<AnyAsset>(call.var.workspace[kind], assetOf(call));
-      return call.body(null, 204);
-    });
+    api.delete(`/${kind}/:id`, needs("assets:write"), (call) =>
+      deleted<AnyAsset>(call.var.workspace[kind], assetOf(call)),
+    );
   }
 };

@@ -62,7 +62,7 @@ const RENAMED: Record<string, string> = {
 };
 
 /** Names a write after its route, so that a new route is logged without being listed here. */
-function deedOf(call: Call): { action: string; id?: string } {
+function actionOf(call: Call): { action: string; id?: string } {
   const words = routePath(call).split("/").slice(3);
   const start = words.findLastIndex((word) => NESTED.test(word));
   const [kind = "", ...rest] = words.slice(Math.max(start, 0));
@@ -75,14 +75,14 @@ function deedOf(call: Call): { action: string; id?: string } {
   return { action: RENAMED[action] ?? action, id: parameter && call.req.param(parameter) };
 }
 
-/** Answers name what they made as `id`, as `scan_id` and the like, or inside a wrapper. */
+/** The id of what a request created. Answers give it as `id` or as `scan_id` and the like, at any depth. */
 function idIn(answer: unknown): string | undefined {
   if (typeof answer !== "object" || answer === null) return undefined;
   const own = Object.entries(answer).find(([key, id]) => /(^|_)id$/.test(key) && typeof id === "string");
   return own?.[1] ?? Object.values(answer).map(idIn).find(Boolean);
 }
 
-/** Logs each write that succeeds. Bodies can hold secrets, so only ids are kept of them. */
+/** Logs each write that succeeds. Bodies can hold secrets, so only ids are logged. */
 export function auditTrail(platform: Platform): MiddlewareHandler {
   return async (call: Call, next) => {
     await next();
@@ -93,10 +93,10 @@ export function auditTrail(platform: Platform): MiddlewareHandler {
       .json()
       .catch(() => null);
     const made = idIn(answer);
-    // A sign-in comes without a token, and is put down to the one that it made.
+    // A sign-in request has no token, so it is logged under the token that it creates.
     const token: Token | undefined = call.var.token ?? platform.tokens.find(({ id }) => id === made);
     if (!token) return;
-    const { action, id } = deedOf(call);
+    const { action, id } = actionOf(call);
     eventsOf(call.var.workspace ?? token.meta.workspace).push({
       id: platform.id("audit"),
       action,

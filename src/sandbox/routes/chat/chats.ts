@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { needs, onInstall } from "../../access/guards.ts";
 import { type AssetKind, assetsWithIds } from "../../access/viewpoint.ts";
-import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse, withoutMeta } from "../../http/call.ts";
 import {
   bodyOf,
   filled,
@@ -68,7 +68,7 @@ export const chatRoutes: Routes = (api, platform) => {
   const [read, write] = [needs("chat:read"), needs("chat:write")];
 
   api.get("/chat", read, (call) =>
-    call.json({ chats: visibleChats(call).slice(-MOST_CHATS).reverse().map(outward) }),
+    call.json({ chats: visibleChats(call).slice(-MOST_CHATS).reverse().map(withoutMeta) }),
   );
 
   api.post("/chat", write, async (call) => {
@@ -85,7 +85,7 @@ export const chatRoutes: Routes = (api, platform) => {
     chatsOf(workspace).push(chat);
     ask(platform, chat, body.message);
     settle(chat);
-    return call.json({ chat: outward(chat) }, 201);
+    return call.json({ chat: withoutMeta(chat) }, 201);
   });
 
   api.get("/chat/usage", onInstall("hosted"), read, (call) => {
@@ -98,7 +98,7 @@ export const chatRoutes: Routes = (api, platform) => {
     });
   });
 
-  api.get("/chat/:id", read, (call) => call.json({ chat: outward(chatOf(call)) }));
+  api.get("/chat/:id", read, (call) => call.json({ chat: withoutMeta(chatOf(call)) }));
 
   api.post("/chat/:id/message", write, async (call) => {
     const chat = chatOf(call);

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { type Call, refuse } from "../../http/call.ts";
 import { bodyOf, valid } from "../../http/requests.ts";
 
-/** Names that a zip takes, and that stay inside the folder where it is unpacked. */
+/** A name without a path, so that the file cannot leave the folder where the chat's zip is unpacked. */
 const FileName = v.pipe(v.string(), v.regex(/^(?!\.\.?$)[^/\\:]+$/, "a file needs a plain name"));
 
 /** In a form, any field but the message may be JSON. A list may also come as a repeated field. */

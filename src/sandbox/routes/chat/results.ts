@@ -9,7 +9,7 @@ import { addFinding, nameOf } from "../../simulation/records.ts";
 import { named } from "../../store.ts";
 import { type ChatFinding, chatOf } from "./store.ts";
 
-/** Two findings with the same of these are one. */
+/** Two findings are duplicates if these fields are equal. */
 const identityOf = ({ flaw, asset }: ChatFinding) => ({
   title: flaw.title,
   target: asset && nameOf(asset),

@@ -15,32 +15,30 @@ export interface ChatFinding {
   filed_by: string | null;
 }
 
-export interface Chat {
-  id: string;
-  title: string;
-  status: "running" | "active";
-  workspace_state: "running";
-  run_id: string;
-  last_message_at: string;
-  created_at: string;
-  updated_at: string;
-  domain_ids: string[];
-  repository_ids: string[];
-  meta: {
-    /** It sees the chat whatever its asset limits. */
-    starter?: Token;
-    /** Oldest first. */
-    messages: { id: string; role: "user" | "assistant"; content: string; created_at: string }[];
-    /** The messages that still await their reply. */
-    unanswered: Set<object>;
-    files: Map<string, Buffer>;
-    findings: ChatFinding[];
-    approvals: { id: string; status: string; summary: string; created_at: string }[];
-    credentials: { username: string | null; test_user_id: string | null; scan_id: string | null }[];
-  };
+interface ChatState {
+  /** The token that started the chat, which sees it whatever its asset limits. */
+  starter?: Token;
+  /** Oldest first. */
+  messages: { id: string; role: "user" | "assistant"; content: string; created_at: string }[];
+  /** The messages that still await their reply. */
+  unanswered: Set<object>;
+  files: Map<string, Buffer>;
+  findings: ChatFinding[];
+  approvals: { id: string; status: string; summary: string; created_at: string }[];
+  credentials: object[];
 }
 
-export function newChat(id: string, title: string, at: string): Chat {
+export type Chat = ReturnType<typeof newChat>;
+
+export function newChat(id: string, title: string, at: string) {
+  const meta: ChatState = {
+    messages: [],
+    unanswered: new Set(),
+    files: new Map(),
+    findings: [],
+    approvals: [],
+    credentials: [],
+  };
   return {
     id,
     title,
@@ -50,16 +48,9 @@ export function newChat(id: string, title: string, at: string): Chat {
     last_message_at: at,
     created_at: at,
     updated_at: at,
-    domain_ids: [],
-    repository_ids: [],
-    meta: {
-      messages: [],
-      unanswered: new Set(),
-      files: new Map(),
-      findings: [],
-      approvals: [],
-      credentials: [],
-    },
+    domain_ids: [] as string[],
+    repository_ids: [] as string[],
+    meta,
   };
 }
 

@@ -3,11 +3,11 @@ import { every } from "hono/combine";
 import * as v from "valibot";
 import { needs, onPlan } from "../../access/guards.ts";
 import { attach } from "../../http/attachments.ts";
-import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse, withoutMeta } from "../../http/call.ts";
 import { hasAll } from "../../http/filters.ts";
 import { filled, oneOf, optionalBodyOf, queryOf } from "../../http/requests.ts";
 import { RATINGS } from "../../simulation/supply-chain.ts";
-import { firstOf, named, records, remove } from "../../store.ts";
+import { deleted, firstOf, named, records } from "../../store.ts";
 import { sbomOf } from "../../views/bills-of-materials.ts";
 import { bySeverity } from "../../views/tally.ts";
 import { COMPONENTS, IMAGE_FINDINGS, LAYERS } from "./image-contents.ts";
@@ -57,9 +57,9 @@ export const needsContainers = (access: "read" | "write"): MiddlewareHandler =>
 const openIn = ({ meta }: Image): typeof IMAGE_FINDINGS =>
   meta.findings.filter(({ state }) => state === "open");
 
-const rowOf = (image: Image): object => ({ ...outward(image), open_findings: openIn(image).length });
+const rowOf = (image: Image): object => ({ ...withoutMeta(image), open_findings: openIn(image).length });
 
-/** The one that the query names, or else the last. */
+/** The completed scan that `scan_id` names, or else the newest. */
 function finishedScanOf(call: Call, { meta }: Image) {
   const wanted = { id: call.req.query("scan_id"), status: "completed" };
   return firstOf(meta.scans, "Finished scan", (scan) => hasAll(scan, wanted));
@@ -85,10 +85,7 @@ export const imageRoutes: Routes = (api, platform) => {
     return call.json({ ...rowOf(image), layers: LAYERS, last_scan: image.meta.scans[0] ?? null });
   });
 
-  api.delete("/containers/images/:id", write, (call) => {
-    remove(imagesOf(call), imageOf(call));
-    return call.body(null, 204);
-  });
+  api.delete("/containers/images/:id", write, (call) => deleted(imagesOf(call), imageOf(call)));
 
   api.get("/containers/images/:id/components", read, (call) =>
     call.json({ scan_id: finishedScanOf(call, imageOf(call)).id, components: COMPONENTS }),

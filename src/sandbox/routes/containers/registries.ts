@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { unrestricted } from "../../access/guards.ts";
-import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse, withoutMeta } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byCursor } from "../../http/paging.ts";
 import { filled, optionalText, queryOf } from "../../http/requests.ts";
-import { named, records, remove } from "../../store.ts";
+import { deleted, named, records, remove } from "../../store.ts";
 import { imagesOf, needsContainers } from "./images.ts";
 
 const PAGE_SIZE = 50;
@@ -40,7 +40,7 @@ export const registryRoutes: Routes = (api, platform) => {
   const registryOf = (call: Call) => named(call, registriesOf(call), "Registry");
 
   api.get("/containers/registries", read, (call) =>
-    call.json({ registries: registriesOf(call).map(outward) }),
+    call.json({ registries: registriesOf(call).map(withoutMeta) }),
   );
 
   api.get("/containers/registries/ecr-setup", read, (call) =>
@@ -51,15 +51,16 @@ export const registryRoutes: Routes = (api, platform) => {
     }),
   );
 
-  api.get("/containers/registries/:id", read, (call) => call.json({ registry: outward(registryOf(call)) }));
+  api.get("/containers/registries/:id", read, (call) =>
+    call.json({ registry: withoutMeta(registryOf(call)) }),
+  );
 
   api.delete("/containers/registries/:id", write, (call) => {
     const registry = registryOf(call);
     const images = imagesOf(call);
     for (const image of images.filter(({ registry_id }) => registry_id === registry.id))
       remove(images, image);
-    remove(registriesOf(call), registry);
-    return call.body(null, 204);
+    return deleted(registriesOf(call), registry);
   });
 
   api.post("/containers/registries/:id/verify", write, (call) => {

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { requireUnit } from "../../access/access.ts";
 import { needs } from "../../access/guards.ts";
-import { outward, type Routes, refuse } from "../../http/call.ts";
+import { type Routes, refuse, withoutMeta } from "../../http/call.ts";
 import { contains, hasAll } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";
 import { filled, oneOf, optionalBodyOf, optionalText, queryOf } from "../../http/requests.ts";
@@ -89,6 +89,6 @@ export const discoveredAssetRoutes: Routes = (api) => {
     );
     asset.status = "imported";
     const domain = addDomain(workspace, { domain: asset.name, verified, ...fields });
-    return call.json({ domain: outward(domain), asset }, 201);
+    return call.json({ domain: withoutMeta(domain), asset }, 201);
   });
 };

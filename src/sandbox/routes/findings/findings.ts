@@ -16,11 +16,9 @@ import {
 import { type Finding, SEVERITIES, type Severity } from "../../model.ts";
 import { isDependency, isRetesting } from "../../simulation/records.ts";
 import { runRetest } from "../../simulation/scanning.ts";
-import { changeFinding } from "../../simulation/triage.ts";
+import { Changes, changeFinding, Status } from "../../simulation/triage.ts";
 import { readyUploads } from "../../simulation/uploads.ts";
 import { displayNumber, findingDetail, findingRow, scanIdField } from "../../views/rows.ts";
-
-const Status = v.picklist(["open", "in_progress", "snoozed", "fixed", "ignored", "not_affected"]);
 
 const LIST_QUERY = {
   scan_id: optionalText,
@@ -60,14 +58,6 @@ export function findingOf(call: Call, id = call.req.param("id") ?? ""): Finding 
   const finding = call.var.workspace.findings.get(id);
   return found(finding && seesFinding(call.var.token, finding) ? finding : undefined, "Vulnerability");
 }
-
-const Changes = v.object({
-  status: v.optional(Status),
-  snoozed_until: v.optional(v.pipe(v.string(), v.isoTimestamp())),
-  note: optionalText,
-  severity: v.optional(v.picklist(SEVERITIES)),
-  severity_reason: optionalText,
-});
 
 export const findingRoutes: Routes = (api, platform) => {
   api.patch("/vulnerabilities/:id", needs("vulnerabilities:write"), async (call) => {

@@ -38,7 +38,7 @@ export const shareRoutes: Routes = (api, platform) => {
   });
 };
 
-/** Where a link leads, without a token. */
+/** The page behind a share link. It needs no token. */
 export const sharedPageRoutes: Routes = (app, platform) => {
   app.get("/share/:link", (call) => {
     const finding = platform.workspaces

@@ -68,7 +68,7 @@ export const integrationRoutes: Routes = (api, platform) => {
   );
 
   for (const [provider, Login] of Object.entries(LOGINS)) {
-    /** The token is tried, and never kept. */
+    /** Checks the provider's token, which is never stored. */
     const tried = async (call: Call) => {
       const { access_token, installation_id: id, ...account } = await bodyOf(call, Login);
       if (access_token.includes("invalid")) refuse(400, `${provider} did not accept the token`);

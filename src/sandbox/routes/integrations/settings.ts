@@ -23,7 +23,7 @@ const SLACK_SWITCHES = {
   slack_notify_action_approvals: true,
 };
 
-// Both are loose: a field that is no setting is taken, and dropped.
+// Both schemas accept unknown fields, which the route then ignores.
 const TrackerChanges = v.looseObject({
   routes: v.optional(v.array(v.looseObject({}))),
   issue_label_enabled: optionalFlag,

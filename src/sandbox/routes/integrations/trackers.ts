@@ -21,7 +21,7 @@ const USERS = [
   { id: "usr-12", name: "Payments on-call", email: "payments@acme.example" },
 ];
 
-/** Added to copies, so that it takes no id or number from the real findings. */
+/** An example finding. It is added to a copy of the workspace, so that it uses up no real id or number. */
 function madeUp({ var: { platform, workspace } }: Call, id: string): Finding {
   const copy = { ...workspace, platform: new Platform(platform.options), findings: new Map() };
   return addFinding(copy, SAMPLES.brokenAccess, null, { id, title: "An example finding" });

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { asAdmin, needs, unrestricted } from "../../access/guards.ts";
 import { type Call, found, type Routes } from "../../http/call.ts";
 import { anyObject, bodyOf, filled } from "../../http/requests.ts";
-import { records, remove } from "../../store.ts";
+import { deleted, records } from "../../store.ts";
 
 const Written = v.object({
   policy_key: filled,
@@ -46,8 +46,7 @@ export const policyRoutes: Routes = (api, platform) => {
     return call.json({ policy }, 201);
   });
 
-  api.delete("/knowledge/policies/:key", write, (call) => {
-    remove(policiesOf(call), found(withKey(call, call.req.param("key")), "Policy"));
-    return call.body(null, 204);
-  });
+  api.delete("/knowledge/policies/:key", write, (call) =>
+    deleted(policiesOf(call), found(withKey(call, call.req.param("key")), "Policy")),
+  );
 };

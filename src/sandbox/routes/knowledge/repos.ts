@@ -1,9 +1,10 @@
 import { needs } from "../../access/guards.ts";
 import { visibleAssets } from "../../access/viewpoint.ts";
-import { type Call, found, type Routes } from "../../http/call.ts";
+import type { Call, Routes } from "../../http/call.ts";
 import { anyObject, bodyOf } from "../../http/requests.ts";
+import type { Repository } from "../../model.ts";
 import { nameOf } from "../../simulation/records.ts";
-import { records } from "../../store.ts";
+import { firstOf, records } from "../../store.ts";
 import { newDoc } from "./documents.ts";
 import { policiesOf } from "./policies.ts";
 
@@ -31,10 +32,8 @@ export const repoKnowledgeRoutes: Routes = (api, platform) => {
   /** A repository without notes has blank ones, which are kept once they are written to. */
   const notesIn = (call: Call) => {
     const wanted = call.req.param("repo");
-    const repository = visibleAssets(call, "repositories").find(
-      (asset) => asset.id === wanted || nameOf(asset) === wanted,
-    );
-    const repo_key = nameOf(found(repository, "Repository"));
+    const isWanted = ({ id, full_name }: Repository): boolean => id === wanted || full_name === wanted;
+    const repo_key = firstOf(visibleAssets(call, "repositories"), "Repository", isWanted).full_name;
     const blank = { repo_key, profile: {}, docs: [], insights: [], last_updated_at: platform.iso() };
     return notesOf(call).find((notes) => notes.repo_key === repo_key) ?? blank;
   };

@@ -1,6 +1,6 @@
 import { every } from "hono/combine";
 import { needs, unrestricted } from "../../access/guards.ts";
-import { type Call, outward, type Routes } from "../../http/call.ts";
+import { type Call, type Routes, withoutMeta } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { byCursor } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
@@ -31,7 +31,7 @@ export const sourceRoutes: Routes = (api) => {
   const read = every(needs("knowledge:read"), unrestricted);
   const sourceOf = (call: Call) => named(call, sourcesOf(call), "Source");
 
-  api.get("/knowledge/sources", read, (call) => call.json({ sources: sourcesOf(call).map(outward) }));
+  api.get("/knowledge/sources", read, (call) => call.json({ sources: sourcesOf(call).map(withoutMeta) }));
 
   api.get("/knowledge/sources/:id/documents", read, (call) => {
     const { search } = queryOf(call, { search: optionalText, refresh: oneOf("true", "1") });

@@ -3,7 +3,7 @@ import { needs } from "../../access/guards.ts";
 import { type Routes, refuse } from "../../http/call.ts";
 import { bodyOf } from "../../http/requests.ts";
 import type { Platform } from "../../platform.ts";
-import { named, records, remove } from "../../store.ts";
+import { deleted, named, records } from "../../store.ts";
 import { AssetLimits, type Grant, MemberRole, membersOf, newMember, requireRankFor } from "./members.ts";
 
 const LIFETIME_DAYS = 7;
@@ -44,10 +44,9 @@ export const invitationRoutes: Routes = (api, platform) => {
     call.json({ invitations: invitationsOf(call) }),
   );
 
-  api.delete("/organization/invitations/:id", needs("invitations:write"), (call) => {
-    remove(invitationsOf(call), named(call, invitationsOf(call), "Invitation"));
-    return call.body(null, 204);
-  });
+  api.delete("/organization/invitations/:id", needs("invitations:write"), (call) =>
+    deleted(invitationsOf(call), named(call, invitationsOf(call), "Invitation")),
+  );
 };
 
 /** Outside the API: stands for everyone who was invited following the link in their mail. */

@@ -55,7 +55,7 @@ export function requireRankFor(call: Call, ...roles: (Role | undefined)[]): void
 export const memberRoutes: Routes = (api) => {
   const write = needs("members:write");
 
-  /** The member in the path, if they may be given this role, or with none be removed. */
+  /** The member that the path names. Refuses if they may not get this role or, without a role, be removed. */
   const changeable = (call: Call, role?: Role): Member => {
     const member = named(call, membersOf(call), "Member");
     requireRankFor(call, member.role, role);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { needs } from "../../access/guards.ts";
-import { outward, type Routes } from "../../http/call.ts";
+import { type Routes, withoutMeta } from "../../http/call.ts";
 import { contains, isWithin } from "../../http/filters.ts";
 import { pageOf } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf, someOf } from "../../http/requests.ts";
@@ -117,7 +117,7 @@ export const reviewListRoutes: Routes = (api) => {
         .map((finding) => ({ ...finding, provider, repository_full_name, pr_number, pr_title, pr_state }));
     });
     return call.json({
-      ...pageOf(call, rows, outward, FINDINGS_PAGE_SIZE),
+      ...pageOf(call, rows, withoutMeta, FINDINGS_PAGE_SIZE),
       ...(query.include_stats === "true" && { stats: statsOf(reviews) }),
     });
   });

@@ -9,7 +9,7 @@ import { bodyOf, filled } from "../../http/requests.ts";
 import type { Scan } from "../../model.ts";
 import { assetsOf } from "../../simulation/records.ts";
 import { endScan } from "../../simulation/scanning.ts";
-import { named, remove } from "../../store.ts";
+import { deleted, named } from "../../store.ts";
 import { hasCodeUpload, scanDetail, scanRow } from "../../views/rows.ts";
 import { sarifOf } from "../../views/sarif.ts";
 
@@ -77,8 +77,7 @@ export const scanRoutes: Routes = (api, platform) => {
     }
     if (!scan.completed_at) endScan(workspace, scan, "cancelled");
     for (const { id } of allFindingsOf(token, scan)) workspace.findings.delete(id);
-    remove(workspace.scans, scan);
-    return call.body(null, 204);
+    return deleted(workspace.scans, scan);
   });
 
   api.get("/scans", needs("scans:read"), (call) => {

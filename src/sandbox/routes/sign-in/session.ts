@@ -15,9 +15,9 @@ function sessionOf(call: Call): CliSession {
   );
 }
 
-function requirePerson(call: Call, deed: string): void {
+function requirePerson(call: Call, action: string): void {
   if (call.var.token.type !== "personal") {
-    refuse(403, `A service key belongs to one workspace, and cannot ${deed}`);
+    refuse(403, `A service key belongs to one workspace, and cannot ${action}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { holds, requireScope, requireUnit, sees, unitsOf } from "../../access/access.ts";
 import { issueToken } from "../../access/tokens.ts";
-import { type Call, outward, type Routes, refuse } from "../../http/call.ts";
+import { type Call, type Routes, refuse, withoutMeta } from "../../http/call.ts";
 import { bodyOf, filled } from "../../http/requests.ts";
 import type { Token } from "../../model.ts";
 import { named } from "../../store.ts";
@@ -44,7 +44,7 @@ export const tokenRoutes: Routes = (api, platform) => {
         .filter((token) => !onlyOwn || token.type === "personal")
         .filter((token) => !type || token.type === type)
         .reverse()
-        .map(outward),
+        .map(withoutMeta),
     });
   });
 
@@ -59,7 +59,7 @@ export const tokenRoutes: Routes = (api, platform) => {
     }
     const expires_at = expires_in_days ? platform.inDays(expires_in_days) : body.expires_at;
     const token = issueToken(call.var.workspace, { ...body, expires_at });
-    return call.json({ token: token.meta.secret, token_record: outward(token) }, 201);
+    return call.json({ token: token.meta.secret, token_record: withoutMeta(token) }, 201);
   });
 
   api.delete("/tokens/:id", (call) => {

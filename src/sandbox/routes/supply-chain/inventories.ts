@@ -1,6 +1,6 @@
 import { needs } from "../../access/guards.ts";
 import { attach } from "../../http/attachments.ts";
-import { type Call, found, outward, type Routes, refuse } from "../../http/call.ts";
+import { type Call, found, type Routes, refuse, withoutMeta } from "../../http/call.ts";
 import { contains } from "../../http/filters.ts";
 import { byOffset } from "../../http/paging.ts";
 import { oneOf, optionalText, queryOf } from "../../http/requests.ts";
@@ -73,7 +73,7 @@ function findingOf(component: Component, snapshot: Snapshot | null): object {
 }
 
 const componentRow = (component: Component): object => ({
-  ...outward(component),
+  ...withoutMeta(component),
   highest_open_severity: component.meta.issue?.severity ?? null,
 });
 

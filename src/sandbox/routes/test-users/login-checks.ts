@@ -15,7 +15,7 @@ const RECORDING: Attachment = {
   content: Buffer.from("1a45dfa38f4282847765626d42878102428581021853806780", "hex"),
 };
 
-/** By kind. A check makes one attempt. */
+/** The files that a login check leaves, by kind. A check makes only one attempt. */
 function evidenceOf({ completed_at, status }: Check): Map<string, Attachment> {
   if (!completed_at) return new Map();
   const answer = status === "failed" ? "401 Unauthorized" : "302 Found\r\nLocation: /account";

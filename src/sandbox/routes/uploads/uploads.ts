@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { needs } from "../../access/guards.ts";
-import { outward, type Routes, refuse } from "../../http/call.ts";
+import { type Routes, refuse, withoutMeta } from "../../http/call.ts";
 import { bodyOf, filled, positive } from "../../http/requests.ts";
 import { LIMITS, type Upload, uploadNamed, uploadsOf } from "../../simulation/uploads.ts";
-import { remove } from "../../store.ts";
+import { deleted } from "../../store.ts";
 import { STORAGE_PATH } from "./storage.ts";
 
 const Wanted = v.object({
@@ -45,14 +45,13 @@ export const uploadRoutes: Routes = (api, platform) => {
     const { problem } = upload.meta.contents;
     upload.status = problem ? "rejected" : "completed";
     if (problem) refuse(422, `${upload.file_name} was rejected. ${problem}`);
-    return call.json(outward(upload));
+    return call.json(withoutMeta(upload));
   });
 
   api.delete("/uploads/:id", write, (call) => {
     const { workspace } = call.var;
     const upload = uploadNamed(workspace, call.req.param("id"));
     if (upload.meta.isUsed) refuse(409, "A scan uses this upload");
-    remove(uploadsOf(workspace), upload);
-    return call.body(null, 204);
+    return deleted(uploadsOf(workspace), upload);
   });
 };
