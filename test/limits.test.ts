@@ -4,10 +4,16 @@ import { refused } from "./support/refused.ts";
 import { rewrite } from "./support/servers.ts";
 import { machine, signedOut, withToken } from "./support/world.ts";
 
-// Each limit, just under and just over. The receiver's are in features/webhooks/listen.test.ts, and
-// Retry-After's in http/retries.test.ts.
+// Each limit, just under and just over.
 
 const MIB = 2 ** 20;
+
+test.each([
+  ["commands/webhooks/listen.test.ts", "a body of 1 MiB is taken, and one byte more is 413"],
+  ["http/retries.test.ts", "Retry-After is honoured up to 60 s, and reported beyond"],
+])("%s tests one more limit: %s", (file, title) => {
+  expect(readFileSync(new URL(file, import.meta.url), "utf8")).toContain(`test("${title}"`);
+});
 
 test("a token may have 8 KiB", async () => {
   const world = await withToken();

@@ -32,9 +32,7 @@ test.each(ALL_COMMANDS)("`$path` has an example of its own", ({ path, command })
   expect(command.examples.map((example) => commandsOn(example).at(-1).path)).toContain(path);
 });
 
-test.each(EXAMPLES)("%s", (example) => holdToDeclaration(example, leastToken));
-
-/** Those that need no scope, and that the test above runs with a token. */
+/** Those that need no scope, and that otherwise run with a token. */
 const FOR_EITHER = EXAMPLES.filter(
   (example) =>
     !NEEDS_SIGN_IN.test(example) &&
@@ -42,36 +40,47 @@ const FOR_EITHER = EXAMPLES.filter(
     commandsOn(example).every(({ command }) => command.scopes.length === 0 && !command.anyRoute),
 );
 
-test.each(FOR_EITHER)("as a sign-in: %s", (example) => holdToDeclaration(example, () => undefined));
+/** Runs once, for whichever test asks first, and gives the requests that it sent. */
+function scenario(name, line, tokenFor = leastToken, usualExit = 0) {
+  let requests = null;
+  return { name, run: () => (requests ??= holdToDeclaration(line, tokenFor, usualExit)) };
+}
 
-/** Every request that these runs have made. */
-const walked = new Set();
-
-// No example leads to these requests.
-test.each([
-  "pentestctl integrations connect gitlab --secret-file provider.token",
-  "pentestctl integrations connect bitbucket --secret-file provider.token --check",
-])("%s", (line) => holdToDeclaration(line, leastToken));
-
-test("a resend of a delivery that failed", () =>
-  holdToDeclaration("pentestctl webhooks resend wh_af9e3081 --failed --since 1d --yes", (world, commands) => {
-    logEvent(world, world.acme.webhooks[0], { status: "failed" });
-    return leastToken(world, commands);
-  }));
-
-test("an upload whose scan is refused", () =>
-  holdToDeclaration(
+const SCENARIOS = [
+  ...EXAMPLES.map((example) => scenario(example, example)),
+  ...FOR_EITHER.map((example) => scenario(`as a sign-in: ${example}`, example, () => undefined)),
+  // No example leads to the requests of these.
+  ...[
+    "pentestctl integrations connect gitlab --secret-file provider.token",
+    "pentestctl integrations connect bitbucket --secret-file provider.token --check",
+  ].map((line) => scenario(line, line)),
+  scenario(
+    "a resend of a delivery that failed",
+    "pentestctl webhooks resend wh_af9e3081 --failed --since 1d --yes",
+    (world, commands) => {
+      logEvent(world, world.acme.webhooks[0], { status: "failed" });
+      return leastToken(world, commands);
+    },
+  ),
+  scenario(
+    "an upload whose scan is refused",
     "pentestctl scans start --source . --yes",
     (world, commands) => {
       world.acme.credits = 0;
       return leastToken(world, commands);
     },
     5,
-  ));
+  ),
+];
 
-test("between them, the runs above send every request that is declared", () => {
+for (const { name, run } of SCENARIOS) test(name, run);
+
+// Run alone, this plays every scenario itself, which takes minutes.
+test("between them, the scenarios send every request that is declared", { timeout: 1_200_000 }, async () => {
+  const sent = [];
+  for (const { run } of SCENARIOS) sent.push(...(await run()));
   const declared = new Set(ALL_COMMANDS.flatMap(({ command }) => operationsOf(command, ALL_COMMANDS)));
-  const isSent = (operation) => [...walked].some((line) => patternOf(operation).test(line));
+  const isSent = (operation) => sent.some((line) => patternOf(operation).test(line));
   expect([...declared].filter((operation) => !isSent(operation))).toEqual([]);
 });
 
@@ -82,7 +91,7 @@ function storedIn({ config }) {
 }
 
 /** Without a token, it runs as a sign-in that has only the platform's minimum. */
-async function holdToDeclaration(example, tokenFor, usualExit = 0) {
+async function holdToDeclaration(example, tokenFor, usualExit) {
   const world = await stage(example);
   const commands = commandsOn(world.line);
   const declarations = commands.map(({ command }) => command);
@@ -95,10 +104,10 @@ async function holdToDeclaration(example, tokenFor, usualExit = 0) {
   // The samples have findings that fail a gate.
   const expected = example.includes("--fail-on") && !example.includes("scopes needed") ? 3 : usualExit;
   expect(wasStopped ? [0, 130] : [expected], stderr).toContain(code);
-  for (const { line } of world.tap.requests) walked.add(line);
   expect(undeclared(world.tap.requests, commands)).toEqual([]);
   if (declarations.every(({ effect }) => effect === "read" || effect === "local")) {
     expect(writesOf(world)).toEqual([]);
   }
   if (declarations.every(({ effect }) => effect === "read")) expect(storedIn(world)).toBe(stored);
+  return world.tap.requests.map(({ line }) => line);
 }

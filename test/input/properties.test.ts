@@ -149,7 +149,8 @@ test("anything else is a real moment or is refused, and an ambiguous date is nev
     madeOf("2026", "-02", "-30", "-13", "T", "25:61", "12:00", "Z", "+99", "9".repeat(30), "d", ".", "1e3"),
     (typed) => {
       const time = orRefused(() => parseTime(typed, "x", 0));
-      if (time !== undefined) expect(new Date(time).getTime()).toBe(time);
+      // `toBe` takes NaN as equal to NaN, so compare with `===`.
+      if (time !== undefined) expect(new Date(time).getTime() === time, `${typed} gave ${time}`).toBe(true);
     },
   );
   for (const typed of ["01/02/2026", "2026-02-30", "2026-13-01", "5", "-5m", "March 1"]) {
