@@ -125,6 +125,10 @@ export function looksRandom(value: string): boolean {
   return isMixed && /[^._]{16}/.test(start);
 }
 
+/** Long runs of Base64. The last line of a key may be short, if it directly follows a full one. */
+const UNCLOSED_KEY =
+  /^(?:\W*[A-Za-z\d+/=]{16,8192})+(?:(?<=[A-Za-z\d+/]{64})(?:\s|\\[rn])+[A-Za-z\d+/=]{4,15}(?=[\r\n"'`\\]|$))?/;
+
 /**
  * The body of a key of any type, however the code breaks and quotes its lines. secretlint knows only some types, in
  * one piece. A text that merely names the first line has no long run of Base64 after it.
@@ -134,9 +138,7 @@ function* privateKeysIn(text: string): Generator<Secret> {
     const start = index + header.length;
     const [body = ""] = text.slice(start, start + 32_000).split(/-----(?:END|BEGIN)/, 1);
     const isClosed = text.startsWith("-----END", start + body.length);
-    const [key = ""] = isClosed
-      ? [body]
-      : (/^(?:\W*[A-Za-z\d+/=]{16,8192})+/.exec(body.slice(0, 8000)) ?? []);
+    const [key = ""] = isClosed ? [body] : (UNCLOSED_KEY.exec(body.slice(0, 8000)) ?? []);
     if (/^.{0,300}(?=\w{0,20}[a-z][A-Z])[A-Za-z\d+/]{40}/s.test(key))
       yield { kind: "private key", start, end: start + key.length };
   }

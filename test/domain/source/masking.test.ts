@@ -63,6 +63,18 @@ test.each(["rsa", "ec", "ed25519"])("a %s key is masked however the code spells 
   }
 });
 
+test.each(["\n", "\r\n    "])(
+  "a key without its END line is masked up to its short last line (%j)",
+  async (gap) => {
+    const [header, full] = privateKey("rsa").split("\n");
+    const sent = String(
+      await masked(`const cut = \`${[header, full, "o2W2us3/fHb6"].join(gap)}\`;\nnext();`),
+    );
+    expect(sent).not.toContain("o2W2us3");
+    expect(sent).toMatch(/`;\nnext\(\);$/);
+  },
+);
+
 test("a secret is masked in UTF-16, in Latin-1, and after an escape", async () => {
   const { secret } = SECRETS.github;
   const text = `é\nconst a = "first\\n${secret}";\n`;
