@@ -34,7 +34,6 @@ const PARTS = {
   "shell-quote": "shell-quote",
   "string-width": "string-width",
   table: "cli-table3",
-  "undici-pool": "undici/lib/dispatcher/pool.js",
   undici: "undici",
   which: "which",
   xml: "fast-xml-builder",
@@ -73,37 +72,6 @@ const deferBuiltins = {
   },
 };
 
-const ASSERT = '(holds, why) => holds || require("node:assert")(holds, why)';
-
-/**
- * Imports that would load a dozen of Node's modules for features that we never use: commander's external
- * subcommands, and undici's HTTP/2, FormData bodies and bodies from Node's own server. Calling into one is an error,
- * unless it has a stand-in. That of `node:http` sets the limit on an answer's headers, in place of Node's flag for it.
- * @type {[importer: RegExp, path: RegExp, standIn?: string][]}
- */
-const UNUSED = [
-  [/commander.lib.command\.js$/, /^node:child_process$/],
-  [/undici.lib.dispatcher.client\.js$/, /client-h2\.js$/],
-  [/undici.lib.dispatcher.client-h1\.js$/, /web\/fetch\/body\.js$/],
-  [/undici.lib.(core.util|dispatcher.client)\.js$/, /^node:http$/, "{ maxHeaderSize: 64 * 1024 }"],
-  [/undici.lib.(core|dispatcher).(client|client-h1|connect|request|util)\.js$/, /^node:assert$/, ASSERT],
-];
-
-/** @type {import("esbuild").Plugin} */
-const dropUnused = {
-  name: "drop-unused",
-  setup({ onResolve, onLoad }) {
-    for (const [from, filter, standIn = "{}"] of UNUSED) {
-      onResolve({ filter }, ({ path, importer }) =>
-        from.test(importer) ? { path, namespace: "unused", pluginData: standIn } : undefined,
-      );
-    }
-    onLoad({ filter: /./, namespace: "unused" }, ({ pluginData }) => ({
-      contents: `module.exports = ${pluginData};`,
-    }));
-  },
-};
-
 /**
  * Fills in `src/cli/built-summaries.ts`.
  * @param {{name: string, summary: string}[]} commands
@@ -133,7 +101,7 @@ async function bundle(...plugins) {
     // `open` then uses the system's xdg-open, as its own copy is not bundled.
     define: { "import.meta.url": '""' },
     external: ["keytar", "jq-wasm"],
-    plugins: [linkParts, deferBuiltins, dropUnused, ...plugins],
+    plugins: [linkParts, deferBuiltins, ...plugins],
     legalComments: "none",
     metafile: true,
     logLevel: "warning",

@@ -1,91 +1,104 @@
+import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
-import type { Tls } from "./tls.ts";
+import type { LazyContext } from "./tls.ts";
 
-/** Node's own 250 ms for each address of a host is too short for a distant one. */
+/** Node's default of 250 ms for each address of a host is too short for a distant one. */
 export const EVERY_ADDRESS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500 };
 /** A server may close a connection that stays idle, and a write on it would then be in doubt. */
-const FRESH_MS = 2000;
+const MAX_IDLE_MS = 2000;
+/** A slow look-up or TCP handshake holds up the rest of the start for this long at most. */
+const HEAD_START_MS = 250;
 
-interface Call {
-  socket: Socket;
-  /** Resolves, with the time, once the socket is ready or has failed. */
-  ended: Promise<{ at: number; error?: Error }>;
-}
-
-/** Makes direct connections to one origin. The first starts at once, while the program still has other things to load. */
+/**
+ * Makes direct connections to one origin. Unlike undici's connector, it can start the first one before
+ * undici has loaded and before the keychain has answered.
+ */
 export class Dialer {
-  #ahead: Call | undefined;
+  #early: { tcp: Socket; ready: Promise<Socket> } | undefined;
+  #earlySettledAt = Infinity;
   #session: Buffer | undefined;
 
   constructor(
     private readonly url: URL,
-    private readonly tls: Tls | undefined,
+    private readonly context: LazyContext | undefined,
     private readonly timeoutMs: number,
-  ) {
-    this.#ahead = this.#call();
+  ) {}
+
+  /** Starts the first connection. Resolves once it only waits for the server, so other work cannot delay it. */
+  start(): Promise<void> {
+    return new Promise((resolve) => {
+      setTimeout(resolve, HEAD_START_MS).unref();
+      const onSettled = (): void => {
+        this.#earlySettledAt = Date.now();
+        resolve();
+      };
+      const tcp = this.#openTcp();
+      this.#early = { tcp, ready: this.#handshake(tcp, resolve) };
+      this.#early.ready.then(onSettled, onSettled);
+    });
   }
 
   async next(): Promise<Socket> {
-    const ahead = this.#ahead;
-    this.#ahead = undefined;
-    const { socket, ended } = ahead ?? this.#call();
-    const { at, error } = await ended;
-    if (ahead && (Date.now() - at > FRESH_MS || (!error && !socket.readable))) {
-      socket.destroy();
-      return this.next();
-    }
-    if (error) throw error;
-    return socket;
+    const early = this.#early;
+    this.#early = undefined;
+    const socket = Date.now() - this.#earlySettledAt <= MAX_IDLE_MS ? await early?.ready : undefined;
+    if (socket?.readable) return socket;
+    early?.tcp.destroy();
+    return this.#handshake(this.#openTcp());
   }
 
   close(): void {
-    this.#ahead?.socket.destroy();
+    this.#early?.tcp.destroy();
   }
 
-  #call(): Call {
-    const socket = this.#open().setNoDelay().setKeepAlive(true, 60_000);
-    const timer = setTimeout(() => socket.destroy(new Error("connecting took too long")), this.timeoutMs);
-    const ended: Call["ended"] = new Promise((resolve) => {
-      const end = (error?: Error): void => {
-        clearTimeout(timer);
-        resolve({ at: Date.now(), error });
-      };
-      socket.once(this.tls ? "secureConnect" : "connect", () => end());
-      socket.on("error", (error) => {
-        socket.destroy();
-        end(error);
-      });
-      socket.once("close", () => end(new Error("the connection was closed")));
-    });
-    return { socket, ended };
+  get #host(): string {
+    return this.url.hostname.replace(/^\[|\]$/g, "");
   }
 
-  #open(): Socket {
-    const { url, tls } = this;
-    const host = url.hostname.replace(/^\[|\]$/g, "");
-    const target = {
-      host,
-      port: Number(url.port) || (tls ? 443 : 80),
-      highWaterMark: 64 * 1024,
-      ...EVERY_ADDRESS,
-    };
-    if (!tls) return connect(target);
-    const { secureContext, loadAuthorities } = tls;
-    const servername = isIP(host) ? undefined : host;
-    return (
-      connectTls({
-        ...target,
+  #openTcp(): Socket {
+    const port = Number(this.url.port) || (this.context ? 443 : 80);
+    const options = { host: this.#host, port, highWaterMark: 64 * 1024, ...EVERY_ADDRESS };
+    return closedOnError(connect(options).setNoDelay().setKeepAlive(true, 60_000));
+  }
+
+  async #handshake(tcp: Socket, onWaiting?: () => void): Promise<Socket> {
+    const timer = setTimeout(
+      () => tcp.destroy(new Error("connecting took too long")),
+      this.timeoutMs,
+    ).unref();
+    try {
+      // The SYN has left when this resumes. Making the TLS context then fills the wait for its answer.
+      await once(tcp, "connectionAttempt");
+      const secureContext = this.context?.();
+      if (!secureContext) onWaiting?.();
+      await once(tcp, "connect");
+      if (!secureContext) return tcp;
+
+      const host = this.#host;
+      const servername = isIP(host) ? undefined : host;
+      const options = {
+        host,
         servername,
         secureContext,
         session: this.#session,
         ALPNProtocols: ["http/1.1"],
-      })
-        // At this event, the handshake's first message has just left.
-        .once("connect", loadAuthorities)
-        .on("session", (session) => {
-          this.#session = session;
-        })
-    );
+      };
+      const tls = closedOnError(connectTls({ socket: tcp, ...options }));
+      tls.on("session", (session: Buffer) => {
+        this.#session = session;
+      });
+      onWaiting?.();
+      await once(tls, "secureConnect");
+      return tls;
+    } catch (error) {
+      tcp.destroy();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 }
+
+/** Node leaves a socket open after a TLS alert, and undici would then report only that it ended. */
+export const closedOnError = (socket: Socket): Socket => socket.on("error", () => socket.destroy());

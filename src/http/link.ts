@@ -1,7 +1,7 @@
 import type { buildConnector, Dispatcher, Pool } from "undici";
 import { proxyFor } from "./address.ts";
-import { Dialer, EVERY_ADDRESS } from "./dialer.ts";
-import type { Tls, TlsFiles } from "./tls.ts";
+import { closedOnError, Dialer, EVERY_ADDRESS } from "./dialer.ts";
+import type { LazyContext, TlsFiles } from "./tls.ts";
 import type { TransportOptions } from "./transport.ts";
 
 export type Controller = Dispatcher.DispatchController;
@@ -44,10 +44,8 @@ export class Link {
     const { connectTimeout, ...limits } = limitsOf(options);
     const dialer = new Dialer(this.url, await contextFor(this.url, files, options), connectTimeout);
     this.#dialer = dialer;
-    // This lets a handshake get under way first.
-    if (this.url.protocol === "https:") await new Promise(setImmediate);
-    // The private path is why undici's version is pinned: its index takes several times as long to load.
-    const { default: Pool } = await import("undici/lib/dispatcher/pool.js");
+    await dialer.start();
+    const { Pool } = loadUndici();
     const connect: Connector = (_, done) =>
       void dialer.next().then(
         (socket) => done(null, socket),
@@ -57,16 +55,15 @@ export class Link {
   }
 
   async #through(proxy: URL, files: TlsFiles, options: TransportOptions): Promise<Dispatcher> {
-    const { Pool, ProxyAgent } = await import("undici");
+    const { Pool, ProxyAgent } = loadUndici();
     const toOrigin = await contextFor(this.url, files, options);
     const toProxy = await contextFor(proxy, { caFile: files.caFile }, options);
-    for (const tls of [toOrigin, toProxy]) tls?.loadAuthorities();
-    const proxyTls = { ...EVERY_ADDRESS, port: Number(proxy.port), secureContext: toProxy?.secureContext };
+    const proxyTls = { ...EVERY_ADDRESS, port: Number(proxy.port), secureContext: toProxy?.() };
     return new ProxyAgent({
       ...limitsOf(options),
       ...EVERY_ADDRESS,
       uri: proxy.href,
-      requestTls: { secureContext: toOrigin?.secureContext },
+      requestTls: { secureContext: toOrigin?.() },
       // For a SOCKS proxy, undici takes `proxyTls` as a wish for TLS.
       proxyTls: proxy.protocol.startsWith("http") ? proxyTls : undefined,
       // undici names even an IP address to an https proxy, which TLS forbids and Node warns of.
@@ -89,24 +86,37 @@ export class Link {
           const asksForCertificate =
             this.handshake?.asksForCertificate || socket.getSharedSigalgs().length > 0;
           this.handshake = { asksForCertificate, ownExpiry: socket.getX509Certificate()?.validTo };
-          // Node leaves the socket open after a TLS alert, and undici would then report only that it ended.
-          socket.once("error", () => socket.destroy());
+          closedOnError(socket);
         }
         done(...outcome);
       });
   }
 }
 
+/**
+ * As it loads, undici looks whether there is a global `Headers`. That look makes Node load its own copy of
+ * undici, with TLS and HTTP/2, which nothing here uses. So the global is hidden for that moment.
+ */
+function loadUndici(): typeof import("undici") {
+  const descriptor = Object.getOwnPropertyDescriptor(globalThis, "Headers");
+  Reflect.deleteProperty(globalThis, "Headers");
+  try {
+    return require("undici");
+  } finally {
+    if (descriptor) Object.defineProperty(globalThis, "Headers", descriptor);
+  }
+}
+
 /** `exchange` keeps the one deadline. The limit here only frees a socket that is still connecting after it. */
 function limitsOf({ connections, timeoutMs }: TransportOptions): Pool.Options & { connectTimeout: number } {
   const timeouts = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeoutMs + 1000 };
-  return { connections, ...timeouts };
+  return { connections, maxHeaderSize: 64 * 1024, ...timeouts };
 }
 
 async function contextFor(
   { protocol }: URL,
   files: TlsFiles,
   { env }: TransportOptions,
-): Promise<Tls | undefined> {
-  return protocol === "https:" ? (await import("./tls.ts")).openTls(files, env) : undefined;
+): Promise<LazyContext | undefined> {
+  return protocol === "https:" ? (await import("./tls.ts")).readTlsFiles(files, env) : undefined;
 }

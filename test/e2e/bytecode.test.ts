@@ -57,7 +57,7 @@ test("a package without bytecode for this Node writes it beside the program, als
   expect(await world.copy(TABLE)).toEqual({
     code: 0,
     stdout: first[0].stdout,
-    stderr: expect.stringContaining("cli.js true\nundici-pool.js true\ntable.js true\n"),
+    stderr: expect.stringContaining("cli.js true\nundici.js true\ntable.js true\n"),
   });
   expect(readdirSync(world.folder)).toEqual(before);
   expect(
