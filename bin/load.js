@@ -72,6 +72,7 @@ function link(/** @type {string} */ id) {
   };
   return new Proxy({}, { get });
 }
+link.resolve = require.resolve;
 
 /** @param {string} executable */
 function start(executable) {

@@ -13,7 +13,7 @@ const { cachePath, checksum, dist, load, loaded, use } = require("./load.js");
 const TYPICAL = {
   help: ["--help"],
   tab: ["__complete"],
-  run: ["tickets preview id --provider jira --json", "vulns list --format table"],
+  run: ["tickets preview id --provider jira --json", "vulns list --format table", "vulns list --jq .[].id"],
 }[use];
 
 const ANSWER = {

@@ -2,6 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -25,6 +26,7 @@ const PARTS = {
   "csv-stringify": "csv-stringify/sync",
   fflate: "fflate",
   ignore: "ignore",
+  jq: "jq-wasm",
   "json-stream": "@streamparser/json",
   open: "open",
   ora: "ora",
@@ -89,7 +91,13 @@ const withSummaries = (commands) => ({
 async function bundle(...plugins) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
-    entryPoints: { cli: "./src/start.ts", "keychain-helper": "./src/auth/keychain-helper.ts", ...PARTS },
+    entryPoints: {
+      cli: "./src/start.ts",
+      "keychain-helper": "./src/auth/keychain-helper.ts",
+      ...PARTS,
+      // Its CommonJS build, since the other needs `import.meta.url`.
+      jq: createRequire(import.meta.url).resolve("jq-wasm"),
+    },
     outdir: dist,
     write: false,
     bundle: true,
@@ -100,7 +108,7 @@ async function bundle(...plugins) {
     supported: { "dynamic-import": false },
     // `open` then uses the system's xdg-open, as its own copy is not bundled.
     define: { "import.meta.url": '""' },
-    external: ["keytar", "jq-wasm"],
+    external: ["keytar", "jq-wasm/jq.wasm"],
     plugins: [linkParts, deferBuiltins, ...plugins],
     legalComments: "none",
     metafile: true,

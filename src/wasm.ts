@@ -1,38 +1,26 @@
 import { setFlagsFromString } from "node:v8";
 
-declare const WebAssembly: { Module: new () => object; instantiate(): Promise<unknown> } | undefined;
+declare const WebAssembly: { Module: new () => object } | undefined;
 
-const BUDGET = { usual: 1_800_000, most: 2 ** 31 - 1 };
+/** How much of a function V8 runs before it optimises it. `node --v8-options` gives the default. */
+const BUDGET = { default: 1_800_000, highest: 2 ** 31 - 1 };
 
 /**
- * Node 20 optimises WebAssembly in the background and waits for that at exit, which adds 150 ms to a command
- * that is already done. So a module gets the highest budget of work before it is optimised. V8 refuses all
- * cached bytecode while a flag is changed, so that lasts only while a module is compiled.
+ * Node 20 optimises WebAssembly (undici's parser, and jq) in the background and waits for that at exit, which
+ * adds about 100 ms to a finished command. So each module is compiled with the highest budget. The flag is
+ * put back at once, since V8 refuses all cached bytecode while it is changed.
  */
 export function deferWasmOptimiser(): void {
-  if (
-    !process.versions.node.startsWith("20.") ||
-    typeof WebAssembly === "undefined" ||
-    Object.isFrozen(WebAssembly)
-  )
-    return;
-  const setBudget = (budget: number): void => setFlagsFromString(`--wasm-tiering-budget=${budget}`);
-
+  const isNode20 = process.versions.node.startsWith("20.");
+  if (!isNode20 || typeof WebAssembly === "undefined" || Object.isFrozen(WebAssembly)) return;
   WebAssembly.Module = new Proxy(WebAssembly.Module, {
     construct(target, args) {
-      setBudget(BUDGET.most);
+      setFlagsFromString(`--wasm-tiering-budget=${BUDGET.highest}`);
       try {
         return Reflect.construct(target, args);
       } finally {
-        setBudget(BUDGET.usual);
+        setFlagsFromString(`--wasm-tiering-budget=${BUDGET.default}`);
       }
-    },
-  });
-  WebAssembly.instantiate = new Proxy(WebAssembly.instantiate, {
-    apply(target, self, args) {
-      setBudget(BUDGET.most);
-      const instance: Promise<unknown> = Reflect.apply(target, self, args);
-      return instance.finally(() => setBudget(BUDGET.usual));
     },
   });
 }

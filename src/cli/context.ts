@@ -40,6 +40,11 @@ export interface Invocation {
   tree: Group;
 }
 
+function lazyJq(expression: string): () => Promise<Filter> {
+  let filter: Promise<Filter> | undefined;
+  return () => (filter ??= import("../terminal/jq.ts").then(({ compileJq }) => compileJq(expression)));
+}
+
 /** What every command is handed: the settings, the terminal, and the way to the platform. */
 export class Context {
   readonly out: Output;
@@ -57,7 +62,9 @@ export class Context {
     const settings = readSettings(globals, invocation.typed, system.env);
     const paint =
       settings.colour && (system.stdout.isTTY || system.stderr.isTTY) ? await loadColours() : plain;
-    const filter = globals.jq ? await (await import("../terminal/jq.ts")).compileJq(globals.jq) : undefined;
+    const filter = globals.jq ? lazyJq(globals.jq) : undefined;
+    // A read loads jq while its request is under way. Any other command first checks the expression.
+    if (invocation.command.effect !== "read" && !invocation.command.anyRoute) await filter?.();
     const { stderr, env } = system;
     const animate = stderr.isTTY && !settings.isCi && !settings.debug && env.TERM !== "dumb";
     const progress = new Progress(animate ? { stream: stderr, colour: settings.colour } : undefined);
@@ -76,7 +83,7 @@ export class Context {
     readonly say: Messages,
     readonly progress: Progress,
     private readonly paint: Paint,
-    filter: Filter | undefined,
+    filter: (() => Promise<Filter>) | undefined,
   ) {
     const { stdout, env } = system;
     const { format, timeoutMs, longTimeoutMs, columns, concurrency, debug } = settings;
@@ -116,6 +123,7 @@ export class Context {
       caFile,
       trace,
       refuseWrite,
+      pendingCheck: filter,
     });
     const keychain = system.keychain(KEYCHAIN_TIMEOUT_MS[this.ask.available ? "attended" : "unattended"]);
     this.accounts = new Accounts(settings.configFolder, keychain);

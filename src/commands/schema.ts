@@ -38,7 +38,7 @@ export default defineCommand({
     const all = await commandsIn(invocation.tree);
     const rows = (await commandsIn(node, path)).map((one) => describeCommand(one, all));
     if (out.isFormatChosen) await out.list(rows, view);
-    else await out.write(out.json(rows));
+    else await out.write(await out.json(rows));
   },
 });
 

@@ -12,6 +12,7 @@ export function exchange(
   { method, url, headers, body, upload, signal, download, onHead }: HttpRequest,
   timeoutMs: number,
   share: Share,
+  onSent?: () => void,
 ): Promise<HttpResponse> {
   return new Promise((resolve, reject) => {
     let controller: Controller | undefined;
@@ -65,6 +66,7 @@ export function exchange(
         onRequestStart(started) {
           controller = started;
           if (failure) started.abort(failure);
+          else if (onSent) setImmediate(onSent);
         },
         onResponseStart(_, status, responseHeaders) {
           head = { status, headers: responseHeaders };

@@ -46,6 +46,11 @@ export interface TransportOptions {
   trace?: (line: string) => void;
   /** Set in read-only mode: makes the error for a request that may not leave. */
   refuseWrite?: (request: HttpRequest) => CliError;
+  /**
+   * A slow check of the command line, which remembers its result. A write is sent only after it has passed.
+   * A read runs it while waiting for the answer, and fails if it fails.
+   */
+  pendingCheck?: () => Promise<unknown>;
 }
 
 export function isRead({ method }: Pick<HttpRequest, "method">): boolean {
@@ -77,8 +82,9 @@ export class Transport {
 
   /** Rejects with a `NetworkError` unless a whole answer arrives, of whatever status. */
   async send(request: HttpRequest): Promise<HttpResponse> {
-    const { timeoutMs, longTimeoutMs = timeoutMs, trace, refuseWrite } = this.options;
+    const { timeoutMs, longTimeoutMs = timeoutMs, trace, refuseWrite, pendingCheck } = this.options;
     if (refuseWrite && !isRead(request) && !request.isExempt) throw refuseWrite(request);
+    if (!isRead(request)) await pendingCheck?.();
     const link = await this.#link(request);
     const started = Date.now();
     this.shared.hasWritten ||= !isRead(request);
@@ -92,8 +98,9 @@ export class Transport {
     }
     const share = this.shared.allowance.share();
     const limit = isRead(request) ? timeoutMs : longTimeoutMs;
+    const onSent = pendingCheck && (() => pendingCheck().catch(() => {}));
     try {
-      const answer = await exchange(link, request, limit, share).catch((error: unknown) => {
+      const answer = await exchange(link, request, limit, share, onSent).catch((error: unknown) => {
         throw withCertificateAdvice(error, request, link.handshake?.asksForCertificate);
       });
       trace?.(`< ${answer.status} ${request.url.pathname} in ${Date.now() - started} ms`);
@@ -106,6 +113,7 @@ export class Transport {
       throw error;
     } finally {
       share.release();
+      await pendingCheck?.();
     }
   }
 

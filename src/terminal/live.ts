@@ -28,8 +28,8 @@ export class LiveList<T> {
     return this.out.isJson ? this.addJson(json) : this.#enqueue(await this.#render(row));
   }
 
-  addJson(value: unknown): Promise<boolean> {
-    return this.#enqueue(this.out.json(value, true));
+  async addJson(value: unknown): Promise<boolean> {
+    return this.#enqueue(await this.out.json(value, true));
   }
 
   #enqueue(line: string): Promise<boolean> {

@@ -28,7 +28,8 @@ export interface OutputOptions {
   screen(): Screen;
   /** Unset: a table at a terminal, TSV in a pipe. */
   format?: Format;
-  filter?: Filter;
+  /** Loads jq for `--jq` on its first call. */
+  filter?: () => Promise<Filter>;
   /** What `--columns` names. */
   columns?: string[];
   /** Whether the run may have changed something, so that it is too late for a usage error. */
@@ -90,9 +91,8 @@ export class Output {
       await this.write(await delimited("csv", [view.columns.map(({ header }) => header)]));
     }
     for await (const page of pagesOf(rows)) {
-      const text =
-        format === "ndjson" ? this.#result(page.map(toJson)) : await delimited(format, page.map(cells));
-      if (!(await this.write(text))) break;
+      const text = format === "ndjson" ? this.#result(page.map(toJson)) : delimited(format, page.map(cells));
+      if (!(await this.write(await text))) break;
     }
     if (format !== "ndjson") for (const line of view.summary ?? []) say.note(line);
   }
@@ -103,7 +103,7 @@ export class Output {
       const columns = flatten(details).map(([header, value, kind]) => ({ header, kind, value: () => value }));
       return this.list([data], { columns });
     }
-    await this.write(this.isJson ? this.#result([data]) : await this.render(data, [details].flat()));
+    await this.write(this.isJson ? await this.#result([data]) : await this.render(data, [details].flat()));
   }
 
   /** What `record` would write, but a failure of `--jq` is always thrown, so this may hold a secret. */
@@ -150,8 +150,8 @@ export class Output {
   }
 
   /** One JSON value as text, through `--jq` if given. */
-  json(data: unknown, oneLine = this.options.format === "ndjson"): string {
-    const { filter } = this.options;
+  async json(data: unknown, oneLine = this.options.format === "ndjson"): Promise<string> {
+    const filter = await this.options.filter?.();
     return filter ? filter(toJsonText(data)) : plainJson([data], oneLine);
   }
 
@@ -184,8 +184,9 @@ export class Output {
   }
 
   /** What was done must be told even if `--jq` fails, so then it goes out unfiltered. */
-  #result(values: unknown[]): string {
-    const { filter, format, hasActed } = this.options;
+  async #result(values: unknown[]): Promise<string> {
+    const { format, hasActed } = this.options;
+    const filter = await this.options.filter?.();
     try {
       if (filter) return filter(plainJson(values, true));
     } catch (error) {

@@ -10,12 +10,14 @@ const TEXT_WIDTH = { comfortable: 32, tight: 14, least: 10 };
 /** A word of up to this width is cut only if nothing else fits. An id that is longer may give way. */
 const LONG_WORD = 22;
 const MOST_LINES = 2;
+/** The time that cli-table3 takes grows with the square of its rows. */
+const BATCH_ROWS = 25;
 
 const EDGES = ["top", "bottom"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
 const BORDERS = [...EDGES, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"];
 const BORDERLESS = {
   chars: { ...Object.fromEntries(BORDERS.map((name) => [name, ""])), middle: " ".repeat(GAP) },
-  style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
+  style: { head: [], border: [], compact: true, "padding-left": 0, "padding-right": 0 },
 };
 
 interface Track<T> extends Column<T> {
@@ -23,6 +25,12 @@ interface Track<T> extends Column<T> {
   width: number;
   /** Of its longest word, up to `LONG_WORD`. */
   wordWidth: number;
+}
+
+/** One line of one cell. `text` may hold colour codes, which `width` does not count. */
+interface Cell {
+  text: string;
+  width: number;
 }
 
 const isText = ({ kind = "text" }: { kind?: Kind }): boolean => kind === "text";
@@ -51,32 +59,52 @@ export function renderTable<T>(
     return rows.map((row) => `${renderFields(fields(row), screen).join("\n")}\n`).join("\n");
   }
 
-  const head = new Table(BORDERLESS);
-  head.push(
-    tracks.map(({ header, width }) =>
-      screen.paint("muted", pad(truncate(header.toUpperCase(), width), width)),
-    ),
+  const head = tracks.map(({ header, width }) => ({
+    text: screen.paint("muted", pad(truncate(header.toUpperCase(), width), width)),
+    width,
+  }));
+  const lines = [head, ...rows.flatMap((_, index) => linesOf(tracks, index, screen))];
+  return draw(
+    lines,
+    tracks.map(({ width }) => width),
   );
-  // cli-table3 takes quadratic time across rows and measures newer emoji wrongly, so we lay those out.
-  const lines = [head.toString(), ...rows.flatMap((_, index) => linesOf(tracks, index, screen))];
-  return lines.map((line) => `${line.trimEnd()}\n`).join("");
 }
 
 /** The lines that one row takes. */
-function linesOf<T>(tracks: Track<T>[], row: number, { paint }: Screen): string[] {
+function linesOf<T>(tracks: Track<T>[], row: number, { paint }: Screen): Cell[][] {
   const cells = tracks.map(({ cells: { [row]: text = "" }, width, kind }) => ({
-    width,
     tone: displayTone(text, kind),
     lines: widthOf(text) > width ? clamp(text, width, MOST_LINES) : [text],
   }));
   return Array.from({ length: Math.max(...cells.map(({ lines }) => lines.length)) }, (_, line) =>
-    cells
-      .map(
-        ({ width, tone, lines: { [line]: text = "" } }) =>
-          paint(tone, text) + pad(text, width).slice(text.length),
-      )
-      .join(BORDERLESS.chars.middle),
+    cells.map(({ tone, lines: { [line]: text = "" } }) => ({
+      text: paint(tone, text),
+      width: widthOf(text),
+    })),
   );
+}
+
+/**
+ * cli-table3 measures newer emoji wrongly, so it draws placeholders of each text's true width, which the texts
+ * then replace. It is also slow for each cell, so lines with the same placeholders share one drawing.
+ */
+function draw(lines: Cell[][], colWidths: number[]): string {
+  const keyOf = (cells: Cell[]): string => cells.map(({ width }) => width).join();
+  const distinct = [...new Map(lines.map((cells) => [keyOf(cells), cells])).values()];
+  const drawings = new Map<string, string>();
+  for (let start = 0; start < distinct.length; start += BATCH_ROWS) {
+    const batch = distinct.slice(start, start + BATCH_ROWS);
+    const table = new Table({ ...BORDERLESS, colWidths });
+    // The NUL takes no room, and marks the place of an empty cell too.
+    table.push(...batch.map((cells) => cells.map(({ width }) => `\0${"x".repeat(width)}`)));
+    const drawn = table.toString().split("\n");
+    for (const [index, cells] of batch.entries()) drawings.set(keyOf(cells), drawn[index] ?? "");
+  }
+  const filled = lines.map((cells) => {
+    let column = 0;
+    return drawings.get(keyOf(cells))?.replace(/\0x*/g, () => cells[column++]?.text ?? "");
+  });
+  return filled.map((line = "") => `${line.trimEnd()}\n`).join("");
 }
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {

@@ -85,7 +85,7 @@ export default defineCommand({
       const streams = settings.format === "ndjson";
       const items = streams ? [] : await collect(pages);
       if (out.isFormatChosen) await out.list(streams ? pages : items, anyList(items));
-      else await out.write(out.json(items));
+      else await out.write(await out.json(items));
       const others = Object.keys(pages.beside ?? {});
       if (others.length > 0)
         context.say.note(`Only the rows were printed; the answer also has ${others.join(", ")}.`, "muted");

@@ -40,7 +40,7 @@ export async function print(
   const value = decodeAnswer(request, response, Anything);
   if (value === undefined) return void (await out.write(inertText(response.body.toString())));
   if (globals.jq || (!out.isFormatChosen && system.stdout.isTTY))
-    return void (await out.write(out.json(value)));
+    return void (await out.write(await out.json(value)));
   if (!out.isFormatChosen || settings.format === "json") {
     return void (await out.write(inertJson(response.body.toString())));
   }

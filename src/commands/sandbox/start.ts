@@ -25,7 +25,7 @@ export default defineCommand({
       const { url } = sandbox;
       const tokens = Object.entries(sandbox.tokens);
       const secrets = Object.fromEntries(tokens.map(([key, token]) => [key, token.meta.secret]));
-      if (out.isJson) await out.write(out.json({ url, tokens: secrets }, true));
+      if (out.isJson) await out.write(await out.json({ url, tokens: secrets }, true));
       else {
         await out.record(undefined, {
           title: "Sandbox",

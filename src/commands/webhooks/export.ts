@@ -35,7 +35,7 @@ export default defineCommand({
     const isJson = /\.json$/i.test(output) || (out.isJson && !/\.ya?ml$/i.test(output));
     const isReshaped = output === "-" && (out.options.filter || out.listFormat === "ndjson");
     const write = isJson ? asJson : asYaml;
-    const text = isReshaped ? out.json(file) : write(file);
+    const text = isReshaped ? await out.json(file) : write(file);
 
     const sensitive = webhooks.filter(({ url }) => mayHoldSecret(String(url)));
     const secrecy = `the URL of ${firstIds(sensitive)} has a login, a query or a token, which may be a secret`;
