@@ -1,4 +1,4 @@
-// `npm run bench`, or `npm run bench -- NAME...` for some parts. Everything stays on loopback.
+// `npm run bench`, or `npm run bench -- NAME...` for some parts. Nothing leaves this machine.
 
 import { cpus } from "node:os";
 import { lists, previews } from "./bulk.mjs";

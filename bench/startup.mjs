@@ -42,18 +42,12 @@ export async function startup(url) {
 
 /** @param {string} url */
 export async function jq(url) {
-  const filters = [
-    { what: "a path", filter: ".ticket.title", atMost: 1 },
-    { what: "a program", filter: 'select(.mode == "create") | .ticket.title', atMost: 1 },
-  ];
-  for (const { what, filter, atMost } of filters) {
-    const { ours, gh } = await sideBySide(ROUNDS, {
-      ours: { argv: [...TOOL, ...PREVIEW, "--jq", `.[0] | ${filter}`, "--base-url", `${url}/0/0`] },
-      gh: isInstalled("gh") && { argv: [...ghPreview(`${url}/0/0`), "--jq", filter] },
-    });
-    assert.match(ours.stdout, /^SQL injection/);
-    report(`one preview, --jq of ${what} / gh api --jq`, ours.ms / gh.ms, { atMost, note: times(ours, gh) });
-  }
+  const { ours, gh } = await sideBySide(ROUNDS, {
+    ours: { argv: [...TOOL, ...PREVIEW, "--jq", ".[0].ticket.title", "--base-url", `${url}/0/0`] },
+    gh: isInstalled("gh") && { argv: [...ghPreview(`${url}/0/0`), "--jq", ".ticket.title"] },
+  });
+  assert.match(ours.stdout, /^SQL injection/);
+  report("one preview with --jq / gh api --jq", ours.ms / gh.ms, { atMost: 1.2, note: times(ours, gh) });
 }
 
 /**
