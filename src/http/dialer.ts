@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
-import { connect as connectTls } from "node:tls";
-import type { LazyContext } from "./tls.ts";
+import { connect as connectTls, type TLSSocket } from "node:tls";
+import type { TlsContexts } from "./tls.ts";
 
 /** Node's default of 250 ms for each address of a host is too short for a distant one. */
 export const EVERY_ADDRESS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500 };
@@ -15,13 +15,14 @@ const HEAD_START_MS = 250;
  * undici has loaded and before the keychain has answered.
  */
 export class Dialer {
-  #early: { tcp: Socket; ready: Promise<Socket> } | undefined;
+  #early: { tcp: Socket; ready: Promise<Socket | undefined> } | undefined;
   #earlySettledAt = Infinity;
   #session: Buffer | undefined;
+  #needsFullContext = false;
 
   constructor(
     private readonly url: URL,
-    private readonly context: LazyContext | undefined,
+    private readonly contexts: TlsContexts | undefined,
     private readonly timeoutMs: number,
   ) {}
 
@@ -45,7 +46,7 @@ export class Dialer {
     const socket = Date.now() - this.#earlySettledAt <= MAX_IDLE_MS ? await early?.ready : undefined;
     if (socket?.readable) return socket;
     early?.tcp.destroy();
-    return this.#handshake(this.#openTcp());
+    return (await this.#handshake(this.#openTcp())) ?? this.next();
   }
 
   close(): void {
@@ -57,12 +58,15 @@ export class Dialer {
   }
 
   #openTcp(): Socket {
-    const port = Number(this.url.port) || (this.context ? 443 : 80);
+    const port = Number(this.url.port) || (this.contexts ? 443 : 80);
     const options = { host: this.#host, port, highWaterMark: 64 * 1024, ...EVERY_ADDRESS };
     return closedOnError(connect(options).setNoDelay().setKeepAlive(true, 60_000));
   }
 
-  async #handshake(tcp: Socket, onWaiting?: () => void): Promise<Socket> {
+  /** Resolves with nothing if `--ca-file` alone does not vouch for the server. The next try has all authorities. */
+  async #handshake(tcp: Socket, onWaiting?: () => void): Promise<Socket | undefined> {
+    const caFileOnly = this.#needsFullContext ? undefined : this.contexts?.caFileOnly;
+    let tls: TLSSocket | undefined;
     const timer = setTimeout(
       () => tcp.destroy(new Error("connecting took too long")),
       this.timeoutMs,
@@ -70,7 +74,7 @@ export class Dialer {
     try {
       // The SYN has left when this resumes. Making the TLS context then fills the wait for its answer.
       await once(tcp, "connectionAttempt");
-      const secureContext = this.context?.();
+      const secureContext = caFileOnly?.() ?? this.contexts?.full();
       if (!secureContext) onWaiting?.();
       await once(tcp, "connect");
       if (!secureContext) return tcp;
@@ -84,7 +88,7 @@ export class Dialer {
         session: this.#session,
         ALPNProtocols: ["http/1.1"],
       };
-      const tls = closedOnError(connectTls({ socket: tcp, ...options }));
+      tls = closedOnError(connectTls({ socket: tcp, ...options }));
       tls.on("session", (session: Buffer) => {
         this.#session = session;
       });
@@ -93,7 +97,9 @@ export class Dialer {
       return tls;
     } catch (error) {
       tcp.destroy();
-      throw error;
+      if (!caFileOnly || !tls?.authorizationError) throw error;
+      this.#needsFullContext = true;
+      return undefined;
     } finally {
       clearTimeout(timer);
     }
@@ -101,4 +107,4 @@ export class Dialer {
 }
 
 /** Node leaves a socket open after a TLS alert, and undici would then report only that it ended. */
-export const closedOnError = (socket: Socket): Socket => socket.on("error", () => socket.destroy());
+export const closedOnError = <T extends Socket>(socket: T): T => socket.on("error", () => socket.destroy());

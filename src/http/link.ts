@@ -1,7 +1,7 @@
 import type { buildConnector, Dispatcher, Pool } from "undici";
 import { proxyFor } from "./address.ts";
 import { closedOnError, Dialer, EVERY_ADDRESS } from "./dialer.ts";
-import type { LazyContext, TlsFiles } from "./tls.ts";
+import type { TlsContexts, TlsFiles } from "./tls.ts";
 import type { TransportOptions } from "./transport.ts";
 
 export type Controller = Dispatcher.DispatchController;
@@ -42,7 +42,7 @@ export class Link {
 
   async #direct(files: TlsFiles, options: TransportOptions): Promise<Dispatcher> {
     const { connectTimeout, ...limits } = limitsOf(options);
-    const dialer = new Dialer(this.url, await contextFor(this.url, files, options), connectTimeout);
+    const dialer = new Dialer(this.url, await contextsFor(this.url, files, options), connectTimeout);
     this.#dialer = dialer;
     await dialer.start();
     const { Pool } = loadUndici();
@@ -56,14 +56,14 @@ export class Link {
 
   async #through(proxy: URL, files: TlsFiles, options: TransportOptions): Promise<Dispatcher> {
     const { Pool, ProxyAgent } = loadUndici();
-    const toOrigin = await contextFor(this.url, files, options);
-    const toProxy = await contextFor(proxy, { caFile: files.caFile }, options);
-    const proxyTls = { ...EVERY_ADDRESS, port: Number(proxy.port), secureContext: toProxy?.() };
+    const toOrigin = await contextsFor(this.url, files, options);
+    const toProxy = await contextsFor(proxy, { caFile: files.caFile }, options);
+    const proxyTls = { ...EVERY_ADDRESS, port: Number(proxy.port), secureContext: toProxy?.full() };
     return new ProxyAgent({
       ...limitsOf(options),
       ...EVERY_ADDRESS,
       uri: proxy.href,
-      requestTls: { secureContext: toOrigin?.() },
+      requestTls: { secureContext: toOrigin?.full() },
       // For a SOCKS proxy, undici takes `proxyTls` as a wish for TLS.
       proxyTls: proxy.protocol.startsWith("http") ? proxyTls : undefined,
       // undici names even an IP address to an https proxy, which TLS forbids and Node warns of.
@@ -113,10 +113,10 @@ function limitsOf({ connections, timeoutMs }: TransportOptions): Pool.Options & 
   return { connections, maxHeaderSize: 64 * 1024, ...timeouts };
 }
 
-async function contextFor(
+async function contextsFor(
   { protocol }: URL,
   files: TlsFiles,
   { env }: TransportOptions,
-): Promise<LazyContext | undefined> {
+): Promise<TlsContexts | undefined> {
   return protocol === "https:" ? (await import("./tls.ts")).readTlsFiles(files, env) : undefined;
 }

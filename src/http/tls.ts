@@ -9,19 +9,28 @@ export interface TlsFiles {
   clientKey?: string;
 }
 
-/** Makes the context on its first call. That parses every root certificate, so call it during a round trip. */
-export type LazyContext = () => SecureContext;
+/** Each context is made on its first use. That parses Node's root certificates, which takes about a round trip. */
+export interface TlsContexts {
+  /** Trusts Node's default authorities and `--ca-file`. */
+  full(): SecureContext;
+  /** Trusts only `--ca-file`, if that is given. It takes half as long to make, and is usually enough. */
+  caFileOnly?(): SecureContext;
+}
 
 /** Reads and checks the files now, so that a bad one is reported before anything connects. */
 export async function readTlsFiles(
   { caFile, clientCert, clientKey }: TlsFiles,
   env: Env,
-): Promise<LazyContext> {
-  // `ca` replaces Node's default authorities, so they are listed again.
-  const ca = caFile ? [await readAuthorities(caFile), ...(await defaultAuthorities(env))] : undefined;
+): Promise<TlsContexts> {
+  const own = caFile && (await readAuthorities(caFile));
   const pair = await readClientPair(clientCert, clientKey, env.PENTESTCTL_CLIENT_KEY_PASSPHRASE);
-  let context: SecureContext | undefined;
-  return () => (context ??= createSecureContext({ ...pair, ca }));
+  const trusting = (ca?: string[]): (() => SecureContext) => {
+    let context: SecureContext | undefined;
+    return () => (context ??= createSecureContext({ ...pair, ca }));
+  };
+  if (!own) return { full: trusting() };
+  // `ca` replaces Node's default authorities, so they are listed again.
+  return { full: trusting([own, ...(await defaultAuthorities(env))]), caFileOnly: trusting([own]) };
 }
 
 async function defaultAuthorities({ NODE_EXTRA_CA_CERTS: extraFile }: Env): Promise<readonly string[]> {
