@@ -56,7 +56,7 @@ export async function jq(url) {
  */
 export async function bytecode(url) {
   const copy = join(scratch, "package");
-  for (const part of ["bin", "dist", "package.json"])
+  for (const part of ["bin", "dist", "package.json", "node_modules/jq-wasm"])
     cpSync(here(`../${part}`), join(copy, part), { recursive: true });
   for (const name of readdirSync(join(copy, "dist"))) {
     if (name.endsWith(".cache")) rmSync(join(copy, "dist", name));

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
-import { connect as connectTls, type TLSSocket } from "node:tls";
+import { connect as connectTls, type SecureContext, type TLSSocket } from "node:tls";
 import type { TlsContexts } from "./tls.ts";
 
 /** Node's default of 250 ms for each address of a host is too short for a distant one. */
@@ -21,7 +21,8 @@ export class Dialer {
   #needsFullContext = false;
 
   constructor(
-    private readonly url: URL,
+    private readonly host: string,
+    private readonly port: number,
     private readonly contexts: TlsContexts | undefined,
     private readonly timeoutMs: number,
   ) {}
@@ -53,48 +54,31 @@ export class Dialer {
     this.#early?.tcp.destroy();
   }
 
-  get #host(): string {
-    return this.url.hostname.replace(/^\[|\]$/g, "");
-  }
-
   #openTcp(): Socket {
-    const port = Number(this.url.port) || (this.contexts ? 443 : 80);
-    const options = { host: this.#host, port, highWaterMark: 64 * 1024, ...EVERY_ADDRESS };
+    const options = { host: this.host, port: this.port, highWaterMark: 64 * 1024, ...EVERY_ADDRESS };
     return closedOnError(connect(options).setNoDelay().setKeepAlive(true, 60_000));
   }
 
-  /** Resolves with nothing if `--ca-file` alone does not vouch for the server. The next try has all authorities. */
+  /** Resolves with nothing if `--ca-file` alone does not vouch for the server. The next try adds Node's roots. */
   async #handshake(tcp: Socket, onWaiting?: () => void): Promise<Socket | undefined> {
     const caFileOnly = this.#needsFullContext ? undefined : this.contexts?.caFileOnly;
-    let tls: TLSSocket | undefined;
     const timer = setTimeout(
       () => tcp.destroy(new Error("connecting took too long")),
       this.timeoutMs,
     ).unref();
+    let tls: TLSSocket | undefined;
     try {
-      // The SYN has left when this resumes. Making the TLS context then fills the wait for its answer.
-      await once(tcp, "connectionAttempt");
+      const connected = once(tcp, "connect");
+      // Once the SYN has left, making the TLS context fills the wait for its answer.
+      await Promise.race([once(tcp, "connectionAttempt"), connected]);
       const secureContext = caFileOnly?.() ?? this.contexts?.full();
-      if (!secureContext) onWaiting?.();
-      await once(tcp, "connect");
-      if (!secureContext) return tcp;
-
-      const host = this.#host;
-      const servername = isIP(host) ? undefined : host;
-      const options = {
-        host,
-        servername,
-        secureContext,
-        session: this.#session,
-        ALPNProtocols: ["http/1.1"],
-      };
-      tls = closedOnError(connectTls({ socket: tcp, ...options }));
-      tls.on("session", (session: Buffer) => {
-        this.#session = session;
-      });
+      if (secureContext) {
+        await connected;
+        tls = this.#startTls(tcp, secureContext);
+      }
       onWaiting?.();
-      await once(tls, "secureConnect");
-      return tls;
+      await (tls ? once(tls, "secureConnect") : connected);
+      return tls ?? tcp;
     } catch (error) {
       tcp.destroy();
       if (!caFileOnly || !tls?.authorizationError) throw error;
@@ -103,6 +87,15 @@ export class Dialer {
     } finally {
       clearTimeout(timer);
     }
+  }
+
+  #startTls(socket: Socket, secureContext: SecureContext): TLSSocket {
+    const { host } = this;
+    const names = { host, servername: isIP(host) ? undefined : host, ALPNProtocols: ["http/1.1"] };
+    const tls = closedOnError(connectTls({ socket, secureContext, session: this.#session, ...names }));
+    return tls.on("session", (session) => {
+      this.#session = session;
+    });
   }
 }
 

@@ -42,7 +42,9 @@ export class Link {
 
   async #direct(files: TlsFiles, options: TransportOptions): Promise<Dispatcher> {
     const { connectTimeout, ...limits } = limitsOf(options);
-    const dialer = new Dialer(this.url, await contextsFor(this.url, files, options), connectTimeout);
+    const contexts = await contextsFor(this.url, files, options);
+    const host = this.url.hostname.replace(/^\[|\]$/g, "");
+    const dialer = new Dialer(host, Number(this.url.port) || (contexts ? 443 : 80), contexts, connectTimeout);
     this.#dialer = dialer;
     await dialer.start();
     const { Pool } = loadUndici();
@@ -51,7 +53,7 @@ export class Link {
         (socket) => done(null, socket),
         (error) => done(error, null),
       );
-    return new Pool(this.url.origin, { ...limits, connect: this.#watched(connect) });
+    return new Pool(this.url.origin, { ...limits, connect: this.#observed(connect) });
   }
 
   async #through(proxy: URL, files: TlsFiles, options: TransportOptions): Promise<Dispatcher> {
@@ -64,20 +66,21 @@ export class Link {
       ...EVERY_ADDRESS,
       uri: proxy.href,
       requestTls: { secureContext: toOrigin?.full() },
-      // For a SOCKS proxy, undici takes `proxyTls` as a wish for TLS.
+      // Given `proxyTls`, undici would speak TLS to a SOCKS proxy.
       proxyTls: proxy.protocol.startsWith("http") ? proxyTls : undefined,
-      // undici names even an IP address to an https proxy, which TLS forbids and Node warns of.
+      // undici would send even an IP address as an https proxy's server name, which TLS forbids.
       clientFactory: (origin, { connect }: Pool.Options) =>
         new Pool(origin, {
           connect: (target, done) =>
             (connect as Connector)({ ...target, servername: undefined, host: proxy.host }, done),
         }),
       factory: (origin, pool: Pool.Options) =>
-        new Pool(origin, { ...pool, connect: this.#watched(pool.connect as Connector) }),
+        new Pool(origin, { ...pool, connect: this.#observed(pool.connect as Connector) }),
     });
   }
 
-  #watched(connect: Connector): Connector {
+  /** Records what each TLS handshake shows, for the advice on client certificates. */
+  #observed(connect: Connector): Connector {
     return (target, done) =>
       connect(target, (...outcome) => {
         const [, socket] = outcome;
@@ -94,8 +97,8 @@ export class Link {
 }
 
 /**
- * As it loads, undici looks whether there is a global `Headers`. That look makes Node load its own copy of
- * undici, with TLS and HTTP/2, which nothing here uses. So the global is hidden for that moment.
+ * As it loads, undici reads the global `Headers`, if there is one. That makes Node load its own copy of
+ * undici too, which costs a tenth of a short run. So the global is hidden for that moment.
  */
 function loadUndici(): typeof import("undici") {
   const descriptor = Object.getOwnPropertyDescriptor(globalThis, "Headers");
@@ -107,7 +110,7 @@ function loadUndici(): typeof import("undici") {
   }
 }
 
-/** `exchange` keeps the one deadline. The limit here only frees a socket that is still connecting after it. */
+/** `exchange` enforces `--timeout`. `connectTimeout` only frees a socket that is still connecting after that. */
 function limitsOf({ connections, timeoutMs }: TransportOptions): Pool.Options & { connectTimeout: number } {
   const timeouts = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeoutMs + 1000 };
   return { connections, maxHeaderSize: 64 * 1024, ...timeouts };

@@ -27,7 +27,7 @@ vm.Script = class extends vm.Script {
 /** A copy of the built package. */
 async function install() {
   const world = await installed();
-  for (const part of ["bin", "dist", "package.json"]) {
+  for (const part of ["bin", "dist", "package.json", "node_modules/jq-wasm"]) {
     cpSync(join(BIN, "../..", part), world.file(`copy/${part}`), { recursive: true });
   }
   world.dist = (name = "") => world.file(`copy/dist/${name}`);

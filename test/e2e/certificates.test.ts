@@ -1,9 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
+import { syncBuiltinESMExports } from "node:module";
 import { connect } from "node:net";
 import { pipeline } from "node:stream";
-import { expect } from "vitest";
+import tls from "node:tls";
+import { expect, onTestFinished, vi } from "vitest";
+import { readTlsFiles } from "../../src/http/tls.ts";
 import { FAR_HOST, inCompany, startNginx, startOnPort, startTinyproxy } from "../support/company.ts";
 import { testWith } from "../support/processes.ts";
 import { refused } from "../support/refused.ts";
@@ -166,6 +169,41 @@ testWith(
       code: 1,
       stderr: expect.stringContaining("does not match"),
     });
+  },
+);
+
+testWith(["openssl"], "--ca-file adds to Node's roots, and adds nothing else", async () => {
+  const world = await inCompany();
+  const { full } = await readTlsFiles({ caFile: world.file("ca.pem") }, {});
+  const spy = vi.spyOn(tls, "createSecureContext");
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+  full();
+  const defaults = tls.getCACertificates?.() ?? tls.rootCertificates;
+  expect(spy.mock.calls).toEqual([[{ ca: [world.text("ca.pem"), ...defaults] }]]);
+});
+
+testWith(
+  ["openssl"],
+  "a write to a server that --ca-file does not cover is sent once, or never",
+  async () => {
+    const world = await inCompany();
+    let requests = 0;
+    const server = createServer(
+      { key: world.text("server.key"), cert: world.text("server.pem") },
+      (_, response) => {
+        requests++;
+        response.end("{}");
+      },
+    );
+    const line = `pentestctl api domains -f domain=a --base-url ${at(await listen(server))} --ca-file stranger.pem`;
+    expect([(await world.sh(line)).code, requests]).toEqual([1, 0]);
+    expect([(await world.sh(line, { NODE_EXTRA_CA_CERTS: world.file("ca.pem") })).code, requests]).toEqual([
+      0, 1,
+    ]);
   },
 );
 

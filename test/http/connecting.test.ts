@@ -1,7 +1,8 @@
 import { createServer } from "node:http";
+import { createServer as createTcpServer } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../support/servers.ts";
-import { machine, until } from "../support/world.ts";
+import { machine, until, withToken } from "../support/world.ts";
 
 /** Signed in to a server that notes its connections. The keychain answers only when `unlock` resolves. */
 async function withSlowKeychain(unlock) {
@@ -45,4 +46,20 @@ test("if the keychain fails, nothing is sent and the connection is closed", asyn
   expect((await run("webhooks list")).code).toBe(4);
   await until(() => seen.sockets[0].destroyed);
   expect(seen.requestsOn).toEqual([]);
+});
+
+test("a write whose TLS handshake gets no answer was surely not made, and its sockets are closed", async () => {
+  const world = await withToken();
+  const sockets = [];
+  const port = await listen(createTcpServer((socket) => sockets.push(socket.resume())));
+  const result = await world.run(
+    `api domains -f domain=a --timeout 0.2 --base-url https://127.0.0.1:${port}`,
+  );
+  expect(result).toMatchObject({ code: 7, stderr: expect.stringContaining("did not answer within 0.2 s") });
+  await until(() => sockets.every((socket) => socket.destroyed));
+});
+
+test("Node's global Headers is still there after undici has loaded", async () => {
+  await (await withToken()).ok("webhooks list");
+  expect(new Headers({ a: "b" }).get("a")).toBe("b");
 });

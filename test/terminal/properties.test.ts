@@ -133,3 +133,9 @@ test("a detail view has nothing active, wherever its lines are wrapped", () => {
     expect(renderDetail(detail, { paint: plain, width })).not.toMatch(ACTIVE);
   });
 });
+
+test("a table of many batches keeps each row's own text, in order", () => {
+  const given = Array.from({ length: 300 }, (_, index) => ["x$&".repeat(index % 70), `${index}`]);
+  const lines = renderTable(given, columns, { paint: plain, width: Infinity }).split("\n");
+  expect(lines.slice(1, -1)).toEqual(given.map(([text, index]) => `${text.padEnd(3 * 69)}  ${index}`));
+});
