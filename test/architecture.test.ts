@@ -12,7 +12,7 @@ const LAYERS = [
   ["domain"],
   ["cli"],
   ["config", "secrets"],
-  ["auth"],
+  ["auth", "migrations"],
   ["api"],
   ["http"],
   ["terminal", "storage"],
@@ -44,6 +44,18 @@ test("imports point one way", () => {
   expect(client.filter(({ from, to }) => layerOf(from) < 0 || layerOf(to) < layerOf(from))).toEqual([]);
 });
 
+test("each migration has one caller, and a test of its name", () => {
+  const migrations = files.filter((file) => file.startsWith("migrations/"));
+  expect(migrations.length).toBeGreaterThan(0);
+  for (const file of migrations) {
+    expect(
+      imports.filter(({ to }) => to === file),
+      file,
+    ).toHaveLength(1);
+    expect(existsSync(join(import.meta.dirname, file.replace(/ts$/, "test.ts"))), file).toBe(true);
+  }
+});
+
 test("there is no features/ and no parts/", () => {
   const names = readdirSync(SOURCE, { recursive: true });
   expect(names.filter((name) => /\b(features|parts)\b/.test(name))).toEqual([]);
@@ -58,7 +70,8 @@ test("no area imports another", () => {
 
 test("a file of rules imports nothing that prints", () => {
   const facesTheUser = (file) => /^domain\/.*\/(flags|views|steps|resources)(\/|\.ts)/.test(file);
-  const isRules = (file) => /^(domain|config|secrets|auth|api|http)\//.test(file) && !facesTheUser(file);
+  const isRules = (file) =>
+    /^(domain|config|secrets|auth|migrations|api|http)\//.test(file) && !facesTheUser(file);
   // These three only turn values into text.
   const prints = (file) => facesTheUser(file) || /^(cli\/|terminal\/(?!(words|view|masking)\.ts))/.test(file);
   expect(imports.filter(({ from, to }) => isRules(from) && prints(to))).toEqual([]);

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { CliError, Exit, reasonOf } from "../errors.ts";
 import { isRecord, parseJson } from "../input/json.ts";
 import { union } from "../input/sets.ts";
+import { findUnlistedWebhookSecrets } from "../migrations/unlisted-webhook-secrets.ts";
 import { StateFile } from "../storage/state-file.ts";
 import type { Vault } from "../system.ts";
 
@@ -62,7 +63,7 @@ export class Credentials {
     return this.#read(this.#webhookKey(id));
   }
 
-  /** Noted first, so that a kill cannot leave a secret that `logout` does not know of. */
+  /** The id is listed first, so that a killed run cannot leave a secret that `logout` does not know of. */
   async saveWebhookSecret(id: string, secret: string): Promise<void> {
     await this.index.note(id, true);
     await this.#write(this.#webhookKey(id), secret);
@@ -111,13 +112,8 @@ export class Credentials {
     const { ids, isComplete } = this.index.read();
     const keys = ids.map((id) => this.#webhookKey(id));
     if (isComplete) return { keys };
-    const prefix = this.#webhookKey("");
-    try {
-      return { keys: union(keys, await this.vault.keys()).filter((key) => key.startsWith(prefix)) };
-    } catch (error) {
-      const doubt = `${this.vault.name} cannot be searched (${reasonOf(error)}), so webhook secrets that an earlier release stored may remain; their names start with ${prefix}`;
-      return { keys, doubt };
-    }
+    const unlisted = await findUnlistedWebhookSecrets(this.vault, this.#webhookKey(""));
+    return { keys: union(keys, unlisted.keys), doubt: unlisted.doubt };
   }
 
   async #read(key: string): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { getGrant, knownWorkspaces } from "../api/sessions.ts";
+import { type Grant, getGrant, knownWorkspaces } from "../api/sessions.ts";
 import type { Api } from "../http/client.ts";
 import type { Identity } from "./identity.ts";
 import { proveToken } from "./probe.ts";
@@ -21,7 +21,10 @@ export interface Caller {
 }
 
 /** Asks the server, so a dead credential fails here. */
-export async function describeCaller(api: Api, { kind, baseUrl, source, stored }: Identity): Promise<Caller> {
+export async function describeCaller(
+  api: Api,
+  { kind, baseUrl, source, stored }: Identity,
+): Promise<{ caller: Caller; grant?: Grant }> {
   const [grant, workspaces] = await Promise.all([
     kind === "device" ? getGrant(api) : proveToken(api).then(() => undefined),
     knownWorkspaces(api),
@@ -29,7 +32,7 @@ export async function describeCaller(api: Api, { kind, baseUrl, source, stored }
   const remembered = stored?.signIn.workspace;
   const id = grant?.organization_id ?? workspaces.find(({ current }) => current)?.id ?? remembered?.id;
   const workspace = workspaces.find((known) => known.id === id);
-  return {
+  const caller: Caller = {
     account: stored?.name ?? null,
     base_url: baseUrl,
     kind,
@@ -44,4 +47,5 @@ export async function describeCaller(api: Api, { kind, baseUrl, source, stored }
     scope_ceiling: grant?.scope_ceiling ?? null,
     expires_at: stored?.signIn.expires_at ?? null,
   };
+  return { caller, grant };
 }

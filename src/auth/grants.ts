@@ -3,9 +3,10 @@ import { type Grant, knownWorkspaces, type ScopeRequest, setGrant } from "../api
 import { fixIfUnknown } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { shared, union, without } from "../input/sets.ts";
+import { inferUnaskedScopes } from "../migrations/unasked-scopes.ts";
 import type { StoredAccount } from "./accounts.ts";
 import { commandLine, loginCommand } from "./printed-commands.ts";
-import { customScopes, sameScopesAs, scopesIn, unaskedBy } from "./profiles.ts";
+import { customScopes, scopesIn } from "./profiles.ts";
 import { isAdminOnly, roleForbids } from "./scopes.ts";
 
 export interface GrantChange {
@@ -32,9 +33,10 @@ export async function currentRole(api: Api): Promise<string | undefined> {
   return (await knownWorkspaces(api)).find(({ current }) => current)?.role ?? undefined;
 }
 
-/** The scopes that a sign-in holds only because the platform always grants them. */
-export function unaskedIn(grant: Grant, { signIn }: StoredAccount): string[] {
-  return shared(signIn.unasked_scopes ?? unaskedBy(sameScopesAs(grant)), grant.scopes);
+/** The scopes that a sign-in holds only because the platform always grants them. Without its grant: those that may be. */
+export function unaskedIn(grant: Grant | undefined, { signIn }: StoredAccount): string[] {
+  const unasked = signIn.unasked_scopes ?? inferUnaskedScopes(grant);
+  return grant ? shared(unasked, grant.scopes) : unasked;
 }
 
 /** The scopes that commands may use. A request for more starts from these, so that it asks for nothing by accident. */

@@ -1,11 +1,11 @@
 import type { StoredAccount } from "../auth/accounts.ts";
 import { accountIn, workspaceHeader } from "../auth/config.ts";
 import { expiryState } from "../auth/expiry.ts";
+import { unaskedIn } from "../auth/grants.ts";
 import { accountName, type Identity, identify } from "../auth/identity.ts";
 import { explainTokenLacks } from "../auth/missing-scopes.ts";
 import { commandLine, loginCommand } from "../auth/printed-commands.ts";
 import { explainRefusals, type RefusalOptions } from "../auth/refusals.ts";
-import { ALWAYS_GRANTED } from "../auth/scopes.ts";
 import { usageError } from "../errors.ts";
 import { Api, type ApiOptions, type Platform } from "../http/client.ts";
 import { shared } from "../input/sets.ts";
@@ -170,7 +170,7 @@ export function sessionFor(
     command: (...words) => commandLine(stored, ...words, ...connectionFlags(context.globals)),
     lock: (doing) => context.lock(`${baseUrl} ${doing}`, doing),
     async requireAsked(scopes) {
-      const doubtful = shared(scopes, stored?.signIn.unasked_scopes ?? ALWAYS_GRANTED);
+      const doubtful = stored ? shared(scopes, unaskedIn(undefined, stored)) : [];
       if (keeper && doubtful.length > 0 && !context.globals.elevate)
         await (await keeper()).requireAsked(doubtful);
     },

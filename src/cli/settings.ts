@@ -1,5 +1,6 @@
 import { parseAccountName, parseHeaderPrefix } from "../auth/config.ts";
 import type { Wanted } from "../auth/identity.ts";
+import { configFolder } from "../config/folder.ts";
 import { Preferences, type Setting } from "../config/preferences.ts";
 import { usageError } from "../errors.ts";
 import type { TlsFiles } from "../http/tls.ts";
@@ -8,7 +9,6 @@ import { nearest } from "../input/near-match.ts";
 import { expandHome } from "../input/path.ts";
 import { cleanToken, secretLimit } from "../input/secret.ts";
 import { type InputLimit, unwrapPasted } from "../input/text.ts";
-import { configFolder } from "../storage/config-folder.ts";
 import type { Env, System } from "../system.ts";
 import type { Format } from "../terminal/formats.ts";
 import { GLOBAL_FLAGS, type Globals, TLS_KEYS } from "./global-flags.ts";

@@ -18,7 +18,7 @@ export default defineCommand({
   async run(context) {
     const { api, identity, elevated } = await connect(context);
     const { project, readOnly } = context.preferences;
-    const caller = await describeCaller(api, identity);
+    const { caller } = await describeCaller(api, identity);
     const here = { project_file: project.path ?? null, read_only: !!readOnly, elevation: elevated ?? null };
     const lateFields: Field[] = [
       ["Project", project.path],

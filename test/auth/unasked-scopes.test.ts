@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ALL_COMMANDS } from "../support/commands.ts";
-import { BAD_GATEWAY, rewrite } from "../support/servers.ts";
+import { rewrite } from "../support/servers.ts";
 import { writesOf } from "../support/webhooks.ts";
 import { asStoredByOldRelease, signedIn } from "../support/world.ts";
 
@@ -62,13 +62,6 @@ test("it holds where the platform does not repeat what was asked for", async () 
     rewrite(({ requested_scopes: _, ...grant }) => grant),
   );
   expect((await world.run(START)).code).toBe(5);
-});
-
-test("an old sign-in whose scopes cannot be read starts nothing", async () => {
-  const world = await signedIn(READ_ONLY);
-  asStoredByOldRelease(world);
-  world.tap.on(/cli\/session/, BAD_GATEWAY);
-  expect([(await world.run(START)).code, writesOf(world)]).toEqual([7, []]);
 });
 
 test("a person is asked, and may allow it once", async () => {

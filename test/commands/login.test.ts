@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { rewrite } from "../support/servers.ts";
@@ -272,22 +272,6 @@ describe("logout", () => {
       4,
       1,
       expect.stringContaining(`still there: ${[...entries.keys()]}`),
-    ]);
-  });
-
-  test.each([
-    ["searches for what release 0.1.0 stored", true, 0, /erased 2 webhook secrets/],
-    ["says what may remain where it cannot search", false, 2, /warning: .*may remain/],
-  ])("%s", async (_, canList, left, words) => {
-    const world = await withSecrets();
-    const path = `${world.config}/config.json`;
-    const config = JSON.parse(readFileSync(path, "utf8"));
-    Object.assign(config.accounts.default, { webhook_secrets: undefined, lists_all_secrets: undefined });
-    writeFileSync(path, JSON.stringify(config));
-    if (canList) world.keychain.vault.keys = async () => [...world.keychain.entries.keys()];
-    expect([(await world.ok("logout")).stderr, world.keychain.entries.size]).toEqual([
-      expect.stringMatching(words),
-      left,
     ]);
   });
 });

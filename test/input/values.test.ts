@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { listener } from "../support/listener.ts";
 import { installed } from "../support/processes.ts";
@@ -155,23 +155,6 @@ describe("~ is the home folder", () => {
       world.acme.webhooks[0].meta.secret,
       true,
     ]);
-  });
-
-  test("in the config folder, unless release 0.1.0 left its config in a folder of that name", async () => {
-    const world = await installed();
-    mkdirSync(world.file("work"));
-    const env = { PENTESTCTL_CONFIG_DIR: "~/.ptc" };
-    await world.sh('cd work; echo "$PENTESTCTL_TOKEN" | pentestctl login --with-token --storage file', env);
-    expect([existsSync(world.file(".ptc/config.json")), existsSync(world.file("work/~"))]).toEqual([
-      true,
-      false,
-    ]);
-
-    const accounts = async (before) =>
-      (await world.sh(`cd work; ${before}; pentestctl accounts list | cut -f1`, env)).stdout;
-    expect(await accounts("mkdir '~'; mv ../.ptc '~'")).toBe("default\n");
-    // As it would come with a clone.
-    expect(await accounts("chmod 644 '~'/.ptc/config.json")).toBe("");
   });
 });
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { configFolder } from "../../src/storage/config-folder.ts";
+import { configFolder } from "../../src/config/folder.ts";
 import { signedIn, signedOut } from "../support/world.ts";
 
 // The fixtures are what a release has stored. Never edit one: a new format gets a new folder.

@@ -2,13 +2,14 @@ import { endpointOf, type Operation } from "../../api/operations.ts";
 import type { Scope } from "../../api/scopes.ts";
 import { type Caller, describeCaller } from "../../auth/describe.ts";
 import { expiryState } from "../../auth/expiry.ts";
+import { usableIn } from "../../auth/grants.ts";
 import type { Identity } from "../../auth/identity.ts";
 import { loginCommand } from "../../auth/printed-commands.ts";
 import { canRead } from "../../auth/probe.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
 import { isWriteScope } from "../../auth/scopes.ts";
 import type { NamedCommand } from "../../cli/command.ts";
-import { toCliError } from "../../errors.ts";
+import { CliError, toCliError } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { without } from "../../input/sets.ts";
 import { checkPin } from "./pin.ts";
@@ -44,14 +45,13 @@ export async function checkAccess(
   identity: Identity,
   commands: NamedCommand[],
 ): Promise<Diagnosis[]> {
-  let caller: Caller;
-  try {
-    caller = await describeCaller(api, identity);
-  } catch (error) {
-    const check = toCliError(error).code === "workspace_session_changed" ? "workspace" : "sign-in";
-    return [failure(check, error, "try again later")];
+  const described = await describeCaller(api, identity).catch(toCliError);
+  if (described instanceof CliError) {
+    const check = described.code === "workspace_session_changed" ? "workspace" : "sign-in";
+    return [failure(check, described, "try again later")];
   }
-  const { organization_id, role, scopes } = caller;
+  const { caller, grant } = described;
+  const { organization_id, role } = caller;
   const workspace = await requirePinnedWorkspace(api, identity, organization_id).then(
     () =>
       organization_id
@@ -59,7 +59,7 @@ export async function checkAccess(
         : skip("workspace", "a service key does not tell it"),
     (error: unknown) => failure("workspace", error, "pentestctl workspaces list"),
   );
-  const usable = scopes && without(scopes, identity.stored?.signIn.unasked_scopes ?? []);
+  const usable = grant && identity.stored ? usableIn(grant, identity.stored) : grant?.scopes;
   const [scopeResult, holds] = usable
     ? [pass("scopes", usable.join(", ")), (scope: string) => usable.includes(scope)]
     : await probeScopes(api, commands);

@@ -1,7 +1,8 @@
 import type { Finding } from "../../api/findings.ts";
 import type { Scan } from "../../api/scans.ts";
 import { distinctBy, groupBy } from "../../input/grouping.ts";
-import { plainPath, type Spelling } from "../findings/location.ts";
+import { unnormalizedPathSpellings } from "../../migrations/baseline-paths.ts";
+import { plainPath } from "../findings/location.ts";
 import { bySeverity, mayBeWorse, worstOf } from "../findings/severity.ts";
 import { endOf } from "../scans/related.ts";
 import { hashOf } from "../vulnerabilities/fingerprints.ts";
@@ -87,7 +88,7 @@ async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison)
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
   const entryOf = ({ finding }: Occurrence): Entry | undefined => byId.get(hashOf(finding.id));
   const present = new Set(rows.map(({ id }) => hashOf(id)));
-  // A finding that release 0.2.0 uploaded matches no later one, so its line is free for that though it still exists.
+  // A finding under a former upload name matches no later one, so its entry is an orphan even if it still exists.
   const former = new Set(
     vulnerabilities.flatMap(({ newest }) => newest.upload?.formerPlaces ?? []).map(hashOf),
   );
@@ -118,13 +119,7 @@ async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison)
   };
 }
 
-/** Release 0.2.0 hashed a path as the platform had spelled it. */
-const SPELLINGS: Spelling[] = [
-  plainPath,
-  (path) => path,
-  (path) => `./${plainPath(path)}`,
-  (path) => plainPath(path).replaceAll("/", "\\"),
-];
+const SPELLINGS = [plainPath, ...unnormalizedPathSpellings(plainPath)];
 
 interface Adoption {
   entry: Entry;

@@ -99,20 +99,5 @@ export function originIn(text: unknown): Origin | undefined {
   };
 }
 
-/**
- * The targets that a finding would have had under release 0.2.0, which named an upload after its folder on disk.
- * `folderNames` are those that this machine suggests, beside the one that the origin does.
- */
-export function formerTargets(target: string, origin: Origin | undefined, folderNames: string[]): string[] {
-  if (!origin || !originIn(target)) return target ? [target] : [];
-  const stemOf = (name: string): string =>
-    name
-      .replace(/\.zip$/i, "")
-      .normalize("NFKD")
-      .replace(/\p{M}/gu, "")
-      .replace(/[^\w.-]+/g, "-")
-      .slice(0, 100)
-      .replace(/^[.-]+|[.-]+$/g, "") || "source";
-  const own = (origin.folder || origin.name).replace(/.*\//, "");
-  return [...new Set([own, ...folderNames].map((name) => target.replace(IN_NAME, stemOf(name))))];
-}
+/** A finding's target, with another name in place of the upload's. */
+export const withUploadName = (target: string, name: string): string => target.replace(IN_NAME, name);

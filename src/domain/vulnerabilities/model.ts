@@ -5,14 +5,14 @@ import { groupBy } from "../../input/grouping.ts";
 import { applyDecisions } from "./decisions.ts";
 import { type Focus, type Group, Grouper, obviousGroup } from "./grouping.ts";
 import { byAge, Occurrence } from "./occurrence.ts";
-import { locate, type OldUploads } from "./origins.ts";
+import { locate } from "./origins.ts";
 import type { Listing, Reader } from "./reader.ts";
 import { changeDateIn, timelineOf } from "./timeline.ts";
 import { type Vulnerability, vulnerabilityOf } from "./vulnerability.ts";
 
 // The one way from the platform's findings to vulnerabilities and their state. docs/triage.md has the rules.
 
-export interface Rules extends OldUploads {
+export interface Rules {
   match: Match;
   /** Without it, each finding counts by itself. */
   skipRepeats: boolean;
@@ -20,6 +20,9 @@ export interface Rules extends OldUploads {
   carryTriage: boolean;
   /** Findings are matched even without those two, for a baseline or a diff. */
   comparesAnyway?: boolean;
+  /** An earlier scan that the user named for comparison, and the local names of the uploaded folder. */
+  comparedScan?: string;
+  folderNames: string[];
 }
 
 export interface Question extends Focus {

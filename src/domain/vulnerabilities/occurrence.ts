@@ -27,7 +27,7 @@ export class Occurrence {
   place: string | undefined;
   /** A fix covers only its own branch. */
   branch: unknown;
-  /** Set if it is in uploaded source. `formerPlaces` are those under which release 0.2.0 would have hashed it. */
+  /** Set if it is in uploaded source. For `formerPlaces`, see migrations/upload-names.ts. */
   upload: { origin?: Origin; formerPlaces: string[] } | undefined;
   /** No decision covers a finding of another source. */
   source: unknown;

@@ -3,20 +3,14 @@ import { assetIdsOf, type Scan } from "../../api/scans.ts";
 import { Exit, failedWith, ignoring } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { groupBy } from "../../input/grouping.ts";
+import { formerUploadNames, linkFormerUpload } from "../../migrations/upload-names.ts";
 import { branchesOf, isInUpload, originOf, soleAssetOf } from "../scans/targets.ts";
-import { formerTargets, type Origin, originIn } from "../source/origin.ts";
+import { type Origin, originIn, withUploadName } from "../source/origin.ts";
 import { placeOf, spaced } from "./fingerprints.ts";
 import { type Occurrence, spansScans } from "./occurrence.ts";
 import type { Listing, Reader } from "./reader.ts";
 
 // What only its scan can tell of a finding: a target that it lacks, its branch, and which upload it is in.
-
-export interface OldUploads {
-  /** An earlier scan that the user has named for comparison. */
-  comparedScan?: string;
-  /** What this machine calls the uploaded folder. */
-  folderNames?: string[];
-}
 
 /** Gives each finding its place. The scans are read only if the result for a wanted finding may depend on them. */
 export async function locate(
@@ -24,7 +18,7 @@ export async function locate(
   { assets, upload }: Pick<Listing, "assets" | "upload">,
   all: Occurrence[],
   isWanted: (one: Occurrence) => boolean,
-  { comparedScan, folderNames = [] }: OldUploads,
+  { comparedScan, folderNames }: { comparedScan?: string; folderNames: string[] },
 ): Promise<void> {
   const amongRepeats = (keyOf: (one: Occurrence) => unknown, test: (one: Occurrence) => boolean): boolean =>
     all.some(test) &&
@@ -60,40 +54,23 @@ export async function locate(
     // Without its scan, it may be in any upload.
     else if (!scan && isNeeded && !one.isLive) one.place = undefined;
   }
-  if (comparedScan) joinOldUpload(all, comparedScan, isWanted);
+  if (!comparedScan) return;
+  const isCompared = ({ finding }: Occurrence): boolean => finding.scan_id === comparedScan;
+  const later = all.filter((one) => !isCompared(one) && isWanted(one));
+  linkFormerUpload(all.filter(isCompared), later);
 }
 
 /** Its target is the upload's name, or says nothing, so the origin stands in for that. Without one it matches nothing. */
 function placeInUpload(one: Occurrence, origin: Origin | undefined, folderNames: string[]): void {
   const { finding, site } = one;
-  const former = formerTargets(spaced(finding.target), origin, folderNames);
+  const reported = spaced(finding.target);
+  const former =
+    origin && originIn(reported)
+      ? formerUploadNames(origin, folderNames).map((name) => withUploadName(reported, name))
+      : [reported];
   one.upload = { origin, formerPlaces: former.flatMap((target) => placeOf(finding, target, site) ?? []) };
   one.target = origin ? `upload ${origin.key}` : "";
   one.place = placeOf(finding, one.target, site);
-}
-
-/**
- * Release 0.2.0 named an upload after its folder. A scan of one that the user names for comparison stands for the
- * source that would have had that name. Its decisions still cover nothing else.
- */
-function joinOldUpload(all: Occurrence[], scanId: string, isWanted: (one: Occurrence) => boolean): void {
-  const old = all.filter(
-    ({ finding, upload }) =>
-      finding.scan_id === scanId && upload && !upload.origin && /\.zip$/i.test(String(finding.target)),
-  );
-  if (old.length === 0) return;
-  const later = all.filter((one) => one.finding.scan_id !== scanId && isWanted(one));
-  // The newest at each place.
-  const heirs = new Map<unknown, Occurrence>(
-    later.flatMap((one) => (one.upload?.formerPlaces ?? []).map((place) => [place, one] as const)),
-  );
-  for (const one of old) {
-    const [place] = one.upload?.formerPlaces ?? [];
-    const heir = heirs.get(place);
-    if (!heir) continue;
-    heir.place ??= place;
-    Object.assign(one, { place: heir.place, target: heir.target, source: one.scan });
-  }
 }
 
 function scansOf(reader: Reader, assets: Query[], api = reader.api): Promise<Map<unknown, Scan>> {
