@@ -1,6 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Ignore } from "ignore";
+import { A_SLIP, nearest } from "../../input/near-match.ts";
+import { union } from "../../input/sets.ts";
 import { asPattern, rulesOf } from "./ignore-files.ts";
 import { folderIn } from "./repository.ts";
 
@@ -8,14 +10,18 @@ import { folderIn } from "./repository.ts";
 export class Patterns {
   readonly #all: Ignore;
   readonly #patterns: string[];
-  readonly #unused: Map<string, Ignore>;
+  /** By each item of a list with commas, so that a typo in one is not hidden by the others. */
+  readonly #unused = new Map<string, Ignore>();
 
   constructor(typed: string[], root: string, cwd: string) {
-    const readings = typed.map((one) => [one, readingsOf(one, root, cwd)] as const);
-    this.#patterns = readings.flatMap(([, patterns]) => patterns);
+    const read = (text: string): string[] => readingsOf(text, root, cwd);
+    const itemsOf = (list: string): string[] => list.split(",").flatMap((item) => item.trim() || []);
+    this.#patterns = typed.flatMap((list) => [...new Set([list, ...itemsOf(list)])].flatMap(read));
     this.#all = rulesOf(this.#patterns);
-    const positive = readings.filter(([one]) => !one.startsWith("!"));
-    this.#unused = new Map(positive.map(([one, patterns]) => [one, rulesOf(patterns)]));
+    for (const list of typed) {
+      for (const item of itemsOf(list).filter((one) => !one.startsWith("!")))
+        this.#unused.set(item, rulesOf([list, item].flatMap(read)));
+    }
   }
 
   /** A folder's path ends in a slash. What is below a match matches too. */
@@ -42,12 +48,47 @@ export class Patterns {
   }
 }
 
-/** Also a list with commas, and a path as the shell completes it, from the working folder. */
+/** The text as a pattern, and also as a path from the working folder, which is how a shell completes it. */
 function readingsOf(typed: string, root: string, cwd: string): string[] {
-  return [...new Set([typed, ...typed.split(",")].map(asPattern))].flatMap((pattern) => {
-    const place = resolve(cwd, typed.includes(",") ? pattern : typed);
-    const inside = existsSync(place) ? folderIn(root, realpathSync.native(place)) : "";
-    const asPath = inside && !/^\.\.(\/|$)/.test(inside) ? `/${inside.replace(/[[\]*?\\]/g, "\\$&")}` : [];
-    return [pattern.replace(/^#/, "\\#"), asPath].flat();
-  });
+  const place = resolve(cwd, typed);
+  const asPath = existsSync(place)
+    ? anchored(root, realpathSync.native(place))?.replace(/[[\]*?\\]/g, "\\$&")
+    : undefined;
+  return [asPattern(typed).replace(/^#/, "\\#"), asPath ?? []].flat();
+}
+
+/** A path as a pattern that starts at the uploaded folder. Unset if it is not inside that folder. */
+function anchored(root: string, place: string): string | undefined {
+  const inside = folderIn(root, place);
+  return inside && !/^\.\.(\/|$)/.test(inside) ? `/${inside}` : undefined;
+}
+
+/** The text between slashes and wildcards, but no ending after a wildcard: `*.pyc` is no typo for `*.py`. */
+const LITERAL = /(?<![^/*?])(?!(?<=\*)\.)[^/*?]*[^/*?._-]/g;
+
+/** The file or folder that a pattern would match if a typo in one of its names were corrected. */
+export function nearMissOf(typed: string, files: string[], root: string, cwd: string): string | undefined {
+  const withFolders = (file: string): string[] =>
+    file.split(/(?<=\/)/).map((_, depth, names) => names.slice(0, depth + 1).join(""));
+  const paths = union(files.flatMap(withFolders));
+  const names = union(paths.flatMap((path) => [...path.split("/"), ...path.split(/[/._-]/)]));
+  for (const pattern of [asPattern(typed), anchored(root, resolve(cwd, typed)) ?? []].flat()) {
+    for (const { 0: word, index } of pattern.matchAll(LITERAL)) {
+      const corrections = names
+        .filter((name) => isTypo(word, name))
+        .map((name) => pattern.slice(0, index) + name + pattern.slice(index + word.length));
+      const rules = rulesOf(corrections);
+      const meant = paths.find((path) => rules.ignores(path));
+      if (meant) return meant;
+    }
+  }
+  return undefined;
+}
+
+/** Two edits at most, and fewer in a short name. Two letters that changed places count in a name of any length. */
+function isTypo(word: string, name: string): boolean {
+  if (Math.abs(word.length - name.length) > 2) return false;
+  const letters = (text: string): string => [...text.toLowerCase()].sort().join("");
+  const twoEdits = 2.5 / Math.max(word.length, name.length);
+  return !!nearest(word, [name], letters(word) === letters(name) ? twoEdits : Math.min(twoEdits, A_SLIP));
 }

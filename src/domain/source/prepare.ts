@@ -9,11 +9,10 @@ import { checkLimits } from "./limits.ts";
 import { shortDigest } from "./origin.ts";
 import { ownFiles } from "./own-files.ts";
 import { type Packing, packFolder } from "./pack.ts";
-import { Patterns } from "./patterns.ts";
+import { nearMissOf, Patterns } from "./patterns.ts";
 import { cannotRead } from "./reading.ts";
 import { committedFile, folderIn, repositoryOf } from "./repository.ts";
-import type { LeftOut, Source } from "./source.ts";
-import { byReason } from "./steps/listing.ts";
+import { byReason, type LeftOut, type Source } from "./source.ts";
 import { walkFolder } from "./walk.ts";
 
 export interface Options extends Packing {
@@ -71,19 +70,22 @@ async function folderInto(
   options: Options,
 ): Promise<Pick<Source, "files" | "leftOut" | "masked" | "digest">> {
   const { env, cwd, own, configFolder } = options;
-  const [exclude, include] = [
-    new Patterns(options.exclude, root, cwd),
-    new Patterns(options.include, root, cwd),
-  ];
-  const { files, leftOut } = await walkFolder(root, {
-    env,
-    exclude,
-    include,
-    isOwn: ownFiles(own, configFolder),
-  });
+  const exclude = new Patterns(options.exclude, root, cwd);
+  const include = new Patterns(options.include, root, cwd);
+  const isOwn = ownFiles(own, configFolder);
+  const { files, leftOut } = await walkFolder(root, { env, exclude, include, isOwn });
   if (files.length === 0) throw nothingLeft(root, leftOut);
   checkLimits(root, files);
-  for (const pattern of exclude.unused) options.onUnused?.("--exclude", pattern);
+  const paths = files.map(({ path }) => path);
+  for (const pattern of exclude.unused) {
+    // A mistyped exclusion would upload the very files that it was meant to keep here.
+    const meant = nearMissOf(pattern, paths, root, cwd);
+    if (meant) {
+      const problem = `--exclude ${pattern} matches nothing, and ${meant} would be uploaded; did you mean that?`;
+      throw usageError(problem, "correct the pattern, or remove it");
+    }
+    options.onUnused?.("--exclude", pattern);
+  }
   for (const pattern of include.unused) options.onUnused?.("--include", pattern);
   return { leftOut, ...(await packFolder(root, files, archive, options)) };
 }

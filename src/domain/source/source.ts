@@ -1,4 +1,5 @@
-import { compareText } from "../../input/grouping.ts";
+import { compareText, groupBy } from "../../input/grouping.ts";
+import { firstOf, plural } from "../../terminal/words.ts";
 import type { Archive } from "./archive.ts";
 import type { Origin } from "./origin.ts";
 
@@ -57,3 +58,18 @@ export interface Source {
 }
 
 export const byPath = (a: { path: string }, b: { path: string }): number => compareText(a.path, b.path);
+
+/** The first folder of a path, or the path itself if it has none. */
+export const topOf = (path: string): string => path.replace(/\/.*/s, "/");
+
+/** The paths for each reason, where many in one folder are counted: ".env, 12 entries in .github/". */
+export function byReason(leftOut: LeftOut[], most: number): [why: string, paths: string][] {
+  return [...groupBy(leftOut, ({ why }) => why)].map(([why, some]) => {
+    const names = [...groupBy(some, ({ path }) => topOf(path))].flatMap(([top, inside]) =>
+      inside.length > 3
+        ? `${plural(inside.length, "entry", "entries")} in ${top}`
+        : inside.map(({ path }) => path),
+    );
+    return [why, firstOf(names, most)];
+  });
+}

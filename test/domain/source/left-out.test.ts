@@ -51,7 +51,7 @@ withGit("an exclusion above the uploaded folder holds too", async () => {
   await expect(here.survey("old")).rejects.toThrow("excluded: c.c");
 });
 
-test("--exclude takes a pattern, a list, or a path from the working folder, and says if nothing matches", async () => {
+test("--exclude takes a pattern, a list, or a path from the working folder", async () => {
   const world = await sourceWorld();
   world.write("app", named(["a.c", "docs/b.md", "test/c.c"]));
   for (const flags of [
@@ -64,9 +64,46 @@ test("--exclude takes a pattern, a list, or a path from the working folder, and 
       "docs/": "excluded",
       "test/": "excluded",
     });
-  const { stderr } = await world.ok(`scans start --source ${world.file("app")} --dry-run --exclude doc`);
-  expect(stderr).toContain("--exclude doc matches nothing");
 });
+
+const PRIVY = named([
+  "a.py",
+  "package.json",
+  "privy/b.c",
+  "src/drafts/c.c",
+  "notes-2026.txt",
+  "test/d.c",
+  ".env",
+]);
+
+test.each([
+  ["privvy", "privy/"],
+  ["pirvy/", "privy/"],
+  ["./Privvy", "privy/"],
+  ["app/privvy", "privy/"],
+  ["test,privvy", "privy/"],
+  ["privvy/*.c", "privy/b.c"],
+  ["**/draft", "src/drafts/"],
+  ["scr/drafts", "src/drafts/"],
+  ["nots-*", "notes-2026.txt"],
+  ["notes-2026.tx", "notes-2026.txt"],
+])("--exclude %s is exit 2 as a near miss of %s, and nothing is sent", async (pattern, path) => {
+  const world = await sourceWorld();
+  world.write("app", PRIVY);
+  const { code, stderr } = await world.run(`scans start --source app --yes --exclude ${pattern}`);
+  expect([code, world.writes()]).toEqual([2, []]);
+  expect(stderr).toContain(`matches nothing, and ${path} would be uploaded`);
+});
+
+test.each(["coverage", "*.pyc", "package-lock.json", ".venv", "tests --exclude test", "lib/privvy"])(
+  "--exclude %s only warns, since it is close to nothing that is uploaded",
+  async (flags) => {
+    const world = await sourceWorld();
+    world.write("app", PRIVY);
+    const { stderr } = await world.ok(`scans start --source app --yes --exclude ${flags}`);
+    expect(stderr).toContain(`warning: --exclude ${flags.split(" ")[0]} matches nothing in app`);
+  },
+);
 
 withGit(
   "--include brings back hidden, ignored and dependency files, and never a key or git's data",

@@ -1,10 +1,10 @@
 import type { Context } from "../../../cli/context.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import type { Column, ListView } from "../../../terminal/view.ts";
-import { firstOf, plural, sizeOf } from "../../../terminal/words.ts";
+import { plural, sizeOf } from "../../../terminal/words.ts";
 import { totalSize } from "../limits.ts";
 import { labelOf } from "../origin.ts";
-import type { LeftOut, Source, SourceFile } from "../source.ts";
+import { byReason, type LeftOut, type Source, type SourceFile, topOf } from "../source.ts";
 
 const MOST_ROWS = 20;
 
@@ -14,22 +14,8 @@ export const amountOf = ({ files }: Source): string =>
 /** As scripts get it. */
 export const leftOutJson = ({ path, why }: LeftOut): LeftOut => ({ path, why });
 
-/** The paths for each reason, where many in one folder are counted: ".env, 12 entries in .github/". */
-export function byReason(leftOut: LeftOut[], most: number): [why: string, paths: string][] {
-  return [...groupBy(leftOut, ({ why }) => why)].map(([why, some]) => {
-    const names = [...groupBy(some, ({ path }) => topOf(path))].flatMap(([top, inside]) =>
-      inside.length > 3
-        ? `${plural(inside.length, "entry", "entries")} in ${top}`
-        : inside.map(({ path }) => path),
-    );
-    return [why, firstOf(names, most)];
-  });
-}
-
 export const leftOutLines = (leftOut: LeftOut[], most: number): string[] =>
   byReason(leftOut, most).map(([why, paths]) => `Left out (${why}): ${paths}`);
-
-const topOf = (path: string): string => path.replace(/\/.*/s, "/");
 
 function maskedLines({ masked }: Source, most: number): string[] {
   const lines = masked.slice(0, most).map(({ path, line, kind }) => `Masked: ${path}:${line} (${kind})`);

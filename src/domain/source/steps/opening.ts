@@ -5,8 +5,7 @@ import { usageError } from "../../../errors.ts";
 import { present } from "../../../terminal/words.ts";
 import type { SourceInput } from "../flags.ts";
 import type { Origin } from "../origin.ts";
-import { MISSING, type Source } from "../source.ts";
-import { byReason } from "./listing.ts";
+import { byReason, MISSING, type Source } from "../source.ts";
 
 type Input = Partial<SourceInput> & { baseline?: string; report?: { path?: string }[] };
 
