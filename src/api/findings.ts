@@ -32,7 +32,7 @@ export interface FindingFilter {
   assets?: Query[];
 }
 
-/** In this order new findings join at the end, and do not push others across page borders. */
+/** With this order, a new finding joins at the end of the list and does not shift the pages before it. */
 const OLDEST_FIRST = { sort_by: "created_at", sort_order: "asc" } as const;
 
 const isOneOf =
@@ -44,16 +44,8 @@ const isOneOf =
 export const isResolvedStatus = isOneOf(RESOLVED_STATUSES);
 export const isClosedStatus = isOneOf(CLOSED_STATUSES);
 
-/** Somebody has decided to live with it, for good or for a time. */
+/** A decision to live with the finding, for good or for a time. */
 export const isDismissal = isOneOf(["ignored", "not_affected", "snoozed"]);
-
-export function severitiesFrom(minimum: Severity): Severity[] {
-  return SEVERITIES.slice(0, SEVERITIES.indexOf(minimum) + 1);
-}
-
-export function severitiesBelow(minimum: Severity): Severity[] {
-  return SEVERITIES.slice(SEVERITIES.indexOf(minimum) + 1);
-}
 
 export function listFindings(
   api: Api,
@@ -78,7 +70,7 @@ export function allFindings(
 
 const Newest = v.looseObject({ items: v.array(Finding) });
 
-/** The same in one pass, for a query by asset or type. No change to a finding makes it join such a list in the middle. */
+/** Every finding of an asset or type, in one pass. Such a list only grows at its end, so its pages cannot shift. */
 export function findingsEver(api: Api, query: Query): Promise<Finding[]> {
   const newestFirst = { ...query, ...OLDEST_FIRST, sort_order: "desc", limit: 1 };
   return readWhole(() => listFindings(api, { query: { ...query, ...OLDEST_FIRST } }), {
@@ -92,7 +84,7 @@ export function getFinding(api: Api, id: string): Promise<Finding> {
 
 export interface FindingChanges {
   status?: string;
-  /** A guessed name, so read back whether it held. */
+  /** This field's name is a guess, so check afterwards that the value was stored. */
   snoozed_until?: string;
   note?: string;
   severity?: string;

@@ -15,7 +15,7 @@ const Changes = v.array(Change);
 const History = v.lazy((answer) => (Array.isArray(answer) ? Changes : v.looseObject({ items: Changes })));
 
 /** When a change was made. One without a date may be the latest. */
-export const timeOfChange = ({ created_at }: Change): number => timeOf(created_at) ?? Number.MAX_VALUE;
+const timeOfChange = ({ created_at }: Change): number => timeOf(created_at) ?? Number.MAX_VALUE;
 
 /** A finding's changes, oldest first. The platform gives them in no order, as an array or in pages. */
 export async function historyOf(api: Api, id: string): Promise<Change[]> {
@@ -32,8 +32,8 @@ export function peekHistory(api: Api, id: string): Promise<Change[] | undefined>
   return historyOf(api.quietly, id).catch(ignoring(Exit.notFound, Exit.denied));
 }
 
-/** The old and the new value of a field, if this change has moved it. */
-export function moveOf(change: Change, field: string): { from: unknown; to: unknown } | undefined {
+/** The old and the new value of a field, if this entry changed it. */
+export function fieldChange(change: Change, field: string): { from: unknown; to: unknown } | undefined {
   const [from = null, to = null] = [change[`previous_${field}`], change[`new_${field}`]];
   return to === null || from === to ? undefined : { from, to };
 }

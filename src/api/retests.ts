@@ -11,12 +11,14 @@ export type Run = v.InferInput<typeof Run>;
 /** The latest retest of each of a scan's findings. */
 export async function retestsOf(api: Api, scanId: string): Promise<Run[]> {
   const answer = await api.get(route("scans.retests", scanId), v.looseObject({ runs: v.array(Run) }));
-  // Its `total` tells the progress of a round, and may be more than the rows.
+  // `total` is the progress of a round of retests, and may exceed the number of rows.
   requireNoMore(answer);
   return answer.runs;
 }
 
-/** Never repeated, as it takes no idempotency key. Resolves with the retest's scan, if the answer names one. */
+/**
+ * Never retried, since it takes no idempotency key. Resolves with the id of the retest's scan, if the answer has it.
+ */
 export async function requestRetest(
   api: Api,
   finding: Finding,
@@ -25,7 +27,7 @@ export async function requestRetest(
   const body = upload ? { upload_ids: [upload] } : {};
   const request = { ...route("findings.retest", finding.id), body };
   const { scan_id, id } = unwrap(await api.write(request), "scan");
-  // An answer that is the finding itself names the scan that found it, which has long completed.
+  // If the answer is the finding itself, its `scan_id` is the original scan and not the retest.
   return [scan_id, id].find(
     (named): named is string =>
       typeof named === "string" && ![finding.id, finding.scan_id, ""].includes(named),

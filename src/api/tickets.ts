@@ -46,17 +46,14 @@ export function previewTicket(api: Api, findingId: string, target: TicketTarget)
   return api.get(route("tickets.preview", findingId), TicketPreview, { ...target });
 }
 
-/** Never repeated: a second push could race the first into a second ticket or group. */
+/** Never retried: a second push could race the first, and create a second ticket or group. */
 export async function pushTicket(api: Api, findingId: string, body: TicketTarget): Promise<void> {
   await api.write({ ...route("tickets.push", findingId), body });
 }
 
-export const MOST_IN_BULK = 100;
+export const MAX_IN_BULK = 100;
 
-/** The platform settles each finding by itself, and the shape of those results is not published. */
+/** Each finding succeeds or fails by itself. The shape of those results is not published, so they are not read. */
 export async function pushInBulk(api: Api, vulnerability_ids: string[], target: TicketTarget): Promise<void> {
-  await api.write({
-    ...route("tickets.bulkPush"),
-    body: { ...target, vulnerability_ids },
-  });
+  await api.write({ ...route("tickets.bulkPush"), body: { ...target, vulnerability_ids } });
 }

@@ -7,7 +7,7 @@ import { ORDINARY_FILE, proveSavable, saveOrPrint } from "../../cli/steps/saving
 import { DEPENDENCY_FLAGS, dependenciesOf } from "../../domain/findings/flags/dependencies.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
 import { severityCounts } from "../../domain/findings/views/finding.ts";
-import { acceptedOf, hasSnooze } from "../../domain/gate/baseline.ts";
+import { hasSnooze } from "../../domain/gate/baseline.ts";
 import { formatBaseline } from "../../domain/gate/baseline-file.ts";
 import { EARLIER_FLAGS } from "../../domain/gate/flags/gate.ts";
 import { scans } from "../../domain/scans/flags/catalog.ts";
@@ -17,7 +17,7 @@ import { vulnerabilitiesIn } from "../../domain/vulnerabilities/model.ts";
 import { listWithScan } from "../../domain/vulnerabilities/of-scan.ts";
 import { Reader } from "../../domain/vulnerabilities/reader.ts";
 import { countOf } from "../../domain/vulnerabilities/views.ts";
-import { recordOf } from "../../domain/vulnerabilities/vulnerability.ts";
+import { narrowed, recordOf, type Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
 import { chooseScan, LATEST_FLAGS } from "./results/choosing.ts";
 import { resultsOf } from "./results/reading.ts";
@@ -92,3 +92,17 @@ export default defineCommand({
     }
   },
 });
+
+/**
+ * The part of a vulnerability that a new baseline accepts: what the scan reported, and what earlier scans left open.
+ */
+function acceptedOf(
+  vulnerability: Vulnerability,
+  isReported: (finding: Finding) => boolean,
+  isEarlier: (finding: Finding) => boolean,
+): Vulnerability | undefined {
+  const some = vulnerability.occurrences.filter(({ finding, decision }) =>
+    isReported(finding) ? decision?.on.status !== "fixed" : !decision && isEarlier(finding),
+  );
+  return some.length > 0 ? narrowed(vulnerability, some) : undefined;
+}

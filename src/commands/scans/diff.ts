@@ -128,7 +128,6 @@ function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
   // Most findings are open, and at a terminal a column of that word would take the room of the titles.
   const withStatus = (row: Row): string =>
     [row.finding.status !== "open" && textOf(row.finding.status), noteOf(row)].filter(Boolean).join("; ");
-  const reworded = rewordedAdvice(diff.new);
   return {
     title: "Changes between two scans",
     columns: [...columns, change, NOTE_COLUMN],
@@ -139,7 +138,7 @@ function viewOf(rows: Row[], diff: Diff, compared: Scan[]): ListView<Row> {
     ],
     summary: [
       `From ${from} to ${to}: ${CHANGES.map((name) => `${diff[name].length} ${name}`).join(", ")}`,
-      ...(reworded ? [`Of the new, ${reworded}`] : []),
+      ...present([rewordedAdvice(diff.new, "the new findings")]),
       ...caveatsOf(diff),
     ],
   };

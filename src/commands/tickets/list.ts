@@ -1,15 +1,15 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { SELECTION_FLAGS } from "../../domain/findings/flags/selection.ts";
-import { found } from "../../domain/findings/selection.ts";
+import { asSelected } from "../../domain/findings/selection.ts";
 import { MODEL_OPERATIONS, matchFlag } from "../../domain/vulnerabilities/flags.ts";
 import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { liveTwins } from "./plan/live-ticket.ts";
-import { repeatNote } from "./plan/notes.ts";
+import { liveDuplicates } from "./plan/live-ticket.ts";
 import { type Planned, planTickets, ticketOf } from "./plan/plan.ts";
 import { preparePlan } from "./plan/planning.ts";
+import { repeatNote } from "./plan/table.ts";
 import { PROVIDER_NAMES, providerFlag } from "./plan/target.ts";
 
 export default defineCommand({
@@ -27,7 +27,7 @@ export default defineCommand({
     ...flag.section("Repeats", {
       match: matchFlag,
       noIncludeRepeats: flag.toggle("List only each finding's own ticket", { conflicts: ["includeRepeats"] }),
-      includeRepeats: flag.toggle("Also list the ticket of the same flaw in another scan, as by default"),
+      includeRepeats: flag.toggle("Also list the ticket of the same flaw in another scan (the default)"),
     }),
     ...SELECTION_FLAGS,
   },
@@ -37,27 +37,22 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { includeRepeats: skipRepeats, noIncludeRepeats: isRaw } = input;
-    const rules = { skipRepeats, noSkipRepeats: isRaw, carryTriage: false, noCarryTriage: isRaw };
-    const { session, destination, makePlan } = await preparePlan(
-      context,
-      { ...input, ...rules, collection: undefined, noCollection: true },
-      "lists",
-    );
+    const isRaw = input.noIncludeRepeats;
+    const flags = { ...input, noSkipRepeats: isRaw, noCarryTriage: isRaw, noCollection: true };
+    const { session, destination, makePlan } = await preparePlan(context, flags, "lists");
     const { target } = destination;
     const plan = await makePlan();
     const filed = plan.filter(isFiled);
     // A plan stops at a vulnerability's first ticket, and earlier pushes may have filed more.
-    const others = filed.flatMap(({ input: { id, vulnerability, isMatch } }) =>
-      vulnerability && isMatch && !isRaw ? liveTwins(vulnerability, id).filter(isMatch) : [],
-    );
+    const others = filed
+      .flatMap(({ input: { id, vulnerability, isMatch } }) =>
+        vulnerability && !isRaw
+          ? liveDuplicates(vulnerability, id).filter((one) => isMatch?.(one.finding))
+          : [],
+      )
+      .map(({ finding }) => asSelected(finding));
     const more = await context.progress.counting("Previewing", (report) =>
-      planTickets(
-        session.api,
-        others.map(({ finding }) => found(finding)),
-        target,
-        report,
-      ),
+      planTickets(session.api, others, target, report),
     );
     const rows = [...plan, ...more].filter((planned) => planned.error || isFiled(planned));
     const total = countOf({ skipRepeats: !isRaw && !!plan[0]?.input.vulnerability }, plan.length);
@@ -79,7 +74,7 @@ function toJson(planned: Planned): object {
     ...finding,
     remote_ticket_id,
     ticket_url,
-    repeats: repeat?.twin.id,
+    repeats: repeat?.original.id,
     error,
     dependencies_left_out: input.lacksDependencies,
   };

@@ -4,16 +4,16 @@ import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
 import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import { previewCard } from "./plan/card.ts";
-import { preparePlan, previewJson, TICKET_FLAGS } from "./plan/planning.ts";
-import { planTable } from "./plan/table.ts";
+import { preparePlan, TICKET_FLAGS } from "./plan/planning.ts";
+import { planTable, previewJson } from "./plan/table.ts";
 import { storedNote } from "./plan/target.ts";
 
 export default defineCommand({
   summary: "Preview the Jira or Linear tickets that a push would file",
   about:
-    "Changes nothing. One finding is shown in full, several as a table with totals. Filters and --all choose each " +
-    "open vulnerability once, as a push does. Named findings get the platform's own answer, whatever their " +
-    "repeats; `tickets push --dry-run` has the plan for those. JSON is always an array.",
+    "Changes nothing. One finding is shown in full, and several as a table with totals. Filters and --all choose each " +
+    "open vulnerability once, as a push does. A finding that you name by id is not checked for a ticket on the same flaw " +
+    "in another scan; `tickets push --dry-run` does check that. JSON is always an array.",
   effect: "read",
   scopes: ["integrations:read"],
   operations: ["tickets.preview", ...MODEL_OPERATIONS],
@@ -36,7 +36,7 @@ export default defineCommand({
 
     if (forPeople && !settings.columns && (isOne || input.details)) {
       const shown = isOne ? items.filter(({ value }) => value) : items;
-      // A card names the file, but a preview that the collection has failed has no card.
+      // A card says which setting chose the collection, but a failed preview has no card.
       if (items.some(({ error }) => error)) for (const note of storedNote(destination)) say.line(note);
       await out.record(
         undefined,

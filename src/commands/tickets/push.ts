@@ -1,16 +1,23 @@
 import type { TicketTarget } from "../../api/tickets.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
-import { NOTHING_SELECTED } from "../../domain/findings/views/selection.ts";
+import { NOTHING_SELECTED } from "../../domain/findings/views/finding.ts";
 import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
 import { Exit } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural, tally } from "../../terminal/words.ts";
-import { repeatedId, repeatNote } from "./plan/notes.ts";
 import { type Planned, ticketOf } from "./plan/plan.ts";
-import { preparePlan, previewJson, TICKET_FLAGS } from "./plan/planning.ts";
-import { planTable, titleAndNumber, titleOf, withTitles } from "./plan/table.ts";
+import { preparePlan, TICKET_FLAGS } from "./plan/planning.ts";
+import {
+  planTable,
+  previewJson,
+  repeatedId,
+  repeatNote,
+  titleAndNumber,
+  titleOf,
+  withTitles,
+} from "./plan/table.ts";
 import { PROVIDER_NAMES, pushLock } from "./plan/target.ts";
 import { PushLedger } from "./push/ledger.ts";
 import { dueIn, type Pushed, pushTickets } from "./push/pusher.ts";
@@ -19,10 +26,10 @@ import { report } from "./push/report.ts";
 export default defineCommand({
   summary: "Create or update one Jira or Linear ticket for each vulnerability",
   about:
-    "Previews, shows that plan, asks, and pushes. A vulnerability has one live ticket, however many scans report " +
-    "it: one that has a ticket gets no second, and one that is fixed, dismissed or snoozed gets none. Filters and " +
-    "--all choose each open vulnerability once. Pushes on one machine take turns. Ctrl-C starts nothing new and " +
-    "reports what was done. If the outcome is unknown (exit 8), run it again with --only create.",
+    "Shows the plan, asks you to confirm it, and pushes. A vulnerability gets one ticket, however many scans report it, " +
+    "and none if it is fixed, dismissed or snoozed. Filters and --all choose each open vulnerability once. Only one push " +
+    "runs at a time on a machine. After Ctrl-C it starts no more tickets, and reports what was done. If the outcome is " +
+    "unknown (exit 8), run it again with --only create.",
   effect: "write",
   scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read", "scans:read"],
   spareScopes: ["vulnerabilities:read", "scans:read"],
@@ -49,7 +56,7 @@ export default defineCommand({
     ask.requireConsent(yes || dryRun, "pushing tickets");
     const { session, destination, makePlan, recheck } = await preparePlan(context, input, "pushes");
     const { target } = destination;
-    // No turn is kept while a person decides.
+    // Without --yes the lock is taken after the confirmation, so that a waiting prompt does not hold up other runs.
     if (yes && !dryRun) await pushLock(session, target);
     const plannedAt = clock.now();
     const items = await makePlan();
@@ -62,25 +69,16 @@ export default defineCommand({
     const due = dueIn(items, only).filter(({ repeat }) => !repeat).length;
     if (due > 0) {
       session.announce();
-      if (!yes || !out.isJson) {
-        say.rendered(`${await context.sideTable(items, plan)}\n`);
-      }
+      if (!yes || !out.isJson) say.rendered(`${await context.sideTable(items, plan)}\n`);
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
       await pushLock(session, target);
       if (!yes) await recheck(dueIn(items, only));
     }
     const ledger = new PushLedger(context, session.api, target);
     context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
+    const options = { target, only, plannedAt, isApproved: !yes, isBulk: input.bulk, ledger };
     const results = await progress.counting("Pushing", (onProgress) =>
-      pushTickets(session.api, items, {
-        target,
-        only,
-        plannedAt,
-        isApproved: !yes,
-        isBulk: input.bulk,
-        ledger,
-        onProgress,
-      }),
+      pushTickets(session.api, items, options, onProgress),
     );
     if (due > 0) ledger.close();
     if (ledger.problem) say.warn(`later runs will not know of a push that may still land: ${ledger.problem}`);

@@ -7,11 +7,10 @@ import {
   prepareSelection,
   recordsOf,
   SELECTION_FLAGS,
-  selectMatches,
-  withoutStrays,
+  withoutUnattributed,
 } from "../../domain/findings/flags/selection.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
-import { found } from "../../domain/findings/selection.ts";
+import { asSelected } from "../../domain/findings/selection.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
 import { hasStatus, vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
 import { eachVulnerability } from "../../domain/vulnerabilities/selection.ts";
@@ -21,11 +20,10 @@ import { outcomeOfFailure, runBatch, throwIfAnyFailed, wasStopped } from "../../
 import type { Api } from "../../http/client.ts";
 import { DAY_MS } from "../../input/time.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
-import type { Chosen } from "./plan/plan.ts";
 import { PROVIDER_NAMES, providerFlag, pushLock, settleDestination } from "./plan/target.ts";
 import { report } from "./push/report.ts";
-import { planSync, type Syncing, syncTicket } from "./sync/plan.ts";
-import { type Row, syncJson, syncTable } from "./sync/views.ts";
+import { planSync, type SyncItem, syncTicket } from "./sync/plan.ts";
+import { syncJson, syncTable } from "./sync/views.ts";
 
 const RECENT_DAYS = 30;
 
@@ -36,7 +34,7 @@ const INPUT = {
   ...flag.section("Repeats", { match: RULE_FLAGS.match, carryTriage: RULE_FLAGS.carryTriage }),
   ...SELECTION_FLAGS,
   ids: { ...SELECTION_FLAGS.ids, required: undefined, unless: undefined },
-  all: { ...SELECTION_FLAGS.all, help: "Select all that is resolved, however long ago" },
+  all: { ...SELECTION_FLAGS.all, help: "Select everything that is resolved, however long ago" },
 };
 
 export default defineCommand({
@@ -67,22 +65,18 @@ export default defineCommand({
     ask.requireConsent(yes || dryRun, "syncing tickets");
     const session = await connect(context);
     const { api } = session;
-    const { target } = await settleDestination(context, api, {
-      ...input,
-      collection: undefined,
-      noCollection: true,
-    });
+    const { target } = await settleDestination(context, api, { ...input, noCollection: true });
     const name = PROVIDER_NAMES[target.provider];
     const select = await prepareResolved(context, api, input);
     let dependencies_left_out: true | undefined;
-    const makePlan = async (): Promise<Syncing[]> => {
+    const makePlan = async (): Promise<SyncItem[]> => {
       const { resolved, lacksDependencies } = await select();
       dependencies_left_out = lacksDependencies;
       return progress.counting("Looking for their tickets", (onProgress) =>
         planSync(api, resolved, target, onProgress),
       );
     };
-    const toJson = (row: Row): object => ({ ...syncJson(row), dependencies_left_out });
+    const toJson = (row: SyncItem): object => ({ ...syncJson(row), dependencies_left_out });
 
     if (yes && !dryRun) await pushLock(session, target);
     let plan = await makePlan();
@@ -107,7 +101,7 @@ export default defineCommand({
       ),
     );
     const attempts = new Map(done.map((item) => [item.input, item]));
-    const rows = plan.map((row): Row => {
+    const rows = plan.map((row): SyncItem => {
       const { value: reason = row.reason, error = row.error, started = true } = attempts.get(row) ?? {};
       if (error) return { ...row, outcome: outcomeOfFailure(error, started), reason, error };
       return { ...row, outcome: attempts.has(row) && !reason ? "updated" : "skipped", reason };
@@ -116,11 +110,14 @@ export default defineCommand({
   },
 });
 
-const dueIn = (plan: Syncing[]): Syncing[] =>
+const dueIn = (plan: SyncItem[]): SyncItem[] =>
   wasStopped(plan) ? [] : plan.filter(({ error, reason }) => !error && !reason);
 
-/** A scan may have reported a flaw again while the question waited, and a status set now would cover that. */
-function stillTrue(approved: Syncing[], now: Syncing[]): Syncing[] {
+/**
+ * Skips what changed while the prompt was waiting: a scan may have reported the flaw again, and a status set now
+ * would cover that.
+ */
+function stillTrue(approved: SyncItem[], now: SyncItem[]): SyncItem[] {
   const current = new Map(now.map((row) => [row.finding.id, row]));
   return approved.map((row) => {
     const again = current.get(row.finding.id);
@@ -129,23 +126,21 @@ function stillTrue(approved: Syncing[], now: Syncing[]): Syncing[] {
   });
 }
 
-/** Resolves with the function that reads the selected vulnerabilities which are not open, afresh each time. */
+/** Resolves with a function that reads the selected vulnerabilities that are not open. Each call reads them again. */
 async function prepareResolved(context: Context, api: Api, input: flag.Parsed<typeof INPUT>) {
   const rules = rulesOf(context, input);
   const match: ReturnType<typeof eachVulnerability> = (...args) =>
     eachVulnerability(cachedReader(context, api), rules, true)(...args);
   const hasSelection = input.ids.length > 0 || isByFilter(input);
-  const select: () => Promise<Chosen[]> = hasSelection
-    ? await prepareSelection(context, api, input, match)
-    : () => context.progress.during("Reading the findings", () => selectMatches(context, api, input, match));
+  const select = await prepareSelection(context, api, { ...input, all: input.all || !hasSelection }, match);
   const recent = context.clock.now() - RECENT_DAYS * DAY_MS;
   const isChosen = (one: Vulnerability): boolean =>
     !!one.decision &&
     (hasSelection ? !input.status || hasStatus(one, input.status) : (one.decision.at ?? Infinity) >= recent);
 
   return async (): Promise<{ resolved: Vulnerability[]; lacksDependencies?: true }> => {
-    const selection = withoutStrays(context, await select());
-    const named = input.ids.length > 0 ? (await recordsOf(context, api, selection)).map(found) : [];
+    const selection = withoutUnattributed(context, await select());
+    const named = input.ids.length > 0 ? (await recordsOf(context, api, selection)).map(asSelected) : [];
     const ofNamed = await vulnerabilitiesOf(cachedReader(context, api), named, rules);
     const open = named.filter(({ id }) => !ofNamed.get(id)?.decision).flatMap(({ record }) => record ?? []);
     if (open.length > 0)

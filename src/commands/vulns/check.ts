@@ -4,13 +4,11 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { BESIDE_TYPE_FILTER } from "../../domain/findings/flags/dependencies.ts";
 import {
-  describeFilter,
   FILTER_FLAGS,
   type FilterInput,
   hasFilter,
   resolveFilter,
 } from "../../domain/findings/flags/filters.ts";
-import { straysNote } from "../../domain/findings/flags/strays.ts";
 import { reaches } from "../../domain/findings/severity.ts";
 import { requireEarlier } from "../../domain/gate/flags/baseline.ts";
 import { FAIL_ON, GATES_SOURCE, JUDGING_FLAGS } from "../../domain/gate/flags/gate.ts";
@@ -21,21 +19,22 @@ import { isLatest } from "../../domain/scans/flags/catalog.ts";
 import { requireTested } from "../../domain/scans/flags/filter.ts";
 import { requireCompleted } from "../../domain/scans/results.ts";
 import { MODEL_OPERATIONS, slaFlags } from "../../domain/vulnerabilities/flags.ts";
-import { usageError } from "../../errors.ts";
+import { type CliError, usageError } from "../../errors.ts";
 import { present } from "../../terminal/words.ts";
 import { currentEvidence, filteredScanEvidence } from "./check/evidence.ts";
+import { describeFilter, unattributedNote } from "./filters.ts";
 
 const { scan, domain, repo, domainId, repositoryId } = FILTER_FLAGS;
 const { sla, noSla } = slaFlags(
-  "Exit 3 on a vulnerability that has been open for longer than the limit for its severity",
+  "Exit 3 if a vulnerability has been open for longer than its severity allows",
 );
 
 export default defineCommand({
   summary: "Fail on the vulnerabilities that are open now, without starting a scan",
   about:
-    "Use it to gate a deploy. It needs --fail-on, --sla or the setting sla. It exits 3 if a vulnerability blocks, and 0 " +
-    "only if all the matches were read and none does. An asset that no scan has tested fails it too. What is fixed, " +
-    "dismissed or still snoozed does not count. With --scan, it is that scan's gate. JSON is {passed, findings, excused, caveats}.",
+    "Use it to gate a deploy. Give --fail-on or --sla, or store the setting sla. It exits 3 if a vulnerability breaks that " +
+    "rule, or if a named asset has never been tested. It exits 0 only if it could read every matching finding. Fixed, " +
+    "dismissed and snoozed vulnerabilities do not count. With --scan, it judges that scan as `scans wait` does. JSON is {passed, findings, excused, caveats}.",
   effect: "read",
   isGate: true,
   scopes: ["vulnerabilities:read", "scans:read"],
@@ -93,11 +92,11 @@ export default defineCommand({
           )
         : undefined;
 
-    const blocking = verdict?.blocking.map(({ vulnerability }) => vulnerability.newest.finding) ?? [];
+    const blocking = verdict?.blocking.map(({ vulnerability }) => vulnerability) ?? [];
     const facts = present([
       (!scan || hasFilter({ ...input, scan: undefined })) &&
-        `Findings of: ${describeFilter(filter, "all that this credential can see")}`,
-      await straysNote(api, blocking, filter),
+        `Checked: ${describeFilter(filter, "every finding that this credential can see")}`,
+      await unattributedNote(api, blocking, filter),
     ]);
     await conclude(context, reader, gate, rulingOn(session, gate, verdict, { scan, facts }));
   },
@@ -106,17 +105,11 @@ export default defineCommand({
 const namesAssets = ({ domain, repo, domainId, repositoryId }: FilterInput): boolean =>
   [domain, repo, domainId ?? [], repositoryId ?? []].flat().length > 0;
 
-/** Filters that leave out all that could block make a gate that always passes. */
+/** Refuses filters that leave out everything that could block, since that gate would always pass. */
 function requireCanFail({ status, severity, from }: FilterInput, gate: Gate, now: number): void {
-  if (Number(from) > now) throw usageError("--from is in the future, so the gate could not fail");
-  if (status?.every(isClosedStatus)) {
-    throw usageError(
-      `no finding that is ${status.join(" or ")} blocks, so with this --status the gate could not fail`,
-    );
-  }
-  if (severity?.every((one) => !reaches(one, thresholdOf(gate)))) {
-    throw usageError(
-      `no ${severity.join(" or ")} finding blocks, so with this --severity the gate could not fail`,
-    );
-  }
+  const refusal = (why: string): CliError => usageError(`${why}, so the gate could not fail`);
+  if (Number(from) > now) throw refusal("--from is in the future");
+  if (status?.every(isClosedStatus)) throw refusal(`--status ${status} matches no finding that blocks`);
+  if (severity?.every((one) => !reaches(one, thresholdOf(gate))))
+    throw refusal(`--severity ${severity} matches no finding that blocks`);
 }

@@ -20,12 +20,8 @@ export default writing({
     const { fix_pr_url: url, fix_pr_eligible: isEligible, fix_pr_reason: why } = await getFinding(api, id);
     if (url) {
       const fix = `for a new one, first run: ${command("vulns", "detach-pr", id)}`;
-      throw new CliError(
-        Exit.failure,
-        "already_exists",
-        `${subject} has a pull request already: ${textOf(url)}`,
-        { fix },
-      );
+      const message = `${subject} has a pull request already: ${textOf(url)}`;
+      throw new CliError(Exit.failure, "already_exists", message, { fix });
     }
     if (isEligible === false)
       throw usageError(`the platform cannot fix ${subject}${why ? `: ${textOf(why)}` : ""}`);

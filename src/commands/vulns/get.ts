@@ -2,17 +2,17 @@ import { getFinding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { findingArgument, withChosen } from "../../domain/findings/flags/catalog.ts";
-import { findingDetail } from "../../domain/findings/views/finding.ts";
+import { asSelected } from "../../domain/findings/selection.ts";
 import { READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
-import { stateFields } from "../../domain/vulnerabilities/views.ts";
 import { summaryOf } from "../../domain/vulnerabilities/vulnerability.ts";
-import { lookUpState } from "./state/look-up.ts";
+import { findingDetail, stateFields } from "./detail.ts";
+import { lookUpStates } from "./state/look-up.ts";
 
 export default defineCommand({
   summary: "Show one finding in full, with the state of its vulnerability",
   about:
-    "The state is open, fixed, dismissed or snoozed, and may be owed to a decision on another scan's finding of the " +
-    "same flaw. JSON is the platform's record, with the field `vulnerability`.",
+    "The state is open, fixed, dismissed or snoozed. It can differ from the finding's own status, since a decision on the " +
+    "same flaw in another scan counts too. JSON is the platform's record, with the added field `vulnerability`.",
   effect: "read",
   ...READS_VULNERABILITIES,
   input: { id: findingArgument },
@@ -22,7 +22,7 @@ export default defineCommand({
     const { out, settings } = context;
     const { api } = await connect(context);
     const finding = await withChosen(context, api, id, (found) => getFinding(api, found));
-    const vulnerability = await lookUpState(context, api, { id: finding.id, record: finding });
+    const vulnerability = (await lookUpStates(context, api, [asSelected(finding)])).get(finding.id);
     const { fields, lateFields = [], ...detail } = findingDetail(finding);
     const state = vulnerability ? stateFields(vulnerability, finding) : [];
     // A person reads the state beside the status. For a script, new columns go last.

@@ -1,11 +1,12 @@
-import { type Change, historyOf, moveOf } from "../../api/history.ts";
+import { type Change, fieldChange, historyOf } from "../../api/history.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { findingArgument, withChosen } from "../../domain/findings/flags/catalog.ts";
 import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
-import { describeState } from "../../domain/vulnerabilities/views.ts";
 import { dayOf, type ListView, textOf } from "../../terminal/view.ts";
-import { lookUpState } from "./state/look-up.ts";
+import { present } from "../../terminal/words.ts";
+import { describeState } from "./detail.ts";
+import { lookUpStates } from "./state/look-up.ts";
 
 export default defineCommand({
   summary: "Show who changed a finding, when and why",
@@ -21,7 +22,7 @@ export default defineCommand({
     const [found, changes] = await withChosen(context, api, id, (named) =>
       Promise.all([named, historyOf(api, named)]),
     );
-    const vulnerability = await lookUpState(context, api, { id: found });
+    const vulnerability = (await lookUpStates(context, api, [{ id: found }])).get(found);
     const own = vulnerability?.occurrences.find(({ finding }) => finding.id === found);
     const isCovered = vulnerability && own?.decision && own.decision.on !== own;
     const summary = isCovered ? [`Its vulnerability is ${describeState(vulnerability, own.finding)}.`] : [];
@@ -31,13 +32,13 @@ export default defineCommand({
 });
 
 function describe(change: Change): string {
-  const moves = ["status", "severity"].flatMap((field) => moveOf(change, field) ?? []);
-  const end = moveOf(change, "snoozed_until")?.to;
-  const parts = moves.map(({ from, to }) => `${textOf(from)} → ${textOf(to)}`.trim());
+  const changes = ["status", "severity"].flatMap((field) => fieldChange(change, field) ?? []);
+  const end = fieldChange(change, "snoozed_until")?.to;
+  const parts = changes.map(({ from, to }) => `${textOf(from)} → ${textOf(to)}`.trim());
   const until = end ? `until ${dayOf(end)}` : "";
-  return [...parts, until && (moveOf(change, "status") ? until : `snoozed ${until}`)]
-    .filter(Boolean)
-    .join(", ");
+  return present([...parts, until && (fieldChange(change, "status") ? until : `snoozed ${until}`)]).join(
+    ", ",
+  );
 }
 
 const view: ListView<Change> = {

@@ -15,8 +15,8 @@ import { CURRENT_FLAGS, listCurrent } from "./state/current.ts";
 export default defineCommand({
   summary: "List findings, or with --current the open vulnerabilities",
   about:
-    "By default this is the platform's own list: each scan's findings, of every status unless --status names some. " +
-    "The # column is the display number, which can stand for the id.",
+    "By default it lists every scan's findings, of any status, so a flaw that three scans reported has three rows. " +
+    "The number in the # column can be used wherever a command takes a finding's id.",
   effect: "read",
   operations: ["findings.list"],
   input: {
@@ -57,27 +57,26 @@ export default defineCommand({
       const all = sorted(await allFindings(api, filter), input.sortBy ?? "created_at");
       if (all.length === 0) await ifEmpty();
       await showSome(context, input.sortOrder === "asc" ? all : all.reverse(), limit, view(all));
-      return pointFurther(context, input, all.length);
+      return showHints(context, input, all.length);
     }
     const order = { sort_by: input.sortBy, sort_order: input.sortOrder };
     const pages = listFindings(api, { query: { ...query, ...assets[0], ...order }, statuses }, limit);
     await showPages(context, pages, view, { ifEmpty });
-    pointFurther(context, input, pages.taken);
+    showHints(context, input, pages.taken);
   },
 });
 
-/** Says what the list is not, so that "nothing" is never taken for "all is well", nor its length for what is open. */
-function pointFurther(
-  { say, out, system }: Context,
-  { search, findingType }: FilterInput,
-  count: number,
-): void {
+/**
+ * Says what the list leaves out, so that an empty one is not taken for "all is well", nor its length for what is
+ * open.
+ */
+function showHints({ say, out, system }: Context, { search, findingType }: FilterInput, count: number): void {
   if (out.closed) return;
   if ((count === 0 || search) && !findingType) {
     say.note("Dependency findings were left out; --finding-type dependency shows those.", "muted");
   }
   if (count > 0 && system.stdout.isTTY && out.isForPeople) {
-    say.note("These are each scan's findings. For what is open now, each flaw once, add --current.", "muted");
+    say.note("This lists every scan's findings. To see each open flaw once, add --current.", "muted");
   }
 }
 

@@ -8,10 +8,11 @@ import { recordOf } from "../../domain/vulnerabilities/vulnerability.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { HTML_FORM } from "../../terminal/document-html.ts";
 import { MARKDOWN_FORM } from "../../terminal/document-markdown.ts";
-import { documentOf, entryOf, glanceOf } from "./figures/document.ts";
-import { SURVEY_FLAGS, takeSurvey } from "./figures/survey.ts";
+import { present } from "../../terminal/words.ts";
+import { documentOf, entryOf, tableRowOf } from "./figures/document.ts";
+import { FIGURE_FLAGS, gatherFigures } from "./figures/survey.ts";
 
-/** The entries are held until the tables before them are known. No browser opens a page of this size. */
+/** The entries are kept in memory until the tables above them are known. No browser opens a larger page anyway. */
 const MAX_MIB = 512;
 
 export default defineCommand({
@@ -23,7 +24,7 @@ export default defineCommand({
   ...READS_VULNERABILITIES,
   input: {
     output: flag.required(flag.file("The file to write, whose name ends in .html or .md")),
-    ...SURVEY_FLAGS,
+    ...FIGURE_FLAGS,
   },
   examples: [
     "pentestctl vulns report --sla critical=7d,high=30d --output findings.html",
@@ -38,8 +39,8 @@ export default defineCommand({
       throw usageError(`--output must end in .html or .md, which says what to write; ${output} does not`);
     await proveSavable(output);
     const { api, identity } = await connect(context);
-    const surveyed = await takeSurvey(context, api, input);
-    const { reader, stats, counted, rules } = surveyed;
+    const figures = await gatherFigures(context, api, input);
+    const { reader, stats, counted, rules } = figures;
     if (stats.total === 0 && stats.warnings) {
       const fix = input.scan ? "leave out --scan, and name the asset" : "scan it first";
       throw new CliError(Exit.failure, "untested", "no report was written, since it would look clean", {
@@ -53,31 +54,27 @@ export default defineCommand({
       Promise.all(
         counted.map(async (vulnerability, index) => {
           const { finding: row } = vulnerability.newest;
-          const detail = await reader.details.required(row);
+          const detail = await reader.requireDetail(row);
           report(++done, stats.total);
           const finding = recordOf(vulnerability, { ...row, ...detail });
           const bytes = Buffer.from(form.entry(entryOf(finding, vulnerability), index));
           size += bytes.length;
-          if (size <= MAX_MIB * 2 ** 20) return { glance: glanceOf(finding), bytes };
+          if (size <= MAX_MIB * 2 ** 20) return { tableRow: tableRowOf(finding), bytes };
           const fix = "write one for each asset, with --domain or --repo";
-          throw new CliError(
-            Exit.failure,
-            "report_too_large",
-            `the report is over the limit of ${MAX_MIB} MiB`,
-            { fix },
-          );
+          const message = `the report is over the limit of ${MAX_MIB} MiB`;
+          throw new CliError(Exit.failure, "report_too_large", message, { fix });
         }),
       ),
     );
-    const source = [identity.stored?.signIn.workspace?.name, new URL(identity.baseUrl).host]
-      .filter(Boolean)
-      .join(" at ");
-    const glances = entries.map(({ glance }) => glance);
-    const [before, after] = form.frame(documentOf(surveyed, glances, source, clock.now()));
+    const source = present([identity.stored?.signIn.workspace?.name, new URL(identity.baseUrl).host]).join(
+      " at ",
+    );
+    const tableRows = entries.map(({ tableRow }) => tableRow);
+    const [before, after] = form.frame(documentOf(figures, tableRows, source, clock.now()));
     context.holdInterrupts();
     await saveFile(output, [before, ...entries.map(({ bytes }) => bytes), after]);
-    say.done(`Saved ${output}, with ${countOf(rules, stats.total, surveyed.kind)}`);
-    for (const note of surveyed.notes) say.line(note, "muted");
+    say.done(`Saved ${output}, with ${countOf(rules, stats.total, figures.kind)}`);
+    for (const note of figures.notes) say.line(note, "muted");
     const { total, by_severity, dependencies_left_out } = stats;
     if (out.isJson) await out.record({ output, total, by_severity, dependencies_left_out });
   },

@@ -2,9 +2,8 @@ import type { Finding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { recordsOf, SELECTION_FLAGS, select } from "../../domain/findings/flags/selection.ts";
+import { recordsOf, SELECTION_FLAGS } from "../../domain/findings/flags/selection.ts";
 import { findingRowsView } from "../../domain/findings/views/finding.ts";
-import { showSelection } from "../../domain/findings/views/selection.ts";
 import { sourceFlags } from "../../domain/source/flags.ts";
 import { tellSource } from "../../domain/source/steps/listing.ts";
 import { openSource } from "../../domain/source/steps/opening.ts";
@@ -17,6 +16,7 @@ import { DEFAULT_MAX_WAIT_MS } from "../../http/polling.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstOf, plural, tally } from "../../terminal/words.ts";
 import { type Retest, Retester } from "./retest/retester.ts";
+import { select, showSelection } from "./selection.ts";
 
 interface Row {
   finding: Finding;
@@ -56,18 +56,15 @@ export default defineCommand({
     ask.requireConsent(yes || dryRun, "a retest may spend credits, so it");
     const session = await connect(context);
     const { api } = session;
-    const selection = await select(
-      context,
-      api,
-      input,
-      eachVulnerability(cachedReader(context, api), rulesOf(context, input)),
-    );
+    const match = eachVulnerability(cachedReader(context, api), rulesOf(context, input));
+    const selection = await select(context, api, input, match);
     const findings = await recordsOf(context, api, selection);
     const source =
       input.source && findings.length > 0 && (await openSource(context, input.source, input, session));
-    if (source)
+    if (source) {
       await (await import("../../domain/source/retest-check.ts")).requireRetestable(api, source, findings);
-    if (source) await tellSource(context, source);
+      await tellSource(context, source);
+    }
     if (dryRun || findings.length === 0) return showSelection(context, findings, true);
 
     session.announce();
@@ -94,13 +91,9 @@ export default defineCommand({
     );
 
     const running = input.wait ? starts.flatMap(({ value }) => value ?? []) : [];
+    const scanIds = running.map(({ scanId }) => scanId ?? "(not named yet)");
     if (running.length > 0)
-      say.line(
-        `Waiting for ${plural(running.length, "retest")}: ${firstOf(
-          running.map(({ scanId }) => scanId ?? "(not named yet)"),
-          5,
-        )}`,
-      );
+      say.line(`Waiting for ${plural(running.length, "retest")}: ${firstOf(scanIds, 5)}`);
     const onTrouble = ({ message }: CliError): void =>
       say.warn(`cannot read a retest, and will keep trying: ${message}`);
     const wait = { deadline: clock.now() + maxWait, onTrouble };
@@ -110,20 +103,16 @@ export default defineCommand({
     for (const { input: row, value, error } of ends)
       Object.assign(row, value ?? { outcome: "unfinished", error });
 
-    await out.list(rows, viewOf(rows), ({ finding, outcome, scanId = null, error }) => {
-      const { id, display_number, title, status } = finding;
-      const dependencies_left_out = selection[0]?.lacksDependencies;
-      return {
-        vulnerability_id: id,
-        display_number,
-        title,
-        status,
-        outcome,
-        scan_id: scanId,
-        error,
-        dependencies_left_out,
-      };
-    });
+    await out.list(rows, viewOf(rows), ({ finding, outcome, scanId = null, error }) => ({
+      vulnerability_id: finding.id,
+      display_number: finding.display_number,
+      title: finding.title,
+      status: finding.status,
+      outcome,
+      scan_id: scanId,
+      error,
+      dependencies_left_out: selection[0]?.lacksDependencies,
+    }));
     conclude(rows, session.command("scans", "list", "--include-retests"));
     if (input.wait && out.closed) throw outputClosed("stdout was closed before the verdicts were written");
   },
@@ -142,7 +131,10 @@ function viewOf(rows: Row[]): ListView<Row> {
   };
 }
 
-/** Exit 7 would invite a rerun, which buys again each retest that has ended meanwhile. */
+/**
+ * Throws unless all went well. Once a retest has started it never exits 7, since a rerun would buy the finished ones
+ * again.
+ */
 function conclude(rows: Row[], fix: string): void {
   const hasStarted = rows.some(({ scanId }) => scanId);
   const failures = rows.map(({ error }) => {
@@ -155,11 +147,6 @@ function conclude(rows: Row[], fix: string): void {
     ({ error }) => error && (error.exit === Exit.unknownOutcome || stopsBatch(error)),
   );
   if (standing === 0 || isDecisive) throwIfAnyFailed(failures, "retests");
-  if (standing > 0) {
-    throw new CliError(
-      Exit.checkFailed,
-      "still_stands",
-      `${plural(standing, "finding still stands", "findings still stand")}`,
-    );
-  }
+  const message = plural(standing, "finding still stands", "findings still stand");
+  if (standing > 0) throw new CliError(Exit.checkFailed, "still_stands", message);
 }

@@ -10,9 +10,9 @@ import { markdownChart } from "../../terminal/document-markdown.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
 import { chartsOf, SNOOZES_TITLE } from "./figures/charts.ts";
-import { SURVEY_FLAGS, type Surveyed, takeSurvey } from "./figures/survey.ts";
+import { FIGURE_FLAGS, type Figures, gatherFigures } from "./figures/survey.ts";
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 export default defineCommand({
   summary: "Count open vulnerabilities by severity, age, target and week",
@@ -21,7 +21,7 @@ export default defineCommand({
     "end soon. --status counts those with other statuses instead. In a pipe, each bar is a row.",
   effect: "read",
   ...READS_VULNERABILITIES,
-  input: SURVEY_FLAGS,
+  input: FIGURE_FLAGS,
   examples: [
     "pentestctl vulns stats --sla critical=7d,high=30d",
     "pentestctl vulns stats --domain shop.acme.example --jq .by_severity",
@@ -30,8 +30,8 @@ export default defineCommand({
   async run(context, input) {
     const { out, say, clock, settings } = context;
     const { api } = await connect(context);
-    const surveyed = await takeSurvey(context, api, input);
-    const { stats, kind, subject, notes, rules } = surveyed;
+    const figures = await gatherFigures(context, api, input);
+    const { stats, kind, subject, notes, rules } = figures;
     const charts = chartsOf(stats, clock.now());
     const headline = `${countOf(rules, stats.total, input.status ? "" : kind)} in ${subject}`;
     if (out.isJson) {
@@ -39,7 +39,7 @@ export default defineCommand({
       return out.record(stats);
     }
     if (out.isForPeople && !settings.columns)
-      return void (await out.write(await page(context, surveyed, headline, charts)));
+      return void (await out.write(await page(context, figures, headline, charts)));
     const rows = charts.flatMap(({ title, bars }) => bars.map((bar) => ({ title, ...bar })));
     const ending = `${SNOOZES_TITLE}: ${stats.snoozes_ending.length}`;
     await out.list(rows, { columns: ROW_COLUMNS, summary: [headline, ending, ...notes] });
@@ -59,7 +59,7 @@ const ROW_COLUMNS: Column<Bar & { title: string }>[] = [
 /** The charts, and below them the findings that need somebody soon. */
 async function page(
   context: Context,
-  { stats, notes }: Surveyed,
+  { stats, notes }: Figures,
   headline: string,
   charts: Chart[],
 ): Promise<string> {
@@ -90,7 +90,7 @@ function listOf(
   header: string,
   value: (finding: Finding) => unknown,
 ): [Finding[], ListView<Finding>] {
-  const rows = findings.slice(0, MOST_LISTED);
+  const rows = findings.slice(0, MAX_LISTED);
   const columns = findingView(rows).forPeople.filter(
     (column) => !["Status", "Found", "Ends"].includes(column.header),
   );

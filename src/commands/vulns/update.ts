@@ -2,21 +2,15 @@ import { FINDING_STATUSES, type FindingChanges, SEVERITIES } from "../../api/fin
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
-import { Changer } from "../../domain/findings/changer.ts";
+import { changer } from "../../domain/findings/changer.ts";
 import { FILTER_FLAGS } from "../../domain/findings/flags/filters.ts";
-import {
-  eachFinding,
-  isByFilter,
-  recordsOf,
-  select,
-  selectionFlags,
-} from "../../domain/findings/flags/selection.ts";
+import { isByFilter, recordsOf, selectionFlags } from "../../domain/findings/flags/selection.ts";
 import { forEachFinding, type Selected } from "../../domain/findings/selection.ts";
-import { showSelection } from "../../domain/findings/views/selection.ts";
 import { MODEL_OPERATIONS, matchFlag } from "../../domain/vulnerabilities/flags.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import { dateOf, plural } from "../../terminal/words.ts";
+import { dateOf, plural, present } from "../../terminal/words.ts";
+import { eachFinding, select, showSelection } from "./selection.ts";
 import { offerTheRest, withRepeats } from "./update/repeats.ts";
 import { updateView } from "./update/view.ts";
 
@@ -27,10 +21,10 @@ const READS = [{ scope: "vulnerabilities:read" } as const];
 export default defineCommand({
   summary: "Change the status or severity of findings",
   about:
-    "Give --status, --note, or --severity with --reason. Those are the new values: to choose findings by their " +
-    "present ones, use --where-status and --where-severity. A change by filter shows its total and asks, and takes " +
-    "open and in-progress findings unless --where-status says otherwise. A decision also covers the same flaw in other " +
-    "scans; if that leaves some of its findings open, a terminal offers to change those too. JSON is always an array, in the order given.",
+    "--status, --note and --severity are the new values. To choose findings by their present values, use --where-status " +
+    "and --where-severity. A change by filter takes open and in-progress findings unless --where-status says otherwise, " +
+    "and asks first. A decision also covers the same flaw in other scans. If some findings of that flaw stay open, a " +
+    "terminal offers to change them too. JSON is always an array, in the order given.",
   effect: "write",
   scopes: ["vulnerabilities:write"],
   operations: ["findings.update", ...MODEL_OPERATIONS],
@@ -48,12 +42,13 @@ export default defineCommand({
       needs: ["reason"],
       advice: "it sets the severity, and --where-severity is the filter",
     }),
-    reason: flag.text("text", "Why the severity is overridden; with only --status, it is the note"),
+    reason: flag.text(
+      "text",
+      "Why you override the severity. Without --severity, it serves as the --note of a new status",
+    ),
     includeRepeats: flag.toggle(
-      "Also change each finding's repeats in other scans, if they are open or have its status, and are no more severe",
-      {
-        scopes: READS,
-      },
+      "Also change the same flaw's findings in other scans, if they are open or have the same status, and are no more severe",
+      { scopes: READS },
     ),
     match: { ...matchFlag, needs: ["includeRepeats"] },
     dryRun: { ...flag.dryRun, scopes: READS },
@@ -80,11 +75,12 @@ export default defineCommand({
     const changes = changesOf(input);
     const chosen = { ...input, status: input.whereStatus, severity: input.whereSeverity };
     const asks = input.includeRepeats || (isByFilter(chosen) && input.ids.length === 0);
-    ask.requireConsent(!asks || yes || dryRun, "an update of findings that are not named");
+    ask.requireConsent(!asks || yes || dryRun, "changing findings that you did not name");
     const { api, announce, command } = await connect(context);
     const named = await select(context, api, chosen, eachFinding(api));
     const selection = input.includeRepeats ? await withRepeats(context, api, named, input) : named;
-    const action = `${plural(selection.length, "finding")}: ${describe(changes, until)}`;
+    const summary = describe(changes, until);
+    const action = `${plural(selection.length, "finding")}: ${summary}`;
     if (dryRun) {
       await showSelection(context, await recordsOf(context, api, selection), true);
       return say.line(`Nothing was changed. This would change ${action}.`);
@@ -97,19 +93,17 @@ export default defineCommand({
       await ask.consent(yes, `Change ${action}?`);
     }
     context.holdInterrupts("Starting nothing new; waiting for the changes that are under way.");
-    const changer = new Changer(api, changes, until);
+    const changeOne = changer(api, changes, until);
     const change = (some: Selected[]) =>
       progress.counting("Updating", (report) =>
         forEachFinding(api, some, report, (id) =>
-          changer.change(id).catch(fixIfUnknown(command("vulns", "get", id))),
+          changeOne(id).catch(fixIfUnknown(command("vulns", "get", id))),
         ),
       );
     const items = await change(selection);
     if (ask.available && !yes && !input.includeRepeats && !context.signal.aborted) {
       const changed = items.flatMap(({ value, input: { id } }) => (value ? { id } : []));
-      items.push(
-        ...(await change(await offerTheRest(context, api, changed, changes, describe(changes, until)))),
-      );
+      items.push(...(await change(await offerTheRest(context, api, changed, changes, summary))));
     }
     const dependencies_left_out = named[0]?.lacksDependencies;
     await out.list(items, updateView(items, until !== undefined), ({ input: { id }, value, error }) => ({
@@ -138,11 +132,9 @@ function changesOf(input: FindingChanges & { reason?: string; until?: number }):
 }
 
 function describe({ status, severity, note }: FindingChanges, until?: number): string {
-  return [
+  return present([
     status && `set the status to ${status}${until === undefined ? "" : ` until ${dateOf(until)}`}`,
     severity && `set the severity to ${severity}`,
     note && "add the note",
-  ]
-    .filter(Boolean)
-    .join(", and ");
+  ]).join(", and ");
 }

@@ -30,7 +30,7 @@ export async function withDependencies(
   return { rows: more?.length ? distinct([...ordinary, ...more]) : ordinary, lacksDependencies: !more };
 }
 
-/** Unset if they are left out, or are not required and may not be read. */
+/** Unset if dependency findings are left out, or are optional and the credential may not read them. */
 export async function readDependencies(
   api: Api,
   dependencies: Dependencies,

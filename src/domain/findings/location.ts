@@ -6,13 +6,13 @@ import { asRecord, isRecord } from "../../input/json.ts";
 
 const textIn = (value: unknown): string => (typeof value === "string" ? value.trim() : "");
 
-/** How a path is written. */
+/** Rewrites a path before it is compared or hashed. */
 export type Spelling = (path: string) => string;
 
 /** Without `./`, and with forward slashes. */
 export const plainPath: Spelling = (path) => posix.normalize(path.replaceAll("\\", "/"));
 
-/** A row's type can be `dynamic`, which is a live test too. One that we have never seen may be about code. */
+/** `dynamic` is a live test too. An unknown type is treated as code. */
 export function kindOf({ finding_type: type, dependency_metadata }: Finding): "live" | "code" | "dependency" {
   if (type === "live_pentest" || type === "dynamic") return "live";
   return type === "dependency" || (type !== "code" && isRecord(dependency_metadata)) ? "dependency" : "code";
@@ -20,7 +20,10 @@ export function kindOf({ finding_type: type, dependency_metadata }: Finding): "l
 
 export const isDependency = (finding: Finding): boolean => kindOf(finding) === "dependency";
 
-/** It is about a pull request, whose code may never be merged. A row need not name the review. */
+/**
+ * Whether it comes from the review of a pull request, whose code may never be merged. A list row may not name the
+ * review.
+ */
 export const isOfReview = (finding: Finding): boolean =>
   !!finding.pr_review_id || (!finding.scan_id && kindOf(finding) !== "live");
 

@@ -11,13 +11,16 @@ import {
 import { unwrapPasted } from "../../input/text.ts";
 import { textOf } from "../../terminal/view.ts";
 
-/** The one prefix that may be typed where the record has none. Any other, such as SEC-101, may be a ticket's. */
+/** The only prefix that may be typed for a number that has none. Any other, such as SEC-101, may name a ticket. */
 const USUAL_PREFIX = "vuln";
 
-/** A platform whose ids are UUIDs may answer a number with 400 or 422. The search meets a 401 again, and explains it. */
+/**
+ * A platform whose ids are UUIDs may answer a number with 400 or 422. After a 401 the search fails too, and explains
+ * why.
+ */
 const NO_FINDING: ExitCode[] = [Exit.notFound, Exit.usage, Exit.denied, Exit.signIn];
 
-/** What a user gave for a finding → its id or display number. */
+/** The id or display number in what a user typed, which may be a link. */
 export function findingName(typed: string, baseUrl: string): string {
   const name = parseReference(typed, "finding");
   // Every tracker has an /issues/17.
@@ -60,7 +63,7 @@ export async function withFinding<T>(
       ? miss.with({ message: `${error.message}, unless this error hides it: ${miss.message}` })
       : error;
   });
-  // A 500 may be how a platform of UUIDs takes a number. On any other, it may hide a finding with that id.
+  // A platform with UUIDs may answer a number with 500. On any other, that error may hide a finding with this id.
   const isId = isUnsure && !isUuid(numbered.id) && (await search(api)).some((found) => found.id === name);
   return isId ? use(name) : useFound(numbered);
 }
@@ -95,7 +98,7 @@ async function findByNumber(api: Api, name: string, { prefix, digits }: DisplayN
       const number = parseDisplayNumber(finding.display_number);
       return number?.digits === digits ? [{ finding, prefix: number.prefix }] : [];
     });
-  // The digits find every spelling, unless the platform compares whole numbers.
+  // Searching for the digits finds every spelling, unless the platform only matches the whole display number.
   const typed = name.replace(/^#/, "");
   let numbered = await find(digits);
   if (numbered.length === 0 && typed !== digits) numbered = await find(typed);

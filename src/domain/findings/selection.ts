@@ -1,13 +1,12 @@
-import { allFindings, type Finding, type FindingFilter, UNRESOLVED_STATUSES } from "../../api/findings.ts";
+import type { Finding, FindingFilter } from "../../api/findings.ts";
 import { usageError } from "../../errors.ts";
 import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { distinctBy, keptIn } from "../../input/grouping.ts";
-import { type Dependencies, type Listed, withDependencies } from "./dependencies.ts";
-import type { Filtered } from "./flags/filters.ts";
+import type { Dependencies } from "./dependencies.ts";
 import { withFinding } from "./reference.ts";
 
-const MAX_SELECTION = 100_000;
+export const MAX_SELECTION = 100_000;
 
 /** A finding as the user named it, or as a filter found it. */
 export interface Selected {
@@ -16,39 +15,16 @@ export interface Selected {
   finding?: Finding;
   /** Its record, wherever that has been read. */
   record?: Finding;
-  /** Set under an asset filter: whether nothing ties it to that asset. */
-  isStray?: boolean;
+  /** Set only with a filter by asset: whether it matched although nothing ties it to that asset. */
+  isUnattributed?: boolean;
   /** Set where the filter could not look at dependency findings. */
   lacksDependencies?: true;
 }
 
-export const found = (finding: Finding): Selected => ({ id: finding.id, finding, record: finding });
+export const asSelected = (finding: Finding): Selected => ({ id: finding.id, finding, record: finding });
 
 export function withinLimit(count: number): void {
   if (count > MAX_SELECTION) throw usageError("the selection is over the limit of 100,000 findings");
-}
-
-export function selectByName(names: readonly string[]): Selected[] {
-  const distinct = [...new Set(names)];
-  withinLimit(distinct.length);
-  return distinct.map((id) => ({ id }));
-}
-
-/** Every match, oldest first. Unless the filter names statuses, those are the open and in-progress ones. */
-export async function selectByFilter(
-  api: Api,
-  { statuses = UNRESOLVED_STATUSES, query, assets }: FindingFilter,
-  dependencies: Dependencies,
-): Promise<Listed> {
-  const listed = await withDependencies(api, query.finding_type, dependencies, (reader, finding_type) =>
-    allFindings(
-      reader,
-      { query: { ...query, finding_type }, statuses, assets },
-      { limit: MAX_SELECTION + 1 },
-    ),
-  );
-  withinLimit(listed.rows.length);
-  return listed;
 }
 
 /**
@@ -73,8 +49,8 @@ export async function forEachFinding<S extends Selected, T>(
   return distinctBy(items, ({ input }) => input.id);
 }
 
-/** What a filter selects. */
+/** Finds what a filter selects: each finding, or each vulnerability. */
 export type Matcher<S extends Selected> = (
-  filter: Filtered,
+  filter: FindingFilter,
   dependencies: Dependencies,
 ) => Promise<{ selected: S[]; lacksDependencies: boolean }>;

@@ -7,14 +7,14 @@ interface Rated {
   cvss?: unknown;
 }
 
-/** 0 is critical. A severity that we have never seen is above that. */
+/** 0 is critical. An unknown severity is -1, which is worse. */
 export const rankOf = (severity: unknown): number => (SEVERITIES as readonly unknown[]).indexOf(severity);
 
 /** Whether a severity is at or above a gate's threshold. */
 export const reaches = (severity: unknown, threshold: Severity): boolean =>
   rankOf(severity) <= rankOf(threshold);
 
-/** A severity that we have never seen compares with no other, so it may be worse than any, and any than it. */
+/** An unknown severity cannot be compared, so the answer is yes if either is unknown. */
 export function mayBeWorse(severity: unknown, than: unknown): boolean {
   return severity !== than && (rankOf(than) < 0 || rankOf(severity) < rankOf(than));
 }

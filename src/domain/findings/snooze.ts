@@ -8,51 +8,48 @@ import { DAY_MS, timeOf } from "../../input/time.ts";
 const SLACK_MS = 60_000;
 
 /**
- * Snoozes findings until a time. The request's field is a guess, and the platform would keep a snooze without its end for good.
- * So each is read back and undone if its end did not hold, and after the first such no more are sent.
+ * Returns a function that snoozes a finding until a time. The request's field name is a guess, and a snooze without an
+ * end would last for ever. So each snooze is read back and undone if its end was not stored, and then no more are sent.
  */
-export class Snoozer {
-  #refusal: CliError | undefined;
+export function snoozer(api: Api, changes: FindingChanges, until: number): (id: string) => Promise<Finding> {
+  const body = { ...changes, snoozed_until: new Date(until).toISOString() };
+  // Ctrl-C must not leave an endless snooze behind.
+  const uninterrupted = api.quietly.with({ signal: undefined });
+  let refusal: CliError | undefined;
 
-  constructor(
-    private readonly api: Api,
-    private readonly changes: FindingChanges,
-    private readonly until: number,
-  ) {}
-
-  async snooze(id: string): Promise<Finding> {
-    const before = this.#refusal ? undefined : await getFinding(this.api, id);
-    if (!before || this.#refusal) throw this.#refusal;
-    const changes = { ...this.changes, snoozed_until: new Date(this.until).toISOString() };
-    const failure = await updateFinding(this.api, id, changes, before).then(() => undefined, toCliError);
+  return async (id) => {
+    const before = refusal ? undefined : await getFinding(api, id);
+    if (!before || refusal) throw refusal;
+    const failure = await updateFinding(api, id, body, before).then(() => undefined, toCliError);
     if (failure && failure.exit !== Exit.unknownOutcome && failure.code !== "not_applied") throw failure;
 
-    // Ctrl-C must not leave an endless snooze behind.
-    const api = this.api.quietly.with({ signal: undefined });
-    const after = await getFinding(api, id).catch(toCliError);
-    if (after instanceof CliError) {
-      throw await undo(api, before, `the end of the snooze could not be read back (${after.message})`);
-    }
-    const isAsBefore = after.status === before.status && after.snoozed_until === before.snoozed_until;
-    if (this.#holds(after)) {
+    const after = await getFinding(uninterrupted, id).catch(toCliError);
+    if (after instanceof CliError)
+      throw await undo(
+        uninterrupted,
+        before,
+        `the end of the snooze could not be read back (${after.message})`,
+      );
+    if (isSnoozedUntil(after, until, api.options.clock.now())) {
       if (failure?.code === "not_applied") throw failure;
       return after;
     }
+    const isAsBefore = after.status === before.status && after.snoozed_until === before.snoozed_until;
     if (failure && isAsBefore) throw failure;
 
-    this.#refusal = notKept("not sent, since the platform did not keep the end of an earlier snooze");
+    refusal = notKept("not sent, since the platform did not keep the end of an earlier snooze");
     const problem = `the platform did not keep the end of the snooze (it has ${after.snoozed_until ?? "none"})`;
-    // Any other old status is sent again even if it still shows, since that read may be behind.
+    // Any other old status is restored even if it still shows, since the read may be stale.
     if (isAsBefore && before.status === "snoozed") throw notKept(`${problem}, so ${id} is snoozed as before`);
-    throw await undo(api, before, problem);
-  }
+    throw await undo(uninterrupted, before, problem);
+  };
+}
 
-  /** A platform that keeps only the date ends the snooze early, which is safe. */
-  #holds({ status, snoozed_until }: Finding): boolean {
-    const end = timeOf(snoozed_until) ?? Number.NaN;
-    const isThatDay = end === this.until - (this.until % DAY_MS) && end > this.api.options.clock.now();
-    return status === "snoozed" && (Math.abs(end - this.until) < SLACK_MS || isThatDay);
-  }
+/** A platform that stores only the date ends the snooze early, which is safe. */
+function isSnoozedUntil({ status, snoozed_until }: Finding, until: number, now: number): boolean {
+  const end = timeOf(snoozed_until) ?? Number.NaN;
+  const isThatDay = end === until - (until % DAY_MS) && end > now;
+  return status === "snoozed" && (Math.abs(end - until) < SLACK_MS || isThatDay);
 }
 
 async function undo(api: Api, { id, status: old }: Finding, problem: string): Promise<CliError> {

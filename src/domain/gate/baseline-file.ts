@@ -47,7 +47,7 @@ export interface BaselineFile {
 
 type Hashes = Pick<Entry, "exact" | "loose" | "rough" | "place" | "id">;
 
-/** A finding's hashes, with its paths in one spelling. */
+/** A finding's hashes. `spell` rewrites its paths first. */
 export async function hashesOf(
   reader: Reader,
   { finding, place }: Pick<Occurrence, "finding" | "place">,
@@ -67,7 +67,9 @@ export async function hashesOf(
   };
 }
 
-/** A vulnerability a line, sorted, so that git shows what has changed. The same findings give the same bytes. */
+/**
+ * One line for each vulnerability, sorted, so that git shows what has changed. The same findings give the same bytes.
+ */
 export async function formatBaseline(
   reader: Reader,
   accepted: Vulnerability[],
@@ -102,13 +104,12 @@ export function parseBaseline(bytes: Buffer, path: string): BaselineFile {
     throw refusal("baseline_conflict", `has a merge conflict at line ${lineAt(text, conflict)}`, writeAgain);
 
   const value = parseJson(text);
-  if (isRecord(value) && Number(value.version) > VERSION) {
+  if (isRecord(value) && Number(value.version) > VERSION)
     throw refusal(
       "baseline_too_new",
       `is from a newer pentestctl (format ${value.version})`,
       "upgrade pentestctl",
     );
-  }
   const problem = damageIn(text, value, Stored);
   if (problem) throw refusal("baseline_corrupt", `is damaged, or is no baseline (${problem})`, writeAgain);
   const { as_of, findings } = value as v.InferInput<typeof Stored>;

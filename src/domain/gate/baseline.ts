@@ -10,7 +10,7 @@ import { type Known, type Likeness, likenessToKnown } from "../vulnerabilities/l
 import type { Occurrence } from "../vulnerabilities/occurrence.ts";
 import { earlierThan, originOfScan } from "../vulnerabilities/of-scan.ts";
 import type { Reader } from "../vulnerabilities/reader.ts";
-import { narrowed, type Vulnerability } from "../vulnerabilities/vulnerability.ts";
+import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
 import { type BaselineFile, type Entry, hashesOf } from "./baseline-file.ts";
 
 // What a baseline accepts, and whether an open vulnerability is still that.
@@ -18,37 +18,25 @@ import { type BaselineFile, type Entry, hashesOf } from "./baseline-file.ts";
 /** What `--baseline` names: a completed scan, or a file that has been read. */
 export type Baseline = { scan: Scan } | { path: string; file: BaselineFile };
 
-/** A snooze covers its vulnerability for as long as it should, and a baseline would for ever. */
+/** A baseline never accepts a snoozed vulnerability: the snooze has an end, and the baseline has none. */
 export const hasSnooze = ({ occurrences }: Vulnerability): boolean =>
   occurrences.some(({ status }) => status === "snoozed");
 
-/** Such a snooze has set an end to what the baseline had accepted. */
+/** A snooze made after the baseline replaces it: once the snooze ends, the vulnerability blocks. */
 const wasSnoozedAfter = ({ status, timeline }: Occurrence, time: number): boolean =>
-  (status === "snoozed" || !!timeline.wokeAt) && Number(timeline.reopenedAt) > time;
+  (status === "snoozed" || !!timeline.snoozeEndedAt) && Number(timeline.reopenedAt) > time;
 
-/** What a baseline of a scan takes of a vulnerability, if anything: what the scan reported, or earlier ones left open. */
-export function acceptedOf(
-  vulnerability: Vulnerability,
-  isReported: (finding: Finding) => boolean,
-  isEarlier: (finding: Finding) => boolean,
-): Vulnerability | undefined {
-  const some = vulnerability.occurrences.filter(({ finding, decision }) =>
-    isReported(finding) ? decision?.on.status !== "fixed" : !decision && isEarlier(finding),
-  );
-  return some.length > 0 ? narrowed(vulnerability, some) : undefined;
-}
-
-export interface Comparison {
+interface Comparison {
   reader: Reader;
-  /** All that was read, and the vulnerabilities that could block. */
+  /** Every finding that was read, and the vulnerabilities that could block. */
   rows: Finding[];
   vulnerabilities: Vulnerability[];
   isLoose: boolean;
   includeEarlier: boolean;
 }
 
-/** Says how an open vulnerability stands to the baseline, or nothing if that does not have it. */
-export type Compare = (vulnerability: Vulnerability) => Promise<Likeness | undefined>;
+/** Compares an open vulnerability with the baseline. Unset if the baseline does not have it. */
+type Compare = (vulnerability: Vulnerability) => Promise<Likeness | undefined>;
 
 export function compareWith(baseline: Baseline, comparison: Comparison): Promise<Compare> {
   return "scan" in baseline ? withScan(baseline.scan, comparison) : withFile(baseline.file, comparison);
@@ -73,11 +61,11 @@ async function withScan(scan: Scan, { reader, rows, isLoose, includeEarlier }: C
   const asOf = endOf(scan);
   return async (vulnerability) => {
     const { occurrences, episode, lookalikes } = vulnerability;
-    if (hasSnooze(vulnerability) || episode.some(({ timeline }) => Number(timeline.wokeAt) > asOf))
+    if (hasSnooze(vulnerability) || episode.some(({ timeline }) => Number(timeline.snoozeEndedAt) > asOf))
       return undefined;
     const known = (episode.some(isKnown) ? episode : occurrences).filter(isKnown);
     const similar = lookalikes.findLast(isKnown);
-    if (known.length === 0) return similar && { kind: "probable", twin: similar.finding };
+    if (known.length === 0) return similar && { kind: "probable", original: similar.finding };
     const accepts = isLoose ? always : titlesUpTo(vulnerability, undefined, known);
     return likenessToKnown(reader, vulnerability, { occurrences: known, asOf, accepts });
   };
@@ -92,7 +80,7 @@ async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison)
   const former = new Set(
     vulnerabilities.flatMap(({ newest }) => newest.upload?.formerPlaces ?? []).map(hashOf),
   );
-  const adopted = await adopt(
+  const matched = await matchOrphans(
     reader,
     entries.filter(({ id, place = "" }) => !present.has(id) || former.has(place)),
     distinctBy(vulnerabilities, ({ occurrences }) => occurrences).filter(
@@ -104,7 +92,7 @@ async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison)
     const { occurrences, episode, lookalikes } = vulnerability;
     if (episode.some((one) => wasSnoozedAfter(one, asOf))) return undefined;
     const own = occurrences.filter(entryOf);
-    const orphan = adopted.get(occurrences);
+    const orphan = matched.get(occurrences);
     if (own.length === 0 && !orphan) return lookalikes.some(entryOf) ? { kind: "probable" } : undefined;
     const { severity } = orphan?.entry ?? worstOf(own.flatMap((one) => entryOf(one) ?? []));
     const accepts = orphan
@@ -112,30 +100,30 @@ async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison)
       : titlesUpTo(vulnerability, own.at(-1)?.reportedAt, own);
     const known = { occurrences: own, asOf, severity, accepts: isLoose ? always : accepts };
     const likeness = await likenessToKnown(reader, vulnerability, known);
-    // What the file accepts is its line, and not the finding that this was made from.
+    // The original is the file's entry, and not the finding that the entry was made from.
     return likeness.kind === "returned" || likeness.kind === "reopened"
       ? likeness
-      : { ...likeness, twin: undefined };
+      : { ...likeness, original: undefined };
   };
 }
 
 const SPELLINGS = [plainPath, ...unnormalizedPathSpellings(plainPath)];
 
-interface Adoption {
+interface OrphanMatch {
   entry: Entry;
   /** The findings that match it exactly. There are none if it matches only loosely. */
   exact: Occurrence[];
 }
 
 /**
- * A line whose own finding is gone, as after its scan was deleted, is matched by its hashes. Each goes to one
- * vulnerability. The result is by that one's `occurrences`.
+ * An entry whose finding is gone, as after its scan was deleted, is an _orphan_, and is matched by its hashes. Each
+ * orphan accepts one vulnerability. The result's keys are the vulnerabilities' `occurrences`.
  */
-async function adopt(
+async function matchOrphans(
   reader: Reader,
   orphans: Entry[],
   vulnerabilities: Vulnerability[],
-): Promise<Map<unknown, Adoption>> {
+): Promise<Map<unknown, OrphanMatch>> {
   const places = new Set(orphans.map(({ place }) => place));
   const hashAll = async (vulnerability: Vulnerability) => {
     const placesOf = ({ place, upload }: Occurrence): string[] =>
@@ -151,7 +139,7 @@ async function adopt(
   const hashed =
     orphans.length > 0 ? await Promise.all(vulnerabilities.toSorted(bySeverity).map(hashAll)) : [];
 
-  const adopted = new Map<unknown, Adoption>();
+  const matched = new Map<unknown, OrphanMatch>();
   const free = new Set(orphans.toSorted(bySeverity).reverse());
   for (const match of ["exact", "loose"] as const) {
     const byHash = groupBy(free, (entry) => entry[match]);
@@ -160,13 +148,13 @@ async function adopt(
       const fitting = hashes
         .flatMap((one) => byHash.get(one[match] ?? "") ?? [])
         .filter((entry) => free.has(entry));
-      // The mildest that is enough leaves the others for whoever needs them.
+      // Takes the mildest entry that is severe enough, which leaves the others for worse vulnerabilities.
       const entry = fitting.find((one) => !mayBeWorse(severity, one.severity)) ?? fitting[0];
-      if (!entry || adopted.has(occurrences)) continue;
+      if (!entry || matched.has(occurrences)) continue;
       free.delete(entry);
       const exact = hashes.filter((one) => one.exact && one.exact === entry.exact).map(({ one }) => one);
-      adopted.set(occurrences, { entry, exact });
+      matched.set(occurrences, { entry, exact });
     }
   }
-  return adopted;
+  return matched;
 }

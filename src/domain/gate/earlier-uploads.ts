@@ -11,10 +11,10 @@ import type { Evidence, Gate } from "./gate.ts";
 // What an earlier upload left open blocks a later one only while its code is still there. Every branch of a
 // repository is uploaded under one origin, so a flaw on one branch would otherwise block all the others.
 
-export interface EarlierUploads extends Required<Pick<Evidence, "goneAmong">> {
+interface EarlierUploads extends Required<Pick<Evidence, "goneAmong">> {
   /**
-   * Whether a finding is of an upload that nothing ties to this one, or tells apart from it. It matches nothing here,
-   * but the platform may have kept it in place of reporting the flaw again, so its code is looked for.
+   * Whether a finding is in an upload that may or may not be of the same code. It matches nothing here, but the
+   * platform may have kept it instead of reporting the flaw again, so its code is looked for.
    */
   mayBeEarlier(finding: Finding): boolean;
 }
@@ -28,7 +28,8 @@ export async function earlierUploads(
 ): Promise<EarlierUploads> {
   const scans = await reader.scansById([]);
   const titles = new Set(own.map(titleOf).filter(Boolean));
-  // A platform that names targets after uploads would have shown the origin of a like one too. A title can be lost.
+  // If this scan's targets show their origin, so would those of an earlier upload of the same code. A scan's title is
+  // less reliable.
   const isShown = own.some(({ target }) => originIn(target));
 
   const mayBeEarlier = (finding: Finding): boolean => {

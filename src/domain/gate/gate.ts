@@ -13,7 +13,7 @@ import { isOverdue, limited } from "../vulnerabilities/sla.ts";
 import { narrowed, type Vulnerability, worstFirst } from "../vulnerabilities/vulnerability.ts";
 import { type Baseline, compareWith } from "./baseline.ts";
 
-// The one gate. A scan, a filter and a review differ only in the evidence that they bring.
+// The only gate. Gates on a scan, a filter and a review differ only in the `Evidence` that they give it.
 
 /** It has `failOn`, `sla` or both. */
 export interface Gate extends Rules {
@@ -31,20 +31,20 @@ export interface Gate extends Rules {
 }
 
 export interface Evidence extends Listing {
-  /** The other rows are there only for their decisions and dates. */
+  /** Whether a finding can block. The other rows are only there for their decisions and dates. */
   isJudged(finding: Finding): boolean;
   /** A filter by severity, which goes by the vulnerability's. */
   hasSeverity?(rated: { severity: unknown }): boolean;
   /** For a scan: whether it reported the finding itself. */
   isReported?(finding: Finding): boolean;
-  /** For an upload: those of the vulnerabilities that only earlier scans reported whose code it no longer has. */
+  /** For an upload: which of these vulnerabilities, that only earlier scans reported, are no longer in its code. */
   goneAmong?(earlier: Vulnerability[]): Promise<Vulnerability[]>;
   gaps: Gap[];
 }
 
 /** Evidence that is missing. No gate passes with one, unless a flag has waived it. */
 export interface Gap {
-  /** Something was not tested, which fails the gate. Or findings could not be read, and then there is no verdict. */
+  /** `untested` fails the gate. With `unread`, findings could not be read, and the gate reaches no verdict. */
   kind: "untested" | "unread";
   /** "the scan counts 2 findings that the list does not have" */
   problem: string;
@@ -65,7 +65,7 @@ export interface Verdict {
   passed: boolean;
   /** The open vulnerabilities that break the gate's rule, worst first. */
   blocking: Judged[];
-  /** Those that would, but for the baseline or a decision on another finding. */
+  /** Those that would block, but are let through by the baseline or by a decision on another finding. */
   excused: Judged[];
   /** Those that earlier uploads left open, whose code is not in this one. */
   gone?: Vulnerability[];
@@ -90,15 +90,8 @@ export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Pro
   const { rows, gaps, isJudged, isReported } = evidence;
   const { baseline, match, includeEarlier } = gate;
   const vulnerabilities = await vulnerabilitiesIn(reader, evidence, gate, questionOf(gate, evidence));
-  const compare =
-    baseline &&
-    (await compareWith(baseline, {
-      reader,
-      rows,
-      vulnerabilities,
-      includeEarlier,
-      isLoose: match === "loose",
-    }));
+  const comparison = { reader, rows, vulnerabilities, includeEarlier, isLoose: match === "loose" };
+  const compare = baseline && (await compareWith(baseline, comparison));
   const now = reader.api.options.clock.now();
 
   const judgeOne = async (whole: Vulnerability): Promise<Judged[]> => {
@@ -134,13 +127,15 @@ export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Pro
   };
 }
 
-/** A finding that only another's decision lets through. The old findings of what has been fixed are no news. */
+/**
+ * Whether to list a finding that a decision on another one lets through. Old findings of a fixed flaw are not listed.
+ */
 function isWorthNaming(one: Occurrence, gate: Gate, { isReported }: Evidence): boolean {
   const isNews = one.decision?.on.status !== "fixed" || !!isReported?.(one.finding);
   return isNews && !isResolvedStatus(one.status) && reaches(one.severity, thresholdOf(gate));
 }
 
-/** Keeps the model to the findings that could block, and those that could cover them. */
+/** Limits the work to the findings that could block, and those that could cover them. */
 function questionOf(gate: Gate, { isJudged }: Evidence): Question {
   const threshold = thresholdOf(gate);
   const isSevere = ({ severity }: { severity?: unknown }): boolean => reaches(severity, threshold);

@@ -23,8 +23,8 @@ export function dependenciesFor(scan: Scan, { dependencies }: Pick<Gate, "depend
 }
 
 /**
- * What a completed scan has reported, and what earlier ones left open. Any failure to read a whole list is thrown.
- * `isChosen` is a filter's, which cannot rule out a finding that no list has.
+ * What a completed scan reported, and what earlier scans left open. It throws if a list cannot be read whole.
+ * `isChosen` is a filter, which does not apply to a finding that only the scan's own record has.
  */
 export async function scanEvidence(
   reader: Reader,
@@ -113,14 +113,15 @@ function unreadGap(scan: Scan, lists: Lists, gate: Gate): Gap | undefined {
 }
 
 /**
- * The one test of whether a gate has seen all the evidence: how many findings the scan counts that no list
- * has. Embedded ones do not make up for that: they may be outdated.
+ * How many findings the scan counts that no list has. Those embedded in the scan's record do not make up for them,
+ * since they may be outdated.
  */
 function unseenIn(scan: Scan, lists: Lists, threshold: Severity): number {
   const counts = countsOf(scan);
   const all = distinct(rowsOf(lists));
   if (counts.total > all.length) return counts.total - all.length;
-  // Only a supply-chain scan counts its dependency findings, and it shows itself by counting exactly those.
+  // Only a supply-chain scan counts its dependency findings, so counts that match the lists exactly are accepted for
+  // one.
   if (mayBeSupplyChain(scan) && counts.total === all.length && unaccountedFor(counts, all, "low") === 0)
     return 0;
   return unaccountedFor(counts, lists.ordinary, threshold);

@@ -16,10 +16,10 @@ import { checkStepSummary, type Report, writeReport } from "./flags/reports.ts";
 import { type Evidence, type Gate, judge, type Verdict } from "./gate.ts";
 import { type Ruling, rulingJson, rulingView } from "./views/ruling.ts";
 
-// The steps of every command that gates: prepare, judge, and tell the verdict.
+// The steps of every command that has a gate: prepare it, judge, and report the verdict.
 
 /** GitHub shows no more annotations than this in a job. */
-const MOST_IN_LOG = 50;
+const MAX_IN_LOG = 50;
 
 /** A gate, with where its verdict goes. */
 export interface Gating extends Gate {
@@ -30,7 +30,10 @@ export interface Gating extends Gate {
 
 type GateInput = Partial<Parsed<typeof JUDGING_FLAGS> & SlaInput> & Pick<Gating, "failOn">;
 
-/** Connects, and checks all that a gate needs before it has a scan. There is no gate without a rule. */
+/**
+ * Connects, and checks everything that can be checked before a scan is bought. Without --fail-on or an SLA there is
+ * no gate.
+ */
 export async function prepareGate(
   context: Context,
   input: GateInput,
@@ -65,7 +68,7 @@ export async function prepareGate(
 /** A finding whose detail is refused stays open, so a gate can go on without it. */
 export const gateReader = (api: Api): Reader => new Reader(api, { details: "if allowed" });
 
-/** The verdict on some evidence. If it would pass but for findings that could not be read there is none, and `fix` says how to try again. */
+/** Judges the evidence. If only unread findings stop it from passing, it throws, with `fix` as the way to try again. */
 export async function reachVerdict(
   reader: Reader,
   gate: Gate,
@@ -83,7 +86,7 @@ export async function reachVerdict(
   });
 }
 
-/** Tells the verdict everywhere that it is wanted, and throws unless the gate has passed and all that is written. */
+/** Prints the verdict and writes its reports. It throws unless the gate passed and all of that was written. */
 export async function conclude(
   context: Context,
   reader: Reader,
@@ -108,12 +111,12 @@ export async function conclude(
   if (out.closed) throw outputClosed("stdout was closed before the gate's verdict was written");
 }
 
-/** Adds the file and the line of the worst that block, which a row of a list may lack. */
-async function located({ details }: Reader, ruling: Ruling): Promise<Ruling> {
+/** Adds the file and the line to the worst blocking findings, since a list row may lack them. */
+async function located(reader: Reader, ruling: Ruling): Promise<Ruling> {
   const locate = async (one: Compared, index: number): Promise<Compared> => {
     const { finding } = one;
-    if (index >= MOST_IN_LOG || kindOf(finding) !== "code") return one;
-    const detail = mainFileOf(finding) ? finding : await details.of(finding).catch(unlessStopped);
+    if (index >= MAX_IN_LOG || kindOf(finding) !== "code") return one;
+    const detail = mainFileOf(finding) ? finding : await reader.requireDetail(finding).catch(unlessStopped);
     const full = { ...finding, ...detail };
     const file = mainFileOf(full);
     return file ? { ...one, finding: { ...finding, location: { file, line: lineIn(full) } } } : one;
@@ -136,9 +139,9 @@ async function show({ out, say }: Context, ruling: Ruling): Promise<void> {
 /** Stdout may go to a file, and a failed job must say why. */
 function nameInLog({ say, system }: Context, { blocking }: Ruling): void {
   if (system.stdout.isTTY) return;
-  for (const one of blocking.slice(0, MOST_IN_LOG)) {
+  for (const one of blocking.slice(0, MAX_IN_LOG)) {
     say.line(`Blocking: ${lineOf(one)}`);
   }
-  if (blocking.length > MOST_IN_LOG)
-    say.line(`Blocking: ${blocking.length - MOST_IN_LOG} more, none of them worse`);
+  if (blocking.length > MAX_IN_LOG)
+    say.line(`Blocking: ${blocking.length - MAX_IN_LOG} more, none of them worse`);
 }

@@ -8,7 +8,7 @@ import { timeOf } from "../../input/time.ts";
 import { countsOf } from "./counts.ts";
 import { assetQueriesOf, hasSource, isSupplyChain, originOf } from "./targets.ts";
 
-// How scans stand to each other. The platform leaves retests out of a list unless they are asked for.
+// Finding scans, and ordering them in time. The platform leaves retests out of a list unless they are asked for.
 
 const NEWEST_FIRST = { sort_by: "created_at", sort_order: "desc" };
 
@@ -21,7 +21,7 @@ export const endOf = ({ completed_at, created_at }: Scan): number =>
 export const isBefore = (one: Scan, other: Scan): boolean =>
   one.id !== other.id && startOf(one) <= startOf(other);
 
-/** False too if they began at the same time. */
+/** False if either has no date, or both began at the same time. */
 export const isAfter = (one: Scan, other: Scan): boolean => isBefore(other, one) && !isBefore(one, other);
 
 const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean);
@@ -45,14 +45,14 @@ export function scansOf(api: Api, assets: Query[], more: Query, limit?: number):
   return ofEachAsset(assets, read);
 }
 
-/** A scan's own record carries all its findings. Beyond this many, its row in a list has to do. */
-const MOST_CARRIED = 1000;
+/** A scan's full record embeds all its findings. With more than this many, its list row is used instead. */
+const MAX_CARRIED = 1000;
 
 export async function inFullUnlessLarge(api: Api, row: Scan): Promise<Scan> {
-  return countsOf(row).total > MOST_CARRIED ? row : getScan(api, row.id);
+  return countsOf(row).total > MAX_CARRIED ? row : getScan(api, row.id);
 }
 
-/** A scan by its id, without the download of a large one's findings if it is among the newest. */
+/** A scan by its id. A recent, large one is taken from the list, to avoid downloading all its findings. */
 export async function outlineOf(api: Api, id: string): Promise<Scan> {
   const newest = await scansOf(api.quietly.with({ tries: 1 }), [], {}, MAX_PAGE_SIZE).catch(unlessStopped);
   return inFullUnlessLarge(api, newest?.find((scan) => scan.id === id) ?? { id });
@@ -65,7 +65,7 @@ export async function* completedScans(api: Api, assets: Query): AsyncGenerator<S
     yield* page.filter(({ status }) => status === "completed");
 }
 
-/** A supply-chain scan is none, since it tests only the dependencies. */
+/** False for a supply-chain scan, which tests only the dependencies. */
 export const isPentest = async (api: Api, scan: Scan): Promise<boolean> =>
   !isSupplyChain(scan) && !(await countsOnlyDependencies(api, scan));
 
@@ -76,21 +76,18 @@ async function newestPentest(api: Api, scans: Scan[]): Promise<Scan | undefined>
   return undefined;
 }
 
-/** Any other scan leaves its dependency findings out of its counts. */
+/** Only a supply-chain scan includes dependency findings in its counts. */
 async function countsOnlyDependencies(api: Api, scan: Scan): Promise<boolean> {
   const { total } = countsOf(scan);
   if (total === 0 || !hasSource(scan)) return false;
-  const countOf = async (finding_type?: string): Promise<number> => {
+  const countOf = async (finding_type?: string): Promise<number | undefined> => {
     const pages = listFindings(api.quietly, { query: { scan_id: scan.id, finding_type } }, 1);
-    await pages.all();
-    return pages.total;
+    return pages.all().then(() => pages.total, ignoring(Exit.denied));
   };
-  const isSo = async (): Promise<boolean> =>
-    (await countOf()) === 0 && (await countOf("dependency")) === total;
-  return !!(await isSo().catch(ignoring(Exit.denied)));
+  return (await countOf()) === 0 && (await countOf("dependency")) === total;
 }
 
-/** Whatever its status: an older one must not stand in for a scan that has failed or still runs. */
+/** The newest pentest, whatever its status: an older one must not stand in for one that has failed or still runs. */
 export async function latestScan(api: Api, assets: Query[]): Promise<Scan | undefined> {
   return newestPentest(api, await scansOf(api, assets, {}, MAX_PAGE_SIZE));
 }

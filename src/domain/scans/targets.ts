@@ -23,7 +23,7 @@ export const targetsOf = (scan: Scan): string[] => [...assetsOf(scan), ...hostsO
 /** A scan that names no target at all may be of an upload too. */
 export const hasUpload = (scan: Scan): boolean => !!scan.has_code_upload || targetsOf(scan).length === 0;
 
-/** Only these can have dependency findings. */
+/** Whether it tested code. Only such a scan can have dependency findings. */
 export const hasSource = (scan: Scan): boolean =>
   hasUpload(scan) || assetIdsOf(scan, "repository").length > 0;
 
@@ -32,13 +32,16 @@ export function assetQueriesOf(scan: Scan): Query[] {
   return ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map((id) => ({ [`${type}_id`]: String(id) })));
 }
 
-/** The filters that between them list all that it could report. There are none if it has a target that is no asset. */
-export const surroundingsOf = (scan: Scan): Query[] =>
+/**
+ * The filters that together list every finding it could report. Empty, for the whole workspace, if it has a target
+ * that is no asset.
+ */
+export const coveringFiltersOf = (scan: Scan): Query[] =>
   hasUpload(scan) || hostsOf(scan).length > 0 ? [] : assetQueriesOf(scan);
 
 /** The id of the asset, if that is all that it has tested. */
 export const soleAssetOf = (scan: Scan): string | undefined =>
-  surroundingsOf(scan).length === 1 ? assetsOf(scan)[0] : undefined;
+  coveringFiltersOf(scan).length === 1 ? assetsOf(scan)[0] : undefined;
 
 export const repositoriesOf = (scan: Scan): Record<string, unknown>[] =>
   listIn(scan.repositories).map(asRecord);
@@ -51,7 +54,7 @@ function repositoryAt(scan: Scan, target: string): Record<string, unknown> | und
   );
 }
 
-/** Where its upload is from, or that of one of its findings, as far as the platform gives that back. */
+/** The origin of a scan's upload, or of one finding in it, as far as the platform returns that. */
 export function originOf(scan: Scan, finding?: Finding): Origin | undefined {
   if (!finding) return originIn(scan.title);
   return originIn(finding.target) ?? (isInUpload(scan, finding) ? originIn(scan.title) : undefined);
@@ -70,7 +73,7 @@ export function branchesOf(scan: Scan, target: string): string[] {
   return [...new Set(branches)].filter(Boolean).sort();
 }
 
-/** A supply-chain scan is about repositories, so a live test is none. */
+/** A supply-chain scan tests repositories, so a live test cannot be one. */
 const isLiveTest = (scan: Scan): boolean =>
   /live_test/.test(`${scan.scan_type} ${scan.engagement_type}`) || assetIdsOf(scan, "domain").length > 0;
 

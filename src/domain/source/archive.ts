@@ -2,7 +2,6 @@ import { writeSync } from "node:fs";
 import { type FileHandle, open, rm, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
 import { cannotWrite, reasonOf } from "../../errors.ts";
@@ -10,7 +9,7 @@ import { byPath, type SourceFile } from "./source.ts";
 
 const PIECE_BYTES = 64 * 1024;
 
-export interface ArchivedFile extends SourceFile {
+interface ArchivedFile extends SourceFile {
   /** Fails if it is encrypted or damaged. */
   read(): Promise<Buffer>;
 }
@@ -19,13 +18,16 @@ const unwritable = (error: unknown): never => {
   throw cannotWrite(`the archive in ${tmpdir()}`, error);
 };
 
-/** The ZIP that is sent. Its file is private, and loses its name while still empty, so a killed run leaves nothing. */
+/**
+ * The ZIP that is sent. Its temporary file is private, and is unlinked while still empty, so a killed run leaves
+ * nothing.
+ */
 export class Archive {
   size = 0;
 
   private constructor(
     private readonly handle: FileHandle,
-    /** Only where the system keeps the name of an open file. */
+    /** Set only if the system refused to unlink the open file. */
     private readonly path: string | undefined,
   ) {}
 
@@ -48,11 +50,7 @@ export class Archive {
   }
 
   /** All its bytes. It may be called again, for a retry. */
-  open(): Readable {
-    return Readable.from(this.#pieces(), { objectMode: false });
-  }
-
-  async *#pieces(): AsyncGenerator<Buffer> {
+  async *open(): AsyncGenerator<Buffer> {
     for (let position = 0; ; ) {
       const { buffer, bytesRead } = await this.handle.read(Buffer.allocUnsafe(PIECE_BYTES), { position });
       if (bytesRead === 0) return;

@@ -1,16 +1,18 @@
 import { existsSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { keptIn } from "../../input/grouping.ts";
+import { decodeText } from "../../input/text.ts";
 import type { Env } from "../../system.ts";
 import { git } from "./git.ts";
+import { keyOf, type Origin } from "./origin.ts";
 
 /** What git's index has under a name. `sparse` is a file that a sparse checkout need not have. */
 export type Tracked = "file" | "sparse" | "submodule" | "folder";
 
 /** Git looks past a `.git` folder that is no repository. */
 export function isCheckoutRoot(folder: string): boolean {
-  const mark = join(folder, ".git");
-  return existsSync(mark) && (statSync(mark).isFile() || existsSync(join(mark, "HEAD")));
+  const dotGit = join(folder, ".git");
+  return existsSync(dotGit) && (statSync(dotGit).isFile() || existsSync(join(dotGit, "HEAD")));
 }
 
 /** The root of the checkout that a folder is in. */
@@ -31,14 +33,8 @@ export class Checkout {
   /** Knows what is tracked below `folder`. */
   static async open(root: string, env: Env, folder = ""): Promise<Checkout> {
     const checkout = new Checkout(root, env);
-    const listed = await git(root, env, [
-      "ls-files",
-      "-z",
-      "-t",
-      "--stage",
-      "--",
-      `:(literal)${folder || "."}`,
-    ]);
+    const pathspec = `:(literal)${folder || "."}`;
+    const listed = await git(root, env, ["ls-files", "-z", "-t", "--stage", "--", pathspec]);
     for (const [, tag, mode, path = ""] of listed.toString().matchAll(/(.) (\d+) [^\t]+\t([^\0]+)\0/g)) {
       checkout.#track(path, mode === "160000" ? "submodule" : tag === "S" ? "sparse" : "file");
     }
@@ -57,8 +53,8 @@ export class Checkout {
   }
 
   /**
-   * Those that the ignore rules name, even if they are tracked. Each path has a character for each of its bytes,
-   * since a name need not be UTF-8, and no slash at its end.
+   * The paths that the ignore rules match, even if they are tracked. Paths are Latin-1, one character for each byte,
+   * since a name need not be UTF-8. They have no trailing slash.
    */
   async ignoredAmong(paths: string[]): Promise<Set<string>> {
     if (paths.length === 0) return new Set();
@@ -72,4 +68,54 @@ export class Checkout {
         .map((path) => path.slice(2)),
     );
   }
+}
+
+/** The folder's path from the root of its checkout. */
+export const folderIn = (root: string, folder: string): string => relative(root, folder).replaceAll(sep, "/");
+
+/** What git knows of an upload's origin. Unset if the checkout has neither a remote nor a commit. */
+export async function repositoryOf(
+  root: string,
+  folder: string,
+  env: Env,
+): Promise<Pick<Origin, "key" | "name" | "commit"> | undefined> {
+  const ask = async (...words: string[]): Promise<string[]> =>
+    (await git(root, env, words)).toString().split("\n").filter(Boolean);
+  const [remotes, [head]] = await Promise.all([
+    ask("remote"),
+    ask("rev-parse", "--verify", "--quiet", "HEAD"),
+  ]);
+  const remote = remotes.includes("origin") ? "origin" : remotes[0];
+  const [url = ""] = remote ? await ask("remote", "get-url", "--", remote) : [];
+  const commit = (head ?? "0000000").slice(0, 7);
+  const hosted = hostAndPathOf(url);
+  if (hosted) return { key: keyOf(hosted.join("/").toLowerCase(), folder), name: hosted[1], commit };
+  const [first] = head ? await ask("rev-list", "--first-parent", "--max-parents=0", head, "--") : [];
+  return first ? { key: keyOf(first, folder), name: `repository-${first.slice(0, 7)}`, commit } : undefined;
+}
+
+/**
+ * A file as a commit had it. Unset if the commit lacks the file, or the checkout lacks the commit, as a shallow one
+ * does.
+ */
+export function committedFile(
+  root: string,
+  commit: string,
+  path: string,
+  env: Env,
+): Promise<string | undefined> {
+  return git(root, env, ["cat-file", "blob", `${commit}:${path}`]).then(decodeText, () => undefined);
+}
+
+/** The result is the same for https and ssh, and has no user or password. A remote that is a local folder has none. */
+function hostAndPathOf(remote: string): [host: string, path: string] | undefined {
+  const [, host, path] =
+    /^[a-z][\w+.-]*:\/\/(?:.*@)?(\[[^\]]+\]|[^/:]+)(?::\d*)?\/([^?#]+)/i.exec(remote) ??
+    /^(?:[^@/]+@)?([^@/\\:]{2,}):(?!\/\/)(.+)/.exec(remote) ??
+    [];
+  if (!host || !path) return undefined;
+  const plain = path.replace(/^\/+|(\.git)?\/*$/gi, "");
+  // Azure Repos spells a path in two ways.
+  const inAzure = /dev\.azure\.com$/i.test(host) && plain.replace(/^v3\/|(?<=\/)_git\//, "");
+  return [host.replace(/^(www|ssh|altssh)\./i, ""), inAzure || plain];
 }

@@ -20,11 +20,11 @@ export function sourceFlags(purpose: string) {
     ),
     include: flag.repeated(
       "pattern",
-      "Upload the hidden, ignored and dependency files that match, but no key; repeat for more",
+      "Also upload the hidden, ignored and dependency files that match, except key files; repeat for more",
       NEEDS_SOURCE,
     ),
     noMaskSecrets: flag.toggle(
-      "Upload the secrets in the code, and a ZIP file that has some; never the credential in use",
+      "Upload secrets unmasked, and allow a ZIP file that holds some. The credential in use is never uploaded",
       NEEDS_SOURCE,
     ),
   });

@@ -3,10 +3,9 @@ import { type BigIntStats, lstatSync, readdirSync } from "node:fs";
 import { join, sep } from "node:path";
 import { keptIn } from "../../input/grouping.ts";
 import type { Env } from "../../system.ts";
-import { Checkout, checkoutRootOf, isCheckoutRoot, type Tracked } from "./checkout.ts";
+import { Checkout, checkoutRootOf, folderIn, isCheckoutRoot, type Tracked } from "./checkout.ts";
 import { exclusionsIn, gitignoreIn, globalIgnores, IgnoreFiles } from "./ignore-files.ts";
 import { cannotRead, EXCLUDE_IT } from "./reading.ts";
-import { folderIn } from "./repository.ts";
 
 // What is in each folder of a tree, on disk and in git's index, and what the ignore rules say of it.
 
@@ -16,7 +15,7 @@ export interface Folder {
   path: string;
   /** The checkouts that it is in, innermost first, each with the folder's path in it. */
   within: { checkout: Checkout; path: string }[];
-  /** The rules of git that git is not there to apply, and those of .pentestctlignore. */
+  /** `ignoring` has the .gitignore rules that git does not apply for us, and `excluding` those of .pentestctlignore. */
   ignoring: IgnoreFiles;
   excluding: IgnoreFiles;
   /** Only git's index has it. */
@@ -36,7 +35,10 @@ export interface Entry {
 
 const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
 
-/** The uploaded folder, under the rules of those above it in its checkout. `isExcluded`: these exclude it whole. */
+/**
+ * The uploaded folder, with the ignore rules of its parents in the checkout. `isExcluded` is set if those exclude all
+ * of it.
+ */
 export async function topFolder(root: string, env: Env): Promise<Folder & { isExcluded: boolean }> {
   const top = checkoutRootOf(root) ?? root;
   const below = folderIn(top, root);
@@ -78,7 +80,7 @@ const withOwnRules = (folder: Folder): Folder => ({
   excluding: folder.excluding.with(exclusionsIn(folder.place)),
 });
 
-/** With those that git tracks and the disk lacks. */
+/** A folder's entries, including those that git tracks and the disk lacks. */
 export function* entriesOf(parent: Folder): Generator<Entry> {
   const [own] = parent.within;
   const unseen = new Map(own?.checkout.trackedIn(own.path));
@@ -87,7 +89,7 @@ export function* entriesOf(parent: Folder): Generator<Entry> {
     const name = raw.toString();
     const found = entryAt(parent.place, raw);
     if (!found) continue;
-    // Git composes the accents that a Mac's disk may store apart.
+    // Git stores names in Unicode's composed form, and a Mac's disk may not.
     const known = unseen.has(name) ? name : name.normalize();
     yield { parent, name, bytes, found, tracked: unseen.get(known), isFolder: found.isDirectory() };
     unseen.delete(known);

@@ -5,11 +5,11 @@ import { usageError } from "../../errors.ts";
 import { homeFolder } from "../../input/path.ts";
 import type { Env } from "../../system.ts";
 
-/** A hook is given variables that lead to its own repository, which need not be this one. */
+/** A git hook inherits variables that point to its own repository, which may not be this one. */
 const OTHER_REPOSITORY =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|CONFIG|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS|TRACE\w*)$/i;
 
-/** Git has gone on without one of the files that say what is ignored. A link is one that it skips by design. */
+/** Git's warning that it could not read an ignore file. It skips symbolic links by design, so those do not count. */
 const UNREAD_RULES = /^warning: unable to access (?!.*symbolic links$)/m;
 
 /** Never from the working folder, where Windows and a relative PATH would find a "git" that came with the code. */

@@ -11,11 +11,11 @@ import { addToDigest, type Packed, type Packing } from "./pack.ts";
 import { cannotRead } from "./reading.ts";
 import type { Masked } from "./source.ts";
 
-// A ZIP file that the user made goes as it is, or not at all.
+// A ZIP file that the user made is uploaded unchanged, or refused.
 
 const GIVE_FOLDER = "give --source the folder, whose secrets are masked or left out";
 
-/** ZIP files by their format, such as Gradle's wrapper, in which nobody packs a tree. */
+/** Formats that are ZIP files inside, and are usual in a source tree, such as Gradle's wrapper. */
 const USUAL_IN_SOURCE = /\.(jar|docx|xlsx|pptx|od[tsp])$/i;
 
 export const notSource = (path: string): CliError =>

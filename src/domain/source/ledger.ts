@@ -4,6 +4,7 @@ import { DAY_MS } from "../../input/time.ts";
 import { StateFile } from "../../storage/state-file.ts";
 import type { Clock } from "../../system.ts";
 
+// A stored format: docs/stored-data.md. `print` is the fingerprint of the request.
 const Entry = v.looseObject({ print: v.string(), upload_id: v.string(), at: v.string() });
 const Uploads = v.looseObject({ version: v.literal(1), uploads: v.array(Entry) });
 type Uploads = v.InferInput<typeof Uploads>;
@@ -12,12 +13,12 @@ type Uploads = v.InferInput<typeof Uploads>;
 const KEPT_MS = DAY_MS;
 
 /**
- * The upload that was sent with an idempotency key. A new one would make the same start another request, which the
- * platform refuses. It is reused only for the same content, or a gate would judge older code.
+ * Remembers the upload that was sent with an idempotency key. With a new upload the retry would be another request,
+ * which the platform refuses. It is reused only for the same content, or a gate would judge older code.
  */
 export class RecordedUpload {
   readonly #file: StateFile<Uploads>;
-  readonly #print: string;
+  readonly #fingerprint: string;
 
   constructor(
     folder: string,
@@ -30,21 +31,21 @@ export class RecordedUpload {
       schema: Uploads,
       empty: () => ({ version: 1, uploads: [] }),
     });
-    this.#print = createHash("sha256")
+    this.#fingerprint = createHash("sha256")
       .update(JSON.stringify([baseUrl, workspace, key, digest]))
       .digest("hex");
   }
 
   get id(): string | undefined {
-    return this.#current(this.#file.read()).find(({ print }) => print === this.#print)?.upload_id;
+    return this.#current(this.#file.read()).find(({ print }) => print === this.#fingerprint)?.upload_id;
   }
 
   /** Without an id, it is forgotten. */
   set(upload_id?: string): Promise<void> {
     return this.#file.update((state) => {
-      state.uploads = this.#current(state).filter(({ print }) => print !== this.#print);
+      state.uploads = this.#current(state).filter(({ print }) => print !== this.#fingerprint);
       const at = new Date(this.clock.now()).toISOString();
-      if (upload_id) state.uploads.push({ print: this.#print, upload_id, at });
+      if (upload_id) state.uploads.push({ print: this.#fingerprint, upload_id, at });
     });
   }
 

@@ -17,29 +17,29 @@ const FIXES = {
 
 type Kind = keyof typeof FIXES;
 
-/** `files` may be the first part of a list that was given up at one file too many. */
+/** `files` may be incomplete, since listing stops at one file over the limit. */
 export function checkLimits(root: string, files: readonly SourceFile[], kind: Kind = "folder"): void {
   const refusal = (problem: string): CliError => usageError(`${root} ${problem}`, FIXES[kind]);
   if (files.length > MAX_FILES) {
-    const most = heaviest(
-      places(files, (some) => some.length),
+    const most = largest(
+      byTopFolder(files, (some) => some.length),
       (count) => count.toLocaleString("en-US"),
     );
     throw refusal(`is over the limit of 20,000 files; of those counted, most are in ${most}`);
   }
   const large = files.filter(({ size }) => size > MAX_FILE_BYTES);
-  if (large.length > 0) throw refusal(`is over the limit of 25 MiB for one file: ${heaviest(large)}`);
+  if (large.length > 0) throw refusal(`is over the limit of 25 MiB for one file: ${largest(large)}`);
   const total = totalSize(files);
   if (total > MAX_UNPACKED_BYTES) {
-    const most = heaviest(places(files, totalSize));
+    const most = largest(byTopFolder(files, totalSize));
     throw refusal(
-      `is over the limit of 250 MiB unpacked, with ${inUnits(total)}; most is in ${most}, and the biggest files are ${heaviest(files)}`,
+      `is over the limit of 250 MiB unpacked, with ${inUnits(total)}; most is in ${most}, and the biggest files are ${largest(files)}`,
     );
   }
 }
 
 export function overZippedLimit(root: string, files: readonly SourceFile[], kind: Kind): CliError {
-  const biggest = files.length > 0 ? `; its biggest files are ${heaviest(files)}` : "";
+  const biggest = files.length > 0 ? `; its biggest files are ${largest(files)}` : "";
   return usageError(`${root} is over the limit of 50 MiB zipped${biggest}`, FIXES[kind]);
 }
 
@@ -47,12 +47,12 @@ export const totalSize = (files: readonly SourceFile[]): number =>
   files.reduce((sum, { size }) => sum + size, 0);
 
 /** The files by their topmost folder. */
-function places(files: readonly SourceFile[], weigh: (some: SourceFile[]) => number): SourceFile[] {
+function byTopFolder(files: readonly SourceFile[], weigh: (some: SourceFile[]) => number): SourceFile[] {
   const groups = groupBy(files, ({ path }) => path.slice(0, path.indexOf("/") + 1) || "the top folder");
   return [...groups].map(([path, some]) => ({ path, size: weigh(some) }));
 }
 
-function heaviest(items: readonly SourceFile[], describe = inUnits): string {
+function largest(items: readonly SourceFile[], describe = inUnits): string {
   const sorted = items.toSorted((a, b) => b.size - a.size);
   return firstOf(
     sorted.map(({ path, size }) => `${path} (${describe(size)})`),

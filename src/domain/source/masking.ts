@@ -6,7 +6,10 @@ export const CREDENTIAL = "the credential in use";
 /** Repeated to the secret's length. Letters are valid wherever a secret is, so the code still parses. */
 export const MASK = "MASKED";
 
-/** Between a key's lines stand quotes, operators and calls, which belong to the code. Its last line may be short. */
+/**
+ * The lines of a private key, without the quotes, operators and calls that code puts between them. The last may be
+ * short.
+ */
 const KEY_LINES =
   /-----[A-Z\d ]+-----|([A-Za-z\d+/=]{16,}|[A-Za-z\d][A-Za-z\d+/=]*(?= {0,4}(?:["'`]|-----|$)))/gm;
 
@@ -24,12 +27,12 @@ export async function mask(bytes: Buffer, path: string, masking: Masking): Promi
   const units = bytes.subarray(0, bytes.length - (bytes.length % width));
   const encoding = width === 2 ? "utf16le" : "latin1";
   const original = (isBigEndian ? Buffer.from(units).swap16() : units).toString(encoding);
-  // To the rules, the n of `\n` would be the start of the word after it, and JSON's `\/` the end of a secret.
+  // The rules would take the n of `\n` for the start of the next word, and JSON's `\/` for the end of a secret.
   const text = original.replace(/\\[nrt]/g, "  ").replaceAll("\\/", "//");
 
   const secrets = masking.credentials.flatMap((credential) => copiesOf(credential, original));
   const all = masking.masksSecrets
-    ? secrets.concat(await secretsIn(text, path), siblingsOf(masking.credentials, text))
+    ? secrets.concat(await secretsIn(text, path), otherTokensIn(masking.credentials, text))
     : secrets;
 
   const masked: Masked[] = [];
@@ -49,7 +52,7 @@ export async function mask(bytes: Buffer, path: string, masking: Masking): Promi
   return masked;
 }
 
-/** The second spelling is for UTF-16 that has no mark at its start. */
+/** The second spelling is for UTF-16 without a byte-order mark. */
 function copiesOf(credential: string, text: string): Secret[] {
   const found: Secret[] = [];
   for (const spelled of [credential, [...credential].join("\0")]) {
@@ -61,7 +64,7 @@ function copiesOf(credential: string, text: string): Secret[] {
 }
 
 /** The platform's other tokens. Their shape is not published, but they start as the one in use does. */
-function siblingsOf(credentials: string[], text: string): Secret[] {
+function otherTokensIn(credentials: string[], text: string): Secret[] {
   const prefixes = credentials.flatMap((credential) => /^[a-z]{2,12}[_-]/i.exec(credential) ?? []);
   return prefixes
     .flatMap((prefix) => [...text.matchAll(new RegExp(`\\b${prefix}[\\w-]{24,4096}`, "g"))])

@@ -25,7 +25,7 @@ const DATA = `json|jsonc|json5|ya?ml|toml|ini|cfg|conf|config|properties|xml|pli
 const BACKUP = /([._ -](bak|backup|old|orig|save|copy|tmp|swp|\d+)| \(\d+\)|[~#. ])$/;
 
 /** What Explorer, in any language, Finder and browsers put ahead of the ending: ` - Copy`, ` copy 2`, ` (1)`. */
-const COPY_MARK = /( - [^.]*| copy( \d+)?| ?\(\d+\))(?=\.|$)/gi;
+const COPY_SUFFIX = /( - [^.]*| copy( \d+)?| ?\(\d+\))(?=\.|$)/gi;
 
 const KEY_NAMES = [
   /^(dot|_)?env(rc|[_-]?file)?(\.|$)/,
@@ -53,7 +53,7 @@ export const isSourceCode = (name: string): boolean =>
   SOURCE_CODE.has(endingsOf(withoutBackupEndings(name)).at(-1) ?? "");
 
 export function isKeyName(name: string): boolean {
-  const original = name.replace(COPY_MARK, "");
+  const original = name.replace(COPY_SUFFIX, "");
   return namesKey(name) || (original !== name && namesKey(original));
 }
 

@@ -13,7 +13,7 @@ export interface Origin {
   digest: string;
   /** For people: `acme/shop`, or outside git the name of the folder. */
   name: string;
-  /** From the checkout's root, which is "". Unset if the name had no way to spell it. */
+  /** The path from the checkout's root; "" is the root itself. Unset if the upload's name could not hold it. */
   folder?: string;
   /** Unset outside git. */
   commit?: string;
@@ -36,8 +36,8 @@ export const labelOf = ({ name, folder, commit }: Origin): string =>
   commit && folder ? `${name}:${folder}` : name;
 
 /** The platform's limit on a title. */
-const MOST_IN_TITLE = 120;
-/** Stands for a folder that cannot be read back from its spelling. */
+const MAX_IN_TITLE = 120;
+/** Stands in for a folder whose path cannot be written into the name and read back. */
 const UNSPELLED = "_";
 
 const plainName = (name: string): string =>
@@ -65,7 +65,7 @@ export function titleOf({ name, folder = UNSPELLED, key, commit, digest, run }: 
   const end = commit ? `@${commit} [${hashesOf(key, digest, run)}]` : ` [${hashesOf(digest, run)}]`;
   const label = plainName(name.slice(-40));
   const whole = `${label}${commit && folder ? `:${folder}` : ""}${end}`;
-  return whole.length <= MOST_IN_TITLE && !/\p{C}/u.test(whole) ? whole : `${label}:${UNSPELLED}${end}`;
+  return whole.length <= MAX_IN_TITLE && !/\p{C}/u.test(whole) ? whole : `${label}:${UNSPELLED}${end}`;
 }
 
 const [KEY, COMMIT] = ["(?<key>[\\da-f]{12})", "(?<commit>[\\da-f]{7})"];
@@ -82,7 +82,7 @@ const IN_TITLE = new RegExp(
 /** The origin in a scan's title or a finding's target. A text that names two uploads tells of neither. */
 export function originIn(text: unknown): Origin | undefined {
   if (typeof text !== "string" || text.length > 1000 || !/--| \[/.test(text)) return undefined;
-  // A preview deployment may have such a host.
+  // The host of a preview deployment may contain `--` too.
   if (/^https?:\/\/[^/]*--/i.test(text)) return undefined;
   const titled = IN_TITLE.exec(text);
   const [match, other] = titled ? [titled] : text.matchAll(IN_NAME);

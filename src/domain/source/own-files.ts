@@ -1,12 +1,11 @@
-import type { BigIntStats } from "node:fs";
-import { statSync } from "node:fs";
+import { type BigIntStats, statSync } from "node:fs";
 import { decodeText } from "../../input/text.ts";
 import { savedFiles } from "../../storage/saved-files.ts";
 import { inodeOf } from "./reading.ts";
 
 // What pentestctl wrote or reads is no source code, and may list open flaws or hold logins.
 
-/** How each starts. This also knows one that came from another machine, or through a redirect. */
+/** How each kind of file starts. This also recognises one from another machine, or from a shell's redirect. */
 const STARTS = [
   // A baseline.
   /^\{\s*"format":\s*"pentestctl-/,
@@ -27,7 +26,9 @@ export function startsAsOwnFile(head: Buffer): boolean {
   return STARTS.some((start) => start.test(text));
 }
 
-/** Tells the files that this run was given or will write, the config folder, and what earlier runs saved. */
+/**
+ * Returns a test for the files that this run was given or will write, the config folder, and what earlier runs saved.
+ */
 export function ownFiles(paths: string[], configFolder: string): (found: BigIntStats) => boolean {
   const inodeAt = (path: string): string[] => {
     try {

@@ -6,8 +6,7 @@ import type { Archive } from "./archive.ts";
 import { startsAsArchive, startsAsKey } from "./first-bytes.ts";
 import { checkLimits, MAX_FILE_BYTES, MAX_ZIPPED_BYTES, overZippedLimit, totalSize } from "./limits.ts";
 import { type Masking, mask } from "./masking.ts";
-import { pauses } from "./pauses.ts";
-import { changed, readSame } from "./reading.ts";
+import { changed, pauses, readSame } from "./reading.ts";
 import type { Source } from "./source.ts";
 import type { SeenFile } from "./walk.ts";
 
@@ -17,7 +16,7 @@ export interface Packing extends Masking {
   onProgress?(doneBytes: number, totalBytes: number): void;
 }
 
-/** A log plays no part, since that of the job itself differs in each run. */
+/** Logs are left out of the digest, since a CI job's own log differs in each run. */
 export function addToDigest(hash: Hash, path: string, bytes: Buffer): void {
   if (!path.endsWith(".log")) hash.update(`${path}\0${bytes.length}\0`).update(bytes);
 }

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import type { Ignore } from "ignore";
 import { A_SLIP, nearest } from "../../input/near-match.ts";
 import { union } from "../../input/sets.ts";
+import { folderIn } from "./checkout.ts";
 import { asPattern, rulesOf } from "./ignore-files.ts";
-import { folderIn } from "./repository.ts";
 
 /** The values of `--exclude` or `--include`: lines of a .gitignore in the uploaded folder. */
 export class Patterns {

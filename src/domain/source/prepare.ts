@@ -3,7 +3,7 @@ import { basename, posix, resolve } from "node:path";
 import { type CliError, usageError } from "../../errors.ts";
 import type { Env } from "../../system.ts";
 import { Archive } from "./archive.ts";
-import { checkoutRootOf } from "./checkout.ts";
+import { checkoutRootOf, committedFile, folderIn, repositoryOf } from "./checkout.ts";
 import { copyZip, notSource } from "./given-zip.ts";
 import { checkLimits } from "./limits.ts";
 import { shortDigest } from "./origin.ts";
@@ -11,11 +11,10 @@ import { ownFiles } from "./own-files.ts";
 import { type Packing, packFolder } from "./pack.ts";
 import { nearMissOf, Patterns } from "./patterns.ts";
 import { cannotRead } from "./reading.ts";
-import { committedFile, folderIn, repositoryOf } from "./repository.ts";
 import { byReason, type LeftOut, type Source } from "./source.ts";
 import { walkFolder } from "./walk.ts";
 
-export interface Options extends Packing {
+interface Options extends Packing {
   env: Env;
   cwd: string;
   configFolder: string;
@@ -50,14 +49,8 @@ export async function prepareSource(path: string, options: Options): Promise<Sou
     const fileAt = top
       ? (commit: string, file: string) => committedFile(top, commit, posix.join(folder, file), options.env)
       : undefined;
-    return {
-      ...content,
-      fileAt,
-      path,
-      archive,
-      digest: whole,
-      origin: { key: digest, name, ...repository, digest, folder },
-    };
+    const origin = { key: digest, name, ...repository, digest, folder };
+    return { ...content, fileAt, path, archive, digest: whole, origin };
   } catch (error) {
     await archive.close();
     throw error;

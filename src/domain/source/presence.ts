@@ -16,7 +16,7 @@ const NOT_CODE = /^[^\w\n]{0,40}(?:\.\.\.|…).*|[[<]?\bredacted\b[\]>]?|\*{3,99
 /** The pieces of a snippet that must all be there, whatever their spacing. */
 const piecesOf = (snippet: string): string[] => snippet.split(NOT_CODE).map(squeezed).filter(Boolean);
 
-/** A text as an upload would have it. */
+/** A text with its secrets masked, as it would be in an upload. */
 export async function asMasked(text: string): Promise<string> {
   const bytes = Buffer.from(text);
   await mask(bytes, "", { credentials: [], masksSecrets: true });
@@ -61,25 +61,28 @@ export async function filesWith({ archive }: Source, lists: string[][]): Promise
   return sought.map(({ files }) => files);
 }
 
-export interface Earlier {
+interface Earlier {
   finding: Finding;
-  /** Unset where nothing says that it is of the same repository. Only its snippet in its own file then ties it to this upload. */
+  /**
+   * Unset if it is not known to be of the same repository. It then counts only if its snippet is in the same file
+   * here.
+   */
   origin?: Origin;
 }
 
 /** For each finding, whether its snippet is still in the upload, or without one its file. In doubt, it is. */
 export async function stillIn(source: Source, earlier: Earlier[]): Promise<boolean[]> {
   const paths = new Set(source.files.map(({ path }) => path));
-  const signsOf = async ({ finding, origin }: Earlier): Promise<string[]> => {
+  const soughtFor = async ({ finding, origin }: Earlier): Promise<string[]> => {
     const [snippet, [file]] = [snippetOf(finding), pathsOf(finding)];
     // A snippet may be misquoted, and a file that has not changed since then has not been fixed.
     const then = snippet && file && origin?.commit ? await source.fileAt?.(origin.commit, file) : undefined;
     return [snippet, await asMasked(snippet), await asMasked(then ?? "")];
   };
-  const signs = await pMap(earlier, signsOf, { concurrency: 4 });
-  const holders = await filesWith(source, signs);
+  const sought = await pMap(earlier, soughtFor, { concurrency: 4 });
+  const matchingFiles = await filesWith(source, sought);
   return earlier.map(({ finding, origin }, at) => {
-    const [named, having = []] = [pathsOf(finding), holders[at]];
+    const [named, having = []] = [pathsOf(finding), matchingFiles[at]];
     const files = named.flatMap((path) => pathIn(paths, path) ?? []);
     if (!origin) return files.some((file) => having.includes(file));
     // Only an exclusion says that the user no longer wants a file judged.

@@ -1,4 +1,5 @@
 import { type BigIntStats, closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { CliError, reasonOf, systemCode, usageError } from "../../errors.ts";
 
 /** Which file a name stands for. Windows has inode numbers that a plain number would round. */
@@ -23,8 +24,9 @@ export const EXCLUDE_IT = "leave it out with --exclude";
 const UNFOLLOWED = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
 
 /**
- * Reads the very file that was seen into `buffer`, as far as that has room. The inode also gives away a folder on the
- * way that has become a link. It is synchronous because a trip through the thread pool costs more than a source file.
+ * Reads a file into `buffer`, as far as that has room, and fails unless it still has this inode. That also catches a
+ * parent folder that has become a link. It is synchronous, since the thread pool costs more than reading a source
+ * file.
  */
 export function readSame(path: string, inode: string, buffer: Buffer): Buffer {
   let descriptor: number | undefined;
@@ -45,4 +47,14 @@ export function readSame(path: string, inode: string, buffer: Buffer): Buffer {
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
+}
+
+/** Returns a function for long synchronous work to await often, so that Ctrl-C is handled and progress is drawn. */
+export function pauses(): () => Promise<void> {
+  let last = performance.now();
+  return async () => {
+    if (performance.now() - last < 10) return;
+    await setImmediate();
+    last = performance.now();
+  };
 }

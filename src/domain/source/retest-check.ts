@@ -4,10 +4,10 @@ import { usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { assetNames } from "../../input/asset-names.ts";
 import { textOf } from "../../terminal/view.ts";
-import { Details } from "../findings/details.ts";
 import { kindOf, linesIn, snippetOf } from "../findings/location.ts";
 import { nameOf } from "../findings/reference.ts";
 import { hasUpload, isInUpload, originOf } from "../scans/targets.ts";
+import { Reader } from "../vulnerabilities/reader.ts";
 import { MASK } from "./masking.ts";
 import { labelOf, type Origin, originIn } from "./origin.ts";
 import { asMasked, filesWith, leftOutAt, pathIn, pathsOf } from "./presence.ts";
@@ -17,20 +17,20 @@ type Problem = [what: string, fix: string];
 
 /** Fails if the upload hides the code of one of the findings, since its retest would confirm a fix that nobody made. */
 export async function requireRetestable(api: Api, source: Source, rows: Finding[]): Promise<void> {
-  const details = new Details(api);
+  const reader = new Reader(api);
   const inFull = async (row: Finding): Promise<Finding> =>
-    kindOf(row) === "live" ? row : { ...row, ...(await details.required(row)) };
+    kindOf(row) === "live" ? row : { ...row, ...(await reader.requireDetail(row)) };
   const findings = await Promise.all(rows.map(inFull));
-  const holders = await filesWith(source, await Promise.all(findings.map(maskedSnippetOf)));
+  const withSnippet = await filesWith(source, await Promise.all(findings.map(maskedSnippetOf)));
   const paths = new Set(source.files.map(({ path }) => path));
 
   for (const [at, finding] of findings.entries()) {
-    const scan = await details.scan(finding);
+    const scan = await reader.scanOf(finding);
     const origin = scan ? originOf(scan, finding) : originIn(finding.target);
     const problems = pathsOf(finding).map((path) => {
       const file = pathIn(paths, path);
       return file
-        ? maskIn(source, finding, path, file, holders[at])
+        ? maskIn(source, finding, path, file, withSnippet[at])
         : absenceOf(source, path, !!origin?.commit);
     });
     const isUploaded = origin || !scan || isInUpload(scan, finding);
@@ -79,13 +79,13 @@ function maskIn(
   finding: Finding,
   named: string,
   file: string,
-  holders: string[] = [],
+  withSnippet: string[] = [],
 ): Problem | undefined {
   const ranges = linesIn(finding, named);
   const hiding = source.masked.find(
     ({ path, line, endLine }) =>
       path === file &&
-      (holders.includes(file) ||
+      (withSnippet.includes(file) ||
         ranges.length === 0 ||
         ranges.some(([first, last]) => line <= last && first <= endLine)),
   );

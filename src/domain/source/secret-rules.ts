@@ -62,7 +62,7 @@ async function foundByLibrary(content: string, filePath: string): Promise<Secret
   });
 }
 
-/** Tokens that start with their issuer's mark. */
+/** Tokens that start with their issuer's prefix. */
 const PREFIXED: Record<string, RegExp> = {
   "Stripe key": /[sr]k_(?:live|test)_[A-Za-z\d]{24,8192}/,
   "webhook secret": /whsec_[\w+/=]{24,8192}/,
@@ -150,7 +150,7 @@ export async function secretsIn(text: string, path: string): Promise<Secret[]> {
   for (const key of privateKeysIn(text)) found.push(key);
   for (const { index, 0: value, ...groups } of text.matchAll(ANY_PREFIXED)) {
     const kind = PREFIXED_KINDS.find((_, at) => groups[at + 1]) ?? "";
-    // A short mark may also start a name in code.
+    // A short prefix may also start a name in code.
     if (kind !== "API token" || /[a-z][A-Z]|\d[a-z]/.test(value))
       found.push({ kind, start: index, end: index + value.length });
   }

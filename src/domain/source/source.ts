@@ -11,7 +11,6 @@ export interface SourceFile {
 
 /** Code that the repository has and this checkout lacks. */
 export const MISSING = ["submodule not fetched", "not in the sparse checkout"] as const;
-export type Missing = (typeof MISSING)[number];
 
 export type Reason =
   | "excluded"
@@ -24,7 +23,7 @@ export type Reason =
   | "archive"
   | "link"
   | "not a file"
-  | Missing;
+  | (typeof MISSING)[number];
 
 export interface LeftOut {
   /** A folder in which git tracks nothing counts once, with a trailing slash. */

@@ -11,15 +11,14 @@ import { MAX_FILES } from "./limits.ts";
 import { isArchiveName, isKeyFolder, isKeyName } from "./names.ts";
 import { startsAsOwnFile } from "./own-files.ts";
 import type { Patterns } from "./patterns.ts";
-import { pauses } from "./pauses.ts";
-import { inodeOf, readSame } from "./reading.ts";
+import { inodeOf, pauses, readSame } from "./reading.ts";
 import { byPath, type LeftOut, type Reason, type SourceFile } from "./source.ts";
 
 export interface SeenFile extends SourceFile {
   inode: string;
 }
 
-export interface Choices {
+interface Choices {
   env: Env;
   exclude: Patterns;
   include: Patterns;
@@ -29,7 +28,10 @@ export interface Choices {
 /** What `--include` brings back. */
 const INCLUDABLE: unknown[] = ["ignored", "hidden", "dependency folder"] satisfies Reason[];
 
-/** Sorts a folder's content into what goes and what stays, level by level. It stops at one file over the limit. */
+/**
+ * Decides which of a folder's files are uploaded and which are left out, level by level. It stops at one file over
+ * the limit.
+ */
 export async function walkFolder(
   root: string,
   choices: Choices,
@@ -45,8 +47,8 @@ export async function walkFolder(
   const pause = pauses();
 
   const top = await topFolder(root, choices.env);
-  /** Why the folders stay that are entered all the same, for what git tracks or `--include` names in them. */
-  const staying = new Map<Folder, Reason | undefined>([[top, top.isExcluded ? "excluded" : undefined]]);
+  /** Why each folder is left out. Such a folder is still entered for what git tracks or `--include` names in it. */
+  const folderReasons = new Map<Folder, Reason | undefined>([[top, top.isExcluded ? "excluded" : undefined]]);
   for (let level: Folder[] = [top]; level.length > 0 && files.length <= MAX_FILES; ) {
     const entries = level.flatMap((folder) => [...entriesOf(folder)]);
     const ignored = await ignoredAmong(entries);
@@ -56,7 +58,7 @@ export async function walkFolder(
       await pause();
       const { parent, found, tracked, isFolder } = entry;
       const [path, isTracked] = [pathOf(entry), !!tracked];
-      let why = reasonFor(entry, staying.get(parent), ignored.has(entry), choices);
+      let why = reasonFor(entry, folderReasons.get(parent), ignored.has(entry), choices);
       if (tracked === "submodule" && (!found || (isFolder && isUnfetched(placeOf(entry))))) {
         leftOut.push({ path, why: why ?? "submodule not fetched", isTracked });
       } else if (isFolder) {
@@ -68,7 +70,7 @@ export async function walkFolder(
           leftOut.push({ path, why });
         } else {
           const folder = await enter(requireUtf8(entry), choices.env);
-          staying.set(folder, isUpToGit ? undefined : why);
+          folderReasons.set(folder, isUpToGit ? undefined : why);
           level.push(folder);
         }
       } else if (why || !found) {
@@ -84,7 +86,7 @@ export async function walkFolder(
     }
   }
 
-  // A hard link's other name may be a .env or lie outside, so a file goes only if all its names do.
+  // A hard link's other name may be a .env, or outside the folder, so a file is uploaded only if all its names are.
   for (const links of groupBy(hardLinks, ({ file }) => file.inode).values()) {
     for (const { file, names, isTracked } of links) {
       if (links.length < names) leftOut.push({ path: file.path, why: "link", isTracked });
@@ -97,7 +99,7 @@ export async function walkFolder(
 const pathOf = ({ parent, name, isFolder }: Entry): string => `${parent.path}${name}${isFolder ? "/" : ""}`;
 const placeOf = ({ parent, name }: Entry): string => join(parent.place, name);
 
-/** Why an entry stays, whatever it holds. `inherited` is why its folder does. */
+/** Why an entry is left out, judging by its name and kind. `inherited` is the reason for its folder. */
 function reasonFor(
   entry: Entry,
   inherited: Reason | undefined,
@@ -128,13 +130,13 @@ function reasonFor(
   return isArchiveName(name) ? "archive" : undefined;
 }
 
-/** A file manager may have left a hidden file in it. */
+/** Whether a submodule's folder is empty, apart from hidden files that a file manager may have left. */
 const isUnfetched = (folder: string): boolean =>
   readdirSync(folder).every((name) => name.startsWith(".") && name !== ".git");
 
-/** One holds every secret that was ever committed. */
+/** A bare repository holds every secret that was ever committed. */
 const isBareRepository = (folder: string): boolean =>
-  ["HEAD", "objects", "refs"].every((mark) => existsSync(join(folder, mark)));
+  ["HEAD", "objects", "refs"].every((name) => existsSync(join(folder, name)));
 
 function reasonInContent(name: string, head: Buffer): Reason | undefined {
   if (isKeyContent(name, head)) return "key";

@@ -9,8 +9,8 @@ import { hashOf } from "./fingerprints.ts";
 // A stored format: docs/stored-data.md. It only saves requests, so a file that cannot be read or written is no error.
 
 const VERSION = 1;
-/** Beyond this many findings, those that were learned first are dropped. */
-const MOST_ENTRIES = 200_000;
+/** Beyond this many findings, the oldest entries are dropped. */
+const MAX_ENTRIES = 200_000;
 
 const [text, number] = [v.optional(v.string()), v.optional(v.number())];
 const Entry = v.object({
@@ -30,11 +30,11 @@ const Entry = v.object({
   ),
 });
 type Entry = v.InferInput<typeof Entry>;
-type Learned = Omit<Entry, "row">;
+type Parts = Omit<Entry, "row">;
 
 const File = v.object({ version: v.literal(VERSION), findings: v.record(v.string(), Entry) });
 
-/** What the details and histories of one platform's findings have added to their rows. */
+/** Caches the fingerprints and histories of one platform's findings, which cost a request each. */
 export class FindingCache {
   #entries: Map<string, Entry> | undefined;
   #hasChanged = false;
@@ -44,17 +44,17 @@ export class FindingCache {
     private readonly baseUrl: string,
   ) {}
 
-  /** Worked out on use: the first hash loads Node's crypto, which a plain preview does without. */
+  /** Computed on use, since the first hash loads Node's crypto module, which a plain preview does not need. */
   get #path(): string {
     return join(this.configFolder, "cache", `findings-${hashOf(this.baseUrl)}.json`);
   }
 
-  /** What is kept of a row, or else what `read` gives. */
-  async through<K extends keyof Learned>(
+  /** The cached part of a finding. If there is none, it is read and cached. */
+  async through<K extends keyof Parts>(
     row: Finding,
     part: K,
-    read: () => Promise<Learned[K]>,
-  ): Promise<Learned[K]> {
+    read: () => Promise<Parts[K]>,
+  ): Promise<Parts[K]> {
     this.#entries ??= this.#load();
     const [entries, key, rowHash] = [this.#entries, hashOf(row.id), hashOf(toJsonText(row))];
     const kept = (): Entry | undefined => (entries.get(key)?.row === rowHash ? entries.get(key) : undefined);
@@ -72,7 +72,7 @@ export class FindingCache {
   async save(): Promise<void> {
     if (!this.#entries || !this.#hasChanged) return;
     this.#hasChanged = false;
-    const findings = Object.fromEntries([...this.#entries].slice(-MOST_ENTRIES));
+    const findings = Object.fromEntries([...this.#entries].slice(-MAX_ENTRIES));
     await makeFolder(dirname(this.#path))
       .then(() => writeWholeFile(this.#path, JSON.stringify({ version: VERSION, findings })))
       .catch(() => {});

@@ -7,7 +7,7 @@ import { isDecided } from "./timeline.ts";
 
 const isFix = ({ on }: Decision): boolean => on.status === "fixed";
 
-/** A finding without a date is before nothing. */
+/** False if either date is missing. */
 const isBefore = ({ reportedAt = Infinity }: Occurrence, time = -Infinity): boolean => reportedAt < time;
 
 /** With `isLoose`, every finding of the vulnerability counts as an exact match. */
@@ -22,17 +22,17 @@ function covers(decision: Decision, one: Occurrence, isLoose: boolean): boolean 
   );
 }
 
-/** Sets the `decision` and the `fix` of findings that may cover each other. They come oldest first. */
+/** Sets `decision` and `fix` on each of these findings, which may cover each other. They must be oldest first. */
 export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now: number): void {
   const own = new Map<Occurrence, Decision>();
   for (const on of occurrences)
     if (isDecided(on.finding, now)) own.set(on, { on, at: on.timeline.changedAt });
   if (own.size === 0) return;
 
-  const standing = [...own.values()].filter(notUndoneIn(occurrences, isLoose)).sort(byTime);
-  const fixes = standing.filter(isFix);
+  const inForce = [...own.values()].filter(notUndoneIn(occurrences, isLoose)).sort(byTime);
+  const fixes = inForce.filter(isFix);
   // Of the dismissals that cover the same findings, the latest is enough.
-  const latestFirst = standing.filter((decision) => !isFix(decision)).reverse();
+  const latestFirst = inForce.filter((decision) => !isFix(decision)).reverse();
   const seriesOf = (one: Occurrence): unknown => isLoose || one.series;
   const dismissals = new Map(
     [...groupBy(latestFirst, ({ on }) => seriesOf(on))].map(([series, some]) => [
@@ -65,7 +65,9 @@ export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now:
 /** Oldest first. One whose time is unknown comes last. */
 const byTime = (a: Decision, b: Decision): number => (a.at ?? Infinity) - (b.at ?? Infinity) || 0;
 
-/** A decision no longer covers others once one of them is reopened. At the same instant, the reopening wins. */
+/**
+ * A decision stops covering other findings once one of them is reopened. If both happen at once, the reopening wins.
+ */
 function notUndoneIn(occurrences: Occurrence[], isLoose: boolean): (decision: Decision) => boolean {
   const reopenedAt = ({ timeline }: Occurrence): number => timeline.reopenedAt ?? -Infinity;
   const latestFirst = occurrences

@@ -12,9 +12,12 @@ import { filesOf, kindOf, lineIn, packageOf, type Spelling, snippetOf } from "..
 //
 // Baseline files hold hashes of these very texts, so a change to one needs a new version of that format.
 
-/** The parts of a match that a row of a list may not have. */
+/** The parts of a match that may need the finding's detail, because a list row lacks them. */
 export interface Fingerprint {
-  /** The files, or for a dependency its package and manifest. Empty if the endpoint or the title has to do. */
+  /**
+   * The files, or for a dependency its package and manifest. Empty if the finding has no file, and matches without
+   * one.
+   */
   exact?: string;
   /** The CWEs and the files. */
   loose?: string;
@@ -23,13 +26,13 @@ export interface Fingerprint {
   line?: number;
 }
 
-/** Where in its target a finding is, as far as a row tells: the request, or the CVE. */
+/** Where in its target a finding is, as far as a list row tells: the method and endpoint, or the CVE. */
 export function siteOf(row: Finding): string | undefined {
-  if (kindOf(row) === "dependency") return spaced(row.cve).toUpperCase() || undefined;
-  return `${spaced(row.method).toUpperCase()}\n${spaced(row.endpoint)}`;
+  if (kindOf(row) === "dependency") return normalizeSpaces(row.cve).toUpperCase() || undefined;
+  return `${normalizeSpaces(row.method).toUpperCase()}\n${normalizeSpaces(row.endpoint)}`;
 }
 
-/** Findings in different places never match. */
+/** The target and the site together. Findings in different places never match. */
 export function placeOf(row: Finding, target: string, site: string | undefined): string | undefined {
   if (!target || !site) return undefined;
   return kindOf(row) === "dependency" ? `${site}\n${target}` : `${target}\n${site}`;
@@ -37,7 +40,7 @@ export function placeOf(row: Finding, target: string, site: string | undefined):
 
 /** A dependency finding is known by its CVE, so its title plays no part. */
 export const titleOf = (row: Finding): string =>
-  kindOf(row) === "dependency" ? "" : `\n${spaced(row.title).normalize().toLowerCase()}`;
+  kindOf(row) === "dependency" ? "" : `\n${normalizeSpaces(row.title).normalize().toLowerCase()}`;
 
 /** Whether a match needs fields that this row leaves out. */
 export function needsDetail(row: Finding, match: Match): boolean {
@@ -49,13 +52,14 @@ export function needsDetail(row: Finding, match: Match): boolean {
   return (kind === "code" && filesOf(row).length === 0) || (match === "loose" && row.cwe == null);
 }
 
-/** The detail counts only for a match that needs it, so that the other is the same whether it was read or not. */
+/**
+ * The detail is used only for the kind of match that needs it, so the other is the same whether it was fetched or
+ * not.
+ */
 export function fingerprintOf(row: Finding, detail?: Finding, spell?: Spelling): Fingerprint {
   const full = detail && { ...row, ...detail };
-  const [forExact, forLoose] = [
-    needsDetail(row, "exact") ? full : row,
-    needsDetail(row, "loose") ? full : row,
-  ];
+  const forExact = needsDetail(row, "exact") ? full : row;
+  const forLoose = needsDetail(row, "loose") ? full : row;
   if (kindOf(row) === "dependency") {
     const { name, manifest } = forExact ? packageOf(forExact, spell) : { name: "", manifest: "" };
     return { exact: name ? `\n${JSON.stringify([name, manifest])}` : undefined };
@@ -63,13 +67,13 @@ export function fingerprintOf(row: Finding, detail?: Finding, spell?: Spelling):
   const inFiles = (named: string, record: Finding, mayBeAnywhere: boolean): string | undefined => {
     const files = filesOf(record, spell);
     if (files.length > 0) return `${named}\n${JSON.stringify(files)}`;
-    return mayBeAnywhere || spaced(row.endpoint) ? named : undefined;
+    return mayBeAnywhere || normalizeSpaces(row.endpoint) ? named : undefined;
   };
   const cwes = forLoose && weaknessesIn(forLoose.cwe);
   return {
-    exact: forExact && spaced(row.title) ? inFiles("", forExact, kindOf(row) === "live") : undefined,
+    exact: forExact && normalizeSpaces(row.title) ? inFiles("", forExact, kindOf(row) === "live") : undefined,
     loose: cwes ? inFiles(`\n${cwes}`, forLoose, false) : undefined,
-    snippet: spaced(snippetOf(full ?? row)) || undefined,
+    snippet: normalizeSpaces(snippetOf(full ?? row)) || undefined,
     line: lineIn(full ?? row),
   };
 }
@@ -82,7 +86,7 @@ export function hashed({ exact, loose, snippet, line }: Fingerprint): Fingerprin
   return { exact: hash(exact), loose: hash(loose), snippet: hash(snippet), line };
 }
 
-export function spaced(value: unknown): string {
+export function normalizeSpaces(value: unknown): string {
   // Most text has only single blanks, and is then not copied.
   return textOf(value)
     .replace(/\s\s+|[^\S ]/g, " ")

@@ -13,7 +13,7 @@ import { FindingCache } from "./cache.ts";
 import type { Rules } from "./model.ts";
 import { Reader, type ReaderOptions } from "./reader.ts";
 
-/** All that the model may read. */
+/** Every request that working out vulnerabilities may make. */
 export const MODEL_OPERATIONS: Operation[] = [
   "findings.list",
   "findings.get",
@@ -24,7 +24,7 @@ export const MODEL_OPERATIONS: Operation[] = [
   "repositories.list",
 ];
 
-/** What a command declares that works out vulnerabilities. It can do without the spare scopes on some workspaces. */
+/** For the declaration of a command that works out vulnerabilities. Not every workspace needs the spare scopes. */
 export const READS_VULNERABILITIES = {
   scopes: ["vulnerabilities:read", "scans:read", "dependencies:read"],
   spareScopes: ["scans:read", "dependencies:read"],
@@ -33,23 +33,22 @@ export const READS_VULNERABILITIES = {
 
 export const matchFlag = flag.choice(
   "match",
-  "With loose, a decision or a baseline also covers a finding that has a new title; by default as in `config`, or exact",
+  "How findings are matched across scans. With loose, a decision or a baseline also covers a finding whose title has changed. The default is the setting match, or else exact. One of",
   MATCHES,
 );
 
 export const RULE_FLAGS = {
   match: matchFlag,
-  noSkipRepeats: flag.toggle("Go by each scan's finding, and not by vulnerability", {
-    conflicts: ["skipRepeats"],
-  }),
-  skipRepeats: flag.toggle("Go by vulnerability, as by default"),
-  noCarryTriage: flag.toggle("Let a decision cover only the finding that it was made on", {
-    conflicts: ["carryTriage"],
-  }),
-  carryTriage: flag.toggle("Let a decision cover the same flaw in other scans, as by default"),
+  noSkipRepeats: flag.toggle("Treat each scan's finding separately", { conflicts: ["skipRepeats"] }),
+  skipRepeats: flag.toggle("Treat all findings of one flaw as one vulnerability (the default)"),
+  noCarryTriage: flag.toggle("Apply a decision only to its own finding", { conflicts: ["carryTriage"] }),
+  carryTriage: flag.toggle("Apply a decision to the same flaw in other scans too (the default)"),
 };
 
-/** `compared` is set if the command compares findings whatever the flags say: to an earlier scan, or `true`. */
+/**
+ * `compared` is set if the command must match findings whatever the flags say. It is the earlier scan, if there is
+ * one.
+ */
 export function rulesOf(
   { preferences, invocation, system }: Context,
   input: Partial<flag.Parsed<typeof RULE_FLAGS>>,
@@ -71,10 +70,10 @@ export function slaFlags(help: string): { sla: Flag<Limits | undefined>; noSla: 
   return {
     sla: flag.several(
       "limits",
-      `${help}, such as critical=7d,high=30d; by default as in \`config\`. A limit also holds for each higher severity that has none`,
+      `${help}, such as critical=7d,high=30d. A limit also applies to higher severities that have none. The default is the setting sla`,
       (typed, name) => (typed.length > 0 ? parseLimits(typed, name) : undefined),
     ),
-    noSla: flag.toggle("Ignore the limits in `config`", { conflicts: ["sla"] }),
+    noSla: flag.toggle("Ignore the setting sla", { conflicts: ["sla"] }),
   };
 }
 
@@ -89,7 +88,7 @@ export function limitsOf(context: Context, input: SlaInput): Limits | undefined 
   return stored ? parseLimits([stored.value], "sla") : input.sla;
 }
 
-/** For every command but the gates and baselines, which trust nothing that is stored on this machine. */
+/** Not for gates and baselines, which must not trust a cache on this machine. */
 export function cachedReader({ settings }: Context, api: Api, options: ReaderOptions = {}): Reader {
   return new Reader(api, { ...options, cache: new FindingCache(settings.configFolder, api.options.baseUrl) });
 }

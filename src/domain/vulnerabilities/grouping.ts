@@ -7,15 +7,15 @@ import { byAge, type Occurrence, spansScans } from "./occurrence.ts";
 import { chain, type Series, scansOf, seriesOf } from "./pairing.ts";
 import type { Reader } from "./reader.ts";
 
-// Which findings are one vulnerability. Those that match exactly form a series, and series that match loosely are
-// joined. A detail costs a request, so the work starts from the wanted findings and goes only as far as it must.
+// Groups findings into vulnerabilities. Findings that match exactly form a _series_, and series that match loosely
+// are joined. Each detail costs a request, so the work starts from the wanted findings and fetches only what it must.
 
 export interface Focus {
   /** Only the vulnerabilities that have such a finding are worked out. By default, all are. */
   isWanted?(finding: Finding): boolean;
   /**
-   * For a gate: the findings that could block. Any other that has no decision is left alone, unless it could take
-   * the place of one that was joined.
+   * For a gate: the findings that could block. Others without a decision are not fetched, unless they could compete
+   * with one of these for the same match.
    */
   matters?(finding: Finding): boolean;
   /** Also find what only `--match loose` would join. */
@@ -29,13 +29,13 @@ export interface Group {
 }
 
 /** The findings of one place that have the same title, oldest first. */
-type Titled = Occurrence[];
+type SameTitle = Occurrence[];
 
 export class Grouper {
   readonly #reportsAnew = new Map<string, Promise<boolean>>();
   #byAsset: Map<string, Occurrence[]> | undefined;
 
-  /** `all` has no retest's findings, which go with those that they retested. */
+  /** `all` leaves out the findings of retests, which are attached to the findings that were retested. */
   constructor(
     private readonly reader: Reader,
     private readonly all: readonly Occurrence[],
@@ -62,26 +62,31 @@ export class Grouper {
     return groups.filter(({ occurrences }) => occurrences.some(this.isWanted));
   }
 
-  async #seriesOf(titles: Titled[]): Promise<Series[]> {
+  async #seriesOf(titles: SameTitle[]): Promise<Series[]> {
     await this.reader.fingerprint(titles.filter(spansScans).flat(), "exact");
     const alike = titles.flatMap((titled) => [
       ...groupBy(titled, (one) => one.fingerprint.exact ?? one).values(),
     ]);
-    const isCrowded = (some: Occurrence[]): boolean => scansOf(some).size < some.length;
-    const crowded = new Set(alike.filter(isCrowded));
-    const inCode = [...crowded].filter(spansScans).flatMap((some) => some.filter(({ isLive }) => !isLive));
+    const sharesScan = (some: Occurrence[]): boolean => scansOf(some).size < some.length;
+    const ambiguous = new Set(alike.filter(sharesScan));
+    const inCode = [...ambiguous].filter(spansScans).flatMap((some) => some.filter(({ isLive }) => !isLive));
     await this.reader.fingerprint(inCode);
     return alike.flatMap((some) =>
-      crowded.has(some)
+      ambiguous.has(some)
         ? chain(some.map((one) => seriesOf([one]))).map((members) =>
-            seriesOf(members.map(({ lead }) => lead)),
+            seriesOf(members.map(({ representative }) => representative)),
           )
         : seriesOf(some),
     );
   }
 
-  /** Takes in the other titles that match the wanted ones loosely, and then joins them. */
-  async #join(place: Occurrence[], titles: Titled[], wanted: Titled[], found: Series[]): Promise<Series[][]> {
+  /** Finds the other titles at this place that match the wanted ones loosely, and joins their series. */
+  async #join(
+    place: Occurrence[],
+    titles: SameTitle[],
+    wanted: SameTitle[],
+    found: Series[],
+  ): Promise<Series[][]> {
     const { matters, withLookalikes } = this.focus;
     const scanCount = scansOf(place).size;
     const hasDecision = place.some((one) => someRecord(one, ({ status }) => isResolvedStatus(status)));
@@ -90,28 +95,33 @@ export class Grouper {
     const waiting = new Set(titles);
     for (const titled of wanted) waiting.delete(titled);
     let series = found;
-    let seeksRivals = !matters;
+    let includesCompetitors = !matters;
 
     for (;;) {
-      // A series that every scan reported has no room for another finding.
+      // A series that every scan reported cannot be joined to another, since two findings of one scan are never the
+      // same.
       const partial = series.filter(({ scans }) => scans.size < scanCount);
       const taken = sharedScans(partial);
       const candidates = [...waiting].flatMap((titled) => {
-        const isRival = seeksRivals && !(matters && isSteady(titled, scanCount));
+        const mayCompete = includesCompetitors && !(matters && isSteady(titled, scanCount));
         const counts = (one: Occurrence): boolean =>
-          !taken.has(one.scan) && (isRival || someRecord(one, (row) => !!matters?.(row) || isTouched(row)));
+          !taken.has(one.scan) &&
+          (mayCompete || someRecord(one, (row) => !!matters?.(row) || isTouched(row)));
         const some = titled.filter(counts);
-        return some.length > 0 ? { titled, probes: probesOf(titled, some) } : [];
+        return some.length > 0 ? { titled, samples: samplesOf(titled, some) } : [];
       });
       const isWorthIt = partial.length > 0 && partial.length + candidates.length > 1;
       if (!isWorthIt || !(withLookalikes || (await this.#joinsLoosely(place))))
         return series.map((one) => [one]);
 
-      const leads = partial.map(({ lead }) => lead);
-      await this.reader.fingerprint([...leads, ...candidates.flatMap(({ probes }) => probes)], "loose");
-      const sought = new Set(leads.flatMap(({ fingerprint }) => fingerprint.loose ?? []));
+      const representatives = partial.map(({ representative }) => representative);
+      await this.reader.fingerprint(
+        [...representatives, ...candidates.flatMap(({ samples }) => samples)],
+        "loose",
+      );
+      const sought = new Set(representatives.flatMap(({ fingerprint }) => fingerprint.loose ?? []));
       const matching = candidates
-        .filter(({ probes }) => probes.some(({ fingerprint }) => sought.has(fingerprint.loose ?? "")))
+        .filter(({ samples }) => samples.some(({ fingerprint }) => sought.has(fingerprint.loose ?? "")))
         .map(({ titled }) => titled);
       if (matching.length > 0) {
         for (const titled of matching) waiting.delete(titled);
@@ -122,20 +132,24 @@ export class Grouper {
       const oldestFirst = series.toSorted((a, b) => byAge(firstOf(a), firstOf(b)));
       const alike = groupBy(
         oldestFirst,
-        (one) => (one.scans.size < scanCount && one.lead.fingerprint.loose) || one,
+        (one) => (one.scans.size < scanCount && one.representative.fingerprint.loose) || one,
       );
       const chains = [...alike.values()].flatMap(chain);
-      // Without an endpoint the place is a whole repository, whose other findings are read only if a decision is at stake.
+      // Without an endpoint the place is a whole repository. Its other findings are fetched only if a decision
+      // depends on them.
       const isAtStake = (one: Occurrence): boolean => !!one.finding.endpoint || isTouched(one.finding);
       const isContested = chains.some(
         (members) => members.length > 1 && occurrencesIn(members).some(isAtStake),
       );
-      if (seeksRivals || !isContested) return chains;
-      seeksRivals = true;
+      if (includesCompetitors || !isContested) return chains;
+      includesCompetitors = true;
     }
   }
 
-  /** A new title is taken for an old flaw only where the platform is seen to report flaws anew. */
+  /**
+   * A new title is taken for an old flaw only on an asset where the platform is seen to report flaws again in each
+   * scan.
+   */
   #joinsLoosely([one]: Occurrence[]): Promise<boolean> {
     if (!one || this.match === "loose") return Promise.resolve(true);
     return keptIn(this.#reportsAnew, assetOf(one), () => this.#hasExactPair(assetOf(one)));
@@ -150,7 +164,7 @@ export class Grouper {
     const hasPair = (some: Occurrence[]): boolean =>
       [...groupBy(some, ({ fingerprint }) => fingerprint.exact).values()].some(spansScans);
     if (repeated.some(hasPair)) return true;
-    // Two details nearly always settle it, and a gate has read those of the worst anyway.
+    // Two details nearly always settle it, so try the worst first: a gate has fetched those anyway.
     const worst = repeated.toSorted((a, b) => bySeverity(worstOf(a), worstOf(b)))[0]?.slice(-2) ?? [];
     for (const batch of [[worst], repeated]) {
       await this.reader.fingerprint(batch.flat(), "exact");
@@ -160,7 +174,10 @@ export class Grouper {
   }
 }
 
-/** The one vulnerability of a place, if its rows alone show it. Most do, and this is several times as fast as `Grouper`. */
+/**
+ * The fast path: most places hold one vulnerability, which their list rows show. It is several times as fast as
+ * `Grouper`.
+ */
 export function obviousGroup(place: Occurrence[]): Group | undefined {
   const [{ finding: first }] = place as [Occurrence];
   const isAlike = place.every(({ finding }) => finding.title === first.title);
@@ -172,14 +189,14 @@ const someRecord = (one: Occurrence, test: (finding: Finding) => boolean): boole
 
 const firstOf = ({ occurrences }: Series): Occurrence => occurrences[0] as Occurrence;
 
-const byTitle = (place: Occurrence[]): Titled[] => [
+const byTitle = (place: Occurrence[]): SameTitle[] => [
   ...groupBy(place, (one) => titleOf(one.finding)).values(),
 ];
 
 /** A live finding's target may be any URL of its asset. */
 const assetOf = ({ target, isLive }: Occurrence): string => (isLive && URL.parse(target)?.host) || target;
 
-/** With the findings of their retests. Each is told its series. */
+/** Sets `series` on these findings, and returns them with the findings of their retests. */
 function asSeries(occurrences: Occurrence[]): Occurrence[] {
   const retested = occurrences.filter(({ retests }) => retests.length > 0);
   const all =
@@ -197,17 +214,17 @@ function sharedScans([first, ...others]: Series[]): Set<number> {
   return new Set([...(first?.scans ?? [])].filter((scan) => others.every(({ scans }) => scans.has(scan))));
 }
 
-/** A title that every scan has equally often was hardly given up for another. */
-function isSteady(titled: Titled, scanCount: number): boolean {
+/** A title that every scan reports equally often has probably not been reworded. */
+function isSteady(titled: SameTitle, scanCount: number): boolean {
   const scans = [...groupBy(titled, ({ scan }) => scan).values()];
   return scans.length === scanCount && scans.every(({ length }) => length === scans[0]?.length);
 }
 
 /** Whether their rows alone show that they all match exactly. */
-const isOneSeries = (titled: Titled): boolean =>
+const isOneSeries = (titled: SameTitle): boolean =>
   scansOf(titled).size === titled.length &&
   titled.every((one) => !needsDetail(one.finding, "exact") && one.fingerprint.exact === "");
 
-/** Those whose details tell whether a title matches loosely. */
-const probesOf = (titled: Titled, candidates: Occurrence[]): Occurrence[] =>
+/** The findings to fetch, to learn whether a title matches loosely. For one series, one is enough. */
+const samplesOf = (titled: SameTitle, candidates: Occurrence[]): Occurrence[] =>
   isOneSeries(titled) ? [worstOf(titled)] : candidates;

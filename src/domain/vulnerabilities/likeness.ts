@@ -6,19 +6,19 @@ import type { Reader } from "./reader.ts";
 import { changeDateIn, severityAt, wasReopenedAfter } from "./timeline.ts";
 import type { Vulnerability } from "./vulnerability.ts";
 
-// Why a vulnerability is let through, or why it is not although something like it was.
+// Compares a vulnerability with earlier decisions or a baseline: why it is let through, or why it counts as new.
 
 export interface Likeness {
   /**
    * - `repeated`, `triaged`: nothing new. It was known before, or a decision covers it.
-   * - `probable`: its title differs from that of the twin, so only `--match loose` would take it for that.
+   * - `probable`: its title differs from that of the original, so only `--match loose` would accept it.
    * - `worse`, `returned`: it is more severe than it was, or has come back after a fix.
    * - `reopened`, `unsure`: it has been reopened, or has a history that cannot be read.
    * - `undone`: a decision has ended, or a later change has replaced it.
    */
   kind: "repeated" | "triaged" | "probable" | "worse" | "returned" | "reopened" | "unsure" | "undone";
-  /** The finding that it is compared with. Unset for one in a baseline file. */
-  twin?: Finding;
+  /** The earlier finding that it is compared with. Unset for an entry of a baseline file. */
+  original?: Finding;
   /** For `worse`: the severity before. */
   was?: unknown;
 }
@@ -27,28 +27,28 @@ export const isLetThrough = (likeness?: Likeness): boolean =>
   likeness?.kind === "repeated" || likeness?.kind === "triaged";
 
 function returnOf({ returnedAfter: fixed, open }: Vulnerability): Likeness | undefined {
-  return fixed && { kind: open.includes(fixed) ? "reopened" : "returned", twin: fixed.finding };
+  return fixed && { kind: open.includes(fixed) ? "reopened" : "returned", original: fixed.finding };
 }
 
-/** How a vulnerability stands to the decisions on its findings. Unset if there never was one. */
+/** Compares a vulnerability with the decisions on its findings. Unset if there never was one. */
 export function likenessToDecisions(vulnerability: Vulnerability): Likeness | undefined {
   const { decision, newest, open, episode, lookalikes, severity } = vulnerability;
-  if (decision) return { kind: "triaged", twin: decision.on.finding };
+  if (decision) return { kind: "triaged", original: decision.on.finding };
 
   const decided = episode.filter((one) => isResolvedStatus(one.status) && one.source === newest.source);
   const exact = decided.findLast((one) => one.series === newest.series && one.branch === newest.branch);
   const { limit = severity } = exact?.timeline ?? {};
-  if (exact && mayBeWorse(severity, limit)) return { kind: "worse", twin: exact.finding, was: limit };
+  if (exact && mayBeWorse(severity, limit)) return { kind: "worse", original: exact.finding, was: limit };
   const reopened = exact && open.findLast((one) => one.timeline.reopenedAt || one.status === "snoozed");
   if (reopened) {
     const isOwn = reopened === newest && newest.status !== "snoozed";
-    return { kind: isOwn ? "reopened" : "undone", twin: reopened.finding };
+    return { kind: isOwn ? "reopened" : "undone", original: reopened.finding };
   }
   const similar = [...lookalikes, ...decided].findLast(
     (one) =>
       one.series !== newest.series && isResolvedStatus(one.status) && !one.isOfReview && !open.includes(one),
   );
-  return similar ? { kind: "probable", twin: similar.finding } : returnOf(vulnerability);
+  return similar ? { kind: "probable", original: similar.finding } : returnOf(vulnerability);
 }
 
 /** A vulnerability as it was known at some time: in an earlier scan, or in a baseline. */
@@ -71,32 +71,33 @@ export async function likenessToKnown(
   const { open, newest, since = Infinity, severity, episode } = vulnerability;
   const { occurrences, asOf } = known;
   const last = occurrences.at(-1);
-  const twin = last?.finding;
+  const original = last?.finding;
   const returned = since > asOf ? returnOf(vulnerability) : undefined;
   if (returned) return returned;
   const isAfterFix = ({ reportedAt = Infinity }: Occurrence): boolean =>
     !(reportedAt < Number(last?.fix?.at));
-  if (last?.status === "fixed" && open.some(isAfterFix)) return { kind: "returned", twin };
+  if (last?.status === "fixed" && open.some(isAfterFix)) return { kind: "returned", original };
   const fixed = localFixIn(vulnerability, asOf);
-  if (fixed) return { kind: "returned", twin: fixed.finding };
-  if (!open.every(known.accepts)) return { kind: "probable", twin };
+  if (fixed) return { kind: "returned", original: fixed.finding };
+  if (!open.every(known.accepts)) return { kind: "probable", original };
 
   const mayHaveChanged = (one: Occurrence): boolean =>
     (one === last && one === newest) ||
     (one.source === newest.source && Number(changeDateIn(one.finding)) > asOf);
   for (const one of episode.filter(mayHaveChanged)) {
-    const moves = await reader.moves(one.finding);
-    if (!moves && one === last && one === newest) return { kind: "unsure", twin };
-    if (wasReopenedAfter(one.finding, moves ?? [], asOf)) return { kind: "reopened", twin: one.finding };
+    const history = await reader.history(one.finding);
+    if (!history && one === last && one === newest) return { kind: "unsure", original };
+    if (wasReopenedAfter(one.finding, history ?? [], asOf))
+      return { kind: "reopened", original: one.finding };
   }
 
   const was = known.severity ?? (await worstThen(reader, known, new Set(open)));
-  return mayBeWorse(severity, was) ? { kind: "worse", twin, was } : { kind: "repeated", twin };
+  return mayBeWorse(severity, was) ? { kind: "worse", original, was } : { kind: "repeated", original };
 }
 
 /**
- * A fix since `asOf` after which the flaw came back on that branch. While another branch or upload has it open, the
- * vulnerability as a whole was never gone.
+ * A fix since `asOf`, after which the flaw came back on the same branch. `returnedAfter` misses this while another
+ * branch or upload has kept the vulnerability open.
  */
 function localFixIn({ occurrences, open }: Vulnerability, asOf: number): Occurrence | undefined {
   const fixedAt = ({ timeline, reportedAt }: Occurrence): number => timeline.changedAt ?? Number(reportedAt);
@@ -112,7 +113,10 @@ function localFixIn({ occurrences, open }: Vulnerability, asOf: number): Occurre
   );
 }
 
-/** A record has the severity of today, so that of a finding which is itself judged is looked up in its history. */
+/**
+ * The worst severity at the time of `known`. A record has today's, so for a finding that is being judged it comes
+ * from the history.
+ */
 async function worstThen(
   reader: Reader,
   { occurrences, asOf }: Known,
@@ -122,7 +126,7 @@ async function worstThen(
   for (const one of occurrences.toReversed().sort(bySeverity)) {
     if (worst && bySeverity(one, worst) >= 0) break;
     const severity = judged.has(one)
-      ? severityAt(one.finding, await reader.moves(one.finding), asOf)
+      ? severityAt(one.finding, await reader.history(one.finding), asOf)
       : one.severity;
     if (!worst || bySeverity({ severity }, worst) < 0) worst = { severity };
   }

@@ -10,7 +10,7 @@ import type { Listing, Reader } from "./reader.ts";
 import { changeDateIn, timelineOf } from "./timeline.ts";
 import { type Vulnerability, vulnerabilityOf } from "./vulnerability.ts";
 
-// The one way from the platform's findings to vulnerabilities and their state. docs/triage.md has the rules.
+// Turns the platform's findings into vulnerabilities with a state. docs/triage.md has the rules.
 
 export interface Rules {
   match: Match;
@@ -30,7 +30,7 @@ export interface Question extends Focus {
   withFixTimes?: boolean;
 }
 
-/** Places are worked on side by side, so that their few requests each keep all connections busy. */
+/** Each place needs only a few requests, so many run at once to keep all connections busy. */
 const PLACES_AT_ONCE = 256;
 
 /** The vulnerabilities that have a wanted finding, oldest first. */
@@ -113,12 +113,13 @@ function readTimelines(reader: Reader, group: Group, { withFixTimes }: Question)
   return touchedIn(group).map(async (one) => {
     const row = one.finding;
     const isPlainFix = row.status === "fixed" && changeDateIn(row) && !hasDismissal && !withFixTimes;
-    const moves = isPlainFix ? undefined : await reader.moves(row);
-    const lacksDate = !moves?.length && !("status_changed_at" in row) && (!moves || row.status !== "open");
+    const history = isPlainFix ? undefined : await reader.history(row);
+    const lacksDate =
+      !history?.length && !("status_changed_at" in row) && (!history || row.status !== "open");
     const lacksEnd = row.status === "snoozed" && !("snoozed_until" in row);
     const detail = lacksDate || lacksEnd ? await reader.detail(row) : undefined;
     if (lacksEnd) one.finding = { ...row, snoozed_until: detail?.snoozed_until };
-    one.timeline = timelineOf({ ...detail, ...one.finding }, moves, reader.api.options.clock.now());
+    one.timeline = timelineOf({ ...detail, ...one.finding }, history, reader.api.options.clock.now());
   });
 }
 

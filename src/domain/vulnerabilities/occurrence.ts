@@ -2,7 +2,7 @@ import type { Finding } from "../../api/findings.ts";
 import { timeOf } from "../../input/time.ts";
 import { isOfReview, kindOf } from "../findings/location.ts";
 import type { Origin } from "../source/origin.ts";
-import { type Fingerprint, fingerprintOf, hashed, siteOf, spaced } from "./fingerprints.ts";
+import { type Fingerprint, fingerprintOf, hashed, normalizeSpaces, siteOf } from "./fingerprints.ts";
 import type { Timeline } from "./timeline.ts";
 
 /** A status that resolves a finding, and may cover others: fixed, ignored, not_affected or a running snooze. */
@@ -19,7 +19,7 @@ export class Occurrence {
   readonly isLive: boolean;
   readonly site: string | undefined;
   target: string;
-  /** Its place among all findings, oldest first. */
+  /** Its position among all findings, oldest first. */
   order = 0;
   /** The number of its scan or review, counted in the order of their first reports. */
   scan = 0;
@@ -29,9 +29,9 @@ export class Occurrence {
   branch: unknown;
   /** Set if it is in uploaded source. For `formerPlaces`, see migrations/upload-names.ts. */
   upload: { origin?: Origin; formerPlaces: string[] } | undefined;
-  /** No decision covers a finding of another source. */
+  /** A decision covers only findings with the same `source`. */
   source: unknown;
-  /** The findings of retests that met this one again. */
+  /** The findings of retests that found this flaw again. */
   retests: readonly Occurrence[] = NONE;
   /** The first of the findings that it matches exactly, which stands for all of them. */
   series: Occurrence = this;
@@ -46,7 +46,7 @@ export class Occurrence {
     this.reportedAt = timeOf(finding.created_at);
     this.isLive = kindOf(finding) === "live";
     this.site = siteOf(finding);
-    this.target = spaced(finding.target);
+    this.target = normalizeSpaces(finding.target);
   }
 
   get severity(): unknown {
@@ -61,7 +61,7 @@ export class Occurrence {
     return isOfReview(this.finding);
   }
 
-  /** Hashed. It is what the row tells, until `Reader.fingerprint` has added the detail. */
+  /** Hashed. It is made from the list row alone, until `Reader.fingerprint` adds the detail. */
   get fingerprint(): Fingerprint {
     this.#fingerprint ??= hashed(fingerprintOf(this.finding));
     return this.#fingerprint;

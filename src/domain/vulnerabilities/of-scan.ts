@@ -19,8 +19,8 @@ import { type Origin, originIn } from "../source/origin.ts";
 import type { Listing, Reader } from "./reader.ts";
 import { listAll } from "./search.ts";
 
-// A scan does not look for old findings, and the platform may keep one that recurs under its old scan. So what
-// earlier scans of the same targets left open still stands, whatever a later one reports.
+// A scan does not look for old findings, and the platform may keep a recurring one under its old scan. So what
+// earlier scans of the same targets left open still counts, whatever a later scan reports.
 
 type Test = (finding: Finding) => boolean;
 
@@ -40,8 +40,8 @@ export const originOfScan = (scan: Scan, rows: Finding[]): Origin | undefined =>
   originIn(rows.find(({ scan_id, target }) => scan_id === scan.id && originIn(target))?.target);
 
 /**
- * Tells the findings of earlier scans of the same targets and branches, and of uploads with this `origin`. A date or
- * a branch in doubt counts as such.
+ * Returns a test for the findings of earlier scans of the same targets and branches, or of uploads with this
+ * `origin`. A finding whose date or branch is unknown passes it.
  */
 export async function earlierThan(reader: Reader, scan: Scan, origin: Origin | undefined): Promise<Test> {
   const earlierAmong = (scans: Scan[]): Map<unknown, Scan> =>
@@ -61,21 +61,21 @@ export async function earlierThan(reader: Reader, scan: Scan, origin: Origin | u
   };
 }
 
-export interface Surroundings extends Listing {
-  /** Whether a finding is one that an earlier scan has made of this scan's targets. */
+interface ScanListing extends Listing {
+  /** Whether an earlier scan reported this finding on the same targets. */
   isEarlier: Test;
 }
 
 /**
- * A scan's `own` findings, and all that could be the same flaws. `known` is a scan whose findings are among `own` too,
- * and `origin` that of the scan's upload, if this run made it.
+ * Lists a scan's `own` findings, and all that could be the same flaws. `known` is another scan whose findings are in
+ * `own` too. `origin` is that of the scan's upload, if this run made it.
  */
 export async function listWithScan(
   reader: Reader,
   scan: Scan,
   own: Finding[],
   { dependencies, known, origin }: { dependencies: Dependencies; known?: Scan; origin?: Origin },
-): Promise<Surroundings> {
+): Promise<ScanListing> {
   const assets = assetQueriesOf(scan);
   const relatives = (await relativesOf(reader, scan)).filter(({ id }) => id !== known?.id);
   // No filter leads to the findings in an upload, or on a host that is no asset.
@@ -93,7 +93,7 @@ export async function listWithScan(
   const isOfEarlierScan = await earlierThan(reader, scan, upload?.origin);
   const scans = upload?.origin && (await reader.scansById([]));
 
-  // A scan that had more targets than this one also has findings that are none of its business.
+  // A scan that had more targets than this one also has findings of those others, which do not count.
   const targets = new Set(targetsOf(scan));
   const within = relatives.filter((other) => targetsOf(other).every((target) => targets.has(target)));
   const scanIds = new Set<unknown>(within.map(({ id }) => id));

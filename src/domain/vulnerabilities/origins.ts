@@ -6,11 +6,11 @@ import { groupBy } from "../../input/grouping.ts";
 import { formerUploadNames, linkFormerUpload } from "../../migrations/upload-names.ts";
 import { branchesOf, isInUpload, originOf, soleAssetOf } from "../scans/targets.ts";
 import { type Origin, originIn, withUploadName } from "../source/origin.ts";
-import { placeOf, spaced } from "./fingerprints.ts";
+import { normalizeSpaces, placeOf } from "./fingerprints.ts";
 import { type Occurrence, spansScans } from "./occurrence.ts";
 import type { Listing, Reader } from "./reader.ts";
 
-// What only its scan can tell of a finding: a target that it lacks, its branch, and which upload it is in.
+// Fills in what only a finding's scan can tell: a missing target, its branch, and which upload it is in.
 
 /** Gives each finding its place. The scans are read only if the result for a wanted finding may depend on them. */
 export async function locate(
@@ -36,7 +36,7 @@ export async function locate(
   }
   for (const one of all) one.place = placeOf(one.finding, one.target, one.site);
 
-  // The platform may run uploaded code, and every repository's then has the same address.
+  // The platform may run uploaded code, and then every repository has the same address, such as localhost.
   const dependsOnScan = ({ isLive, isOfReview, target }: Occurrence): boolean =>
     !isOfReview && (!isLive || /\b(localhost|127\.0\.0\.1)\b/.test(target)) && !originIn(target);
   const isNeeded = !!upload || amongRepeats(({ place }) => place, dependsOnScan);
@@ -60,10 +60,13 @@ export async function locate(
   linkFormerUpload(all.filter(isCompared), later);
 }
 
-/** Its target is the upload's name, or says nothing, so the origin stands in for that. Without one it matches nothing. */
+/**
+ * The target of such a finding is the upload's file name, or is missing, so the origin replaces it. Without an origin
+ * it matches nothing.
+ */
 function placeInUpload(one: Occurrence, origin: Origin | undefined, folderNames: string[]): void {
   const { finding, site } = one;
-  const reported = spaced(finding.target);
+  const reported = normalizeSpaces(finding.target);
   const former =
     origin && originIn(reported)
       ? formerUploadNames(origin, folderNames).map((name) => withUploadName(reported, name))

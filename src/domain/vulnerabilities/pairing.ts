@@ -11,7 +11,7 @@ export interface Series {
   occurrences: Occurrence[];
   scans: Set<number>;
   /** The one whose fingerprint stands for all. */
-  lead: Occurrence;
+  representative: Occurrence;
   /** Whether one of them has a status that dismisses or snoozes it. */
   isDismissed: boolean;
 }
@@ -21,11 +21,11 @@ export const scansOf = (some: readonly Occurrence[]): Set<number> => new Set(som
 export const seriesOf = (occurrences: Occurrence[]): Series => ({
   occurrences,
   scans: scansOf(occurrences),
-  lead: worstOf(occurrences),
+  representative: worstOf(occurrences),
   isDismissed: occurrences.some(({ status }) => isDismissal(status)),
 });
 
-/** Series that were joined. Its lead is that of the last one. */
+/** Series that were joined. Its representative is that of the last one. */
 interface Chain extends Omit<Series, "occurrences"> {
   members: Series[];
   lastScan: number;
@@ -34,7 +34,7 @@ interface Chain extends Omit<Series, "occurrences"> {
 
 type Pair = [Chain, Series];
 
-/** So many neighbours are enough to find the nearest line, and the work stays linear. */
+/** The nearest line is looked for among this many neighbours, which keeps the work linear. */
 const NEIGHBOURS = 8;
 
 /** Joins series that look alike, oldest first. Two that share a scan are never joined: it told them apart. */
@@ -44,17 +44,17 @@ export function chain(alike: readonly Series[]): Series[][] {
     const olds = chains.filter(({ scans }) => !scans.has(scan));
     const pairs = pairUp(olds, news);
     for (const series of news) {
-      const { lead, occurrences } = series;
+      const { representative, occurrences } = series;
       const joined = pairs.get(series) ?? {
         members: [],
         scans: new Set(),
-        lead,
+        representative,
         lastScan: 0,
         isFixed: false,
         isDismissed: false,
       };
       if (joined.members.push(series) === 1) chains.push(joined);
-      joined.lead = lead;
+      joined.representative = representative;
       joined.isFixed = occurrences.some(({ status }) => status === "fixed");
       joined.isDismissed ||= series.isDismissed;
       for (const { scan } of occurrences) {
@@ -66,13 +66,13 @@ export function chain(alike: readonly Series[]): Series[][] {
   return chains.map(({ members }) => members);
 }
 
-const bySnippet = ({ lead }: Chain | Series): unknown => lead.fingerprint.snippet;
-/** Two dismissals may be of one flaw, and must then not excuse a second. */
+const bySnippet = ({ representative }: Chain | Series): unknown => representative.fingerprint.snippet;
+/** Pairs dismissed with dismissed: two dismissals of one flaw must not excuse a second flaw. */
 const byDismissal = ({ isDismissed }: Chain | Series): unknown => isDismissed || undefined;
-const bySeverity = ({ lead }: Chain | Series): unknown => lead.severity ?? null;
+const bySeverity = ({ representative }: Chain | Series): unknown => representative.severity ?? null;
 const anyhow = (): unknown => null;
 
-/** The surest evidence first: what a pair must have in common, and how pairs are offered. */
+/** The ways to pair, most reliable first: what a pair must have in common, and the order in which pairs are tried. */
 const STEPS = [
   [bySnippet, nearestLines],
   [bySnippet, inOrder],
@@ -101,7 +101,7 @@ function pairUp(olds: Chain[], news: Series[]): Map<Series, Chain> {
 }
 
 function nearestLines(olds: Chain[], news: Series[]): Pair[] {
-  const lineOf = ({ lead }: Chain | Series): number => lead.fingerprint.line ?? 0;
+  const lineOf = ({ representative }: Chain | Series): number => representative.fingerprint.line ?? 0;
   const all = [...olds, ...news].filter(lineOf).sort((a, b) => lineOf(a) - lineOf(b));
   const around = (at: number) => all.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1);
   const pairs = all.flatMap((one, at) =>
@@ -111,7 +111,10 @@ function nearestLines(olds: Chain[], news: Series[]): Pair[] {
   return pairs.sort((a, b) => gap(a) - gap(b));
 }
 
-/** If there are too many old ones, the resolved and then the long unseen stay out, so that no decision is borrowed. */
+/**
+ * If there are more old than new, the resolved and then the longest unseen stay unpaired, so that no new finding
+ * inherits their decision.
+ */
 function inOrder(olds: Chain[], news: Series[]): Pair[] {
   const isResolved = ({ isFixed, isDismissed }: Chain): number => Number(isFixed || isDismissed);
   const likeliest = olds.toSorted((a, b) => isResolved(a) - isResolved(b) || b.lastScan - a.lastScan);
@@ -119,7 +122,7 @@ function inOrder(olds: Chain[], news: Series[]): Pair[] {
   return olds.filter((old) => chosen.has(old)).map((old, at): Pair => [old, news[at] as Series]);
 }
 
-/** For those that the steps before offered only partners from their own scans. */
+/** The last resort, for series that the other steps offered only partners from their own scans. */
 function* everyPair(olds: Chain[], news: Series[]): Generator<Pair> {
   for (const series of news) for (const old of olds) yield [old, series];
 }

@@ -1,16 +1,18 @@
-import { type Finding, findingsEver } from "../../api/findings.ts";
-import { listScans, type Scan } from "../../api/scans.ts";
+import pLimit, { type LimitFunction } from "p-limit";
+import { type Finding, findingsEver, getFinding } from "../../api/findings.ts";
+import { type Change, peekHistory } from "../../api/history.ts";
+import { getScan, listScans, type Scan } from "../../api/scans.ts";
 import type { Match } from "../../config/keys.ts";
-import { Exit, failedWith } from "../../errors.ts";
+import { Exit, failedWith, ignoringGone } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { ofEachAsset, readWhole } from "../../http/paging.ts";
 import { keptIn } from "../../input/grouping.ts";
-import { Details } from "../findings/details.ts";
+import { toJsonText } from "../../input/json.ts";
 import type { Origin } from "../source/origin.ts";
 import type { FindingCache } from "./cache.ts";
 import { fingerprintOf, hashed, needsDetail } from "./fingerprints.ts";
 import type { Occurrence } from "./occurrence.ts";
-import { type Move, movesIn } from "./timeline.ts";
+import { type HistoryEntry, historyEntriesIn } from "./timeline.ts";
 
 export interface ReaderOptions {
   cache?: FindingCache;
@@ -32,33 +34,44 @@ export interface Listing {
   upload?: { scanId: string; origin?: Origin };
 }
 
-/** Reads what the model asks for, and nothing twice. */
+/** A larger detail is not kept in memory, and is fetched again if it is needed again. */
+const MAX_KEPT_LENGTH = 256 * 1024;
+
+/** Reads lists, and what their rows leave out, and nothing twice. A finding's full record is its _detail_. */
 export class Reader {
-  readonly details: Details;
   readonly #findings = new Map<string, Promise<Finding[]>>();
   readonly #scans = new Map<string, Promise<Scan[]>>();
+  readonly #scanRecords = new Map<unknown, Promise<Scan | undefined>>();
+  readonly #details = new Map<string, Promise<Finding>>();
+  readonly #histories = new Map<string, Promise<Change[] | undefined>>();
+  readonly #limit: LimitFunction;
+  /** After one failure the run has no result, so the queued requests are not sent. */
+  #failure: unknown;
 
   constructor(
     readonly api: Api,
     readonly options: ReaderOptions = {},
   ) {
-    this.details = new Details(api);
+    this.#limit = pLimit(api.options.concurrency);
   }
 
-  /** Every finding of one type that these assets have, or without any the workspace. */
+  /** Every finding of one type in these assets. With no assets, in the whole workspace. */
   async findings(assets: Query[], finding_type?: Query[string], api = this.api): Promise<Finding[]> {
     const read = (query: Query): Promise<Finding[]> =>
       keptIn(this.#findings, JSON.stringify([query, api === this.api]), () => findingsEver(api, query));
     return ofEachAsset(assets, (asset) => read({ ...asset, finding_type }));
   }
 
-  /** Their scans, with the retests. One that begins meanwhile has no findings yet, so one pass is enough. */
+  /**
+   * The scans of these assets, with their retests. A scan that starts meanwhile has no findings yet, so one pass is
+   * enough.
+   */
   scans(assets: Query[], api = this.api): Promise<Scan[]> {
     const more = { include_retests: true, sort_by: "created_at", sort_order: "asc" };
     return ofEachAsset(assets, (asset) => {
       const key = JSON.stringify(asset);
       const read = () => readWhole(() => listScans(api, { query: { ...asset, ...more } }), { once: true });
-      // A quiet refusal is not kept, so that a caller who needs them gets it explained.
+      // A refusal is not remembered, so that a later caller who needs the scans gets it explained.
       return keptIn(this.#scans, key, read).catch((error: unknown) => {
         this.#scans.delete(key);
         throw error;
@@ -71,16 +84,31 @@ export class Reader {
     return new Map((await this.scans(assets, api)).map((scan) => [scan.id, scan]));
   }
 
+  /** The scan that reported a finding. Unset if it has none, or that has been deleted. */
+  async scanOf({ scan_id: id }: Finding): Promise<Scan | undefined> {
+    if (id) return keptIn(this.#scanRecords, id, () => getScan(this.api, String(id)).catch(ignoringGone));
+  }
+
+  /** A refusal is an error, whatever the options say. */
+  requireDetail({ id }: Finding): Promise<Finding> {
+    return keptIn(this.#details, id, async () => {
+      const detail = await this.#queue(() => getFinding(this.api.quietly, id));
+      if (toJsonText(detail).length > MAX_KEPT_LENGTH) this.#details.delete(id);
+      return detail;
+    });
+  }
+
   async detail(finding: Finding): Promise<Finding | undefined> {
     const { details } = this.options;
-    if (details) return details === "never" ? undefined : this.details.of(finding);
-    return this.details.required(finding).catch((error: unknown) => {
+    if (details === "never") return undefined;
+    return this.requireDetail(finding).catch((error: unknown) => {
       if (!failedWith(error, Exit.notFound, Exit.denied)) throw error;
+      if (details === "if allowed") return undefined;
       throw error.with({ message: `cannot tell the state of the finding ${finding.id}: ${error.message}` });
     });
   }
 
-  /** Completes the fingerprints of those whose rows are not enough for `match`, or without one of them all. */
+  /** Adds the detail to each fingerprint that needs it for `match`. Without a `match`, to all of them. */
   async fingerprint(some: readonly Occurrence[], match?: Match): Promise<void> {
     const complete = async (one: Occurrence): Promise<void> => {
       const { finding } = one;
@@ -94,11 +122,22 @@ export class Reader {
   }
 
   /** Unset if the platform shows no history. */
-  async moves(finding: Finding): Promise<Move[] | undefined> {
+  async history(finding: Finding): Promise<HistoryEntry[] | undefined> {
     const { cache, details } = this.options;
     if (details === "never") return undefined;
-    const read = () => this.details.history(finding).then((history) => history && movesIn(history));
-    // Only with this field does a row show that its history has grown.
+    const fetch = () => this.#queue(() => peekHistory(this.api, finding.id));
+    const read = () => keptIn(this.#histories, finding.id, fetch).then((all) => all && historyEntriesIn(all));
+    // Without this field a row stays the same when its history grows, so the cache would go stale.
     return cache && finding.status_changed_at ? cache.through(finding, "moves", read) : read();
+  }
+
+  #queue<T>(read: () => Promise<T>): Promise<T> {
+    return this.#limit(async () => {
+      if (this.#failure) throw this.#failure;
+      return read().catch((error: unknown) => {
+        if (!failedWith(error, Exit.notFound, Exit.denied)) this.#failure ??= error;
+        throw error;
+      });
+    });
   }
 }

@@ -7,14 +7,14 @@ import { distinct } from "../../input/grouping.ts";
 import { type Dependencies, type Listed, withDependencies } from "../findings/dependencies.ts";
 import { isDependency } from "../findings/location.ts";
 import type { Selected } from "../findings/selection.ts";
-import { surroundingsOf } from "../scans/targets.ts";
+import { coveringFiltersOf } from "../scans/targets.ts";
 import { type Question, type Rules, vulnerabilitiesIn } from "./model.ts";
 import type { Listing, Reader } from "./reader.ts";
 import { statusOf, type Vulnerability } from "./vulnerability.ts";
 
-// From a filter or from named findings to their vulnerabilities, which may have findings that neither names.
+// Finds the vulnerabilities of a filter, or of named findings. They may have other findings, so those are listed too.
 
-/** Every finding of some assets, or without any of the workspace. */
+/** Every finding of these assets. With no assets, of the whole workspace. */
 export function listAll(
   reader: Reader,
   assets: Query[],
@@ -28,7 +28,7 @@ export function listAll(
 async function listAround(reader: Reader, subjects: Finding[]): Promise<Listing> {
   if (subjects.length === 0) return { rows: [], assets: [] };
   const [scanId, ...others] = new Set(subjects.map(({ scan_id }) => scan_id));
-  // The scan only saves reading other assets, so the run can do without it.
+  // The scan only narrows the list to its assets, so a failure to read it is no error.
   const peek = () => getScan(reader.api.quietly.with({ tries: 1 }), String(scanId)).catch(unlessStopped);
   const scan = scanId && others.length === 0 ? await peek() : undefined;
   const types = [...new Set(subjects.map((one) => (isDependency(one) ? "dependency" : undefined)))];
@@ -37,13 +37,13 @@ async function listAround(reader: Reader, subjects: Finding[]): Promise<Listing>
     return { rows: lists.flat(), assets };
   };
 
-  const near = await read(scan ? surroundingsOf(scan) : []);
+  const near = await read(scan ? coveringFiltersOf(scan) : []);
   const listed = new Set(near.rows.map(({ id }) => id));
   if (subjects.every(({ id }) => listed.has(id))) return near;
   return { rows: distinct([...(await read([])).rows, ...subjects]), assets: [] };
 }
 
-export interface Filtering extends Listing, Pick<Listed, "lacksDependencies"> {
+interface Filtering extends Listing, Pick<Listed, "lacksDependencies"> {
   /** Whether a finding passes the filter, apart from its severity and its status. */
   isMatch(finding: Finding): boolean;
 }
@@ -78,16 +78,12 @@ export function severityTest({ query }: FindingFilter): (rated: { severity?: unk
   return ({ severity }) => named?.includes(severity) ?? true;
 }
 
-/** Whether a vulnerability has one of these statuses, in sum or in an open finding. Without any, whether it is open. */
+/** Whether a vulnerability, or one of its open findings, has one of these statuses. By default: whether it is open. */
 export function hasStatus(vulnerability: Vulnerability, statuses?: readonly unknown[]): boolean {
   if (!statuses) return vulnerability.state === "open";
   return [statusOf(vulnerability), ...vulnerability.open.map(({ status }) => status)].some((status) =>
     statuses.includes(status),
   );
-}
-
-export interface Found extends Omit<Filtering, keyof Listing> {
-  vulnerabilities: Vulnerability[];
 }
 
 /**
@@ -100,12 +96,11 @@ export async function vulnerabilitiesMatching(
   rules: Rules,
   dependencies: Dependencies,
   { ofAnyStatus, withFixTimes }: { ofAnyStatus?: boolean } & Pick<Question, "withFixTimes"> = {},
-): Promise<Found> {
+): Promise<{ vulnerabilities: Vulnerability[] } & Omit<Filtering, keyof Listing>> {
   const { isMatch, lacksDependencies, ...listing } = await listFor(reader, filter, dependencies);
   const hasSeverity = severityTest(filter);
   // The finding that has the vulnerability's severity need not be the one that matches.
-  const isNarrowed = !listing.rows.every(isMatch);
-  const isWanted = isNarrowed ? isMatch : hasSeverity;
+  const isWanted = listing.rows.every(isMatch) ? hasSeverity : isMatch;
   const all = await vulnerabilitiesIn(reader, listing, rules, { isWanted, withFixTimes });
   const vulnerabilities = all.filter(
     (one) => hasSeverity(one) && (ofAnyStatus || hasStatus(one, filter.statuses)),
@@ -120,7 +115,7 @@ export async function vulnerabilitiesOf(
   rules: Rules,
   { withFixTimes }: Pick<Question, "withFixTimes"> = {},
 ): Promise<Map<string, Vulnerability>> {
-  // For more than one, the workspace's list is cheaper than a record each.
+  // For several findings, one list of the workspace is cheaper than a request each.
   const lacking = subjects.filter(({ record }) => !record);
   const rows = new Map(lacking.length > 1 ? (await reader.findings([])).map((row) => [row.id, row]) : []);
   const records = await pMap(

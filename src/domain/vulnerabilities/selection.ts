@@ -1,6 +1,7 @@
-import { found, type Matcher, type Selected, withinLimit } from "../findings/selection.ts";
+import type { Finding } from "../../api/findings.ts";
+import { asSelected, type Matcher, type Selected, withinLimit } from "../findings/selection.ts";
 import type { Rules } from "./model.ts";
-import { byAge, type Occurrence } from "./occurrence.ts";
+import { byAge } from "./occurrence.ts";
 import type { Reader } from "./reader.ts";
 import { vulnerabilitiesMatching } from "./search.ts";
 import type { Vulnerability } from "./vulnerability.ts";
@@ -9,25 +10,19 @@ import type { Vulnerability } from "./vulnerability.ts";
 export interface SelectedVulnerability extends Selected {
   vulnerability: Vulnerability;
   /** Whether the filter matches one of its findings, apart from the severity and the status. */
-  isMatch(one: Occurrence): boolean;
+  isMatch(finding: Finding): boolean;
 }
 
-/** Selects each vulnerability once, as its newest open finding. One with a status that the filter names goes first. */
+/** Selects each vulnerability once, as its newest open finding, or the newest with a status that the filter names. */
 export function eachVulnerability(
   reader: Reader,
   rules: Rules,
   ofAnyStatus = false,
 ): Matcher<SelectedVulnerability> {
   return async (filter, dependencies) => {
-    const { vulnerabilities, isMatch, lacksDependencies } = await vulnerabilitiesMatching(
-      reader,
-      filter,
-      rules,
-      dependencies,
-      { ofAnyStatus },
-    );
-    withinLimit(vulnerabilities.length);
-    const chosen = vulnerabilities.map((vulnerability) => {
+    const found = await vulnerabilitiesMatching(reader, filter, rules, dependencies, { ofAnyStatus });
+    withinLimit(found.vulnerabilities.length);
+    const chosen = found.vulnerabilities.map((vulnerability) => {
       const { open, decision, newest } = vulnerability;
       const named = (decision && rules.skipRepeats ? [decision.on] : open).findLast(({ status }) =>
         filter.statuses?.includes(String(status)),
@@ -36,13 +31,11 @@ export function eachVulnerability(
     });
     const selected = chosen
       .sort((a, b) => byAge(a.one, b.one))
-      .map(
-        ({ vulnerability, one }): SelectedVulnerability => ({
-          ...found(one.finding),
-          vulnerability,
-          isMatch: ({ finding }) => isMatch(finding),
-        }),
-      );
-    return { selected, lacksDependencies };
+      .map(({ vulnerability, one }) => ({
+        ...asSelected(one.finding),
+        vulnerability,
+        isMatch: found.isMatch,
+      }));
+    return { selected, lacksDependencies: found.lacksDependencies };
   };
 }

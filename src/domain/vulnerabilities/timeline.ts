@@ -1,5 +1,5 @@
 import { type Finding, isClosedStatus, isResolvedStatus } from "../../api/findings.ts";
-import { type Change, moveOf } from "../../api/history.ts";
+import { type Change, fieldChange } from "../../api/history.ts";
 import { timeOf } from "../../input/time.ts";
 import { textOf } from "../../terminal/view.ts";
 import { mayBeWorse, rankOf } from "../findings/severity.ts";
@@ -7,11 +7,11 @@ import { hashOf } from "./fingerprints.ts";
 
 // What one finding's record and history say about its past.
 
-/** A status that is set this soon was set with the finding, and by nobody. */
-const AT_BIRTH_MS = 1000;
+/** A status set this soon after the finding was created is its initial one, and not a change. */
+const AT_CREATION_MS = 1000;
 
-/** An entry of a finding's history, without its text. */
-export interface Move {
+/** An entry of a finding's history, without its text. The cache stores these fields. */
+export interface HistoryEntry {
   /** Unset if it has no date. It may then be the latest. */
   at?: number;
   /** A hash of the person or token. Unset for the platform itself. */
@@ -26,10 +26,12 @@ export interface Move {
 export interface Timeline {
   /** When it got the status that it has. */
   changedAt?: number;
-  /** When somebody last took it up. A snooze that is over counts from when it was made, so it undoes no later decision. */
+  /**
+   * When it was last reopened. A snooze that has ended counts from when it was made, so it undoes no later decision.
+   */
   reopenedAt?: number;
   /** When a snooze last ran out, if the platform then changed its status. */
-  wokeAt?: number;
+  snoozeEndedAt?: number;
   /** The last time that this very record came back after a fix. */
   returned?: { fixedAt: number; at: number };
   /** For one that is dismissed or snoozed: its severity at that time, and whether a scan has raised it since. */
@@ -37,16 +39,16 @@ export interface Timeline {
   isRaised?: boolean;
 }
 
-export function movesIn(history: Change[]): Move[] {
-  return history.map((change): Move => {
-    const [status, severity] = [moveOf(change, "status"), moveOf(change, "severity")];
+export function historyEntriesIn(history: Change[]): HistoryEntry[] {
+  return history.map((change): HistoryEntry => {
+    const [status, severity] = [fieldChange(change, "status"), fieldChange(change, "severity")];
     const actor = textOf(change.changed_by);
     return {
       at: timeOf(change.created_at),
       by: actor && actor !== "system" ? hashOf(actor) : undefined,
       status: status?.from ? { from: textOf(status.from), to: textOf(status.to) } : undefined,
       oldSeverity: severity && textOf(severity.from),
-      snoozeEnd: timeOf(moveOf(change, "snoozed_until")?.to),
+      snoozeEnd: timeOf(fieldChange(change, "snoozed_until")?.to),
     };
   });
 }
@@ -59,50 +61,51 @@ export function isDecided({ status, snoozed_until }: Finding, now: number): bool
 /** When the record says that its status last changed. */
 export function changeDateIn(finding: Finding): number | undefined {
   const at = timeOf(finding.status_changed_at);
-  const isBirth = finding.status === "open" && Number(at) <= Number(timeOf(finding.created_at)) + AT_BIRTH_MS;
-  return isBirth ? undefined : at;
+  const isInitial =
+    finding.status === "open" && Number(at) <= Number(timeOf(finding.created_at)) + AT_CREATION_MS;
+  return isInitial ? undefined : at;
 }
 
-/** `moves` is unset where the history was not read. */
-export function timelineOf(finding: Finding, moves: Move[] | undefined, now: number): Timeline {
-  const timeline = replay(moves ?? []);
-  const decided = moves?.findLast(({ status, snoozeEnd }) => status || snoozeEnd);
+/** `history` is unset where the history was not read. */
+export function timelineOf(finding: Finding, history: HistoryEntry[] | undefined, now: number): Timeline {
+  const timeline = replay(history ?? []);
+  const decided = history?.findLast(({ status, snoozeEnd }) => status || snoozeEnd);
   // A snooze that is given a new end is a new decision, though its status stays.
   const changedAt = (decided?.status ? undefined : decided?.at) ?? changeDateIn(finding) ?? decided?.at;
-  const isSetAside = isDecided(finding, now);
+  const hasDecision = isDecided(finding, now);
   const isInHistory = !isResolvedStatus(finding.status) && !!decided;
   const reopenings = [
     timeline.reopenedAt,
     timeOf(finding.reopened_at),
-    !isSetAside && !isInHistory && changedAt,
+    !hasDecision && !isInHistory && changedAt,
   ];
   timeline.changedAt = changedAt;
   timeline.reopenedAt = reopenings
     .filter((at) => typeof at === "number")
     .sort((a, b) => b - a)
     .at(0);
-  if (!isSetAside || finding.status === "fixed") return timeline;
+  if (!hasDecision || finding.status === "fixed") return timeline;
 
-  const others = moves?.filter((move) => move !== decided);
+  const others = history?.filter((entry) => entry !== decided);
   const limit = severityAt(finding, others, changedAt ?? -Infinity);
-  // Whoever made the decision knows of it when they change the severity.
-  const isOwnDoing = !!decided?.by && others?.findLast(({ oldSeverity }) => oldSeverity)?.by === decided.by;
-  return { ...timeline, limit, isRaised: mayBeWorse(finding.severity, limit) && !isOwnDoing };
+  // If the person who dismissed it also raised its severity, the dismissal still holds.
+  const isSamePerson = !!decided?.by && others?.findLast(({ oldSeverity }) => oldSeverity)?.by === decided.by;
+  return { ...timeline, limit, isRaised: mayBeWorse(finding.severity, limit) && !isSamePerson };
 }
 
-function replay(moves: Move[]): Timeline {
+function replay(history: HistoryEntry[]): Timeline {
   const timeline: Timeline = {};
-  let fix: Move | undefined;
-  let snooze: Move | undefined;
-  for (const move of moves) {
-    const { status, by, at = Infinity } = move;
-    if (status?.to === "fixed") fix = move;
-    if (status?.to === "snoozed" || move.snoozeEnd) snooze = move;
+  let fix: HistoryEntry | undefined;
+  let snooze: HistoryEntry | undefined;
+  for (const entry of history) {
+    const { status, by, at = Infinity } = entry;
+    if (status?.to === "fixed") fix = entry;
+    if (status?.to === "snoozed" || entry.snoozeEnd) snooze = entry;
     if (!status || isResolvedStatus(status.to)) continue;
 
-    const hasWoken = status.from === "snoozed" && (snooze?.snoozeEnd ? at >= snooze.snoozeEnd : !by);
-    timeline.reopenedAt = hasWoken ? (snooze?.at ?? at) : at;
-    if (hasWoken) timeline.wokeAt = at;
+    const hasExpired = status.from === "snoozed" && (snooze?.snoozeEnd ? at >= snooze.snoozeEnd : !by);
+    timeline.reopenedAt = hasExpired ? (snooze?.at ?? at) : at;
+    if (hasExpired) timeline.snoozeEndedAt = at;
     // Somebody who takes back their own fix has corrected a mistake, and the flaw was never gone.
     const isUndo = !!by && by === fix?.by;
     if (status.from === "fixed" && !isUndo && at < Infinity)
@@ -111,23 +114,23 @@ function replay(moves: Move[]): Timeline {
   return timeline;
 }
 
-/** A finding's severity at some time. Where that is in doubt, it is the milder reading. */
-export function severityAt(finding: Finding, moves: Move[] | undefined, time: number): unknown {
+/** A finding's severity at some time. If that is uncertain, the milder one, so that a rise is never missed. */
+export function severityAt(finding: Finding, history: HistoryEntry[] | undefined, time: number): unknown {
   const { severity, original_severity, severity_changed_at } = finding;
-  const changes = moves?.filter(({ oldSeverity }) => oldSeverity !== undefined) ?? [
+  const changes = history?.filter(({ oldSeverity }) => oldSeverity !== undefined) ?? [
     { at: timeOf(severity_changed_at), oldSeverity: original_severity ?? severity },
   ];
   const [after, atOrAfter] = [
     changes.find(({ at = Infinity }) => at > time)?.oldSeverity ?? severity,
     changes.find(({ at = Infinity }) => at >= time)?.oldSeverity ?? severity,
   ];
-  const readings = moves ? [after, atOrAfter] : [atOrAfter, severity];
+  const readings = history ? [after, atOrAfter] : [atOrAfter, severity];
   return readings.sort((a, b) => rankOf(b) - rankOf(a))[0];
 }
 
 /** Whether a finding was taken out of a closed status after some time. */
-export function wasReopenedAfter(finding: Finding, moves: Move[], time: number): boolean {
-  const reopens = ({ status, at = Infinity }: Move): boolean =>
+export function wasReopenedAfter(finding: Finding, history: HistoryEntry[], time: number): boolean {
+  const reopens = ({ status, at = Infinity }: HistoryEntry): boolean =>
     at > time && isClosedStatus(status?.from) && !isClosedStatus(status?.to);
-  return moves.some(reopens) || Number(timeOf(finding.reopened_at)) > time;
+  return history.some(reopens) || Number(timeOf(finding.reopened_at)) > time;
 }

@@ -1,6 +1,6 @@
 import { type Finding, isDismissal, isResolvedStatus } from "../../api/findings.ts";
-import { type Column, dayOf, type Field, textOf } from "../../terminal/view.ts";
-import { dateOf, firstOf, plural, present } from "../../terminal/words.ts";
+import { type Column, textOf } from "../../terminal/view.ts";
+import { plural, present } from "../../terminal/words.ts";
 import { nameOf } from "../findings/reference.ts";
 import { targetOf, whereOf } from "../findings/views/finding.ts";
 import { isLetThrough, type Likeness, likenessToDecisions } from "./likeness.ts";
@@ -19,7 +19,7 @@ export function comparedOf(vulnerability: Vulnerability): Compared {
   return { finding: recordOf(vulnerability), likeness: likenessToDecisions(vulnerability) };
 }
 
-/** What a command counts. */
+/** "3 open vulnerabilities", or with --no-skip-repeats "3 open findings". */
 export const countOf = ({ skipRepeats }: Pick<Rules, "skipRepeats">, count: number, kind = ""): string =>
   skipRepeats
     ? plural(count, `${kind} vulnerability`.trim(), `${kind} vulnerabilities`.trim())
@@ -33,19 +33,21 @@ export function noteOf({ finding, likeness, isEarlier }: Compared): string {
   return present([isEarlier && "from an earlier scan", likeness && describe(finding, likeness)]).join("; ");
 }
 
-function describe(finding: Finding, { kind, twin, was }: Likeness): string {
-  const name = twin ? nameOf(twin) : "one in the baseline";
-  const isOther = twin && twin.id !== finding.id;
-  const isDecided = twin && isResolvedStatus(twin.status);
+function describe(finding: Finding, { kind, original, was }: Likeness): string {
+  const name = original ? nameOf(original) : "one in the baseline";
+  const isOther = original && original.id !== finding.id;
+  const isDecided = original && isResolvedStatus(original.status);
   switch (kind) {
     case "repeated":
       return isOther ? `repeats ${name}` : "in the baseline";
     case "triaged":
-      return isOther ? `repeats ${name}, which is ${textOf(twin.status)}` : `is ${textOf(finding.status)}`;
+      return isOther
+        ? `repeats ${name}, which is ${textOf(original.status)}`
+        : `is ${textOf(finding.status)}`;
     case "probable":
-      return `probably ${name}${isDecided ? `, ${decisionWord(twin)}` : ""}`;
+      return `probably ${name}${isDecided ? `, ${decisionWord(original)}` : ""}`;
     case "worse":
-      return `was ${textOf(was) || "unrated"}${isOther ? ` as ${name}` : ""}${twin && isDismissal(twin.status) ? ` when ${decisionWord(twin)}` : ""}`;
+      return `was ${textOf(was) || "unrated"}${isOther ? ` as ${name}` : ""}${original && isDismissal(original.status) ? ` when ${decisionWord(original)}` : ""}`;
     case "returned":
       return `was fixed${isOther ? ` as ${name}` : ""}`;
     case "reopened":
@@ -53,16 +55,18 @@ function describe(finding: Finding, { kind, twin, was }: Likeness): string {
     case "unsure":
       return "its history cannot be read";
     case "undone":
-      if (twin?.status !== "snoozed") return `${name} is ${textOf(twin?.status)} now`;
-      return `${isOther ? `the snooze of ${name}` : "its snooze"} has ${twin.snoozed_until ? "ended" : "no end"}`;
+      if (original?.status !== "snoozed") return `${name} is ${textOf(original?.status)} now`;
+      return `${isOther ? `the snooze of ${name}` : "its snooze"} has ${original.snoozed_until ? "ended" : "no end"}`;
   }
 }
 
-/** What to do about those that differ from an earlier finding only in their titles, if there are any. */
-export function rewordedAdvice(rows: Compared[]): string | undefined {
+/** What to do about those that differ from an earlier finding only in their titles. `these` names all the rows. */
+export function rewordedAdvice(rows: Compared[], these = "these"): string | undefined {
   const count = rows.filter(({ likeness }) => likeness?.kind === "probable").length;
   if (count === 0) return undefined;
-  return `${plural(count, "looks like an earlier finding", "look like earlier findings")} with a new title. --match loose accepts such findings.`;
+  const [look, them] =
+    count > 1 ? ["look like earlier findings", "them"] : ["looks like an earlier finding", "it"];
+  return `${count} of ${these} ${look} with a new title. To accept ${them}, add --match loose.`;
 }
 
 export const NOTE_COLUMN: Column<Compared> = { header: "Note", value: noteOf };
@@ -75,7 +79,7 @@ export function lineOf(compared: Compared): string {
   return present([`${about} (${present([where, finding.id]).join(", ")})`, noteOf(compared)]).join("; ");
 }
 
-/** The finding's own record, with what is known of its twin. A twin in a baseline file has no id to give. */
+/** The finding's record, with the id of its original. An entry of a baseline file has no id. */
 export function comparedJson(compared: Compared): object {
   const { finding, likeness, isEarlier } = compared;
   if (!likeness) return isEarlier ? { ...finding, earlier: true, reason: noteOf(compared) } : finding;
@@ -84,55 +88,14 @@ export function comparedJson(compared: Compared): object {
     : likeness.kind === "probable"
       ? "probably_repeats"
       : "twin";
-  const twin = likeness.kind === "triaged" && likeness.twin?.id === finding.id ? undefined : likeness.twin;
+  const original =
+    likeness.kind === "triaged" && likeness.original?.id === finding.id ? undefined : likeness.original;
   const about = {
-    [field]: twin?.id ?? null,
+    [field]: original?.id ?? null,
     likeness: likeness.kind,
     reason: noteOf(compared),
     earlier: isEarlier,
   };
   // Adding fields to a spread is slow, which shows with thousands of findings.
   return Object.assign({}, finding, about);
-}
-
-/** The state of a finding's vulnerability, and what it is owed to: "dismissed by #1 (not_affected, 2026-03-01)". */
-export function describeState(vulnerability: Vulnerability, finding: Finding): string {
-  const { state, decision, open, severity } = vulnerability;
-  if (decision) {
-    const { on, at } = decision;
-    const facts = present([
-      state === "dismissed" && textOf(on.status),
-      at !== undefined && dateOf(at),
-      state === "snoozed" && `until ${dayOf(on.finding.snoozed_until)}`,
-    ]);
-    const by = on.finding.id === finding.id ? "" : ` by ${nameOf(on.finding)}`;
-    return `${state}${by}${facts.length > 0 ? ` (${facts.join(", ")})` : ""}`;
-  }
-  const own = vulnerability.occurrences.find((one) => one.finding.id === finding.id);
-  const cover = own?.decision?.on.finding;
-  const names = firstOf(open.map((one) => nameOf(one.finding)).reverse(), 5);
-  return present([
-    cover ? `open in ${names}` : "open",
-    cover && cover.id !== finding.id && `${nameOf(cover)} covers only this finding`,
-    severity !== finding.severity && `at worst ${textOf(severity)}`,
-    noteOf(comparedOf(vulnerability)),
-  ]).join("; ");
-}
-
-const MOST_NAMED = 12;
-
-/** For the view of one of its findings. */
-export function stateFields(vulnerability: Vulnerability, finding: Finding): Field[] {
-  const { occurrences, returnedAfter, since } = vulnerability;
-  const others = occurrences.map((one) => one.finding).filter(({ id }) => id !== finding.id);
-  return [
-    ["State", describeState(vulnerability, finding), "state"],
-    ["First seen", others.length > 0 ? occurrences[0]?.finding.created_at : undefined, "deadline"],
-    [
-      "Came back",
-      returnedAfter && since !== undefined ? new Date(since).toISOString() : undefined,
-      "deadline",
-    ],
-    ["Other findings", firstOf(others.map(nameOf).reverse(), MOST_NAMED)],
-  ];
 }

@@ -116,7 +116,7 @@ test("several findings are one table with totals, or cards with --details", asyn
       1 new in Payments (10001)
       4 new in Security (10000)
       3 new in Application Security (10002)
-      Pentest group to be made: Pentest of admin.acme.example, acme/storefront
+      New pentest group: Pentest of admin.acme.example, acme/storefront
     "
   `);
   expect(

@@ -178,7 +178,7 @@ test("--include-repeats leaves a more severe twin alone, and names it", async ()
   const { stderr } = await world.ok("vulns update 1 --status ignored --include-repeats --yes");
   expect([statuses(world), stderr]).toEqual([
     ["ignored", "ignored", "open"],
-    expect.stringContaining("left as they are: #3"),
+    expect.stringContaining("not changed: #3"),
   ]);
 });
 

@@ -1,7 +1,6 @@
 import type { Finding } from "../../../api/findings.ts";
 import { byRisk, rankOf } from "../../../domain/findings/severity.ts";
 import { endOf } from "../../../domain/scans/related.ts";
-import type { Results } from "../../../domain/scans/results.ts";
 import {
   isLetThrough,
   type Likeness,
@@ -15,6 +14,7 @@ import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import type { Compared } from "../../../domain/vulnerabilities/views.ts";
 import { narrowed, type Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { distinct } from "../../../input/grouping.ts";
+import type { Results } from "../results/reading.ts";
 
 /** Each list is worst first. */
 export interface Diff {
@@ -25,9 +25,9 @@ export interface Diff {
 }
 
 /** The common case, in which nobody has touched either finding, needs no closer look. */
-const isUnchanged = ({ open, occurrences }: Vulnerability, twin: Occurrence, one: Occurrence): boolean =>
-  twin !== one &&
-  twin.severity === one.severity &&
+const isUnchanged = ({ open, occurrences }: Vulnerability, original: Occurrence, one: Occurrence): boolean =>
+  original !== one &&
+  original.severity === one.severity &&
   rankOf(one.severity) >= 0 &&
   open.length === occurrences.length &&
   occurrences.every(({ timeline }) => timeline === NO_CHANGES);
@@ -50,16 +50,16 @@ export async function diffScans(reader: Reader, rules: Rules, older: Results, ne
 
   const asOf = endOf(older.scan);
   const likenessOf = async (whole: Vulnerability, one: Occurrence): Promise<Likeness | undefined> => {
-    const twin = whole.occurrences.findLast(isOld);
-    if (twin && (one.decision?.on === one || isUnchanged(whole, twin, one)))
-      return { kind: "repeated", twin: twin.finding };
+    const original = whole.occurrences.findLast(isOld);
+    if (original && (one.decision?.on === one || isUnchanged(whole, original, one)))
+      return { kind: "repeated", original: original.finding };
     const vulnerability = narrowed(whole, [one]);
     const similar = whole.lookalikes.findLast(isOld);
-    if (!twin && similar && !one.decision) return { kind: "probable", twin: similar.finding };
-    if (!twin || one.decision) return likenessToDecisions(vulnerability);
+    if (!original && similar && !one.decision) return { kind: "probable", original: similar.finding };
+    if (!original || one.decision) return likenessToDecisions(vulnerability);
     // A new title alone is no news, unless the old one had a decision that does not cover it.
-    const accepts = (): boolean => !twin.decision || twin.series === one.series;
-    return likenessToKnown(reader, vulnerability, { occurrences: [twin], asOf, accepts });
+    const accepts = (): boolean => !original.decision || original.series === one.series;
+    return likenessToKnown(reader, vulnerability, { occurrences: [original], asOf, accepts });
   };
   const compared = await Promise.all(
     vulnerabilities.flatMap((whole) =>

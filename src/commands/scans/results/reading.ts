@@ -1,8 +1,10 @@
+import { allFindings, type Finding } from "../../../api/findings.ts";
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
-import type { Dependencies } from "../../../domain/findings/dependencies.ts";
+import { type Dependencies, withDependencies } from "../../../domain/findings/dependencies.ts";
 import { DEPENDENCIES_LEFT_OUT } from "../../../domain/findings/flags/dependencies.ts";
-import { type Results, readResults, requireCompleted } from "../../../domain/scans/results.ts";
+import { countsOf } from "../../../domain/scans/counts.ts";
+import { requireCompleted } from "../../../domain/scans/results.ts";
 import type { Api } from "../../../http/client.ts";
 
 /** The findings of completed scans. `use` completes "cannot be…". */
@@ -19,4 +21,25 @@ export async function resultsOf<S extends Scan[]>(
   );
   if (all.some(({ lacksDependencies }) => lacksDependencies)) say.line(DEPENDENCIES_LEFT_OUT);
   return all as { [K in keyof S]: Results };
+}
+
+/** All that a completed scan has found, as far as this credential sees. */
+export interface Results {
+  scan: Scan;
+  findings: Finding[];
+  /** Whether dependency findings were wanted, and the credential may not read them. */
+  lacksDependencies: boolean;
+  /** How many more findings the scan counts. */
+  missing: number;
+}
+
+/** A completed scan gains no findings, so its lists are read once. */
+async function readResults(api: Api, scan: Scan, dependencies: Dependencies): Promise<Results> {
+  const { rows: findings, lacksDependencies } = await withDependencies(
+    api,
+    undefined,
+    dependencies,
+    (from, finding_type) => allFindings(from, { query: { scan_id: scan.id, finding_type } }, { once: true }),
+  );
+  return { scan, findings, lacksDependencies, missing: Math.max(0, countsOf(scan).total - findings.length) };
 }

@@ -1,7 +1,7 @@
 import type { TicketPreview } from "../../../api/tickets.ts";
 import { type Detail, type Field, nameAndId, otherFields, textOf } from "../../../terminal/view.ts";
-import { repeatNote, unusualStatus } from "./notes.ts";
 import { type Planned, ticketOf } from "./plan.ts";
+import { repeatNote, unusualStatus } from "./table.ts";
 import { type Destination, PROVIDER_NAMES } from "./target.ts";
 
 const VIA = new Map([
@@ -41,7 +41,7 @@ export function previewCard(planned: Planned, { target: { provider }, stored }: 
     tone: mode === "create" ? "good" : "accent",
     fields: [
       ["Ticket", existing?.ticket_url, "url"],
-      ["Asset", input.isStray ? "none, as far as its record tells" : undefined],
+      ["Asset", input.isUnattributed ? "none, as far as its record tells" : undefined],
       ["Note", repeatNote(planned)],
       ["Changes", mode === "update" ? "only the description and the status" : undefined],
       ["Number", input.record?.display_number],

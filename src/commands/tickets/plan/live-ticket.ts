@@ -1,6 +1,6 @@
 import { type Finding, isClosedStatus } from "../../../api/findings.ts";
 import { previewTicket, type TicketPreview, type TicketTarget } from "../../../api/tickets.ts";
-import { found } from "../../../domain/findings/selection.ts";
+import { asSelected } from "../../../domain/findings/selection.ts";
 import { likenessToDecisions } from "../../../domain/vulnerabilities/likeness.ts";
 import type { Rules } from "../../../domain/vulnerabilities/model.ts";
 import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
@@ -9,7 +9,6 @@ import { vulnerabilitiesOf } from "../../../domain/vulnerabilities/search.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { CliError, Exit, ignoringGone, toCliError } from "../../../errors.ts";
 import { runBatch } from "../../../http/batch.ts";
-import type { Api } from "../../../http/client.ts";
 import { keptIn } from "../../../input/grouping.ts";
 import type { Planned } from "./plan.ts";
 
@@ -17,54 +16,56 @@ import type { Planned } from "./plan.ts";
 
 /** Why a finding gets no ticket of its own. */
 export interface Repeat {
-  twin: Finding;
-  /** The twin has a ticket, gets one in this run, may have got one in an earlier run, or has a decision. Or the finding is its own twin, and of no asset. */
-  because: "filed" | "in this run" | "in doubt" | "triaged" | "stray";
+  /** The finding that makes the ticket needless. It may be the skipped finding itself. */
+  original: Finding;
+  /**
+   * - `filed`, `in this run`: the original has a ticket, or is about to get one.
+   * - `in doubt`: an earlier push of the original may still create one.
+   * - `triaged`: a decision on the original covers this finding.
+   * - `unattributed`: a filter by asset matched it, although it has no asset.
+   */
+  because: "filed" | "in this run" | "in doubt" | "triaged" | "unattributed";
   preview?: TicketPreview;
 }
 
-/** The other findings whose ticket would be live. One that is fixed or dismissed has a closed ticket, so a return needs a new one. */
-export function liveTwins({ occurrences, state }: Vulnerability, id: string): Occurrence[] {
+/**
+ * The other findings whose ticket would be live. That of a fixed or dismissed finding is closed, so a flaw that
+ * returns needs a new one.
+ */
+export function liveDuplicates({ occurrences, state }: Vulnerability, id: string): Occurrence[] {
   const isLive = ({ status, decision }: Occurrence): boolean =>
     state !== "open" || !decision || !isClosedStatus(status);
   return occurrences.filter((one) => one.finding.id !== id && isLive(one));
-}
-
-/** The preview of a twin's ticket, or nothing if the twin is no more. */
-export type TwinReader = (id: string) => Promise<TicketPreview | undefined>;
-
-export function twinReader(api: Api, target: TicketTarget): TwinReader {
-  return (id) => previewTicket(api, id, target).catch(ignoringGone);
 }
 
 export const hasTicket = (preview?: TicketPreview): boolean =>
   preview?.mode === "update" || !!preview?.existing_ticket;
 
 /**
- * The first of these twins that has a ticket, or else one whose push may still land. A preview that fails may hide a
- * ticket, so that is thrown if none has one.
+ * The first of these findings that has a ticket, or else one whose push may still create one. A failed preview may
+ * hide a ticket, so its error is thrown unless another finding has one.
  */
-export async function filedTwin(
-  twins: readonly Finding[],
-  read: TwinReader,
+export async function filedDuplicate(
+  duplicates: readonly Finding[],
+  read: (id: string) => Promise<TicketPreview>,
   inDoubt: ReadonlySet<string>,
 ): Promise<Repeat | undefined> {
   let failure: CliError | undefined;
   let unsettled: Repeat | undefined;
-  for (const twin of twins) {
-    const preview = await read(twin.id).catch(toCliError);
+  for (const original of duplicates) {
+    const preview = await read(original.id).catch(ignoringGone).catch(toCliError);
     if (preview instanceof CliError) failure ??= preview;
-    else if (hasTicket(preview)) return { twin, because: "filed", preview };
+    else if (hasTicket(preview)) return { original, because: "filed", preview };
     else if (preview && preview.mode !== "create") {
-      const message = `the preview of its twin ${twin.id} has the mode "${preview.mode}"`;
+      const message = `the preview of ${original.id}, which is the same flaw, has the unknown mode "${preview.mode}"`;
       failure ??= new CliError(Exit.failure, "unknown_mode", message);
-    } else if (preview && inDoubt.has(twin.id)) unsettled ??= { twin, because: "in doubt", preview };
+    } else if (preview && inDoubt.has(original.id)) unsettled ??= { original, because: "in doubt", preview };
   }
   if (failure) throw failure;
   return unsettled;
 }
 
-export interface RepeatOptions {
+interface RepeatOptions {
   target: TicketTarget;
   /** The findings whose pushes may still land. */
   inDoubt: ReadonlySet<string>;
@@ -72,7 +73,10 @@ export interface RepeatOptions {
   skipsCovered: boolean;
 }
 
-/** Marks each new ticket of a plan that its vulnerability does not need. One for which that cannot be told fails. */
+/**
+ * Sets `repeat` on each planned new ticket that its vulnerability does not need, and `error` where that cannot be
+ * checked.
+ */
 export async function markRepeats(
   reader: Reader,
   rules: Rules,
@@ -80,13 +84,14 @@ export async function markRepeats(
   options: RepeatOptions,
 ): Promise<void> {
   const { api } = reader;
-  const creates = plan.filter(({ value, repeat }) => value?.mode === "create" && repeat?.because !== "stray");
+  const creates = plan.filter(
+    ({ value, repeat }) => value?.mode === "create" && repeat?.because !== "unattributed",
+  );
   const named = creates.map(({ input }) => input).filter(({ vulnerability }) => !vulnerability);
   const ofNamed = await vulnerabilitiesOf(reader, named, rules);
-  const readAnew = twinReader(api, options.target);
-  const previews = new Map<string, ReturnType<TwinReader>>();
+  const previews = new Map<string, Promise<TicketPreview>>();
   for (const { input, value } of plan) if (value) previews.set(input.id, Promise.resolve(value));
-  const read: TwinReader = (id) => keptIn(previews, id, () => readAnew(id));
+  const read = (id: string) => keptIn(previews, id, () => previewTicket(api, id, options.target));
 
   const checks = await runBatch(creates, api.options, async (planned) => {
     const { id, isMatch, vulnerability = ofNamed.get(id) } = planned.input;
@@ -95,17 +100,23 @@ export async function markRepeats(
       throw new CliError(Exit.failure, "bad_response", `the record of ${id} has another id`);
     planned.input.record ??= own.finding;
     if (options.skipsCovered && own.decision) {
-      planned.repeat = { twin: own.decision.on.finding, because: "triaged" };
+      planned.repeat = { original: own.decision.on.finding, because: "triaged" };
       return;
     }
-    const twins = rules.skipRepeats ? liveTwins(vulnerability, id) : [];
-    planned.twins = twins.map(({ finding }) => finding);
-    const repeat = await filedTwin(planned.twins, read, options.inDoubt);
-    const twin = repeat && twins.find(({ finding }) => finding === repeat.twin);
-    if (twin && (repeat.because === "in doubt" ? isMatch : isMatch?.(twin))) {
-      // A filter stands for the vulnerability, so the push goes to the finding that has its ticket, or may have.
-      planned.twins = planned.twins.map((other) => (other === twin.finding ? own.finding : other));
-      Object.assign(planned, { input: { ...planned.input, ...found(twin.finding) }, value: repeat.preview });
+    const duplicates = rules.skipRepeats ? liveDuplicates(vulnerability, id) : [];
+    planned.duplicates = duplicates.map(({ finding }) => finding);
+    const repeat = await filedDuplicate(planned.duplicates, read, options.inDoubt);
+    const original = repeat && duplicates.find(({ finding }) => finding === repeat.original);
+    if (original && (repeat.because === "in doubt" ? isMatch : isMatch?.(original.finding))) {
+      // A filter selects the vulnerability, so the push goes to whichever of its findings has the ticket, or may
+      // have.
+      planned.duplicates = planned.duplicates.map((other) =>
+        other === original.finding ? own.finding : other,
+      );
+      Object.assign(planned, {
+        input: { ...planned.input, ...asSelected(original.finding) },
+        value: repeat.preview,
+      });
     } else planned.repeat = repeat;
     if (!repeat && !vulnerability.decision) planned.likeness = likenessToDecisions(vulnerability);
   });
@@ -117,8 +128,8 @@ export async function markRepeats(
 
   const filing = new Set<string>();
   for (const planned of creates.filter(({ value, repeat }) => value?.mode === "create" && !repeat)) {
-    const twin = planned.twins?.find(({ id }) => filing.has(id));
-    if (twin) planned.repeat = { twin, because: "in this run" };
+    const original = planned.duplicates?.find(({ id }) => filing.has(id));
+    if (original) planned.repeat = { original, because: "in this run" };
     else filing.add(planned.input.id);
   }
 }

@@ -10,10 +10,10 @@ import type { Repeat } from "./live-ticket.ts";
 /** A finding that was named, or a vulnerability that a filter has found. */
 export type Chosen = Selected & Partial<SelectedVulnerability>;
 
-/** One finding with the preview of its ticket, or with why there is none. */
+/** One finding with the preview of its ticket, or with the error that prevented one. */
 export interface Planned extends BatchItem<Chosen, TicketPreview> {
-  /** The other findings of its vulnerability, any of whose tickets would do for it. */
-  twins?: Finding[];
+  /** The other findings of its vulnerability. If one of them has a ticket, this finding needs none. */
+  duplicates?: Finding[];
   /** For a new ticket: why an earlier decision does not cover it. */
   likeness?: Likeness;
   repeat?: Repeat;
@@ -34,7 +34,7 @@ export async function planTickets(
   return plan;
 }
 
-/** The ticket that a finding has, or that of the twin which it repeats. */
+/** The ticket that a finding has, or that of the original which it repeats. */
 export function ticketOf({ value, repeat }: Planned): TicketPreview["existing_ticket"] {
   return (repeat?.preview ?? value)?.existing_ticket;
 }
@@ -44,8 +44,8 @@ export function makesGroup(preview: TicketPreview | undefined): boolean {
 }
 
 /**
- * Findings that may share a pentest group have the same key. A pending group has no id yet, so where the
- * pentest is not known its name has to do, and two pentests can share that.
+ * Findings that may share a pentest group have the same key. A pending group has no id yet, so without a scan id its
+ * name is used, which two pentests can share.
  */
 export function groupKey({ input, value }: Planned): string {
   return String(input.finding?.scan_id ?? value?.pentest_group?.remote_name ?? "");

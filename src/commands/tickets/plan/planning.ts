@@ -1,16 +1,19 @@
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import { connect, type Session } from "../../../cli/session.ts";
-import { prepareSelection, SELECTION_FLAGS } from "../../../domain/findings/flags/selection.ts";
-import { NOTHING_SELECTED } from "../../../domain/findings/views/selection.ts";
+import { connect } from "../../../cli/session.ts";
+import {
+  prepareSelection,
+  SELECTION_FLAGS,
+  type SelectionInput,
+} from "../../../domain/findings/flags/selection.ts";
+import { NOTHING_SELECTED } from "../../../domain/findings/views/finding.ts";
 import { cachedReader, RULE_FLAGS, rulesOf } from "../../../domain/vulnerabilities/flags.ts";
 import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { eachVulnerability } from "../../../domain/vulnerabilities/selection.ts";
 import { PushLedger } from "../push/ledger.ts";
 import { markRepeats } from "./live-ticket.ts";
-import { repeatedId, repeatNote, unusualStatus } from "./notes.ts";
 import { type Planned, planTickets } from "./plan.ts";
-import { type Destination, settleDestination, storedNote, TARGET_FLAGS } from "./target.ts";
+import { settleDestination, storedNote, TARGET_FLAGS } from "./target.ts";
 
 const { skipRepeats, carryTriage, match } = RULE_FLAGS;
 
@@ -25,25 +28,17 @@ export const TICKET_FLAGS = {
   ...SELECTION_FLAGS,
 };
 
-export interface Planner {
-  session: Session;
-  destination: Destination;
-  /** Previews every selected finding. */
-  makePlan(): Promise<Planned[]>;
-  /** Looks at the vulnerabilities of a plan again, as scans and decisions may have come while a person read it. */
-  recheck(plan: Planned[]): Promise<void>;
-}
-
 /**
- * Settles all that was left out. `tickets push` acts on the same plan that `tickets preview` shows.
- * - `previews`: named findings get the platform's own answer, unless a flag asks for more.
- * - `lists`: it looks for tickets, whatever has been decided.
+ * Asks for whatever the command line left out, and returns the function that makes the plan. `tickets push` acts on
+ * the same plan that `tickets preview` shows.
+ * - `previews`: findings that are named by id are not checked for repeats, unless a flag asks for that.
+ * - `lists`: tickets are looked for even if a decision covers the finding.
  */
 export async function preparePlan(
   context: Context,
-  input: flag.Parsed<typeof TICKET_FLAGS>,
+  input: SelectionInput & Partial<flag.Parsed<typeof TICKET_FLAGS>>,
   purpose: "pushes" | "previews" | "lists",
-): Promise<Planner> {
+) {
   const { say, out, progress } = context;
   const session = await connect(context);
   const { api } = session;
@@ -54,12 +49,12 @@ export async function preparePlan(
   const [reader, rules] = [cachedReader(context, api), rulesOf(context, input)];
   const select = await prepareSelection(context, api, input, eachVulnerability(reader, rules));
 
-  const mark = async (from: Reader, plan: Planned[]): Promise<void> => {
+  const checkRepeats = async (from: Reader, plan: Planned[]): Promise<void> => {
     if (!rules.skipRepeats && !rules.carryTriage) return;
     const options = {
       target,
       inDoubt: purpose === "lists" ? new Set<string>() : new PushLedger(context, api, target).inDoubt(),
-      // --status asks for findings with a decision in so many words.
+      // With --status, the user has asked for findings that have a decision.
       skipsCovered: purpose !== "lists" && rules.carryTriage && !input.status,
     };
     await progress.during("Looking for their tickets", () => markRepeats(from, rules, plan, options));
@@ -71,39 +66,18 @@ export async function preparePlan(
       planTickets(api, selection, target, report),
     );
     for (const planned of purpose === "lists" ? [] : plan) {
-      const { isStray, finding } = planned.input;
-      if (isStray && finding) planned.repeat = { twin: finding, because: "stray" };
+      const { isUnattributed, finding } = planned.input;
+      if (isUnattributed && finding) planned.repeat = { original: finding, because: "unattributed" };
     }
     const isAsked = input.skipRepeats || input.carryTriage || input.match;
     const isPlain = purpose === "previews" && !isAsked && !selection[0]?.vulnerability;
-    if (!isPlain) await mark(reader, plan);
+    if (!isPlain) await checkRepeats(reader, plan);
     return plan;
   };
+  /** Checks a plan for repeats again, since scans and decisions may have come while a person was reading it. */
   const recheck = (plan: Planned[]): Promise<void> => {
     for (const { input } of plan) Object.assign(input, { vulnerability: undefined, isMatch: undefined });
-    return mark(cachedReader(context, api), plan);
+    return checkRepeats(cachedReader(context, api), plan);
   };
   return { session, destination, makePlan, recheck };
-}
-
-export function previewJson(planned: Planned): object {
-  const { input, value, error, repeat, likeness } = planned;
-  const { title, display_number } = input.record ?? {};
-  const skip = repeat && {
-    action: "skip",
-    repeats: repeatedId(planned, repeat),
-    ticket_url: repeat.preview?.existing_ticket?.ticket_url ?? null,
-  };
-  return {
-    ...value,
-    vulnerability_id: input.id,
-    display_number,
-    title,
-    status: unusualStatus(planned),
-    unattributed: input.isStray,
-    ...(skip ?? { probably_repeats: likeness?.kind === "probable" ? likeness.twin?.id : undefined }),
-    reason: repeatNote(planned),
-    error,
-    dependencies_left_out: input.lacksDependencies,
-  };
 }

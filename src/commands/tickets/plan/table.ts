@@ -1,21 +1,22 @@
-import { NOTHING_SELECTED } from "../../../domain/findings/views/selection.ts";
+import { nameOf } from "../../../domain/findings/reference.ts";
+import { mayBeWorse } from "../../../domain/findings/severity.ts";
+import { NOTHING_SELECTED } from "../../../domain/findings/views/finding.ts";
+import { noteOf } from "../../../domain/vulnerabilities/views.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { type Column, type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
-import { plural, tally } from "../../../terminal/words.ts";
-import { repeatNote, unusualStatus } from "./notes.ts";
+import { plural, present, tally } from "../../../terminal/words.ts";
+import type { Repeat } from "./live-ticket.ts";
 import { groupKey, makesGroup, type Planned } from "./plan.ts";
 import { type Destination, PROVIDER_NAMES, storedNote } from "./target.ts";
 
-export function titleAndNumber({ input: { record }, value }: Planned): {
-  title: unknown;
-  display_number: unknown;
-} {
-  return { title: record?.title ?? value?.ticket.title, display_number: record?.display_number };
-}
+export const titleAndNumber = ({ input: { record }, value }: Planned) => ({
+  title: record?.title ?? value?.ticket.title,
+  display_number: record?.display_number,
+});
 
 /**
- * A person sees each finding's number after its id, and a title in every row. For a script the released
- * columns stay as they were, and these two follow them.
+ * Adds each finding's number and title. A person sees the number after the id. In CSV and TSV they go last, so that
+ * no column moves.
  */
 export function withTitles<T>(
   columns: Column<T>[],
@@ -41,27 +42,14 @@ export function withTitles<T>(
 
 export const titleOf = ({ input, value }: Planned): unknown => value?.ticket.title ?? input.finding?.title;
 
-const isByAsset = (items: Planned[]): boolean => items.some(({ input }) => input.isStray !== undefined);
-
-const ASSET_COLUMN: Column<Planned> = {
-  header: "Asset",
-  value: ({ input }) => (input.isStray ? "no asset?" : ""),
-};
-
-const REPEAT_COLUMNS: Column<Planned>[] = [
-  { header: "Note", value: (item) => repeatNote(item) },
-  {
-    header: "Ticket",
-    value: ({ repeat }) => repeat?.preview?.existing_ticket?.ticket_url,
-    kind: "url",
-    optional: true,
-  },
-];
-
-/** A whole selection at a glance. `only` marks what a push would leave out. */
+/** The plan as a table with totals. `only` is the value of --only, whose other rows are shown as skipped. */
 export function planTable(items: Planned[], destination: Destination, only?: string): ListView<Planned> {
   const actionOf = ({ value, repeat }: Planned): string =>
     !value ? "failed" : repeat || (only && value.mode !== only) ? "skip" : value.mode;
+  const asset: Column<Planned> = {
+    header: "Asset",
+    value: ({ input }) => (input.isUnattributed ? "no asset?" : ""),
+  };
   return {
     title: `Tickets planned in ${PROVIDER_NAMES[destination.target.provider]}`,
     empty: NOTHING_SELECTED,
@@ -93,8 +81,14 @@ export function planTable(items: Planned[], destination: Destination, only?: str
       ],
       (item) => item,
       [
-        ...(isByAsset(items) ? [ASSET_COLUMN] : []),
-        ...REPEAT_COLUMNS,
+        ...(items.some(({ input }) => input.isUnattributed !== undefined) ? [asset] : []),
+        { header: "Note", value: (item) => repeatNote(item) },
+        {
+          header: "Ticket",
+          value: ({ repeat }) => repeat?.preview?.existing_ticket?.ticket_url,
+          kind: "url",
+          optional: true,
+        },
         { header: "Status", value: unusualStatus, kind: "state", optional: "last" },
       ],
     ),
@@ -126,6 +120,57 @@ function totals(items: Planned[], actionOf: (item: Planned) => string): string[]
     ...tally(destinations.map((name) => `new in ${name || "an unnamed destination"}`)).map(
       (line) => `  ${line}`,
     ),
-    ...[...groups.values()].map((name) => `  Pentest group to be made: ${name || "(not named yet)"}`),
+    ...[...groups.values()].map((name) => `  New pentest group: ${name || "(not named yet)"}`),
   ];
+}
+
+/** Why a finding is skipped, or why an earlier decision does not cover it. */
+export function repeatNote(
+  { input: { record }, likeness, repeat: planned }: Planned,
+  repeat = planned,
+): string | undefined {
+  if (!repeat) return record && likeness && noteOf({ finding: record, likeness });
+  const { original, because } = repeat;
+  if (because === "unattributed") return "belongs to no asset; to push it, give its id";
+  if (original.id === record?.id)
+    return `is ${textOf(original.status)}; to file it anyway, add --no-carry-triage`;
+  return present([
+    `repeats ${nameOf(original)}`,
+    because === "triaged" && `which is ${textOf(original.status)}`,
+    because === "in this run" && "filed in this run",
+    because === "in doubt" && "whose push may still land",
+    because !== "triaged" &&
+      mayBeWorse(record?.severity, original.severity) &&
+      `rose from ${textOf(original.severity)} to ${textOf(record?.severity)}`,
+  ]).join(", ");
+}
+
+/** A finding's status, unless it is the usual one. */
+export const unusualStatus = ({ input: { record } }: Planned): unknown =>
+  record?.status === "open" ? undefined : record?.status;
+
+/** For the field `repeats` in JSON. A finding that is skipped for its own status repeats nothing. */
+export const repeatedId = ({ input }: Planned, repeat?: Repeat): string | undefined =>
+  repeat?.original.id === input.id ? undefined : repeat?.original.id;
+
+export function previewJson(planned: Planned): object {
+  const { input, value, error, repeat, likeness } = planned;
+  const { title, display_number } = input.record ?? {};
+  const skip = repeat && {
+    action: "skip",
+    repeats: repeatedId(planned, repeat),
+    ticket_url: repeat.preview?.existing_ticket?.ticket_url ?? null,
+  };
+  return {
+    ...value,
+    vulnerability_id: input.id,
+    display_number,
+    title,
+    status: unusualStatus(planned),
+    unattributed: input.isUnattributed,
+    ...(skip ?? { probably_repeats: likeness?.kind === "probable" ? likeness.original?.id : undefined }),
+    reason: repeatNote(planned),
+    error,
+    dependencies_left_out: input.lacksDependencies,
+  };
 }

@@ -11,7 +11,7 @@ export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
 export const providerFlag = (help: string) =>
   flag.choice(
     "provider",
-    `${help}, by default the one from \`config\` or the workspace's only one`,
+    `${help}. The default is the setting provider, or the workspace's only one. One of`,
     PROVIDERS,
     {
       operations: ["integrations.overview"],
@@ -22,16 +22,16 @@ export const TARGET_FLAGS = {
   provider: providerFlag("Where the tickets go"),
   collection: flag.id(
     "id",
-    "File in this Jira project or Linear team, and not where the platform's routing rules would",
+    "File new tickets in this Jira project or Linear team, whatever the platform's routing rules say",
   ),
-  noCollection: flag.toggle("Ignore the collection in `config`, and follow the platform's routing rules", {
+  noCollection: flag.toggle("Ignore the setting collection, and follow the platform's routing rules", {
     conflicts: ["collection"],
   }),
 };
 
 export interface Destination {
   target: TicketTarget;
-  /** Set where the collection was not typed, so that a plan can say who chose it. */
+  /** Set if the collection comes from a setting, so that a plan can name its source. */
   stored?: Setting<"collection">;
 }
 
@@ -39,7 +39,7 @@ export interface Destination {
 export async function settleDestination(
   context: Context,
   api: Api,
-  input: flag.Parsed<typeof TARGET_FLAGS>,
+  input: Partial<flag.Parsed<typeof TARGET_FLAGS>>,
 ): Promise<Destination> {
   const { preferences } = context;
   const provider = input.provider ?? preferences.get("provider")?.value ?? (await findProvider(context, api));
@@ -47,7 +47,7 @@ export async function settleDestination(
   return { target: { provider, collection_id: input.collection ?? stored?.value }, stored };
 }
 
-/** A plan holds only if no other run on this machine pushes meanwhile. */
+/** Keeps other runs on this machine from pushing, which would make the plan stale. */
 export const pushLock = (session: Session, { provider }: TicketTarget): Promise<unknown> =>
   session.lock(`pushing tickets to ${PROVIDER_NAMES[provider]}`);
 

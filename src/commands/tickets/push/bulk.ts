@@ -1,4 +1,4 @@
-import { MOST_IN_BULK, pushInBulk, type TicketTarget } from "../../../api/tickets.ts";
+import { MAX_IN_BULK, pushInBulk, type TicketTarget } from "../../../api/tickets.ts";
 import type { Api } from "../../../http/client.ts";
 
 /** How long a push waits for others to share its request. */
@@ -16,7 +16,7 @@ export function bulkPusher(api: Api, target: TicketTarget): (id: string) => Prom
     return { ids, sent };
   };
   return (id) => {
-    if (!open || open.ids.length === MOST_IN_BULK) open = gather();
+    if (!open || open.ids.length === MAX_IN_BULK) open = gather();
     open.ids.push(id);
     return open.sent;
   };

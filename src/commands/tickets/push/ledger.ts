@@ -37,8 +37,11 @@ export class PushLedger {
     );
   }
 
-  /** Notes a push before it is made, so that a kill leaves it in doubt too. Call it only while no other run pushes. */
-  async noting<T>(id: string, wasInDoubt: boolean, push: () => Promise<T>): Promise<T> {
+  /**
+   * Records a push before it is made, so that a killed run leaves it in doubt too. Call it only while holding the
+   * push lock.
+   */
+  async recording<T>(id: string, wasInDoubt: boolean, push: () => Promise<T>): Promise<T> {
     const note = (state: "sent" | "settled"): Promise<string | undefined> =>
       this.#journal
         .append({ id, state, at: this.#clock.now() }, { durable: false })

@@ -1,6 +1,6 @@
 import type { Finding } from "../../../api/findings.ts";
 import {
-  MOST_IN_BULK,
+  MAX_IN_BULK,
   previewTicket,
   pushTicket,
   type TicketPreview,
@@ -18,13 +18,13 @@ import type { Api } from "../../../http/client.ts";
 import { proven } from "../../../http/proven.ts";
 import { watch } from "../../../http/read-back.ts";
 import { keptIn } from "../../../input/grouping.ts";
-import { filedTwin, type Repeat, twinReader } from "../plan/live-ticket.ts";
+import { filedDuplicate, type Repeat } from "../plan/live-ticket.ts";
 import { groupKey, makesGroup, type Planned } from "../plan/plan.ts";
 import { bulkPusher } from "./bulk.ts";
 import { DOUBT_MINUTES, type PushLedger } from "./ledger.ts";
 
 /** An older preview is read again before its push: somebody else may have filed the ticket meanwhile. */
-const PREVIEW_SHELF_LIFE_MS = 30_000;
+const PREVIEW_MAX_AGE_MS = 30_000;
 
 export type Outcome = "created" | "updated" | "skipped" | "failed" | "unknown";
 
@@ -39,7 +39,7 @@ interface Result {
 
 export type Pushed = Result & { planned: Planned };
 
-export interface PushOptions {
+interface PushOptions {
   target: TicketTarget;
   only?: "create" | "update";
   /** When the first preview of the plan was read. */
@@ -49,11 +49,10 @@ export interface PushOptions {
   /** New tickets go up to a hundred in a request. */
   isBulk?: boolean;
   ledger: PushLedger;
-  onProgress?: BatchOptions["onProgress"];
 }
 
-/** The pushes that could each make the same pentest group. They go one at a time until it exists. */
-interface Lane {
+/** The pushes that could each create the same pentest group. They run one at a time until it exists. */
+interface GroupQueue {
   /** Settles when the push that is under way has ended. */
   busy?: Promise<unknown>;
   pushes: number;
@@ -61,12 +60,12 @@ interface Lane {
   inDoubt?: boolean;
 }
 
-const STOPPED = "the run stopped before its turn";
+const STOPPED = "the run stopped before this push began";
 const leftOutBy = (only: PushOptions["only"]): string => `left out by --only ${only}`;
 
 /**
- * What a push may send: nothing without a preview, and nothing at all if the previews were stopped. The repeat of
- * a ticket of this run is among them, since it takes that one's place if the push fails.
+ * The items that may be pushed: none without a preview, and none at all if the previews were stopped. A repeat of a
+ * ticket of this run is included, since it takes over if that push fails.
  */
 export function dueIn(plan: Planned[], only: PushOptions["only"]): Planned[] {
   const isDue = ({ value, repeat }: Planned): boolean =>
@@ -75,17 +74,18 @@ export function dueIn(plan: Planned[], only: PushOptions["only"]): Planned[] {
 }
 
 /** Carries out a plan. Each finding gets one true outcome, in the plan's order, and at most one push. */
-export async function pushTickets(api: Api, plan: Planned[], options: PushOptions): Promise<Pushed[]> {
+export async function pushTickets(
+  api: Api,
+  plan: Planned[],
+  options: PushOptions,
+  onProgress: BatchOptions["onProgress"],
+): Promise<Pushed[]> {
   const due = dueIn(plan, options.only);
   const notDue = wasStopped(plan) ? STOPPED : leftOutBy(options.only);
   const pusher = new Pusher(api, options);
-  const batch = {
-    concurrency: options.isBulk ? MOST_IN_BULK : api.options.concurrency,
-    onProgress: options.onProgress,
-  };
-  const attempts = new Map(
-    (await runBatch(due, batch, (planned) => pusher.file(planned))).map((item) => [item.input, item]),
-  );
+  const concurrency = options.isBulk ? MAX_IN_BULK : api.options.concurrency;
+  const done = await runBatch(due, { concurrency, onProgress }, (planned) => pusher.file(planned));
+  const attempts = new Map(done.map((item) => [item.input, item]));
 
   return plan.map((planned): Pushed => {
     const attempt = attempts.get(planned);
@@ -102,22 +102,19 @@ export async function pushTickets(api: Api, plan: Planned[], options: PushOption
 }
 
 function skippedAs(repeat: Repeat): Result {
-  const { twin, because, preview } = repeat;
+  const { original, because, preview } = repeat;
   if (because !== "in doubt")
     return { outcome: "skipped", url: preview?.existing_ticket?.ticket_url, repeat };
-  const message = `an earlier push of the same flaw, as ${twin.id}, may still land, so no other was made`;
-  const fix = `push ${twin.id} again, which is safe, or run this again in ${DOUBT_MINUTES} minutes`;
-  return {
-    outcome: "skipped",
-    repeat,
-    error: new CliError(Exit.temporary, "push_in_doubt", message, { fix }),
-  };
+  const message = `an earlier push of the same flaw, as ${original.id}, may still land, so no other was made`;
+  const fix = `push ${original.id} again, which is safe, or run this again in ${DOUBT_MINUTES} minutes`;
+  const error = new CliError(Exit.temporary, "push_in_doubt", message, { fix });
+  return { outcome: "skipped", repeat, error };
 }
 
 class Pusher {
   /** By finding, in the order in which they were begun. */
   readonly #attempts = new Map<string, Promise<Result>>();
-  readonly #lanes = new Map<string, Lane>();
+  readonly #groupQueues = new Map<string, GroupQueue>();
   /** The findings whose pushes, by earlier runs, may still land. */
   readonly #inDoubt: Set<string>;
   readonly #bulk: ((id: string) => Promise<void>) | undefined;
@@ -131,78 +128,78 @@ class Pusher {
   }
 
   file(planned: Planned): Promise<Result> {
-    // Only a twin that was begun earlier is waited for, so no two can wait for each other.
-    const earlier = (planned.twins ?? []).filter(({ id }) => this.#attempts.has(id));
+    // A push waits only for duplicates that began before it, so two cannot deadlock.
+    const earlier = (planned.duplicates ?? []).filter(({ id }) => this.#attempts.has(id));
     const attempt = this.#asRepeat(planned, earlier).then((skipped) => skipped ?? this.#file(planned));
     this.#attempts.set(planned.input.id, attempt);
     return attempt;
   }
 
-  /** A plan that a person approved was made before this run had its turn. */
+  /** A plan that a person approved is never fresh, since it was made before this run took the lock. */
   get #isPlanFresh(): boolean {
     const { plannedAt, isApproved } = this.options;
-    return !isApproved && this.api.options.clock.now() - plannedAt < PREVIEW_SHELF_LIFE_MS;
+    return !isApproved && this.api.options.clock.now() - plannedAt < PREVIEW_MAX_AGE_MS;
   }
 
-  /** Skips a finding whose twin has got a ticket since the plan was made, or may have. */
-  async #asRepeat({ twins = [] }: Planned, earlier: Finding[]): Promise<Result | undefined> {
-    for (const twin of earlier) {
-      const result = await this.#attempts.get(twin.id)?.catch((error: unknown) => {
+  /** Skips a finding if a duplicate has got a ticket since the plan was made, or may have. */
+  async #asRepeat({ duplicates = [] }: Planned, earlier: Finding[]): Promise<Result | undefined> {
+    for (const original of earlier) {
+      const result = await this.#attempts.get(original.id)?.catch((error: unknown) => {
         if (stopsBatch(toCliError(error))) throw error;
         return failedWith(error, Exit.unknownOutcome) ? ({ outcome: "unknown" } as Result) : undefined;
       });
       if (result?.outcome === "unknown") {
-        return { outcome: "skipped", reason: `it is not known whether its twin ${twin.id} got a ticket` };
+        return {
+          outcome: "skipped",
+          reason: `it is not known whether ${original.id}, which is the same flaw, got a ticket`,
+        };
       }
       if (result?.outcome === "created")
-        return { outcome: "skipped", url: result.url, repeat: { twin, because: "filed" } };
+        return { outcome: "skipped", url: result.url, repeat: { original, because: "filed" } };
     }
-    const repeat = this.#isPlanFresh
-      ? undefined
-      : await filedTwin(twins, twinReader(this.api, this.options.target), this.#inDoubt);
+    if (this.#isPlanFresh) return undefined;
+    const read = (id: string) => previewTicket(this.api, id, this.options.target);
+    const repeat = await filedDuplicate(duplicates, read, this.#inDoubt);
     return repeat && skippedAs(repeat);
   }
 
   async #file(planned: Planned): Promise<Result> {
     const { id } = planned.input;
     const { target, isApproved } = this.options;
-    const lane = keptIn(this.#lanes, groupKey(planned), (): Lane => ({ pushes: 0 }));
+    const queue = keptIn(this.#groupQueues, groupKey(planned), (): GroupQueue => ({ pushes: 0 }));
 
     let preview =
       this.#isPlanFresh && planned.value ? planned.value : await previewTicket(this.api, id, target);
-    // How many of the lane's pushes had ended before `preview` was read.
+    // How many of the queue's pushes had ended before `preview` was read.
     let seen = 0;
     while (makesGroup(preview)) {
-      if (lane.busy) {
-        await lane.busy;
-      } else if (lane.inDoubt) {
+      if (queue.busy) {
+        await queue.busy;
+      } else if (queue.inDoubt) {
         return { outcome: "skipped", reason: "it is not known whether its pentest group was made" };
-      } else if (seen === lane.pushes) {
-        return this.#pushAlone(lane, id, preview);
+      } else if (seen === queue.pushes) {
+        return this.#pushAlone(queue, id, preview);
       } else {
-        seen = lane.pushes;
+        seen = queue.pushes;
         preview = await previewTicket(this.api, id, target);
       }
     }
     if (isApproved && planned.value?.mode === "create" && preview.mode === "update") {
-      return {
-        outcome: "skipped",
-        url: preview.existing_ticket?.ticket_url,
-        reason: "filed since the plan was made",
-      };
+      const url = preview.existing_ticket?.ticket_url;
+      return { outcome: "skipped", url, reason: "filed since the plan was made" };
     }
     return this.#push(id, preview);
   }
 
-  #pushAlone(lane: Lane, id: string, preview: TicketPreview): Promise<Result> {
+  #pushAlone(queue: GroupQueue, id: string, preview: TicketPreview): Promise<Result> {
     const push = this.#push(id, preview);
-    lane.busy = push
+    queue.busy = push
       .catch((error: unknown) => {
-        lane.inDoubt = failedWith(error, Exit.unknownOutcome);
+        queue.inDoubt = failedWith(error, Exit.unknownOutcome);
       })
       .finally(() => {
-        lane.pushes++;
-        lane.busy = undefined;
+        queue.pushes++;
+        queue.busy = undefined;
       });
     return push;
   }
@@ -214,22 +211,19 @@ class Pusher {
     const url = existing_ticket?.ticket_url;
     if (only && mode !== only) return { outcome: "skipped", url, reason: leftOutBy(only) };
     if (mode !== "create" && mode !== "update") {
-      throw new CliError(
-        Exit.failure,
-        "unknown_mode",
-        `not pushed: the preview's mode is "${mode}", so its effect is not known`,
-      );
+      const message = `not pushed: the preview's mode is "${mode}", so its effect is not known`;
+      throw new CliError(Exit.failure, "unknown_mode", message);
     }
 
     if (mode === "create")
-      return this.options.ledger.noting(id, this.#inDoubt.has(id), () => this.#create(id, preview));
+      return this.options.ledger.recording(id, this.#inDoubt.has(id), () => this.#create(id, preview));
     await pushTicket(api, id, target);
     return { outcome: "updated", url };
   }
 
   /**
-   * The answer to a push has no published shape, so the proof is a preview that has gone from create to update.
-   * Without an answer that says yes, nothing less will do.
+   * The answer to a push has no published shape, so the proof of a new ticket is a preview that has changed from
+   * create to update. If the answer was lost, only that proof counts.
    */
   async #create(id: string, before: TicketPreview): Promise<Result> {
     const { api } = this;
@@ -244,7 +238,8 @@ class Pusher {
       write: async () => {
         await (this.#bulk ? this.#bulk(id) : pushTicket(api, id, target));
         const after = await read(api.quietly.with({ signal: undefined })).catch(() => undefined);
-        // The platform said yes, and nothing contradicts it. The yes to a bulk says nothing of one finding.
+        // If the preview cannot be read, a single push is trusted. The success of a bulk request says nothing about
+        // one finding.
         return after || this.#bulk ? created(after) : { outcome: "created", url: null };
       },
       ifSilent: "the platform accepted the push, but its preview shows no ticket yet",

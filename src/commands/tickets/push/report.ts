@@ -3,7 +3,10 @@ import { type CliError, toCliError } from "../../../errors.ts";
 import { throwIfAnyFailed } from "../../../http/batch.ts";
 import type { ListView } from "../../../terminal/view.ts";
 
-/** What was pushed must be told, and must decide the exit code, even if stdout or `--jq` fails. `noun` is plural. */
+/**
+ * Prints the results, on stderr if stdout or `--jq` fails. A failed push decides the exit code even then. `noun` is
+ * plural.
+ */
 export async function report<T extends { error?: CliError }>(
   context: Context,
   results: T[],

@@ -1,6 +1,6 @@
 import { type Finding, isClosedStatus } from "../../../api/findings.ts";
 import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../../../api/tickets.ts";
-import { Changer } from "../../../domain/findings/changer.ts";
+import { changer } from "../../../domain/findings/changer.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
 import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
@@ -10,17 +10,20 @@ import type { Api } from "../../../http/client.ts";
 import { timeOf } from "../../../input/time.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { hasTicket } from "../plan/live-ticket.ts";
+import type { Outcome } from "../push/pusher.ts";
 
 /** A ticket of a resolved vulnerability, by the finding that has it. */
-export interface Syncing {
+export interface SyncItem {
   finding: Finding;
   ticket?: TicketPreview["existing_ticket"];
-  /** The finding whose status it is to get, if it lacks that. */
+  /** The finding whose status this one should get. Unset if it has that status already. */
   source?: Finding;
   /** Why it is left alone. */
   reason?: string;
   /** Why it is not known whether the finding has a ticket. */
   error?: CliError;
+  /** Unset in a plan. */
+  outcome?: Outcome;
 }
 
 /** The platform has no list of tickets, so each finding is previewed. */
@@ -29,7 +32,7 @@ export async function planSync(
   resolved: Vulnerability[],
   target: TicketTarget,
   onProgress: BatchOptions["onProgress"],
-): Promise<Syncing[]> {
+): Promise<SyncItem[]> {
   const all = resolved.flatMap((vulnerability) =>
     vulnerability.occurrences.map((one) => ({ vulnerability, one })),
   );
@@ -46,10 +49,11 @@ export async function planSync(
     }));
 }
 
-function changeFor({ occurrences }: Vulnerability, one: Occurrence): Pick<Syncing, "source" | "reason"> {
+function changeFor({ occurrences }: Vulnerability, one: Occurrence): Pick<SyncItem, "source" | "reason"> {
   const source = one.decision?.on;
   if (!source || hasDecisionOf(one.finding, source.finding)) return {};
-  // A fix with today's date would cover what came back after the real one, and the end of a snooze would undo that.
+  // If the flaw came back after its fix, marking this finding fixed today would hide that. Snoozing it would undo the
+  // fix.
   const isReturn = ({ branch, series, fix, decision }: Occurrence): boolean =>
     branch === one.branch && !fix && (series === one.series || decision?.on.status === "snoozed");
   const isBack =
@@ -57,16 +61,16 @@ function changeFor({ occurrences }: Vulnerability, one: Occurrence): Pick<Syncin
   return isBack ? { reason: "it has come back since its fix" } : { source: source.finding };
 }
 
-/** A dismissal gives way only to a later fix. */
+/** Whether a finding needs no new status. A dismissal is replaced only by a later fix. */
 function hasDecisionOf(own: Finding, source: Finding): boolean {
   if (own.status !== source.status) return isClosedStatus(own.status) && source.status !== "fixed";
   return own.status !== "snoozed" || timeOf(own.snoozed_until) === timeOf(source.snoozed_until);
 }
 
-/** Gives the finding its status, and passes that on. Resolves with why not, if the ticket is gone. */
+/** Sets the finding's status and pushes it to the ticket. If the ticket is gone, it resolves with a reason instead. */
 export async function syncTicket(
   api: Api,
-  planned: Syncing,
+  planned: SyncItem,
   target: TicketTarget,
 ): Promise<string | undefined> {
   const { finding, source } = planned;
@@ -74,7 +78,7 @@ export async function syncTicket(
     const status = textOf(source.status);
     const until = status === "snoozed" ? timeOf(source.snoozed_until) : undefined;
     const note = `The same flaw as ${nameOf(source)}, which is ${status}`;
-    await new Changer(api, { status, note }, until).change(finding.id);
+    await changer(api, { status, note }, until)(finding.id);
     planned.finding = { ...finding, status };
   }
   // A push creates a ticket where there is none, so this is asked at the last moment.

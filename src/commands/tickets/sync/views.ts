@@ -1,22 +1,16 @@
 import { nameOf } from "../../../domain/findings/reference.ts";
 import type { ListView } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
-import type { Outcome } from "../push/pusher.ts";
-import type { Syncing } from "./plan.ts";
+import type { SyncItem } from "./plan.ts";
 
-/** In a plan it has no outcome yet. */
-export interface Row extends Syncing {
-  outcome?: Outcome;
-}
-
-const actionOf = ({ outcome, error, reason }: Row): string =>
+const actionOf = ({ outcome, error, reason }: SyncItem): string =>
   outcome ?? (error ? "failed" : reason ? "skip" : "update");
 
 /** The status that the ticket's finding has, or in a plan will have. */
-const statusOf = ({ finding, source, outcome }: Row): unknown =>
+const statusOf = ({ finding, source, outcome }: SyncItem): unknown =>
   (outcome ? finding : (source ?? finding)).status;
 
-export function syncTable(rows: Row[], provider: string, isPlan: boolean): ListView<Row> {
+export function syncTable(rows: SyncItem[], provider: string, isPlan: boolean): ListView<SyncItem> {
   const actions = rows
     .map(actionOf)
     .map((action) => (isPlan && action !== "failed" ? `to ${action}` : action));
@@ -39,7 +33,7 @@ export function syncTable(rows: Row[], provider: string, isPlan: boolean): ListV
   };
 }
 
-export function syncJson(row: Row): object {
+export function syncJson(row: SyncItem): object {
   const { finding, ticket, source, outcome, reason, error } = row;
   return {
     vulnerability_id: finding.id,

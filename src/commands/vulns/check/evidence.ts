@@ -12,7 +12,10 @@ import { listFor, severityTest } from "../../../domain/vulnerabilities/search.ts
 import { Exit, ignoring } from "../../../errors.ts";
 import { untested } from "./untested.ts";
 
-/** A finding whose decision has lapsed is open too. One that is more severe than the filter's raises its vulnerability out of it. */
+/**
+ * Applies --status and --severity to a finding. A resolved one passes for `open`, since its decision may have lapsed.
+ * A more severe one passes too, since it sets the severity of its vulnerability.
+ */
 function isOfKind(filter: Filtered): (finding: Finding) => boolean {
   const [hasSeverity, statuses] = [severityTest(filter), filter.statuses as unknown[] | undefined];
   const lowest = SEVERITIES.findLast((severity) => hasSeverity({ severity })) ?? "low";
@@ -33,13 +36,8 @@ export async function currentEvidence(reader: Reader, filter: Filtered, gate: Ga
   const isJudged = (finding: Finding): boolean => isMatch(finding) && isChosen(finding);
   // Where no asset is named, a finding shows that the workspace has been tested.
   const named = filter.named.length === 0 && rows.length === 0 ? [{}] : filter.named;
-  return {
-    rows,
-    assets,
-    isJudged,
-    hasSeverity: severityTest(filter),
-    gaps: await untested(reader.api, { ...filter, named }, gate),
-  };
+  const gaps = await untested(reader.api, { ...filter, named }, gate);
+  return { rows, assets, isJudged, hasSeverity: severityTest(filter), gaps };
 }
 
 /** Whether the workspace has a repository or an upload, as far as the credential can rule that out. */
@@ -50,7 +48,7 @@ async function mayHaveSource({ api }: Reader): Promise<boolean> {
   return (await look().catch(ignoring(Exit.denied))) ?? true;
 }
 
-/** That of a scan's gate, of which the other filters leave a part. */
+/** The evidence of a scan's gate, narrowed by the other filters. */
 export async function filteredScanEvidence(
   reader: Reader,
   scan: Scan,

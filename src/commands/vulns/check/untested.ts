@@ -1,5 +1,3 @@
-// What was never tested has no findings, and must not pass for clean.
-
 import { ASSET_TYPES, assetName } from "../../../api/assets.ts";
 import { assetIdsOf, getScan, type Scan } from "../../../api/scans.ts";
 import { type NamedAssets, namesOf, queryOf } from "../../../domain/assets/flags/filters.ts";
@@ -10,7 +8,10 @@ import { completedScans, isPentest } from "../../../domain/scans/related.ts";
 import type { Api } from "../../../http/client.ts";
 import { present } from "../../../terminal/words.ts";
 
-/** A gap for each of the `named` that no scan has tested. An entry without assets stands for the whole workspace. */
+/**
+ * An asset that was never tested has no findings, and must not pass for clean, so each such gives a gap. An entry of
+ * `named` without assets stands for the whole workspace.
+ */
 export async function untested(
   api: Api,
   { named, query }: Pick<Filtered, "named" | "query">,
@@ -43,7 +44,7 @@ async function gapOf(
   return newest ?? { kind: "untested", problem: `there is no completed pentest of ${subject}`, advice };
 }
 
-/** A scan's row is believed over the platform's filter, if it has the field. */
+/** Checks the platform's filter against the scan's own list of assets, if it has one. */
 const isOf = (scan: Scan, assets: NamedAssets): boolean =>
   ASSET_TYPES.every(
     (type) => !assets[type] || !(`${type}_ids` in scan) || assetIdsOf(scan, type).includes(assets[type].id),

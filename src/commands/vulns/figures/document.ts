@@ -1,21 +1,22 @@
 import { type Finding, SEVERITIES } from "../../../api/findings.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
-import { findingDetail, foundAt, whereOf } from "../../../domain/findings/views/finding.ts";
-import { countOf, stateFields } from "../../../domain/vulnerabilities/views.ts";
+import { foundAt, whereOf } from "../../../domain/findings/views/finding.ts";
+import { countOf } from "../../../domain/vulnerabilities/views.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { isRecord, toJsonText } from "../../../input/json.ts";
 import type { Document, DocumentTable, Entry } from "../../../terminal/document.ts";
 import { dayOf, type Field, textOf } from "../../../terminal/view.ts";
 import { present, span } from "../../../terminal/words.ts";
+import { findingDetail, stateFields } from "../detail.ts";
 import { chartsOf, days, SNOOZES_TITLE } from "./charts.ts";
-import type { Surveyed } from "./survey.ts";
+import type { Figures } from "./survey.ts";
 
 const capital = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
 /** What a table shows of a finding, whose record may be too large to keep. */
-export type Glance = Record<"name" | "severity" | "title" | "target" | "where" | "day", string>;
+type TableRow = Record<"name" | "severity" | "title" | "target" | "where" | "day", string>;
 
-export const glanceOf = (finding: Finding, date = foundAt(finding)): Glance => ({
+export const tableRowOf = (finding: Finding, date = foundAt(finding)): TableRow => ({
   name: nameOf(finding),
   severity: textOf(finding.severity),
   title: textOf(finding.title),
@@ -24,9 +25,9 @@ export const glanceOf = (finding: Finding, date = foundAt(finding)): Glance => (
   day: dayOf(date),
 });
 
-/** `findings` are what the survey counts. `source` says where they were read. */
-export function documentOf(surveyed: Surveyed, findings: Glance[], source: string, now: number): Document {
-  const { stats, subject, kind, notes, rules } = surveyed;
+/** `findings` are what the figures count. `source` says where they were read. */
+export function documentOf(figures: Figures, findings: TableRow[], source: string, now: number): Document {
+  const { stats, subject, kind, notes, rules } = figures;
   const noun = rules.skipRepeats ? "vulnerabilities" : "findings";
   const { total, by_severity, sla, snoozes_ending } = stats;
   const overdue = sla ? [{ label: "Over the limit", value: String(sla.total) }] : [];
@@ -37,7 +38,7 @@ export function documentOf(surveyed: Surveyed, findings: Glance[], source: strin
       ["As of", `${new Date(now).toISOString().slice(0, 16).replace("T", " ")} UTC`],
       ["Source", source],
     ],
-    summary: summaryOf(surveyed, now),
+    summary: summaryOf(figures, now),
     headlines: [
       { label: capital(kind), value: String(total) },
       ...SEVERITIES.map((severity) => ({
@@ -50,10 +51,10 @@ export function documentOf(surveyed: Surveyed, findings: Glance[], source: strin
     charts: chartsOf(stats, now),
     notes: [...notes, "The report holds only what the credential that made it may see."],
     tables: [
-      tableOf("Open for longer than the limit", sla?.findings.map((one) => glanceOf(one)) ?? [], "Found"),
+      tableOf("Open for longer than the limit", sla?.findings.map((one) => tableRowOf(one)) ?? [], "Found"),
       tableOf(
         SNOOZES_TITLE,
-        snoozes_ending.map((one) => glanceOf(one, one.snoozed_until ?? null)),
+        snoozes_ending.map((one) => tableRowOf(one, one.snoozed_until ?? null)),
         "Ends",
       ),
       tableOf(`${capital(kind)} ${noun} at a glance`, findings, "Found"),
@@ -63,7 +64,7 @@ export function documentOf(surveyed: Surveyed, findings: Glance[], source: strin
   };
 }
 
-function summaryOf({ stats, counted, kind, rules }: Surveyed, now: number): string[] {
+function summaryOf({ stats, counted, kind, rules }: Figures, now: number): string[] {
   const { total, by_severity, by_status, time_to_fix, sla } = stats;
   const are = (count: number): string => `${count === 0 ? "none" : count} ${count > 1 ? "are" : "is"}`;
   const { critical = 0, high = 0 } = by_severity;
@@ -90,7 +91,7 @@ function summaryOf({ stats, counted, kind, rules }: Surveyed, now: number): stri
   ]);
 }
 
-function tableOf(title: string, findings: Glance[], header: string): DocumentTable {
+function tableOf(title: string, findings: TableRow[], header: string): DocumentTable {
   const hasTargets = findings.some(({ target }) => target !== findings[0]?.target);
   return {
     title,

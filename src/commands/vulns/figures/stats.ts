@@ -55,16 +55,16 @@ export interface Stats extends Tally {
   warnings?: string[];
 }
 
-export interface Survey {
+export interface Counted {
   stats: Stats;
   /** What the figures count, worst first: the open vulnerabilities, or those with the statuses that were named. */
   counted: Vulnerability[];
 }
 
-export function survey(
+export function statsOf(
   all: Vulnerability[],
   { statuses, sla, now }: { statuses?: readonly string[]; sla?: Limits; now: number },
-): Survey {
+): Counted {
   const counted = all.filter((one) => hasStatus(one, statuses)).sort(worstFirst);
   const overdue = counted.filter((one) => sla && isOverdue(one, sla, now));
   const ages = groupBy(

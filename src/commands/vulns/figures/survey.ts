@@ -8,8 +8,7 @@ import {
   DEPENDENCIES_LEFT_OUT,
   dependenciesOf,
 } from "../../../domain/findings/flags/dependencies.ts";
-import { describeFilter, FILTER_FLAGS, resolveFilter } from "../../../domain/findings/flags/filters.ts";
-import { straysNote } from "../../../domain/findings/flags/strays.ts";
+import { FILTER_FLAGS, resolveFilter } from "../../../domain/findings/flags/filters.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
 import { requireScan } from "../../../domain/scans/flags/filter.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
@@ -31,16 +30,17 @@ import type { Api } from "../../../http/client.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { firstOf, present } from "../../../terminal/words.ts";
 import { untested } from "../check/untested.ts";
-import { type Survey, survey } from "./stats.ts";
+import { describeFilter, unattributedNote } from "../filters.ts";
+import { type Counted, statsOf } from "./stats.ts";
 
-export const SURVEY_FLAGS = {
-  ...slaFlags("Also show what has been open for longer than the limit for its severity"),
+export const FIGURE_FLAGS = {
+  ...slaFlags("Also show what has been open for longer than its severity allows"),
   ...RULE_FLAGS,
   ...BESIDE_TYPE_FILTER,
   ...FILTER_FLAGS,
 };
 
-export interface Surveyed extends Survey {
+export interface Figures extends Counted {
   /** What the filters name. */
   subject: string;
   /** What is counted: "open", or the statuses that were named. */
@@ -51,28 +51,22 @@ export interface Surveyed extends Survey {
   reader: Reader;
 }
 
-export async function takeSurvey(
+export async function gatherFigures(
   context: Context,
   api: Api,
-  input: flag.Parsed<typeof SURVEY_FLAGS>,
-): Promise<Surveyed> {
+  input: flag.Parsed<typeof FIGURE_FLAGS>,
+): Promise<Figures> {
   const filter = await resolveFilter(context, api, input);
   const { statuses, scanId } = filter;
-  const [reader, rules, dependencies] = [
-    cachedReader(context, api),
-    rulesOf(context, input),
-    dependenciesOf(input),
-  ];
+  const [reader, rules] = [cachedReader(context, api), rulesOf(context, input)];
+  const dependencies = dependenciesOf(input);
   // The time to fix and the snoozes come from those that are not open.
   const { vulnerabilities, lacksDependencies } = await context.progress.during("Reading the findings", () =>
     vulnerabilitiesMatching(reader, filter, rules, dependencies, { ofAnyStatus: true, withFixTimes: true }),
   );
   if (vulnerabilities.length === 0 && scanId) await requireScan(context, api, scanId);
-  const { stats, counted } = survey(vulnerabilities, {
-    statuses,
-    sla: limitsOf(context, input),
-    now: context.clock.now(),
-  });
+  const sla = limitsOf(context, input);
+  const { stats, counted } = statsOf(vulnerabilities, { statuses, sla, now: context.clock.now() });
   const quietly = new Reader(api.quietly, reader.options);
   const scan = scanId ? await lookUp(context, "--scan", outlineOf(quietly.api, scanId)) : undefined;
   const gaps = scanId
@@ -86,11 +80,7 @@ export async function takeSurvey(
   for (const warning of warnings) context.say.warn(warning);
 
   const notes = present([
-    await straysNote(
-      api,
-      counted.map(({ newest }) => newest.finding),
-      filter,
-    ),
+    await unattributedNote(api, counted, filter),
     lacksDependencies && DEPENDENCIES_LEFT_OUT,
     dependencies === "left out" && "Dependency findings are left out.",
     !rules.skipRepeats && "A vulnerability is counted once for each scan that has reported it.",
@@ -115,25 +105,16 @@ const problemOf = (scan: Scan): string | undefined =>
     ? loginProblem(scan)
     : `the scan ${scan.id} has not completed (it is ${textOf(scan.status)})`;
 
-/** Why the figures of one scan may look better than its assets are. */
-async function leftOpenBefore(reader: Reader, rules: Rules, scan: Scan): Promise<string | false> {
-  const { isEarlier, ...listing } = await listWithScan(reader, scan, [], {
-    dependencies: "if allowed",
-  });
+/** A warning that the figures of one scan look better than its assets are, if earlier scans left more open. */
+async function leftOpenBefore(reader: Reader, rules: Rules, scan: Scan): Promise<string | undefined> {
+  const { isEarlier, ...listing } = await listWithScan(reader, scan, [], { dependencies: "if allowed" });
   const isWanted = (finding: Finding): boolean => finding.status !== "fixed" && isEarlier(finding);
-  const others = (
-    await vulnerabilitiesIn(reader, listing, { ...rules, skipRepeats: true }, { isWanted })
-  ).filter(
-    ({ open, occurrences }) =>
-      open.some(({ finding }) => isEarlier(finding)) &&
-      !occurrences.some(({ finding }) => finding.scan_id === scan.id),
-  );
-  const names = firstOf(
-    others.map(({ newest }) => nameOf(newest.finding)),
-    5,
-  );
-  return (
-    others.length > 0 &&
-    `Earlier scans of these assets left ${countOf({ skipRepeats: true }, others.length)} open that this scan did not report, and --scan does not count: ${names}.`
-  );
+  const earlier = await vulnerabilitiesIn(reader, listing, { ...rules, skipRepeats: true }, { isWanted });
+  const names = earlier
+    .filter(({ open }) => open.some(({ finding }) => isEarlier(finding)))
+    .filter(({ occurrences }) => !occurrences.some(({ finding }) => finding.scan_id === scan.id))
+    .map(({ newest }) => nameOf(newest.finding));
+  if (names.length === 0) return undefined;
+  const count = countOf({ skipRepeats: true }, names.length);
+  return `Earlier scans of these assets left ${count} open that this scan did not report, and --scan does not count: ${firstOf(names, 5)}.`;
 }

@@ -1,11 +1,11 @@
 import { allFindings, type Finding, getFinding } from "../../../api/findings.ts";
 import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
 import { getScan, hasEnded, type Scan } from "../../../api/scans.ts";
-import { Details } from "../../../domain/findings/details.ts";
 import { isDependency, kindOf } from "../../../domain/findings/location.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
 import { isInUpload } from "../../../domain/scans/targets.ts";
+import { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { alreadyRunning, CliError, Exit, ignoringGone, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { type LongJob, pollUntilEnded } from "../../../http/polling.ts";
@@ -16,20 +16,20 @@ import { keptIn } from "../../../input/grouping.ts";
 export interface Retest {
   /** `running`: one was under way already, so none was bought. `standing`: it completed, and the finding is not fixed. */
   outcome: "started" | "running" | "fixed" | "standing";
-  /** Unset for one that waits to be given its scan. */
+  /** Unset while the platform has not yet created its scan. */
   scanId?: string;
   finding: Finding;
 }
 
 const scanOf = ({ retest_scan_id: id }: Run): string | undefined => (id ? String(id) : undefined);
 
-/** Starts retests, and none for a finding that has one under way, or where that cannot be told. */
+/** Starts retests. It starts none for a finding that has one under way, or if that cannot be checked. */
 export class Retester {
   readonly #before = new Map<unknown, Promise<Run[] | undefined>>();
-  readonly #details: Details;
+  readonly #reader: Reader;
 
   constructor(private readonly api: Api) {
-    this.#details = new Details(api);
+    this.#reader = new Reader(api);
   }
 
   async start(finding: Finding, upload?: string): Promise<Retest> {
@@ -66,7 +66,7 @@ export class Retester {
 
   /** The platform cannot fetch code that was uploaded, so a retest would judge the old upload or nothing. */
   async #requireNoSource(finding: Finding): Promise<void> {
-    const scan = kindOf(finding) === "live" ? undefined : await this.#details.scan(finding);
+    const scan = kindOf(finding) === "live" ? undefined : await this.#reader.scanOf(finding);
     if (scan?.has_code_upload && isInUpload(scan, finding))
       throw usageError(
         `${nameOf(finding)} is in uploaded source, so its retest needs the current code, with --source`,

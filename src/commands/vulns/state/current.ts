@@ -33,10 +33,10 @@ export const CURRENT_FLAGS = flag.section("What is open now", {
     ],
     operations: MODEL_OPERATIONS,
   }),
-  sla: { ...slaFlags("The limits for --overdue").sla, needs: ["overdue"] },
+  sla: { ...slaFlags("How long each severity may stay open").sla, needs: ["overdue"] },
   ...flag.each(
     {
-      overdue: flag.toggle("Only those that have been open for longer than the limit for their severity"),
+      overdue: flag.toggle("Only those that have been open for longer than their severity allows"),
       ...RULE_FLAGS,
       ...BESIDE_TYPE_FILTER,
     },
@@ -53,10 +53,8 @@ export async function listCurrent(
   const { out, say, clock } = context;
   const limits = input.overdue ? limitsOf(context, { ...input, noSla: false }) : undefined;
   if (input.overdue && !limits) {
-    throw usageError(
-      "--overdue needs limits",
-      "add --sla, or store them: pentestctl config set sla critical=7d,high=30d",
-    );
+    const fix = "add --sla, or store them: pentestctl config set sla critical=7d,high=30d";
+    throw usageError("--overdue needs limits", fix);
   }
   const rules = rulesOf(context, input);
   const { vulnerabilities, lacksDependencies } = await context.progress.during("Reading the findings", () =>

@@ -6,12 +6,15 @@ import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerabilit
 import { toCliError, unlessStopped } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 
-/** The vulnerabilities of some findings, for a command that has its result without them. It says so if they cannot be read. */
+/**
+ * The vulnerability of each finding, for a command that can do without it. If they cannot be read, it warns and gives
+ * none.
+ */
 export function lookUpStates(
   context: Context,
   api: Api,
   subjects: Selected[],
-): Promise<Map<string, Vulnerability> | undefined> {
+): Promise<Map<string, Vulnerability>> {
   const reader = cachedReader(context, api.quietly);
   return context.progress
     .during("Reading the other scans", () =>
@@ -20,14 +23,6 @@ export function lookUpStates(
     .catch((error: unknown) => {
       unlessStopped(error);
       context.say.warn(`the state of the vulnerability is not known: ${toCliError(error).message}`);
-      return undefined;
+      return new Map();
     });
-}
-
-export async function lookUpState(
-  context: Context,
-  api: Api,
-  subject: Selected,
-): Promise<Vulnerability | undefined> {
-  return (await lookUpStates(context, api, [subject]))?.get(subject.id);
 }

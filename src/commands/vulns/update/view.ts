@@ -1,14 +1,14 @@
 import type { Finding } from "../../../api/findings.ts";
 import type { Selected } from "../../../domain/findings/selection.ts";
-import { NOTHING_SELECTED } from "../../../domain/findings/views/selection.ts";
+import { NOTHING_SELECTED } from "../../../domain/findings/views/finding.ts";
 import { type BatchItem, outcomeOfFailure } from "../../../http/batch.ts";
 import type { Column, ListView } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
 
 type Row = BatchItem<Selected, Finding>;
 
-/** Up to here the rows can be counted at a glance. */
-const MOST_WITHOUT_TOTAL = 5;
+/** Up to here the rows can be counted at a tableRow. */
+const MAX_WITHOUT_TOTAL = 5;
 
 export function updateView(items: Row[], isSnooze: boolean): ListView<Row> {
   const columns: Column<Row>[] = [
@@ -31,7 +31,7 @@ export function updateView(items: Row[], isSnooze: boolean): ListView<Row> {
   });
   const outcomes = items.map(({ error, started }) => (error ? outcomeOfFailure(error, started) : "changed"));
   const summary =
-    items.length > MOST_WITHOUT_TOTAL
+    items.length > MAX_WITHOUT_TOTAL
       ? [`${plural(items.length, "finding")}: ${tally(outcomes).join(", ")}`]
       : [];
   return { columns, forPeople, summary, empty: NOTHING_SELECTED };

@@ -4,7 +4,7 @@ import type { Dependencies } from "../dependencies.ts";
 export const DEPENDENCY_FLAGS = {
   noIncludeDependencies: flag.toggle("Leave dependency findings out", { conflicts: ["includeDependencies"] }),
   includeDependencies: flag.toggle(
-    "Count dependency findings, as by default, and fail if they cannot be read",
+    "Count dependency findings (the default), and fail if they cannot be read",
     {
       scopes: [{ scope: "dependencies:read" }],
     },

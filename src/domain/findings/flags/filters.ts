@@ -1,13 +1,16 @@
+import { type Asset, assetName } from "../../../api/assets.ts";
 import {
   FINDING_STATUSES,
   FINDING_TYPES,
+  type Finding,
   type FindingFilter,
   SEVERITIES,
-  severitiesFrom,
 } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
+import { Exit, ignoring } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
+import { assetNames } from "../../../input/asset-names.ts";
 import { timeRange } from "../../../input/time.ts";
 import { fold } from "../../../input/values.ts";
 import { textOf } from "../../../terminal/view.ts";
@@ -15,12 +18,13 @@ import {
   assetFilters,
   assetLists,
   type NamedAssets,
-  namesOf,
   queryOf,
   resolveAssets,
 } from "../../assets/flags/filters.ts";
 import { isLatest, scans } from "../../scans/flags/catalog.ts";
 import { findLatest } from "../../scans/flags/filter.ts";
+import { scansOf } from "../../scans/related.ts";
+import { reaches } from "../severity.ts";
 
 export const FILTER_FLAGS = flag.section("Filters", {
   scan: flag.reference(
@@ -59,7 +63,7 @@ export function hasFilter(input: FilterInput): boolean {
   return Object.keys(FILTER_FLAGS).some((key) => [input[key as keyof FilterInput] ?? []].flat().length > 0);
 }
 
-/** The filters, with all that they name looked up. */
+/** The filters, after their assets and their scan have been looked up. */
 export interface Filtered extends FindingFilter {
   named: NamedAssets[];
   scanId?: string;
@@ -72,12 +76,15 @@ export async function resolveFilter(
   input: FilterInput,
   mustKnow = false,
 ): Promise<Filtered> {
+  const { minSeverity } = input;
   const [from, to] = timeRange(input);
   const named = await resolveAssets(context, api, input, mustKnow);
   const scanId = isLatest(input.scan) ? (await findLatest(context, api, named)).id : input.scan;
   const query = {
     scan_id: scanId,
-    severity: (input.minSeverity ? severitiesFrom(input.minSeverity) : input.severity)?.join(","),
+    severity: (minSeverity ? SEVERITIES.filter((one) => reaches(one, minSeverity)) : input.severity)?.join(
+      ",",
+    ),
     search: input.search,
     finding_type: input.findingType,
     from,
@@ -86,21 +93,32 @@ export async function resolveFilter(
   return { query, statuses: input.status, assets: named.map(queryOf), named, scanId };
 }
 
-/** "shop.acme.example; scan scan_1; severity critical, high", or that there is no filter. */
-export function describeFilter(
-  { named, query, statuses }: Filtered,
-  everything = "the whole workspace",
-): string {
-  const { scan_id: scan, severity, finding_type: type, search, from, to } = query;
-  const parts = {
-    scan,
-    severity: severity && String(severity).split(","),
-    status: statuses,
-    type,
-    search,
-    from,
-    to,
-  };
-  const given = Object.entries(parts).flatMap(([name, value]) => (value ? `${name} ${textOf(value)}` : []));
-  return [namesOf(named), ...given].filter(Boolean).join("; ") || everything;
+/** A finding has no published field for its asset, so its target is compared with the asset's name. */
+function isOfAsset(finding: Finding, [type, asset]: [string, Asset]): boolean {
+  if (`${type}_id` in finding) return finding[`${type}_id`] === asset.id;
+  const [name = ""] = assetNames(assetName(asset).toLowerCase());
+  const target = textOf(finding.target).toLowerCase();
+  // An asset that could not be looked up has only its id.
+  if (assetName(asset) === asset.id) return target !== "";
+  return assetNames(target).some((spelling) => `${spelling}/`.replace(/:\d+\//, "/").startsWith(`${name}/`));
+}
+
+/**
+ * The platform's filter by asset also matches old findings that have no asset. These are their ids: they neither name
+ * one of the filter's assets, nor come from a scan of one. Gates and figures count them, and changes skip them.
+ */
+export async function unattributedIn(
+  api: Api,
+  findings: Finding[],
+  { named, assets = [] }: Filtered,
+): Promise<Set<string>> {
+  const isNamed = (finding: Finding): boolean =>
+    named.length === 0 ||
+    named.some((one) => Object.entries(one).every((asset) => isOfAsset(finding, asset)));
+  const doubted = findings.filter((finding) => !isNamed(finding));
+  const scans = doubted.some(({ scan_id }) => scan_id)
+    ? await scansOf(api.quietly, assets, { include_retests: true }).catch(ignoring(Exit.denied))
+    : [];
+  const own = new Set<unknown>(scans?.map(({ id }) => id));
+  return new Set(doubted.filter(({ scan_id }) => !own.has(scan_id)).map(({ id }) => id));
 }

@@ -6,21 +6,14 @@ import { chooseRecord } from "../../../cli/steps/choosing.ts";
 import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { shapeOf } from "../../../input/id-shape.ts";
-import { firstOf } from "../../../terminal/words.ts";
+import { union } from "../../../input/sets.ts";
+import { firstIds } from "../../../terminal/words.ts";
 import { requireScan } from "../../scans/flags/filter.ts";
 import { findingName } from "../reference.ts";
-import {
-  forEachFinding,
-  found,
-  type Matcher,
-  type Selected,
-  selectByFilter,
-  selectByName,
-} from "../selection.ts";
+import { forEachFinding, type Matcher, type Selected, withinLimit } from "../selection.ts";
 import { findings, NAMES_FINDINGS } from "./catalog.ts";
 import { BESIDE_TYPE_FILTER, DEPENDENCIES_LEFT_OUT, dependenciesOf } from "./dependencies.ts";
-import { FILTER_FLAGS, hasFilter, resolveFilter } from "./filters.ts";
-import { straysIn } from "./strays.ts";
+import { FILTER_FLAGS, hasFilter, resolveFilter, unattributedIn } from "./filters.ts";
 
 const NAMES = flag.list(
   "finding",
@@ -40,7 +33,7 @@ const findingNames = flag.asked(
 
 const STATES: readonly string[] = [...SEVERITIES, ...FINDING_STATUSES];
 
-/** A row that `xargs` passed on, whole or in words. A stray number in it would name an unrelated finding. */
+/** Refuses a table row that `xargs` passed on as arguments: any number in it would name an unrelated finding. */
 function refuseRow(typed: string[]): void {
   const lists = typed.map((word) => word.split(/[\s,]+/).filter(Boolean));
   const has = (words: string[], shape: string): boolean => words.some((word) => shapeOf(word) === shape);
@@ -64,10 +57,10 @@ const FOR_DEPENDENCIES: FlagScope = {
   isSpare: true,
 };
 
-/** Ids, or else these filters. */
+/** The flags of a command that takes findings by id, or else by these filters. */
 export function selectionFlags<F extends Flags>(filters: F) {
   const selectors = flag.each(
-    { ...filters, all: flag.toggle("Select all that is open") },
+    { ...filters, all: flag.toggle("Select everything that is open") },
     ({ scopes = [] }) => ({
       heading: FILTERS,
       scopes: [{ scope: "vulnerabilities:read", when: "with a filter" }, FOR_DEPENDENCIES, ...scopes],
@@ -91,18 +84,15 @@ async function selectNamed(context: Context, api: Api, typed: string[]): Promise
     const bytes = await context.read("-", { what: "the id list", maxBytes: 64 * 2 ** 20 });
     names = (await import("../../../input/id-list.ts")).parseIdList(bytes);
   }
-  return selectByName(names.map((name) => findingName(name, api.options.baseUrl)));
+  const ids = union(names.map((name) => findingName(name, api.options.baseUrl)));
+  withinLimit(ids.length);
+  return ids.map((id) => ({ id }));
 }
 
-/** Each finding by itself, whatever its vulnerability's state. */
-export const eachFinding =
-  (api: Api): Matcher<Selected> =>
-  async (filter, dependencies) => {
-    const { rows, lacksDependencies } = await selectByFilter(api, filter, dependencies);
-    return { selected: rows.map(found), lacksDependencies };
-  };
-
-/** Takes from stdin or a person all that a selection needs, and resolves with the function that completes it. */
+/**
+ * Reads stdin or asks the user now, and resolves with a function that makes the selection. A caller can take a lock
+ * between the two.
+ */
 export async function prepareSelection<S extends Selected>(
   context: Context,
   api: Api,
@@ -123,24 +113,17 @@ export async function prepareSelection<S extends Selected>(
   return async () => named;
 }
 
-/** The selection for a change. */
-export async function select(
-  context: Context,
-  api: Api,
-  input: SelectionInput,
-  match: Matcher<Selected>,
-): Promise<Selected[]> {
-  return withoutStrays(context, await (await prepareSelection(context, api, input, match))());
+/** A change must not reach a finding that the filter by asset matched only because it has no asset. */
+export function withoutUnattributed<S extends Selected>({ say }: Context, selection: S[]): S[] {
+  const skipped = selection.filter(({ isUnattributed }) => isUnattributed);
+  if (skipped.length > 0)
+    say.line(
+      `These findings belong to no asset, and are skipped unless you name them: ${firstIds(skipped, 10)}`,
+    );
+  return selection.filter(({ isUnattributed }) => !isUnattributed);
 }
 
-export function withoutStrays<S extends Selected>({ say }: Context, selection: S[]): S[] {
-  const ids = selection.filter(({ isStray }) => isStray).map(({ id }) => id);
-  if (ids.length > 0)
-    say.line(`Skipped, as they belong to no asset, unless you name them: ${firstOf(ids, 10)}`);
-  return selection.filter(({ isStray }) => !isStray);
-}
-
-export async function selectMatches<S extends Selected>(
+async function selectMatches<S extends Selected>(
   context: Context,
   api: Api,
   input: SelectionInput,
@@ -150,14 +133,11 @@ export async function selectMatches<S extends Selected>(
   const { selected, lacksDependencies } = await match(filter, dependenciesOf(input));
   if (selected.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
   if (lacksDependencies) context.say.line(DEPENDENCIES_LEFT_OUT);
-  const strays = await straysIn(
-    api,
-    selected.flatMap(({ finding }) => finding ?? []),
-    filter,
-  );
+  const matches = selected.flatMap(({ finding }) => finding ?? []);
+  const unattributed = await unattributedIn(api, matches, filter);
   return selected.map((one) => ({
     ...one,
-    isStray: filter.named.length > 0 ? strays.has(one.id) : undefined,
+    isUnattributed: filter.named.length > 0 ? unattributed.has(one.id) : undefined,
     lacksDependencies: lacksDependencies || undefined,
   }));
 }

@@ -1,12 +1,12 @@
 import type { Finding } from "../../../api/findings.ts";
-import { asRecord, isRecord } from "../../../input/json.ts";
-import { type Column, type Detail, type ListView, otherFields, textOf } from "../../../terminal/view.ts";
+import { asRecord } from "../../../input/json.ts";
+import { type Column, type ListView, textOf } from "../../../terminal/view.ts";
 import { tally } from "../../../terminal/words.ts";
 import { labelOf, originIn } from "../../source/origin.ts";
 import { mainFileOf } from "../location.ts";
 import { bySeverity } from "../severity.ts";
 
-/** A record that stands for a vulnerability is as old as that. */
+/** For a record that stands for a vulnerability, this is when the vulnerability was found. */
 export const foundAt = ({ vulnerability, created_at }: Finding): unknown =>
   asRecord(vulnerability).open_since ?? created_at;
 
@@ -21,13 +21,14 @@ const findingColumns: Column<Finding>[] = [
   { header: "Found", value: foundAt, kind: "time", optional: true },
 ];
 
-const requestOf = ({ method, endpoint }: Finding): string => [method, endpoint].map(textOf).join(" ").trim();
+export const requestOf = ({ method, endpoint }: Finding): string =>
+  [method, endpoint].map(textOf).join(" ").trim();
 
 /** What tells two findings of one title apart: the request, the file or the CVE. */
 export const whereOf = (finding: Finding): string =>
   requestOf(finding) || mainFileOf(finding) || textOf(finding.cve);
 
-/** For people. An upload's name is told as its repository and folder. */
+/** For people: an upload is shown as its repository and folder, and not by its file name. */
 export function targetOf({ target }: Finding): string {
   const origin = originIn(target);
   return origin ? labelOf(origin) : textOf(target);
@@ -39,8 +40,8 @@ export function severityCounts(findings: Finding[]): string {
 }
 
 /**
- * A narrow terminal gives up the ids that the numbers stand for, and what every row has in common, so that the
- * title has room. Of the target and the request it keeps the one that tells the rows apart.
+ * To make room for the title, a narrow terminal drops the ids if there are numbers, and columns that are the same in
+ * every row. Of Target and Where, it keeps the one that tells the rows apart.
  */
 export function findingView(
   findings: readonly Finding[],
@@ -82,56 +83,4 @@ export function findingRowsView<T extends { finding: Finding }>(
   return { columns: withMore(columns), forPeople: withMore(shown) };
 }
 
-const SECTIONS = {
-  description: "Description",
-  impact: "Impact",
-  technical_analysis: "Technical analysis",
-  evidence: "Evidence",
-  poc_description: "Proof of concept",
-  poc_script_code: "Proof of concept: script",
-  remediation_steps: "Remediation",
-};
-
-export function findingDetail(finding: Finding): Detail {
-  const known =
-    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note severity_override_reason code_file dependency_metadata fix_pr_eligible fix_pr_reason vulnerability";
-  return {
-    title: textOf(finding.title) || finding.id,
-    titleFields: [["Title", finding.title]],
-    fields: [
-      ["ID", finding.id, "id"],
-      ["Number", finding.display_number],
-      ["Severity", finding.severity, "state"],
-      ["Status", finding.status, "state"],
-      ["Target", finding.target],
-      ["Request", requestOf(finding)],
-      ["CVSS", finding.cvss],
-      ["CVE", finding.cve],
-      ["CWE", finding.cwe],
-      ["Type", finding.finding_type],
-      ["Pentest", finding.scan_id, "id"],
-      ["Found", finding.created_at, "time"],
-      ["Fix PR", finding.fix_pr_url, "url"],
-      ...otherFields(finding, `${known} ${Object.keys(SECTIONS).join(" ")}`),
-    ],
-    sections: Object.entries(SECTIONS).map(([key, heading]) => [heading, finding[key]]),
-    lateFields: [
-      ["Snoozed until", finding.snoozed_until, "deadline"],
-      ["Original severity", finding.original_severity, "state"],
-      ["Status note", finding.status_note === finding.note ? undefined : finding.status_note],
-      ["Override reason", finding.severity_override_reason],
-      ["File", finding.code_file],
-      ["Dependency", dependencyOf(finding)],
-      ["Fix PR possible", finding.fix_pr_eligible],
-      ["Fix PR note", finding.fix_pr_reason],
-    ],
-  };
-}
-
-function dependencyOf({ dependency_metadata: metadata }: Finding): unknown {
-  return isRecord(metadata)
-    ? otherFields(metadata, "").flatMap(([label, value]) =>
-        textOf(value) ? `${label}: ${textOf(value)}` : [],
-      )
-    : metadata;
-}
+export const NOTHING_SELECTED = "No findings are selected.";

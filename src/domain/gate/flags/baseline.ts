@@ -15,12 +15,12 @@ import { parseBaseline } from "../baseline-file.ts";
 const RERUN = "a rerun would pass on the very findings that failed the first run";
 const HOW = "name an earlier scan that you have reviewed, or a file from `pentestctl scans baseline`";
 
-/** No scan's id has a dot or a slash, so a file that is missing is named as a file. */
+/** A scan's id has no dot or slash, so with one of those a missing file is reported as a file. */
 const isFile = (typed: string): boolean => !isLink(typed) && (/[./\\]/.test(typed) || existsSync(typed));
 
 export const baselineFlag = flag.single(
   "scan|file",
-  "Fail only on what is new since this earlier scan, or since this file from `scans baseline`",
+  "Fail only on what is new, compared with this earlier scan or this file from `scans baseline`",
   (typed, name, { env }) => {
     const text = unwrapPasted(typed);
     if (/^(latest|previous)$/i.test(text)) throw usageError(`${name} cannot be ${text}: ${RERUN}`, HOW);
@@ -50,12 +50,6 @@ export async function openBaseline(context: Context, api: Api, typed: string): P
 export function requireEarlier(baseline: Baseline | undefined, gated: Scan): void {
   if (!baseline || !("scan" in baseline) || isBefore(baseline.scan, gated)) return;
   const which = baseline.scan.id === gated.id ? "the gated scan itself" : "not from before the gated scan";
-  throw new CliError(
-    Exit.usage,
-    "baseline_not_earlier",
-    `--baseline ${baseline.scan.id} is ${which}: ${RERUN}`,
-    {
-      fix: HOW,
-    },
-  );
+  const message = `--baseline ${baseline.scan.id} is ${which}: ${RERUN}`;
+  throw new CliError(Exit.usage, "baseline_not_earlier", message, { fix: HOW });
 }

@@ -1,8 +1,7 @@
 import { SEVERITIES } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import type { FlagScope } from "../../../cli/input.ts";
-import { retyped } from "../../../cli/input.ts";
+import { type FlagScope, retyped } from "../../../cli/input.ts";
 import type { Session } from "../../../cli/session.ts";
 import { DEPENDENCY_FLAGS } from "../../findings/flags/dependencies.ts";
 import { allowPartial, noRequireLogin } from "../../scans/flags/whole.ts";
@@ -14,16 +13,16 @@ export const EARLIER_FLAGS = {
   noIncludeEarlier: flag.toggle("Leave out what only earlier scans of the same assets have reported", {
     conflicts: ["includeEarlier"],
   }),
-  includeEarlier: flag.toggle("Take in what earlier scans of the same assets left open, as by default"),
+  includeEarlier: flag.toggle("Also count what earlier scans of the same assets left open (the default)"),
 };
 
-/** What a gate on scans takes, beside its rule. */
+/** The flags of a gate on scans, apart from --fail-on and --sla. */
 export const JUDGING_FLAGS = {
   baseline: baselineFlag,
   report: reportFlag,
   allowPartial,
   noRequireLogin: { ...noRequireLogin, conflicts: ["requireLogin"] },
-  requireLogin: flag.toggle("Fail on a scan that could not sign in to its target, as by default"),
+  requireLogin: flag.toggle("Fail on a scan that could not sign in to its target (the default)"),
   ...RULE_FLAGS,
   ...EARLIER_FLAGS,
   ...DEPENDENCY_FLAGS,
@@ -36,10 +35,10 @@ export const FAIL_ON = flag.choice(
   { isGate: true },
 );
 
-/** What a flag adds that makes `scans start` wait. */
+/** The scope of a flag that makes `scans start` wait. */
 export const WAITS: FlagScope = { scope: "scans:read", when: "when it waits" };
 
-/** What a gate's rule adds. */
+/** The scope that --fail-on and --sla need where the gate may judge source code. */
 export const GATES_SOURCE: FlagScope = {
   scope: "dependencies:read",
   when: "for a gate on repositories or uploads",
@@ -64,7 +63,7 @@ export const GATE_FLAGS = flag.section("Failing on findings (the gate)", {
   ),
 });
 
-/** The command that takes up the same wait, with the same gate. */
+/** The command that resumes this wait, with the same gate. */
 export function resumeCommand({ invocation }: Context, { command }: Session, id: string): string {
   return command("scans", "wait", id, ...retyped({ failOn: FAIL_ON, ...JUDGING_FLAGS }, invocation.typed));
 }

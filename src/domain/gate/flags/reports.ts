@@ -11,10 +11,10 @@ import { without } from "../../../input/sets.ts";
 import { parseChoice } from "../../../input/values.ts";
 import { regularFileAt } from "../../../storage/private-file.ts";
 import type { Env } from "../../../system.ts";
-import { annotations, FORMS, stepSummary } from "../views/report-forms.ts";
+import { annotations, FILE_REPORTS, stepSummary } from "../views/report-forms.ts";
 import type { Ruling } from "../views/ruling.ts";
 
-export type Report = { kind: "github"; path?: undefined } | { kind: keyof typeof FORMS; path: string };
+export type Report = { kind: "github"; path?: undefined } | { kind: keyof typeof FILE_REPORTS; path: string };
 
 export const reportFlag = flag.several(
   "report",
@@ -36,8 +36,6 @@ function parseReport(typed: string, name: string, { env }: Surroundings): Report
   return { kind, path: expandHome(path, env) };
 }
 
-const UNFINISHED = "The gate has not reached a verdict. The job's log says why.";
-
 const NO_RULING: Ruling = {
   passed: false,
   blocking: [],
@@ -47,7 +45,7 @@ const NO_RULING: Ruling = {
   reason: "no verdict",
   facts: [],
   advice: [],
-  caveats: [UNFINISHED],
+  caveats: ["The gate has not reached a verdict. The job's log says why."],
   settings: [],
   hasLimits: false,
 };
@@ -65,12 +63,12 @@ export async function voidReports(
   const ofOtherFlags = Object.entries(typed).flatMap(([key, values = []]) =>
     key === "report" || flags[key]?.isArgument ? [] : values,
   );
-  // The flag's name, or the kind's, may be the mistake.
+  // The mistake may be in the name of the flag or of the report, so every word that looks like a report counts.
   const named = without(words, ofOtherFlags)
     .flatMap((word) => word.split(/,(?=junit=|markdown=|json=)/i))
     .flatMap((word) => {
       const [, name = "", path = "-"] = /^(\w+)=(.+)$/s.exec(word) ?? [];
-      const kind = nearest(name, Object.keys(FORMS), A_SLIP) as keyof typeof FORMS | undefined;
+      const kind = nearest(name, Object.keys(FILE_REPORTS), A_SLIP) as keyof typeof FILE_REPORTS | undefined;
       return kind && path !== "-" ? [{ kind, path: expandHome(path, env) }] : [];
     });
   const realPath = (path: string): Promise<string> =>
@@ -88,7 +86,7 @@ export async function voidReports(
         throw usageError(`--report would overwrite ${path}, which is an input or another report`);
       taken.push(real);
       await proveSavable(path);
-      await saveFile(path, await FORMS[kind](NO_RULING));
+      await saveFile(path, await FILE_REPORTS[kind](NO_RULING));
     } catch (error) {
       failure ??= toCliError(error);
     }
@@ -104,7 +102,7 @@ export async function checkStepSummary(context: Context, reports: Report[]): Pro
 }
 
 export async function writeReport(context: Context, { kind, path }: Report, ruling: Ruling): Promise<void> {
-  if (kind !== "github") return saveFile(path, await FORMS[kind](ruling));
+  if (kind !== "github") return saveFile(path, await FILE_REPORTS[kind](ruling));
   // The runner reads commands from stderr too, and stdout may be a file or JSON.
   context.say.rendered(annotations(ruling));
   await addToStepSummary(context, stepSummary(ruling));

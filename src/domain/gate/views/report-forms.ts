@@ -6,15 +6,15 @@ import { markdownList } from "../../../terminal/markdown.ts";
 import { type ListView, textOf } from "../../../terminal/view.ts";
 import { isRelative, lineIn, mainFileOf } from "../../findings/location.ts";
 import { nameOf } from "../../findings/reference.ts";
-import { targetOf, whereOf } from "../../findings/views/finding.ts";
-import { type Compared, lineOf, noteOf } from "../../vulnerabilities/views.ts";
-import { excusedView, type Ruling, rulingJson, rulingView } from "./ruling.ts";
+import { findingRowsView, targetOf, whereOf } from "../../findings/views/finding.ts";
+import { type Compared, lineOf, NOTE_COLUMN, noteOf } from "../../vulnerabilities/views.ts";
+import { type Ruling, rulingJson, rulingView } from "./ruling.ts";
 
 /** GitHub drops a step's summary of over 1 MiB. */
-const MOST_SUMMARY_BYTES = 500_000;
+const MAX_SUMMARY_BYTES = 500_000;
 
-/** The reports that are files. */
-export const FORMS = {
+/** How each report that is a file is written. */
+export const FILE_REPORTS = {
   junit: async (ruling: Ruling): Promise<string> => {
     const { junitReport } = await import("../../../terminal/junit.ts");
     return junitReport("pentestctl", testCases(ruling), rulingView(ruling, false).summary?.join("\n") ?? "");
@@ -25,7 +25,7 @@ export const FORMS = {
 
 export function stepSummary(ruling: Ruling): string {
   let summary = rulingMarkdown(ruling);
-  for (let most = 1000; Buffer.byteLength(summary) > MOST_SUMMARY_BYTES && most > 0; most >>= 1) {
+  for (let most = 1000; Buffer.byteLength(summary) > MAX_SUMMARY_BYTES && most > 0; most >>= 1) {
     summary = rulingMarkdown(ruling, most - 1);
   }
   return summary;
@@ -41,9 +41,8 @@ function rulingMarkdown(ruling: Ruling, most = Infinity): string {
     });
   };
   const { blocking, excused } = ruling;
-  return (
-    part(blocking, rulingView(ruling, true)) + (excused.length > 0 ? part(excused, excusedView(ruling)) : "")
-  );
+  const letThrough = { title: "Let through", ...findingRowsView(excused, [NOTE_COLUMN]) };
+  return part(blocking, rulingView(ruling, true)) + (excused.length > 0 ? part(excused, letThrough) : "");
 }
 
 export function annotations({ passed, blocking, title, reason, advice, caveats }: Ruling): string {

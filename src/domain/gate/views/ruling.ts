@@ -18,7 +18,7 @@ import {
 import { recordOf } from "../../vulnerabilities/vulnerability.ts";
 import type { Gap, Gate, Judged, Verdict } from "../gate.ts";
 
-/** A verdict in words, as the terminal and every report tell it. */
+/** A verdict put into words, from which the terminal output and every report are written. */
 export interface Ruling {
   passed: boolean;
   blocking: Compared[];
@@ -47,14 +47,8 @@ export interface Ruling {
   hasLimits: boolean;
 }
 
-/** What a gate has judged. */
-export interface Subject extends Pick<Ruling, "scan" | "review"> {
-  /** Names it, if it is more or less than one scan. */
-  facts?: string[];
-}
-
 /** A command line has room for this many ids on every system. */
-const MOST_RETESTED = 100;
+const MAX_RETESTED = 100;
 
 const NOT_JUDGED: Verdict = { passed: false, blocking: [], excused: [], checked: 0, gaps: [] };
 
@@ -63,11 +57,12 @@ export function rulingOn(
   { command }: Session,
   gate: Gate & Pick<Ruling, "settings">,
   verdict: Verdict | undefined,
-  { scan, review, facts = [] }: Subject,
+  { scan, review, facts = [] }: Partial<Pick<Ruling, "scan" | "review" | "facts">>,
 ): Ruling {
   const { passed, checked, gaps, gone = [], ...judged } = verdict ?? NOT_JUDGED;
   const [blocking, excused] = [judged.blocking.map(rowOf), judged.excused.map(rowOf)];
-  const rules = present([gate.failOn && `at or above ${gate.failOn}`, gate.sla && "overdue"]).join(" or ");
+  const severe = gate.failOn === "critical" ? "critical" : gate.failOn && `at or above ${gate.failOn}`;
+  const rules = present([gate.sla && "overdue", severe]).join(", or ");
   const count = countOf(gate, blocking.length || 1, gate.baseline ? "new" : "open").replace(
     /^1 /,
     passed ? "no " : "$&",
@@ -82,9 +77,7 @@ export function rulingOn(
   const isOfUpload = judged.blocking.some((one) => one.isEarlier && one.vulnerability.newest.upload);
   const source = isOfUpload ? ["--source", gate.upload?.path ?? sourceFolderOf(judged.blocking)] : [];
   const retest =
-    earlier.length > 0
-      ? command("vulns", "retest", ...earlier.slice(0, MOST_RETESTED), ...source)
-      : undefined;
+    earlier.length > 0 ? command("vulns", "retest", ...earlier.slice(0, MAX_RETESTED), ...source) : undefined;
   const setAside = gone
     .filter(({ newest }) => newest.upload?.origin?.commit)
     .map(({ newest }) => nameOf(newest.finding));
@@ -113,7 +106,7 @@ export function rulingOn(
       ...new Set(untested.map(({ advice }) => advice)),
       rewordedAdvice(blocking),
       retest &&
-        `${plural(earlier.length, "is", "are")} from an earlier scan, and absence from this one is no fix. To prove one, run: ${retest}`,
+        `Only an earlier scan reported ${earlier.length} of these. A scan can miss a flaw, so prove a fix with: ${retest}`,
     ]),
     caveats: verdict ? present(waivers(gate, gaps, scan)) : [],
     retest,
@@ -131,34 +124,29 @@ const rowOf = ({ vulnerability, ...rest }: Judged): Compared => ({
   ...rest,
 });
 
-function letThrough({ baseline }: Gate, excused: Compared[]): unknown[] {
+function letThrough(gate: Gate, excused: Compared[]): unknown[] {
   const count = (kind: string): number => excused.filter(({ likeness }) => likeness?.kind === kind).length;
+  const { baseline } = gate;
   const name = baseline && ("scan" in baseline ? baseline.scan.id : baseline.path);
   return [
-    name && `Let through by the baseline ${name}: ${count("repeated")}`,
-    count("triaged") > 0 && `Let through by a decision on another scan's finding: ${count("triaged")}`,
+    name && `The baseline ${name} let ${countOf(gate, count("repeated"), "known")} through.`,
+    count("triaged") > 0 && `Decisions made in other scans let ${countOf(gate, count("triaged"))} through.`,
   ];
 }
 
 function waivers({ dependencies, includeEarlier }: Gate, gaps: Gap[], scan?: Scan): unknown[] {
   return [
-    dependencies === "left out" && "Dependency findings were not counted, as --no-include-dependencies asks.",
-    scan && !includeEarlier && "What earlier scans left open was not counted, as --no-include-earlier asks.",
+    dependencies === "left out" &&
+      "Dependency findings were not counted, because of --no-include-dependencies.",
+    scan &&
+      !includeEarlier &&
+      "What earlier scans left open was not counted, because of --no-include-earlier.",
     ...gaps.map(({ problem, waivedBy }) => waivedBy && `Let through by ${waivedBy}: ${problem}.`),
   ];
 }
 
-export function rulingJson({
-  scan,
-  review,
-  passed,
-  blocking,
-  excused,
-  caveats,
-  retest,
-  leftOut,
-  settings,
-}: Ruling): object {
+export function rulingJson(ruling: Ruling): object {
+  const { scan, review, passed, blocking, excused, caveats, retest, leftOut, settings } = ruling;
   return {
     scan,
     review,
@@ -182,8 +170,4 @@ export function rulingView(ruling: Ruling, isMarkdown: boolean): ListView<Compar
     forPeople: forPeople.filter((column) => column !== NOTE_COLUMN || blocking.some(noteOf)),
     summary: [isMarkdown ? reason : `${title}: ${reason}`, ...facts, ...advice, ...caveats],
   };
-}
-
-export function excusedView({ excused }: Ruling): ListView<Compared> {
-  return { title: "Let through", ...findingRowsView(excused, [NOTE_COLUMN]) };
 }

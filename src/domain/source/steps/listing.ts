@@ -6,12 +6,12 @@ import { totalSize } from "../limits.ts";
 import { labelOf } from "../origin.ts";
 import { byReason, type LeftOut, type Source, type SourceFile, topOf } from "../source.ts";
 
-const MOST_ROWS = 20;
+const MAX_ROWS = 20;
 
 export const amountOf = ({ files }: Source): string =>
   `${plural(files.length, "file")} (${sizeOf(totalSize(files))})`;
 
-/** As scripts get it. */
+/** For JSON, without the internal fields. */
 export const leftOutJson = ({ path, why }: LeftOut): LeftOut => ({ path, why });
 
 export const leftOutLines = (leftOut: LeftOut[], most: number): string[] =>
@@ -46,11 +46,11 @@ export async function listSource(context: Context, source: Source, listsLeftOut:
     return out.list(source.leftOut, { columns, empty: "Nothing is left out." }, leftOutJson);
   }
   await out.list(source.files, viewOf(source), ({ path, size }) => ({ path, size }));
-  for (const line of [...maskedLines(source, Infinity), ...leftOutLines(source.leftOut, MOST_ROWS)])
+  for (const line of [...maskedLines(source, Infinity), ...leftOutLines(source.leftOut, MAX_ROWS)])
     say.line(line);
 }
 
-/** On stderr, before the question. A large tree is told by its top folders. */
+/** Shows on stderr what will be uploaded, before the confirmation. A large tree is summed up by its top folders. */
 export async function tellSource(context: Context, source: Source): Promise<void> {
   const { say } = context;
   const { files } = source;
@@ -58,8 +58,7 @@ export async function tellSource(context: Context, source: Source): Promise<void
     path: top.endsWith("/") ? `${top} (${plural(some.length, "file")})` : top,
     size: totalSize(some),
   }));
-  const rows =
-    files.length <= MOST_ROWS ? files : byFolder.sort((a, b) => b.size - a.size).slice(0, MOST_ROWS);
+  const rows = files.length <= MAX_ROWS ? files : byFolder.sort((a, b) => b.size - a.size).slice(0, MAX_ROWS);
   say.rendered(await context.sideTable(rows, viewOf(source)));
   for (const line of [...maskedLines(source, 50), ...leftOutLines(source.leftOut, 4)]) say.line(line);
   if (rows !== files)

@@ -22,13 +22,7 @@ export async function openSource(
   const signedIn = async (): Promise<string> => (await identify(context.accounts, context.wanted)).token;
   const token = session?.identity.token ?? (await signedIn().catch(() => undefined));
   const reports = (input.report ?? []).map((report) => report.path);
-  const own = [
-    globals.tokenFile,
-    settings.tls.clientKey,
-    input.baseline,
-    invocation.typed.input?.[0],
-    ...reports,
-  ];
+  const inputs = [globals.tokenFile, settings.tls.clientKey, input.baseline, invocation.typed.input?.[0]];
   const source = await progress.measuring(`Packing ${path}`, (onProgress) =>
     prepareSource(path, {
       env: system.env,
@@ -36,7 +30,7 @@ export async function openSource(
       configFolder: settings.configFolder,
       exclude: input.exclude ?? [],
       include: input.include ?? [],
-      own: present(own),
+      own: present([...inputs, ...reports]),
       credentials: [...new Set(present([token, system.env.PENTESTCTL_TOKEN?.trim()]))],
       masksSecrets: !input.noMaskSecrets,
       onProgress,
@@ -47,7 +41,7 @@ export async function openSource(
   return source;
 }
 
-/** What an earlier run uploaded, if the checkout that this one runs in still has that very content. */
+/** Packs again what an earlier run uploaded. Unset unless the current checkout still has exactly that content. */
 export async function reopenSource(
   context: Context,
   session: Session,
@@ -56,25 +50,19 @@ export async function reopenSource(
   const { home } = context.preferences.project;
   if (!home || !origin.commit || origin.folder === undefined) return undefined;
   const path = `${home}/${origin.folder}`;
-  const [{ checkoutRootOf }, { repositoryOf }] = await Promise.all([
-    import("../checkout.ts"),
-    import("../repository.ts"),
-  ]);
+  const { checkoutRootOf, repositoryOf } = await import("../checkout.ts");
   try {
-    const isHere =
-      checkoutRootOf(home) &&
-      (await repositoryOf(home, origin.folder, context.system.env))?.key === origin.key;
-    const source = isHere
-      ? await openSource(context, path, context.invocation.input as Input, session)
-      : undefined;
-    return source?.origin.digest === origin.digest ? source : undefined;
+    const repository = checkoutRootOf(home) && (await repositoryOf(home, origin.folder, context.system.env));
+    if (!repository || repository.key !== origin.key) return undefined;
+    const source = await openSource(context, path, context.invocation.input as Input, session);
+    return source.origin.digest === origin.digest ? source : undefined;
   } catch {
     // Without the content, every earlier finding counts.
     return undefined;
   }
 }
 
-/** A gate would pass on code that nobody has reviewed. */
+/** Refuses a checkout that lacks code, since a gate would pass on code that nobody has reviewed. */
 export function requireWhole({ path, leftOut }: Source): void {
   const missing = leftOut.filter(({ why }) => MISSING.some((reason) => reason === why));
   if (missing.length === 0) return;

@@ -8,12 +8,6 @@ import { uploadNameOf } from "../origin.ts";
 import { discardUpload, sendArchive } from "../sending.ts";
 import type { Source } from "../source.ts";
 
-export interface Upload {
-  source: Source;
-  /** The request's idempotency key. One that the user did not give is known to no other run yet. */
-  key?: Key;
-}
-
 /**
  * Uploads the source for `use`, which buys a scan of it. After a clear refusal the upload is deleted. After a lost
  * answer it is kept, since the scan may exist.
@@ -21,7 +15,7 @@ export interface Upload {
 export async function withUpload<T>(
   context: Context,
   session: Session,
-  { source, key }: Upload,
+  { source, key }: { source: Source; key?: Key },
   use: (uploadId: string, isNew: boolean) => Promise<T>,
 ): Promise<T> {
   const { say, settings, clock } = context;
@@ -35,6 +29,7 @@ export async function withUpload<T>(
       ?.set(id)
       .catch((error: unknown) => say.warn(`a retry cannot reuse this upload: ${reasonOf(error)}`));
 
+  // No other run can know a key that the user did not give.
   const earlier = key?.isGiven ? recorded?.id : undefined;
   const id = earlier ?? (await send(context, session, source));
   if (earlier) say.line(`This source was uploaded with this key before, as ${id}, which is used again.`);

@@ -1,0 +1,100 @@
+import type { Finding } from "../../api/findings.ts";
+import { nameOf } from "../../domain/findings/reference.ts";
+import { requestOf } from "../../domain/findings/views/finding.ts";
+import { comparedOf, noteOf } from "../../domain/vulnerabilities/views.ts";
+import { summaryOf, type Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
+import { isRecord } from "../../input/json.ts";
+import { type Detail, dayOf, type Field, otherFields, textOf } from "../../terminal/view.ts";
+import { dateOf, firstOf, present } from "../../terminal/words.ts";
+
+const SECTIONS = {
+  description: "Description",
+  impact: "Impact",
+  technical_analysis: "Technical analysis",
+  evidence: "Evidence",
+  poc_description: "Proof of concept",
+  poc_script_code: "Proof of concept: script",
+  remediation_steps: "Remediation",
+};
+
+export function findingDetail(finding: Finding): Detail {
+  const known =
+    "id display_number title severity status target method endpoint cvss cve cwe finding_type scan_id created_at fix_pr_url snoozed_until original_severity status_note severity_override_reason code_file dependency_metadata fix_pr_eligible fix_pr_reason vulnerability";
+  return {
+    title: textOf(finding.title) || finding.id,
+    titleFields: [["Title", finding.title]],
+    fields: [
+      ["ID", finding.id, "id"],
+      ["Number", finding.display_number],
+      ["Severity", finding.severity, "state"],
+      ["Status", finding.status, "state"],
+      ["Target", finding.target],
+      ["Request", requestOf(finding)],
+      ["CVSS", finding.cvss],
+      ["CVE", finding.cve],
+      ["CWE", finding.cwe],
+      ["Type", finding.finding_type],
+      ["Pentest", finding.scan_id, "id"],
+      ["Found", finding.created_at, "time"],
+      ["Fix PR", finding.fix_pr_url, "url"],
+      ...otherFields(finding, `${known} ${Object.keys(SECTIONS).join(" ")}`),
+    ],
+    sections: Object.entries(SECTIONS).map(([key, heading]) => [heading, finding[key]]),
+    lateFields: [
+      ["Snoozed until", finding.snoozed_until, "deadline"],
+      ["Original severity", finding.original_severity, "state"],
+      ["Status note", finding.status_note === finding.note ? undefined : finding.status_note],
+      ["Override reason", finding.severity_override_reason],
+      ["File", finding.code_file],
+      ["Dependency", dependencyOf(finding)],
+      ["Fix PR possible", finding.fix_pr_eligible],
+      ["Fix PR note", finding.fix_pr_reason],
+    ],
+  };
+}
+
+function dependencyOf({ dependency_metadata: metadata }: Finding): unknown {
+  return isRecord(metadata)
+    ? otherFields(metadata, "").flatMap(([label, value]) =>
+        textOf(value) ? `${label}: ${textOf(value)}` : [],
+      )
+    : metadata;
+}
+
+/** The state of a finding's vulnerability, and its cause: "dismissed by #1 (not_affected, 2026-03-01)". */
+export function describeState(vulnerability: Vulnerability, finding: Finding): string {
+  const { state, decision, open, severity } = vulnerability;
+  if (decision) {
+    const { on, at } = decision;
+    const facts = present([
+      state === "dismissed" && textOf(on.status),
+      at !== undefined && dateOf(at),
+      state === "snoozed" && `until ${dayOf(on.finding.snoozed_until)}`,
+    ]);
+    const by = on.finding.id === finding.id ? "" : ` by ${nameOf(on.finding)}`;
+    return `${state}${by}${facts.length > 0 ? ` (${facts.join(", ")})` : ""}`;
+  }
+  const own = vulnerability.occurrences.find((one) => one.finding.id === finding.id);
+  const cover = own?.decision?.on.finding;
+  const names = firstOf(open.map((one) => nameOf(one.finding)).reverse(), 5);
+  return present([
+    cover ? `open in ${names}` : "open",
+    cover && cover.id !== finding.id && `${nameOf(cover)} covers only this finding`,
+    severity !== finding.severity && `at worst ${textOf(severity)}`,
+    noteOf(comparedOf(vulnerability)),
+  ]).join("; ");
+}
+
+const MAX_NAMED = 12;
+
+/** The fields that a finding's vulnerability adds to its detail. */
+export function stateFields(vulnerability: Vulnerability, finding: Finding): Field[] {
+  const { occurrences, returnedAfter } = vulnerability;
+  const others = occurrences.map((one) => one.finding).filter(({ id }) => id !== finding.id);
+  return [
+    ["State", describeState(vulnerability, finding), "state"],
+    ["First seen", others.length > 0 ? occurrences[0]?.finding.created_at : undefined, "deadline"],
+    ["Came back", returnedAfter && summaryOf(vulnerability).open_since, "deadline"],
+    ["Other findings", firstOf(others.map(nameOf).reverse(), MAX_NAMED)],
+  ];
+}
