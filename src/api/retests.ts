@@ -16,9 +16,7 @@ export async function retestsOf(api: Api, scanId: string): Promise<Run[]> {
   return answer.runs;
 }
 
-/**
- * Never retried, since it takes no idempotency key. Resolves with the id of the retest's scan, if the answer has it.
- */
+/** Never retried, since it takes no idempotency key. Resolves with the retest's scan id, if there is one. */
 export async function requestRetest(
   api: Api,
   finding: Finding,

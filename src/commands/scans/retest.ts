@@ -1,4 +1,4 @@
-import { allFindings, isResolvedStatus } from "../../api/findings.ts";
+import { isResolvedStatus } from "../../api/findings.ts";
 import { route } from "../../api/operations.ts";
 import { type Run, retestsOf } from "../../api/retests.ts";
 import { getScan, isUnderWay } from "../../api/scans.ts";
@@ -7,7 +7,7 @@ import * as flag from "../../cli/flags.ts";
 import { showResult } from "../../cli/resource/writes.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { withDependencies } from "../../domain/findings/dependencies.ts";
+import { allWithDependencies } from "../../domain/findings/dependencies.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { targetsOf } from "../../domain/scans/targets.ts";
 import { LISTING_FLAGS, sourceFlags } from "../../domain/source/flags.ts";
@@ -90,9 +90,7 @@ export default defineCommand({
 });
 
 async function requireCodeOf(api: Api, scan_id: string, source: Source): Promise<void> {
-  const { rows } = await withDependencies(api, undefined, "if allowed", (reader, finding_type) =>
-    allFindings(reader, { query: { scan_id, finding_type } }),
-  );
+  const { rows } = await allWithDependencies(api, { query: { scan_id } }, "if allowed");
   const open = rows.filter(({ status }) => status === "snoozed" || !isResolvedStatus(status));
   await (await import("../../domain/source/retest-check.ts")).requireRetestable(api, source, open);
 }

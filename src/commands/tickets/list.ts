@@ -7,8 +7,7 @@ import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { liveDuplicates } from "./plan/live-ticket.ts";
-import { type Planned, planTickets, ticketOf } from "./plan/plan.ts";
-import { preparePlan } from "./plan/planning.ts";
+import { type Planned, planTickets, preparePlan, ticketOf } from "./plan/plan.ts";
 import { repeatNote } from "./plan/table.ts";
 import { PROVIDER_NAMES, providerFlag } from "./plan/target.ts";
 
@@ -44,15 +43,11 @@ export default defineCommand({
     const plan = await makePlan();
     const filed = plan.filter(isFiled);
     // A plan stops at a vulnerability's first ticket, and earlier pushes may have filed more.
-    const others = filed
-      .flatMap(({ input: { id, vulnerability, isMatch } }) =>
-        vulnerability && !isRaw
-          ? liveDuplicates(vulnerability, id).filter((one) => isMatch?.(one.finding))
-          : [],
-      )
-      .map(({ finding }) => asSelected(finding));
+    const others = filed.flatMap(({ input: { id, vulnerability, isMatch } }) =>
+      vulnerability && isMatch && !isRaw ? liveDuplicates(vulnerability, id).filter(isMatch) : [],
+    );
     const more = await context.progress.counting("Previewing", (report) =>
-      planTickets(session.api, others, target, report),
+      planTickets(session.api, others.map(asSelected), target, report),
     );
     const rows = [...plan, ...more].filter((planned) => planned.error || isFiled(planned));
     const total = countOf({ skipRepeats: !isRaw && !!plan[0]?.input.vulnerability }, plan.length);
@@ -70,14 +65,8 @@ function toJson(planned: Planned): object {
   const { display_number, title, severity, status } = input.record ?? {};
   const { remote_ticket_id = null, ticket_url = null } = ticketOf(planned) ?? {};
   const finding = { vulnerability_id: input.id, display_number, title, severity, status };
-  return {
-    ...finding,
-    remote_ticket_id,
-    ticket_url,
-    repeats: repeat?.original.id,
-    error,
-    dependencies_left_out: input.lacksDependencies,
-  };
+  const ticket = { remote_ticket_id, ticket_url, repeats: repeat?.original.id };
+  return { ...finding, ...ticket, error, dependencies_left_out: input.lacksDependencies };
 }
 
 const view: ListView<Planned> = {

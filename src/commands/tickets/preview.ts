@@ -4,7 +4,7 @@ import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
 import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import { previewCard } from "./plan/card.ts";
-import { preparePlan, TICKET_FLAGS } from "./plan/planning.ts";
+import { preparePlan, TICKET_FLAGS } from "./plan/plan.ts";
 import { planTable, previewJson } from "./plan/table.ts";
 import { storedNote } from "./plan/target.ts";
 

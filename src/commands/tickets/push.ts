@@ -7,8 +7,7 @@ import { Exit } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { plural, tally } from "../../terminal/words.ts";
-import { type Planned, ticketOf } from "./plan/plan.ts";
-import { preparePlan, TICKET_FLAGS } from "./plan/planning.ts";
+import { type Planned, preparePlan, TICKET_FLAGS, ticketOf } from "./plan/plan.ts";
 import {
   planTable,
   previewJson,

@@ -10,20 +10,19 @@ import {
   withoutUnattributed,
 } from "../../domain/findings/flags/selection.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
-import { asSelected } from "../../domain/findings/selection.ts";
+import { asSelected, type Matcher } from "../../domain/findings/selection.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
-import { hasStatus, vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
-import { eachVulnerability } from "../../domain/vulnerabilities/selection.ts";
+import { eachVulnerability, hasStatus, vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
 import type { Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
 import { fixIfUnknown } from "../../errors.ts";
 import { outcomeOfFailure, runBatch, throwIfAnyFailed, wasStopped } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { DAY_MS } from "../../input/time.ts";
-import { firstOf, plural } from "../../terminal/words.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { firstOf, plural, tally } from "../../terminal/words.ts";
 import { PROVIDER_NAMES, providerFlag, pushLock, settleDestination } from "./plan/target.ts";
 import { report } from "./push/report.ts";
 import { planSync, type SyncItem, syncTicket } from "./sync/plan.ts";
-import { syncJson, syncTable } from "./sync/views.ts";
 
 const RECENT_DAYS = 30;
 
@@ -113,10 +112,7 @@ export default defineCommand({
 const dueIn = (plan: SyncItem[]): SyncItem[] =>
   wasStopped(plan) ? [] : plan.filter(({ error, reason }) => !error && !reason);
 
-/**
- * Skips what changed while the prompt was waiting: a scan may have reported the flaw again, and a status set now
- * would cover that.
- */
+/** Skips what changed during the prompt: a status set now would hide a flaw that a scan has just reported. */
 function stillTrue(approved: SyncItem[], now: SyncItem[]): SyncItem[] {
   const current = new Map(now.map((row) => [row.finding.id, row]));
   return approved.map((row) => {
@@ -129,8 +125,7 @@ function stillTrue(approved: SyncItem[], now: SyncItem[]): SyncItem[] {
 /** Resolves with a function that reads the selected vulnerabilities that are not open. Each call reads them again. */
 async function prepareResolved(context: Context, api: Api, input: flag.Parsed<typeof INPUT>) {
   const rules = rulesOf(context, input);
-  const match: ReturnType<typeof eachVulnerability> = (...args) =>
-    eachVulnerability(cachedReader(context, api), rules, true)(...args);
+  const match: Matcher = (...args) => eachVulnerability(cachedReader(context, api), rules, true)(...args);
   const hasSelection = input.ids.length > 0 || isByFilter(input);
   const select = await prepareSelection(context, api, { ...input, all: input.all || !hasSelection }, match);
   const recent = context.clock.now() - RECENT_DAYS * DAY_MS;
@@ -150,5 +145,52 @@ async function prepareResolved(context: Context, api: Api, input: flag.Parsed<ty
       ...selection.flatMap(({ vulnerability }) => vulnerability ?? []),
     ]);
     return { resolved: [...all].filter(isChosen), lacksDependencies: selection[0]?.lacksDependencies };
+  };
+}
+
+const actionOf = ({ outcome, error, reason }: SyncItem): string =>
+  outcome ?? (error ? "failed" : reason ? "skip" : "update");
+
+/** The status that the ticket's finding has, or in a plan will have. */
+const statusOf = ({ finding, source, outcome }: SyncItem): unknown =>
+  (outcome ? finding : (source ?? finding)).status;
+
+function syncTable(rows: SyncItem[], provider: string, isPlan: boolean): ListView<SyncItem> {
+  const actions = rows
+    .map(actionOf)
+    .map((action) => (isPlan && action !== "failed" ? `to ${action}` : action));
+  return {
+    title: `Tickets ${isPlan ? "to sync" : "synced"} in ${provider}`,
+    summary: rows.length > 0 ? [`${plural(rows.length, "ticket")}: ${tally(actions).join(", ")}`] : [],
+    columns: [
+      { header: "ID", value: ({ finding }) => finding.id, kind: "id", optional: true },
+      { header: "#", value: ({ finding }) => finding.display_number, kind: "id" },
+      { header: isPlan ? "Action" : "Outcome", value: actionOf, kind: "state" },
+      { header: "Ticket", value: ({ ticket }) => ticket?.remote_ticket_id, kind: "id" },
+      { header: "Status", value: statusOf, kind: "state" },
+      { header: "Title", value: ({ finding }) => finding.title },
+      { header: "Link", value: ({ ticket }) => ticket?.ticket_url, kind: "url", optional: true },
+      {
+        header: "Note",
+        value: ({ error, reason, source }) => error?.message ?? reason ?? (source && `as ${nameOf(source)}`),
+      },
+    ],
+  };
+}
+
+function syncJson(row: SyncItem): object {
+  const { finding, ticket, source, outcome, reason, error } = row;
+  return {
+    vulnerability_id: finding.id,
+    display_number: finding.display_number,
+    title: finding.title,
+    action: outcome ? undefined : actionOf(row),
+    outcome: outcome ?? (error ? "failed" : "skipped"),
+    status: statusOf(row),
+    status_from: source?.id,
+    remote_ticket_id: ticket?.remote_ticket_id ?? null,
+    ticket_url: ticket?.ticket_url ?? null,
+    reason,
+    error,
   };
 }

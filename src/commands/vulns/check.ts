@@ -69,8 +69,7 @@ export default defineCommand({
     if (!gate) throw usageError("missing --fail-on or --sla", "pentestctl vulns check --help");
     const { api } = session;
     if (isLatest(input.scan) && !namesAssets(input)) {
-      const why =
-        "the newest scan in the workspace may be another project's, so --scan latest needs an asset";
+      const why = "--scan latest needs an asset, since the workspace's newest scan may be another project's";
       throw usageError(why, "add --domain or --repo, or give the scan's id");
     }
     requireCanFail(input, gate, context.clock.now());

@@ -1,8 +1,14 @@
 import type { Finding } from "../../api/findings.ts";
+import type { Context } from "../../cli/context.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
+import type { Selected } from "../../domain/findings/selection.ts";
 import { requestOf } from "../../domain/findings/views/finding.ts";
+import { cachedReader, rulesOf } from "../../domain/vulnerabilities/flags.ts";
+import { vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
 import { comparedOf, noteOf } from "../../domain/vulnerabilities/views.ts";
 import { summaryOf, type Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
+import { toCliError, unlessStopped } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
 import { isRecord } from "../../input/json.ts";
 import { type Detail, dayOf, type Field, otherFields, textOf } from "../../terminal/view.ts";
 import { dateOf, firstOf, present } from "../../terminal/words.ts";
@@ -97,4 +103,22 @@ export function stateFields(vulnerability: Vulnerability, finding: Finding): Fie
     ["Came back", returnedAfter && summaryOf(vulnerability).open_since, "deadline"],
     ["Other findings", firstOf(others.map(nameOf).reverse(), MAX_NAMED)],
   ];
+}
+
+/** The vulnerability of each finding. The commands can do without them, so a failure is only a warning. */
+export function lookUpStates(
+  context: Context,
+  api: Api,
+  subjects: Selected[],
+): Promise<Map<string, Vulnerability>> {
+  const reader = cachedReader(context, api.quietly);
+  return context.progress
+    .during("Reading the other scans", () =>
+      vulnerabilitiesOf(reader, subjects, rulesOf(context, {}), { withFixTimes: true }),
+    )
+    .catch((error: unknown) => {
+      unlessStopped(error);
+      context.say.warn(`the state of the vulnerability is not known: ${toCliError(error).message}`);
+      return new Map();
+    });
 }

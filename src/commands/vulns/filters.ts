@@ -1,25 +1,26 @@
+import type { Context } from "../../cli/context.ts";
+import type { Parsed } from "../../cli/input.ts";
 import { namesOf } from "../../domain/assets/flags/filters.ts";
+import { BESIDE_TYPE_FILTER, dependenciesOf } from "../../domain/findings/flags/dependencies.ts";
 import { type Filtered, unattributedIn } from "../../domain/findings/flags/filters.ts";
+import { requireScan } from "../../domain/scans/flags/filter.ts";
+import { cachedReader, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
+import { vulnerabilitiesMatching } from "../../domain/vulnerabilities/search.ts";
 import type { Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
 import type { Api } from "../../http/client.ts";
 import { textOf } from "../../terminal/view.ts";
 import { firstOf } from "../../terminal/words.ts";
+
+export const MATCHING_FLAGS = { ...RULE_FLAGS, ...BESIDE_TYPE_FILTER };
 
 /** "shop.acme.example; scan scan_1; severity critical, high", or that there is no filter. */
 export function describeFilter(
   { named, query, statuses }: Filtered,
   everything = "the whole workspace",
 ): string {
-  const { scan_id: scan, severity, finding_type: type, search, from, to } = query;
-  const parts = {
-    scan,
-    severity: severity && String(severity).split(","),
-    status: statuses,
-    type,
-    search,
-    from,
-    to,
-  };
+  const { scan_id: scan, finding_type: type, search, from, to } = query;
+  const severity = textOf(query.severity).replaceAll(",", ", ");
+  const parts = { scan, severity, status: statuses, type, search, from, to };
   const given = Object.entries(parts).flatMap(([name, value]) => (value ? `${name} ${textOf(value)}` : []));
   return [namesOf(named), ...given].filter(Boolean).join("; ") || everything;
 }
@@ -33,4 +34,20 @@ export async function unattributedNote(
   const findings = counted.map(({ newest }) => newest.finding);
   const ids = [...(await unattributedIn(api, findings, filter))];
   return ids.length > 0 && `These findings belong to no asset, and are counted too: ${firstOf(ids, 10)}`;
+}
+
+/** The vulnerabilities that a filter matches. If there are none, a --scan that does not exist is an error. */
+export async function readMatching(
+  context: Context,
+  api: Api,
+  filter: Filtered,
+  input: Parsed<typeof MATCHING_FLAGS>,
+  options?: Parameters<typeof vulnerabilitiesMatching>[4],
+) {
+  const [reader, rules] = [cachedReader(context, api), rulesOf(context, input)];
+  const found = await context.progress.during("Reading the findings", () =>
+    vulnerabilitiesMatching(reader, filter, rules, dependenciesOf(input), options),
+  );
+  if (found.vulnerabilities.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
+  return { ...found, reader, rules };
 }

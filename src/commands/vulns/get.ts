@@ -5,8 +5,7 @@ import { findingArgument, withChosen } from "../../domain/findings/flags/catalog
 import { asSelected } from "../../domain/findings/selection.ts";
 import { READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
 import { summaryOf } from "../../domain/vulnerabilities/vulnerability.ts";
-import { findingDetail, stateFields } from "./detail.ts";
-import { lookUpStates } from "./state/look-up.ts";
+import { findingDetail, lookUpStates, stateFields } from "./detail.ts";
 
 export default defineCommand({
   summary: "Show one finding in full, with the state of its vulnerability",

@@ -5,8 +5,7 @@ import { findingArgument, withChosen } from "../../domain/findings/flags/catalog
 import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
 import { dayOf, type ListView, textOf } from "../../terminal/view.ts";
 import { present } from "../../terminal/words.ts";
-import { describeState } from "./detail.ts";
-import { lookUpStates } from "./state/look-up.ts";
+import { describeState, lookUpStates } from "./detail.ts";
 
 export default defineCommand({
   summary: "Show who changed a finding, when and why",

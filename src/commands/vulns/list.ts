@@ -66,10 +66,7 @@ export default defineCommand({
   },
 });
 
-/**
- * Says what the list leaves out, so that an empty one is not taken for "all is well", nor its length for what is
- * open.
- */
+/** Says what the list leaves out, so that an empty one is not taken to mean that all is well. */
 function showHints({ say, out, system }: Context, { search, findingType }: FilterInput, count: number): void {
   if (out.closed) return;
   if ((count === 0 || search) && !findingType) {

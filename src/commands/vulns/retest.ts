@@ -9,7 +9,7 @@ import { tellSource } from "../../domain/source/steps/listing.ts";
 import { openSource } from "../../domain/source/steps/opening.ts";
 import { withUpload } from "../../domain/source/steps/uploading.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
-import { eachVulnerability } from "../../domain/vulnerabilities/selection.ts";
+import { eachVulnerability } from "../../domain/vulnerabilities/search.ts";
 import { CliError, Exit, outputClosed } from "../../errors.ts";
 import { outcomeOfFailure, runBatch, stopsBatch, throwIfAnyFailed } from "../../http/batch.ts";
 import { DEFAULT_MAX_WAIT_MS } from "../../http/polling.ts";
@@ -131,10 +131,7 @@ function viewOf(rows: Row[]): ListView<Row> {
   };
 }
 
-/**
- * Throws unless all went well. Once a retest has started it never exits 7, since a rerun would buy the finished ones
- * again.
- */
+/** Once a retest has started, a failure is never exit 7: a rerun would buy the finished retests again. */
 function conclude(rows: Row[], fix: string): void {
   const hasStarted = rows.some(({ scanId }) => scanId);
   const failures = rows.map(({ error }) => {

@@ -1,6 +1,6 @@
-import { allFindings, type Finding, UNRESOLVED_STATUSES } from "../../api/findings.ts";
+import { type Finding, UNRESOLVED_STATUSES } from "../../api/findings.ts";
 import type { Context } from "../../cli/context.ts";
-import { withDependencies } from "../../domain/findings/dependencies.ts";
+import { allWithDependencies } from "../../domain/findings/dependencies.ts";
 import {
   prepareSelection,
   type SelectionInput,
@@ -15,7 +15,7 @@ import {
 } from "../../domain/findings/selection.ts";
 import { byRisk } from "../../domain/findings/severity.ts";
 import { findingView, NOTHING_SELECTED, severityCounts } from "../../domain/findings/views/finding.ts";
-import type { Api, Query } from "../../http/client.ts";
+import type { Api } from "../../http/client.ts";
 import { textOf } from "../../terminal/view.ts";
 import { plural, tally } from "../../terminal/words.ts";
 
@@ -41,22 +41,19 @@ export async function select(
   context: Context,
   api: Api,
   input: SelectionInput,
-  match: Matcher<Selected>,
+  match: Matcher,
 ): Promise<Selected[]> {
   const makeSelection = await prepareSelection(context, api, input, match);
   return withoutUnattributed(context, await makeSelection());
 }
 
 /** Selects every finding that a filter matches, whatever the state of its vulnerability. */
-export function eachFinding(api: Api): Matcher<Selected> {
-  return async ({ statuses = UNRESOLVED_STATUSES, query, assets }, dependencies) => {
-    const read = (from: Api, finding_type: Query[string]) =>
-      allFindings(
-        from,
-        { query: { ...query, finding_type }, statuses, assets },
-        { limit: MAX_SELECTION + 1 },
-      );
-    const { rows, lacksDependencies } = await withDependencies(api, query.finding_type, dependencies, read);
+export function eachFinding(api: Api): Matcher {
+  return async (filter, dependencies) => {
+    const wanted = { ...filter, statuses: filter.statuses ?? UNRESOLVED_STATUSES };
+    const { rows, lacksDependencies } = await allWithDependencies(api, wanted, dependencies, {
+      limit: MAX_SELECTION + 1,
+    });
     withinLimit(rows.length);
     return { selected: rows.map(asSelected), lacksDependencies };
   };

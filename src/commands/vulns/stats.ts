@@ -65,8 +65,11 @@ async function page(
 ): Promise<string> {
   const { out, system } = context;
   const lists = [
-    listOf("The worst of those over the limit", stats.sla?.findings ?? [], "Found", foundAt),
-    listOf(SNOOZES_TITLE, stats.snoozes_ending, "Ends", ({ snoozed_until }) => snoozed_until),
+    listOf("The worst of those over the limit", stats.sla?.findings ?? [], {
+      header: "Found",
+      value: foundAt,
+    }),
+    listOf(SNOOZES_TITLE, stats.snoozes_ending, { header: "Ends", value: (one) => one.snoozed_until }),
   ].filter(([rows]) => rows.length > 0);
   if (out.listFormat === "markdown") {
     const head = markdownList([], { title: headline, columns: [], summary: notes });
@@ -84,18 +87,12 @@ async function page(
   return [...blocks, await text(...notes)].filter(Boolean).join("\n");
 }
 
-function listOf(
-  title: string,
-  findings: Finding[],
-  header: string,
-  value: (finding: Finding) => unknown,
-): [Finding[], ListView<Finding>] {
+function listOf(title: string, findings: Finding[], when: Column<Finding>): [Finding[], ListView<Finding>] {
   const rows = findings.slice(0, MAX_LISTED);
   const columns = findingView(rows).forPeople.filter(
     (column) => !["Status", "Found", "Ends"].includes(column.header),
   );
-  const when: Column<Finding> = { header, value, kind: "time" };
   const summary =
     findings.length > rows.length ? [`\`vulns report\` lists ${findings.length - rows.length} more.`] : [];
-  return [rows, { title, columns: [...columns, when], summary }];
+  return [rows, { title, columns: [...columns, { ...when, kind: "time" }], summary }];
 }

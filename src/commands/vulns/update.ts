@@ -1,4 +1,4 @@
-import { FINDING_STATUSES, type FindingChanges, SEVERITIES } from "../../api/findings.ts";
+import { FINDING_STATUSES, type Finding, type FindingChanges, SEVERITIES } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
@@ -6,13 +6,14 @@ import { changer } from "../../domain/findings/changer.ts";
 import { FILTER_FLAGS } from "../../domain/findings/flags/filters.ts";
 import { isByFilter, recordsOf, selectionFlags } from "../../domain/findings/flags/selection.ts";
 import { forEachFinding, type Selected } from "../../domain/findings/selection.ts";
+import { NOTHING_SELECTED } from "../../domain/findings/views/finding.ts";
 import { MODEL_OPERATIONS, matchFlag } from "../../domain/vulnerabilities/flags.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
-import { throwIfAnyFailed } from "../../http/batch.ts";
-import { dateOf, plural, present } from "../../terminal/words.ts";
+import { type BatchItem, outcomeOfFailure, throwIfAnyFailed } from "../../http/batch.ts";
+import type { Column, ListView } from "../../terminal/view.ts";
+import { dateOf, plural, present, tally } from "../../terminal/words.ts";
 import { eachFinding, select, showSelection } from "./selection.ts";
 import { offerTheRest, withRepeats } from "./update/repeats.ts";
-import { updateView } from "./update/view.ts";
 
 const { scan, status: whereStatus, severity: whereSeverity, minSeverity, ...otherFilters } = FILTER_FLAGS;
 
@@ -137,4 +138,36 @@ function describe({ status, severity, note }: FindingChanges, until?: number): s
     severity && `set the severity to ${severity}`,
     note && "add the note",
   ]).join(", and ");
+}
+
+type Row = BatchItem<Selected, Finding>;
+
+/** Up to here the rows can be counted at a tableRow. */
+const MAX_WITHOUT_TOTAL = 5;
+
+function updateView(items: Row[], isSnooze: boolean): ListView<Row> {
+  const columns: Column<Row>[] = [
+    { header: "ID", value: ({ input }) => input.id, kind: "id" },
+    { header: "Severity", value: ({ value }) => value?.severity, kind: "state" },
+    { header: "Status", value: ({ value, error }) => (error ? "failed" : value?.status), kind: "state" },
+    { header: "Title", value: ({ value }) => value?.title, optional: true },
+    { header: "Error", value: ({ error }) => error?.message },
+  ];
+  if (isSnooze)
+    columns.push({ header: "Until", value: ({ value }) => value?.snoozed_until, kind: "deadline" });
+  const number: Column<Row> = {
+    header: "#",
+    value: ({ input, value }) => (value ?? input.record)?.display_number,
+    kind: "id",
+  };
+  const forPeople = columns.flatMap((column): Column<Row>[] => {
+    if (column.header === "ID") return [{ ...column, optional: items.every(number.value) }, number];
+    return [column.header === "Title" ? { ...column, optional: "last" } : column];
+  });
+  const outcomes = items.map(({ error, started }) => (error ? outcomeOfFailure(error, started) : "changed"));
+  const summary =
+    items.length > MAX_WITHOUT_TOTAL
+      ? [`${plural(items.length, "finding")}: ${tally(outcomes).join(", ")}`]
+      : [];
+  return { columns, forPeople, summary, empty: NOTHING_SELECTED };
 }

@@ -1,4 +1,4 @@
-import type { Finding } from "../../api/findings.ts";
+import { allFindings, type Finding, type FindingFilter } from "../../api/findings.ts";
 import { Exit, failedWith, ignoring } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { distinct } from "../../input/grouping.ts";
@@ -28,6 +28,18 @@ export async function withDependencies(
     readDependencies(api, dependencies, read),
   ]);
   return { rows: more?.length ? distinct([...ordinary, ...more]) : ordinary, lacksDependencies: !more };
+}
+
+/** `allFindings`, with the dependency findings that match too. */
+export function allWithDependencies(
+  api: Api,
+  filter: FindingFilter,
+  dependencies: Dependencies,
+  options?: Parameters<typeof allFindings>[2],
+): Promise<Listed> {
+  return withDependencies(api, filter.query.finding_type, dependencies, (from, finding_type) =>
+    allFindings(from, { ...filter, query: { ...filter.query, finding_type } }, options),
+  );
 }
 
 /** Unset if dependency findings are left out, or are optional and the credential may not read them. */

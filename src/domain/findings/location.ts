@@ -20,10 +20,7 @@ export function kindOf({ finding_type: type, dependency_metadata }: Finding): "l
 
 export const isDependency = (finding: Finding): boolean => kindOf(finding) === "dependency";
 
-/**
- * Whether it comes from the review of a pull request, whose code may never be merged. A list row may not name the
- * review.
- */
+/** Whether it is from the review of a pull request, which may never be merged. A row may not name the review. */
 export const isOfReview = (finding: Finding): boolean =>
   !!finding.pr_review_id || (!finding.scan_id && kindOf(finding) !== "live");
 

@@ -14,10 +14,7 @@ import { textOf } from "../../terminal/view.ts";
 /** The only prefix that may be typed for a number that has none. Any other, such as SEC-101, may name a ticket. */
 const USUAL_PREFIX = "vuln";
 
-/**
- * A platform whose ids are UUIDs may answer a number with 400 or 422. After a 401 the search fails too, and explains
- * why.
- */
+/** A platform with UUIDs may answer a number with 400 or 422. A 401 is left for the search to explain. */
 const NO_FINDING: ExitCode[] = [Exit.notFound, Exit.usage, Exit.denied, Exit.signIn];
 
 /** The id or display number in what a user typed, which may be a link. */

@@ -3,6 +3,7 @@ import { usageError } from "../../errors.ts";
 import { type BatchItem, type BatchOptions, runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import { distinctBy, keptIn } from "../../input/grouping.ts";
+import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { withFinding } from "./reference.ts";
 
@@ -19,6 +20,9 @@ export interface Selected {
   isUnattributed?: boolean;
   /** Set where the filter could not look at dependency findings. */
   lacksDependencies?: true;
+  /** Set where a filter selects vulnerabilities. `isMatch` is that filter, apart from severity and status. */
+  vulnerability?: Vulnerability;
+  isMatch?(finding: Finding): boolean;
 }
 
 export const asSelected = (finding: Finding): Selected => ({ id: finding.id, finding, record: finding });
@@ -27,16 +31,13 @@ export function withinLimit(count: number): void {
   if (count > MAX_SELECTION) throw usageError("the selection is over the limit of 100,000 findings");
 }
 
-/**
- * Runs `work` once for each selected finding, even one that was named both by id and by number. In the
- * result every name is the finding's real id.
- */
-export async function forEachFinding<S extends Selected, T>(
+/** Runs `work` once for each finding, even one named by both id and number. The results have the real ids. */
+export async function forEachFinding<T>(
   api: Api,
-  selection: readonly S[],
+  selection: readonly Selected[],
   onProgress: BatchOptions["onProgress"],
   work: (id: string, record?: Finding) => Promise<T>,
-): Promise<BatchItem<S, T>[]> {
+): Promise<BatchItem<Selected, T>[]> {
   const started = new Map<string, Promise<T>>();
   const copies = selection.map((selected) => ({ ...selected }));
   const items = await runBatch(copies, { concurrency: api.options.concurrency, onProgress }, (selected) => {
@@ -50,7 +51,7 @@ export async function forEachFinding<S extends Selected, T>(
 }
 
 /** Finds what a filter selects: each finding, or each vulnerability. */
-export type Matcher<S extends Selected> = (
+export type Matcher = (
   filter: FindingFilter,
   dependencies: Dependencies,
-) => Promise<{ selected: S[]; lacksDependencies: boolean }>;
+) => Promise<{ selected: Selected[]; lacksDependencies: boolean }>;

@@ -67,9 +67,7 @@ export async function hashesOf(
   };
 }
 
-/**
- * One line for each vulnerability, sorted, so that git shows what has changed. The same findings give the same bytes.
- */
+/** One sorted line for each vulnerability, so that the file is reproducible and git shows what changed. */
 export async function formatBaseline(
   reader: Reader,
   accepted: Vulnerability[],

@@ -38,9 +38,8 @@ interface Comparison {
 /** Compares an open vulnerability with the baseline. Unset if the baseline does not have it. */
 type Compare = (vulnerability: Vulnerability) => Promise<Likeness | undefined>;
 
-export function compareWith(baseline: Baseline, comparison: Comparison): Promise<Compare> {
-  return "scan" in baseline ? withScan(baseline.scan, comparison) : withFile(baseline.file, comparison);
-}
+export const compareWith = (baseline: Baseline, comparison: Comparison): Promise<Compare> =>
+  "scan" in baseline ? withScan(baseline.scan, comparison) : withFile(baseline.file, comparison);
 
 /** A baseline accepts the titles that a vulnerability had by then. A new one may be a second flaw. */
 function titlesUpTo(
@@ -53,8 +52,6 @@ function titlesUpTo(
   return (one) => series.has(one.series);
 }
 
-const always = (): boolean => true;
-
 async function withScan(scan: Scan, { reader, rows, isLoose, includeEarlier }: Comparison): Promise<Compare> {
   const isEarlier = includeEarlier ? await earlierThan(reader, scan, originOfScan(scan, rows)) : undefined;
   const isKnown = ({ finding }: Occurrence): boolean => finding.scan_id === scan.id || !!isEarlier?.(finding);
@@ -66,7 +63,7 @@ async function withScan(scan: Scan, { reader, rows, isLoose, includeEarlier }: C
     const known = (episode.some(isKnown) ? episode : occurrences).filter(isKnown);
     const similar = lookalikes.findLast(isKnown);
     if (known.length === 0) return similar && { kind: "probable", original: similar.finding };
-    const accepts = isLoose ? always : titlesUpTo(vulnerability, undefined, known);
+    const accepts = isLoose ? () => true : titlesUpTo(vulnerability, undefined, known);
     return likenessToKnown(reader, vulnerability, { occurrences: known, asOf, accepts });
   };
 }
@@ -98,7 +95,7 @@ async function withFile({ asOf, entries }: BaselineFile, comparison: Comparison)
     const accepts = orphan
       ? titlesUpTo(vulnerability, orphan.exact.length > 0 ? asOf : undefined, orphan.exact)
       : titlesUpTo(vulnerability, own.at(-1)?.reportedAt, own);
-    const known = { occurrences: own, asOf, severity, accepts: isLoose ? always : accepts };
+    const known = { occurrences: own, asOf, severity, accepts: isLoose ? () => true : accepts };
     const likeness = await likenessToKnown(reader, vulnerability, known);
     // The original is the file's entry, and not the finding that the entry was made from.
     return likeness.kind === "returned" || likeness.kind === "reopened"

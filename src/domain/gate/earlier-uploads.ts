@@ -6,18 +6,10 @@ import { type Origin, originIn } from "../source/origin.ts";
 import { titleOf } from "../vulnerabilities/fingerprints.ts";
 import type { Reader } from "../vulnerabilities/reader.ts";
 import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
-import type { Evidence, Gate } from "./gate.ts";
+import type { Gate } from "./gate.ts";
 
 // What an earlier upload left open blocks a later one only while its code is still there. Every branch of a
 // repository is uploaded under one origin, so a flaw on one branch would otherwise block all the others.
-
-interface EarlierUploads extends Required<Pick<Evidence, "goneAmong">> {
-  /**
-   * Whether a finding is in an upload that may or may not be of the same code. It matches nothing here, but the
-   * platform may have kept it instead of reporting the flaw again, so its code is looked for.
-   */
-  mayBeEarlier(finding: Finding): boolean;
-}
 
 export async function earlierUploads(
   reader: Reader,
@@ -25,13 +17,15 @@ export async function earlierUploads(
   scan: Scan,
   own: Finding[],
   origin: Origin | undefined,
-): Promise<EarlierUploads> {
+) {
   const scans = await reader.scansById([]);
   const titles = new Set(own.map(titleOf).filter(Boolean));
   // If this scan's targets show their origin, so would those of an earlier upload of the same code. A scan's title is
   // less reliable.
   const isShown = own.some(({ target }) => originIn(target));
 
+  // A finding of an upload that may or may not be of the same code matches nothing here. But the platform may have
+  // kept it instead of reporting the flaw again, so its code is looked for.
   const mayBeEarlier = (finding: Finding): boolean => {
     const other = scans.get(finding.scan_id);
     if (!upload || !other?.has_code_upload || isAfter(other, scan) || titles.has(titleOf(finding)))

@@ -5,8 +5,9 @@ import { rankOf, reaches } from "../findings/severity.ts";
 import type { Origin } from "../source/origin.ts";
 import type { Source } from "../source/source.ts";
 import { hashOf } from "../vulnerabilities/fingerprints.ts";
+import type { Focus } from "../vulnerabilities/grouping.ts";
 import { isLetThrough, type Likeness, likenessToDecisions } from "../vulnerabilities/likeness.ts";
-import { type Question, type Rules, vulnerabilitiesIn } from "../vulnerabilities/model.ts";
+import { type Rules, vulnerabilitiesIn } from "../vulnerabilities/model.ts";
 import type { Occurrence } from "../vulnerabilities/occurrence.ts";
 import type { Listing, Reader } from "../vulnerabilities/reader.ts";
 import { isOverdue, limited } from "../vulnerabilities/sla.ts";
@@ -68,7 +69,7 @@ export interface Verdict {
   /** Those that would block, but are let through by the baseline or by a decision on another finding. */
   excused: Judged[];
   /** Those that earlier uploads left open, whose code is not in this one. */
-  gone?: Vulnerability[];
+  gone: Vulnerability[];
   /** How many findings were judged. */
   checked: number;
   gaps: Gap[];
@@ -89,7 +90,7 @@ function breaks(vulnerability: Vulnerability, { failOn, sla }: Gate, now: number
 export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Promise<Verdict> {
   const { rows, gaps, isJudged, isReported } = evidence;
   const { baseline, match, includeEarlier } = gate;
-  const vulnerabilities = await vulnerabilitiesIn(reader, evidence, gate, questionOf(gate, evidence));
+  const vulnerabilities = await vulnerabilitiesIn(reader, evidence, gate, focusOf(gate, evidence));
   const comparison = { reader, rows, vulnerabilities, includeEarlier, isLoose: match === "loose" };
   const compare = baseline && (await compareWith(baseline, comparison));
   const now = reader.api.options.clock.now();
@@ -127,16 +128,14 @@ export async function judge(reader: Reader, gate: Gate, evidence: Evidence): Pro
   };
 }
 
-/**
- * Whether to list a finding that a decision on another one lets through. Old findings of a fixed flaw are not listed.
- */
+/** Whether to list a finding that another's decision lets through. Old findings of a fixed flaw are noise. */
 function isWorthNaming(one: Occurrence, gate: Gate, { isReported }: Evidence): boolean {
   const isNews = one.decision?.on.status !== "fixed" || !!isReported?.(one.finding);
   return isNews && !isResolvedStatus(one.status) && reaches(one.severity, thresholdOf(gate));
 }
 
 /** Limits the work to the findings that could block, and those that could cover them. */
-function questionOf(gate: Gate, { isJudged }: Evidence): Question {
+function focusOf(gate: Gate, { isJudged }: Evidence): Focus {
   const threshold = thresholdOf(gate);
   const isSevere = ({ severity }: { severity?: unknown }): boolean => reaches(severity, threshold);
   const entries = gate.baseline && "file" in gate.baseline ? gate.baseline.file.entries : [];

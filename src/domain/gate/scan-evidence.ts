@@ -37,18 +37,20 @@ export async function scanEvidence(
   // No filter for status or severity: the server's could hide a value that we have never seen.
   const read = (from: Api, finding_type?: Query[string]): Promise<Finding[]> =>
     allFindings(from, { query: { scan_id: scan.id, finding_type } });
-  const lists = { ordinary: await read(api), dependencies: await readDependencies(api, dependencies, read) };
-  const rows = rowsOf(lists);
+  const ordinary = await read(api);
+  const ofDependencies = await readDependencies(api, dependencies, read);
+  const rows = [...ordinary, ...(ofDependencies ?? [])];
   const listed = new Set(rows.map(({ id }) => id));
   const own = worstVersions([...rows, ...embeddedIn(scan, rows)], api.options.clock.now());
 
   const { isEarlier, ...listing } = await listWithScan(reader, scan, own, {
-    dependencies: lists.dependencies ? "required" : "left out",
+    dependencies: ofDependencies ? "required" : "left out",
     origin: gate.upload?.origin,
   });
   const ofUploads = listing.upload && (await earlierUploads(reader, gate, scan, own, listing.upload.origin));
   const reported = new Set(own.map(({ id }) => id));
   const isReported = ({ id }: Finding): boolean => reported.has(id);
+  const unseen = unseenIn(scan, distinct(rows), ordinary, thresholdOf(gate));
   return {
     ...listing,
     isReported,
@@ -59,17 +61,9 @@ export async function scanEvidence(
           (isEarlier(finding) || !!ofUploads?.mayBeEarlier(finding)) &&
           isChosen(finding),
     goneAmong: ofUploads?.goneAmong,
-    gaps: [loginGap(scan, gate) ?? [], unreadGap(scan, lists, gate) ?? []].flat(),
+    gaps: [loginGap(scan, gate) ?? [], unreadGap(scan, unseen, gate) ?? []].flat(),
   };
 }
-
-interface Lists {
-  ordinary: Finding[];
-  /** Unset unless they were read. */
-  dependencies?: Finding[];
-}
-
-const rowsOf = ({ ordinary, dependencies = [] }: Lists): Finding[] => [...ordinary, ...dependencies];
 
 /** The findings in the scan's own record. Each is completed by its row in a list, if it has one. */
 function embeddedIn(scan: Scan, listed: Finding[]): Finding[] {
@@ -98,8 +92,7 @@ export function loginGap(scan: Scan, { requireLogin }: Pick<Gate, "requireLogin"
   return { kind: "untested", problem, advice, waivedBy: requireLogin ? undefined : "--no-require-login" };
 }
 
-function unreadGap(scan: Scan, lists: Lists, gate: Gate): Gap | undefined {
-  const count = unseenIn(scan, lists, thresholdOf(gate));
+function unreadGap(scan: Scan, count: number, gate: Gate): Gap | undefined {
   if (count === 0) return undefined;
   return {
     kind: "unread",
@@ -112,17 +105,13 @@ function unreadGap(scan: Scan, lists: Lists, gate: Gate): Gap | undefined {
   };
 }
 
-/**
- * How many findings the scan counts that no list has. Those embedded in the scan's record do not make up for them,
- * since they may be outdated.
- */
-function unseenIn(scan: Scan, lists: Lists, threshold: Severity): number {
+/** How many findings the scan counts that no list has. Embedded ones may be outdated, so they do not help. */
+function unseenIn(scan: Scan, all: Finding[], ordinary: Finding[], threshold: Severity): number {
   const counts = countsOf(scan);
-  const all = distinct(rowsOf(lists));
   if (counts.total > all.length) return counts.total - all.length;
   // Only a supply-chain scan counts its dependency findings, so counts that match the lists exactly are accepted for
   // one.
   if (mayBeSupplyChain(scan) && counts.total === all.length && unaccountedFor(counts, all, "low") === 0)
     return 0;
-  return unaccountedFor(counts, lists.ordinary, threshold);
+  return unaccountedFor(counts, ordinary, threshold);
 }

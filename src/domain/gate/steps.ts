@@ -30,10 +30,7 @@ export interface Gating extends Gate {
 
 type GateInput = Partial<Parsed<typeof JUDGING_FLAGS> & SlaInput> & Pick<Gating, "failOn">;
 
-/**
- * Connects, and checks everything that can be checked before a scan is bought. Without --fail-on or an SLA there is
- * no gate.
- */
+/** Connects, and checks what it can before a scan is bought. Without --fail-on or an SLA there is no gate. */
 export async function prepareGate(
   context: Context,
   input: GateInput,
@@ -139,9 +136,7 @@ async function show({ out, say }: Context, ruling: Ruling): Promise<void> {
 /** Stdout may go to a file, and a failed job must say why. */
 function nameInLog({ say, system }: Context, { blocking }: Ruling): void {
   if (system.stdout.isTTY) return;
-  for (const one of blocking.slice(0, MAX_IN_LOG)) {
-    say.line(`Blocking: ${lineOf(one)}`);
-  }
+  for (const one of blocking.slice(0, MAX_IN_LOG)) say.line(`Blocking: ${lineOf(one)}`);
   if (blocking.length > MAX_IN_LOG)
     say.line(`Blocking: ${blocking.length - MAX_IN_LOG} more, none of them worse`);
 }

@@ -9,10 +9,7 @@ export const isLoginSuccess = (status: unknown): boolean =>
 
 const NO_LOGIN = /^(none|n\/a|skipped|not_(required|needed|applicable|configured|attempted))$/i;
 
-/**
- * Set if a scan could not sign in to its target, and so may look clean. It needs the full record: a list row lacks
- * these fields.
- */
+/** Set if a scan could not sign in to its target, and so may look clean. A list row lacks these fields. */
 export function loginProblem(scan: Scan): string | undefined {
   const { id, auth_status: status, auth_failure_code: code } = scan;
   const neededNoLogin = !status || (NO_LOGIN.test(textOf(status)) && !textOf(scan.test_user_ids));

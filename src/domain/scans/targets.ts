@@ -32,10 +32,7 @@ export function assetQueriesOf(scan: Scan): Query[] {
   return ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map((id) => ({ [`${type}_id`]: String(id) })));
 }
 
-/**
- * The filters that together list every finding it could report. Empty, for the whole workspace, if it has a target
- * that is no asset.
- */
+/** The filters that list every finding it could report. Empty if it has a target that is no asset. */
 export const coveringFiltersOf = (scan: Scan): Query[] =>
   hasUpload(scan) || hostsOf(scan).length > 0 ? [] : assetQueriesOf(scan);
 

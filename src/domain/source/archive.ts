@@ -18,10 +18,7 @@ const unwritable = (error: unknown): never => {
   throw cannotWrite(`the archive in ${tmpdir()}`, error);
 };
 
-/**
- * The ZIP that is sent. Its temporary file is private, and is unlinked while still empty, so a killed run leaves
- * nothing.
- */
+/** The ZIP that is sent. Its private temporary file is unlinked at once, so a killed run leaves nothing. */
 export class Archive {
   size = 0;
 

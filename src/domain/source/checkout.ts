@@ -94,10 +94,7 @@ export async function repositoryOf(
   return first ? { key: keyOf(first, folder), name: `repository-${first.slice(0, 7)}`, commit } : undefined;
 }
 
-/**
- * A file as a commit had it. Unset if the commit lacks the file, or the checkout lacks the commit, as a shallow one
- * does.
- */
+/** A file as a commit had it. Unset if the file is not in it, or a shallow checkout lacks the commit. */
 export function committedFile(
   root: string,
   commit: string,

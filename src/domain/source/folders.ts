@@ -35,10 +35,7 @@ export interface Entry {
 
 const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
 
-/**
- * The uploaded folder, with the ignore rules of its parents in the checkout. `isExcluded` is set if those exclude all
- * of it.
- */
+/** The uploaded folder, with the ignore rules of its parents. `isExcluded` is set if those exclude it. */
 export async function topFolder(root: string, env: Env): Promise<Folder & { isExcluded: boolean }> {
   const top = checkoutRootOf(root) ?? root;
   const below = folderIn(top, root);

@@ -1,16 +1,13 @@
-import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { DAY_MS } from "../../input/time.ts";
 import { StateFile } from "../../storage/state-file.ts";
 import type { Clock } from "../../system.ts";
+import { sha256 } from "./origin.ts";
 
 // A stored format: docs/stored-data.md. `print` is the fingerprint of the request.
 const Entry = v.looseObject({ print: v.string(), upload_id: v.string(), at: v.string() });
 const Uploads = v.looseObject({ version: v.literal(1), uploads: v.array(Entry) });
 type Uploads = v.InferInput<typeof Uploads>;
-
-/** The platform forgets an idempotency key after a day. */
-const KEPT_MS = DAY_MS;
 
 /**
  * Remembers the upload that was sent with an idempotency key. With a new upload the retry would be another request,
@@ -31,9 +28,7 @@ export class RecordedUpload {
       schema: Uploads,
       empty: () => ({ version: 1, uploads: [] }),
     });
-    this.#fingerprint = createHash("sha256")
-      .update(JSON.stringify([baseUrl, workspace, key, digest]))
-      .digest("hex");
+    this.#fingerprint = sha256([baseUrl, workspace, key, digest]);
   }
 
   get id(): string | undefined {
@@ -49,7 +44,8 @@ export class RecordedUpload {
     });
   }
 
+  /** The platform forgets an idempotency key after a day. */
   #current({ uploads }: Uploads): Uploads["uploads"] {
-    return uploads.filter(({ at }) => this.clock.now() - Date.parse(at) < KEPT_MS);
+    return uploads.filter(({ at }) => this.clock.now() - Date.parse(at) < DAY_MS);
   }
 }

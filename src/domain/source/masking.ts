@@ -6,10 +6,7 @@ export const CREDENTIAL = "the credential in use";
 /** Repeated to the secret's length. Letters are valid wherever a secret is, so the code still parses. */
 export const MASK = "MASKED";
 
-/**
- * The lines of a private key, without the quotes, operators and calls that code puts between them. The last may be
- * short.
- */
+/** The lines of a private key, without the quotes and operators between them. The last may be short. */
 const KEY_LINES =
   /-----[A-Z\d ]+-----|([A-Za-z\d+/=]{16,}|[A-Za-z\d][A-Za-z\d+/=]*(?= {0,4}(?:["'`]|-----|$)))/gm;
 

@@ -21,15 +21,14 @@ export interface Origin {
   run?: string;
 }
 
-const sha256 = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+export const sha256 = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex");
 
 export const keyOf = (repository: string, folder: string): string =>
   sha256([repository, folder]).slice(0, 12);
 
 export const runOf = (idempotencyKey: string, options: object): string =>
   sha256([idempotencyKey, options]).slice(0, 8);
-
-export const shortDigest = (digest: string): string => digest.slice(0, 12);
 
 /** For people: `acme/shop:services/api`. */
 export const labelOf = ({ name, folder, commit }: Origin): string =>

@@ -26,9 +26,7 @@ export function startsAsOwnFile(head: Buffer): boolean {
   return STARTS.some((start) => start.test(text));
 }
 
-/**
- * Returns a test for the files that this run was given or will write, the config folder, and what earlier runs saved.
- */
+/** Returns a test for this run's inputs and reports, the config folder, and the files that earlier runs saved. */
 export function ownFiles(paths: string[], configFolder: string): (found: BigIntStats) => boolean {
   const inodeAt = (path: string): string[] => {
     try {

@@ -6,7 +6,6 @@ import { Archive } from "./archive.ts";
 import { checkoutRootOf, committedFile, folderIn, repositoryOf } from "./checkout.ts";
 import { copyZip, notSource } from "./given-zip.ts";
 import { checkLimits } from "./limits.ts";
-import { shortDigest } from "./origin.ts";
 import { ownFiles } from "./own-files.ts";
 import { type Packing, packFolder } from "./pack.ts";
 import { nearMissOf, Patterns } from "./patterns.ts";
@@ -44,7 +43,7 @@ export async function prepareSource(path: string, options: Options): Promise<Sou
     const { digest: whole, ...content } = found.isDirectory()
       ? await folderInto(archive, root, options)
       : { leftOut: [], ...(await copyZip(root, archive, options)) };
-    const digest = shortDigest(whole);
+    const digest = whole.slice(0, 12);
     const name = basename(resolve(options.cwd, path)).replace(/\.zip$/i, "");
     const fileAt = top
       ? (commit: string, file: string) => committedFile(top, commit, posix.join(folder, file), options.env)

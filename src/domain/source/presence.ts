@@ -63,10 +63,7 @@ export async function filesWith({ archive }: Source, lists: string[][]): Promise
 
 interface Earlier {
   finding: Finding;
-  /**
-   * Unset if it is not known to be of the same repository. It then counts only if its snippet is in the same file
-   * here.
-   */
+  /** Unset if it may be of another repository. It then counts only if its snippet is in the same file here. */
   origin?: Origin;
 }
 

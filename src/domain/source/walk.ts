@@ -28,10 +28,7 @@ interface Choices {
 /** What `--include` brings back. */
 const INCLUDABLE: unknown[] = ["ignored", "hidden", "dependency folder"] satisfies Reason[];
 
-/**
- * Decides which of a folder's files are uploaded and which are left out, level by level. It stops at one file over
- * the limit.
- */
+/** Decides which files are uploaded and which are left out. It stops at one file over the limit. */
 export async function walkFolder(
   root: string,
   choices: Choices,

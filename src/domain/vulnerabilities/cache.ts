@@ -4,7 +4,8 @@ import type { Finding } from "../../api/findings.ts";
 import { parseJson, toJsonText } from "../../input/json.ts";
 import { makeFolder, writeWholeFile } from "../../storage/private-file.ts";
 import { readIfThere } from "../../storage/state-access.ts";
-import { hashOf } from "./fingerprints.ts";
+import { Fingerprint, hashOf } from "./fingerprints.ts";
+import { HistoryEntry } from "./timeline.ts";
 
 // A stored format: docs/stored-data.md. It only saves requests, so a file that cannot be read or written is no error.
 
@@ -12,22 +13,11 @@ const VERSION = 1;
 /** Beyond this many findings, the oldest entries are dropped. */
 const MAX_ENTRIES = 200_000;
 
-const [text, number] = [v.optional(v.string()), v.optional(v.number())];
 const Entry = v.object({
   /** A hash of the finding's whole row. Once anything in that changes, the entry no longer counts. */
   row: v.string(),
-  fingerprint: v.optional(v.object({ exact: text, loose: text, snippet: text, line: number })),
-  moves: v.optional(
-    v.array(
-      v.object({
-        at: number,
-        by: text,
-        status: v.optional(v.object({ from: v.string(), to: v.string() })),
-        oldSeverity: text,
-        snoozeEnd: number,
-      }),
-    ),
-  ),
+  fingerprint: v.optional(Fingerprint),
+  moves: v.optional(v.array(HistoryEntry)),
 });
 type Entry = v.InferInput<typeof Entry>;
 type Parts = Omit<Entry, "row">;

@@ -65,9 +65,7 @@ export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now:
 /** Oldest first. One whose time is unknown comes last. */
 const byTime = (a: Decision, b: Decision): number => (a.at ?? Infinity) - (b.at ?? Infinity) || 0;
 
-/**
- * A decision stops covering other findings once one of them is reopened. If both happen at once, the reopening wins.
- */
+/** A decision stops covering other findings once one of them is reopened, even at the same instant. */
 function notUndoneIn(occurrences: Occurrence[], isLoose: boolean): (decision: Decision) => boolean {
   const reopenedAt = ({ timeline }: Occurrence): number => timeline.reopenedAt ?? -Infinity;
   const latestFirst = occurrences

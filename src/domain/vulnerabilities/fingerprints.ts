@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import * as v from "valibot";
 import type { Finding } from "../../api/findings.ts";
 import type { Match } from "../../config/keys.ts";
 import { textOf } from "../../terminal/view.ts";
@@ -13,18 +14,16 @@ import { filesOf, kindOf, lineIn, packageOf, type Spelling, snippetOf } from "..
 // Baseline files hold hashes of these very texts, so a change to one needs a new version of that format.
 
 /** The parts of a match that may need the finding's detail, because a list row lacks them. */
-export interface Fingerprint {
-  /**
-   * The files, or for a dependency its package and manifest. Empty if the finding has no file, and matches without
-   * one.
-   */
-  exact?: string;
+export const Fingerprint = v.object({
+  /** The files, or for a dependency its package and manifest. Empty if the finding matches without a file. */
+  exact: v.optional(v.string()),
   /** The CWEs and the files. */
-  loose?: string;
+  loose: v.optional(v.string()),
   /** These two tell apart the flaws of one kind in one file. */
-  snippet?: string;
-  line?: number;
-}
+  snippet: v.optional(v.string()),
+  line: v.optional(v.number()),
+});
+export type Fingerprint = v.InferInput<typeof Fingerprint>;
 
 /** Where in its target a finding is, as far as a list row tells: the method and endpoint, or the CVE. */
 export function siteOf(row: Finding): string | undefined {
@@ -52,10 +51,7 @@ export function needsDetail(row: Finding, match: Match): boolean {
   return (kind === "code" && filesOf(row).length === 0) || (match === "loose" && row.cwe == null);
 }
 
-/**
- * The detail is used only for the kind of match that needs it, so the other is the same whether it was fetched or
- * not.
- */
+/** Each kind of match uses the detail only if it needs it, so fetching it for one never changes the other. */
 export function fingerprintOf(row: Finding, detail?: Finding, spell?: Spelling): Fingerprint {
   const full = detail && { ...row, ...detail };
   const forExact = needsDetail(row, "exact") ? full : row;

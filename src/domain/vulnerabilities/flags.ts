@@ -45,10 +45,7 @@ export const RULE_FLAGS = {
   carryTriage: flag.toggle("Apply a decision to the same flaw in other scans too (the default)"),
 };
 
-/**
- * `compared` is set if the command must match findings whatever the flags say. It is the earlier scan, if there is
- * one.
- */
+/** With `compared`, findings are matched whatever the flags say. It is the earlier scan, or else `true`. */
 export function rulesOf(
   { preferences, invocation, system }: Context,
   input: Partial<flag.Parsed<typeof RULE_FLAGS>>,

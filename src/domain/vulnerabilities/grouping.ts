@@ -20,6 +20,8 @@ export interface Focus {
   matters?(finding: Finding): boolean;
   /** Also find what only `--match loose` would join. */
   withLookalikes?: boolean;
+  /** Also find when each was fixed, which costs the history of each fixed finding. */
+  withFixTimes?: boolean;
 }
 
 export interface Group {
@@ -146,10 +148,7 @@ export class Grouper {
     }
   }
 
-  /**
-   * A new title is taken for an old flaw only on an asset where the platform is seen to report flaws again in each
-   * scan.
-   */
+  /** Whether a new title may be an old flaw: only on an asset where the platform is seen to repeat findings. */
   #joinsLoosely([one]: Occurrence[]): Promise<boolean> {
     if (!one || this.match === "loose") return Promise.resolve(true);
     return keptIn(this.#reportsAnew, assetOf(one), () => this.#hasExactPair(assetOf(one)));
@@ -174,10 +173,7 @@ export class Grouper {
   }
 }
 
-/**
- * The fast path: most places hold one vulnerability, which their list rows show. It is several times as fast as
- * `Grouper`.
- */
+/** A fast path for the usual place, whose list rows already show that it holds one vulnerability. */
 export function obviousGroup(place: Occurrence[]): Group | undefined {
   const [{ finding: first }] = place as [Occurrence];
   const isAlike = place.every(({ finding }) => finding.title === first.title);

@@ -113,10 +113,7 @@ function localFixIn({ occurrences, open }: Vulnerability, asOf: number): Occurre
   );
 }
 
-/**
- * The worst severity at the time of `known`. A record has today's, so for a finding that is being judged it comes
- * from the history.
- */
+/** The worst severity at the time of `known`. That of a finding which is being judged comes from its history. */
 async function worstThen(
   reader: Reader,
   { occurrences, asOf }: Known,

@@ -25,11 +25,6 @@ export interface Rules {
   folderNames: string[];
 }
 
-export interface Question extends Focus {
-  /** Whether the time that a fix took is wanted, which costs the history of each fixed finding. */
-  withFixTimes?: boolean;
-}
-
 /** Each place needs only a few requests, so many run at once to keep all connections busy. */
 const PLACES_AT_ONCE = 256;
 
@@ -38,20 +33,19 @@ export async function vulnerabilitiesIn(
   reader: Reader,
   listing: Listing,
   rules: Rules,
-  question: Question = {},
+  focus: Focus = {},
 ): Promise<Vulnerability[]> {
   const all = occurrencesOf(listing.rows);
-  const grouper = new Grouper(reader, all, rules.match, question);
+  const grouper = new Grouper(reader, all, rules.match, focus);
   const compares = rules.skipRepeats || rules.carryTriage || !!rules.comparesAnyway || !!listing.upload;
   if (compares && reader.options.details !== "never")
     await locate(reader, listing, all, grouper.isWanted, rules);
   for (const { retests, branch, source, upload } of all)
     for (const one of retests) Object.assign(one, { branch, source, upload });
 
-  const now = (): number => reader.api.options.clock.now();
   const found: Vulnerability[] = [];
   const add = (group: Group): void => {
-    for (const one of sumUp(group, rules, question, now())) found.push(one);
+    for (const one of sumUp(group, rules, focus, reader.api.options.clock.now())) found.push(one);
   };
   const needReading: Occurrence[][] = [];
   for (const place of groupBy(all, (one) => one.place ?? one).values()) {
@@ -62,7 +56,7 @@ export async function vulnerabilitiesIn(
   }
   const settle = async (place: Occurrence[]): Promise<void> => {
     const groups = await grouper.group(place);
-    await Promise.all(groups.flatMap((group) => readTimelines(reader, group, question)));
+    await Promise.all(groups.flatMap((group) => readTimelines(reader, group, focus)));
     groups.forEach(add);
   };
   try {
@@ -108,7 +102,7 @@ function touchedIn({ occurrences }: Group): Occurrence[] {
 }
 
 /** Reads a history only if the state or the age depends on it. */
-function readTimelines(reader: Reader, group: Group, { withFixTimes }: Question): Promise<void>[] {
+function readTimelines(reader: Reader, group: Group, { withFixTimes }: Focus): Promise<void>[] {
   const hasDismissal = group.occurrences.some(({ status }) => isDismissal(status));
   return touchedIn(group).map(async (one) => {
     const row = one.finding;
@@ -123,7 +117,7 @@ function readTimelines(reader: Reader, group: Group, { withFixTimes }: Question)
   });
 }
 
-function sumUp(group: Group, rules: Rules, { isWanted }: Question, now: number): Vulnerability[] {
+function sumUp(group: Group, rules: Rules, { isWanted }: Focus, now: number): Vulnerability[] {
   const { occurrences } = group;
   if (!rules.carryTriage) for (const one of occurrences) one.source = one;
   if (occurrences.some(({ status }) => isResolvedStatus(status))) {

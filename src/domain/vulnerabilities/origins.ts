@@ -60,10 +60,7 @@ export async function locate(
   linkFormerUpload(all.filter(isCompared), later);
 }
 
-/**
- * The target of such a finding is the upload's file name, or is missing, so the origin replaces it. Without an origin
- * it matches nothing.
- */
+/** The origin replaces the target, which is only the upload's file name. Without one, nothing matches. */
 function placeInUpload(one: Occurrence, origin: Origin | undefined, folderNames: string[]): void {
   const { finding, site } = one;
   const reported = normalizeSpaces(finding.target);

@@ -111,10 +111,7 @@ function nearestLines(olds: Chain[], news: Series[]): Pair[] {
   return pairs.sort((a, b) => gap(a) - gap(b));
 }
 
-/**
- * If there are more old than new, the resolved and then the longest unseen stay unpaired, so that no new finding
- * inherits their decision.
- */
+/** If some old ones must stay unpaired, the resolved go first, so that no new finding inherits a decision. */
 function inOrder(olds: Chain[], news: Series[]): Pair[] {
   const isResolved = ({ isFixed, isDismissed }: Chain): number => Number(isFixed || isDismissed);
   const likeliest = olds.toSorted((a, b) => isResolved(a) - isResolved(b) || b.lastScan - a.lastScan);

@@ -62,10 +62,7 @@ export class Reader {
     return ofEachAsset(assets, (asset) => read({ ...asset, finding_type }));
   }
 
-  /**
-   * The scans of these assets, with their retests. A scan that starts meanwhile has no findings yet, so one pass is
-   * enough.
-   */
+  /** Includes retests. A scan that starts meanwhile has no findings yet, so one pass over the list is enough. */
   scans(assets: Query[], api = this.api): Promise<Scan[]> {
     const more = { include_retests: true, sort_by: "created_at", sort_order: "asc" };
     return ofEachAsset(assets, (asset) => {

@@ -1,14 +1,21 @@
 import pMap from "p-map";
-import { allFindings, type Finding, type FindingFilter, getFinding } from "../../api/findings.ts";
+import { type Finding, type FindingFilter, getFinding } from "../../api/findings.ts";
 import { getScan } from "../../api/scans.ts";
 import { unlessStopped } from "../../errors.ts";
 import type { Query } from "../../http/client.ts";
 import { distinct } from "../../input/grouping.ts";
-import { type Dependencies, type Listed, withDependencies } from "../findings/dependencies.ts";
+import {
+  allWithDependencies,
+  type Dependencies,
+  type Listed,
+  withDependencies,
+} from "../findings/dependencies.ts";
 import { isDependency } from "../findings/location.ts";
-import type { Selected } from "../findings/selection.ts";
+import { asSelected, type Matcher, type Selected, withinLimit } from "../findings/selection.ts";
 import { coveringFiltersOf } from "../scans/targets.ts";
-import { type Question, type Rules, vulnerabilitiesIn } from "./model.ts";
+import type { Focus } from "./grouping.ts";
+import { type Rules, vulnerabilitiesIn } from "./model.ts";
+import { byAge } from "./occurrence.ts";
 import type { Listing, Reader } from "./reader.ts";
 import { statusOf, type Vulnerability } from "./vulnerability.ts";
 
@@ -48,6 +55,7 @@ interface Filtering extends Listing, Pick<Listed, "lacksDependencies"> {
   isMatch(finding: Finding): boolean;
 }
 
+/** The findings that a filter matches, and all that could be the same flaws. */
 export async function listFor(
   reader: Reader,
   { query, assets = [] }: FindingFilter,
@@ -58,12 +66,8 @@ export async function listFor(
   if (!Object.values(narrowing).some(Boolean))
     return { ...(await listAssets()), assets, isMatch: () => true };
 
-  const { rows: matches, lacksDependencies } = await withDependencies(
-    reader.api,
-    type,
-    dependencies,
-    (api, finding_type) => allFindings(api, { query: { ...narrowing, finding_type }, assets }),
-  );
+  const filter = { query: { ...narrowing, finding_type: type }, assets };
+  const { rows: matches, lacksDependencies } = await allWithDependencies(reader.api, filter, dependencies);
   const ids = new Set(matches.map(({ id }) => id));
   const listing =
     assets.length > 0
@@ -95,7 +99,7 @@ export async function vulnerabilitiesMatching(
   filter: FindingFilter,
   rules: Rules,
   dependencies: Dependencies,
-  { ofAnyStatus, withFixTimes }: { ofAnyStatus?: boolean } & Pick<Question, "withFixTimes"> = {},
+  { ofAnyStatus, withFixTimes }: { ofAnyStatus?: boolean } & Pick<Focus, "withFixTimes"> = {},
 ): Promise<{ vulnerabilities: Vulnerability[] } & Omit<Filtering, keyof Listing>> {
   const { isMatch, lacksDependencies, ...listing } = await listFor(reader, filter, dependencies);
   const hasSeverity = severityTest(filter);
@@ -113,7 +117,7 @@ export async function vulnerabilitiesOf(
   reader: Reader,
   subjects: readonly Selected[],
   rules: Rules,
-  { withFixTimes }: Pick<Question, "withFixTimes"> = {},
+  { withFixTimes }: Focus = {},
 ): Promise<Map<string, Vulnerability>> {
   // For several findings, one list of the workspace is cheaper than a request each.
   const lacking = subjects.filter(({ record }) => !record);
@@ -125,8 +129,31 @@ export async function vulnerabilitiesOf(
   );
 
   const ids = new Set(records.map(({ id }) => id));
-  const question = { isWanted: ({ id }: Finding) => ids.has(id), withFixTimes };
-  const found = await vulnerabilitiesIn(reader, await listAround(reader, records), rules, question);
+  const focus = { isWanted: ({ id }: Finding) => ids.has(id), withFixTimes };
+  const found = await vulnerabilitiesIn(reader, await listAround(reader, records), rules, focus);
   const findingsOf = (one: Vulnerability) => (rules.skipRepeats ? one.occurrences : [one.newest]);
   return new Map(found.flatMap((one) => findingsOf(one).map(({ finding }) => [finding.id, one])));
+}
+
+/** Selects each vulnerability once, as its newest open finding, or the newest with a status that the filter names. */
+export function eachVulnerability(reader: Reader, rules: Rules, ofAnyStatus = false): Matcher {
+  return async (filter, dependencies) => {
+    const found = await vulnerabilitiesMatching(reader, filter, rules, dependencies, { ofAnyStatus });
+    withinLimit(found.vulnerabilities.length);
+    const chosen = found.vulnerabilities.map((vulnerability) => {
+      const { open, decision, newest } = vulnerability;
+      const named = (decision && rules.skipRepeats ? [decision.on] : open).findLast(({ status }) =>
+        filter.statuses?.includes(String(status)),
+      );
+      return { vulnerability, one: named ?? newest };
+    });
+    const selected = chosen
+      .sort((a, b) => byAge(a.one, b.one))
+      .map(({ vulnerability, one }) => ({
+        ...asSelected(one.finding),
+        vulnerability,
+        isMatch: found.isMatch,
+      }));
+    return { selected, lacksDependencies: found.lacksDependencies };
+  };
 }

@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { type Finding, isClosedStatus, isResolvedStatus } from "../../api/findings.ts";
 import { type Change, fieldChange } from "../../api/history.ts";
 import { timeOf } from "../../input/time.ts";
@@ -11,24 +12,23 @@ import { hashOf } from "./fingerprints.ts";
 const AT_CREATION_MS = 1000;
 
 /** An entry of a finding's history, without its text. The cache stores these fields. */
-export interface HistoryEntry {
+export const HistoryEntry = v.object({
   /** Unset if it has no date. It may then be the latest. */
-  at?: number;
+  at: v.optional(v.number()),
   /** A hash of the person or token. Unset for the platform itself. */
-  by?: string;
-  status?: { from: string; to: string };
+  by: v.optional(v.string()),
+  status: v.optional(v.object({ from: v.string(), to: v.string() })),
   /** The severity that it replaced. */
-  oldSeverity?: string;
+  oldSeverity: v.optional(v.string()),
   /** The end that it gave a snooze. */
-  snoozeEnd?: number;
-}
+  snoozeEnd: v.optional(v.number()),
+});
+export type HistoryEntry = v.InferInput<typeof HistoryEntry>;
 
 export interface Timeline {
   /** When it got the status that it has. */
   changedAt?: number;
-  /**
-   * When it was last reopened. A snooze that has ended counts from when it was made, so it undoes no later decision.
-   */
+  /** When it was last reopened. An expired snooze counts from its start, so it undoes no later decision. */
   reopenedAt?: number;
   /** When a snooze last ran out, if the platform then changed its status. */
   snoozeEndedAt?: number;
@@ -74,16 +74,10 @@ export function timelineOf(finding: Finding, history: HistoryEntry[] | undefined
   const changedAt = (decided?.status ? undefined : decided?.at) ?? changeDateIn(finding) ?? decided?.at;
   const hasDecision = isDecided(finding, now);
   const isInHistory = !isResolvedStatus(finding.status) && !!decided;
-  const reopenings = [
-    timeline.reopenedAt,
-    timeOf(finding.reopened_at),
-    !hasDecision && !isInHistory && changedAt,
-  ];
+  const byRecord = hasDecision || isInHistory ? undefined : changedAt;
+  const reopenings = [timeline.reopenedAt, timeOf(finding.reopened_at), byRecord].flatMap((at) => at ?? []);
   timeline.changedAt = changedAt;
-  timeline.reopenedAt = reopenings
-    .filter((at) => typeof at === "number")
-    .sort((a, b) => b - a)
-    .at(0);
+  timeline.reopenedAt = reopenings.length > 0 ? Math.max(...reopenings) : undefined;
   if (!hasDecision || finding.status === "fixed") return timeline;
 
   const others = history?.filter((entry) => entry !== decided);

@@ -25,7 +25,10 @@ test("a plan marks it, a gate and the figures count it, and a write takes it by 
     { vulnerability_id: stray, action: "skip" },
   ]);
   const check = await world.run(`vulns check ${SHOP} --fail-on high`);
-  expect([check.code, check.stderr]).toEqual([3, expect.stringContaining(`belong to no asset, and are counted too: ${stray}`)]);
+  expect([check.code, check.stderr]).toEqual([
+    3,
+    expect.stringContaining(`belong to no asset, and are counted too: ${stray}`),
+  ]);
   const stats = await world.ok(`vulns stats ${SHOP}`);
   expect(stats.stdout + stats.stderr).toContain(`belong to no asset, and are counted too: ${stray}`);
   expect((await world.ok(`tickets push ${stray} --provider jira --yes --json`)).json[0].outcome).toBe(

@@ -1,7 +1,7 @@
-import { allFindings, type Finding } from "../../../api/findings.ts";
+import type { Finding } from "../../../api/findings.ts";
 import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
-import { type Dependencies, withDependencies } from "../../../domain/findings/dependencies.ts";
+import { allWithDependencies, type Dependencies } from "../../../domain/findings/dependencies.ts";
 import { DEPENDENCIES_LEFT_OUT } from "../../../domain/findings/flags/dependencies.ts";
 import { countsOf } from "../../../domain/scans/counts.ts";
 import { requireCompleted } from "../../../domain/scans/results.ts";
@@ -35,11 +35,12 @@ export interface Results {
 
 /** A completed scan gains no findings, so its lists are read once. */
 async function readResults(api: Api, scan: Scan, dependencies: Dependencies): Promise<Results> {
-  const { rows: findings, lacksDependencies } = await withDependencies(
-    api,
-    undefined,
-    dependencies,
-    (from, finding_type) => allFindings(from, { query: { scan_id: scan.id, finding_type } }, { once: true }),
-  );
-  return { scan, findings, lacksDependencies, missing: Math.max(0, countsOf(scan).total - findings.length) };
+  const query = { scan_id: scan.id };
+  const { rows, lacksDependencies } = await allWithDependencies(api, { query }, dependencies, { once: true });
+  return {
+    scan,
+    findings: rows,
+    lacksDependencies,
+    missing: Math.max(0, countsOf(scan).total - rows.length),
+  };
 }

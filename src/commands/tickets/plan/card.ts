@@ -32,12 +32,12 @@ export function previewCard(planned: Planned, { target: { provider }, stored }: 
   }
   const { mode, existing_ticket: existing, destination, assignee, pentest_group: group, ticket } = value;
   const name = PROVIDER_NAMES[provider];
-  const titles: Record<string, string> = {
-    create: `Would create a ${name} ticket`,
-    update: `Would update the ${name} ticket ${textOf(existing?.remote_ticket_id)}`.trim(),
-  };
+  const titles = new Map([
+    ["create", `Would create a ${name} ticket`],
+    ["update", `Would update the ${name} ticket ${textOf(existing?.remote_ticket_id)}`.trim()],
+  ]);
   return {
-    title: `${Object.hasOwn(titles, mode) ? titles[mode] : `Mode ${mode} in ${name}`} for ${input.id}`,
+    title: `${titles.get(mode) ?? `Mode ${mode} in ${name}`} for ${input.id}`,
     tone: mode === "create" ? "good" : "accent",
     fields: [
       ["Ticket", existing?.ticket_url, "url"],
@@ -57,7 +57,8 @@ export function previewCard(planned: Planned, { target: { provider }, stored }: 
       ["Due", ticket.due_date],
       ["Pentest group", group && groupOf(group)],
       ["Group link", group?.remote_url, "url"],
-      ...unknownFields(value),
+      ...otherFields(value, "mode existing_ticket destination ticket_type assignee pentest_group ticket"),
+      ...otherFields(ticket, "title description labels priority due_date jira_priority"),
     ],
     sections: [["Description", ticket.description]],
   };
@@ -74,11 +75,4 @@ function groupOf({ remote_name, remote_id, status }: NonNullable<TicketPreview["
   return [nameAndId(remote_name, remote_id), GROUP_STATUS.get(textOf(status)) ?? textOf(status)]
     .filter(Boolean)
     .join(": ");
-}
-
-function unknownFields(preview: TicketPreview): Field[] {
-  return [
-    ...otherFields(preview, "mode existing_ticket destination ticket_type assignee pentest_group ticket"),
-    ...otherFields(preview.ticket, "title description labels priority due_date jira_priority"),
-  ];
 }

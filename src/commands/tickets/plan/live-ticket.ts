@@ -28,14 +28,11 @@ export interface Repeat {
   preview?: TicketPreview;
 }
 
-/**
- * The other findings whose ticket would be live. That of a fixed or dismissed finding is closed, so a flaw that
- * returns needs a new one.
- */
-export function liveDuplicates({ occurrences, state }: Vulnerability, id: string): Occurrence[] {
+/** The other findings whose ticket would be live. A closed ticket is not, so a flaw that returns gets a new one. */
+export function liveDuplicates({ occurrences, state }: Vulnerability, id: string): Finding[] {
   const isLive = ({ status, decision }: Occurrence): boolean =>
     state !== "open" || !decision || !isClosedStatus(status);
-  return occurrences.filter((one) => one.finding.id !== id && isLive(one));
+  return occurrences.filter((one) => one.finding.id !== id && isLive(one)).map(({ finding }) => finding);
 }
 
 export const hasTicket = (preview?: TicketPreview): boolean =>
@@ -73,10 +70,7 @@ interface RepeatOptions {
   skipsCovered: boolean;
 }
 
-/**
- * Sets `repeat` on each planned new ticket that its vulnerability does not need, and `error` where that cannot be
- * checked.
- */
+/** Sets `repeat` on each new ticket that its vulnerability does not need, or `error` if that is unknown. */
 export async function markRepeats(
   reader: Reader,
   rules: Rules,
@@ -103,18 +97,16 @@ export async function markRepeats(
       planned.repeat = { original: own.decision.on.finding, because: "triaged" };
       return;
     }
-    const duplicates = rules.skipRepeats ? liveDuplicates(vulnerability, id) : [];
-    planned.duplicates = duplicates.map(({ finding }) => finding);
+    planned.duplicates = rules.skipRepeats ? liveDuplicates(vulnerability, id) : [];
     const repeat = await filedDuplicate(planned.duplicates, read, options.inDoubt);
-    const original = repeat && duplicates.find(({ finding }) => finding === repeat.original);
-    if (original && (repeat.because === "in doubt" ? isMatch : isMatch?.(original.finding))) {
+    if (repeat && isMatch && (repeat.because === "in doubt" || isMatch(repeat.original))) {
       // A filter selects the vulnerability, so the push goes to whichever of its findings has the ticket, or may
       // have.
       planned.duplicates = planned.duplicates.map((other) =>
-        other === original.finding ? own.finding : other,
+        other === repeat.original ? own.finding : other,
       );
       Object.assign(planned, {
-        input: { ...planned.input, ...asSelected(original.finding) },
+        input: { ...planned.input, ...asSelected(repeat.original) },
         value: repeat.preview,
       });
     } else planned.repeat = repeat;

@@ -14,10 +14,7 @@ export const titleAndNumber = ({ input: { record }, value }: Planned) => ({
   display_number: record?.display_number,
 });
 
-/**
- * Adds each finding's number and title. A person sees the number after the id. In CSV and TSV they go last, so that
- * no column moves.
- */
+/** Adds each finding's number and title. In CSV and TSV they go last, so that no older column moves. */
 export function withTitles<T>(
   columns: Column<T>[],
   plannedOf: (row: T) => Planned,

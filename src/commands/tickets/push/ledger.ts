@@ -37,10 +37,7 @@ export class PushLedger {
     );
   }
 
-  /**
-   * Records a push before it is made, so that a killed run leaves it in doubt too. Call it only while holding the
-   * push lock.
-   */
+  /** Records a push before it is made, so that a killed run leaves it in doubt. Hold the push lock for this. */
   async recording<T>(id: string, wasInDoubt: boolean, push: () => Promise<T>): Promise<T> {
     const note = (state: "sent" | "settled"): Promise<string | undefined> =>
       this.#journal

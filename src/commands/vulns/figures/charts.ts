@@ -3,7 +3,7 @@ import type { Bar, Chart } from "../../../terminal/chart.ts";
 import { plural, span } from "../../../terminal/words.ts";
 import { SOON_DAYS, type Stats, type Tally, WEEK_MS, weekOf } from "./stats.ts";
 
-const MOST = { targets: 8, weeks: 8 };
+const MAX_BARS = { targets: 8, weeks: 8 };
 
 const barOf = (label: string, ...tallies: Tally[]): Bar => {
   const parts = new Map<string, number>();
@@ -25,7 +25,7 @@ export const days = (count: number): string => (count < 1 ? "under a day" : plur
 /** The figures as people see them. Each chart of vulnerabilities adds up to their total. */
 export function chartsOf(stats: Stats, now: number): Chart[] {
   const { by_severity, by_age, by_target, time_to_fix, sla } = stats;
-  const otherTargets = by_target.slice(MOST.targets);
+  const otherTargets = by_target.slice(MAX_BARS.targets);
   const ofFindings: Chart[] = [
     {
       title: "By severity",
@@ -35,7 +35,7 @@ export function chartsOf(stats: Stats, now: number): Chart[] {
     {
       title: "By target",
       bars: [
-        ...by_target.slice(0, MOST.targets).map((tally) => barOf(tally.target ?? "no target", tally)),
+        ...by_target.slice(0, MAX_BARS.targets).map((tally) => barOf(tally.target ?? "no target", tally)),
         ...(otherTargets.length > 0 ? [barOf(plural(otherTargets.length, "other"), ...otherTargets)] : []),
       ],
     },
@@ -60,7 +60,7 @@ export function chartsOf(stats: Stats, now: number): Chart[] {
 /** The last weeks, with or without findings, back to the first that has any. */
 function weeks({ by_week }: Stats, now: number): Bar[] {
   const recent = Array.from(
-    { length: MOST.weeks },
+    { length: MAX_BARS.weeks },
     (_, back) => weekOf(now - back * WEEK_MS) ?? "",
   ).reverse();
   const [first = ""] = recent;

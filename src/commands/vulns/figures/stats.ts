@@ -1,13 +1,7 @@
 import { type Finding, SEVERITIES } from "../../../api/findings.ts";
 import type { Limits } from "../../../config/sla.ts";
-import { hasStatus } from "../../../domain/vulnerabilities/search.ts";
 import { ageOf, isOverdue, limited } from "../../../domain/vulnerabilities/sla.ts";
-import {
-  recordOf,
-  statusOf,
-  type Vulnerability,
-  worstFirst,
-} from "../../../domain/vulnerabilities/vulnerability.ts";
+import { recordOf, statusOf, type Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { DAY_MS, timeOf } from "../../../input/time.ts";
 import { textOf } from "../../../terminal/view.ts";
@@ -55,17 +49,13 @@ export interface Stats extends Tally {
   warnings?: string[];
 }
 
-export interface Counted {
-  stats: Stats;
-  /** What the figures count, worst first: the open vulnerabilities, or those with the statuses that were named. */
-  counted: Vulnerability[];
-}
-
+/** `counted` are those of `all` that the totals count. The others give the time to fix and the snoozes. */
 export function statsOf(
   all: Vulnerability[],
-  { statuses, sla, now }: { statuses?: readonly string[]; sla?: Limits; now: number },
-): Counted {
-  const counted = all.filter((one) => hasStatus(one, statuses)).sort(worstFirst);
+  counted: Vulnerability[],
+  sla: Limits | undefined,
+  now: number,
+): Stats {
   const overdue = counted.filter((one) => sla && isOverdue(one, sla, now));
   const ages = groupBy(
     counted,
@@ -73,7 +63,7 @@ export function statsOf(
   );
   const fixed = all.filter(({ state }) => state === "fixed");
 
-  const stats: Stats = {
+  return {
     ...tally(counted),
     by_age: [...AGES.map(([age]) => age), OLDEST].map((age) => ({ age, ...tally(ages.get(age) ?? []) })),
     by_target: [...groupBy(counted, ({ newest }) => newest.target || null)]
@@ -94,7 +84,6 @@ export function statsOf(
       : null,
     snoozes_ending: endingSoon(all, now),
   };
-  return { stats, counted };
 }
 
 function countsOf(values: unknown[]): Record<string, number> {

@@ -3,44 +3,36 @@ import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import type * as flag from "../../../cli/flags.ts";
 import { lookUp } from "../../../cli/steps/look-up.ts";
-import {
-  BESIDE_TYPE_FILTER,
-  DEPENDENCIES_LEFT_OUT,
-  dependenciesOf,
-} from "../../../domain/findings/flags/dependencies.ts";
+import { DEPENDENCIES_LEFT_OUT } from "../../../domain/findings/flags/dependencies.ts";
 import { FILTER_FLAGS, resolveFilter } from "../../../domain/findings/flags/filters.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
-import { requireScan } from "../../../domain/scans/flags/filter.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
 import { outlineOf } from "../../../domain/scans/related.ts";
-import {
-  cachedReader,
-  limitsOf,
-  RULE_FLAGS,
-  rulesOf,
-  slaFlags,
-} from "../../../domain/vulnerabilities/flags.ts";
+import { limitsOf, slaFlags } from "../../../domain/vulnerabilities/flags.ts";
 import { type Rules, vulnerabilitiesIn } from "../../../domain/vulnerabilities/model.ts";
 import { listWithScan } from "../../../domain/vulnerabilities/of-scan.ts";
 import { Reader } from "../../../domain/vulnerabilities/reader.ts";
-import { vulnerabilitiesMatching } from "../../../domain/vulnerabilities/search.ts";
+import { hasStatus } from "../../../domain/vulnerabilities/search.ts";
 import { countOf } from "../../../domain/vulnerabilities/views.ts";
+import { type Vulnerability, worstFirst } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { Exit, ignoring } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { firstOf, present } from "../../../terminal/words.ts";
 import { untested } from "../check/untested.ts";
-import { describeFilter, unattributedNote } from "../filters.ts";
-import { type Counted, statsOf } from "./stats.ts";
+import { describeFilter, MATCHING_FLAGS, readMatching, unattributedNote } from "../filters.ts";
+import { type Stats, statsOf } from "./stats.ts";
 
 export const FIGURE_FLAGS = {
   ...slaFlags("Also show what has been open for longer than its severity allows"),
-  ...RULE_FLAGS,
-  ...BESIDE_TYPE_FILTER,
+  ...MATCHING_FLAGS,
   ...FILTER_FLAGS,
 };
 
-export interface Figures extends Counted {
+export interface Figures {
+  stats: Stats;
+  /** Worst first: the open vulnerabilities, or those with the statuses that were named. */
+  counted: Vulnerability[];
   /** What the filters name. */
   subject: string;
   /** What is counted: "open", or the statuses that were named. */
@@ -58,15 +50,17 @@ export async function gatherFigures(
 ): Promise<Figures> {
   const filter = await resolveFilter(context, api, input);
   const { statuses, scanId } = filter;
-  const [reader, rules] = [cachedReader(context, api), rulesOf(context, input)];
-  const dependencies = dependenciesOf(input);
   // The time to fix and the snoozes come from those that are not open.
-  const { vulnerabilities, lacksDependencies } = await context.progress.during("Reading the findings", () =>
-    vulnerabilitiesMatching(reader, filter, rules, dependencies, { ofAnyStatus: true, withFixTimes: true }),
+  const options = { ofAnyStatus: true, withFixTimes: true };
+  const { vulnerabilities, lacksDependencies, reader, rules } = await readMatching(
+    context,
+    api,
+    filter,
+    input,
+    options,
   );
-  if (vulnerabilities.length === 0 && scanId) await requireScan(context, api, scanId);
-  const sla = limitsOf(context, input);
-  const { stats, counted } = statsOf(vulnerabilities, { statuses, sla, now: context.clock.now() });
+  const counted = vulnerabilities.filter((one) => hasStatus(one, statuses)).sort(worstFirst);
+  const stats = statsOf(vulnerabilities, counted, limitsOf(context, input), context.clock.now());
   const quietly = new Reader(api.quietly, reader.options);
   const scan = scanId ? await lookUp(context, "--scan", outlineOf(quietly.api, scanId)) : undefined;
   const gaps = scanId
@@ -82,22 +76,13 @@ export async function gatherFigures(
   const notes = present([
     await unattributedNote(api, counted, filter),
     lacksDependencies && DEPENDENCIES_LEFT_OUT,
-    dependencies === "left out" && "Dependency findings are left out.",
+    input.noIncludeDependencies && "Dependency findings are left out.",
     !rules.skipRepeats && "A vulnerability is counted once for each scan that has reported it.",
   ]);
-  return {
-    stats: {
-      ...stats,
-      dependencies_left_out: lacksDependencies || dependencies === "left out" || undefined,
-      warnings: warnings.length > 0 ? warnings : undefined,
-    },
-    counted,
-    subject: describeFilter(filter),
-    kind: statuses?.join(" or ") ?? "open",
-    notes,
-    rules,
-    reader,
-  };
+  stats.dependencies_left_out = lacksDependencies || input.noIncludeDependencies || undefined;
+  if (warnings.length > 0) stats.warnings = warnings;
+  const kind = statuses?.join(" or ") ?? "open";
+  return { stats, counted, subject: describeFilter(filter), kind, notes, rules, reader };
 }
 
 const problemOf = (scan: Scan): string | undefined =>

@@ -1,28 +1,18 @@
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { limitOf, showSome } from "../../../cli/steps/listing.ts";
-import {
-  BESIDE_TYPE_FILTER,
-  DEPENDENCIES_LEFT_OUT,
-  dependenciesOf,
-} from "../../../domain/findings/flags/dependencies.ts";
+import { DEPENDENCIES_LEFT_OUT } from "../../../domain/findings/flags/dependencies.ts";
 import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import { findingRowsView, severityCounts } from "../../../domain/findings/views/finding.ts";
-import { requireScan } from "../../../domain/scans/flags/filter.ts";
-import {
-  cachedReader,
-  limitsOf,
-  MODEL_OPERATIONS,
-  RULE_FLAGS,
-  rulesOf,
-  slaFlags,
-} from "../../../domain/vulnerabilities/flags.ts";
-import { vulnerabilitiesMatching } from "../../../domain/vulnerabilities/search.ts";
+import { limitsOf, MODEL_OPERATIONS, slaFlags } from "../../../domain/vulnerabilities/flags.ts";
 import { isOverdue } from "../../../domain/vulnerabilities/sla.ts";
 import { comparedJson, comparedOf, countOf, NOTE_COLUMN } from "../../../domain/vulnerabilities/views.ts";
 import { worstFirst } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
+import { MATCHING_FLAGS, readMatching } from "../filters.ts";
+
+const overdue = flag.toggle("Only those that have been open for longer than their severity allows");
 
 export const CURRENT_FLAGS = flag.section("What is open now", {
   current: flag.toggle("List each open vulnerability once, worst first", {
@@ -34,14 +24,7 @@ export const CURRENT_FLAGS = flag.section("What is open now", {
     operations: MODEL_OPERATIONS,
   }),
   sla: { ...slaFlags("How long each severity may stay open").sla, needs: ["overdue"] },
-  ...flag.each(
-    {
-      overdue: flag.toggle("Only those that have been open for longer than their severity allows"),
-      ...RULE_FLAGS,
-      ...BESIDE_TYPE_FILTER,
-    },
-    () => ({ needs: ["current"] }),
-  ),
+  ...flag.each({ overdue, ...MATCHING_FLAGS }, () => ({ needs: ["current"] })),
 });
 
 export async function listCurrent(
@@ -56,11 +39,7 @@ export async function listCurrent(
     const fix = "add --sla, or store them: pentestctl config set sla critical=7d,high=30d";
     throw usageError("--overdue needs limits", fix);
   }
-  const rules = rulesOf(context, input);
-  const { vulnerabilities, lacksDependencies } = await context.progress.during("Reading the findings", () =>
-    vulnerabilitiesMatching(cachedReader(context, api), filter, rules, dependenciesOf(input)),
-  );
-  if (vulnerabilities.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
+  const { vulnerabilities, lacksDependencies, rules } = await readMatching(context, api, filter, input);
   const rows = vulnerabilities
     .filter((one) => !limits || isOverdue(one, limits, clock.now()))
     .sort(worstFirst)

@@ -13,8 +13,8 @@ import { Exit, ignoring } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { firstOf, plural } from "../../../terminal/words.ts";
+import { lookUpStates } from "../detail.ts";
 import { showSelection } from "../selection.ts";
-import { lookUpStates } from "../state/look-up.ts";
 
 // The two ways in which a change reaches the other findings of a vulnerability.
 

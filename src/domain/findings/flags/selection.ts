@@ -41,11 +41,8 @@ function refuseRow(typed: string[]): void {
   const isRow =
     lists.some((words) => has(words, "number") && has(words, "text")) ||
     (has(all, "number") && all.some((word) => STATES.includes(word.toLowerCase())));
-  if (isRow) {
-    throw usageError(
-      `"${typed.join(" ").slice(0, 60)}" has both numbers and words, so it may not be a list of findings`,
-    );
-  }
+  const start = typed.join(" ").slice(0, 60);
+  if (isRow) throw usageError(`"${start}" has both numbers and words, so it may not be a list of findings`);
 }
 
 const FILTERS = "Filters, instead of naming the findings";
@@ -89,16 +86,13 @@ async function selectNamed(context: Context, api: Api, typed: string[]): Promise
   return ids.map((id) => ({ id }));
 }
 
-/**
- * Reads stdin or asks the user now, and resolves with a function that makes the selection. A caller can take a lock
- * between the two.
- */
-export async function prepareSelection<S extends Selected>(
+/** Reads stdin or prompts now, and returns the function that selects, so that a lock can be taken in between. */
+export async function prepareSelection(
   context: Context,
   api: Api,
   input: SelectionInput,
-  match: Matcher<S>,
-): Promise<() => Promise<(Selected & Partial<S>)[]>> {
+  match: Matcher,
+): Promise<() => Promise<Selected[]>> {
   const byFilter = isByFilter(input);
   if (byFilter && input.ids.length > 0) throw usageError("name findings by id or by filter, not both");
   if (byFilter)
@@ -109,37 +103,18 @@ export async function prepareSelection<S extends Selected>(
       "the findings: give ids, - for ids on stdin, a filter such as --scan, or --all",
     );
   }
-  const named = (await selectNamed(context, api, input.ids)) as (Selected & Partial<S>)[];
+  const named = await selectNamed(context, api, input.ids);
   return async () => named;
 }
 
 /** A change must not reach a finding that the filter by asset matched only because it has no asset. */
-export function withoutUnattributed<S extends Selected>({ say }: Context, selection: S[]): S[] {
+export function withoutUnattributed({ say }: Context, selection: Selected[]): Selected[] {
   const skipped = selection.filter(({ isUnattributed }) => isUnattributed);
   if (skipped.length > 0)
     say.line(
       `These findings belong to no asset, and are skipped unless you name them: ${firstIds(skipped, 10)}`,
     );
   return selection.filter(({ isUnattributed }) => !isUnattributed);
-}
-
-async function selectMatches<S extends Selected>(
-  context: Context,
-  api: Api,
-  input: SelectionInput,
-  match: Matcher<S>,
-): Promise<S[]> {
-  const filter = await resolveFilter(context, api, input);
-  const { selected, lacksDependencies } = await match(filter, dependenciesOf(input));
-  if (selected.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
-  if (lacksDependencies) context.say.line(DEPENDENCIES_LEFT_OUT);
-  const matches = selected.flatMap(({ finding }) => finding ?? []);
-  const unattributed = await unattributedIn(api, matches, filter);
-  return selected.map((one) => ({
-    ...one,
-    isUnattributed: filter.named.length > 0 ? unattributed.has(one.id) : undefined,
-    lacksDependencies: lacksDependencies || undefined,
-  }));
 }
 
 /** The record of each selected finding. One that cannot be read ends the run before anything is changed. */
@@ -151,4 +126,23 @@ export async function recordsOf({ progress }: Context, api: Api, selection: Sele
     if (!value) throw error;
     return input.lacksDependencies ? { ...value, dependencies_left_out: true } : value;
   });
+}
+
+async function selectMatches(
+  context: Context,
+  api: Api,
+  input: SelectionInput,
+  match: Matcher,
+): Promise<Selected[]> {
+  const filter = await resolveFilter(context, api, input);
+  const { selected, lacksDependencies } = await match(filter, dependenciesOf(input));
+  if (selected.length === 0 && filter.scanId) await requireScan(context, api, filter.scanId);
+  if (lacksDependencies) context.say.line(DEPENDENCIES_LEFT_OUT);
+  const matches = selected.flatMap(({ finding }) => finding ?? []);
+  const unattributed = await unattributedIn(api, matches, filter);
+  return selected.map((one) => ({
+    ...one,
+    isUnattributed: filter.named.length > 0 ? unattributed.has(one.id) : undefined,
+    lacksDependencies: lacksDependencies || undefined,
+  }));
 }

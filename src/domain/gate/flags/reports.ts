@@ -71,11 +71,8 @@ export async function voidReports(
       const kind = nearest(name, Object.keys(FILE_REPORTS), A_SLIP) as keyof typeof FILE_REPORTS | undefined;
       return kind && path !== "-" ? [{ kind, path: expandHome(path, env) }] : [];
     });
-  const realPath = (path: string): Promise<string> =>
-    regularFileAt(path).then(
-      (file) => file.path,
-      () => path,
-    );
+  const realPath = async (path: string): Promise<string> =>
+    (await regularFileAt(path).catch(() => ({ path }))).path;
   const taken =
     named.length > 0 ? await Promise.all(words.map((word) => realPath(expandHome(word, env)))) : [];
   let failure: CliError | undefined;

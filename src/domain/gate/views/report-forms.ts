@@ -68,11 +68,7 @@ function testCases({ passed, blocking, excused, reason, advice }: Ruling): TestC
     const { finding } = one;
     const name = [textOf(finding.title), whereOf(finding), nameOf(finding)].filter(Boolean).join(" · ");
     const message = [textOf(finding.severity), noteOf(one)].filter(Boolean).join("; ");
-    return {
-      group: targetOf(finding) || "no target",
-      name,
-      result: { kind, message, text: lineOf(one) },
-    };
+    return { group: targetOf(finding) || "no target", name, result: { kind, message, text: lineOf(one) } };
   };
   const result = passed ? undefined : ({ kind: "error", message: reason, text: advice.join("\n") } as const);
   return [

@@ -50,7 +50,7 @@ export interface Ruling {
 /** A command line has room for this many ids on every system. */
 const MAX_RETESTED = 100;
 
-const NOT_JUDGED: Verdict = { passed: false, blocking: [], excused: [], checked: 0, gaps: [] };
+const NOT_JUDGED: Verdict = { passed: false, blocking: [], excused: [], gone: [], checked: 0, gaps: [] };
 
 /** Without a verdict, the scan did not complete. */
 export function rulingOn(
@@ -59,14 +59,16 @@ export function rulingOn(
   verdict: Verdict | undefined,
   { scan, review, facts = [] }: Partial<Pick<Ruling, "scan" | "review" | "facts">>,
 ): Ruling {
-  const { passed, checked, gaps, gone = [], ...judged } = verdict ?? NOT_JUDGED;
+  const { passed, checked, gaps, gone, ...judged } = verdict ?? NOT_JUDGED;
+  const rowOf = ({ vulnerability, ...rest }: Judged): Compared => ({
+    finding: recordOf(vulnerability),
+    ...rest,
+  });
   const [blocking, excused] = [judged.blocking.map(rowOf), judged.excused.map(rowOf)];
   const severe = gate.failOn === "critical" ? "critical" : gate.failOn && `at or above ${gate.failOn}`;
   const rules = present([gate.sla && "overdue", severe]).join(", or ");
-  const count = countOf(gate, blocking.length || 1, gate.baseline ? "new" : "open").replace(
-    /^1 /,
-    passed ? "no " : "$&",
-  );
+  const kind = gate.baseline ? "new" : "open";
+  const count = passed ? countOf(gate, 1, kind).replace("1", "no") : countOf(gate, blocking.length, kind);
   const untested = gaps.filter(({ kind, waivedBy }) => kind === "untested" && !waivedBy);
   const causes = present([
     (passed || blocking.length > 0) && `${count} ${blocking.length > 1 ? "are" : "is"} ${rules}`,
@@ -75,7 +77,8 @@ export function rulingOn(
   const cause = causes.join(", and ");
   const earlier = blocking.filter(({ isEarlier }) => isEarlier).map(({ finding }) => finding.id);
   const isOfUpload = judged.blocking.some((one) => one.isEarlier && one.vulnerability.newest.upload);
-  const source = isOfUpload ? ["--source", gate.upload?.path ?? sourceFolderOf(judged.blocking)] : [];
+  const folder = judged.blocking.map((one) => one.vulnerability.newest.upload?.origin?.folder).find(Boolean);
+  const source = isOfUpload ? ["--source", gate.upload?.path ?? folder ?? "."] : [];
   const retest =
     earlier.length > 0 ? command("vulns", "retest", ...earlier.slice(0, MAX_RETESTED), ...source) : undefined;
   const setAside = gone
@@ -115,14 +118,6 @@ export function rulingOn(
     hasLimits: !!gate.sla,
   };
 }
-
-const sourceFolderOf = (blocking: Judged[]): string =>
-  blocking.map(({ vulnerability }) => vulnerability.newest.upload?.origin?.folder).find(Boolean) ?? ".";
-
-const rowOf = ({ vulnerability, ...rest }: Judged): Compared => ({
-  finding: recordOf(vulnerability),
-  ...rest,
-});
 
 function letThrough(gate: Gate, excused: Compared[]): unknown[] {
   const count = (kind: string): number => excused.filter(({ likeness }) => likeness?.kind === kind).length;
