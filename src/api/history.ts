@@ -14,7 +14,7 @@ export type Change = v.InferInput<typeof Change>;
 const Changes = v.array(Change);
 const History = v.lazy((answer) => (Array.isArray(answer) ? Changes : v.looseObject({ items: Changes })));
 
-/** When a change was made. One without a date may be the latest. */
+/** A change without a date may be the latest. */
 const timeOfChange = ({ created_at }: Change): number => timeOf(created_at) ?? Number.MAX_VALUE;
 
 /** A finding's changes, oldest first. The platform gives them in no order, as an array or in pages. */

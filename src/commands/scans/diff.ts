@@ -6,7 +6,7 @@ import { findingRowsView } from "../../domain/findings/views/finding.ts";
 import { isLatest, scans } from "../../domain/scans/flags/catalog.ts";
 import { allowPartial, noRequireLogin } from "../../domain/scans/flags/whole.ts";
 import { isAfter, outlineOf, previousScan } from "../../domain/scans/related.ts";
-import { requireCompleted, requireSignedIn } from "../../domain/scans/results.ts";
+import { requireCompleted } from "../../domain/scans/results.ts";
 import { cachedReader, MODEL_OPERATIONS, matchFlag, rulesOf } from "../../domain/vulnerabilities/flags.ts";
 import {
   type Compared,
@@ -23,7 +23,7 @@ import { type Column, type ListView, textOf } from "../../terminal/view.ts";
 import { dateOf, plural, present } from "../../terminal/words.ts";
 import { type Diff, diffScans } from "./diff/changes.ts";
 import { chooseScan, LATEST_FLAGS } from "./results/choosing.ts";
-import { resultsOf } from "./results/reading.ts";
+import { requireSignedIn, resultsOf } from "./results/reading.ts";
 
 const CHANGES = ["new", "repeated", "gone"] as const;
 

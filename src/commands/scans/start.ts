@@ -7,8 +7,8 @@ import { prepareGate } from "../../domain/gate/steps.ts";
 import { scanFlags, scanRequest } from "../../domain/scans/flags/options.ts";
 import { LISTING_FLAGS, sourceFlags } from "../../domain/source/flags.ts";
 import { listSource } from "../../domain/source/steps/listing.ts";
-import { openSource, requireWhole } from "../../domain/source/steps/opening.ts";
-import { scanSource } from "./start/source-scan.ts";
+import { openSource } from "../../domain/source/steps/opening.ts";
+import { requireWhole, scanSource } from "./start/source-scan.ts";
 import {
   buyScan,
   confirmAnother,

@@ -1,10 +1,10 @@
 import { defineCommand } from "../../cli/command.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { assets } from "../../domain/assets/flags/catalog.ts";
-import { GATE_FLAGS } from "../../domain/gate/flags/gate.ts";
 import { prepareGate } from "../../domain/gate/steps.ts";
 import { isLatest, scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { usageError } from "../../errors.ts";
+import { GATE_FLAGS } from "./wait/flags.ts";
 import { waitAndJudge } from "./wait/waiting.ts";
 
 export default defineCommand({

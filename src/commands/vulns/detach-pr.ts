@@ -1,5 +1,5 @@
 import { writing } from "../../cli/resource/writes.ts";
-import { findingArgument } from "../../domain/findings/flags/catalog.ts";
+import { findingArgument } from "./argument.ts";
 
 export default writing({
   summary: "Unlink the fix pull request from a finding and its tickets",

@@ -4,12 +4,13 @@ import { fullFlag } from "../../cli/resource/reads.ts";
 import { connect } from "../../cli/session.ts";
 import { showAnswer } from "../../cli/steps/answer.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { findingArgument, findings } from "../../domain/findings/flags/catalog.ts";
+import { findings } from "../../domain/findings/flags/catalog.ts";
 import type { Query } from "../../http/client.ts";
 import { Anything } from "../../http/response.ts";
 import { type Row, rowsIn } from "../../http/rows.ts";
 import { asRecord } from "../../input/json.ts";
 import { withoutLogins } from "../../terminal/masking.ts";
+import { findingArgument } from "./argument.ts";
 
 export default defineCommand({
   summary: "Show the HTTP exchanges and screenshots behind a finding",

@@ -1,9 +1,9 @@
 import { getFinding } from "../../api/findings.ts";
 import { showResult, writing } from "../../cli/resource/writes.ts";
-import { findingArgument } from "../../domain/findings/flags/catalog.ts";
 import { CliError, Exit, unlessStopped, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { textOf } from "../../terminal/view.ts";
+import { findingArgument } from "./argument.ts";
 
 const linkOf = async (api: Api, [id = ""]: string[]): Promise<string> =>
   textOf((await getFinding(api, id)).fix_pr_url);

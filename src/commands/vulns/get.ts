@@ -1,10 +1,10 @@
 import { getFinding } from "../../api/findings.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
-import { findingArgument, withChosen } from "../../domain/findings/flags/catalog.ts";
 import { asSelected } from "../../domain/findings/selection.ts";
 import { READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
 import { summaryOf } from "../../domain/vulnerabilities/vulnerability.ts";
+import { findingArgument, withChosen } from "./argument.ts";
 import { findingDetail, lookUpStates, stateFields } from "./detail.ts";
 
 export default defineCommand({

@@ -1,10 +1,10 @@
 import { type Change, fieldChange, historyOf } from "../../api/history.ts";
 import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
-import { findingArgument, withChosen } from "../../domain/findings/flags/catalog.ts";
 import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
 import { dayOf, type ListView, textOf } from "../../terminal/view.ts";
 import { present } from "../../terminal/words.ts";
+import { findingArgument, withChosen } from "./argument.ts";
 import { describeState, lookUpStates } from "./detail.ts";
 
 export default defineCommand({

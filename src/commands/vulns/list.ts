@@ -10,7 +10,7 @@ import { findingView } from "../../domain/findings/views/finding.ts";
 import { requireScan } from "../../domain/scans/flags/filter.ts";
 import { timeOf, timeRange } from "../../input/time.ts";
 import type { ListView } from "../../terminal/view.ts";
-import { CURRENT_FLAGS, listCurrent } from "./state/current.ts";
+import { CURRENT_FLAGS, listCurrent } from "./list/current.ts";
 
 export default defineCommand({
   summary: "List findings, or with --current the open vulnerabilities",

@@ -10,7 +10,7 @@ import { HTML_FORM } from "../../terminal/document-html.ts";
 import { MARKDOWN_FORM } from "../../terminal/document-markdown.ts";
 import { present } from "../../terminal/words.ts";
 import { documentOf, entryOf, tableRowOf } from "./figures/document.ts";
-import { FIGURE_FLAGS, gatherFigures } from "./figures/survey.ts";
+import { FIGURE_FLAGS, gatherFigures } from "./figures/gathering.ts";
 
 /** The entries are kept in memory until the tables above them are known. No browser opens a larger page anyway. */
 const MAX_MIB = 512;

@@ -1,6 +1,6 @@
 import * as flag from "../../cli/flags.ts";
 import { downloading } from "../../cli/resource/downloads.ts";
-import { findingArgument } from "../../domain/findings/flags/catalog.ts";
+import { findingArgument } from "./argument.ts";
 
 export default downloading({
   summary: "Download a screenshot of a finding",

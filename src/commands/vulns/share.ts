@@ -1,8 +1,8 @@
 import * as flag from "../../cli/flags.ts";
 import { secretField, sentAs } from "../../cli/resource/fields.ts";
 import { writing } from "../../cli/resource/writes.ts";
-import { findingArgument } from "../../domain/findings/flags/catalog.ts";
 import { readPassword } from "../../input/password.ts";
+import { findingArgument } from "./argument.ts";
 
 export default writing({
   summary: "Create a public link to a finding",

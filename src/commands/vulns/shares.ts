@@ -1,5 +1,5 @@
 import { showing } from "../../cli/resource/reads.ts";
-import { findingArgument } from "../../domain/findings/flags/catalog.ts";
+import { findingArgument } from "./argument.ts";
 
 export default showing({
   summary: "Show how a finding is shared",

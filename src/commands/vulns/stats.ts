@@ -10,7 +10,7 @@ import { markdownChart } from "../../terminal/document-markdown.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
 import { chartsOf, SNOOZES_TITLE } from "./figures/charts.ts";
-import { FIGURE_FLAGS, type Figures, gatherFigures } from "./figures/survey.ts";
+import { FIGURE_FLAGS, type Figures, gatherFigures } from "./figures/gathering.ts";
 
 const MAX_LISTED = 10;
 
@@ -56,7 +56,7 @@ const ROW_COLUMNS: Column<Bar & { title: string }>[] = [
   })),
 ];
 
-/** The charts, and below them the findings that need somebody soon. */
+/** The charts, and below them the overdue findings and the snoozes that end soon. */
 async function page(
   context: Context,
   { stats, notes }: Figures,

@@ -1,5 +1,5 @@
 import { writing } from "../../cli/resource/writes.ts";
-import { findingArgument } from "../../domain/findings/flags/catalog.ts";
+import { findingArgument } from "./argument.ts";
 
 export default writing({
   summary: "Revoke all public links to a finding",

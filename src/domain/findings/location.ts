@@ -55,7 +55,6 @@ export const isRelative = (path: string): boolean => !/^\/|^\w+:|(^|\/)\.\.(\/|$
 const lineOf = (value: unknown): number | undefined =>
   Number.isInteger(Number(value)) && Number(value) > 0 ? Number(value) : undefined;
 
-/** The line of its main location. */
 export const lineIn = (finding: Finding): number | undefined =>
   lineOf(
     asRecord(finding.location).line ??

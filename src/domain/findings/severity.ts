@@ -10,7 +10,6 @@ interface Rated {
 /** 0 is critical. An unknown severity is -1, which is worse. */
 export const rankOf = (severity: unknown): number => (SEVERITIES as readonly unknown[]).indexOf(severity);
 
-/** Whether a severity is at or above a gate's threshold. */
 export const reaches = (severity: unknown, threshold: Severity): boolean =>
   rankOf(severity) <= rankOf(threshold);
 
@@ -21,7 +20,6 @@ export function mayBeWorse(severity: unknown, than: unknown): boolean {
 
 export const bySeverity = (a: Rated, b: Rated): number => rankOf(a.severity) - rankOf(b.severity);
 
-/** By severity, and then by CVSS score. */
 export const byRisk = (a: Rated, b: Rated): number =>
   bySeverity(a, b) || (Number(b.cvss) || 0) - (Number(a.cvss) || 0);
 

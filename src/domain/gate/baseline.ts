@@ -13,8 +13,6 @@ import type { Reader } from "../vulnerabilities/reader.ts";
 import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
 import { type BaselineFile, type Entry, hashesOf } from "./baseline-file.ts";
 
-// What a baseline accepts, and whether an open vulnerability is still that.
-
 /** What `--baseline` names: a completed scan, or a file that has been read. */
 export type Baseline = { scan: Scan } | { path: string; file: BaselineFile };
 

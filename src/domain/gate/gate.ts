@@ -34,7 +34,7 @@ export interface Gate extends Rules {
 export interface Evidence extends Listing {
   /** Whether a finding can block. The other rows are only there for their decisions and dates. */
   isJudged(finding: Finding): boolean;
-  /** A filter by severity, which goes by the vulnerability's. */
+  /** The filter by severity. It applies to the vulnerability's severity, and not to each finding's. */
   hasSeverity?(rated: { severity: unknown }): boolean;
   /** For a scan: whether it reported the finding itself. */
   isReported?(finding: Finding): boolean;
@@ -49,7 +49,6 @@ export interface Gap {
   kind: "untested" | "unread";
   /** "the scan counts 2 findings that the list does not have" */
   problem: string;
-  /** What to do about it, as a sentence. */
   advice?: string;
   /** The flag that lets the gate pass all the same, if it was given. */
   waivedBy?: string;
@@ -70,7 +69,6 @@ export interface Verdict {
   excused: Judged[];
   /** Those that earlier uploads left open, whose code is not in this one. */
   gone: Vulnerability[];
-  /** How many findings were judged. */
   checked: number;
   gaps: Gap[];
 }
@@ -144,7 +142,7 @@ function focusOf(gate: Gate, { isJudged }: Evidence): Focus {
     isSevere(finding) || (accepted.size > 0 && accepted.has(hashOf(finding.id)));
   return {
     isWanted: (finding) => finding.status !== "fixed" && isSevere(finding) && isJudged(finding),
-    // Any earlier finding can make a vulnerability older.
+    // With an SLA every finding matters, since any earlier one can make a vulnerability older.
     matters: gate.sla ? undefined : matters,
     withLookalikes: true,
   };

@@ -109,8 +109,7 @@ function unreadGap(scan: Scan, count: number, gate: Gate): Gap | undefined {
 function unseenIn(scan: Scan, all: Finding[], ordinary: Finding[], threshold: Severity): number {
   const counts = countsOf(scan);
   if (counts.total > all.length) return counts.total - all.length;
-  // Only a supply-chain scan counts its dependency findings, so counts that match the lists exactly are accepted for
-  // one.
+  // Only a supply-chain scan counts its dependency findings. Its counts then match both lists exactly.
   if (mayBeSupplyChain(scan) && counts.total === all.length && unaccountedFor(counts, all, "low") === 0)
     return 0;
   return unaccountedFor(counts, ordinary, threshold);

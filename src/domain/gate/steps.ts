@@ -21,10 +21,10 @@ import { type Ruling, rulingJson, rulingView } from "./views/ruling.ts";
 /** GitHub shows no more annotations than this in a job. */
 const MAX_IN_LOG = 50;
 
-/** A gate, with where its verdict goes. */
+/** A gate, with the reports to write. */
 export interface Gating extends Gate {
   reports: Report[];
-  /** The stored settings that it goes by. */
+  /** The stored settings that changed its rule, which the verdict names. */
   settings: Setting[];
 }
 

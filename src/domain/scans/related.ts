@@ -10,7 +10,7 @@ import { assetQueriesOf, hasSource, isSupplyChain, originOf } from "./targets.ts
 
 // Finding scans, and ordering them in time. The platform leaves retests out of a list unless they are asked for.
 
-const NEWEST_FIRST = { sort_by: "created_at", sort_order: "desc" };
+export const NEWEST_FIRST = { sort_by: "created_at", sort_order: "desc" };
 
 const startOf = ({ created_at }: Scan): number => timeOf(created_at) ?? Number.NaN;
 
@@ -26,7 +26,6 @@ export const isAfter = (one: Scan, other: Scan): boolean => isBefore(other, one)
 
 const assetIdsIn = (queries: Query[]): string[] => queries.flatMap(Object.values).filter(Boolean);
 
-/** Whether a scan has tested every one of these assets. */
 function covers(scan: Scan, assets: Query[]): boolean {
   const own = assetIdsIn(assetQueriesOf(scan));
   return assetIdsIn(assets).every((id) => own.includes(id));
@@ -56,13 +55,6 @@ export async function inFullUnlessLarge(api: Api, row: Scan): Promise<Scan> {
 export async function outlineOf(api: Api, id: string): Promise<Scan> {
   const newest = await scansOf(api.quietly.with({ tries: 1 }), [], {}, MAX_PAGE_SIZE).catch(unlessStopped);
   return inFullUnlessLarge(api, newest?.find((scan) => scan.id === id) ?? { id });
-}
-
-/** Newest first, and read only as far as they are wanted. */
-export async function* completedScans(api: Api, assets: Query): AsyncGenerator<Scan> {
-  const query = { ...assets, status: "completed", ...NEWEST_FIRST };
-  for await (const page of listScans(api, { query }))
-    yield* page.filter(({ status }) => status === "completed");
 }
 
 /** False for a supply-chain scan, which tests only the dependencies. */

@@ -17,7 +17,6 @@ const assetsOf = (scan: Scan): string[] => ASSET_TYPES.flatMap((type) => assetId
 /** The hosts in private networks, which are no assets. */
 export const hostsOf = (scan: Scan): string[] => listIn(scan.internal_targets).map(textOf);
 
-/** Its assets and its hosts. */
 export const targetsOf = (scan: Scan): string[] => [...assetsOf(scan), ...hostsOf(scan)];
 
 /** A scan that names no target at all may be of an upload too. */
@@ -27,7 +26,6 @@ export const hasUpload = (scan: Scan): boolean => !!scan.has_code_upload || targ
 export const hasSource = (scan: Scan): boolean =>
   hasUpload(scan) || assetIdsOf(scan, "repository").length > 0;
 
-/** A filter for each of its assets. */
 export function assetQueriesOf(scan: Scan): Query[] {
   return ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map((id) => ({ [`${type}_id`]: String(id) })));
 }

@@ -15,7 +15,6 @@ export function isCheckoutRoot(folder: string): boolean {
   return existsSync(dotGit) && (statSync(dotGit).isFile() || existsSync(join(dotGit, "HEAD")));
 }
 
-/** The root of the checkout that a folder is in. */
 export function checkoutRootOf(folder: string): string | undefined {
   if (isCheckoutRoot(folder)) return folder;
   return dirname(folder) === folder ? undefined : checkoutRootOf(dirname(folder));
@@ -47,7 +46,6 @@ export class Checkout {
     keptIn(this.#tracked, folder, () => new Map<string, Tracked>()).set(path.slice(folder.length), kind);
   }
 
-  /** By name. */
   trackedIn(folder: string): ReadonlyMap<string, Tracked> | undefined {
     return this.#tracked.get(folder);
   }

@@ -40,7 +40,7 @@ export function isKeyContent(name: string, bytes: Buffer): boolean {
   return PRIVATE_KEY.test(text) || /^(?=[\w+/=.~-]{24,2048}$).*\d[a-z].*\d/i.test(text);
 }
 
-/** It stands in for a file that Git LFS has not fetched. */
+/** A placeholder for a file that Git LFS has not fetched. */
 export const isLfsPointer = (head: Buffer): boolean =>
   head.length < 1024 &&
   /^version \S+\/spec\/v1\n(.*\n)*oid sha256:/.test(head.toString("latin1").replaceAll("\r", ""));

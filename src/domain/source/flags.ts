@@ -2,7 +2,7 @@ import * as flag from "../../cli/flags.ts";
 
 const NEEDS_SOURCE = { needs: ["source"] };
 
-/** What a command takes that uploads source. `purpose` completes "Upload this folder or ZIP file…". */
+/** The flags of a command that uploads source. `purpose` completes "Upload this folder or ZIP file…". */
 export function sourceFlags(purpose: string) {
   return flag.section("Local source", {
     source: {

@@ -44,7 +44,7 @@ export function git(root: string, env: Env, words: string[], input?: Buffer): Pr
     timeout: 120_000,
     windowsHide: true,
   } as const;
-  // Left to find the repository, git refuses one that another user owns, as is usual in a CI container.
+  // The repository is named, since git refuses to discover one that another user owns, as is usual in CI.
   const place = [`--git-dir=${join(root, ".git")}`, `--work-tree=${root}`];
   return new Promise((done, fail) => {
     const line = ["--no-pager", "-c", "core.fsmonitor=", ...place, ...words];

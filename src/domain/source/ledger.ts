@@ -35,7 +35,7 @@ export class RecordedUpload {
     return this.#current(this.#file.read()).find(({ print }) => print === this.#fingerprint)?.upload_id;
   }
 
-  /** Without an id, it is forgotten. */
+  /** Without an id, the entry is removed. */
   set(upload_id?: string): Promise<void> {
     return this.#file.update((state) => {
       state.uploads = this.#current(state).filter(({ print }) => print !== this.#fingerprint);

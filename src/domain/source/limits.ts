@@ -46,7 +46,6 @@ export function overZippedLimit(root: string, files: readonly SourceFile[], kind
 export const totalSize = (files: readonly SourceFile[]): number =>
   files.reduce((sum, { size }) => sum + size, 0);
 
-/** The files by their topmost folder. */
 function byTopFolder(files: readonly SourceFile[], weigh: (some: SourceFile[]) => number): SourceFile[] {
   const groups = groupBy(files, ({ path }) => path.slice(0, path.indexOf("/") + 1) || "the top folder");
   return [...groups].map(([path, some]) => ({ path, size: weigh(some) }));

@@ -78,7 +78,7 @@ const IN_TITLE = new RegExp(
   `^(?<name>[\\w./-]+)(?:(?::(?<folder>.+))?@${COMMIT} \\[${KEY}-| \\[)${CONTENT}\\]`,
 );
 
-/** The origin in a scan's title or a finding's target. A text that names two uploads tells of neither. */
+/** Parses the origin from a scan's title or a finding's target. Unset if the text names two uploads. */
 export function originIn(text: unknown): Origin | undefined {
   if (typeof text !== "string" || text.length > 1000 || !/--| \[/.test(text)) return undefined;
   // The host of a preview deployment may contain `--` too.

@@ -42,7 +42,7 @@ export class Patterns {
     });
   }
 
-  /** As typed: those that no path has matched. */
+  /** The patterns that no path has matched so far, as they were typed. */
   get unused(): string[] {
     return [...this.#unused.keys()];
   }

@@ -67,7 +67,7 @@ interface Earlier {
   origin?: Origin;
 }
 
-/** For each finding, whether its snippet is still in the upload, or without one its file. In doubt, it is. */
+/** For each finding, whether its snippet is still in the upload, or its file if it has none. In doubt, true. */
 export async function stillIn(source: Source, earlier: Earlier[]): Promise<boolean[]> {
   const paths = new Set(source.files.map(({ path }) => path));
   const soughtFor = async ({ finding, origin }: Earlier): Promise<string[]> => {

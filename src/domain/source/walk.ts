@@ -25,7 +25,7 @@ interface Choices {
   isOwn(found: BigIntStats): boolean;
 }
 
-/** What `--include` brings back. */
+/** The reasons that `--include` overrules. */
 const INCLUDABLE: unknown[] = ["ignored", "hidden", "dependency folder"] satisfies Reason[];
 
 /** Decides which files are uploaded and which are left out. It stops at one file over the limit. */

@@ -3,7 +3,7 @@ import { mayBeWorse } from "../findings/severity.ts";
 import type { Decision, Occurrence } from "./occurrence.ts";
 import { isDecided } from "./timeline.ts";
 
-// Which of a vulnerability's findings each decision covers.
+// Works out which of a vulnerability's findings each decision covers.
 
 const isFix = ({ on }: Decision): boolean => on.status === "fixed";
 

@@ -76,20 +76,20 @@ export function fingerprintOf(row: Finding, detail?: Finding, spell?: Spelling):
 
 export const hashOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 20);
 
-/** The same without any text of the finding, so that it may be stored. */
+/** A fingerprint with its texts hashed, so that it can be cached. */
 export function hashed({ exact, loose, snippet, line }: Fingerprint): Fingerprint {
   const hash = (text?: string): string | undefined => text && hashOf(text);
   return { exact: hash(exact), loose: hash(loose), snippet: hash(snippet), line };
 }
 
 export function normalizeSpaces(value: unknown): string {
-  // Most text has only single blanks, and is then not copied.
+  // The pattern skips single blanks, so that most text is not copied.
   return textOf(value)
     .replace(/\s\s+|[^\S ]/g, " ")
     .trim();
 }
 
-/** The numbers, in order. A placeholder such as `CWE-0` or `NVD-CWE-noinfo` names no weakness. */
+/** The CWE numbers, sorted. A placeholder such as `CWE-0` or `NVD-CWE-noinfo` is left out. */
 function weaknessesIn(cwe: unknown): string {
   if (!cwe) return "";
   const numbers = textOf(cwe).matchAll(/(?:^|,\s*|CWE[- ]?)0*([1-9]\d*)\b/gi);

@@ -76,7 +76,7 @@ export function slaFlags(help: string): { sla: Flag<Limits | undefined>; noSla: 
 
 export type SlaInput = flag.Parsed<ReturnType<typeof slaFlags>>;
 
-/** The stored limits, unless a flag takes their place. */
+/** The setting sla, unless a flag overrides it. */
 export const storedSla = ({ preferences }: Context, { sla, noSla }: SlaInput): Setting<"sla"> | undefined =>
   sla || noSla ? undefined : preferences.get("sla");
 

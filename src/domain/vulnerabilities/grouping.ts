@@ -194,11 +194,7 @@ const assetOf = ({ target, isLive }: Occurrence): string => (isLive && URL.parse
 
 /** Sets `series` on these findings, and returns them with the findings of their retests. */
 function asSeries(occurrences: Occurrence[]): Occurrence[] {
-  const retested = occurrences.filter(({ retests }) => retests.length > 0);
-  const all =
-    retested.length > 0
-      ? occurrences.concat(retested.flatMap(({ retests }) => retests)).sort(byAge)
-      : occurrences;
+  const all = occurrences.concat(occurrences.flatMap(({ retests }) => retests)).sort(byAge);
   for (const one of all) one.series = occurrences[0] as Occurrence;
   return all;
 }

@@ -58,7 +58,7 @@ export interface Known {
   asOf: number;
   /** Its severity then, if that was noted. */
   severity?: unknown;
-  /** Whether an open finding counts as known, though it may have a title of its own. */
+  /** Whether an open finding counts as known. One with a new title may not. */
   accepts(one: Occurrence): boolean;
 }
 

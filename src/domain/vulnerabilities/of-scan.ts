@@ -87,8 +87,7 @@ export async function listWithScan(
     read(assets.length > 0 && (!known || relatives.length > 0), assets),
     read(needsAll, []),
   ]);
-  const rows =
-    ofAssets.length + ofWorkspace.length > 0 ? distinct([...own, ...ofAssets, ...ofWorkspace]) : own;
+  const rows = distinct([...own, ...ofAssets, ...ofWorkspace]);
   const upload = isUpload ? { scanId: scan.id, origin: origin ?? originOfScan(scan, rows) } : undefined;
   const isOfEarlierScan = await earlierThan(reader, scan, upload?.origin);
   const scans = upload?.origin && (await reader.scansById([]));

@@ -82,7 +82,7 @@ function scansOf(reader: Reader, assets: Query[], api = reader.api): Promise<Map
   });
 }
 
-/** An asset whose name cannot be read goes by its id, which still matches the other findings without a target. */
+/** If an asset's name cannot be read its id is used, which still matches other findings without a target. */
 async function nameTargets(api: Api, unnamed: Occurrence[], scans: Map<unknown, Scan>): Promise<void> {
   const names = new Map<unknown, string>();
   for (const type of ASSET_TYPES) {

@@ -12,7 +12,6 @@ export interface Series {
   scans: Set<number>;
   /** The one whose fingerprint stands for all. */
   representative: Occurrence;
-  /** Whether one of them has a status that dismisses or snoozes it. */
   isDismissed: boolean;
 }
 

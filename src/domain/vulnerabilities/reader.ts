@@ -24,7 +24,7 @@ export interface ReaderOptions {
   details?: "if allowed" | "never";
 }
 
-/** What the model works on. */
+/** The list rows from which vulnerabilities are worked out. */
 export interface Listing {
   /** Every finding of the assets, whatever its status. */
   rows: Finding[];
@@ -76,7 +76,6 @@ export class Reader {
     });
   }
 
-  /** The same, to look up by a finding's `scan_id`. */
   async scansById(assets: Query[], api = this.api): Promise<Map<unknown, Scan>> {
     return new Map((await this.scans(assets, api)).map((scan) => [scan.id, scan]));
   }

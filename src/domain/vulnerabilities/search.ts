@@ -76,7 +76,6 @@ export async function listFor(
   return { ...listing, lacksDependencies, isMatch: ({ id }) => ids.has(id) };
 }
 
-/** Whether a severity is among those that a filter names, if it names any. */
 export function severityTest({ query }: FindingFilter): (rated: { severity?: unknown }) => boolean {
   const named: unknown[] | undefined = query.severity ? String(query.severity).split(",") : undefined;
   return ({ severity }) => named?.includes(severity) ?? true;

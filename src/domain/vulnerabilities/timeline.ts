@@ -26,7 +26,7 @@ export const HistoryEntry = v.object({
 export type HistoryEntry = v.InferInput<typeof HistoryEntry>;
 
 export interface Timeline {
-  /** When it got the status that it has. */
+  /** When it got its present status. */
   changedAt?: number;
   /** When it was last reopened. An expired snooze counts from its start, so it undoes no later decision. */
   reopenedAt?: number;
@@ -58,7 +58,7 @@ export function isDecided({ status, snoozed_until }: Finding, now: number): bool
   return isClosedStatus(status) || (status === "snoozed" && (timeOf(snoozed_until) ?? now) > now);
 }
 
-/** When the record says that its status last changed. */
+/** When the record says that its status last changed. Unset if it never did. */
 export function changeDateIn(finding: Finding): number | undefined {
   const at = timeOf(finding.status_changed_at);
   const isInitial =

@@ -71,7 +71,6 @@ export function rewordedAdvice(rows: Compared[], these = "these"): string | unde
 
 export const NOTE_COLUMN: Column<Compared> = { header: "Note", value: noteOf };
 
-/** One line for a log. */
 export function lineOf(compared: Compared): string {
   const { finding } = compared;
   const where = present([targetOf(finding), whereOf(finding)]).join(" ");

@@ -20,7 +20,7 @@ test.each(PLATFORMS)("each vulnerability gets one ticket on a platform that %s",
   expect([world.acme.tickets.size, world.acme.groups.length]).toEqual([4, 2]);
 });
 
-test("a repeat is skipped with its twin's link, whichever scan is the later, and says that it rose", async () => {
+test("a repeat is skipped with its duplicate's link, whichever scan is the later, and says that it rose", async () => {
   const world = await releases();
   const [before, middle, after] = [{}, { severity: "medium" }, { severity: "critical" }].map(
     (one) => world.scanWith([one]).findings[0],
@@ -38,7 +38,7 @@ test("a repeat is skipped with its twin's link, whichever scan is the later, and
   ).toBeUndefined();
 });
 
-test("twins in one run get one ticket, as the plan says; two in one scan get two", async () => {
+test("duplicates in one run get one ticket, as the plan says; two in one scan get two", async () => {
   const world = await releases();
   for (const drafts of [[{}], [{}, {}], [{}, {}]]) world.scanWith(drafts);
   expect((await push(world, "--all", "--dry-run")).json.length).toBe(2);
@@ -58,7 +58,7 @@ test("twins in one run get one ticket, as the plan says; two in one scan get two
 test.each([
   ["was refused", { status: 422, json: { detail: "No" } }, 1, ["failed", "created", "skipped"]],
   ["may have arrived", "drop", 8, ["unknown", "skipped", "skipped"]],
-])("after a twin's push that %s", async (_, answer, exit, expected) => {
+])("after a duplicate's push that %s", async (_, answer, exit, expected) => {
   const world = await releases();
   for (const _ of expected) world.scanWith([{}]);
   world.tap.on(/push/, answer, 1);
@@ -68,7 +68,7 @@ test.each([
   expect(world.acme.tickets.size).toBe(1);
 });
 
-test("a fixed twin's ticket does not count, and a twin whose preview fails stops the push", async () => {
+test("a fixed duplicate's ticket does not count, and a duplicate whose preview fails stops the push", async () => {
   const world = await releases();
   const [old] = world.scanWith([{}]).findings;
   await push(world, old.id);
@@ -84,7 +84,7 @@ test("a fixed twin's ticket does not count, and a twin whose preview fails stops
   expect(outcomes(await push(world, `--scan ${id}`))).toEqual(["created"]);
 });
 
-test("a twin that is filed while a person decides is noticed", async () => {
+test("a duplicate that is filed while a person decides is noticed", async () => {
   const world = await releases();
   for (const _ of [1, 2]) world.scanWith([{}]);
   const asked = world.start("tickets push 2 --provider jira", { terminal: 120, keys: true });
@@ -101,7 +101,7 @@ test.each([
   ["gets a ticket", (world) => push(world, "2"), [2]],
   ["is dismissed", (world) => world.set(world.finding(2), "--status not_affected"), []],
 ])(
-  "a twin that a scan reports while a person decides, and that %s, is noticed",
+  "a duplicate that a scan reports while a person decides, and that %s, is noticed",
   async (_, change, numbers) => {
     const world = await releases();
     world.scanWith([{}]);
@@ -117,7 +117,7 @@ test.each([
   },
 );
 
-test("only the selection and its twins are previewed", async () => {
+test("only the selection and its duplicates are previewed", async () => {
   const world = await releases();
   const others = Array.from({ length: 20 }, (_, index) => ({ endpoint: `/${index}`, severity: "low" }));
   const scans = [1, 2].map(() => world.scanWith([{}, ...others]));
@@ -131,7 +131,7 @@ test("only the selection and its twins are previewed", async () => {
   expect(world.detailsRead()).toEqual([]);
 });
 
-test("dependency findings and a retest's findings have twins too", async () => {
+test("dependency findings and a retest's findings have duplicates too", async () => {
   const world = await releases({ quirks: ["retest-rows"] });
   const first = world.scanWith([dependency(), {}]);
   await push(world, ids(first.findings).join(" "));
@@ -192,7 +192,7 @@ describe("while a push may still land", () => {
     return world;
   }
 
-  test("its twin waits, and finds the ticket once it has", async () => {
+  test("its duplicate waits, and finds the ticket once it has", async () => {
     const world = await inDoubt();
     expect(await push(world, "2")).toMatchObject({
       code: 7,
@@ -213,7 +213,7 @@ describe("while a push may still land", () => {
     expect(filed(world)).toEqual([world.id(1)]);
   });
 
-  test("the twin is filed once ten minutes have shown that it never will", async () => {
+  test("the duplicate is filed once ten minutes have shown that it never will", async () => {
     const world = await inDoubt();
     world.clock.advance(10 * 60_000);
     expect([outcomes(await push(world, "2")), readdirSync(world.config).join()]).toEqual([
@@ -272,7 +272,7 @@ test("`tickets list` has the findings with a ticket, and fails if one cannot be 
   expect([failed.code, failed.rows[0].at(-1)]).toEqual([1, expect.stringContaining("Bad gateway")]);
 });
 
-test("recording a fix files no ticket for the twins from before it, and one for a return", async () => {
+test("recording a fix files no ticket for the duplicates from before it, and one for a return", async () => {
   const world = await releases();
   for (const _ of [1, 2]) world.scanWith([{}]);
   await push(world, "--all");
@@ -285,14 +285,14 @@ test("recording a fix files no ticket for the twins from before it, and one for 
 test.each([
   [{ mode: "linked", existing_ticket: { ticket_url: "https://t.example/1" } }, "skipped"],
   [{ mode: "blocked" }, "failed"],
-])("a twin whose preview is %j gets no second ticket", async (preview, outcome) => {
+])("a duplicate whose preview is %j gets no second ticket", async (preview, outcome) => {
   const world = await releases();
   for (const _ of [1, 2]) world.scanWith([{}]);
   world.tap.on(new RegExp(`${world.id(1)}/preview`), { json: { ...preview, ticket: {} } });
   expect([outcomes(await push(world, "2")), filed(world)]).toEqual([[outcome], []]);
 });
 
-test("a proxy's 404 for a twin's preview is no sign that the twin has no ticket", async () => {
+test("a proxy's 404 for a duplicate's preview is no sign that the duplicate has no ticket", async () => {
   const world = await releases();
   const [older, newer] = [1, 2].map(() => world.scanWith([{}]).findings[0]);
   await push(world, older.id);

@@ -6,7 +6,7 @@ import { BAD_GATEWAY } from "../../support/servers.ts";
 const sync = (world, flags = "") => world.run(`tickets sync --provider jira --yes --json ${flags}`);
 const updates = (world) => [...world.acme.tickets.values()].map((ticket) => ticket.updates);
 
-/** Finding 1 has the ticket, and its twin 2 gets the decision. */
+/** Finding 1 has the ticket, and its duplicate 2 gets the decision. */
 async function decided(change, options) {
   const world = await releases(options);
   world.scanWith([{}]);

@@ -135,7 +135,7 @@ test("a snooze that cannot be read back is undone, even after Ctrl-C; if that fa
   });
 });
 
-test("--include-repeats changes the open twins too, and asks", async () => {
+test("--include-repeats changes the open duplicates too, and asks", async () => {
   const world = await withToken();
   for (const focus of ["all", "all", "sandbox:drift"])
     await world.ok(`scans start --domain shop.acme.example --focus ${focus} --wait`);
@@ -144,7 +144,7 @@ test("--include-repeats changes the open twins too, and asks", async () => {
   expect(await world.run(line)).toMatchObject(refused("add --yes"));
   const numbers = async (flags) =>
     (await world.ok(`${line} ${flags}`)).json.map(({ display_number }) => display_number);
-  // The twins come first, so that a run which is cut short can be run again.
+  // The duplicates come first, so that a run which is cut short can be run again.
   expect([await numbers("--dry-run"), await numbers("--match loose --yes")]).toEqual([
     [12, 2],
     [12, 18, 2],
@@ -172,7 +172,7 @@ test("lists take several assets by name, in one order, and the latest scan", asy
   expect((await world.ok(`vulns list --domain ${world.acme.domains[0].id}`, { env })).rows.length).toBe(4);
 });
 
-test("--include-repeats leaves a more severe twin alone, and names it", async () => {
+test("--include-repeats leaves a more severe duplicate alone, and names it", async () => {
   const world = await releases();
   for (const severity of ["medium", "low", "critical"]) world.scanWith([{ severity }]);
   const { stderr } = await world.ok("vulns update 1 --status ignored --include-repeats --yes");

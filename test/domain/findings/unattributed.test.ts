@@ -19,19 +19,19 @@ test.each([
 
 test("a plan marks it, a gate and the figures count it, and a write takes it by its id", async () => {
   const world = await withToken({ quirks: ["unattributed"] });
-  const stray = world.id(12);
+  const unattributed = world.id(12);
   const { json } = await world.ok(`tickets preview ${SHOP} --provider jira --json`);
   expect(json.filter((item) => item.unattributed)).toMatchObject([
-    { vulnerability_id: stray, action: "skip" },
+    { vulnerability_id: unattributed, action: "skip" },
   ]);
   const check = await world.run(`vulns check ${SHOP} --fail-on high`);
   expect([check.code, check.stderr]).toEqual([
     3,
-    expect.stringContaining(`belong to no asset, and are counted too: ${stray}`),
+    expect.stringContaining(`belong to no asset, and are counted too: ${unattributed}`),
   ]);
   const stats = await world.ok(`vulns stats ${SHOP}`);
-  expect(stats.stdout + stats.stderr).toContain(`belong to no asset, and are counted too: ${stray}`);
-  expect((await world.ok(`tickets push ${stray} --provider jira --yes --json`)).json[0].outcome).toBe(
+  expect(stats.stdout + stats.stderr).toContain(`belong to no asset, and are counted too: ${unattributed}`);
+  expect((await world.ok(`tickets push ${unattributed} --provider jira --yes --json`)).json[0].outcome).toBe(
     "created",
   );
 });

@@ -196,7 +196,7 @@ test.each(PLATFORMS)(
   },
 );
 
-test("a baseline leaves out what is snoozed, also by a twin, and says so", async () => {
+test("a baseline leaves out what is snoozed, also by a duplicate, and says so", async () => {
   const world = await releases();
   const snoozed = { status: "snoozed", snoozed_until: "2027-01-01T00:00:00Z" };
   world.scanWith([snoozed, { status: "snoozed", endpoint: "/ended" }]);

@@ -10,10 +10,10 @@ const withoutDates = rewrite(({ items }) => {
 
 const SNOOZE = "snoozed --until 30d";
 
-// Three scans have the finding. A decision is the scan whose twin is changed, and its new status.
+// Three scans have the finding. A decision is the scan whose duplicate is changed, and its new status.
 const DECISIONS = [
   ["nothing was decided", [], 3],
-  ["it was ignored, and the twin between is untouched", [[0, "ignored"]], 0],
+  ["it was ignored, and the duplicate between is untouched", [[0, "ignored"]], 0],
   ["it does not apply", [[1, "not_affected"]], 0],
   ["it is snoozed", [[0, SNOOZE]], 0],
   ["it was fixed since", [[0, "fixed"]], 0],
@@ -59,7 +59,7 @@ const DECISIONS = [
     ],
     3,
   ],
-  ["the ignored twin was rated lower", [[0, "ignored --severity low --reason x"]], 3],
+  ["the ignored duplicate was rated lower", [[0, "ignored --severity low --reason x"]], 3],
 ];
 
 test.each(

@@ -4,7 +4,9 @@ import type { Context } from "../../../cli/context.ts";
 import { allWithDependencies, type Dependencies } from "../../../domain/findings/dependencies.ts";
 import { DEPENDENCIES_LEFT_OUT } from "../../../domain/findings/flags/dependencies.ts";
 import { countsOf } from "../../../domain/scans/counts.ts";
+import { loginProblem } from "../../../domain/scans/login.ts";
 import { requireCompleted } from "../../../domain/scans/results.ts";
+import { CliError, Exit } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 
 /** The findings of completed scans. `use` completes "cannot be…". */
@@ -43,4 +45,13 @@ async function readResults(api: Api, scan: Scan, dependencies: Dependencies): Pr
     lacksDependencies,
     missing: Math.max(0, countsOf(scan).total - rows.length),
   };
+}
+
+/** For an export or a diff, which would present the findings of a scan without a login as complete. */
+export function requireSignedIn(scan: Scan, use: string): void {
+  const problem = loginProblem(scan);
+  if (!problem) return;
+  throw new CliError(Exit.failure, "login_failed", `${problem}, so it cannot be ${use}`, {
+    fix: "mend the login and scan again, or add --no-require-login",
+  });
 }

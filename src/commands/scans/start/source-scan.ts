@@ -6,10 +6,10 @@ import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import type { Key } from "../../../cli/steps/idempotency.ts";
 import { type Origin, originIn, runOf, titleOf } from "../../../domain/source/origin.ts";
-import type { Source } from "../../../domain/source/source.ts";
+import { byReason, MISSING, type Source } from "../../../domain/source/source.ts";
 import { amountOf, tellSource } from "../../../domain/source/steps/listing.ts";
 import { withUpload } from "../../../domain/source/steps/uploading.ts";
-import { CliError, Exit, ignoring, toCliError } from "../../../errors.ts";
+import { CliError, Exit, ignoring, toCliError, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { type Pace, poll } from "../../../http/polling.ts";
 import { DAY_MS, timeOf } from "../../../input/time.ts";
@@ -114,4 +114,20 @@ export async function nameScan(
       "The platform kept its own title for the scan, so only its findings can tell which source it is of.",
     );
   return started;
+}
+
+/** Refuses a checkout that lacks code, since a gate would pass on code that nobody has reviewed. */
+export function requireWhole({ path, leftOut }: Source): void {
+  const missing = leftOut.filter(({ why }) => MISSING.some((reason) => reason === why));
+  if (missing.length === 0) return;
+  const named = byReason(missing, 10).map(([why, paths]) => `${paths} (${why})`);
+  const fixes = missing.map(({ why }) =>
+    why === "submodule not fetched"
+      ? "git submodule update --init --recursive"
+      : "git sparse-checkout disable",
+  );
+  throw usageError(
+    `${path} lacks code that its repository has, so a gate would not cover it: ${named.join("; ")}`,
+    [...new Set(fixes)].sort().join(" && "),
+  ).with({ instead: "name what is missing in --exclude, to gate on the rest" });
 }

@@ -15,7 +15,6 @@ import { explainKeyed, idempotencyKeyFlag, type Key } from "../../../cli/steps/i
 import { afterPurchase } from "../../../cli/steps/waiting.ts";
 import { assets } from "../../../domain/assets/flags/catalog.ts";
 import { type Dependencies, readDependencies } from "../../../domain/findings/dependencies.ts";
-import { GATE_FLAGS, resumeCommand, WAITS } from "../../../domain/gate/flags/gate.ts";
 import type { Gating } from "../../../domain/gate/steps.ts";
 import { targetsOf } from "../../../domain/scans/targets.ts";
 import { Exit, ignoring, toCliError } from "../../../errors.ts";
@@ -23,6 +22,7 @@ import type { Api, ApiRequest, Query } from "../../../http/client.ts";
 import { readBefore } from "../../../http/read-back.ts";
 import { nameAndId, textOf } from "../../../terminal/view.ts";
 import { showScan } from "../views.ts";
+import { GATE_FLAGS, resumeCommand, WAITS } from "../wait/flags.ts";
 import { waitAndJudge } from "../wait/waiting.ts";
 
 /** What a command takes that starts a scan. */

@@ -3,7 +3,6 @@ import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
 import { waitFor, withinMaxWait } from "../../../cli/steps/waiting.ts";
 import { requireEarlier } from "../../../domain/gate/flags/baseline.ts";
-import { resumeCommand } from "../../../domain/gate/flags/gate.ts";
 import { scanEvidence } from "../../../domain/gate/scan-evidence.ts";
 import { conclude, endedBadly, type Gating, gateReader, reachVerdict } from "../../../domain/gate/steps.ts";
 import { rulingOn } from "../../../domain/gate/views/ruling.ts";
@@ -11,6 +10,7 @@ import { loginProblem } from "../../../domain/scans/login.ts";
 import { DEFAULT_MAX_WAIT_MS } from "../../../http/polling.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { findingCounts, showScan } from "../views.ts";
+import { resumeCommand } from "./flags.ts";
 
 /** Waits for a scan, prints it or the gate's verdict, and throws unless all is well. */
 export async function waitAndJudge(

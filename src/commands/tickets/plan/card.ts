@@ -15,7 +15,6 @@ const GROUP_STATUS = new Map([
   ["pending", "would be created"],
 ]);
 
-/** Everything that a push would do for one finding. */
 export function previewCard(planned: Planned, { target: { provider }, stored }: Destination): Detail {
   const { input, value, error, repeat } = planned;
   if (!value) {

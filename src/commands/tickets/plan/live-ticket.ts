@@ -100,8 +100,7 @@ export async function markRepeats(
     planned.duplicates = rules.skipRepeats ? liveDuplicates(vulnerability, id) : [];
     const repeat = await filedDuplicate(planned.duplicates, read, options.inDoubt);
     if (repeat && isMatch && (repeat.because === "in doubt" || isMatch(repeat.original))) {
-      // A filter selects the vulnerability, so the push goes to whichever of its findings has the ticket, or may
-      // have.
+      // A filter selects the vulnerability, so push whichever of its findings has the ticket, or may have.
       planned.duplicates = planned.duplicates.map((other) =>
         other === repeat.original ? own.finding : other,
       );

@@ -57,7 +57,7 @@ export const storedNote = ({ stored }: Destination): string[] =>
 async function findProvider({ ask, say }: Context, api: Api): Promise<Provider> {
   const [only, ...others] = await listProviders(api).catch((thrown: unknown) => {
     const { exit, code } = toCliError(thrown);
-    // The previews would meet these too.
+    // The previews would fail in the same way, so there is no point in asking for a provider.
     if (code === "insufficient_scope" || failedWith(thrown, Exit.signIn, Exit.interrupted)) throw thrown;
     if (exit === Exit.temporary && code !== "bad_response" && !ask.available) throw thrown;
     return [];

@@ -4,7 +4,7 @@ import type { Api } from "../../../http/client.ts";
 /** How long a push waits for others to share its request. */
 const GATHER_MS = 50;
 
-/** Makes one request of the pushes that are asked for at about the same time. Each gets that request's outcome. */
+/** Batches the pushes that start at about the same time into one request, whose outcome each of them gets. */
 export function bulkPusher(api: Api, target: TicketTarget): (id: string) => Promise<void> {
   let open: { ids: string[]; sent: Promise<void> } | undefined;
   const gather = (): NonNullable<typeof open> => {

@@ -10,7 +10,7 @@ import type { Clock } from "../../../system.ts";
 
 // A stored format: docs/stored-data.md.
 
-/** A push whose answer was lost is taken to land within this time, or never. */
+/** A push whose answer was lost is assumed to take effect within this time, or never. */
 export const DOUBT_MINUTES = 10;
 
 const Entry = v.object({ id: v.string(), state: v.picklist(["sent", "settled"]), at: v.number() });
@@ -28,7 +28,7 @@ export class PushLedger {
     this.#clock = clock;
   }
 
-  /** The ids of the findings whose pushes may still land. */
+  /** The ids of the findings whose pushes may still create a ticket. */
   inDoubt(): Set<string> {
     const last = new Map(this.#journal.exists ? this.#journal.read().map((entry) => [entry.id, entry]) : []);
     const since = this.#clock.now() - DOUBT_MINUTES * 60_000;

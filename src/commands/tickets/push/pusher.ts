@@ -31,7 +31,6 @@ export type Outcome = "created" | "updated" | "skipped" | "failed" | "unknown";
 interface Result {
   outcome: Outcome;
   url?: string | null;
-  /** Why it was skipped. */
   reason?: string;
   repeat?: Repeat;
   error?: CliError;
@@ -46,7 +45,6 @@ interface PushOptions {
   plannedAt: number;
   /** A person said yes to this very plan, so a ticket that somebody else has filed since is left alone. */
   isApproved: boolean;
-  /** New tickets go up to a hundred in a request. */
   isBulk?: boolean;
   ledger: PushLedger;
 }
@@ -73,7 +71,7 @@ export function dueIn(plan: Planned[], only: PushOptions["only"]): Planned[] {
   return wasStopped(plan) ? [] : plan.filter(isDue);
 }
 
-/** Carries out a plan. Each finding gets one true outcome, in the plan's order, and at most one push. */
+/** Carries out a plan. Each finding is pushed at most once, and gets one outcome, in the plan's order. */
 export async function pushTickets(
   api: Api,
   plan: Planned[],
@@ -238,8 +236,7 @@ class Pusher {
       write: async () => {
         await (this.#bulk ? this.#bulk(id) : pushTicket(api, id, target));
         const after = await read(api.quietly.with({ signal: undefined })).catch(() => undefined);
-        // If the preview cannot be read, a single push is trusted. The success of a bulk request says nothing about
-        // one finding.
+        // Without a preview, a single push is trusted. A bulk request's success says nothing about one finding.
         return after || this.#bulk ? created(after) : { outcome: "created", url: null };
       },
       ifSilent: "the platform accepted the push, but its preview shows no ticket yet",

@@ -52,8 +52,7 @@ export async function planSync(
 function changeFor({ occurrences }: Vulnerability, one: Occurrence): Pick<SyncItem, "source" | "reason"> {
   const source = one.decision?.on;
   if (!source || hasDecisionOf(one.finding, source.finding)) return {};
-  // If the flaw came back after its fix, marking this finding fixed today would hide that. Snoozing it would undo the
-  // fix.
+  // If the flaw came back after its fix, a fix with today's date would hide that, and a snooze would undo the fix.
   const isReturn = ({ branch, series, fix, decision }: Occurrence): boolean =>
     branch === one.branch && !fix && (series === one.series || decision?.on.status === "snoozed");
   const isBack =

@@ -24,7 +24,7 @@ function isOfKind(filter: Filtered): (finding: Finding) => boolean {
   return (finding) => reaches(finding.severity, lowest) && hasStatus(finding);
 }
 
-/** The findings of any scans that a filter matches. */
+/** The evidence without --scan: the findings that the filters match, from any scan. */
 export async function currentEvidence(reader: Reader, filter: Filtered, gate: Gate): Promise<Evidence> {
   const namesSource = filter.named.some(({ repository }) => repository);
   const read = (dependencies: Dependencies) => listFor(reader, filter, dependencies);
@@ -40,7 +40,7 @@ export async function currentEvidence(reader: Reader, filter: Filtered, gate: Ga
   return { rows, assets, isJudged, hasSeverity: severityTest(filter), gaps };
 }
 
-/** Whether the workspace has a repository or an upload, as far as the credential can rule that out. */
+/** False only if the credential can see that the workspace has no repository and no upload. */
 async function mayHaveSource({ api }: Reader): Promise<boolean> {
   const look = async (): Promise<boolean> =>
     (await listAssets(api.quietly, "repository", { limit: 1 }).all()).length > 0 ||

@@ -1,11 +1,11 @@
 import { ASSET_TYPES, assetName } from "../../../api/assets.ts";
-import { assetIdsOf, getScan, type Scan } from "../../../api/scans.ts";
+import { assetIdsOf, getScan, listScans, type Scan } from "../../../api/scans.ts";
 import { type NamedAssets, namesOf, queryOf } from "../../../domain/assets/flags/filters.ts";
 import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import type { Gap, Gate } from "../../../domain/gate/gate.ts";
 import { loginGap } from "../../../domain/gate/scan-evidence.ts";
-import { completedScans, isPentest } from "../../../domain/scans/related.ts";
-import type { Api } from "../../../http/client.ts";
+import { isPentest, NEWEST_FIRST } from "../../../domain/scans/related.ts";
+import type { Api, Query } from "../../../http/client.ts";
 import { present } from "../../../terminal/words.ts";
 
 /**
@@ -49,3 +49,10 @@ const isOf = (scan: Scan, assets: NamedAssets): boolean =>
   ASSET_TYPES.every(
     (type) => !assets[type] || !(`${type}_ids` in scan) || assetIdsOf(scan, type).includes(assets[type].id),
   );
+
+/** Newest first, and read only as far as they are wanted. */
+async function* completedScans(api: Api, assets: Query): AsyncGenerator<Scan> {
+  const query = { ...assets, status: "completed", ...NEWEST_FIRST };
+  for await (const page of listScans(api, { query }))
+    yield* page.filter(({ status }) => status === "completed");
+}

@@ -9,7 +9,7 @@ import { dayOf, type Field, textOf } from "../../../terminal/view.ts";
 import { present, span } from "../../../terminal/words.ts";
 import { findingDetail, stateFields } from "../detail.ts";
 import { chartsOf, days, SNOOZES_TITLE } from "./charts.ts";
-import type { Figures } from "./survey.ts";
+import type { Figures } from "./gathering.ts";
 
 const capital = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
@@ -70,11 +70,11 @@ function summaryOf({ stats, counted, kind, rules }: Figures, now: number): strin
   const { critical = 0, high = 0 } = by_severity;
   const oldest = counted.reduce((first, { since = now }) => Math.min(first, since), now);
   const { ignored = 0, not_affected = 0, snoozed = 0 } = by_status;
-  const setAside = [
+  const setAside = present([
     ignored > 0 && `${are(ignored)} accepted as a risk`,
     snoozed > 0 && `${are(snoozed)} snoozed`,
     not_affected > 0 && `${not_affected} ${not_affected > 1 ? "do" : "does"} not apply`,
-  ].filter(Boolean);
+  ]);
   const median = time_to_fix.median_days;
   return present([
     total === 0
@@ -87,7 +87,7 @@ function summaryOf({ stats, counted, kind, rules }: Figures, now: number): strin
       `${countOf(rules, time_to_fix.fixed)} ${time_to_fix.fixed > 1 ? "have" : "has"} been fixed${median === null ? "" : `, in a median of ${days(median)}`}.`,
     kind === "open" &&
       setAside.length > 0 &&
-      `Apart from these, ${new Intl.ListFormat("en").format(setAside.map(String))}.`,
+      `Apart from these, ${new Intl.ListFormat("en").format(setAside)}.`,
   ]);
 }
 

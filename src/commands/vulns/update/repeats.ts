@@ -16,8 +16,6 @@ import { firstOf, plural } from "../../../terminal/words.ts";
 import { lookUpStates } from "../detail.ts";
 import { showSelection } from "../selection.ts";
 
-// The two ways in which a change reaches the other findings of a vulnerability.
-
 /** Each vulnerability with those of its findings that are among `subjects`, and the rest. */
 function split(subjects: Selected[], vulnerabilities: Map<string, Vulnerability>) {
   const ids = new Set(subjects.map(({ id }) => id));

@@ -1,10 +1,6 @@
 import { type Finding, listFindings, UNRESOLVED_STATUSES } from "../../../api/findings.ts";
 import type { Catalog } from "../../../cli/catalog.ts";
-import type { Context } from "../../../cli/context.ts";
-import * as flag from "../../../cli/flags.ts";
 import type { Traits } from "../../../cli/input.ts";
-import { chooseRecord } from "../../../cli/steps/choosing.ts";
-import type { Api } from "../../../http/client.ts";
 import { parseDisplayNumber } from "../../../input/reference.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { findingName, withFinding } from "../reference.ts";
@@ -35,20 +31,3 @@ export const NAMES_FINDINGS: Traits = {
     },
   ],
 };
-
-export const findingArgument = flag.asked(
-  flag.argument(flag.id("finding", "The finding, by id, display number or link", NAMES_FINDINGS)),
-);
-
-/** Runs `use` on the finding that was named, or else on the one that a person picks. */
-export async function withChosen<T>(
-  context: Context,
-  api: Api,
-  typed: string | undefined,
-  use: (id: string) => Promise<T>,
-): Promise<T> {
-  const name = typed
-    ? findingName(typed, api.options.baseUrl)
-    : (await chooseRecord(context, api, findings)).id;
-  return withFinding(api, name, use);
-}

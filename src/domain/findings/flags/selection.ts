@@ -73,7 +73,6 @@ export type SelectionInput = flag.Parsed<typeof SELECTION_FLAGS>;
 
 export const isByFilter = (input: SelectionInput): boolean => input.all || hasFilter(input);
 
-/** The findings that were typed, or that come from stdin, or the one that a person picks. */
 async function selectNamed(context: Context, api: Api, typed: string[]): Promise<Selected[]> {
   let names = typed.length > 0 ? typed : [(await chooseRecord(context, api, findings)).id];
   if (typed.includes("-")) {

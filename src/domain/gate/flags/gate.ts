@@ -1,11 +1,9 @@
 import { SEVERITIES } from "../../../api/findings.ts";
-import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
-import { type FlagScope, retyped } from "../../../cli/input.ts";
-import type { Session } from "../../../cli/session.ts";
+import type { FlagScope } from "../../../cli/input.ts";
 import { DEPENDENCY_FLAGS } from "../../findings/flags/dependencies.ts";
 import { allowPartial, noRequireLogin } from "../../scans/flags/whole.ts";
-import { MODEL_OPERATIONS, RULE_FLAGS } from "../../vulnerabilities/flags.ts";
+import { RULE_FLAGS } from "../../vulnerabilities/flags.ts";
 import { baselineFlag } from "./baseline.ts";
 import { reportFlag } from "./reports.ts";
 
@@ -35,9 +33,6 @@ export const FAIL_ON = flag.choice(
   { isGate: true },
 );
 
-/** The scope of a flag that makes `scans start` wait. */
-export const WAITS: FlagScope = { scope: "scans:read", when: "when it waits" };
-
 /** The scope that --fail-on and --sla need where the gate may judge source code. */
 export const GATES_SOURCE: FlagScope = {
   scope: "dependencies:read",
@@ -48,22 +43,3 @@ export const GATES_SOURCE: FlagScope = {
   },
   isSpare: true,
 };
-
-export const GATE_FLAGS = flag.section("Failing on findings (the gate)", {
-  ...flag.each({ failOn: FAIL_ON }, () => ({
-    scopes: [WAITS, { scope: "vulnerabilities:read" }, GATES_SOURCE],
-    operations: MODEL_OPERATIONS,
-  })),
-  ...flag.each(JUDGING_FLAGS, () => ({ needs: ["failOn"] })),
-  maxWait: flag.duration(
-    "Stop waiting after this long, such as 90m, and leave the scan running; 12h if left out",
-    {
-      scopes: [WAITS],
-    },
-  ),
-});
-
-/** The command that resumes this wait, with the same gate. */
-export function resumeCommand({ invocation }: Context, { command }: Session, id: string): string {
-  return command("scans", "wait", id, ...retyped({ failOn: FAIL_ON, ...JUDGING_FLAGS }, invocation.typed));
-}

@@ -24,7 +24,6 @@ export interface Ruling {
   blocking: Compared[];
   excused: Compared[];
   scan?: Scan;
-  /** For the gate on a pull request. */
   review?: object;
   /** "Gate failed" */
   title: string;
@@ -34,9 +33,8 @@ export interface Ruling {
   reason: string;
   /** What was judged, and what was let through. */
   facts: string[];
-  /** What to do about those that block. */
   advice: string[];
-  /** What the verdict does not cover, because a flag has asked for that. */
+  /** What the verdict does not cover, because a flag waived it. */
   caveats: string[];
   /** The command that retests what only earlier scans have reported. */
   retest?: string;

@@ -1,11 +1,10 @@
 import { identify } from "../../../auth/identity.ts";
 import type { Context } from "../../../cli/context.ts";
 import type { Session } from "../../../cli/session.ts";
-import { usageError } from "../../../errors.ts";
 import { present } from "../../../terminal/words.ts";
 import type { SourceInput } from "../flags.ts";
 import type { Origin } from "../origin.ts";
-import { byReason, MISSING, type Source } from "../source.ts";
+import type { Source } from "../source.ts";
 
 type Input = Partial<SourceInput> & { baseline?: string; report?: { path?: string }[] };
 
@@ -60,20 +59,4 @@ export async function reopenSource(
     // Without the content, every earlier finding counts.
     return undefined;
   }
-}
-
-/** Refuses a checkout that lacks code, since a gate would pass on code that nobody has reviewed. */
-export function requireWhole({ path, leftOut }: Source): void {
-  const missing = leftOut.filter(({ why }) => MISSING.some((reason) => reason === why));
-  if (missing.length === 0) return;
-  const named = byReason(missing, 10).map(([why, paths]) => `${paths} (${why})`);
-  const fixes = missing.map(({ why }) =>
-    why === "submodule not fetched"
-      ? "git submodule update --init --recursive"
-      : "git sparse-checkout disable",
-  );
-  throw usageError(
-    `${path} lacks code that its repository has, so a gate would not cover it: ${named.join("; ")}`,
-    [...new Set(fixes)].sort().join(" && "),
-  ).with({ instead: "name what is missing in --exclude, to gate on the rest" });
 }

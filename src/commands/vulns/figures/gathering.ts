@@ -33,7 +33,6 @@ export interface Figures {
   stats: Stats;
   /** Worst first: the open vulnerabilities, or those with the statuses that were named. */
   counted: Vulnerability[];
-  /** What the filters name. */
   subject: string;
   /** What is counted: "open", or the statuses that were named. */
   kind: string;
