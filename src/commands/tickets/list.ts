@@ -26,7 +26,9 @@ export default defineCommand({
     ...flag.section("Repeats", {
       match: matchFlag,
       noIncludeRepeats: flag.toggle("List only each finding's own ticket", { conflicts: ["includeRepeats"] }),
-      includeRepeats: flag.toggle("Also list the ticket of the same flaw in another scan (the default)"),
+      includeRepeats: flag.toggle(
+        "Also list the ticket of the same flaw in another scan. This is the default",
+      ),
     }),
     ...SELECTION_FLAGS,
   },

@@ -66,7 +66,11 @@ export default defineCommand({
 
   async run(context, input) {
     const { session, gate } = await prepareGate(context, input);
-    if (!gate) throw usageError("missing --fail-on or --sla", "pentestctl vulns check --help");
+    if (!gate)
+      throw usageError(
+        "missing --fail-on or --sla",
+        "add a rule, such as --fail-on high or --sla critical=7d,high=30d",
+      );
     const { api } = session;
     if (isLatest(input.scan) && !namesAssets(input)) {
       const why = "--scan latest needs an asset, since the workspace's newest scan may be another project's";
@@ -94,7 +98,7 @@ export default defineCommand({
     const blocking = verdict?.blocking.map(({ vulnerability }) => vulnerability) ?? [];
     const facts = present([
       (!scan || hasFilter({ ...input, scan: undefined })) &&
-        `Checked: ${describeFilter(filter, "every finding that this credential can see")}`,
+        `Filters: ${describeFilter(filter, "none, so this covers every finding that this credential can see")}`,
       await unattributedNote(api, blocking, filter),
     ]);
     await conclude(context, reader, gate, rulingOn(session, gate, verdict, { scan, facts }));

@@ -76,7 +76,10 @@ export default defineCommand({
     const changes = changesOf(input);
     const chosen = { ...input, status: input.whereStatus, severity: input.whereSeverity };
     const asks = input.includeRepeats || (isByFilter(chosen) && input.ids.length === 0);
-    ask.requireConsent(!asks || yes || dryRun, "changing findings that you did not name");
+    ask.requireConsent(
+      !asks || yes || dryRun,
+      input.includeRepeats ? "--include-repeats" : "a change by filter",
+    );
     const { api, announce, command } = await connect(context);
     const named = await select(context, api, chosen, eachFinding(api));
     const selection = input.includeRepeats ? await withRepeats(context, api, named, input) : named;

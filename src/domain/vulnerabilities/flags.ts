@@ -33,16 +33,16 @@ export const READS_VULNERABILITIES = {
 
 export const matchFlag = flag.choice(
   "match",
-  "How findings are matched across scans. With loose, a decision or a baseline also covers a finding whose title has changed. The default is the setting match, or else exact. One of",
+  "How findings are matched across scans. With loose, a decision or a baseline also covers a finding whose title has changed. The default is the setting match, or else exact",
   MATCHES,
 );
 
 export const RULE_FLAGS = {
   match: matchFlag,
   noSkipRepeats: flag.toggle("Treat each scan's finding separately", { conflicts: ["skipRepeats"] }),
-  skipRepeats: flag.toggle("Treat all findings of one flaw as one vulnerability (the default)"),
+  skipRepeats: flag.toggle("Treat all findings of one flaw as one vulnerability. This is the default"),
   noCarryTriage: flag.toggle("Apply a decision only to its own finding", { conflicts: ["carryTriage"] }),
-  carryTriage: flag.toggle("Apply a decision to the same flaw in other scans too (the default)"),
+  carryTriage: flag.toggle("Apply a decision to the same flaw in other scans too. This is the default"),
 };
 
 /** With `compared`, findings are matched whatever the flags say. It is the earlier scan, or else `true`. */

@@ -11,7 +11,7 @@ export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
 export const providerFlag = (help: string) =>
   flag.choice(
     "provider",
-    `${help}. The default is the setting provider, or the workspace's only one. One of`,
+    `${help}. The default is the setting provider, or the workspace's only one`,
     PROVIDERS,
     {
       operations: ["integrations.overview"],

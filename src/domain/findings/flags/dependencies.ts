@@ -3,12 +3,9 @@ import type { Dependencies } from "../dependencies.ts";
 
 export const DEPENDENCY_FLAGS = {
   noIncludeDependencies: flag.toggle("Leave dependency findings out", { conflicts: ["includeDependencies"] }),
-  includeDependencies: flag.toggle(
-    "Count dependency findings (the default), and fail if they cannot be read",
-    {
-      scopes: [{ scope: "dependencies:read" }],
-    },
-  ),
+  includeDependencies: flag.toggle("Fail if dependency findings cannot be read. They count by default", {
+    scopes: [{ scope: "dependencies:read" }],
+  }),
 };
 
 /** For a command that also has --finding-type. */

@@ -11,7 +11,9 @@ export const EARLIER_FLAGS = {
   noIncludeEarlier: flag.toggle("Leave out what only earlier scans of the same assets have reported", {
     conflicts: ["includeEarlier"],
   }),
-  includeEarlier: flag.toggle("Also count what earlier scans of the same assets left open (the default)"),
+  includeEarlier: flag.toggle(
+    "Also count what earlier scans of the same assets left open. This is the default",
+  ),
 };
 
 /** The flags of a gate on scans, apart from --fail-on and --sla. */
@@ -20,7 +22,7 @@ export const JUDGING_FLAGS = {
   report: reportFlag,
   allowPartial,
   noRequireLogin: { ...noRequireLogin, conflicts: ["requireLogin"] },
-  requireLogin: flag.toggle("Fail on a scan that could not sign in to its target (the default)"),
+  requireLogin: flag.toggle("Fail on a scan that could not sign in to its target. This is the default"),
   ...RULE_FLAGS,
   ...EARLIER_FLAGS,
   ...DEPENDENCY_FLAGS,

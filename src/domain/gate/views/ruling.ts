@@ -64,7 +64,7 @@ export function rulingOn(
   });
   const [blocking, excused] = [judged.blocking.map(rowOf), judged.excused.map(rowOf)];
   const severe = gate.failOn === "critical" ? "critical" : gate.failOn && `at or above ${gate.failOn}`;
-  const rules = present([gate.sla && "overdue", severe]).join(", or ");
+  const rules = present([severe, gate.sla && "overdue"]).join(", or ");
   const kind = gate.baseline ? "new" : "open";
   const count = passed ? countOf(gate, 1, kind).replace("1", "no") : countOf(gate, blocking.length, kind);
   const untested = gaps.filter(({ kind, waivedBy }) => kind === "untested" && !waivedBy);
