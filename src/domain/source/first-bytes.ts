@@ -60,7 +60,7 @@ export function startsAsArchive(head: Buffer): boolean {
   return (
     startsAsZip(head) ||
     COMPRESSED.test(hexOf(head)) ||
-    ["ustar\0", "ustar  \0"].some((mark) => head.toString("latin1", 257, 257 + mark.length) === mark) ||
+    ["ustar\0", "ustar  \0"].some((magic) => head.toString("latin1", 257, 257 + magic.length) === magic) ||
     /^# v\d git bundle\n/.test(head.toString("latin1", 0, 16))
   );
 }
