@@ -1,5 +1,6 @@
 // Makes one keychain call, in a process of its own: a call that hangs can only be ended by a signal.
 // The request arrives on stdin and the answer leaves on stdout, so no secret is in an argument list.
+
 import { readFileSync, writeFileSync } from "node:fs";
 import type { KeychainAnswer, KeychainCall } from "./keychain.ts";
 

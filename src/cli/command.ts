@@ -1,4 +1,4 @@
-import { type Operation, scopesOf } from "../api/operations.ts";
+import { isReading, type Operation, scopesOf } from "../api/operations.ts";
 import type { Scope } from "../api/scopes.ts";
 import type { Context } from "./context.ts";
 import type { Globals } from "./global-flags.ts";
@@ -62,12 +62,17 @@ export interface NamedCommand {
 /** A flag that has the name of a global one does not compile, so neither can swallow the other. */
 export type OwnFlags = Flags & { [K in keyof Globals | "help" | "version"]?: never };
 
-type Defaulted = "scopes" | "operations";
+type Defaulted = "effect" | "scopes" | "operations";
 
-/** `scopes` defaults to those of all the operations. Give it where a request is optional, or needs one more. */
+/**
+ * `scopes` defaults to those of all the operations; give it where a request is optional, or needs one more. `effect`
+ * defaults to local, read or write, by the operations. A command that destroys or spends must say so.
+ */
 export function defineCommand<F extends OwnFlags>(
   spec: Omit<Command<F>, Defaulted> & Partial<Pick<Command, Defaulted>>,
 ): Command<F> {
   const { operations = [], scopes = scopesOf(...operations) } = spec;
-  return { ...spec, operations, scopes };
+  const { effect = operations.length === 0 ? "local" : operations.every(isReading) ? "read" : "write" } =
+    spec;
+  return { ...spec, effect, operations, scopes };
 }

@@ -14,7 +14,6 @@ import { type ListView, nameAndId } from "../terminal/view.ts";
 const list = defineCommand({
   summary: "List the stored sign-ins",
   about: "Reads only the config: no keychain and no network. Add a sign-in with `login --account NAME`.",
-  effect: "local",
   input: LIST_FLAGS,
   examples: ["pentestctl accounts list"],
 
@@ -41,7 +40,6 @@ const view: ListView<AccountRow> = {
 const use = defineCommand({
   summary: "Make a stored sign-in the current one",
   about: "For one command, use --account instead, and for one shell, PENTESTCTL_ACCOUNT.",
-  effect: "local",
   input: {
     name: flag.asked(flag.argument(flag.id("account", "The name of the sign-in", { completes: "account" }))),
   },
@@ -85,7 +83,6 @@ const token = defineCommand({
   about:
     "Prints the token that commands would use, without asking the platform whether it is valid. With that of a " +
     "browser sign-in, the other program must also send the workspace header, which JSON has under `headers`.",
-  effect: "local",
   ...PRINTS_SECRET,
   input: {},
   examples: ["pentestctl accounts token", "pentestctl accounts token --account acme --jq .headers"],

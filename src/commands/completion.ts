@@ -16,7 +16,6 @@ export default defineCommand({
     "Tab then completes commands, flags and their values, without the network. It also completes accounts, " +
     "and the ids of workspaces, scans, unresolved findings, assets, webhooks and other records, as far as " +
     "the platform lists them within a second. New commands need no new script.",
-  effect: "local",
   input: {
     shell: flag.required(
       flag.argument(flag.choice("shell", "Your shell", ["bash", "zsh", "fish", "powershell"])),

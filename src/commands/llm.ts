@@ -3,8 +3,7 @@ import type { Members } from "../cli/group.ts";
 import { either } from "../cli/resource/either.ts";
 import { sentAs } from "../cli/resource/fields.ts";
 import { PERIOD_FIELDS } from "../cli/resource/periods.ts";
-import type { ShowSpec } from "../cli/resource/reads.ts";
-import { listing, showing } from "../cli/resource/reads.ts";
+import { listing, type ShowSpec, showing } from "../cli/resource/reads.ts";
 import { recordFlag } from "../cli/steps/choosing.ts";
 import { scans } from "../domain/scans/flags/catalog.ts";
 

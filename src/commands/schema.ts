@@ -12,7 +12,6 @@ export default defineCommand({
   about:
     "Prints an array with each command's name, summary, effect, scopes, operations (the requests that it " +
     "may send), input (a JSON Schema of its arguments and flags) and examples. It needs no sign-in.",
-  effect: "local",
   input: {
     command: flag.argument(
       flag.repeated("command", "A command or a group, such as: scans start; all if left out", {

@@ -9,7 +9,6 @@ export default defineCommand({
   summary: "Show your account, workspace and scopes",
   about:
     "Checks the credential with the platform, and exits 4 if it is refused. Also shows the project file in use, whether read-only mode is on, and any scopes that --elevate has added.",
-  effect: "read",
   scopes: [],
   operations: ["session.get", "workspaces.list", "scans.list"],
   input: {},

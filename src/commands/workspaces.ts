@@ -16,7 +16,6 @@ import { type ListView, nameAndId } from "../terminal/view.ts";
 const list = defineCommand({
   summary: "List your workspaces",
   about: "Needs a browser sign-in or a personal token; a service key belongs to one workspace.",
-  effect: "read",
   operations: ["workspaces.list"],
   input: LIST_FLAGS,
   examples: ["pentestctl workspaces list"],
@@ -52,7 +51,6 @@ const use = defineCommand({
     "This moves every terminal that uses the account; a run that is under way stops with exit 4. To have " +
     "two workspaces open at once, sign in twice, with `login --account NAME`. It is safe to repeat, and " +
     "also repairs a stored workspace that is out of date.",
-  effect: "write",
   operations: ["workspaces.switch", "workspaces.list", "session.get"],
   input: {
     name: flag.asked(

@@ -1,4 +1,5 @@
 import Table from "cli-table3";
+import { union } from "../input/sets.ts";
 import { renderFields } from "./detail.ts";
 import { inertLine } from "./inert.ts";
 import { type Column, displayText, displayTone, type Field, type Kind, type Screen } from "./view.ts";
@@ -85,26 +86,27 @@ function linesOf<T>(tracks: Track<T>[], row: number, { paint }: Screen): Cell[][
 }
 
 /**
- * cli-table3 measures newer emoji wrongly, so it draws placeholders of each text's true width, which the texts
- * then replace. It is also slow for each cell, so lines with the same placeholders share one drawing.
+ * cli-table3 draws the rows with placeholders, which the texts then replace. It measures newer emoji wrongly, and
+ * takes 20 µs a cell. So it gets each width that a column holds only once, in batches.
  */
 function draw(lines: Cell[][], colWidths: number[]): string {
-  const keyOf = (cells: Cell[]): string => cells.map(({ width }) => width).join();
-  const distinct = [...new Map(lines.map((cells) => [keyOf(cells), cells])).values()];
-  const drawings = new Map<string, string>();
-  for (let start = 0; start < distinct.length; start += BATCH_ROWS) {
-    const batch = distinct.slice(start, start + BATCH_ROWS);
+  const widths = colWidths.map((_, column) => union(lines.map((cells) => cells[column]?.width ?? 0)));
+  const rows = Array.from({ length: Math.max(...widths.map(({ length }) => length)) }, (_, row) =>
+    // The NUL takes no room, and marks the start of a cell.
+    widths.map((inColumn) => `\0${"x".repeat(inColumn[row] ?? 0)}`),
+  );
+  const drawnCells = colWidths.map(() => new Map<number, string>());
+  for (let start = 0; start < rows.length; start += BATCH_ROWS) {
     const table = new Table({ ...BORDERLESS, colWidths });
-    // The NUL takes no room, and marks the place of an empty cell too.
-    table.push(...batch.map((cells) => cells.map(({ width }) => `\0${"x".repeat(width)}`)));
-    const drawn = table.toString().split("\n");
-    for (const [index, cells] of batch.entries()) drawings.set(keyOf(cells), drawn[index] ?? "");
+    table.push(...rows.slice(start, start + BATCH_ROWS));
+    for (const [index, [, placeholder = "", rest = ""]] of [
+      ...table.toString().matchAll(/\0(x*)( *)/g),
+    ].entries())
+      drawnCells[index % colWidths.length]?.set(placeholder.length, rest);
   }
-  const filled = lines.map((cells) => {
-    let column = 0;
-    return drawings.get(keyOf(cells))?.replace(/\0x*/g, () => cells[column++]?.text ?? "");
-  });
-  return filled.map((line = "") => `${line.trimEnd()}\n`).join("");
+  const filled = (cells: Cell[]): string =>
+    cells.map(({ text, width }, column) => text + drawnCells[column]?.get(width)).join("");
+  return lines.map((cells) => `${filled(cells).trimEnd()}\n`).join("");
 }
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {

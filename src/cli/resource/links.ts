@@ -6,10 +6,8 @@ import { textOf } from "../../terminal/view.ts";
 import type { Command } from "../command.ts";
 import { showAnswer } from "../steps/answer.ts";
 import { noBrowserFlag, openLink } from "../steps/links.ts";
-import type { Values } from "./fields.ts";
-import { unsent } from "./fields.ts";
-import type { WriteSpec } from "./writes.ts";
-import { writing } from "./writes.ts";
+import { unsent, type Values } from "./fields.ts";
+import { type WriteSpec, writing } from "./writes.ts";
 
 /** A command whose answer is a link, at which a person finishes the work. */
 export function linking(field: string, spec: Omit<WriteSpec, "checkWith" | "show">): Command {

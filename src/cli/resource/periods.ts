@@ -1,8 +1,7 @@
 import { timeRange } from "../../input/time.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
-import type { FieldFlags } from "./fields.ts";
-import { sentAs, unsent } from "./fields.ts";
+import { type FieldFlags, sentAs, unsent } from "./fields.ts";
 
 /** `--from` and `--to`. `plural` completes "Only…". */
 export function timeFields(plural: string): FieldFlags {

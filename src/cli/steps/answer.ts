@@ -2,8 +2,7 @@ import { isRecord } from "../../input/json.ts";
 import { inertLine } from "../../terminal/inert.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import { outlineOfAnswer, viewOfRows } from "../../terminal/outline.ts";
-import type { Column, Field } from "../../terminal/view.ts";
-import { otherFields } from "../../terminal/view.ts";
+import { type Column, type Field, otherFields } from "../../terminal/view.ts";
 import type { Context } from "../context.ts";
 
 /** What a view knows of an answer. */

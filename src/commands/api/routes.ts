@@ -22,7 +22,6 @@ export default defineCommand({
   summary: "List the routes of the API, with their scopes and commands",
   about:
     "A route without a command can be called with `api`. A * marks a scope that the platform does not document, so it is a guess.",
-  effect: "local",
   input: {
     word: flag.argument(flag.text("word", "Only routes with this in their method, path, scope or command")),
   },

@@ -10,7 +10,6 @@ import type { ListView } from "../../terminal/view.ts";
 export default defineCommand({
   summary: "List domains and repositories",
   about: "Domains come first, then repositories.",
-  effect: "read",
   operations: ["domains.list", "repositories.list"],
   input: {
     type: flag.choice("type", "Only assets of this type", ASSET_TYPES),

@@ -12,7 +12,6 @@ export default defineCommand({
   summary: "Set an asset's business unit",
   about:
     "An asset's business unit decides which restricted tokens can see it, and which webhooks get its events.",
-  effect: "write",
   operations: ["domains.update", "repositories.update", ...assets.operations],
   input: {
     asset: flag.required(

@@ -13,7 +13,6 @@ export default defineCommand({
   summary: "Create a connector, and get its install command",
   about:
     "The install command holds the connector's key, so it is a secret: --secret-file or --secret-cmd keeps it off the screen. `connectors install` gets it again.",
-  effect: "write",
   requires: ["enterprise"],
   operations: ["connectors.create", "connectors.list"],
   input: { name: flag.asked(flag.argument(flag.text("name", "What to call the connector"))), ...KEEP_FLAGS },

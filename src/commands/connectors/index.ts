@@ -1,5 +1,4 @@
-import type { Members } from "../../cli/group.ts";
-import { group } from "../../cli/group.ts";
+import { group, type Members } from "../../cli/group.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import { connectors } from "../../domain/assets/resources/connectors.ts";
 import { verifying } from "../../domain/assets/resources/login-check.ts";

@@ -14,7 +14,6 @@ export default defineCommand({
   summary: "Get the install command of a connector",
   about:
     "The install command holds the connector's key, so it is a secret: --secret-file or --secret-cmd keeps it off the screen.",
-  effect: "read",
   scopes: ["connectors:read", "connectors:write"],
   requires: ["enterprise", "admin"],
   ...PRINTS_SECRET,

@@ -23,7 +23,6 @@ export default defineCommand({
     "and scopes, and gives a fix for each failure. Exits 1 if any fails. It also names read-only mode, scopes " +
     "that --elevate left behind, and recovery files. The report holds no token, password, e-mail " +
     "address or home folder, so it can go into a bug report.",
-  effect: "read",
   scopes: [],
   role: "shows settings",
   operations: ["session.get", "workspaces.list", "scans.list"],

@@ -13,7 +13,6 @@ export default defineCommand({
   about:
     "Exits 0 once the domain is verified. Otherwise it shows the ways to prove it, and exits 3. A DNS record can take " +
     "some minutes to be seen.",
-  effect: "write",
   operations: ["domains.verify", "domains.autoVerify", "domains.list"],
   input: {
     id: domains.argument,

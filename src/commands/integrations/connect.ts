@@ -52,7 +52,6 @@ export default defineCommand({
   about:
     "GitHub and Slack are connected in the browser. GitLab and Bitbucket take an access token, from a file or a " +
     "prompt. Jira and Linear are connected in the dashboard.",
-  effect: "write",
   requires: ["admin"],
   operations: [
     "integrations.installUrl",

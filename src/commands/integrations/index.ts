@@ -44,7 +44,6 @@ const isOf = ({ ids: [provider], values }: Call, row: Row): boolean =>
 export default {
   list: defineCommand({
     summary: "List the connected integrations",
-    effect: "read",
     operations: ["integrations.overview"],
     input: LIST_FLAGS,
     examples: ["pentestctl integrations list"],

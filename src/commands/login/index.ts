@@ -41,7 +41,6 @@ export default defineCommand({
     "name each with --account.\n\n" +
     "A sign-in can never hold more scopes than you approve in the browser. That limit is its ceiling. To approve " +
     "more scopes than it starts with, add --ceiling.",
-  effect: "write",
   scopes: [],
   role: "signs in or out",
   operations: [

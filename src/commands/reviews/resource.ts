@@ -1,10 +1,8 @@
 import { assetName, listAssets } from "../../api/assets.ts";
-import type { Finding } from "../../api/findings.ts";
-import { SEVERITIES } from "../../api/findings.ts";
+import { type Finding, SEVERITIES } from "../../api/findings.ts";
 import * as flag from "../../cli/flags.ts";
 import { ID_COLUMN, toColumns } from "../../cli/resource/columns.ts";
-import type { FieldFlags } from "../../cli/resource/fields.ts";
-import { sentAs } from "../../cli/resource/fields.ts";
+import { type FieldFlags, sentAs } from "../../cli/resource/fields.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { lookUp } from "../../cli/steps/look-up.ts";
 import { repos } from "../../domain/assets/resources/repositories.ts";

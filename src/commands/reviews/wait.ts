@@ -9,7 +9,6 @@ export default defineCommand({
   about:
     "Exits 0 once its results are in, 1 for a review that failed, 3 if the gate fails, and 7 if the wait runs out or " +
     "the review counts findings that it does not list. Without --fail-on, findings do not fail it. Ctrl-C leaves the review running.",
-  effect: "read",
   operations: ["reviews.get"],
   input: { id: reviews.argument, ...REVIEW_GATE_FLAGS },
   examples: ["pentestctl reviews wait review_1 --fail-on high --report junit=review.xml"],

@@ -18,7 +18,6 @@ export default defineCommand({
     `${SIMULATION} The command gets a throwaway config, pentestctl on its PATH and none of your ` +
     "PENTESTCTL_* variables. Its exit code is passed on. A device sign-in starts with all that " +
     "the role allows, an API token with the platform's default scopes.",
-  effect: "local",
   input: {
     command: flag.argument(
       flag.repeated("command", "The program to run, followed by its own arguments; a shell if left out", {

@@ -7,7 +7,6 @@ const DEFAULT_PORT = 8470;
 export default defineCommand({
   summary: "Serve a sandbox until Ctrl-C",
   about: `${SIMULATION} It keeps its state in memory, and listens on port ${DEFAULT_PORT} unless told otherwise.`,
-  effect: "local",
   input: {
     ...SANDBOX_FLAGS,
     auth: flag.withDefault(

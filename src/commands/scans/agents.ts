@@ -6,8 +6,7 @@ import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
 import { scanOrLatest, scansOrLatest } from "../../domain/scans/flags/catalog.ts";
 import type { Api } from "../../http/client.ts";
 import type { Row } from "../../http/rows.ts";
-import type { Column } from "../../terminal/view.ts";
-import { textOf } from "../../terminal/view.ts";
+import { type Column, textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 import { agents, asTree } from "./agents/catalog.ts";
 import { followFlag, followScan } from "./agents/following.ts";
@@ -21,7 +20,6 @@ const LIVE_COLUMNS: Column<Row>[] = [
 
 export default defineCommand({
   summary: "List the agents of a scan, as a tree",
-  effect: "read",
   operations: ["agents.list"],
   input: { id: scanOrLatest, follow: followFlag("each change"), ...LIST_FLAGS },
   examples: ["pentestctl scans agents scan_c104e751", "pentestctl scans agents scan_c104e751 --follow"],

@@ -28,7 +28,6 @@ export default defineCommand({
     "Commit the file, and give it to --baseline. It holds hashes and a severity for each vulnerability that the scan " +
     "reported or earlier ones left open, and no text. What is fixed or snoozed is left out. Writing the file accepts " +
     "the rest, so review it first.",
-  effect: "read",
   isGate: true,
   ...READS_VULNERABILITIES,
   spareScopes: ["dependencies:read"],

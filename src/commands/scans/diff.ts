@@ -45,7 +45,6 @@ export default defineCommand({
     "the previous completed scan of the same assets. A repeated finding counts as new if it has become more " +
     "severe, or had been fixed. One that is fixed, dismissed or snoozed is never new. JSON is {new, repeated, gone}. Other formats list repeats only with --only " +
     "repeated.",
-  effect: "read",
   scopes: ["scans:read", "vulnerabilities:read"],
   operations: MODEL_OPERATIONS,
   input: {

@@ -8,7 +8,6 @@ import { showScan } from "./views.ts";
 
 export default defineCommand({
   summary: "Show one scan",
-  effect: "read",
   scopes: ["scans:read"],
   operations: ["scans.get", ...assets.operations],
   input: { id: scanOrLatest },

@@ -16,7 +16,6 @@ const { domainId, repositoryId } = assetFilters((noun) => `Only the scans of thi
 
 export default defineCommand({
   summary: "List scans",
-  effect: "read",
   operations: ["scans.list"],
   input: {
     ...flag.section("Filters", {

@@ -15,7 +15,6 @@ export default defineCommand({
   summary: "Download a scan's findings as SARIF",
   about:
     "SARIF 2.1.0, as code scanning tools read it. A file is replaced only by a whole SARIF log, of a scan that has completed and could sign in.",
-  effect: "read",
   operations: ["sarif.get", "scans.get"],
   input: { id: scanOrLatest, output: outputFlag, noRequireLogin },
   examples: ["pentestctl scans sarif scan_c104e751 --output pentest.sarif"],

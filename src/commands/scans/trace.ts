@@ -23,7 +23,6 @@ export default defineCommand({
   about:
     "The oldest step comes first. A trace can hold the target's passwords, so the arguments and results of " +
     "tools show only with --full, in JSON too.",
-  effect: "read",
   operations: ["trace.list", "trace.get"],
   input: {
     id: scanOrLatest,

@@ -14,7 +14,6 @@ export default defineCommand({
     "if the wait runs out or the scan counts findings that cannot be read. The gate judges what this scan " +
     "reports and what earlier scans of its assets left open, but nothing that is fixed, dismissed or still snoozed. " +
     "Ctrl-C leaves the scan running.",
-  effect: "read",
   scopes: ["scans:read"],
   operations: ["scans.get", ...assets.operations],
   input: { id: scanOrLatest, ...GATE_FLAGS },

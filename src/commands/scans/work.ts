@@ -1,6 +1,5 @@
 import { either } from "../../cli/resource/either.ts";
-import type { ShowSpec } from "../../cli/resource/reads.ts";
-import { showing } from "../../cli/resource/reads.ts";
+import { type ShowSpec, showing } from "../../cli/resource/reads.ts";
 import { scanOrLatest } from "../../domain/scans/flags/catalog.ts";
 import { agents } from "./agents/catalog.ts";
 

@@ -1,8 +1,7 @@
 import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import type { Flag } from "../../cli/input.ts";
-import type { FieldFlag } from "../../cli/resource/fields.ts";
-import { sentAs, unsent } from "../../cli/resource/fields.ts";
+import { type FieldFlag, sentAs, unsent } from "../../cli/resource/fields.ts";
 import { showing } from "../../cli/resource/reads.ts";
 import type { ChangeSpec } from "../../cli/resource/verbs.ts";
 import { assets } from "../../domain/assets/flags/catalog.ts";

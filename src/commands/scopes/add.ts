@@ -7,7 +7,6 @@ export default defineCommand({
   summary: "Add scopes to this sign-in",
   about:
     "You can add any scope up to the limit (the ceiling) that was approved at sign-in. Exits 5 if a scope was not granted. To add scopes for one command only, give that command --elevate.",
-  effect: "write",
   operations: CHANGE_OPERATIONS,
   input: { scopes: scopeArguments("The scopes to add") },
   examples: ["pentestctl scopes add webhooks:write"],

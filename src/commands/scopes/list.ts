@@ -5,7 +5,6 @@ import { defineCommand } from "../../cli/command.ts";
 export default defineCommand({
   summary: "List all scopes, and what each allows",
   about: "Needs no sign-in. For the scopes that you hold, see `scopes show`.",
-  effect: "local",
   input: {},
   examples: ["pentestctl scopes list"],
 

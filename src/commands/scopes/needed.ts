@@ -11,7 +11,6 @@ export default defineCommand({
     'Quote each command line, or pipeline. Its flags and values count, as in "scans wait --fail-on high", and one ' +
     "that the command would refuse is exit 2. For a value that it cannot know, such as $DOMAIN or NAME, it includes " +
     "every scope that some value could need. In a pipe it prints one scope per line, which --scopes accepts, and JSON is an array of names.",
-  effect: "local",
   input: {
     commands: flag.required(
       flag.argument(flag.repeated("command", 'A command line in quotes, such as "tickets push"')),

@@ -9,7 +9,6 @@ export default defineCommand({
   summary: "Remove scopes from this sign-in",
   about:
     "The platform keeps its minimum scopes whatever you ask, but commands stop using scans:write. Exits 5 if a scope could not be removed.",
-  effect: "write",
   operations: CHANGE_OPERATIONS,
   input: { scopes: scopeArguments("The scopes to take away") },
   examples: ["pentestctl scopes remove vulnerabilities:write"],

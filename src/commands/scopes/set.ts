@@ -11,7 +11,6 @@ export default defineCommand({
     "The platform always adds scans:write, which commands use only if you asked for it, or with --elevate. " +
     "minimal, recommended and full are the platform's own and stand alone; the others combine. " +
     "Make your own with `config set profiles.NAME`.",
-  effect: "write",
   operations: CHANGE_OPERATIONS,
   input: {
     profiles: flag.asked(flag.argument(profilesFlag("Names of scopes, or profiles", "profile or scope"))),

@@ -10,7 +10,6 @@ export default defineCommand({
   summary: "Show this sign-in's scopes, and which more it can add",
   about:
     "The most that a sign-in can have (its ceiling) is fixed when you sign in. Within it, `scopes add` and --elevate need no browser.",
-  effect: "read",
   scopes: [],
   operations: ["session.get", "scans.list"],
   input: {},

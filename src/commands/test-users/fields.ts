@@ -1,6 +1,5 @@
 import * as flag from "../../cli/flags.ts";
-import type { FieldFlags } from "../../cli/resource/fields.ts";
-import { secretField, sentAs, unsent } from "../../cli/resource/fields.ts";
+import { type FieldFlags, secretField, sentAs, unsent } from "../../cli/resource/fields.ts";
 import type { Call } from "../../cli/resource/request.ts";
 import { recordsFlag } from "../../cli/steps/choosing.ts";
 import { domains } from "../../domain/assets/resources/domains.ts";

@@ -17,7 +17,6 @@ export default defineCommand({
     "Lists the live tickets of the selected vulnerabilities, and counts those that have none. The platform has no " +
     "list of tickets, so this takes a request for each of their findings. Filters and --all choose what is open " +
     "unless --status says otherwise.",
-  effect: "read",
   scopes: ["integrations:read", "vulnerabilities:read", "scans:read"],
   spareScopes: ["vulnerabilities:read", "scans:read"],
   operations: ["tickets.preview", ...MODEL_OPERATIONS],

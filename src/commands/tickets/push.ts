@@ -29,7 +29,6 @@ export default defineCommand({
     "and none if it is fixed, dismissed or snoozed. Filters and --all choose each open vulnerability once. Only one push " +
     "runs at a time on a machine. After Ctrl-C it starts no more tickets, and reports what was done. If the outcome is " +
     "unknown (exit 8), run it again with --only create.",
-  effect: "write",
   scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read", "scans:read"],
   spareScopes: ["vulnerabilities:read", "scans:read"],
   operations: ["tickets.push", "tickets.preview", ...MODEL_OPERATIONS],

@@ -42,7 +42,6 @@ export default defineCommand({
     "A ticket may be on an older finding than the one that was resolved. This gives the ticket's own finding that " +
     "status, and pushes the update. It never creates a ticket, and running it again does no harm. With no selection " +
     `it takes the vulnerabilities that were resolved in the last ${RECENT_DAYS} days.`,
-  effect: "write",
   scopes: [
     "vulnerabilities:read",
     "vulnerabilities:write",

@@ -18,7 +18,6 @@ export default defineCommand({
     "A personal token acts as you, and expires after 90 days unless told otherwise. A service key belongs " +
     "to the workspace and has no default expiry. Without scopes, either gets the platform's defaults, which " +
     "lack integrations:read. The secret is shown only once; --secret-file or --secret-cmd keeps it off the screen.",
-  effect: "write",
   operations: ["tokens.create", "tokens.list", "tokens.delete"],
   input: {
     name: flag.asked(

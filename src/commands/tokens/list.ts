@@ -15,7 +15,6 @@ export default defineCommand({
   about:
     "A token is active, expiring (within 7 days), expired or revoked. A scheduled job can run --expiring as a check. " +
     "A token that has expired fails it too, until it is revoked.",
-  effect: "read",
   operations: ["tokens.list"],
   input: {
     type: flag.choice("type", "Only tokens of this type", TOKEN_TYPES),

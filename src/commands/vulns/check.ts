@@ -35,7 +35,6 @@ export default defineCommand({
     "Use it to gate a deploy. Give --fail-on or --sla, or store the setting sla. It exits 3 if a vulnerability breaks that " +
     "rule, or if a named asset has never been tested. It exits 0 only if it could read every matching finding. Fixed, " +
     "dismissed and snoozed vulnerabilities do not count. With --scan, it judges that scan as `scans wait` does. JSON is {passed, findings, excused, caveats}.",
-  effect: "read",
   isGate: true,
   scopes: ["vulnerabilities:read", "scans:read"],
   spareScopes: ["scans:read"],

@@ -16,7 +16,6 @@ export default defineCommand({
   summary: "Show the HTTP exchanges and screenshots behind a finding",
   about:
     "Headers, bodies and queries can hold the target's passwords, so they show only with --full. `vulns screenshot` saves an image.",
-  effect: "read",
   operations: ["findings.httpExchanges", "screenshots.list"],
   input: { id: findingArgument, full: fullFlag },
   examples: ["pentestctl vulns evidence 1", "pentestctl vulns evidence 1 --full"],

@@ -12,7 +12,6 @@ export default defineCommand({
   about:
     "The state is open, fixed, dismissed or snoozed. It can differ from the finding's own status, since a decision on the " +
     "same flaw in another scan counts too. JSON is the platform's record, with the added field `vulnerability`.",
-  effect: "read",
   ...READS_VULNERABILITIES,
   input: { id: findingArgument },
   examples: ["pentestctl vulns get 1", "pentestctl vulns get 1 --jq .vulnerability.state"],

@@ -10,7 +10,6 @@ import { describeState, lookUpStates } from "./detail.ts";
 export default defineCommand({
   summary: "Show who changed a finding, when and why",
   about: "The oldest change comes first. If a decision on another finding covers this one, a line names it.",
-  effect: "read",
   scopes: ["vulnerabilities:read"],
   operations: MODEL_OPERATIONS,
   input: { id: findingArgument },

@@ -1,5 +1,4 @@
-import type { Members } from "../../cli/group.ts";
-import { under } from "../../cli/group.ts";
+import { type Members, under } from "../../cli/group.ts";
 
 export default {
   list: () => import("./list.ts"),

@@ -17,7 +17,6 @@ export default defineCommand({
   about:
     "By default it lists every scan's findings, of any status, so a flaw that three scans reported has three rows. " +
     "The number in the # column can be used wherever a command takes a finding's id.",
-  effect: "read",
   operations: ["findings.list"],
   input: {
     ...CURRENT_FLAGS,

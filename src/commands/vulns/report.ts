@@ -20,7 +20,6 @@ export default defineCommand({
   about:
     "One document for an auditor: a summary, the charts of `vulns stats`, and then each vulnerability in full. It loads " +
     "and runs nothing, and prints well from a browser. It holds the evidence of each, so only you can read the file.",
-  effect: "read",
   ...READS_VULNERABILITIES,
   input: {
     output: flag.required(flag.file("The file to write, whose name ends in .html or .md")),

@@ -19,7 +19,6 @@ export default defineCommand({
   about:
     "A flaw counts once, however many scans have reported it. Also shows the time to fix, and the snoozes that " +
     "end soon. --status counts those with other statuses instead. In a pipe, each bar is a row.",
-  effect: "read",
   ...READS_VULNERABILITIES,
   input: FIGURE_FLAGS,
   examples: [

@@ -26,7 +26,6 @@ export default defineCommand({
     "and --where-severity. A change by filter takes open and in-progress findings unless --where-status says otherwise, " +
     "and asks first. A decision also covers the same flaw in other scans. If some findings of that flaw stay open, a " +
     "terminal offers to change them too. JSON is always an array, in the order given.",
-  effect: "write",
   scopes: ["vulnerabilities:write"],
   operations: ["findings.update", ...MODEL_OPERATIONS],
   input: {

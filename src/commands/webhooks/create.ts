@@ -19,7 +19,6 @@ export default defineCommand({
     "The platform shows the signing secret once. A terminal displays it, a pipe gets only the secret, and a stored " +
     "account keeps a copy. If it cannot be handed over, it is saved in a recovery file. It refuses " +
     "a second webhook that would send the same events to the same URL; `webhooks apply` leaves such a webhook as it is.",
-  effect: "write",
   operations: ["webhooks.create", "webhooks.list"],
   input: {
     ...SUBSCRIPTION_FLAGS,

@@ -19,7 +19,6 @@ import { webhooks } from "./resource.ts";
 export default defineCommand({
   summary: "List a webhook's deliveries, or show one",
   about: "Lists deliveries, newest first, or shows one with its payload and the receiver's answer.",
-  effect: "read",
   operations: ["deliveries.list", "deliveries.get"],
   input: {
     id: webhooks.argument,

@@ -8,7 +8,6 @@ export default defineCommand({
   summary: "List the webhook events and their fields",
   about:
     "Every delivery is {id, event, created_at, data}. Name an event for the fields of its data, and a sample.",
-  effect: "local",
   input: { event: flag.argument(flag.choice("event", "The event", EVENT_NAMES)) },
   examples: ["pentestctl webhooks events", "pentestctl webhooks events scan.completed --jq .sample"],
 

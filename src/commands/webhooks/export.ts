@@ -14,7 +14,6 @@ export default defineCommand({
   about:
     "The file is YAML, or JSON with --json or a name that ends in .json. It holds no signing secret, but a URL may hold a " +
     "login or a token, so its mode is 0600. A file that has comments, or entries that differ from the platform, is not replaced.",
-  effect: "read",
   operations: ["webhooks.list"],
   input: { output: flag.withDefault(flag.file("The file to write; - is stdout"), "-") },
   examples: ["pentestctl webhooks export --output current.yaml", "pentestctl webhooks export --json"],

@@ -16,7 +16,6 @@ export default defineCommand({
   about:
     "A webhook is `failing` if its last delivery attempt failed. It has been failing since the first " +
     "delivery after its last success.",
-  effect: "read",
   operations: ["webhooks.list", "deliveries.list"],
   input: {
     state: flag.choice("state", "Only webhooks in this state", HEALTH_STATES, { alias: "status" }),

@@ -21,7 +21,6 @@ export default defineCommand({
     "Only a failed delivery can be resent, and it stays failed afterwards. --failed goes oldest first, one " +
     "at a time. It skips what this machine has resent before, and events that the log shows were recovered. " +
     "A delivery that you name is always sent.",
-  effect: "write",
   operations: ["deliveries.resend"],
   input: {
     id: { ...webhooks.argument, unless: ["all"] },

@@ -16,7 +16,6 @@ const MAX_WAIT_MS = 60_000;
 export default defineCommand({
   summary: "Have the platform send a test event",
   about: "The event is webhook.test. It is signed, retried and logged like any other.",
-  effect: "write",
   operations: ["webhooks.test"],
   input: {
     id: webhooks.argument,

@@ -11,7 +11,6 @@ import { webhookDetail, webhooks } from "./resource.ts";
 export default defineCommand({
   summary: "Enable or disable a webhook, or change its URL, events or business unit",
   about: "Give at least one flag; only what you name changes. --events replaces the whole list.",
-  effect: "write",
   scopes: ["webhooks:write"],
   operations: ["webhooks.update", "webhooks.get"],
   input: {

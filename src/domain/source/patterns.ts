@@ -88,6 +88,8 @@ export function nearMissOf(typed: string, files: string[], root: string, cwd: st
 /** Two edits at most, and fewer in a short name. Two letters that changed places count in a name of any length. */
 function isTypo(word: string, name: string): boolean {
   if (Math.abs(word.length - name.length) > 2) return false;
+  // A short name with another first letter is another word: `dist` is no typo for `list`.
+  if (word.length <= 4 && word.slice(1) === name.slice(1)) return word.toLowerCase() === name.toLowerCase();
   const letters = (text: string): string => [...text.toLowerCase()].sort().join("");
   const twoEdits = 2.5 / Math.max(word.length, name.length);
   return !!nearest(word, [name], letters(word) === letters(name) ? twoEdits : Math.min(twoEdits, A_SLIP));

@@ -95,7 +95,7 @@ test.each([
   expect(stderr).toContain(`matches nothing, and ${path} would be uploaded`);
 });
 
-test.each(["coverage", "*.pyc", "package-lock.json", ".venv", "tests --exclude test", "lib/privvy"])(
+test.each(["coverage", "arc", "*.pyc", "package-lock.json", ".venv", "tests --exclude test", "lib/privvy"])(
   "--exclude %s only warns, since it is close to nothing that is uploaded",
   async (flags) => {
     const world = await sourceWorld();

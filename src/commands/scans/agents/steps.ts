@@ -1,8 +1,7 @@
 import { omit } from "../../../cli/steps/answer.ts";
 import type { Row } from "../../../http/rows.ts";
 import { asRecord, isRecord } from "../../../input/json.ts";
-import type { Column } from "../../../terminal/view.ts";
-import { textOf } from "../../../terminal/view.ts";
+import { type Column, textOf } from "../../../terminal/view.ts";
 import { present, sizeOf } from "../../../terminal/words.ts";
 
 // A step of a trace can hold the target's passwords, so only the fields that are known to be harmless show unasked.

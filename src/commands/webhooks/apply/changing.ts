@@ -8,8 +8,7 @@ import { forgetSecret } from "../secrets/account-copy.ts";
 import { create, verifyCreates } from "./creating.ts";
 import type { Comparison, Job } from "./job.ts";
 import type { Step } from "./plan.ts";
-import type { Row } from "./views.ts";
-import { isChange } from "./views.ts";
+import { isChange, type Row } from "./views.ts";
 
 /** After this many creates in a row have failed, the next would too, and each may cost a secret. */
 const MAX_FAILURES_IN_A_ROW = 3;

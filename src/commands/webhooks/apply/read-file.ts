@@ -1,5 +1,4 @@
-import type { CliError } from "../../../errors.ts";
-import { toCliError, usageError } from "../../../errors.ts";
+import { type CliError, toCliError, usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { type Place, TypedYaml } from "../../../input/typed-yaml.ts";
 import { spellEvent } from "../events/catalog.ts";

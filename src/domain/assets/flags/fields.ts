@@ -1,6 +1,5 @@
 import * as flag from "../../../cli/flags.ts";
-import type { FieldFlag, FieldFlags } from "../../../cli/resource/fields.ts";
-import { sentAs } from "../../../cli/resource/fields.ts";
+import { type FieldFlag, type FieldFlags, sentAs } from "../../../cli/resource/fields.ts";
 import { usageError } from "../../../errors.ts";
 import { assetNames } from "../../../input/asset-names.ts";
 import { NEW_UNIT, requireUnit, resolveUnit, unitFlag } from "./business-unit.ts";

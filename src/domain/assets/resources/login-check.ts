@@ -26,7 +26,6 @@ export function verifying(users: Resource<"testUsers" | "networkUsers">): Comman
     about:
       "The platform really signs in, which takes a minute or two and needs a verified domain. Exits 3 unless the login " +
       "succeeds. A recent result is reused, so add --force after a change of password.",
-    effect: "write",
     operations: [operation, `${users.spec.routes}.lastCheck`],
     input: {
       ...users.itemPath,
