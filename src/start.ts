@@ -63,7 +63,8 @@ function realSystem(executable: string): System {
       }
     },
     abandon() {
-      // No shell reports this signal. Node ignores it, until a listener has come and gone.
+      // A normal exit would wait for a DNS look-up that hangs, and the shell with it. No shell reports this
+      // signal. Node ignores it, until a listener has come and gone.
       const signal = process.platform === "win32" ? "SIGKILL" : "SIGPIPE";
       process.on("SIGPIPE", Boolean).off("SIGPIPE", Boolean).kill(process.pid, signal);
     },

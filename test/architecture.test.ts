@@ -133,11 +133,16 @@ test.each(["docs/architecture.md", "CONTRIBUTING.md"])("every path that %s names
   const paths = [...readFileSync(join(root, page), "utf8").matchAll(/`([\w.-]+\/[\w./-]*)`/g)].map(
     ([, path]) => path,
   );
-  const isMadeUp = (path) => /things|^x\/|^(dist|coverage|parts)\//.test(path);
+  const isMadeUp = (path) => /AREA|^dist\//.test(path);
   const exists = (path) =>
     [root, SOURCE, join(SOURCE, "cli"), join(root, "test")].some((folder) => existsSync(join(folder, path)));
   expect(paths.length).toBeGreaterThan(10);
   expect(paths.filter((path) => !isMadeUp(path) && !exists(path))).toEqual([]);
+});
+
+test("docs/architecture.md fits on two screens", () => {
+  const lines = readFileSync(join(SOURCE, "../docs/architecture.md"), "utf8").split("\n");
+  expect(lines.flatMap((line) => line.match(/.{1,120}/g) ?? [""]).length).toBeLessThanOrEqual(80);
 });
 
 test("Node's modules are imported by name, which lets the build load them on first use", () => {

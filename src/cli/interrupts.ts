@@ -10,7 +10,10 @@ export interface Undo {
   run(failure?: CliError): Promise<void>;
 }
 
-/** What Ctrl-C does. It ends the process at once, unless the command holds it or has something to undo. */
+/**
+ * What Ctrl-C does. It ends the process at once, unless the command holds it or has something to undo. While it is
+ * held, reads abort, no write starts, and writes under way are waited for.
+ */
 export class Interrupts {
   readonly #controller = new AbortController();
   #held: { notice?: string } | undefined;

@@ -4,6 +4,7 @@ import { defineCommand } from "../cli/command.ts";
 import type { Elevated } from "../cli/elevated-run.ts";
 import { connect, hiddenAccount } from "../cli/session.ts";
 import { type Detail, type Field, nameAndId } from "../terminal/view.ts";
+import { present } from "../terminal/words.ts";
 
 export default defineCommand({
   summary: "Show your account, workspace and scopes",
@@ -33,12 +34,10 @@ export default defineCommand({
 
 function describeElevation({ in_use, left_behind, undone }: Elevated): string {
   const outcome = undone ? "now taken away" : "not yet taken away";
-  return [
+  return present([
     in_use.length > 0 && `${in_use.join(", ")}, for a run that is under way`,
     left_behind.length > 0 && `${left_behind.join(", ")}, left behind by an earlier run and ${outcome}`,
-  ]
-    .filter(Boolean)
-    .join("; ");
+  ]).join("; ");
 }
 
 function view(caller: Caller): Detail {

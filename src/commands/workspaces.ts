@@ -112,11 +112,11 @@ const create = writing({
   envelope: "workspace",
   async guard({ api, values, command, lock }) {
     await lock("adding a workspace");
-    const twin = (await listWorkspaces(api)).find(({ name }) => name === values.name);
-    if (twin)
+    const duplicate = (await listWorkspaces(api)).find(({ name }) => name === values.name);
+    if (duplicate)
       throw usageError(
-        `you have a workspace of this name already, ${twin.id}`,
-        command("workspaces", "use", twin.id),
+        `you have a workspace of this name already, ${duplicate.id}`,
+        command("workspaces", "use", duplicate.id),
       );
   },
   proof: ({ values }) => ({

@@ -46,40 +46,17 @@ export class Resource<Name extends Listable> extends Records<Name> {
   }
 
   get(this: With<"get">, { pick, ...options }: Options<RequestSpec & Pick<ShowSpec, "pick">> = {}): Command {
-    const spec = {
-      ...this.#onOne(`${this.spec.routes}.get`, options.verb ?? "get", `Show one ${this.spec.noun}`),
-      ...options,
-    };
-    return {
-      ...declared(spec),
-      effect: "read",
-      run: async (context) => {
-        const call = await prepare(context, spec);
-        const answer = await readAnswer(call);
-        const record = flattened(pick ? pick(answer) : answer, this.#envelope);
-        if (this.spec.columns && record.id === undefined) {
-          throw new CliError(
-            Exit.failure,
-            "bad_response",
-            `the answer is no ${this.spec.noun}: it has no id`,
-          );
-        }
-        await this.show(context, call.api, record);
-      },
-    };
+    return this.#showing(`${this.spec.routes}.get`, options, async (call) => {
+      const answer = await readAnswer(call);
+      const record = flattened(pick ? pick(answer) : answer, this.#envelope);
+      if (!this.spec.columns || record.id !== undefined) return record;
+      throw new CliError(Exit.failure, "bad_response", `the answer is no ${this.spec.noun}: it has no id`);
+    });
   }
 
   /** For a resource whose list has all of a record, and that cannot be read by id. */
   getFromList(): Command {
-    const spec = this.#onOne(this.listOperation, "get", `Show one ${this.spec.noun}`);
-    return {
-      ...declared(spec),
-      effect: "read",
-      run: async (context) => {
-        const call = await prepare(context, spec);
-        await this.show(context, call.api, await this.named(call));
-      },
-    };
+    return this.#showing(this.listOperation, {}, (call) => this.named(call));
   }
 
   /**
@@ -103,7 +80,7 @@ export class Resource<Name extends Listable> extends Records<Name> {
       done: ({ values }, answer) => `Added the ${noun} ${nameAndId(values[name], answer.id)}`,
       show: (call, answer) => this.showChanged(call, answer),
       guard: async (call) => {
-        if (once) call.existing = await this.refuseTwin(call, call.values[name], call.ids);
+        if (once) call.existing = await this.refuseDuplicate(call, call.values[name], call.ids);
       },
       ...options,
     });
@@ -188,17 +165,17 @@ export class Resource<Name extends Listable> extends Records<Name> {
   }
 
   /** A second record of one name is most likely a second run, and then neither can be named. Resolves with the list. */
-  async refuseTwin(session: Session, wanted: unknown, ids: string[] = []): Promise<PlainRecord[]> {
+  async refuseDuplicate(session: Session, wanted: unknown, ids: string[] = []): Promise<PlainRecord[]> {
     const all = await this.allBeforeAdding(session, ids);
-    const twin = all.find((record) => !!wanted && record[this.spec.name] === wanted);
-    if (twin) throw this.existsAlready(session, twin, ids);
+    const duplicate = all.find((record) => !!wanted && record[this.spec.name] === wanted);
+    if (duplicate) throw this.existsAlready(session, duplicate, ids);
     return all;
   }
 
-  existsAlready({ command }: Session, twin: PlainRecord, ids: string[] = []): CliError {
+  existsAlready({ command }: Session, duplicate: PlainRecord, ids: string[] = []): CliError {
     const { name, noun } = this.spec;
     const fix = `give the new one another ${name}, or see that one with: ${command(...this.listWords(ids))}`;
-    return usageError(`the ${noun} ${nameAndId(twin[name], twin.id)} exists already`, fix);
+    return usageError(`the ${noun} ${nameAndId(duplicate[name], duplicate.id)} exists already`, fix);
   }
 
   /** The proof of a create: a new record with the name that was sent. */
@@ -217,6 +194,18 @@ export class Resource<Name extends Listable> extends Records<Name> {
 
   get #envelope(): string {
     return this.spec.envelope ?? this.spec.noun.replaceAll(" ", "_");
+  }
+
+  #showing(operation: Operation, options: Options<RequestSpec>, read: (call: Call) => Promise<Row>): Command {
+    const spec = {
+      ...this.#onOne(operation, options.verb ?? "get", `Show one ${this.spec.noun}`),
+      ...options,
+    };
+    const run: Command["run"] = async (context) => {
+      const call = await prepare(context, spec);
+      await this.show(context, call.api, await read(call));
+    };
+    return { ...declared(spec), effect: "read", run };
   }
 
   #onOne(operation: Operation, verb: string, summary: string): RequestSpec {

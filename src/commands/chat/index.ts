@@ -102,8 +102,8 @@ export default {
     summary: "Add a chat's finding to the workspace's findings",
     operation: "chatFindings.file",
     checkWith: () => "run it again; a finding is filed only once",
-    done: ({ subject }, { duplicate_of: twin }) =>
-      twin ? `Nothing was filed, since ${subject} repeats ${textOf(twin)}` : `Filed ${subject}`,
+    done: ({ subject }, { duplicate_of: original }) =>
+      original ? `Nothing was filed, since ${subject} repeats ${textOf(original)}` : `Filed ${subject}`,
     examples: ["pentestctl chat file-finding chat_1 chatvuln_1"],
   }),
 

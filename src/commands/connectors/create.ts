@@ -31,7 +31,7 @@ export default defineCommand({
       api,
       (reader) => connectors.all(reader),
       (connector) => connector.name === name,
-      await connectors.refuseTwin(session, name),
+      await connectors.refuseDuplicate(session, name),
     );
     announce();
     await obtainSecret(context, handover, {

@@ -1,9 +1,11 @@
 import { endpointOf, type Operation } from "../../api/operations.ts";
 import type { Scope } from "../../api/scopes.ts";
+import { workspaceHeader } from "../../auth/config.ts";
 import { type Caller, describeCaller } from "../../auth/describe.ts";
 import { expiryState } from "../../auth/expiry.ts";
 import { usableIn } from "../../auth/grants.ts";
 import type { Identity } from "../../auth/identity.ts";
+import { GIVE_PREFIX, isPinEnforced } from "../../auth/pin.ts";
 import { loginCommand } from "../../auth/printed-commands.ts";
 import { canRead } from "../../auth/probe.ts";
 import { requirePinnedWorkspace } from "../../auth/refusals.ts";
@@ -12,8 +14,7 @@ import type { NamedCommand } from "../../cli/command.ts";
 import { CliError, toCliError } from "../../errors.ts";
 import type { Api, Query } from "../../http/client.ts";
 import { without } from "../../input/sets.ts";
-import { checkPin } from "./pin.ts";
-import { type Diagnosis, failure, pass, skip, warn } from "./result.ts";
+import { type Diagnosis, fail, failure, pass, skip, warn } from "./result.ts";
 
 type Probe = [Operation, query?: Query];
 
@@ -112,4 +113,18 @@ function checkCommands(commands: NamedCommand[], holds: Holds): Diagnosis[] {
   return Object.entries(groups)
     .filter(([, paths]) => paths.length > 0)
     .map(([name, paths]) => (name === "allowed" ? pass : skip)(`commands ${name}`, paths.join(", ")));
+}
+
+async function checkPin(api: Api, { headerPrefix, pin }: Identity): Promise<Diagnosis> {
+  const check = "workspace pin";
+  const header = workspaceHeader(headerPrefix);
+  const isEnforced = await isPinEnforced(api, header).catch(toCliError);
+  if (isEnforced instanceof CliError) return skip(check, isEnforced.message);
+  if (isEnforced) return pass(check, `the platform refuses a wrong ${header}`);
+  if (isEnforced === undefined) return skip(check, "trying it needs scans:read");
+  return (pin ? fail : warn)(
+    check,
+    `the platform takes no notice of ${header}, so a read cannot be held to its workspace`,
+    `${GIVE_PREFIX}; login remembers it`,
+  );
 }

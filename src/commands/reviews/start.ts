@@ -1,4 +1,4 @@
-import { reviewHasEnded, reviewsOf } from "../../api/reviews.ts";
+import { reviewHasEnded, reviewsOf, startReview } from "../../api/reviews.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { readFields } from "../../cli/resource/fields.ts";
@@ -11,7 +11,6 @@ import { alreadyRunning, CliError, Exit, fixIfUnknown, toCliError } from "../../
 import { parseInteger } from "../../input/values.ts";
 import { textOf } from "../../terminal/view.ts";
 import { REVIEW_GATE_FLAGS, resumeReview, waitForReview } from "./gate/waiting.ts";
-import { startReview } from "./request.ts";
 
 const PR = flag.asked({
   ...flag.single("n", "The number of the pull request", (typed, name) =>

@@ -19,8 +19,7 @@ import { Reader } from "../../domain/vulnerabilities/reader.ts";
 import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { narrowed, recordOf, type Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
-import { chooseScan, LATEST_FLAGS } from "./results/choosing.ts";
-import { resultsOf } from "./results/reading.ts";
+import { chooseScan, LATEST_FLAGS, resultsOf } from "./results.ts";
 
 export default defineCommand({
   summary: "Save what is open as of a scan, so that a gate fails only on what is new",

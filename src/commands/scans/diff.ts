@@ -22,8 +22,7 @@ import { timeOf } from "../../input/time.ts";
 import { type Column, type ListView, textOf } from "../../terminal/view.ts";
 import { dateOf, plural, present } from "../../terminal/words.ts";
 import { type Diff, diffScans } from "./diff/changes.ts";
-import { chooseScan, LATEST_FLAGS } from "./results/choosing.ts";
-import { requireSignedIn, resultsOf } from "./results/reading.ts";
+import { chooseScan, LATEST_FLAGS, requireSignedIn, resultsOf } from "./results.ts";
 
 const CHANGES = ["new", "repeated", "gone"] as const;
 

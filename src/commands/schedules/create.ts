@@ -71,19 +71,26 @@ export default defineCommand({
     };
     const key = keyFrom(input.idempotencyKey);
     const before = await schedules.allBeforeAdding(session);
-    const twin = before.find((one) => (body.name ? one.name === body.name : runsAlike(api, one, body)));
-    if (twin) {
+    const duplicate = before.find((one) => (body.name ? one.name === body.name : runsAlike(api, one, body)));
+    if (duplicate) {
       // The platform would take a key that is new or has expired, so a retry is told by what it asks for.
-      if (!key.isGiven) throw schedules.existsAlready(session, twin);
-      if (!(await hasOptions(api, twin, body))) {
-        const message = `the schedule ${nameAndId(twin.name, twin.id)} exists already, with other options`;
-        throw usageError(message, `change it with: ${command("schedules", "update", twin.id)}`);
+      if (!key.isGiven) throw schedules.existsAlready(session, duplicate);
+      if (!(await hasOptions(api, duplicate, body))) {
+        const message = `the schedule ${nameAndId(duplicate.name, duplicate.id)} exists already, with other options`;
+        throw usageError(message, `change it with: ${command("schedules", "update", duplicate.id)}`);
       }
-      if (body.also_run_now && twin.run_count === 0)
-        throw notStarted(twin.id, twin.last_run_error ?? "it has never run");
-      say.done(`Nothing was created, since the schedule ${nameAndId(twin.name, twin.id)} exists already.`);
-      if (!context.out.isJson) return schedules.show(context, api, twin);
-      return context.out.record({ id: twin.id, schedule_id: twin.id, name: twin.name, replayed: true });
+      if (body.also_run_now && duplicate.run_count === 0)
+        throw notStarted(duplicate.id, duplicate.last_run_error ?? "it has never run");
+      say.done(
+        `Nothing was created, since the schedule ${nameAndId(duplicate.name, duplicate.id)} exists already.`,
+      );
+      if (!context.out.isJson) return schedules.show(context, api, duplicate);
+      return context.out.record({
+        id: duplicate.id,
+        schedule_id: duplicate.id,
+        name: duplicate.name,
+        replayed: true,
+      });
     }
     context.holdInterrupts();
     const { answer, isReplay } = await sendWithKey(

@@ -24,7 +24,7 @@ interface Options extends Packing {
   onUnused?(flag: "--exclude" | "--include", pattern: string): void;
 }
 
-/** Decides what an upload of a folder or a ZIP file holds, and packs it. One that is over a limit is refused. */
+/** Decides what an upload of a folder or a ZIP file holds, and packs it now, so that what is listed is what is sent. */
 export async function prepareSource(path: string, options: Options): Promise<Source> {
   const unreadable = (error: unknown): never => {
     throw cannotRead(path, error);

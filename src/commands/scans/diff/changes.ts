@@ -14,7 +14,7 @@ import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import type { Compared } from "../../../domain/vulnerabilities/views.ts";
 import { narrowed, type Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { distinct } from "../../../input/grouping.ts";
-import type { Results } from "../results/reading.ts";
+import type { Results } from "../results.ts";
 
 /** Each list is worst first. */
 export interface Diff {

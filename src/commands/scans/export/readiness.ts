@@ -1,7 +1,7 @@
 import { getScan } from "../../../api/scans.ts";
 import type { Call } from "../../../cli/resource/request.ts";
 import { requireCompleted } from "../../../domain/scans/results.ts";
-import { requireSignedIn } from "../results/reading.ts";
+import { requireSignedIn } from "../results.ts";
 
 /** Code scanning closes every alert that a new log lacks, and a reader takes a short report for a clean one. */
 export async function requireExportable({

@@ -23,8 +23,6 @@ const Written = v.object({
 
 type Origin = { source_type?: "manual" | "system"; source_id?: string };
 
-export type Doc = ReturnType<typeof newDoc>;
-
 export function newDoc(id: string, updated_at: string, fields: v.InferOutput<typeof Written> & Origin) {
   const { title, content, tags = [], metadata = {}, source_type = "manual", source_id = null } = fields;
   return {
