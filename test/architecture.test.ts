@@ -140,6 +140,11 @@ test.each(["docs/architecture.md", "CONTRIBUTING.md"])("every path that %s names
   expect(paths.filter((path) => !isMadeUp(path) && !exists(path))).toEqual([]);
 });
 
+test("every test that the workflow names exists, since vitest would pass over a wrong name", () => {
+  const paths = readFileSync(join(SOURCE, "../.github/workflows/ci.yml"), "utf8").match(/\btest\/\S+/g);
+  expect(paths.filter((path) => !existsSync(join(SOURCE, "..", path)))).toEqual([]);
+});
+
 test("docs/architecture.md fits on two screens", () => {
   const lines = readFileSync(join(SOURCE, "../docs/architecture.md"), "utf8").split("\n");
   expect(lines.flatMap((line) => line.match(/.{1,120}/g) ?? [""]).length).toBeLessThanOrEqual(80);

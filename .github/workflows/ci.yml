@@ -81,9 +81,9 @@ jobs:
         run: >-
           npx vitest run
           test/architecture.test.ts
-          test/features/findings
-          test/features/scans
-          test/features/tickets
+          test/domain/findings
+          test/commands/scans/
+          test/commands/tickets
           test/input/id-list.test.ts
           test/sandbox/defaults.test.ts
           test/terminal
