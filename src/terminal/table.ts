@@ -1,9 +1,9 @@
 import Table from "cli-table3";
-import { union } from "../input/sets.ts";
 import { renderFields } from "./detail.ts";
 import { inertLine } from "./inert.ts";
+import type { Tone } from "./style.ts";
 import { type Column, displayText, displayTone, type Field, type Kind, type Screen } from "./view.ts";
-import { clamp, pad, truncate, widthOf } from "./width.ts";
+import { clamp, isLatin, truncate, widthOf } from "./width.ts";
 
 const GAP = 2;
 /** How far text is squeezed: before optional columns go, before the last of those go, and at most. */
@@ -12,7 +12,7 @@ const TEXT_WIDTH = { comfortable: 32, tight: 14, least: 10 };
 const LONG_WORD = 22;
 const MOST_LINES = 2;
 /** The time that cli-table3 takes grows with the square of its rows. */
-const BATCH_ROWS = 25;
+const BATCH_ROWS = 10;
 
 const EDGES = ["top", "bottom"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
 const BORDERS = [...EDGES, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"];
@@ -28,11 +28,8 @@ interface Track<T> extends Column<T> {
   wordWidth: number;
 }
 
-/** One line of one cell. `text` may hold colour codes, which `width` does not count. */
-interface Cell {
-  text: string;
-  width: number;
-}
+/** One line of one cell. */
+type Cell = [tone: Tone | undefined, text: string];
 
 const isText = ({ kind = "text" }: { kind?: Kind }): boolean => kind === "text";
 
@@ -60,53 +57,41 @@ export function renderTable<T>(
     return rows.map((row) => `${renderFields(fields(row), screen).join("\n")}\n`).join("\n");
   }
 
-  const head = tracks.map(({ header, width }) => ({
-    text: screen.paint("muted", pad(truncate(header.toUpperCase(), width), width)),
-    width,
-  }));
-  const lines = [head, ...rows.flatMap((_, index) => linesOf(tracks, index, screen))];
-  return draw(
-    lines,
-    tracks.map(({ width }) => width),
+  const head = tracks.map(({ header, width }): Cell => ["muted", truncate(header.toUpperCase(), width)]);
+  const lines = [head, ...rows.flatMap((_, index) => linesOf(tracks, index))];
+  const colWidths = tracks.map(({ width }) => width);
+  const batches = Array.from({ length: Math.ceil(lines.length / BATCH_ROWS) }, (_, batch) =>
+    lines.slice(batch * BATCH_ROWS, (batch + 1) * BATCH_ROWS),
   );
+  return batches.map((batch) => draw(batch, colWidths, screen)).join("");
 }
 
 /** The lines that one row takes. */
-function linesOf<T>(tracks: Track<T>[], row: number, { paint }: Screen): Cell[][] {
+function linesOf<T>(tracks: Track<T>[], row: number): Cell[][] {
   const cells = tracks.map(({ cells: { [row]: text = "" }, width, kind }) => ({
     tone: displayTone(text, kind),
     lines: widthOf(text) > width ? clamp(text, width, MOST_LINES) : [text],
   }));
   return Array.from({ length: Math.max(...cells.map(({ lines }) => lines.length)) }, (_, line) =>
-    cells.map(({ tone, lines: { [line]: text = "" } }) => ({
-      text: paint(tone, text),
-      width: widthOf(text),
-    })),
+    cells.map(({ tone, lines: { [line]: text = "" } }) => [tone, text]),
   );
 }
 
-/**
- * cli-table3 draws the rows with placeholders, which the texts then replace. It measures newer emoji wrongly, and
- * takes 20 µs a cell. So it gets each width that a column holds only once, in batches.
- */
-function draw(lines: Cell[][], colWidths: number[]): string {
-  const widths = colWidths.map((_, column) => union(lines.map((cells) => cells[column]?.width ?? 0)));
-  const rows = Array.from({ length: Math.max(...widths.map(({ length }) => length)) }, (_, row) =>
-    // The NUL takes no room, and marks the start of a cell.
-    widths.map((inColumn) => `\0${"x".repeat(inColumn[row] ?? 0)}`),
-  );
-  const drawnCells = colWidths.map(() => new Map<number, string>());
-  for (let start = 0; start < rows.length; start += BATCH_ROWS) {
-    const table = new Table({ ...BORDERLESS, colWidths });
-    table.push(...rows.slice(start, start + BATCH_ROWS));
-    for (const [index, [, placeholder = "", rest = ""]] of [
-      ...table.toString().matchAll(/\0(x*)( *)/g),
-    ].entries())
-      drawnCells[index % colWidths.length]?.set(placeholder.length, rest);
-  }
-  const filled = (cells: Cell[]): string =>
-    cells.map(({ text, width }, column) => text + drawnCells[column]?.get(width)).join("");
-  return lines.map((cells) => `${filled(cells).trimEnd()}\n`).join("");
+/** cli-table3 measures newer emoji wrongly, so text that is not Latin is drawn as a placeholder of its true width. */
+function draw(lines: Cell[][], colWidths: number[], { paint }: Screen): string {
+  const replaced: string[] = [];
+  const measurable = (text: string): string => {
+    if (isLatin(text)) return text;
+    replaced.push(text);
+    return `\0${"x".repeat(widthOf(text))}`;
+  };
+  const table = new Table({ ...BORDERLESS, colWidths });
+  table.push(...lines.map((cells) => cells.map(([tone, text]) => paint(tone, measurable(text)))));
+  const drawn = table.toString().replace(/\0x*/g, () => replaced.shift() ?? "");
+  return drawn
+    .split("\n")
+    .map((line) => `${line.trimEnd()}\n`)
+    .join("");
 }
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {

@@ -5,8 +5,10 @@ const ONE_CELL_EACH = /^[ -~\u00A0-\u00AC\u00AE-\u024F\u2010-\u2015\u2018-\u201F
 let stringWidth: typeof import("string-width").default | undefined;
 let graphemes: Intl.Segmenter | undefined;
 
+export const isLatin = (text: string): boolean => ONE_CELL_EACH.test(text);
+
 export function widthOf(text: string): number {
-  if (ONE_CELL_EACH.test(text)) return text.length;
+  if (isLatin(text)) return text.length;
   stringWidth ??= (require("string-width") as typeof import("string-width")).default;
   return stringWidth(text);
 }
@@ -18,7 +20,7 @@ export function pad(text: string, width: number): string {
 /** Shortens text to a number of terminal cells, without splitting a character. */
 export function truncate(text: string, width: number): string {
   if (widthOf(text) <= width) return text;
-  if (ONE_CELL_EACH.test(text)) return `${text.slice(0, width - 1)}…`;
+  if (isLatin(text)) return `${text.slice(0, width - 1)}…`;
   graphemes ??= new Intl.Segmenter();
   let kept = "";
   let used = 1;
