@@ -40,7 +40,7 @@ export function matchRecord<T extends Identified>(
   if (byId) return byId;
   const candidates = records.filter((record) => !conflict?.(typed, record));
   const named = withName(naming, candidates, typed);
-  const matches = prefer(prefer(named, isCurrent), (record) => name?.(record) === typed);
+  const matches = named.some(isCurrent) ? named.filter(isCurrent) : named;
   if (matches.length <= 1) return matches[0];
   const entry = (record: T): string => {
     const about = describe(record).filter((part) => part !== name?.(record));
@@ -107,9 +107,6 @@ function withName<T extends Identified>(naming: Naming<T>, records: readonly T[]
     .map((wanted) => records.filter((record) => spelling(textOf(name?.(record))) === wanted));
   return matches.find((some) => some.length > 0) ?? [];
 }
-
-const prefer = <T>(items: T[], isBetter: (item: T) => boolean): T[] =>
-  items.some(isBetter) ? items.filter(isBetter) : items;
 
 const bareName = ({ namesIn }: Naming, typed: string): string => namesIn?.(typed).at(-1) ?? typed;
 

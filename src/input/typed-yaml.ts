@@ -181,9 +181,9 @@ export class TypedYaml {
     if (earlierKeys.has(name))
       throw this.error(place, `${isSafeToShow(name) ? name : "a key"} is given twice`);
     earlierKeys.add(name);
-    const isMapping = (one: unknown): boolean =>
-      isMap(isAlias(one) ? this.#anchors.get(one.source)?.node : one);
-    if (name === "<<" && !(isSeq(value) ? value.items : [value]).every(isMapping)) {
+    const resolved = (one: unknown): unknown => (isAlias(one) ? this.#anchors.get(one.source)?.node : one);
+    const merged = resolved(value);
+    if (name === "<<" && !(isSeq(merged) ? merged.items : [merged]).map(resolved).every(isMap)) {
       throw this.error(place, "what << merges must have keys with values");
     }
     return size;

@@ -60,3 +60,15 @@ test.each([
   expect(other.stderr).not.toContain("hunter2");
   expect(world.tap.seen(/^(?!GET )/)).toHaveLength(1);
 });
+
+test.each(["scans start --repo acme/storefront", "repos remove acme/storefront --yes"])(
+  "`%s` does not choose between names that differ only in letter case",
+  async (line) => {
+    const world = await withToken();
+    world.acme.repositories.find(({ full_name }) => full_name !== "acme/storefront").full_name =
+      "Acme/Storefront";
+    const { code, stderr } = await world.run(line);
+    expect([code, world.tap.seen(/^(?!GET )/)]).toEqual([2, []]);
+    expect(stderr).toContain("more than one repository");
+  },
+);

@@ -81,8 +81,9 @@ function rulesIn(bytes: Buffer): string {
   const text = decodeInput(bytes, "it");
   const damaged = splitLines(text).findIndex((line) => /^(?!\s*#).*\uFFFD/.test(line));
   if (damaged >= 0) throw new Error(`line ${damaged + 1} is not UTF-8`);
-  // A line that a shell appended to a UTF-16 file decodes as one long word, without its line end.
-  if (bytes.at(-1) === 0x0a && !text.endsWith("\n")) throw new Error("it mixes UTF-16 and UTF-8");
+  // UTF-8 that was appended to a UTF-16 file decodes as characters of Asian scripts, and cannot be told from them.
+  if (bytes.includes(0) && /[\u0A00-\uFFFF]/.test(text))
+    throw new Error("it may mix UTF-16 and UTF-8; save it as UTF-8");
   return text;
 }
 

@@ -88,7 +88,8 @@ export function nearMissOf(typed: string, files: string[], root: string, cwd: st
 /** Two edits at most, and fewer in a short name. Two letters that changed places count in a name of any length. */
 function isTypo(word: string, name: string): boolean {
   if (Math.abs(word.length - name.length) > 2) return false;
-  // A short name with another first letter is another word: `dist` is no typo for `list`.
+  // `.env` is no typo for `env`, nor `dist` for `list`: a short name with another first letter is another word.
+  if (word.startsWith(".") !== name.startsWith(".")) return false;
   if (word.length <= 4 && word.slice(1) === name.slice(1)) return word.toLowerCase() === name.toLowerCase();
   const letters = (text: string): string => [...text.toLowerCase()].sort().join("");
   const twoEdits = 2.5 / Math.max(word.length, name.length);

@@ -41,6 +41,9 @@ test.each(
     "`no`, and events as on the command line": YAML.replace("false", "No").replace(/\[(scan.*)\]/, "$1"),
     JSON: JSON_TEXT,
     "JSON with comments and a final comma": `// Ours\n${JSON_TEXT.replace("false", "false, /* for now */")}`,
+    "a merge of a list that has an anchor": `webhooks:
+  - {<<: &l [{business_unit: retail}], url: "https://a.example/x", events: [scan.failed, scan.completed]}
+  - {<<: *l, url: "https://b.example/y", events: "*", active: off, business_unit: null}`,
     "anchors and a merge": `webhooks:
   - &a {url: "https://a.example/x", events: [scan.failed, scan.completed], business_unit: retail}
   - {<<: *a, url: "https://b.example/y", events: "*", active: off, business_unit: null}`,

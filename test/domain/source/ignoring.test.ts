@@ -59,7 +59,12 @@ describe.each([
       for (const [saved, cause] of [
         [utf16("b.c\r\n"), /line 1 has a NUL byte/],
         [Buffer.concat([Buffer.from("é.c\n"), utf16("b.c\r\n")]), /line 2 has a NUL byte/],
-        [Buffer.concat([utf16("\uFEFFé.c\r\n"), Buffer.from("b.c\n")]), /mixes UTF-16 and UTF-8/],
+        [Buffer.concat([utf16("\uFEFFé.c\r\n"), Buffer.from("b.c\n")]), /mix UTF-16 and UTF-8/],
+        [Buffer.concat([utf16("\uFEFFé.c\r\n"), Buffer.from("ab.c")]), /mix UTF-16 and UTF-8/],
+        [
+          Buffer.concat([utf16("\uFEFFé.c\r\n"), Buffer.from("b.c\n"), utf16("d.c\r\n")]),
+          /mix UTF-16 and UTF-8/,
+        ],
       ]) {
         await refuses(tree({ [name]: saved, ...named(["a.c"]) }, options).survey(), cause);
       }

@@ -95,15 +95,21 @@ test.each([
   expect(stderr).toContain(`matches nothing, and ${path} would be uploaded`);
 });
 
-test.each(["coverage", "arc", "*.pyc", "package-lock.json", ".venv", "tests --exclude test", "lib/privvy"])(
-  "--exclude %s only warns, since it is close to nothing that is uploaded",
-  async (flags) => {
-    const world = await sourceWorld();
-    world.write("app", PRIVY);
-    const { stderr } = await world.ok(`scans start --source app --yes --exclude ${flags}`);
-    expect(stderr).toContain(`warning: --exclude ${flags.split(" ")[0]} matches nothing in app`);
-  },
-);
+test.each([
+  "coverage",
+  "arc",
+  ".test",
+  "*.pyc",
+  "package-lock.json",
+  ".venv",
+  "tests --exclude test",
+  "lib/privvy",
+])("--exclude %s only warns, since it is close to nothing that is uploaded", async (flags) => {
+  const world = await sourceWorld();
+  world.write("app", PRIVY);
+  const { stderr } = await world.ok(`scans start --source app --yes --exclude ${flags}`);
+  expect(stderr).toContain(`warning: --exclude ${flags.split(" ")[0]} matches nothing in app`);
+});
 
 withGit(
   "--include brings back hidden, ignored and dependency files, and never a key or git's data",
