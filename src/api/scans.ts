@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import type { Api, ApiRequest } from "../http/client.ts";
 import { Pages, type PagingOptions } from "../http/paging.ts";
-import { type Effect, requireApplied, settle } from "../http/read-back.ts";
 import { shown, unwrap } from "../http/response.ts";
 import type { AssetType } from "./assets.ts";
 import { sendWithKey } from "./idempotency.ts";
@@ -26,7 +25,7 @@ export interface ScanRequest {
 }
 
 /** Only `cancelled` and `failed` are published. The others are assumed to be endings too. */
-const CANCELLED: unknown[] = ["cancelled", "canceled", "stopped"];
+export const CANCELLED: unknown[] = ["cancelled", "canceled", "stopped"];
 const FAILED: unknown[] = ["failed", "error", "expired"];
 
 /** A status that we have never seen is not final: it may be a new kind of waiting. */
@@ -67,18 +66,6 @@ export async function startScan(
 export async function renameScan(api: Api, id: string, title: string): Promise<unknown> {
   const request = { ...route("scans.update", id), body: { title }, repeatable: true };
   return unwrap(await api.write(request), "scan").title ?? (await getScan(api, id)).title;
-}
-
-export async function cancelScan(api: Api, id: string): Promise<Record<string, unknown>> {
-  const effect: Effect<Scan> = {
-    read: (reader) => getScan(reader, id),
-    shows: ({ status }) => CANCELLED.includes(status),
-  };
-  const request = route("scans.cancel", id);
-  const answer = unwrap(await settle(api, request, effect), "scan");
-  if (hasEnded(answer) && !CANCELLED.includes(answer.status))
-    requireApplied(answer, id, { status: "cancelled" });
-  return { id, ...answer };
 }
 
 export function sarifRequest(id: string): ApiRequest {

@@ -63,7 +63,8 @@ export class Prompter {
 
   /** Fails early for a command that will have to confirm and cannot. */
   requireConsent(yes: boolean, action: string): void {
-    if (!yes && !this.available) throw usageError(`${action} asks first, and cannot ask here; add --yes`);
+    if (!yes && !this.available)
+      throw usageError(`${action} needs confirmation, and nobody can be asked here; add --yes`);
   }
 
   async confirm(question: string): Promise<boolean> {

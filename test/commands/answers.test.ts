@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { endpointOf } from "../../src/api/operations.ts";
+import { endpointOf, unfilled } from "../../src/api/operations.ts";
+import { COUNTED } from "../../src/http/paging-styles.ts";
 import { shellWords } from "../../src/input/shell-words.ts";
 import { ALL_COMMANDS } from "../support/commands.ts";
 import { onePage } from "../support/servers.ts";
@@ -493,9 +494,18 @@ describe.each(Object.entries(CASES))("%s", (_, cases) => {
 const ELSEWHERE =
   /^(login|logout|whoami|accounts|workspaces|scopes|tokens|webhooks|tickets|assets|config|api|schema|doctor|completion|sandbox|scans (list|get|start|wait|cancel|diff|baseline|sarif)$|vulns (list|get|history|update|retest|check|stats|report)$)/;
 
-/** Where the answer's shape is published, or the command is nothing without it, an empty one must not pass. */
+/** These commands are nothing without their answer. */
 const NEEDS_AN_ANSWER =
-  /^(scans (rerun|retests|agents|report)|scans trace(?!.*--step)|reviews (list|get|wait|findings)|schedules (list|get|create)|(domains|repos|members|invitations|test-users|connectors|knowledge|knowledge repos|integrations|audit|chat) list|knowledge get|connectors (get|create|install)|chat (get|files|findings|finding)|chat download(?!.*--path)|test-users inbox(?!.*--message)|supply-chain (findings|components|sbom)|containers (sbom|registries versions)|logs diagnostics|billing (checkout|portal)|integrations connect github)( |$)/;
+  /^(scans (rerun|report)|reviews (get|wait)|schedules (get|create)|integrations list|connectors (get|create|install)|chat (get|finding)|chat download(?!.*--path)|(supply-chain|containers) sbom|logs diagnostics|billing (checkout|portal)|integrations connect github)( |$)/;
+
+/** An empty answer must not pass for those, nor for a list whose shape is published. */
+function needsAnAnswer(line, { operations: [main] }) {
+  const { listKey, paging } = unfilled(main);
+  return (
+    NEEDS_AN_ANSWER.test(line) ||
+    ((!!listKey || paging === COUNTED) && !/--(step|message|output) /.test(line))
+  );
+}
 
 const EXAMPLES = ALL_COMMANDS.filter(({ path }) => !ELSEWHERE.test(path)).flatMap(({ command }) =>
   command.examples.map((example) => ({ line: example.replace("pentestctl ", ""), command })),
@@ -536,7 +546,7 @@ describe.each([
     expect(sent.length).toBeGreaterThan(0);
     expect(sent.filter((request) => !request.line.startsWith("GET")).length).toBeLessThanOrEqual(1);
     expect(stderr).not.toMatch(/undefined|\[object|Cannot read/);
-    if (NEEDS_AN_ANSWER.test(line)) expect([1, 7, 8], stderr).toContain(code);
+    if (needsAnAnswer(line, command)) expect([1, 7, 8], stderr).toContain(code);
     else expect(code, stderr).toBe(line.includes("--fail-on") ? 3 : 0);
   });
 });

@@ -83,7 +83,7 @@ test("the picker says that it fixes the ceiling, and offers a wide one with a na
   await login.answer("Which scopes to start with?", "3\n");
   expect(await login.done).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining("This choice fixes the ceiling"),
+    stderr: expect.stringContaining("you will have to sign in again"),
   });
   expect(await grantOf(world)).toEqual([
     [

@@ -199,6 +199,6 @@ test.each(["cancel", "delete", "rerun", "retest", "upload-sarif"])(
 test("a gate does not take latest, which may be another project's scan", async () => {
   const world = await withToken();
   expect(await world.run("scans wait latest --fail-on critical")).toMatchObject(
-    refused("does not take latest"),
+    refused("latest cannot be used with --fail-on"),
   );
 });

@@ -57,7 +57,7 @@ export default defineCommand({
   input: {
     ...SCOPE_FLAGS,
     ceiling: profilesFlag(
-      "Approve these scopes or profiles too, for --elevate and `scopes add`",
+      "Scopes or profiles to approve now and use later, with --elevate or `scopes add`",
       "profile or scope",
     ),
     withToken: flag.toggle("Store an API token, read from stdin", {
@@ -106,7 +106,7 @@ export default defineCommand({
       );
     }
     if (earlier?.sign_in) {
-      say.line(`This replaces the sign-in of the account ${name}. To keep it, add --account NAME.`);
+      say.line(`This replaces the sign-in named "${name}". To keep both, add --account NAME.`);
     }
     await accounts.config.proveWritable();
     const storage = await chooseStorage(context, name, account, input.storage);

@@ -50,9 +50,7 @@ export function planScopes({ start: given, ceiling }: ScopeWish): ScopePlan {
 export async function askForScopes(context: Context, { ceiling }: ScopeWish): Promise<ScopePlan> {
   const flag = "--scope-profile";
   if (!ceiling) {
-    context.say.note(
-      "This choice fixes the ceiling: to go beyond it later, you must sign in from the browser again.",
-    );
+    context.say.note("To get more scopes than you choose now, you will have to sign in again.");
     const wide = {
       name: "Approve all that your role allows, and start with less...",
       short: "approve all, and start with less",

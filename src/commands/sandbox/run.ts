@@ -60,7 +60,9 @@ export default defineCommand({
       };
       say.note(`Sandbox at ${sandbox.url}. ${SIMULATION}`, "muted");
       if (command.length === 0) {
-        say.note("This shell is connected to it, until you exit. Try: pentestctl vulns list");
+        say.note(
+          `This shell uses it until you exit. Try: pentestctl ${auth === "none" ? "login" : "vulns list"}`,
+        );
       }
       await say.flush();
       return await runChild(context, command.length > 0 ? command : [userShell(system.env)], env);

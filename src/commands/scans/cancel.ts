@@ -1,31 +1,28 @@
-import { cancelScan } from "../../api/scans.ts";
-import { defineCommand } from "../../cli/command.ts";
-import * as flag from "../../cli/flags.ts";
-import { connect } from "../../cli/session.ts";
-import { chooseRecord } from "../../cli/steps/choosing.ts";
-import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
-import { fixIfUnknown } from "../../errors.ts";
+import { CANCELLED, getScan, hasEnded, type Scan } from "../../api/scans.ts";
+import { writing } from "../../cli/resource/writes.ts";
+import { scanId } from "../../domain/scans/flags/catalog.ts";
+import { requireApplied } from "../../http/read-back.ts";
 
-export default defineCommand({
+export default writing({
   summary: "Stop a scan",
   effect: "destroy",
-  scopes: ["scans:write"],
-  operations: ["scans.cancel", "scans.get"],
-  input: { id: scanId, yes: flag.yes },
-  examples: ["pentestctl scans cancel scan_9bab5464 --yes"],
-
-  async run(context, input) {
-    const { ask, say, out } = context;
-    ask.requireConsent(input.yes, "cancelling a scan");
-    const { api, announce, command } = await connect(context);
-    const { id } = await chooseRecord(context, api, scans, input.id);
-    announce();
-    await ask.consent(input.yes, `Cancel the scan ${id}?`);
-    const scan = await cancelScan(api, id).catch(fixIfUnknown(command("scans", "get", id)));
+  operation: "scans.cancel",
+  alsoSends: ["scans.get"],
+  path: { id: scanId },
+  envelope: "scan",
+  question: ({ subject }) => `Cancel ${subject}?`,
+  proof: ({ ids: [id = ""] }) => ({
+    read: (api) => getScan(api, id),
+    shows: ({ status }: Scan) => CANCELLED.includes(status),
+  }),
+  checkWith: ({ ids }) => ["scans", "get", ...ids],
+  done({ ids: [id], subject }, scan) {
+    if (hasEnded(scan) && !CANCELLED.includes(scan.status)) requireApplied(scan, id, { status: "cancelled" });
     const isUnderWay = scan.status === "pending" || scan.status === "running";
-    say.done(
-      isUnderWay ? `Asked to cancel the scan ${id}; it is still ${scan.status}` : `Cancelled the scan ${id}`,
-    );
-    if (out.isJson) await out.record(scan);
+    return isUnderWay ? `Asked to cancel ${subject}; it is still ${scan.status}` : `Cancelled ${subject}`;
   },
+  async show({ context: { out }, ids: [id] }, scan) {
+    if (out.isJson) await out.record({ id, ...scan });
+  },
+  examples: ["pentestctl scans cancel scan_9bab5464 --yes"],
 });

@@ -78,6 +78,6 @@ export function requireSignedIn(scan: Scan, use: string): void {
   const problem = loginProblem(scan);
   if (!problem) return;
   throw new CliError(Exit.failure, "login_failed", `${problem}, so it cannot be ${use}`, {
-    fix: "mend the login and scan again, or add --no-require-login",
+    fix: "fix the login and scan again, or add --no-require-login",
   });
 }

@@ -10,10 +10,10 @@ import { waitAndJudge } from "./wait/waiting.ts";
 export default defineCommand({
   summary: "Wait for a scan, and fail on what it finds",
   about:
-    "Exits 0 only for a completed scan, 1 for one that failed or was cancelled, 3 if the gate fails, and 7 " +
-    "if the wait runs out or the scan counts findings that cannot be read. The gate judges what this scan " +
-    "reports and what earlier scans of its assets left open, but nothing that is fixed, dismissed or still snoozed. " +
-    "Ctrl-C leaves the scan running.",
+    "Exits 0 only for a completed scan, 1 for one that failed or was cancelled, and 3 if the gate fails. Exits 7 on a " +
+    "timeout, or if some of the scan's findings cannot be read. Ctrl-C leaves the scan running.\n\n" +
+    "The gate judges what this scan reports and what earlier scans of its assets left open, but nothing that is " +
+    "fixed, dismissed or still snoozed. It needs the scan's id, and not `latest`.",
   scopes: ["scans:read"],
   operations: ["scans.get", ...assets.operations],
   input: { id: scanOrLatest, ...GATE_FLAGS },
@@ -26,7 +26,7 @@ export default defineCommand({
   async run(context, input) {
     const { session, gate } = await prepareGate(context, input);
     if (gate && isLatest(input.id)) {
-      const why = "the newest scan in the workspace may be another project's, so a gate does not take latest";
+      const why = "latest cannot be used with --fail-on: the newest scan may belong to another project";
       throw usageError(
         why,
         "give the scan's id, or use: pentestctl vulns check --scan latest --domain DOMAIN",

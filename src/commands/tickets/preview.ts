@@ -12,8 +12,8 @@ export default defineCommand({
   summary: "Preview the Jira or Linear tickets that a push would file",
   about:
     "Changes nothing. One finding is shown in full, and several as a table with totals. Filters and --all choose each " +
-    "open vulnerability once, as a push does. A finding that you name by id is not checked for a ticket on the same flaw " +
-    "in another scan; `tickets push --dry-run` does check that. JSON is always an array.",
+    "open vulnerability once, as a push does. Given an id, it does not check whether the flaw already has a ticket " +
+    "from another scan; `tickets push --dry-run` does check that. JSON is always an array.",
   scopes: ["integrations:read"],
   operations: ["tickets.preview", ...MODEL_OPERATIONS],
   input: { ...TICKET_FLAGS, details: flag.toggle("Show each ticket in full") },

@@ -26,7 +26,7 @@ export default defineCommand({
   summary: "Create or update one Jira or Linear ticket for each vulnerability",
   about:
     "Shows the plan, asks you to confirm it, and pushes. A vulnerability gets one ticket, however many scans report it, " +
-    "and none if it is fixed, dismissed or snoozed. Filters and --all choose each open vulnerability once. Only one push " +
+    "and no new one if it is fixed, dismissed or snoozed. Filters and --all choose each open vulnerability once. Only one push " +
     "runs at a time on a machine. After Ctrl-C it starts no more tickets, and reports what was done. If the outcome is " +
     "unknown (exit 8), run it again with --only create.",
   scopes: ["vulnerabilities:read", "vulnerabilities:write", "integrations:read", "scans:read"],

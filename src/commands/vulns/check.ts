@@ -32,7 +32,7 @@ const { sla, noSla } = slaFlags(
 export default defineCommand({
   summary: "Fail on the vulnerabilities that are open now, without starting a scan",
   about:
-    "Use it to gate a deploy. Give --fail-on or --sla, or store the setting sla. It exits 3 if a vulnerability breaks that " +
+    "Use it to gate a deploy. Give --fail-on or --sla, or store one with `config set sla`. It exits 3 if a vulnerability breaks that " +
     "rule, or if a named asset has never been tested. It exits 0 only if it could read every matching finding. Fixed, " +
     "dismissed and snoozed vulnerabilities do not count. With --scan, it judges that scan as `scans wait` does. JSON is {passed, findings, excused, caveats}.",
   isGate: true,

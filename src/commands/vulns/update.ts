@@ -40,19 +40,19 @@ export default defineCommand({
     note: flag.text("text", "A note for the finding's history"),
     severity: flag.choice("severity", "Override the severity", SEVERITIES, {
       needs: ["reason"],
-      advice: "it sets the severity, and --where-severity is the filter",
+      advice: "it changes the severity. To filter, use --where-severity",
     }),
     reason: flag.text(
       "text",
       "Why you override the severity. Without --severity, it serves as the --note of a new status",
     ),
     includeRepeats: flag.toggle(
-      "Also change the same flaw's findings in other scans, if they are open or have the same status, and are no more severe",
+      "Also change this flaw's findings in other scans. Skips more severe ones, and closed ones whose status differs",
       { scopes: READS },
     ),
     match: { ...matchFlag, needs: ["includeRepeats"] },
     dryRun: { ...flag.dryRun, scopes: READS },
-    yes: flag.yes,
+    yes: { ...flag.yes, help: "Skip the confirmation prompt; a script needs this to change by filter" },
     ...selectionFlags({
       scan,
       whereStatus,

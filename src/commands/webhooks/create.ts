@@ -16,9 +16,9 @@ import { createOf, mayBeMadeBy } from "./secrets/pending.ts";
 export default defineCommand({
   summary: "Create a webhook that sends events to a URL",
   about:
-    "The platform shows the signing secret once. A terminal displays it, a pipe gets only the secret, and a stored " +
-    "account keeps a copy. If it cannot be handed over, it is saved in a recovery file. It refuses " +
-    "a second webhook that would send the same events to the same URL; `webhooks apply` leaves such a webhook as it is.",
+    "The platform shows the signing secret only once. It is printed, and in a pipe stdout has nothing else. After `login`, " +
+    "a copy is stored with your token. If the secret cannot be delivered, it goes to a recovery file.\n\n" +
+    "A second webhook that would send the same events to the same URL is refused. `webhooks apply` leaves it as it is.",
   operations: ["webhooks.create", "webhooks.list"],
   input: {
     ...SUBSCRIPTION_FLAGS,

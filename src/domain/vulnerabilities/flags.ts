@@ -33,7 +33,7 @@ export const READS_VULNERABILITIES = {
 
 export const matchFlag = flag.choice(
   "match",
-  "How findings are matched across scans. With loose, a decision or a baseline also covers a finding whose title has changed. The default is the setting match, or else exact",
+  'How findings are matched across scans. With loose, a decision or a baseline also covers a finding whose title has changed. The default is the stored "match" setting, or else exact',
   MATCHES,
 );
 
@@ -67,10 +67,10 @@ export function slaFlags(help: string): { sla: Flag<Limits | undefined>; noSla: 
   return {
     sla: flag.several(
       "limits",
-      `${help}, such as critical=7d,high=30d. A limit also applies to higher severities that have none. The default is the setting sla`,
+      `${help}, such as critical=7d,high=30d. A limit also applies to higher severities that have none. The default is the stored "sla" setting`,
       (typed, name) => (typed.length > 0 ? parseLimits(typed, name) : undefined),
     ),
-    noSla: flag.toggle("Ignore the setting sla", { conflicts: ["sla"] }),
+    noSla: flag.toggle('Ignore the stored "sla" setting', { conflicts: ["sla"] }),
   };
 }
 

@@ -28,7 +28,7 @@ test("an update by filter shows its total and asks; --status and --severity stay
   );
   expect((await world.ok(`${line} --yes --json`)).json).toEqual([]);
   expect(await world.run("vulns update --all --severity low --status ignored")).toMatchObject(
-    refused("--where-severity is the filter"),
+    refused("To filter, use --where-severity"),
   );
   expect(await world.run("vulns update 1 --all --status fixed --yes")).toMatchObject(refused("not both"));
 });

@@ -11,7 +11,7 @@ export const PROVIDER_NAMES = { jira: "Jira", linear: "Linear" };
 export const providerFlag = (help: string) =>
   flag.choice(
     "provider",
-    `${help}. The default is the setting provider, or the workspace's only one`,
+    `${help}. The default is the stored "provider" setting, or the workspace's only one`,
     PROVIDERS,
     {
       operations: ["integrations.overview"],
@@ -24,9 +24,12 @@ export const TARGET_FLAGS = {
     "id",
     "File new tickets in this Jira project or Linear team, whatever the platform's routing rules say",
   ),
-  noCollection: flag.toggle("Ignore the setting collection, and follow the platform's routing rules", {
-    conflicts: ["collection"],
-  }),
+  noCollection: flag.toggle(
+    'Ignore the stored "collection" setting, and follow the platform\'s routing rules',
+    {
+      conflicts: ["collection"],
+    },
+  ),
 };
 
 export interface Destination {

@@ -18,7 +18,7 @@ export async function saveCopy(
   if (secret === undefined) return void (await credentials.eraseWebhookSecret(id));
   await credentials.saveWebhookSecret(id, secret);
   const printCommand = command("webhooks", "secret", id);
-  say.line(`A copy of the secret is in ${credentials.vault.name}: ${printCommand}`);
+  say.line(`A copy of the secret is in ${credentials.vault.name}. To show it again: ${printCommand}`);
   return printCommand;
 }
 

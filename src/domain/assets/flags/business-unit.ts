@@ -22,7 +22,7 @@ export function unitFlag(help: string): Flag<string | undefined> {
 }
 
 export const NEW_UNIT = unsent(
-  flag.toggle("Take the business unit as it is typed, even if it is close to one in use", {
+  flag.toggle("Accept a new business unit whose name looks like a typo of an existing one", {
     needs: ["businessUnit"],
   }),
 );

@@ -3,9 +3,12 @@ import type { Dependencies } from "../dependencies.ts";
 
 export const DEPENDENCY_FLAGS = {
   noIncludeDependencies: flag.toggle("Leave dependency findings out", { conflicts: ["includeDependencies"] }),
-  includeDependencies: flag.toggle("Fail if dependency findings cannot be read. They count by default", {
-    scopes: [{ scope: "dependencies:read" }],
-  }),
+  includeDependencies: flag.toggle(
+    "Stop if dependency findings cannot be read. They are included by default",
+    {
+      scopes: [{ scope: "dependencies:read" }],
+    },
+  ),
 };
 
 /** For a command that also has --finding-type. */

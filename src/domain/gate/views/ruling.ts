@@ -107,7 +107,7 @@ export function rulingOn(
       ...new Set(untested.map(({ advice }) => advice)),
       rewordedAdvice(blocking),
       retest &&
-        `Only an earlier scan reported ${earlier.length} of these. A scan can miss a flaw, so prove a fix with: ${retest}`,
+        `${earlier.length} of these came from earlier scans, and not from this one. A scan can miss a flaw, so prove a fix with: ${retest}`,
     ]),
     caveats: verdict ? present(waivers(gate, gaps, scan)) : [],
     retest,

@@ -4,6 +4,4 @@ import * as flag from "../../../cli/flags.ts";
 
 export const noRequireLogin = flag.toggle("Accept a scan that could not sign in to its target");
 
-export const allowPartial = flag.toggle(
-  "Use the findings that can be read, even if the scan reports a higher count",
-);
+export const allowPartial = flag.toggle("Go on even if some of the scan's findings cannot be read");
