@@ -16,9 +16,17 @@ export async function tables(url) {
   const lists = [
     { what: "a table of 20 / JSON", rows: 20, other: "json", rounds: ROUNDS, atMost: 1.4 },
     { what: "a table of 10,000 / CSV", rows: 10_000, other: "csv", rounds: 7, atMost: 2 },
+    {
+      what: "a table of 10,000 of varied widths / CSV",
+      rows: 10_000,
+      other: "csv",
+      rounds: 7,
+      atMost: 2,
+      flags: ["--search", "varied"],
+    },
   ];
-  for (const { what, rows, other, rounds, atMost } of lists) {
-    const list = [...TOOL, "vulns", "list", "--all", "--base-url", `${url}/0/${rows}`, "--format"];
+  for (const { what, rows, other, rounds, atMost, flags = [] } of lists) {
+    const list = [...TOOL, "vulns", "list", "--all", ...flags, "--base-url", `${url}/0/${rows}`, "--format"];
     const hasTerminal = process.platform === "linux" && isInstalled("script");
     const { table, plain, fitted, shown } = await sideBySide(rounds, {
       table: { argv: [...list, "table"] },

@@ -38,6 +38,17 @@ function findingOf(scan, number) {
     .replace(/(?<="scan_id":")[^"]+/, scan);
 }
 
+/**
+ * A table is slower when few of its rows have the same widths. These have 60 lengths of title and 7 of target.
+ * @param {number} number
+ */
+const varied = (number) =>
+  finding(number)
+    .replace("in the invoice search", "in the invoice search ".repeat(3).slice(0, 1 + (number % 60)))
+    .replace("shop", "s".repeat(1 + (number % 7)))
+    .replace("high", ["critical", "high", "medium", "low"][Math.floor(number / 420) % 4] ?? "")
+    .replace("open", ["open", "fixed", "ignored"][Math.floor(number / 1680) % 3] ?? "");
+
 /** @param {number} total */
 function twoScans(total) {
   const items = ["later", "earlier"].map((id, back) => ({
@@ -88,6 +99,7 @@ function bodyOf({ pathname, searchParams: query }) {
   if (pathname.endsWith("/scans")) return twoScans(size);
   if (scans > 0) return page(query, size * scans, (number) => recurring(number, size));
   if (scanId) return page(query, size, (number) => findingOf(scanId, number));
+  if (query.has("search")) return page(query, size, varied);
   if (!query.has("domain_id")) return page(query, size, finding);
   return page(query, 2 * size, (number) =>
     number > size ? findingOf("later", number - size) : findingOf("earlier", number),

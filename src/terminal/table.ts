@@ -1,4 +1,5 @@
 import Table from "cli-table3";
+import { groupBy } from "../input/grouping.ts";
 import { renderFields } from "./detail.ts";
 import { inertLine } from "./inert.ts";
 import type { Tone } from "./style.ts";
@@ -59,11 +60,11 @@ export function renderTable<T>(
 
   const head = tracks.map(({ header, width }): Cell => ["muted", truncate(header.toUpperCase(), width)]);
   const lines = [head, ...rows.flatMap((_, index) => linesOf(tracks, index))];
-  const colWidths = tracks.map(({ width }) => width);
-  const batches = Array.from({ length: Math.ceil(lines.length / BATCH_ROWS) }, (_, batch) =>
-    lines.slice(batch * BATCH_ROWS, (batch + 1) * BATCH_ROWS),
+  return draw(
+    lines,
+    tracks.map(({ width }) => width),
+    screen,
   );
-  return batches.map((batch) => draw(batch, colWidths, screen)).join("");
 }
 
 /** The lines that one row takes. */
@@ -77,22 +78,36 @@ function linesOf<T>(tracks: Track<T>[], row: number): Cell[][] {
   );
 }
 
-/** cli-table3 measures newer emoji wrongly, so text that is not Latin is drawn as a placeholder of its true width. */
+/**
+ * cli-table3 takes 20 µs a cell, so lines whose cells have the same widths share one drawing. Where their texts
+ * differ, it draws a placeholder, as it does for text that is not Latin, since it measures newer emoji wrongly.
+ */
 function draw(lines: Cell[][], colWidths: number[], { paint }: Screen): string {
-  const replaced: string[] = [];
-  const measurable = (text: string): string => {
-    if (isLatin(text)) return text;
-    replaced.push(text);
-    return `\0${"x".repeat(widthOf(text))}`;
-  };
-  const table = new Table({ ...BORDERLESS, colWidths });
-  table.push(...lines.map((cells) => cells.map(([tone, text]) => paint(tone, measurable(text)))));
-  const drawn = table.toString().replace(/\0x*/g, () => replaced.shift() ?? "");
-  return drawn
-    .split("\n")
-    .map((line) => `${line.trimEnd()}\n`)
-    .join("");
+  const groups = [
+    ...groupBy(lines, (cells) => cells.map(([tone, text]) => `${tone}${widthOf(text)}`).join()).values(),
+  ];
+  const isShared = (group: Cell[][], column: number, text: string): boolean =>
+    isLatin(text) && group.every((cells) => cells[column]?.[1] === text);
+  const drawings = new Map<Cell[], string>();
+  for (let start = 0; start < groups.length; start += BATCH_ROWS) {
+    const batch = groups.slice(start, start + BATCH_ROWS);
+    const table = new Table({ ...BORDERLESS, colWidths });
+    for (const group of batch) {
+      const cells = group[0]?.map(([tone, text], column) =>
+        paint(tone, isShared(group, column, text) ? text : placeholder(column, widthOf(text))),
+      );
+      table.push(cells ?? []);
+    }
+    for (const [index, drawn] of table.toString().split("\n").entries())
+      for (const cells of batch[index] ?? []) drawings.set(cells, drawn);
+  }
+  const filled = (cells: Cell[]): string | undefined =>
+    drawings.get(cells)?.replace(/(\0+)x*/g, (_, marks: string) => cells[marks.length - 1]?.[1] ?? "");
+  return lines.map((cells) => `${filled(cells)?.trimEnd()}\n`).join("");
 }
+
+/** NULs take no room, and their number names the column. */
+const placeholder = (column: number, width: number): string => "\0".repeat(column + 1) + "x".repeat(width);
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {
   const { comfortable, tight, least } = TEXT_WIDTH;
