@@ -1,4 +1,3 @@
-import { decodeText } from "../../input/text.ts";
 import { isSourceCode } from "./names.ts";
 
 /** Enough for a key that follows a chain of certificates. */
@@ -19,8 +18,8 @@ const BINARY_KEY = /^(30([0-7].|81..|82....)0201(00(02|30)|0104|0330)|feedfeed|c
 const COMPRESSED =
   /^(1f8b08|1f9d|425a683.314159|fd377a585a00|28b52ffd|04224d18|377abcaf271c|526172211a07|4d53434600000000)/;
 
-/** Without NUL bytes, so that they cannot hide a key, as they would in UTF-16 that has no byte-order mark. */
-const searchable = (head: Buffer): string => decodeText(head).replaceAll("\0", "");
+/** The markers are ASCII, so without NULs and a byte-order mark they are found in UTF-16 too, marked or not. */
+const searchable = (head: Buffer): string => head.toString().replace(/^[\uFEFF\uFFFD]+|\0/g, "");
 
 const hexOf = (head: Buffer): string => head.toString("hex", 0, 16);
 
