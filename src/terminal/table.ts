@@ -14,6 +14,8 @@ const LONG_WORD = 22;
 const MOST_LINES = 2;
 /** The time that cli-table3 takes grows with the square of its rows. */
 const BATCH_ROWS = 10;
+/** The first private-use character. Each column has its own, which cli-table3 takes for one cell wide. */
+const PLACEHOLDER = 0xe000;
 
 const EDGES = ["top", "bottom"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
 const BORDERS = [...EDGES, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"];
@@ -60,11 +62,8 @@ export function renderTable<T>(
 
   const head = tracks.map(({ header, width }): Cell => ["muted", truncate(header.toUpperCase(), width)]);
   const lines = [head, ...rows.flatMap((_, index) => linesOf(tracks, index))];
-  return draw(
-    lines,
-    tracks.map(({ width }) => width),
-    screen,
-  );
+  const colWidths = tracks.map(({ width }) => width);
+  return draw(lines, colWidths, screen);
 }
 
 /** The lines that one row takes. */
@@ -94,7 +93,12 @@ function draw(lines: Cell[][], colWidths: number[], { paint }: Screen): string {
     const table = new Table({ ...BORDERLESS, colWidths });
     for (const group of batch) {
       const cells = group[0]?.map(([tone, text], column) =>
-        paint(tone, isShared(group, column, text) ? text : placeholder(column, widthOf(text))),
+        paint(
+          tone,
+          isShared(group, column, text)
+            ? text
+            : String.fromCharCode(PLACEHOLDER + column).repeat(widthOf(text)),
+        ),
       );
       table.push(cells ?? []);
     }
@@ -102,12 +106,11 @@ function draw(lines: Cell[][], colWidths: number[], { paint }: Screen): string {
       for (const cells of batch[index] ?? []) drawings.set(cells, drawn);
   }
   const filled = (cells: Cell[]): string | undefined =>
-    drawings.get(cells)?.replace(/(\0+)x*/g, (_, marks: string) => cells[marks.length - 1]?.[1] ?? "");
+    drawings
+      .get(cells)
+      ?.replace(/([\uE000-\uF8FF])\1*/g, (run) => cells[run.charCodeAt(0) - PLACEHOLDER]?.[1] ?? "");
   return lines.map((cells) => `${filled(cells)?.trimEnd()}\n`).join("");
 }
-
-/** NULs take no room, and their number names the column. */
-const placeholder = (column: number, width: number): string => "\0".repeat(column + 1) + "x".repeat(width);
 
 function fit<T>(all: Track<T>[], screenWidth: number): Track<T>[] | undefined {
   const { comfortable, tight, least } = TEXT_WIDTH;

@@ -9,6 +9,9 @@ export const isLatin = (text: string): boolean => ONE_CELL_EACH.test(text);
 
 export function widthOf(text: string): number {
   if (isLatin(text)) return text.length;
+  // On Node 20, splitting text into graphemes takes time that grows with the square of its length.
+  if (text.length > 2000)
+    return (text.match(/.{1,1000}/gsu) ?? []).reduce((sum, part) => sum + widthOf(part), 0);
   stringWidth ??= (require("string-width") as typeof import("string-width")).default;
   return stringWidth(text);
 }
