@@ -4,6 +4,8 @@ const ONE_CELL_EACH = /^[ -~\u00A0-\u00AC\u00AE-\u024F\u2010-\u2015\u2018-\u201F
 // Each of these takes longer to set up than a short list takes to fetch, and most text needs neither.
 let stringWidth: typeof import("string-width").default | undefined;
 let graphemes: Intl.Segmenter | undefined;
+/** string-width is slow, and a table asks about each cell several times. */
+const measured = new Map<string, number>();
 
 export const isLatin = (text: string): boolean => ONE_CELL_EACH.test(text);
 
@@ -13,7 +15,9 @@ export function widthOf(text: string): number {
   if (text.length > 2000)
     return (text.match(/.{1,1000}/gsu) ?? []).reduce((sum, part) => sum + widthOf(part), 0);
   stringWidth ??= (require("string-width") as typeof import("string-width")).default;
-  return stringWidth(text);
+  if (measured.size > 10_000) measured.clear();
+  if (!measured.has(text)) measured.set(text, stringWidth(text));
+  return measured.get(text) ?? 0;
 }
 
 export function pad(text: string, width: number): string {
