@@ -1,3 +1,5 @@
+// The source requires it, which fails while the spinner is importing it. In the built program they are two copies.
+import "string-width";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

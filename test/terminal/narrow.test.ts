@@ -90,11 +90,9 @@ test("sentences break between words at a terminal, never in a pipe, and a comman
   const gate = await world.run(`scans wait ${world.acme.scans[0].id} --fail-on high`, NARROW);
   const doctor = await world.run("doctor", NARROW);
   const typo = await world.run("webhooks", NARROW);
-  expect(
-    tooLong([gate, doctor, typo].map(({ stdout, stderr }) => stdout + stderr).join("")).filter((line) =>
-      / \S+ /.test(line.trim()),
-    ),
-  ).toEqual([]);
+  // On a slow machine a spinner appears, whose frames replace each other.
+  const shown = [gate, doctor, typo].map(({ stdout, stderr }) => stdout + stderr.replace(/.*\[\?2026l/g, ""));
+  expect(tooLong(shown.join("")).filter((line) => / \S+ /.test(line.trim()))).toEqual([]);
   expect(typo.stderr).toMatch(/^error: .*,\n {7}\w/);
 
   const [narrow, piped] = [await world.run("tokens list", NARROW), await world.run("tokens list")];
