@@ -1,7 +1,7 @@
 import { getScan } from "../../api/scans.ts";
 import { showDeleted, writing } from "../../cli/resource/writes.ts";
 import { scanId } from "../../domain/scans/flags/catalog.ts";
-import { isGone } from "../../errors.ts";
+import { ignoringGone } from "../../errors.ts";
 
 export default writing({
   summary: "Delete a scan and its findings",
@@ -12,11 +12,7 @@ export default writing({
   path: { id: scanId },
   question: ({ subject }) => `Delete ${subject} and all its findings?`,
   proof: ({ ids: [id = ""] }) => ({
-    read: (api) =>
-      getScan(api, id).then(
-        () => false,
-        (error: unknown) => isGone(error) || Promise.reject(error),
-      ),
+    read: async (api) => !(await getScan(api, id).catch(ignoringGone)),
     shows: Boolean,
   }),
   checkWith: ({ ids }) => ["scans", "get", ...ids],
