@@ -144,7 +144,7 @@ function describe({ status, severity, note }: FindingChanges, until?: number): s
 
 type Row = BatchItem<Selected, Finding>;
 
-/** Up to here the rows can be counted at a tableRow. */
+/** Up to here the rows can be counted at a glance. */
 const MAX_WITHOUT_TOTAL = 5;
 
 function updateView(items: Row[], isSnooze: boolean): ListView<Row> {
