@@ -104,7 +104,7 @@ test.each([
 test("only `poll` waits in a loop, beside the retries of one request, a lock and a batching delay", () => {
   const sleeps = (file) => /\.sleep\(/.test(readFileSync(join(SOURCE, file), "utf8"));
   expect(files.filter((file) => !inSandbox(file) && sleeps(file)).sort()).toEqual([
-    "commands/tickets/push/bulk.ts",
+    "domain/tickets/bulk.ts",
     "http/client.ts",
     "http/polling.ts",
     "storage/locks.ts",

@@ -4,6 +4,7 @@ import type { Api } from "../http/client.ts";
 import { Pages, type PagingOptions, readPage } from "../http/paging.ts";
 import { type Effect, reflects, requireApplied, settle } from "../http/read-back.ts";
 import { type Issued, unwrap } from "../http/response.ts";
+import { timeOf } from "../input/time.ts";
 import { normalUrl, parseUrl } from "../input/url.ts";
 import { type Route, route } from "./operations.ts";
 import { getRecord, listRecords, PlainRecord } from "./records.ts";
@@ -20,6 +21,16 @@ export function hasStatus({ status }: Delivery, wanted: string): boolean {
 
 /** A record without `is_active` counts as enabled. */
 export const isEnabled = ({ is_active }: Partial<Webhook>): boolean => is_active !== false;
+
+export const HEALTH_STATES = ["active", "failing", "disabled"] as const;
+
+/** A webhook is failing if its last delivery attempt failed. */
+export function healthOf(webhook: Partial<Webhook>): (typeof HEALTH_STATES)[number] {
+  if (!isEnabled(webhook)) return "disabled";
+  return (timeOf(webhook.last_failure_at) ?? 0) > (timeOf(webhook.last_success_at) ?? 0)
+    ? "failing"
+    : "active";
+}
 
 /** Null for the whole workspace. */
 export const unitOf = ({ business_unit }: Partial<Webhook>): string | null =>

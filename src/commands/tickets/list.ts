@@ -3,14 +3,15 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { SELECTION_FLAGS } from "../../domain/findings/flags/selection.ts";
 import { asSelected } from "../../domain/findings/selection.ts";
+import { providerFlag } from "../../domain/tickets/flags.ts";
+import { liveDuplicates } from "../../domain/tickets/live-ticket.ts";
+import { type Planned, planTickets, ticketOf } from "../../domain/tickets/plan.ts";
+import { repeatNote } from "../../domain/tickets/views/table.ts";
 import { MODEL_OPERATIONS, matchFlag } from "../../domain/vulnerabilities/flags.ts";
 import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { Column } from "../../terminal/view.ts";
-import { liveDuplicates } from "./plan/live-ticket.ts";
-import { type Planned, planTickets, preparePlan, ticketOf } from "./plan/plan.ts";
-import { repeatNote } from "./plan/table.ts";
-import { providerFlag } from "./plan/target.ts";
+import { preparePlan } from "./planning.ts";
 
 export default defineCommand({
   summary: "List the tickets that findings have",

@@ -1,12 +1,12 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { storedNote } from "../../domain/tickets/flags.ts";
+import { previewCard } from "../../domain/tickets/views/card.ts";
+import { planTable, previewJson } from "../../domain/tickets/views/table.ts";
 import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
 import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
-import { previewCard } from "./plan/card.ts";
-import { preparePlan, TICKET_FLAGS } from "./plan/plan.ts";
-import { planTable, previewJson } from "./plan/table.ts";
-import { storedNote } from "./plan/target.ts";
+import { preparePlan, TICKET_FLAGS } from "./planning.ts";
 
 export default defineCommand({
   summary: "Preview the Jira or Linear tickets that a push would file",

@@ -2,12 +2,9 @@ import { PROVIDER_NAMES, type TicketTarget } from "../../api/tickets.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { NOTHING_SELECTED } from "../../domain/findings/views/finding.ts";
-import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
-import { Exit } from "../../errors.ts";
-import { throwIfAnyFailed } from "../../http/batch.ts";
-import type { ListView } from "../../terminal/view.ts";
-import { plural, tally } from "../../terminal/words.ts";
-import { type Planned, preparePlan, TICKET_FLAGS, ticketOf } from "./plan/plan.ts";
+import { type Planned, ticketOf } from "../../domain/tickets/plan.ts";
+import { dueIn, type Pushed } from "../../domain/tickets/pusher.ts";
+import { carryOut, pushLock } from "../../domain/tickets/steps.ts";
 import {
   planTable,
   previewJson,
@@ -16,11 +13,14 @@ import {
   titleAndNumber,
   titleOf,
   withTitles,
-} from "./plan/table.ts";
-import { pushLock } from "./plan/target.ts";
-import { PushLedger } from "./push/ledger.ts";
-import { dueIn, type Pushed, pushTickets } from "./push/pusher.ts";
-import { report } from "./push/report.ts";
+} from "../../domain/tickets/views/table.ts";
+import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
+import { Exit } from "../../errors.ts";
+import { throwIfAnyFailed } from "../../http/batch.ts";
+import type { ListView } from "../../terminal/view.ts";
+import { plural, tally } from "../../terminal/words.ts";
+import { preparePlan, TICKET_FLAGS } from "./planning.ts";
+import { report } from "./report.ts";
 
 export default defineCommand({
   summary: "Create or update one Jira or Linear ticket for each vulnerability",
@@ -49,10 +49,10 @@ export default defineCommand({
   ],
 
   async run(context, input) {
-    const { ask, say, out, progress, clock } = context;
+    const { ask, say, out, clock } = context;
     const { only, dryRun, yes } = input;
     ask.requireConsent(yes || dryRun, "pushing tickets");
-    const { session, destination, makePlan, recheck } = await preparePlan(context, input, "pushes");
+    const { session, destination, makePlan, check } = await preparePlan(context, input, "pushes");
     const { target } = destination;
     // Without --yes the lock is taken after the confirmation, so that a waiting prompt does not hold up other runs.
     if (yes && !dryRun) await pushLock(session, target);
@@ -69,18 +69,9 @@ export default defineCommand({
       session.announce();
       if (!yes || !out.isJson) say.rendered(`${await context.sideTable(items, plan)}\n`);
       await ask.consent(yes, `Push ${plural(due, "finding")} to ${PROVIDER_NAMES[target.provider]}?`);
-      await pushLock(session, target);
-      if (!yes) await recheck(dueIn(items, only));
     }
-    const ledger = new PushLedger(context, session.api, target);
-    context.holdInterrupts("Starting nothing new; waiting for the pushes that are under way.");
-    const options = { target, only, plannedAt, isApproved: !yes, isBulk: input.bulk, ledger };
-    const results = await progress.counting("Pushing", (onProgress) =>
-      pushTickets(session.api, items, options, onProgress),
-    );
-    if (due > 0) ledger.close();
-    if (ledger.problem) say.warn(`later runs will not know of a push that may still land: ${ledger.problem}`);
-
+    const options = { ...check, target, only, plannedAt, isApproved: !yes, isBulk: input.bulk };
+    const results = await carryOut(context, session, items, options);
     await report(context, results.map(withFix), resultTable(results, target), resultJson, "pushes");
   },
 });

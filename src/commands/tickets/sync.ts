@@ -12,6 +12,8 @@ import {
 } from "../../domain/findings/flags/selection.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
 import { asSelected, type Matcher } from "../../domain/findings/selection.ts";
+import { providerFlag, settleDestination } from "../../domain/tickets/flags.ts";
+import { pushLock } from "../../domain/tickets/steps.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
 import { eachVulnerability, hasStatus, vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
 import type { Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
@@ -21,8 +23,7 @@ import type { Api } from "../../http/client.ts";
 import { DAY_MS } from "../../input/time.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstOf, plural, tally } from "../../terminal/words.ts";
-import { providerFlag, pushLock, settleDestination } from "./plan/target.ts";
-import { report } from "./push/report.ts";
+import { report } from "./report.ts";
 import { planSync, type SyncItem, syncTicket } from "./sync/plan.ts";
 
 const RECENT_DAYS = 30;

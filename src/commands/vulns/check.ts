@@ -19,10 +19,10 @@ import { isLatest } from "../../domain/scans/flags/catalog.ts";
 import { requireTested } from "../../domain/scans/flags/filter.ts";
 import { requireCompleted } from "../../domain/scans/results.ts";
 import { MODEL_OPERATIONS, slaFlags } from "../../domain/vulnerabilities/flags.ts";
+import { describeFilter, unattributedNote } from "../../domain/vulnerabilities/steps/matching.ts";
 import { type CliError, usageError } from "../../errors.ts";
 import { present } from "../../terminal/words.ts";
 import { currentEvidence, filteredScanEvidence } from "./check/evidence.ts";
-import { describeFilter, unattributedNote } from "./filters.ts";
 
 const { scan, domain, repo, domainId, repositoryId } = FILTER_FLAGS;
 const { sla, noSla } = slaFlags(

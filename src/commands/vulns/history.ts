@@ -3,11 +3,12 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { findings } from "../../domain/findings/flags/catalog.ts";
+import { describeState } from "../../domain/findings/views/detail.ts";
 import { MODEL_OPERATIONS } from "../../domain/vulnerabilities/flags.ts";
 import { dayOf, type ListView, textOf } from "../../terminal/view.ts";
 import { present } from "../../terminal/words.ts";
 import { findingArgument } from "./argument.ts";
-import { describeState, lookUpStates } from "./detail.ts";
+import { lookUpStates } from "./states.ts";
 
 export default defineCommand({
   summary: "Show who changed a finding, when and why",

@@ -3,14 +3,14 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { proveSavable, saveFile } from "../../cli/steps/saving.ts";
 import { READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
+import { FIGURE_FLAGS, gatherFigures } from "../../domain/vulnerabilities/steps/figures.ts";
 import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { recordOf } from "../../domain/vulnerabilities/vulnerability.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { HTML_FORM } from "../../terminal/document-html.ts";
 import { MARKDOWN_FORM } from "../../terminal/document-markdown.ts";
 import { present } from "../../terminal/words.ts";
-import { documentOf, entryOf, tableRowOf } from "./figures/document.ts";
-import { FIGURE_FLAGS, gatherFigures } from "./figures/gathering.ts";
+import { documentOf, entryOf, tableRowOf } from "./report/document.ts";
 
 /** The entries are kept in memory until the tables above them are known. No browser opens a larger page anyway. */
 const MAX_MIB = 512;

@@ -5,6 +5,7 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { recordsOf, SELECTION_FLAGS } from "../../domain/findings/flags/selection.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
+import { needsSource, sourceMissing } from "../../domain/retests/retester.ts";
 import { sourceFlags } from "../../domain/source/flags.ts";
 import { tellSource } from "../../domain/source/steps/listing.ts";
 import { cachedReader, MODEL_OPERATIONS, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
@@ -14,7 +15,6 @@ import { Exit, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { CLOSE, MAX_WAIT, openForRetest, RETEST_OPERATIONS, retest, toReopen } from "./retest/flow.ts";
 import { reportRetests } from "./retest/report.ts";
-import { needsSource, sourceMissing } from "./retest/retester.ts";
 import { select, showSelection } from "./selection.ts";
 
 const SOURCE_FLAGS = sourceFlags("to retest, and wait for the results");
@@ -78,9 +78,11 @@ async function offerCheckout(
   const [first] = findings;
   if (!first || (await Promise.all(findings.map((one) => needsSource(reader, one)))).includes(false))
     return undefined;
-  const tree = await (await import("./code/work-tree.ts")).WorkTree.of(first, reader, system).catch(
-    ignoring(Exit.failure),
-  );
+  const tree = await (await import("../../domain/code/work-tree.ts")).WorkTree.of(
+    first,
+    reader,
+    system,
+  ).catch(ignoring(Exit.failure));
   const folder = tree?.pathFrom(system.cwd());
   const question = `${nameOf(first)} is in uploaded source, so its retest needs the current code. Use --source ${folder}?`;
   if (folder && (await ask.confirm(question))) return folder;

@@ -4,13 +4,13 @@ import type { Context } from "../../cli/context.ts";
 import { connect } from "../../cli/session.ts";
 import { findingView, foundAt } from "../../domain/findings/views/finding.ts";
 import { READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
+import { FIGURE_FLAGS, type Figures, gatherFigures } from "../../domain/vulnerabilities/steps/figures.ts";
 import { countOf } from "../../domain/vulnerabilities/views.ts";
 import { type Bar, type Chart, renderCharts } from "../../terminal/chart.ts";
 import { markdownChart } from "../../terminal/document-markdown.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
 import { chartsOf, SNOOZES_TITLE } from "./figures/charts.ts";
-import { FIGURE_FLAGS, type Figures, gatherFigures } from "./figures/gathering.ts";
 
 const MAX_LISTED = 10;
 

@@ -1,4 +1,4 @@
-import { listWebhooks, type Webhook } from "../../api/webhooks.ts";
+import { HEALTH_STATES, healthOf, listWebhooks, type Webhook } from "../../api/webhooks.ts";
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
@@ -9,7 +9,7 @@ import { runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
 import { failingSince } from "./log/reader.ts";
-import { HEALTH_STATES, healthOf, webhooks } from "./resource.ts";
+import { webhooks } from "./resource.ts";
 
 export default defineCommand({
   summary: "List webhooks and their health",

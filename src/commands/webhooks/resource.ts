@@ -1,10 +1,9 @@
-import { isEnabled, type Webhook } from "../../api/webhooks.ts";
+import { healthOf, type Webhook } from "../../api/webhooks.ts";
 import * as flag from "../../cli/flags.ts";
 import type { Flag, Traits } from "../../cli/input.ts";
 import { resource } from "../../cli/resource/verbs.ts";
 import { isLink, parseReference } from "../../input/reference.ts";
 import { union } from "../../input/sets.ts";
-import { timeOf } from "../../input/time.ts";
 import { splitList } from "../../input/values.ts";
 import { type Detail, otherFields } from "../../terminal/view.ts";
 
@@ -26,16 +25,6 @@ export const webhooks = resource({
     ["Last failure", "last_failure_at", "time"],
   ],
 });
-
-export const HEALTH_STATES = ["active", "failing", "disabled"] as const;
-
-/** A webhook is failing if its last delivery attempt failed. */
-export function healthOf(webhook: Partial<Webhook>): (typeof HEALTH_STATES)[number] {
-  if (!isEnabled(webhook)) return "disabled";
-  return (timeOf(webhook.last_failure_at) ?? 0) > (timeOf(webhook.last_success_at) ?? 0)
-    ? "failing"
-    : "active";
-}
 
 export function webhookDetail(webhook: Partial<Webhook>, heading = "Webhook"): Detail {
   const known =

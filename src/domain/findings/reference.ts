@@ -126,3 +126,7 @@ async function findByNumber(api: Api, name: string, { prefix, digits }: DisplayN
 export function nameOf({ id, display_number: number }: Finding): string {
   return textOf(number) ? `#${textOf(number).replace(/^#/, "")}` : id;
 }
+
+/** A finding's page in the dashboard, whose routes are not published. */
+export const pageOf = ({ options }: Api, { id }: Finding): string =>
+  `${options.baseUrl}/issues/${encodeURIComponent(id)}`;

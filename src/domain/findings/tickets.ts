@@ -9,6 +9,7 @@ import { union } from "../../input/sets.ts";
 import { parseUrl } from "../../input/url.ts";
 import { textOf } from "../../terminal/view.ts";
 import { present } from "../../terminal/words.ts";
+import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
 import { allWithDependencies } from "./dependencies.ts";
 import type { Holder, TicketIndex } from "./ticket-index.ts";
 
@@ -38,6 +39,15 @@ function named(tickets: Ticket[], name: string): Ticket[] {
   return exact.length > 0
     ? exact
     : withKey.filter(({ ticket_url: url }) => !url || hostOf(url) === hostOf(name));
+}
+
+/** Each costs a request for each provider. */
+const MAX_PEEKED = 12;
+
+/** A ticket is filed on the finding that was newest then, so it is most often on the first. */
+function likelyHolders({ episode }: Vulnerability): Finding[] {
+  const findings = episode.map(({ finding }) => finding);
+  return [...findings.slice(0, MAX_PEEKED / 2), ...findings.slice(MAX_PEEKED / 2).slice(-MAX_PEEKED / 2)];
 }
 
 /** After this many failed previews, the provider is taken to be down. */
@@ -89,6 +99,23 @@ export class Tickets {
       const { remote_ticket_id = null, ticket_url = null } = ticket;
       return { provider, vulnerability_id: id, remote_ticket_id, ticket_url };
     });
+  }
+
+  /** For a command that can do without them: a finding's own tickets, or else its vulnerability's. Unset if they cannot be read. */
+  async peek(
+    finding: Finding,
+    vulnerability?: Vulnerability | Promise<Vulnerability | undefined>,
+  ): Promise<Ticket[] | undefined> {
+    const once = this.api.quietly.with({ tries: 1 });
+    const read = async (findings: Finding[]): Promise<Ticket[]> => {
+      const holders = (await this.providers(once)).flatMap((provider) =>
+        findings.map(({ id }) => ({ provider, id })),
+      );
+      return (await Promise.all(holders.map((holder) => this.at(holder, once)))).filter((one) => !!one);
+    };
+    const own = await read([finding]).catch(unlessStopped);
+    const whole = own?.length === 0 && (await vulnerability);
+    return whole ? read(likelyHolders(whole)).catch(unlessStopped) : own;
   }
 
   /** The tickets of this name that an earlier search found, if the platform still says the same. */

@@ -2,6 +2,8 @@ import { type Finding, isClosedStatus } from "../../../api/findings.ts";
 import { previewTicket, pushTicket, type TicketPreview, type TicketTarget } from "../../../api/tickets.ts";
 import { changer } from "../../../domain/findings/changer.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
+import { hasTicket } from "../../../domain/tickets/live-ticket.ts";
+import type { Outcome } from "../../../domain/tickets/pusher.ts";
 import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import type { CliError } from "../../../errors.ts";
@@ -9,8 +11,6 @@ import { type BatchOptions, runBatch } from "../../../http/batch.ts";
 import type { Api } from "../../../http/client.ts";
 import { timeOf } from "../../../input/time.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { hasTicket } from "../plan/live-ticket.ts";
-import type { Outcome } from "../push/pusher.ts";
 
 /** A ticket of a resolved vulnerability, by the finding that has it. */
 export interface SyncItem {

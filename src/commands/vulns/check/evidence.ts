@@ -6,11 +6,11 @@ import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import { reaches } from "../../../domain/findings/severity.ts";
 import type { Evidence, Gate } from "../../../domain/gate/gate.ts";
 import { scanEvidence } from "../../../domain/gate/scan-evidence.ts";
+import { untested } from "../../../domain/scans/steps/untested.ts";
 import { hasSource } from "../../../domain/scans/targets.ts";
 import { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import { listFor, severityTest } from "../../../domain/vulnerabilities/search.ts";
 import { Exit, ignoring } from "../../../errors.ts";
-import { untested } from "./untested.ts";
 
 /**
  * Applies --status and --severity to a finding. A resolved one passes for `open`, since its decision may have lapsed.

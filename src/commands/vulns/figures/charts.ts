@@ -1,7 +1,7 @@
+import { SOON_DAYS, type Stats, type Tally, WEEK_MS, weekOf } from "../../../domain/vulnerabilities/stats.ts";
 import { DAY_MS } from "../../../input/time.ts";
 import type { Bar, Chart } from "../../../terminal/chart.ts";
 import { plural, span } from "../../../terminal/words.ts";
-import { SOON_DAYS, type Stats, type Tally, WEEK_MS, weekOf } from "./stats.ts";
 
 const MAX_BARS = { targets: 8, weeks: 8 };
 

@@ -1,12 +1,12 @@
 import { diffArrays, formatPatch, structuredPatch } from "diff";
 import type { Finding } from "../../../api/findings.ts";
+import { bare, isSameLine, Lines } from "../../../domain/code/lines.ts";
+import type { Replacement } from "../../../domain/code/suggestion.ts";
+import { type LocalFile, obstacle, type WorkTree } from "../../../domain/code/work-tree.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
 import { distinctBy, groupBy } from "../../../input/grouping.ts";
 import { fromBytes } from "../../../input/text.ts";
 import { inertText } from "../../../terminal/inert.ts";
-import { bare, isSameLine, Lines } from "../code/lines.ts";
-import type { Replacement } from "../code/suggestion.ts";
-import { type LocalFile, obstacle, type WorkTree } from "../code/work-tree.ts";
 
 // From suggestions to the new content of files. Nothing here writes.
 

@@ -1,8 +1,8 @@
 import { chmodSync, chownSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { obstacle, type WorkTree } from "../../../domain/code/work-tree.ts";
 import { CliError, cannotWrite } from "../../../errors.ts";
 import { draftBeside } from "../../../storage/private-file.ts";
-import { obstacle, type WorkTree } from "../code/work-tree.ts";
 import type { FileChange } from "./plan.ts";
 
 /**

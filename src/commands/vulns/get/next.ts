@@ -1,9 +1,9 @@
 import type { Session } from "../../../cli/session.ts";
+import { hasSuggestion, replacementsOf } from "../../../domain/code/suggestion.ts";
+import { isObstacle, type Place, WorkTree } from "../../../domain/code/work-tree.ts";
 import { kindOf } from "../../../domain/findings/location.ts";
 import { isProofNote } from "../../../domain/findings/proof.ts";
 import type { Named } from "../argument.ts";
-import { hasSuggestion, replacementsOf } from "../code/suggestion.ts";
-import { isObstacle, type Place, WorkTree } from "../code/work-tree.ts";
 import { editsFor } from "../fix/plan.ts";
 
 /** The command that proves a fix, in the checkout for code, and where it is deployed for a live test. */

@@ -6,11 +6,11 @@ import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import { findingRowsView, severityCounts } from "../../../domain/findings/views/finding.ts";
 import { limitsOf, MODEL_OPERATIONS, slaFlags } from "../../../domain/vulnerabilities/flags.ts";
 import { isOverdue } from "../../../domain/vulnerabilities/sla.ts";
+import { MATCHING_FLAGS, readMatching } from "../../../domain/vulnerabilities/steps/matching.ts";
 import { comparedJson, comparedOf, countOf, NOTE_COLUMN } from "../../../domain/vulnerabilities/views.ts";
 import { worstFirst } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
-import { MATCHING_FLAGS, readMatching } from "../filters.ts";
 import type { Narrow } from "./place.ts";
 
 const overdue = flag.toggle("Only those that have been open for longer than their severity allows");

@@ -6,6 +6,7 @@ import type { FlagScope } from "../../../cli/input.ts";
 import type { Session } from "../../../cli/session.ts";
 import { isProvenFor, proofNote } from "../../../domain/findings/proof.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
+import { type Retest, Retester } from "../../../domain/retests/retester.ts";
 import type { SourceInput } from "../../../domain/source/flags.ts";
 import type { Source } from "../../../domain/source/source.ts";
 import { tellSource } from "../../../domain/source/steps/listing.ts";
@@ -17,7 +18,6 @@ import { DEFAULT_MAX_WAIT_MS } from "../../../http/polling.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { firstOf, plural } from "../../../terminal/words.ts";
 import { showSelection } from "../selection.ts";
-import { type Retest, Retester } from "./retester.ts";
 
 // The steps of a retest, for `vulns retest` and `vulns fix --retest`.
 

@@ -13,8 +13,8 @@ import { Exit, ignoring } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { firstOf, plural } from "../../../terminal/words.ts";
-import { lookUpStates } from "../detail.ts";
 import { showSelection } from "../selection.ts";
+import { lookUpStates } from "../states.ts";
 
 /** Each vulnerability with those of its findings that are among `subjects`, and the rest. */
 function split(subjects: Selected[], vulnerabilities: Map<string, Vulnerability>) {

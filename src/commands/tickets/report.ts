@@ -1,7 +1,7 @@
-import type { Context } from "../../../cli/context.ts";
-import { type CliError, toCliError } from "../../../errors.ts";
-import { throwIfAnyFailed } from "../../../http/batch.ts";
-import type { ListView } from "../../../terminal/view.ts";
+import type { Context } from "../../cli/context.ts";
+import { type CliError, toCliError } from "../../errors.ts";
+import { throwIfAnyFailed } from "../../http/batch.ts";
+import type { ListView } from "../../terminal/view.ts";
 
 /** Prints the results, on stderr if stdout or `--jq` fails. A failed push still decides the exit code. */
 export async function report<T extends { error?: CliError }>(

@@ -1,17 +1,13 @@
-import type { Finding } from "../../api/findings.ts";
-import type { Context } from "../../cli/context.ts";
-import { nameOf } from "../../domain/findings/reference.ts";
-import type { Selected } from "../../domain/findings/selection.ts";
-import { requestOf } from "../../domain/findings/views/finding.ts";
-import { cachedReader, rulesOf } from "../../domain/vulnerabilities/flags.ts";
-import { vulnerabilitiesOf } from "../../domain/vulnerabilities/search.ts";
-import { comparedOf, noteOf } from "../../domain/vulnerabilities/views.ts";
-import { summaryOf, type Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
-import { toCliError, unlessStopped } from "../../errors.ts";
-import type { Api } from "../../http/client.ts";
-import { isRecord } from "../../input/json.ts";
-import { type Detail, dayOf, type Field, otherFields, textOf } from "../../terminal/view.ts";
-import { dateOf, firstOf, present } from "../../terminal/words.ts";
+import type { Finding } from "../../../api/findings.ts";
+import { PROVIDER_NAMES } from "../../../api/tickets.ts";
+import { isRecord } from "../../../input/json.ts";
+import { type Detail, dayOf, type Field, otherFields, textOf } from "../../../terminal/view.ts";
+import { dateOf, firstOf, present } from "../../../terminal/words.ts";
+import { comparedOf, noteOf } from "../../vulnerabilities/views.ts";
+import { summaryOf, type Vulnerability } from "../../vulnerabilities/vulnerability.ts";
+import { nameOf } from "../reference.ts";
+import { type Ticket, ticketName } from "../tickets.ts";
+import { requestOf } from "./finding.ts";
 
 const SECTIONS = {
   description: "Description",
@@ -98,8 +94,7 @@ export function describeState(vulnerability: Vulnerability, finding: Finding): s
 
 const MAX_NAMED = 12;
 
-/** The fields that a finding's vulnerability adds to its detail. */
-export function stateFields(vulnerability: Vulnerability, finding: Finding): Field[] {
+function stateFields(vulnerability: Vulnerability, finding: Finding): Field[] {
   const { occurrences, returnedAfter } = vulnerability;
   const others = occurrences.map((one) => one.finding).filter(({ id }) => id !== finding.id);
   return [
@@ -110,20 +105,14 @@ export function stateFields(vulnerability: Vulnerability, finding: Finding): Fie
   ];
 }
 
-/** The vulnerability of each finding. The commands can do without them, so a failure is only a warning. */
-export function lookUpStates(
-  context: Context,
-  api: Api,
-  subjects: Selected[],
-): Promise<Map<string, Vulnerability>> {
-  const reader = cachedReader(context, api.quietly);
-  return context.progress
-    .during("Reading the other scans", () =>
-      vulnerabilitiesOf(reader, subjects, rulesOf(context, {}), { withFixTimes: true }),
-    )
-    .catch((error: unknown) => {
-      unlessStopped(error);
-      context.say.warn(`the state of the vulnerability is not known: ${toCliError(error).message}`);
-      return new Map();
-    });
+/** The fields that a finding's vulnerability and its tickets add to its detail, as far as those are known. */
+export function addedFields(
+  finding: Finding,
+  vulnerability?: Vulnerability,
+  tickets: Ticket[] = [],
+): Field[] {
+  const names = tickets.map((one) =>
+    present([`${ticketName(one)} in ${PROVIDER_NAMES[one.provider]}`, one.ticket_url]).join(", "),
+  );
+  return [...(vulnerability ? stateFields(vulnerability, finding) : []), ["Ticket", names.join("; ")]];
 }

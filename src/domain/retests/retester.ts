@@ -1,17 +1,17 @@
-import { allFindings, type Finding, getFinding } from "../../../api/findings.ts";
-import { type Run, requestRetest, retestsOf } from "../../../api/retests.ts";
-import { getScan, hasEnded, type Scan } from "../../../api/scans.ts";
-import { isDependency, kindOf } from "../../../domain/findings/location.ts";
-import { nameOf } from "../../../domain/findings/reference.ts";
-import { loginProblem } from "../../../domain/scans/login.ts";
-import { isInUpload } from "../../../domain/scans/targets.ts";
-import { Reader } from "../../../domain/vulnerabilities/reader.ts";
-import { alreadyRunning, CliError, Exit, ignoringGone, usageError } from "../../../errors.ts";
-import type { Api } from "../../../http/client.ts";
-import { type LongJob, pollUntilEnded } from "../../../http/polling.ts";
-import { proven } from "../../../http/proven.ts";
-import { watch } from "../../../http/read-back.ts";
-import { keptIn } from "../../../input/grouping.ts";
+import { allFindings, type Finding, getFinding } from "../../api/findings.ts";
+import { type Run, requestRetest, retestsOf } from "../../api/retests.ts";
+import { getScan, hasEnded, type Scan } from "../../api/scans.ts";
+import { alreadyRunning, CliError, Exit, ignoringGone, usageError } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { type LongJob, pollUntilEnded } from "../../http/polling.ts";
+import { proven } from "../../http/proven.ts";
+import { watch } from "../../http/read-back.ts";
+import { keptIn } from "../../input/grouping.ts";
+import { isDependency, kindOf } from "../findings/location.ts";
+import { nameOf } from "../findings/reference.ts";
+import { loginProblem } from "../scans/login.ts";
+import { isInUpload } from "../scans/targets.ts";
+import { Reader } from "../vulnerabilities/reader.ts";
 import type { Cause } from "./cause.ts";
 
 export interface Retest {

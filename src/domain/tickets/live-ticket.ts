@@ -1,15 +1,15 @@
-import { type Finding, isClosedStatus } from "../../../api/findings.ts";
-import { previewTicket, type TicketPreview, type TicketTarget } from "../../../api/tickets.ts";
-import { asSelected } from "../../../domain/findings/selection.ts";
-import { likenessToDecisions } from "../../../domain/vulnerabilities/likeness.ts";
-import type { Rules } from "../../../domain/vulnerabilities/model.ts";
-import type { Occurrence } from "../../../domain/vulnerabilities/occurrence.ts";
-import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
-import { vulnerabilitiesOf } from "../../../domain/vulnerabilities/search.ts";
-import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
-import { CliError, Exit, ignoringGone, toCliError } from "../../../errors.ts";
-import { runBatch } from "../../../http/batch.ts";
-import { keptIn } from "../../../input/grouping.ts";
+import { type Finding, isClosedStatus } from "../../api/findings.ts";
+import { previewTicket, type TicketPreview, type TicketTarget } from "../../api/tickets.ts";
+import { CliError, Exit, ignoringGone, toCliError } from "../../errors.ts";
+import { runBatch } from "../../http/batch.ts";
+import { keptIn } from "../../input/grouping.ts";
+import { asSelected } from "../findings/selection.ts";
+import { likenessToDecisions } from "../vulnerabilities/likeness.ts";
+import type { Rules } from "../vulnerabilities/model.ts";
+import type { Occurrence } from "../vulnerabilities/occurrence.ts";
+import type { Reader } from "../vulnerabilities/reader.ts";
+import { vulnerabilitiesOf } from "../vulnerabilities/search.ts";
+import type { Vulnerability } from "../vulnerabilities/vulnerability.ts";
 import type { Planned } from "./plan.ts";
 
 // A vulnerability has one live ticket, on any of its findings. The platform knows only each finding's own.

@@ -1,11 +1,11 @@
-import { type Finding, SEVERITIES } from "../../../api/findings.ts";
-import type { Limits } from "../../../config/sla.ts";
-import { ageOf, isOverdue, limited } from "../../../domain/vulnerabilities/sla.ts";
-import { recordOf, statusOf, type Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
-import { groupBy } from "../../../input/grouping.ts";
-import { DAY_MS, timeOf } from "../../../input/time.ts";
-import { textOf } from "../../../terminal/view.ts";
-import { dateOf } from "../../../terminal/words.ts";
+import { type Finding, SEVERITIES } from "../../api/findings.ts";
+import type { Limits } from "../../config/sla.ts";
+import { groupBy } from "../../input/grouping.ts";
+import { DAY_MS, timeOf } from "../../input/time.ts";
+import { textOf } from "../../terminal/view.ts";
+import { dateOf } from "../../terminal/words.ts";
+import { ageOf, isOverdue, limited } from "./sla.ts";
+import { recordOf, statusOf, type Vulnerability } from "./vulnerability.ts";
 
 export const WEEK_MS = 7 * DAY_MS;
 /** The first Monday of 1970. */

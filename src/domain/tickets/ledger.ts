@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import * as v from "valibot";
-import type { TicketTarget } from "../../../api/tickets.ts";
-import type { Context } from "../../../cli/context.ts";
-import { hashOf } from "../../../domain/vulnerabilities/fingerprints.ts";
-import { Exit, failedWith, reasonOf } from "../../../errors.ts";
-import type { Api } from "../../../http/client.ts";
-import { Journal } from "../../../storage/journal.ts";
-import type { Clock } from "../../../system.ts";
+import type { TicketTarget } from "../../api/tickets.ts";
+import { Exit, failedWith, reasonOf } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { Journal } from "../../storage/journal.ts";
+import type { Clock } from "../../system.ts";
+import { hashOf } from "../vulnerabilities/fingerprints.ts";
 
 // A stored format: docs/stored-data.md.
 
@@ -22,10 +21,10 @@ export class PushLedger {
   /** Why a push in doubt could not be noted, as in a CI job that has no config folder to write to. */
   problem: string | undefined;
 
-  constructor({ settings, clock }: Context, api: Api, { provider }: TicketTarget) {
+  constructor(configFolder: string, api: Api, { provider }: TicketTarget) {
     const name = `pushing-${hashOf(`${api.options.baseUrl} ${provider}`)}.jsonl`;
-    this.#journal = new Journal(join(settings.configFolder, name), Entry);
-    this.#clock = clock;
+    this.#journal = new Journal(join(configFolder, name), Entry);
+    this.#clock = api.options.clock;
   }
 
   /** The ids of the findings whose pushes may still create a ticket. */

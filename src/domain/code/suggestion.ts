@@ -1,9 +1,9 @@
 import { FILE_HEADERS_ONLY, formatPatch, parsePatch, type StructuredPatch, structuredPatch } from "diff";
-import type { Finding } from "../../../api/findings.ts";
-import { lineIn, locationsOf, mainFileOf } from "../../../domain/findings/location.ts";
-import { reasonOf } from "../../../errors.ts";
-import { asBytes, fromBytes } from "../../../input/text.ts";
-import { textOf } from "../../../terminal/view.ts";
+import type { Finding } from "../../api/findings.ts";
+import { reasonOf } from "../../errors.ts";
+import { asBytes, fromBytes } from "../../input/text.ts";
+import { textOf } from "../../terminal/view.ts";
+import { lineIn, locationsOf, mainFileOf } from "../findings/location.ts";
 import { quotedLines } from "./lines.ts";
 import { obstacle } from "./work-tree.ts";
 

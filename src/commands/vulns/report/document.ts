@@ -1,16 +1,16 @@
 import { type Finding, SEVERITIES } from "../../../api/findings.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
+import { addedFields } from "../../../domain/findings/views/detail.ts";
 import { foundAt, whereOf } from "../../../domain/findings/views/finding.ts";
+import { readableDetail } from "../../../domain/findings/views/readable.ts";
+import type { Figures } from "../../../domain/vulnerabilities/steps/figures.ts";
 import { countOf } from "../../../domain/vulnerabilities/views.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { isRecord, toJsonText } from "../../../input/json.ts";
 import type { Document, DocumentTable, Entry } from "../../../terminal/document.ts";
 import { dayOf, type Field, textOf } from "../../../terminal/view.ts";
 import { present, span } from "../../../terminal/words.ts";
-import { stateFields } from "../detail.ts";
-import { readableDetail } from "../readable.ts";
-import { chartsOf, days, SNOOZES_TITLE } from "./charts.ts";
-import type { Figures } from "./gathering.ts";
+import { chartsOf, days, SNOOZES_TITLE } from "../figures/charts.ts";
 
 const capital = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
@@ -116,10 +116,15 @@ function textIn([, value, kind]: Field): string {
 
 /** What `vulns get` shows. A field of several lines gets a section of its own. */
 export function entryOf(finding: Finding, vulnerability: Vulnerability): Entry {
-  const { title, fields, lateFields = [], sections = [] } = readableDetail(finding);
+  const {
+    title,
+    fields,
+    lateFields = [],
+    sections = [],
+  } = readableDetail(finding, undefined, addedFields(finding, vulnerability));
   const given = (some: Field[]): [string, string][] =>
     some.map((field): [string, string] => [field[0], textIn(field)]).filter(([, text]) => text.trim());
-  const facts = given([...fields, ...lateFields, ...stateFields(vulnerability, finding)]).filter(
+  const facts = given([...fields, ...lateFields]).filter(
     ([label]) => label !== "Number" && label !== "Severity",
   );
   const long = facts.filter(([, text]) => text.includes("\n"));

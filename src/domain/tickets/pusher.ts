@@ -1,27 +1,21 @@
-import type { Finding } from "../../../api/findings.ts";
+import type { Finding } from "../../api/findings.ts";
 import {
   MAX_IN_BULK,
   previewTicket,
   pushTicket,
   type TicketPreview,
   type TicketTarget,
-} from "../../../api/tickets.ts";
-import { CliError, Exit, failedWith, toCliError } from "../../../errors.ts";
-import {
-  type BatchOptions,
-  outcomeOfFailure,
-  runBatch,
-  stopsBatch,
-  wasStopped,
-} from "../../../http/batch.ts";
-import type { Api } from "../../../http/client.ts";
-import { proven } from "../../../http/proven.ts";
-import { watch } from "../../../http/read-back.ts";
-import { keptIn } from "../../../input/grouping.ts";
-import { filedDuplicate, type Repeat } from "../plan/live-ticket.ts";
-import { groupKey, makesGroup, type Planned } from "../plan/plan.ts";
+} from "../../api/tickets.ts";
+import { CliError, Exit, failedWith, toCliError } from "../../errors.ts";
+import { type BatchOptions, outcomeOfFailure, runBatch, stopsBatch, wasStopped } from "../../http/batch.ts";
+import type { Api } from "../../http/client.ts";
+import { proven } from "../../http/proven.ts";
+import { watch } from "../../http/read-back.ts";
+import { keptIn } from "../../input/grouping.ts";
 import { bulkPusher } from "./bulk.ts";
 import { DOUBT_MINUTES, type PushLedger } from "./ledger.ts";
+import { filedDuplicate, type Repeat } from "./live-ticket.ts";
+import { groupKey, makesGroup, type Planned } from "./plan.ts";
 
 /** An older preview is read again before its push: somebody else may have filed the ticket meanwhile. */
 const PREVIEW_MAX_AGE_MS = 30_000;
@@ -38,7 +32,7 @@ interface Result {
 
 export type Pushed = Result & { planned: Planned };
 
-interface PushOptions {
+export interface PushOptions {
   target: TicketTarget;
   only?: "create" | "update";
   /** When the first preview of the plan was read. */

@@ -1,12 +1,12 @@
 import * as v from "valibot";
-import { type Finding, getFinding } from "../../../api/findings.ts";
-import { PlainRecord } from "../../../api/records.ts";
-import type { Scan } from "../../../api/scans.ts";
-import { loginHider } from "../../../domain/findings/logins.ts";
-import { unlessStopped } from "../../../errors.ts";
-import type { Api } from "../../../http/client.ts";
-import { textOf } from "../../../terminal/view.ts";
-import { present } from "../../../terminal/words.ts";
+import { type Finding, getFinding } from "../../api/findings.ts";
+import { PlainRecord } from "../../api/records.ts";
+import type { Scan } from "../../api/scans.ts";
+import { unlessStopped } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
+import { textOf } from "../../terminal/view.ts";
+import { present } from "../../terminal/words.ts";
+import { loginHider } from "../findings/logins.ts";
 
 /** Why a finding still stands. It goes to CI logs and to agents, so its logins are hidden. */
 export interface Cause {

@@ -1,14 +1,14 @@
-import type { Finding } from "../../api/findings.ts";
-import { targetOf } from "../../domain/findings/views/finding.ts";
-import { isRecord } from "../../input/json.ts";
-import type { Detail, Field, Section } from "../../terminal/view.ts";
-import { codeOf, framesOf } from "./code/frames.ts";
-import { suggestedDiff } from "./code/suggestion.ts";
-import type { Place } from "./code/work-tree.ts";
+import type { Finding } from "../../../api/findings.ts";
+import { isRecord } from "../../../input/json.ts";
+import type { Detail, Field, Section } from "../../../terminal/view.ts";
+import { suggestedDiff } from "../../code/suggestion.ts";
+import { codeOf, framesOf } from "../../code/views.ts";
+import type { Place } from "../../code/work-tree.ts";
 import { entriesOf, findingDetail } from "./detail.ts";
+import { targetOf } from "./finding.ts";
 
-/** For a person: the code as numbered lines, the suggestion as a diff, and no JSON. The remedy comes last. */
-export function readableDetail(finding: Finding, tree?: Place): Detail {
+/** For a person: the code as numbered lines, the suggestion as a diff, and no JSON. `added` follows the status. */
+export function readableDetail(finding: Finding, tree?: Place, added: Field[] = []): Detail {
   const { code_locations, code_before, code_after, code_diff, ...rest } = finding;
   const {
     fields,
@@ -23,7 +23,7 @@ export function readableDetail(finding: Finding, tree?: Place): Detail {
       .map(([label, value, kind]) => [label, isRecord(value) ? entriesOf(value) : value, kind]);
   return {
     ...detail,
-    fields: flat(fields),
+    fields: flat(fields).flatMap((field) => (field[0] === "Status" ? [field, ...added] : [field])),
     lateFields: flat(lateFields),
     sections: [
       ...[...fields, ...lateFields].filter(isLong).map(([label, text]): Section => [label, text]),

@@ -1,5 +1,5 @@
-import { MAX_IN_BULK, pushInBulk, type TicketTarget } from "../../../api/tickets.ts";
-import type { Api } from "../../../http/client.ts";
+import { MAX_IN_BULK, pushInBulk, type TicketTarget } from "../../api/tickets.ts";
+import type { Api } from "../../http/client.ts";
 
 /** How long a push waits for others to share its request. */
 const GATHER_MS = 50;

@@ -1,12 +1,12 @@
 import { ASSET_TYPES, assetName } from "../../../api/assets.ts";
 import { assetIdsOf, getScan, listScans, type Scan } from "../../../api/scans.ts";
-import { type NamedAssets, namesOf, queryOf } from "../../../domain/assets/flags/filters.ts";
-import type { Filtered } from "../../../domain/findings/flags/filters.ts";
-import type { Gap, Gate } from "../../../domain/gate/gate.ts";
-import { loginGap } from "../../../domain/gate/scan-evidence.ts";
-import { isPentest, NEWEST_FIRST } from "../../../domain/scans/related.ts";
 import type { Api, Query } from "../../../http/client.ts";
 import { present } from "../../../terminal/words.ts";
+import { type NamedAssets, namesOf, queryOf } from "../../assets/flags/filters.ts";
+import type { Filtered } from "../../findings/flags/filters.ts";
+import type { Gap, Gate } from "../../gate/gate.ts";
+import { loginGap } from "../../gate/scan-evidence.ts";
+import { isPentest, NEWEST_FIRST } from "../related.ts";
 
 /**
  * An asset that was never tested has no findings, and must not pass for clean, so each such gives a gap. An entry of

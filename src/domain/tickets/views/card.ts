@@ -1,8 +1,8 @@
 import { PROVIDER_NAMES, type TicketPreview } from "../../../api/tickets.ts";
 import { type Detail, type Field, nameAndId, otherFields, textOf } from "../../../terminal/view.ts";
-import { type Planned, ticketOf } from "./plan.ts";
+import type { Destination } from "../flags.ts";
+import { type Planned, ticketOf } from "../plan.ts";
 import { repeatNote, unusualStatus } from "./table.ts";
-import type { Destination } from "./target.ts";
 
 const VIA = new Map([
   ["repository", "the route for its repository"],

@@ -1,16 +1,9 @@
-import {
-  listProviders,
-  PROVIDER_NAMES,
-  PROVIDERS,
-  type Provider,
-  type TicketTarget,
-} from "../../../api/tickets.ts";
-import type { Context } from "../../../cli/context.ts";
-import * as flag from "../../../cli/flags.ts";
-import type { Session } from "../../../cli/session.ts";
-import type { Setting } from "../../../config/preferences.ts";
-import { Exit, failedWith, toCliError, usageError } from "../../../errors.ts";
-import type { Api } from "../../../http/client.ts";
+import { listProviders, PROVIDERS, type Provider, type TicketTarget } from "../../api/tickets.ts";
+import type { Context } from "../../cli/context.ts";
+import * as flag from "../../cli/flags.ts";
+import type { Setting } from "../../config/preferences.ts";
+import { Exit, failedWith, toCliError, usageError } from "../../errors.ts";
+import type { Api } from "../../http/client.ts";
 
 export const providerFlag = (help: string) =>
   flag.choice(
@@ -53,10 +46,6 @@ export async function settleDestination(
   const stored = input.collection || input.noCollection ? undefined : preferences.collectionFor(provider);
   return { target: { provider, collection_id: input.collection ?? stored?.value }, stored };
 }
-
-/** Keeps other runs on this machine from pushing, which would make the plan stale. */
-export const pushLock = (session: Session, { provider }: TicketTarget): Promise<unknown> =>
-  session.lock(`pushing tickets to ${PROVIDER_NAMES[provider]}`);
 
 export const storedNote = ({ stored }: Destination): string[] =>
   stored ? [`New tickets go to the collection ${stored.value}, which ${stored.from} names.`] : [];

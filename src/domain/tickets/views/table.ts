@@ -1,14 +1,14 @@
 import { PROVIDER_NAMES } from "../../../api/tickets.ts";
-import { nameOf } from "../../../domain/findings/reference.ts";
-import { mayBeWorse } from "../../../domain/findings/severity.ts";
-import { NOTHING_SELECTED } from "../../../domain/findings/views/finding.ts";
-import { noteOf } from "../../../domain/vulnerabilities/views.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { type Column, type ListView, nameAndId, textOf } from "../../../terminal/view.ts";
 import { plural, present, tally } from "../../../terminal/words.ts";
-import type { Repeat } from "./live-ticket.ts";
-import { groupKey, makesGroup, type Planned } from "./plan.ts";
-import { type Destination, storedNote } from "./target.ts";
+import { nameOf } from "../../findings/reference.ts";
+import { mayBeWorse } from "../../findings/severity.ts";
+import { NOTHING_SELECTED } from "../../findings/views/finding.ts";
+import { noteOf } from "../../vulnerabilities/views.ts";
+import { type Destination, storedNote } from "../flags.ts";
+import type { Repeat } from "../live-ticket.ts";
+import { groupKey, makesGroup, type Planned } from "../plan.ts";
 
 export const titleAndNumber = ({ input: { record }, value }: Planned) => ({
   title: record?.title ?? value?.ticket.title,

@@ -1,15 +1,15 @@
-import type { Context } from "../../cli/context.ts";
-import type { Parsed } from "../../cli/input.ts";
-import { namesOf } from "../../domain/assets/flags/filters.ts";
-import { BESIDE_TYPE_FILTER, dependenciesOf } from "../../domain/findings/flags/dependencies.ts";
-import { type Filtered, unattributedIn } from "../../domain/findings/flags/filters.ts";
-import { requireScan } from "../../domain/scans/flags/filter.ts";
-import { cachedReader, RULE_FLAGS, rulesOf } from "../../domain/vulnerabilities/flags.ts";
-import { vulnerabilitiesMatching } from "../../domain/vulnerabilities/search.ts";
-import type { Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
-import type { Api } from "../../http/client.ts";
-import { textOf } from "../../terminal/view.ts";
-import { firstOf } from "../../terminal/words.ts";
+import type { Context } from "../../../cli/context.ts";
+import type { Parsed } from "../../../cli/input.ts";
+import type { Api } from "../../../http/client.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { firstOf } from "../../../terminal/words.ts";
+import { namesOf } from "../../assets/flags/filters.ts";
+import { BESIDE_TYPE_FILTER, dependenciesOf } from "../../findings/flags/dependencies.ts";
+import { type Filtered, unattributedIn } from "../../findings/flags/filters.ts";
+import { requireScan } from "../../scans/flags/filter.ts";
+import { cachedReader, RULE_FLAGS, rulesOf } from "../flags.ts";
+import { vulnerabilitiesMatching } from "../search.ts";
+import type { Vulnerability } from "../vulnerability.ts";
 
 export const MATCHING_FLAGS = { ...RULE_FLAGS, ...BESIDE_TYPE_FILTER };
 

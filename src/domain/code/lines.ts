@@ -1,4 +1,4 @@
-import { asBytes } from "../../../input/text.ts";
+import { asBytes } from "../../input/text.ts";
 
 // Finding some lines in a file. Text is held as Latin-1, a character for each byte, so that no byte of a file changes.
 

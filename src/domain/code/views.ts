@@ -1,10 +1,10 @@
-import type { Finding } from "../../../api/findings.ts";
-import { lineIn, locationsOf, mainFileOf, packageOf } from "../../../domain/findings/location.ts";
-import { CliError, toCliError } from "../../../errors.ts";
-import { fromBytes } from "../../../input/text.ts";
-import { inertLine } from "../../../terminal/inert.ts";
-import { textOf } from "../../../terminal/view.ts";
-import { present } from "../../../terminal/words.ts";
+import type { Finding } from "../../api/findings.ts";
+import { CliError, toCliError } from "../../errors.ts";
+import { fromBytes } from "../../input/text.ts";
+import { inertLine } from "../../terminal/inert.ts";
+import { textOf } from "../../terminal/view.ts";
+import { present } from "../../terminal/words.ts";
+import { lineIn, locationsOf, mainFileOf, packageOf } from "../findings/location.ts";
 import { quotedLines } from "./lines.ts";
 import { type LocalFile, obstacle, type Place } from "./work-tree.ts";
 
