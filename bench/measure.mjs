@@ -15,7 +15,7 @@ export const scratch = mkdtempSync(join(tmpdir(), "pentestctl-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 /** Nothing is inherited: no real token, no proxy, and no NODE_EXTRA_CA_CERTS, which triples Node's start-up. */
-const ENV = {
+export const ENV = {
   PATH: process.env.PATH,
   HOME: scratch,
   PENTESTCTL_TOKEN: "dummy",

@@ -96,6 +96,8 @@ function bodyOf({ pathname, searchParams: query }) {
   const scanId = query.get("scan_id");
   if (pathname.endsWith("/preview")) return PREVIEW;
   if (pathname.endsWith("/history")) return "[]";
+  if (/\/vulnerabilities\/[\w-]+$/.test(pathname)) return finding(Number(pathname.slice(-12)));
+  if (/\/(domains|repositories|webhooks)$/.test(pathname)) return page(query, 0, finding);
   if (pathname.endsWith("/scans")) return twoScans(size);
   if (scans > 0) return page(query, size * scans, (number) => recurring(number, size));
   if (scanId) return page(query, size, (number) => findingOf(scanId, number));

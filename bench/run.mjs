@@ -4,6 +4,7 @@ import { cpus } from "node:os";
 import { lists, previews } from "./bulk.mjs";
 import { https } from "./https.mjs";
 import { here, isInstalled, NODE, start, startServer } from "./measure.mjs";
+import { status, triage } from "./monday.mjs";
 import { tables } from "./output.mjs";
 import { flood, listen } from "./receiving.mjs";
 import { check, diff, repeats } from "./releases.mjs";
@@ -27,6 +28,8 @@ const PARTS = {
   diff,
   check,
   repeats,
+  status,
+  triage,
   listen,
   flood,
   webhooks,

@@ -29,6 +29,7 @@ const PARTS = {
   ignore: "ignore",
   jq: "jq-wasm",
   "json-stream": "@streamparser/json",
+  "markdown-it": "markdown-it",
   mcp: "./src/commands/mcp/server.ts",
   open: "open",
   ora: "ora",

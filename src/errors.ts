@@ -138,6 +138,10 @@ export function reasonOf(error: unknown): string {
   return SYSTEM_REASONS[systemCode(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));
 }
 
+/** Why a part of a result was left unread, in words that fit in brackets. */
+export const whyUnread = ({ details, message }: CliError): string =>
+  details.requiredScope ? `needs the scope ${details.requiredScope}` : message;
+
 export function cannotListen(address: string, cause: unknown): CliError {
   const fix =
     systemCode(cause) === "EADDRINUSE" ? "choose another with --port; 0 takes a free one" : undefined;

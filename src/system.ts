@@ -2,7 +2,7 @@ import type { Readable, Writable } from "node:stream";
 
 export type Env = Record<string, string | undefined>;
 export type InputStream = Readable & { isTTY?: boolean; setRawMode?(isRaw: boolean): unknown };
-export type OutputStream = Writable & { isTTY?: boolean; columns?: number };
+export type OutputStream = Writable & { isTTY?: boolean; columns?: number; rows?: number };
 
 export interface Clock {
   now(): number;

@@ -3,6 +3,8 @@ import { briefly, group, under } from "./cli/group.ts";
 /** The first word of every command, as `--help` lists them. The rest is in `commands/`, under the same name. */
 export const TREE = group("Work with an autonomous penetration-testing platform from the command line", {
   ...under("Pentest commands", {
+    status: () => import("./commands/status/index.ts"),
+    triage: () => import("./commands/triage/index.ts"),
     scans: group(
       "Start pentests, follow them, and fail CI on what they find",
       () => import("./commands/scans/index.ts"),

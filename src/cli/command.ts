@@ -36,8 +36,9 @@ export interface Command<F extends Flags = Flags> {
    * For the few commands that the settings treat differently.
    * - `signs in or out`: works in read-only mode, and takes no account or workspace from a project.
    * - `shows settings`: runs although a file of settings is wrong, and says so itself.
+   * - `changes on request`: only reads until a person asks for a change, so it starts in read-only mode, and without its write scopes.
    */
-  role?: "signs in or out" | "shows settings";
+  role?: "signs in or out" | "shows settings" | "changes on request";
   /** Why read-only mode refuses it, where its effect does not say: "prints a stored secret". */
   notReadOnly?: string;
   /** A build passes or fails by its result, so it confirms its workspace first, as a change does. */

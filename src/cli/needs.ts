@@ -21,7 +21,8 @@ const isDryRun = ({ input }: Command, typed: Typed): boolean =>
   Object.keys(typed).some((key) => input[key]?.changesNothing);
 
 /** Whether a command that shows or changes some settings was given nothing to change. */
-export function onlyShows({ input }: Command, typed: Typed): boolean {
+export function onlyShows({ input, role }: Command, typed: Typed): boolean {
+  if (role === "changes on request") return true;
   const changing = Object.keys(input).filter((key) => input[key]?.changes);
   return changing.length > 0 && !changing.some((key) => typed[key]);
 }

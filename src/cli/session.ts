@@ -13,18 +13,20 @@ import { timeOf } from "../input/time.ts";
 import { isLoopback } from "../input/url.ts";
 import type { Unlock } from "../storage/locks.ts";
 import type { Env } from "../system.ts";
-import { relativeTime } from "../terminal/words.ts";
+import { present, relativeTime } from "../terminal/words.ts";
 import type { Context } from "./context.ts";
 import type { Elevated } from "./elevated-run.ts";
 import { CALLER_KEYS, type Globals } from "./global-flags.ts";
 import { flagName } from "./input.ts";
-import { makesChanges, scopesFor } from "./needs.ts";
+import { makesChanges, scopesFor, vitalScopesFor } from "./needs.ts";
 import type { ScopeKeeper } from "./scope-keeper.ts";
 
 /** A signed-in way to the platform. */
 export interface Session {
   api: Api;
   identity: Identity;
+  /** For a heading: the workspace, if its name is known, and the platform's host. */
+  place: string;
   /** A command to print, which reaches the same account. */
   command(...words: string[]): string;
   /** Says where a change is about to be made. */
@@ -101,7 +103,7 @@ export async function connect(context: Context): Promise<Session> {
   const elevated = identity.stored?.signIn.elevation && (await (await keeper()).elevatedRun.join());
   const check = async (): Promise<void> => (await keeper()).check();
   if (needed.length === 0) return { ...session, elevated };
-  await session.requireAsked(needed);
+  await session.requireAsked(command.role === "changes on request" ? vitalScopesFor(command, typed) : needed);
   if (globals.elevate || (ask.available && makesChanges(command, typed))) await check();
   else ask.beforeFirst = check;
   // With a single scope no check is needed first: the platform's own refusal names it, and has a hint.
@@ -166,6 +168,7 @@ export function sessionFor(
   return {
     api: api.with({ onRefusal }),
     identity,
+    place: present([workspaceOf(identity), new URL(baseUrl).host]).join(" at "),
     keeper,
     command: (...words) => commandLine(stored, ...words, ...connectionFlags(context.globals)),
     lock: (doing) => context.lock(`${baseUrl} ${doing}`, doing),
@@ -178,11 +181,15 @@ export function sessionFor(
   };
 }
 
-/** A token does not tell its workspace, so its platform is named instead. */
-function whereabouts({ stored, source, pin, baseUrl }: Identity): string {
+/** Unset for a token, which does not tell its workspace. */
+function workspaceOf({ stored, pin }: Identity): string | undefined {
   const known = stored?.signIn.workspace;
-  const workspace = !pin || pin === known?.id ? (known?.name ?? known?.id) : pin;
-  const who = stored ? `Account ${stored.name}` : source;
+  return !pin || pin === known?.id ? (known?.name ?? known?.id) : pin;
+}
+
+function whereabouts(identity: Identity): string {
+  const { stored, source, baseUrl } = identity;
+  const [who, workspace] = [stored ? `Account ${stored.name}` : source, workspaceOf(identity)];
   return workspace ? `${who}, workspace ${workspace}` : `${who} at ${new URL(baseUrl).host}`;
 }
 

@@ -108,6 +108,14 @@ export class Api {
     return this.with({ onRefusal: undefined });
   }
 
+  /** For parts that a command reports as unread: a missing scope is not repaired, but a lost sign-in is explained. */
+  get asItIs(): Api {
+    const { onRefusal } = this.options;
+    return this.with({
+      onRefusal: onRefusal && (async (error) => (error.exit === Exit.denied ? error : onRefusal(error))),
+    });
+  }
+
   get<T>({ path }: Pick<ApiRequest, "path">, schema: v.GenericSchema<T>, query?: Query): Promise<T> {
     return this.json({ method: "GET", path, query }, schema);
   }

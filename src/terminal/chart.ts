@@ -10,6 +10,8 @@ export interface Bar {
   parts: [severity: string, value: number][];
   /** Stands for the value, where a bare number would not do. */
   text?: string;
+  /** In a series over time: what has changed since the bar before. */
+  changes?: [label: string, count: number][];
 }
 
 export interface Chart {
@@ -25,7 +27,10 @@ const SHADES = new Map([
 ]);
 const WIDEST = { bar: 44, label: 28 };
 
-export const textOfBar = ({ text, value }: Bar): string => text ?? String(value);
+export function textOfBar({ text, value, changes = [] }: Bar): string {
+  const told = changes.flatMap(([label, count]) => (count > 0 ? `${count} ${label}` : []));
+  return text ?? (told.length > 0 ? `${value} (${told.join(", ")})` : String(value));
+}
 
 /** The value that fills the width of a chart. */
 export const scaleOf = (bars: Bar[]): number => Math.max(...bars.map(({ value }) => value)) || 1;

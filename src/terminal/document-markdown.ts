@@ -35,9 +35,10 @@ function opening(document: Document): string {
     `${summary.map((sentence) => `- ${inertMarkdown(sentence)}\n`).join("")}\n`,
     ...charts.map(markdownChart),
     ...notes.map(paragraph),
-    ...tables.map(({ title: name, headers, rows }) =>
+    ...tables.map(({ title: name, headers, rows, empty = "None." }) =>
       markdownList(rows, {
         title: name,
+        empty,
         columns: headers.map((header, at) => ({ header, value: (row) => row[at] })),
       }),
     ),

@@ -30,25 +30,44 @@ figcaption { margin-bottom: .45rem; padding-bottom: .25rem; border-bottom: 1px s
 .bars b { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 .bar { display: flex; gap: 1px; height: .95rem }
 .bar i { min-width: 2px; background: var(--tone) }
+.series table { width: auto; font-size: .8rem; font-variant-numeric: tabular-nums }
+.series :is(th, td) { padding: .05rem .3rem; border: 0; white-space: nowrap; vertical-align: bottom }
+.series th { padding-left: 0 }
+.series td { width: 4.2rem; text-align: center }
+.series tr:nth-child(2) td { border-top: 1px solid var(--soft); color: var(--soft) }
+.series tr:first-child td { padding-bottom: 0 }
+.series i { display: block; background: #9aa5b4 }
+.series td:last-child i { background: var(--ink) }
+nav { display: flex; flex-wrap: wrap; gap: 0 1.2rem; margin-top: .8rem; font-size: .85rem }
 .note { margin: 0; color: var(--soft); font-size: .85rem }
 table { width: 100%; border-collapse: collapse; font-size: .87rem }
 th, td { padding: .35rem .8rem .35rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: top }
 th, td.short { white-space: nowrap }
+td.words { overflow-wrap: break-word }
 tr { break-inside: avoid }
 .badge { padding: .1em .55em; border-radius: .3em; background: var(--tone); color: white; font-size: .78rem; font-weight: 600 }
 .badge.medium, .badge.low { color: var(--ink) }
 article { margin: 0 0 1.8rem; padding-left: 1.1rem; border-left: 4px solid var(--tone) }
 article header { margin-bottom: .6rem }
 article dl { break-inside: avoid; padding: .6rem .8rem; background: var(--wash); font-size: .87rem; gap: .35rem 1.6rem }
-article p, pre { margin: 0; white-space: pre-wrap }
-pre { padding: .6rem .8rem; border: 1px solid var(--rule); font: .82rem/1.5 ui-monospace, Consolas, "Liberation Mono", monospace }
-h3, td, dd, p, pre, .bars span { overflow: clip; unicode-bidi: isolate }
+h5 { margin: .6rem 0 .1rem; font-size: .95rem; break-after: avoid }
+.prose > * { margin-block: 0 .45rem }
+.prose > :last-child { margin-bottom: 0 }
+.prose :is(ul, ol) { padding-left: 1.4rem }
+.prose blockquote { margin-inline: 0; padding-left: .8rem; border-left: 3px solid var(--rule) }
+.prose th { white-space: normal }
+code { font-family: ui-monospace, Consolas, "Liberation Mono", monospace }
+:not(pre) > code { padding: .05em .25em; background: var(--wash); font-size: .88em }
+pre { margin: 0; white-space: pre-wrap; padding: .6rem .8rem; border: 1px solid var(--rule); font: .82rem/1.5 ui-monospace, Consolas, "Liberation Mono", monospace }
+h1, h3, h5, td, dd, p, pre, .bars span { overflow: clip; unicode-bidi: isolate }
 @media screen and (max-width: 44rem) { body { margin: 0; padding: 1.2rem } .scrolls { overflow-x: auto } table { min-width: 36rem } }
 @page { margin: 16mm 15mm 18mm; @bottom-right { content: counter(page) " / " counter(pages); color: #556070; font: 8pt sans-serif } }
 @media print {
   html { background: white; font-size: 9.5pt }
   body { max-width: none; margin: 0; padding: 0 }
   a { text-decoration: none }
+  nav { display: none }
+  h2 { margin-top: 1.6rem }
   .page { break-before: page }
   .page > h2:first-child { margin-top: 0 }
 }

@@ -25,8 +25,10 @@ export interface DocumentForm {
 export interface DocumentTable {
   title: string;
   headers: string[];
-  /** The first two cells of a row are its entry's name and severity. */
+  /** A cell under "Finding" is an entry's name, and one under "Severity" a severity. */
   rows: string[][];
+  /** Said where there are no rows, in place of "None.". */
+  empty?: string;
 }
 
 export interface Entry {

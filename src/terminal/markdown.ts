@@ -1,5 +1,5 @@
 import { parseUrl } from "../input/url.ts";
-import { inertMarkdown, inertText } from "./inert.ts";
+import { inertLine, inertMarkdown, inertText } from "./inert.ts";
 import { type Column, type Detail, type Kind, type ListView, textOf } from "./view.ts";
 
 function inline(value: unknown, kind?: Kind): string {
@@ -48,9 +48,16 @@ export function markdownDetail({ title, fields, sections = [] }: Detail): string
   ]);
 }
 
-/** The fence is longer than any run of backticks inside, so the text cannot end it. */
+/** Longer than any run of backticks in the text, so that the text cannot end it. */
+const fenceFor = (text: string, least: number): string =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
 export function fenced(text: string, language = "text"): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(text, 3);
   return `${fence}${language}\n${inertText(text.trimEnd())}\n${fence}`;
+}
+
+export function codeSpan(text: string): string {
+  const fence = fenceFor(text, 1);
+  return [fence, inertLine(text), fence].join(fence.length > 1 ? " " : "");
 }

@@ -42,6 +42,7 @@ const PAGE_SIZE = 12;
 export class Prompter {
   /** Runs before the first question, so that nobody answers one for a command that is bound to fail. */
   beforeFirst: (() => Promise<void>) | undefined;
+  #isAside = false;
 
   constructor(
     private readonly system: System,
@@ -53,7 +54,15 @@ export class Prompter {
   ) {}
 
   get available(): boolean {
-    return this.allowed && !!this.system.stderr.isTTY && !!this.system.stdin.isTTY;
+    return this.allowed && !this.#isAside && !!this.system.stderr.isTTY && !!this.system.stdin.isTTY;
+  }
+
+  /** Asks nothing while something else has the terminal. */
+  async aside<T>(work: () => Promise<T>): Promise<T> {
+    this.#isAside = true;
+    return this.progress.aside(work).finally(() => {
+      this.#isAside = false;
+    });
   }
 
   /** Fails before the work of preparing a question that cannot be asked. */

@@ -1,4 +1,4 @@
-export type Tone = "good" | "warn" | "bad" | "severe" | "accent" | "muted" | "strong";
+export type Tone = "good" | "warn" | "bad" | "severe" | "accent" | "muted" | "strong" | "chosen";
 export type Paint = (tone: Tone | undefined, text: string) => string;
 
 export const plain: Paint = (_, text) => text;
@@ -13,6 +13,7 @@ export async function loadColours(): Promise<Paint> {
     accent: chalk.cyan,
     muted: chalk.dim,
     strong: chalk.bold,
+    chosen: chalk.inverse,
   };
   return (tone, text) => (tone ? styles[tone](text) : text);
 }

@@ -10,12 +10,13 @@ import { type Bar, type Chart, renderCharts } from "../../terminal/chart.ts";
 import { markdownChart } from "../../terminal/document-markdown.ts";
 import { markdownList } from "../../terminal/markdown.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
-import { chartsOf, SNOOZES_TITLE } from "./figures/charts.ts";
+import { present } from "../../terminal/words.ts";
+import { chartsOf, directionOf, SNOOZES_TITLE, trendChart } from "./stats/charts.ts";
 
 const MAX_LISTED = 10;
 
 export default defineCommand({
-  summary: "Count open vulnerabilities by severity, age, target and week",
+  summary: "Count open vulnerabilities by severity, age and target, and show their trend",
   about:
     "A flaw counts once, however many scans have reported it. Also shows the time to fix, and the snoozes that " +
     "end soon. --status counts those with other statuses instead. In a pipe, each bar is a row.",
@@ -31,7 +32,7 @@ export default defineCommand({
     const { api } = await connect(context);
     const figures = await gatherFigures(context, api, input);
     const { stats, kind, subject, notes, rules } = figures;
-    const charts = chartsOf(stats, clock.now());
+    const charts = [...chartsOf(stats, clock.now()), ...trendChart(stats)];
     const headline = `${countOf(rules, stats.total, input.status ? "" : kind)} in ${subject}`;
     if (out.isJson) {
       for (const note of notes) say.line(note, "muted");
@@ -71,7 +72,11 @@ async function page(
     listOf(SNOOZES_TITLE, stats.snoozes_ending, { header: "Ends", value: (one) => one.snoozed_until }),
   ].filter(([rows]) => rows.length > 0);
   if (out.listFormat === "markdown") {
-    const head = markdownList([], { title: headline, columns: [], summary: notes });
+    const head = markdownList([], {
+      title: headline,
+      columns: [],
+      summary: present([directionOf(stats)?.sentence, ...notes]),
+    });
     return [
       head,
       ...charts.map(markdownChart),
@@ -80,7 +85,10 @@ async function page(
   }
   const screen = context.screenOf(system.stdout);
   const text = (...summary: string[]): Promise<string> => out.table([], { columns: [], summary });
-  const blocks = [await text(headline), renderCharts(charts, screen)];
+  const blocks = [
+    await text(...present([headline, directionOf(stats)?.sentence])),
+    renderCharts(charts, screen),
+  ];
   for (const [rows, view] of lists)
     blocks.push(`${screen.paint("strong", view.title ?? "")}\n${await out.table(rows, view)}`);
   return [...blocks, await text(...notes)].filter(Boolean).join("\n");

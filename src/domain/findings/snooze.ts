@@ -3,6 +3,7 @@ import { CliError, Exit, toCliError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { requireApplied } from "../../http/read-back.ts";
 import { DAY_MS, timeOf } from "../../input/time.ts";
+import type { Changer } from "./changer.ts";
 
 /** The platform may keep a time only to the minute. */
 const SLACK_MS = 60_000;
@@ -11,14 +12,14 @@ const SLACK_MS = 60_000;
  * Returns a function that snoozes a finding until a time. The request's field name is a guess, and a snooze without an
  * end would last for ever. So each snooze is read back and undone if its end was not stored, and then no more are sent.
  */
-export function snoozer(api: Api, changes: FindingChanges, until: number): (id: string) => Promise<Finding> {
+export function snoozer(api: Api, changes: FindingChanges, until: number): Changer {
   const body = { ...changes, snoozed_until: new Date(until).toISOString() };
   // Ctrl-C must not leave an endless snooze behind.
   const uninterrupted = api.quietly.with({ signal: undefined });
   let refusal: CliError | undefined;
 
-  return async (id) => {
-    const before = refusal ? undefined : await getFinding(api, id);
+  return async (id, known) => {
+    const before = refusal ? undefined : (known ?? (await getFinding(api, id)));
     if (!before || refusal) throw refusal;
     const failure = await updateFinding(api, id, body, before).then(() => undefined, toCliError);
     if (failure && failure.exit !== Exit.unknownOutcome && failure.code !== "not_applied") throw failure;

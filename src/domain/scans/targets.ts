@@ -12,7 +12,8 @@ import { type Origin, originIn } from "../source/origin.ts";
 
 const listIn = (value: unknown): unknown[] => [value ?? []].flat();
 
-const assetsOf = (scan: Scan): string[] => ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map(String));
+export const assetsOf = (scan: Scan): string[] =>
+  ASSET_TYPES.flatMap((type) => assetIdsOf(scan, type).map(String));
 
 /** The hosts in private networks, which are no assets. */
 export const hostsOf = (scan: Scan): string[] => listIn(scan.internal_targets).map(textOf);

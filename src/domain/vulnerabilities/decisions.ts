@@ -5,13 +5,19 @@ import { isDecided } from "./timeline.ts";
 
 // Works out which of a vulnerability's findings each decision covers.
 
-const isFix = ({ on }: Decision): boolean => on.status === "fixed";
+/** What it takes to tell the reach of a decision, which may not have been made yet. */
+interface Reach {
+  on: Pick<Occurrence, "status" | "series" | "branch" | "source" | "reportedAt" | "isOfReview" | "timeline">;
+  at?: number;
+}
+
+const isFix = ({ on }: Reach): boolean => on.status === "fixed";
 
 /** False if either date is missing. */
 const isBefore = ({ reportedAt = Infinity }: Occurrence, time = -Infinity): boolean => reportedAt < time;
 
 /** With `isLoose`, every finding of the vulnerability counts as an exact match. */
-function covers(decision: Decision, one: Occurrence, isLoose: boolean): boolean {
+function covers(decision: Reach, one: Occurrence, isLoose: boolean): boolean {
   const { on, at } = decision;
   const isExact = isLoose || one.series === on.series;
   if (isFix(decision)) {
@@ -60,6 +66,20 @@ export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now:
     const all = [one.fix, dismissal, ownDecision].filter((decision) => decision !== undefined);
     one.decision = all.sort(byTime).at(-1);
   }
+}
+
+/** Those of the open findings that must get a status, for it to cover them all under any --match. The newest is first. */
+export function toDecide(open: Occurrence[], status: string): Occurrence[] {
+  const made: Reach[] = [];
+  return open.toReversed().filter((one) => {
+    if (made.some((decision) => decision.on.source === one.source && covers(decision, one, false)))
+      return false;
+    const { series, branch, source, reportedAt, isOfReview, severity: limit } = one;
+    return made.push({
+      on: { status, series, branch, source, reportedAt, isOfReview, timeline: { limit } },
+      at: Infinity,
+    });
+  });
 }
 
 /** Oldest first. One whose time is unknown comes last. */

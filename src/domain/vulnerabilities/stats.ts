@@ -3,13 +3,9 @@ import type { Limits } from "../../config/sla.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { DAY_MS, timeOf } from "../../input/time.ts";
 import { textOf } from "../../terminal/view.ts";
-import { dateOf } from "../../terminal/words.ts";
 import { ageOf, isOverdue, limited } from "./sla.ts";
+import { trendOf, type Week, weekOf } from "./trend.ts";
 import { recordOf, statusOf, type Vulnerability } from "./vulnerability.ts";
-
-export const WEEK_MS = 7 * DAY_MS;
-/** The first Monday of 1970. */
-const A_MONDAY = 4 * DAY_MS;
 
 export const SOON_DAYS = 14;
 
@@ -44,6 +40,8 @@ export interface Stats extends Tally {
   time_to_fix: TimeToFix & { by_severity: Record<string, TimeToFix> };
   sla: (Tally & { limit_days: Record<string, number>; findings: Finding[] }) | null;
   snoozes_ending: Finding[];
+  /** Of all that the filters match, oldest first. */
+  trend: Week[];
   dependencies_left_out?: true;
   /** Why the named scan or assets may have too few findings. */
   warnings?: string[];
@@ -53,8 +51,7 @@ export interface Stats extends Tally {
 export function statsOf(
   all: Vulnerability[],
   counted: Vulnerability[],
-  sla: Limits | undefined,
-  now: number,
+  { sla, now, skipRepeats }: { sla?: Limits; now: number; skipRepeats: boolean },
 ): Stats {
   const overdue = counted.filter((one) => sla && isOverdue(one, sla, now));
   const ages = groupBy(
@@ -83,6 +80,10 @@ export function statsOf(
       ? { limit_days: inDays(sla), ...tally(overdue), findings: overdue.map((one) => recordOf(one)) }
       : null,
     snoozes_ending: endingSoon(all, now),
+    trend: trendOf(
+      all.map(({ occurrences, newest }) => (skipRepeats ? occurrences : [newest])),
+      now,
+    ),
   };
 }
 
@@ -91,14 +92,9 @@ function countsOf(values: unknown[]): Record<string, number> {
   return Object.fromEntries([...groups].map(([value, some]) => [value, some.length]));
 }
 
-function tally(some: Vulnerability[]): Tally {
+export function tally(some: Vulnerability[]): Tally {
   const none = Object.fromEntries(SEVERITIES.map((severity) => [severity, 0]));
   return { total: some.length, by_severity: { ...none, ...countsOf(some.map(({ severity }) => severity)) } };
-}
-
-export function weekOf(time: number | undefined): string | undefined {
-  if (time === undefined) return undefined;
-  return dateOf(Math.floor((time - A_MONDAY) / WEEK_MS) * WEEK_MS + A_MONDAY);
 }
 
 function inDays(limits: Limits): Record<string, number> {
@@ -118,7 +114,7 @@ function timeToFix(fixed: Vulnerability[]): TimeToFix {
 }
 
 /** Each as the finding that is snoozed, which has the date. */
-function endingSoon(all: Vulnerability[], now: number): Finding[] {
+export function endingSoon(all: Vulnerability[], now: number): Finding[] {
   const left = ({ snoozed_until }: Finding): number => Number(timeOf(snoozed_until)) - now;
   return all
     .flatMap((one) => (one.state === "snoozed" ? recordOf(one, one.decision?.on.finding) : []))

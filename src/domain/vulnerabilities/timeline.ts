@@ -35,8 +35,8 @@ export interface Timeline {
   reopenedAt?: number;
   /** When a snooze last ran out, if the platform then changed its status. */
   snoozeEndedAt?: number;
-  /** The last time that this very record came back after a fix. */
-  returned?: { fixedAt: number; at: number };
+  /** Each time that this very record came back after a fix, oldest first. */
+  returns?: { fixedAt: number; at: number }[];
   /** For one that is dismissed or snoozed: its severity at that time, and whether a scan has raised it since. */
   limit?: unknown;
   isRaised?: boolean;
@@ -117,7 +117,7 @@ function replay(history: HistoryEntry[]): Timeline {
     // Somebody who takes back their own fix has corrected a mistake, and the flaw was never gone.
     const isUndo = !!by && by === fix?.by;
     if (status.from === "fixed" && !isUndo && at < Infinity)
-      timeline.returned = { fixedAt: fix?.at ?? at, at };
+      timeline.returns = [...(timeline.returns ?? []), { fixedAt: fix?.at ?? at, at }];
   }
   return timeline;
 }

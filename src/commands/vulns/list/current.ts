@@ -6,7 +6,7 @@ import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import { findingRowsView, severityCounts } from "../../../domain/findings/views/finding.ts";
 import { limitsOf, MODEL_OPERATIONS, slaFlags } from "../../../domain/vulnerabilities/flags.ts";
 import { isOverdue } from "../../../domain/vulnerabilities/sla.ts";
-import { MATCHING_FLAGS, readMatching } from "../../../domain/vulnerabilities/steps/matching.ts";
+import { MATCHING_FLAGS, NO_LIMITS, readMatching } from "../../../domain/vulnerabilities/steps/matching.ts";
 import { comparedJson, comparedOf, countOf, NOTE_COLUMN } from "../../../domain/vulnerabilities/views.ts";
 import { worstFirst } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { usageError } from "../../../errors.ts";
@@ -37,10 +37,7 @@ export async function listCurrent(
 ): Promise<void> {
   const { out, say, clock } = context;
   const limits = input.overdue ? limitsOf(context, { ...input, noSla: false }) : undefined;
-  if (input.overdue && !limits) {
-    const fix = "add --sla, or store them: pentestctl config set sla critical=7d,high=30d";
-    throw usageError("--overdue needs limits", fix);
-  }
+  if (input.overdue && !limits) throw usageError("--overdue needs limits", NO_LIMITS);
   const { vulnerabilities, lacksDependencies, rules } = await readMatching(context, api, filter, input);
   const kept = await narrow?.(vulnerabilities.map(({ newest }) => newest.finding));
   const rows = vulnerabilities

@@ -1,45 +1,40 @@
-import { type Finding, SEVERITIES } from "../../../api/findings.ts";
-import { nameOf } from "../../../domain/findings/reference.ts";
-import { addedFields } from "../../../domain/findings/views/detail.ts";
-import { foundAt, whereOf } from "../../../domain/findings/views/finding.ts";
-import { readableDetail } from "../../../domain/findings/views/readable.ts";
+import { SEVERITIES } from "../../../api/findings.ts";
+import { endOf } from "../../../domain/scans/related.ts";
 import type { Figures } from "../../../domain/vulnerabilities/steps/figures.ts";
 import { countOf } from "../../../domain/vulnerabilities/views.ts";
-import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
-import { isRecord, toJsonText } from "../../../input/json.ts";
-import type { Document, DocumentTable, Entry } from "../../../terminal/document.ts";
-import { dayOf, type Field, textOf } from "../../../terminal/view.ts";
-import { present, span } from "../../../terminal/words.ts";
-import { chartsOf, days, SNOOZES_TITLE } from "../figures/charts.ts";
+import type { Document, DocumentTable } from "../../../terminal/document.ts";
+import { dateOf, firstOf, plural, present, span } from "../../../terminal/words.ts";
+import { chartsOf, days, directionOf, trendChart, WEEKS_TITLE } from "../stats/charts.ts";
+import type { Contents } from "./reading.ts";
+import { findingsTable, TESTS_TITLE, testsTable } from "./tables.ts";
 
 const capital = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
-/** What a table shows of a finding, whose record may be too large to keep. */
-type TableRow = Record<"name" | "severity" | "title" | "target" | "where" | "day", string>;
+const signed = (change: number): string => (change > 0 ? `+${change}` : String(change));
 
-export const tableRowOf = (finding: Finding, date = foundAt(finding)): TableRow => ({
-  name: nameOf(finding),
-  severity: textOf(finding.severity),
-  title: textOf(finding.title),
-  target: textOf(finding.target),
-  where: whereOf(finding),
-  day: dayOf(date),
-});
+export interface Cover {
+  title: string;
+  preparedFor?: string;
+  /** Where the findings were read. */
+  source: string;
+}
 
-/** `findings` are what the figures count. `source` says where they were read. */
-export function documentOf(figures: Figures, findings: TableRow[], source: string, now: number): Document {
+export function documentOf(figures: Figures, contents: Contents, cover: Cover, now: number): Document {
   const { stats, subject, kind, notes, rules } = figures;
   const noun = rules.skipRepeats ? "vulnerabilities" : "findings";
-  const { total, by_severity, sla, snoozes_ending } = stats;
+  const { total, by_severity, sla } = stats;
   const overdue = sla ? [{ label: "Over the limit", value: String(sla.total) }] : [];
+  const direction = directionOf(stats);
+  const facts: Document["facts"] = [
+    ["Prepared for", cover.preparedFor ?? ""],
+    ["Scope", subject],
+    ["As of", `${new Date(now).toISOString().slice(0, 16).replace("T", " ")} UTC`],
+    ["Source", cover.source],
+  ];
   return {
-    title: "Penetration test findings",
-    facts: [
-      ["Scope", subject],
-      ["As of", `${new Date(now).toISOString().slice(0, 16).replace("T", " ")} UTC`],
-      ["Source", source],
-    ],
-    summary: summaryOf(figures, now),
+    title: cover.title,
+    facts: facts.filter(([, text]) => text),
+    summary: summaryOf(figures, contents, now),
     headlines: [
       { label: capital(kind), value: String(total) },
       ...SEVERITIES.map((severity) => ({
@@ -48,24 +43,20 @@ export function documentOf(figures: Figures, findings: TableRow[], source: strin
         severity,
       })),
       ...overdue,
+      ...(direction
+        ? [{ label: `In ${plural(direction.weeks, "week")}`, value: signed(direction.change) }]
+        : []),
     ],
-    charts: chartsOf(stats, now),
-    notes: [...notes, "The report holds only what the credential that made it may see."],
-    tables: [
-      tableOf("Open for longer than the limit", sla?.findings.map((one) => tableRowOf(one)) ?? [], "Found"),
-      tableOf(
-        SNOOZES_TITLE,
-        snoozes_ending.map((one) => tableRowOf(one, one.snoozed_until ?? null)),
-        "Ends",
-      ),
-      tableOf(`${capital(kind)} ${noun} at a glance`, findings, "Found"),
-    ].filter(({ rows }) => rows.length > 0),
+    // The trend says more than the weeks in which they were found.
+    charts: [...trendChart(stats), ...chartsOf(stats, now).filter(({ title }) => title !== WEEKS_TITLE)],
+    notes: [...contents.unread, ...notes, "The report holds only what the credential that made it may see."],
+    tables: tablesOf(figures, contents, noun),
     entriesTitle: `The ${noun} in full`,
-    entryNames: findings.map(({ name }) => name),
+    entryNames: contents.counted.map(({ name }) => name),
   };
 }
 
-function summaryOf({ stats, counted, kind, rules }: Figures, now: number): string[] {
+function summaryOf({ stats, counted, kind, rules }: Figures, { coverage }: Contents, now: number): string[] {
   const { total, by_severity, by_status, time_to_fix, sla } = stats;
   const are = (count: number): string => `${count === 0 ? "none" : count} ${count > 1 ? "are" : "is"}`;
   const { critical = 0, high = 0 } = by_severity;
@@ -76,69 +67,57 @@ function summaryOf({ stats, counted, kind, rules }: Figures, now: number): strin
     snoozed > 0 && `${are(snoozed)} snoozed`,
     not_affected > 0 && `${not_affected} ${not_affected > 1 ? "do" : "does"} not apply`,
   ]);
+  const { tests = [], untested = [] } = coverage ?? {};
+  const completed = tests.filter(({ outcome }) => outcome === "completed");
   const median = time_to_fix.median_days;
   return present([
     total === 0
       ? `No ${rules.skipRepeats ? "vulnerability" : "finding"} is ${kind}.`
       : `${countOf(rules, total)} ${total > 1 ? "are" : "is"} ${kind}, of which ${are(critical)} critical and ${are(high)} high.`,
+    directionOf(stats)?.sentence ??
+      (total > 0 && "There is no trend yet, since the findings are all of this week."),
     ...(stats.warnings ?? []),
-    sla && total > 0 && `${capital(are(sla.total))} over the time limit for a fix.`,
-    total > 0 && `The oldest was found ${span(now - oldest)} ago.`,
+    untested.length > 0 && `No completed test covers ${firstOf(untested, 4)}.`,
+    total > 0 &&
+      present([
+        sla && `${capital(are(sla.total))} over the time limit for a fix.`,
+        `The oldest was found ${span(now - oldest)} ago.`,
+      ]).join(" "),
     time_to_fix.fixed > 0 &&
       `${countOf(rules, time_to_fix.fixed)} ${time_to_fix.fixed > 1 ? "have" : "has"} been fixed${median === null ? "" : `, in a median of ${days(median)}`}.`,
     kind === "open" &&
       setAside.length > 0 &&
       `Apart from these, ${new Intl.ListFormat("en").format(setAside)}.`,
+    completed[0] &&
+      `${plural(completed.length, "test was", "tests were")} completed, the last on ${dateOf(endOf(completed[0].scan))}.`,
   ]);
 }
 
-function tableOf(title: string, findings: TableRow[], header: string): DocumentTable {
-  const hasTargets = findings.some(({ target }) => target !== findings[0]?.target);
-  return {
-    title,
-    headers: ["Finding", "Severity", "Title", "Where", header],
-    rows: findings.map(({ name, severity, title: own, target, where, day }) => [
-      name,
-      severity,
-      own,
-      [hasTargets && target, where].filter(Boolean).join(" ") || target,
-      day,
-    ]),
-  };
-}
-
-const PROSE = /^(Description|Impact|Technical analysis|Proof of concept|Remediation)$/;
-
-function textIn([, value, kind]: Field): string {
-  if (kind === "time" || kind === "deadline") return dayOf(value);
-  return [value].flat().some(isRecord) ? toJsonText(value, 2) : textOf(value);
-}
-
-/** What `vulns get` shows. A field of several lines gets a section of its own. */
-export function entryOf(finding: Finding, vulnerability: Vulnerability): Entry {
-  const {
-    title,
-    fields,
-    lateFields = [],
-    sections = [],
-  } = readableDetail(finding, undefined, addedFields(finding, vulnerability));
-  const given = (some: Field[]): [string, string][] =>
-    some.map((field): [string, string] => [field[0], textIn(field)]).filter(([, text]) => text.trim());
-  const facts = given([...fields, ...lateFields]).filter(
-    ([label]) => label !== "Number" && label !== "Severity",
-  );
-  const long = facts.filter(([, text]) => text.includes("\n"));
-  return {
-    name: nameOf(finding),
-    title,
-    severity: textOf(finding.severity) || "unrated",
-    fields: facts.filter((fact) => !long.includes(fact)),
-    sections: [...given(sections.map(([heading, text]) => [heading, text])), ...long].map(
-      ([heading, text]) => ({
-        heading,
-        text,
-        isProse: PROSE.test(heading),
-      }),
+function tablesOf(
+  { stats, kind }: Figures,
+  { counted, coverage, resolved }: Contents,
+  noun: string,
+): DocumentTable[] {
+  const overdue = new Set(stats.sla?.findings.map(({ id }) => id));
+  const ifAny = (table: DocumentTable): DocumentTable[] => (table.rows.length > 0 ? [table] : []);
+  return [
+    coverage
+      ? { ...testsTable(coverage.tests), empty: "None is on record." }
+      : { title: TESTS_TITLE, headers: [], rows: [], empty: "Unread." },
+    ...ifAny(
+      findingsTable(
+        "Open for longer than the limit",
+        counted.filter(({ id }) => overdue.has(id)),
+        ["Found", "Ticket"],
+      ),
     ),
-  };
+    ...ifAny(findingsTable(`${capital(kind)} ${noun} at a glance`, counted, ["Found", "Ticket"])),
+    ...(resolved
+      ? [
+          findingsTable("Fixed", resolved.fixed, ["Found", "Fixed", "Retest", "Ticket"]),
+          findingsTable("Accepted risks", resolved.accepted, ["Reason", "Decided", "Until", "Ticket"]),
+          ...ifAny(findingsTable("Not affected", resolved.notAffected, ["Reason", "Decided", "Ticket"])),
+        ]
+      : []),
+  ];
 }

@@ -33,10 +33,9 @@ export async function withUploads(
   resolve: (input: FilterInput) => Promise<Filtered>,
 ): Promise<Filtered> {
   const [remote, originAt] = await Promise.all([requireRemote(system), readOrigins(api)]);
-  const has = (finding: Finding): boolean => {
-    const origin = originAt?.(finding);
-    return !!origin && origin.key === keyOf(remote.toLowerCase(), origin.folder ?? "");
-  };
+  const isOurs = (origin?: Origin): boolean =>
+    !!origin && origin.key === keyOf(remote.toLowerCase(), origin.folder ?? "");
+  const has = (finding: Finding): boolean => isOurs(originAt?.(finding));
   const findingsOf = async (assets?: Filtered["assets"]): Promise<Finding[]> =>
     (await allWithDependencies(api, { query: {}, assets }, "if allowed")).rows;
   if (!originAt || !(await findingsOf()).some(has)) return resolve(input);
@@ -48,5 +47,10 @@ export async function withUploads(
   });
   const ids = new Set(filter.named.length > 0 ? (await findingsOf(filter.assets)).map(({ id }) => id) : []);
   const keep = (finding: Finding): boolean => ids.has(finding.id) || has(finding);
-  return { ...filter, assets: [], keep, uploads: { of: remote, has } };
+  return {
+    ...filter,
+    assets: [],
+    keep,
+    uploads: { of: remote, has, hasScan: (scan) => isOurs(originOf(scan)) },
+  };
 }

@@ -6,6 +6,7 @@ import {
   type FindingFilter,
   SEVERITIES,
 } from "../../../api/findings.ts";
+import type { Scan } from "../../../api/scans.ts";
 import type { Context } from "../../../cli/context.ts";
 import * as flag from "../../../cli/flags.ts";
 import { Exit, ignoring } from "../../../errors.ts";
@@ -71,7 +72,7 @@ export interface Filtered extends FindingFilter {
   named: NamedAssets[];
   scanId?: string;
   /** Set if `--repo .` has added the findings in uploads of this checkout. */
-  uploads?: { of: string; has(finding: Finding): boolean };
+  uploads?: { of: string; has(finding: Finding): boolean; hasScan(scan: Scan): boolean };
 }
 
 /** With `mustKnow`, an asset that cannot be looked up is an error. */

@@ -111,8 +111,15 @@ export function addedFields(
   vulnerability?: Vulnerability,
   tickets: Ticket[] = [],
 ): Field[] {
-  const names = tickets.map((one) =>
-    present([`${ticketName(one)} in ${PROVIDER_NAMES[one.provider]}`, one.ticket_url]).join(", "),
-  );
-  return [...(vulnerability ? stateFields(vulnerability, finding) : []), ["Ticket", names.join("; ")]];
+  return [
+    ...(vulnerability ? stateFields(vulnerability, finding) : []),
+    ["Ticket", describeTickets(tickets)],
+  ];
 }
+
+export const describeTickets = (tickets: Ticket[]): string =>
+  tickets
+    .map((one) =>
+      present([`${ticketName(one)} in ${PROVIDER_NAMES[one.provider]}`, one.ticket_url]).join(", "),
+    )
+    .join("; ");

@@ -8,7 +8,7 @@ import type { Api } from "../../../http/client.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { firstOf, present } from "../../../terminal/words.ts";
 import { DEPENDENCIES_LEFT_OUT } from "../../findings/flags/dependencies.ts";
-import { FILTER_FLAGS, resolveFilter } from "../../findings/flags/filters.ts";
+import { FILTER_FLAGS, type Filtered, resolveFilter } from "../../findings/flags/filters.ts";
 import { nameOf } from "../../findings/reference.ts";
 import { loginProblem } from "../../scans/login.ts";
 import { outlineOf } from "../../scans/related.ts";
@@ -33,6 +33,9 @@ export interface Figures {
   stats: Stats;
   /** Worst first: the open vulnerabilities, or those with the statuses that were named. */
   counted: Vulnerability[];
+  /** Of any state. */
+  all: Vulnerability[];
+  filter: Filtered;
   subject: string;
   /** What is counted: "open", or the statuses that were named. */
   kind: string;
@@ -59,7 +62,11 @@ export async function gatherFigures(
     options,
   );
   const counted = vulnerabilities.filter((one) => hasStatus(one, statuses)).sort(worstFirst);
-  const stats = statsOf(vulnerabilities, counted, limitsOf(context, input), context.clock.now());
+  const stats = statsOf(vulnerabilities, counted, {
+    ...rules,
+    sla: limitsOf(context, input),
+    now: context.clock.now(),
+  });
   const quietly = new Reader(api.quietly, reader.options);
   const scan = scanId ? await lookUp(context, "--scan", outlineOf(quietly.api, scanId)) : undefined;
   const gaps = scanId
@@ -81,7 +88,17 @@ export async function gatherFigures(
   stats.dependencies_left_out = lacksDependencies || input.noIncludeDependencies || undefined;
   if (warnings.length > 0) stats.warnings = warnings;
   const kind = statuses?.join(" or ") ?? "open";
-  return { stats, counted, subject: describeFilter(filter), kind, notes, rules, reader };
+  return {
+    stats,
+    counted,
+    all: vulnerabilities,
+    filter,
+    subject: describeFilter(filter),
+    kind,
+    notes,
+    rules,
+    reader,
+  };
 }
 
 const problemOf = (scan: Scan): string | undefined =>

@@ -1,17 +1,44 @@
+import { UNRESOLVED_STATUSES } from "../../../api/findings.ts";
 import type { Context } from "../../../cli/context.ts";
+import * as flag from "../../../cli/flags.ts";
 import type { Parsed } from "../../../cli/input.ts";
 import type { Api } from "../../../http/client.ts";
+import { DAY_MS } from "../../../input/time.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { firstOf } from "../../../terminal/words.ts";
 import { namesOf } from "../../assets/flags/filters.ts";
 import { BESIDE_TYPE_FILTER, dependenciesOf } from "../../findings/flags/dependencies.ts";
-import { type Filtered, unattributedIn } from "../../findings/flags/filters.ts";
+import { FILTER_FLAGS, type Filtered, unattributedIn } from "../../findings/flags/filters.ts";
 import { requireScan } from "../../scans/flags/filter.ts";
-import { cachedReader, RULE_FLAGS, rulesOf } from "../flags.ts";
+import type { Yardstick } from "../attention.ts";
+import { cachedReader, limitsOf, RULE_FLAGS, rulesOf, slaFlags } from "../flags.ts";
 import { vulnerabilitiesMatching } from "../search.ts";
 import type { Vulnerability } from "../vulnerability.ts";
 
 export const MATCHING_FLAGS = { ...RULE_FLAGS, ...BESIDE_TYPE_FILTER };
+
+export const NO_LIMITS = "add --sla, or store them: pentestctl config set sla critical=7d,high=30d";
+
+const USUAL_NEW_WITHIN_MS = 7 * DAY_MS;
+
+/** For `status` and `triage`, which are about what is open. */
+export const ATTENTION_FLAGS = {
+  newWithin: flag.duration("How long a vulnerability counts as new; 7d if left out"),
+  ...slaFlags("How long each severity may stay open before it is overdue"),
+  ...flag.section("Repeats", MATCHING_FLAGS),
+  ...FILTER_FLAGS,
+  status: flag.choices("status", "Only findings with these statuses", UNRESOLVED_STATUSES, {
+    heading: FILTER_FLAGS.status.heading,
+  }),
+};
+
+export function yardstickOf(context: Context, input: Parsed<typeof ATTENTION_FLAGS>): Yardstick {
+  return {
+    now: context.clock.now(),
+    newWithin: input.newWithin ?? USUAL_NEW_WITHIN_MS,
+    limits: limitsOf(context, input),
+  };
+}
 
 /** "shop.acme.example; scan scan_1; severity critical, high", or that there is no filter. */
 export function describeFilter(

@@ -1,9 +1,10 @@
-import { SOON_DAYS, type Stats, type Tally, WEEK_MS, weekOf } from "../../../domain/vulnerabilities/stats.ts";
+import { SOON_DAYS, type Stats, type Tally } from "../../../domain/vulnerabilities/stats.ts";
+import { WEEK_MS, weekOf } from "../../../domain/vulnerabilities/trend.ts";
 import { DAY_MS } from "../../../input/time.ts";
 import type { Bar, Chart } from "../../../terminal/chart.ts";
 import { plural, span } from "../../../terminal/words.ts";
 
-const MAX_BARS = { targets: 8, weeks: 8 };
+const MAX_BARS = { targets: 8, weeks: 8, trend: 12 };
 
 const barOf = (label: string, ...tallies: Tally[]): Bar => {
   const parts = new Map<string, number>();
@@ -39,7 +40,7 @@ export function chartsOf(stats: Stats, now: number): Chart[] {
         ...(otherTargets.length > 0 ? [barOf(plural(otherTargets.length, "other"), ...otherTargets)] : []),
       ],
     },
-    { title: "By the week in which they were found", bars: weeks(stats, now) },
+    { title: WEEKS_TITLE, bars: weeks(stats, now) },
   ];
   const fixes = Object.entries(time_to_fix.by_severity).flatMap(
     ([severity, { fixed, median_days: median }]) =>
@@ -73,3 +74,45 @@ function weeks({ by_week }: Stats, now: number): Bar[] {
 }
 
 export const SNOOZES_TITLE = `Snoozes that end within ${SOON_DAYS} days`;
+export const WEEKS_TITLE = "By the week in which they were found";
+
+export function trendChart({ trend }: Stats): Chart[] {
+  const bars = trend.slice(-MAX_BARS.trend).map(
+    ({ week, open, opened, fixed, dismissed }): Bar => ({
+      label: week,
+      value: open,
+      parts: [["open", open]],
+      changes: [
+        ["opened", opened],
+        ["fixed", fixed],
+        ["dismissed", dismissed],
+      ],
+    }),
+  );
+  return bars.length > 0 ? [{ title: "Open at the end of each week", bars }] : [];
+}
+
+/** The weeks over which the direction is told. */
+const RECENT_WEEKS = 4;
+
+/** Which way the number of open ones is going. Unset without a week to compare with. */
+export function directionOf({
+  trend,
+}: Stats): { change: number; weeks: number; sentence: string } | undefined {
+  const [before, ...since] = trend.slice(-RECENT_WEEKS - 1);
+  const now = since.at(-1);
+  if (!before || !now) return undefined;
+  const total = (change: "opened" | "fixed" | "dismissed"): number =>
+    since.reduce((sum, week) => sum + week[change], 0);
+  const change = now.open - before.open;
+  const way =
+    change === 0
+      ? `stayed at ${now.open}`
+      : `${change > 0 ? "rose" : "fell"} from ${before.open} to ${now.open}`;
+  const causes = `${total("opened")} opened, ${total("fixed")} fixed, ${total("dismissed")} dismissed`;
+  return {
+    change,
+    weeks: since.length,
+    sentence: `Since ${since[0]?.week}, the number open ${way}: ${causes}.`,
+  };
+}

@@ -1,0 +1,59 @@
+import { defineCommand } from "../../cli/command.ts";
+import * as flag from "../../cli/flags.ts";
+import { connect } from "../../cli/session.ts";
+import { resolveFilter } from "../../domain/findings/flags/filters.ts";
+import { TARGET_FLAGS } from "../../domain/tickets/flags.ts";
+import { CONCERNS } from "../../domain/vulnerabilities/attention.ts";
+import { limitsOf, MODEL_OPERATIONS, READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
+import { ATTENTION_FLAGS, NO_LIMITS } from "../../domain/vulnerabilities/steps/matching.ts";
+import { usageError } from "../../errors.ts";
+
+const FOR_ACTIONS = ["vulnerabilities:write", "integrations:read", "scans:write"] as const;
+
+export const TRIAGE_FLAGS = {
+  only: flag.choice("kind", "Only those that `status` lists as this", CONCERNS),
+  ...ATTENTION_FLAGS,
+  ...flag.section("Tickets", TARGET_FLAGS),
+};
+
+export default defineCommand({
+  summary: "Work through the open vulnerabilities, on a full screen",
+  about:
+    "A queue, worst first, with the chosen one in full. One key dismisses, snoozes, marks as fixed, files a ticket or " +
+    "retests, and ? lists the keys. A change of status is made at once, and u undoes it; a ticket and a retest ask first. " +
+    "In read-only mode, or without the scopes to write, you can still read. It ends with a list of what was changed, and " +
+    "exits 0 only if all of that was saved.",
+  effect: "spend",
+  role: "changes on request",
+  scopes: [...READS_VULNERABILITIES.scopes, ...FOR_ACTIONS],
+  spareScopes: [...READS_VULNERABILITIES.spareScopes, ...FOR_ACTIONS],
+  operations: [
+    ...MODEL_OPERATIONS,
+    "findings.update",
+    "tickets.preview",
+    "tickets.push",
+    "findings.retest",
+    "scans.retests",
+  ],
+  input: TRIAGE_FLAGS,
+  examples: ["pentestctl triage", "pentestctl triage --only new --min-severity high"],
+
+  async run(context, input) {
+    const {
+      system: { stdin, stdout, env },
+      settings,
+    } = context;
+    if (!stdin.isTTY || !stdout.isTTY || !settings.mayAsk || env.TERM === "dumb")
+      throw usageError(
+        "triage needs a person at a terminal",
+        "for the same queue as a list, run: pentestctl vulns list --current",
+      );
+    if (input.only === "overdue" && !limitsOf(context, input))
+      throw usageError("--only overdue needs limits", NO_LIMITS);
+    const session = await connect(context);
+    const filter = await resolveFilter(context, session.api, input);
+    const [{ runScreen }, { report }] = [await import("./loop.ts"), await import("./report.ts")];
+    const { state, failure } = await runScreen(context, session, filter, input);
+    await report(context, session, state, failure);
+  },
+});

@@ -1,0 +1,102 @@
+import { listProviders, type Provider } from "../../../api/tickets.ts";
+import type { Context } from "../../../cli/context.ts";
+import type { Parsed } from "../../../cli/input.ts";
+import type { Session } from "../../../cli/session.ts";
+import { asSelected } from "../../../domain/findings/selection.ts";
+import { settleDestination, type TARGET_FLAGS } from "../../../domain/tickets/flags.ts";
+import { planTickets } from "../../../domain/tickets/plan.ts";
+import { dueIn, type Pushed } from "../../../domain/tickets/pusher.ts";
+import { carryOut, checkRepeats } from "../../../domain/tickets/steps.ts";
+import { previewCard } from "../../../domain/tickets/views/card.ts";
+import { repeatNote } from "../../../domain/tickets/views/table.ts";
+import { cachedReader } from "../../../domain/vulnerabilities/flags.ts";
+import type { Rules } from "../../../domain/vulnerabilities/model.ts";
+import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
+import { CliError, Exit } from "../../../errors.ts";
+import { throwIfAnyFailed } from "../../../http/batch.ts";
+import type { Api } from "../../../http/client.ts";
+import { ticketKeyIn } from "../../../input/reference.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { present } from "../../../terminal/words.ts";
+import type { Event, TicketPlan } from "../screen/state.ts";
+
+type Outcome = Pick<Extract<Event, { type: "done" }>, "name" | "text" | "error">;
+
+/** The steps of `tickets push`, with the screen in place of its questions. */
+export class Ticketing {
+  readonly #pushes = new WeakMap<TicketPlan, () => Promise<Pushed[]>>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly session: Session,
+    private readonly input: Parsed<typeof TARGET_FLAGS>,
+    private readonly rules: Rules,
+  ) {}
+
+  /** The plan, or the trackers that a person must first choose from. */
+  async preview(
+    api: Api,
+    vulnerabilities: Vulnerability[],
+    chosen?: Provider,
+  ): Promise<TicketPlan | Provider[]> {
+    const { context, session, input, rules } = this;
+    const named = chosen ?? input.provider ?? context.preferences.get("provider")?.value;
+    const providers = named ? [named] : await listProviders(api);
+    const [provider] = providers;
+    if (providers.length > 1) return providers;
+    if (!provider)
+      throw new CliError(
+        Exit.failure,
+        "no_provider",
+        "this workspace is connected to neither Jira nor Linear",
+      );
+
+    const destination = await settleDestination(context, api, { ...input, provider });
+    const check = { target: destination.target, rules, skipsCovered: true };
+    const selection = vulnerabilities.map((one) => ({
+      ...asSelected(one.newest.finding),
+      vulnerability: one,
+      isMatch: () => true,
+    }));
+    const plannedAt = context.clock.now();
+    const planned = await planTickets(api, selection, check.target);
+    await checkRepeats(context, cachedReader(context, api), planned, check);
+    if (planned.every(({ error }) => error)) throwIfAnyFailed(planned, "previews");
+
+    const modes = dueIn(planned, undefined).flatMap(({ repeat, value }) => (repeat ? [] : value?.mode));
+    const creates = modes.filter((mode) => mode === "create").length;
+    const plan = {
+      provider,
+      cards: planned.map((one) => previewCard(one, destination)),
+      creates,
+      updates: modes.length - creates,
+    };
+    this.#pushes.set(plan, () =>
+      carryOut(context, session, planned, { ...check, plannedAt, isApproved: true }),
+    );
+    return plan;
+  }
+
+  /** One outcome for each vulnerability of the plan. Call it only once the push before it has ended. */
+  async push(plan: TicketPlan): Promise<Outcome[]> {
+    return ((await this.#pushes.get(plan)?.()) ?? []).map(
+      ({ planned, outcome, url, reason, repeat, error }) => {
+        if (error)
+          return {
+            error:
+              error.exit === Exit.unknownOutcome
+                ? error.with({ fix: "preview it again, which shows whether it has a ticket" })
+                : error,
+          };
+        const key = ticketKeyIn(textOf(url)) ?? textOf(planned.value?.existing_ticket?.remote_ticket_id);
+        const why = repeat ? repeatNote(planned, repeat) : reason;
+        if (outcome === "skipped" && !url)
+          return { error: new CliError(Exit.failure, "skipped", `skipped: ${why}`) };
+        return {
+          name: key || "ticket",
+          text: present([`${outcome} ${key || "a ticket"}`, why, url]).join(", "),
+        };
+      },
+    );
+  }
+}

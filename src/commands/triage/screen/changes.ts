@@ -1,0 +1,109 @@
+import { type CliError, Exit } from "../../../errors.ts";
+import { filterBy, moveOn, moveTo } from "./queue.ts";
+import {
+  type Action,
+  type Change,
+  type Decision,
+  decisionOf,
+  describeDecision,
+  type Item,
+  type Mark,
+  type Notice,
+  namesOf,
+  type State,
+  type Step,
+} from "./state.ts";
+
+// A change shows at once, is taken back if the platform refuses it, and can be undone.
+
+export function withMarks(state: State, items: Item[], change: (mark: Mark) => Partial<Mark>): State {
+  const marks = new Map(state.marks);
+  for (const item of items) {
+    const mark = marks.get(item) ?? { item, unsaved: [], awaited: [], failures: {} };
+    marks.set(item, { ...mark, ...change(mark) });
+  }
+  return { ...state, marks };
+}
+
+export const withFailure = (
+  { failures }: Mark,
+  action: Action,
+  error?: CliError,
+): Pick<Mark, "failures"> => ({
+  failures: { ...failures, [action]: error },
+});
+
+/** Marks a ticket or a retest as on its way. */
+export const awaiting = (state: State, items: Item[], action: Action): State =>
+  withMarks(state, items, (mark) => ({ awaited: [...mark.awaited, action], ...withFailure(mark, action) }));
+
+function send(state: State, changes: Change[]): Step {
+  const byItem = new Map(changes.map((change) => [change.item, change]));
+  const marked = withMarks(state, [...byItem.keys()], (mark) => ({
+    unsaved: [...mark.unsaved, byItem.get(mark.item) as Change],
+    ...withFailure(mark, "decision"),
+  }));
+  return [marked, ...changes.map((change) => ({ type: "change" as const, change }))];
+}
+
+export function decide(state: State, items: Item[], to: Decision): Step {
+  const changes = items.map((item): Change => ({ item, from: decisionOf(state, item), to }));
+  const notice: Notice = { text: `${namesOf(items)}: ${describeDecision(to)}. u undoes that.`, tone: "good" };
+  const [next, ...effects] = send({ ...state, undo: [...state.undo, changes] }, changes);
+  const isLast = next.marks.size === next.items.length && next.items.every((item) => decisionOf(next, item));
+  const told = isLast ? { ...notice, text: `${notice.text} That was the last; q quits.` } : notice;
+  return [moveOn({ ...next, notice: told }, items), ...effects];
+}
+
+const reverseOf = ({ item, from, to, isUndo }: Change): Change => ({
+  item,
+  from: to,
+  to: from,
+  isUndo: !isUndo,
+});
+
+export function undo(state: State): Step {
+  const changes = state.undo.at(-1)?.map(reverseOf) ?? [];
+  const [first] = changes;
+  if (!first) return [{ ...state, notice: { text: "There is no change of status to undo." } }];
+  const now =
+    changes.length === 1 ? `is ${first.to ? describeDecision(first.to) : "open"} again` : "are as before";
+  const notice = { text: `Undone: ${namesOf(changes.map(({ item }) => item))} ${now}.` };
+  const visible = state.shown.includes(first.item) ? state : filterBy(state, "");
+  return send(
+    moveTo({ ...visible, undo: state.undo.slice(0, -1), notice }, visible.shown.indexOf(first.item)),
+    changes,
+  );
+}
+
+/** In one word, for a row. */
+export function outcomeOf({ exit }: CliError): string {
+  return exit === Exit.unknownOutcome
+    ? "unknown"
+    : exit === Exit.temporary || exit === Exit.interrupted
+      ? "failed"
+      : "refused";
+}
+
+export function noticeOf(what: string, error: CliError): Notice {
+  return { text: `${what}: ${error.message}`, tone: "bad", fix: error.details.fix };
+}
+
+/** The platform has answered. A change that failed leaves nothing to undo, and an undo that failed can be tried again. */
+export function settle(state: State, change: Change, error?: CliError): State {
+  const { item, to, isUndo } = change;
+  const next = withMarks(state, [item], (mark) => ({
+    unsaved: mark.unsaved.filter((other) => other !== change),
+    saved: error ? mark.saved : to,
+    ...withFailure(mark, "decision", error),
+  }));
+  if (!error) return next;
+  // After a lost answer the change may have been made, and an undo makes sure that it has not.
+  const others =
+    error.exit === Exit.unknownOutcome
+      ? state.undo
+      : state.undo.map((step) => step.filter((other) => other !== change));
+  const undo = isUndo ? [...others, [reverseOf(change)]] : others.filter((step) => step.length > 0);
+  const what = `${item.name} is shown as ${next.marks.get(item)?.saved ? "before" : "open again"} (${outcomeOf(error)})`;
+  return { ...next, undo, notice: noticeOf(what, error) };
+}
