@@ -36,7 +36,7 @@ export const status = (url) =>
 const KEYS = [
   ..."jjjjjjjjjjGkkg",
   "\r",
-  "j",
+  "\x1b[C",
   "\x1b",
   ..."/sql",
   "\x1b",
@@ -78,7 +78,7 @@ async function oneSitting(env, open) {
     const answered = await Promise.race([once(child.stdout, "data"), delay(1000)]);
     if (answered) keys.push(performance.now() - pressed);
   }
-  assert.ok(keys.length >= KEYS.length - 1);
+  assert.equal(keys.length, KEYS.length);
   child.stdin.write("q");
   await once(child, "close");
   return { first, whole, keys };

@@ -109,6 +109,7 @@ console.log(`\n${styled(1, "$ cd ..")}`);
 cwd = dirname(cwd);
 
 chapter("Triage, and write the report for an auditor");
+await run("status");
 await run("vulns update 9 --status snoozed --until 2w");
 await run("vulns stats");
 await run("vulns report --output report.html");

@@ -4,6 +4,9 @@ import { flagSections, usageLine } from "../src/cli/help/flag-text.ts";
 import { describeScopes, operationsOf } from "../src/cli/needs.ts";
 import { describeRequirements } from "../src/cli/requirements.ts";
 import { ALL_COMMANDS } from "./support/commands.ts";
+import { pictureOf } from "./support/picture.ts";
+import { openTriage } from "./support/triage.ts";
+import { signedIn } from "./support/world.ts";
 
 function section({ path, command }) {
   const rows = flagSections(command.input).flatMap(([, rows]) => rows);
@@ -36,4 +39,20 @@ test("the command reference is current; `npm run generate` writes it again", asy
     ...ALL_COMMANDS.flatMap(section),
   ];
   await expect(`${blocks.filter(Boolean).join("\n\n")}\n`).toMatchFileSnapshot("../docs/commands.md");
+});
+
+test("the README's picture is the screen of `triage`; `npm run generate` draws it again", async () => {
+  const [width, height] = [110, 32];
+  const screen = await openTriage(await signedIn(), "--sla critical=7d --provider jira", {
+    width,
+    height,
+    env: { NO_COLOR: "" },
+  });
+  await screen.press("t", /create 1 ticket/);
+  await screen.press("y", /PAY-101/);
+  await screen.press("fdaOnly staff can reach it\r", /dismissed/);
+  await screen.saved();
+  await screen.press("j", /Ticket +SEC-101.*Remediation/s);
+  const lines = screen.lines().map((line) => line.replace(/(?<=127\.0\.0\.1:)\d{5}/g, "48470"));
+  await expect(pictureOf("pentestctl triage", lines, width)).toMatchFileSnapshot("../docs/triage.svg");
 });

@@ -30,8 +30,9 @@ export class FullScreen {
       createInterface({ input: new PassThrough(), escapeCodeTimeout: ESCAPE_MS }),
     );
     this.#keys.on("keypress", (_, key: Key) => this.#press(key));
-    // A terminal that has gone fails each call. Its SIGHUP ends the run.
-    system.stdin.on("error", () => {});
+    // A terminal that has gone sends no more keys, so that counts as a last Ctrl-C.
+    const hangUp = (): void => this.#press({ name: "c", ctrl: true });
+    system.stdin.on("error", hangUp).on("end", hangUp);
   }
 
   open(): void {

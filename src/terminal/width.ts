@@ -1,5 +1,6 @@
-/** Latin letters and common marks, each of which takes one cell. */
-const ONE_CELL_EACH = /^[ -~\u00A0-\u00AC\u00AE-\u024F\u2010-\u2015\u2018-\u201F\u2026\u2713]*$/;
+/** Latin letters, common marks, arrows and box drawing, each of which takes one cell. */
+const ONE_CELL_EACH =
+  /^[ -~\u00A0-\u00AC\u00AE-\u024F\u2010-\u2015\u2018-\u201F\u2026\u2190-\u2193\u2500-\u259F\u2713]*$/;
 
 // Each of these takes longer to set up than a short list takes to fetch, and most text needs neither.
 let stringWidth: typeof import("string-width").default | undefined;

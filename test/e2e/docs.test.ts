@@ -61,7 +61,7 @@ test("the README's examples, run in their order, print what it shows", async () 
   const examples = blocks(read("README.md"), "console").flatMap((block) =>
     block.split(/^\$ (?:pentestctl )?/m).slice(1),
   );
-  const asInReadme = (text) => text.replace(/http:\/\/127\.0\.0\.1:\d+/g, "http://127.0.0.1:48470").trimEnd();
+  const asInReadme = (text) => text.replace(/127\.0\.0\.1:\d+/g, "127.0.0.1:48470").trimEnd();
   const patternOf = (shown) =>
     new RegExp(
       `^${shown

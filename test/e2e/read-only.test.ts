@@ -41,7 +41,7 @@ test.each(EXAMPLES)("$example", async ({ name, effect, example }) => {
     /^(read|local)$/.test(effect) ||
     name in EXCEPTIONS ||
     SHOWS_SETTINGS.test(example) ||
-    (/^(mcp|vulns fix)$/.test(name) && !example.includes("retest")) ||
+    (/^(mcp|triage|vulns fix)$/.test(name) && !example.includes("retest")) ||
     (effect !== "spend" && /--dry-run|--paginate|-X GET/.test(example));
   if (!onlyReads || PRINTS_OR_POSTS.test(example)) {
     expect([code, stderr]).toEqual([5, expect.stringContaining("read-only mode is on")]);

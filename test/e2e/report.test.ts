@@ -14,7 +14,7 @@ const FIELDS =
   );
 
 const OUR_TAGS =
-  `html head meta title style body header section article h1 h2 h3 h4 p pre ul li dl dt dd div span a b i
+  `html head meta title style body header section article h1 h2 h3 h4 h5 nav p br code pre ul li dl dt dd div span a b i
   figure figcaption table thead tbody tr th td`.split(/\s+/);
 
 const payloads = (url) => [
@@ -23,6 +23,7 @@ const payloads = (url) => [
   `critical" style="background:url(${url}/style)" onmouseover="alert(1)`,
   `<meta http-equiv="refresh" content="0;url=${url}/away"><base href="${url}"><plaintext>`,
   "javascript:alert(1)//&lt;b&gt;",
+  `![a](${url}/image) [b](javascript:alert(1)) <${url}/auto> __proto__ ..\\..\\x`,
   `\u202Eevil\x1b[2J\0 ${"W".repeat(3000)}`,
 ];
 
@@ -79,7 +80,9 @@ testWith(
     expect(found.tags.filter((tag) => !OUR_TAGS.includes(tag))).toEqual([]);
     expect(
       found.attributes.filter((one) =>
-        /^(on|src)|^href=(?!#finding-\d+$)|^style=(?!width:[\d.]+%$)|alert|http:/.test(one),
+        /^(on|src)|^href=(?!#(finding|part)-\d+$)|^style=(?!(width:[\d.]+%|height:[\d.]+rem)$)|alert|http:/.test(
+          one,
+        ),
       ),
     ).toEqual([]);
     expect(found.articles.length).toBe(attacks.length);
@@ -104,14 +107,17 @@ testWith(
     );
     expect(await page.locator("h2").allTextContents()).toEqual([
       "Summary",
+      "Tests that were run",
       "Open for longer than the limit",
       "Open vulnerabilities at a glance",
+      "Fixed",
+      "Accepted risks",
       "The vulnerabilities in full",
     ]);
 
     const { by_severity } = (await world.ok("vulns stats --scan latest --json")).json;
     const widths = await page
-      .locator("figure")
+      .locator(".charts figure")
       .first()
       .locator(".bar i")
       .evaluateAll((bars) => bars.map((bar) => bar.getBoundingClientRect().width));

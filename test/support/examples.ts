@@ -5,6 +5,7 @@ import { addScan } from "../../src/sandbox/simulation/records.ts";
 import { delivery, listener, SECRET } from "./listener.ts";
 import { installed } from "./processes.ts";
 import { recorder, rewrite } from "./servers.ts";
+import { openTriage } from "./triage.ts";
 import { logEvent } from "./webhooks.ts";
 import { approve, storeSignIns, subscribe, until } from "./world.ts";
 
@@ -61,6 +62,10 @@ export async function stage(example) {
 
 /** Approves a sign-in if one is asked for, and stops a command that runs until Ctrl-C. */
 export async function runToItsEnd(world, env) {
+  if (world.line.startsWith("pentestctl triage")) {
+    const screen = await openTriage(world, world.line.replace("pentestctl triage", ""), { env });
+    return screen.quit();
+  }
   const shell = world.spawn(
     `set -o pipefail; cd "${world.cwd}"; ${world.line.includes(" | ") ? "" : "exec "}${world.line}`,
     env,
@@ -81,7 +86,7 @@ export async function runToItsEnd(world, env) {
 
 /** The same in this process, which takes a third of the time, unless the line needs a shell or a real signal. */
 export async function runQuickly(world, env) {
-  if (/[|<>$&;#`]|^(?!pentestctl )| (login|sandbox|listen|--follow|-f)\b/.test(world.line))
+  if (/[|<>$&;#`]|^(?!pentestctl )| (login|sandbox|triage|listen|--follow|-f)\b/.test(world.line))
     return runToItsEnd(world, env);
   const before = process.cwd();
   process.chdir(world.cwd);

@@ -59,7 +59,7 @@ export async function installed({ token = true, ...options } = {}) {
 }
 
 /** A real pseudo-terminal, in a tmux server of its own. */
-export function openTerminal(world, command = "bash --norc", columns = 120) {
+export function openTerminal(world, command = "bash --norc", columns = 120, rows = 60) {
   const socket = join(tempFolder(), "tmux");
   const options = {
     env: { ...world.env, TERM: "xterm", HISTFILE: "/dev/null" },
@@ -67,11 +67,12 @@ export function openTerminal(world, command = "bash --norc", columns = 120) {
     encoding: "utf8",
   };
   const tmux = (...args) => execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...args], options);
-  tmux("new-session", "-d", "-x", String(columns), "-y", "60", command);
+  tmux("new-session", "-d", "-x", String(columns), "-y", String(rows), command);
   onTestFinished(() => void tmux("kill-server"));
   const screen = () => tmux("capture-pane", "-p", "-J", "-S", "-200");
   return {
     screen,
+    tmux,
     press: (...keys) => tmux("send-keys", ...keys),
     type: (text) => tmux("send-keys", "-l", text),
     enter: (line) => tmux("send-keys", "-l", `${line}\r`),

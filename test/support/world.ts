@@ -73,10 +73,10 @@ export function machine(clock = new VirtualClock()) {
     return join(folder, name);
   };
 
-  /** Starts a command line. `terminal` is a width; `keys` makes stdin a terminal too. */
+  /** Starts a command line. `terminal` is a width, and `rows` a height; `keys` makes stdin a terminal too. */
   here.start = (
     line,
-    { env, cwd, stdin = "", terminal, keys, tree, stdoutFails, discarded = false } = {},
+    { env, cwd, stdin = "", terminal, rows, keys, tree, stdoutFails, discarded = false } = {},
   ) => {
     const listeners = new Set();
     const process = { stdout: "", stderr: "", screen: "", stdoutFails };
@@ -92,7 +92,7 @@ export function machine(clock = new VirtualClock()) {
       const cursor = { cursorTo() {}, clearLine() {}, moveCursor() {} };
       return Object.assign(
         new Writable({ write }),
-        terminal && { isTTY: true, columns: terminal, ...cursor },
+        terminal && { isTTY: true, columns: terminal, rows, ...cursor },
       );
     };
     const input = Object.assign(new PassThrough(), { isTTY: !!keys });

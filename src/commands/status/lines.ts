@@ -4,7 +4,6 @@ import type { Webhook } from "../../api/webhooks.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
 import { endOf } from "../../domain/scans/related.ts";
 import type { Concern, Yardstick } from "../../domain/vulnerabilities/attention.ts";
-import { SOON_DAYS } from "../../domain/vulnerabilities/stats.ts";
 import { comparedOf, noteOf } from "../../domain/vulnerabilities/views.ts";
 import type { Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
 import { CliError, whyUnread } from "../../errors.ts";
@@ -112,7 +111,7 @@ export function linesOf(status: Status, { now, newWithin, limits }: Yardstick, t
     lineOf<Finding>(
       ["snoozes_ending", "ending snoozes"],
       within(status.vulnerabilities, (read: Vulnerabilities) => read.snoozesEnding),
-      (isOne) => `${isOne ? "snooze ends" : "snoozes end"} in ${SOON_DAYS} days`,
+      (isOne) => `${isOne ? "snooze ends" : "snoozes end"} soon`,
       ({ id }, isOne) =>
         isOne
           ? to.plain("vulns", "get", id)

@@ -63,9 +63,9 @@ export function screenOf(page: Page, { paint, width }: Screen, rows: number): st
   const severities = page.bySeverity.map(([severity, count]) =>
     paint(toneOf(severity), `${count} ${inertLine(severity)}`),
   );
-  const draw = (most: number, gap: string): string => {
-    const blocks = shown.map((line) => {
-      const examples = line.examples.slice(0, most);
+  const draw = (most: number, gap: string, linesWithExamples = shown.length): string => {
+    const blocks = shown.map((line, at) => {
+      const examples = line.examples.slice(0, at < linesWithExamples ? most : 0);
       const nameWidth = Math.max(0, ...examples.map(({ name }) => widthOf(inertLine(name))));
       const below = line === page.lines[0] && severities.length > 0 ? [`  ${severities.join(", ")}`] : [];
       return [head(line), ...below, ...examples.map((one) => row(one, nameWidth))].join("\n");
@@ -76,7 +76,12 @@ export function screenOf(page: Page, { paint, width }: Screen, rows: number): st
     ];
     return `${present([paint("muted", filled(page.heading)), blocks.join(gap), closing.join("\n")]).join("\n\n")}\n`;
   };
-  const drafts = [draw(3, "\n\n"), draw(2, "\n\n"), draw(2, "\n"), draw(1, "\n")];
+  const drafts = [
+    draw(3, "\n\n"),
+    draw(2, "\n\n"),
+    draw(2, "\n"),
+    ...shown.map((_, at) => draw(1, "\n", shown.length - at)),
+  ];
   // The shell's next prompt needs a row too.
   return drafts.find((draft) => draft.split("\n").length <= rows) ?? draw(0, "\n");
 }

@@ -48,6 +48,8 @@ export default defineCommand({
         "triage needs a person at a terminal",
         "for the same queue as a list, run: pentestctl vulns list --current",
       );
+    if (context.globals.tokenFile === "-")
+      throw usageError("stdin carries the keys, so the token cannot come from there");
     if (input.only === "overdue" && !limitsOf(context, input))
       throw usageError("--only overdue needs limits", NO_LIMITS);
     const session = await connect(context);

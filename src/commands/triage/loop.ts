@@ -9,6 +9,7 @@ import { describeFilter, readMatching, yardstickOf } from "../../domain/vulnerab
 import { worstFirst } from "../../domain/vulnerabilities/vulnerability.ts";
 import { type CliError, interruption, toCliError } from "../../errors.ts";
 import { FullScreen } from "../../terminal/full-screen.ts";
+import { truncate } from "../../terminal/width.ts";
 import { present } from "../../terminal/words.ts";
 import type { TRIAGE_FLAGS } from "./index.ts";
 import { firstItems, itemOf } from "./platform/queue.ts";
@@ -86,6 +87,8 @@ export async function runScreen(
   context.signal.addEventListener("abort", () => leave(interruption()));
   const failure = await context.ask.aside(async () => {
     screen.open();
+    // The first wide character takes 30 ms to measure, which no key should wait for.
+    setImmediate(() => truncate("幅幅", 2));
     readQueue(context, worker, filter, input).then(
       (loaded) => {
         dispatch(loaded);

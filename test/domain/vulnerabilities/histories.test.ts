@@ -4,6 +4,7 @@ import { SAMPLES } from "../../../src/sandbox/samples/findings.ts";
 import { reporterFor, worsened } from "../../../src/sandbox/simulation/flaws.ts";
 import { addScan } from "../../../src/sandbox/simulation/records.ts";
 import { DAY, ids, PLATFORMS, releases } from "../../support/releases.ts";
+import { openTriage } from "../../support/triage.ts";
 
 // Plays random histories, and holds the commands to each other and to the flaws that are really there.
 
@@ -119,6 +120,10 @@ async function holdTo(truth, seen) {
     open.filter((one) => one.severity === severity).length,
   ]);
   expect([stats.total, stats.by_severity]).toEqual([open.length, Object.fromEntries(counts)]);
+  const figures = { total: stats.total, by_severity: stats.by_severity };
+  expect((await json("status")).open).toEqual(figures);
+  expect(await json(`vulns report --no-tickets --output ${world.file("r.md")}`)).toMatchObject(figures);
+  expect(stats.trend.at(-1).open).toBe(stats.total);
 
   for (const [gate, failOn] of [
     ["vulns check", "low"],
@@ -156,29 +161,51 @@ async function holdTo(truth, seen) {
     const { reports } = truth.flawOf(vulnerability.finding_ids[0]);
     expect(vulnerability.finding_ids).toEqual([...new Set(ids(reports))]);
   }
+
+  // Whatever the history, one decision in triage resolves a vulnerability, and its undo opens it again.
+  const screen = await openTriage(world);
+  world.clock.advance(60_000);
+  await screen.press(
+    " ".repeat(open.length) + ["f", "daWhy\r", "s\r"][world.acme.findings.size % 3],
+    /^0 open/,
+  );
+  await screen.saved();
+  expect(await json("vulns list --current")).toEqual([]);
+  world.clock.advance(60_000);
+  expect((await screen.quit("uq")).code).toBe(0);
+  expect(ids(await json("vulns list --current")).sort()).toEqual(ids(open).sort());
+
   for (const status of Object.keys(stats.by_status)) seen.add(status);
   for (const { likeness } of open) seen.add(likeness);
 }
 
 const CASES = PLATFORMS.flatMap((platform) => ["domains", "repositories"].map((kind) => [kind, ...platform]));
 
-test.each(CASES)("figures, gate and tickets agree for %s, on a platform that %s", async (kind, _, quirks) => {
-  const world = await releases({ quirks });
-  world.acme.groupsByPentest = false;
-  const seen = new Set();
-  await fc.assert(
-    fc.asyncProperty(history, async (events) => {
-      for (const records of [world.acme.findings, world.acme.tickets]) records.clear();
-      world.acme.scans.length = world.tap.requests.length = 0;
-      const truth = new Truth(world, world.acme[kind][0]);
-      for (const event of [{ event: "scan", pick: 0 }, { event: "scan", pick: 0 }, ...events])
-        await truth.play(event);
-      await holdTo(truth, seen);
-    }),
-    { numRuns: Number(process.env.HISTORIES ?? 30) },
-  );
-  // The histories must not be too tame to tell anything.
-  expect([...seen]).toEqual(
-    expect.arrayContaining(["fixed", "not_affected", "snoozed", quirks.length > 0 ? "reopened" : "returned"]),
-  );
-});
+test.each(CASES)(
+  "status, figures, report, gate, tickets and triage agree for %s, on a platform that %s",
+  async (kind, _, quirks) => {
+    const world = await releases({ quirks });
+    world.acme.groupsByPentest = false;
+    const seen = new Set();
+    await fc.assert(
+      fc.asyncProperty(history, async (events) => {
+        for (const records of [world.acme.findings, world.acme.tickets]) records.clear();
+        world.acme.scans.length = world.tap.requests.length = 0;
+        const truth = new Truth(world, world.acme[kind][0]);
+        for (const event of [{ event: "scan", pick: 0 }, { event: "scan", pick: 0 }, ...events])
+          await truth.play(event);
+        await holdTo(truth, seen);
+      }),
+      { numRuns: Number(process.env.HISTORIES ?? 30) },
+    );
+    // The histories must not be too tame to tell anything.
+    expect([...seen]).toEqual(
+      expect.arrayContaining([
+        "fixed",
+        "not_affected",
+        "snoozed",
+        quirks.length > 0 ? "reopened" : "returned",
+      ]),
+    );
+  },
+);
