@@ -138,6 +138,12 @@ export function reasonOf(error: unknown): string {
   return SYSTEM_REASONS[systemCode(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));
 }
 
+/** For `.catch()`: only a refusal leaves a part unread. Any other failure is the command's, since a second run may mend it. */
+export function refusalIn(error: unknown): CliError {
+  if (failedWith(error, Exit.denied)) return error;
+  throw error;
+}
+
 /** Why a part of a result was left unread, in words that fit in brackets. */
 export const whyUnread = ({ details, message }: CliError): string =>
   details.requiredScope ? `needs the scope ${details.requiredScope}` : message;

@@ -10,6 +10,7 @@ import { proseHtml } from "./prose.ts";
 const SEVERITIES = ["critical", "high", "medium", "low"];
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 const SHORT_CELL = 14;
+const LONG_CELL = 50;
 const LONG_WORD = /\S{24}/;
 
 const classOf = (severity = ""): string => SEVERITIES.find((known) => known === severity) ?? "";
@@ -62,7 +63,7 @@ function table(
         : inertLine(text);
     // A word is broken only if it would widen its column too far.
     const fit = text.length <= SHORT_CELL ? "short" : LONG_WORD.test(text) ? "" : "words";
-    return html`<td class="${fit}">${content}</td>`;
+    return html`<td class="${fit}${text.length > LONG_CELL ? " long" : ""}">${content}</td>`;
   };
   const heading = html`<h2 id="${id}">${title}</h2>`;
   if (rows.length === 0) return html`${heading}<p>${empty}</p>\n`;

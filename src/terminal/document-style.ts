@@ -43,6 +43,7 @@ nav { display: flex; flex-wrap: wrap; gap: 0 1.2rem; margin-top: .8rem; font-siz
 table { width: 100%; border-collapse: collapse; font-size: .87rem }
 th, td { padding: .35rem .8rem .35rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: top }
 th, td.short { white-space: nowrap }
+td.long { min-width: 10rem }
 td.words { overflow-wrap: break-word }
 tr { break-inside: avoid }
 .badge { padding: .1em .55em; border-radius: .3em; background: var(--tone); color: white; font-size: .78rem; font-weight: 600 }

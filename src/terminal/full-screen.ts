@@ -12,6 +12,8 @@ export type Input =
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";
 const LEAVE = "\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l";
 
+const PASTE = { start: "\x1b[200~", end: "\x1b[201~" };
+
 /** How long Esc waits to become part of another key. Node's default is half a second. */
 const ESCAPE_MS = 15;
 
@@ -20,6 +22,8 @@ export class FullScreen {
   readonly #keys = new PassThrough();
   #drawn: string[] | undefined;
   #pasted: string | undefined;
+  /** The last characters that came. */
+  #tail = "";
 
   constructor(
     private readonly system: Pick<System, "stdin" | "stdout" | "stderr">,
@@ -86,16 +90,22 @@ export class FullScreen {
 
   #press({ name, ctrl, meta, sequence = "" }: Key): void {
     if (!this.isOpen) return;
-    const send = (key: string): void => this.onInput({ type: "key", key });
-    // Pasted text is never taken for keys, each of which could be a decision.
-    if (name === "paste-start") this.#pasted = "";
-    else if (name === "paste-end") {
-      this.onInput({ type: "paste", text: this.#pasted ?? "" });
+    const key = /^\P{Cc}$/u.test(sequence)
+      ? sequence
+      : ctrl
+        ? `ctrl-${name}`
+        : name?.replace("return", "enter");
+    // Pasted text is never taken for keys, each of which could be a decision. A slow line may split its marks.
+    this.#tail = (this.#tail + sequence).slice(-PASTE.start.length);
+    if (key === "ctrl-c" || this.#tail === PASTE.start) this.#pasted = key === "ctrl-c" ? undefined : "";
+    else if (this.#pasted !== undefined) this.#pasted += sequence;
+
+    if (this.#pasted === undefined) {
+      // Alt-F moves by a word in a shell, and must not become `f`.
+      if (key && (!meta || name === "escape")) this.onInput({ type: "key", key });
+    } else if (this.#tail === PASTE.end) {
+      this.onInput({ type: "paste", text: this.#pasted.slice(0, -PASTE.end.length) });
       this.#pasted = undefined;
-    } else if (this.#pasted !== undefined) this.#pasted += sequence;
-    else if (/^\P{Cc}$/u.test(sequence)) send(sequence);
-    else if (meta && /^\P{Cc}$/u.test(sequence.slice(1)))
-      for (const key of ["escape", sequence.slice(1)]) send(key);
-    else if (name) send(ctrl ? `ctrl-${name}` : name.replace("return", "enter"));
+    }
   }
 }

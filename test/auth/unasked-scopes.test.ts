@@ -75,6 +75,8 @@ test("doctor lists those commands as not allowed", async () => {
   const world = await signedIn(READ_ONLY);
   const { json } = await world.run("doctor --json");
   const refused = json.find(({ check }) => check === "commands not allowed").detail.split(", ");
-  const writers = ALL_COMMANDS.filter(({ command }) => command.scopes.includes("scans:write"));
+  const writers = ALL_COMMANDS.filter(
+    ({ command }) => command.scopes.includes("scans:write") && !command.spareScopes?.includes("scans:write"),
+  );
   expect(refused).toEqual(expect.arrayContaining(writers.map(({ path }) => path)));
 });

@@ -37,7 +37,9 @@ const FLAGS = ALL_COMMANDS.flatMap(({ path, command }) =>
 test.each(Object.entries(VOCABULARY))("every command calls it %s", (common, odd) => {
   const having = (names) =>
     FLAGS.filter((one) => one.names.some((name) => names.includes(name))).map(({ path }) => path);
-  expect(having(odd.split(" ")).filter((path) => !having([common]).includes(path))).toEqual([]);
+  // A report's --title heads a document, and names no record.
+  const others = common === "--name" ? ["vulns report"] : [];
+  expect(having(odd.split(" ")).filter((path) => !having([common]).includes(path))).toEqual(others);
 });
 
 test("an alias is a common name, and a flag that ends a time range is the only plain --to", () => {

@@ -57,7 +57,7 @@ test("help lists commands and flags under headings, and marks what is required",
   const here = machine();
   const { stdout: top } = await here.ok("--help", { terminal: 80 });
   expect(top).toMatch(
-    /\nPentest commands:\n {2}scans .*\nMore commands:\n {2}Sign-in +login, .*\nHelp topics:\n/s,
+    /\nPentest commands:\n {2}status .*\nMore commands:\n {2}Sign-in +login, .*\nHelp topics:\n/s,
   );
   expect(top.split("\n").length).toBeLessThanOrEqual(40);
   const { stdout: full } = await here.ok("help commands");

@@ -76,7 +76,7 @@ const REPEATABLE = {
     "billing checkout",
     "billing portal",
   ],
-  "Its own tests hold it to one": ["webhooks resend", "tokens rotate", "vulns fix", "mcp"],
+  "Its own tests hold it to one": ["webhooks resend", "tokens rotate", "vulns fix", "mcp", "triage"],
 };
 
 test("every command that spends or posts is in a table", () => {

@@ -179,3 +179,13 @@ test("Markdown is lists of inert text, without a receiver's path", async () => {
   expect(html).toContain("<strong>4 open vulnerabilities</strong>: <code>pentestctl triage</code>");
   expect(html).not.toMatch(/<img|<a |<table|SECRET/);
 });
+
+test("the status of one scan that failed, or left findings of earlier ones out, does not look clean", async () => {
+  const world = await aMonday();
+  expect((await world.ok(`status --scan ${world.failed.id} --json`)).json.warnings).toEqual([
+    expect.stringContaining("has not completed"),
+  ]);
+  expect((await world.ok(`status --scan ${world.locked.id} --format table`)).stdout).toMatch(
+    /could not sign in.*left 4 vulnerabilities open/s,
+  );
+});

@@ -29,7 +29,7 @@ testWith(["tmux"], "twenty vulnerabilities are read, decided and ticketed at 80 
   const terminal = await inTriage(world);
   for (let done = 0; done < 20; done++) {
     await terminal.shows(new RegExp(`─ ${done + 1} of 20[^]*Description`));
-    terminal.type(["f", "daBehind the VPN\r", "s\r", "t"][done % 4]);
+    terminal.type(["f", "daBehind the VPN\r", "s\r\r", "t"][done % 4]);
     if (done === 3) await terminal.shows(/Which tracker/).then(() => terminal.type("j"));
     if (done % 4 === 3) await terminal.shows(/create 1 ticket\?/).then(() => terminal.type("y"));
   }
@@ -77,7 +77,7 @@ testWith(["tmux"], "it uses only the terminal's own colours, and takes a paste f
   const terminal = await inTriage(world);
   terminal.tmux("set-buffer", "fff\n");
   terminal.tmux("paste-buffer", "-p");
-  terminal.press("Escape", "j");
+  terminal.press("j");
   await terminal.shows(/^9 open.*\n─ 2 of 9/);
   const painted = terminal.tmux("capture-pane", "-p", "-e");
   expect([painted.includes("[31m"), /[34]8;[25];/.test(painted)]).toEqual([true, false]);

@@ -64,7 +64,7 @@ export default defineCommand({
     };
     const lines = [openLine(status, !input.noSkipRepeats, to), ...linesOf(status, yardstick, to)];
     const read = vulnerabilities instanceof CliError ? undefined : vulnerabilities;
-    const notes = present([read?.lacksDependencies && DEPENDENCIES_LEFT_OUT]);
+    const notes = present([...(read?.warnings ?? []), read?.lacksDependencies && DEPENDENCIES_LEFT_OUT]);
     if (!out.isForPeople || settings.columns)
       return out.list(lines, { columns: ROW_COLUMNS, summary: notes });
 
@@ -112,5 +112,9 @@ function jsonOf({ vulnerabilities, scans, unscanned, webhooks }: Status): object
     webhooks: orNull(webhooks),
   };
   const unread = Object.entries(parts).flatMap(([name, part]) => (part ? [] : name));
-  return { ...parts, unread: present([...unread, read?.lacksDependencies && "dependencies"]) };
+  return {
+    ...parts,
+    unread: present([...unread, read?.lacksDependencies && "dependencies"]),
+    warnings: read?.warnings.length ? read.warnings : undefined,
+  };
 }

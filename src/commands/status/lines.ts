@@ -3,6 +3,7 @@ import type { Finding } from "../../api/findings.ts";
 import type { Webhook } from "../../api/webhooks.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
 import { endOf } from "../../domain/scans/related.ts";
+import type { Troubled } from "../../domain/scans/review.ts";
 import type { Concern, Yardstick } from "../../domain/vulnerabilities/attention.ts";
 import { comparedOf, noteOf } from "../../domain/vulnerabilities/views.ts";
 import type { Vulnerability } from "../../domain/vulnerabilities/vulnerability.ts";
@@ -11,7 +12,6 @@ import { parseUrl } from "../../input/url.ts";
 import { dayOf, textOf } from "../../terminal/view.ts";
 import { relativeTime, span } from "../../terminal/words.ts";
 import type { Part, Status, Vulnerabilities } from "./reading.ts";
-import type { Troubled } from "./scans.ts";
 
 // What the status says, whatever its format.
 

@@ -4,17 +4,23 @@ import { healthOf, listWebhooks, type Webhook } from "../../api/webhooks.ts";
 import type { Context } from "../../cli/context.ts";
 import type { Parsed } from "../../cli/input.ts";
 import type { Filtered } from "../../domain/findings/flags/filters.ts";
+import { ScanReview, type Troubled } from "../../domain/scans/review.ts";
 import { scansMatching } from "../../domain/scans/steps/matching.ts";
 import { assetsOf } from "../../domain/scans/targets.ts";
 import { type Concern, concernsOf, type Yardstick } from "../../domain/vulnerabilities/attention.ts";
 import { hasStatus } from "../../domain/vulnerabilities/search.ts";
 import { endingSoon, type Tally, tally } from "../../domain/vulnerabilities/stats.ts";
-import { type ATTENTION_FLAGS, readMatching } from "../../domain/vulnerabilities/steps/matching.ts";
+import { scanWarnings } from "../../domain/vulnerabilities/steps/figures.ts";
+import {
+  type ATTENTION_FLAGS,
+  readMatching,
+  unattributedNote,
+} from "../../domain/vulnerabilities/steps/matching.ts";
 import { type Vulnerability, worstFirst } from "../../domain/vulnerabilities/vulnerability.ts";
-import { CliError, Exit, failedWith } from "../../errors.ts";
+import { CliError, refusalIn } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { distinct } from "../../input/grouping.ts";
-import { ScanReview, type Troubled } from "./scans.ts";
+import { present } from "../../terminal/words.ts";
 
 /** A part of the status, or the refusal to read it. */
 export type Part<T> = T | CliError;
@@ -25,6 +31,8 @@ export interface Vulnerabilities {
   concerned(concern: Concern): Vulnerability[];
   snoozesEnding: Finding[];
   lacksDependencies: boolean;
+  /** What else the counts leave out, or take in. */
+  warnings: string[];
 }
 
 export interface Status {
@@ -32,12 +40,6 @@ export interface Status {
   scans: Part<Troubled[]>;
   unscanned: Part<Asset[]>;
   webhooks: Part<Webhook[]>;
-}
-
-/** Only a refusal leaves a part unread. Any other failure is the command's, since a second run may mend it. */
-function refusalIn(error: unknown): CliError {
-  if (failedWith(error, Exit.denied)) return error;
-  throw error;
 }
 
 export async function readStatus(
@@ -56,6 +58,10 @@ export async function readStatus(
       concerned: (concern) => open.filter((_, index) => concerns[index]?.includes(concern)),
       snoozesEnding: endingSoon(found.vulnerabilities, yardstick.now),
       lacksDependencies: found.lacksDependencies,
+      warnings: present([
+        ...(await scanWarnings(context, found.reader, found.rules, filter.scanId)),
+        await unattributedNote(api, open, filter),
+      ]),
     };
   };
   const [vulnerabilities, coverage, webhooks] = await Promise.all([

@@ -97,6 +97,9 @@ export function markdownOf(page: Page): string {
       ...line.examples.map(({ name, severity, text, note }) =>
         present([name, severity, truncate(text, 120), note && `(${note})`]).join(" "),
       ),
+      line !== page.lines[0] &&
+        Number(line.count) > line.examples.length &&
+        `and ${Number(line.count) - line.examples.length} more`,
     ]).map((text) => `  - ${inertMarkdown(text)}`),
   ]);
   const blocks = [

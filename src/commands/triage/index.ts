@@ -1,20 +1,12 @@
 import { defineCommand } from "../../cli/command.ts";
-import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { resolveFilter } from "../../domain/findings/flags/filters.ts";
-import { TARGET_FLAGS } from "../../domain/tickets/flags.ts";
-import { CONCERNS } from "../../domain/vulnerabilities/attention.ts";
 import { limitsOf, MODEL_OPERATIONS, READS_VULNERABILITIES } from "../../domain/vulnerabilities/flags.ts";
-import { ATTENTION_FLAGS, NO_LIMITS } from "../../domain/vulnerabilities/steps/matching.ts";
+import { NO_LIMITS } from "../../domain/vulnerabilities/steps/matching.ts";
 import { usageError } from "../../errors.ts";
+import { TRIAGE_FLAGS } from "./flags.ts";
 
 const FOR_ACTIONS = ["vulnerabilities:write", "integrations:read", "scans:write"] as const;
-
-export const TRIAGE_FLAGS = {
-  only: flag.choice("kind", "Only those that `status` lists as this", CONCERNS),
-  ...ATTENTION_FLAGS,
-  ...flag.section("Tickets", TARGET_FLAGS),
-};
 
 export default defineCommand({
   summary: "Work through the open vulnerabilities, on a full screen",
@@ -54,8 +46,8 @@ export default defineCommand({
       throw usageError("--only overdue needs limits", NO_LIMITS);
     const session = await connect(context);
     const filter = await resolveFilter(context, session.api, input);
-    const [{ runScreen }, { report }] = [await import("./loop.ts"), await import("./report.ts")];
-    const { state, failure } = await runScreen(context, session, filter, input);
+    const [{ Loop }, { report }] = [await import("./loop.ts"), await import("./report.ts")];
+    const { state, failure } = await Loop.run(context, session, filter, input);
     await report(context, session, state, failure);
   },
 });

@@ -2,9 +2,17 @@ import type { Context } from "../../cli/context.ts";
 import type { Session } from "../../cli/session.ts";
 import type { CliError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
+import { groupBy } from "../../input/grouping.ts";
 import type { Column } from "../../terminal/view.ts";
-import { present } from "../../terminal/words.ts";
-import { decisionOf, describeDecision, type Mark, type State, ticketOf } from "./screen/state.ts";
+import { firstOf, present } from "../../terminal/words.ts";
+import {
+  decisionOf,
+  describeDecision,
+  describeFailure,
+  type Mark,
+  type State,
+  ticketOf,
+} from "./screen/state.ts";
 
 type Row = Mark & { error?: CliError };
 
@@ -14,8 +22,8 @@ const COLUMNS: Column<Row>[] = [
   { header: "Title", value: ({ item }) => item.title },
   { header: "Decision", value: ({ saved }) => saved && describeDecision(saved) },
   { header: "Ticket", value: ({ ticket }) => ticket, kind: "id" },
-  { header: "Retest", value: ({ retest }) => retest, kind: "id" },
-  { header: "Error", value: ({ error }) => error?.message },
+  { header: "Retest", value: ({ retest, verdict }) => retest && `${retest} ${verdict?.word ?? "running"}` },
+  { header: "Not saved", value: ({ error }) => error && describeFailure(error) },
 ];
 
 /** The screen leaves no trace, so this lists what it has changed. It throws unless all of that was saved. */
@@ -38,13 +46,26 @@ export async function report(
   if (rows.length > 0 || !failure)
     await out.list(rows, view, ({ item, saved, ticket = null, retest = null, error }) => ({
       vulnerability_id: item.id,
-      status: saved?.status ?? "open",
+      decision: saved?.status ?? null,
       ticket,
       retest,
       error,
     }));
   if (rows.some(({ item, saved }) => saved && ticketOf(state, item)))
-    say.line(`To tell the tickets of these decisions, run: ${command("tickets", "sync")}`);
+    say.line(
+      `To tell the tickets of these decisions, run: ${command("tickets", "sync", ...(state.provider ? ["--provider", state.provider] : []))}`,
+    );
+  const failed = rows.flatMap(({ item, error }) => (error ? { name: item.name, error } : []));
+  for (const [message, some] of rows.length > 1 || failure
+    ? groupBy(failed, ({ error }) => error.message)
+    : [])
+    say.warn(
+      `${firstOf(
+        some.map(({ name }) => name),
+        10,
+      )}: ${message}`,
+      some[0]?.error.details.fix,
+    );
   if (failure) throw failure;
   throwIfAnyFailed(rows, "changes");
 }

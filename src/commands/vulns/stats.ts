@@ -32,15 +32,16 @@ export default defineCommand({
     const { api } = await connect(context);
     const figures = await gatherFigures(context, api, input);
     const { stats, kind, subject, notes, rules } = figures;
-    const charts = [...chartsOf(stats, clock.now()), ...trendChart(stats)];
+    const [charts, trend] = [chartsOf(stats, clock.now()), trendChart(stats)];
     const headline = `${countOf(rules, stats.total, input.status ? "" : kind)} in ${subject}`;
     if (out.isJson) {
       for (const note of notes) say.line(note, "muted");
       return out.record(stats);
     }
     if (out.isForPeople && !settings.columns)
-      return void (await out.write(await page(context, figures, headline, charts)));
-    const rows = charts.flatMap(({ title, bars }) => bars.map((bar) => ({ title, ...bar })));
+      return void (await out.write(await page(context, figures, headline, [...trend, ...charts])));
+    // For a script, new rows go last.
+    const rows = [...charts, ...trend].flatMap(({ title, bars }) => bars.map((bar) => ({ title, ...bar })));
     const ending = `${SNOOZES_TITLE}: ${stats.snoozes_ending.length}`;
     await out.list(rows, { columns: ROW_COLUMNS, summary: [headline, ending, ...notes] });
   },

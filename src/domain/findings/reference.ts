@@ -128,5 +128,5 @@ export function nameOf({ id, display_number: number }: Finding): string {
 }
 
 /** A finding's page in the dashboard, whose routes are not published. */
-export const pageOf = ({ options }: Api, { id }: Finding): string =>
+export const pageOf = ({ options }: Api, { id }: { id: string }): string =>
   `${options.baseUrl}/issues/${encodeURIComponent(id)}`;

@@ -28,7 +28,7 @@ function covers(decision: Reach, one: Occurrence, isLoose: boolean): boolean {
   );
 }
 
-/** Sets `decision` and `fix` on each of these findings, which may cover each other. They must be oldest first. */
+/** Sets `decision`, `fix` and `closedBy` on each of these findings, which may cover each other. They must be oldest first. */
 export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now: number): void {
   const own = new Map<Occurrence, Decision>();
   for (const on of occurrences)
@@ -37,13 +37,18 @@ export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now:
 
   const inForce = [...own.values()].filter(notUndoneIn(occurrences, isLoose)).sort(byTime);
   const fixes = inForce.filter(isFix);
-  // Of the dismissals that cover the same findings, the latest is enough.
-  const latestFirst = inForce.filter((decision) => !isFix(decision)).reverse();
+  // Of the dismissals that cover the same findings, the latest and the earliest are enough.
   const seriesOf = (one: Occurrence): unknown => isLoose || one.series;
+  const reachOf = ({ on }: Decision): unknown => (on.isOfReview ? on : on.timeline.limit);
   const dismissals = new Map(
-    [...groupBy(latestFirst, ({ on }) => seriesOf(on))].map(([series, some]) => [
+    [
+      ...groupBy(
+        inForce.filter((decision) => !isFix(decision)),
+        ({ on }) => seriesOf(on),
+      ),
+    ].map(([series, some]) => [
       series,
-      distinctBy(some, ({ on }) => (on.isOfReview ? on : on.timeline.limit)),
+      { latest: distinctBy(some.toReversed(), reachOf), earliest: distinctBy(some, reachOf) },
     ]),
   );
 
@@ -57,14 +62,14 @@ export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now:
     }
 
     const ownDecision = one.timeline.isRaised ? undefined : own.get(one);
-    if (one.status === "fixed") {
-      one.fix ??= ownDecision;
-      one.decision = one.fix;
-      continue;
-    }
-    const dismissal = dismissals.get(seriesOf(one))?.find((decision) => covers(decision, one, isLoose));
-    const all = [one.fix, dismissal, ownDecision].filter((decision) => decision !== undefined);
-    one.decision = all.sort(byTime).at(-1);
+    if (one.status === "fixed") one.fix ??= ownDecision;
+    const { latest = [], earliest = [] } = dismissals.get(seriesOf(one)) ?? {};
+    const covering = (some: Decision[]): Decision[] =>
+      [one.fix, some.find((decision) => covers(decision, one, isLoose)), ownDecision]
+        .filter((decision) => decision !== undefined)
+        .sort(byTime);
+    one.decision = one.status === "fixed" ? one.fix : covering(latest).at(-1);
+    one.closedBy = covering(earliest)[0];
   }
 }
 

@@ -40,6 +40,8 @@ export class Occurrence {
   decision: Decision | undefined;
   /** The first fix that covers it, even if a later decision is its `decision`. */
   fix: Decision | undefined;
+  /** The first of all the decisions that cover it, from when it has not been open. */
+  closedBy: Decision | undefined;
   #fingerprint: Fingerprint | undefined;
 
   constructor(public finding: Finding) {

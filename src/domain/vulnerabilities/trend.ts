@@ -80,7 +80,7 @@ const byStart = (a: Span, b: Span): number => a.from - b.from || 0;
 
 /** Only today's decisions are known, so a dismissal or a snooze that has ended counts as open all along. */
 function ownSpansOf(one: Occurrence, reopened: Occurrence[]): Span[] {
-  const decision = one.fix ?? one.decision;
+  const decision = one.closedBy;
   let from = one.reportedAt ?? -Infinity;
   const to = decision ? (decision.at ?? decision.on.reportedAt ?? from) : Infinity;
   // A decision that was made before this report has covered it from the start.
@@ -93,5 +93,12 @@ function ownSpansOf(one: Occurrence, reopened: Occurrence[]): Span[] {
     spans.push({ from, to: fixedAt, end: "fixed" });
     from = at;
   }
-  return [...spans, { from, to: Math.max(from, to), end: decision && (one.fix ? "fixed" : "dismissed") }];
+  return [
+    ...spans,
+    {
+      from,
+      to: Math.max(from, to),
+      end: decision && (decision.on.status === "fixed" ? "fixed" : "dismissed"),
+    },
+  ];
 }

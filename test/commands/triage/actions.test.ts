@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { refused } from "../../support/refused.ts";
 import { ids, releases } from "../../support/releases.ts";
@@ -25,7 +26,7 @@ test("the queue is that of `vulns list --current`, and each decision reaches the
   const before = await openIn(world);
   const screen = await openTriage(world, "--json");
   await screen.shows(/^9 open: 2 critical, 5 high, 1 medium, 1 low.*The `q` parameter is joined/s);
-  const { code, summary } = await screen.quit("fdaBehind the VPN\rdnNever rendered\rs2w\rq");
+  const { code, summary } = await screen.quit("fdaBehind the VPN\rdnNever rendered\rs2w\rVendor patch\rq");
   expect(code).toBe(0);
   const changed = before.slice(0, 4).map((id) => world.acme.findings.get(id));
   expect(changed.map(({ status, meta, snoozed_until }) => [status, meta.detail.note, snoozed_until])).toEqual(
@@ -33,10 +34,10 @@ test("the queue is that of `vulns list --current`, and each decision reaches the
       ["fixed", undefined, null],
       ["ignored", "Behind the VPN", null],
       ["not_affected", "Never rendered", null],
-      ["snoozed", undefined, "2026-03-15T12:00:00.000Z"],
+      ["snoozed", "Vendor patch", "2026-03-15T12:00:00.000Z"],
     ],
   );
-  expect(JSON.parse(summary).map(({ vulnerability_id, status }) => [vulnerability_id, status])).toEqual(
+  expect(JSON.parse(summary).map(({ vulnerability_id, decision }) => [vulnerability_id, decision])).toEqual(
     changed.map(({ id, status }) => [id, status]),
   );
   expect(await openIn(world)).toEqual(before.slice(4));
@@ -62,7 +63,7 @@ test.each([
   expect([statusesOf(world), json.length, json[0].vulnerability.returned]).toEqual([before, 1, false]);
 });
 
-test("the undo of a dismissal that a scan had raised does not dismiss it again", async () => {
+test("an undo does not bring back a snooze that had ended", async () => {
   const world = await releases({ quirks: ["keeps-findings"] });
   await world.scanShop();
   const [finding] = [...world.acme.findings.values()].filter(({ severity }) => severity !== "critical");
@@ -83,7 +84,10 @@ test("a change shows before its answer, and a refused one is taken back, and fai
     return { status: 403, json: { detail: "This finding is locked" } };
   });
   await screen.press("f", /^9 open.*#1 [^\n]*refused.*This finding is locked/s);
-  expect(await screen.quit()).toMatchObject({ code: 5, summary: expect.stringContaining("This finding is") });
+  expect(await screen.quit()).toMatchObject({
+    code: 5,
+    stderr: expect.stringContaining("This finding is locked"),
+  });
 });
 
 test("a lost answer is settled by reading back, or else is shown as unknown", async () => {
@@ -152,6 +156,10 @@ test("two screens that file the same tickets at once make one each, and hold no 
 
 test("a retest asks first, and a second one buys nothing", async () => {
   const world = await withToken();
+  // So that the retest does not end.
+  world.tap.on(/^GET \/scans\/\w+$/, ({ line }) =>
+    line.endsWith(world.acme.scans[0].id) ? undefined : "handled",
+  );
   const screen = await openTriage(world);
   await screen.press("r", /Retest #1\? This may spend credits/);
   await screen.press("n", /No retest/);
@@ -220,4 +228,99 @@ test("o opens the finding's page, and e says why it cannot open a file", async (
   await screen.press("o");
   await until(() => world.opened.length > 0);
   expect(world.opened).toEqual([`${world.url}/issues/${world.id(1)}`]);
+});
+
+test("a retest's verdict is shown when it comes, and a confirmed fix leaves the queue", async () => {
+  const world = await releases();
+  world.scanWith([{ status: "in_progress" }, { endpoint: "/b" }]);
+  const screen = await openTriage(world);
+  await screen.press("  kry", /^1 open.*#1 [^\n]*fixed confirmed.*#2 [^\n]*stands/s);
+  await screen.press("G", /Retest +scan_\w+: stands: #2 is not fixed/);
+  await screen.press("u", /no change of status to undo/);
+  expect(await screen.quit()).toMatchObject({
+    code: 0,
+    summary: expect.stringMatching(/confirmed.*stands/s),
+  });
+});
+
+test("no retest is bought for a flaw that has been closed meanwhile, or whose newer finding is being retested", async () => {
+  const world = await releases();
+  const flaws = [{}, { endpoint: "/b" }];
+  world.scanWith(flaws);
+  const screen = await openTriage(world);
+  const [retested, closed] = world.scanWith(flaws).findings;
+  await world.set(closed, "--status fixed");
+  await world.ok(`vulns retest ${retested.id} --yes`);
+  world.tap.on(/^GET \/scans\/\w+$/, ({ line }) =>
+    line.endsWith(retested.meta.retest.id) ? "handled" : undefined,
+  );
+  await screen.press("  ry", /^1 open.*#1 [^\n]*retesting.*#2 [^\n]*refused fixed/s);
+  expect([(await screen.quit()).code, world.tap.seen(/^POST/).length]).toEqual([1, 1]);
+});
+
+test("a decision that is refused halfway is taken back on the platform too", async () => {
+  const world = await releases();
+  const [older] = world.scanWith([{ severity: "critical" }]).findings;
+  world.scanWith([{}]);
+  world.tap.on(new RegExp(`^PATCH .*${older.id}`), { status: 403, json: { detail: "Locked" } });
+  const screen = await openTriage(world);
+  await screen.press("daWhy\r", /^1 open.*Locked/s);
+  expect([(await screen.quit()).code, statusesOf(world)]).toEqual([5, ["open", "open"]]);
+});
+
+test("after an undo, a colleague's decision of the same kind is theirs, and the row shows it", async () => {
+  const world = await releases();
+  const [finding] = world.scanWith([{}]).findings;
+  const screen = await openTriage(world);
+  await screen.press("fu", /Undone/);
+  await screen.saved();
+  await world.set(finding, "--status fixed");
+  await screen.press("daWhy\r", /^0 open.*refused fixed/s);
+  expect([(await screen.quit("uq")).code, finding.status]).toEqual([1, "fixed"]);
+});
+
+test("a decision waits for the ticket that was confirmed before it", async () => {
+  const world = await releases();
+  world.scanWith([{}]);
+  const screen = await openTriage(world, "--provider jira");
+  await screen.press("t", /create 1 ticket/);
+  expect((await screen.quit("yfq")).code).toBe(0);
+  expect(writesOf(world).map((line) => line.split(" ")[0])).toEqual(["POST", "PATCH"]);
+});
+
+test("Alt with a letter is no key, and a paste is none though its marks come in pieces", async () => {
+  const world = await withToken();
+  const screen = await openTriage(world);
+  await screen.press(`daBehind the${ESC}f very old VPN`, /Behind the very old VPN/);
+  for (const piece of [`${ESC}[200~, pasted${ESC}`, "[201~!"])
+    await screen.press(piece).then(() => delay(60));
+  await screen.shows(/VPN, pasted!/);
+  expect([(await screen.quit(`${ESC}[200~fff\x03`)).code, writesOf(world)]).toEqual([130, []]);
+});
+
+test("a row that a filter matched only because it has no asset says so", async () => {
+  const screen = await openTriage(
+    await withToken({ quirks: ["unattributed"] }),
+    "--domain admin.acme.example --provider jira",
+  );
+  await screen.press("/no-asset\r", /1 of 1.*belongs to no asset/s);
+  await screen.press("t", /Asset +none/);
+  await screen.quit("nq");
+});
+
+test("in another workspace than the pinned one, nothing is changed", async () => {
+  const world = await withToken({ quirks: ["optional-pin"] });
+  const { code } = await (await openTriage(world, "--workspace org_globex --header-prefix X-Other")).quit(
+    "fq",
+  );
+  expect([code, writesOf(world)]).toEqual([4, []]);
+});
+
+test.each([{ json: {} }, { status: 204 }])("the answer %j to each write is no crash", async (answer) => {
+  const world = await withToken();
+  world.tap.on(/^(PATCH|POST)/, async ({ pass }) => (await pass()) && answer);
+  const screen = await openTriage(world, "--provider jira");
+  await screen.press("t", /create 1 ticket/);
+  const { code, summary } = await screen.quit("yfjryq");
+  expect([code, summary]).toEqual([0, expect.stringMatching(/PAY-101.*fixed.*scan_/s)]);
 });

@@ -97,7 +97,7 @@ test.each([
   ["2w", "2026-03-15T12:00:00.000Z"],
   ["2026-04-01", "2026-04-01T23:59:59.999Z"],
 ])("a snooze until %j ends at %s", (typed, end) => {
-  expect(changesIn(screenOf().press("s", typed, "enter"))).toEqual([
+  expect(changesIn(screenOf().press("s", typed, "enter", "enter"))).toEqual([
     ["#1", { status: "snoozed", until: Date.parse(end) }],
   ]);
 });
@@ -105,6 +105,7 @@ test.each([
 test.each([
   ["1/4/2026", /takes a date such as/],
   ["2025-01-01", /must be in the future/],
+  ["1m", /would be minutes/],
 ])("a snooze until %s is asked again", (typed, why) => {
   const screen = screenOf();
   expect(screen.press("s", typed, "enter")).toEqual([]);
@@ -124,9 +125,16 @@ test("a filter narrows as it is typed, and a decision goes to all that are selec
   expect([screen.state.shown.length, screen.press("u")]).toEqual([30, []]);
 });
 
+test("no key acts on a selected row that the filter has hidden, and the filter finds what was done", () => {
+  const screen = screenOf();
+  expect(changesIn(screen.press("  /xss", "enter", "f")).map(([name]) => name)).toEqual(["#2"]);
+  screen.press("escape", "/fixed");
+  expect(screen.state.shown.map(({ name }) => name)).toEqual(["#2"]);
+});
+
 test("undo goes back through a row's decisions, one at a time", () => {
   const screen = screenOf();
-  screen.press("fks", "enter");
+  screen.press("fks", "enter", "enter");
   expect(changesIn(screen.press("uu"))).toEqual([
     ["#1", { status: "fixed" }],
     ["#1", undefined],
@@ -146,7 +154,7 @@ test("a refused undo shows the decision again, and can be tried again", () => {
   const screen = screenOf();
   screen.send({ type: "changed", change: screen.press("f")[0].change });
   screen.send({ type: "changed", change: screen.press("u")[0].change, error: REFUSAL });
-  expect(screen.row(1)).toContain("refused fixed");
+  expect(screen.text()).toMatch(/#1 .*refused fixed.*the undo failed/s);
   expect(changesIn(screen.press("u"))).toEqual([["#1", undefined]]);
 });
 
@@ -264,8 +272,12 @@ test("whatever happens, the screen fits and stays text, and shows what the platf
           answer: error ?? { provider: "jira", cards: [detail], creates: 1, updates: 0 },
         });
       if (type === "push")
-        for (const item of some)
-          screen.send({ type: "done", action: "ticket", item, name: text, text, error });
+        screen.send({
+          type: "done",
+          action: "ticket",
+          items: some,
+          outcomes: some.map(() => ({ name: text, text, error })),
+        });
       if (currentOf(screen.state))
         screen.send({ type: "detail", item: currentOf(screen.state), detail: error ?? detail });
     };

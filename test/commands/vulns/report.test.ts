@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { flawsOf } from "../../../src/sandbox/simulation/flaws.ts";
+import { proseHtml } from "../../../src/terminal/prose.ts";
 import { DAY, PLATFORMS, releases } from "../../support/releases.ts";
 import { BAD_GATEWAY } from "../../support/servers.ts";
 import { withToken } from "../../support/world.ts";
@@ -42,9 +43,58 @@ test.each(PLATFORMS)(
       ["2026-04-06", 0, 0, 0, 2],
     ]);
     expect((await reportOf(world)).text).toContain(
-      "Since 2026-03-16, the number open stayed at 2: 2 opened, 1 fixed, 1 dismissed.",
+      "Since 2026-03-16, the number open stayed at 2: 2 opened, 1 fixed, 1 dismissed or snoozed.",
     );
   },
+);
+
+test.each(["ignored", "fixed"])(
+  "the repeat of a dismissed flaw that is set to %s is no improvement",
+  async (status) => {
+    const world = await releases();
+    await world.set(world.scanWith([{}]).findings[0], "--status ignored --note 'Behind the VPN'");
+    world.clock.advance(14 * DAY);
+    await world.set(world.scanWith([{}]).findings[0], `--status ${status}`);
+    expect((await world.ok("vulns stats --json")).json.trend.map(({ open }) => open)).toEqual([0, 0, 0]);
+    expect((await reportOf(world)).text.includes("Behind the VPN")).toBe(status === "ignored");
+  },
+);
+
+test("the newest retest of any of its findings tells whether a fix is confirmed", async () => {
+  const world = await releases();
+  const steady = { endpoint: "/steady" };
+  const [first] = world.scanWith([{ status: "in_progress" }, steady]).findings;
+  const [second] = world.scanWith([{ title: "Other words" }, steady]).findings;
+  for (const { id } of [first, second]) await world.run(`vulns retest ${id} --wait --yes`);
+  await world.set(second, "--status fixed");
+  const { text, rowsOf } = await reportOf(world);
+  expect([rowsOf("Fixed"), text]).toEqual([
+    [expect.stringContaining("not confirmed")],
+    expect.stringContaining("Retests confirm none."),
+  ]);
+});
+
+test("a workspace that was never tested does not look clean, even if its assets may not be read", async () => {
+  const { text } = await reportOf(await releases({ scopes: ["vulnerabilities:read", "scans:read"] }));
+  expect(text).toMatch(
+    /No test has been completed.*Unread: which assets were never tested \(needs the scope assets:read/s,
+  );
+});
+
+test("a report of what is fixed does not say that nothing is overdue", async () => {
+  expect((await reportOf(await withToken(), "--status fixed --sla critical=1d")).text).not.toContain("limit");
+});
+
+test.each([
+  "UNION/**/SELECT/**/pw",
+  "a /**/ b /**/ c",
+  "{{7*7}} or #{7*7}",
+  "Accept: */*",
+  "2**8 or 3**2",
+  "a ~~b~~",
+  "| a | b |\n|-|-|\n| x || pw || y | 2 |",
+])("the payload %j is shown as it is", (payload) =>
+  expect(proseHtml(payload).replaceAll("<br>", "")).toBe(`<p>${payload}</p>\n`),
 );
 
 test("the trend has a year at most, and its last week is the total, whatever the dates", async () => {

@@ -46,7 +46,21 @@ test("a terminal gets bars that fit, and a pipe their rows", async () => {
   expect((await world.ok("vulns stats --sla critical=7d", { terminal: 80 })).stdout).toMatchInlineSnapshot(`
     "4 open vulnerabilities in the whole workspace
     Since 2026-02-09, the number open rose from 1 to 4: 6 opened, 0 fixed, 3
-      dismissed.
+      dismissed or snoozed.
+
+    Open at the end of each week
+      2025-12-15          ████████ 1
+      2025-12-22          ████████ 1
+      2025-12-29          ████████ 1
+      2026-01-05          ████████████████████████████████ 4 (3 opened)
+      2026-01-12          ████████████████ 2 (2 fixed)
+      2026-01-19          ████████ 1 (1 fixed)
+      2026-01-26          ████████ 1
+      2026-02-02          ████████ 1
+      2026-02-09          ████████ 1
+      2026-02-16          ████████████████ 2 (1 opened)
+      2026-02-23          ████████████████ 2
+      2026-03-02          ████████████████████████████████ 4 (5 opened, 3 dismissed)
 
     By severity
       critical            ████████████████████████████████ 1
@@ -80,20 +94,6 @@ test("a terminal gets bars that fit, and a pipe their rows", async () => {
 
     Open for longer than the limit
       critical, 7 days    ████████████████████████████████ 1
-
-    Open at the end of each week
-      2025-12-15          ████████ 1
-      2025-12-22          ████████ 1
-      2025-12-29          ████████ 1
-      2026-01-05          ████████████████████████████████ 4 (3 opened)
-      2026-01-12          ████████████████ 2 (2 fixed)
-      2026-01-19          ████████ 1 (1 fixed)
-      2026-01-26          ████████ 1
-      2026-02-02          ████████ 1
-      2026-02-09          ████████ 1
-      2026-02-16          ████████████████ 2 (1 opened)
-      2026-02-23          ████████████████ 2
-      2026-03-02          ████████████████████████████████ 4 (5 opened, 3 dismissed)
 
     The worst of those over the limit
     #  SEVERITY  TITLE                              WHERE                 FOUND

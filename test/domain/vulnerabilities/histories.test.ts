@@ -166,7 +166,7 @@ async function holdTo(truth, seen) {
   const screen = await openTriage(world);
   world.clock.advance(60_000);
   await screen.press(
-    " ".repeat(open.length) + ["f", "daWhy\r", "s\r"][world.acme.findings.size % 3],
+    " ".repeat(open.length) + ["f", "daWhy\r", "s\r\r"][world.acme.findings.size % 3],
     /^0 open/,
   );
   await screen.saved();

@@ -1,30 +1,26 @@
-import { type Finding, getFinding, listFindings } from "../../../api/findings.ts";
-import type { Context } from "../../../cli/context.ts";
-import { placeOf } from "../../../domain/code/work-tree.ts";
-import { ticketsFor } from "../../../domain/findings/flags/catalog.ts";
-import type { Filtered } from "../../../domain/findings/flags/filters.ts";
+import { type Finding, listFindings } from "../../../api/findings.ts";
+import { DEPENDENCIES_LEFT_OUT } from "../../../domain/findings/flags/dependencies.ts";
+import { type Filtered, unattributedIn } from "../../../domain/findings/flags/filters.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
 import { byRisk } from "../../../domain/findings/severity.ts";
-import { addedFields, describeTickets } from "../../../domain/findings/views/detail.ts";
 import { targetOf, whereOf } from "../../../domain/findings/views/finding.ts";
-import { readableDetail } from "../../../domain/findings/views/readable.ts";
 import { concernsOf, type Yardstick } from "../../../domain/vulnerabilities/attention.ts";
 import { likenessToDecisions } from "../../../domain/vulnerabilities/likeness.ts";
+import { readMatching, yardstickOf } from "../../../domain/vulnerabilities/steps/matching.ts";
 import { noteOf } from "../../../domain/vulnerabilities/views.ts";
-import { statusOf, type Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
+import { statusOf, type Vulnerability, worstFirst } from "../../../domain/vulnerabilities/vulnerability.ts";
 import type { Api } from "../../../http/client.ts";
 import { MAX_PAGE_SIZE } from "../../../http/paging-styles.ts";
 import { distinctBy } from "../../../input/grouping.ts";
-import { type Detail, textOf } from "../../../terminal/view.ts";
+import { textOf } from "../../../terminal/view.ts";
 import { present, span } from "../../../terminal/words.ts";
-import type { Item, Reading } from "../screen/state.ts";
+import type { TriageInput } from "../flags.ts";
+import { type Event, type Item, NO_ASSET } from "../screen/state.ts";
+import type { Link } from "./link.ts";
 
-// The platform's records as the screen's rows and details.
+// The platform's records as the screen's rows.
 
-/** Longer texts are cut, so that no record can slow the keys down. */
-const MAX_LENGTH = { line: 300, section: 20_000 };
-
-function cut(value: unknown, most = MAX_LENGTH.line, end = "…"): string {
+export function cut(value: unknown, most = 300, end = "…"): string {
   const text = textOf(value);
   return text.length > most ? `${text.slice(0, most)}${end}` : text;
 }
@@ -40,15 +36,18 @@ const rowOf = (finding: Finding, severity: unknown, tags: string[], standing: st
   standing,
 });
 
-export function itemOf(vulnerability: Vulnerability, yardstick: Yardstick): Item {
+/** `isStranger`: a filter by asset has matched it only because it has no asset. */
+function itemOf(vulnerability: Vulnerability, yardstick: Yardstick, isStranger: boolean): Item {
   const { newest, severity, since } = vulnerability;
   const { finding } = newest;
   const standing = present([
     since === undefined ? "open" : `open for ${span(yardstick.now - since)}`,
     statusOf(vulnerability) === "in_progress" && "in progress",
+    isStranger && "it belongs to no asset, so it may not be the filter's",
     cut(noteOf({ finding, likeness: likenessToDecisions(vulnerability) })),
   ]);
-  return rowOf(finding, severity, concernsOf(vulnerability, yardstick), standing.join("; "));
+  const tags = present([isStranger && NO_ASSET, ...concernsOf(vulnerability, yardstick)]);
+  return rowOf(finding, severity, tags, standing.join("; "));
 }
 
 /** One request's worth of the worst open findings, to read while the rest arrives. */
@@ -69,37 +68,31 @@ export async function firstItems(
   return distinctBy(items, ({ title, target, where }) => `${title} ${target} ${where}`);
 }
 
-/** Yields what `vulns get` shows, and then the same with its tickets, which take longer. */
-export async function* detailsOf(
-  context: Context,
-  api: Api,
-  { id }: Item,
-  vulnerability?: Vulnerability,
-): AsyncGenerator<Reading> {
-  const finding = await getFinding(api, id);
-  const {
-    title,
-    fields,
-    lateFields = [],
-    sections = [],
-  } = readableDetail(
-    finding,
-    await placeOf(finding, api, context.system),
-    addedFields(finding, vulnerability),
+/** The open vulnerabilities, worst first. */
+export async function readQueue(
+  { context, reads, vulnerabilities }: Link,
+  filter: Filtered,
+  input: TriageInput,
+): Promise<Extract<Event, { type: "loaded" }>> {
+  const { vulnerabilities: all, lacksDependencies } = await readMatching(context, reads, filter, input);
+  const strangers = await unattributedIn(
+    reads,
+    all.map(({ newest }) => newest.finding),
+    filter,
   );
-  const detail: Detail = {
-    title,
-    // The screen knows better how it stands.
-    fields: [...fields, ...lateFields]
-      .filter(([label]) => label !== "Status" && label !== "State")
-      .map(([label, value, kind]) => [cut(label), cut(value, MAX_LENGTH.section), kind]),
-    sections: sections.map(([heading, text, style]) => [
-      cut(heading),
-      cut(text, MAX_LENGTH.section, "…\n`vulns get` shows the rest."),
-      style,
-    ]),
+  const yardstick = yardstickOf(context, input);
+  for (const vulnerability of all.sort(worstFirst)) {
+    const item = itemOf(vulnerability, yardstick, strangers.has(vulnerability.newest.finding.id));
+    if (!input.only || item.tags.includes(input.only)) vulnerabilities.set(item, vulnerability);
+  }
+  if (lacksDependencies) context.say.line(DEPENDENCIES_LEFT_OUT);
+  const items = [...vulnerabilities.keys()];
+  const successorOf = ({ id }: Item): Item | undefined =>
+    items.find((item) => vulnerabilities.get(item)?.occurrences.some(({ finding }) => finding.id === id));
+  return {
+    type: "loaded",
+    items,
+    successorOf,
+    notice: lacksDependencies ? { text: DEPENDENCIES_LEFT_OUT, tone: "warn" } : undefined,
   };
-  yield detail;
-  const tickets = vulnerability && (await (await ticketsFor(context, api)).peek(finding, vulnerability));
-  if (tickets?.length) yield { ...detail, ticket: cut(describeTickets(tickets)) };
 }

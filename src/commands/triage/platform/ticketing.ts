@@ -1,7 +1,5 @@
 import { listProviders, type Provider } from "../../../api/tickets.ts";
-import type { Context } from "../../../cli/context.ts";
 import type { Parsed } from "../../../cli/input.ts";
-import type { Session } from "../../../cli/session.ts";
 import { asSelected } from "../../../domain/findings/selection.ts";
 import { settleDestination, type TARGET_FLAGS } from "../../../domain/tickets/flags.ts";
 import { planTickets } from "../../../domain/tickets/plan.ts";
@@ -10,36 +8,28 @@ import { carryOut, checkRepeats } from "../../../domain/tickets/steps.ts";
 import { previewCard } from "../../../domain/tickets/views/card.ts";
 import { repeatNote } from "../../../domain/tickets/views/table.ts";
 import { cachedReader } from "../../../domain/vulnerabilities/flags.ts";
-import type { Rules } from "../../../domain/vulnerabilities/model.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { CliError, Exit } from "../../../errors.ts";
 import { throwIfAnyFailed } from "../../../http/batch.ts";
-import type { Api } from "../../../http/client.ts";
 import { ticketKeyIn } from "../../../input/reference.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
-import type { Event, TicketPlan } from "../screen/state.ts";
-
-type Outcome = Pick<Extract<Event, { type: "done" }>, "name" | "text" | "error">;
+import { type Item, NO_ASSET, type Outcome, type TicketPlan } from "../screen/state.ts";
+import type { Link } from "./link.ts";
 
 /** The steps of `tickets push`, with the screen in place of its questions. */
 export class Ticketing {
   readonly #pushes = new WeakMap<TicketPlan, () => Promise<Pushed[]>>();
 
   constructor(
-    private readonly context: Context,
-    private readonly session: Session,
+    private readonly link: Link,
     private readonly input: Parsed<typeof TARGET_FLAGS>,
-    private readonly rules: Rules,
   ) {}
 
   /** The plan, or the trackers that a person must first choose from. */
-  async preview(
-    api: Api,
-    vulnerabilities: Vulnerability[],
-    chosen?: Provider,
-  ): Promise<TicketPlan | Provider[]> {
-    const { context, session, input, rules } = this;
+  async preview(items: Item[], chosen?: Provider): Promise<TicketPlan | Provider[]> {
+    const { context, session, rules, reads: api, vulnerabilities } = this.link;
+    const { input } = this;
     const named = chosen ?? input.provider ?? context.preferences.get("provider")?.value;
     const providers = named ? [named] : await listProviders(api);
     const [provider] = providers;
@@ -53,11 +43,16 @@ export class Ticketing {
 
     const destination = await settleDestination(context, api, { ...input, provider });
     const check = { target: destination.target, rules, skipsCovered: true };
-    const selection = vulnerabilities.map((one) => ({
-      ...asSelected(one.newest.finding),
-      vulnerability: one,
-      isMatch: () => true,
-    }));
+    const selection = items.map((item) => {
+      const vulnerability = vulnerabilities.get(item) as Vulnerability;
+      const isUnattributed = item.tags.includes(NO_ASSET);
+      return {
+        ...asSelected(vulnerability.newest.finding),
+        vulnerability,
+        isUnattributed,
+        isMatch: () => true,
+      };
+    });
     const plannedAt = context.clock.now();
     const planned = await planTickets(api, selection, check.target);
     await checkRepeats(context, cachedReader(context, api), planned, check);
@@ -94,7 +89,7 @@ export class Ticketing {
           return { error: new CliError(Exit.failure, "skipped", `skipped: ${why}`) };
         return {
           name: key || "ticket",
-          text: present([`${outcome} ${key || "a ticket"}`, why, url]).join(", "),
+          text: present([`${outcome} ${key || "a ticket"}`, why]).join(", "),
         };
       },
     );

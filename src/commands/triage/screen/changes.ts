@@ -1,4 +1,5 @@
 import { type CliError, Exit } from "../../../errors.ts";
+import { firstOf } from "../../../terminal/words.ts";
 import { filterBy, moveOn, moveTo } from "./queue.ts";
 import {
   type Action,
@@ -6,6 +7,8 @@ import {
   type Decision,
   decisionOf,
   describeDecision,
+  describeFailure,
+  type Event,
   type Item,
   type Mark,
   type Notice,
@@ -51,8 +54,8 @@ export function decide(state: State, items: Item[], to: Decision): Step {
   const notice: Notice = { text: `${namesOf(items)}: ${describeDecision(to)}. u undoes that.`, tone: "good" };
   const [next, ...effects] = send({ ...state, undo: [...state.undo, changes] }, changes);
   const isLast = next.marks.size === next.items.length && next.items.every((item) => decisionOf(next, item));
-  const told = isLast ? { ...notice, text: `${notice.text} That was the last; q quits.` } : notice;
-  return [moveOn({ ...next, notice: told }, items), ...effects];
+  const last = isLast ? { ...notice, text: `${notice.text} That was the last; q quits.` } : notice;
+  return [moveOn({ ...next, notice: last }, items), ...effects];
 }
 
 const reverseOf = ({ item, from, to, isUndo }: Change): Change => ({
@@ -76,22 +79,68 @@ export function undo(state: State): Step {
   );
 }
 
-/** In one word, for a row. */
-export function outcomeOf({ exit }: CliError): string {
-  return exit === Exit.unknownOutcome
-    ? "unknown"
-    : exit === Exit.temporary || exit === Exit.interrupted
-      ? "failed"
-      : "refused";
+export const noticeOf = ({ message, details }: CliError, what = ""): Notice => ({
+  text: what + message,
+  tone: "bad",
+  fix: details.fix,
+});
+
+/** Good news does not hide bad. */
+const told = (state: State, notice: Notice): State =>
+  notice.tone !== "bad" && state.notice?.tone === "bad" ? state : { ...state, notice };
+
+export function conclude(state: State, { action, items, outcomes }: Extract<Event, { type: "done" }>): State {
+  const byItem = new Map(items.map((item, at) => [item, outcomes[at]]));
+  const marked = withMarks(state, items, (mark) => {
+    const { name = mark[action], error } = byItem.get(mark.item) ?? {};
+    const awaited = mark.awaited.toSpliced(mark.awaited.indexOf(action), 1);
+    return {
+      [action]: name,
+      awaited,
+      ...withFailure(mark, action, error),
+      ...(action === "retest" && !error && { verdict: undefined }),
+    };
+  });
+  const failed = items.filter((item) => byItem.get(item)?.error);
+  const error = outcomes.find((outcome) => outcome.error)?.error;
+  if (error) return told(marked, noticeOf(error, `The ${action} of ${namesOf(failed)}: `));
+  return told(marked, {
+    text: firstOf(
+      items.map((item) => `${item.name}: ${byItem.get(item)?.text}`),
+      4,
+    ),
+    tone: "good",
+  });
 }
 
-export function noticeOf(what: string, error: CliError): Notice {
-  return { text: `${what}: ${error.message}`, tone: "bad", fix: error.details.fix };
+export function withVerdict(
+  state: State,
+  { item, verdict: word, why }: Extract<Event, { type: "retested" }>,
+): State {
+  const text = {
+    confirmed: "has confirmed the fix",
+    stands: "says that it still stands",
+    "no-verdict": "gave no verdict",
+  }[word];
+  const marked = withMarks(state, [item], () => ({ verdict: { word, why } }));
+  return told(marked, {
+    text: `The retest of ${item.name} ${text}.`,
+    tone: word === "confirmed" ? "good" : "warn",
+  });
+}
+
+/** The row has been read again. What it has now is not this run's to undo. */
+export function refreshed(state: State, item: Item, saved?: Decision): State {
+  const undo = state.undo.map((step) =>
+    step.filter((change) => change.item !== item || state.marks.get(item)?.unsaved.includes(change)),
+  );
+  return withMarks({ ...state, undo: undo.filter((step) => step.length > 0) }, [item], () => ({ saved }));
 }
 
 /** The platform has answered. A change that failed leaves nothing to undo, and an undo that failed can be tried again. */
-export function settle(state: State, change: Change, error?: CliError): State {
+export function settle(state: State, change: Change, cause?: CliError): State {
   const { item, to, isUndo } = change;
+  const error = isUndo ? cause?.with({ message: `the undo failed: ${cause.message}` }) : cause;
   const next = withMarks(state, [item], (mark) => ({
     unsaved: mark.unsaved.filter((other) => other !== change),
     saved: error ? mark.saved : to,
@@ -104,6 +153,9 @@ export function settle(state: State, change: Change, error?: CliError): State {
       ? state.undo
       : state.undo.map((step) => step.filter((other) => other !== change));
   const undo = isUndo ? [...others, [reverseOf(change)]] : others.filter((step) => step.length > 0);
-  const what = `${item.name} is shown as ${next.marks.get(item)?.saved ? "before" : "open again"} (${outcomeOf(error)})`;
-  return { ...next, undo, notice: noticeOf(what, error) };
+  const what =
+    error.exit === Exit.unknownOutcome
+      ? `${item.name}: `
+      : `${item.name} was not changed (${describeFailure(error)}): `;
+  return { ...next, undo, notice: noticeOf(error, what) };
 }

@@ -1,7 +1,7 @@
 import { toCliError } from "../../../errors.ts";
 import { parseFutureTime } from "../../../input/time.ts";
 import { awaiting, decide } from "./changes.ts";
-import { filterBy, moveOn, moveTo, scrollTo } from "./queue.ts";
+import { filterBy, moveOn, moveTo, scrolled } from "./queue.ts";
 import { type Dialog, type Item, keyOf, namesOf, type State, type Step } from "./state.ts";
 
 // The keys while a question or the help is on the screen.
@@ -28,27 +28,18 @@ export const preview = (state: State, items: Item[]): Step => [
   { type: "preview", items, provider: state.provider },
 ];
 
-export const refusedByMode = (state: State): Step => [
-  { ...state, notice: { text: state.readOnly ?? "", tone: "warn" } },
-];
+export const warning = (state: State, text: string): Step => [{ ...state, notice: { text, tone: "warn" } }];
 
-/** Where the pane has moved to after a key, if that is one that scrolls. */
-export function scrolled({ scroll, screen }: State, key: string): number | undefined {
-  const page = screen.height - 6;
-  const moves: Record<string, number> = {
-    j: 1,
-    down: 1,
-    k: -1,
-    up: -1,
-    " ": page,
-    pagedown: page,
-    pageup: -page,
-    G: 1e9,
-    end: 1e9,
-    g: -1e9,
-    home: -1e9,
-  };
-  return Object.hasOwn(moves, key) ? scroll + Number(moves[key]) : undefined;
+function askWhySnoozed(state: State, items: Item[], end: string): Step {
+  if (/^\d+ ?m$/i.test(end)) return warning(state, `${end} would be minutes; write a month as 30d.`);
+  try {
+    const until = parseFutureTime(end, "A snooze", state.screen.now);
+    return [
+      { ...state, dialog: { kind: "reason", items, decision: { status: "snoozed", until }, text: "" } },
+    ];
+  } catch (error) {
+    return warning(state, toCliError(error).message);
+  }
 }
 
 export function answer(state: State, dialog: Dialog, key: string): Step {
@@ -65,35 +56,26 @@ export function answer(state: State, dialog: Dialog, key: string): Step {
     case "dismiss": {
       const status = key === "a" ? "ignored" : key === "n" && "not_affected";
       return [
-        status ? { ...state, dialog: { kind: "reason", items: dialog.items, status, text: "" } } : state,
+        status
+          ? { ...state, dialog: { kind: "reason", items: dialog.items, decision: { status }, text: "" } }
+          : state,
       ];
     }
 
     case "reason": {
       if (key === "up") return [typed(state, (text) => state.lastReason || text)];
       if (key !== "enter") return typing();
-      const note = dialog.text.trim();
-      if (!note)
-        return [
-          {
-            ...state,
-            notice: {
-              text: "A dismissal needs a reason, which the report shows to an auditor.",
-              tone: "warn",
-            },
-          },
-        ];
-      return decide({ ...state, lastReason: note }, dialog.items, { status: dialog.status, note });
+      const { items, decision } = dialog;
+      const note = dialog.text.trim() || undefined;
+      if (!note && !decision.until)
+        return warning(state, "A dismissal needs a reason, which the report shows to an auditor.");
+      return decide({ ...state, lastReason: note ?? state.lastReason }, items, { ...decision, note });
     }
 
     case "until":
-      if (key !== "enter") return typing();
-      try {
-        const until = parseFutureTime(dialog.text.trim() || USUAL_SNOOZE, "The end", state.screen.now);
-        return decide(state, dialog.items, { status: "snoozed", until });
-      } catch (error) {
-        return [{ ...state, notice: { text: toCliError(error).message, tone: "warn" } }];
-      }
+      return key === "enter"
+        ? askWhySnoozed(state, dialog.items, dialog.text.trim() || USUAL_SNOOZE)
+        : typing();
 
     case "provider": {
       const provider = state.providers.find((one) => keyOf(one) === key);
@@ -108,9 +90,8 @@ export function answer(state: State, dialog: Dialog, key: string): Step {
       if (key === "n" || key === "q") return [closed];
       if (key === "p" && state.providers.length > 1)
         return [{ ...closed, dialog: { kind: "provider", items } }];
-      if (key !== "y" || plan.creates + plan.updates === 0)
-        return [scrollTo(state, scrolled(state, key) ?? state.scroll)];
-      if (state.readOnly) return refusedByMode(state);
+      if (key !== "y" || plan.creates + plan.updates === 0) return [scrolled(state, key) ?? state];
+      if (state.readOnly) return warning(state, state.readOnly);
       return [moveOn(awaiting(state, items, "ticket"), items), { type: "push", items, plan }];
     }
 

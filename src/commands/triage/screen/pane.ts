@@ -31,7 +31,7 @@ const HELP: Detail = {
   sections: [
     [
       "Marks",
-      "new: first seen lately. returned: back after a fix. overdue: open for longer than the sla setting allows. to-confirm: like a dismissed one, but with another title.",
+      "new: first seen lately. returned: back after a fix. overdue: open for longer than the sla setting allows. to-confirm: like a dismissed one, but with another title. stands: a retest found it again.",
     ],
   ],
 };
@@ -87,13 +87,13 @@ export function paneOf(state: State, width: number): string[] {
 }
 
 function factsOf(state: State, item: Item): Field[] {
-  const { retest, failures = {} } = state.marks.get(item) ?? {};
+  const { retest, verdict, failures = {} } = state.marks.get(item) ?? {};
   const decision = decisionOf(state, item);
   return [
     ["Where", present([item.target, item.where]).join(" ")],
     ["State", decision ? present([describeDecision(decision), decision.note]).join(": ") : item.standing],
     ["Ticket", ticketOf(state, item)],
-    ["Retest", retest],
+    ["Retest", present([retest, verdict?.word, verdict?.why?.slice(0, 500)]).join(": ")],
     ...Object.entries(failures).flatMap(([action, error]): Field[] =>
       error
         ? [

@@ -2,12 +2,25 @@ import { CliError } from "../../../errors.ts";
 import { keptIn } from "../../../input/grouping.ts";
 import { layoutOf } from "./layout.ts";
 import { paneOf } from "./pane.ts";
-import { currentOf, decisionOf, type Item, type State } from "./state.ts";
+import { currentOf, decisionOf, doneTo, type Item, type State } from "./state.ts";
 
 // Moving about: the cursor, the filter and the pane's scroll.
 
 const between = (least: number, value: number, most: number): number =>
   Math.max(least, Math.min(value, most));
+
+/** How far a key moves the cursor or the pane, if it is one that does. */
+export function strideOf(key: string, page: number): number | undefined {
+  if (/^(j|down|k|up)$/.test(key)) return key === "j" || key === "down" ? 1 : -1;
+  if (/^page(down|up)$/.test(key)) return key === "pagedown" ? page : -page;
+  if (/^(G|end|g|home)$/.test(key)) return key === "G" || key === "end" ? Infinity : -Infinity;
+}
+
+/** The pane after a key, if that is one that scrolls. */
+export function scrolled(state: State, key: string): State | undefined {
+  const stride = strideOf(key === " " ? "pagedown" : key, layoutOf(state).pane.rows - 2);
+  return stride === undefined ? undefined : scrollTo(state, state.scroll + stride);
+}
 
 /** The list scrolls only as far as it must. */
 export function moveTo(state: State, wanted: number): State {
@@ -43,8 +56,12 @@ export function filterBy(state: State, filter: string, kept = currentOf(state)):
     const { text } = keptIn(searchTexts, item, () => ({
       text: [name, severity, title, target, where, ...tags].join(" ").toLowerCase(),
     }));
-    return words.every((word) => text.includes(word));
+    const all = state.marks.has(item) ? `${text} ${doneTo(state, item).join(" ").toLowerCase()}` : text;
+    return words.every((word) => all.includes(word));
   };
   const shown = words.length > 0 ? state.items.filter(passes) : state.items;
-  return moveTo({ ...state, filter, shown, scroll: 0 }, shown.indexOf(kept as Item));
+  // No key may act on a row that is hidden.
+  const selected =
+    state.selected.size > 0 ? new Set(shown.filter((item) => state.selected.has(item))) : state.selected;
+  return moveTo({ ...state, filter, shown, selected, scroll: 0 }, shown.indexOf(kept as Item));
 }

@@ -1,8 +1,8 @@
 import { PROVIDER_NAMES, type Provider } from "../../../api/tickets.ts";
-import { CliError } from "../../../errors.ts";
+import { type CliError, Exit } from "../../../errors.ts";
 import type { Input } from "../../../terminal/full-screen.ts";
 import type { Detail, Screen } from "../../../terminal/view.ts";
-import { dateOf, plural } from "../../../terminal/words.ts";
+import { dateOf, firstOf, present } from "../../../terminal/words.ts";
 
 // All that the screen shows. `update.ts` turns a state and an event into the next state, and `view.ts` a state into
 // lines. Neither touches the platform or the terminal. No text here is inert yet.
@@ -22,6 +22,9 @@ export interface Item {
   standing: string;
 }
 
+/** The tag of a row that a filter by asset has matched only because it has no asset. */
+export const NO_ASSET = "no-asset";
+
 export interface Decision {
   status: "fixed" | "ignored" | "not_affected" | "snoozed";
   note?: string;
@@ -36,6 +39,8 @@ export interface Change {
   isUndo?: boolean;
 }
 
+type Verdict = "confirmed" | "stands" | "no-verdict";
+
 export type Action = "decision" | "ticket" | "retest";
 
 /** What this run has done to a row. */
@@ -48,14 +53,19 @@ export interface Mark {
   /** A ticket's key, and a retest's scan. */
   ticket?: string;
   retest?: string;
+  verdict?: { word: Verdict; why?: string };
   /** The requests for those that are on their way. */
   awaited: Action[];
   /** The last try of each action, if that failed. */
   failures: Partial<Record<Action, CliError>>;
 }
 
-/** What `vulns get` shows. The ticket takes longer to read than the rest. */
-export type Reading = Detail & { ticket?: string };
+/** Of one ticket or retest. `name` is its key or its scan. */
+export interface Outcome {
+  name?: string;
+  text?: string;
+  error?: CliError;
+}
 
 export interface TicketPlan {
   provider: Provider;
@@ -69,7 +79,7 @@ export interface TicketPlan {
 export type Dialog =
   | { kind: "help" | "filter" }
   | { kind: "dismiss" | "provider" | "previewing" | "retest"; items: Item[] }
-  | { kind: "reason"; items: Item[]; status: Decision["status"]; text: string }
+  | { kind: "reason"; items: Item[]; decision: Decision; text: string }
   | { kind: "until"; items: Item[]; text: string }
   | { kind: "ticket"; items: Item[]; plan: TicketPlan };
 
@@ -99,7 +109,9 @@ export interface State {
   scroll: number;
   dialog?: Dialog;
   notice?: Notice;
-  details: ReadonlyMap<Item, Reading | CliError>;
+  details: ReadonlyMap<Item, Detail | CliError>;
+  /** Those that the rows already had. Empty if a row has none. */
+  tickets: ReadonlyMap<Item, string>;
   marks: ReadonlyMap<Item, Mark>;
   /** What `u` takes back, the latest last. */
   undo: Change[][];
@@ -112,10 +124,13 @@ export interface State {
 export type Event =
   | Input
   | { type: "loaded"; items: Item[]; notice?: Notice; successorOf(item: Item): Item | undefined }
-  | { type: "detail"; item: Item; detail: Reading | CliError }
+  | { type: "detail"; item: Item; detail: Detail | CliError }
+  | { type: "ticket"; item: Item; ticket: string }
+  | { type: "refreshed"; item: Item; decision?: Decision }
+  | { type: "retested"; item: Item; verdict: Verdict; why?: string }
   | { type: "changed"; change: Change; error?: CliError }
   | { type: "previewed"; items: Item[]; answer: TicketPlan | Provider[] | CliError }
-  | { type: "done"; action: "ticket" | "retest"; item: Item; name?: string; text?: string; error?: CliError }
+  | { type: "done"; action: "ticket" | "retest"; items: Item[]; outcomes: Outcome[] }
   | { type: "notice"; notice: Notice };
 
 export type Effect =
@@ -123,7 +138,8 @@ export type Effect =
   | { type: "preview"; items: Item[]; provider?: Provider }
   | { type: "push"; items: Item[]; plan: TicketPlan }
   | { type: "retest"; items: Item[] }
-  | { type: "browse" | "edit"; item: Item }
+  | { type: "browse"; item: Item }
+  | { type: "edit"; item: Item }
   | { type: "quit"; isInterrupted: boolean };
 
 export type Step = [State, ...Effect[]];
@@ -140,6 +156,7 @@ export function initialState(given: Pick<State, "screen" | "heading" | "readOnly
     isReading: false,
     scroll: 0,
     details: new Map(),
+    tickets: new Map(),
     marks: new Map(),
     undo: [],
     lastReason: "",
@@ -157,17 +174,35 @@ export function decisionOf({ marks }: State, item: Item): Decision | undefined {
 }
 
 /** The ticket that this run has filed, or else one that it has come across. */
-export function ticketOf({ marks, details }: State, item: Item): string | undefined {
-  const detail = details.get(item);
-  return marks.get(item)?.ticket ?? (detail instanceof CliError ? undefined : detail?.ticket);
-}
-
-/** The rows whose details are worth reading now: the chosen one, and the next two. */
-export const lackingDetails = ({ shown, cursor, details }: State): Item[] =>
-  shown.slice(cursor, cursor + 3).filter((item) => !details.has(item));
+export const ticketOf = ({ marks, tickets }: State, item: Item): string | undefined =>
+  marks.get(item)?.ticket ?? tickets.get(item);
 
 export const namesOf = (items: Item[]): string =>
-  items.length === 1 ? (items[0] as Item).name : plural(items.length, "vulnerability", "vulnerabilities");
+  firstOf(
+    items.map(({ name }) => name),
+    3,
+  );
+
+/** In one word. */
+export function describeFailure({ exit }: CliError): string {
+  if (exit === Exit.unknownOutcome) return "unknown";
+  return exit === Exit.temporary || exit === Exit.interrupted ? "failed" : "refused";
+}
+
+/** What this run has done to a row, in a word each. */
+export function doneTo(state: State, item: Item): string[] {
+  const mark = state.marks.get(item);
+  if (!mark) return [];
+  const { ticket, retest, verdict, awaited, failures } = mark;
+  const failure = Object.values(failures).find(Boolean);
+  const status = decisionOf(state, item)?.status;
+  return present([
+    failure && describeFailure(failure),
+    status === "ignored" || status === "not_affected" ? "dismissed" : status,
+    awaited.includes("ticket") ? "filing…" : ticket,
+    awaited.includes("retest") ? "retest…" : (verdict?.word ?? (retest && "retesting")),
+  ]);
+}
 
 export function describeDecision({ status, until }: Decision): string {
   const words = {

@@ -1,8 +1,8 @@
 import { CliError } from "../../../errors.ts";
-import { decide, noticeOf, settle, undo, withFailure, withMarks } from "./changes.ts";
-import { answer, preview, refusedByMode, scrolled, typed } from "./dialogs.ts";
+import { conclude, decide, noticeOf, refreshed, settle, undo, withVerdict } from "./changes.ts";
+import { answer, preview, typed, warning } from "./dialogs.ts";
 import { layoutOf } from "./layout.ts";
-import { filterBy, moveTo, scrollTo } from "./queue.ts";
+import { filterBy, moveTo, scrolled, scrollTo, strideOf } from "./queue.ts";
 import {
   currentOf,
   type Dialog,
@@ -63,24 +63,22 @@ export function update(state: State, event: Event): Step {
       const { items, answer: got } = event;
       if (state.dialog?.kind !== "previewing" || state.dialog.items !== items) return [state];
       if (got instanceof CliError)
-        return [{ ...state, dialog: undefined, notice: noticeOf("No preview", got) }];
+        return [{ ...state, dialog: undefined, notice: noticeOf(got, "No preview: ") }];
       if (Array.isArray(got)) return [{ ...state, providers: got, dialog: { kind: "provider", items } }];
       return [{ ...state, scroll: 0, dialog: { kind: "ticket", items, plan: got } }];
     }
 
-    case "done": {
-      const { action, item, name, text, error } = event;
-      const marked = withMarks(state, [item], (mark) => ({
-        [action]: name ?? mark[action],
-        awaited: mark.awaited.toSpliced(mark.awaited.indexOf(action), 1),
-        ...withFailure(mark, action, error),
-      }));
-      const notice = error
-        ? noticeOf(`The ${action} of ${item.name}`, error)
-        : { text: `${item.name}: ${text}`, tone: "good" as const };
-      // Good news does not hide bad.
-      return [{ ...marked, notice: !error && state.notice?.tone === "bad" ? state.notice : notice }];
-    }
+    case "done":
+      return [conclude(state, event)];
+
+    case "retested":
+      return [withVerdict(state, event)];
+
+    case "refreshed":
+      return [refreshed(state, event.item, event.decision)];
+
+    case "ticket":
+      return [{ ...state, tickets: new Map(state.tickets).set(event.item, event.ticket) }];
 
     case "notice":
       return [{ ...state, notice: event.notice }];
@@ -90,10 +88,10 @@ export function update(state: State, event: Event): Step {
 function press(state: State, key: string): Step {
   const { isReading, selected, filter } = state;
   const item = currentOf(state);
-  const scroll = isReading ? scrolled(state, key) : undefined;
-  if (scroll !== undefined) return [scrollTo(state, scroll)];
-  const row = rowAfter(state, key);
-  if (row !== undefined) return [moveTo(state, row)];
+  const afterScroll = isReading && scrolled(state, key);
+  if (afterScroll) return [afterScroll];
+  const stride = key === "right" ? 1 : key === "left" ? -1 : strideOf(key, layoutOf(state).list.rows);
+  if (stride !== undefined) return [moveTo(state, state.cursor + stride)];
 
   switch (key) {
     case "q":
@@ -109,39 +107,17 @@ function press(state: State, key: string): Step {
       return [selected.size > 0 || !filter ? { ...state, selected: new Set() } : filterBy(state, "")];
     case "o":
     case "e":
-      return item ? [state, { type: key === "o" ? "browse" : "edit", item }] : [state];
+      return item ? [state, key === "o" ? { type: "browse", item } : { type: "edit", item }] : [state];
   }
   if (!/^[ dsftru]$/.test(key)) return [state];
-  if (state.isLoading)
-    return [
-      { ...state, notice: { text: "That has to wait until all the findings are read.", tone: "warn" } },
-    ];
-  if (state.readOnly && key !== " " && key !== "t") return refusedByMode(state);
+  if (state.isLoading) return warning(state, "That has to wait until all the findings are read.");
+  if (state.readOnly && key !== " " && key !== "t") return warning(state, state.readOnly);
   if (key === "u") return undo(state);
   if (key === " ") return [item ? toggle(state, item) : state];
   // While one fills the screen, a key is about that one.
   const items =
     selected.size > 0 && !isReading ? state.items.filter((one) => selected.has(one)) : item ? [item] : [];
   return items.length > 0 ? act(state, key, items) : [state];
-}
-
-function rowAfter(state: State, key: string): number | undefined {
-  const [{ cursor }, page] = [state, layoutOf(state).list.rows];
-  const moves: Record<string, number> = {
-    j: 1,
-    down: 1,
-    right: 1,
-    k: -1,
-    up: -1,
-    left: -1,
-    pagedown: page,
-    pageup: -page,
-    G: 1e9,
-    end: 1e9,
-    g: -1e9,
-    home: -1e9,
-  };
-  return Object.hasOwn(moves, key) ? cursor + Number(moves[key]) : undefined;
 }
 
 function toggle(state: State, item: Item): State {
@@ -158,7 +134,5 @@ function act(state: State, key: string, items: Item[]): Step {
   if (key === "r") return ask({ kind: "retest", items });
   const open = items.filter((item) => !decisionOf(state, item));
   if (open.length > 0) return preview(state, open);
-  return [
-    { ...state, notice: { text: `${namesOf(items)}: only what is open gets a ticket.`, tone: "warn" } },
-  ];
+  return warning(state, `${namesOf(items)}: only what is open gets a ticket.`);
 }

@@ -4,14 +4,22 @@ import { inertLine } from "../../../terminal/inert.ts";
 import { type Tone, toneOf } from "../../../terminal/style.ts";
 import { pad, truncate, widthOf, wrap } from "../../../terminal/width.ts";
 import { plural, present, tally } from "../../../terminal/words.ts";
-import { outcomeOf } from "./changes.ts";
 import { USUAL_SNOOZE } from "./dialogs.ts";
 import { DIVIDER, layoutOf } from "./layout.ts";
 import { fitted, paneOf } from "./pane.ts";
-import { type Dialog, decisionOf, type Item, keyOf, namesOf, type State } from "./state.ts";
+import {
+  type Dialog,
+  decisionOf,
+  describeDecision,
+  doneTo,
+  type Item,
+  keyOf,
+  namesOf,
+  type State,
+} from "./state.ts";
 
 const SMALLEST = { width: 40, height: 10 };
-const MAX_MESSAGE_LINES = 6;
+const MAX_MESSAGE_LINES = 10;
 
 /** Exactly the screen's lines, each inert and no wider than the screen. */
 export function view(state: State): string[] {
@@ -41,14 +49,15 @@ export function view(state: State): string[] {
       rows.map((row, at) => (row || " ".repeat(list.width)) + paint("muted", DIVIDER) + paneLines[at]),
   }[shape]();
 
+  const [keys = "", moreKeys = ""] = keysOf(state);
   const message = messageOf(state);
   const above = [
     headingOf(state),
     rule(present([place, shape !== "below" && hasMore]).join(" ─ ")),
     ...body,
-    "",
+    moreKeys,
   ];
-  return [...above.slice(0, height - 1 - message.length), ...message, keysOf(state)];
+  return [...above.slice(0, height - 1 - message.length), ...message, keys];
 }
 
 function headingOf(state: State): string {
@@ -80,19 +89,17 @@ function headingOf(state: State): string {
 
 /** What this run has done to a row, or else why it needs a look. */
 function tagOf(state: State, item: Item): [text: string, tone?: Tone] {
-  const { ticket, retest, awaited = [], failures = {} } = state.marks.get(item) ?? {};
-  const failure = Object.values(failures).find(Boolean);
-  const decision = decisionOf(state, item);
-  const word =
-    decision &&
-    (decision.status === "fixed" || decision.status === "snoozed" ? decision.status : "dismissed");
-  const done = present([
-    failure && outcomeOf(failure),
-    word,
-    awaited.includes("ticket") ? "filing…" : ticket,
-    awaited.includes("retest") ? "retest…" : retest && "retesting",
-  ]);
-  return done.length > 0 ? [done.join(" "), failure ? "severe" : "good"] : [item.tags.join(" "), "warn"];
+  const done = doneTo(state, item);
+  const { failures = {}, verdict } = state.marks.get(item) ?? {};
+  if (done.length === 0) return [item.tags.join(" "), "warn"];
+  return [
+    done.join(" "),
+    Object.values(failures).some(Boolean)
+      ? "severe"
+      : verdict && verdict.word !== "confirmed"
+        ? "warn"
+        : "good",
+  ];
 }
 
 function rowsOf(state: State, width: number, count: number): string[] {
@@ -153,13 +160,17 @@ function questionOf(state: State, dialog: Dialog): [question: string, keys: stri
         ["a accepted risk", "n not affected, or a false positive", "Esc cancel"],
       ];
     case "reason": {
-      const question = `Why is ${dialog.status === "ignored" ? `the risk of ${names} accepted` : `${names} no real flaw`}?`;
-      return [question, present(["Enter dismiss", state.lastReason && "↑ the last reason", "Esc cancel"])];
+      const { decision, text } = dialog;
+      const enter = decision.until && !text ? "Enter no reason" : "Enter save";
+      return [
+        `${names}, ${describeDecision(decision)}. Reason:`,
+        present([enter, state.lastReason && "↑ the last reason", "Esc cancel"]),
+      ];
     }
     case "until":
       return [
         `Snooze ${names} until (a date, or a duration such as 2w):`,
-        [dialog.text ? "Enter snooze" : `Enter ${USUAL_SNOOZE}`, "Esc cancel"],
+        [dialog.text ? "Enter next" : `Enter ${USUAL_SNOOZE}`, "Esc cancel"],
       ];
     case "provider":
       return [
@@ -176,7 +187,7 @@ function questionOf(state: State, dialog: Dialog): [question: string, keys: stri
       ]);
       const question =
         work.length > 0
-          ? `In ${PROVIDER_NAMES[provider]}, ${work.join(" and ")}?`
+          ? `In ${PROVIDER_NAMES[provider]}, ${work.join(" and ")}? That cannot be undone.`
           : "There is nothing to file.";
       return [
         question,
@@ -249,8 +260,8 @@ const READING_KEYS = [
   "e editor",
 ];
 
-/** As many as fit. */
-function keysOf(state: State): string {
+/** As many as fit the last line, and then as many of the rest as fit the line for messages. */
+function keysOf(state: State): string[] {
   const {
     dialog,
     isReading,
@@ -259,9 +270,12 @@ function keysOf(state: State): string {
   const [some, always] = dialog
     ? [questionOf(state, dialog)[1], []]
     : [isReading ? READING_KEYS : QUEUE_KEYS, ["? keys", "q quit"]];
-  const count =
-    some.findLastIndex((_, at) => [...some.slice(0, at + 1), ...always].join("  ").length <= width) + 1;
-  return [...some.slice(0, count), ...always]
-    .map((hint) => hint.replace(/^(\S+)(.*)/, (_, key, what) => paint("accent", key) + paint("muted", what)))
-    .join("  ");
+  const fitting = (hints: string[], last: string[]): string[] =>
+    hints.filter((_, at) => [...hints.slice(0, at + 1), ...last].join("  ").length <= width);
+  const first = fitting(some, always);
+  const painted = (hint: string): string =>
+    hint.replace(/^(\S+)(.*)/, (_, key, what) => paint("accent", key) + paint("muted", what));
+  return [[...first, ...always], fitting(some.slice(first.length), [])].map((hints) =>
+    hints.map(painted).join("  "),
+  );
 }

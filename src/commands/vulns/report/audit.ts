@@ -8,12 +8,13 @@ import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import { reportedAgain } from "../../../domain/retests/cause.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
 import { endOf, inFullUnlessLarge } from "../../../domain/scans/related.ts";
+import { ScanReview } from "../../../domain/scans/review.ts";
 import { scansMatching } from "../../../domain/scans/steps/matching.ts";
-import { assetsOf, hostsOf, isSupplyChain, originOf } from "../../../domain/scans/targets.ts";
+import { assetsOf, hostsOf, originOf } from "../../../domain/scans/targets.ts";
 import { labelOf } from "../../../domain/source/origin.ts";
 import type { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
-import { Exit, ignoring, ignoringGone } from "../../../errors.ts";
+import { CliError, ignoringGone, refusalIn } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { keptIn } from "../../../input/grouping.ts";
 import { timeOf } from "../../../input/time.ts";
@@ -31,23 +32,28 @@ export interface Test {
 export interface Coverage {
   /** Newest first. */
   tests: Test[];
-  /** In a report of the whole workspace: the names of the assets that none of the tests has completed. */
-  untested: string[];
+  /** In a report of the whole workspace: the assets that no test has covered, or the refusal to list the assets. */
+  untested: string[] | CliError;
 }
 
 export async function coverageOf(api: Api, filter: Filtered): Promise<Coverage> {
   const { scanId, query } = filter;
-  const [scans, assets = []] = await Promise.all([
+  const [scans, assets] = await Promise.all([
     scanId ? Promise.all([getScan(api, scanId)]) : scansMatching(api, filter),
-    allAssets(api).catch(ignoring(Exit.denied)),
+    allAssets(api).catch(refusalIn),
   ]);
-  const names = new Map(assets.map((asset) => [asset.id, assetName(asset)]));
+  const names = new Map(
+    (assets instanceof CliError ? [] : assets).map((asset) => [asset.id, assetName(asset)]),
+  );
   const isInRange = ({ created_at }: Scan, at = Number(timeOf(created_at))): boolean =>
     !(at < Number(timeOf(query.from)) || at > Number(timeOf(query.to)));
   const describe = async (scan: Scan): Promise<Test> => {
     const origin = originOf(scan);
     const upload = origin ? `an upload of ${labelOf(origin)}` : scan.has_code_upload && "an upload";
-    const whole = scan.status !== "completed" || scanId ? scan : await inFullUnlessLarge(api, scan);
+    const whole =
+      scan.status !== "completed" || scanId
+        ? scan
+        : ((await inFullUnlessLarge(api, scan).catch(ignoringGone)) ?? scan);
     return {
       scan,
       targets: present([...assetsOf(scan).map((id) => names.get(id) ?? id), ...hostsOf(scan), upload]),
@@ -59,10 +65,17 @@ export async function coverageOf(api: Api, filter: Filtered): Promise<Coverage> 
     describe,
     { concurrency: api.options.concurrency },
   );
-  const completed = tests.filter(({ scan, outcome }) => outcome === "completed" && !isSupplyChain(scan));
-  const tested = new Set(completed.flatMap(({ scan }) => assetsOf(scan)));
-  const isOfWorkspace = !scanId && !filter.uploads && filter.named.length === 0;
-  return { tests, untested: isOfWorkspace ? assets.filter(({ id }) => !tested.has(id)).map(assetName) : [] };
+  if (scanId || filter.uploads || filter.named.length > 0) return { tests, untested: [] };
+  if (assets instanceof CliError) return { tests, untested: assets };
+  // A scan that could not sign in, or is outside the report's dates, does not count as completed.
+  const outcomes = new Map(tests.map(({ scan, outcome }) => [scan, outcome]));
+  const review = new ScanReview(
+    api,
+    scans.map((scan) => ({ ...scan, status: outcomes.get(scan) })),
+  );
+  // An auditor needs the test itself, so an asset's date of its last scan does not count either.
+  const untested = await review.unscanned(assets.map((asset) => ({ ...asset, last_scan_at: null })));
+  return { tests, untested: untested.map(assetName) };
 }
 
 /** The platform closes a finding about when its retest ends. */
@@ -78,23 +91,29 @@ export function retestTeller(reader: Reader): (fixed: Vulnerability) => Promise<
     return reader.scanOf({ id, scan_id: runs?.find((run) => run.vulnerability_id === id)?.retest_scan_id });
   };
 
-  return async ({ episode, fixedAt }) => {
-    const told: string[] = [];
-    for (const { finding, timeline } of episode.filter(({ status }) => status === "fixed").reverse()) {
-      const retest = await retestOf(finding);
-      if (!retest) continue;
-      const when = `${dateOf(endOf(retest))} (${retest.id})`;
-      const isClean =
-        retest.status === "completed" && !loginProblem(retest) && !reportedAgain(retest, finding);
-      // `completed` only says that it ran. If somebody closed the finding afterwards, the retest had not.
-      if (isClean && Number(timeline.changedAt ?? fixedAt) <= endOf(retest) + CLOSES_WITHIN_MS)
-        return `confirmed on ${when}`;
-      const proof = (await reader.history(finding))?.findLast(({ isProof }) => isProof);
-      if (isClean && Number(proof?.at) >= endOf(retest) - CLOSES_WITHIN_MS)
-        return `confirmed in the source code on ${when}`;
-      told.push(hasEnded(retest) ? `not confirmed on ${when}` : `under way (${retest.id})`);
-    }
-    return told[0] ?? "not retested";
+  return async ({ episode, since = -Infinity, fixedAt }) => {
+    const retests = await Promise.all(
+      episode.map(async (one) => ({ one, retest: await retestOf(one.finding) })),
+    );
+    const [last] = retests
+      .flatMap(({ one, retest }) => (retest && endOf(retest) >= since ? { one, retest } : []))
+      .sort((a, b) => endOf(b.retest) - endOf(a.retest));
+    if (!last) return "not retested";
+    const {
+      one: { finding, timeline },
+      retest,
+    } = last;
+    if (!hasEnded(retest)) return `under way (${retest.id})`;
+
+    const when = `${dateOf(endOf(retest))} (${retest.id})`;
+    if (retest.status !== "completed" || loginProblem(retest) || reportedAgain(retest, finding))
+      return `not confirmed on ${when}`;
+    // `completed` only says that it ran. If somebody closed the flaw afterwards, the retest had not.
+    const closedAt = Math.max(Number(timeline.changedAt), Number(fixedAt));
+    if (finding.status === "fixed" && closedAt <= endOf(retest) + CLOSES_WITHIN_MS)
+      return `confirmed on ${when}`;
+    const proof = (await reader.history(finding))?.findLast(({ isProof }) => isProof);
+    return `${Number(proof?.at) >= endOf(retest) - CLOSES_WITHIN_MS ? "confirmed in the source code" : "not confirmed"} on ${when}`;
   };
 }
 

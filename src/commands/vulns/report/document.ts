@@ -1,9 +1,10 @@
-import { SEVERITIES } from "../../../api/findings.ts";
+import { isResolvedStatus, SEVERITIES } from "../../../api/findings.ts";
+import { reaches } from "../../../domain/findings/severity.ts";
 import { endOf } from "../../../domain/scans/related.ts";
 import type { Figures } from "../../../domain/vulnerabilities/steps/figures.ts";
 import { countOf } from "../../../domain/vulnerabilities/views.ts";
 import type { Document, DocumentTable } from "../../../terminal/document.ts";
-import { dateOf, firstOf, plural, present, span } from "../../../terminal/words.ts";
+import { dateOf, firstOf, plural, present, span, tally } from "../../../terminal/words.ts";
 import { chartsOf, days, directionOf, trendChart, WEEKS_TITLE } from "../stats/charts.ts";
 import type { Contents } from "./reading.ts";
 import { findingsTable, TESTS_TITLE, testsTable } from "./tables.ts";
@@ -19,7 +20,10 @@ export interface Cover {
   source: string;
 }
 
-export function documentOf(figures: Figures, contents: Contents, cover: Cover, now: number): Document {
+export function documentOf(given: Figures, contents: Contents, cover: Cover, now: number): Document {
+  // Only what is open can be over its limit, so a report of anything else must not say that nothing is.
+  const isOfOpen = given.filter.statuses?.some((status) => !isResolvedStatus(status)) ?? true;
+  const figures = isOfOpen ? given : { ...given, stats: { ...given.stats, sla: null } };
   const { stats, subject, kind, notes, rules } = figures;
   const noun = rules.skipRepeats ? "vulnerabilities" : "findings";
   const { total, by_severity, sla } = stats;
@@ -44,7 +48,12 @@ export function documentOf(figures: Figures, contents: Contents, cover: Cover, n
       })),
       ...overdue,
       ...(direction
-        ? [{ label: `In ${plural(direction.weeks, "week")}`, value: signed(direction.change) }]
+        ? [
+            {
+              label: `In ${plural(direction.weeks, "week")}${direction.dismissed > 0 ? `, ${direction.dismissed} dismissed` : ""}`,
+              value: signed(direction.change),
+            },
+          ]
         : []),
     ],
     // The trend says more than the weeks in which they were found.
@@ -56,7 +65,11 @@ export function documentOf(figures: Figures, contents: Contents, cover: Cover, n
   };
 }
 
-function summaryOf({ stats, counted, kind, rules }: Figures, { coverage }: Contents, now: number): string[] {
+function summaryOf(
+  { stats, counted, kind, rules }: Figures,
+  { coverage, resolved }: Contents,
+  now: number,
+): string[] {
   const { total, by_severity, by_status, time_to_fix, sla } = stats;
   const are = (count: number): string => `${count === 0 ? "none" : count} ${count > 1 ? "are" : "is"}`;
   const { critical = 0, high = 0 } = by_severity;
@@ -69,6 +82,15 @@ function summaryOf({ stats, counted, kind, rules }: Figures, { coverage }: Conte
   ]);
   const { tests = [], untested = [] } = coverage ?? {};
   const completed = tests.filter(({ outcome }) => outcome === "completed");
+  const proofs = resolved?.fixed.map(({ more }) => more.Retest ?? "") ?? ["unread"];
+  const retested = proofs.includes("unread")
+    ? ""
+    : ` Retests confirm ${proofs.filter((text) => text.startsWith("confirmed")).length || "none"}.`;
+  const accepted = resolved?.accepted.filter(({ severity }) => reaches(severity, "high")) ?? [];
+  const serious =
+    accepted.length > 0
+      ? ` The accepted and snoozed include ${tally(accepted.map(({ severity }) => severity)).join(" and ")}.`
+      : "";
   const median = time_to_fix.median_days;
   return present([
     total === 0
@@ -77,17 +99,18 @@ function summaryOf({ stats, counted, kind, rules }: Figures, { coverage }: Conte
     directionOf(stats)?.sentence ??
       (total > 0 && "There is no trend yet, since the findings are all of this week."),
     ...(stats.warnings ?? []),
-    untested.length > 0 && `No completed test covers ${firstOf(untested, 4)}.`,
+    Array.isArray(untested) && untested.length > 0 && `No completed test covers ${firstOf(untested, 4)}.`,
     total > 0 &&
       present([
         sla && `${capital(are(sla.total))} over the time limit for a fix.`,
         `The oldest was found ${span(now - oldest)} ago.`,
       ]).join(" "),
     time_to_fix.fixed > 0 &&
-      `${countOf(rules, time_to_fix.fixed)} ${time_to_fix.fixed > 1 ? "have" : "has"} been fixed${median === null ? "" : `, in a median of ${days(median)}`}.`,
+      `${countOf(rules, time_to_fix.fixed)} ${time_to_fix.fixed > 1 ? "have" : "has"} been fixed${median === null ? "" : `, in a median of ${days(median)}`}.${retested}`,
     kind === "open" &&
       setAside.length > 0 &&
-      `Apart from these, ${new Intl.ListFormat("en").format(setAside)}.`,
+      `Apart from these, ${new Intl.ListFormat("en").format(setAside)}.${serious}`,
+    coverage && completed.length === 0 && "No test has been completed.",
     completed[0] &&
       `${plural(completed.length, "test was", "tests were")} completed, the last on ${dateOf(endOf(completed[0].scan))}.`,
   ]);

@@ -8,6 +8,7 @@ import { isRecord, toJsonText } from "../../../input/json.ts";
 import type { Entry } from "../../../terminal/document.ts";
 import { dayOf, type Field, textOf } from "../../../terminal/view.ts";
 
+const NOT_FOR_AUDITORS = /^(Number|Severity|Fix PR possible|Fix PR note)$/;
 const PROSE = /^(Description|Impact|Technical analysis|Proof of concept|Remediation)$/;
 
 function textIn([, value, kind]: Field): string {
@@ -26,7 +27,7 @@ export function entryOf(finding: Finding, vulnerability: Vulnerability, tickets:
   const given = (some: Field[]): [string, string][] =>
     some.map((field): [string, string] => [field[0], textIn(field)]).filter(([, text]) => text.trim());
   const facts = given([...fields, ...lateFields]).filter(
-    ([label]) => label !== "Number" && label !== "Severity",
+    ([label, text]) => !NOT_FOR_AUDITORS.test(label) && !(label === "Status" && text === "open"),
   );
   const long = facts.filter(([, text]) => text.includes("\n"));
   return {

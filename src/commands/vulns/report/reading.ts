@@ -5,7 +5,7 @@ import { type Ticket, ticketName } from "../../../domain/findings/tickets.ts";
 import { Reader } from "../../../domain/vulnerabilities/reader.ts";
 import type { Figures } from "../../../domain/vulnerabilities/steps/figures.ts";
 import { recordOf, type Vulnerability, worstFirst } from "../../../domain/vulnerabilities/vulnerability.ts";
-import { CliError, Exit, failedWith, whyUnread } from "../../../errors.ts";
+import { CliError, Exit, refusalIn, whyUnread } from "../../../errors.ts";
 import type { DocumentForm } from "../../../terminal/document.ts";
 import { dayOf } from "../../../terminal/view.ts";
 import { dateOf, present } from "../../../terminal/words.ts";
@@ -43,8 +43,7 @@ export async function readContents(
   const orUnread =
     (what: string) =>
     (error: unknown): undefined => {
-      if (!failedWith(error, Exit.denied)) throw error;
-      unread.add(`Unread: ${what} (${whyUnread(error)}).`);
+      unread.add(`Unread: ${what} (${whyUnread(refusalIn(error))}).`);
     };
   const tellRetest = retestTeller(quietly);
   const keysOf = (tickets: Ticket[]): string => tickets.map(ticketName).join(", ");
@@ -71,8 +70,14 @@ export async function readContents(
       more.Fixed = day(fixedAt);
       more.Retest = (await tellRetest(vulnerability).catch(orUnread("retests"))) ?? "unread";
     } else {
-      const { reason, by } = await reasonFor(reader, finding);
-      more.Decided = present([day(decision?.at), by && `by ${by}`]).join(" ");
+      // A dismissal that was repeated without a word still has its first reason.
+      const first = vulnerability.newest.closedBy;
+      const latest = { ...(await reasonFor(reader, finding)), at: decision?.at };
+      const isRepeat = !latest.reason && first && first !== decision && first.on.status === finding.status;
+      const { reason, by, at } = isRepeat
+        ? { ...(await reasonFor(reader, first.on.finding)), at: first.at }
+        : latest;
+      more.Decided = present([day(at), by && `by ${by}`]).join(" ");
       more.Until = state === "snoozed" ? dayOf(finding.snoozed_until) : "";
       more.Reason = reason || "None was given.";
     }
@@ -97,6 +102,7 @@ export async function readContents(
         { concurrency: reader.api.options.concurrency },
       );
     const coverage = await coverageOf(quietly.api, filter).catch(orUnread("the tests that were run"));
+    if (coverage?.untested instanceof CliError) orUnread("which assets were never tested")(coverage.untested);
     const [full, brief] = [await each(counted, inFull), await each(resolved, inBrief)];
     const rowsOf = (kind: string): TableRow[] => brief.flatMap((one) => (one.kind === kind ? one.row : []));
     return {

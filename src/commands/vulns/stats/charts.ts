@@ -98,7 +98,7 @@ const RECENT_WEEKS = 4;
 /** Which way the number of open ones is going. Unset without a week to compare with. */
 export function directionOf({
   trend,
-}: Stats): { change: number; weeks: number; sentence: string } | undefined {
+}: Stats): { change: number; weeks: number; dismissed: number; sentence: string } | undefined {
   const [before, ...since] = trend.slice(-RECENT_WEEKS - 1);
   const now = since.at(-1);
   if (!before || !now) return undefined;
@@ -109,10 +109,11 @@ export function directionOf({
     change === 0
       ? `stayed at ${now.open}`
       : `${change > 0 ? "rose" : "fell"} from ${before.open} to ${now.open}`;
-  const causes = `${total("opened")} opened, ${total("fixed")} fixed, ${total("dismissed")} dismissed`;
+  const causes = `${total("opened")} opened, ${total("fixed")} fixed, ${total("dismissed")} dismissed or snoozed`;
   return {
     change,
     weeks: since.length,
+    dismissed: total("dismissed"),
     sentence: `Since ${since[0]?.week}, the number open ${way}: ${causes}.`,
   };
 }

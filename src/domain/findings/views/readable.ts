@@ -23,7 +23,13 @@ export function readableDetail(finding: Finding, tree?: Place, added: Field[] = 
       .map(([label, value, kind]) => [label, isRecord(value) ? entriesOf(value) : value, kind]);
   return {
     ...detail,
-    fields: flat(fields).flatMap((field) => (field[0] === "Status" ? [field, ...added] : [field])),
+    fields: flat(fields).flatMap((field): Field[] => {
+      const [label, ...rest] = field;
+      // A flaw that was seen before was not found by this scan.
+      if (label === "Found" && added.some(([other, value]) => other === "First seen" && value))
+        return [["Reported", ...rest]];
+      return label === "Status" ? [field, ...added] : [field];
+    }),
     lateFields: flat(lateFields),
     sections: [
       ...[...fields, ...lateFields].filter(isLong).map(([label, text]): Section => [label, text]),

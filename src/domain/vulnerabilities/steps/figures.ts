@@ -67,16 +67,13 @@ export async function gatherFigures(
     sla: limitsOf(context, input),
     now: context.clock.now(),
   });
-  const quietly = new Reader(api.quietly, reader.options);
-  const scan = scanId ? await lookUp(context, "--scan", outlineOf(quietly.api, scanId)) : undefined;
   const gaps = scanId
     ? []
-    : await untested(quietly.api, filter, { requireLogin: true }).catch(ignoring(Exit.denied));
-  const problems = present([scan && problemOf(scan), ...(gaps ?? []).map(({ problem }) => problem)]);
-  const warnings = present([
-    ...problems.map((problem) => `Findings may be missing, since ${problem}.`),
-    scan?.status === "completed" && (await lookUp(context, "--scan", leftOpenBefore(quietly, rules, scan))),
-  ]);
+    : await untested(api.quietly, filter, { requireLogin: true }).catch(ignoring(Exit.denied));
+  const warnings = [
+    ...(gaps ?? []).map(({ problem }) => mayBeMissing(problem)),
+    ...(await scanWarnings(context, reader, rules, scanId)),
+  ];
   for (const warning of warnings) context.say.warn(warning);
 
   const notes = present([
@@ -99,6 +96,24 @@ export async function gatherFigures(
     rules,
     reader,
   };
+}
+
+const mayBeMissing = (problem: string): string => `Findings may be missing, since ${problem}.`;
+
+/** Why the figures of the scan that --scan names may look better than its assets are. */
+export async function scanWarnings(
+  context: Context,
+  { api, options }: Reader,
+  rules: Rules,
+  scanId?: string,
+): Promise<string[]> {
+  const scan = scanId && (await lookUp(context, "--scan", outlineOf(api.quietly, scanId)));
+  if (!scan) return [];
+  const problem = problemOf(scan);
+  const earlier =
+    scan.status === "completed" &&
+    (await lookUp(context, "--scan", leftOpenBefore(new Reader(api.quietly, options), rules, scan)));
+  return present([problem && mayBeMissing(problem), earlier]);
 }
 
 const problemOf = (scan: Scan): string | undefined =>

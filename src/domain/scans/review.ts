@@ -1,12 +1,12 @@
 import pMap from "p-map";
 import type { Asset } from "../../api/assets.ts";
 import { CANCELLED, hasEnded, type Scan } from "../../api/scans.ts";
-import { loginProblem } from "../../domain/scans/login.ts";
-import { endOf, inFullUnlessLarge, isPentest } from "../../domain/scans/related.ts";
-import { isSupplyChain, originOf, targetsOf } from "../../domain/scans/targets.ts";
 import { ignoringGone } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { keptIn } from "../../input/grouping.ts";
+import { loginProblem } from "./login.ts";
+import { endOf, inFullUnlessLarge, isPentest } from "./related.ts";
+import { isSupplyChain, originOf, targetsOf } from "./targets.ts";
 
 /** A scan's list row, and why it needs a look. Scripts depend on these words. */
 export type Troubled = Scan & { attention: "running" | "failed" | "login_failed" };
