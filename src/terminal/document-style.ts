@@ -21,6 +21,7 @@ dd { margin: 0 }
 .headlines { display: flex; flex-wrap: wrap; gap: .7rem; margin: 1.2rem 0 1.6rem }
 .headlines div { flex: 1 1 5.5rem; padding: .6rem .8rem; border-top: 4px solid var(--tone); background: var(--wash) }
 .headlines b { display: block; font-size: 1.8rem; line-height: 1.2 }
+.headlines span { display: block; line-height: 1.25 }
 .legend { display: flex; gap: 1.2rem; color: var(--soft); font-size: .85rem }
 .legend i { display: inline-block; width: .75em; height: .75em; margin-right: .4em; background: var(--tone) }
 .charts { columns: 2 18rem; column-gap: 2.5rem; margin: 1rem 0 .4rem }

@@ -93,7 +93,7 @@ function factsOf(state: State, item: Item): Field[] {
     ["Where", present([item.target, item.where]).join(" ")],
     ["State", decision ? present([describeDecision(decision), decision.note]).join(": ") : item.standing],
     ["Ticket", ticketOf(state, item)],
-    ["Retest", present([retest, verdict?.word, verdict?.why?.slice(0, 500)]).join(": ")],
+    ["Retest", present([retest, verdict?.word, verdict?.why?.slice(0, 500).replace(/\s+/g, " ")]).join(": ")],
     ...Object.entries(failures).flatMap(([action, error]): Field[] =>
       error
         ? [

@@ -22,14 +22,16 @@ export function view(state: State): string[] {
   const all = paneOf(state, pane.width);
   const paneLines = filled(all.slice(state.scroll), pane.rows);
   const more = all.length - state.scroll - pane.rows;
-  const rule = (label: string | false): string =>
-    paint("muted", `${label ? `─ ${label} ` : ""}`.padEnd(width, "─").slice(0, width));
+  const rule = (label: string | false): string => {
+    const start = label ? truncate(`─ ${label} `, width) : "";
+    return paint("muted", start + "─".repeat(width - widthOf(start)));
+  };
   const hasMore =
     more > 0 &&
     `${plural(more, "more line")}: ${shape === "pane" || state.dialog?.kind === "ticket" ? "j scrolls" : "Enter"}`;
   const place =
     state.shown.length > 0 &&
-    `${state.cursor + 1} of ${state.shown.length}${state.filter && ` with "${truncate(inertLine(state.filter).replace(/[^ -~]/gu, "?"), 20)}"`}`;
+    `${state.cursor + 1} of ${state.shown.length}${state.filter && ` with "${truncate(inertLine(state.filter), 20)}"`}`;
   const rows = shape === "pane" ? [] : filled(rowsOf(state, list.width, list.rows), list.rows);
   const body = {
     pane: () => paneLines,
