@@ -1,36 +1,18 @@
 import type { Page } from "../../system.ts";
-import { type Command, EFFECTS } from "../command.ts";
 import { GLOBAL_FLAGS, PAGE_FLAGS } from "../global-flags.ts";
 import { type Group, isGroup, outlineOf } from "../group.ts";
 import { flagName } from "../input.ts";
-import { describeScopes } from "../needs.ts";
-import { describeRequirements } from "../requirements.ts";
 import type { Reading } from "../words.ts";
-import { flagSections, usageLine } from "./flag-text.ts";
 import { byHeading, commands, page, prose, type Row, section, tables } from "./layout.ts";
 import { TOPICS } from "./topics.ts";
 
 /** The help that a command line asks for, unless it names something that does not exist. */
 export async function helpPage({ path, node, strays: [stray] }: Reading): Promise<Page | undefined> {
-  if (!isGroup(node)) return commandHelp(path, node);
+  // This needs the table of routes, which a list of commands should not wait for.
+  if (!isGroup(node)) return (await import("./command-page.ts")).commandHelp(path, node);
   if (stray === undefined) return path ? groupHelp(path, node) : rootHelp(node);
   if (path || !Object.hasOwn(TOPICS, stray)) return undefined;
   return TOPICS[stray]?.page?.() ?? page(...tables(await commandSections(node, "", true)));
-}
-
-function commandHelp(path: string, command: Command): Page {
-  const { summary, about = "", input, effect, examples } = command;
-  return page(
-    prose(`${summary}.`),
-    ...about.split("\n\n").map((paragraph) => prose(paragraph)),
-    section("Usage", prose(usageLine(path, command))),
-    ...tables(flagSections(input)),
-    section("Effect", prose(`${effect}: ${EFFECTS[effect]}`)),
-    section("Scopes", prose(...describeScopes(command))),
-    section("Also needs", prose(...describeRequirements(command.requires))),
-    section("Examples", commands(examples)),
-    prose("For the global flags, such as --json, run: pentestctl help settings"),
-  );
 }
 
 /** Unless it is `inFull`, the lesser members have a row for each heading, and no summaries. */
