@@ -542,7 +542,13 @@ describe.each([
       .map((one) => one.replace(/\{\w+\}/g, "[^/?]+"))
       .filter((one) => !(line.includes("--follow") && one === "GET /scans/[^/?]+"));
     const pattern = new RegExp(`^(${patterns.join("|")})(\\?|$)`);
-    world.tap.on(pattern, async ({ pass }) => (await pass()) && answer);
+    // A command that fails may leave other requests under way, which outlive the sandbox.
+    world.tap.on(pattern, ({ pass }) =>
+      pass().then(
+        () => answer,
+        () => "drop",
+      ),
+    );
 
     const { code, stderr } = await world.run(words);
     const sent = world.tap.seen(pattern);
