@@ -47,6 +47,8 @@ export function tally(words: readonly string[]): string[] {
 export const present = (items: readonly unknown[]): string[] =>
   items.filter((item): item is string => typeof item === "string" && item !== "");
 
+export const unreadNote = (what: string, why: string): string => `Unread: ${what} (${why}).`;
+
 /** "3.2 MiB" */
 export function sizeOf(bytes: number): string {
   if (bytes < 1024) return plural(bytes, "byte");

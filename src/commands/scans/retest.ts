@@ -8,6 +8,7 @@ import { showResult } from "../../cli/resource/writes.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { allWithDependencies } from "../../domain/findings/dependencies.ts";
+import { retestLock } from "../../domain/retests/steps.ts";
 import { scanId, scans } from "../../domain/scans/flags/catalog.ts";
 import { targetsOf } from "../../domain/scans/targets.ts";
 import { LISTING_FLAGS, sourceFlags } from "../../domain/source/flags.ts";
@@ -54,7 +55,7 @@ export default defineCommand({
     if (source) await tellSource(context, source);
     await ask.consent(input.yes, `Retest the open findings of the scan ${id}? This may spend credits.`);
 
-    await session.lock("starting retests");
+    await retestLock(session);
     const read = (reader: Api): Promise<Run[]> => retestsOf(reader, id);
     const before = await read(api);
     const fix = command("scans", "retests", id);

@@ -4,7 +4,7 @@ import { codeSpan } from "../../terminal/markdown.ts";
 import { toneOf } from "../../terminal/style.ts";
 import type { Column, Screen } from "../../terminal/view.ts";
 import { fill, pad, truncate, widthOf } from "../../terminal/width.ts";
-import { present } from "../../terminal/words.ts";
+import { present, unreadNote } from "../../terminal/words.ts";
 import type { Example, Line } from "./lines.ts";
 
 export interface Page {
@@ -26,9 +26,8 @@ function closingOf({ lines: [open, ...others], notes }: Page): { warnings: strin
   const list = (type: "conjunction" | "disjunction", some: Line[]): string =>
     new Intl.ListFormat("en-GB", { type }).format(some.map(({ subject }) => subject));
   const clear = others.filter(({ count }) => count === 0);
-  const unread = [...groupBy([open ?? [], others].flat(), ({ unknown }) => unknown)].map(
-    ([why, some]) =>
-      `Unread: ${open && some.includes(open) ? open.subject : list("conjunction", some)} (${why}).`,
+  const unread = [...groupBy([open ?? [], others].flat(), ({ unknown }) => unknown)].map(([why, some]) =>
+    unreadNote(open && some.includes(open) ? open.subject : list("conjunction", some), why),
   );
   return {
     warnings: [...unread, ...notes],

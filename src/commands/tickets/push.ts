@@ -8,8 +8,8 @@ import { carryOut, pushLock } from "../../domain/tickets/steps.ts";
 import {
   planTable,
   previewJson,
+  pushNote,
   repeatedId,
-  repeatNote,
   titleAndNumber,
   titleOf,
   withTitles,
@@ -76,9 +76,6 @@ export default defineCommand({
   },
 });
 
-const reasonOf = ({ planned, repeat, reason }: Pushed): string | undefined =>
-  repeat ? repeatNote(planned, repeat) : reason;
-
 function resultJson(result: Pushed): object {
   const { planned, outcome, url = null, repeat, error } = result;
   return {
@@ -87,7 +84,7 @@ function resultJson(result: Pushed): object {
     outcome,
     ticket_url: url,
     repeats: repeatedId(planned, repeat),
-    reason: reasonOf(result),
+    reason: pushNote(result),
     error: outcome === "skipped" ? undefined : error,
     dependencies_left_out: planned.input.lacksDependencies,
   };
@@ -113,7 +110,7 @@ function resultTable(results: Pushed[], { provider }: TicketTarget): ListView<Pu
         { header: "Outcome", value: ({ outcome }) => outcome, kind: "state" },
         { header: "Ticket", value: ({ url }) => url, kind: "url" },
         { header: "Title", value: ({ planned }) => titleOf(planned), optional: "last" },
-        { header: "Note", value: (result) => reasonOf(result) ?? result.error?.message },
+        { header: "Note", value: (result) => pushNote(result) ?? result.error?.message },
       ],
       ({ planned }) => planned,
     ),

@@ -9,6 +9,7 @@ import {
   decisionOf,
   describeDecision,
   describeFailure,
+  failureIn,
   type Mark,
   type State,
   ticketOf,
@@ -35,7 +36,7 @@ export async function report(
 ): Promise<void> {
   const { marks, items, isLoading } = state;
   const rows = [...marks.values()]
-    .map((mark): Row => ({ ...mark, error: Object.values(mark.failures).find(Boolean) }))
+    .map((mark): Row => ({ ...mark, error: failureIn(mark) }))
     .filter(({ saved, ticket, retest, error }) => saved || ticket || retest || error);
   const left = items.filter((item) => !decisionOf(state, item)).length;
   const view = {
@@ -55,17 +56,12 @@ export async function report(
     say.line(
       `To tell the tickets of these decisions, run: ${command("tickets", "sync", ...(state.provider ? ["--provider", state.provider] : []))}`,
     );
-  const failed = rows.flatMap(({ item, error }) => (error ? { name: item.name, error } : []));
-  for (const [message, some] of rows.length > 1 || failure
-    ? groupBy(failed, ({ error }) => error.message)
-    : [])
-    say.warn(
-      `${firstOf(
-        some.map(({ name }) => name),
-        10,
-      )}: ${message}`,
-      some[0]?.error.details.fix,
-    );
+  // The failure of a single row is the run's own error, and is said only once.
+  const failed = rows.length > 1 || failure ? rows : [];
+  for (const [message, some] of groupBy(failed, ({ error }) => error?.message)) {
+    const names = some.map(({ item }) => item.name);
+    say.warn(`${firstOf(names, 10)}: ${message}`, some[0]?.error?.details.fix);
+  }
   if (failure) throw failure;
   throwIfAnyFailed(rows, "changes");
 }

@@ -11,6 +11,11 @@ import { isSupplyChain, originOf, targetsOf } from "./targets.ts";
 /** A scan's list row, and why it needs a look. Scripts depend on these words. */
 export type Troubled = Scan & { attention: "running" | "failed" | "login_failed" };
 
+/** For a list row, which does not tell. */
+export async function couldNotSignIn(api: Api, row: Scan): Promise<boolean> {
+  return !!loginProblem((await inFullUnlessLarge(api, row).catch(ignoringGone)) ?? row);
+}
+
 /** What a workspace's scans say of its assets. */
 export class ScanReview {
   readonly #byTarget = new Map<string, Scan[]>();
@@ -51,8 +56,7 @@ export class ScanReview {
       if (!hasEnded(scan)) return { ...scan, attention: "running" };
       if (!isLast.has(scan)) return [];
       if (scan.status !== "completed") return { ...scan, attention: "failed" };
-      const whole = await inFullUnlessLarge(this.api, scan).catch(ignoringGone);
-      return whole && loginProblem(whole) ? { ...scan, attention: "login_failed" } : [];
+      return (await couldNotSignIn(this.api, scan)) ? { ...scan, attention: "login_failed" } : [];
     };
     return (await pMap(this.scans, judge, this.#limit)).flat();
   }

@@ -40,13 +40,9 @@ export function applyDecisions(occurrences: Occurrence[], isLoose: boolean, now:
   // Of the dismissals that cover the same findings, the latest and the earliest are enough.
   const seriesOf = (one: Occurrence): unknown => isLoose || one.series;
   const reachOf = ({ on }: Decision): unknown => (on.isOfReview ? on : on.timeline.limit);
+  const oldestFirst = inForce.filter((decision) => !isFix(decision));
   const dismissals = new Map(
-    [
-      ...groupBy(
-        inForce.filter((decision) => !isFix(decision)),
-        ({ on }) => seriesOf(on),
-      ),
-    ].map(([series, some]) => [
+    [...groupBy(oldestFirst, ({ on }) => seriesOf(on))].map(([series, some]) => [
       series,
       { latest: distinctBy(some.toReversed(), reachOf), earliest: distinctBy(some, reachOf) },
     ]),

@@ -121,10 +121,14 @@ export class Reader {
   async history(finding: Finding): Promise<HistoryEntry[] | undefined> {
     const { cache, details } = this.options;
     if (details === "never") return undefined;
-    const fetch = () => this.#queue(() => peekHistory(this.api, finding.id));
-    const read = () => keptIn(this.#histories, finding.id, fetch).then((all) => all && historyEntriesIn(all));
+    const read = () => this.changes(finding).then((all) => all && historyEntriesIn(all));
     // Without this field a row stays the same when its history grows, so the cache would go stale.
     return cache && finding.status_changed_at ? cache.through(finding, "moves", read) : read();
+  }
+
+  /** The history with its texts, which the cache does not hold. */
+  changes({ id }: Finding): Promise<Change[] | undefined> {
+    return keptIn(this.#histories, id, () => this.#queue(() => peekHistory(this.api, id)));
   }
 
   #queue<T>(read: () => Promise<T>): Promise<T> {

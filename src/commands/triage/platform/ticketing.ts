@@ -6,7 +6,7 @@ import { planTickets } from "../../../domain/tickets/plan.ts";
 import { dueIn, type Pushed } from "../../../domain/tickets/pusher.ts";
 import { carryOut, checkRepeats } from "../../../domain/tickets/steps.ts";
 import { previewCard } from "../../../domain/tickets/views/card.ts";
-import { repeatNote } from "../../../domain/tickets/views/table.ts";
+import { pushNote } from "../../../domain/tickets/views/table.ts";
 import { cachedReader } from "../../../domain/vulnerabilities/flags.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { CliError, Exit } from "../../../errors.ts";
@@ -74,24 +74,17 @@ export class Ticketing {
 
   /** One outcome for each vulnerability of the plan. Call it only once the push before it has ended. */
   async push(plan: TicketPlan): Promise<Outcome[]> {
-    return ((await this.#pushes.get(plan)?.()) ?? []).map(
-      ({ planned, outcome, url, reason, repeat, error }) => {
-        if (error)
-          return {
-            error:
-              error.exit === Exit.unknownOutcome
-                ? error.with({ fix: "preview it again, which shows whether it has a ticket" })
-                : error,
-          };
-        const key = ticketKeyIn(textOf(url)) ?? textOf(planned.value?.existing_ticket?.remote_ticket_id);
-        const why = repeat ? repeatNote(planned, repeat) : reason;
-        if (outcome === "skipped" && !url)
-          return { error: new CliError(Exit.failure, "skipped", `skipped: ${why}`) };
-        return {
-          name: key || "ticket",
-          text: present([`${outcome} ${key || "a ticket"}`, why]).join(", "),
-        };
-      },
-    );
+    return ((await this.#pushes.get(plan)?.()) ?? []).map(outcomeOf);
   }
+}
+
+function outcomeOf(pushed: Pushed): Outcome {
+  const { planned, outcome, url, error } = pushed;
+  const fix = "preview it again, which shows whether it has a ticket";
+  if (error) return { error: error.exit === Exit.unknownOutcome ? error.with({ fix }) : error };
+  const why = pushNote(pushed);
+  if (outcome === "skipped" && !url)
+    return { error: new CliError(Exit.failure, "skipped", `skipped: ${why}`) };
+  const key = ticketKeyIn(textOf(url)) ?? textOf(planned.value?.existing_ticket?.remote_ticket_id);
+  return { name: key || "ticket", text: present([`${outcome} ${key || "a ticket"}`, why]).join(", ") };
 }

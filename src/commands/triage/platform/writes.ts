@@ -4,6 +4,7 @@ import { requireWorkspace } from "../../../cli/session.ts";
 import { allWithDependencies } from "../../../domain/findings/dependencies.ts";
 import { asSelected } from "../../../domain/findings/selection.ts";
 import { type Retest, Retester } from "../../../domain/retests/retester.ts";
+import { retestLock } from "../../../domain/retests/steps.ts";
 import { cachedReader } from "../../../domain/vulnerabilities/flags.ts";
 import { vulnerabilitiesOf } from "../../../domain/vulnerabilities/search.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
@@ -52,9 +53,9 @@ export class Writes {
   }
 
   retest(items: Item[]): void {
-    const { api, lock, command } = this.link.session;
+    const { api, command } = this.link.session;
     this.#carryOut("retest", items, "scans:write", async () => {
-      const unlock = await lock("starting retests");
+      const unlock = await retestLock(this.link.session);
       const starts = await this.#startRetests(api, items).finally(unlock);
       return starts.map(({ input: item, value, error }): Outcome => {
         if (!value) {

@@ -19,7 +19,7 @@ import {
 
 // A change shows at once, is taken back if the platform refuses it, and can be undone.
 
-export function withMarks(state: State, items: Item[], change: (mark: Mark) => Partial<Mark>): State {
+function withMarks(state: State, items: Item[], change: (mark: Mark) => Partial<Mark>): State {
   const marks = new Map(state.marks);
   for (const item of items) {
     const mark = marks.get(item) ?? { item, unsaved: [], awaited: [], failures: {} };
@@ -28,11 +28,7 @@ export function withMarks(state: State, items: Item[], change: (mark: Mark) => P
   return { ...state, marks };
 }
 
-export const withFailure = (
-  { failures }: Mark,
-  action: Action,
-  error?: CliError,
-): Pick<Mark, "failures"> => ({
+const withFailure = ({ failures }: Mark, action: Action, error?: CliError): Pick<Mark, "failures"> => ({
   failures: { ...failures, [action]: error },
 });
 

@@ -183,6 +183,10 @@ export const namesOf = (items: Item[]): string =>
     3,
   );
 
+/** One of the failures that a row still has. */
+export const failureIn = (mark?: Mark): CliError | undefined =>
+  Object.values(mark?.failures ?? {}).find(Boolean);
+
 /** In one word. */
 export function describeFailure({ exit }: CliError): string {
   if (exit === Exit.unknownOutcome) return "unknown";
@@ -193,8 +197,8 @@ export function describeFailure({ exit }: CliError): string {
 export function doneTo(state: State, item: Item): string[] {
   const mark = state.marks.get(item);
   if (!mark) return [];
-  const { ticket, retest, verdict, awaited, failures } = mark;
-  const failure = Object.values(failures).find(Boolean);
+  const { ticket, retest, verdict, awaited } = mark;
+  const failure = failureIn(mark);
   const status = decisionOf(state, item)?.status;
   return present([
     failure && describeFailure(failure),

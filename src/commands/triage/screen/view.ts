@@ -6,7 +6,7 @@ import { plural, present, tally } from "../../../terminal/words.ts";
 import { keysOf, messageOf } from "./footer.ts";
 import { DIVIDER, layoutOf } from "./layout.ts";
 import { paneOf } from "./pane.ts";
-import { decisionOf, doneTo, type Item, type State } from "./state.ts";
+import { decisionOf, doneTo, failureIn, type Item, type State } from "./state.ts";
 
 const SMALLEST = { width: 40, height: 10 };
 
@@ -55,7 +55,7 @@ function headingOf(state: State): string {
   const { screen, items, marks, selected, isLoading } = state;
   const open = marks.size > 0 ? items.filter((item) => !decisionOf(state, item)) : items;
   const all = [...marks.values()];
-  const failed = all.filter(({ failures }) => Object.values(failures).some(Boolean)).length;
+  const failed = all.filter(failureIn).length;
   const flags: [string | false, Tone][] = [
     [!!state.readOnly && "read-only", "warn"],
     [selected.size > 0 && `${selected.size} selected`, "accent"],
@@ -81,16 +81,10 @@ function headingOf(state: State): string {
 /** What this run has done to a row, or else why it needs a look. */
 function tagOf(state: State, item: Item): [text: string, tone?: Tone] {
   const done = doneTo(state, item);
-  const { failures = {}, verdict } = state.marks.get(item) ?? {};
   if (done.length === 0) return [item.tags.join(" "), "warn"];
-  return [
-    done.join(" "),
-    Object.values(failures).some(Boolean)
-      ? "severe"
-      : verdict && verdict.word !== "confirmed"
-        ? "warn"
-        : "good",
-  ];
+  const mark = state.marks.get(item);
+  if (failureIn(mark)) return [done.join(" "), "severe"];
+  return [done.join(" "), mark?.verdict && mark.verdict.word !== "confirmed" ? "warn" : "good"];
 }
 
 function rowsOf(state: State, width: number, count: number): string[] {

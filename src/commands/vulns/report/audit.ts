@@ -1,14 +1,14 @@
 import pMap from "p-map";
 import { allAssets, assetName } from "../../../api/assets.ts";
 import type { Finding } from "../../../api/findings.ts";
-import { fieldChange, peekHistory } from "../../../api/history.ts";
+import { fieldChange } from "../../../api/history.ts";
 import { type Run, retestsOf } from "../../../api/retests.ts";
 import { getScan, hasEnded, type Scan } from "../../../api/scans.ts";
 import type { Filtered } from "../../../domain/findings/flags/filters.ts";
 import { reportedAgain } from "../../../domain/retests/cause.ts";
 import { loginProblem } from "../../../domain/scans/login.ts";
-import { endOf, inFullUnlessLarge } from "../../../domain/scans/related.ts";
-import { ScanReview } from "../../../domain/scans/review.ts";
+import { endOf } from "../../../domain/scans/related.ts";
+import { couldNotSignIn, ScanReview } from "../../../domain/scans/review.ts";
 import { scansMatching } from "../../../domain/scans/steps/matching.ts";
 import { assetsOf, hostsOf, originOf } from "../../../domain/scans/targets.ts";
 import { labelOf } from "../../../domain/source/origin.ts";
@@ -50,14 +50,12 @@ export async function coverageOf(api: Api, filter: Filtered): Promise<Coverage> 
   const describe = async (scan: Scan): Promise<Test> => {
     const origin = originOf(scan);
     const upload = origin ? `an upload of ${labelOf(origin)}` : scan.has_code_upload && "an upload";
-    const whole =
-      scan.status !== "completed" || scanId
-        ? scan
-        : ((await inFullUnlessLarge(api, scan).catch(ignoringGone)) ?? scan);
+    const isLockedOut =
+      scan.status !== "completed" || scanId ? loginProblem(scan) : await couldNotSignIn(api, scan);
     return {
       scan,
       targets: present([...assetsOf(scan).map((id) => names.get(id) ?? id), ...hostsOf(scan), upload]),
-      outcome: loginProblem(whole) ? "could not sign in" : textOf(scan.status),
+      outcome: isLockedOut ? "could not sign in" : textOf(scan.status),
     };
   };
   const tests = await pMap(
@@ -119,7 +117,7 @@ export function retestTeller(reader: Reader): (fixed: Vulnerability) => Promise<
 
 /** Why a finding was dismissed or snoozed, and by whom. A note from before that is no reason for it. */
 export async function reasonFor(reader: Reader, finding: Finding): Promise<{ reason: string; by: string }> {
-  const history = (await peekHistory(reader.api, finding.id)) ?? [];
+  const history = (await reader.changes(finding)) ?? [];
   const at = history.findLastIndex((change) => fieldChange(change, "status"));
   if (at >= 0) {
     const notes = present(history.slice(at).map(({ note }) => textOf(note).trim()));

@@ -8,7 +8,7 @@ import { recordOf, type Vulnerability, worstFirst } from "../../../domain/vulner
 import { CliError, Exit, refusalIn, whyUnread } from "../../../errors.ts";
 import type { DocumentForm } from "../../../terminal/document.ts";
 import { dayOf } from "../../../terminal/view.ts";
-import { dateOf, present } from "../../../terminal/words.ts";
+import { dateOf, present, unreadNote } from "../../../terminal/words.ts";
 import { type Coverage, coverageOf, reasonFor, retestTeller } from "./audit.ts";
 import { entryOf } from "./entry.ts";
 import { type TableRow, tableRowOf } from "./tables.ts";
@@ -43,7 +43,7 @@ export async function readContents(
   const orUnread =
     (what: string) =>
     (error: unknown): undefined => {
-      unread.add(`Unread: ${what} (${whyUnread(refusalIn(error))}).`);
+      unread.add(unreadNote(what, whyUnread(refusalIn(error))));
     };
   const tellRetest = retestTeller(quietly);
   const keysOf = (tickets: Ticket[]): string => tickets.map(ticketName).join(", ");

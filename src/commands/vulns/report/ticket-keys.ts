@@ -4,6 +4,7 @@ import { liveDuplicates } from "../../../domain/tickets/live-ticket.ts";
 import type { Vulnerability } from "../../../domain/vulnerabilities/vulnerability.ts";
 import { toCliError, unlessStopped, whyUnread } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
+import { unreadNote } from "../../../terminal/words.ts";
 
 /** Finds the tickets of vulnerabilities. A tracker that cannot be read does not hold up the report, which says so. */
 export class TicketKeys {
@@ -16,9 +17,8 @@ export class TicketKeys {
   ) {}
 
   get notes(): string[] {
-    return [...this.#failures].map(
-      ([provider, why]) =>
-        `Unread: ${provider ? `tickets in ${PROVIDER_NAMES[provider]}` : "tickets"} (${why}).`,
+    return [...this.#failures].map(([provider, why]) =>
+      unreadNote(provider ? `tickets in ${PROVIDER_NAMES[provider]}` : "tickets", why),
     );
   }
 

@@ -7,6 +7,7 @@ import type { Session } from "../../../cli/session.ts";
 import { isProvenFor, proofNote } from "../../../domain/findings/proof.ts";
 import { nameOf } from "../../../domain/findings/reference.ts";
 import { type Retest, Retester } from "../../../domain/retests/retester.ts";
+import { retestLock } from "../../../domain/retests/steps.ts";
 import type { SourceInput } from "../../../domain/source/flags.ts";
 import type { Source } from "../../../domain/source/source.ts";
 import { tellSource } from "../../../domain/source/steps/listing.ts";
@@ -130,7 +131,7 @@ async function start(
   findings: Finding[],
   source?: Source,
 ): Promise<RetestRow[]> {
-  const unlock = await session.lock("starting retests");
+  const unlock = await retestLock(session);
   context.holdInterrupts("Starting nothing new; the retests that have started go on.");
   const startAll = (upload?: string) =>
     context.progress.counting("Starting", (onProgress) =>

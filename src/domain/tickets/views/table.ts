@@ -9,6 +9,7 @@ import { noteOf } from "../../vulnerabilities/views.ts";
 import { type Destination, storedNote } from "../flags.ts";
 import type { Repeat } from "../live-ticket.ts";
 import { groupKey, makesGroup, type Planned } from "../plan.ts";
+import type { Pushed } from "../pusher.ts";
 
 export const titleAndNumber = ({ input: { record }, value }: Planned) => ({
   title: record?.title ?? value?.ticket.title,
@@ -142,6 +143,10 @@ export function repeatNote(
       `rose from ${textOf(original.severity)} to ${textOf(record?.severity)}`,
   ]).join(", ");
 }
+
+/** Why a push was skipped. */
+export const pushNote = ({ planned, repeat, reason }: Pushed): string | undefined =>
+  repeat ? repeatNote(planned, repeat) : reason;
 
 /** A finding's status, unless it is the usual one. */
 export const unusualStatus = ({ input: { record } }: Planned): unknown =>
