@@ -1,15 +1,9 @@
 import * as flag from "../cli/flags.ts";
 import type { Members } from "../cli/group.ts";
-import { onOrOff, sentAs } from "../cli/resource/fields.ts";
 import { listing } from "../cli/resource/reads.ts";
 import { NEW_UNIT } from "../domain/assets/flags/business-unit.ts";
-import {
-  assetFilterFields,
-  BUSINESS_UNIT,
-  LABEL_CHANGES,
-  newAssetName,
-} from "../domain/assets/flags/fields.ts";
-import { INSTALLATION, repos, SOURCE_CONTROL } from "../domain/assets/resources/repositories.ts";
+import { assetFilterFields, BUSINESS_UNIT, LABEL_CHANGES } from "../domain/assets/flags/fields.ts";
+import { NEW_REPO_FIELDS, REVIEW_SWITCHES, repos } from "../domain/assets/resources/repositories.ts";
 import { withItsSchedules } from "../domain/schedules/resources.ts";
 import { CliError, Exit } from "../errors.ts";
 import { providerIn } from "../input/asset-names.ts";
@@ -21,14 +15,7 @@ export default {
   add: repos.create({
     about: "Its provider must be connected first; see `integrations connect`.",
     fields: {
-      name: sentAs(
-        "full_name",
-        newAssetName("repository", "The repository's name, such as acme/shop, or its git remote", (names) =>
-          names.at(-1),
-        ),
-      ),
-      provider: flag.choice("provider", "Where the repository is hosted", SOURCE_CONTROL),
-      installation: INSTALLATION,
+      ...NEW_REPO_FIELDS,
       businessUnit: BUSINESS_UNIT,
       newUnit: NEW_UNIT,
     },
@@ -50,15 +37,7 @@ export default {
   update: repos.update({
     summary: "Change a repository's reviews, business unit or tags",
     fields: {
-      ...flag.section("Reviews of pull requests", {
-        reviews: onOrOff("pr_review_enabled", "Whether pull requests are reviewed"),
-        onPush: onOrOff("pr_review_on_push", "Whether each push is reviewed again"),
-        approvals: onOrOff("pr_review_approvals_enabled", "Whether a review may approve a pull request"),
-        nonBlocking: onOrOff(
-          "pr_review_non_blocking",
-          "Whether a pull request can be merged despite findings",
-        ),
-      }),
+      ...REVIEW_SWITCHES,
       ...LABEL_CHANGES,
     },
     examples: ["pentestctl repos update acme/storefront --reviews on"],

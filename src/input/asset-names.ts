@@ -24,3 +24,11 @@ export function isElsewhere(typed: string, { provider }: Record<string, unknown>
   const [named] = providerIn(typed)?.split("_") ?? [];
   return !!named && !!provider && !String(provider).toLowerCase().includes(named);
 }
+
+/** The name that the platform has for a repository. Only that of an Azure repository has its host in it. */
+export function repositoryName(typed: string): string {
+  const [withHost = "", bare = withHost] = assetNames(typed);
+  return providerIn(typed) === "azure_repos" ? withHost : bare;
+}
+
+export const domainName = (typed: string): string => assetNames(typed)[0]?.toLowerCase() ?? typed;

@@ -2,18 +2,9 @@ import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { sentAs } from "../../cli/resource/fields.ts";
 import { NEW_UNIT } from "../../domain/assets/flags/business-unit.ts";
-import {
-  assetFilterFields,
-  BUSINESS_UNIT,
-  LABEL_CHANGES,
-  newAssetName,
-  TAGS,
-} from "../../domain/assets/flags/fields.ts";
-import { domains } from "../../domain/assets/resources/domains.ts";
+import { assetFilterFields, BUSINESS_UNIT, LABEL_CHANGES, TAGS } from "../../domain/assets/flags/fields.ts";
+import { domains, NEW_DOMAIN_FIELDS } from "../../domain/assets/resources/domains.ts";
 import { withItsSchedules } from "../../domain/schedules/resources.ts";
-import { usageError } from "../../errors.ts";
-
-const CONTEXT = flag.text("text", "What the agents should know about this domain");
 
 export default {
   list: domains.list({
@@ -32,22 +23,7 @@ export default {
     summary: "Add a domain, and see how to prove that you own it",
     about: "A domain can be scanned once it is verified. `domains verify` shows the ways to prove it again.",
     fields: {
-      name: sentAs(
-        "domain",
-        newAssetName("domain", "The host's name, such as shop.example.com", ([host = ""]) => {
-          if (/[/?#]/.test(host))
-            throw usageError("a domain is a host's name alone, without a path or a query");
-          return host.toLowerCase();
-        }),
-      ),
-      type: sentAs(
-        "asset_type",
-        flag.withDefault(
-          flag.choice("type", "What the domain serves", ["web_app", "api", "attack_surface"]),
-          "web_app",
-        ),
-      ),
-      context: CONTEXT,
+      ...NEW_DOMAIN_FIELDS,
       businessUnit: BUSINESS_UNIT,
       newUnit: NEW_UNIT,
       tags: TAGS,
@@ -65,7 +41,7 @@ export default {
 
   update: domains.update({
     summary: "Change a domain's context, business unit or tags",
-    fields: { context: CONTEXT, ...LABEL_CHANGES },
+    fields: { context: NEW_DOMAIN_FIELDS.context, ...LABEL_CHANGES },
     examples: ["pentestctl domains update shop.acme.example --context 'Cards are test cards'"],
   }),
 

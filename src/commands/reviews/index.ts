@@ -2,10 +2,10 @@ import { SEVERITIES } from "../../api/findings.ts";
 import * as flag from "../../cli/flags.ts";
 import type { Members } from "../../cli/group.ts";
 import { ID_COLUMN } from "../../cli/resource/columns.ts";
-import { onOrOff } from "../../cli/resource/fields.ts";
 import { timeFields } from "../../cli/resource/periods.ts";
 import { listing } from "../../cli/resource/reads.ts";
 import { settings } from "../../cli/resource/settings.ts";
+import { REVIEW_SETTINGS } from "../../domain/reviews/flags.ts";
 import { pullRequestOf, REVIEW_FILTERS, reviews } from "./resource.ts";
 
 export default {
@@ -66,16 +66,7 @@ export default {
     noun: "settings of reviews",
     routes: "reviewSettings",
     requires: ["admin to change"],
-    fields: {
-      onPush: onOrOff("review_on_push", "Whether each push is reviewed again"),
-      block: onOrOff("block_on_findings", "Whether findings block the merge"),
-      blockingSeverities: flag.choices("severity", "The severities that block the merge", SEVERITIES),
-      approveClean: onOrOff("approve_clean_prs", "Whether a clean pull request is approved"),
-      targetBranches: flag.list(
-        "branch",
-        "Review only pull requests into these branches, separated by commas",
-      ),
-    },
+    fields: REVIEW_SETTINGS,
     examples: [
       "pentestctl reviews settings",
       "pentestctl reviews settings --block on --blocking-severities critical,high",

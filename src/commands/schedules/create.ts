@@ -1,6 +1,3 @@
-import * as v from "valibot";
-import { sendWithKey } from "../../api/idempotency.ts";
-import { route } from "../../api/operations.ts";
 import type { PlainRecord } from "../../api/records.ts";
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
@@ -10,17 +7,18 @@ import { omit, showAnswer } from "../../cli/steps/answer.ts";
 import { explainKeyed, idempotencyKeyFlag, keyFrom } from "../../cli/steps/idempotency.ts";
 import { assets } from "../../domain/assets/flags/catalog.ts";
 import { scanFlags, scanRequest } from "../../domain/scans/flags/options.ts";
-import { schedules, TIMING_FLAGS, tellNextRuns, templateOf } from "../../domain/schedules/resources.ts";
+import {
+  createSchedule,
+  runsAlike,
+  schedules,
+  TIMING_FLAGS,
+  tellNextRuns,
+  templateOf,
+} from "../../domain/schedules/resources.ts";
 import { CliError, Exit, unlessStopped, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { reflects } from "../../http/read-back.ts";
-import type { Row } from "../../http/rows.ts";
-import { runTogether } from "../../input/cron.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
-
-const Created = v.union([v.looseObject({ schedule_id: v.string() }), v.looseObject({ id: v.string() })]);
-
-const TARGETS = ["domain_ids", "repository_ids", "internal_targets"];
 
 const TIMING = {
   ...TIMING_FLAGS,
@@ -93,14 +91,10 @@ export default defineCommand({
       });
     }
     context.holdInterrupts();
-    const { answer, isReplay } = await sendWithKey(
-      api,
-      { ...route("schedules.create"), body },
-      key.value,
-      Created,
-    ).catch(explainKeyed(key, "schedule", command("schedules", "list")));
+    const { id, answer, isReplay } = await createSchedule(api, body, key.value).catch(
+      explainKeyed(key, "schedule", command("schedules", "list")),
+    );
 
-    const id = String(answer.schedule_id ?? answer.id);
     const name = nameAndId(answer.name, id);
     const replayed = isReplay || before.some((one) => one.id === id) || undefined;
     say.done(
@@ -119,19 +113,6 @@ export default defineCommand({
     if (answer.scan_error) throw notStarted(id, answer.scan_error);
   },
 });
-
-function runsAlike(api: Api, schedule: Row, body: Values): boolean {
-  const targets = (record: Row): Values =>
-    Object.fromEntries(TARGETS.map((field) => [field, record[field] ?? []]));
-  return (
-    reflects(targets(schedule), targets(body)) &&
-    runTogether(
-      api.options.clock.now(),
-      [schedule.cron, schedule.timezone],
-      [body.cron_expression, body.timezone],
-    )
-  );
-}
 
 /** As far as they can be compared: a template has no secrets. */
 async function hasOptions(api: Api, schedule: PlainRecord, body: Values): Promise<boolean> {

@@ -7,12 +7,12 @@ import { listing, showing } from "../../cli/resource/reads.ts";
 import type { Call, RequestSpec } from "../../cli/resource/request.ts";
 import { writing } from "../../cli/resource/writes.ts";
 import { omit } from "../../cli/steps/answer.ts";
+import { completeSecondFactor, NEW_USER_FIELDS, USER_FIELDS } from "../../domain/assets/flags/test-users.ts";
 import { verifying } from "../../domain/assets/resources/login-check.ts";
 import { testUsers } from "../../domain/assets/resources/test-users.ts";
 import type { Row } from "../../http/rows.ts";
 import { isRecord } from "../../input/json.ts";
 import { textOf } from "../../terminal/view.ts";
-import { completeSecondFactor, NEW_USER_FIELDS, USER_FIELDS } from "./fields.ts";
 
 /** The checks come beside the users: by each user's id, or as a list. */
 function withCheck(user: Row, _: Call, { auth_checks: checks }: Row): Row {

@@ -3,13 +3,17 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { type Handover, keepWords, planHandover } from "../../cli/steps/secret-place.ts";
 import { CHECKS_UNIT, NEW_UNIT } from "../../domain/assets/flags/business-unit.ts";
+import {
+  KEEP_EACH_FLAGS,
+  MAKING_WEBHOOKS,
+  requirePlaceForEach,
+} from "../../domain/webhooks/steps/issuing.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { toJsonText } from "../../input/json.ts";
 import { plural } from "../../terminal/words.ts";
 import { applyChanges, throwIfUnfinished } from "./apply/changing.ts";
 import { type Comparison, checkSecrets, Job, noteUnlisted } from "./apply/job.ts";
 import { isChange, showPlan, showRows } from "./apply/views.ts";
-import { KEEP_EACH_FLAGS, MAKING_WEBHOOKS, requirePlaceForEach } from "./secrets/issuing.ts";
 
 export default defineCommand({
   summary: "Create and update webhooks to match a YAML or JSON file",

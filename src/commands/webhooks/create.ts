@@ -5,13 +5,18 @@ import { connect } from "../../cli/session.ts";
 import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { planHandover } from "../../cli/steps/secret-place.ts";
 import { explainPlanLimit, resolveUnit } from "../../domain/assets/flags/business-unit.ts";
+import { eventChoices, SUBSCRIPTION_FLAGS } from "../../domain/webhooks/flags.ts";
+import { createOf, mayBeMadeBy } from "../../domain/webhooks/pending.ts";
+import {
+  KEEP_WEBHOOK_FLAGS,
+  MAKING_WEBHOOKS,
+  rotateCommand,
+  secretRequest,
+} from "../../domain/webhooks/steps/issuing.ts";
+import { SecretLedger } from "../../domain/webhooks/steps/ledger.ts";
 import { usageError } from "../../errors.ts";
 import { watchForNew } from "../../http/read-back.ts";
 import { parseEndpoint } from "../../input/address.ts";
-import { eventChoices, SUBSCRIPTION_FLAGS } from "./events/flags.ts";
-import { KEEP_WEBHOOK_FLAGS, MAKING_WEBHOOKS, rotateCommand, secretRequest } from "./secrets/issuing.ts";
-import { SecretLedger } from "./secrets/ledger.ts";
-import { createOf, mayBeMadeBy } from "./secrets/pending.ts";
 
 export default defineCommand({
   summary: "Create a webhook that sends events to a URL",

@@ -3,9 +3,9 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
+import { forgetSecret } from "../../domain/webhooks/steps/account-copy.ts";
 import { fixIfUnknown } from "../../errors.ts";
-import { webhooks } from "./resource.ts";
-import { forgetSecret } from "./secrets/account-copy.ts";
 
 export default defineCommand({
   summary: "Delete a webhook",

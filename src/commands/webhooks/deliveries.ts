@@ -5,16 +5,16 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { LIST_FLAGS, limitOf, SCREENFUL, showPages } from "../../cli/steps/listing.ts";
+import { DELIVERED_EVENTS, isDeliveredEvent } from "../../domain/webhooks/events.ts";
+import { eventName } from "../../domain/webhooks/flags.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
 import { Exit, failedWith, ignoring, usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { poll } from "../../http/polling.ts";
 import { didYouMean } from "../../input/near-match.ts";
 import { LiveList } from "../../terminal/live.ts";
-import { DELIVERED_EVENTS, isDeliveredEvent } from "./events/catalog.ts";
-import { eventName } from "./events/flags.ts";
 import { type DeliveryFilter, LogTail, matchesFilter, POLL_EVERY_MS, searchLog } from "./log/reader.ts";
 import { deliveryDetail, deliveryList } from "./log/views.ts";
-import { webhooks } from "./resource.ts";
 
 export default defineCommand({
   summary: "List a webhook's deliveries, or show one",

@@ -1,7 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { EVENT_NAMES, EVENTS, type EventName } from "../../domain/webhooks/events.ts";
 import type { Detail, Field } from "../../terminal/view.ts";
-import { EVENT_NAMES, EVENTS, type EventName } from "./events/catalog.ts";
 import { sampleEvent } from "./events/samples.ts";
 
 export default defineCommand({

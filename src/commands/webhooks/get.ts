@@ -1,4 +1,4 @@
-import { webhooks } from "./resource.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
 
 export default webhooks.get({
   examples: [

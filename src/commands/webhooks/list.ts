@@ -4,12 +4,12 @@ import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { LIST_FLAGS, limitOf, showSome } from "../../cli/steps/listing.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
 import { Exit } from "../../errors.ts";
 import { runBatch } from "../../http/batch.ts";
 import type { Api } from "../../http/client.ts";
 import type { Column, ListView } from "../../terminal/view.ts";
 import { failingSince } from "./log/reader.ts";
-import { webhooks } from "./resource.ts";
 
 export default defineCommand({
   summary: "List webhooks and their health",

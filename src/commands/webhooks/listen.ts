@@ -1,9 +1,9 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { DELIVERED_EVENTS } from "../../domain/webhooks/events.ts";
 import { usageError } from "../../errors.ts";
 import { parseHttpUrl } from "../../input/address.ts";
-import { DELIVERED_EVENTS } from "./events/catalog.ts";
-import { READS_LOG } from "./resource.ts";
+import { READS_LOG } from "./log/flags.ts";
 import { SECRET_FLAGS, secretSources } from "./signing/secret-sources.ts";
 
 export default defineCommand({

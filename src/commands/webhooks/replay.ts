@@ -4,13 +4,14 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { findRecord } from "../../cli/steps/naming.ts";
+import { type Envelope, parseEnvelope } from "../../domain/webhooks/events.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
 import { CliError, Exit, interruption } from "../../errors.ts";
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../http/batch.ts";
 import type { ListView } from "../../terminal/view.ts";
 import { firstIds } from "../../terminal/words.ts";
-import { type Envelope, parseEnvelope } from "./events/catalog.ts";
+import { deliveryArguments } from "./log/flags.ts";
 import { oldestFirst, payloadIn } from "./log/reader.ts";
-import { deliveryArguments, webhooks } from "./resource.ts";
 import { localSecret, receiverFlag, SECRET_VARIABLE } from "./signing/secret-sources.ts";
 import { type Answer, isAccepted, post, signerFor } from "./signing/sender.ts";
 

@@ -2,16 +2,17 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
 import { usageError } from "../../errors.ts";
 import { throwIfAnyFailed } from "../../http/batch.ts";
 import type { Unlock } from "../../storage/locks.ts";
 import { plural } from "../../terminal/words.ts";
+import { deliveryArguments, READS_LOG } from "./log/flags.ts";
 import { deliveryCount } from "./log/views.ts";
 import { awaitReceipts } from "./resend/receipts.ts";
 import { resendAll, sendByName } from "./resend/sending.ts";
 import { enabledWebhooks, explainBacklog, openTarget, type Target } from "./resend/targets.ts";
 import { showAttempts, showDue } from "./resend/views.ts";
-import { deliveryArguments, READS_LOG, webhooks } from "./resource.ts";
 
 const DEFAULT_MAX_WAIT_MS = 2 * 60_000;
 

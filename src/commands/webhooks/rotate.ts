@@ -5,12 +5,12 @@ import { connect } from "../../cli/session.ts";
 import { chooseRecord, findRecords, recordArguments } from "../../cli/steps/choosing.ts";
 import { obtainSecret } from "../../cli/steps/new-secret.ts";
 import { planHandover } from "../../cli/steps/secret-place.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
+import { KEEP_WEBHOOK_FLAGS, requirePlaceForEach } from "../../domain/webhooks/steps/issuing.ts";
 import { usageError } from "../../errors.ts";
 import { secretPath } from "../../secrets/destination.ts";
 import { firstOf, plural } from "../../terminal/words.ts";
-import { webhooks } from "./resource.ts";
 import { mayHaveRotated, type Rotation, rotate, rotateMany } from "./rotate/rotating.ts";
-import { KEEP_WEBHOOK_FLAGS, requirePlaceForEach } from "./secrets/issuing.ts";
 
 /** The printed `resend --since` starts this much earlier, for deliveries that were being retried and for clock skew. */
 const GAP_MARGIN_MS = 5 * 60_000;

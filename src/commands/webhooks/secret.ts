@@ -2,8 +2,8 @@ import { defineCommand } from "../../cli/command.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { PRINTS_SECRET, printSecret } from "../../cli/steps/stored-secret.ts";
-import { webhooks } from "./resource.ts";
-import { checkedSecret } from "./secrets/account-copy.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
+import { checkedSecret } from "../../domain/webhooks/steps/account-copy.ts";
 
 export default defineCommand({
   summary: "Print the signing secret that this account keeps",

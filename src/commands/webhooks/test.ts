@@ -3,13 +3,14 @@ import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
+import { TEST_EVENT } from "../../domain/webhooks/events.ts";
+import { webhooks } from "../../domain/webhooks/resources.ts";
 import { CliError, Exit, fixIfUnknown, ignoring } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { poll } from "../../http/polling.ts";
-import { TEST_EVENT } from "./events/catalog.ts";
+import { READS_LOG } from "./log/flags.ts";
 import { LogTail, mayFinishBy } from "./log/reader.ts";
 import { deliveryDetail, lastErrorOf } from "./log/views.ts";
-import { READS_LOG, webhooks } from "./resource.ts";
 
 const MAX_WAIT_MS = 60_000;
 

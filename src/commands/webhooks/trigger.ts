@@ -1,12 +1,17 @@
 import { defineCommand } from "../../cli/command.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
+import {
+  DELIVERED_EVENTS,
+  type DeliveredEvent,
+  parseEnvelope,
+  TEST_EVENT,
+} from "../../domain/webhooks/events.ts";
+import { eventChoices, eventName } from "../../domain/webhooks/flags.ts";
 import { CliError, Exit, usageError } from "../../errors.ts";
 import { asRecord, parseJson, toJsonText } from "../../input/json.ts";
 import { decodeText } from "../../input/text.ts";
 import { parseAssignment, parseChoice } from "../../input/values.ts";
-import { DELIVERED_EVENTS, type DeliveredEvent, parseEnvelope, TEST_EVENT } from "./events/catalog.ts";
-import { eventChoices, eventName } from "./events/flags.ts";
 import { override, sampleEvent } from "./events/samples.ts";
 import { BODY_LIMIT, readSecrets, receiverFlag, SECRET_FLAGS } from "./signing/secret-sources.ts";
 import { fitsHeader, isAccepted, post, signerFor } from "./signing/sender.ts";

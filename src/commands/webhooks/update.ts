@@ -4,9 +4,9 @@ import * as flag from "../../cli/flags.ts";
 import { connect } from "../../cli/session.ts";
 import { chooseRecord } from "../../cli/steps/choosing.ts";
 import { explainPlanLimit, resolveUnit } from "../../domain/assets/flags/business-unit.ts";
+import { SUBSCRIPTION_FLAGS } from "../../domain/webhooks/flags.ts";
+import { webhookDetail, webhooks } from "../../domain/webhooks/resources.ts";
 import { fixIfUnknown, usageError } from "../../errors.ts";
-import { SUBSCRIPTION_FLAGS } from "./events/flags.ts";
-import { webhookDetail, webhooks } from "./resource.ts";
 
 export default defineCommand({
   summary: "Enable or disable a webhook, or change its URL, events or business unit",

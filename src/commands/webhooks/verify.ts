@@ -1,11 +1,11 @@
 import { defineCommand } from "../../cli/command.ts";
 import * as flag from "../../cli/flags.ts";
+import { parseEnvelope } from "../../domain/webhooks/events.ts";
 import { isSignedWith, type Signed, timeProblem } from "../../domain/webhooks/signature.ts";
 import { CliError, Exit } from "../../errors.ts";
 import { findHeader } from "../../input/headers.ts";
 import { parseIso } from "../../input/time.ts";
 import { span } from "../../terminal/words.ts";
-import { parseEnvelope } from "./events/catalog.ts";
 import { BODY_LIMIT, readSecrets, SECRET_FLAGS } from "./signing/secret-sources.ts";
 import { headerPrefix } from "./signing/sender.ts";
 import { likelyCause } from "./verify/diagnose.ts";

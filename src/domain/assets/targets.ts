@@ -3,7 +3,7 @@ import { type Naming, requireRecord } from "../../api/naming.ts";
 import type { ScanRequest } from "../../api/scans.ts";
 import { usageError } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
-import { assetNames, isElsewhere } from "../../input/asset-names.ts";
+import { assetNames, domainName, isElsewhere } from "../../input/asset-names.ts";
 import { isSurelyId } from "../../input/id-shape.ts";
 import { splitList } from "../../input/values.ts";
 
@@ -12,7 +12,7 @@ export const isAssetName = (typed: string): boolean => /[.:/]/.test(typed);
 
 /** The name of a domain or a repository may be pasted as a URL or a git remote, in any letter case. */
 export const ASSET_NAMES = {
-  spelling: (name) => assetNames(name)[0]?.toLowerCase() ?? name,
+  spelling: domainName,
   namesIn: assetNames,
   conflict: (typed, asset) => (isElsewhere(typed, asset) ? `is on ${asset.provider}` : undefined),
 } satisfies Partial<Naming<Asset>>;
@@ -28,7 +28,7 @@ export const findAsset = (typed: string, all: Asset[], noun = "asset"): Asset =>
   requireRecord({ ...ASSET_NAMING, noun }, all, typed);
 
 /** `NAME[@BRANCH]`, where the name may hold an `@` of its own, as in `git@host:acme/shop.git`. */
-function splitBranch(typed: string): [name: string, branch?: string] {
+export function splitBranch(typed: string): [name: string, branch?: string] {
   const [, name, branch] =
     /^((?:[a-z+]+:\/\/[^/]*@|[\w.-]+@(?=[^/@]+:))?[^@]+)(?:@(.+))?$/i.exec(typed) ?? [];
   if (!name) throw usageError("--repo takes NAME or NAME@BRANCH");

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { sendWithKey } from "../../api/idempotency.ts";
 import { route } from "../../api/operations.ts";
 import type { Context } from "../../cli/context.ts";
 import * as flag from "../../cli/flags.ts";
@@ -10,7 +11,8 @@ import { Exit, failedWith } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
-import { nextRuns } from "../../input/cron.ts";
+import { nextRuns, runTogether } from "../../input/cron.ts";
+import { toJsonText } from "../../input/json.ts";
 import { nameAndId } from "../../terminal/view.ts";
 
 export const schedules = resource({
@@ -49,16 +51,49 @@ export async function templateOf(api: Api, id: string): Promise<Row> {
   return unwrap(await api.get(route("schedules.template", id), v.looseObject({})), "template");
 }
 
+const Created = v.union([v.looseObject({ schedule_id: v.string() }), v.looseObject({ id: v.string() })]);
+
+export async function createSchedule(
+  api: Api,
+  body: Row,
+  key: string,
+): Promise<{ id: string; answer: Row; isReplay: boolean }> {
+  const sent = await sendWithKey(api, { ...route("schedules.create"), body }, key, Created);
+  return { ...sent, id: String(sent.answer.schedule_id ?? sent.answer.id) };
+}
+
+/** Equal for schedules, and requests for one, that test the same. */
+export const targetsOf = (schedule: Row): string =>
+  toJsonText(
+    ["domain_ids", "repository_ids", "internal_targets"].map((field) =>
+      [schedule[field] ?? []].flat().sort(),
+    ),
+  );
+
+/** Whether a request would make a schedule that tests the same as this one, at the same times. */
+export function runsAlike(api: Api, schedule: Row, body: Row): boolean {
+  return (
+    targetsOf(schedule) === targetsOf(body) &&
+    runTogether(
+      api.options.clock.now(),
+      [schedule.cron, schedule.timezone],
+      [body.cron_expression, body.timezone],
+    )
+  );
+}
+
+/** For `.catch()` on their list: a plan without schedules has none. */
+export function noneWithoutPlan(error: unknown): never[] {
+  if (!failedWith(error, Exit.denied) || error.details.requiredScope) throw error;
+  return [];
+}
+
 /** For the removal of a record that schedules name in `field`. The platform does not say that it stops them. */
 export function withItsSchedules(field: string): Partial<WriteSpec> {
   return {
     alsoNeeds: ["schedules.list"],
     async before({ context, api, ids, command }) {
-      const all = await schedules.all(api).catch((error: unknown) => {
-        // A plan without schedules has none to name.
-        if (!failedWith(error, Exit.denied) || error.details.requiredScope) throw error;
-        return [];
-      });
+      const all = await schedules.all(api).catch(noneWithoutPlan);
       for (const { id, name, isPaused } of all.filter((one) => [one[field]].flat().includes(ids.at(-1)))) {
         const state = isPaused
           ? "is paused"

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { EVENT_NAMES } from "../../../src/commands/webhooks/events/catalog.ts";
+import { EVENT_NAMES } from "../../../src/domain/webhooks/events.ts";
 import { refused } from "../../support/refused.ts";
 import { subscribe, withToken } from "../../support/world.ts";
 

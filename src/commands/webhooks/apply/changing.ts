@@ -1,10 +1,10 @@
 import { deleteWebhook, updateWebhook, type Webhook } from "../../../api/webhooks.ts";
 import type { Handover } from "../../../cli/steps/secret-place.ts";
 import { explainPlanLimit } from "../../../domain/assets/flags/business-unit.ts";
+import { forgetSecret } from "../../../domain/webhooks/steps/account-copy.ts";
 import { type CliError, Exit, failedWith, ignoringGone, toCliError } from "../../../errors.ts";
 import { type BatchOptions, failureOf, outcomeOfFailure, runBatch, stopsBatch } from "../../../http/batch.ts";
 import { plural } from "../../../terminal/words.ts";
-import { forgetSecret } from "../secrets/account-copy.ts";
 import { create, verifyCreates } from "./creating.ts";
 import type { Comparison, Job } from "./job.ts";
 import type { Step } from "./plan.ts";

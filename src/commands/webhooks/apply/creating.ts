@@ -2,11 +2,11 @@ import { createWebhook, type Webhook } from "../../../api/webhooks.ts";
 import { secureSecret } from "../../../cli/steps/new-secret.ts";
 import type { Handover } from "../../../cli/steps/secret-place.ts";
 import { explainPlanLimit } from "../../../domain/assets/flags/business-unit.ts";
+import { createOf } from "../../../domain/webhooks/pending.ts";
+import { secretRequest } from "../../../domain/webhooks/steps/issuing.ts";
 import { CliError, Exit } from "../../../errors.ts";
 import { union } from "../../../input/sets.ts";
 import { normalUrl } from "../../../input/url.ts";
-import { secretRequest } from "../secrets/issuing.ts";
-import { createOf } from "../secrets/pending.ts";
 import { type Job, respelled } from "./job.ts";
 import type { Row } from "./views.ts";
 

@@ -6,10 +6,10 @@ import {
   type Webhook,
   type WebhookFields,
 } from "../../../api/webhooks.ts";
+import { EVENT_NAMES, TEST_EVENT } from "../../../domain/webhooks/events.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { normalUrl } from "../../../input/url.ts";
-import { EVENT_NAMES, TEST_EVENT } from "../events/catalog.ts";
 import type { Entry, WebhookFile } from "./read-file.ts";
 
 /** `fields` is what is sent: all for a new webhook, and otherwise what differs. */

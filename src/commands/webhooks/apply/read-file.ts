@@ -1,7 +1,7 @@
+import { spellEvent } from "../../../domain/webhooks/events.ts";
 import { type CliError, toCliError, usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { type Place, TypedYaml } from "../../../input/typed-yaml.ts";
-import { spellEvent } from "../events/catalog.ts";
 
 // The file that `export` writes and `apply` reads.
 

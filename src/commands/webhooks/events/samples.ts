@@ -1,7 +1,13 @@
 import { randomUUID } from "node:crypto";
+import {
+  type DeliveredEvent,
+  type Envelope,
+  EVENTS,
+  type EventName,
+  TEST_EVENT,
+} from "../../../domain/webhooks/events.ts";
 import { usageError } from "../../../errors.ts";
 import { isRecord, parseJson } from "../../../input/json.ts";
-import { type DeliveredEvent, type Envelope, EVENTS, type EventName, TEST_EVENT } from "./catalog.ts";
 
 /** The ids say that they are samples, in case a receiver acts on one. */
 const COMMON = {

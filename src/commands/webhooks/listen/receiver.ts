@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Context } from "../../../cli/context.ts";
+import { type Envelope, parseEnvelope } from "../../../domain/webhooks/events.ts";
 import { isSignedWith, MAX_BODY_BYTES, timeProblem } from "../../../domain/webhooks/signature.ts";
 import { reasonOf } from "../../../errors.ts";
-import { type Envelope, parseEnvelope } from "../events/catalog.ts";
 import type { LiveSecrets } from "../signing/secret-sources.ts";
 import { headerPrefix } from "../signing/sender.ts";
 import { RequestBodies } from "./request-bodies.ts";

@@ -1,7 +1,7 @@
 import type { Context } from "../../../cli/context.ts";
+import type { Envelope } from "../../../domain/webhooks/events.ts";
 import { interruption, outputClosed } from "../../../errors.ts";
 import { LiveList } from "../../../terminal/live.ts";
-import type { Envelope } from "../events/catalog.ts";
 import { isAccepted, type Outgoing, post } from "../signing/sender.ts";
 import { Deduplicator } from "./deduplicator.ts";
 import { eventColumns } from "./views.ts";

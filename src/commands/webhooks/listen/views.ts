@@ -1,5 +1,5 @@
+import { type DeliveredEvent, type Envelope, TEST_EVENT } from "../../../domain/webhooks/events.ts";
 import { type Column, nameAndId, textOf } from "../../../terminal/view.ts";
-import { type DeliveredEvent, type Envelope, TEST_EVENT } from "../events/catalog.ts";
 
 type Data = Envelope["data"];
 

@@ -1,8 +1,8 @@
 import { type Delivery, hasStatus } from "../../../api/webhooks.ts";
+import { TEST_EVENT } from "../../../domain/webhooks/events.ts";
 import type { BatchOptions } from "../../../http/batch.ts";
 import type { Api } from "../../../http/client.ts";
 import { groupBy } from "../../../input/grouping.ts";
-import { TEST_EVENT } from "../events/catalog.ts";
 import { createdAt, isFinished } from "../log/reader.ts";
 import type { Fingerprints } from "./fingerprints.ts";
 import type { ResendHistory } from "./history.ts";

@@ -8,15 +8,15 @@ import {
   type KeepInput,
   reserveFile,
 } from "../../../cli/steps/secret-place.ts";
+import { rotationOf } from "../../../domain/webhooks/pending.ts";
+import { rotateCommand, secretRequest } from "../../../domain/webhooks/steps/issuing.ts";
+import { SecretLedger } from "../../../domain/webhooks/steps/ledger.ts";
 import { type CliError, Exit, isGone, toCliError } from "../../../errors.ts";
 import { type BatchItem, outcomeOfFailure, runBatch } from "../../../http/batch.ts";
 import { watch } from "../../../http/read-back.ts";
 import type { Issued } from "../../../http/response.ts";
 import type { ListView } from "../../../terminal/view.ts";
 import { plural, tally } from "../../../terminal/words.ts";
-import { rotateCommand, secretRequest } from "../secrets/issuing.ts";
-import { SecretLedger } from "../secrets/ledger.ts";
-import { rotationOf } from "../secrets/pending.ts";
 
 /** A webhook, and the checked destination of its next secret. */
 export interface Rotation {

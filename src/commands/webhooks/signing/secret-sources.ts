@@ -5,12 +5,12 @@ import * as flag from "../../../cli/flags.ts";
 import { connect, type Session } from "../../../cli/session.ts";
 import { recordFlag } from "../../../cli/steps/choosing.ts";
 import { findRecord } from "../../../cli/steps/naming.ts";
+import { webhooks } from "../../../domain/webhooks/resources.ts";
 import { MAX_BODY_BYTES } from "../../../domain/webhooks/signature.ts";
+import { checkedSecret } from "../../../domain/webhooks/steps/account-copy.ts";
 import { Exit, reasonOf, toCliError, usageError } from "../../../errors.ts";
 import { parseHttpUrl } from "../../../input/address.ts";
 import { cleanSecret, secretLimit } from "../../../input/secret.ts";
-import { webhooks } from "../resource.ts";
-import { checkedSecret } from "../secrets/account-copy.ts";
 
 // Where the commands that sign or verify deliveries get their secret, and the flags that they share.
 

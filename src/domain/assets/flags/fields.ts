@@ -1,7 +1,6 @@
 import * as flag from "../../../cli/flags.ts";
 import { type FieldFlag, type FieldFlags, sentAs } from "../../../cli/resource/fields.ts";
 import { usageError } from "../../../errors.ts";
-import { assetNames } from "../../../input/asset-names.ts";
 import { NEW_UNIT, requireUnit, resolveUnit, unitFlag } from "./business-unit.ts";
 import { assets } from "./catalog.ts";
 
@@ -41,13 +40,9 @@ export const LABEL_CHANGES: FieldFlags = {
 };
 
 /** The name of a new asset, which may be pasted as a URL or a git remote. */
-export function newAssetName(
-  value: string,
-  help: string,
-  pick: (names: string[]) => string | undefined,
-): FieldFlag {
+export function newAssetName(value: string, help: string, nameIn: (typed: string) => string): FieldFlag {
   const parse = (typed: string): string => {
-    const name = pick(assetNames(typed)) ?? "";
+    const name = nameIn(typed);
     if (/^[^\s,;@]+$/.test(name) && /[.:/]/.test(name)) return name;
     // What comes before an @ may be a password.
     throw usageError(`${name.includes("@") ? "that" : `"${name}"`} is not one ${value}. ${help}`);

@@ -1,5 +1,9 @@
 import * as flag from "../../../cli/flags.ts";
+import { sentAs } from "../../../cli/resource/fields.ts";
 import { resource } from "../../../cli/resource/verbs.ts";
+import { usageError } from "../../../errors.ts";
+import { domainName } from "../../../input/asset-names.ts";
+import { newAssetName } from "../flags/fields.ts";
 import { ASSET_NAMES } from "../targets.ts";
 
 export const domains = resource({
@@ -24,3 +28,22 @@ export const domains = resource({
 
 /** `--domain`, for what belongs to one. */
 export const domainFlag = flag.asked(domains.flag());
+
+export const NEW_DOMAIN_FIELDS = {
+  name: sentAs(
+    "domain",
+    newAssetName("domain", "The host's name, such as shop.example.com", (typed) => {
+      const host = domainName(typed);
+      if (/[/?#]/.test(host)) throw usageError("a domain is a host's name alone, without a path or a query");
+      return host;
+    }),
+  ),
+  type: sentAs(
+    "asset_type",
+    flag.withDefault(
+      flag.choice("type", "What the domain serves", ["web_app", "api", "attack_surface"]),
+      "web_app",
+    ),
+  ),
+  context: flag.text("text", "What the agents should know about this domain"),
+};

@@ -60,7 +60,7 @@ export const MAX_BUDGET = sentAs(
   ),
 );
 
-const FIELDS = {
+export const SCAN_FIELDS = {
   internalTarget: sentAs(
     "internal_targets",
     flag.list("host", "An IP address, range or host to test in a private network; repeat for more"),
@@ -111,7 +111,7 @@ export function scanFlags(...others: string[]) {
     ...ASSET_FLAGS.domain,
     unless: ["repo", "internalTarget", "upload", "input", ...others],
   });
-  return { ...ASSET_FLAGS, domain, ...FIELDS, ...testUser };
+  return { ...ASSET_FLAGS, domain, ...SCAN_FIELDS, ...testUser };
 }
 
 /** The body of a start. A person picks the targets if none is named. */
@@ -124,7 +124,7 @@ export async function scanRequest(
     testUser: users,
   }: Pick<Parsed<ReturnType<typeof scanFlags>>, "domain" | "repo" | "testUser">,
 ): Promise<ScanRequest> {
-  const options = await readFields(context, api, FIELDS);
+  const options = await readFields(context, api, SCAN_FIELDS);
   const ofOptions = ["domain_ids", "repository_ids", "internal_targets", "upload_ids"].map(
     (field) => options[field],
   );
@@ -139,9 +139,14 @@ export async function scanRequest(
     users,
   );
   const body = joinFields(options, { ...targets, test_user_ids });
-  // The platform's default is a live test, which needs a domain.
-  if (!body.domain_ids) body.engagement_type ??= body.internal_targets ? "internal_infra" : "code_review";
+  if (!body.domain_ids) body.engagement_type ??= usualEngagement(body.domain_ids, body.internal_targets);
   return body;
+}
+
+/** The platform's default is a live test, which needs a domain. */
+export function usualEngagement(domains: unknown, internalTargets: unknown): string {
+  if (textOf(domains)) return "live_test";
+  return textOf(internalTargets) ? "internal_infra" : "code_review";
 }
 
 /** A label is looked for among the test users of the scan's domains and of its network. */

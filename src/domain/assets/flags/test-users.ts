@@ -1,12 +1,12 @@
-import * as flag from "../../cli/flags.ts";
-import { type FieldFlags, secretField, sentAs, unsent } from "../../cli/resource/fields.ts";
-import type { Call } from "../../cli/resource/request.ts";
-import { recordsFlag } from "../../cli/steps/choosing.ts";
-import { domains } from "../../domain/assets/resources/domains.ts";
-import { usageError } from "../../errors.ts";
-import { parseEndpoint } from "../../input/address.ts";
-import { readPassword, readTotpKey } from "../../input/password.ts";
-import { textOf } from "../../terminal/view.ts";
+import * as flag from "../../../cli/flags.ts";
+import { type FieldFlags, secretField, sentAs, unsent } from "../../../cli/resource/fields.ts";
+import type { Call } from "../../../cli/resource/request.ts";
+import { recordsFlag } from "../../../cli/steps/choosing.ts";
+import { usageError } from "../../../errors.ts";
+import { parseEndpoint } from "../../../input/address.ts";
+import { readPassword, readTotpKey } from "../../../input/password.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { domains } from "../resources/domains.ts";
 
 export const USER_FIELDS = {
   label: flag.text("label", "What to call this test user, such as Admin", { alias: "name" }),

@@ -6,7 +6,7 @@ import { KEEP_FLAGS, KEEP_HEADING, type KeepInput, keepWords } from "../../../cl
 import { usageError } from "../../../errors.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { webhookDetail, webhooks } from "../resource.ts";
+import { webhookDetail, webhooks } from "../resources.ts";
 import { saveCopy } from "./account-copy.ts";
 
 // What `create`, `rotate` and `apply` have in common: each gets a secret that is shown once.

@@ -1,9 +1,9 @@
-import * as flag from "../../../cli/flags.ts";
-import type { Flag, Traits } from "../../../cli/input.ts";
-import { NEW_UNIT, unitFlag } from "../../../domain/assets/flags/business-unit.ts";
-import { usageError } from "../../../errors.ts";
-import { parseEndpoint } from "../../../input/address.ts";
-import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "./catalog.ts";
+import * as flag from "../../cli/flags.ts";
+import type { Flag, Traits } from "../../cli/input.ts";
+import { usageError } from "../../errors.ts";
+import { parseEndpoint } from "../../input/address.ts";
+import { NEW_UNIT, unitFlag } from "../assets/flags/business-unit.ts";
+import { DELIVERED_EVENTS, EVENT_NAMES, EVENTS, spellEvent } from "./events.ts";
 
 /** For an event that may be newer than this tool. */
 export function eventName(help: string, traits?: Traits): Flag<string | undefined> {

@@ -1,6 +1,6 @@
-import { isRecord, parseJson } from "../../../input/json.ts";
-import { unwrapPasted } from "../../../input/text.ts";
-import { fold } from "../../../input/values.ts";
+import { isRecord, parseJson } from "../../input/json.ts";
+import { unwrapPasted } from "../../input/text.ts";
+import { fold } from "../../input/values.ts";
 
 type FieldNotes = Record<string, string>;
 

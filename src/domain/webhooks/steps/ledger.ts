@@ -11,7 +11,7 @@ import { toJsonText } from "../../../input/json.ts";
 import { timeOf } from "../../../input/time.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { StateFile } from "../../../storage/state-file.ts";
-import { Notes, type Request, reconciled, type Subject, withoutRequestsFor } from "./pending.ts";
+import { Notes, type Request, reconciled, type Subject, withoutRequestsFor } from "../pending.ts";
 
 /** How long after its connection broke a request may still take effect. */
 const MAX_DELAY_MS = 30_000;

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { identityOf, type Webhook, type WebhookFields } from "../../../api/webhooks.ts";
-import type { Api } from "../../../http/client.ts";
-import { distinct } from "../../../input/grouping.ts";
-import { timeOf } from "../../../input/time.ts";
-import { normalUrl } from "../../../input/url.ts";
+import { identityOf, type Webhook, type WebhookFields } from "../../api/webhooks.ts";
+import type { Api } from "../../http/client.ts";
+import { distinct } from "../../input/grouping.ts";
+import { timeOf } from "../../input/time.ts";
+import { normalUrl } from "../../input/url.ts";
 
 // The format in which `SecretLedger` stores requests for a secret, and the rules that tell a secret is lost.
 
