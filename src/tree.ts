@@ -74,6 +74,8 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     ),
   }),
   ...briefly("Workspace", {
+    export: () => import("./commands/export.ts"),
+    apply: () => import("./commands/apply.ts"),
     org: group("Show and change the workspace's name and settings", () => import("./commands/org.ts")),
     members: group(
       "List, invite and remove members, and change their roles",

@@ -53,6 +53,17 @@ export function vitalScopesFor(command: Command, typed: Typed): Scope[] {
   return scopesFor({ ...command, input, scopes: without(command.scopes, command.spareScopes ?? []) }, typed);
 }
 
+/** The scopes of one run, and those among them without which it is sure to fail. */
+export interface Needs {
+  all: Scope[];
+  vital: Scope[];
+}
+
+export const needsOf = ({ command, typed }: { command: Command; typed: Typed }): Needs => ({
+  all: scopesFor(command, typed),
+  vital: vitalScopesFor(command, typed),
+});
+
 /** The scopes that only some uses need, and which uses: "with --wait, or with --fail-on". */
 export function conditionalScopes({ scopes, input }: Command): { scope: Scope; when: string }[] {
   const cases = new Map<Scope, Set<string>>();

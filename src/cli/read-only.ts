@@ -4,7 +4,7 @@ import { CliError, Exit } from "../errors.ts";
 import type { Command } from "./command.ts";
 import type { Invocation } from "./context.ts";
 import { flagName } from "./input.ts";
-import { makesChanges, onlyShows } from "./needs.ts";
+import { makesChanges } from "./needs.ts";
 
 // The transport is what keeps read-only mode. This refuses early what it would stop late, and what it cannot see.
 
@@ -29,7 +29,7 @@ export function requireReadOnly({ path, command, typed }: Invocation, mode: Sett
   const changes = makesChanges(command, typed) && !anyRoute && role !== "signs in or out";
   const reasons = [
     [path, notReadOnly],
-    [path, effect === "spend" && !onlyShows(command, typed) && SPENDS],
+    [path, effect === "spend" && makesChanges(command, typed) && SPENDS],
     [path, changes && "changes something on the platform"],
     ...Object.keys(typed).map((key) => [flagName(key), input[key]?.notReadOnly]),
   ];

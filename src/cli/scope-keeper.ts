@@ -16,7 +16,7 @@ import type { Api } from "../http/client.ts";
 import { shared, union, without } from "../input/sets.ts";
 import type { Context } from "./context.ts";
 import { ElevatedRun } from "./elevated-run.ts";
-import { scopesFor, vitalScopesFor } from "./needs.ts";
+import type { Needs } from "./needs.ts";
 import { readOnlyRefusal } from "./read-only.ts";
 
 type Answer = "once" | "permanently" | "no";
@@ -25,7 +25,7 @@ type Answer = "once" | "permanently" | "no";
 export class ScopeKeeper {
   readonly elevatedRun: ElevatedRun;
   readonly #needed: string[];
-  readonly #vital: string[];
+  #vital: string[];
   /** A batch meets the same refusal many times at once, so each waits for the one before it. */
   #last: Promise<CliError | undefined> = Promise.resolve(undefined);
   #checked: Promise<void> | undefined;
@@ -36,10 +36,10 @@ export class ScopeKeeper {
     private readonly api: Api,
     private readonly identity: Identity,
     private readonly stored: StoredAccount,
+    needs: Needs,
   ) {
-    const { command, typed } = context.invocation;
-    this.#needed = scopesFor(command, typed);
-    this.#vital = vitalScopesFor(command, typed);
+    this.#needed = needs.all;
+    this.#vital = needs.vital;
     this.elevatedRun = new ElevatedRun(context, api, stored, this.#needed);
   }
 
@@ -47,6 +47,13 @@ export class ScopeKeeper {
   check(): Promise<void> {
     this.#checked ??= this.#check();
     return this.#checked;
+  }
+
+  /** The same, once the run knows that it cannot do without these. */
+  require(scopes: string[]): Promise<void> {
+    if (without(scopes, this.#vital).length > 0) this.#checked = undefined;
+    this.#vital = union(this.#vital, scopes);
+    return this.check();
   }
 
   async #check(): Promise<void> {

@@ -2,11 +2,11 @@ import type { StoredAccount } from "../auth/accounts.ts";
 import { accountIn, workspaceHeader } from "../auth/config.ts";
 import { expiryState } from "../auth/expiry.ts";
 import { unaskedIn } from "../auth/grants.ts";
-import { accountName, type Identity, identify } from "../auth/identity.ts";
+import { accountName, type Identity, identify, type Wanted } from "../auth/identity.ts";
 import { explainTokenLacks } from "../auth/missing-scopes.ts";
 import { commandLine, loginCommand } from "../auth/printed-commands.ts";
 import { explainRefusals, type RefusalOptions } from "../auth/refusals.ts";
-import { usageError } from "../errors.ts";
+import { CliError, Exit, usageError } from "../errors.ts";
 import { Api, type ApiOptions, type Platform } from "../http/client.ts";
 import { shared } from "../input/sets.ts";
 import { timeOf } from "../input/time.ts";
@@ -18,7 +18,7 @@ import type { Context } from "./context.ts";
 import type { Elevated } from "./elevated-run.ts";
 import { CALLER_KEYS, type Globals } from "./global-flags.ts";
 import { flagName } from "./input.ts";
-import { makesChanges, scopesFor, vitalScopesFor } from "./needs.ts";
+import { makesChanges, type Needs, needsOf } from "./needs.ts";
 import type { ScopeKeeper } from "./scope-keeper.ts";
 
 /** A signed-in way to the platform. */
@@ -35,6 +35,8 @@ export interface Session {
   lock(doing: string): Promise<Unlock>;
   /** Fails if the sign-in holds one of these scopes only because the platform always grants it. */
   requireAsked(scopes: string[]): Promise<void>;
+  /** Fails now if a sign-in lacks any of these. A token does not tell, so its first refusal will. */
+  require(scopes: string[]): Promise<void>;
   /** Set if the sign-in had scopes of an elevation when this run began. */
   elevated?: Elevated;
 }
@@ -81,16 +83,25 @@ export function pinOf({ pin, headerPrefix }: Identity): ApiOptions["pin"] {
   return pin ? { header: workspaceHeader(headerPrefix), id: pin } : undefined;
 }
 
+/** What a command's own input says of its run. */
+export interface Asked {
+  /** In place of all that the command may need. */
+  needs?: Needs;
+  /** The run is held to it, as to a project's. `from` names the file. */
+  workspace?: { id: string; from: string };
+}
+
 /** Works out who is calling. Makes sure that a change or a gate is in the right workspace, and that a sign-in has the scopes. */
-export async function connect(context: Context): Promise<Session> {
+export async function connect(context: Context, asked: Asked = {}): Promise<Session> {
   const { invocation, globals, ask, say } = context;
   const { command, typed } = invocation;
   const unpinned = globals.noWorkspace && { workspace: undefined, workspaceFrom: undefined };
-  const wanted = { ...context.wanted, ...unpinned };
+  const wanted = { ...context.wanted, ...(unpinned || heldTo(context.wanted, asked)) };
   const identity = await identify(context.accounts, wanted, (to) => connectAhead(context, to));
   if (identity.stored) warnOfExpiry(context, identity.stored);
-  const { keeper, ...session } = sessionFor(context, identity);
-  const needed = scopesFor(command, typed);
+  const { needs = needsOf(invocation) } = asked;
+  const { keeper, ...session } = sessionFor(context, identity, needs);
+  const needed = needs.all;
   const isGate = command.isGate || Object.keys(typed).some((key) => command.input[key]?.isGate);
   // A change that needs no scope is to the sign-in itself, and may be the way out of a wrong workspace.
   if (isGate || (makesChanges(command, typed) && needed.length > 0)) await requireWorkspace(context, session);
@@ -103,7 +114,7 @@ export async function connect(context: Context): Promise<Session> {
   const elevated = identity.stored?.signIn.elevation && (await (await keeper()).elevatedRun.join());
   const check = async (): Promise<void> => (await keeper()).check();
   if (needed.length === 0) return { ...session, elevated };
-  await session.requireAsked(command.role === "changes on request" ? vitalScopesFor(command, typed) : needed);
+  await session.requireAsked(command.role === "changes on request" ? needs.vital : needed);
   if (globals.elevate || (ask.available && makesChanges(command, typed))) await check();
   else ask.beforeFirst = check;
   // With a single scope no check is needed first: the platform's own refusal names it, and has a hint.
@@ -112,6 +123,14 @@ export async function connect(context: Context): Promise<Session> {
     elevated,
     api: session.api.with({ beforeWrite: needed.length > 1 ? check : undefined }),
   };
+}
+
+function heldTo({ workspace: other, workspaceFrom }: Wanted, { workspace }: Asked): Partial<Wanted> {
+  if (!workspace) return {};
+  const { id, from } = workspace;
+  if (!other || other.toLowerCase() === id.toLowerCase()) return { workspace: id, workspaceFrom: from };
+  const message = `${from} is for the workspace ${id}, but ${workspaceFrom ?? "this run"} names ${other}`;
+  throw new CliError(Exit.signIn, "workspace_conflict", message, { fix: "correct one of the two" });
 }
 
 /** Fails unless a pinned run is sure to be in its workspace. */
@@ -144,8 +163,9 @@ export async function connectDevice(
 export function sessionFor(
   context: Context,
   identity: Identity,
+  needs = needsOf(context.invocation),
 ): Session & { keeper?: () => Promise<ScopeKeeper> } {
-  const { say, invocation } = context;
+  const { say } = context;
   const { kind, baseUrl, token, headerPrefix, stored } = identity;
   const api = apiAt(context, identity, { token, headerPrefix, pin: pinOf(identity) });
   let loaded: Promise<ScopeKeeper> | undefined;
@@ -153,12 +173,12 @@ export function sessionFor(
     kind === "device" && stored
       ? () =>
           (loaded ??= import("./scope-keeper.ts").then(
-            ({ ScopeKeeper }) => new ScopeKeeper(context, api, identity, stored),
+            ({ ScopeKeeper }) => new ScopeKeeper(context, api, identity, stored, needs),
           ))
       : undefined;
   const onMissingScope: RefusalOptions["onMissingScope"] = keeper
     ? async (error, scope) => (await keeper()).onMissing(error, scope)
-    : explainTokenLacks(api, identity, scopesFor(invocation.command, invocation.typed));
+    : explainTokenLacks(api, identity, needs.all);
   const onRefusal = explainRefusals({
     api,
     identity,
@@ -177,6 +197,7 @@ export function sessionFor(
       if (keeper && doubtful.length > 0 && !context.globals.elevate)
         await (await keeper()).requireAsked(doubtful);
     },
+    require: async (scopes) => (await keeper?.())?.require(scopes),
     announce: () => say.line(whereabouts(identity), "muted"),
   };
 }

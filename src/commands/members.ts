@@ -1,3 +1,4 @@
+import { allAssets } from "../api/assets.ts";
 import * as flag from "../cli/flags.ts";
 import type { Members } from "../cli/group.ts";
 import { sentAs } from "../cli/resource/fields.ts";
@@ -19,7 +20,7 @@ const UNITS = sentAs(
     CHECKS_UNIT,
   ),
   async (units, context, api) => {
-    const resolve = unitResolver(context, api);
+    const resolve = unitResolver(context, () => allAssets(api));
     const limits: Row[] = [];
     for (const unit of units) limits.push({ type: "business_unit", value: await resolve(unit) });
     return limits;

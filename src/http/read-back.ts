@@ -6,6 +6,9 @@ import { type Pace, poll } from "./polling.ts";
 
 // When the answer to a write is lost, reading back proves the write only if the state has changed.
 
+/** How long after its connection broke a request may still take effect. */
+export const MAX_DELAY_MS = 30_000;
+
 /** A write can still take effect after its connection broke, so one read is not enough. */
 const PACE: Pace = { pauseMs: (index) => [250, 1000, 2000, 4000][index], startsWithPause: true };
 

@@ -123,6 +123,19 @@ export class TypedYaml {
     return value.map((item, index) => this.#place(isSeq(node) ? node.items[index] : undefined, item, line));
   }
 
+  hasKeys({ value }: Place): boolean {
+    return value instanceof Map;
+  }
+
+  /** A mapping whose keys are the user's own. One with more than `most` is refused. */
+  pairs(place: Place, what: string, most: number): [key: string, value: Place][] {
+    const { value } = place;
+    if (!(value instanceof Map)) throw this.error(place, `${what} takes lines of "key: value"`);
+    if (value.size > most)
+      throw this.error(place, `${what} has ${value.size} entries, and the limit is ${most}`);
+    return [...(value.keys() as Iterable<string>)].map((key) => [key, this.peek(place, key) ?? place]);
+  }
+
   /** The values of a mapping, which may have only the `known` keys. */
   fields<K extends string>(place: Place, what: string, known: readonly K[]): Partial<Record<K, Place>> {
     const { value } = place;

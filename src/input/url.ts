@@ -17,3 +17,11 @@ export function parseUrl(text: string): URL | undefined {
 
 export const isSameOrigin = (one: URL | string, other: URL | string): boolean =>
   new URL(one).origin === new URL(other).origin;
+
+/** Chat services put the token in the path, as a long run of letters and digits. */
+export function mayHoldSecret(url: string): boolean {
+  const { username, password, search, pathname = "" } = parseUrl(url) ?? {};
+  const isToken = (part: string): boolean =>
+    part.length >= (/\d.*\d|[a-z][A-Z].*[a-z][A-Z]/.test(part) ? 12 : 20);
+  return !!(username || password || search) || pathname.split(/[\W_]/).some(isToken);
+}

@@ -28,10 +28,10 @@ export const findAsset = (typed: string, all: Asset[], noun = "asset"): Asset =>
   requireRecord({ ...ASSET_NAMING, noun }, all, typed);
 
 /** `NAME[@BRANCH]`, where the name may hold an `@` of its own, as in `git@host:acme/shop.git`. */
-export function splitBranch(typed: string): [name: string, branch?: string] {
+export function splitBranch(typed: string, what = "--repo"): [name: string, branch?: string] {
   const [, name, branch] =
     /^((?:[a-z+]+:\/\/[^/]*@|[\w.-]+@(?=[^/@]+:))?[^@]+)(?:@(.+))?$/i.exec(typed) ?? [];
-  if (!name) throw usageError("--repo takes NAME or NAME@BRANCH");
+  if (!name) throw usageError(`${what} takes NAME or NAME@BRANCH`);
   return [name, branch];
 }
 
@@ -49,7 +49,7 @@ export async function resolveTargets(
   };
 
   const branches = new Map<string, string | undefined>();
-  for (const [name, branch] of repositories.map(splitBranch)) {
+  for (const [name, branch] of repositories.map((typed) => splitBranch(typed))) {
     const id = await idOf("repository", name);
     if (branches.has(id) && branches.get(id) !== branch) {
       throw usageError(`${assetNames(name).at(-1)} is named twice, with different branches`);

@@ -96,7 +96,7 @@ test("a person sees the plan first, and what they agreed to must still be the pl
   const ask = async (answer, meanwhile) => {
     const apply = world.start(line, { terminal: 100, keys: true });
     await until(() => apply.stderr.includes("Make 1 change?"));
-    expect(apply.stderr).toMatch(/create +https:\/\/hooks.example.com\/a +scan.failed/);
+    expect(apply.stderr).toContain(`+ create webhook ${at("a")}\n    events: [scan.failed]`);
     await meanwhile?.();
     await apply.answer("Make 1 change?", answer);
     return apply.done;

@@ -67,24 +67,24 @@ export async function requireUnit(api: Api, typed: string): Promise<string> {
 
 /**
  * Gives the unit to write for one that was typed. The platform takes any text, and a mistyped unit has no assets
- * and no events, so a near match is refused. Unless given, the assets are read once, when first needed.
+ * and no events, so a near match is refused: of a unit in use, or of a new one that came earlier in this run. The
+ * assets are read once, when first needed.
  */
 export function unitResolver(
   { invocation, say }: Context,
-  api: Api,
-  assets?: Asset[],
-): (typed: string, refusal?: typeof usageError) => Promise<string> {
-  let units: string[] | undefined;
-  const announced = new Set<string>();
-  return async (typed, refusal = usageError) => {
+  readAssets: () => Promise<Asset[]>,
+): (typed: string) => Promise<string> {
+  let inUse: Promise<string[]> | undefined;
+  return async (typed) => {
     if (invocation.typed.newUnit) return typed;
-    units ??= unitsOf(assets ?? (await allAssets(api)));
+    inUse ??= readAssets().then(unitsOf);
+    const units = await inUse;
     const unit = spellingIn(units, typed);
     if (unit) return unit;
     if (nearest(typed, units, A_SLIP))
-      throw refusal(notInUse(typed, units), "correct it, or for a new unit add --new-unit");
-    if (!announced.has(typed)) say.warn(`the business unit ${typed} is new: no asset is in it yet`);
-    announced.add(typed);
+      throw usageError(notInUse(typed, units), "correct it, or for a new unit add --new-unit");
+    say.warn(`the business unit ${typed} is new: no asset is in it yet`);
+    units.push(typed);
     return typed;
   };
 }
@@ -95,5 +95,5 @@ export async function resolveUnit(
   typed?: string,
   assets?: Asset[],
 ): Promise<string | undefined> {
-  return typed && unitResolver(context, api, assets)(typed);
+  return typed && unitResolver(context, async () => assets ?? allAssets(api))(typed);
 }

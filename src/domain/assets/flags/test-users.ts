@@ -5,7 +5,6 @@ import { recordsFlag } from "../../../cli/steps/choosing.ts";
 import { usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { readPassword, readTotpKey } from "../../../input/password.ts";
-import { textOf } from "../../../terminal/view.ts";
 import { domains } from "../resources/domains.ts";
 
 export const USER_FIELDS = {
@@ -36,9 +35,11 @@ export const NEW_USER_FIELDS: FieldFlags = {
   noPassword: unsent(flag.toggle("The test user signs in without a password", { conflicts: ["secretFile"] })),
 };
 
+export const sendsMail = (method: unknown): boolean => method === "email_otp" || method === "magic_link";
+
 /** A key or an inbox without its method would be stored and never used. */
 export function completeSecondFactor({ values, record }: Call): void {
-  if (values.mfa_email && !/email_otp|magic_link/.test(textOf(values.mfa_method ?? record?.mfa_method))) {
+  if (values.mfa_email && !sendsMail(values.mfa_method ?? record?.mfa_method)) {
     throw usageError("--mfa-email needs --mfa email_otp or --mfa magic_link");
   }
   if (values.totp_secret) values.mfa_method ??= "totp";

@@ -5,16 +5,13 @@ import type { Context } from "../../../cli/context.ts";
 import { Exit, toCliError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { poll } from "../../../http/polling.ts";
+import { MAX_DELAY_MS } from "../../../http/read-back.ts";
 import type { Issued } from "../../../http/response.ts";
-import { distinct } from "../../../input/grouping.ts";
 import { toJsonText } from "../../../input/json.ts";
 import { timeOf } from "../../../input/time.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { StateFile } from "../../../storage/state-file.ts";
 import { Notes, type Request, reconciled, type Subject, withoutRequestsFor } from "../pending.ts";
-
-/** How long after its connection broke a request may still take effect. */
-const MAX_DELAY_MS = 30_000;
 
 const File = v.looseObject({ version: v.literal(1), platforms: v.record(v.string(), Notes) });
 type File = v.InferInput<typeof File>;
@@ -129,13 +126,6 @@ export class SecretLedger {
     const wanted = new Set(urls.map(normalUrl));
     const made = this.#read().respelled?.filter(({ url }) => wanted.has(url)) ?? [];
     return webhooks.find(({ id }) => made.some((one) => one.id === id));
-  }
-
-  async noteRespelled(id: string, url: string): Promise<void> {
-    await this.#change((notes) => ({
-      ...notes,
-      respelled: distinct([{ id, url: normalUrl(url) }, ...(notes.respelled ?? [])]),
-    }));
   }
 
   #read(): Notes {

@@ -1,0 +1,121 @@
+import { usageError } from "../../../errors.ts";
+import { isSurelyId } from "../../../input/id-shape.ts";
+import { asRecord } from "../../../input/json.ts";
+import { didYouMean } from "../../../input/near-match.ts";
+import { union } from "../../../input/sets.ts";
+import { textOf } from "../../../terminal/view.ts";
+import { splitBranch } from "../../assets/targets.ts";
+import { asSet, itemsOf, type Value } from "../file.ts";
+import type { Planner } from "../steps/planner.ts";
+import { domainKind, repoKind } from "./assets.ts";
+import { type Field, isNew, type Step } from "./kind.ts";
+import { findStep, idsIn, idsOf, nameFor, refer, references } from "./references.ts";
+import { testUserKind } from "./test-users.ts";
+
+// The keys of a schedule that name other records.
+
+const withBranch = (name: string, branch: unknown): string => (branch ? `${name}@${textOf(branch)}` : name);
+
+const branchesIn = (value: Value | undefined): string[] =>
+  itemsOf(value).filter((item) => item.includes("@"));
+
+const REPOS: Field = {
+  help: "The repositories to test, each as NAME or NAME@BRANCH",
+  field: "repository_ids",
+  type: "list",
+  refers: repoKind,
+  async of(record, _, planner) {
+    const branches = asRecord(record.repository_branches);
+    const item = async (id: string): Promise<string> =>
+      withBranch(await nameFor(planner, repoKind, id), branches[id]);
+    return asSet(await Promise.all(idsIn(record, "repository_ids").map(item)));
+  },
+  async resolve(typed, at) {
+    const [name, branch] = splitBranch(typed, at.key);
+    const repo = await findStep(at.planner, repoKind, name);
+    const item = withBranch(await nameFor(at.planner, repoKind, name), branch);
+    if ([...(at.step.refers.repos ?? [])].some(([other, step]) => step === repo && other !== item))
+      throw usageError(`${repo.name} is named twice, with different branches`);
+    return refer(at, repo, item);
+  },
+  send(value, step) {
+    const branches = branchesIn(value).map((item) => [
+      idsOf(step, "repos", item)[0],
+      splitBranch(item, "repos")[1],
+    ]);
+    return {
+      repository_ids: idsOf(step, "repos", value),
+      repository_branches: branches.length > 0 ? Object.fromEntries(branches) : undefined,
+    };
+  },
+  // Branches go by the repository's id, and cannot be changed.
+  isFixed: ({ old, wanted, refers }) =>
+    String(branchesIn(old.repos)) !== String(branchesIn(wanted.repos)) ||
+    [...(refers.repos ?? [])].some(([item, repo]) => item.includes("@") && isNew(repo)),
+};
+
+/** The test users that can sign in to any of these domains: their own, and then those of others. */
+export async function usersOn(
+  planner: Planner,
+  names: Value | undefined,
+): Promise<[own: Step[], shared: Step[]]> {
+  const { named } = await planner.directory(domainKind);
+  const domains = itemsOf(names).flatMap(named);
+  const usersOf = async (domain: Step): Promise<Step[]> =>
+    (await planner.directory(testUserKind, domain)).steps;
+  const sharedWith = async (domain: Step): Promise<Step[]> => {
+    const rows = (await planner.rows(testUserKind, domain)).filter(
+      (row) => row.domain_id !== domain.record?.id,
+    );
+    const homes = union(rows.flatMap((row) => named(textOf(row.domain_id))));
+    const all = (await Promise.all(homes.map(usersOf))).flat();
+    return all.filter(({ record }) => rows.some(({ id }) => id === record?.id));
+  };
+  const [own, shared] = await Promise.all(
+    [usersOf, sharedWith].map((read) => Promise.all(domains.map(read))),
+  );
+  return [union(...(own ?? [])), union(...(shared ?? []))];
+}
+
+/** Two domains may each have an Admin. */
+export const fullLabel = ({ parent, name }: Step): string => `${parent?.name}/${name}`;
+
+const TEST_USERS: Field = {
+  help: "The test users to sign in as, each as LABEL or DOMAIN/LABEL",
+  field: "test_user_ids",
+  type: "list",
+  refers: testUserKind,
+  async of(record, { old }, planner) {
+    const ids = idsIn(record, "test_user_ids");
+    const users = ids.length > 0 ? (await usersOn(planner, old.domains)).flat() : [];
+    const labels = new Map(users.map((user) => [user.record?.id, fullLabel(user)]));
+    return asSet(ids.map((id) => labels.get(id) ?? id));
+  },
+  async resolve(typed, at) {
+    const { step, planner } = at;
+    const [own, shared] = await usersOn(planner, step.wanted.domains ?? step.old.domains);
+    const [ofNamed] = typed.includes("/") ? await usersOn(planner, typed.split("/")[0]) : [[]];
+    const { spelling } = testUserKind;
+    const isIt = (user: Step): boolean =>
+      typed === user.record?.id || [user.name, fullLabel(user)].map(spelling).includes(spelling(typed));
+    const [user, ...others] =
+      [own, shared, ofNamed].map((some) => some.filter(isIt)).find((some) => some[0]) ?? [];
+    if (user && others.length === 0) return refer(at, user, fullLabel(user));
+    if (user)
+      throw usageError(
+        `several test users are named ${typed}`,
+        `write ${[user, ...others].map(fullLabel).join(" or ")}`,
+      );
+    // A connector's test user is in no list of ours.
+    if (isSurelyId(typed)) return typed;
+    const labels = [...own, ...shared].map(({ name }) => name);
+    throw usageError(`no domain of this schedule has the test user ${typed}${didYouMean(typed, labels)}`);
+  },
+  send: (value, step) => ({ test_user_ids: idsOf(step, "test_users", value) }),
+};
+
+export const TARGETS = {
+  domains: references(domainKind, "domains", "domain_ids", "The domains to test"),
+  repos: REPOS,
+  test_users: TEST_USERS,
+};

@@ -1,0 +1,104 @@
+import { type CliError, Exit, failedWith, toCliError } from "../../../errors.ts";
+import { outcomeOfFailure, runBatch, stopsBatch } from "../../../http/batch.ts";
+import { groupBy } from "../../../input/grouping.ts";
+import { isChange, isNew, type Kind, type Step } from "../resources/kind.ts";
+import type { Job } from "./job.ts";
+import { needsUser } from "./outcome.ts";
+import { readBack } from "./reading-back.ts";
+import { write } from "./writing.ts";
+
+/** After this many failures in a row for each request under way, the next would fail too, and may cost a secret. */
+const MAX_FAILURES_IN_A_ROW = 3;
+
+/**
+ * Takes the steps, and notes on each how it went. It deletes only if all else has worked, so that a successor works
+ * before a record goes. Resolves with what kept some steps from being tried, or read back.
+ */
+export async function applySteps(job: Job, steps: Step[]): Promise<CliError | undefined> {
+  const run = new Run(job, steps);
+  const [deletions, others] = [
+    steps.filter(({ action }) => action === "delete"),
+    steps.filter(({ entry }) => entry),
+  ];
+  for (const [kind, some] of groupBy(others.filter(isChange), ({ kind }) => kind)) {
+    for (const step of some)
+      if (needed(step).some((one) => isNew(one) && one.problem)) step.problem = "skipped";
+    await run.unlessStopped(() => kind.start?.(job, some));
+    const due = some.filter(({ problem }) => !problem || problem === "secret_lost");
+    await run.each(
+      "Updating",
+      kind,
+      due.filter(({ action }) => action === "update"),
+    );
+    await run.each("Creating", kind, due.filter(isNew));
+  }
+  await run.unlessStopped(() => readBack(job, others));
+
+  for (const [kind, some] of groupBy(deletions, ({ kind }) => kind)) {
+    if (steps.some(({ problem }) => problem)) skip(some);
+    else await run.each("Deleting", kind, some);
+  }
+  await run.unlessStopped(() => readBack(job, deletions));
+  return run.stop;
+}
+
+const needed = ({ parent, refers }: Step): Step[] => [
+  ...(parent ? [parent] : []),
+  ...Object.values(refers).flatMap((targets) => [...targets.values()]),
+];
+
+function skip(steps: Step[]): void {
+  for (const step of steps) step.problem = "skipped";
+}
+
+class Run {
+  stop: CliError | undefined;
+  readonly #replacedWithin: Map<Step, Step[]>;
+
+  constructor(
+    private readonly job: Job,
+    steps: Step[],
+  ) {
+    this.#replacedWithin = groupBy(steps, ({ action, parent }) =>
+      action === "replace" ? parent : undefined,
+    );
+  }
+
+  async unlessStopped(work: () => Promise<void> | undefined): Promise<void> {
+    try {
+      if (!this.stop) await work();
+    } catch (thrown) {
+      const error = toCliError(thrown);
+      // Exit 2 would say that nothing was changed.
+      this.stop = error.exit === Exit.usage ? error.with({ exit: Exit.failure }) : error;
+    }
+  }
+
+  async each(doing: string, kind: Kind, steps: Step[]): Promise<void> {
+    const { job } = this;
+    if (this.stop) return skip(steps);
+    // Secrets are handed over one at a time, so that a place which fails costs only one.
+    const concurrency = kind.secrets && steps.some(isNew) ? 1 : job.context.settings.concurrency;
+    let failures = 0;
+    const stopsAt = (error: CliError): boolean =>
+      needsUser(error) || error.code.startsWith("state_") || failures >= MAX_FAILURES_IN_A_ROW * concurrency;
+    const take = async (step: Step): Promise<void> => {
+      try {
+        await write(job, step, this.#replacedWithin.get(step));
+        failures = 0;
+      } catch (error) {
+        // A refusal is about that one entry.
+        if (!failedWith(error, Exit.usage, Exit.denied)) failures++;
+        throw error;
+      }
+    };
+    const items = await job.context.progress.counting(`${doing} ${kind.plural}:`, (onProgress) =>
+      runBatch(steps, { concurrency, stopsAt, onProgress }, take),
+    );
+    for (const { input: step, error, started } of items) {
+      if (!error) continue;
+      Object.assign(step, { problem: outcomeOfFailure(error, started), error: started ? error : undefined });
+      if (stopsBatch(error)) this.stop ??= error;
+    }
+  }
+}

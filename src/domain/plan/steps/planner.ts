@@ -1,0 +1,206 @@
+import type { PlainRecord } from "../../../api/records.ts";
+import { withRequirements } from "../../../cli/requirements.ts";
+import { CliError, Exit, failedWith } from "../../../errors.ts";
+import type { Api } from "../../../http/client.ts";
+import { groupBy, keptIn } from "../../../input/grouping.ts";
+import { noneWithoutPlan } from "../../schedules/resources.ts";
+import {
+  asSet,
+  type Entry,
+  entriesOf,
+  itemsOf,
+  nameKeyOf,
+  type Values,
+  type WorkspaceFile,
+} from "../file.ts";
+import type { Former } from "../ledger.ts";
+import { nameOfEntry, nameOfRecord, pair } from "../pairing.ts";
+import { isChange, type Kind, type Step } from "../resources/kind.ts";
+import { decide, valueIn } from "./comparing.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+export interface PlanOptions {
+  file: WorkspaceFile;
+  prune: readonly Kind[];
+  resolveUnit(typed: string, step: Step): Promise<string> | string;
+  /** The record that an earlier run began to replace. */
+  formerOf?(step: Step): Former | undefined;
+  fixForDuplicates?(kind: Kind, duplicates: PlainRecord[]): string | undefined;
+}
+
+/** All records of one kind, or of one parent: the file's in their order, and then the platform's others. */
+export interface Directory {
+  steps: Step[];
+  /** Those with this id, or else this name. */
+  named(typed: string): Step[];
+}
+
+/** Compares a file with the platform, one kind at a time and only as far as it is asked. It writes nothing. */
+export class Planner {
+  readonly #directories = new Map<Kind, Map<Step | undefined, Promise<Directory>>>();
+  readonly api: Api;
+
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly options: PlanOptions,
+  ) {
+    this.api = snapshot.api;
+  }
+
+  /** The steps of these kinds, for what the file does not have too. */
+  async stepsOf(kinds: readonly Kind[], within: (parent: Step, kind: Kind) => boolean): Promise<Step[]> {
+    await Promise.all(kinds.map((kind) => this.rows(kind.parent ?? kind)));
+    const all: Step[][] = [];
+    for (const kind of kinds) {
+      const parents =
+        kind.parent && (await this.directory(kind.parent)).steps.filter((one) => within(one, kind));
+      const directories = await Promise.all(
+        (parents ?? [undefined]).map((parent) => this.directory(kind, parent)),
+      );
+      all.push(directories.flatMap(({ steps }) => steps));
+    }
+    return all.flat();
+  }
+
+  /** The platform's list. A parent that does not exist yet has none. */
+  async rows(kind: Kind, parent?: Step): Promise<PlainRecord[]> {
+    if (parent && !parent.record) return [];
+    return this.snapshot.list(kind, parent?.record?.id).catch((error: unknown) => {
+      if (kind.requires?.includes("pro") && !this.options.file.sections.get(kind)?.length)
+        return noneWithoutPlan(error);
+      throw error instanceof CliError
+        ? withRequirements(
+            error,
+            kind.key,
+            kind.requires?.filter((one) => one === "pro"),
+          )
+        : error;
+    });
+  }
+
+  directory(kind: Kind, parent?: Step): Promise<Directory> {
+    const ofKind = keptIn(this.#directories, kind, () => new Map());
+    return keptIn(ofKind, parent, () => this.#compare(kind, parent));
+  }
+
+  /** Reads a step's record in full, and into the file's terms. */
+  async describe(step: Step): Promise<void> {
+    const { kind } = step;
+    if (!step.record) return;
+    const record = await this.snapshot.whole(kind, step.record);
+    step.record = record;
+    for (const [key, field] of Object.entries(kind.fields)) {
+      if (key === nameKeyOf(kind)) step.old[key] = nameOfRecord(kind, record);
+      else step.old[key] = await (field.of ? field.of(record, step, this) : valueIn(record, field));
+    }
+  }
+
+  /** Adds values to what a step wants, spelled as the platform would show them. */
+  async want(step: Step, values: Values): Promise<void> {
+    for (const key of Object.keys(step.kind.fields)) {
+      const value = values[key];
+      if (value === undefined) continue;
+      const items: string[] = [];
+      for (const item of typeof value === "boolean" ? [] : itemsOf(value))
+        items.push(await this.#resolve(step, key, item));
+      step.wanted[key] = Array.isArray(value) ? asSet(items) : typeof value === "string" ? items[0] : value;
+    }
+  }
+
+  /** What the platform has already is right, even if we would refuse to write it. */
+  async #resolve(step: Step, key: string, typed: string): Promise<string> {
+    const { resolve, refers } = step.kind.fields[key] ?? {};
+    const isHeld = (): boolean => itemsOf(step.old[key]).includes(typed);
+    if (!resolve || (!refers && isHeld())) return typed;
+    try {
+      return await resolve(typed, { key, step, planner: this });
+    } catch (error) {
+      if (!failedWith(error, Exit.usage) || error.details.status || !step.entry) throw error;
+      if (isHeld()) return typed;
+      throw step.entry.error(error.message, { key, item: typed, fix: error.details.fix });
+    }
+  }
+
+  async #compare(kind: Kind, parent: Step | undefined): Promise<Directory> {
+    const { file, prune, fixForDuplicates } = this.options;
+    const entries = (parent ? parent.entry?.within : file.sections)?.get(kind);
+    const isOwn = (record: PlainRecord): boolean =>
+      !kind.parentField || (record[kind.parentField] ?? parent?.record?.id) === parent?.record?.id;
+    const records = (await this.rows(kind, parent)).filter(isOwn);
+    const fix = (duplicates: PlainRecord[]): string =>
+      fixForDuplicates?.(kind, duplicates) ?? "rename or delete all but one";
+    const pairs = pair(kind, entries ?? [], records, fix);
+    const listed = await Promise.all(
+      (entries ?? []).map((entry) => this.#stepFor(kind, parent, pairs.get(entry), entry)),
+    );
+
+    const paired = new Set(pairs.values());
+    const others = new Set(records.filter((record) => !paired.has(record)));
+    const isPruned = prune.includes(kind) && (!!entries || parent?.action === "delete");
+    await this.#adoptTwins(kind, listed, others, isPruned);
+    const unlisted = await Promise.all(
+      [...others].map((record) => this.#stepFor(kind, parent, record, undefined, isPruned)),
+    );
+
+    const steps = [...listed, ...unlisted];
+    const [byId, byName] = [
+      groupBy(steps, ({ record }) => record?.id),
+      groupBy(steps, ({ name }) => kind.spelling(name)),
+    ];
+    return { steps, named: (typed) => byId.get(typed) ?? byName.get(kind.spelling(typed)) ?? [] };
+  }
+
+  /** A new entry that would double a record is most likely that record, renamed. Only --prune says that it may change. */
+  async #adoptTwins(kind: Kind, listed: Step[], others: Set<PlainRecord>, isPruned: boolean): Promise<void> {
+    const twinOf = kind.twins?.([...others], this.api);
+    for (const [at, step] of listed.entries()) {
+      const twin = step.action === "create" && twinOf?.(step);
+      if (!twin || !others.has(twin)) continue;
+      if (isPruned) {
+        others.delete(twin);
+        listed[at] = await this.#stepFor(kind, step.parent, twin, step.entry);
+      } else {
+        step.obstacle = step.entry?.error(
+          `this would double the ${kind.noun} ${nameOfRecord(kind, twin)}, which the file does not have`,
+          {
+            fix: `to rename that one, add --prune ${kind.key}; to have both, list it too`,
+          },
+        );
+      }
+    }
+  }
+
+  async #stepFor(
+    kind: Kind,
+    parent?: Step,
+    record?: PlainRecord,
+    entry?: Entry,
+    isPruned = false,
+  ): Promise<Step> {
+    const name = entry ? nameOfEntry(kind, entry) : record ? nameOfRecord(kind, record) : "";
+    const action = isPruned ? "delete" : "keep";
+    const step: Step = {
+      kind,
+      action,
+      name,
+      parent,
+      entry,
+      record,
+      id: record?.id,
+      old: {},
+      wanted: {},
+      changes: [],
+      refers: {},
+      notes: [],
+    };
+    if (!entry && !isPruned) return step;
+    await this.describe(step);
+    await decide(step, this);
+    if (isChange(step)) kind.explain?.(step, this);
+    return step;
+  }
+}
+
+/** The kinds that a run goes through. */
+export const kindsOf = (all: readonly Kind[], { file, prune }: Pick<PlanOptions, "file" | "prune">): Kind[] =>
+  all.filter((kind) => entriesOf(file, kind) || prune.includes(kind));

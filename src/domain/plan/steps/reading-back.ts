@@ -1,0 +1,51 @@
+import { CliError, Exit } from "../../../errors.ts";
+import { toJsonText } from "../../../input/json.ts";
+import { type Change, isChange, isNew, labelOf, type Step } from "../resources/kind.ts";
+import type { Job } from "./job.ts";
+
+/** Compares the file with the platform again, and corrects the steps that were taken: a change that is left did not hold. */
+export async function readBack(job: Job, steps: Step[]): Promise<void> {
+  const taken = steps.filter((step) => isChange(step) && (!step.problem || step.problem === "unknown"));
+  if (taken.length === 0) return;
+  const keyOf = ({ entry, kind, record }: Step): unknown => entry ?? `${kind.key} ${record?.id}`;
+  const after = new Map((await job.compare()).steps.map((step) => [keyOf(step), step]));
+  for (const step of taken) Object.assign(step, verdictOn(step, after.get(keyOf(step))));
+}
+
+const DONE = { problem: undefined, error: undefined };
+
+const failed = (error: CliError | undefined): Partial<Step> => ({ problem: "failed", error });
+
+const notApplied = (message: string): Partial<Step> =>
+  failed(new CliError(Exit.failure, "not_applied", `the platform took the request, but ${message}`));
+
+function verdictOn(step: Step, now: Step | undefined): Partial<Step> {
+  const { kind, error } = step;
+  const isInDoubt = step.problem === "unknown";
+  if (!now) return DONE;
+  if (now.action === "delete") return isInDoubt ? {} : notApplied(`it still has the ${labelOf(step)}`);
+
+  if (!now.record) {
+    if (now.obstacle) return failed(now.obstacle);
+    if (!isInDoubt) return notApplied(`it does not list the ${labelOf(step)}`);
+    const message = `its request got no proper answer, and no ${kind.noun} has come of it`;
+    return failed(error?.with({ exit: Exit.temporary, code: "not_created", message }));
+  }
+  const found = { id: now.id, result: now.record };
+  if (isInDoubt && isNew(step) && kind.secrets) {
+    // Where an answer came, the error says where that is saved.
+    const message = error?.details.unreadAnswer
+      ? error.message
+      : "it was created, but the answer with its secret was lost";
+    return { ...found, problem: "secret_lost", error: error?.with({ message }) };
+  }
+  const unheld = now.changes.filter(({ key, new: wanted }) => !kind.fields[key]?.isRespelled?.(wanted));
+  if (unheld.length === 0) return { ...found, ...DONE };
+  return {
+    ...found,
+    ...(!isInDoubt && notApplied(`in the ${labelOf(step)}, ${unheld.map(stateOf).join(", and ")}`)),
+  };
+}
+
+const stateOf = ({ key, old }: Change): string =>
+  `${key} is ${old === undefined ? "missing" : toJsonText(old)}`;
