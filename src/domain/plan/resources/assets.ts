@@ -38,8 +38,11 @@ export const repoKind = kindOf(repos, {
   variant: "provider",
   explain(step) {
     explainLoss(step);
-    const turnsOn = step.changes.some((one) => /^(reviews|on_push)$/.test(one.key) && one.new === true);
-    if (turnsOn && (step.wanted.reviews ?? step.old.reviews)) step.spends = "Each review may spend credits.";
+    const { action, changes, old, wanted } = step;
+    const turnsOn = changes.some((one) => /^(reviews|on_push)$/.test(one.key) && one.new === true);
+    if (action === "create" && wanted.reviews === undefined)
+      step.spends = "The platform may review its pull requests by default, which may spend credits.";
+    else if (turnsOn && (wanted.reviews ?? old.reviews)) step.spends = "Each review may spend credits.";
   },
 });
 

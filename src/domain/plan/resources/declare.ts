@@ -10,7 +10,7 @@ import { oneNew, settle } from "../../../http/read-back.ts";
 import type { Row } from "../../../http/rows.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
-import type { Field, Kind, Step } from "./kind.ts";
+import { type Field, isNew, type Kind, type Step } from "./kind.ts";
 
 // A kind is made of what its commands have already: a resource, and the flags that are its fields.
 
@@ -70,7 +70,7 @@ export function kindOf<Name extends Listable & Having<"create"> & Having<"delete
     async create({ api, planner }, step, body) {
       const isIt = (record: Row): boolean => kind.spelling(textOf(record[name])) === kind.spelling(step.name);
       const proof = oneNew((reader) => resource.all(reader, parentIds(step)), isIt);
-      const before = await planner.rows(kind, step.parent);
+      const before = step.parent && isNew(step.parent) ? [] : await planner.rows(kind, step.parent);
       const request = { ...routeWith(`${routes}.create`, parentIds(step)), body };
       const answer = await settle(api, request, { ...proof, before });
       const made = [noun.replaceAll(" ", "_"), resource.plural].reduce(flattened, flattened(answer, "items"));

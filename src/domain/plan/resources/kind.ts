@@ -1,7 +1,7 @@
 import type { Operation } from "../../../api/operations.ts";
 import type { PlainRecord } from "../../../api/records.ts";
 import type { Requirement } from "../../../cli/requirements.ts";
-import type { CliError } from "../../../errors.ts";
+import { type CliError, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import type { Row } from "../../../http/rows.ts";
 import type { Entry, Key, Value, Values } from "../file.ts";
@@ -20,10 +20,10 @@ export interface Field extends Key {
   resolve?(typed: string, at: Resolving): Promise<string> | string;
   /** Its part of a request, where that is not simply the field. */
   send?(value: Value, step: Step, job: Job): Row;
-  /** The platform may show another spelling of this value, so that is no failure to hold. */
-  isRespelled?(value: Value | undefined): boolean;
+  /** Whether what was read back is only another spelling of what was sent. */
+  isRespelled?(change: Change): boolean;
   /** Whether to send it, where that is not simply when it differs. */
-  differs?(step: Step): boolean;
+  differs?(step: Step, planner: Planner): boolean;
   /** What a new record gets if the entry leaves it out. */
   default?: Value;
   /** It names records of this kind, whose ids the field holds. */
@@ -88,8 +88,8 @@ export interface Secrets {
   settledList(job: Job): Promise<PlainRecord[]>;
   /** The ids of those whose secret nobody has. */
   lostAmong(job: Job, records: PlainRecord[]): Set<string>;
-  /** The id of the record that an older release made for an entry, and found under another name. */
-  madeFor(job: Job, step: Step, others: PlainRecord[]): string | undefined;
+  /** The ids of the records that an older release found under another name than it gave, by that name's spelling. */
+  respelled(job: Job): Map<string, string>;
   /** `more` ends the message. */
   loss(job: Job, ids: string[], more: string): CliError;
 }
@@ -156,4 +156,18 @@ export function labelOf({ kind, name, parent }: Step): string {
 /** For a record that the user has not named, since a URL may hold a secret. */
 export function safeNameOf({ kind, name, id = name }: Step): string {
   return Object.values(kind.fields)[0]?.isUrl ? id : name;
+}
+
+/** A usage error, at its line if the file has the record. */
+export function mistakeIn({ entry }: Step, problem: string, at?: Parameters<Entry["error"]>[1]): CliError {
+  return entry?.error(problem, at) ?? usageError(problem, at?.fix);
+}
+
+/** A parent's list may also have records that another parent shares with it. */
+export function isOwnRecord(
+  { parentField = "" }: Kind,
+  record: PlainRecord,
+  parent: Step | undefined,
+): boolean {
+  return !record[parentField] || record[parentField] === parent?.record?.id;
 }

@@ -3,7 +3,7 @@ import type { Row } from "../../../http/rows.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { asSet, itemsOf, type Value } from "../file.ts";
 import type { Planner } from "../steps/planner.ts";
-import { type Field, type Kind, labelOf, type Resolving, type Step } from "./kind.ts";
+import { type Field, type Kind, labelOf, mistakeIn, type Resolving, type Step } from "./kind.ts";
 
 // Keys that name other records, which the same run may still have to create.
 
@@ -25,7 +25,7 @@ export async function findStep(planner: Planner, kind: Kind, typed: string): Pro
 export function refer({ key, step }: Resolving, target: Step, item: string): string {
   if (target.action === "delete") {
     const problem = `the file does not have the ${labelOf(target)}, so --prune would delete it`;
-    step.obstacle = step.entry?.error(problem, {
+    step.obstacle = mistakeIn(step, problem, {
       key,
       fix: `list it under ${target.kind.key}, or take it out of ${key}`,
     });

@@ -1,8 +1,9 @@
 import { usageError } from "../../../errors.ts";
+import { groupBy, keptIn } from "../../../input/grouping.ts";
 import { isSurelyId } from "../../../input/id-shape.ts";
 import { asRecord } from "../../../input/json.ts";
 import { didYouMean } from "../../../input/near-match.ts";
-import { union } from "../../../input/sets.ts";
+import { union, without } from "../../../input/sets.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { splitBranch } from "../../assets/targets.ts";
 import { asSet, itemsOf, type Value } from "../file.ts";
@@ -54,31 +55,48 @@ const REPOS: Field = {
     [...(refers.repos ?? [])].some(([item, repo]) => item.includes("@") && isNew(repo)),
 };
 
-/** The test users that can sign in to any of these domains: their own, and then those of others. */
-export async function usersOn(
-  planner: Planner,
-  names: Value | undefined,
-): Promise<[own: Step[], shared: Step[]]> {
-  const { named } = await planner.directory(domainKind);
-  const domains = itemsOf(names).flatMap(named);
-  const usersOf = async (domain: Step): Promise<Step[]> =>
-    (await planner.directory(testUserKind, domain)).steps;
-  const sharedWith = async (domain: Step): Promise<Step[]> => {
-    const rows = (await planner.rows(testUserKind, domain)).filter(
-      (row) => row.domain_id !== domain.record?.id,
-    );
-    const homes = union(rows.flatMap((row) => named(textOf(row.domain_id))));
-    const all = (await Promise.all(homes.map(usersOf))).flat();
-    return all.filter(({ record }) => rows.some(({ id }) => id === record?.id));
-  };
-  const [own, shared] = await Promise.all(
-    [usersOf, sharedWith].map((read) => Promise.all(domains.map(read))),
-  );
-  return [union(...(own ?? [])), union(...(shared ?? []))];
-}
-
 /** Two domains may each have an Admin. */
 export const fullLabel = ({ parent, name }: Step): string => `${parent?.name}/${name}`;
+
+interface Users {
+  all: Step[];
+  /** Those with this id, label or full label. The domains' own hide those that another shares with them. */
+  named(typed: string): Step[];
+}
+
+/** By the list of domains, since each of a schedule's test users asks for the same one. */
+const USERS = new WeakMap<string[], Promise<Users>>();
+
+/** The test users that can sign in to any of these domains. */
+export function usersOn(planner: Planner, domains: Value | undefined): Promise<Users> {
+  return keptIn(USERS, Array.isArray(domains) ? domains : itemsOf(domains), () =>
+    findUsers(planner, itemsOf(domains)),
+  );
+}
+
+async function findUsers(planner: Planner, names: string[]): Promise<Users> {
+  const { named } = await planner.directory(domainKind);
+  const usersOf = async (domains: Step[]): Promise<Step[]> =>
+    (await Promise.all(domains.map((domain) => planner.directory(testUserKind, domain)))).flatMap(
+      ({ steps }) => steps,
+    );
+  const domains = union(names.flatMap(named));
+  const own = await usersOf(domains);
+  const rows = (await Promise.all(domains.map((domain) => planner.rows(testUserKind, domain)))).flat();
+  const ids = new Set(rows.map(({ id }) => id));
+  const homes = without(union(rows.flatMap(({ domain_id }) => named(textOf(domain_id)))), domains);
+  const shared = (await usersOf(homes)).filter(({ record }) => record && ids.has(record.id));
+  const { spelling } = testUserKind;
+  const indexes = [own, shared].flatMap((users) =>
+    [({ id }: Step) => id, ({ name }: Step) => name, fullLabel].map((keyOf) =>
+      groupBy(users, (user) => spelling(keyOf(user) ?? "")),
+    ),
+  );
+  return {
+    all: [...own, ...shared],
+    named: (typed) => indexes.map((index) => index.get(spelling(typed))).find(Boolean) ?? [],
+  };
+}
 
 const TEST_USERS: Field = {
   help: "The test users to sign in as, each as LABEL or DOMAIN/LABEL",
@@ -87,19 +105,18 @@ const TEST_USERS: Field = {
   refers: testUserKind,
   async of(record, { old }, planner) {
     const ids = idsIn(record, "test_user_ids");
-    const users = ids.length > 0 ? (await usersOn(planner, old.domains)).flat() : [];
+    const users = ids.length > 0 ? (await usersOn(planner, old.domains)).all : [];
     const labels = new Map(users.map((user) => [user.record?.id, fullLabel(user)]));
     return asSet(ids.map((id) => labels.get(id) ?? id));
   },
   async resolve(typed, at) {
     const { step, planner } = at;
-    const [own, shared] = await usersOn(planner, step.wanted.domains ?? step.old.domains);
-    const [ofNamed] = typed.includes("/") ? await usersOn(planner, typed.split("/")[0]) : [[]];
-    const { spelling } = testUserKind;
-    const isIt = (user: Step): boolean =>
-      typed === user.record?.id || [user.name, fullLabel(user)].map(spelling).includes(spelling(typed));
-    const [user, ...others] =
-      [own, shared, ofNamed].map((some) => some.filter(isIt)).find((some) => some[0]) ?? [];
+    const users = await usersOn(planner, step.wanted.domains ?? step.old.domains);
+    // This same run may share it with the schedule's domain.
+    const isElsewhere = users.named(typed).length === 0 && typed.includes("/");
+    const [user, ...others] = (isElsewhere ? await usersOn(planner, typed.split("/")[0]) : users).named(
+      typed,
+    );
     if (user && others.length === 0) return refer(at, user, fullLabel(user));
     if (user)
       throw usageError(
@@ -108,7 +125,7 @@ const TEST_USERS: Field = {
       );
     // A connector's test user is in no list of ours.
     if (isSurelyId(typed)) return typed;
-    const labels = [...own, ...shared].map(({ name }) => name);
+    const labels = users.all.map(({ name }) => name);
     throw usageError(`no domain of this schedule has the test user ${typed}${didYouMean(typed, labels)}`);
   },
   send: (value, step) => ({ test_user_ids: idsOf(step, "test_users", value) }),

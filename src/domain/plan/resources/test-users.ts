@@ -1,5 +1,6 @@
 import { toCliError, usageError } from "../../../errors.ts";
 import { readPassword, readTotpKey } from "../../../input/password.ts";
+import { textOf } from "../../../terminal/view.ts";
 import { plural } from "../../../terminal/words.ts";
 import { sendsMail, USER_FIELDS } from "../../assets/flags/test-users.ts";
 import { testUsers } from "../../assets/resources/test-users.ts";
@@ -7,7 +8,7 @@ import type { Values } from "../file.ts";
 import type { Job } from "../steps/job.ts";
 import { domainKind } from "./assets.ts";
 import { keyOf, keysOf, kindOf, PROSE } from "./declare.ts";
-import type { Field, Step } from "./kind.ts";
+import { type Field, mistakeIn, type Step } from "./kind.ts";
 import { references } from "./references.ts";
 
 /** Any other variable could be the token of something else, which a file from a clone would send to the platform. */
@@ -31,9 +32,12 @@ function fromVariable(field: string, secret: string, clean: typeof readPassword)
       );
     },
     of: (record) => (record[`has_${field}`] ? HIDDEN : undefined),
-    // It cannot be compared. Another user name is another login, and so has secrets of its own.
-    differs: ({ action, old, wanted }) =>
-      action === "replace" || !old[key] || (wanted.username ?? old.username) !== old.username,
+    differs(step, { options }) {
+      const { action, old, wanted } = step;
+      // Another user name is another login, and so has secrets of its own.
+      const isOtherLogin = (wanted.username ?? old.username) !== old.username;
+      return action === "replace" || !old[key] || isOtherLogin || !!options.isNewSecret?.(step, key);
+    },
     send(variable, _, { context }) {
       const value = context.system.env[String(variable)];
       if (value === undefined) throw usageError(`the variable ${variable} is not set`, `set it to ${secret}`);
@@ -71,9 +75,10 @@ export const testUserKind = kindOf(testUsers, {
   },
   implied: ({ totp_secret_env }) => ({ mfa: totp_secret_env && "totp" }),
 
-  complete({ entry, wanted, old }) {
+  complete(step) {
+    const { wanted, old } = step;
     if (wanted.mfa_email && wanted.mfa_email !== old.mfa_email && !sendsMail(wanted.mfa ?? old.mfa))
-      throw entry?.error("mfa_email needs mfa: email_otp or mfa: magic_link", { key: "mfa_email" });
+      throw mistakeIn(step, "mfa_email needs mfa: email_otp or mfa: magic_link", { key: "mfa_email" });
   },
 
   exported({ name, parent, old }, taken) {
@@ -88,16 +93,15 @@ export const testUserKind = kindOf(testUsers, {
   },
 
   prepare(job, steps) {
-    for (const step of steps) requireVariables(job, step);
-    const kept = steps.filter(
-      ({ wanted, changes }) =>
-        job.context.system.env[String(wanted.password_env)] &&
-        !changes.some(({ key }) => key === "password_env"),
-    );
-    if (kept.length === 0 || job.isDry) return;
+    for (const step of steps.filter(({ entry }) => entry)) requireVariables(job, step);
+    const isUnknown = (step: Step, key: string): boolean =>
+      !!job.context.system.env[textOf(step.wanted[key])] &&
+      job.isSentSecret(step, key) === undefined &&
+      !step.changes.some((one) => one.key === key);
+    const kept = steps.filter((step) => Object.keys(SECRETS).some((key) => isUnknown(step, key)));
+    if (kept.length === 0) return;
     job.context.say.line(
-      `Keeping the stored password of ${plural(kept.length, "test user")}. To change one: ${job.session.command("test-users", "update")}`,
-      "muted",
+      `Leaving alone the secrets of ${plural(kept.length, "test user")}, which were set from elsewhere and cannot be compared. \`test-users update\` changes one.`,
     );
   },
 });
@@ -109,7 +113,7 @@ function requireVariables(job: Job, step: Step): void {
       step.kind.fields[key]?.send?.(String(variable), step, job);
     } catch (error) {
       const { message, details } = toCliError(error);
-      if (!job.isDry) throw step.entry?.error(message, { key, fix: details.fix });
+      if (!job.isDry) throw mistakeIn(step, message, { key, fix: details.fix });
       step.notes.push(`To apply this, ${variable} must be set.`);
     }
   }

@@ -35,7 +35,7 @@ export const WEBHOOK_SECRETS: Secrets = {
     return new Set(lost.filter((one) => savedSecretOf(job, one) !== "current").map(({ id }) => id));
   },
 
-  madeFor: (job, { name }, others) => ledgerOf(job).respelledAmong(others, [name])?.id,
+  respelled: (job) => ledgerOf(job).respelled(),
 
   loss({ session, input }, ids, more) {
     const [secrets, its] = ids.length > 1 ? ["secrets", "their"] : ["secret", "its"];

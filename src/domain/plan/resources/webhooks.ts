@@ -12,7 +12,7 @@ import { secureSecret } from "../../../cli/steps/new-secret.ts";
 import { ignoringGone, usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
 import { didYouMean } from "../../../input/near-match.ts";
-import { union } from "../../../input/sets.ts";
+import { union, without } from "../../../input/sets.ts";
 import { normalUrl } from "../../../input/url.ts";
 import { EVENT_NAMES, spellEvent, TEST_EVENT } from "../../webhooks/events.ts";
 import { SUBSCRIPTION_FLAGS } from "../../webhooks/flags.ts";
@@ -50,7 +50,8 @@ export const webhookKind: Kind = kindOf(webhooks, {
       read: spellEvent,
       resolve: requireKnownEvent,
       of: eventsOf,
-      isRespelled: (events) => itemsOf(events).includes("*"),
+      isRespelled: ({ old, new: sent }) =>
+        String(sent) === "*" && without<string>(EVENT_NAMES, itemsOf(old)).length === 0,
     }),
     active: {
       help: "Whether it sends events",

@@ -119,7 +119,7 @@ async function apply(job: Job, rows?: RowFormat): Promise<void> {
   const { context, session, input } = job;
   await session.lock("applying a file");
   for (const { lock } of job.kinds) if (lock) await session.lock(lock);
-  context.onClose(async () => job.ledger.close());
+  context.onClose(() => job.close());
   const plan = await job.compare();
   const { steps } = plan;
   const obstacle = obstacleIn(plan);

@@ -16,24 +16,15 @@ const MAX_FAILURES_IN_A_ROW = 3;
  */
 export async function applySteps(job: Job, steps: Step[]): Promise<CliError | undefined> {
   const run = new Run(job, steps);
-  const [deletions, others] = [
-    steps.filter(({ action }) => action === "delete"),
-    steps.filter(({ entry }) => entry),
-  ];
-  for (const [kind, some] of groupBy(others.filter(isChange), ({ kind }) => kind)) {
-    for (const step of some)
-      if (needed(step).some((one) => isNew(one) && one.problem)) step.problem = "skipped";
-    await run.unlessStopped(() => kind.start?.(job, some));
-    const due = some.filter(({ problem }) => !problem || problem === "secret_lost");
-    await run.each(
-      "Updating",
-      kind,
-      due.filter(({ action }) => action === "update"),
-    );
-    await run.each("Creating", kind, due.filter(isNew));
+  let due = steps.filter((step) => step.entry && isChange(step));
+  while (due.length > 0) {
+    const heldBack = await run.round(due);
+    // Reading back may have shown that a record whose answer was lost is there after all.
+    due = !run.stop && heldBack.some((step) => !lacksRecord(step)) ? heldBack : [];
+    for (const step of due) step.problem = undefined;
   }
-  await run.unlessStopped(() => readBack(job, others));
 
+  const deletions = steps.filter(({ action }) => action === "delete");
   for (const [kind, some] of groupBy(deletions, ({ kind }) => kind)) {
     if (steps.some(({ problem }) => problem)) skip(some);
     else await run.each("Deleting", kind, some);
@@ -42,10 +33,11 @@ export async function applySteps(job: Job, steps: Step[]): Promise<CliError | un
   return run.stop;
 }
 
-const needed = ({ parent, refers }: Step): Step[] => [
-  ...(parent ? [parent] : []),
-  ...Object.values(refers).flatMap((targets) => [...targets.values()]),
-];
+/** Whether it names, or stands within, a record that was not made. */
+function lacksRecord({ parent, refers }: Step): boolean {
+  const named = Object.values(refers).flatMap((targets) => [...targets.values()]);
+  return [parent, ...named].some((one) => one && isNew(one) && one.problem);
+}
 
 function skip(steps: Step[]): void {
   for (const step of steps) step.problem = "skipped";
@@ -62,6 +54,25 @@ class Run {
     this.#replacedWithin = groupBy(steps, ({ action, parent }) =>
       action === "replace" ? parent : undefined,
     );
+  }
+
+  /** Takes the steps kind by kind, and reads them back. Resolves with those that lacked a record. */
+  async round(steps: Step[]): Promise<Step[]> {
+    const heldBack: Step[] = [];
+    for (const [kind, some] of groupBy(steps, ({ kind }) => kind)) {
+      heldBack.push(...some.filter(lacksRecord));
+      skip(heldBack);
+      await this.unlessStopped(() => kind.start?.(this.job, some));
+      const due = some.filter(({ problem }) => !problem || problem === "secret_lost");
+      await this.each(
+        "Updating",
+        kind,
+        due.filter(({ action }) => action === "update"),
+      );
+      await this.each("Creating", kind, due.filter(isNew));
+    }
+    await this.unlessStopped(() => readBack(this.job, steps));
+    return heldBack;
   }
 
   async unlessStopped(work: () => Promise<void> | undefined): Promise<void> {

@@ -2,7 +2,7 @@ import type { Row } from "../../../http/rows.ts";
 import { asRecord, toJsonText } from "../../../input/json.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { asSet, isList, nameKeyOf, type Value, type Values } from "../file.ts";
-import { type Change, type Field, isNew, type Step } from "../resources/kind.ts";
+import { type Change, type Field, isNew, mistakeIn, type Step } from "../resources/kind.ts";
 import type { Planner } from "./planner.ts";
 
 // One entry against its record: what differs, and what it takes to mend that.
@@ -37,7 +37,7 @@ export async function decide(step: Step, planner: Planner): Promise<void> {
   step.name = textOf(step.wanted[nameKeyOf(kind) ?? ""]);
   if (!record) return decideCreate(step);
 
-  step.changes = changesOf(step);
+  step.changes = changesOf(step, planner);
   if (step.parent?.action === "replace" || step.changes.some((one) => one.forcesReplacement))
     return decideReplace(step, planner, record.id);
   if (step.changes.length > 0) step.action = "update";
@@ -48,13 +48,14 @@ function shownOf({ kind }: Step, values: Values): [string, Value | undefined][] 
   return keys.map((key) => [key, values[key]]);
 }
 
-function changesOf(step: Step): Change[] {
+function changesOf(step: Step, planner: Planner): Change[] {
   return Object.entries(step.kind.fields).flatMap(([key, { differs, isFixed }]) => {
     const [old, wanted] = [step.old[key], step.wanted[key]];
     if (wanted === undefined) return [];
     // A record that is replaced keeps its name, and not its id.
     const namesNew = [...(step.refers[key]?.values() ?? [])].some(isNew);
-    if (!(differs ? differs(step) : namesNew || toJsonText(old ?? null) !== toJsonText(wanted))) return [];
+    if (!(differs ? differs(step, planner) : namesNew || toJsonText(old ?? null) !== toJsonText(wanted)))
+      return [];
     return {
       key,
       old,
@@ -65,21 +66,21 @@ function changesOf(step: Step): Change[] {
 }
 
 function decideCreate(step: Step): void {
-  const { kind, entry, wanted } = step;
+  const { kind, wanted } = step;
   step.action = "create";
   for (const [key, field] of Object.entries(kind.fields)) {
     if (field.default !== undefined) wanted[key] ??= field.default;
     if (field.isRequired && wanted[key] === undefined)
-      throw entry?.error(`this entry has no ${key}, which a new ${kind.noun} needs`);
+      throw mistakeIn(step, `this entry has no ${key}, which a new ${kind.noun} needs`);
   }
   step.changes = shownOf(step, wanted).map(([key, value]) => ({ key, old: undefined, new: value }));
 }
 
 /** The new record takes over what the entry leaves out. A secret cannot be read, and so must be given again. */
 async function decideReplace(step: Step, planner: Planner, id: string): Promise<void> {
-  const { kind, entry, old, wanted, parent } = step;
+  const { kind, old, wanted, parent } = step;
   step.action = "replace";
-  step.changes = changesOf(step);
+  step.changes = changesOf(step, planner);
   if (parent?.action === "replace") step.notes.push(`Its ${parent.kind.noun} is replaced.`);
   const secretOf = (key: string): string | undefined => kind.fields[key]?.secret;
   await planner.want(
@@ -88,7 +89,7 @@ async function decideReplace(step: Step, planner: Planner, id: string): Promise<
   );
   const lost = Object.keys(old).find((key) => secretOf(key) && old[key] && !wanted[key]);
   if (lost)
-    step.obstacle = entry?.error(`replacing this ${kind.noun} would lose ${secretOf(lost)}`, {
+    step.obstacle = mistakeIn(step, `replacing this ${kind.noun} would lose ${secretOf(lost)}`, {
       fix: `add ${lost}`,
     });
   step.former = { id, values: without(wanted, secretOf), options: asRecord(step.record?.options) };

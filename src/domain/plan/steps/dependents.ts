@@ -1,9 +1,16 @@
-import { usageError } from "../../../errors.ts";
+import type { PlainRecord } from "../../../api/records.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { nameOfRecord } from "../pairing.ts";
-import { isGoing, type Kind, labelOf, type Step } from "../resources/kind.ts";
-import { idsIn } from "../resources/references.ts";
+import { isGoing, isOwnRecord, type Kind, labelOf, mistakeIn, type Step } from "../resources/kind.ts";
+import { idsIn, idsOf } from "../resources/references.ts";
 import type { Planner } from "./planner.ts";
+
+/** A key that names records which go, by their ids. */
+interface Link {
+  key: string;
+  field: string;
+  targets: Map<string | undefined, Step>;
+}
 
 /**
  * Nothing that stays may depend on what goes, since that would change a record which the file does not name. Gives
@@ -15,42 +22,45 @@ export async function guardDependents(
   steps: Step[],
 ): Promise<void> {
   const going = groupBy(steps.filter(isGoing), ({ kind }) => kind);
+  const byId = (some: Step[]): Link["targets"] => new Map(some.map((step) => [step.record?.id, step]));
   for (const kind of kinds) {
     const links = Object.entries(kind.fields).flatMap(([key, { field, refers }]) => {
       const targets = refers && going.get(refers);
-      return targets ? { key, field, targets: new Map(targets.map((step) => [step.record?.id, step])) } : [];
+      return targets ? { key, field, targets: byId(targets) } : [];
     });
-    const parents = kind.parent && (going.get(kind.parent) ?? []);
-    if (links.length === 0 && !parents?.length) continue;
-    const planned = new Map(
-      steps.filter((step) => step.kind === kind).map((step) => [step.record?.id, step]),
-    );
-
+    const parents = kind.parent ? (going.get(kind.parent) ?? []) : links.length > 0 ? [undefined] : [];
+    const planned = byId(steps.filter((step) => step.kind === kind));
     const guard = async (parent?: Step): Promise<void> => {
       const rows = await planner.rows(kind, parent);
       for (const record of await Promise.all(rows.map((row) => planner.snapshot.whole(kind, row)))) {
         const step = planned.get(record.id);
-        if (step?.action === "delete") continue;
-        const name = `the ${kind.noun} ${nameOfRecord(kind, record)}`;
-        const orPrune = step?.entry ? "" : `, or add ${kind.key} to --prune`;
-        const uses = links.flatMap(({ key, field, targets }) =>
-          idsIn(record, field).flatMap((id) => (targets.has(id) ? { key, target: targets.get(id) } : [])),
-        );
-        for (const { key, target } of uses.filter(({ key }) => step?.wanted[key] === undefined))
-          obstruct(target, `${name} uses it`, `give ${name} its ${key} in the file${orPrune}`);
-        const isOwn = parent && (record[kind.parentField ?? ""] ?? parent.record?.id) === parent.record?.id;
-        if (isOwn && step?.action !== "replace") {
-          const fix = parent.entry ? `list it under ${kind.key}${orPrune}` : `add ${kind.key} to --prune`;
-          obstruct(parent, `${name} would go with it`, fix);
-        }
+        if (parent && isOwnRecord(kind, record, parent)) guardWithin(parent, kind, record, step);
+        if (step?.action !== "delete") guardLinks(links, kind, record, step);
       }
     };
-    await Promise.all((parents ?? [undefined]).map(guard));
+    await Promise.all(parents.map(guard));
+  }
+}
+
+/** A record shares its parent's fate. One that is to be pruned would not go last, if its parent is replaced. */
+function guardWithin(parent: Step, kind: Kind, record: PlainRecord, step: Step | undefined): void {
+  if (step?.action === parent.action) return;
+  const fix = parent.entry ? `list it under ${kind.key}, or remove it first` : `add ${kind.key} to --prune`;
+  obstruct(parent, `the ${kind.noun} ${nameOfRecord(kind, record)} would go with it`, fix);
+}
+
+function guardLinks(links: Link[], kind: Kind, record: PlainRecord, step: Step | undefined): void {
+  const name = `the ${kind.noun} ${nameOfRecord(kind, record)}`;
+  for (const { key, field, targets } of links.filter(({ key }) => step?.entry?.values[key] === undefined)) {
+    const fix = `give the ${key} of ${name} in the file${step?.entry || kind.parent ? "" : `, or add ${kind.key} to --prune`}`;
+    // The plan itself may take some off, as it does with the test users of a domain that a schedule drops.
+    const staying = step?.wanted[key] ? idsOf(step, key, step.wanted[key]) : idsIn(record, field);
+    for (const id of staying) obstruct(targets.get(id), `${name} uses it`, fix);
   }
 }
 
 function obstruct(step: Step | undefined, why: string, fix: string): void {
   if (!step) return;
   const problem = `the ${labelOf(step)} cannot be ${step.action}d, since ${why}`;
-  step.obstacle ??= step.entry?.error(problem, { fix }) ?? usageError(problem, fix);
+  step.obstacle ??= mistakeIn(step, problem, { fix });
 }

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { isReading, scopesOf } from "../../../api/operations.ts";
-import { knownWorkspaces } from "../../../api/sessions.ts";
+import { listWorkspaces } from "../../../api/sessions.ts";
 import type { Context } from "../../../cli/context.ts";
 import { connect, type Session } from "../../../cli/session.ts";
 import { proveSavable, saveOrPrint } from "../../../cli/steps/saving.ts";
-import { usageError } from "../../../errors.ts";
+import { Exit, ignoring, usageError } from "../../../errors.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { mayHoldSecret } from "../../../input/url.ts";
 import { firstOf, plural } from "../../../terminal/words.ts";
@@ -89,7 +89,11 @@ function readsOf({ operations, fields, parent }: Kind): Kind["operations"] {
 
 /** A service key cannot ask, and then the file names none. */
 async function workspaceOf({ api }: Session): Promise<string | undefined> {
-  return api.options.pin?.id ?? (await knownWorkspaces(api)).find(({ current }) => current)?.id;
+  const unlessRefused = ignoring(Exit.denied, Exit.notFound, Exit.usage, Exit.signIn);
+  return (
+    api.options.pin?.id ??
+    (await listWorkspaces(api.quietly).catch(unlessRefused))?.find(({ current }) => current)?.id
+  );
 }
 
 async function reportSaved(

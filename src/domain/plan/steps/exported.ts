@@ -94,7 +94,8 @@ export async function lossIn(
     if (other) return `has ${other.plural}`;
     const steps = await plannerOf(snapshot, file).stepsOf(kinds, ({ entry }) => !!entry);
     if (steps.some(isChange)) return "has entries that differ from the platform";
-    const [own] = steps.flatMap((step) => ownKeysOf(step, next.text));
+    const words = new Set(next.text.split(/\W+/));
+    const [own] = steps.flatMap((step) => ownKeysOf(step, words));
     if (own) return `has a value of its own for ${own}`;
   } catch (error) {
     if (!failedWith(error, Exit.usage)) throw error;
@@ -103,10 +104,9 @@ export async function lossIn(
   return hasComments(held) ? "has comments" : undefined;
 }
 
-/** The keys whose values no record tells, such as the name of a variable. */
-function ownKeysOf({ kind, wanted, old }: Step, text: string): string[] {
-  const isInText = (key: string): boolean => new RegExp(`\\b${wanted[key]}\\b`).test(text);
+/** The keys whose values no record tells, such as the name of a variable. `words` are those of the new text. */
+function ownKeysOf({ kind, wanted, old }: Step, words: Set<string>): string[] {
   return Object.keys(wanted).filter((key) =>
-    kind.fields[key]?.secret ? !isInText(key) : old[key] === undefined,
+    kind.fields[key]?.secret ? !words.has(String(wanted[key])) : old[key] === undefined,
   );
 }

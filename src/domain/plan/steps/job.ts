@@ -14,6 +14,7 @@ import { ApplyLedger } from "../ledger.ts";
 import { identityOfEntry, wordsFor } from "../pairing.ts";
 import { domainKind, repoKind } from "../resources/assets.ts";
 import { isChange, type Kind, type Step } from "../resources/kind.ts";
+import { SentSecrets } from "../sent-secrets.ts";
 import { guardDependents } from "./dependents.ts";
 import { kindsOf, Planner } from "./planner.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -53,6 +54,7 @@ export class Job {
   planner: Planner;
   readonly #resolveUnit: ReturnType<typeof unitResolver>;
   #ledger: ApplyLedger | undefined;
+  #sent: SentSecrets | undefined;
 
   constructor(
     readonly context: Context,
@@ -76,6 +78,27 @@ export class Job {
     const { configFolder, longTimeoutMs } = this.context.settings;
     this.#ledger ??= new ApplyLedger(configFolder, this.api, longTimeoutMs);
     return this.#ledger;
+  }
+
+  /** Whether the variable that a key names holds what was last sent from here. Unset if that cannot be told. */
+  isSentSecret({ id, wanted }: Step, key: string): boolean | undefined {
+    const secret = this.context.system.env[textOf(wanted[key])];
+    return secret ? this.#sentSecrets.isSame(`${id} ${key}`, secret) : undefined;
+  }
+
+  noteSentSecrets({ kind, id, wanted, changes }: Step): void {
+    for (const { key } of changes.filter((one) => kind.fields[one.key]?.secret))
+      this.#sentSecrets.note(`${id} ${key}`, this.context.system.env[textOf(wanted[key])] ?? "");
+  }
+
+  get #sentSecrets(): SentSecrets {
+    this.#sent ??= new SentSecrets(this.context.settings.configFolder, this.api);
+    return this.#sent;
+  }
+
+  async close(): Promise<void> {
+    await this.#sent?.save();
+    this.#ledger?.close();
   }
 
   get applyCommand(): string {
@@ -150,17 +173,17 @@ export class Job {
   }
 
   /** What earlier runs on this machine know: of a secret that was lost, or a record that was made under another name. */
-  #addHistory({ secrets }: Kind, steps: Step[]): void {
+  #addHistory({ secrets, spelling }: Kind, steps: Step[]): void {
     const lost = secrets?.lostAmong(
       this,
       steps.flatMap(({ entry, record }) => (entry && record) || []),
     );
-    const others = steps.flatMap(({ entry, record }) => (!entry && record) || []);
+    const older = secrets?.respelled(this);
     const names = new Map(steps.flatMap(({ entry, id, name }) => (entry ? [] : [[id, name]])));
     for (const step of steps) {
       if (step.id && lost?.has(step.id)) step.problem = "secret_lost";
-      if (step.action !== "create" || others.length === 0) continue;
-      const made = this.ledger.get(keyOf(step))?.made ?? secrets?.madeFor(this, step, others);
+      if (step.action !== "create") continue;
+      const made = this.ledger.get(keyOf(step))?.made ?? older?.get(spelling(step.name));
       if (made && names.has(made)) step.obstacle = respelled(step.kind, made, names.get(made));
     }
   }
@@ -169,6 +192,7 @@ export class Job {
     return new Planner(snapshot, {
       file: this.file,
       prune: this.order.prune,
+      isNewSecret: (step, key) => this.isSentSecret(step, key) === false,
       formerOf: (step) => this.ledger.get(keyOf(step))?.former,
       // However a unit is spelled, it differs, and that is all that a check has to know.
       resolveUnit: (typed, { old }) =>

@@ -50,9 +50,14 @@ export function throwIfUnfinished(job: Job, steps: Step[], stop: CliError | unde
 export const waitedFor = (steps: Step[]): Step[] =>
   union(steps.flatMap(({ problem, waitsFor = [] }) => (problem === "waiting" ? waitsFor : [])));
 
+/** For a run in which nothing has failed. */
 export function throwIfWaiting(job: Job, steps: Step[]): void {
   const waiting = steps.filter(({ problem }) => problem === "waiting");
   const [first] = waiting;
+  if (!first && steps.some(({ problem }) => problem))
+    throw new CliError(Exit.temporary, "not_finished", "some changes were not tried", {
+      fix: job.applyCommand,
+    });
   if (!first) return;
   const names = waitedFor(waiting).map(({ name }) => name);
   const records = plural(waiting.length, `${first.kind.noun} waits`, `${first.kind.plural} wait`);

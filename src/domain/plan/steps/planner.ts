@@ -15,7 +15,7 @@ import {
 } from "../file.ts";
 import type { Former } from "../ledger.ts";
 import { nameOfEntry, nameOfRecord, pair } from "../pairing.ts";
-import { isChange, type Kind, type Step } from "../resources/kind.ts";
+import { isChange, isOwnRecord, type Kind, mistakeIn, type Step } from "../resources/kind.ts";
 import { decide, valueIn } from "./comparing.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -25,6 +25,8 @@ export interface PlanOptions {
   resolveUnit(typed: string, step: Step): Promise<string> | string;
   /** The record that an earlier run began to replace. */
   formerOf?(step: Step): Former | undefined;
+  /** Whether the variable that a key names holds another secret than was last sent. */
+  isNewSecret?(step: Step, key: string): boolean;
   fixForDuplicates?(kind: Kind, duplicates: PlainRecord[]): string | undefined;
 }
 
@@ -115,18 +117,16 @@ export class Planner {
     try {
       return await resolve(typed, { key, step, planner: this });
     } catch (error) {
-      if (!failedWith(error, Exit.usage) || error.details.status || !step.entry) throw error;
+      if (!failedWith(error, Exit.usage) || error.details.status) throw error;
       if (isHeld()) return typed;
-      throw step.entry.error(error.message, { key, item: typed, fix: error.details.fix });
+      throw mistakeIn(step, error.message, { key, item: typed, fix: error.details.fix });
     }
   }
 
   async #compare(kind: Kind, parent: Step | undefined): Promise<Directory> {
     const { file, prune, fixForDuplicates } = this.options;
     const entries = (parent ? parent.entry?.within : file.sections)?.get(kind);
-    const isOwn = (record: PlainRecord): boolean =>
-      !kind.parentField || (record[kind.parentField] ?? parent?.record?.id) === parent?.record?.id;
-    const records = (await this.rows(kind, parent)).filter(isOwn);
+    const records = (await this.rows(kind, parent)).filter((record) => isOwnRecord(kind, record, parent));
     const fix = (duplicates: PlainRecord[]): string =>
       fixForDuplicates?.(kind, duplicates) ?? "rename or delete all but one";
     const pairs = pair(kind, entries ?? [], records, fix);
@@ -150,20 +150,25 @@ export class Planner {
     return { steps, named: (typed) => byId.get(typed) ?? byName.get(kind.spelling(typed)) ?? [] };
   }
 
-  /** A new entry that would double a record is most likely that record, renamed. Only --prune says that it may change. */
+  /** A new entry that would double a record is most likely that record, renamed. Only --prune lets that one change. */
   async #adoptTwins(kind: Kind, listed: Step[], others: Set<PlainRecord>, isPruned: boolean): Promise<void> {
     const twinOf = kind.twins?.([...others], this.api);
     for (const [at, step] of listed.entries()) {
       const twin = step.action === "create" && twinOf?.(step);
       if (!twin || !others.has(twin)) continue;
+      const renamed = await this.#stepFor(kind, step.parent, twin, step.entry);
+      const other = `${kind.noun} ${nameOfRecord(kind, twin)}`;
       if (isPruned) {
         others.delete(twin);
-        listed[at] = await this.#stepFor(kind, step.parent, twin, step.entry);
+        listed[at] = renamed;
+      } else if (renamed.changes.length > 1) {
+        step.notes.push(`The ${other} tests the same at the same times, and stays.`);
       } else {
-        step.obstacle = step.entry?.error(
-          `this would double the ${kind.noun} ${nameOfRecord(kind, twin)}, which the file does not have`,
+        step.obstacle = mistakeIn(
+          step,
+          `this would double the ${other}, from which it differs only in its name`,
           {
-            fix: `to rename that one, add --prune ${kind.key}; to have both, list it too`,
+            fix: `use that name, or rename that one with --prune ${kind.key}`,
           },
         );
       }

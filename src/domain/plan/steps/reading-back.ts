@@ -39,7 +39,7 @@ function verdictOn(step: Step, now: Step | undefined): Partial<Step> {
       : "it was created, but the answer with its secret was lost";
     return { ...found, problem: "secret_lost", error: error?.with({ message }) };
   }
-  const unheld = now.changes.filter(({ key, new: wanted }) => !kind.fields[key]?.isRespelled?.(wanted));
+  const unheld = now.changes.filter((change) => !kind.fields[change.key]?.isRespelled?.(change));
   if (unheld.length === 0) return { ...found, ...DONE };
   return {
     ...found,

@@ -25,6 +25,7 @@ export async function write(job: Job, step: Step, replacedWithin: Step[] = []): 
         changes.map(({ key }) => key),
         (body) => kind.update(job, step, body),
       );
+    if (step.entry) job.noteSentSecrets(step);
   } catch (thrown) {
     const error = withRequirements(toCliError(thrown), kind.key, kind.requires);
     // Exit 2 would say that nothing was changed.

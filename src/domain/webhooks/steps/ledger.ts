@@ -121,11 +121,13 @@ export class SecretLedger {
     return webhooks;
   }
 
-  /** The first of the webhooks that was made for one of `urls`, and that the platform lists under another. */
-  respelledAmong(webhooks: Webhook[], urls: string[]): Webhook | undefined {
-    const wanted = new Set(urls.map(normalUrl));
-    const made = this.#read().respelled?.filter(({ url }) => wanted.has(url)) ?? [];
-    return webhooks.find(({ id }) => made.some((one) => one.id === id));
+  /** The ids of the webhooks that release 0.2.0 made for a URL, and that the platform lists under another. */
+  respelled(): Map<string, string> {
+    return new Map(
+      this.#read()
+        .respelled?.toReversed()
+        .map(({ url, id }) => [url, id]),
+    );
   }
 
   #read(): Notes {
