@@ -13,6 +13,7 @@ import { bytecode, jq, startup } from "./startup.mjs";
 import { tickets } from "./tickets.mjs";
 import { webhooks } from "./webhooks.mjs";
 import { compression, endless } from "./wire.mjs";
+import { workspace } from "./workspace.mjs";
 
 const PARTS = {
   startup,
@@ -34,6 +35,7 @@ const PARTS = {
   flood,
   webhooks,
   source,
+  workspace,
 };
 const wanted = process.argv.slice(2);
 if (wanted.some((name) => !(name in PARTS))) {

@@ -4,6 +4,7 @@ import { flagSections, usageLine } from "../src/cli/help/flag-text.ts";
 import { describeScopes, operationsOf } from "../src/cli/needs.ts";
 import { describeRequirements } from "../src/cli/requirements.ts";
 import { ALL_COMMANDS } from "./support/commands.ts";
+import { FILE_SCHEMA } from "./support/file-schema.ts";
 import { pictureOf } from "./support/picture.ts";
 import { openTriage } from "./support/triage.ts";
 import { signedIn } from "./support/world.ts";
@@ -55,4 +56,10 @@ test("the README's picture is the screen of `triage`; `npm run generate` draws i
   await screen.press("j", /Ticket +SEC-101.*Remediation/s);
   const lines = screen.lines().map((line) => line.replace(/(?<=127\.0\.0\.1:)\d{5}/g, "48470"));
   await expect(pictureOf("pentestctl triage", lines, width)).toMatchFileSnapshot("../docs/triage.svg");
+});
+
+test("the JSON Schema of a workspace file is current; `npm run generate` writes it again", async () => {
+  await expect(`${JSON.stringify(FILE_SCHEMA, null, 2)}\n`).toMatchFileSnapshot(
+    "../schemas/workspace.schema.json",
+  );
 });

@@ -16,6 +16,9 @@ const PUSH: Scope[] = ["vulnerabilities:read", "vulnerabilities:write", "integra
 const TICKETS: Scope[] = [...PUSH, "scans:read", "assets:read", "dependencies:read"];
 const CI: Scope[] = [...PUSH, "scans:read", "scans:write", "assets:read", "dependencies:read"];
 
+const FILE_AREAS = ["assets", "test_users", "schedules", "pr_reviews", "knowledge", "webhooks"] as const;
+const DRIFT = FILE_AREAS.map((area): Scope => `${area}:read`);
+
 export interface Profile {
   name: string;
   purpose: string;
@@ -49,6 +52,18 @@ export const BUILT_IN_PROFILES: Profile[] = [
     name: "reviews",
     purpose: "Start the review of a pull request, and gate on it",
     scopes: ["assets:read", "pr_reviews:read", "pr_reviews:write"],
+    yields: true,
+  },
+  {
+    name: "drift",
+    purpose: "Export the workspace, and check it against a file",
+    scopes: DRIFT,
+    yields: true,
+  },
+  {
+    name: "workspace",
+    purpose: "Apply a workspace file",
+    scopes: [...DRIFT, ...FILE_AREAS.map((area): Scope => `${area}:write`)],
     yields: true,
   },
   { name: "minimal", purpose: "The least that the platform grants" },

@@ -45,6 +45,7 @@ const ONCE = [
   ["tokens create --name deploy", "tokens list", /tokens/],
   ["webhooks create --url https://hooks.example.com/a --events '*'", "webhooks list", /webhooks/],
   ["webhooks apply FILE --yes", "webhooks list", /webhooks/],
+  ["apply FILE --yes", "webhooks list", /webhooks/],
 ];
 
 /** Why a second run is no double. */

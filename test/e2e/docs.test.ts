@@ -31,7 +31,7 @@ test.each(pages)("the commands on the page %s work, in their order", async (page
     OLD_KEY: world.sandbox.tokens.service.id,
   };
   for (const file of blocks(text, "yaml").filter((block) => block.includes("webhooks:")))
-    world.file("webhooks.yaml", file);
+    world.file("workspace.yaml", file);
   for (const program of blocks(text, "js")) {
     world.file("hook.secret", "whsec_test");
     world.spawn(`exec node ${world.file("receiver.mjs", program)}`, env);

@@ -23,6 +23,7 @@ export async function stage(example) {
     logEvent(world, world.acme.webhooks[0], { id: "5f0c2e9a-7b1d-4c58-9a36-d2e8b4f71c03" });
   }
   world.file("webhooks.yaml", `webhooks:\n  - {url: ${hook.url}/new, events: [scan.failed]}\n`);
+  world.file("workspace.yaml", "repos: [{name: acme/mobile}]\npolicies: {no-mail: Never send mail}\n");
   await world.ok("scopes set minimal");
   addScan(world.acme, world.acme.domains);
 
