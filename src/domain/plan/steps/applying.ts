@@ -1,6 +1,7 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import { type CliError, Exit, failedWith, toCliError } from "../../../errors.ts";
 import { outcomeOfFailure, runBatch, stopsBatch } from "../../../http/batch.ts";
-import { groupBy } from "../../../input/grouping.ts";
+import { distinctBy, groupBy } from "../../../input/grouping.ts";
 import { isChange, isNew, type Kind, type Step } from "../resources/kind.ts";
 import type { Job } from "./job.ts";
 import { needsUser } from "./outcome.ts";
@@ -33,11 +34,13 @@ export async function applySteps(job: Job, steps: Step[]): Promise<CliError | un
   return run.stop;
 }
 
-/** Whether it names, or stands within, a record that was not made. */
-function lacksRecord({ parent, refers }: Step): boolean {
-  const named = Object.values(refers).flatMap((targets) => [...targets.values()]);
-  return [parent, ...named].some((one) => one && isNew(one) && one.problem);
-}
+/** The records that it names, or stands within. */
+const neededBy = ({ parent, refers }: Step): Step[] => [
+  ...(parent ? [parent] : []),
+  ...Object.values(refers).flatMap((targets) => [...targets.values()]),
+];
+
+const lacksRecord = (step: Step): boolean => neededBy(step).some((one) => isNew(one) && one.problem);
 
 function skip(steps: Step[]): void {
   for (const step of steps) step.problem = "skipped";
@@ -46,32 +49,43 @@ function skip(steps: Step[]): void {
 class Run {
   stop: CliError | undefined;
   readonly #replacedWithin: Map<Step, Step[]>;
+  /** Kinds that do not need each other go side by side, and share the requests that may be under way. */
+  readonly #limit: LimitFunction;
 
   constructor(
     private readonly job: Job,
     steps: Step[],
   ) {
+    this.#limit = pLimit(job.context.settings.concurrency);
     this.#replacedWithin = groupBy(steps, ({ action, parent }) =>
       action === "replace" ? parent : undefined,
     );
   }
 
-  /** Takes the steps kind by kind, and reads them back. Resolves with those that lacked a record. */
+  /** Takes the steps, each kind after those that it needs, and reads them back. Resolves with those that lacked a record. */
   async round(steps: Step[]): Promise<Step[]> {
-    const heldBack: Step[] = [];
+    const heldBack = new Map<Kind, Promise<Step[]>>();
     for (const [kind, some] of groupBy(steps, ({ kind }) => kind)) {
-      heldBack.push(...some.filter(lacksRecord));
-      skip(heldBack);
-      await this.unlessStopped(() => kind.start?.(this.job, some));
-      const due = some.filter(({ problem }) => !problem || problem === "secret_lost");
-      await this.each(
-        "Updating",
+      const needed = distinctBy(some.flatMap(neededBy).filter(isChange), (one) => one.kind);
+      const ready = Promise.all(needed.map((one) => heldBack.get(one.kind)));
+      heldBack.set(
         kind,
-        due.filter(({ action }) => action === "update"),
+        ready.then(() => this.#takeKind(kind, some)),
       );
-      await this.each("Creating", kind, due.filter(isNew));
     }
+    const all = await Promise.all(heldBack.values());
     await this.unlessStopped(() => readBack(this.job, steps));
+    return all.flat();
+  }
+
+  async #takeKind(kind: Kind, steps: Step[]): Promise<Step[]> {
+    const heldBack = steps.filter(lacksRecord);
+    skip(heldBack);
+    await this.unlessStopped(() => kind.start?.(this.job, steps));
+    const due = steps.filter(({ problem }) => !problem || problem === "secret_lost");
+    const updates = due.filter(({ action }) => action === "update");
+    await this.each("Updating", kind, updates);
+    await this.each("Creating", kind, due.filter(isNew));
     return heldBack;
   }
 
@@ -95,7 +109,7 @@ class Run {
       needsUser(error) || error.code.startsWith("state_") || failures >= MAX_FAILURES_IN_A_ROW * concurrency;
     const take = async (step: Step): Promise<void> => {
       try {
-        await write(job, step, this.#replacedWithin.get(step));
+        await this.#limit(() => write(job, step, this.#replacedWithin.get(step)));
         failures = 0;
       } catch (error) {
         // A refusal is about that one entry.
