@@ -10,6 +10,7 @@ import {
   type Node,
   type Pair,
   parseDocument,
+  type Scalar,
   type YAMLError,
 } from "yaml";
 import { type CliError, usageError } from "../errors.ts";
@@ -93,19 +94,18 @@ export class TypedYaml {
   }
 
   isBlank({ value }: Place): boolean {
-    return !value || (isScalar(value) && unwrapPasted(value.source ?? "") === "");
+    return !value || (isScalar(value) && textIn(value).trim() === "");
   }
 
-  /** Between straight quotes, text is taken as it is. */
   text(place: Place, what: string): string {
     const { value } = place;
     if (this.isBlank(place)) throw this.error(place, `${what} is empty`);
     if (!isScalar(value)) throw this.error(place, `${what} takes one value, not a list or more keys`);
-    const { range, type, source = "" } = value;
+    const { range } = value;
     if (this.#text.slice(range?.[0], range?.[1]).includes("\uFFFD")) {
       throw this.error(this.#place(value), "this is not UTF-8", "save the file as UTF-8");
     }
-    return type?.startsWith("QUOTE") ? source : unwrapPasted(source);
+    return textIn(value);
   }
 
   boolean(place: Place, what: string): boolean {
@@ -223,6 +223,10 @@ export class TypedYaml {
     );
   }
 }
+
+/** Between straight quotes, text is taken as it is. */
+const textIn = ({ type, source = "" }: Scalar): string =>
+  type?.startsWith("QUOTE") ? source : unwrapPasted(source);
 
 /** A secret that was pasted in the wrong place may have become a key. */
 const isSafeToShow = (key: string): boolean => /^[\p{L}\w -]{1,30}$/u.test(key) && !/\w{24}/.test(key);

@@ -1,6 +1,6 @@
 // A workspace file once it is read, and the terms in which it can be declared. docs/workspace.md has the format.
 
-import type { CliError } from "../../errors.ts";
+import { type CliError, usageError } from "../../errors.ts";
 
 export const VERSION = 1;
 export const MAX_ENTRIES = 1000;
@@ -74,4 +74,10 @@ export function entriesOf({ sections }: WorkspaceFile, section: Section): Entry[
     : [sections];
   const lists = places.map((place) => place.get(section)).filter((list) => list !== undefined);
   return lists.length > 0 ? lists.flat() : undefined;
+}
+
+/** Whoever writes `${HOST}` expects it to be filled in. Free text may quote one. */
+export function withoutVariable(text: string, key: string, { type }: Key): string {
+  if (type === "prose" || !/\$\{|\{\{/.test(text)) return text;
+  throw usageError(`${key} holds a variable, and none is filled in`);
 }

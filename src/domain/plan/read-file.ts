@@ -14,6 +14,7 @@ import {
   type Values,
   VERSION,
   type WorkspaceFile,
+  withoutVariable,
 } from "./file.ts";
 
 /** Aliases could repeat one huge value a thousand times. */
@@ -161,8 +162,6 @@ class Reader {
   }
 }
 
-function understood(key: string, { type, read }: Key, text: string): string {
-  if (type !== "prose" && /\$\{|\{\{/.test(text))
-    throw usageError(`${key} holds a variable, and none is filled in`);
-  return read ? read(text, key) : text;
+function understood(key: string, field: Key, text: string): string {
+  return field.read ? field.read(withoutVariable(text, key, field), key) : text;
 }

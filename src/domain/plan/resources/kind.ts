@@ -62,8 +62,12 @@ export interface Kind extends Pairable {
 
   /** Adds to `step.wanted` what follows from it. */
   complete?(step: Step, planner: Planner): Promise<void> | void;
-  /** Finds among `others` the record that a new entry would double, though it has another name. */
-  twins?(others: PlainRecord[], api: Api): (step: Step) => PlainRecord | undefined;
+  twins?: {
+    /** Finds the record that a new entry would double, though it has another name. */
+    among(others: PlainRecord[], api: Api): (step: Step) => PlainRecord | undefined;
+    /** The keys in which a twin may differ and still be no more than a double. */
+    mayDiffer: string[];
+  };
   /** Adds to a planned change what a person must know of it. */
   explain?(step: Step, planner: Planner): void;
 

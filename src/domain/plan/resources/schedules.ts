@@ -62,18 +62,22 @@ export const scheduleKind = kindOf(schedules, {
   },
 
   complete,
-  twins(others, api) {
-    const byTargets = groupBy(others, targetsOf);
-    return (step) => {
-      const { domains, repos, internal_targets, cron, timezone } = step.wanted;
-      const targets = {
-        domain_ids: idsOf(step, "domains", domains),
-        repository_ids: idsOf(step, "repos", repos),
-        internal_targets,
+  twins: {
+    // Times that are spelled otherwise are the same times.
+    mayDiffer: ["name", "cron", "timezone"],
+    among(others, api) {
+      const byTargets = groupBy(others, targetsOf);
+      return (step) => {
+        const { domains, repos, internal_targets, cron, timezone } = step.wanted;
+        const targets = {
+          domain_ids: idsOf(step, "domains", domains),
+          repository_ids: idsOf(step, "repos", repos),
+          internal_targets,
+        };
+        const body = { ...targets, cron_expression: cron, timezone };
+        return byTargets.get(targetsOf(body))?.find((other) => runsAlike(api, other, body));
       };
-      const body = { ...targets, cron_expression: cron, timezone };
-      return byTargets.get(targetsOf(body))?.find((other) => runsAlike(api, other, body));
-    };
+    },
   },
 
   explain(step, planner) {

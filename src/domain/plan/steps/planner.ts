@@ -12,6 +12,7 @@ import {
   nameKeyOf,
   type Values,
   type WorkspaceFile,
+  withoutVariable,
 } from "../file.ts";
 import type { Former } from "../ledger.ts";
 import { nameOfEntry, nameOfRecord, pair } from "../pairing.ts";
@@ -111,11 +112,12 @@ export class Planner {
 
   /** What the platform has already is right, even if we would refuse to write it. */
   async #resolve(step: Step, key: string, typed: string): Promise<string> {
-    const { resolve, refers } = step.kind.fields[key] ?? {};
+    const field = step.kind.fields[key];
     const isHeld = (): boolean => itemsOf(step.old[key]).includes(typed);
-    if (!resolve || (!refers && isHeld())) return typed;
+    if (!field || (!field.refers && isHeld())) return typed;
     try {
-      return await resolve(typed, { key, step, planner: this });
+      const text = field.refers ? typed : withoutVariable(typed, key, field);
+      return (await field.resolve?.(text, { key, step, planner: this })) ?? text;
     } catch (error) {
       if (!failedWith(error, Exit.usage) || error.details.status) throw error;
       if (isHeld()) return typed;
@@ -152,7 +154,7 @@ export class Planner {
 
   /** A new entry that would double a record is most likely that record, renamed. Only --prune lets that one change. */
   async #adoptTwins(kind: Kind, listed: Step[], others: Set<PlainRecord>, isPruned: boolean): Promise<void> {
-    const twinOf = kind.twins?.([...others], this.api);
+    const twinOf = kind.twins?.among([...others], this.api);
     for (const [at, step] of listed.entries()) {
       const twin = step.action === "create" && twinOf?.(step);
       if (!twin || !others.has(twin)) continue;
@@ -161,7 +163,7 @@ export class Planner {
       if (isPruned) {
         others.delete(twin);
         listed[at] = renamed;
-      } else if (renamed.changes.length > 1) {
+      } else if (renamed.changes.some(({ key }) => !kind.twins?.mayDiffer.includes(key))) {
         step.notes.push(`The ${other} tests the same at the same times, and stays.`);
       } else {
         step.obstacle = mistakeIn(
