@@ -62,6 +62,7 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
   ...briefly("Insight", {
     search: () => import("./commands/search.ts"),
     analytics: group("Show the dashboard's statistics", () => import("./commands/analytics.ts")),
+    audit: group("Search and export the audit log", () => import("./commands/audit.ts")),
     "supply-chain": group(
       "Scan a repository's dependencies, and export an SBOM",
       () => import("./commands/supply-chain.ts"),
@@ -86,7 +87,6 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
       "Connect source control and Slack, and set up issue trackers",
       () => import("./commands/integrations/index.ts"),
     ),
-    audit: group("Search and export the audit log", () => import("./commands/audit.ts")),
     billing: group("Show your credits, buy more, and get invoices", () => import("./commands/billing.ts")),
   }),
   ...briefly("Self-hosted", {

@@ -4,7 +4,7 @@ import { CliError, Exit } from "../errors.ts";
 import type { Command } from "./command.ts";
 import type { Invocation } from "./context.ts";
 import { flagName } from "./input.ts";
-import { makesChanges } from "./needs.ts";
+import { makesChanges, onlyShows } from "./needs.ts";
 
 // The transport is what keeps read-only mode. This refuses early what it would stop late, and what it cannot see.
 
@@ -27,9 +27,11 @@ export function whyRestricted({ effect, input, notReadOnly, operations }: Comman
 export function requireReadOnly({ path, command, typed }: Invocation, mode: Setting): void {
   const { effect, role, anyRoute, input, notReadOnly } = command;
   const changes = makesChanges(command, typed) && !anyRoute && role !== "signs in or out";
+  // Its plan is a gate, which a reader must be able to run.
+  const checksDrift = Object.values(input).some((flag) => flag.changesNothing && flag.isGate);
   const reasons = [
     [path, notReadOnly],
-    [path, effect === "spend" && makesChanges(command, typed) && SPENDS],
+    [path, effect === "spend" && !onlyShows(command, typed) && !checksDrift && SPENDS],
     [path, changes && "changes something on the platform"],
     ...Object.keys(typed).map((key) => [flagName(key), input[key]?.notReadOnly]),
   ];

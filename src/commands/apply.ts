@@ -5,7 +5,7 @@ import { APPLY_FLAGS } from "../domain/plan/flags.ts";
 import { KINDS } from "../domain/plan/resources/index.ts";
 import { union } from "../input/sets.ts";
 
-const OPERATIONS = union(KINDS.flatMap(({ operations }) => operations));
+const OPERATIONS = union(KINDS.flatMap(({ operations, toWait = [] }) => [...operations, ...toWait]));
 
 export default defineCommand({
   summary: "Make the workspace match a file, after showing the plan",
@@ -39,6 +39,7 @@ export default defineCommand({
       kinds: KINDS,
       prune: KINDS.filter(({ key }) => input.prune?.includes(key)),
       pruneWords: (kinds) => ["--prune", kinds.map(({ key }) => key).join()],
+      exporter: "export",
       input,
     });
   },

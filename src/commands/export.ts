@@ -28,6 +28,6 @@ export default defineCommand({
   async run(context, { output, only }) {
     const { exportFile } = await import("../domain/plan/steps/export.ts");
     const kinds = KINDS.filter(({ key }) => only?.includes(key) ?? true);
-    await exportFile(context, { known: KINDS, kinds, output, isPinned: true });
+    await exportFile(context, { known: KINDS, kinds, output, applier: "apply", isPinned: true });
   },
 });

@@ -57,14 +57,35 @@ export function nextRuns(cron: string, timeZone: string, count: number, now: num
     .map((run) => `${day.format(run).replace(",", "")}, ${time.format(run)}`);
 }
 
-/** Whether two schedules run at the same moments, however they are spelled. One that cannot be read runs at none. */
-export function runTogether(now: number, ...schedules: [cron: unknown, zone: unknown][]): boolean {
+/** Unset if it cannot be read. */
+function readCron<T>(cron: unknown, zone: unknown, read: (cron: Cron) => T): T | undefined {
   try {
-    const runs = schedules.map(([cron, zone]) =>
-      new Cron(String(cron), { timezone: String(zone) }).nextRuns(60, new Date(now)).map(Number).join(),
-    );
-    return new Set(runs).size === 1;
+    return read(new Cron(String(cron), { timezone: String(zone) }));
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+/** Equal for two schedules that run at the same moments, however they are spelled. */
+export const runTimes = (now: number, cron: unknown, zone: unknown): string | undefined =>
+  readCron(cron, zone, (one) => one.nextRuns(60, new Date(now)).map(Number).join());
+
+/** How often it runs in a span of time, counted up to `most`. */
+export function runsBetween(
+  from: number,
+  to: number,
+  cron: unknown,
+  zone: unknown,
+  most: number,
+): number | undefined {
+  return readCron(cron, zone, (one) => {
+    let count = 0;
+    for (
+      let run = one.nextRun(new Date(from));
+      run && Number(run) <= to && count < most;
+      run = one.nextRun(run)
+    )
+      count++;
+    return count;
+  });
 }

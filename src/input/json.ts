@@ -84,3 +84,6 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
     typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber)
   );
 }
+
+/** A list that may be null, or one value in its place. */
+export const textsIn = (value: unknown): string[] => [value ?? []].flat().map(String);

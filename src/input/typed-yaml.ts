@@ -35,6 +35,8 @@ const MOST_VALUES = 100_000;
 /** The library searches all earlier aliases to resolve one, so each counts as this many values more. */
 const ALIAS_COST = 10;
 
+const STRAY_LINE = /^(?:(<{7} )|```)/m;
+
 const OPTIONS = {
   schema: "failsafe",
   resolveKnownTags: false,
@@ -73,6 +75,12 @@ export class TypedYaml {
     const document = parseDocument(this.#text, { ...OPTIONS, lineCounter: this.#lines });
     const { contents, errors, warnings } = document;
     const problem = errors[0] ?? warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+    const stray = problem && STRAY_LINE.exec(this.#text);
+    if (stray)
+      throw this.error(
+        { line: this.#lineAt(stray.index) },
+        `this line marks a ${stray[1] ? "merge conflict" : "block of Markdown"}, and is no YAML`,
+      );
     if (problem) throw this.error({ line: this.#lineAt(problem.pos[0]) }, this.#explain(problem));
     try {
       this.#prepare(contents);
@@ -145,7 +153,9 @@ export class TypedYaml {
     for (const key of value.keys() as Iterable<K>) {
       fields[key] = this.peek(place, key);
       if (known.includes(key)) continue;
-      const advice = didYouMean(key, known) || `; the keys here are ${known.join(", ")}`;
+      const advice =
+        didYouMean(known.find((one) => one.length > 4 && key.startsWith(one)) ?? key, known) ||
+        `; the keys here are ${known.join(", ")}`;
       throw this.error(fields[key] ?? place, `unknown key${isSafeToShow(key) ? ` "${key}"` : ""}${advice}`);
     }
     return fields;
@@ -216,6 +226,8 @@ export class TypedYaml {
 
   #explain({ code, message, pos }: YAMLError): string {
     if (code === "BAD_ALIAS" && this.#text[pos[0]] === "*") return 'a * needs quotes: "*"';
+    const line = splitLines(this.#text)[this.#lineAt(pos[0]) - 1] ?? "";
+    if (/: +\*[ /]/.test(line)) return "text that starts with * needs quotes";
     if (code === "TAG_RESOLVE_FAILED") return "tags, which start with !, are not read";
     return (
       PROBLEMS[code] ??

@@ -36,7 +36,7 @@ export interface Question {
 }
 
 /** A longer list is searched, and not only scrolled. */
-const PAGE_SIZE = 12;
+const PAGE_SIZE = 14;
 
 /** Asks a person for what was left out. Without one, a question is exit 2 and names its flag. */
 export class Prompter {

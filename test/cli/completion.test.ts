@@ -15,7 +15,7 @@ async function tab(here, typed, options = {}) {
 
 test.each([
   ["sch", ["schedules", "schema"]],
-  ["help ex", ["exit-codes"]],
+  ["help exi", ["exit-codes"]],
   ["help scans st", ["start"]],
   ["schema scans st", ["start"]],
   ["--timeout 5 tickets ", ["list", "preview", "push", "sync"]],

@@ -493,11 +493,11 @@ describe.each(Object.entries(CASES))("%s", (_, cases) => {
 
 /** The commands that were released have tests of their own, and so do these, which only a sign-in can run. */
 const ELSEWHERE =
-  /^(login|logout|whoami|accounts|workspaces|scopes|tokens|webhooks|tickets|assets|config|api|schema|doctor|completion|sandbox|triage|mcp|scans (list|get|start|wait|cancel|diff|baseline|sarif)$|vulns (list|get|fix|brief|screenshot|history|update|retest|check|stats|report)$)/;
+  /^(login|logout|whoami|accounts|workspaces|scopes|tokens|webhooks|tickets|assets|config|api|schema|doctor|completion|sandbox|triage|mcp|apply|scans (list|get|start|wait|cancel|diff|baseline|sarif)$|vulns (list|get|fix|brief|screenshot|history|update|retest|check|stats|report)$)/;
 
 /** These commands are nothing without their answer. */
 const NEEDS_AN_ANSWER =
-  /^(scans (rerun|report)|reviews (get|wait)|schedules (get|create)|integrations list|connectors (get|create|install)|chat (get|finding)|chat download(?!.*--path)|(supply-chain|containers) sbom|logs diagnostics|billing (checkout|portal)|integrations connect github)( |$)/;
+  /^(export|scans (rerun|report)|reviews (get|wait)|schedules (get|create)|integrations list|connectors (get|create|install)|chat (get|finding)|chat download(?!.*--path)|(supply-chain|containers) sbom|logs diagnostics|billing (checkout|portal)|integrations connect github)( |$)/;
 
 /** An empty answer must not pass for those, nor for a list whose shape is published. */
 function needsAnAnswer(line, { operations: [main] }) {

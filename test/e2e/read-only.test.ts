@@ -42,7 +42,8 @@ test.each(EXAMPLES)("$example", async ({ name, effect, example }) => {
     name in EXCEPTIONS ||
     SHOWS_SETTINGS.test(example) ||
     (/^(mcp|triage|vulns fix)$/.test(name) && !example.includes("retest")) ||
-    (effect !== "spend" && /--dry-run|--paginate|-X GET/.test(example));
+    ((effect !== "spend" || example.startsWith("pentestctl apply")) &&
+      /--dry-run|--paginate|-X GET/.test(example));
   if (!onlyReads || PRINTS_OR_POSTS.test(example)) {
     expect([code, stderr]).toEqual([5, expect.stringContaining("read-only mode is on")]);
   } else {

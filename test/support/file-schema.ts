@@ -31,6 +31,9 @@ function sectionOf(kind) {
     type: "object",
     properties: {
       ...Object.fromEntries(keys.map(([name, key]) => [name, schemaOf(key)])),
+      ...(kind.takesId && {
+        id: { description: "Its id, to rename it or to tell it from another of its name", type: "string" },
+      }),
       ...sectionsIn(kind),
     },
     required: required.length > 0 ? required : undefined,

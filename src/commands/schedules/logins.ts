@@ -4,12 +4,10 @@ import { testUsers } from "../../domain/assets/resources/test-users.ts";
 import { templateOf } from "../../domain/schedules/resources.ts";
 import { CliError, Exit, ignoringGone } from "../../errors.ts";
 import { distinct } from "../../input/grouping.ts";
-import { asRecord } from "../../input/json.ts";
+import { asRecord, textsIn } from "../../input/json.ts";
 import { without } from "../../input/sets.ts";
 import { nameAndId, textOf } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
-
-const idsIn = (value: unknown): string[] => [value ?? []].flat().map(String);
 
 /**
  * A schedule keeps its logins when its domains change, and would try them on the new ones. So the test users that
@@ -19,9 +17,9 @@ export async function settleLogins({ context, api, ids: [id = ""], values, subje
   const { ask, say, invocation } = context;
   const template = await templateOf(api, id);
   const [olds, news, userIds] = [
-    idsIn(template.domain_ids),
-    idsIn(values.domain_ids),
-    idsIn(template.test_user_ids),
+    textsIn(template.domain_ids),
+    textsIn(values.domain_ids),
+    textsIn(template.test_user_ids),
   ];
   const dropped = userIds.length > 0 ? without(olds, news) : [];
   const usersOf = (domain: string): Promise<PlainRecord[]> => testUsers.all(api, [domain]);
@@ -50,7 +48,7 @@ export async function settleLogins({ context, api, ids: [id = ""], values, subje
 
 /** The answer to a change has no test users, so only the template shows that they are off. */
 export async function requireLoginsOff({ api, ids: [id = ""], values, command }: Call): Promise<void> {
-  const kept = without(idsIn((await templateOf(api, id)).test_user_ids), idsIn(values.test_user_ids));
+  const kept = without(textsIn((await templateOf(api, id)).test_user_ids), textsIn(values.test_user_ids));
   if (kept.length === 0) return;
   const message = `the domains were changed, but the schedule still has ${plural(kept.length, "test user")} of the old ones`;
   throw new CliError(Exit.failure, "not_applied", message, { fix: command("schedules", "pause", id) });

@@ -40,7 +40,13 @@ export default defineCommand({
   async run(context, input) {
     const { applyFile } = await import("../../domain/plan/steps/apply.ts");
     const kinds = [webhookKind];
-    const order = { kinds, prune: input.prune ? kinds : [], pruneWords: () => ["--prune"], input };
+    const order = {
+      kinds,
+      prune: input.prune ? kinds : [],
+      pruneWords: () => ["--prune"],
+      exporter: "webhooks export",
+      input,
+    };
     await applyFile(context, order, WEBHOOK_ROWS);
   },
 });

@@ -13,6 +13,11 @@ export default defineCommand({
 
   async run(context, { output }) {
     const { exportFile } = await import("../../domain/plan/steps/export.ts");
-    await exportFile(context, { known: [webhookKind], kinds: [webhookKind], output });
+    await exportFile(context, {
+      known: [webhookKind],
+      kinds: [webhookKind],
+      output,
+      applier: "webhooks apply",
+    });
   },
 });

@@ -1,6 +1,7 @@
 // A workspace file once it is read, and the terms in which it can be declared. docs/workspace.md has the format.
 
 import { type CliError, usageError } from "../../errors.ts";
+import { textsIn } from "../../input/json.ts";
 
 export const VERSION = 1;
 export const MAX_ENTRIES = 1000;
@@ -36,6 +37,8 @@ export interface Section {
   parent?: Section;
   /** Except in `one entry`, the first is the record's name. */
   fields: Record<string, Key>;
+  /** An entry may give its record's id, to rename it or to tell it from another of that name. */
+  takesId?: boolean;
   /** The values that follow from others, and need not be typed. */
   implied?(values: Values): Values;
 }
@@ -45,6 +48,7 @@ export type Sections = Map<Section, Entry[]>;
 
 export interface Entry {
   line: number;
+  id?: string;
   values: Values;
   within: Sections;
   /** A usage error at the line of a key, or of one item of its list. Without either, at the entry's own. */
@@ -63,7 +67,7 @@ export const nameKeyOf = ({ shape, fields }: Section): string | undefined =>
 
 export const isList = ({ type }: Key): boolean => type === "list" || type === "words";
 
-export const itemsOf = (value: Value | undefined): string[] => [value ?? []].flat().map(String);
+export const itemsOf: (value: Value | undefined) => string[] = textsIn;
 
 export const asSet = (items: readonly string[]): string[] => [...new Set(items)].sort();
 

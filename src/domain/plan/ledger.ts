@@ -6,23 +6,18 @@ import { MAX_DELAY_MS } from "../../http/read-back.ts";
 import type { Row } from "../../http/rows.ts";
 import { Journal } from "../../storage/journal.ts";
 import { hashOf } from "../vulnerabilities/fingerprints.ts";
-import type { Values } from "./file.ts";
 
 // A stored format: docs/stored-data.md.
 
+const Value = v.union([v.string(), v.number(), v.boolean(), v.null(), v.array(v.string())]);
+
+/** A record that is replaced, as it was. `options` are the fields that no key of the file stands for. */
 const Former = v.object({
   id: v.string(),
-  values: v.record(v.string(), v.union([v.string(), v.number(), v.boolean(), v.null(), v.array(v.string())])),
-  options: v.optional(v.record(v.string(), v.unknown())),
+  values: v.record(v.string(), v.optional(Value)),
+  options: v.record(v.string(), v.unknown()),
 });
-
-/** A record that is replaced, with all that the new one takes over. */
-export interface Former {
-  id: string;
-  values: Values;
-  /** The fields that no key of the file stands for. */
-  options?: Row;
-}
+export type Former = v.InferInput<typeof Former>;
 
 /** The last line of an entry holds. One with nothing but `entry` says that it is done. */
 const Note = v.object({
@@ -34,12 +29,7 @@ const Note = v.object({
   former: v.optional(Former),
 });
 
-interface Note {
-  entry: string;
-  unsure_until?: number;
-  made?: string;
-  former?: Former;
-}
+type Note = v.InferInput<typeof Note>;
 
 /**
  * The creates and replacements that were begun, and not yet seen in a list. After a kill or a lost answer, the next run

@@ -1,4 +1,5 @@
 import type { PlainRecord } from "../../api/records.ts";
+import type { Row } from "../../http/rows.ts";
 import { groupBy } from "../../input/grouping.ts";
 import { textOf } from "../../terminal/view.ts";
 import { type Entry, type Key, nameKeyOf, type Section } from "./file.ts";
@@ -15,9 +16,12 @@ export interface Pairable extends Section {
   identity?(name: string, variant: unknown): string;
 }
 
+export const nameIn = (kind: Pairable, record: Row): string =>
+  textOf(record[kind.fields[nameKeyOf(kind) ?? ""]?.field ?? ""]);
+
 /** A record without a name goes by its id. */
 export const nameOfRecord = (kind: Pairable, record: PlainRecord): string =>
-  textOf(record[kind.fields[nameKeyOf(kind) ?? ""]?.field ?? ""]) || record.id;
+  nameIn(kind, record) || record.id;
 
 export const nameOfEntry = (kind: Pairable, { values }: Entry): string =>
   textOf(values[nameKeyOf(kind) ?? ""]);
@@ -47,15 +51,26 @@ export function pair(
   records: PlainRecord[],
   fixForDuplicates: (duplicates: PlainRecord[]) => string,
 ): Map<Entry, PlainRecord | undefined> {
-  const byName = groupBy(records, (record) => kind.spelling(nameOfRecord(kind, record)));
-  const pairs = [...groupBy(entries, (entry) => kind.spelling(nameOfEntry(kind, entry)))].flatMap(
-    ([name, some]) => {
-      const named = byName.get(name) ?? [];
-      if (some.length > 1 || named.length > 1) return pairByVariant(kind, some, named, fixForDuplicates);
-      return some.map((entry): Pair => [entry, named[0]]);
-    },
-  );
-  return new Map(pairs);
+  // An id that is gone, as after a replacement, leaves the entry to its name.
+  const byId = new Map(records.map((record) => [record.id, record]));
+  const pairs = new Map<Entry, PlainRecord | undefined>();
+  for (const [id, [entry, again]] of groupBy(entries, (one) => one.id)) {
+    if (again) throw again.error(`the entry at line ${entry?.line} has the same id`, { key: "id" });
+    if (entry && byId.has(id)) pairs.set(entry, byId.get(id));
+    byId.delete(id);
+  }
+  const byName = groupBy(byId.values(), (record) => kind.spelling(nameOfRecord(kind, record)));
+  const nameOf = (entry: Entry): string | undefined =>
+    pairs.has(entry) ? undefined : kind.spelling(nameOfEntry(kind, entry));
+  for (const [name, some] of groupBy(entries, nameOf)) {
+    const named = byName.get(name) ?? [];
+    const isPlain = some.length === 1 && named.length <= 1;
+    const found = isPlain
+      ? some.map((entry): Pair => [entry, named[0]])
+      : pairByVariant(kind, some, named, fixForDuplicates);
+    for (const [entry, record] of found) pairs.set(entry, record);
+  }
+  return pairs;
 }
 
 type Pair = [Entry, PlainRecord | undefined];
@@ -70,11 +85,10 @@ function pairByVariant(
   const wanted = groupBy(entries, (entry) => identityOfEntry(kind, entry));
   const existing = groupBy(records, (record) => identityOfRecord(kind, record));
   const idsOf = (some: PlainRecord[]): string => some.map(({ id }) => id).join(", ");
+  for (const [first, again] of wanted.values())
+    if (again) throw again.error(`the entry at line ${first?.line} has the same ${whatIdentifies(kind)}`);
   return entries.map((entry) => {
     const identity = identityOfEntry(kind, entry);
-    const [first] = wanted.get(identity) ?? [];
-    if (first !== entry)
-      throw entry.error(`the entry at line ${first?.line} has the same ${whatIdentifies(kind)}`);
     const found = existing.get(identity) ?? [];
     if (found.length > 1) {
       const fix = fixForDuplicates(found);

@@ -5,6 +5,7 @@ import { parseNumber } from "../../input/values.ts";
 import {
   asSet,
   type Entry,
+  FILE_LIMIT,
   isList,
   type Key,
   MAX_ENTRIES,
@@ -17,8 +18,8 @@ import {
   withoutVariable,
 } from "./file.ts";
 
-/** Aliases could repeat one huge value a thousand times. */
-const LONGEST = { prose: 20_000, text: 8192, item: 1000 };
+/** In characters. Aliases could repeat one huge value a thousand times, so all texts together have a limit too. */
+const LONGEST = { text: 8192, item: 1000, all: 4 * FILE_LIMIT.maxBytes };
 
 /**
  * All of the file is understood, or it is refused with a line. Whether the platform would take a value is asked
@@ -37,10 +38,19 @@ export function readWorkspaceFile(
   requireVersion(yaml, yaml.peek(yaml.root, "version"));
   const reader = new Reader(yaml, known);
   const keys = reader.keysWithin(undefined);
+  for (const { key, parent } of known) {
+    const misplaced = parent && yaml.peek(yaml.root, key);
+    if (misplaced) throw yaml.error(misplaced, `${key} stands within an entry of ${parent.key}`);
+  }
   const places = yaml.fields(yaml.root, "the file", ["version", "workspace", ...keys]);
   requireVersion(yaml, places.version);
   const sections = reader.sections(undefined, places);
-  if (sections.size === 0) throw yaml.error(yaml.root, `the key ${keys.join(" or ")} is missing`, example);
+  if (sections.size === 0)
+    throw yaml.error(
+      yaml.root,
+      keys.length > 1 ? `the file has none of ${keys.join(", ")}` : `the key ${keys} is missing`,
+      example,
+    );
   return { name, workspace: places.workspace && yaml.text(places.workspace, "workspace"), sections };
 }
 
@@ -56,6 +66,8 @@ function requireVersion(yaml: TypedYaml, version: Place | undefined): void {
 type Places = Partial<Record<string, Place>>;
 
 class Reader {
+  #length = 0;
+
   constructor(
     private readonly yaml: TypedYaml,
     private readonly known: readonly Section[],
@@ -69,7 +81,11 @@ class Reader {
     const sections: Sections = new Map();
     for (const section of this.known) {
       const place = section.parent === parent && places[section.key];
-      if (place) sections.set(section, this.yaml.isNull(place) ? [] : this.#entries(section, place));
+      if (!place) continue;
+      // Entries that were commented out must not read as a wish to prune them.
+      if (parent && this.yaml.isBlank(place))
+        throw this.yaml.error(place, `${section.key} is empty; [] stands for none`);
+      sections.set(section, this.yaml.isNull(place) ? [] : this.#entries(section, place));
     }
     return sections;
   }
@@ -77,7 +93,11 @@ class Reader {
   #entries(section: Section, place: Place): Entry[] {
     const { yaml } = this;
     const { key, shape } = section;
-    const keys = [...Object.keys(section.fields), ...this.keysWithin(section)];
+    const keys = [
+      ...Object.keys(section.fields),
+      ...(section.takesId ? ["id"] : []),
+      ...this.keysWithin(section),
+    ];
     if (shape === "one entry") return [this.#entry(section, place, yaml.fields(place, key, keys))];
     if (shape === "map") {
       const [nameKey = "", ...others] = keys;
@@ -105,7 +125,13 @@ class Reader {
       else if (field.isRequired === "always" && !(key in values)) throw error(`this entry has no ${key}`);
     }
     const within = this.sections(section, places);
-    return { line, values: { ...section.implied?.(values), ...values }, within, error };
+    return {
+      line,
+      id: places.id && yaml.text(places.id, "id"),
+      values: { ...section.implied?.(values), ...values },
+      within,
+      error,
+    };
   }
 
   #value(key: string, field: Key, place: Place, itemLines: Map<string, number>): Value {
@@ -120,7 +146,7 @@ class Reader {
     if (yaml.isNull(place) && nullMeans) return null;
     if (isList(field)) return this.#list(key, field, place, itemLines);
     if (yaml.isNull(place)) throw yaml.error(place, `${key} cannot be null; leave it out to leave it alone`);
-    const text = this.#text(key, place, type === "prose" ? LONGEST.prose : LONGEST.text);
+    const text = this.#text(key, place, type === "prose" ? Infinity : LONGEST.text);
     return this.#at(place, () =>
       type === "number" ? parseNumber(text, key, 0, 1e9) : understood(key, field, text),
     );
@@ -148,6 +174,9 @@ class Reader {
 
   #text(key: string, place: Place, longest: number): string {
     const text = this.yaml.text(place, key);
+    this.#length += text.length;
+    if (this.#length > LONGEST.all)
+      throw this.yaml.error(place, "the aliases here repeat too much; use fewer of them");
     if (text.length <= longest) return text;
     throw this.yaml.error(place, `${key} is over the limit of ${longest} characters`);
   }

@@ -2,44 +2,68 @@ import { createHmac } from "node:crypto";
 import * as v from "valibot";
 import type { Api } from "../../http/client.ts";
 import { CacheFile } from "../../storage/cache-file.ts";
+import type { Env } from "../../system.ts";
 import { hashOf } from "../vulnerabilities/fingerprints.ts";
 
 // A stored format: docs/stored-data.md.
 
 const File = v.object({ version: v.literal(1), secrets: v.record(v.string(), v.string()) });
 
+/** The secret of one record and key, and the variable that holds it. */
+export interface Secret {
+  id: string | undefined;
+  key: string;
+  variable: string;
+}
+
 /**
- * The platform never gives a password back, so only a note of what was sent shows that a variable has changed. The
- * notes are keyed with the token, without which no guess at a password can be tested.
+ * The platform never gives a password back, so only a note of what was sent spares sending it again. The notes are
+ * keyed with the token, without which no guess at a password can be tested.
  */
 export class SentSecrets {
-  readonly #file: CacheFile<v.InferOutput<typeof File>>;
   readonly #token: string;
+  readonly #file: CacheFile<v.InferOutput<typeof File>>;
   readonly #seals: Map<string, string>;
   #hasChanged = false;
 
-  constructor(configFolder: string, { options: { baseUrl, token = "" } }: Api) {
+  constructor(
+    configFolder: string,
+    { options: { baseUrl, token = "" } }: Api,
+    private readonly env: Env,
+  ) {
     this.#token = token;
     this.#file = new CacheFile(configFolder, `sent-${hashOf(`${baseUrl} ${token}`)}.json`, File);
     this.#seals = new Map(Object.entries(this.#file.read()?.secrets ?? {}));
   }
 
-  /** Whether this is the secret that was last sent to `place`. Unset if none was, from this machine and token. */
-  isSame(place: string, secret: string): boolean | undefined {
-    const seal = this.#seals.get(place);
-    return seal === undefined ? undefined : seal === this.#seal(place, secret);
+  /** Whether its variable holds another secret than was last sent. One that is not set asks for no change. */
+  differs(secret: Secret): boolean | "cannot tell" {
+    const seal = this.#seals.get(placeOf(secret));
+    if (!this.env[secret.variable]) return false;
+    return seal === undefined ? "cannot tell" : seal !== this.#seal(secret);
   }
 
-  note(place: string, secret: string): void {
-    this.#seals.set(place, this.#seal(place, secret));
+  /** Call it before they are sent, so that no kill or lost answer leaves a note that is no longer true. */
+  forget(secrets: Secret[]): Promise<void> {
+    for (const secret of secrets) this.#hasChanged = this.#seals.delete(placeOf(secret)) || this.#hasChanged;
+    return this.save();
+  }
+
+  note(secret: Secret): void {
+    this.#seals.set(placeOf(secret), this.#seal(secret));
     this.#hasChanged = true;
   }
 
   async save(): Promise<void> {
     if (this.#hasChanged) await this.#file.write({ version: 1, secrets: Object.fromEntries(this.#seals) });
+    this.#hasChanged = false;
   }
 
-  #seal(place: string, secret: string): string {
-    return createHmac("sha256", this.#token).update(`${place} ${secret}`).digest("hex");
+  #seal(secret: Secret): string {
+    return createHmac("sha256", this.#token)
+      .update(`${placeOf(secret)} ${this.env[secret.variable]}`)
+      .digest("hex");
   }
 }
+
+const placeOf = ({ id, key }: Secret): string => `${id} ${key}`;

@@ -11,7 +11,7 @@ import { Exit, failedWith } from "../../errors.ts";
 import type { Api } from "../../http/client.ts";
 import { unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
-import { nextRuns, runTogether } from "../../input/cron.ts";
+import { nextRuns, runTimes } from "../../input/cron.ts";
 import { toJsonText } from "../../input/json.ts";
 import { nameAndId } from "../../terminal/view.ts";
 
@@ -72,14 +72,9 @@ export const targetsOf = (schedule: Row): string =>
 
 /** Whether a request would make a schedule that tests the same as this one, at the same times. */
 export function runsAlike(api: Api, schedule: Row, body: Row): boolean {
-  return (
-    targetsOf(schedule) === targetsOf(body) &&
-    runTogether(
-      api.options.clock.now(),
-      [schedule.cron, schedule.timezone],
-      [body.cron_expression, body.timezone],
-    )
-  );
+  const now = api.options.clock.now();
+  const times = targetsOf(schedule) === targetsOf(body) && runTimes(now, schedule.cron, schedule.timezone);
+  return !!times && times === runTimes(now, body.cron_expression, body.timezone);
 }
 
 /** For `.catch()` on their list: a plan without schedules has none. */

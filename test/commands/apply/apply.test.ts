@@ -61,7 +61,7 @@ test("the plan shows each field, and what will spend credits", async () => {
     domains:         [shop.acme.example]
     test_users:      [shop.acme.example/Admin]
     engagement_type: live_test
-    $ Each run spends credits. The next is on Tue 3 Mar 2026, 04:00 (UTC).
+    $ Each run spends credits, at the platform's default tier. 5 runs in the next 30 days; the next is on Tue 3 Mar 2026, 04:00 (UTC).
 
 ~ update schedule Weekly shop pentest (sched_ID)
     paused: false -> true
@@ -77,6 +77,7 @@ test("the plan shows each field, and what will spend credits", async () => {
 + create webhook https://hooks.example.com/pentest
     events: [scan.completed]
     active: true
+    # To apply this, give --secret-dir or --secret-cmd for its secret.
 
 Plan: 4 to create, 4 to update, 1 to replace.
 Will spend credits: the repository acme/shop, the schedule Weekly shop.
@@ -122,7 +123,7 @@ test("a file is applied once, keeps no password anywhere, and is then checked wi
   world.tap.requests.length = 0;
   world.useToken((await world.ok("tokens create --name drift --scope-profile drift")).stdout);
   world.tap.requests.length = 0;
-  await world.ok(`${world.look} --check --read-only`);
+  await world.ok(`${world.look} --check --read-only`, { env: { PENTEST_ADMIN: undefined } });
   const reads = world.tap.requests.map(({ line }) => line).filter((line) => !line.startsWith("GET /scans"));
   expect([reads.length, new Set(reads).size]).toEqual([9, 9]);
 
@@ -223,7 +224,7 @@ describe("a schedule", () => {
     world.tap.on(/^POST/, { status: 422, json: { detail: "No" } }, 1);
     expect(await world.run(world.line)).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining("the old one is deleted"),
+      stderr: expect.stringMatching(/the new one is missing: No. It is to take over .*"paused":true/),
     });
     await world.ok(world.line);
     const repository_branches = { [world.acme.repositories[0].id]: "main" };
@@ -285,19 +286,29 @@ describe("a password", () => {
     ]);
   });
 
-  test("is sent again when its variable or its user name changes, and another machine says that it cannot tell", async () => {
+  test("is sent whenever it may differ, and a check says where it cannot tell", async () => {
     const world = await open(withUser(ADMIN));
-    await world.ok(world.line);
-    await world.ok(world.line, { env: { PENTEST_ADMIN: "second" } });
-    expect(world.users[2].meta.password).toBe("second");
-    const env = { PENTEST_ADMIN: "third", PENTESTCTL_CONFIG_DIR: world.file("elsewhere") };
-    expect([(await world.ok(world.line, { env })).stderr, world.users[2].meta.password]).toEqual([
-      expect.stringContaining("cannot be compared"),
+    const passwordAfter = async (PENTEST_ADMIN, more) => {
+      await world.run(world.line, { env: { PENTEST_ADMIN, ...more } });
+      return world.users[2].meta.password;
+    };
+    expect([await passwordAfter("first"), await passwordAfter("second"), await passwordAfter("")]).toEqual([
+      "first",
+      "second",
       "second",
     ]);
+    world.tap.on(/^PATCH/, actThenDrop, 4);
+    expect([await passwordAfter("lost"), await passwordAfter("second")]).toEqual(["lost", "second"]);
+
+    const env = { PENTESTCTL_CONFIG_DIR: world.file("elsewhere") };
+    expect((await world.ok(`${world.look} --check`, { env })).stderr).toContain(
+      "Not checked, since the platform does not show it: password_env",
+    );
+    expect(await passwordAfter("third", env)).toBe("third");
     world.write(withUser({ ...ADMIN, username: "root" }));
-    await world.ok(world.line, { env });
-    expect(world.users.slice(2)).toMatchObject([{ username: "root", meta: { password: "third" } }]);
+    expect(await world.run(world.line, { env: { PENTEST_ADMIN: undefined } })).toMatchObject(
+      refused("is not set"),
+    );
   });
 
   test("is not lost with a replaced domain", async () => {
@@ -322,6 +333,12 @@ describe("a password", () => {
 describe("--prune", () => {
   test.each([
     [{ repos: [] }, "repos", "has no repositories, so --prune repos would delete every"],
+    [{ policies: {}, repos: [{ name: "acme/new" }] }, "policies", "has no policies"],
+    [
+      `domains:\n- name: ${SHOP}\n  test_users:\n  # - label: Shopper`,
+      "test_users",
+      "line 3: test_users is empty",
+    ],
     [{ policies: { a: "b" } }, "schedules", "has no schedules"],
     [{ domains: [{ name: SHOP }] }, "test_users", "would do nothing"],
     [{ domains: [{ name: "admin.acme.example" }] }, "domains", "the test user Shopper would go with it"],
@@ -452,6 +469,7 @@ describe("who may apply it", () => {
       "schedules:read",
       "pr_reviews:read",
       "knowledge:read",
+      "test_users:read",
     ]);
     await world.ok("scopes set drift assets:write pr_reviews:write");
     world.tap.requests.length = 0;

@@ -14,6 +14,15 @@ const isValid = new Ajv().compile(JSON.parse(read("schemas/workspace.schema.json
 
 test.each([
   ["domains:", "domans:", 'line 5: unknown key "domans"; did you mean domains?'],
+  ["repos:", "repositories:", 'line 3: unknown key "repositories"; did you mean repos?'],
+  ["reviews: {", "test_users: []\nreviews: {", "line 12: test_users stands within an entry of domains"],
+  ["reviews: {", "<<<<<<< HEAD\nreviews: {", "line 12: this line marks a merge conflict"],
+  ['"0 2 * * 1"', "*/5 * * * *", "line 11: text that starts with * needs quotes"],
+  [
+    "domains:\n",
+    "domains:\n  - name: pay.acme.example\n    type: web_app\n",
+    "line 8: the entry at line 6 has the same name",
+  ],
   ["timezone:", "time_zone:", 'line 11: unknown key "time_zone"; did you mean timezone?'],
   [
     "password_env: PENTEST_PAY_ADMIN",
@@ -87,6 +96,13 @@ test("names and values may be typed as on the command line", async () => {
   expect(await plan()).toEqual(clean);
 });
 
+test("free text keeps the joiners of an emoji, and may quote a variable", async () => {
+  const context = "Ask 👩\u200D🔧 about {{ name }}";
+  const world = await withWorkspaceFile(`domains:\n- name: shop.acme.example\n  context: ${context}`);
+  await world.ok(world.line);
+  expect(world.acme.domains[0].context).toBe(context);
+});
+
 test("the JSON Schema takes the example and an export, and refuses a misspelt key or value", async () => {
   const world = await withWorkspaceFile("");
   for (const text of [EXAMPLE, (await world.ok("export")).stdout])
@@ -147,6 +163,24 @@ describe("export", () => {
     expect([await world.run(`export --output ${path} ${flags}`), readFileSync(path, "utf8")]).toMatchObject([
       refused(cause),
       text,
+    ]);
+  });
+
+  test("gives records of one name their ids, by which a file can rename them", async () => {
+    const world = await withWorkspaceFile("");
+    world.schedules[1].name = world.schedules[0].name;
+    world.users[1].label = "shopper";
+    world.schedules[0].meta.options.test_user_ids = [world.users[1].id];
+    const { json, stderr } = await world.ok("export --json");
+    world.write(json);
+    await world.ok(`${world.look} --check --prune schedules,test_users`);
+    Object.assign(json.schedules[1], { name: "Other", focus: "Money" });
+    world.write(json);
+    await world.ok(world.line);
+    await world.ok(`${world.look} --check --prune schedules`);
+    expect([stderr, world.state().schedules]).toMatchObject([
+      "",
+      [{ focus: null }, { name: "Other", focus: "Money" }],
     ]);
   });
 

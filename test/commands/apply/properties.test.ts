@@ -180,8 +180,7 @@ function expectedOf(before, named, prune) {
       const old = before[kind].find(({ name }) => name === entry.name);
       const next = { ...(old ?? defaults), ...entry };
       if (!old || forcesNew[kind]?.(old, next)) next.id = expect.any(String);
-      if (kind === "test_users" && (next.id !== old?.id || next.username !== old.username))
-        next.password = "new password";
+      if (kind === "test_users") next.password = "new password";
       if (kind === "schedules")
         next.test_users = next.test_users.filter((user) => next.domains.includes(homeOf(user)));
       return next;

@@ -9,10 +9,11 @@ import { type Field, isGoing, isNew, type Step } from "./kind.ts";
 export const UNIT: Field = keyOf(BUSINESS_UNIT, {
   help: "Its business unit (Enterprise plan)",
   nullMeans: "none",
-  resolve: (typed, { step, planner }) => planner.options.resolveUnit(typed, step),
+  needsPlan: true,
+  resolve: (typed, at) => at.planner.options.resolveUnit(typed, at),
 });
 
-const ALL_TAGS = keyOf(TAGS, { field: "tags", help: "All its tags (Enterprise plan)" });
+const ALL_TAGS = keyOf(TAGS, { field: "tags", help: "All its tags (Enterprise plan)", needsPlan: true });
 
 function explainLoss(step: Step): void {
   if (isGoing(step)) step.notes.push("The platform does not say what becomes of its scans and findings.");
@@ -31,7 +32,7 @@ export const repoKind = kindOf(repos, {
     }),
     business_unit: UNIT,
     tags: { ...ALL_TAGS, isLater: true },
-    ...keysOf(REVIEW_SWITCHES, { isLater: true }),
+    ...keysOf(REVIEW_SWITCHES, { isLater: true, mayBeHidden: true }),
   },
   implied: ({ name }) => ({ provider: providerIn(String(name)) }),
   spelling: (name) => repositoryName(name).toLowerCase(),

@@ -10,7 +10,7 @@ import { oneNew, settle } from "../../../http/read-back.ts";
 import type { Row } from "../../../http/rows.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { present } from "../../../terminal/words.ts";
-import { type Field, isNew, type Kind, type Step } from "./kind.ts";
+import type { Field, Kind, Step } from "./kind.ts";
 
 // A kind is made of what its commands have already: a resource, and the flags that are its fields.
 
@@ -56,9 +56,7 @@ export function kindOf<Name extends Listable & Having<"create"> & Having<"delete
 ): Kind {
   const { noun, name, requires } = resource.spec;
   const routes: Listable & Having<"create"> & Having<"delete"> = resource.spec.routes;
-  const plain = OPERATIONS.filter((one) =>
-    /^(list|create|update|delete)$/.test(one.replace(`${routes}.`, "")),
-  );
+  const update = OPERATIONS.filter((one) => one === `${routes}.update`);
   const kind: Kind = {
     noun,
     plural: resource.plural,
@@ -67,13 +65,13 @@ export function kindOf<Name extends Listable & Having<"create"> & Having<"delete
     spelling: (typed) => typed.trim().toLowerCase(),
     list: (api, parentId) => resource.all(api, present([parentId])),
 
-    async create({ api, planner }, step, body) {
+    async create({ writer: api }, step, body) {
       const isIt = (record: Row): boolean => kind.spelling(textOf(record[name])) === kind.spelling(step.name);
       const proof = oneNew((reader) => resource.all(reader, parentIds(step)), isIt);
-      const before = step.parent && isNew(step.parent) ? [] : await planner.rows(kind, step.parent);
+      const before = step.siblings;
       const request = { ...routeWith(`${routes}.create`, parentIds(step)), body };
       const answer = await settle(api, request, { ...proof, before });
-      const made = [noun.replaceAll(" ", "_"), resource.plural].reduce(flattened, flattened(answer, "items"));
+      const made = flattened(flattened(answer, resource.plural), noun.replaceAll(" ", "_"));
       // Not every answer has a published shape.
       const record = textOf(made.id) ? made : proof.answer(await proof.read(api), before);
       if (record) return record;
@@ -84,14 +82,22 @@ export function kindOf<Name extends Listable & Having<"create"> & Having<"delete
       );
     },
 
-    update: ({ api }, step, body) =>
-      sendAgainSafely(api, `${routes}.update` as Operation, [...parentIds(step), step.id ?? ""], body),
+    update: ({ writer }, step, body) =>
+      sendAgainSafely(writer, `${routes}.update` as Operation, [...parentIds(step), step.id ?? ""], body),
 
-    delete: ({ api }, { parent, record }) =>
-      sendAgainSafely(api, `${routes}.delete`, present([parent?.record?.id, record?.id])).catch(ignoringGone),
+    delete: ({ writer }, { parent, record }) =>
+      sendAgainSafely(writer, `${routes}.delete`, present([parent?.record?.id, record?.id])).catch(
+        ignoringGone,
+      ),
 
     ...spec,
-    operations: [...plain, ...(spec.operations ?? [])],
+    operations: [
+      `${routes}.list`,
+      `${routes}.create`,
+      ...update,
+      `${routes}.delete`,
+      ...(spec.operations ?? []),
+    ],
   };
   return kind;
 }

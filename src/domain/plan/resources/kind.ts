@@ -4,9 +4,12 @@ import type { Requirement } from "../../../cli/requirements.ts";
 import { type CliError, usageError } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import type { Row } from "../../../http/rows.ts";
+import { mayHoldSecret, parseUrl } from "../../../input/url.ts";
+import { plural, present } from "../../../terminal/words.ts";
 import type { Entry, Key, Value, Values } from "../file.ts";
 import type { Former } from "../ledger.ts";
 import type { Pairable } from "../pairing.ts";
+import type { Secret } from "../sent-secrets.ts";
 import type { Job } from "../steps/job.ts";
 import type { Planner } from "../steps/planner.ts";
 
@@ -23,7 +26,11 @@ export interface Field extends Key {
   /** Whether what was read back is only another spelling of what was sent. */
   isRespelled?(change: Change): boolean;
   /** Whether to send it, where that is not simply when it differs. */
-  differs?(step: Step, planner: Planner): boolean;
+  differs?(step: Step, planner: Planner): boolean | "cannot tell";
+  /** No source says that a record has it. One that lacks it cannot be compared. */
+  mayBeHidden?: boolean;
+  /** Not every plan of the platform allows a value. */
+  needsPlan?: boolean;
   /** What a new record gets if the entry leaves it out. */
   default?: Value;
   /** It names records of this kind, whose ids the field holds. */
@@ -50,6 +57,8 @@ export interface Kind extends Pairable {
   parent?: Kind;
   fields: Record<string, Field>;
   operations: Operation[];
+  /** Those that it sends only for a step that waits. */
+  toWait?: Operation[];
   requires?: Requirement[];
 
   list(api: Api, parentId?: string): Promise<PlainRecord[]>;
@@ -63,8 +72,8 @@ export interface Kind extends Pairable {
   /** Adds to `step.wanted` what follows from it. */
   complete?(step: Step, planner: Planner): Promise<void> | void;
   twins?: {
-    /** Finds the record that a new entry would double, though it has another name. */
-    among(others: PlainRecord[], api: Api): (step: Step) => PlainRecord | undefined;
+    /** Finds the records that a new entry may double, though they have other names. */
+    among(others: PlainRecord[], now: number): (step: Step) => PlainRecord[];
     /** The keys in which a twin may differ and still be no more than a double. */
     mayDiffer: string[];
   };
@@ -73,7 +82,7 @@ export interface Kind extends Pairable {
 
   /** The lock that its own command holds while it adds one. */
   lock?: string;
-  /** Runs before the question, and may refuse. */
+  /** Runs before the question, and may refuse for what the run lacks. */
   prepare?(job: Job, steps: Step[]): Promise<void> | void;
   /** Runs just before its changes, and may hold some back. */
   start?(job: Job, steps: Step[]): Promise<void>;
@@ -103,6 +112,8 @@ export interface Change {
   old: Value | undefined;
   new: Value | undefined;
   forcesReplacement?: boolean;
+  /** The platform does not show the old value, so the new one is sent to be sure. */
+  isUnseen?: boolean;
 }
 
 /** One record of the file or the platform: what is to become of it, and then how that went. */
@@ -120,6 +131,10 @@ export interface Step {
   old: Values;
   wanted: Values;
   changes: Change[];
+  /** What a check could not compare. */
+  unchecked?: Change[];
+  /** The list that its record is in, or will be, as it was when the plan was made. */
+  siblings: PlainRecord[];
   /** The records that `wanted` names, by key and item. */
   refers: Record<string, Map<string, Step>>;
   /** The record that this one takes the place of, in this run or an earlier one. */
@@ -150,12 +165,29 @@ export const isNew = ({ action }: Step): boolean => action === "create" || actio
 /** Whether it ends its record. */
 export const isGoing = ({ action }: Step): boolean => action === "delete" || action === "replace";
 
+/** A URL that the file does not have may hold a secret, and a plan is pasted into logs and pull requests. */
+export const discreet = <T>(field: Field | undefined, value: T): T | string =>
+  field?.isUrl && typeof value === "string" && mayHoldSecret(value)
+    ? `${parseUrl(value)?.origin}/...`
+    : value;
+
+export const shownNameOf = ({ kind, name, entry }: Step): string =>
+  entry ? name : discreet(Object.values(kind.fields)[0], name);
+
 /** As a sentence names it: "test user Admin of shop.example". */
-export function labelOf({ kind, name, parent }: Step): string {
-  return [kind.noun, kind.shape !== "one entry" && name, parent && `of ${parent.name}`]
-    .filter(Boolean)
-    .join(" ");
+export function labelOf(step: Step): string {
+  const { kind, parent } = step;
+  return present([
+    kind.noun,
+    kind.shape !== "one entry" && shownNameOf(step),
+    parent && `of ${parent.name}`,
+  ]).join(" ");
 }
+
+export const secretsSentBy = ({ kind, id, changes }: Step): Secret[] =>
+  changes.flatMap(({ key, new: variable }) =>
+    kind.fields[key]?.secret && variable ? { id, key, variable: String(variable) } : [],
+  );
 
 /** For a record that the user has not named, since a URL may hold a secret. */
 export function safeNameOf({ kind, name, id = name }: Step): string {
@@ -175,3 +207,7 @@ export function isOwnRecord(
 ): boolean {
   return !record[parentField] || record[parentField] === parent?.record?.id;
 }
+
+/** "2 repositories", or "the review settings". */
+export const countOf = ({ shape, noun, plural: many }: Kind, count: number): string =>
+  shape === "one entry" ? `the ${noun}` : plural(count, noun, many);

@@ -1,5 +1,6 @@
 import { usageError } from "../../../errors.ts";
 import type { Row } from "../../../http/rows.ts";
+import { textsIn } from "../../../input/json.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { asSet, itemsOf, type Value } from "../file.ts";
 import type { Planner } from "../steps/planner.ts";
@@ -7,7 +8,7 @@ import { type Field, type Kind, labelOf, mistakeIn, type Resolving, type Step } 
 
 // Keys that name other records, which the same run may still have to create.
 
-export const idsIn = (record: Row, field: string): string[] => [record[field] ?? []].flat().map(String);
+export const idsIn = (record: Row, field: string): string[] => textsIn(record[field]);
 
 /** The one record of a kind that has this name or id, in the file or on the platform. */
 export async function findStep(planner: Planner, kind: Kind, typed: string): Promise<Step> {

@@ -1,16 +1,14 @@
 import { usageError } from "../../../errors.ts";
-import { groupBy, keptIn } from "../../../input/grouping.ts";
 import { isSurelyId } from "../../../input/id-shape.ts";
 import { asRecord } from "../../../input/json.ts";
 import { didYouMean } from "../../../input/near-match.ts";
-import { union, without } from "../../../input/sets.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { splitBranch } from "../../assets/targets.ts";
 import { asSet, itemsOf, type Value } from "../file.ts";
-import type { Planner } from "../steps/planner.ts";
 import { domainKind, repoKind } from "./assets.ts";
-import { type Field, isNew, type Step } from "./kind.ts";
+import { type Field, isNew } from "./kind.ts";
 import { findStep, idsIn, idsOf, nameFor, refer, references } from "./references.ts";
+import { usersOn } from "./schedule-users.ts";
 import { testUserKind } from "./test-users.ts";
 
 // The keys of a schedule that name other records.
@@ -55,49 +53,6 @@ const REPOS: Field = {
     [...(refers.repos ?? [])].some(([item, repo]) => item.includes("@") && isNew(repo)),
 };
 
-/** Two domains may each have an Admin. */
-export const fullLabel = ({ parent, name }: Step): string => `${parent?.name}/${name}`;
-
-interface Users {
-  all: Step[];
-  /** Those with this id, label or full label. The domains' own hide those that another shares with them. */
-  named(typed: string): Step[];
-}
-
-/** By the list of domains, since each of a schedule's test users asks for the same one. */
-const USERS = new WeakMap<string[], Promise<Users>>();
-
-/** The test users that can sign in to any of these domains. */
-export function usersOn(planner: Planner, domains: Value | undefined): Promise<Users> {
-  return keptIn(USERS, Array.isArray(domains) ? domains : itemsOf(domains), () =>
-    findUsers(planner, itemsOf(domains)),
-  );
-}
-
-async function findUsers(planner: Planner, names: string[]): Promise<Users> {
-  const { named } = await planner.directory(domainKind);
-  const usersOf = async (domains: Step[]): Promise<Step[]> =>
-    (await Promise.all(domains.map((domain) => planner.directory(testUserKind, domain)))).flatMap(
-      ({ steps }) => steps,
-    );
-  const domains = union(names.flatMap(named));
-  const own = await usersOf(domains);
-  const rows = (await Promise.all(domains.map((domain) => planner.rows(testUserKind, domain)))).flat();
-  const ids = new Set(rows.map(({ id }) => id));
-  const homes = without(union(rows.flatMap(({ domain_id }) => named(textOf(domain_id)))), domains);
-  const shared = (await usersOf(homes)).filter(({ record }) => record && ids.has(record.id));
-  const { spelling } = testUserKind;
-  const indexes = [own, shared].flatMap((users) =>
-    [({ id }: Step) => id, ({ name }: Step) => name, fullLabel].map((keyOf) =>
-      groupBy(users, (user) => spelling(keyOf(user) ?? "")),
-    ),
-  );
-  return {
-    all: [...own, ...shared],
-    named: (typed) => indexes.map((index) => index.get(spelling(typed))).find(Boolean) ?? [],
-  };
-}
-
 const TEST_USERS: Field = {
   help: "The test users to sign in as, each as LABEL or DOMAIN/LABEL",
   field: "test_user_ids",
@@ -105,23 +60,18 @@ const TEST_USERS: Field = {
   refers: testUserKind,
   async of(record, { old }, planner) {
     const ids = idsIn(record, "test_user_ids");
-    const users = ids.length > 0 ? (await usersOn(planner, old.domains)).all : [];
-    const labels = new Map(users.map((user) => [user.record?.id, fullLabel(user)]));
-    return asSet(ids.map((id) => labels.get(id) ?? id));
+    const users = ids.length > 0 ? await usersOn(planner, old.domains) : undefined;
+    return asSet(ids.map((id) => users?.itemOfId(id) ?? id));
   },
   async resolve(typed, at) {
     const { step, planner } = at;
     const users = await usersOn(planner, step.wanted.domains ?? step.old.domains);
-    // This same run may share it with the schedule's domain.
-    const isElsewhere = users.named(typed).length === 0 && typed.includes("/");
-    const [user, ...others] = (isElsewhere ? await usersOn(planner, typed.split("/")[0]) : users).named(
-      typed,
-    );
-    if (user && others.length === 0) return refer(at, user, fullLabel(user));
+    const [user, ...others] = users.named(typed);
+    if (user && others.length === 0) return refer(at, user, users.itemOf(user));
     if (user)
       throw usageError(
         `several test users are named ${typed}`,
-        `write ${[user, ...others].map(fullLabel).join(" or ")}`,
+        `write ${[user, ...others].map(users.itemOf).join(" or ")}`,
       );
     // A connector's test user is in no list of ours.
     if (isSurelyId(typed)) return typed;

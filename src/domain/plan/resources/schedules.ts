@@ -1,18 +1,22 @@
+import type { PlainRecord } from "../../../api/records.ts";
 import { omit } from "../../../cli/steps/answer.ts";
-import { nextRuns } from "../../../input/cron.ts";
-import { groupBy } from "../../../input/grouping.ts";
+import { nextRuns, runsBetween, runTimes } from "../../../input/cron.ts";
+import { groupBy, keptIn } from "../../../input/grouping.ts";
 import { asRecord } from "../../../input/json.ts";
 import { without } from "../../../input/sets.ts";
+import { DAY_MS } from "../../../input/time.ts";
 import { textOf } from "../../../terminal/view.ts";
+import { plural } from "../../../terminal/words.ts";
 import { SCAN_FIELDS, usualEngagement } from "../../scans/flags/options.ts";
-import { runsAlike, schedules, TIMING_FLAGS, targetsOf, templateOf } from "../../schedules/resources.ts";
+import { schedules, TIMING_FLAGS, targetsOf, templateOf } from "../../schedules/resources.ts";
 import { itemsOf, type Values } from "../file.ts";
 import type { Planner } from "../steps/planner.ts";
 import { keyOf, keysOf, kindOf, PROSE } from "./declare.ts";
 import { type Field, isNew, mistakeIn, type Step } from "./kind.ts";
 import { idsOf } from "./references.ts";
-import { createOnce, updateInOrder, verifyDomains } from "./schedule-requests.ts";
-import { fullLabel, TARGETS, usersOn } from "./schedule-targets.ts";
+import { createOnce, holdBack, updateInOrder } from "./schedule-requests.ts";
+import { TARGETS } from "./schedule-targets.ts";
+import { usersOn } from "./schedule-users.ts";
 
 const { name, cron, timezone } = TIMING_FLAGS;
 const { tier, maxBudget, focus, concerns, context, engagementType, internalTarget, connector } = SCAN_FIELDS;
@@ -33,7 +37,7 @@ const FIELDS: Record<string, Field> = {
     { engagementType },
     { help: "The kind of pentest, which by default follows from the targets", isFixed: true },
   ),
-  ...keysOf({ tier, maxBudget }),
+  ...keysOf({ tier, maxBudget }, { mayBeHidden: true }),
   ...keysOf({ focus, concerns, context }, { ...PROSE, isFixed: true }),
 };
 
@@ -45,7 +49,9 @@ const valuesOf = ({ old, wanted }: Step): Values => ({ ...old, ...wanted });
 export const scheduleKind = kindOf(schedules, {
   key: "schedules",
   fields: FIELDS,
-  operations: ["schedules.template", "domains.verify"],
+  operations: ["schedules.template"],
+  toWait: ["domains.verify"],
+  takesId: true,
 
   async detail(api, id) {
     const template = await templateOf(api, id);
@@ -65,19 +71,7 @@ export const scheduleKind = kindOf(schedules, {
   twins: {
     // Times that are spelled otherwise are the same times.
     mayDiffer: ["name", "cron", "timezone"],
-    among(others, api) {
-      const byTargets = groupBy(others, targetsOf);
-      return (step) => {
-        const { domains, repos, internal_targets, cron, timezone } = step.wanted;
-        const targets = {
-          domain_ids: idsOf(step, "domains", domains),
-          repository_ids: idsOf(step, "repos", repos),
-          internal_targets,
-        };
-        const body = { ...targets, cron_expression: cron, timezone };
-        return byTargets.get(targetsOf(body))?.find((other) => runsAlike(api, other, body));
-      };
-    },
+    among: twinsAmong,
   },
 
   explain(step, planner) {
@@ -87,21 +81,22 @@ export const scheduleKind = kindOf(schedules, {
     if (step.action === "replace") explainReplacement(step);
   },
 
-  start: verifyDomains,
+  start: holdBack,
   create: createOnce,
   update: updateInOrder,
 });
 
 /** The kind of pentest follows the targets unless it was chosen, and the test users follow the domains. */
 async function complete(step: Step, planner: Planner): Promise<void> {
-  const { record, old, wanted } = step;
+  const { old, wanted } = step;
+  const isFirst = !step.record && !step.former;
   const { domains, repos, internal_targets } = valuesOf(step);
   const differs = (key: string): boolean => key in wanted && String(wanted[key]) !== String(old[key]);
   const usual = usualEngagement(domains, internal_targets);
-  if (!record || ["domains", "repos", "internal_targets"].some(differs)) {
+  if (isFirst || ["domains", "repos", "internal_targets"].some(differs)) {
     if ([domains, repos, internal_targets].flatMap(itemsOf).length === 0)
       throw mistakeIn(step, "this schedule tests nothing; give it domains, repos or internal_targets");
-    if (!record || old.engagement_type === usualEngagement(old.domains, old.internal_targets))
+    if (isFirst || old.engagement_type === usualEngagement(old.domains, old.internal_targets))
       wanted.engagement_type ??= usual;
   }
   if (
@@ -114,11 +109,33 @@ async function complete(step: Step, planner: Planner): Promise<void> {
     await dropUsers(step, planner);
 }
 
+/** Those that test the same at the same times. The times are worked out only where the targets match. */
+function twinsAmong(others: PlainRecord[], now: number): (step: Step) => PlainRecord[] {
+  const byTargets = groupBy(others, targetsOf);
+  const byTimes = new Map<PlainRecord[], Map<string, PlainRecord[]>>();
+  return (step) => {
+    const { domains, repos, internal_targets, cron, timezone } = step.wanted;
+    const ids = { domain_ids: idsOf(step, "domains", domains), repository_ids: idsOf(step, "repos", repos) };
+    const some = byTargets.get(targetsOf({ ...ids, internal_targets }));
+    if (!some) return [];
+    const times = keptIn(byTimes, some, () => groupBy(some, (one) => runTimes(now, one.cron, one.timezone)));
+    return times.get(runTimes(now, cron, timezone) ?? "") ?? [];
+  };
+}
+
+/** Beyond this, counting the runs tells no more. */
+const MOST_RUNS = 60;
+
 function explainSpending(step: Step, now: number): void {
-  const { cron, timezone, paused } = valuesOf(step);
+  const { cron, timezone, paused, tier } = valuesOf(step);
   if (paused || step.changes.every(({ key }) => key === "name")) return;
-  const [next] = nextRun(cron, timezone, now);
-  step.spends = `Each run spends credits.${next ? ` The next is on ${next} (${timezone}).` : ""}`;
+  step.spends = `Each run spends credits${!tier && isNew(step) ? ", at the platform's default tier" : ""}.`;
+  // The platform may hold an expression or a zone that we cannot read.
+  const count = runsBetween(now, now + 30 * DAY_MS, cron, timezone, MOST_RUNS + 1);
+  if (count === undefined) return;
+  const [next] = nextRuns(textOf(cron), textOf(timezone), 1, now);
+  const runs = count > MOST_RUNS ? `Over ${MOST_RUNS} runs` : plural(count, "run");
+  step.spends += ` ${runs} in the next 30 days${next ? `; the next is on ${next} (${timezone})` : ""}.`;
 }
 
 /** A template has these without their secrets. */
@@ -133,6 +150,13 @@ function explainDomains(step: Step): void {
     isNew(domain) || !had.has(name) ? domain : [],
   );
   step.waitsFor = added.filter((domain) => isNew(domain) || domain.record?.verified === false);
+  const moved = added.find(
+    ({ action, id = "" }) => action === "replace" && id in asRecord(step.record?.domain_paths),
+  );
+  if (moved) {
+    const problem = `this schedule has starting paths on ${moved.name}, which its replacement would lose`;
+    step.obstacle = mistakeIn(step, problem, { fix: "take them off in the dashboard first" });
+  }
   if (added.length === 0 || isNew(step)) return;
   step.notes.push(
     ...loginsOf(step).map(
@@ -149,38 +173,22 @@ function explainReplacement(step: Step): void {
   const [gone] = ["domains", "repos"].flatMap((key) =>
     itemsOf(wanted[key]).filter((item) => !refers[key]?.has(item)),
   );
-  if (loginsOf(step).length > 0 || asRecord(record?.action_approvals).enabled) {
-    step.obstacle = mistakeIn(
-      step,
-      "this takes a new schedule, which would lack the logins, headers or approvals of the old one",
-      {
-        fix: "make this change in the dashboard",
-      },
-    );
-  } else if (gone) {
-    step.obstacle = mistakeIn(
-      step,
-      `this takes a new schedule, which cannot test ${gone}, since that is gone`,
-      {
-        fix: "give its domains and repos without that one",
-      },
-    );
-  }
-}
-
-/** The platform may hold an expression or a zone that we cannot read. */
-function nextRun(cron: unknown, zone: unknown, now: number): string[] {
-  try {
-    return nextRuns(textOf(cron), textOf(zone), 1, now);
-  } catch {
-    return [];
-  }
+  const holds =
+    loginsOf(step).length > 0 || textOf(record?.upload_ids) || asRecord(record?.action_approvals).enabled;
+  const [problem, fix] = holds
+    ? [
+        "would lack the logins, headers, uploads or approvals of the old one",
+        "make this change in the dashboard",
+      ]
+    : [gone && `cannot test ${gone}, since that is gone`, "give its domains and repos without that one"];
+  if (problem) step.obstacle = mistakeIn(step, `this takes a new schedule, which ${problem}`, { fix });
 }
 
 /** A schedule keeps its test users when its domains change, and would try their passwords on the new ones. */
 async function dropUsers(step: Step, planner: Planner): Promise<void> {
   const { old, wanted } = step;
-  const staying = new Set((await usersOn(planner, wanted.domains)).all.map(fullLabel));
+  const { all, itemOf } = await usersOn(planner, wanted.domains);
+  const staying = new Set(all.map(itemOf));
   const isOfNetwork = (item: string): boolean => !!old.connector && !item.includes("/");
   const test_users = itemsOf(old.test_users).filter((item) => staying.has(item) || isOfNetwork(item));
   await planner.want(step, { test_users });

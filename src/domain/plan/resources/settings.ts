@@ -1,4 +1,5 @@
 import { route } from "../../../api/operations.ts";
+import { CliError, Exit } from "../../../errors.ts";
 import { Anything, unwrap } from "../../../http/response.ts";
 import type { Row } from "../../../http/rows.ts";
 import { POLICY_FIELDS, policies } from "../../knowledge/resources.ts";
@@ -7,19 +8,23 @@ import type { Job } from "../steps/job.ts";
 import { IDENTITY, keyOf, keysOf, kindOf, sendAgainSafely } from "./declare.ts";
 import type { Kind, Step } from "./kind.ts";
 
+const SETTINGS = keysOf(REVIEW_SETTINGS);
+
 export const reviewKind: Kind = {
   key: "reviews",
   noun: "review settings",
   plural: "review settings",
   shape: "one entry",
-  fields: keysOf(REVIEW_SETTINGS),
+  fields: SETTINGS,
   operations: ["reviewSettings.get", "reviewSettings.update"],
   requires: ["admin to change"],
   spelling: () => "",
-  list: async (api) => [
-    { ...unwrap(await api.get(route("reviewSettings.get"), Anything), "settings"), id: "" },
-  ],
-  update: ({ api }, _, body) => sendAgainSafely(api, "reviewSettings.update", [], body),
+  async list(api) {
+    const settings = unwrap(await api.get(route("reviewSettings.get"), Anything), "settings");
+    if (Object.values(SETTINGS).some(({ field }) => field in settings)) return [{ ...settings, id: "" }];
+    throw new CliError(Exit.failure, "bad_response", "the platform's answer has none of the review settings");
+  },
+  update: ({ writer }, _, body) => sendAgainSafely(writer, "reviewSettings.update", [], body),
   explain(step) {
     if (step.changes.some((one) => one.key === "on_push" && one.new === true))
       step.spends = "Each review may spend credits.";
@@ -27,12 +32,12 @@ export const reviewKind: Kind = {
 };
 
 /** The request replaces the whole policy, so it repeats what is to stay. */
-async function setPolicy({ api }: Job, { name, record }: Step, body: Row): Promise<Row> {
+async function setPolicy({ writer }: Job, { name, record }: Step, body: Row): Promise<Row> {
   const { policy_value, policy_type, is_active, metadata }: Row = record ?? {};
   const staying = Object.entries({ policy_value, policy_type, is_active, metadata }).filter(
     ([, value]) => value !== null,
   );
-  await sendAgainSafely(api, "policies.create", [], {
+  await sendAgainSafely(writer, "policies.create", [], {
     policy_key: name,
     ...Object.fromEntries(staying),
     ...body,

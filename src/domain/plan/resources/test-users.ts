@@ -1,14 +1,14 @@
 import { toCliError, usageError } from "../../../errors.ts";
 import { readPassword, readTotpKey } from "../../../input/password.ts";
-import { textOf } from "../../../terminal/view.ts";
-import { plural } from "../../../terminal/words.ts";
+import { union } from "../../../input/sets.ts";
+import { firstOf } from "../../../terminal/words.ts";
 import { sendsMail, USER_FIELDS } from "../../assets/flags/test-users.ts";
 import { testUsers } from "../../assets/resources/test-users.ts";
 import type { Values } from "../file.ts";
 import type { Job } from "../steps/job.ts";
 import { domainKind } from "./assets.ts";
 import { keyOf, keysOf, kindOf, PROSE } from "./declare.ts";
-import { type Field, mistakeIn, type Step } from "./kind.ts";
+import { type Field, mistakeIn, type Step, secretsSentBy } from "./kind.ts";
 import { references } from "./references.ts";
 
 /** Any other variable could be the token of something else, which a file from a clone would send to the platform. */
@@ -28,7 +28,7 @@ function fromVariable(field: string, secret: string, clean: typeof readPassword)
     read(typed) {
       if (VARIABLE.test(typed)) return typed;
       throw usageError(
-        `${key} takes the name of a variable that starts with PENTEST_, and never ${secret} itself`,
+        `${key} takes the name of a variable that starts with PENTEST_, without a $, and never ${secret} itself`,
       );
     },
     of: (record) => (record[`has_${field}`] ? HIDDEN : undefined),
@@ -36,13 +36,12 @@ function fromVariable(field: string, secret: string, clean: typeof readPassword)
       const { action, old, wanted } = step;
       // Another user name is another login, and so has secrets of its own.
       const isOtherLogin = (wanted.username ?? old.username) !== old.username;
-      return action === "replace" || !old[key] || isOtherLogin || !!options.isNewSecret?.(step, key);
+      if (action === "replace" || !old[key] || isOtherLogin) return true;
+      return options.sent?.differs({ id: step.id, key, variable: String(wanted[key]) }) ?? false;
     },
-    send(variable, _, { context }) {
-      const value = context.system.env[String(variable)];
-      if (value === undefined) throw usageError(`the variable ${variable} is not set`, `set it to ${secret}`);
-      return { [field]: clean(value, `the variable ${variable}`) };
-    },
+    send: (variable, _, { context }) => ({
+      [field]: clean(context.system.env[String(variable)] ?? "", `the variable ${variable}`),
+    }),
   };
 }
 
@@ -57,21 +56,20 @@ export const testUserKind = kindOf(testUsers, {
   key: "test_users",
   parent: domainKind,
   parentField: "domain_id",
+  takesId: true,
   fields: {
     ...keysOf({ label }, { isRequired: "always" }),
     ...keysOf({ username }, { isRequired: "to create" }),
     password_env: SECRETS.password_env,
     ...keysOf({ loginUrl }, { nullMeans: "none", isUrl: true }),
-    ...keysOf({ notes }, PROSE),
+    ...keysOf({ notes }, { ...PROSE, mayBeHidden: true }),
     mfa: keyOf(mfa),
     totp_secret_env: SECRETS.totp_secret_env,
     ...keysOf({ mfaEmail }, { nullMeans: "none" }),
-    also_domains: references(
-      domainKind,
-      "also_domains",
-      "scope_domain_ids",
-      "Other domains that this login works on",
-    ),
+    also_domains: {
+      ...references(domainKind, "also_domains", "scope_domain_ids", "Other domains that this login works on"),
+      mayBeHidden: true,
+    },
   },
   implied: ({ totp_secret_env }) => ({ mfa: totp_secret_env && "totp" }),
 
@@ -92,29 +90,33 @@ export const testUserKind = kindOf(testUsers, {
     return values;
   },
 
-  prepare(job, steps) {
-    for (const step of steps.filter(({ entry }) => entry)) requireVariables(job, step);
-    const isUnknown = (step: Step, key: string): boolean =>
-      !!job.context.system.env[textOf(step.wanted[key])] &&
-      job.isSentSecret(step, key) === undefined &&
-      !step.changes.some((one) => one.key === key);
-    const kept = steps.filter((step) => Object.keys(SECRETS).some((key) => isUnknown(step, key)));
-    if (kept.length === 0) return;
-    job.context.say.line(
-      `Leaving alone the secrets of ${plural(kept.length, "test user")}, which were set from elsewhere and cannot be compared. \`test-users update\` changes one.`,
-    );
-  },
+  prepare: requireVariables,
 });
 
 /** A plan is often made where the secrets are not, such as for a pull request. */
-function requireVariables(job: Job, step: Step): void {
-  for (const { key, new: variable } of step.changes.filter(({ key }) => key in SECRETS)) {
+function requireVariables(job: Job, steps: Step[]): void {
+  const { env } = job.context.system;
+  const needed = steps.flatMap((step) => secretsSentBy(step).map((secret) => ({ step, ...secret })));
+  const unset = needed.filter(({ variable }) => env[variable] === undefined);
+  for (const { step, variable } of unset) step.notes.push(`To apply this, ${variable} must be set.`);
+  if (job.isDry) return;
+  const [first] = unset;
+  if (first) {
+    const names = union(unset.map(({ variable }) => variable));
+    const problem =
+      names.length > 1
+        ? `the variables ${firstOf(names, 20)} are not set`
+        : `the variable ${names} is not set`;
+    throw mistakeIn(first.step, problem, {
+      key: first.key,
+      fix: "set each to the secret that its key names",
+    });
+  }
+  for (const { step, key, variable } of needed) {
     try {
-      step.kind.fields[key]?.send?.(String(variable), step, job);
+      step.kind.fields[key]?.send?.(variable, step, job);
     } catch (error) {
-      const { message, details } = toCliError(error);
-      if (!job.isDry) throw mistakeIn(step, message, { key, fix: details.fix });
-      step.notes.push(`To apply this, ${variable} must be set.`);
+      throw mistakeIn(step, toCliError(error).message, { key });
     }
   }
 }

@@ -53,6 +53,9 @@ export async function prepareSecrets(job: Job, steps: Step[]): Promise<void> {
   const { context, session, input, isDry } = job;
   const { say, settings } = context;
   const urls = steps.filter(isNew).map(({ name }) => name);
+  if (isDry && keepWords(input).length === 0)
+    for (const step of steps.filter(isNew))
+      step.notes.push("To apply this, give --secret-dir or --secret-cmd for its secret.");
   if (urls.length > 0 && !isDry)
     await requirePlaceForEach(context, input, `this creates ${plural(urls.length, "webhook")}`, urls);
 

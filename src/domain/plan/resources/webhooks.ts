@@ -81,34 +81,32 @@ export const webhookKind: Kind = kindOf(webhooks, {
   report: reportSecrets,
 
   async create(job, step, fields: WebhookFields) {
-    const { context, session, api, planner, handover } = job;
+    const { context, session, writer: api, handover } = job;
     if (!handover) throw new Error("no place for the secret");
     const request = secretRequest(context, session, { heading: "Created webhook", url: step.name });
-    const { record } = await ledgerOf(job).during(
-      createOf(fields, await planner.rows(webhookKind), api),
-      () =>
-        secureSecret(context, handover, {
-          ...request,
-          async send() {
-            const issued = await createWebhook(api, fields);
-            if (typeof issued.record.id === "string") step.id = issued.record.id;
-            return issued;
-          },
-          variables(made) {
-            // A command that stores by id would put each secret over the last.
-            if (!step.id) throw new Error("the answer has no id to tell whose it is");
-            return request.variables?.(made) ?? {};
-          },
-          onLostAnswer: async (error) => error,
-        }),
+    const { record } = await ledgerOf(job).during(createOf(fields, step.siblings, api), () =>
+      secureSecret(context, handover, {
+        ...request,
+        async send() {
+          const issued = await createWebhook(api, fields);
+          if (typeof issued.record.id === "string") step.id = issued.record.id;
+          return issued;
+        },
+        variables(made) {
+          // A command that stores by id would put each secret over the last.
+          if (!step.id) throw new Error("the answer has no id to tell whose it is");
+          return request.variables?.(made) ?? {};
+        },
+        onLostAnswer: async (error) => error,
+      }),
     );
     return record;
   },
 
-  update: ({ api }, { id = "", record }, fields) => updateWebhook(api, id, fields, record),
+  update: ({ writer }, { id = "", record }, fields) => updateWebhook(writer, id, fields, record),
 
-  async delete({ context, session, api }, { id = "" }) {
-    await deleteWebhook(api, id).catch(ignoringGone);
+  async delete({ context, session, writer }, { id = "" }) {
+    await deleteWebhook(writer, id).catch(ignoringGone);
     await forgetSecret(context, session, id);
   },
 });

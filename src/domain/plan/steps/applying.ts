@@ -1,10 +1,10 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { type CliError, Exit, failedWith, toCliError } from "../../../errors.ts";
+import { type CliError, Exit, failedWith, interruption, toCliError } from "../../../errors.ts";
 import { outcomeOfFailure, runBatch, stopsBatch } from "../../../http/batch.ts";
 import { distinctBy, groupBy } from "../../../input/grouping.ts";
-import { isChange, isNew, type Kind, type Step } from "../resources/kind.ts";
+import { isChange, isNew, type Kind, type Step, secretsSentBy } from "../resources/kind.ts";
 import type { Job } from "./job.ts";
-import { needsUser } from "./outcome.ts";
+import { explainMissing, needsUser } from "./outcome.ts";
 import { readBack } from "./reading-back.ts";
 import { write } from "./writing.ts";
 
@@ -17,6 +17,7 @@ const MAX_FAILURES_IN_A_ROW = 3;
  */
 export async function applySteps(job: Job, steps: Step[]): Promise<CliError | undefined> {
   const run = new Run(job, steps);
+  await job.sent.forget(steps.flatMap(secretsSentBy));
   let due = steps.filter((step) => step.entry && isChange(step));
   while (due.length > 0) {
     const heldBack = await run.round(due);
@@ -24,6 +25,8 @@ export async function applySteps(job: Job, steps: Step[]): Promise<CliError | un
     due = !run.stop && heldBack.some((step) => !lacksRecord(step)) ? heldBack : [];
     for (const step of due) step.problem = undefined;
   }
+
+  for (const step of steps) if (step.action === "replace" && !step.id) explainMissing(step, run.stop);
 
   const deletions = steps.filter(({ action }) => action === "delete");
   for (const [kind, some] of groupBy(deletions, ({ kind }) => kind)) {
@@ -109,7 +112,10 @@ class Run {
       needsUser(error) || error.code.startsWith("state_") || failures >= MAX_FAILURES_IN_A_ROW * concurrency;
     const take = async (step: Step): Promise<void> => {
       try {
-        await this.#limit(() => write(job, step, this.#replacedWithin.get(step)));
+        await this.#limit(() => {
+          if (job.context.signal.aborted) throw interruption();
+          return write(job, step, this.#replacedWithin.get(step));
+        });
         failures = 0;
       } catch (error) {
         // A refusal is about that one entry.

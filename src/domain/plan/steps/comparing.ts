@@ -1,96 +1,124 @@
-import type { Row } from "../../../http/rows.ts";
-import { asRecord, toJsonText } from "../../../input/json.ts";
+import type { PlainRecord } from "../../../api/records.ts";
+import { CliError, Exit } from "../../../errors.ts";
+import { poll } from "../../../http/polling.ts";
+import { MAX_DELAY_MS } from "../../../http/read-back.ts";
+import { groupBy } from "../../../input/grouping.ts";
 import { textOf } from "../../../terminal/view.ts";
-import { asSet, isList, nameKeyOf, type Value, type Values } from "../file.ts";
-import { type Change, type Field, isNew, mistakeIn, type Step } from "../resources/kind.ts";
-import type { Planner } from "./planner.ts";
+import { nameKeyOf } from "../file.ts";
+import type { Former } from "../ledger.ts";
+import { identityOfEntry, wordsFor } from "../pairing.ts";
+import { isChange, type Kind, type Step } from "../resources/kind.ts";
+import { guardDependents } from "./dependents.ts";
+import type { Job } from "./job.ts";
+import { Planner, type PlanOptions } from "./planner.ts";
+import { Snapshot } from "./snapshot.ts";
 
-// One entry against its record: what differs, and what it takes to mend that.
+// A whole file against the platform, and against what earlier runs on this machine left unfinished.
 
-/** Unset if the record does not tell, or the file could not say it. */
-export function valueIn(record: Row, key: Field): Value | undefined {
-  const value = record[key.field];
-  if (isList(key)) return asSet([value ?? []].flat().map(textOf).filter(Boolean));
-  if (key.type === "boolean" || key.type === "number")
-    return typeof value === key.type ? (value as Value) : undefined;
-  if (textOf(value).trim()) return textOf(value);
-  return key.nullMeans ? null : undefined;
+export interface Plan {
+  /** The file's entries, and then the deletions, in the order in which they are applied. */
+  steps: Step[];
+  /** The records that the file does not have, and that stay. */
+  unlisted: Step[];
 }
 
-/** What a new record has anyway. */
-export const isEmpty = (value: Value | undefined): boolean => textOf(value) === "";
-
-const without = (values: Values, drops: (key: string) => unknown): Values =>
-  Object.fromEntries(Object.entries(values).filter(([key, value]) => value !== undefined && !drops(key)));
-
-/** Sets a step's action and changes. Its record has been described. */
-export async function decide(step: Step, planner: Planner): Promise<void> {
-  const { kind, entry, record } = step;
-  if (!entry) {
-    step.changes = shownOf(step, step.old).map(([key, old]) => ({ key, old, new: undefined }));
-    return;
-  }
-  const former = planner.options.formerOf?.(step);
-  if (former?.id !== record?.id) step.former = former;
-  await planner.want(step, { ...step.former?.values, ...without(entry.values, () => false) });
-  await kind.complete?.(step, planner);
-  step.name = textOf(step.wanted[nameKeyOf(kind) ?? ""]);
-  if (!record) return decideCreate(step);
-
-  step.changes = changesOf(step, planner);
-  if (step.parent?.action === "replace" || step.changes.some((one) => one.forcesReplacement))
-    return decideReplace(step, planner, record.id);
-  if (step.changes.length > 0) step.action = "update";
+/** What names a step's entry in the ledger. */
+export function entryKeyOf({ kind, entry, parent }: Step): string {
+  return [parent && entryKeyOf(parent), kind.key, entry && identityOfEntry(kind, entry), entry?.id].join(" ");
 }
 
-function shownOf({ kind }: Step, values: Values): [string, Value | undefined][] {
-  const keys = Object.keys(kind.fields).filter((key) => key !== nameKeyOf(kind) && !isEmpty(values[key]));
-  return keys.map((key) => [key, values[key]]);
+/** Compares at once, and writes nothing. */
+export async function compareNow(job: Job, snapshot = new Snapshot(job.api)): Promise<Plan> {
+  const { kinds, order } = job;
+  const planner = new Planner(snapshot, optionsOf(job));
+  const isWanted = ({ entry, action }: Step, kind: Kind): boolean =>
+    entry?.within.has(kind) || (action === "delete" && order.prune.includes(kind));
+  const all = await planner.stepsOf(kinds, isWanted);
+  const byKind = groupBy(all, ({ kind }) => kind);
+  for (const [kind, steps] of byKind) addHistory(job, kind, steps);
+  const deletions = [...byKind.values()]
+    .reverse()
+    .flatMap((some) => some.filter(({ action }) => action === "delete"));
+  const steps = [...all.filter(({ entry }) => entry), ...deletions];
+  await guardDependents(planner, order.kinds, steps);
+  return { steps, unlisted: all.filter((step) => !step.entry && !isChange(step) && step.kind.delete) };
 }
 
-function changesOf(step: Step, planner: Planner): Change[] {
-  return Object.entries(step.kind.fields).flatMap(([key, { differs, isFixed }]) => {
-    const [old, wanted] = [step.old[key], step.wanted[key]];
-    if (wanted === undefined) return [];
-    // A record that is replaced keeps its name, and not its id.
-    const namesNew = [...(step.refers[key]?.values() ?? [])].some(isNew);
-    if (!(differs ? differs(step, planner) : namesNew || toJsonText(old ?? null) !== toJsonText(wanted)))
-      return [];
-    return {
-      key,
-      old,
-      new: wanted,
-      forcesReplacement: typeof isFixed === "function" ? isFixed(step) : isFixed,
-    };
-  });
-}
+/** First waits for any create that got no answer, and may still take effect. */
+export async function compareSettled(job: Job): Promise<Plan> {
+  const { api, ledger } = job;
+  const { clock, say } = job.context;
+  // A killed run could not note when its connection broke, but that was before now.
+  const latest = clock.now() + MAX_DELAY_MS;
+  const doubtOf = (step: Step): number =>
+    (step.action === "create" && !step.obstacle && ledger.get(entryKeyOf(step))?.unsure_until) || 0;
+  const unsureUntil = ({ steps }: Plan): number =>
+    steps.reduce((until, step) => Math.max(until, doubtOf(step)), 0);
+  const list = (kind: Kind, id?: string): Promise<PlainRecord[]> =>
+    kind.secrets?.settledList(job) ?? kind.list(api, id);
 
-function decideCreate(step: Step): void {
-  const { kind, wanted } = step;
-  step.action = "create";
-  for (const [key, field] of Object.entries(kind.fields)) {
-    if (field.default !== undefined) wanted[key] ??= field.default;
-    if (field.isRequired && wanted[key] === undefined)
-      throw mistakeIn(step, `this entry has no ${key}, which a new ${kind.noun} needs`);
-  }
-  step.changes = shownOf(step, wanted).map(([key, value]) => ({ key, old: undefined, new: value }));
-}
-
-/** The new record takes over what the entry leaves out. A secret cannot be read, and so must be given again. */
-async function decideReplace(step: Step, planner: Planner, id: string): Promise<void> {
-  const { kind, old, wanted, parent } = step;
-  step.action = "replace";
-  step.changes = changesOf(step, planner);
-  if (parent?.action === "replace") step.notes.push(`Its ${parent.kind.noun} is replaced.`);
-  const secretOf = (key: string): string | undefined => kind.fields[key]?.secret;
-  await planner.want(
-    step,
-    without(old, (key) => key in wanted || secretOf(key)),
-  );
-  const lost = Object.keys(old).find((key) => secretOf(key) && old[key] && !wanted[key]);
-  if (lost)
-    step.obstacle = mistakeIn(step, `replacing this ${kind.noun} would lose ${secretOf(lost)}`, {
-      fix: `add ${lost}`,
+  let plan = await compareNow(job, new Snapshot(api, list));
+  const deadline = Math.min(latest, unsureUntil(plan));
+  if (clock.now() < deadline) {
+    say.line(`Waiting up to ${MAX_DELAY_MS / 1000} s for a new record that the platform does not list yet.`);
+    await poll(api, { pauseMs: () => 2000, startsWithPause: true, deadline }, async () => {
+      plan = await compareNow(job, new Snapshot(api, list));
+      return unsureUntil(plan) <= clock.now();
     });
-  step.former = { id, values: without(wanted, secretOf), options: asRecord(step.record?.options) };
+  }
+  for (const step of plan.steps) {
+    const isUnfinished = step.former && step.changes.some(({ isUnseen }) => !isUnseen);
+    if (step.entry && step.record && !isUnfinished && step.action !== "replace")
+      await ledger.forget(entryKeyOf(step));
+  }
+  return plan;
+}
+
+function optionsOf(job: Job): PlanOptions {
+  const { file, order, input, session, sent } = job;
+  return {
+    file,
+    prune: order.prune,
+    isCheck: input.check,
+    sent,
+    formerOf: (step) => formerOf(job, step),
+    resolveUnit(typed, { step, planner }) {
+      // However a unit is spelled, it differs, and that is all that a check has to know.
+      const isOther = textOf(step.old.business_unit).toLowerCase() !== typed.toLowerCase();
+      return input.check && isOther ? typed : job.resolveUnit(typed, planner);
+    },
+    fixForDuplicates({ key, secrets }, duplicates) {
+      const [useless] = secrets?.lostAmong(job, duplicates) ?? [];
+      const command = session.command(key, "delete", useless ?? "ID");
+      return secrets && (useless ? command : `delete the one whose secret no receiver has: ${command}`);
+    },
+  };
+}
+
+/** A record that somebody else has made in its place takes nothing over. */
+function formerOf({ ledger }: Job, step: Step): Former | undefined {
+  const { former, made, unsure_until } = ledger.get(entryKeyOf(step)) ?? {};
+  const isOurs = !step.id || (made ? made === step.id : unsure_until && former?.id !== step.id);
+  return isOurs ? former : undefined;
+}
+
+/** Of a secret that was lost, or a record that was made under another name. */
+function addHistory(job: Job, { secrets, spelling }: Kind, steps: Step[]): void {
+  const listed = steps.flatMap(({ entry, record }) => (entry && record) || []);
+  const [lost, older] = [secrets?.lostAmong(job, listed), secrets?.respelled(job)];
+  const names = new Map(steps.flatMap(({ entry, id, name }) => (entry ? [] : [[id, name]])));
+  for (const step of steps) {
+    if (step.id && lost?.has(step.id)) step.problem = "secret_lost";
+    if (step.action !== "create") continue;
+    const made = job.ledger.get(entryKeyOf(step))?.made ?? older?.get(spelling(step.name));
+    if (made && names.has(made)) step.obstacle = respelled(step.kind, made, names.get(made));
+  }
+}
+
+export function respelled(kind: Kind, id: string, name: unknown): CliError {
+  const key = nameKeyOf(kind);
+  const message = `${id} was created for an entry of the file, but the platform spells its ${wordsFor(key)} ${textOf(name)}`;
+  return new CliError(Exit.failure, `${key}_respelled`, message, {
+    fix: "use that spelling in the file, or other machines will create it again",
+  });
 }

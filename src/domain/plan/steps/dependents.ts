@@ -1,9 +1,13 @@
 import type { PlainRecord } from "../../../api/records.ts";
-import { groupBy } from "../../../input/grouping.ts";
+import { groupBy, keptIn } from "../../../input/grouping.ts";
+import { union } from "../../../input/sets.ts";
 import { nameOfRecord } from "../pairing.ts";
 import { isGoing, isOwnRecord, type Kind, labelOf, mistakeIn, type Step } from "../resources/kind.ts";
 import { idsIn, idsOf } from "../resources/references.ts";
 import type { Planner } from "./planner.ts";
+
+const MOST_REASONS = 5;
+const REASONS = new WeakMap<Step, [why: string, fix: string][]>();
 
 /** A key that names records which go, by their ids. */
 interface Link {
@@ -45,7 +49,9 @@ export async function guardDependents(
 /** A record shares its parent's fate. One that is to be pruned would not go last, if its parent is replaced. */
 function guardWithin(parent: Step, kind: Kind, record: PlainRecord, step: Step | undefined): void {
   if (step?.action === parent.action) return;
-  const fix = parent.entry ? `list it under ${kind.key}, or remove it first` : `add ${kind.key} to --prune`;
+  const fix = parent.entry
+    ? `list its ${kind.plural} under ${kind.key}, or remove them first`
+    : `add ${kind.key} to --prune`;
   obstruct(parent, `the ${kind.noun} ${nameOfRecord(kind, record)} would go with it`, fix);
 }
 
@@ -59,8 +65,12 @@ function guardLinks(links: Link[], kind: Kind, record: PlainRecord, step: Step |
   }
 }
 
+/** It names several reasons at once, so that one round mends them. */
 function obstruct(step: Step | undefined, why: string, fix: string): void {
   if (!step) return;
-  const problem = `the ${labelOf(step)} cannot be ${step.action}d, since ${why}`;
-  step.obstacle ??= mistakeIn(step, problem, { fix });
+  const reasons = keptIn(REASONS, step, () => []);
+  if (reasons.push([why, fix]) > MOST_REASONS) return;
+  const [whys, fixes] = [union(reasons.map(([one]) => one)), union(reasons.map(([, one]) => one))];
+  const problem = `the ${labelOf(step)} cannot be ${step.action}d, since ${whys.join(", and ")}`;
+  step.obstacle = mistakeIn(step, problem, { fix: fixes.join("; ") });
 }

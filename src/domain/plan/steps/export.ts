@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
-import { isReading, scopesOf } from "../../../api/operations.ts";
+import { scopesOf } from "../../../api/operations.ts";
 import { listWorkspaces } from "../../../api/sessions.ts";
 import type { Context } from "../../../cli/context.ts";
 import { connect, type Session } from "../../../cli/session.ts";
 import { proveSavable, saveOrPrint } from "../../../cli/steps/saving.ts";
 import { Exit, ignoring, usageError } from "../../../errors.ts";
-import { groupBy } from "../../../input/grouping.ts";
 import { mayHoldSecret } from "../../../input/url.ts";
-import { firstOf, plural } from "../../../terminal/words.ts";
+import { firstOf } from "../../../terminal/words.ts";
 import { FILE_LIMIT, VERSION } from "../file.ts";
-import { identityOfRecord, whatIdentifies } from "../pairing.ts";
-import { type Kind, type Step, safeNameOf } from "../resources/kind.ts";
+import { whatIdentifies } from "../pairing.ts";
+import { countOf, type Kind, type Step, safeNameOf } from "../resources/kind.ts";
 import { asJson, asYaml } from "../views/file.ts";
-import { lossIn, readAll, sectionsOf, whyRefused } from "./exported.ts";
+import { duplicatesIn, lossInReplacing, readAll, sectionsOf, whyRefused } from "./exported.ts";
+import { readsOf } from "./refusals.ts";
 import { Snapshot } from "./snapshot.ts";
 
 export interface ExportOrder {
@@ -20,6 +20,8 @@ export interface ExportOrder {
   known: readonly Kind[];
   kinds: readonly Kind[];
   output: string;
+  /** The command that applies its files. */
+  applier: string;
   /** The file says which workspace it is of. */
   isPinned?: boolean;
 }
@@ -27,7 +29,7 @@ export interface ExportOrder {
 /** All of `export` and `webhooks export`. */
 export async function exportFile(
   context: Context,
-  { known, kinds, output, isPinned }: ExportOrder,
+  { known, kinds, output, applier, isPinned }: ExportOrder,
 ): Promise<void> {
   const { out, say, system, invocation } = context;
   if (out.options.columns || (out.isFormatChosen && !out.isJson))
@@ -58,9 +60,8 @@ export async function exportFile(
       secrecy,
       "add --output FILE, which only you can read, or --output - to print it all the same",
     );
-  const applier = invocation.path.replace("export", "apply");
   if (output !== "-" && existsSync(output)) {
-    const loss = await lossIn(
+    const loss = await lossInReplacing(
       await context.read(output, FILE_LIMIT),
       { text, workspace, kinds, known, applier },
       snapshot,
@@ -68,7 +69,7 @@ export async function exportFile(
     if (loss)
       throw usageError(
         `${output} ${loss}, which an export would wipe`,
-        "name another file, or delete it first",
+        "name another file, or delete it first; if it is in git, the diff then shows the drift",
       );
   }
 
@@ -79,12 +80,6 @@ export async function exportFile(
   warnOfDuplicates(context, steps, applier);
   const refusal = !isReshaped && whyRefused(text, known);
   if (refusal) say.warn(`\`${applier}\` will refuse this: ${refusal}`);
-}
-
-/** With those of the records that it names, or stands within. */
-function readsOf({ operations, fields, parent }: Kind): Kind["operations"] {
-  const others = [parent, ...Object.values(fields).map(({ refers }) => refers)];
-  return [operations, ...others.map((other) => other?.operations ?? [])].flat().filter(isReading);
 }
 
 /** A service key cannot ask, and then the file names none. */
@@ -106,26 +101,22 @@ async function reportSaved(
     kind,
     steps.filter((step) => step.kind === kind).length,
   ]);
-  const words = counts.map(([kind, count]) =>
-    kind.shape === "one entry" ? `the ${kind.noun}` : plural(count, kind.noun, kind.plural),
-  );
+  const words = counts.map(([kind, count]) => countOf(kind, count));
   say.done(`Saved ${words.join(", ")} in ${output}`);
   if (out.isJson)
     await out.record({ output, ...Object.fromEntries(counts.map(([{ key }, count]) => [key, count])) });
 }
 
 function warnOfDuplicates({ say }: Context, steps: Step[], applier: string): void {
-  const keyOf = ({ kind, parent, record }: Step): string | undefined =>
-    record && `${kind.key} ${parent?.id} ${identityOfRecord(kind, record)}`;
-  for (const [first, ...others] of groupBy(steps, keyOf).values()) {
-    if (!first || others.length === 0) continue;
+  for (const [first, ...others] of duplicatesIn(steps)) {
+    if (!first || first.kind.takesId) continue;
     const ids = firstOf(
       [first, ...others].map(({ id }) => String(id)),
       5,
     );
     say.warn(
       `the ${first.kind.plural} ${ids} have the same ${whatIdentifies(first.kind)}, which \`${applier}\` refuses`,
-      "rename or delete all but one, and export again",
+      "delete all but one, and export again",
     );
   }
 }

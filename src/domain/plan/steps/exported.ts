@@ -2,9 +2,11 @@ import { Exit, failedWith } from "../../../errors.ts";
 import { compareText, groupBy } from "../../../input/grouping.ts";
 import { decodeText } from "../../../input/text.ts";
 import { textOf } from "../../../terminal/view.ts";
+import { firstOf } from "../../../terminal/words.ts";
 import { entriesOf, FILE_LIMIT, type Values, type WorkspaceFile } from "../file.ts";
+import { identityOfRecord } from "../pairing.ts";
 import { readWorkspaceFile } from "../read-file.ts";
-import { isChange, type Kind, type Step } from "../resources/kind.ts";
+import { isChange, type Kind, type Step, safeNameOf } from "../resources/kind.ts";
 import { hasComments } from "../views/file.ts";
 import { kindsOf, Planner } from "./planner.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -12,7 +14,7 @@ import type { Snapshot } from "./snapshot.ts";
 // The platform's records as the content of a file.
 
 const plannerOf = (snapshot: Snapshot, file: WorkspaceFile): Planner =>
-  new Planner(snapshot, { file, prune: [], resolveUnit: (typed) => typed });
+  new Planner(snapshot, { file, prune: [], isCheck: true, resolveUnit: (typed) => typed });
 
 /** Every record of these kinds, described. */
 export async function readAll(snapshot: Snapshot, kinds: readonly Kind[]): Promise<Step[]> {
@@ -22,9 +24,17 @@ export async function readAll(snapshot: Snapshot, kinds: readonly Kind[]): Promi
   return steps;
 }
 
+/** The groups of records that only their ids tell apart. */
+export function duplicatesIn(steps: Step[]): Step[][] {
+  const identityOf = ({ kind, parent, record }: Step): string | undefined =>
+    record && `${kind.key} ${parent?.id} ${identityOfRecord(kind, record)}`;
+  return [...groupBy(steps, identityOf).values()].filter((some) => some.length > 1);
+}
+
 /** Every key is written, so that `apply --check` sees any change. The same records give the same bytes. */
 export function sectionsOf(kinds: readonly Kind[], steps: Step[]): Record<string, unknown> {
   const taken = new Set<string>();
+  const doubled = new Set(duplicatesIn(steps).flat());
   const byPlace = groupBy(steps, ({ kind, parent }) => parent ?? kind);
   const orderOf = ({ kind, name, old }: Step): string => `${name} ${textOf(old[kind.variant ?? ""])}`;
 
@@ -33,7 +43,8 @@ export function sectionsOf(kinds: readonly Kind[], steps: Step[]): Record<string
     // One that is written only for what stands within it has nothing but its name.
     const values = kinds.includes(kind) ? { ...old, ...kind.exported?.(step, taken) } : { name };
     const within = kinds.filter(({ parent }) => parent === kind);
-    return Object.assign(values, ...within.map((inner) => sectionOf(inner, byPlace.get(step))));
+    const id = kind.takesId && doubled.has(step) ? step.id : undefined;
+    return Object.assign(values, { id }, ...within.map((inner) => sectionOf(inner, byPlace.get(step))));
   };
   const sectionOf = ({ key, shape }: Kind, some: Step[] = []): object => {
     const entries = some.toSorted((a, b) => compareText(orderOf(a), orderOf(b))).map(entryOf);
@@ -74,7 +85,7 @@ interface Replacement {
 }
 
 /** What would be lost if a new text replaced the `old` file, as words that follow its name: "has comments". */
-export async function lossIn(
+export async function lossInReplacing(
   old: Buffer,
   next: Replacement,
   snapshot: Snapshot,
@@ -93,7 +104,9 @@ export async function lossIn(
     );
     if (other) return `has ${other.plural}`;
     const steps = await plannerOf(snapshot, file).stepsOf(kinds, ({ entry }) => !!entry);
-    if (steps.some(isChange)) return "has entries that differ from the platform";
+    const differing = steps.filter(isChange).map(safeNameOf).filter(Boolean);
+    if (steps.some(isChange))
+      return `has entries that differ from the platform${differing[0] ? ` (${firstOf(differing, 3)})` : ""}`;
     const words = new Set(next.text.split(/\W+/));
     const [own] = steps.flatMap((step) => ownKeysOf(step, words));
     if (own) return `has a value of its own for ${own}`;

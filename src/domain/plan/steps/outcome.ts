@@ -1,13 +1,36 @@
 import { CliError, Exit, failedWith } from "../../../errors.ts";
 import { failureOf, stopsBatch } from "../../../http/batch.ts";
+import { toJsonText } from "../../../input/json.ts";
 import { union } from "../../../input/sets.ts";
 import { firstOf, plural } from "../../../terminal/words.ts";
-import { isChange, type Step } from "../resources/kind.ts";
+import { isChange, labelOf, type Step } from "../resources/kind.ts";
+import { isEmpty } from "./deciding.ts";
 import type { Job } from "./job.ts";
 
 /** The record was made, and only the user can put the rest right. */
 export const needsUser = ({ code }: CliError): boolean =>
   code === "secret_not_delivered" || code.endsWith("_respelled");
+
+/** For a replacement that stopped halfway. It gives what the old record had, since another machine would not know. */
+export function explainMissing(step: Step, stop: CliError | undefined): void {
+  const { entry, wanted, error = stop } = step;
+  const inherited = Object.entries(wanted).filter(
+    ([key, value]) => entry?.values[key] === undefined && !isEmpty(value),
+  );
+  const cause = error ?? new CliError(Exit.temporary, "not_created", "it was not tried");
+  const had = inherited.length > 0 ? `. It is to take over ${toJsonText(Object.fromEntries(inherited))}` : "";
+  const state = step.problem === "unknown" ? "may be" : "is";
+  const message = `the old ${labelOf(step)} is deleted, and the new one ${state} missing: ${cause.message.replace(/\.$/, "")}${had}`;
+  const isRefused =
+    !!step.error && !!had && !stopsBatch(cause) && !failedWith(cause, Exit.temporary, Exit.unknownOutcome);
+  const fix = isRefused
+    ? "correct its entry, where null or [] drops a value that it would take over"
+    : cause.details.fix;
+  Object.assign(step, {
+    problem: step.problem === "unknown" ? "unknown" : "failed",
+    error: cause.with({ message, fix }),
+  });
+}
 
 /** The error for the secrets that nobody has, if there are any. `more` ends its message. */
 export function lossIn(job: Job, steps: Step[], more = ""): CliError | undefined {

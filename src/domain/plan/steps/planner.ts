@@ -16,18 +16,22 @@ import {
 } from "../file.ts";
 import type { Former } from "../ledger.ts";
 import { nameOfEntry, nameOfRecord, pair } from "../pairing.ts";
-import { isChange, isOwnRecord, type Kind, mistakeIn, type Step } from "../resources/kind.ts";
-import { decide, valueIn } from "./comparing.ts";
+import { isChange, isOwnRecord, type Kind, mistakeIn, type Resolving, type Step } from "../resources/kind.ts";
+import { idsIn } from "../resources/references.ts";
+import type { SentSecrets } from "../sent-secrets.ts";
+import { decide, isHiddenIn, valueIn } from "./deciding.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { type StepFor, settleTwins } from "./twins.ts";
 
 export interface PlanOptions {
   file: WorkspaceFile;
   prune: readonly Kind[];
-  resolveUnit(typed: string, step: Step): Promise<string> | string;
+  resolveUnit(typed: string, at: Resolving): Promise<string> | string;
   /** The record that an earlier run began to replace. */
   formerOf?(step: Step): Former | undefined;
-  /** Whether the variable that a key names holds another secret than was last sent. */
-  isNewSecret?(step: Step, key: string): boolean;
+  sent?: SentSecrets;
+  /** What cannot be compared is then no change. */
+  isCheck?: boolean;
   fixForDuplicates?(kind: Kind, duplicates: PlainRecord[]): string | undefined;
 }
 
@@ -94,7 +98,8 @@ export class Planner {
     step.record = record;
     for (const [key, field] of Object.entries(kind.fields)) {
       if (key === nameKeyOf(kind)) step.old[key] = nameOfRecord(kind, record);
-      else step.old[key] = await (field.of ? field.of(record, step, this) : valueIn(record, field));
+      else if (!isHiddenIn(record, field))
+        step.old[key] = await (field.of ? field.of(record, step, this) : valueIn(record, field));
     }
   }
 
@@ -113,14 +118,14 @@ export class Planner {
   /** What the platform has already is right, even if we would refuse to write it. */
   async #resolve(step: Step, key: string, typed: string): Promise<string> {
     const field = step.kind.fields[key];
-    const isHeld = (): boolean => itemsOf(step.old[key]).includes(typed);
-    if (!field || (!field.refers && isHeld())) return typed;
+    if (!field || (!field.refers && itemsOf(step.old[key]).includes(typed))) return typed;
     try {
       const text = field.refers ? typed : withoutVariable(typed, key, field);
       return (await field.resolve?.(text, { key, step, planner: this })) ?? text;
     } catch (error) {
       if (!failedWith(error, Exit.usage) || error.details.status) throw error;
-      if (isHeld()) return typed;
+      // A record may name another that is gone, or that this credential cannot see.
+      if (idsIn(step.record ?? {}, field.field).includes(typed.replace(/@.*/s, ""))) return typed;
       throw mistakeIn(step, error.message, { key, item: typed, fix: error.details.fix });
     }
   }
@@ -128,77 +133,47 @@ export class Planner {
   async #compare(kind: Kind, parent: Step | undefined): Promise<Directory> {
     const { file, prune, fixForDuplicates } = this.options;
     const entries = (parent ? parent.entry?.within : file.sections)?.get(kind);
-    const records = (await this.rows(kind, parent)).filter((record) => isOwnRecord(kind, record, parent));
-    const fix = (duplicates: PlainRecord[]): string =>
-      fixForDuplicates?.(kind, duplicates) ?? "rename or delete all but one";
-    const pairs = pair(kind, entries ?? [], records, fix);
-    const listed = await Promise.all(
-      (entries ?? []).map((entry) => this.#stepFor(kind, parent, pairs.get(entry), entry)),
-    );
+    const rows = await this.rows(kind, parent);
+    const records = rows.filter((record) => isOwnRecord(kind, record, parent));
+    const place = { kind, parent, siblings: parent?.action === "replace" ? [] : rows };
+    const stepFor: StepFor = (record, entry) => this.#stepFor(place, record, entry);
 
+    const fix = (duplicates: PlainRecord[]): string =>
+      fixForDuplicates?.(kind, duplicates) ??
+      `${kind.takesId ? "add its id to the entry, or " : ""}delete all but one`;
+    const pairs = pair(kind, entries ?? [], records, fix);
+    const listed = await Promise.all((entries ?? []).map((entry) => stepFor(pairs.get(entry), entry)));
     const paired = new Set(pairs.values());
     const others = new Set(records.filter((record) => !paired.has(record)));
     const isPruned = prune.includes(kind) && (!!entries || parent?.action === "delete");
-    await this.#adoptTwins(kind, listed, others, isPruned);
+    await settleTwins(listed, others, { kind, stepFor, isPruned, now: this.api.options.clock.now() });
     const unlisted = await Promise.all(
-      [...others].map((record) => this.#stepFor(kind, parent, record, undefined, isPruned)),
+      [...others].map((record) => this.#stepFor(place, record, undefined, isPruned)),
     );
 
     const steps = [...listed, ...unlisted];
-    const [byId, byName] = [
-      groupBy(steps, ({ record }) => record?.id),
-      groupBy(steps, ({ name }) => kind.spelling(name)),
-    ];
+    const byId = groupBy(steps, ({ record }) => record?.id);
+    const byName = groupBy(steps, ({ name }) => kind.spelling(name));
     return { steps, named: (typed) => byId.get(typed) ?? byName.get(kind.spelling(typed)) ?? [] };
   }
 
-  /** A new entry that would double a record is most likely that record, renamed. Only --prune lets that one change. */
-  async #adoptTwins(kind: Kind, listed: Step[], others: Set<PlainRecord>, isPruned: boolean): Promise<void> {
-    const twinOf = kind.twins?.among([...others], this.api);
-    for (const [at, step] of listed.entries()) {
-      const twin = step.action === "create" && twinOf?.(step);
-      if (!twin || !others.has(twin)) continue;
-      const renamed = await this.#stepFor(kind, step.parent, twin, step.entry);
-      const other = `${kind.noun} ${nameOfRecord(kind, twin)}`;
-      if (isPruned) {
-        others.delete(twin);
-        listed[at] = renamed;
-      } else if (renamed.changes.some(({ key }) => !kind.twins?.mayDiffer.includes(key))) {
-        step.notes.push(`The ${other} tests the same at the same times, and stays.`);
-      } else {
-        step.obstacle = mistakeIn(
-          step,
-          `this would double the ${other}, from which it differs only in its name`,
-          {
-            fix: `use that name, or rename that one with --prune ${kind.key}`,
-          },
-        );
-      }
-    }
-  }
-
   async #stepFor(
-    kind: Kind,
-    parent?: Step,
+    place: Pick<Step, "kind" | "parent" | "siblings">,
     record?: PlainRecord,
     entry?: Entry,
     isPruned = false,
   ): Promise<Step> {
+    const { kind } = place;
     const name = entry ? nameOfEntry(kind, entry) : record ? nameOfRecord(kind, record) : "";
-    const action = isPruned ? "delete" : "keep";
+    const blank = { old: {}, wanted: {}, changes: [], refers: {}, notes: [] };
     const step: Step = {
-      kind,
-      action,
+      ...place,
+      action: isPruned ? "delete" : "keep",
       name,
-      parent,
       entry,
       record,
       id: record?.id,
-      old: {},
-      wanted: {},
-      changes: [],
-      refers: {},
-      notes: [],
+      ...blank,
     };
     if (!entry && !isPruned) return step;
     await this.describe(step);

@@ -4,36 +4,35 @@ import { reflects } from "../../../http/read-back.ts";
 import type { Row } from "../../../http/rows.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { explainPlanLimit } from "../../assets/flags/business-unit.ts";
-import { nameKeyOf } from "../file.ts";
-import type { Step } from "../resources/kind.ts";
-import { isEmpty } from "./comparing.ts";
-import { type Job, keyOf, respelled } from "./job.ts";
+import { nameIn } from "../pairing.ts";
+import { type Field, type Step, secretsSentBy } from "../resources/kind.ts";
+import { entryKeyOf, respelled } from "./comparing.ts";
+import { isEmpty } from "./deciding.ts";
+import type { Job } from "./job.ts";
 
 // The requests of one step.
 
 /** `replacedWithin` are its own records that are replaced along with it. */
 export async function write(job: Job, step: Step, replacedWithin: Step[] = []): Promise<void> {
   const { kind, action, changes } = step;
+  const changed = changes.map(({ key }) => key);
   try {
     if (action === "create") await create(job, step);
     else if (action === "replace") await replace(job, step, replacedWithin);
     else if (action === "delete") await kind.delete?.(job, step);
-    else
-      await send(
-        job,
-        step,
-        changes.map(({ key }) => key),
-        (body) => kind.update(job, step, body),
-      );
-    if (step.entry) job.noteSentSecrets(step);
+    else await update(job, step, changed);
   } catch (thrown) {
     const error = withRequirements(toCliError(thrown), kind.key, kind.requires);
+    const hasChanged = [step, ...replacedWithin].some(({ id, record }) => id !== record?.id);
     // Exit 2 would say that nothing was changed.
-    throw error.exit === Exit.usage && step.id !== step.record?.id
-      ? error.with({ exit: Exit.failure })
-      : error;
+    throw error.exit === Exit.usage && hasChanged ? error.with({ exit: Exit.failure }) : error;
   }
+  for (const secret of secretsSentBy(step)) job.sent.note(secret);
 }
+
+/** Its keys that have a value, and pass the test. */
+const keysWith = ({ kind, wanted }: Step, test: (field: Field) => unknown): string[] =>
+  Object.entries(kind.fields).flatMap(([key, field]) => (!isEmpty(wanted[key]) && test(field) ? key : []));
 
 function bodyOf(job: Job, step: Step, keys: string[]): Row {
   const parts = Object.entries(step.kind.fields).map(([key, { field, send }]) => {
@@ -43,41 +42,41 @@ function bodyOf(job: Job, step: Step, keys: string[]): Row {
   return Object.assign({}, ...parts);
 }
 
-function send<T>(job: Job, step: Step, keys: string[], request: (body: Row) => Promise<T>): Promise<T> {
+const explained = <T>(body: Row, sent: Promise<T>): Promise<T> =>
+  sent.catch(explainPlanLimit(textOf(body.business_unit), "business_unit"));
+
+async function update(job: Job, step: Step, keys: string[]): Promise<void> {
   const body = bodyOf(job, step, keys);
-  return request(body).catch(explainPlanLimit(textOf(body.business_unit), "business_unit"));
+  if (keys.length > 0) await explained(body, step.kind.update(job, step, body));
 }
 
 async function create(job: Job, step: Step): Promise<void> {
-  const { kind, wanted } = step;
-  const keys = Object.keys(wanted).filter((key) => !isEmpty(wanted[key]));
-  const isLater = (key: string): boolean => !!kind.fields[key]?.isLater;
-  const made = await send(
-    job,
-    step,
-    keys.filter((key) => !isLater(key)),
-    (body) => job.ledger.creating(keyOf(step), async () => (await kind.create?.(job, step, body)) ?? {}),
-  );
+  const { kind } = step;
+  const first = keysWith(step, ({ isLater }) => !isLater);
+  const body = bodyOf(job, step, first);
+  const request = async (): Promise<Row> => (await kind.create?.(job, step, body)) ?? {};
+  const made = await explained(body, job.ledger.creating(entryKeyOf(step), request));
   step.id = textOf(made.id) || step.id;
-  const name = made[kind.fields[nameKeyOf(kind) ?? ""]?.field ?? ""];
-  if (typeof name === "string" && kind.spelling(name) !== kind.spelling(step.name))
-    throw respelled(kind, textOf(made.id), name);
-  const rest = keys.filter((key) => isLater(key) && !reflects(made, bodyOf(job, step, [key])));
-  if (rest.length > 0) await send(job, step, rest, (body) => kind.update(job, step, body));
+  const later = keysWith(step, ({ isLater }) => isLater).filter(
+    (key) => !reflects(made, bodyOf(job, step, [key])),
+  );
+  await update(job, step, later);
+  const name = nameIn(kind, made);
+  if (name && kind.spelling(name) !== kind.spelling(step.name)) throw respelled(kind, textOf(made.id), name);
 }
 
 /** The old record goes first, since the platform refuses a second asset of one name, and two schedules would both spend. */
 async function replace(job: Job, step: Step, within: Step[]): Promise<void> {
-  const going = step.parent?.action === "replace" ? [] : [...within, step];
-  for (const one of [...within, step]) if (one.former) await job.ledger.replacing(keyOf(one), one.former);
-  for (const one of going) {
-    await one.kind.delete?.(job, one);
-    one.id = undefined;
+  if (step.parent?.action !== "replace") {
+    // A value that the workspace's plan does not allow is then refused while the old record is still there.
+    const limited = keysWith(step, ({ needsPlan }) => needsPlan);
+    await update(job, step, limited);
+    for (const one of [...within, step])
+      if (one.former) await job.ledger.replacing(entryKeyOf(one), one.former);
+    for (const one of [...within, step]) {
+      await one.kind.delete?.(job, one);
+      one.id = undefined;
+    }
   }
-  await create(job, step).catch((thrown: unknown) => {
-    const error = toCliError(thrown);
-    throw step.id
-      ? error
-      : error.with({ message: `the old one is deleted, and the new one is still missing: ${error.message}` });
-  });
+  await create(job, step);
 }

@@ -1,5 +1,6 @@
 import type { Column } from "../../../terminal/view.ts";
-import type { Step } from "../resources/kind.ts";
+import { present } from "../../../terminal/words.ts";
+import { discreet, type Step, shownNameOf } from "../resources/kind.ts";
 import type { RowFormat } from "./index.ts";
 import { changeText, outcomeOf } from "./text.ts";
 
@@ -19,7 +20,7 @@ export const ROWS: RowFormat = {
     return [
       { header: "Kind", value: ({ kind }) => kind.key },
       action,
-      { header: "Name", value: ({ name, parent }) => (parent ? `${parent.name}/${name}` : name) },
+      { header: "Name", value: (step) => present([step.parent?.name, shownNameOf(step)]).join("/") },
       id,
       {
         header: "Changes",
@@ -31,35 +32,29 @@ export const ROWS: RowFormat = {
     ];
   },
 
-  toJson: ({
-    kind,
-    action,
-    name,
-    id,
-    parent,
-    changes,
-    spends,
-    notes,
-    waitsFor,
-    obstacle,
-    problem,
-    error,
-  }) => ({
-    kind: kind.key,
-    action,
-    name: name || kind.key,
-    id: id || null,
-    changes: Object.fromEntries(
-      changes.map(({ key, old = null, new: wanted = null, forcesReplacement }) => [
-        key,
-        { old, new: wanted, forces_replacement: forcesReplacement || undefined },
-      ]),
-    ),
-    domain: parent?.name,
-    spends: spends ? true : undefined,
-    notes: notes.length > 0 ? notes : undefined,
-    waits_for: waitsFor?.length ? waitsFor.map(({ name: domain, proof }) => ({ domain, proof })) : undefined,
-    outcome: problem,
-    error: error ?? obstacle,
-  }),
+  toJson(step) {
+    const { kind, action, id, parent, spends, notes, waitsFor = [], obstacle, problem, error } = step;
+    const changes = step.changes.map(({ key, old = null, new: wanted = null, forcesReplacement }) => [
+      key,
+      {
+        old: discreet(kind.fields[key], old),
+        new: wanted,
+        forces_replacement: forcesReplacement || undefined,
+      },
+    ]);
+    return {
+      kind: kind.key,
+      action,
+      name: shownNameOf(step) || kind.key,
+      id: id || null,
+      changes: Object.fromEntries(changes),
+      domain: parent?.name,
+      spends: spends ? true : undefined,
+      notes: notes.length > 0 ? notes : undefined,
+      waits_for:
+        waitsFor.length > 0 ? waitsFor.map(({ name, proof }) => ({ domain: name, proof })) : undefined,
+      outcome: problem,
+      error: error ?? obstacle,
+    };
+  },
 };

@@ -1,3 +1,4 @@
+import { stopsBatch } from "../../../http/batch.ts";
 import { groupBy } from "../../../input/grouping.ts";
 import { toJsonText } from "../../../input/json.ts";
 import { splitLines } from "../../../input/text.ts";
@@ -6,7 +7,7 @@ import type { Tone } from "../../../terminal/style.ts";
 import type { Screen } from "../../../terminal/view.ts";
 import { firstOf, plural, present, tally } from "../../../terminal/words.ts";
 import type { Value } from "../file.ts";
-import { type Change, isChange, labelOf, type Step } from "../resources/kind.ts";
+import { type Change, discreet, isChange, labelOf, type Step } from "../resources/kind.ts";
 
 // The plan as a person reads it.
 
@@ -43,15 +44,21 @@ export const outcomeOf = ({ action, problem }: Step, isDone: boolean): string | 
 function valueText(value: Value | undefined): string {
   if (value === undefined || value === null) return "(none)";
   if (Array.isArray(value)) return `[${value.map(valueText).join(", ")}]`;
-  if (value === "(hidden)") return value;
   return typeof value !== "string" || /^[\p{L}\d*][\p{L}\w./:@?=&%+~*-]*$/u.test(value)
     ? String(value)
     : toJsonText(value);
 }
 
-export function changeText({ action }: Step, { old, new: wanted }: Change): string {
-  if (action === "create" || action === "delete") return valueText(wanted ?? old);
-  const [before, after] = [valueText(old), valueText(wanted)];
+export function changeText({ action, kind }: Step, { key, old, new: wanted, isUnseen }: Change): string {
+  const field = kind.fields[key];
+  const [before, after] = [
+    field?.secret && old ? "(hidden)" : valueText(discreet(field, old)),
+    valueText(wanted),
+  ];
+  if (action === "create") return after;
+  if (action === "delete") return before;
+  if (field?.secret && !isUnseen) return `${before} -> the value of ${after}`;
+  if (isUnseen) return `${after} (sent to be sure, as the platform does not show it)`;
   return before === after ? `${after} (of the replacement)` : `${before} -> ${after}`;
 }
 
@@ -61,10 +68,12 @@ async function changeLines(step: Step, change: Change, width: number): Promise<L
   const label = INDENT + `${change.key}:`.padEnd(width + 1);
   const forces = change.forcesReplacement ? "  # forces replacement" : "";
   const text = changeText(step, change);
+  const field = step.kind.fields[change.key];
   const partsOf = (value: Value | undefined): string[] =>
     Array.isArray(value) ? value.map(valueText) : value ? splitLines(String(value)) : [];
-  const [old, wanted] = [partsOf(change.old), partsOf(change.new)];
-  const isOneValue = old.length + wanted.length <= 1 || String(old) === String(wanted);
+  const [old, wanted] = [partsOf(discreet(field, change.old)), partsOf(change.new)];
+  const isOneValue =
+    field?.secret || change.isUnseen || old.length + wanted.length <= 1 || String(old) === String(wanted);
   if (isOneValue || (text.length <= LONGEST_CHANGE && !text.includes("\\n")))
     return [[`${label} ${text}${forces}`]];
 
@@ -92,7 +101,7 @@ function headingOf(step: Step, { isDone }: Stage): Line {
 }
 
 function remarksOn(
-  { notes, spends, waitsFor = [], obstacle, problem, error }: Step,
+  { action, id, notes, spends, waitsFor = [], obstacle, problem, error }: Step,
   { isDone, isBrief }: Stage,
 ): Line[] {
   const names = firstOf(
@@ -107,7 +116,8 @@ function remarksOn(
       "muted",
     ],
     [obstacle && `! ${obstacle.message}`, "bad"],
-    [error && `! ${error.message}`, "bad"],
+    // What stopped the whole run is told once, at its end.
+    [error && (!stopsBatch(error) || (action === "replace" && !id)) && `! ${error.message}`, "bad"],
   ];
   return remarks.flatMap(([text, tone]): Line[] => (text ? [[INDENT + text, tone]] : []));
 }
@@ -130,6 +140,8 @@ export function summaryOf(steps: Step[], { isDone }: Stage): string[] {
   );
   return present([
     `${isDone ? "Result" : "Plan"}: ${counts}.`,
+    steps.some(({ action, problem }) => action === "delete" && problem === "skipped") &&
+      "Records are deleted only once all else has worked.",
     spending.length > 0 && `Will spend credits: ${spending.join(", ")}.`,
   ]);
 }
