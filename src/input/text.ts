@@ -79,13 +79,13 @@ export function splitLines(text: string, most?: number): string[] {
 /** One pair of quotes around the whole value. `"a", "b"` does not match. */
 const QUOTED = /^(?:"([^"]*)"|'([^']*)'|`([^`]*)`|“([^”]*)”|‘([^’]*)’|<([^>]*)>)$/;
 
+const INVISIBLE = /[\u200B\u200E\u200F\u2060\uFEFF]/g;
 /** Between two characters that are not ASCII, a joiner is part of an emoji or a word. */
-const INVISIBLE =
-  /[\u200B\u200E\u200F\u2060\uFEFF]|(?<!\P{ASCII})[\u200C\u200D]+|[\u200C\u200D](?!\P{ASCII})/gu;
+const STRAY_JOINERS = /(?<!\P{ASCII})[\u200C\u200D]+|(?<![\u200C\u200D])[\u200C\u200D]+(?!\P{ASCII})/gu;
 
 /** A pasted value without the invisible characters, blanks and quotes that came with it. */
 export function unwrapPasted(pasted: string): string {
-  const text = pasted.replace(INVISIBLE, "").trim();
+  const text = pasted.replace(INVISIBLE, "").replace(STRAY_JOINERS, "").trim();
   const inner = QUOTED.exec(text)
     ?.slice(1)
     .find((group) => group !== undefined);

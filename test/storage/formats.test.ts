@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { configFolder } from "../../src/config/folder.ts";
+import { hashOf } from "../../src/domain/vulnerabilities/fingerprints.ts";
 import { signedIn, signedOut } from "../support/world.ts";
 
 // The fixtures are what a release has stored. Never edit one: a new format gets a new folder.
@@ -58,6 +59,31 @@ test("the secrets that version 1 noted as lost are still reported", async () => 
     stdin: JSON.stringify({ webhooks: entries }),
   });
   expect(fix).toContain("webhooks rotate wh_1 wh_2 wh_3 --");
+});
+
+test("a webhook that 0.2.0 noted as respelled is not made again", async () => {
+  const world = await withVersion1();
+  const notes = { requests: [], lost: [], respelled: [{ id: "wh_1", url: "https://a.example/x/" }] };
+  world.file("config/lost-secrets.json", JSON.stringify({ version: 1, platforms: { [world.url]: notes } }));
+  world.tap.on(/webhooks$/, {
+    json: { webhooks: [{ id: "wh_1", url: "https://a.example/x", events: ["*"] }] },
+  });
+  const stdin = 'webhooks: [{url: "https://a.example/x/", events: "*"}]';
+  expect((await world.run("webhooks apply - --dry-run --json", { stdin })).error.code).toBe("url_respelled");
+});
+
+test("a workspace file of version 1 is planned, with the replacement that a run left unfinished", async () => {
+  const world = await withVersion1();
+  world.file(`config/applying-${hashOf(`${world.url} org_acme`)}.jsonl`, fixture("applying", world));
+  const { json } = await world.ok("apply - --dry-run --json", { stdin: fixture("workspace", world) });
+  expect(json).toMatchObject([
+    {
+      action: "create",
+      changes: { type: { new: "api" }, context: { new: "Cards" }, tags: { new: ["pci"] } },
+    },
+    { action: "update", changes: { tier: { old: "ultra", new: "lite" } } },
+    { action: "keep" },
+  ]);
 });
 
 test("a change keeps everything else, unknown fields too", async () => {

@@ -56,7 +56,7 @@ export class ApplyLedger {
     return this.#notes.size > 0 ? this.#notes.get(hashOf(entry)) : undefined;
   }
 
-  /** Call it before the old record is deleted. */
+  /** It keeps a note of its own, apart from that of the create. Call it before the old record is deleted. */
   replacing(entry: string, former: Former): Promise<void> {
     return this.#write({ entry: hashOf(entry), former }, true);
   }

@@ -51,12 +51,11 @@ export function pair(
   records: PlainRecord[],
   fixForDuplicates: (duplicates: PlainRecord[]) => string,
 ): Map<Entry, PlainRecord | undefined> {
-  // An id that is gone, as after a replacement, leaves the entry to its name.
   const byId = new Map(records.map((record) => [record.id, record]));
   const pairs = new Map<Entry, PlainRecord | undefined>();
   for (const [id, [entry, again]] of groupBy(entries, (one) => one.id)) {
     if (again) throw again.error(`the entry at line ${entry?.line} has the same id`, { key: "id" });
-    if (entry && byId.has(id)) pairs.set(entry, byId.get(id));
+    if (entry) pairs.set(entry, byId.get(id));
     byId.delete(id);
   }
   const byName = groupBy(byId.values(), (record) => kind.spelling(nameOfRecord(kind, record)));

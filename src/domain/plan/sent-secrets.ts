@@ -7,11 +7,14 @@ import { hashOf } from "../vulnerabilities/fingerprints.ts";
 
 // A stored format: docs/stored-data.md.
 
-const File = v.object({ version: v.literal(1), secrets: v.record(v.string(), v.string()) });
+const Note = v.object({ at: v.string(), seal: v.string() });
+const File = v.object({ version: v.literal(1), secrets: v.record(v.string(), Note) });
 
 /** The secret of one record and key, and the variable that holds it. */
 export interface Secret {
   id: string | undefined;
+  /** When the record was last changed. Any later change may have been to the secret. */
+  changedAt: unknown;
   key: string;
   variable: string;
 }
@@ -23,7 +26,7 @@ export interface Secret {
 export class SentSecrets {
   readonly #token: string;
   readonly #file: CacheFile<v.InferOutput<typeof File>>;
-  readonly #seals: Map<string, string>;
+  readonly #seals: Map<string, v.InferOutput<typeof Note>>;
   #hasChanged = false;
 
   constructor(
@@ -36,11 +39,15 @@ export class SentSecrets {
     this.#seals = new Map(Object.entries(this.#file.read()?.secrets ?? {}));
   }
 
-  /** Whether its variable holds another secret than was last sent. One that is not set asks for no change. */
+  /** Whether its variable holds another secret than the record has. */
   differs(secret: Secret): boolean | "cannot tell" {
-    const seal = this.#seals.get(placeOf(secret));
-    if (!this.env[secret.variable]) return false;
-    return seal === undefined ? "cannot tell" : seal !== this.#seal(secret);
+    const note = this.#seals.get(placeOf(secret));
+    const isKnown = this.env[secret.variable] && note?.at === String(secret.changedAt);
+    return isKnown ? note.seal !== this.#seal(secret) : "cannot tell";
+  }
+
+  isSet({ variable }: Secret): boolean {
+    return this.env[variable] !== undefined;
   }
 
   /** Call it before they are sent, so that no kill or lost answer leaves a note that is no longer true. */
@@ -50,7 +57,8 @@ export class SentSecrets {
   }
 
   note(secret: Secret): void {
-    this.#seals.set(placeOf(secret), this.#seal(secret));
+    if (!this.isSet(secret)) return;
+    this.#seals.set(placeOf(secret), { at: String(secret.changedAt), seal: this.#seal(secret) });
     this.#hasChanged = true;
   }
 

@@ -297,6 +297,12 @@ describe("a password", () => {
       "second",
       "second",
     ]);
+    world.tap.on(/^PATCH/, BAD_GATEWAY, 4);
+    expect((await world.run(world.line, { env: { PENTEST_ADMIN: "unsent" } })).code).toBe(8);
+    expect(await passwordAfter("second")).toBe("second");
+    world.clock.advance(1000);
+    await world.ok(`test-users update Admin --domain ${SHOP} --secret-file -`, { stdin: "by hand" });
+    expect(await passwordAfter("second")).toBe("second");
     world.tap.on(/^PATCH/, actThenDrop, 4);
     expect([await passwordAfter("lost"), await passwordAfter("second")]).toEqual(["lost", "second"]);
 

@@ -176,11 +176,16 @@ describe("export", () => {
     await world.ok(`${world.look} --check --prune schedules,test_users`);
     Object.assign(json.schedules[1], { name: "Other", focus: "Money" });
     world.write(json);
+    expect(await world.run(world.line)).toMatchObject(refused("which cannot have this id"));
+    json.schedules[1].focus = null;
+    world.write(json);
     await world.ok(world.line);
     await world.ok(`${world.look} --check --prune schedules`);
+    world.write({ schedules: [{ id: "sched_00000000", name: "Other", paused: false }] });
+    expect(await world.run(world.line)).toMatchObject(refused("has no schedule with this id"));
     expect([stderr, world.state().schedules]).toMatchObject([
       "",
-      [{ focus: null }, { name: "Other", focus: "Money" }],
+      [{ name: "Weekly shop pentest" }, { name: "Other" }],
     ]);
   });
 

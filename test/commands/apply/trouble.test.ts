@@ -27,9 +27,13 @@ describe("a replacement", () => {
       code: 1,
       fix: expect.stringContaining("null or [] drops"),
     });
-    world.write({ domains: [{ name: STAFF, type: "api" }] });
+    world.write({ domains: [{ name: STAFF, type: "attack_surface" }] });
     await world.ok(world.line);
-    expect(world.state().domains[1]).toMatchObject({ type: "api", context: null, tags: ["staff"] });
+    expect(world.state().domains[1]).toMatchObject({
+      type: "attack_surface",
+      context: null,
+      tags: ["staff"],
+    });
   });
 
   test("that stopped halfway leaves alone what somebody made in its place", async () => {
@@ -58,13 +62,29 @@ describe("a replacement", () => {
     ]);
   });
 
+  test("of a domain brings its test users back after Ctrl-C, and is then forgotten", async () => {
+    const test_users = ["Shopper", "Mail shopper"].map((label) => ({ label, password_env: "PENTEST_ANY" }));
+    const world = await withWorkspaceFile({
+      repos: [{ name: "acme/storefront", provider: "gitlab" }],
+      domains: [{ name: SHOP, type: "api", test_users }],
+    });
+    world.schedules.length = 0;
+    world.tap.on(/^DELETE/, () => apply.interrupt());
+    const apply = world.start(world.line, { env: { PENTEST_ANY: "a password" } });
+    expect([(await apply.done).code, world.state().test_users.length]).toEqual([130, 2]);
+    world.acme.repositories[1].pr_review_enabled = false;
+    await world.ok(`${world.look} --check`);
+  });
+
   test("says which test users went, if their domain then stays", async () => {
     const test_users = ["Shopper", "Mail shopper"].map((label) => ({ label, password_env: "PENTEST_ANY" }));
     const world = await withWorkspaceFile({ domains: [{ name: SHOP, type: "api", test_users }] });
     world.schedules.length = 0;
     world.tap.on(/^DELETE \/domains\/\w+$/, REFUSAL, 1);
     const env = { PENTEST_ANY: "a password" };
-    const { code, json } = await world.run(`${world.line} --json`, { env });
+    world.users[0].login_url += "?key=MARKER";
+    const { code, json, stdout } = await world.run(`${world.line} --json`, { env });
+    expect(stdout + (await world.run(`${world.look} --check`)).stdout).not.toContain("MARKER");
     expect([code, json[1].error.message]).toEqual([
       1,
       expect.stringContaining("the old test user Shopper of shop.acme.example is deleted"),
@@ -87,7 +107,15 @@ describe("a replacement", () => {
 describe("a schedule", () => {
   test("that is slow to show is not bought again", async () => {
     const world = await withWorkspaceFile({ schedules: [NEW] });
-    world.tap.on(/template/, { status: 404, json: { detail: "Schedule not found" } }, 1);
+    const [old, shownAt] = [world.schedules.length, world.clock.now() + 20_000];
+    const isHidden = () => world.clock.now() < shownAt;
+    world.tap.on(/template/, () =>
+      isHidden() ? { status: 404, json: { detail: "Schedule not found" } } : undefined,
+    );
+    world.tap.on(
+      /^GET \/schedules$/,
+      rewrite(({ schedules }) => ({ schedules: isHidden() ? schedules.slice(0, old) : schedules })),
+    );
     await world.ok(world.line);
     expect(world.schedules).toHaveLength(3);
   });

@@ -166,13 +166,15 @@ export const isNew = ({ action }: Step): boolean => action === "create" || actio
 export const isGoing = ({ action }: Step): boolean => action === "delete" || action === "replace";
 
 /** A URL that the file does not have may hold a secret, and a plan is pasted into logs and pull requests. */
-export const discreet = <T>(field: Field | undefined, value: T): T | string =>
-  field?.isUrl && typeof value === "string" && mayHoldSecret(value)
+export function discreet<T>({ kind, entry }: Step, key: string | undefined, value: T): T | string {
+  const isRisky = key && kind.fields[key]?.isUrl && entry?.values[key] !== value;
+  return isRisky && typeof value === "string" && mayHoldSecret(value)
     ? `${parseUrl(value)?.origin}/...`
     : value;
+}
 
-export const shownNameOf = ({ kind, name, entry }: Step): string =>
-  entry ? name : discreet(Object.values(kind.fields)[0], name);
+export const shownNameOf = (step: Step): string =>
+  discreet(step, Object.keys(step.kind.fields)[0], step.name);
 
 /** As a sentence names it: "test user Admin of shop.example". */
 export function labelOf(step: Step): string {
@@ -184,10 +186,19 @@ export function labelOf(step: Step): string {
   ]).join(" ");
 }
 
-export const secretsSentBy = ({ kind, id, changes }: Step): Secret[] =>
-  changes.flatMap(({ key, new: variable }) =>
-    kind.fields[key]?.secret && variable ? { id, key, variable: String(variable) } : [],
-  );
+/** The secrets that its entry names, as those of this state of its record. */
+export function secretsOf({ kind, wanted }: Step, record: PlainRecord | undefined): Secret[] {
+  const keys = Object.keys(wanted).filter((key) => kind.fields[key]?.secret);
+  return keys.map((key) => ({
+    id: record?.id,
+    changedAt: record?.updated_at,
+    key,
+    variable: String(wanted[key]),
+  }));
+}
+
+export const secretsSentBy = (step: Step): Secret[] =>
+  secretsOf(step, step.record).filter(({ key }) => step.changes.some((change) => change.key === key));
 
 /** For a record that the user has not named, since a URL may hold a secret. */
 export function safeNameOf({ kind, name, id = name }: Step): string {

@@ -17,7 +17,7 @@ import { labelOf, type Step } from "./kind.ts";
 
 /** How often one schedule may have been made and deleted again while its keys last, which is a day. */
 const MOST_KEYS = 6;
-const UNTIL_LISTED: Pace = { pauseMs: (index) => [250, 1000, 2000][index] };
+const UNTIL_LISTED: Pace = { pauseMs: (index) => [250, 1000][index] };
 
 /**
  * The idempotency key follows from the request, so two machines make one schedule between them. A key that brings
@@ -29,7 +29,7 @@ export async function createOnce({ writer }: Job, { former, siblings }: Step, fi
   while (used.length <= MOST_KEYS) {
     const { id } = await createSchedule(writer, body, `apply-${hashOf(toJsonText([body, used]))}`);
     used.push(id);
-    if (!siblings.some((one) => one.id === id) && !(await isDeleted(writer, id)))
+    if (!siblings.some((one) => one.id === id) && !(await isDeleted(writer, id, body.name)))
       return { id, isPaused: false };
   }
   throw new CliError(
@@ -42,10 +42,12 @@ export async function createOnce({ writer }: Job, { former, siblings }: Step, fi
   );
 }
 
-/** In doubt it is not, since a wrong yes would buy a second one. A new record may be slow to show. */
-async function isDeleted(api: Api, id: string): Promise<boolean> {
-  if (!(await templateOf(api, id).then(() => false, isGone))) return false;
-  return !(await poll(api, UNTIL_LISTED, () => schedules.find(api, [id])).catch(() => true));
+/** In doubt it is not, since a wrong yes would buy a second one. A new record may be slow to show, but not to a write. */
+async function isDeleted(api: Api, id: string, name: unknown): Promise<boolean> {
+  const isMissing = (request: Promise<unknown>): Promise<boolean> => request.then(() => false, isGone);
+  if (!(await isMissing(templateOf(api, id)))) return false;
+  if (await poll(api, UNTIL_LISTED, () => schedules.find(api, [id])).catch(() => true)) return false;
+  return isMissing(sendAgainSafely(api, "schedules.update", [id], { name }));
 }
 
 const pause = (api: Api, id = ""): Promise<unknown> =>

@@ -8,7 +8,7 @@ import type { Values } from "../file.ts";
 import type { Job } from "../steps/job.ts";
 import { domainKind } from "./assets.ts";
 import { keyOf, keysOf, kindOf, PROSE } from "./declare.ts";
-import { type Field, mistakeIn, type Step, secretsSentBy } from "./kind.ts";
+import { type Field, mistakeIn, type Step, secretsOf, secretsSentBy } from "./kind.ts";
 import { references } from "./references.ts";
 
 /** Any other variable could be the token of something else, which a file from a clone would send to the platform. */
@@ -32,12 +32,14 @@ function fromVariable(field: string, secret: string, clean: typeof readPassword)
       );
     },
     of: (record) => (record[`has_${field}`] ? HIDDEN : undefined),
-    differs(step, { options }) {
+    differs(step, { options: { sent, isCheck = false } }) {
       const { action, old, wanted } = step;
       // Another user name is another login, and so has secrets of its own.
       const isOtherLogin = (wanted.username ?? old.username) !== old.username;
       if (action === "replace" || !old[key] || isOtherLogin) return true;
-      return options.sent?.differs({ id: step.id, key, variable: String(wanted[key]) }) ?? false;
+      // A variable that is not set asks for no change.
+      const given = secretsOf(step, step.record).find((one) => one.key === key);
+      return !!given && !!sent && (isCheck || sent.isSet(given)) && sent.differs(given);
     },
     send: (variable, _, { context }) => ({
       [field]: clean(context.system.env[String(variable)] ?? "", `the variable ${variable}`),
@@ -109,7 +111,7 @@ function requireVariables(job: Job, steps: Step[]): void {
         : `the variable ${names} is not set`;
     throw mistakeIn(first.step, problem, {
       key: first.key,
-      fix: "set each to the secret that its key names",
+      fix: `set ${names.length > 1 ? "each" : "it"} to its test user's secret`,
     });
   }
   for (const { step, key, variable } of needed) {

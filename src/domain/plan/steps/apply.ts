@@ -16,7 +16,7 @@ import { compareNow, compareSettled, type Plan } from "./comparing.ts";
 import { Job, type Order } from "./job.ts";
 import { lossIn, throwIfUnfinished, throwIfWaiting, waitedFor } from "./outcome.ts";
 import { kindsOf } from "./planner.ts";
-import { needsOf, requireEntriesToPrune, requireReady, throwIfObstructed } from "./refusals.ts";
+import { needsOf, obstaclesIn, requireEntriesToPrune, requireReady, throwFirst } from "./refusals.ts";
 
 /** All of `apply` and `webhooks apply`. `rows` is for a command whose scripts know other rows than the usual. */
 export async function applyFile(context: Context, order: Order, rows?: RowFormat): Promise<void> {
@@ -64,10 +64,15 @@ async function preview(job: Job, rows?: RowFormat): Promise<void> {
   const loss = lossIn(job, plan.steps);
   if (loss && input.check && changes.length === 0) throw loss.with({ exit: Exit.checkFailed });
   if (loss) context.say.warn(loss.message, loss.details.fix);
-  if (!input.check || changes.length === 0) return throwIfObstructed(job, plan.steps);
+  const obstacles = obstaclesIn(job, plan.steps);
+  if (!input.check || changes.length === 0) return throwFirst(job, obstacles);
   const counts = [...groupBy(changes, ({ kind }) => kind)].map(([kind, some]) => countOf(kind, some.length));
   const how = order.prune.length > 0 ? ` with ${order.pruneWords(order.prune).join(" ")}` : "";
-  const fix = `apply the file${how}, or save the platform's state in a new file with \`pentestctl ${order.exporter}\``;
+  const remedy =
+    obstacles.length > 0
+      ? "see with --dry-run what keeps the file from being applied"
+      : `apply the file${how}`;
+  const fix = `${remedy}, or save the platform's state in a new file with \`pentestctl ${order.exporter}\``;
   throw new CliError(
     Exit.checkFailed,
     "drift",
@@ -82,7 +87,7 @@ async function apply(job: Job, rows?: RowFormat): Promise<void> {
   context.onClose(() => job.sent.save());
   const plan = await compareSettled(job);
   const { steps } = plan;
-  throwIfObstructed(job, steps);
+  throwFirst(job, obstaclesIn(job, steps));
   await requireReady(job, steps);
   noteLeftAlone(job, plan);
 

@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { type CliError, Exit, failedWith, interruption, toCliError } from "../../../errors.ts";
 import { outcomeOfFailure, runBatch, stopsBatch } from "../../../http/batch.ts";
 import { distinctBy, groupBy } from "../../../input/grouping.ts";
-import { isChange, isNew, type Kind, type Step, secretsSentBy } from "../resources/kind.ts";
+import { isChange, isNew, type Kind, type Step, secretsOf, secretsSentBy } from "../resources/kind.ts";
 import type { Job } from "./job.ts";
 import { explainMissing, needsUser } from "./outcome.ts";
 import { readBack } from "./reading-back.ts";
@@ -26,7 +26,9 @@ export async function applySteps(job: Job, steps: Step[]): Promise<CliError | un
     for (const step of due) step.problem = undefined;
   }
 
-  for (const step of steps) if (step.action === "replace" && !step.id) explainMissing(step, run.stop);
+  for (const step of steps.filter(hasBegun)) explainMissing(step, run.stop);
+  for (const step of steps.filter(({ result, problem }) => result && !problem))
+    for (const secret of secretsOf(step, step.result)) job.sent.note(secret);
 
   const deletions = steps.filter(({ action }) => action === "delete");
   for (const [kind, some] of groupBy(deletions, ({ kind }) => kind)) {
@@ -44,6 +46,9 @@ const neededBy = ({ parent, refers }: Step): Step[] => [
 ];
 
 const lacksRecord = (step: Step): boolean => neededBy(step).some((one) => isNew(one) && one.problem);
+
+/** Its old record is deleted, so not even Ctrl-C must keep the new one from being made. */
+const hasBegun = ({ action, id }: Step): boolean => action === "replace" && !id;
 
 function skip(steps: Step[]): void {
   for (const step of steps) step.problem = "skipped";
@@ -87,8 +92,10 @@ class Run {
     await this.unlessStopped(() => kind.start?.(this.job, steps));
     const due = steps.filter(({ problem }) => !problem || problem === "secret_lost");
     const updates = due.filter(({ action }) => action === "update");
+    const fresh = due.filter((step) => isNew(step) && !hasBegun(step));
     await this.each("Updating", kind, updates);
-    await this.each("Creating", kind, due.filter(isNew));
+    await this.each("Creating", kind, due.filter(hasBegun));
+    await this.each("Creating", kind, fresh);
     return heldBack;
   }
 
@@ -104,7 +111,7 @@ class Run {
 
   async each(doing: string, kind: Kind, steps: Step[]): Promise<void> {
     const { job } = this;
-    if (this.stop) return skip(steps);
+    if (this.stop && !steps.some(hasBegun)) return skip(steps);
     // Secrets are handed over one at a time, so that a place which fails costs only one.
     const concurrency = kind.secrets && steps.some(isNew) ? 1 : job.context.settings.concurrency;
     let failures = 0;
@@ -113,7 +120,7 @@ class Run {
     const take = async (step: Step): Promise<void> => {
       try {
         await this.#limit(() => {
-          if (job.context.signal.aborted) throw interruption();
+          if (job.context.signal.aborted && !hasBegun(step)) throw interruption();
           return write(job, step, this.#replacedWithin.get(step));
         });
         failures = 0;

@@ -24,7 +24,12 @@ export interface Plan {
 
 /** What names a step's entry in the ledger. */
 export function entryKeyOf({ kind, entry, parent }: Step): string {
-  return [parent && entryKeyOf(parent), kind.key, entry && identityOfEntry(kind, entry), entry?.id].join(" ");
+  return [parent && formerKeyOf(parent), kind.key, entry && identityOfEntry(kind, entry)].join(" ");
+}
+
+/** The same for the record that it replaces. This goes by the name alone, since the rest may yet be corrected. */
+export function formerKeyOf({ kind, name, parent }: Step): string {
+  return [parent && formerKeyOf(parent), "former", kind.key, kind.spelling(name)].join(" ");
 }
 
 /** Compares at once, and writes nothing. */
@@ -68,8 +73,8 @@ export async function compareSettled(job: Job): Promise<Plan> {
   }
   for (const step of plan.steps) {
     const isUnfinished = step.former && step.changes.some(({ isUnseen }) => !isUnseen);
-    if (step.entry && step.record && !isUnfinished && step.action !== "replace")
-      await ledger.forget(entryKeyOf(step));
+    if (!step.entry || !step.record || isUnfinished || step.action === "replace") continue;
+    for (const key of [formerKeyOf(step), entryKeyOf(step)]) await ledger.forget(key);
   }
   return plan;
 }
@@ -97,8 +102,9 @@ function optionsOf(job: Job): PlanOptions {
 
 /** A record that somebody else has made in its place takes nothing over. */
 function formerOf({ ledger }: Job, step: Step): Former | undefined {
-  const { former, made, unsure_until } = ledger.get(entryKeyOf(step)) ?? {};
-  const isOurs = !step.id || (made ? made === step.id : unsure_until && former?.id !== step.id);
+  const { former } = ledger.get(formerKeyOf(step)) ?? {};
+  const { made, unsure_until } = ledger.get(entryKeyOf(step)) ?? {};
+  const isOurs = !step.id || (former?.id !== step.id && (made ? made === step.id : unsure_until));
   return isOurs ? former : undefined;
 }
 

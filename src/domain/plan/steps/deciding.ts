@@ -45,6 +45,10 @@ export async function decide(step: Step, planner: Planner): Promise<void> {
     step.changes = shownOf(step, step.old).map(([key, old]) => ({ key, old, new: undefined }));
     return;
   }
+  if (entry.id && !record) {
+    const fix = "correct it, or take it out to go by the name";
+    throw mistakeIn(step, `the platform has no ${kind.noun} with this id`, { key: "id", fix });
+  }
   // An earlier run deleted the old record. If it made the new one too, only the update after that may be missing.
   step.former = planner.options.formerOf?.(step);
   const unfinished = record ? pick(step, step.former?.values ?? {}, ({ isLater }) => isLater) : {};
@@ -109,10 +113,19 @@ async function decideReplace(step: Step, planner: Planner, record: Row): Promise
   step.changes = changesOf(step, planner, record);
   if (parent?.action === "replace") step.notes.push(`Its ${parent.kind.noun} is replaced.`);
   await inherit(step, planner);
-  // A secret cannot be read, and so must be given again.
-  for (const [key, { secret }] of Object.entries(kind.fields)) {
-    if (secret && old[key] && !wanted[key])
-      step.obstacle = mistakeIn(step, `replacing this ${kind.noun} would lose ${secret}`, {
+  if (step.entry?.id) {
+    const fix = "first give it a name of its own, and then take the id out";
+    step.obstacle = mistakeIn(step, `this takes a new ${kind.noun}, which cannot have this id`, {
+      key: "id",
+      fix,
+    });
+  }
+  for (const [key, field] of Object.entries(kind.fields).filter(([key]) => wanted[key] === undefined)) {
+    if (isHiddenIn(record, field))
+      step.notes.push(`The platform does not show its ${key}, so that is not taken over.`);
+    // A secret cannot be read, and so must be given again.
+    if (field.secret && old[key])
+      step.obstacle = mistakeIn(step, `replacing this ${kind.noun} would lose ${field.secret}`, {
         fix: `add ${key}`,
       });
   }

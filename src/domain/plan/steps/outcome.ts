@@ -3,7 +3,7 @@ import { failureOf, stopsBatch } from "../../../http/batch.ts";
 import { toJsonText } from "../../../input/json.ts";
 import { union } from "../../../input/sets.ts";
 import { firstOf, plural } from "../../../terminal/words.ts";
-import { isChange, labelOf, type Step } from "../resources/kind.ts";
+import { discreet, isChange, labelOf, type Step } from "../resources/kind.ts";
 import { isEmpty } from "./deciding.ts";
 import type { Job } from "./job.ts";
 
@@ -14,8 +14,8 @@ export const needsUser = ({ code }: CliError): boolean =>
 /** For a replacement that stopped halfway. It gives what the old record had, since another machine would not know. */
 export function explainMissing(step: Step, stop: CliError | undefined): void {
   const { entry, wanted, error = stop } = step;
-  const inherited = Object.entries(wanted).filter(
-    ([key, value]) => entry?.values[key] === undefined && !isEmpty(value),
+  const inherited = Object.entries(wanted).flatMap(([key, value]) =>
+    entry?.values[key] === undefined && !isEmpty(value) ? [[key, discreet(step, key, value)]] : [],
   );
   const cause = error ?? new CliError(Exit.temporary, "not_created", "it was not tried");
   const had = inherited.length > 0 ? `. It is to take over ${toJsonText(Object.fromEntries(inherited))}` : "";

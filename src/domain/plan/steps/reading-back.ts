@@ -1,6 +1,6 @@
 import { CliError, Exit } from "../../../errors.ts";
 import { toJsonText } from "../../../input/json.ts";
-import { type Change, isChange, isNew, labelOf, type Step } from "../resources/kind.ts";
+import { type Change, discreet, isChange, isNew, labelOf, type Step } from "../resources/kind.ts";
 import { compareSettled } from "./comparing.ts";
 import { isSameValue } from "./deciding.ts";
 import type { Job } from "./job.ts";
@@ -43,10 +43,13 @@ function verdictOn(step: Step, now: Step | undefined): Partial<Step> {
   }
   const unheld = unheldOf(step, now);
   if (unheld.length > 0 && !isInDoubt)
-    return { ...found, ...notApplied(`in the ${labelOf(step)}, ${unheld.map(stateOf).join(", and ")}`) };
+    return {
+      ...found,
+      ...notApplied(`in the ${labelOf(step)}, ${unheld.map((one) => stateOf(step, one)).join(", and ")}`),
+    };
   // A new record shows that its request arrived. An update of what cannot be seen shows nothing.
   const isProven =
-    unheld.length === 0 && (isNew(step) || !isInDoubt || !step.changes.some(({ isUnseen }) => isUnseen));
+    unheld.length === 0 && (isNew(step) || !isInDoubt || !now.changes.some(({ isUnseen }) => isUnseen));
   return isProven ? { ...found, ...DONE } : found;
 }
 
@@ -61,5 +64,5 @@ function unheldOf({ kind, wanted }: Step, now: Step): Change[] {
   );
 }
 
-const stateOf = ({ key, old }: Change): string =>
-  `${key} is ${old === undefined ? "missing" : toJsonText(old)}`;
+const stateOf = (step: Step, { key, old }: Change): string =>
+  `${key} is ${old === undefined ? "missing" : toJsonText(discreet(step, key, old))}`;

@@ -42,18 +42,17 @@ export function requireEntriesToPrune(file: WorkspaceFile, order: Order): void {
 }
 
 /** The first is the error, and the next few are told with it, so that one round mends them. */
-function throwFirst({ context }: Job, errors: CliError[]): void {
+export function throwFirst({ context }: Job, errors: CliError[]): void {
   const [first, ...others] = distinctBy(errors, ({ message }) => message);
   for (const { message, details } of others.slice(0, 5)) context.say.warn(message, details.fix);
   if (first) throw first;
 }
 
-export function throwIfObstructed(job: Job, steps: Step[]): void {
-  const { file, order } = job;
+export function obstaclesIn({ file, order }: Job, steps: Step[]): CliError[] {
   const isEmptied = (kind: Kind): boolean =>
     !kind.parent && entriesOf(file, kind)?.length === 0 && steps.some((step) => step.kind === kind);
   const emptied = order.prune.filter(isEmptied).map((kind) => wouldEmpty(file, order, kind));
-  throwFirst(job, [...emptied, ...steps.flatMap(({ obstacle }) => obstacle ?? [])]);
+  return [...emptied, ...steps.flatMap(({ obstacle }) => obstacle ?? [])];
 }
 
 /** Fails for all that the run lacks, such as a variable or a place for a secret. */

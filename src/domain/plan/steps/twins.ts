@@ -20,7 +20,7 @@ export async function settleTwins(
     const found = step.action === "create" ? (twinsOf?.(step) ?? []).filter((one) => others.has(one)) : [];
     const renamings = await Promise.all(found.map((twin) => stepFor(twin, step.entry)));
     const double = renamings.findIndex(({ changes }) =>
-      changes.every((one) => twins?.mayDiffer.includes(one.key)),
+      changes.every((one) => one.isUnseen || twins?.mayDiffer.includes(one.key)),
     );
     const [twin, renaming] = [found[Math.max(0, double)], renamings[Math.max(0, double)]];
     if (!twin || !renaming) continue;

@@ -5,8 +5,8 @@ import type { Row } from "../../../http/rows.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { explainPlanLimit } from "../../assets/flags/business-unit.ts";
 import { nameIn } from "../pairing.ts";
-import { type Field, type Step, secretsSentBy } from "../resources/kind.ts";
-import { entryKeyOf, respelled } from "./comparing.ts";
+import type { Field, Step } from "../resources/kind.ts";
+import { entryKeyOf, formerKeyOf, respelled } from "./comparing.ts";
 import { isEmpty } from "./deciding.ts";
 import type { Job } from "./job.ts";
 
@@ -23,11 +23,10 @@ export async function write(job: Job, step: Step, replacedWithin: Step[] = []): 
     else await update(job, step, changed);
   } catch (thrown) {
     const error = withRequirements(toCliError(thrown), kind.key, kind.requires);
-    const hasChanged = [step, ...replacedWithin].some(({ id, record }) => id !== record?.id);
+    const hasChanged = action === "replace" || step.id !== step.record?.id;
     // Exit 2 would say that nothing was changed.
     throw error.exit === Exit.usage && hasChanged ? error.with({ exit: Exit.failure }) : error;
   }
-  for (const secret of secretsSentBy(step)) job.sent.note(secret);
 }
 
 /** Its keys that have a value, and pass the test. */
@@ -61,6 +60,7 @@ async function create(job: Job, step: Step): Promise<void> {
     (key) => !reflects(made, bodyOf(job, step, [key])),
   );
   await update(job, step, later);
+  await job.ledger.forget(formerKeyOf(step));
   const name = nameIn(kind, made);
   if (name && kind.spelling(name) !== kind.spelling(step.name)) throw respelled(kind, textOf(made.id), name);
 }
@@ -72,7 +72,7 @@ async function replace(job: Job, step: Step, within: Step[]): Promise<void> {
     const limited = keysWith(step, ({ needsPlan }) => needsPlan);
     await update(job, step, limited);
     for (const one of [...within, step])
-      if (one.former) await job.ledger.replacing(entryKeyOf(one), one.former);
+      if (one.former) await job.ledger.replacing(formerKeyOf(one), one.former);
     for (const one of [...within, step]) {
       await one.kind.delete?.(job, one);
       one.id = undefined;

@@ -37,8 +37,8 @@ export const ROWS: RowFormat = {
     const changes = step.changes.map(({ key, old = null, new: wanted = null, forcesReplacement }) => [
       key,
       {
-        old: discreet(kind.fields[key], old),
-        new: wanted,
+        old: discreet(step, key, old),
+        new: discreet(step, key, wanted),
         forces_replacement: forcesReplacement || undefined,
       },
     ]);

@@ -49,12 +49,11 @@ function valueText(value: Value | undefined): string {
     : toJsonText(value);
 }
 
-export function changeText({ action, kind }: Step, { key, old, new: wanted, isUnseen }: Change): string {
+export function changeText(step: Step, { key, old, new: wanted, isUnseen }: Change): string {
+  const { action, kind } = step;
   const field = kind.fields[key];
-  const [before, after] = [
-    field?.secret && old ? "(hidden)" : valueText(discreet(field, old)),
-    valueText(wanted),
-  ];
+  const before = field?.secret && old ? "(hidden)" : valueText(discreet(step, key, old));
+  const after = valueText(discreet(step, key, wanted));
   if (action === "create") return after;
   if (action === "delete") return before;
   if (field?.secret && !isUnseen) return `${before} -> the value of ${after}`;
@@ -71,7 +70,10 @@ async function changeLines(step: Step, change: Change, width: number): Promise<L
   const field = step.kind.fields[change.key];
   const partsOf = (value: Value | undefined): string[] =>
     Array.isArray(value) ? value.map(valueText) : value ? splitLines(String(value)) : [];
-  const [old, wanted] = [partsOf(discreet(field, change.old)), partsOf(change.new)];
+  const [old, wanted] = [
+    partsOf(discreet(step, change.key, change.old)),
+    partsOf(discreet(step, change.key, change.new)),
+  ];
   const isOneValue =
     field?.secret || change.isUnseen || old.length + wanted.length <= 1 || String(old) === String(wanted);
   if (isOneValue || (text.length <= LONGEST_CHANGE && !text.includes("\\n")))
