@@ -209,7 +209,13 @@ async function runKilled(world, line, nth) {
   const folders = [world.config, world.file("secrets")];
   const copy = (from, to) => {
     rmSync(to, { recursive: true, force: true });
-    if (existsSync(from)) cpSync(from, to, { recursive: true, filter: (path) => existsSync(path) });
+    try {
+      if (existsSync(from)) cpSync(from, to, { recursive: true });
+    } catch (error) {
+      // A rename that was under way has taken a draft from under the copy.
+      if (error.code !== "ENOENT") throw error;
+      copy(from, to);
+    }
   };
   let writes = 0;
   world.tap.on(/./, async ({ line: request, pass }) => {
