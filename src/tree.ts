@@ -60,7 +60,6 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
     discovery: group("Find hosts that you have not added yet", () => import("./commands/discovery.ts")),
   }),
   ...briefly("Insight", {
-    search: () => import("./commands/search.ts"),
     analytics: group("Show the dashboard's statistics", () => import("./commands/analytics.ts")),
     audit: group("Search and export the audit log", () => import("./commands/audit.ts")),
     "supply-chain": group(
@@ -99,6 +98,7 @@ export const TREE = group("Work with an autonomous penetration-testing platform 
       "Show and change your own settings, or a project's",
       () => import("./commands/config/index.ts"),
     ),
+    search: () => import("./commands/search.ts"),
     api: () => import("./commands/api/index.ts"),
     mcp: () => import("./commands/mcp/index.ts"),
     schema: () => import("./commands/schema.ts"),

@@ -79,7 +79,7 @@ test("the picker says that it fixes the ceiling, and offers a wide one with a na
     keys: true,
     env: { TERM: "dumb" },
   });
-  await login.answer("12) Approve all that your role allows", "12\n");
+  await login.answer("14) Approve all that your role allows", "14\n");
   await login.answer("Which scopes to start with?", "3\n");
   expect(await login.done).toMatchObject({
     code: 0,

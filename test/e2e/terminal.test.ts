@@ -14,7 +14,7 @@ testWith(["tmux"], "login asks for the URL, the workspace and the scopes", async
   await terminal.shows(/Which workspace\?[\s\S]*Globex/);
   terminal.press("Down", "Enter");
   await terminal.shows(/Which scopes\?[\s\S]*Combine several/);
-  terminal.press(...Array(10).fill("Down"), "Enter");
+  terminal.press(...Array(12).fill("Down"), "Enter");
   await terminal.shows(/Which profiles\?[\s\S]*webhooks/);
   terminal.press("Down", "Space", "Down", "Space", "Enter");
   await terminal.shows(/exit=0/);
