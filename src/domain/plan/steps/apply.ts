@@ -16,7 +16,7 @@ import { compareNow, compareSettled, type Plan } from "./comparing.ts";
 import { Job, type Order } from "./job.ts";
 import { lossIn, throwIfUnfinished, throwIfWaiting, waitedFor } from "./outcome.ts";
 import { kindsOf } from "./planner.ts";
-import { needsOf, obstaclesIn, requireEntriesToPrune, requireReady, throwFirst } from "./refusals.ts";
+import { needsOfKinds, obstaclesIn, requireEntriesToPrune, requireReady, throwFirst } from "./refusals.ts";
 
 /** All of `apply` and `webhooks apply`. `rows` is for a command whose scripts know other rows than the usual. */
 export async function applyFile(context: Context, order: Order, rows?: RowFormat): Promise<void> {
@@ -31,7 +31,7 @@ export async function applyFile(context: Context, order: Order, rows?: RowFormat
   const handover = hasPlace ? await planHandover(context, input, { replace: false }) : undefined;
   const kinds = kindsOf(order.kinds, { file, prune });
   const workspace = file.workspace ? { id: file.workspace, from: name } : undefined;
-  const session = await connect(context, { needs: needsOf(kinds, isDry), workspace });
+  const session = await connect(context, { needs: needsOfKinds(kinds, isDry), workspace });
   const locks = isDry ? [] : ["applying a file", ...kinds.flatMap(({ lock }) => lock ?? [])];
   for (const lock of locks) await session.lock(lock);
   const job = new Job(context, session, order, file, handover);

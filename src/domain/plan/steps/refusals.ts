@@ -16,7 +16,7 @@ export function readsOf({ operations, fields, parent }: Kind): Kind["operations"
 }
 
 /** What is in the file is read. Which of it is written, and what else it names, only the plan tells. */
-export function needsOf(kinds: Kind[], isDry: boolean): Needs {
+export function needsOfKinds(kinds: Kind[], isDry: boolean): Needs {
   const own = kinds.flatMap(({ operations }) => operations);
   const vital = scopesOf(...own.filter(isReading));
   return { vital, all: union(vital, scopesOf(...kinds.flatMap(readsOf), ...(isDry ? [] : own))) };
