@@ -27,8 +27,8 @@ export interface Place {
   line: number;
 }
 
-/** Twice what a thousand full entries need. A megabyte of brackets would take seconds and a gigabyte to parse. */
-const MOST_TOKENS = 100_000;
+/** What an export of a thousand records of every kind needs. A megabyte of brackets would take seconds and a gigabyte to parse. */
+const MOST_TOKENS = 200_000;
 
 /** With every alias written out. The library's `maxAliasCount` counts aliases, and not how much each one repeats. */
 const MOST_VALUES = 100_000;

@@ -3,6 +3,7 @@ import Ajv from "ajv";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { asYaml } from "../../../src/domain/plan/views/file.ts";
 import { policiesOf } from "../../../src/sandbox/routes/knowledge/policies.ts";
 import { refused } from "../../support/refused.ts";
 import { writesOf } from "../../support/webhooks.ts";
@@ -138,6 +139,17 @@ describe("export", () => {
       env: Object.fromEntries(text.match(/PENTEST_\w+/g).map((name) => [name, "a password"])),
     });
     expect((await world.ok("export")).stdout).toBe(text);
+  });
+
+  test("of a thousand records of each kind can be read again", async () => {
+    const world = await withWorkspaceFile("");
+    const { repos, domains, schedules } = (await world.ok("export --json")).json;
+    const thousand = (entry) => Array.from({ length: 1000 }, () => structuredClone(entry));
+    const domain = { ...domains[1], test_users: domains[1].test_users.slice(1) };
+    world.write(
+      asYaml({ repos: thousand(repos[0]), domains: thousand(domain), schedules: thousand(schedules[0]) }),
+    );
+    expect(await world.run(`${world.look} --check`)).toMatchObject(refused("has the same name and provider"));
   });
 
   test("--only needs only the scopes of its kinds, and keeps what they stand within", async () => {
