@@ -140,6 +140,12 @@ const CASES = {
       "r_1",
       { full_name: "o/r", provider: "gitlab", installation_id: 77 },
     ],
+    [
+      "repos add https://dev.azure.com/o/p/r --jq .id",
+      { "POST /repositories": { repositories: [{ id: "r_1", full_name: "dev.azure.com/o/p/r" }] } },
+      "r_1",
+      { full_name: "dev.azure.com/o/p/r", provider: "azure_repos" },
+    ],
   ],
   Schedules: [
     [
