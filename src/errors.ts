@@ -109,6 +109,11 @@ export function fixIfUnknown(fix: string): (error: unknown) => never {
   };
 }
 
+/** For a failure that follows a change, since exit 2 would say that nothing was changed. */
+export function afterChange(error: CliError): CliError {
+  return error.exit === Exit.usage ? error.with({ exit: Exit.failure }) : error;
+}
+
 export function toCliError(error: unknown): CliError {
   return error instanceof CliError ? error : new CliError(Exit.failure, "unexpected", reasonOf(error));
 }

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Exit, failedWith } from "../errors.ts";
+import { Exit, failedWith, ignoring } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { type Effect, reflects, settle } from "../http/read-back.ts";
 import { route } from "./operations.ts";
@@ -79,6 +79,14 @@ export async function revokeSession(api: Api): Promise<void> {
 
 export function listWorkspaces(api: Api): Promise<Workspace[]> {
   return inAnyWorkspace(api, (from) => listRecords(from, route("workspaces.list"), Workspace));
+}
+
+/** For `.catch()` on a question about the token itself, which not every kind of token may ask. */
+export const unlessRefused = ignoring(Exit.denied, Exit.notFound, Exit.usage, Exit.signIn);
+
+/** The workspace that the token is in. Unset for a service key, which cannot ask. */
+export async function currentWorkspaceId(api: Api): Promise<string | undefined> {
+  return (await listWorkspaces(api.quietly).catch(unlessRefused))?.find(({ current }) => current)?.id;
 }
 
 /** Service keys are refused here, and other callers can do without the answer, so it may be empty. */

@@ -1,6 +1,6 @@
 import { route } from "../api/operations.ts";
-import { getGrant, listWorkspaces } from "../api/sessions.ts";
-import { CliError, Exit, ignoring, toCliError } from "../errors.ts";
+import { currentWorkspaceId, getGrant, unlessRefused } from "../api/sessions.ts";
+import { CliError, Exit, toCliError } from "../errors.ts";
 import type { Api } from "../http/client.ts";
 import { Anything } from "../http/response.ts";
 import { union } from "../input/sets.ts";
@@ -54,11 +54,10 @@ export async function confirmWorkspace(api: Api, identity: Identity): Promise<bo
   const header = workspaceHeader(headerPrefix);
   if (await isPinEnforced(api, header)) return true;
 
-  const unlessRefused = ignoring(Exit.denied, Exit.notFound, Exit.usage, Exit.signIn);
   const actual =
     kind === "device"
       ? (await getGrant(api.quietly).catch(unlessRefused))?.organization_id
-      : (await listWorkspaces(api.quietly).catch(unlessRefused))?.find(({ current }) => current)?.id;
+      : await currentWorkspaceId(api);
   if (actual) return requirePinnedWorkspace(api, identity, actual).then(() => false);
 
   // A dead token is the likelier cause, and has a fix of its own.

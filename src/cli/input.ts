@@ -89,6 +89,8 @@ export type Typed = Record<string, string[] | undefined>;
 
 export const kebabCase = (key: string): string => key.replace(/[A-Z]/g, (upper) => `-${upper.toLowerCase()}`);
 
+export const snakeCase = (key: string): string => kebabCase(key).replaceAll("-", "_");
+
 export const flagName = (key: string): string => `--${kebabCase(key)}`;
 
 /** Every long name of a flag, the common one first. An argument has none. */

@@ -4,7 +4,7 @@ import { cleanSecret, secretLimit } from "../../input/secret.ts";
 import { isCatalog } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
-import { type Flag, kebabCase, nameIn } from "../input.ts";
+import { type Flag, nameIn, snakeCase } from "../input.ts";
 import { chooseRecord } from "../steps/choosing.ts";
 import { readJsonObject } from "../steps/json-input.ts";
 import { findRecord } from "../steps/naming.ts";
@@ -65,7 +65,7 @@ export function secretField(field: string, what: string, clean = cleanSecret): F
   };
 }
 
-const fieldName = (key: string, { field }: FieldFlag): string => field ?? kebabCase(key).replaceAll("-", "_");
+const fieldName = (key: string, { field }: FieldFlag): string => field ?? snakeCase(key);
 
 /** The fields that the command line gives. A person is asked for those that are required. */
 export async function readFields(

@@ -48,7 +48,7 @@ export class Resource<Name extends Listable> extends Records<Name> {
   get(this: With<"get">, { pick, ...options }: Options<RequestSpec & Pick<ShowSpec, "pick">> = {}): Command {
     return this.#showing(`${this.spec.routes}.get`, options, async (call) => {
       const answer = await readAnswer(call);
-      const record = flattened(pick ? pick(answer) : answer, this.#envelope);
+      const record = flattened(pick ? pick(answer) : answer, this.envelope);
       if (!this.spec.columns || record.id !== undefined) return record;
       throw new CliError(Exit.failure, "bad_response", `the answer is no ${this.spec.noun}: it has no id`);
     });
@@ -74,7 +74,7 @@ export class Resource<Name extends Listable> extends Records<Name> {
       [once ? "alsoNeeds" : "alsoSends"]: [this.listOperation],
       requires,
       path: this.listPath,
-      envelope: this.#envelope,
+      envelope: this.envelope,
       proof: (call) => this.appears(call),
       checkWith: ({ ids }) => [...this.listWords(ids), "--all"],
       done: ({ values }, answer) => `Added the ${noun} ${nameAndId(values[name], answer.id)}`,
@@ -139,7 +139,7 @@ export class Resource<Name extends Listable> extends Records<Name> {
     return writing({
       requires: this.spec.requires,
       path: this.itemPath,
-      envelope: this.#envelope,
+      envelope: this.envelope,
       checkWith: ({ ids }) => [...this.listWords(ids), "--all"],
       show: (call, answer) => this.showChanged(call, answer),
       ...options,
@@ -160,7 +160,7 @@ export class Resource<Name extends Listable> extends Records<Name> {
 
   /** The guard of a create reads the list with this. No other run on this machine adds to it until this one ends. */
   async allBeforeAdding({ api, lock }: Session, ids: string[] = []): Promise<PlainRecord[]> {
-    await lock(`adding a ${this.spec.noun}`);
+    await lock(this.addingLock);
     return this.all(api, ids);
   }
 
@@ -192,7 +192,12 @@ export class Resource<Name extends Listable> extends Records<Name> {
     else await showResult(context, answer);
   }
 
-  get #envelope(): string {
+  /** The lock that every command holds while it adds one. */
+  get addingLock(): string {
+    return `adding a ${this.spec.noun}`;
+  }
+
+  get envelope(): string {
     return this.spec.envelope ?? this.spec.noun.replaceAll(" ", "_");
   }
 

@@ -1,6 +1,6 @@
 import { SEVERITIES } from "../../api/findings.ts";
 import * as flag from "../../cli/flags.ts";
-import { kebabCase } from "../../cli/input.ts";
+import { snakeCase } from "../../cli/input.ts";
 import { INPUT_FILE, onOrOff, sentAs } from "../../cli/resource/fields.ts";
 import { settings } from "../../cli/resource/settings.ts";
 import { usageError } from "../../errors.ts";
@@ -19,7 +19,7 @@ const SLACK_SWITCHES = {
 
 const switches = Object.entries(SLACK_SWITCHES).map(([key, when]) => [
   key,
-  onOrOff(`slack_notify_${kebabCase(key).replaceAll("-", "_")}`, `Whether to post when ${when}`),
+  onOrOff(`slack_notify_${snakeCase(key)}`, `Whether to post when ${when}`),
 ]);
 
 export default settings({

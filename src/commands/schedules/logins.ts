@@ -1,12 +1,12 @@
 import type { PlainRecord } from "../../api/records.ts";
 import type { Call } from "../../cli/resource/request.ts";
 import { testUsers } from "../../domain/assets/resources/test-users.ts";
-import { templateOf } from "../../domain/schedules/resources.ts";
+import { loginStays, loginsIn, templateOf } from "../../domain/schedules/resources.ts";
 import { CliError, Exit, ignoringGone } from "../../errors.ts";
 import { distinct } from "../../input/grouping.ts";
-import { asRecord, textsIn } from "../../input/json.ts";
+import { textsIn } from "../../input/json.ts";
 import { without } from "../../input/sets.ts";
-import { nameAndId, textOf } from "../../terminal/view.ts";
+import { nameAndId } from "../../terminal/view.ts";
 import { plural } from "../../terminal/words.ts";
 
 /**
@@ -29,14 +29,12 @@ export async function settleLogins({ context, api, ids: [id = ""], values, subje
   const leaving = (await Promise.all(dropped.map(ofOld))).flat().filter((user) => userIds.includes(user.id));
   const ofNew = leaving.length > 0 ? (await Promise.all(news.map(usersOf))).flat() : [];
   const off = distinct(leaving).filter((user) => !ofNew.some((other) => other.id === user.id));
-  const staying =
-    without(news, olds).length > 0 ? [template.credentials ?? [], template.headers ?? []].flat() : [];
+  const staying = without(news, olds).length > 0 ? loginsIn(template) : [];
   if (off.length + staying.length === 0) return;
 
   for (const user of off)
     say.line(`The test user ${nameAndId(user.label, user.id)} is of a domain that goes, so it is taken off.`);
-  for (const { username, name } of staying.map(asRecord))
-    say.line(`The login or header ${textOf(username ?? name)} stays, and will be sent to the new domains.`);
+  for (const name of staying) say.line(loginStays(name));
   if (off.length > 0)
     values.test_user_ids = without(
       userIds,

@@ -9,7 +9,7 @@ import { isObstacle, WorkTree } from "../../domain/code/work-tree.ts";
 import { nameOf } from "../../domain/findings/reference.ts";
 import { sourceFlags } from "../../domain/source/flags.ts";
 import { Reader } from "../../domain/vulnerabilities/reader.ts";
-import { Exit, outputClosed, toCliError, usageError } from "../../errors.ts";
+import { afterChange, outputClosed, toCliError, usageError } from "../../errors.ts";
 import { distinctBy } from "../../input/grouping.ts";
 import { union } from "../../input/sets.ts";
 import { paintDiff } from "../../terminal/detail.ts";
@@ -124,7 +124,7 @@ function notRetested(changes: FileChange[]): (thrown: unknown) => never {
   return (thrown) => {
     const error = toCliError(thrown);
     const why = error.code === "declined" ? "you declined" : error.message;
-    const exit = error.exit === Exit.usage && changes.length > 0 ? Exit.failure : error.exit;
+    const exit = changes.length > 0 ? afterChange(error).exit : error.exit;
     throw error.with({ exit, message: `the fix is in your files, and was not retested: ${why}` });
   };
 }

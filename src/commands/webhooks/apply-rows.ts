@@ -1,7 +1,8 @@
-import { itemsOf, type Values } from "../../domain/plan/file.ts";
+import type { Values } from "../../domain/plan/file.ts";
 import type { Step } from "../../domain/plan/resources/kind.ts";
 import type { RowFormat } from "../../domain/plan/views/index.ts";
 import { stepColumns } from "../../domain/plan/views/rows.ts";
+import { textsIn } from "../../input/json.ts";
 import { without } from "../../input/sets.ts";
 import { present } from "../../terminal/words.ts";
 
@@ -10,7 +11,7 @@ const changedIn = ({ changes }: Step): Values => Object.fromEntries(changes.map(
 function changesOf(step: Step): string {
   const { action, old } = step;
   const { events, active, business_unit } = changedIn(step);
-  const [before, after] = [itemsOf(events && old.events), itemsOf(events)];
+  const [before, after] = [textsIn(events && old.events), textsIn(events)];
   const added = without(after, before).map((name) => (action === "update" ? `+${name}` : name));
   const unit = action === "delete" ? (old.business_unit ?? undefined) : business_unit;
   return present([

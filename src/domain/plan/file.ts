@@ -1,7 +1,6 @@
 // A workspace file once it is read, and the terms in which it can be declared. docs/workspace.md has the format.
 
 import { type CliError, usageError } from "../../errors.ts";
-import { textsIn } from "../../input/json.ts";
 
 export const VERSION = 1;
 export const MAX_ENTRIES = 1000;
@@ -66,8 +65,6 @@ export const nameKeyOf = ({ shape, fields }: Section): string | undefined =>
   shape === "one entry" ? undefined : Object.keys(fields)[0];
 
 export const isList = ({ type }: Key): boolean => type === "list" || type === "words";
-
-export const itemsOf: (value: Value | undefined) => string[] = textsIn;
 
 export const asSet = (items: readonly string[]): string[] => [...new Set(items)].sort();
 

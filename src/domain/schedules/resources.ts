@@ -12,8 +12,8 @@ import type { Api } from "../../http/client.ts";
 import { unwrap } from "../../http/response.ts";
 import type { Row } from "../../http/rows.ts";
 import { nextRuns, runTimes } from "../../input/cron.ts";
-import { toJsonText } from "../../input/json.ts";
-import { nameAndId } from "../../terminal/view.ts";
+import { asRecord, toJsonText } from "../../input/json.ts";
+import { nameAndId, textOf } from "../../terminal/view.ts";
 
 export const schedules = resource({
   noun: "schedule",
@@ -50,6 +50,16 @@ export function tellNextRuns({ say, clock }: Context, cron: string, zone: string
 export async function templateOf(api: Api, id: string): Promise<Row> {
   return unwrap(await api.get(route("schedules.template", id), v.looseObject({})), "template");
 }
+
+/** The names of a template's own logins and headers, which belong to no domain. */
+export const loginsIn = (template: Row | undefined): string[] =>
+  [template?.credentials ?? [], template?.headers ?? []]
+    .flat()
+    .map(asRecord)
+    .map(({ username, name }) => textOf(username ?? name));
+
+export const loginStays = (name: string): string =>
+  `The login or header ${name} stays, and will be sent to the new domains.`;
 
 const Created = v.union([v.looseObject({ schedule_id: v.string() }), v.looseObject({ id: v.string() })]);
 

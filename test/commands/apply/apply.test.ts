@@ -365,6 +365,14 @@ describe("--prune", () => {
     ]);
   });
 
+  test("reads no template to find the schedules of a repository", async () => {
+    const world = await open({ repos: [{ name: "acme/storefront" }] });
+    expect([await world.run(`${world.line} --prune repos`), world.tap.seen(/template/)]).toMatchObject([
+      refused("the schedule Monthly payments review uses it"),
+      [],
+    ]);
+  });
+
   test("deletes last, what depends on a record before that record", async () => {
     const admin = "admin.acme.example";
     const world = await open({

@@ -1,5 +1,5 @@
-import { type Having, OPERATIONS, type Operation, routeWith } from "../../../api/operations.ts";
-import { kebabCase } from "../../../cli/input.ts";
+import { type Having, OPERATIONS, type Operation, type Route, routeWith } from "../../../api/operations.ts";
+import { snakeCase } from "../../../cli/input.ts";
 import type { FieldFlag, FieldFlags } from "../../../cli/resource/fields.ts";
 import type { Listable } from "../../../cli/resource/spec.ts";
 import type { Resource } from "../../../cli/resource/verbs.ts";
@@ -31,7 +31,7 @@ export function keyOf(flag: FieldFlag, more: Partial<Field> = {}): Field {
 /** `--on-push` becomes `on_push`. */
 export function keysOf(flags: FieldFlags, more?: Partial<Field>): Record<string, Field> {
   const keys = Object.entries(flags).map(([name, flag]): [string, Field] => {
-    const key = kebabCase(name).replaceAll("-", "_");
+    const key = snakeCase(name);
     return [key, keyOf({ field: key, ...flag }, more)];
   });
   return Object.fromEntries(keys);
@@ -43,8 +43,8 @@ export const PROSE: Partial<Field> = { type: "prose", nullMeans: "none" };
 export const IDENTITY: Partial<Field> = { isRequired: "always", differs: () => false };
 
 /** A change by id to given values, which does no harm if it arrives twice. */
-export function sendAgainSafely(api: Api, operation: Operation, ids: string[], body?: Row): Promise<unknown> {
-  return api.write({ ...routeWith(operation, ids, operation === "policies.delete"), body, repeatable: true });
+export function sendAgainSafely(api: Api, to: Route, body?: Row): Promise<unknown> {
+  return api.write({ ...to, body, repeatable: true });
 }
 
 const parentIds = ({ parent }: Step): string[] => present([parent?.id]);
@@ -54,14 +54,15 @@ export function kindOf<Name extends Listable & Having<"create"> & Having<"delete
   resource: Resource<Name>,
   spec: Pick<Kind, "key" | "fields"> & Partial<Kind>,
 ): Kind {
-  const { noun, name, requires } = resource.spec;
+  const { noun, name, requires, idsHoldSlashes } = resource.spec;
   const routes: Listable & Having<"create"> & Having<"delete"> = resource.spec.routes;
   const update = OPERATIONS.filter((one) => one === `${routes}.update`);
+  const routeTo = (operation: Operation, ids: string[]): Route => routeWith(operation, ids, idsHoldSlashes);
   const kind: Kind = {
     noun,
     plural: resource.plural,
     requires,
-    lock: `adding a ${noun}`,
+    lock: resource.addingLock,
     spelling: (typed) => typed.trim().toLowerCase(),
     list: (api, parentId) => resource.all(api, present([parentId])),
 
@@ -71,7 +72,7 @@ export function kindOf<Name extends Listable & Having<"create"> & Having<"delete
       const before = step.siblings;
       const request = { ...routeWith(`${routes}.create`, parentIds(step)), body };
       const answer = await settle(api, request, { ...proof, before });
-      const made = flattened(flattened(answer, resource.plural), noun.replaceAll(" ", "_"));
+      const made = flattened(flattened(answer, resource.plural), resource.envelope);
       // Not every answer has a published shape.
       const record = textOf(made.id) ? made : proof.answer(await proof.read(api), before);
       if (record) return record;
@@ -83,10 +84,14 @@ export function kindOf<Name extends Listable & Having<"create"> & Having<"delete
     },
 
     update: ({ writer }, step, body) =>
-      sendAgainSafely(writer, `${routes}.update` as Operation, [...parentIds(step), step.id ?? ""], body),
+      sendAgainSafely(
+        writer,
+        routeTo(`${routes}.update` as Operation, [...parentIds(step), step.id ?? ""]),
+        body,
+      ),
 
     delete: ({ writer }, { parent, record }) =>
-      sendAgainSafely(writer, `${routes}.delete`, present([parent?.record?.id, record?.id])).catch(
+      sendAgainSafely(writer, routeTo(`${routes}.delete`, present([parent?.record?.id, record?.id]))).catch(
         ignoringGone,
       ),
 

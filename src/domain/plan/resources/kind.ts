@@ -6,7 +6,7 @@ import type { Api } from "../../../http/client.ts";
 import type { Row } from "../../../http/rows.ts";
 import { mayHoldSecret, parseUrl } from "../../../input/url.ts";
 import { plural, present } from "../../../terminal/words.ts";
-import type { Entry, Key, Value, Values } from "../file.ts";
+import { type Entry, type Key, nameKeyOf, type Value, type Values } from "../file.ts";
 import type { Former } from "../ledger.ts";
 import type { Pairable } from "../pairing.ts";
 import type { Secret } from "../sent-secrets.ts";
@@ -165,6 +165,12 @@ export const isNew = ({ action }: Step): boolean => action === "create" || actio
 /** Whether it ends its record. */
 export const isGoing = ({ action }: Step): boolean => action === "delete" || action === "replace";
 
+/** Its old record is deleted, so not even Ctrl-C must keep the new one from being made. */
+export const hasBegun = ({ action, id }: Step): boolean => action === "replace" && !id;
+
+/** Stands for a secret that the platform has. */
+export const HIDDEN = "(hidden)";
+
 /** A URL that the file does not have may hold a secret, and a plan is pasted into logs and pull requests. */
 export function discreet<T>({ kind, entry }: Step, key: string | undefined, value: T): T | string {
   const isRisky = key && kind.fields[key]?.isUrl && entry?.values[key] !== value;
@@ -173,8 +179,7 @@ export function discreet<T>({ kind, entry }: Step, key: string | undefined, valu
     : value;
 }
 
-export const shownNameOf = (step: Step): string =>
-  discreet(step, Object.keys(step.kind.fields)[0], step.name);
+export const shownNameOf = (step: Step): string => discreet(step, nameKeyOf(step.kind), step.name);
 
 /** As a sentence names it: "test user Admin of shop.example". */
 export function labelOf(step: Step): string {
@@ -202,7 +207,7 @@ export const secretsSentBy = (step: Step): Secret[] =>
 
 /** For a record that the user has not named, since a URL may hold a secret. */
 export function safeNameOf({ kind, name, id = name }: Step): string {
-  return Object.values(kind.fields)[0]?.isUrl ? id : name;
+  return kind.fields[nameKeyOf(kind) ?? ""]?.isUrl ? id : name;
 }
 
 /** A usage error, at its line if the file has the record. */

@@ -1,14 +1,11 @@
 import { usageError } from "../../../errors.ts";
-import type { Row } from "../../../http/rows.ts";
 import { textsIn } from "../../../input/json.ts";
 import { didYouMean } from "../../../input/near-match.ts";
-import { asSet, itemsOf, type Value } from "../file.ts";
+import { asSet, type Value } from "../file.ts";
 import type { Planner } from "../steps/planner.ts";
 import { type Field, type Kind, labelOf, mistakeIn, type Resolving, type Step } from "./kind.ts";
 
 // Keys that name other records, which the same run may still have to create.
-
-export const idsIn = (record: Row, field: string): string[] => textsIn(record[field]);
 
 /** The one record of a kind that has this name or id, in the file or on the platform. */
 export async function findStep(planner: Planner, kind: Kind, typed: string): Promise<Step> {
@@ -38,7 +35,7 @@ export function refer({ key, step }: Resolving, target: Step, item: string): str
 
 /** An item that names no record is an id which the platform has there already. */
 export const idsOf = (step: Step, key: string, value: Value | undefined): string[] =>
-  itemsOf(value).map((item) => step.refers[key]?.get(item)?.id ?? item);
+  textsIn(value).map((item) => step.refers[key]?.get(item)?.id ?? item);
 
 /** What the file calls a record. Its id stands in where no name would find it. */
 export async function nameFor(planner: Planner, kind: Kind, nameOrId: string): Promise<string> {
@@ -55,7 +52,7 @@ export function references(kind: Kind, key: string, field: string, help: string)
     type: "words",
     refers: kind,
     of: async (record, _, planner) =>
-      asSet(await Promise.all(idsIn(record, field).map((id) => nameFor(planner, kind, id)))),
+      asSet(await Promise.all(textsIn(record[field]).map((id) => nameFor(planner, kind, id)))),
     resolve: async (typed, at) =>
       refer(at, await findStep(at.planner, kind, typed), await nameFor(at.planner, kind, typed)),
     send: (value, step) => ({ [field]: idsOf(step, key, value) }),

@@ -1,6 +1,6 @@
 import { route } from "../../../api/operations.ts";
 import { omit } from "../../../cli/steps/answer.ts";
-import { CliError, Exit, failedWith, isGone } from "../../../errors.ts";
+import { afterChange, CliError, Exit, failedWith, isGone } from "../../../errors.ts";
 import { runBatch } from "../../../http/batch.ts";
 import type { Api } from "../../../http/client.ts";
 import { type Pace, poll } from "../../../http/polling.ts";
@@ -47,11 +47,11 @@ async function isDeleted(api: Api, id: string, name: unknown): Promise<boolean> 
   const isMissing = (request: Promise<unknown>): Promise<boolean> => request.then(() => false, isGone);
   if (!(await isMissing(templateOf(api, id)))) return false;
   if (await poll(api, UNTIL_LISTED, () => schedules.find(api, [id])).catch(() => true)) return false;
-  return isMissing(sendAgainSafely(api, "schedules.update", [id], { name }));
+  return isMissing(sendAgainSafely(api, route("schedules.update", id), { name }));
 }
 
 const pause = (api: Api, id = ""): Promise<unknown> =>
-  sendAgainSafely(api, "schedules.update", [id], { action: "pause" });
+  sendAgainSafely(api, route("schedules.update", id), { action: "pause" });
 
 /** A pause comes first and a resumption last, so that no run starts halfway. */
 export async function updateInOrder(
@@ -59,7 +59,7 @@ export async function updateInOrder(
   { id = "" }: Step,
   { isPaused, ...fields }: Row,
 ): Promise<void> {
-  const send = (body: Row): Promise<unknown> => sendAgainSafely(writer, "schedules.update", [id], body);
+  const send = (body: Row): Promise<unknown> => sendAgainSafely(writer, route("schedules.update", id), body);
   let hasChanged = isPaused === true;
   if (hasChanged) await pause(writer, id);
   try {
@@ -68,7 +68,7 @@ export async function updateInOrder(
     if (isPaused === false) await send({ action: "resume" });
   } catch (error) {
     if (!hasChanged || !failedWith(error, Exit.usage)) throw error;
-    throw error.with({ exit: Exit.failure, message: `only a part of the change was made: ${error.message}` });
+    throw afterChange(error).with({ message: `only a part of the change was made: ${error.message}` });
   }
 }
 

@@ -1,13 +1,13 @@
 import { usageError } from "../../../errors.ts";
 import { isSurelyId } from "../../../input/id-shape.ts";
-import { asRecord } from "../../../input/json.ts";
+import { asRecord, textsIn } from "../../../input/json.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { splitBranch } from "../../assets/targets.ts";
-import { asSet, itemsOf, type Value } from "../file.ts";
+import { asSet, type Value } from "../file.ts";
 import { domainKind, repoKind } from "./assets.ts";
 import { type Field, isNew } from "./kind.ts";
-import { findStep, idsIn, idsOf, nameFor, refer, references } from "./references.ts";
+import { findStep, idsOf, nameFor, refer, references } from "./references.ts";
 import { usersOn } from "./schedule-users.ts";
 import { testUserKind } from "./test-users.ts";
 
@@ -16,7 +16,7 @@ import { testUserKind } from "./test-users.ts";
 const withBranch = (name: string, branch: unknown): string => (branch ? `${name}@${textOf(branch)}` : name);
 
 const branchesIn = (value: Value | undefined): string[] =>
-  itemsOf(value).filter((item) => item.includes("@"));
+  textsIn(value).filter((item) => item.includes("@"));
 
 const REPOS: Field = {
   help: "The repositories to test, each as NAME or NAME@BRANCH",
@@ -27,7 +27,7 @@ const REPOS: Field = {
     const branches = asRecord(record.repository_branches);
     const item = async (id: string): Promise<string> =>
       withBranch(await nameFor(planner, repoKind, id), branches[id]);
-    return asSet(await Promise.all(idsIn(record, "repository_ids").map(item)));
+    return asSet(await Promise.all(textsIn(record.repository_ids).map(item)));
   },
   async resolve(typed, at) {
     const [name, branch] = splitBranch(typed, at.key);
@@ -59,7 +59,7 @@ const TEST_USERS: Field = {
   type: "list",
   refers: testUserKind,
   async of(record, { old }, planner) {
-    const ids = idsIn(record, "test_user_ids");
+    const ids = textsIn(record.test_user_ids);
     const users = ids.length > 0 ? await usersOn(planner, old.domains) : undefined;
     return asSet(ids.map((id) => users?.itemOfId(id) ?? id));
   },

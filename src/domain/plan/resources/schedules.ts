@@ -2,14 +2,21 @@ import type { PlainRecord } from "../../../api/records.ts";
 import { omit } from "../../../cli/steps/answer.ts";
 import { nextRuns, runsBetween, runTimes } from "../../../input/cron.ts";
 import { groupBy, keptIn } from "../../../input/grouping.ts";
-import { asRecord } from "../../../input/json.ts";
+import { asRecord, textsIn } from "../../../input/json.ts";
 import { without } from "../../../input/sets.ts";
 import { DAY_MS } from "../../../input/time.ts";
 import { textOf } from "../../../terminal/view.ts";
 import { plural } from "../../../terminal/words.ts";
 import { SCAN_FIELDS, usualEngagement } from "../../scans/flags/options.ts";
-import { schedules, TIMING_FLAGS, targetsOf, templateOf } from "../../schedules/resources.ts";
-import { itemsOf, type Values } from "../file.ts";
+import {
+  loginStays,
+  loginsIn,
+  schedules,
+  TIMING_FLAGS,
+  targetsOf,
+  templateOf,
+} from "../../schedules/resources.ts";
+import type { Values } from "../file.ts";
 import type { Planner } from "../steps/planner.ts";
 import { keyOf, keysOf, kindOf, PROSE } from "./declare.ts";
 import { type Field, isNew, mistakeIn, type Step } from "./kind.ts";
@@ -61,10 +68,10 @@ export const scheduleKind = kindOf(schedules, {
   },
 
   exported({ old }) {
-    const [domain, ...more] = itemsOf(old.domains);
+    const [domain, ...more] = textsIn(old.domains);
     const short = (item: string): string =>
       more.length === 0 && item.startsWith(`${domain}/`) ? item.replace(`${domain}/`, "") : item;
-    return { test_users: itemsOf(old.test_users).map(short) };
+    return { test_users: textsIn(old.test_users).map(short) };
   },
 
   complete,
@@ -94,7 +101,7 @@ async function complete(step: Step, planner: Planner): Promise<void> {
   const differs = (key: string): boolean => key in wanted && String(wanted[key]) !== String(old[key]);
   const usual = usualEngagement(domains, internal_targets);
   if (isFirst || ["domains", "repos", "internal_targets"].some(differs)) {
-    if ([domains, repos, internal_targets].flatMap(itemsOf).length === 0)
+    if ([domains, repos, internal_targets].flatMap(textsIn).length === 0)
       throw mistakeIn(step, "this schedule tests nothing; give it domains, repos or internal_targets");
     if (isFirst || old.engagement_type === usualEngagement(old.domains, old.internal_targets))
       wanted.engagement_type ??= usual;
@@ -105,7 +112,7 @@ async function complete(step: Step, planner: Planner): Promise<void> {
     ["engagement_type", "domains"].some(differs)
   )
     throw mistakeIn(step, "a live_test needs a domain", { key: "engagement_type" });
-  if (!wanted.test_users && without(itemsOf(old.domains), itemsOf(domains)).length > 0)
+  if (!wanted.test_users && without(textsIn(old.domains), textsIn(domains)).length > 0)
     await dropUsers(step, planner);
 }
 
@@ -138,14 +145,8 @@ function explainSpending(step: Step, now: number): void {
   step.spends += ` ${runs} in the next 30 days${next ? `; the next is on ${next} (${timezone})` : ""}.`;
 }
 
-/** A template has these without their secrets. */
-const loginsOf = ({ record }: Step): string[] =>
-  [record?.credentials ?? [], record?.headers ?? []]
-    .flat()
-    .map((one) => textOf(asRecord(one).username ?? asRecord(one).name));
-
 function explainDomains(step: Step): void {
-  const had = new Set(isNew(step) ? [] : itemsOf(step.old.domains));
+  const had = new Set(isNew(step) ? [] : textsIn(step.old.domains));
   const added = [...(step.refers.domains ?? [])].flatMap(([name, domain]) =>
     isNew(domain) || !had.has(name) ? domain : [],
   );
@@ -158,11 +159,7 @@ function explainDomains(step: Step): void {
     step.obstacle = mistakeIn(step, problem, { fix: "take them off in the dashboard first" });
   }
   if (added.length === 0 || isNew(step)) return;
-  step.notes.push(
-    ...loginsOf(step).map(
-      (name) => `The login or header ${name} stays, and will be sent to the new domains.`,
-    ),
-  );
+  step.notes.push(...loginsIn(step.record).map(loginStays));
 }
 
 function explainReplacement(step: Step): void {
@@ -171,10 +168,10 @@ function explainReplacement(step: Step): void {
     "The old one is deleted first, with its history of runs, so that the two never both spend.",
   );
   const [gone] = ["domains", "repos"].flatMap((key) =>
-    itemsOf(wanted[key]).filter((item) => !refers[key]?.has(item)),
+    textsIn(wanted[key]).filter((item) => !refers[key]?.has(item)),
   );
   const holds =
-    loginsOf(step).length > 0 || textOf(record?.upload_ids) || asRecord(record?.action_approvals).enabled;
+    loginsIn(record).length > 0 || textOf(record?.upload_ids) || asRecord(record?.action_approvals).enabled;
   const [problem, fix] = holds
     ? [
         "would lack the logins, headers, uploads or approvals of the old one",
@@ -190,6 +187,6 @@ async function dropUsers(step: Step, planner: Planner): Promise<void> {
   const { all, itemOf } = await usersOn(planner, wanted.domains);
   const staying = new Set(all.map(itemOf));
   const isOfNetwork = (item: string): boolean => !!old.connector && !item.includes("/");
-  const test_users = itemsOf(old.test_users).filter((item) => staying.has(item) || isOfNetwork(item));
+  const test_users = textsIn(old.test_users).filter((item) => staying.has(item) || isOfNetwork(item));
   await planner.want(step, { test_users });
 }

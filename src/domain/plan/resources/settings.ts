@@ -24,7 +24,7 @@ export const reviewKind: Kind = {
     if (Object.values(SETTINGS).some(({ field }) => field in settings)) return [{ ...settings, id: "" }];
     throw new CliError(Exit.failure, "bad_response", "the platform's answer has none of the review settings");
   },
-  update: ({ writer }, _, body) => sendAgainSafely(writer, "reviewSettings.update", [], body),
+  update: ({ writer }, _, body) => sendAgainSafely(writer, route("reviewSettings.update"), body),
   explain(step) {
     if (step.changes.some((one) => one.key === "on_push" && one.new === true))
       step.spends = "Each review may spend credits.";
@@ -37,7 +37,7 @@ async function setPolicy({ writer }: Job, { name, record }: Step, body: Row): Pr
   const staying = Object.entries({ policy_value, policy_type, is_active, metadata }).filter(
     ([, value]) => value !== null,
   );
-  await sendAgainSafely(writer, "policies.create", [], {
+  await sendAgainSafely(writer, route("policies.create"), {
     policy_key: name,
     ...Object.fromEntries(staying),
     ...body,

@@ -8,14 +8,11 @@ import type { Values } from "../file.ts";
 import type { Job } from "../steps/job.ts";
 import { domainKind } from "./assets.ts";
 import { keyOf, keysOf, kindOf, PROSE } from "./declare.ts";
-import { type Field, mistakeIn, type Step, secretsOf, secretsSentBy } from "./kind.ts";
+import { type Field, HIDDEN, mistakeIn, type Step, secretsOf, secretsSentBy } from "./kind.ts";
 import { references } from "./references.ts";
 
 /** Any other variable could be the token of something else, which a file from a clone would send to the platform. */
 const VARIABLE = /^PENTEST_\w+$/;
-
-/** Stands for a secret that the platform has. */
-const HIDDEN = "(hidden)";
 
 function fromVariable(field: string, secret: string, clean: typeof readPassword): Field {
   const key = `${field}_env`;

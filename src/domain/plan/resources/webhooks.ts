@@ -11,6 +11,7 @@ import {
 import { secureSecret } from "../../../cli/steps/new-secret.ts";
 import { ignoringGone, usageError } from "../../../errors.ts";
 import { parseEndpoint } from "../../../input/address.ts";
+import { textsIn } from "../../../input/json.ts";
 import { didYouMean } from "../../../input/near-match.ts";
 import { union, without } from "../../../input/sets.ts";
 import { normalUrl } from "../../../input/url.ts";
@@ -20,7 +21,6 @@ import { createOf } from "../../webhooks/pending.ts";
 import { webhooks } from "../../webhooks/resources.ts";
 import { forgetSecret } from "../../webhooks/steps/account-copy.ts";
 import { MAKING_WEBHOOKS, secretRequest } from "../../webhooks/steps/issuing.ts";
-import { itemsOf } from "../file.ts";
 import { UNIT } from "./assets.ts";
 import { IDENTITY, keyOf, keysOf, kindOf } from "./declare.ts";
 import type { Kind, Resolving } from "./kind.ts";
@@ -51,7 +51,7 @@ export const webhookKind: Kind = kindOf(webhooks, {
       resolve: requireKnownEvent,
       of: eventsOf,
       isRespelled: ({ old, new: sent }) =>
-        String(sent) === "*" && without<string>(EVENT_NAMES, itemsOf(old)).length === 0,
+        String(sent) === "*" && without<string>(EVENT_NAMES, textsIn(old)).length === 0,
     }),
     active: {
       help: "Whether it sends events",
@@ -72,7 +72,7 @@ export const webhookKind: Kind = kindOf(webhooks, {
   identity: (url, business_unit) => identityOf({ url, business_unit }),
   list: listWebhooks,
   complete({ wanted }) {
-    wanted.events = eventsOf({ events: itemsOf(wanted.events) });
+    wanted.events = eventsOf({ events: textsIn(wanted.events) });
   },
 
   lock: MAKING_WEBHOOKS,

@@ -34,7 +34,7 @@ export async function applyFile(context: Context, order: Order, rows?: RowFormat
   const session = await connect(context, { needs: needsOfKinds(kinds, isDry), workspace });
   const locks = isDry ? [] : ["applying a file", ...kinds.flatMap(({ lock }) => lock ?? [])];
   for (const lock of locks) await session.lock(lock);
-  const job = new Job(context, session, order, file, handover);
+  const job = new Job(context, session, order, file, kinds, handover);
   return isDry ? preview(job, rows) : apply(job, rows);
 }
 

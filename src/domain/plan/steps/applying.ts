@@ -1,8 +1,16 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { type CliError, Exit, failedWith, interruption, toCliError } from "../../../errors.ts";
+import { afterChange, type CliError, Exit, failedWith, interruption, toCliError } from "../../../errors.ts";
 import { outcomeOfFailure, runBatch, stopsBatch } from "../../../http/batch.ts";
 import { distinctBy, groupBy } from "../../../input/grouping.ts";
-import { isChange, isNew, type Kind, type Step, secretsOf, secretsSentBy } from "../resources/kind.ts";
+import {
+  hasBegun,
+  isChange,
+  isNew,
+  type Kind,
+  type Step,
+  secretsOf,
+  secretsSentBy,
+} from "../resources/kind.ts";
 import type { Job } from "./job.ts";
 import { explainMissing, needsUser } from "./outcome.ts";
 import { readBack } from "./reading-back.ts";
@@ -46,9 +54,6 @@ const neededBy = ({ parent, refers }: Step): Step[] => [
 ];
 
 const lacksRecord = (step: Step): boolean => neededBy(step).some((one) => isNew(one) && one.problem);
-
-/** Its old record is deleted, so not even Ctrl-C must keep the new one from being made. */
-const hasBegun = ({ action, id }: Step): boolean => action === "replace" && !id;
 
 function skip(steps: Step[]): void {
   for (const step of steps) step.problem = "skipped";
@@ -103,9 +108,7 @@ class Run {
     try {
       if (!this.stop) await work();
     } catch (thrown) {
-      const error = toCliError(thrown);
-      // Exit 2 would say that nothing was changed.
-      this.stop = error.exit === Exit.usage ? error.with({ exit: Exit.failure }) : error;
+      this.stop = afterChange(toCliError(thrown));
     }
   }
 

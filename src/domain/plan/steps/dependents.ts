@@ -1,9 +1,10 @@
 import type { PlainRecord } from "../../../api/records.ts";
 import { groupBy, keptIn } from "../../../input/grouping.ts";
+import { textsIn } from "../../../input/json.ts";
 import { union } from "../../../input/sets.ts";
 import { nameOfRecord } from "../pairing.ts";
 import { isGoing, isOwnRecord, type Kind, labelOf, mistakeIn, type Step } from "../resources/kind.ts";
-import { idsIn, idsOf } from "../resources/references.ts";
+import { idsOf } from "../resources/references.ts";
 import type { Planner } from "./planner.ts";
 
 const MOST_REASONS = 5;
@@ -34,9 +35,11 @@ export async function guardDependents(
     });
     const parents = kind.parent ? (going.get(kind.parent) ?? []) : links.length > 0 ? [undefined] : [];
     const planned = byId(steps.filter((step) => step.kind === kind));
+    const withLinks = (row: PlainRecord): Promise<PlainRecord> | PlainRecord =>
+      links.every(({ field }) => field in row) ? row : planner.snapshot.whole(kind, row);
     const guard = async (parent?: Step): Promise<void> => {
       const rows = await planner.rows(kind, parent);
-      for (const record of await Promise.all(rows.map((row) => planner.snapshot.whole(kind, row)))) {
+      for (const record of await Promise.all(rows.map(withLinks))) {
         const step = planned.get(record.id);
         if (parent && isOwnRecord(kind, record, parent)) guardWithin(parent, kind, record, step);
         if (step?.action !== "delete") guardLinks(links, kind, record, step);
@@ -60,7 +63,7 @@ function guardLinks(links: Link[], kind: Kind, record: PlainRecord, step: Step |
   for (const { key, field, targets } of links.filter(({ key }) => step?.entry?.values[key] === undefined)) {
     const fix = `give the ${key} of ${name} in the file${step?.entry || kind.parent ? "" : `, or add ${kind.key} to --prune`}`;
     // The plan itself may take some off, as it does with the test users of a domain that a schedule drops.
-    const staying = step?.wanted[key] ? idsOf(step, key, step.wanted[key]) : idsIn(record, field);
+    const staying = step?.wanted[key] ? idsOf(step, key, step.wanted[key]) : textsIn(record[field]);
     for (const id of staying) obstruct(targets.get(id), `${name} uses it`, fix);
   }
 }

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { scopesOf } from "../../../api/operations.ts";
-import { listWorkspaces } from "../../../api/sessions.ts";
+import { currentWorkspaceId } from "../../../api/sessions.ts";
 import type { Context } from "../../../cli/context.ts";
-import { connect, type Session } from "../../../cli/session.ts";
+import { connect } from "../../../cli/session.ts";
 import { proveSavable, saveOrPrint } from "../../../cli/steps/saving.ts";
-import { Exit, ignoring, usageError } from "../../../errors.ts";
+import { usageError } from "../../../errors.ts";
 import { mayHoldSecret } from "../../../input/url.ts";
 import { firstOf } from "../../../terminal/words.ts";
 import { FILE_LIMIT, VERSION } from "../file.ts";
@@ -39,11 +39,11 @@ export async function exportFile(
     );
   if (output !== "-") await proveSavable(output);
   const scopes = scopesOf(...kinds.flatMap(readsOf));
-  const session = await connect(context, { needs: { all: scopes, vital: scopes } });
-  const snapshot = new Snapshot(session.api);
+  const { api } = await connect(context, { needs: { all: scopes, vital: scopes } });
+  const snapshot = new Snapshot(api);
   const [steps, workspace] = await Promise.all([
     readAll(snapshot, kinds),
-    isPinned ? workspaceOf(session) : undefined,
+    isPinned ? (api.options.pin?.id ?? currentWorkspaceId(api)) : undefined,
   ]);
 
   const file = { version: VERSION, workspace, ...sectionsOf(kinds, steps) };
@@ -80,15 +80,6 @@ export async function exportFile(
   warnOfDuplicates(context, steps, applier);
   const refusal = !isReshaped && whyRefused(text, known);
   if (refusal) say.warn(`\`${applier}\` will refuse this: ${refusal}`);
-}
-
-/** A service key cannot ask, and then the file names none. */
-async function workspaceOf({ api }: Session): Promise<string | undefined> {
-  const unlessRefused = ignoring(Exit.denied, Exit.notFound, Exit.usage, Exit.signIn);
-  return (
-    api.options.pin?.id ??
-    (await listWorkspaces(api.quietly).catch(unlessRefused))?.find(({ current }) => current)?.id
-  );
 }
 
 async function reportSaved(

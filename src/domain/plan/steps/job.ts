@@ -8,7 +8,7 @@ import { ApplyLedger } from "../ledger.ts";
 import { domainKind, repoKind } from "../resources/assets.ts";
 import type { Kind } from "../resources/kind.ts";
 import { SentSecrets } from "../sent-secrets.ts";
-import { kindsOf, type Planner } from "./planner.ts";
+import type { Planner } from "./planner.ts";
 
 export interface ApplyInput extends KeepInput {
   file: string;
@@ -36,8 +36,6 @@ export class Job {
   readonly writer: Api;
   readonly input: ApplyInput;
   readonly isDry: boolean;
-  /** The kinds of this file. */
-  readonly kinds: Kind[];
   readonly ledger: ApplyLedger;
   readonly sent: SentSecrets;
   #resolveUnit: ReturnType<typeof unitResolver> | undefined;
@@ -47,6 +45,8 @@ export class Job {
     readonly session: Session,
     readonly order: Order,
     readonly file: WorkspaceFile,
+    /** The kinds of this file. */
+    readonly kinds: Kind[],
     readonly handover?: Handover,
   ) {
     const { configFolder, longTimeoutMs } = context.settings;
@@ -54,7 +54,6 @@ export class Job {
     this.writer = this.api.with({ signal: undefined });
     this.input = order.input;
     this.isDry = this.input.dryRun || this.input.check;
-    this.kinds = kindsOf(order.kinds, { file, prune: order.prune });
     this.ledger = new ApplyLedger(configFolder, this.api, longTimeoutMs);
     this.sent = new SentSecrets(configFolder, this.api, context.system.env);
   }

@@ -3,12 +3,12 @@ import { withRequirements } from "../../../cli/requirements.ts";
 import { CliError, Exit, failedWith } from "../../../errors.ts";
 import type { Api } from "../../../http/client.ts";
 import { groupBy, keptIn } from "../../../input/grouping.ts";
+import { textsIn } from "../../../input/json.ts";
 import { noneWithoutPlan } from "../../schedules/resources.ts";
 import {
   asSet,
   type Entry,
   entriesOf,
-  itemsOf,
   nameKeyOf,
   type Values,
   type WorkspaceFile,
@@ -17,7 +17,6 @@ import {
 import type { Former } from "../ledger.ts";
 import { nameOfEntry, nameOfRecord, pair } from "../pairing.ts";
 import { isChange, isOwnRecord, type Kind, mistakeIn, type Resolving, type Step } from "../resources/kind.ts";
-import { idsIn } from "../resources/references.ts";
 import type { SentSecrets } from "../sent-secrets.ts";
 import { decide, isHiddenIn, valueIn } from "./deciding.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -109,7 +108,7 @@ export class Planner {
       const value = values[key];
       if (value === undefined) continue;
       const items: string[] = [];
-      for (const item of typeof value === "boolean" ? [] : itemsOf(value))
+      for (const item of typeof value === "boolean" ? [] : textsIn(value))
         items.push(await this.#resolve(step, key, item));
       step.wanted[key] = Array.isArray(value) ? asSet(items) : typeof value === "string" ? items[0] : value;
     }
@@ -118,14 +117,14 @@ export class Planner {
   /** What the platform has already is right, even if we would refuse to write it. */
   async #resolve(step: Step, key: string, typed: string): Promise<string> {
     const field = step.kind.fields[key];
-    if (!field || (!field.refers && itemsOf(step.old[key]).includes(typed))) return typed;
+    if (!field || (!field.refers && textsIn(step.old[key]).includes(typed))) return typed;
     try {
       const text = field.refers ? typed : withoutVariable(typed, key, field);
       return (await field.resolve?.(text, { key, step, planner: this })) ?? text;
     } catch (error) {
       if (!failedWith(error, Exit.usage) || error.details.status) throw error;
       // A record may name another that is gone, or that this credential cannot see.
-      if (idsIn(step.record ?? {}, field.field).includes(typed.replace(/@.*/s, ""))) return typed;
+      if (textsIn(step.record?.[field.field]).includes(typed.replace(/@.*/s, ""))) return typed;
       throw mistakeIn(step, error.message, { key, item: typed, fix: error.details.fix });
     }
   }

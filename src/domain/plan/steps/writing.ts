@@ -1,5 +1,5 @@
 import { withRequirements } from "../../../cli/requirements.ts";
-import { Exit, toCliError } from "../../../errors.ts";
+import { afterChange, toCliError } from "../../../errors.ts";
 import { reflects } from "../../../http/read-back.ts";
 import type { Row } from "../../../http/rows.ts";
 import { textOf } from "../../../terminal/view.ts";
@@ -24,8 +24,7 @@ export async function write(job: Job, step: Step, replacedWithin: Step[] = []): 
   } catch (thrown) {
     const error = withRequirements(toCliError(thrown), kind.key, kind.requires);
     const hasChanged = action === "replace" || step.id !== step.record?.id;
-    // Exit 2 would say that nothing was changed.
-    throw error.exit === Exit.usage && hasChanged ? error.with({ exit: Exit.failure }) : error;
+    throw hasChanged ? afterChange(error) : error;
   }
 }
 

@@ -7,7 +7,7 @@ import type { Tone } from "../../../terminal/style.ts";
 import type { Screen } from "../../../terminal/view.ts";
 import { firstOf, plural, present, tally } from "../../../terminal/words.ts";
 import type { Value } from "../file.ts";
-import { type Change, discreet, isChange, labelOf, type Step } from "../resources/kind.ts";
+import { type Change, discreet, HIDDEN, hasBegun, isChange, labelOf, type Step } from "../resources/kind.ts";
 
 // The plan as a person reads it.
 
@@ -52,7 +52,7 @@ function valueText(value: Value | undefined): string {
 export function changeText(step: Step, { key, old, new: wanted, isUnseen }: Change): string {
   const { action, kind } = step;
   const field = kind.fields[key];
-  const before = field?.secret && old ? "(hidden)" : valueText(discreet(step, key, old));
+  const before = field?.secret && old ? HIDDEN : valueText(discreet(step, key, old));
   const after = valueText(discreet(step, key, wanted));
   if (action === "create") return after;
   if (action === "delete") return before;
@@ -102,10 +102,8 @@ function headingOf(step: Step, { isDone }: Stage): Line {
   return [`! ${PROBLEMS[problem]}: ${action} ${record}`, problem === "failed" ? "bad" : "warn"];
 }
 
-function remarksOn(
-  { action, id, notes, spends, waitsFor = [], obstacle, problem, error }: Step,
-  { isDone, isBrief }: Stage,
-): Line[] {
+function remarksOn(step: Step, { isDone, isBrief }: Stage): Line[] {
+  const { notes, spends, waitsFor = [], obstacle, problem, error } = step;
   const names = firstOf(
     waitsFor.map(({ name }) => name),
     5,
@@ -119,7 +117,7 @@ function remarksOn(
     ],
     [obstacle && `! ${obstacle.message}`, "bad"],
     // What stopped the whole run is told once, at its end.
-    [error && (!stopsBatch(error) || (action === "replace" && !id)) && `! ${error.message}`, "bad"],
+    [error && (!stopsBatch(error) || hasBegun(step)) && `! ${error.message}`, "bad"],
   ];
   return remarks.flatMap(([text, tone]): Line[] => (text ? [[INDENT + text, tone]] : []));
 }
